@@ -1,0 +1,26 @@
+import ipaddr from "ipaddr.js";
+
+/** False for loopback, private, link-local, reserved and tunnelled ranges, and for what is no IP address. */
+export function isPublicAddress(address: string): boolean {
+  if (!ipaddr.isValid(address)) return false;
+  const parsed = ipaddr.process(address);
+  // All public IPv6 lies in 2000::/3; below it hide forms that embed an IPv4 address.
+  if (parsed.kind() === "ipv6" && !parsed.match(ipaddr.parseCIDR("2000::/3"))) return false;
+  return parsed.range() === "unicast";
+}
+
+/** Whether the operator's list names this host, or an address or a range that holds its address. */
+export function isListedHost(list: readonly string[], host: string, address: string): boolean {
+  const parsed = ipaddr.process(address);
+  return list.some((entry) => {
+    if (!ipaddr.isValidCIDR(entry))
+      return [host.toLowerCase(), parsed.toString()].includes(entry.toLowerCase());
+    const range = ipaddr.parseCIDR(entry);
+    return range[0].kind() === parsed.kind() && parsed.match(range);
+  });
+}
+
+/** A URL's host as DNS and sockets take it: an IPv6 address loses its brackets. */
+export function bareHost(url: URL): string {
+  return url.hostname.replace(/^\[|\]$/g, "");
+}

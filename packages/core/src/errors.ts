@@ -1,0 +1,66 @@
+/** Each code with its HTTP status, and whether it means that a rule refused a well-formed request. */
+export const ERROR_CODES = {
+  invalid: { status: 400, refusal: false },
+  unauthenticated: { status: 401, refusal: false },
+  forbidden: { status: 403, refusal: true },
+  not_found: { status: 404, refusal: false },
+  busy: { status: 409, refusal: true },
+  wrong_status: { status: 409, refusal: true },
+  taken: { status: 409, refusal: true },
+  not_acceptable: { status: 409, refusal: true },
+  no_credential: { status: 412, refusal: true },
+  no_sandbox: { status: 412, refusal: false },
+  empty_repository: { status: 412, refusal: true },
+  origin_unreachable: { status: 422, refusal: false },
+  key_rejected: { status: 422, refusal: false },
+  stale_lease: { status: 409, refusal: true },
+  internal: { status: 500, refusal: false },
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_CODES;
+
+export type Reason = { code: string; message: string };
+
+/** An error as the API, the CLI's `--json` and MCP all show it. */
+export type ErrorBody = {
+  code: ErrorCode;
+  message: string;
+  /** With `not_acceptable`: all that stands in the way. */
+  reasons?: Reason[];
+  /** The refused feedback was kept as this draft. */
+  draft_id?: string;
+};
+
+export type ErrorDetails = Omit<ErrorBody, "code" | "message">;
+
+/** An expected failure. Its message names the cause and the next step, and is safe to show. */
+export class LazyError extends Error {
+  override readonly name = "LazyError";
+  readonly code: ErrorCode;
+  readonly details: ErrorDetails;
+
+  constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
+    super(message);
+    this.code = code;
+    this.details = details;
+  }
+}
+
+/** By name, because Next.js loads this module once for each of its bundles. */
+export function isLazyError(error: unknown, code?: ErrorCode): error is LazyError {
+  if (!(error instanceof Error) || error.name !== "LazyError") return false;
+  return code === undefined || (error as LazyError).code === code;
+}
+
+/** An unexpected error's own text may hold paths or queries, so it stays in the log. */
+export function errorBody(error: unknown): ErrorBody {
+  if (isLazyError(error)) return { code: error.code, message: error.message, ...error.details };
+  return {
+    code: "internal",
+    message: "Something went wrong in Lazy. Try again; if it repeats, the server's log has the cause.",
+  };
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,38 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+/** Every bound on what people, agents and runners may send. `docs/limits.md` explains them to users. */
+export const LIMITS = {
+  goalChars: 500,
+  /** A prompt, one piece of feedback, or a reason for closing. */
+  promptBytes: MB,
+  nameChars: 100,
+  slugChars: 63,
+  emailChars: 254,
+  passwordChars: 1024,
+  addressChars: 2048,
+  secretChars: 8192,
+  settingsFileBytes: MB,
+  /** A JSON request from a person or an agent. Escaping can make a prompt six times its size. */
+  requestBytes: 8 * MB,
+  runnerRequestBytes: 72 * MB,
+  /** A harness's saved conversation, compressed. */
+  conversationBytes: 48 * MB,
+  /** One git push, from a person or a runner. */
+  pushBytes: 2048 * MB,
+  /** The text of one transcript event; the rest is cut, visibly. */
+  eventChars: 32 * KB,
+  eventsPerBatch: 200,
+  eventsPerTurn: 100_000,
+  transcriptCharsPerTurn: 32 * MB,
+  /** One line of a harness's structured output. */
+  outputLineBytes: 8 * MB,
+  reportChars: 256 * KB,
+  loosePathsListed: 200,
+  commitsListed: 500,
+  tasksListed: 5000,
+  filePatchBytes: MB,
+  wholePatchBytes: 32 * MB,
+  /** No call waits longer, so that proxies and restarts of the server cut nothing off. */
+  longestWaitMs: 25_000,
+} as const;

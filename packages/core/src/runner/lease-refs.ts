@@ -1,0 +1,23 @@
+import { type Lease, leaseSchema } from "./protocol";
+
+/** A runner's git requests carry its bearer token, and its lease in this header. */
+export const LEASE_HEADER = "Lazy-Lease";
+
+export function formatLease(lease: Lease): string {
+  return `${lease.run_id}.${lease.attempt}`;
+}
+
+export function parseLease(text: string): Lease | null {
+  const [run_id, attempt] = text.split(".");
+  return leaseSchema.safeParse({ run_id, attempt: Number(attempt) }).data ?? null;
+}
+
+export function runRefPrefix(runId: string): string {
+  return `refs/lazy/runs/${runId}/`;
+}
+
+/** The only refs that a runner may push to. It may force them, also after its lease is lost. */
+export function leaseRefs(lease: Lease): { head: string; loose: string } {
+  const prefix = `${runRefPrefix(lease.run_id)}${lease.attempt}`;
+  return { head: `${prefix}/head`, loose: `${prefix}/loose` };
+}

@@ -1,0 +1,168 @@
+import { z } from "zod";
+import { LIMITS } from "../limits";
+import type { Effort, Harness } from "../settings/agents";
+import { clip, harmless, neutralise } from "../text/harmless";
+import { transcriptEventSchema } from "../turns/transcript";
+import { modelUsageSchema } from "../turns/usage";
+
+const id = z.uuid();
+const sha = z.string().regex(/^[0-9a-f]{40}$/);
+const index = z.number().int().nonnegative();
+const text = (max: number) => z.string().overwrite((value) => clip(harmless(value), max));
+
+/** Names one attempt at one run. Any call but `rescue` with a stale one is refused as `stale_lease`. */
+export const leaseSchema = z.object({ run_id: id, attempt: z.number().int().positive() });
+export type Lease = z.infer<typeof leaseSchema>;
+
+/** How often a runner says hello. One that is silent for three of these counts as gone. */
+export const HELLO_EVERY_MS = 5000;
+
+export const helloSchema = z.object({
+  /** Kept in the runner's folder, so that it survives a restart. */
+  runner_id: id,
+  name: text(LIMITS.nameChars),
+  slots: index,
+  /** Why a test sandbox did not launch, with the remedy; null if it did. */
+  sandbox_problem: text(4000).nullable(),
+  /** The tasks whose worktrees it holds. */
+  task_ids: z.array(id).max(10_000),
+});
+export type Hello = z.infer<typeof helloSchema>;
+export type HelloAnswer = { has_queued_runs: boolean; finished_task_ids: string[] };
+
+/** A repeat with the same `claim_key` gets the same run, so a lost answer strands nothing. */
+export const claimSchema = z.object({ runner_id: id, claim_key: id });
+export type Claim = z.infer<typeof claimSchema>;
+
+export type ModelAccess =
+  | { kind: "none" }
+  /** The sample project: the gateway answers from the bundled script. */
+  | { kind: "scripted" }
+  /** If `pinned_address` is set, connect there: the address rule passed that one, and DNS may change. */
+  | { kind: "anthropic"; endpoint: string; pinned_address: string | null; key: string };
+
+export type Assignment = {
+  lease: Lease;
+  lease_ms: number;
+  /** The gateway sends it to `/api/mcp` as a bearer token. It never enters the sandbox. */
+  turn_token: string;
+  /** `git_path` follows the server's URL. */
+  project: { id: string; git_path: string };
+  task: { id: string; code: string };
+  turn: { sequence: number; author: { name: string; email: string } };
+  branch: { name: string; head: string; target: string };
+  /** Uncommitted files of earlier turns: a commit whose parent is the head that they were made on. */
+  loose: { ref: string; commit: string } | null;
+  /** Work that a runner saved after losing its lease. The worktree gets each under the same ref. */
+  rescues: { ref: string; commit: string }[];
+  agent: { harness: Harness; model: string | null; effort: Effort; command: string[] };
+  model: ModelAccess;
+  /** The conversation to continue. `digest` is the SHA-256 of its archive. */
+  conversation: { id: string; digest: string } | null;
+};
+
+const usage = z.array(modelUsageSchema).max(100);
+
+/** Renews the lease, then waits up to `wait_ms` for a stop. `usage` is the attempt's total so far. */
+export const heartbeatSchema = z.object({
+  lease: leaseSchema,
+  usage,
+  wait_ms: index.max(LIMITS.longestWaitMs),
+});
+export type Heartbeat = z.infer<typeof heartbeatSchema>;
+
+/** `from` counts the events that this attempt sent before, so a repeated batch is stored once. */
+export const appendSchema = z.object({
+  lease: leaseSchema,
+  from: index,
+  events: z.array(transcriptEventSchema).max(LIMITS.eventsPerBatch),
+});
+export type Append = z.infer<typeof appendSchema>;
+
+/** The worktree's facts. Its commits must have been pushed under `leaseRefs` first. */
+const worktreeSchema = z.object({
+  head: sha,
+  loose: z
+    .object({
+      commit: sha,
+      count: index,
+      paths: z.array(z.string().max(4096).overwrite(neutralise)).max(LIMITS.loosePathsListed),
+    })
+    .nullable(),
+});
+export type WorktreeFacts = z.infer<typeof worktreeSchema>;
+
+export const saveSchema = z.object({
+  lease: leaseSchema,
+  /** Rises with each save of an attempt; one that arrives after a later one is ignored. */
+  serial: z.number().int().positive(),
+  worktree: worktreeSchema,
+  /** Left out if unchanged. The archive is base64, and opaque to the server. */
+  conversation: z
+    .object({
+      id: z.string().regex(/^[\w-]{1,100}$/),
+      archive: z.string().max(Math.ceil(LIMITS.conversationBytes / 3) * 4),
+    })
+    .optional(),
+  /** The last step whose prompt the saved conversation holds; with no conversation, the last completed. */
+  heard_step: index.nullable(),
+});
+export type Save = z.infer<typeof saveSchema>;
+
+export const rescueSchema = z.object({ lease: leaseSchema, worktree: worktreeSchema });
+export type Rescue = z.infer<typeof rescueSchema>;
+
+/** Failures that trying again would not cure. */
+export const FAILURE_CAUSES = [
+  "bad_key",
+  "no_credit",
+  "unknown_model",
+  "model_unreachable",
+  "missing_program",
+  "no_sandbox",
+  "unsupported_repository",
+] as const;
+export type FailureCause = (typeof FAILURE_CAUSES)[number];
+
+export const outcomeSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("completed"), report: text(LIMITS.reportChars) }),
+  z.object({ kind: z.literal("stopped") }),
+  /** The harness could not resume the conversation, and did nothing. */
+  z.object({ kind: z.literal("conversation_lost") }),
+  z.object({ kind: z.literal("failed"), cause: z.enum(FAILURE_CAUSES), detail: text(4000) }),
+  z.object({ kind: z.literal("crashed"), detail: text(4000) }),
+]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+/**
+ * Reports how step `step` ended, after it was saved, and asks for the next. Step 0 is the runner's own
+ * preparation. A repeat gets the same answer, also once that answer has closed the turn.
+ */
+export const nextSchema = z.object({ lease: leaseSchema, step: index, outcome: outcomeSchema, usage });
+export type Next = z.infer<typeof nextSchema>;
+
+export type StepName = "work" | "loose_files";
+
+export type Step = {
+  index: number;
+  name: StepName;
+  prompt: string;
+  system_prompt: string;
+  /** Drop the harness's conversation and begin a new one. */
+  fresh_conversation: boolean;
+};
+
+export type NextAnswer = { kind: "step"; step: Step } | { kind: "closed" };
+
+/** The server as a runner sees it. Every call is safe to repeat, and a refusal is a `LazyError`. */
+export type RunnerServer = {
+  hello(input: Hello): Promise<HelloAnswer>;
+  claim(input: Claim): Promise<Assignment | null>;
+  heartbeat(input: Heartbeat): Promise<{ stop: boolean }>;
+  /** The saved conversation's archive, in base64. */
+  conversation(input: Lease): Promise<{ archive: string } | null>;
+  append(input: Append): Promise<void>;
+  save(input: Save): Promise<void>;
+  next(input: Next): Promise<NextAnswer>;
+  rescue(input: Rescue): Promise<void>;
+};
