@@ -1,0 +1,100 @@
+/** The task that the sample project offers first, and the only one that the scripted model can solve. */
+export const SAMPLE_TASK = {
+  code: "fix-lost-cents",
+  goal: "Stop losing cents when a bill does not divide evenly",
+  prompt: `Splitting $100.00 between three people gives $33.33 each, so a cent goes missing.
+
+The shares must always add up to the bill, and differ by one cent at most. Add tests, and say in the README who pays the extra cents.
+`,
+};
+
+/** A small Node project with no dependencies, by path. */
+export const SAMPLE_FILES: Record<string, string> = {
+  ".gitignore": "node_modules/\n",
+  "package.json": `{
+  "name": "split-bill",
+  "version": "1.0.0",
+  "description": "Split a bill between friends.",
+  "private": true,
+  "type": "module",
+  "bin": { "split-bill": "src/cli.js" },
+  "scripts": { "test": "node --test" }
+}
+`,
+  "README.md": `# split-bill
+
+Splits a bill between friends.
+
+\`\`\`console
+$ node src/cli.js 84.00 Ana Ben Cy
+Ana  $28.00
+Ben  $28.00
+Cy   $28.00
+\`\`\`
+
+Amounts are kept in whole cents.
+
+Run the tests with \`node --test\`.
+`,
+  "src/money.js": `/** "12.5" is 1250 cents. */
+export function parseAmount(text) {
+  const match = /^\\$?(\\d+)(?:\\.(\\d{1,2}))?$/.exec(text);
+  if (!match) throw new RangeError(\`"\${text}" is not an amount, such as 12.50\`);
+  return Number(match[1]) * 100 + Number((match[2] ?? "").padEnd(2, "0"));
+}
+
+export function formatAmount(cents) {
+  return \`$\${(cents / 100).toFixed(2)}\`;
+}
+`,
+  "src/split.js": `/** Each person's share of a bill, in cents. */
+export function split(cents, people) {
+  if (!Number.isInteger(people) || people < 1) {
+    throw new RangeError("A bill needs at least one person");
+  }
+  const share = Math.round(cents / people);
+  return Array.from({ length: people }, () => share);
+}
+`,
+  "src/cli.js": `#!/usr/bin/env node
+import { formatAmount, parseAmount } from "./money.js";
+import { split } from "./split.js";
+
+const [amount, ...names] = process.argv.slice(2);
+if (names.length === 0) {
+  console.error("Usage: split-bill AMOUNT NAME...");
+  process.exit(2);
+}
+
+const shares = split(parseAmount(amount), names.length);
+const width = Math.max(...names.map((name) => name.length));
+names.forEach((name, index) => {
+  console.log(\`\${name.padEnd(width)}  \${formatAmount(shares[index])}\`);
+});
+`,
+  "test/money.test.js": `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { formatAmount, parseAmount } from "../src/money.js";
+
+test("reads and prints amounts", () => {
+  assert.equal(parseAmount("12.5"), 1250);
+  assert.equal(formatAmount(1250), "$12.50");
+});
+
+test("refuses what is not an amount", () => {
+  assert.throws(() => parseAmount("twelve"), RangeError);
+});
+`,
+  "test/split.test.js": `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { split } from "../src/split.js";
+
+test("splits an even bill into equal shares", () => {
+  assert.deepEqual(split(8400, 3), [2800, 2800, 2800]);
+});
+
+test("refuses a bill with nobody to pay it", () => {
+  assert.throws(() => split(8400, 0), RangeError);
+});
+`,
+};
