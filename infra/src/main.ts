@@ -1,0 +1,18 @@
+import { MigrationError } from "@lazy/db/migrate";
+import { Problem } from "./problem";
+
+const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
+  migration: async (args) => (await import("./commands/migration")).migration(args),
+};
+
+const [name = "", ...args] = process.argv.slice(2);
+try {
+  const command = COMMANDS[name];
+  if (!command) throw new Problem(`Usage: node infra/bootstrap.js ${Object.keys(COMMANDS).join("|")}`);
+  process.exitCode = await command(args);
+} catch (error) {
+  const expected = error instanceof Problem || error instanceof MigrationError;
+  console.error(expected ? `\n${error.message}` : error);
+  process.exitCode = 1;
+}
+process.stdout.write("", () => process.stderr.write("", () => process.exit()));

@@ -1,0 +1,15 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+
+/** Listens for a moment, and answers with the port. Rejects with the system's error if it cannot. */
+export async function tryPort(port: number, host: string): Promise<number> {
+  const server = createServer((socket) => socket.destroy()).listen(port, host);
+  await once(server, "listening");
+  const address = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return address.port;
+}
+
+export function freePort(): Promise<number> {
+  return tryPort(0, "127.0.0.1");
+}
