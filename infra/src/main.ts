@@ -2,8 +2,15 @@ import { MigrationError } from "@lazy/db/migrate";
 import { Problem } from "./problem";
 
 const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
+  start: async (args) => (await import("./commands/serve")).serve("production", args),
+  dev: async (args) => (await import("./commands/serve")).serve("development", args),
+  test: async (args) => (await import("./commands/test")).test(args),
+  imports: async () => (await import("./commands/imports")).imports(),
   migration: async (args) => (await import("./commands/migration")).migration(args),
 };
+
+// A closed terminal or pipe must not cut an orderly stop short.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 const [name = "", ...args] = process.argv.slice(2);
 try {

@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isExecutable, searchPath, TOOLS_DIR } from "../programs/find";
+import { isExecutable, searchPath } from "../programs/find";
 
-export const OLDEST_POSTGRES = 14;
+const OLDEST_POSTGRES = 14;
 
 /** Package managers keep each major version in a folder of its own, off the PATH. */
-const VERSIONED_HOMES = ["/usr/lib/postgresql", "/usr", "/opt/homebrew/opt", "/usr/local/opt", TOOLS_DIR];
+const VERSIONED_HOMES = ["/usr/lib/postgresql", "/usr", "/opt/homebrew/opt", "/usr/local/opt"];
 
 /** The major version that made a cluster, which alone can open it. */
 export function clusterVersion(folder: string): number | undefined {

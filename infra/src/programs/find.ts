@@ -1,14 +1,19 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 
 export const IS_ROOT = process.getuid?.() === 0;
 
 /** Where micromamba installs for us. Root's home is closed to the users that root's programs run as. */
-export const TOOLS_DIR = IS_ROOT ? "/opt/lazy-tools" : join(homedir(), ".local/share/lazy/tools");
+export const TOOLS_DIR =
+  process.env.LAZY_TOOLS_DIR || (IS_ROOT ? "/opt/lazy-tools" : join(homedir(), ".local/share/lazy/tools"));
 
+/** Our own installs come before the PATH: one is there because the system's was missing or too old. */
 export function searchPath(): string[] {
-  const folders = [...(process.env.PATH ?? "").split(delimiter), join(TOOLS_DIR, "bin")];
+  const ours = existsSync(TOOLS_DIR)
+    ? readdirSync(TOOLS_DIR).map((name) => join(TOOLS_DIR, name, "bin"))
+    : [];
+  const folders = [...ours, ...(process.env.PATH ?? "").split(delimiter)];
   return [...new Set(folders.filter(Boolean).map((folder) => resolve(folder)))];
 }
 

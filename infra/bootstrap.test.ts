@@ -1,0 +1,54 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test } from "vitest";
+import { packagesAreCurrent, ROOT } from "./bootstrap.js";
+
+function newFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "lazy-bootstrap-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+test("the lock admits one process at a time, though each is killed while holding it", async () => {
+  const folder = newFolder();
+  const script = `
+    import { appendFileSync } from "node:fs";
+    import { lock } from ${JSON.stringify(new URL("bootstrap.js", import.meta.url))};
+    await lock("lock", () => {});
+    appendFileSync("log", "(");
+    setTimeout(() => { appendFileSync("log", ")"); process.kill(process.pid, "SIGKILL"); }, 100);`;
+  const contend = () =>
+    promisify(execFile)(process.execPath, ["--input-type=module", "-e", script], { cwd: folder });
+  await Promise.allSettled([1, 2, 3, 4].map(contend));
+  expect(readFileSync(join(folder, "log"), "utf8")).toBe("()()()()");
+});
+
+test("packages are current only when all that the lock file requires is installed", () => {
+  const root = newFolder();
+  const write = (file: string, packages: object) =>
+    writeFileSync(join(root, file), JSON.stringify({ packages }));
+  const a = { "node_modules/a": { version: "2.0.0" } };
+  const tool = { "node_modules/tool": { version: "1.0.0", dev: true } };
+  write("package-lock.json", {
+    "": {},
+    ...a,
+    ...tool,
+    "node_modules/mac": { version: "1.0.0", optional: true },
+  });
+  expect(packagesAreCurrent(root)).toBe(false);
+  mkdirSync(join(root, "node_modules"));
+  const withInstalled = (packages: object) => {
+    write("node_modules/.package-lock.json", packages);
+    return packagesAreCurrent(root);
+  };
+  expect(withInstalled(a)).toBe(false);
+  expect(withInstalled({ "node_modules/a": { version: "1.0.0" }, ...tool })).toBe(false);
+  expect(withInstalled({ ...a, ...tool })).toBe(true);
+});
+
+test("the lock file names no registry", () => {
+  expect(readFileSync(join(ROOT, "package-lock.json"), "utf8")).not.toMatch(/"resolved": "\w+:/);
+});

@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { build } from "../build/build";
+import { clusterVersion } from "../postgres/find-postgres";
+import { Problem } from "../problem";
+import { BUBBLEWRAP, GIT, postgres } from "../programs/catalogue";
+import { ensurePrograms } from "../programs/ensure-programs";
+import type { Mode } from "../serve/children";
+import { readConfig } from "../serve/config";
+import { holdDataFolder } from "../serve/data-folder";
+import { checkPort, checkServers } from "../serve/preflight";
+import { runInstall } from "../serve/run-install";
+import { loadSecrets } from "../serve/secrets";
+
+/** `npm start` and `npm run dev`. What can be refused is checked before anything slow. */
+export async function serve(mode: Mode, args: string[]): Promise<number> {
+  if (args.length > 0) {
+    throw new Problem(
+      "Lazy is configured by variables, not arguments, as in `PORT=3001 npm start`. See docs/running.md.",
+    );
+  }
+  const config = readConfig(process.env);
+  const folder = await holdDataFolder(config.dataDir);
+  await checkPort(config);
+  await checkServers(config);
+  const secrets = loadSecrets(config.dataDir);
+
+  const database = config.databaseUrl ? [] : [postgres(clusterVersion(join(config.dataDir, "postgres")))];
+  await ensurePrograms([GIT, ...database, BUBBLEWRAP]);
+  await build(mode === "development" ? ["@lazy/web", "@lazy/worker"] : []);
+  await runInstall({ mode, config, secrets, folder });
+  return 0;
+}

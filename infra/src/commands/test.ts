@@ -1,0 +1,57 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { build } from "../build/build";
+import { packageProgram } from "../paths";
+import { Problem } from "../problem";
+import { runVisibly } from "../processes/run-visibly";
+import { BUBBLEWRAP, CHROMIUM, GIT, postgres, REDIS, SSH } from "../programs/catalogue";
+import { ensurePrograms } from "../programs/ensure-programs";
+import { playwrightTally, type Tally, tallyOf, vitestTally } from "../tally";
+
+/** `npm test -- [PATH…] [-t NAME]`: both suites, narrowed alike. */
+export async function test(args: string[]): Promise<number> {
+  const { paths, name } = readArguments(args);
+  await ensurePrograms([GIT, postgres(), { ...BUBBLEWRAP, without: undefined }, REDIS, CHROMIUM, SSH]);
+  await build();
+
+  const reports = mkdtempSync(join(tmpdir(), "lazy-reports-"));
+  const report = join(reports, "report.json");
+  const narrowed = paths.length > 0 || name !== undefined;
+  const run = async (command: string[], count: (report: unknown) => Tally): Promise<Tally> => {
+    rmSync(report, { force: true });
+    const env = { NODE_ENV: "test", PLAYWRIGHT_JSON_OUTPUT_FILE: report };
+    return tallyOf(await runVisibly(command, env), () => count(JSON.parse(readFileSync(report, "utf8"))));
+  };
+
+  const vitest = [
+    packageProgram("vitest"),
+    "run",
+    "--reporter=default",
+    "--reporter=json",
+    `--outputFile.json=${report}`,
+  ];
+  const playwright = [packageProgram("playwright"), "test", "--config=e2e", "--reporter=list,json"];
+  if (narrowed) vitest.push("--passWithNoTests", ...(name ? ["-t", name] : []), ...paths);
+  if (narrowed) playwright.push("--pass-with-no-tests", ...(name ? ["-g", name] : []), ...paths);
+  const units = await run(vitest, vitestTally);
+  const journeys = await run(playwright, playwrightTally);
+  rmSync(reports, { recursive: true });
+
+  const passed = units.passed + journeys.passed;
+  const failed = units.failed + journeys.failed;
+  if (passed + failed === 0) console.log("No test matches those arguments.");
+  console.log(`\n${passed} passed, ${failed} failed`);
+  return passed > 0 && failed === 0 ? 0 : 1;
+}
+
+function readArguments(args: string[]): { paths: string[]; name?: string } {
+  try {
+    const options = { name: { type: "string", short: "t" } } as const;
+    const { positionals, values } = parseArgs({ args, options, allowPositionals: true });
+    return { paths: positionals, name: values.name };
+  } catch {
+    throw new Problem("Usage: npm test -- [PATH…] [-t NAME], as in `npm test -- packages/core`.");
+  }
+}

@@ -1,0 +1,59 @@
+import { spawnSync } from "node:child_process";
+import { findPostgres } from "../postgres/find-postgres";
+import { findChromium, findProgram } from "./find";
+
+export type Program = {
+  name: string;
+  isInstalled(): boolean;
+  packages: { apt?: string; brew?: string; conda?: string };
+  /** Set if Lazy can serve without it: what then does not work. */
+  without?: string;
+};
+
+export const GIT: Program = {
+  name: "git 2.39 or later",
+  isInstalled() {
+    const git = findProgram("git");
+    const said = git ? spawnSync(git, ["--version"], { encoding: "utf8" }).stdout : "";
+    const [, major, minor] = /(\d+)\.(\d+)/.exec(said ?? "") ?? [];
+    return Number(major) * 1000 + Number(minor) >= 2039;
+  },
+  packages: { apt: "git", brew: "git", conda: "git" },
+};
+
+/** Only the major version that made a data folder can open it. */
+export function postgres(major?: number): Program {
+  return {
+    name: major ? `PostgreSQL ${major} (the version that made the data folder)` : "PostgreSQL",
+    isInstalled: () => findPostgres(major) !== undefined,
+    packages: major
+      ? { apt: `postgresql-${major}`, brew: `postgresql@${major}`, conda: `postgresql=${major}` }
+      : { apt: "postgresql", brew: "postgresql@17", conda: "postgresql" },
+  };
+}
+
+export const BUBBLEWRAP: Program = {
+  name: "bubblewrap",
+  isInstalled: () => findProgram("bwrap") !== undefined,
+  packages:
+    process.platform === "linux" ? { apt: "bubblewrap", brew: "bubblewrap", conda: "bubblewrap" } : {},
+  without: "Lazy will serve, but it cannot run a task without its sandbox.",
+};
+
+export const REDIS: Program = {
+  name: "Redis",
+  isInstalled: () => findProgram("redis-server", "valkey-server") !== undefined,
+  packages: { apt: "redis-server", brew: "redis", conda: "redis-server" },
+};
+
+export const CHROMIUM: Program = {
+  name: "Chromium (or a browser named in LAZY_CHROMIUM)",
+  isInstalled: () => findChromium() !== undefined,
+  packages: { apt: "chromium", brew: "google-chrome" },
+};
+
+export const SSH: Program = {
+  name: "the ssh client",
+  isInstalled: () => findProgram("ssh") !== undefined,
+  packages: { apt: "openssh-client", brew: "openssh", conda: "openssh" },
+};

@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { packageProgram, ROOT } from "../paths";
+import type { ChildSpec } from "../processes/child";
+import { NO_TELEMETRY } from "../processes/run-visibly";
+import type { Config } from "./config";
+import type { Secrets } from "./secrets";
+
+export type Mode = "production" | "development";
+
+/** Nothing else is passed on, so that a key which happens to be in the shell stays there. */
+const INHERITED =
+  /^(LAZY_\w+|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|XDG_RUNTIME_DIR|NODE_(OPTIONS|EXTRA_CA_CERTS|USE_ENV_PROXY)|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|PG[A-Z]+|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy)$/;
+
+export function describeChildren(
+  mode: Mode,
+  config: Config,
+  secrets: Secrets,
+  databaseUrl: string,
+): Record<"web" | "worker", ChildSpec> {
+  const env = {
+    LAZY_SECRET_KEY: secrets.secretKey,
+    LAZY_RUNNER_TOKEN: secrets.runnerToken,
+    ...Object.fromEntries(Object.entries(config.env).filter(([name]) => INHERITED.test(name))),
+    ...NO_TELEMETRY,
+    PATH: process.env.PATH,
+    NODE_ENV: mode,
+    PORT: String(config.port),
+    DATABASE_URL: databaseUrl,
+    REDIS_URL: config.redisUrl,
+    LAZY_DATA_DIR: config.dataDir,
+    LAZY_URL: config.localUrl,
+    LAZY_PUBLIC_URL: config.publicUrl,
+  };
+  const built = mode === "production";
+  const listen = ["--hostname", config.host, "--port", String(config.port)];
+  const watch = [packageProgram("tsx"), "watch", "--clear-screen=false", "apps/worker/src/main.ts"];
+  return {
+    web: {
+      command: [process.execPath, packageProgram("next"), built ? "start" : "dev", ...listen],
+      cwd: join(ROOT, "apps/web"),
+      env,
+    },
+    worker: {
+      command: [process.execPath, ...(built ? ["apps/worker/dist/main.js"] : watch)],
+      cwd: ROOT,
+      env,
+    },
+  };
+}

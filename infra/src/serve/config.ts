@@ -1,0 +1,89 @@
+import { isIP } from "node:net";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { ROOT } from "../paths";
+import { Problem } from "../problem";
+
+const PORT_RULE = "must be a number from 1 to 65535, as in PORT=3000";
+const secret = z.string().min(32, "must have 32 characters or more. Make one with `openssl rand -hex 32`");
+const address = (protocol: RegExp, example: string) =>
+  z.url({ protocol, error: `must be an address like ${example}` }).optional();
+
+/** What the launcher itself reads, and what would otherwise fail only after the build. */
+const envSchema = z.object({
+  PORT: z
+    .string()
+    .trim()
+    .refine((text) => /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535, PORT_RULE)
+    .default("3000"),
+  LAZY_HOST: z.string().trim().default("127.0.0.1"),
+  LAZY_PUBLIC_URL: address(/^https?$/, "https://lazy.example.com"),
+  LAZY_DATA_DIR: z.string().default(join(ROOT, ".lazy")),
+  // Not parsed as a URL: one for a socket has no host.
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, "must be an address like postgresql://user:password@host:5432/lazy")
+    .optional(),
+  REDIS_URL: address(/^rediss?$/, "redis://host:6379"),
+  LAZY_SECRET_KEY: secret.optional(),
+  LAZY_RUNNER_TOKEN: secret.optional(),
+  LAZY_ADMIN_EMAIL: z
+    .string()
+    .trim()
+    .regex(/^[^\s@]+@[^\s@]+$/, "must be an email address")
+    .optional(),
+  LAZY_ADMIN_TOKEN: secret.optional(),
+});
+
+export type Config = {
+  port: number;
+  host: string;
+  /** How the worker and the launcher reach the web server. */
+  localUrl: string;
+  publicUrl: string;
+  dataDir: string;
+  databaseUrl?: string;
+  redisUrl?: string;
+  /** The environment without its empty variables, which count as unset. */
+  env: Record<string, string>;
+};
+
+export function readConfig(given: NodeJS.ProcessEnv): Config {
+  const env = Object.fromEntries(
+    Object.entries(given).flatMap(([name, value]) => (value?.trim() ? [[name, value]] : [])),
+  );
+  const parsed = envSchema.safeParse(env);
+  const problems = [
+    ...(parsed.error?.issues.map(({ path, message }) => `${path.join(".")} ${message}.`) ?? []),
+    ...adminProblems(env),
+  ];
+  if (!parsed.success || problems.length > 0) throw new Problem(problems.join("\n"));
+
+  const values = parsed.data;
+  const port = Number(values.PORT);
+  const host = values.LAZY_HOST.replace(/^\[(.*)\]$/, "$1");
+  const localHost = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
+  const localUrl = `http://${isIP(localHost) === 6 ? `[${localHost}]` : localHost}:${port}`;
+  const usualUrl = localHost === "127.0.0.1" ? `http://localhost:${port}` : localUrl;
+  return {
+    port,
+    host,
+    localUrl,
+    publicUrl: values.LAZY_PUBLIC_URL?.replace(/\/+$/, "") ?? usualUrl,
+    // npm runs us in the checkout's root, and says where the person was.
+    dataDir: resolve(env.INIT_CWD ?? ".", values.LAZY_DATA_DIR),
+    databaseUrl: values.DATABASE_URL,
+    redisUrl: values.REDIS_URL,
+    env,
+  };
+}
+
+function adminProblems(env: Record<string, string>): string[] {
+  const needed = ["LAZY_ADMIN_EMAIL", "LAZY_ADMIN_TOKEN"];
+  const set = [...needed, "LAZY_ADMIN_PASSWORD"].filter((name) => env[name]);
+  const unset = needed.filter((name) => !env[name]);
+  if (set.length === 0 || unset.length === 0) return [];
+  return [
+    `${set.join(" and ")} cannot be used without ${unset.join(" and ")}. Set both the email and the token for an unattended first run, or no LAZY_ADMIN variable to get a set-up link.`,
+  ];
+}

@@ -1,0 +1,35 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ROOT } from "@lazy/infra/paths";
+
+export type LazyOptions = { env?: NodeJS.ProcessEnv; input?: string | Uint8Array; cwd?: string };
+
+export type LazyResult = { code: number | null; stdout: string; stderr: string };
+
+/** Await it for the result. `soFar` and `process` are for commands that keep running. */
+export type LazyRun = Promise<LazyResult> & { soFar(): LazyResult; process: ChildProcess };
+
+export type Lazy = (args: string[], options?: LazyOptions) => LazyRun;
+
+/** Runs the built CLI with these variables and no others. */
+export function lazyCommand(baseEnv: NodeJS.ProcessEnv): Lazy {
+  return (args, { env, input, cwd = tmpdir() } = {}) => {
+    const child = spawn(process.execPath, [join(ROOT, "apps/cli/bin/lazy.js"), ...args], {
+      cwd,
+      env: { ...baseEnv, ...env },
+    });
+    const result: LazyResult = { code: null, stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"] as const) {
+      child[name].setEncoding("utf8").on("data", (text: string) => {
+        result[name] += text;
+      });
+    }
+    // A command may end without reading its input.
+    child.stdin.on("error", () => {}).end(input);
+    const ended = new Promise<LazyResult>((resolve, reject) => {
+      child.on("error", reject).on("close", (code) => resolve({ ...result, code }));
+    });
+    return Object.assign(ended, { soFar: () => result, process: child });
+  };
+}
