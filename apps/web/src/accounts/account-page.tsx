@@ -1,0 +1,49 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { LogOut } from "lucide-react";
+import { signOut } from "next-auth/react";
+import type { ReactNode } from "react";
+import { Column } from "@/shell/column";
+import { Failure } from "@/shell/failure";
+import { useMe } from "@/shell/me";
+import { TopBar } from "@/shell/top-bar";
+import { YourTeams } from "@/teams/your-teams";
+import { Button } from "@/ui/button";
+import { CopyBlock } from "@/ui/copy";
+import { Section } from "@/ui/section";
+import { Tokens } from "./tokens";
+
+export function AccountPage(): ReactNode {
+  const me = useMe();
+  const leave = useMutation({
+    mutationFn: () => signOut({ redirect: false, redirectTo: "/" }),
+    onSuccess: () => location.assign("/sign-in"),
+  });
+  const commands = [
+    `export LAZY_URL=${location.origin}`,
+    "export LAZY_TOKEN=your-token",
+    `export LAZY_PROJECT=${me.teams[0]?.slug ?? "team"}/your-project`,
+    'npx lazy create --goal "Fix the flaky login test" --start',
+  ];
+  return (
+    <>
+      <TopBar title="Account">
+        <Button tone="quiet" icon={LogOut} busy={leave.isPending} onClick={() => leave.mutate()}>
+          Sign out
+        </Button>
+      </TopBar>
+      <Column heading={me.name} about={me.is_operator ? `${me.email} · operator of this install` : me.email}>
+        <Failure error={leave.error} />
+        <Tokens />
+        <Section
+          title="Command line"
+          about="Run these in the folder where Lazy is checked out, with a token from above."
+        >
+          <CopyBlock what="commands" text={commands.join("\n")} />
+        </Section>
+        <YourTeams />
+      </Column>
+    </>
+  );
+}

@@ -1,0 +1,61 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { failureOf } from "@/client/failure";
+import { useTRPC, useTRPCClient } from "@/client/trpc";
+import { Failure } from "@/shell/failure";
+import { Loading } from "@/shell/loaded";
+import { Button } from "@/ui/button";
+import { Door } from "./door";
+import { NewAccountForm } from "./new-account-form";
+import { signInPath } from "./sign-in";
+
+// Looking away, to a password manager say, must not reload the form.
+const ONCE = { refetchOnWindowFocus: false };
+
+export function JoinPage(): ReactNode {
+  const token = useSearchParams().get("token") ?? "";
+  const trpc = useTRPC();
+  const client = useTRPCClient();
+  const invitation = useQuery(trpc.account.invitation.queryOptions({ token }, ONCE));
+  const me = useQuery(trpc.account.me.queryOptions(undefined, ONCE));
+  const join = useMutation(
+    trpc.account.join.mutationOptions({ onSuccess: () => location.assign(`/${invitation.data?.team}`) }),
+  );
+
+  if (invitation.isPending || me.isPending) return <Loading />;
+  if (!invitation.data)
+    return <Door title="This invitation did not open" about={failureOf(invitation.error).message} />;
+  const { team, role } = invitation.data;
+  return (
+    <Door title={`Join ${team}`} about={`You are invited to this team on Lazy, with the role ${role}.`}>
+      {me.data ? (
+        <>
+          <p className="wrap-anywhere text-center text-soft">You are signed in as {me.data.email}.</p>
+          <Failure error={join.error} />
+          <Button
+            tone="primary"
+            className="h-8"
+            busy={join.isPending || join.isSuccess}
+            onClick={() => join.mutate({ token })}
+          >
+            Join the team
+          </Button>
+        </>
+      ) : (
+        <>
+          <NewAccountForm create={(account) => client.account.register.mutate({ token, ...account })} />
+          <p className="text-center text-soft">
+            Have an account?{" "}
+            <Link href={signInPath()} className="link">
+              Sign in
+            </Link>
+          </p>
+        </>
+      )}
+    </Door>
+  );
+}

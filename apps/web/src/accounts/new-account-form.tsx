@@ -1,0 +1,45 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Failure } from "@/shell/failure";
+import { Button } from "@/ui/button";
+import { TextField } from "@/ui/field";
+import { Form } from "@/ui/form";
+import { signIn } from "./sign-in";
+
+type Account = { name: string; email: string; password: string };
+
+export function NewAccountForm({ create }: { create: (account: Account) => Promise<unknown> }): ReactNode {
+  const enter = useMutation({
+    mutationFn: async (account: Account) => {
+      await create(account);
+      await signIn(account, "/");
+    },
+  });
+  return (
+    <Form
+      onSubmit={(field) =>
+        enter.mutate({ name: field("name"), email: field("email"), password: field("password") })
+      }
+    >
+      <TextField
+        label="Name"
+        name="name"
+        autoComplete="name"
+        hint="Your tasks' commits carry it."
+        autoFocus
+      />
+      <TextField label="Email" name="email" type="email" autoComplete="username" />
+      <TextField
+        label="Password"
+        name="password"
+        type="password"
+        autoComplete="new-password"
+        hint="At least 10 characters."
+      />
+      <Failure error={enter.error} />
+      <Button type="submit" tone="primary" className="h-8" busy={enter.isPending || enter.isSuccess}>
+        Create account
+      </Button>
+    </Form>
+  );
+}

@@ -1,0 +1,45 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { useTRPC, useTRPCClient } from "@/client/trpc";
+import { Loaded } from "@/shell/loaded";
+import { LinkButton } from "@/ui/button";
+import { Door } from "./door";
+import { NewAccountForm } from "./new-account-form";
+
+export function SetupLinkNeeded(): ReactNode {
+  return (
+    <Door
+      title="Lazy is not set up yet"
+      about="To create the first account, open the set-up link that Lazy printed in the terminal when it started."
+    />
+  );
+}
+
+export function SetupPage(): ReactNode {
+  const token = useSearchParams().get("token");
+  const client = useTRPCClient();
+  const setupNeeded = useQuery(useTRPC().account.setupNeeded.queryOptions());
+  return (
+    <Loaded query={setupNeeded}>
+      {(needed) => {
+        if (!needed)
+          return (
+            <Door title="Lazy is already set up" about="The set-up link works only once.">
+              <LinkButton href="/sign-in" tone="primary">
+                Sign in
+              </LinkButton>
+            </Door>
+          );
+        if (!token) return <SetupLinkNeeded />;
+        return (
+          <Door title="Set up Lazy" about="Create the first account. It will be this install's operator.">
+            <NewAccountForm create={(account) => client.account.setUp.mutate({ token, ...account })} />
+          </Door>
+        );
+      }}
+    </Loaded>
+  );
+}

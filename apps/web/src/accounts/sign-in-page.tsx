@@ -1,0 +1,42 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/client/trpc";
+import { Failure } from "@/shell/failure";
+import { Loaded } from "@/shell/loaded";
+import { Button } from "@/ui/button";
+import { TextField } from "@/ui/field";
+import { Form } from "@/ui/form";
+import { Door } from "./door";
+import { SetupLinkNeeded } from "./setup-page";
+import { signIn } from "./sign-in";
+
+export function SignInPage(): ReactNode {
+  const next = useSearchParams().get("next") ?? "/";
+  const setupNeeded = useQuery(useTRPC().account.setupNeeded.queryOptions());
+  const enter = useMutation({
+    mutationFn: (login: { email: string; password: string }) => signIn(login, next),
+  });
+  return (
+    <Loaded query={setupNeeded}>
+      {(needed) =>
+        needed ? (
+          <SetupLinkNeeded />
+        ) : (
+          <Door title="Sign in to Lazy" about="No account yet? Ask your team for an invitation link.">
+            <Form onSubmit={(field) => enter.mutate({ email: field("email"), password: field("password") })}>
+              <TextField label="Email" name="email" type="email" autoComplete="username" autoFocus />
+              <TextField label="Password" name="password" type="password" autoComplete="current-password" />
+              <Failure error={enter.error} />
+              <Button type="submit" tone="primary" className="h-8" busy={enter.isPending || enter.isSuccess}>
+                Sign in
+              </Button>
+            </Form>
+          </Door>
+        )
+      }
+    </Loaded>
+  );
+}

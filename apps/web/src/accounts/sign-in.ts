@@ -1,0 +1,25 @@
+import { LazyError } from "@lazy/core/errors";
+import { signIn as askNextAuth } from "next-auth/react";
+
+/** The sign-in page, set to come back to this one. */
+export function signInPath(): string {
+  const here = location.pathname + location.search;
+  return here === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: here })}`;
+}
+
+/** Signs in, then loads `next` afresh, so that nothing fetched for someone else stays in memory. */
+export async function signIn(
+  { email, password }: { email: string; password: string },
+  next: string,
+): Promise<void> {
+  const result = await askNextAuth("credentials", { email, password, redirect: false, redirectTo: "/" });
+  if (result.error === "CredentialsSignin")
+    throw new LazyError("invalid", "That email address and password do not match an account. Check both.");
+  if (result.error || !result.ok)
+    throw new LazyError(
+      "internal",
+      "Signing in failed. Try again; if it repeats, the server's log has the cause.",
+    );
+  const target = URL.canParse(next, location.origin) ? new URL(next, location.origin) : null;
+  location.assign(target?.origin === location.origin ? target.href : "/");
+}

@@ -1,0 +1,1 @@
+export { ProjectPage as default } from "@/projects/project-page";

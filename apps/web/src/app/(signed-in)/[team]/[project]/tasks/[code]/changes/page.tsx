@@ -1,0 +1,1 @@
+export { ChangesTab as default } from "@/changes/changes-tab";

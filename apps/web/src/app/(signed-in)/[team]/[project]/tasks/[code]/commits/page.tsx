@@ -1,0 +1,1 @@
+export { CommitsTab as default } from "@/changes/commits-tab";

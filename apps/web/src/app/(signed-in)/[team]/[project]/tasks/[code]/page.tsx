@@ -1,0 +1,1 @@
+export { OverviewTab as default } from "@/tasks/overview-tab";

@@ -1,0 +1,1 @@
+export { TurnsTab as default } from "@/turns/turns-tab";

@@ -1,0 +1,1 @@
+export { Shell as default } from "@/shell/shell";

@@ -1,0 +1,1 @@
+export { JoinPage as default } from "@/accounts/join-page";

@@ -1,0 +1,1 @@
+export { SignInPage as default } from "@/accounts/sign-in-page";

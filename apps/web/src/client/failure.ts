@@ -1,0 +1,19 @@
+import type { AppRouter } from "@lazy/api/router";
+import { type ErrorBody, errorBody, isLazyError } from "@lazy/core/errors";
+import { isTRPCClientError } from "@trpc/client";
+
+const NO_ANSWER: ErrorBody = {
+  code: "internal",
+  message: "Lazy did not answer. Check your connection and that the server is running, then try again.",
+};
+
+/** What to tell a person about a call that failed. */
+export function failureOf(error: unknown): ErrorBody {
+  if (isLazyError(error)) return errorBody(error);
+  return (isTRPCClientError<AppRouter>(error) && error.data?.lazy) || NO_ANSWER;
+}
+
+/** Whether the same call may well work in a moment. */
+export function isTransient(error: unknown): boolean {
+  return failureOf(error).code === "internal";
+}

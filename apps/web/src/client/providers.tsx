@@ -1,0 +1,43 @@
+"use client";
+
+import type { AppRouter } from "@lazy/api/router";
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { createTRPCClient, httpBatchStreamLink, httpSubscriptionLink, splitLink } from "@trpc/client";
+import { type ReactNode, useState } from "react";
+import { Toaster } from "sonner";
+import { isTransient } from "./failure";
+import { TRPCProvider } from "./trpc";
+
+const url = "/api/trpc";
+
+function createClients() {
+  const queries = new QueryClient({
+    defaultOptions: {
+      // "always", because a browser that calls itself offline still reaches an install on this computer.
+      queries: { networkMode: "always", retry: (count, error) => count < 2 && isTransient(error) },
+      mutations: { networkMode: "always" },
+    },
+  });
+  const trpc = createTRPCClient<AppRouter>({
+    links: [
+      splitLink({
+        condition: (operation) => operation.type === "subscription",
+        true: httpSubscriptionLink({ url }),
+        false: httpBatchStreamLink({ url, maxItems: 10 }),
+      }),
+    ],
+  });
+  return { queries, trpc };
+}
+
+export function Providers({ children }: { children: ReactNode }): ReactNode {
+  const [{ queries, trpc }] = useState(createClients);
+  return (
+    <QueryClientProvider client={queries}>
+      <TRPCProvider trpcClient={trpc} queryClient={queries}>
+        {children}
+        <Toaster theme="system" position="top-center" toastOptions={{ className: "font-sans" }} />
+      </TRPCProvider>
+    </QueryClientProvider>
+  );
+}

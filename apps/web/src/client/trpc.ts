@@ -1,0 +1,10 @@
+import type { AppRouter } from "@lazy/api/router";
+import type { inferRouterOutputs } from "@trpc/server";
+import { createTRPCContext } from "@trpc/tanstack-react-query";
+
+export const { TRPCProvider, useTRPC, useTRPCClient } = createTRPCContext<AppRouter>();
+
+type Outputs = inferRouterOutputs<AppRouter>;
+export type Me = Outputs["account"]["me"];
+export type Team = Outputs["teams"]["get"];
+export type Project = Outputs["projects"]["get"];

@@ -1,0 +1,89 @@
+"use client";
+
+import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
+import { ListTodo, Plus } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
+import { useLive } from "@/client/use-live";
+import { usePlace } from "@/client/use-place";
+import { ConnectionNotice } from "@/shell/connection-notice";
+import { Loaded } from "@/shell/loaded";
+import { TopBar } from "@/shell/top-bar";
+import { TaskList } from "@/tasks/task-list";
+import { LinkButton } from "@/ui/button";
+import { CopyButton } from "@/ui/copy";
+import { EmptyState } from "@/ui/empty-state";
+import { Segments } from "@/ui/segments";
+import { FirstPush } from "./first-push";
+import { SettingsNotices } from "./settings-notices";
+
+function ProjectTasks({ project }: { project: Project }) {
+  const trpc = useTRPC();
+  const client = useTRPCClient();
+  const queries = useQueryClient();
+  const all = useSearchParams().has("all");
+  const input = { project: project.name };
+  const tasks = useQuery(
+    trpc.tasks.list.queryOptions({ ...input, all }, { placeholderData: keepPreviousData }),
+  );
+  const refresh = () => {
+    void queries.invalidateQueries(trpc.tasks.list.queryFilter(input));
+    void queries.invalidateQueries(trpc.projects.get.queryFilter(input));
+  };
+  const connection = useLive((handlers) =>
+    client.projects.live.subscribe(input, { ...handlers, onData: refresh }),
+  );
+  const newTask = `/${project.name}/new`;
+
+  return (
+    <>
+      <TopBar title={project.slug} under="team" scripted={project.scripted}>
+        {project.can_steer && (
+          <LinkButton href={newTask} tone="primary" icon={Plus} hotkey="c">
+            New task
+          </LinkButton>
+        )}
+      </TopBar>
+      <ConnectionNotice connection={connection} />
+      <div className="flex shrink-0 items-center justify-between gap-6 border-b py-2 pr-2 pl-4">
+        <h1 className="sr-only">Tasks of {project.name}</h1>
+        <Segments
+          label="Tasks to show"
+          options={{ open: "Open", all: "All" }}
+          value={all ? "all" : "open"}
+          onChange={(next) => history.replaceState(null, "", next === "all" ? "?all" : location.pathname)}
+        />
+        <div className="flex min-w-0 items-center gap-1 text-faint text-xs">
+          <code className="truncate">{project.clone_url}</code>
+          <CopyButton what="clone URL" text={project.clone_url} />
+        </div>
+      </div>
+      <div className="relative flex-1 overflow-y-auto">
+        <SettingsNotices project={project} className="border-b p-4" />
+        {project.default_branch === null && <FirstPush project={project} />}
+        <Loaded query={tasks}>
+          {(list) => {
+            if (list.length > 0) return <TaskList project={project.name} tasks={list} />;
+            if (project.default_branch === null) return null;
+            return (
+              <EmptyState
+                icon={ListTodo}
+                title={all ? "No tasks yet" : "No open tasks"}
+                action={project.can_steer && <LinkButton href={newTask}>Create a task</LinkButton>}
+              >
+                A task gives an agent a goal and a branch of its own. Nothing lands on{" "}
+                {project.default_branch} until someone accepts it.
+              </EmptyState>
+            );
+          }}
+        </Loaded>
+      </div>
+    </>
+  );
+}
+
+export function ProjectPage(): ReactNode {
+  const query = useQuery(useTRPC().projects.get.queryOptions({ project: usePlace().project }));
+  return <Loaded query={query}>{(project) => <ProjectTasks key={project.name} project={project} />}</Loaded>;
+}

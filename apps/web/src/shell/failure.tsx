@@ -1,0 +1,37 @@
+import type { ErrorCode } from "@lazy/core/errors";
+import type { ReactNode } from "react";
+import { signInPath } from "@/accounts/sign-in";
+import { failureOf } from "@/client/failure";
+import { usePlace } from "@/client/use-place";
+import { LinkButton } from "@/ui/button";
+import { Callout, Points } from "@/ui/callout";
+
+function WayOut({ code }: { code: ErrorCode }) {
+  const { team, project } = usePlace();
+  if (code === "unauthenticated") return <LinkButton href={signInPath()}>Sign in</LinkButton>;
+  if (code === "no_credential") return <LinkButton href={`/${team}/-/settings`}>Add a model key</LinkButton>;
+  if (code === "empty_repository" && project)
+    return <LinkButton href={`/${project}`}>See how to push</LinkButton>;
+  return null;
+}
+
+/** Why a call failed, with a link to where it can be put right. Nothing, when there is no error. */
+export function Failure({
+  error,
+  title,
+  action,
+}: {
+  error: unknown;
+  title?: string;
+  action?: ReactNode;
+}): ReactNode {
+  if (!error) return null;
+  const { code, message, reasons = [] } = failureOf(error);
+  const unsaid = reasons.map((reason) => reason.message).filter((reason) => !message.includes(reason));
+  return (
+    <Callout tone="error" title={title} action={action ?? <WayOut code={code} />}>
+      <p>{message}</p>
+      <Points points={unsaid} />
+    </Callout>
+  );
+}

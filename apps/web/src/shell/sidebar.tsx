@@ -1,0 +1,62 @@
+import { useQuery } from "@tanstack/react-query";
+import { FolderGit2, LayoutGrid, type LucideIcon, Plus, Settings, UserRound } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/client/trpc";
+import { usePlace } from "@/client/use-place";
+import { ScriptedBadge } from "@/ui/badge";
+import { useMe } from "./me";
+import { TeamMenu } from "./team-menu";
+
+type ItemProps = { href: string; icon: LucideIcon; name: string; current?: boolean; children?: ReactNode };
+
+function Item({ href, icon: Icon, name, current, children }: ItemProps) {
+  const here = usePathname() === href;
+  return (
+    <Link
+      href={href}
+      aria-current={here || current ? "page" : undefined}
+      className="flex h-7 shrink-0 items-center gap-2 rounded-md px-2 text-soft pointer-coarse:h-10 hover:bg-hover aria-[current]:bg-hover aria-[current]:font-medium aria-[current]:text-ink"
+    >
+      <Icon className="text-faint" />
+      <span className="flex-1 truncate">{name}</span>
+      {children}
+    </Link>
+  );
+}
+
+function TeamItems({ team }: { team: string }) {
+  const trpc = useTRPC();
+  const place = usePlace();
+  const projects = useQuery(trpc.projects.list.queryOptions({ team })).data;
+  const mayAdd = useQuery(trpc.teams.get.queryOptions({ team })).data?.can_administer;
+  return (
+    <>
+      <Item href={`/${team}`} icon={LayoutGrid} name="Home" />
+      <Item href={`/${team}/-/settings`} icon={Settings} name="Settings" />
+      <p className="mt-4 mb-0.5 px-2 font-medium text-faint text-xs">Projects</p>
+      {projects?.map(({ name, slug, scripted }) => (
+        <Item key={name} href={`/${name}`} icon={FolderGit2} name={slug} current={name === place.project}>
+          {scripted && <ScriptedBadge />}
+        </Item>
+      ))}
+      {mayAdd && <Item href={`/${team}/-/new`} icon={Plus} name="New project" />}
+    </>
+  );
+}
+
+export function Sidebar(): ReactNode {
+  const me = useMe();
+  const place = usePlace();
+  const team = (me.teams.find(({ slug }) => slug === place.team) ?? me.teams[0])?.slug;
+  return (
+    <nav aria-label="Main" className="flex h-full flex-col gap-2 p-2 md:pt-4">
+      <TeamMenu team={team} />
+      <div className="-m-1 flex flex-1 flex-col gap-px overflow-y-auto p-1">
+        {team && <TeamItems team={team} />}
+      </div>
+      <Item href="/account" icon={UserRound} name={me.name} />
+    </nav>
+  );
+}

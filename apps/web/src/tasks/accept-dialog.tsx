@@ -1,0 +1,67 @@
+import { plural } from "@lazy/core/text/plural";
+import { useMutation } from "@tanstack/react-query";
+import { GitMerge } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { LineCounts } from "@/changes/line-counts";
+import { useTRPC } from "@/client/trpc";
+import { Failure } from "@/shell/failure";
+import { Button, LinkButton } from "@/ui/button";
+import { Callout, Points } from "@/ui/callout";
+import { Dialog } from "@/ui/dialog";
+import { useOpenTask } from "./open-task";
+
+export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { task, which, path, refresh, readHead } = useOpenTask();
+  // Fixed as the dialog opens, so that no commit arriving later is accepted unseen.
+  const [head] = useState(readHead ?? task.head);
+  const accept = useMutation(
+    useTRPC().tasks.accept.mutationOptions({ onSuccess: onClose, onSettled: refresh }),
+  );
+  const moved = head !== task.head;
+
+  return (
+    <Dialog
+      title="Accept this task?"
+      description={`Its changes land on ${task.target} as one commit.`}
+      onClose={onClose}
+    >
+      <div className="rounded-lg border bg-inset px-3 py-2.5">
+        <p className="wrap-anywhere font-medium">{task.goal}</p>
+        <p className="mt-0.5 flex items-center gap-3 text-faint text-xs">
+          <code>{task.head?.slice(0, 7)}</code>
+          {plural(task.diff_stat.files, "file")}
+          <LineCounts {...task.diff_stat} />
+        </p>
+      </div>
+      {moved && (
+        <Callout tone="warning">The branch has new commits since you last looked at its changes.</Callout>
+      )}
+      {accept.error ? (
+        <Failure error={accept.error} />
+      ) : (
+        task.accept_blockers.length > 0 && (
+          <Callout tone="warning" title="This stands in the way">
+            <Points points={task.accept_blockers.map(({ message }) => message)} />
+          </Callout>
+        )
+      )}
+      <div className="flex flex-row-reverse gap-2">
+        {moved ? (
+          <LinkButton tone="primary" href={`${path}/changes`} onClick={onClose}>
+            Read the changes
+          </LinkButton>
+        ) : (
+          <Button
+            tone="primary"
+            icon={GitMerge}
+            busy={accept.isPending}
+            onClick={() => accept.mutate({ ...which, head: head ?? undefined })}
+          >
+            Accept and land
+          </Button>
+        )}
+        <Button onClick={onClose}>Cancel</Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,39 @@
+import { type ReactNode, useState } from "react";
+import { Button } from "@/ui/button";
+import { Callout, Points } from "@/ui/callout";
+import { useOpenTask } from "./open-task";
+
+export function AcceptOutcome(): ReactNode {
+  const { task } = useOpenTask();
+  const [dismissed, setDismissed] = useState<string | null>(null);
+  const accept = task.last_accept;
+  if (!accept || accept.id === dismissed) return null;
+  const reasons = <Points points={accept.reasons.map(({ message }) => message)} />;
+
+  if (accept.state === "landed")
+    return (
+      <Callout tone="good">
+        Landed on <code>{accept.target}</code> as{" "}
+        <code title={accept.commit ?? undefined}>{accept.commit?.slice(0, 7)}</code>.
+      </Callout>
+    );
+  if (accept.state === "landing")
+    return (
+      accept.reasons.length > 0 && (
+        <Callout tone="warning" title={`Still trying to land on ${accept.target}`}>
+          {reasons}
+        </Callout>
+      )
+    );
+  return (
+    task.status === "blocked" && (
+      <Callout
+        tone="error"
+        title="The last accept was refused"
+        action={<Button onClick={() => setDismissed(accept.id)}>Dismiss</Button>}
+      >
+        <div className="max-h-32 overflow-y-auto">{reasons}</div>
+      </Callout>
+    )
+  );
+}

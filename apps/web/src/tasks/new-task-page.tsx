@@ -1,0 +1,37 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/client/trpc";
+import { usePlace } from "@/client/use-place";
+import { SettingsNotices } from "@/projects/settings-notices";
+import { Column } from "@/shell/column";
+import { Loaded } from "@/shell/loaded";
+import { TopBar } from "@/shell/top-bar";
+import { Callout } from "@/ui/callout";
+import { NewTaskForm } from "./new-task-form";
+
+const SCRIPTED = "This project's model is a script: it takes the same steps whatever you ask.";
+
+export function NewTaskPage(): ReactNode {
+  const query = useQuery(useTRPC().projects.get.queryOptions({ project: usePlace().project }));
+  return (
+    <Loaded query={query}>
+      {(project) => (
+        <>
+          <TopBar title="New task" under="project" scripted={project.scripted} />
+          <Column heading="New task" about={project.scripted ? SCRIPTED : undefined}>
+            <SettingsNotices project={project} />
+            {project.can_steer ? (
+              <NewTaskForm project={project} />
+            ) : (
+              <Callout tone="info">
+                Your role in this team only lets you read. Ask an admin if you need to create tasks.
+              </Callout>
+            )}
+          </Column>
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,68 @@
+"use client";
+
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Steps } from "@/turns/steps";
+import { toSteps } from "@/turns/to-steps";
+import { TurnEnd } from "@/turns/turn-end";
+import { Callout } from "@/ui/callout";
+import { Markdown } from "@/ui/markdown";
+import { Section } from "@/ui/section";
+import { Details } from "./details";
+import { useOpenTask } from "./open-task";
+import { Readiness } from "./readiness";
+
+const LIVE_STEPS = 10;
+
+export function OverviewTab(): ReactNode {
+  const { task, path, tail } = useOpenTask();
+  const latest = task.turns.at(-1);
+  const reported = task.turns.findLast((turn) => turn.ending && (turn.report || turn.final_note));
+  const allSteps = (
+    <Link href={`${path}/turns`} className="text-faint text-xs hover:text-ink">
+      All steps
+    </Link>
+  );
+  return (
+    <div className="relative h-full overflow-y-auto">
+      <div className="flex gap-x-10 gap-y-7 px-4 py-5 max-lg:flex-col md:px-6">
+        <div className="flex min-w-0 max-w-3xl flex-1 flex-col gap-7">
+          {task.status === "abandoned" && (
+            <Callout tone="info" title="Closed without landing">
+              {task.close_reason}
+            </Callout>
+          )}
+          {latest?.ending === null && (
+            <Section title={`Turn ${latest.sequence}, live`} aside={allSteps}>
+              <div className="flex flex-col gap-1.5">
+                <Steps
+                  steps={toSteps(tail.filter(({ turn }) => turn === latest.sequence)).slice(-LIVE_STEPS)}
+                  running
+                />
+                <TurnEnd turn={latest} />
+              </div>
+            </Section>
+          )}
+          {latest?.problem && <TurnEnd turn={latest} />}
+          <Readiness />
+          {reported && (
+            <Section
+              title={task.turns.length > 1 ? `Report of turn ${reported.sequence}` : "Report"}
+              aside={allSteps}
+            >
+              <Markdown text={reported.report || reported.final_note || ""} />
+            </Section>
+          )}
+          <Section title="Prompt">
+            {task.prompt ? (
+              <Markdown text={task.prompt} />
+            ) : (
+              <p className="text-soft">None. The agent works from the goal alone.</p>
+            )}
+          </Section>
+        </div>
+        <Details />
+      </div>
+    </div>
+  );
+}

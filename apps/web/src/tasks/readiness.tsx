@@ -1,0 +1,33 @@
+import { plural } from "@lazy/core/text/plural";
+import type { ReactNode } from "react";
+import { LineCounts } from "@/changes/line-counts";
+import { LinkButton } from "@/ui/button";
+import { Callout, Points } from "@/ui/callout";
+import { useOpenTask } from "./open-task";
+
+/** What stands between a parked task and its accept. */
+export function Readiness(): ReactNode {
+  const { task, path } = useOpenTask();
+  if (task.status !== "blocked") return null;
+  if (task.accept_blockers.length > 0)
+    return (
+      <Callout tone="warning" title="Before this can be accepted">
+        <Points points={task.accept_blockers.map(({ message }) => message)} />
+      </Callout>
+    );
+  const finished = task.ending === "final";
+  return (
+    <Callout
+      tone={finished ? "good" : "info"}
+      title={
+        finished
+          ? "Nothing stands in the way of an accept"
+          : "It can be accepted, but the agent did not say it was done"
+      }
+      action={<LinkButton href={`${path}/changes`}>Review changes</LinkButton>}
+    >
+      {plural(task.commits.length, "commit")}, {plural(task.diff_stat.files, "file")}{" "}
+      <LineCounts {...task.diff_stat} />
+    </Callout>
+  );
+}

@@ -1,0 +1,69 @@
+import type { Activity, TaskSummary } from "@lazy/core/tasks/views";
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CirclePause,
+  CircleStop,
+  CircleX,
+  Clock,
+  LoaderCircle,
+  type LucideIcon,
+  RotateCw,
+} from "lucide-react";
+import type { ReactNode } from "react";
+
+type Look = { word: string; icon: LucideIcon; ink: string };
+
+const busy = (word: string): Look => ({
+  word,
+  icon: LoaderCircle,
+  ink: "text-warn motion-safe:animate-spin",
+});
+
+const ACTIVITIES: Record<Activity, Look> = {
+  queued: { word: "Queued", icon: Clock, ink: "text-warn" },
+  no_runner: { word: "Waiting for a runner", icon: Clock, ink: "text-warn" },
+  preparing: busy("Preparing"),
+  agent: busy("Working"),
+  wrapping_up: busy("Wrapping up"),
+  stopping: busy("Stopping"),
+};
+
+function parked({ stopped, ending }: TaskSummary): Look {
+  if (stopped) return { word: "Stopped", icon: CircleStop, ink: "text-faint" };
+  if (ending === "final") return { word: "Ready for review", icon: CircleDot, ink: "text-accent" };
+  if (ending === "failed" || ending === "crashed")
+    return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
+  return { word: "Waiting for you", icon: CirclePause, ink: "text-accent" };
+}
+
+export function statusLook(task: TaskSummary): Look {
+  switch (task.status) {
+    case "backlog":
+      return { word: "Backlog", icon: CircleDashed, ink: "text-faint" };
+    case "working":
+      return ACTIVITIES[task.activity ?? "agent"];
+    case "blocked":
+      return parked(task);
+    case "interrupted":
+      return { word: "Interrupted", icon: RotateCw, ink: "text-warn" };
+    case "merging":
+      return busy("Merging");
+    case "complete":
+      return { word: "Accepted", icon: CircleCheck, ink: "text-good" };
+    case "abandoned":
+      return { word: "Closed", icon: CircleX, ink: "text-faint" };
+  }
+}
+
+export function Status({ task }: { task: TaskSummary }): ReactNode {
+  const { word, icon: Icon, ink } = statusLook(task);
+  return (
+    <span title={`Status: ${task.status}`} className="inline-flex items-center gap-1.5 whitespace-nowrap">
+      <Icon className={ink} />
+      {word}
+    </span>
+  );
+}

@@ -1,0 +1,96 @@
+import type { TaskStatus, TaskSummary } from "@lazy/core/tasks/views";
+import Link from "next/link";
+import { type ReactNode, useRef, useState } from "react";
+import { LineCounts } from "@/changes/line-counts";
+import { taskPath } from "@/client/use-place";
+import { Badge } from "@/ui/badge";
+import { Button } from "@/ui/button";
+import { useKey } from "@/ui/keys";
+import { Ago } from "@/ui/time";
+import { Status } from "./status";
+
+const PAGE = 100;
+
+const GROUP_OF: Record<TaskStatus, string> = {
+  blocked: "Needs you",
+  working: "In progress",
+  interrupted: "In progress",
+  merging: "In progress",
+  backlog: "Backlog",
+  complete: "Finished",
+  abandoned: "Finished",
+};
+
+function Row({ project, task }: { project: string; task: TaskSummary }) {
+  return (
+    <Link
+      href={taskPath(project, task.code)}
+      prefetch={false}
+      className="flex scroll-mt-8 items-center gap-x-4 gap-y-0.5 border-b px-4 py-2.25 -outline-offset-2 hover:bg-inset max-lg:flex-wrap"
+    >
+      <span className="flex min-w-0 basis-full items-center gap-2.5 lg:flex-1">
+        <span className="truncate font-medium">{task.goal}</span>
+        {task.type !== "task" && <Badge>{task.type}</Badge>}
+        <code className="max-w-56 shrink-9 truncate text-faint text-xs max-xl:hidden">{task.code}</code>
+      </span>
+      <span className="text-soft lg:-order-1 lg:w-36">
+        <span className="flex">
+          <Status task={task} />
+        </span>
+      </span>
+      <span className="w-24 truncate text-right text-faint text-xs max-lg:hidden">{task.agent}</span>
+      <span className="flex-1 lg:w-20 lg:flex-none lg:text-right">
+        {task.diff_stat.files > 0 && <LineCounts {...task.diff_stat} />}
+      </span>
+      <span className="min-w-14 text-right text-faint text-xs">
+        <Ago at={task.updated_at} />
+      </span>
+    </Link>
+  );
+}
+
+function Group({ name, project, tasks }: { name: string; project: string; tasks: TaskSummary[] }) {
+  const [shown, setShown] = useState(PAGE);
+  if (tasks.length === 0) return null;
+  return (
+    <section aria-label={name}>
+      <h2 className="sticky top-0 z-10 border-b bg-inset px-4 py-1.5 font-medium text-xs">
+        {name} <span className="ml-1 font-normal text-faint">{tasks.length}</span>
+      </h2>
+      <ul>
+        {tasks.slice(0, shown).map((task) => (
+          <li key={task.id}>
+            <Row project={project} task={task} />
+          </li>
+        ))}
+      </ul>
+      {tasks.length > shown && (
+        <Button tone="quiet" className="m-2" onClick={() => setShown(shown + PAGE)}>
+          Show more
+        </Button>
+      )}
+    </section>
+  );
+}
+
+export function TaskList({ project, tasks }: { project: string; tasks: TaskSummary[] }): ReactNode {
+  const list = useRef<HTMLDivElement>(null);
+  const move = (step: number) => {
+    const rows = [...(list.current?.querySelectorAll("a") ?? [])];
+    rows[Math.max(0, rows.findIndex((row) => row.matches(":focus")) + step)]?.focus();
+  };
+  useKey("j", () => move(1));
+  useKey("k", () => move(-1));
+  return (
+    <div ref={list}>
+      {[...new Set(Object.values(GROUP_OF))].map((name) => (
+        <Group
+          key={name}
+          name={name}
+          project={project}
+          tasks={tasks.filter((task) => GROUP_OF[task.status] === name)}
+        />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/client/trpc";
+import { usePlace } from "@/client/use-place";
+import { Column } from "@/shell/column";
+import { Loaded } from "@/shell/loaded";
+import { TopBar } from "@/shell/top-bar";
+import { Members } from "./members";
+import { ModelKey } from "./model-key";
+
+export function SettingsPage(): ReactNode {
+  const query = useQuery(useTRPC().teams.get.queryOptions({ team: usePlace().team }));
+  return (
+    <Loaded query={query}>
+      {(team) => (
+        <>
+          <TopBar title="Settings" under="team" />
+          <Column
+            heading="Team settings"
+            about={team.can_administer ? undefined : "Only the team's owners and admins can change these."}
+          >
+            <ModelKey team={team} />
+            <Members team={team} />
+          </Column>
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,38 @@
+import type { KeyboardEvent, ReactNode } from "react";
+import { useHotkeys } from "react-hotkeys-hook";
+
+/** A key that acts on the page: not while typing, nor behind an open dialog or menu. */
+export function useKey(key: string | undefined, act: () => void): void {
+  useHotkeys(key ?? "", act, {
+    enabled: key !== undefined,
+    useKey: true,
+    preventDefault: true,
+    ignoreModifiers: key === "?",
+    ignoreEventWhen: () => document.querySelector("[role=dialog], [role=menu]") !== null,
+  });
+}
+
+/** For a form's `onKeyDown`: Ctrl-Enter or Cmd-Enter presses its submit button. */
+export function submitOnModEnter(event: KeyboardEvent<HTMLFormElement>): void {
+  if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
+  event.preventDefault();
+  event.currentTarget.querySelector<HTMLButtonElement>("[type=submit]")?.click();
+}
+
+export function modEnter(): string {
+  return navigator.userAgent.includes("Mac") ? "⌘ Enter" : "Ctrl Enter";
+}
+
+export function Kbd({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <span aria-hidden className="ml-0.5 max-md:hidden pointer-coarse:hidden">
+      <kbd className="block min-w-4 rounded-sm bg-current/10 px-1 text-center font-normal font-sans text-[0.6875rem] leading-4">
+        {children}
+      </kbd>
+    </span>
+  );
+}
+
+export function keyName(key: string): string {
+  return key.toUpperCase().replace("SHIFT+", "⇧");
+}
