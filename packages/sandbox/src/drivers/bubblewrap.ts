@@ -1,0 +1,68 @@
+import { accessSync, constants, realpathSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { HOST_USER } from "../folders";
+import { bubblewrapRemedy, MISSING, NOT_LINUX, readHost } from "./bubblewrap-remedy";
+import { type Driver, FIRST_INPUT, SANDBOX_HOME } from "./driver";
+import { dropRoot, NO_STAGING } from "./drop-root";
+import { NODE_PREFIX, nodeMounts } from "./node-mounts";
+import { systemArguments } from "./system-folders";
+
+const SUPERVISOR = "/lazy/supervisor.cjs";
+
+const ENVIRONMENT = {
+  PATH: `/lazy/bin:${NODE_PREFIX}/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`,
+  HOME: SANDBOX_HOME,
+  USER: "agent",
+  LANG: "C.UTF-8",
+};
+
+const IDENTITY = {
+  "/etc/passwd": `agent:x:1000:1000::${SANDBOX_HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
+  "/etc/group": "agent:x:1000:\nnogroup:x:65534:\n",
+  "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
+  "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
+};
+
+function findBubblewrap(): string {
+  for (const folder of (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder))) {
+    try {
+      accessSync(join(folder, "bwrap"), constants.X_OK);
+      return realpathSync(join(folder, "bwrap"));
+    } catch {
+      // Not in this folder.
+    }
+  }
+  throw new Error(MISSING);
+}
+
+export const bubblewrap: Driver = {
+  launch(spec, supervisorSource) {
+    if (process.platform !== "linux") throw new Error(NOT_LINUX);
+    const staging = HOST_USER === null ? NO_STAGING : dropRoot(HOST_USER);
+    const files = Object.entries({ ...IDENTITY, ...spec.files, [SUPERVISOR]: supervisorSource });
+    const node = nodeMounts();
+    const npm = node.find(({ target }) => target.endsWith("/npm"));
+    const argv = [
+      staging.program(findBubblewrap()),
+      ...["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+      ...["--uid", "1000", "--gid", "1000", "--hostname", "sandbox", "--clearenv"],
+      ...Object.entries(ENVIRONMENT).flatMap(([name, value]) => ["--setenv", name, value]),
+      ...systemArguments(spec.hidden ?? []),
+      ...["--proc", "/proc", "--dev", "/dev"],
+      ...[...node, ...spec.mounts].flatMap(({ source, target, writable }) => [
+        writable ? "--bind" : "--ro-bind",
+        staging.path(realpathSync(source)),
+        target,
+      ]),
+      ...(npm ? ["npm", "npx"] : []).flatMap((name) => [
+        "--symlink",
+        `${npm?.target}/bin/${name}-cli.js`,
+        `${NODE_PREFIX}/bin/${name}`,
+      ]),
+      ...files.flatMap(([path], index) => ["--file", String(FIRST_INPUT + index), path]),
+      ...["--remount-ro", "/", "--chdir", "/", "--", `${NODE_PREFIX}/bin/node`, SUPERVISOR],
+    ];
+    return { argv: ["nice", "-n", "10", ...staging.wrap(argv)], inputs: files.map(([, content]) => content) };
+  },
+  remedy: (failure) => bubblewrapRemedy(failure, readHost()),
+};

@@ -1,0 +1,92 @@
+import { spawn } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { type ClientHttp2Session, connect } from "node:http2";
+import { createRequire } from "node:module";
+import type { Socket } from "node:net";
+import type { Driver, SandboxSpec } from "./drivers/driver";
+import { watchMemory } from "./watch-memory";
+import { SESSION_OPTIONS } from "./wire";
+
+const START_MS = 60_000;
+
+/** The sandbox did not start. The message has the cause and the remedy. */
+export class SandboxUnavailable extends Error {
+  override readonly name = "SandboxUnavailable";
+  constructor(cause: string, remedy: string) {
+    super(`The sandbox that agents run in cannot start: ${cause}\n${remedy}`);
+  }
+}
+
+export type Launched = {
+  session: ClientHttp2Session;
+  /** Resolves, with the reason, once every process in the sandbox is gone. */
+  ended: Promise<string>;
+  kill(why: string): void;
+};
+
+async function readSupervisor(): Promise<string> {
+  try {
+    return await readFile(createRequire(import.meta.url).resolve("@lazy/sandbox/supervisor"), "utf8");
+  } catch {
+    throw new SandboxUnavailable("its supervisor is not built.", "Run `npx turbo build` in Lazy's folder.");
+  }
+}
+
+export async function launch(driver: Driver, spec: SandboxSpec): Promise<Launched> {
+  const supervisor = await readSupervisor();
+  try {
+    const { argv, inputs } = driver.launch(spec, supervisor);
+    return await start(argv, inputs, spec.memoryBytes);
+  } catch (error) {
+    const cause = (error as Error).message;
+    throw new SandboxUnavailable(cause, driver.remedy(cause));
+  }
+}
+
+/** One socket serves as both stdin and stdout: node:http2 over two joined streams can crash on closing. */
+const JOIN_STDIO = 'exec "$@" <&3 >&3 3<&-';
+
+async function start(argv: string[], inputs: string[], memoryBytes?: number): Promise<Launched> {
+  const child = spawn("/bin/sh", ["-c", JOIN_STDIO, "sh", ...argv], {
+    cwd: "/",
+    // The sandbox's first process can be read from inside, so it gets none of Lazy's environment.
+    env: { PATH: "/usr/sbin:/usr/bin:/sbin:/bin" },
+    stdio: ["ignore", "ignore", "pipe", "pipe", ...inputs.map(() => "pipe" as const)],
+    // Ctrl-C must reach only Lazy, which still needs the sandbox in order to save.
+    detached: true,
+  });
+  const [stderr, socket, ...extra] = child.stdio.slice(2) as [Socket, Socket, ...Socket[]];
+  for (const [index, pipe] of extra.entries())
+    pipe
+      .on("error", () => {})
+      .end(inputs[index] ?? "")
+      .resume();
+
+  let said = "";
+  let reason: string | undefined;
+  stderr.setEncoding("utf8").on("data", (text) => {
+    said = (said + text).slice(-2000);
+  });
+  const kill = (why: string) => {
+    reason ??= why;
+    child.kill("SIGKILL");
+  };
+  const session = connect("http://sandbox", { ...SESSION_OPTIONS, createConnection: () => socket });
+  session.on("error", () => {}).on("close", () => child.kill("SIGKILL"));
+
+  const unwatch = memoryBytes && child.pid ? watchMemory(child.pid, memoryBytes, kill) : undefined;
+  const ended = new Promise<string>((resolve) => {
+    child.on("error", (error) => resolve(error.message));
+    child.on("close", () => resolve(reason ?? (said.trim() || "its supervisor was killed")));
+  }).finally(() => {
+    unwatch?.();
+    session.destroy();
+  });
+
+  const slow = setTimeout(() => kill(`it did not answer within ${START_MS / 1000} s.`), START_MS);
+  const ready = new Promise<null>((resolve) => session.once("remoteSettings", () => resolve(null)));
+  const failure = await Promise.race([ready, ended]);
+  clearTimeout(slow);
+  if (failure !== null) throw new Error(failure);
+  return { session, ended, kill };
+}

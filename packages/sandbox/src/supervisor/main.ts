@@ -1,0 +1,43 @@
+import { createServer, type ServerHttp2Stream } from "node:http2";
+import { Duplex } from "node:stream";
+import { SESSION_OPTIONS } from "../wire";
+import { killOthers } from "./kill-others";
+import { accept, listen } from "./relay";
+import { run, signal } from "./run";
+
+// Agents end their own servers with `pkill node`, which must miss this process.
+process.title = "lazy-supervisor";
+
+const ROUTES: Record<string, (stream: ServerHttp2Stream, ...args: string[]) => void | Promise<void>> = {
+  run,
+  listen,
+  accept,
+  signal: (stream, id, name) => {
+    signal(id, name as NodeJS.Signals);
+    stream.end();
+  },
+  "kill-others": async (stream) => {
+    await killOthers();
+    stream.end();
+  },
+};
+
+const server = createServer(SESSION_OPTIONS);
+server.on("stream", async (stream, headers) => {
+  stream.on("error", () => {});
+  const [name = "", ...args] = (headers[":path"] ?? "").split("/").slice(1);
+  try {
+    const route = ROUTES[name];
+    if (!route) throw new Error(`No such route: ${name}`);
+    stream.respond();
+    await route(stream, ...args);
+  } catch (error) {
+    if (!stream.destroyed) console.error(error);
+    stream.destroy(error as Error);
+  }
+});
+
+// When the host goes, so does this process, and with it everything in the sandbox.
+process.stdin.on("end", () => process.exit(0));
+server.on("sessionError", () => process.exit(1));
+server.emit("connection", Duplex.from({ readable: process.stdin, writable: process.stdout }));
