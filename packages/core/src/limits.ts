@@ -27,10 +27,15 @@ export const LIMITS = {
   transcriptCharsPerTurn: 32 * MB,
   /** One line of a harness's structured output. */
   outputLineBytes: 8 * MB,
+  /** One request from an agent to its model; Anthropic's own limit. */
+  modelRequestBytes: 32 * MB,
+  /** The bodies that one sandbox may have waiting in its gateway at once. */
+  gatewayHeldBytes: 96 * MB,
   reportChars: 256 * KB,
   loosePathsListed: 200,
   commitsListed: 500,
   tasksListed: 5000,
+  tasksWaitedFor: 200,
   filePatchBytes: MB,
   wholePatchBytes: 32 * MB,
   /** No call waits longer, so that proxies and restarts of the server cut nothing off. */

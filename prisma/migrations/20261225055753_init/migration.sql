@@ -267,6 +267,8 @@ CREATE TABLE "Run" (
     "claimKey" UUID,
     "leaseExpiresAt" TIMESTAMPTZ,
     "stopRequestedAt" TIMESTAMPTZ,
+    "stepIndex" INTEGER NOT NULL DEFAULT 0,
+    "stepName" TEXT,
     "step" JSONB,
     "rescuesGiven" TEXT[],
     "eventsReceived" INTEGER NOT NULL DEFAULT 0,

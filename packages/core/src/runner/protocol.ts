@@ -50,7 +50,8 @@ export type Assignment = {
   project: { id: string; git_path: string };
   task: { id: string; code: string };
   turn: { sequence: number; author: { name: string; email: string } };
-  branch: { name: string; head: string; target: string };
+  /** The worktree's `origin/<target>` must be at `target_head`, so that the agent can merge it. */
+  branch: { name: string; head: string; target: string; target_head: string };
   /** Uncommitted files of earlier turns: a commit whose parent is the head that they were made on. */
   loose: { ref: string; commit: string } | null;
   /** Work that a runner saved after losing its lease. The worktree gets each under the same ref. */

@@ -1,0 +1,37 @@
+import { type Caller, type Person, requireCaller } from "@lazy/engine/access/caller";
+import type { Engine } from "@lazy/engine/engine";
+import { initTRPC } from "@trpc/server";
+import { causeOf, errorShape } from "./trpc-errors";
+
+export type Context = { engine: Engine; caller: Caller | null };
+
+const trpc = initTRPC.context<Context>().create({
+  errorFormatter: ({ error }) => errorShape(causeOf(error)),
+  sse: {
+    ping: { enabled: true, intervalMs: 5000 },
+    client: { reconnectAfterInactivityMs: 15_000 },
+  },
+});
+
+export const router = trpc.router;
+
+export const anyone = trpc.procedure;
+
+export const person = anyone.use(({ ctx, next }) =>
+  next({ ctx: { caller: requireCaller(ctx.caller, "person") } }),
+);
+
+export const runner = anyone.use(({ ctx, next }) =>
+  next({ ctx: { caller: requireCaller(ctx.caller, "runner") } }),
+);
+
+/** An engine operation as a resolver. */
+export function asPerson<Input, Output>(operation: (engine: Engine, caller: Person, input: Input) => Output) {
+  return ({ ctx, input }: { ctx: { engine: Engine; caller: Person }; input: Input }): Output =>
+    operation(ctx.engine, ctx.caller, input);
+}
+
+/** The same, for an operation that does not care who is calling. */
+export function plainly<Input, Output>(operation: (engine: Engine, input: Input) => Output) {
+  return ({ ctx, input }: { ctx: { engine: Engine }; input: Input }): Output => operation(ctx.engine, input);
+}

@@ -1,0 +1,32 @@
+import {
+  createToken,
+  createTokenInput,
+  listTokens,
+  revokeToken,
+  revokeTokenInput,
+} from "@lazy/engine/accounts/api-tokens";
+import { showAccount } from "@lazy/engine/accounts/show-account";
+import { isSetupNeeded, setUp, setUpInput } from "@lazy/engine/install/first-run";
+import {
+  invitationInput,
+  join,
+  register,
+  registerInput,
+  showInvitation,
+} from "@lazy/engine/teams/invitations";
+import { anyone, asPerson, person, plainly, router } from "../procedures";
+
+export const account = router({
+  setupNeeded: anyone.query(plainly(isSetupNeeded)),
+  setUp: anyone.input(setUpInput).mutation(plainly(setUp)),
+  invitation: anyone.input(invitationInput).query(plainly(showInvitation)),
+  register: anyone.input(registerInput).mutation(plainly(register)),
+  join: person.input(invitationInput).mutation(asPerson(join)),
+  me: person.query(asPerson(showAccount)),
+});
+
+export const tokens = router({
+  list: person.query(asPerson(listTokens)),
+  create: person.input(createTokenInput).mutation(asPerson(createToken)),
+  revoke: person.input(revokeTokenInput).mutation(asPerson(revokeToken)),
+});

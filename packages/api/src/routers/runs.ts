@@ -1,0 +1,21 @@
+import * as protocol from "@lazy/core/runner/protocol";
+import { appendEvents } from "@lazy/engine/runs/append-events";
+import { claimRun } from "@lazy/engine/runs/claim-run";
+import { nextStep } from "@lazy/engine/runs/next-step";
+import { readConversation } from "@lazy/engine/runs/read-conversation";
+import { renewLease } from "@lazy/engine/runs/renew-lease";
+import { rescueWork } from "@lazy/engine/runs/rescue-work";
+import { saveWork } from "@lazy/engine/runs/save-work";
+import { sayHello } from "@lazy/engine/runs/say-hello";
+import { plainly, router, runner } from "../procedures";
+
+export const runs = router({
+  hello: runner.input(protocol.helloSchema).mutation(plainly(sayHello)),
+  claim: runner.input(protocol.claimSchema).mutation(plainly(claimRun)),
+  heartbeat: runner.input(protocol.heartbeatSchema).mutation(plainly(renewLease)),
+  conversation: runner.input(protocol.leaseSchema).mutation(plainly(readConversation)),
+  append: runner.input(protocol.appendSchema).mutation(plainly(appendEvents)),
+  save: runner.input(protocol.saveSchema).mutation(plainly(saveWork)),
+  next: runner.input(protocol.nextSchema).mutation(plainly(nextStep)),
+  rescue: runner.input(protocol.rescueSchema).mutation(plainly(rescueWork)),
+});

@@ -1,0 +1,38 @@
+import { isLazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import { resolveCaller, sessionOf, tokenOf } from "@lazy/engine/access/resolve-caller";
+import type { Engine } from "@lazy/engine/engine";
+import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import { withJsonBody } from "./read-json-body";
+import { appRouter } from "./router";
+import { causeOf, errorShape } from "./trpc-errors";
+
+const CALLS_PER_BATCH = 50;
+
+export async function handleTrpc(engine: Engine, request: Request): Promise<Response> {
+  const logIfUnexpected = (error: unknown, path?: string): void => {
+    if (!isLazyError(error)) engine.log.error({ err: error, path }, "A request failed");
+  };
+  try {
+    const caller = await resolveCaller(engine, tokenOf(request) ?? sessionOf(engine, request));
+    return await fetchRequestHandler({
+      endpoint: "/api/trpc",
+      req: await withJsonBody(
+        request,
+        caller?.kind === "runner" ? LIMITS.runnerRequestBytes : LIMITS.requestBytes,
+      ),
+      router: appRouter,
+      createContext: () => ({ engine, caller }),
+      maxBatchSize: CALLS_PER_BATCH,
+      // So that a query too long for a URL can be a POST.
+      allowMethodOverride: true,
+      responseMeta: ({ type }) =>
+        type === "subscription" ? {} : { headers: { "Cache-Control": "no-store" } },
+      onError: ({ error, path }) => logIfUnexpected(causeOf(error), path),
+    });
+  } catch (error) {
+    logIfUnexpected(error);
+    const shape = errorShape(error);
+    return Response.json({ error: shape }, { status: shape.data.httpStatus });
+  }
+}

@@ -1,0 +1,63 @@
+import { LazyError, type Reason } from "../errors";
+import { plural } from "../text/plural";
+
+export type AcceptFacts = {
+  target: string;
+  base: string;
+  head: string;
+  /** The head that the reviewer saw, whole or abbreviated, if they named one. */
+  reviewedHead?: string | undefined;
+  loose: { paths: string[]; count: number };
+  merge: { kind: "clean"; changesTarget: boolean } | { kind: "conflict"; paths: string[] };
+};
+
+const NAMED_PATHS = 10;
+
+/** All that stands in the way of an accept. The page, the CLI and the landing itself all ask here. */
+export function acceptBlockers(facts: AcceptFacts): Reason[] {
+  const { target, head, loose, merge } = facts;
+  const reasons: Reason[] = [];
+  if (!isReviewed(head, facts.reviewedHead)) {
+    reasons.push({
+      code: "head_moved",
+      message: `Its branch is now at ${head.slice(0, 7)}, which is not what you reviewed. Read the changes again.`,
+    });
+  }
+  if (head === facts.base) {
+    reasons.push({
+      code: "no_commits",
+      message: "It has no commits. Send the agent feedback, or close the task.",
+    });
+  } else if (merge.kind === "conflict") {
+    reasons.push({
+      code: "merge_conflict",
+      message: `It conflicts with ${target} in ${name(merge.paths, merge.paths.length)}. Ask the agent to merge origin/${target} and resolve the conflict.`,
+    });
+  } else if (!merge.changesTarget) {
+    reasons.push({
+      code: "no_changes",
+      message: `${target} already holds all that it changes, so there is nothing to land. Close the task.`,
+    });
+  }
+  if (loose.count > 0) {
+    reasons.push({
+      code: "loose_files",
+      message: `It has ${plural(loose.count, "uncommitted file")}: ${name(loose.paths, loose.count)}. Ask the agent to commit or discard ${loose.count === 1 ? "it" : "them"}.`,
+    });
+  }
+  return reasons;
+}
+
+export function isReviewed(head: string, reviewedHead: string | undefined): boolean {
+  return reviewedHead === undefined || head.startsWith(reviewedHead);
+}
+
+export function notAcceptable(code: string, reasons: Reason[]): LazyError {
+  const because = reasons.map((reason) => reason.message).join(" ");
+  return new LazyError("not_acceptable", `${code} cannot be accepted. ${because}`, { reasons });
+}
+
+function name(paths: string[], count: number): string {
+  const named = paths.slice(0, NAMED_PATHS);
+  return count > named.length ? `${named.join(", ")} and ${count - named.length} more` : named.join(", ");
+}

@@ -1,0 +1,45 @@
+import { LazyError } from "../errors";
+import type { AgentProfile, Effort } from "./agents";
+import { profileSchema, type Settings } from "./schema";
+
+export function agentProfiles(settings: Settings): AgentProfile[] {
+  const builtIn = { "claude-code": profileSchema.parse({ description: "Claude Code" }) };
+  return Object.entries({ ...builtIn, ...settings.agents }).map(([name, profile]) => ({
+    name,
+    harness: profile.harness,
+    description: profile.description ?? "",
+    model: profile.model ?? null,
+    effort: profile.effort ?? settings.agent.effort,
+    command: profile.command,
+  }));
+}
+
+/** What a task has chosen for itself; null follows the project's settings. */
+export type AgentChoice = { agent: string | null; model: string | null; effort: Effort | null };
+
+export function chooseAgent(settings: Settings, choice: AgentChoice): AgentProfile {
+  const profiles = agentProfiles(settings);
+  const name = choice.agent ?? settings.agent.agent_id;
+  const profile = profiles.find((candidate) => candidate.name === name);
+  if (!profile) {
+    const offered = profiles.map((candidate) => candidate.name).join(", ");
+    throw new LazyError(
+      "invalid",
+      `This project has no agent "${name}". Choose one of ${offered}, or add [agents.${name}] to lazy.toml on the default branch.`,
+    );
+  }
+  return { ...profile, model: choice.model ?? profile.model, effort: choice.effort ?? profile.effort };
+}
+
+/** A choice sticks to its task, but another agent brings its own model and effort unless they come with it. */
+export function changeChoice(
+  current: AgentChoice,
+  change: { [Key in keyof AgentChoice]?: AgentChoice[Key] | undefined },
+): AgentChoice {
+  const switched = change.agent != null && change.agent !== current.agent;
+  return {
+    agent: change.agent ?? current.agent,
+    model: change.model ?? (switched ? null : current.model),
+    effort: change.effort ?? (switched ? null : current.effort),
+  };
+}

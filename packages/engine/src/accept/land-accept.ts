@@ -1,0 +1,106 @@
+import { originRefused, originSilent, targetGone } from "@lazy/core/accept/origin-reasons";
+import { isLazyError, type Reason } from "@lazy/core/errors";
+import type { Accept, Project, Task } from "@lazy/db/client";
+import { contains } from "@lazy/git/commits";
+import type { Engine } from "../engine";
+import type { JobResult } from "../jobs/run-job";
+import { type OpenOrigin, openOrigin } from "../projects/origin";
+import { repoOf } from "../projects/places";
+import { topics } from "../topics";
+import { type AcceptEnd, endAccept } from "./end-accept";
+import { squashCommit } from "./squash-commit";
+import { withTargetLease } from "./target-lease";
+import { weighAccept } from "./weigh-accept";
+
+// The push is the commit point. Each round first asks the origin what became of the stored commit, so a
+// worker may die anywhere: the next one finds it landed, pushes that same commit again, or sees that the
+// target has moved past it, so that it never can land, and makes another.
+
+const TARGET_BUSY_MS = 100;
+const MAX_PUSHES = 8;
+
+type Landing = Accept & { task: Task & { project: Project } };
+
+export async function landAccept(engine: Engine, acceptId: string): Promise<JobResult> {
+  const load = () =>
+    engine.db.accept.findUnique({
+      where: { id: acceptId, state: "landing" },
+      include: { task: { include: { project: true } } },
+    });
+  const first = await load();
+  if (!first) return "done";
+  const result = await withTargetLease(
+    engine,
+    { projectId: first.task.projectId, target: first.target },
+    async () => {
+      for (let accept = await load(); accept; accept = await load()) {
+        if ((await tryToLand(engine, accept)) === "later")
+          return { retryInMs: 1000 * Math.min(2 ** accept.pushes, 30) };
+      }
+      return "done";
+    },
+  );
+  return result === "busy" ? { retryInMs: TARGET_BUSY_MS } : result;
+}
+
+async function tryToLand(engine: Engine, accept: Landing): Promise<"later" | "look again"> {
+  const { task, target } = accept;
+  const end = (how: AcceptEnd) => endAccept(engine, accept, how).then(() => "look again" as const);
+  const refuse = (...reasons: Reason[]) => end({ state: "refused", reasons });
+
+  let origin: OpenOrigin;
+  let tip: string | null;
+  try {
+    origin = await openOrigin(engine, task.project);
+    tip = await origin.fetch(target);
+  } catch (error) {
+    if (!isLazyError(error)) throw error;
+    if (!accept.commit) return refuse({ code: error.code, message: error.message });
+    // It may have landed, so it cannot be given up until the origin answers.
+    return explainDelay(engine, accept, originSilent(error.message));
+  }
+  if (!tip) return refuse(targetGone(target));
+  if (accept.commit && (await contains(repoOf(engine, task.projectId), tip, accept.commit)))
+    return end({ state: "landed" });
+  if (accept.pushes >= MAX_PUSHES)
+    return refuse(originRefused(target, `None of ${MAX_PUSHES} pushes went through.`));
+
+  let commit = accept.onto === tip ? accept.commit : null;
+  if (!commit) {
+    const { blockers, tree } = await weighAccept(engine, task, tip);
+    if (!tree) return refuse(...blockers);
+    commit = await squashCommit(engine, task, { tree, onto: tip });
+  }
+  const [stored] = await engine.db.accept.updateManyAndReturn({
+    where: { id: accept.id, state: "landing", pushes: accept.pushes },
+    data: { commit, onto: tip, pushes: { increment: 1 } },
+  });
+  if (!stored) return "look again";
+
+  const push = await origin.push({ branch: target, onto: tip, commit });
+  if (push.kind === "failed") return explainDelay(engine, accept, originSilent(push.words));
+  if (push.kind === "pushed") await endAccept(engine, stored, { state: "landed" });
+  else if (await isStillAt(engine, accept, tip)) {
+    await endAccept(engine, stored, { state: "refused", reasons: [originRefused(target, push.words)] });
+  }
+  return "look again";
+}
+
+/** If so, a refusal was not just a race with another push. */
+async function isStillAt(engine: Engine, accept: Landing, tip: string): Promise<boolean> {
+  try {
+    return (await (await openOrigin(engine, accept.task.project)).fetch(accept.target)) === tip;
+  } catch (error) {
+    if (!isLazyError(error)) throw error;
+    return accept.commit === null;
+  }
+}
+
+async function explainDelay(engine: Engine, accept: Accept, reason: Reason): Promise<"later"> {
+  await engine.db.accept.updateMany({
+    where: { id: accept.id, state: "landing" },
+    data: { reasons: [reason] },
+  });
+  engine.signals.publish([topics.task(accept.taskId)]);
+  return "later";
+}

@@ -1,0 +1,92 @@
+import { splitProjectName } from "@lazy/core/access/names";
+import { allows, leastRole, type Need, type Role } from "@lazy/core/access/roles";
+import { LazyError } from "@lazy/core/errors";
+import { looksLikeId } from "@lazy/core/tasks/codes";
+import { referenceInput } from "@lazy/core/text/inputs";
+import type { Project, Task, Team } from "@lazy/db/client";
+import { z } from "zod";
+import type { Engine } from "../engine";
+import type { Person } from "./caller";
+
+// A person's operations reach rows only through this file. What is another team's is "not found".
+
+export const teamInput = z.object({ team: referenceInput });
+export const projectInput = z.object({ project: referenceInput });
+export const taskInput = projectInput.extend({ task: referenceInput });
+
+export type TeamScope = { team: Team; role: Role };
+export type ProjectScope = TeamScope & { project: Project };
+export type TaskScope = ProjectScope & { task: Task };
+
+export async function findTeam(engine: Engine, caller: Person, slug: string, need: Need): Promise<TeamScope> {
+  const [scope] = await visibleTeams(engine, caller, slug);
+  if (!scope)
+    throw new LazyError("not_found", `Team ${slug} not found. Check the name, or ask for an invitation.`);
+  return authorise(scope, need);
+}
+
+export async function findProject(
+  engine: Engine,
+  caller: Person,
+  name: string,
+  need: Need,
+): Promise<ProjectScope> {
+  const parts = splitProjectName(name);
+  const [scope] = parts ? await visibleProjects(engine, caller, parts) : [];
+  if (!scope) {
+    throw new LazyError(
+      "not_found",
+      `Project ${name} not found. Give it as TEAM/NAME, of a team that you are in.`,
+    );
+  }
+  return authorise(scope, need);
+}
+
+export async function findTask(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof taskInput>,
+  need: Need,
+): Promise<TaskScope> {
+  const scope = await findProject(engine, caller, input.project, need);
+  const named = looksLikeId(input.task) ? { id: input.task } : { code: input.task.toLowerCase() };
+  const task = await engine.db.task.findFirst({ where: { projectId: scope.project.id, ...named } });
+  if (!task) {
+    throw new LazyError(
+      "not_found",
+      `Task ${input.task} not found in ${input.project}. Look for it in the task list.`,
+    );
+  }
+  return { ...scope, task };
+}
+
+export function visibleTeams(engine: Engine, caller: Person, slug?: string): Promise<TeamScope[]> {
+  return engine.db.membership.findMany({
+    where: { userId: caller.userId, team: { slug: slug?.toLowerCase() } },
+    select: { team: true, role: true },
+    orderBy: { team: { slug: "asc" } },
+  });
+}
+
+export async function visibleProjects(
+  engine: Engine,
+  caller: Person,
+  only: { team?: string | undefined; slug?: string } = {},
+): Promise<ProjectScope[]> {
+  const teams = await visibleTeams(engine, caller, only.team);
+  const projects = await engine.db.project.findMany({
+    where: { teamId: { in: teams.map(({ team }) => team.id) }, slug: only.slug?.toLowerCase() },
+    orderBy: { slug: "asc" },
+  });
+  return teams.flatMap((scope) =>
+    projects.filter((project) => project.teamId === scope.team.id).map((project) => ({ ...scope, project })),
+  );
+}
+
+function authorise<Scope extends TeamScope>(scope: Scope, need: Need): Scope {
+  if (allows(scope.role, need)) return scope;
+  throw new LazyError(
+    "forbidden",
+    `This needs the role ${leastRole(need)} in ${scope.team.slug}, and yours is ${scope.role}. Ask one of the team's admins.`,
+  );
+}

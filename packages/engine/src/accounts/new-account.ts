@@ -1,0 +1,34 @@
+import { LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import { lineInput } from "@lazy/core/text/inputs";
+import { isUniqueViolation } from "@lazy/db/client";
+import { hash } from "@node-rs/argon2";
+import { z } from "zod";
+
+export const emailInput = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(LIMITS.emailChars)
+  .regex(/^[^\s@<>\p{C}]+@[^\s@<>\p{C}]+$/u, "this is not an email address");
+
+export const newAccountInput = z.object({
+  email: emailInput,
+  name: lineInput(LIMITS.nameChars),
+  password: z
+    .string()
+    .min(10, "use at least 10 characters")
+    .max(LIMITS.passwordChars, `the limit is ${LIMITS.passwordChars} characters`),
+});
+
+export function hashPassword(password: string): Promise<string> {
+  return hash(password.normalize("NFKC"));
+}
+
+export function refuseTakenEmail(error: unknown): never {
+  if (!isUniqueViolation(error)) throw error;
+  throw new LazyError(
+    "taken",
+    "An account with this email address exists. Sign in with it, then open the link again.",
+  );
+}

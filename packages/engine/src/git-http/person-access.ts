@@ -1,0 +1,40 @@
+import { refusePersonsPush } from "@lazy/core/access/pushes";
+import { LazyError } from "@lazy/core/errors";
+import type { GitAccess } from "@lazy/git/http-backend";
+import type { Person } from "../access/caller";
+import { findProject } from "../access/scope";
+import type { Engine } from "../engine";
+import { refreshProject } from "../projects/refresh-project";
+import { transact } from "../transact";
+
+/** People may clone any project of theirs, and push to one that Lazy hosts. */
+export async function personAccess(
+  engine: Engine,
+  caller: Person,
+  { name, pushes }: { name: string; pushes: boolean },
+): Promise<{ projectId: string; access: GitAccess }> {
+  const { project } = await findProject(engine, caller, name, pushes ? "steer" : "read");
+  if (pushes && project.origin) {
+    throw new LazyError(
+      "forbidden",
+      `Lazy holds only a copy of this repository. Push to its origin, ${project.origin}.`,
+    );
+  }
+  const tasks = pushes
+    ? await engine.db.task.findMany({ where: { projectId: project.id }, select: { branch: true } })
+    : [];
+  const taskBranches = tasks.flatMap(({ branch }) => branch ?? []);
+  return {
+    projectId: project.id,
+    access: {
+      alsoVisible: [],
+      // Old histories often have harmless faults, and only a sandbox ever checks these objects out.
+      checkObjects: false,
+      refusePush: (ref) => refusePersonsPush(ref, taskBranches),
+      async afterPush() {
+        await refreshProject(engine, project);
+        await transact(engine, (change) => change.owe("project.tidy", project.id));
+      },
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { leaseRefs, parseLease } from "@lazy/core/runner/lease-refs";
+import type { GitAccess } from "@lazy/git/http-backend";
+import type { Engine } from "../engine";
+import { projectName } from "../projects/places";
+import { leased, staleLease } from "../runs/lease";
+import { taskRefPrefix } from "../tasks/task-refs";
+
+/** A runner reads a project only while it holds a lease there, and writes only that lease's refs. */
+export async function runnerAccess(
+  engine: Engine,
+  leaseHeader: string,
+  { name, pushes }: { name: string; pushes: boolean },
+): Promise<{ projectId: string; access: GitAccess }> {
+  const lease = parseLease(leaseHeader);
+  if (!lease) throw staleLease();
+  const run = await engine.db.run.findUnique({
+    // A lost lease may still push, for a rescue.
+    where: pushes ? { id: lease.run_id, attempt: { gte: lease.attempt } } : leased(lease),
+    select: { task: { select: { id: true, project: { select: { id: true, slug: true, team: true } } } } },
+  });
+  const project = run?.task.project;
+  if (!project || projectName({ team: project.team, project }) !== name) throw staleLease();
+  const own = Object.values(leaseRefs(lease));
+  return {
+    projectId: project.id,
+    access: {
+      alsoVisible: [taskRefPrefix(run.task.id), ...own],
+      checkObjects: true,
+      refusePush: (ref) => (own.includes(ref) ? null : "a runner pushes only to its lease's refs"),
+    },
+  };
+}

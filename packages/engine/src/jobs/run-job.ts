@@ -1,0 +1,40 @@
+import type { Job, JobName } from "@lazy/queue/jobs";
+import { landAccept } from "../accept/land-accept";
+import type { Engine } from "../engine";
+import { tidyProject } from "../projects/tidy-project";
+import { tidyTask } from "../tasks/tidy-task";
+import { sendToQueue } from "./send-to-queue";
+
+export type JobResult = "done" | { retryInMs: number };
+
+type Handler = (engine: Engine, subjectId: string) => Promise<JobResult>;
+
+/** Each is safe to run twice, and to cut off at any point. A bell's row is removed by the claim. */
+const HANDLERS: Record<Exclude<JobName, "run.ring">, Handler> = {
+  "accept.land": landAccept,
+  "task.tidy": tidyTask,
+  "project.tidy": tidyProject,
+};
+
+const LONGEST_BACKOFF_S = 60;
+
+export async function runJob(engine: Engine, job: Job): Promise<void> {
+  const where = { id: job.outboxId };
+  const row = await engine.db.outbox.findUnique({ where });
+  if (!row || job.name === "run.ring") return;
+
+  const result = await HANDLERS[job.name](engine, row.subjectId).catch((error: unknown) => {
+    engine.log.error(
+      { err: error, job: job.name, subjectId: row.subjectId },
+      "A job failed and will be tried again",
+    );
+    return { retryInMs: 1000 * Math.min(2 ** row.tries, LONGEST_BACKOFF_S) };
+  });
+  if (result === "done") {
+    await engine.db.outbox.deleteMany({ where });
+    return;
+  }
+  const dueAt = new Date(engine.now().getTime() + result.retryInMs);
+  const data = { dueAt, enqueuedAt: dueAt, tries: { increment: 1 } };
+  for (const again of await engine.db.outbox.updateManyAndReturn({ where, data })) sendToQueue(engine, again);
+}

@@ -1,0 +1,38 @@
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { LazyError } from "@lazy/core/errors";
+import { isUniqueViolation, type Project, type Team } from "@lazy/db/client";
+import { createRepository } from "@lazy/git/repository";
+import type { Engine } from "../engine";
+import { type OriginFacts, openOrigin } from "./origin";
+import { repoOf } from "./places";
+import { readDefaultBranch } from "./refresh-project";
+
+type NewProject = Pick<Project, "slug" | "scripted"> & Omit<OriginFacts, "id" | "teamId" | "defaultBranch">;
+
+/** Makes the repository and reads the origin first, so that a project never exists half set up. */
+export async function addProject(
+  engine: Engine,
+  team: Team,
+  fields: NewProject,
+  fill?: (repo: string) => Promise<void>,
+): Promise<Project> {
+  const taken = new LazyError(
+    "taken",
+    `${team.slug} already has a project ${fields.slug}. Choose another name.`,
+  );
+  if (await engine.db.project.count({ where: { teamId: team.id, slug: fields.slug } })) throw taken;
+
+  const project = { ...fields, id: randomUUID(), teamId: team.id };
+  const unread = { ...project, defaultBranch: null, settingsToml: "", settingsNotices: [] };
+  const repo = repoOf(engine, project.id);
+  try {
+    await createRepository(repo);
+    await fill?.(repo);
+    const { seen } = await readDefaultBranch(engine, unread, await openOrigin(engine, unread));
+    return await engine.db.project.create({ data: { ...project, ...seen } });
+  } catch (error) {
+    await rm(repo, { recursive: true, force: true });
+    throw isUniqueViolation(error) ? taken : error;
+  }
+}

@@ -1,0 +1,41 @@
+import { LAZY_IDENTITY } from "@lazy/core/accept/commit-message";
+import { isLazyError } from "@lazy/core/errors";
+import { firstFree } from "@lazy/core/tasks/codes";
+import { importFiles } from "@lazy/git/commits";
+import { SAMPLE_FILES, SAMPLE_TASK } from "@lazy/sample/repository";
+import type { z } from "zod";
+import type { Person } from "../access/caller";
+import { findTeam, type teamInput, visibleProjects } from "../access/scope";
+import type { Engine } from "../engine";
+import { createTask, createTaskInput } from "../tasks/create-task";
+import { startTask } from "../tasks/start-task";
+import { addProject } from "./add-project";
+import { projectName } from "./places";
+
+/** A hosted project on the scripted model, with its first task under way. It needs no key. */
+export async function createSample(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof teamInput>,
+): Promise<{ project: string; task: string }> {
+  const { team } = await findTeam(engine, caller, input.team, "administer");
+  const existing = await visibleProjects(engine, caller, input);
+  const slug = firstFree("sample", (name) => existing.some(({ project }) => project.slug === name));
+  const hosted = { origin: null, originSetByOperator: false, sealedOriginToken: null, deployKeyId: null };
+  await addProject(engine, team, { ...hosted, slug, scripted: true }, (repo) =>
+    importFiles(repo, {
+      branch: "main",
+      files: SAMPLE_FILES,
+      message: "Start the sample project\n",
+      author: LAZY_IDENTITY,
+    }),
+  );
+
+  const project = projectName({ team, project: { slug } });
+  const { code: task } = await createTask(engine, caller, createTaskInput.parse({ project, ...SAMPLE_TASK }));
+  await startTask(engine, caller, { project, task }).catch((error: unknown) => {
+    // The task waits in the backlog, and its Start button gives the remedy.
+    if (!isLazyError(error, "no_sandbox")) throw error;
+  });
+  return { project, task };
+}

@@ -1,0 +1,44 @@
+import { allows } from "@lazy/core/access/roles";
+import type { AgentProfile } from "@lazy/core/settings/agents";
+import { agentProfiles } from "@lazy/core/settings/choose-agent";
+import type { ProjectScope } from "../access/scope";
+import type { Engine } from "../engine";
+import { gitPath, projectName, projectUrl } from "./places";
+import { settingsOf } from "./refresh-project";
+
+export type ProjectView = {
+  /** `team/slug`. */
+  name: string;
+  team: string;
+  slug: string;
+  url: string;
+  /** Null if Lazy hosts the repository. */
+  origin: string | null;
+  clone_url: string;
+  /** Null while the repository has no commit. */
+  default_branch: string | null;
+  scripted: boolean;
+  can_steer: boolean;
+  agents: Omit<AgentProfile, "command">[];
+  default_agent: string;
+  settings_notices: string[];
+};
+
+export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
+  const { team, project } = scope;
+  const settings = settingsOf(project);
+  return {
+    name: projectName(scope),
+    team: team.slug,
+    slug: project.slug,
+    url: projectUrl(engine, scope),
+    origin: project.origin,
+    clone_url: engine.env.publicUrl + gitPath(scope),
+    default_branch: project.defaultBranch,
+    scripted: project.scripted,
+    can_steer: allows(scope.role, "steer"),
+    agents: agentProfiles(settings).map(({ command: _, ...profile }) => profile),
+    default_agent: settings.agent.agent_id,
+    settings_notices: project.settingsNotices,
+  };
+}

@@ -1,0 +1,78 @@
+import { isLazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import { parseSettings, SETTINGS_FILE } from "@lazy/core/settings/parse-settings";
+import { type Settings, settingsSchema } from "@lazy/core/settings/schema";
+import { decodeText } from "@lazy/core/text/decode";
+import type { Project } from "@lazy/db/client";
+import { readFileAt } from "@lazy/git/commits";
+import { setHeadBranch } from "@lazy/git/refs";
+import type { Engine } from "../engine";
+import { topics } from "../topics";
+import { type OpenOrigin, type OriginFacts, openOrigin } from "./origin";
+import { repoOf } from "./places";
+
+const QUICK_LOOK_MS = 5000;
+
+/** What a project's row remembers of its default branch. */
+type Remembered = Pick<Project, "defaultBranch" | "settingsToml" | "settingsNotices">;
+
+export type Target = { branch: string; tip: string };
+
+export function settingsOf(project: Pick<Project, "settingsToml">): Settings {
+  return parseSettings(project.settingsToml).settings ?? settingsSchema.parse({});
+}
+
+/** Fetches the default branch and reads `lazy.toml` there. A task's own branch never speaks for the project. */
+export async function readDefaultBranch(
+  engine: Engine,
+  project: OriginFacts & Remembered,
+  origin: OpenOrigin,
+): Promise<{ target: Target | null; seen: Remembered }> {
+  const repo = repoOf(engine, project.id);
+  const branch = origin.defaultBranch;
+  const tip = branch && (await origin.fetch(branch));
+  const lastGood = project.settingsToml;
+  if (!branch || !tip)
+    return { target: null, seen: { defaultBranch: null, settingsToml: lastGood, settingsNotices: [] } };
+  if (branch !== project.defaultBranch) await setHeadBranch(repo, branch);
+
+  const file = await readFileAt(repo, tip, SETTINGS_FILE, LIMITS.settingsFileBytes);
+  const toml = file ? decodeText(file.bytes) : "";
+  const { settings, notices } = file?.truncated
+    ? {
+        settings: null,
+        notices: [`${SETTINGS_FILE} is over the limit of ${LIMITS.settingsFileBytes / 1024 ** 2} MB.`],
+      }
+    : parseSettings(toml);
+  if (!settings) notices.push(`Correct it on ${branch}. Until then, the last valid settings stay in force.`);
+  return {
+    target: { branch, tip },
+    seen: { defaultBranch: branch, settingsToml: settings ? toml : lastGood, settingsNotices: notices },
+  };
+}
+
+export async function refreshProject(
+  engine: Engine,
+  project: Project,
+  timeoutMs?: number,
+): Promise<{ project: Project; target: Target | null; branches: string[] }> {
+  const origin = await openOrigin(engine, project, timeoutMs);
+  const { target, seen } = await readDefaultBranch(engine, project, origin);
+  const fresh = { ...project, ...seen };
+  if (JSON.stringify(fresh) !== JSON.stringify(project)) {
+    await engine.db.project.update({ where: { id: project.id }, data: seen });
+    engine.signals.publish([topics.project(project.id)]);
+  }
+  return { project: fresh, target, branches: origin.branches };
+}
+
+/** For work that can go on with what was last seen while the origin is down. */
+export async function refreshIfReachable(engine: Engine, project: Project): Promise<Project> {
+  try {
+    return (await refreshProject(engine, project, QUICK_LOOK_MS)).project;
+  } catch (error) {
+    if (!isLazyError(error)) throw error;
+    engine.log.warn({ projectId: project.id, cause: error.message }, "Going on with the origin as last seen");
+    return project;
+  }
+}

@@ -1,0 +1,28 @@
+import { messageOf } from "@lazy/core/errors";
+import type { Engine } from "./engine";
+
+/** Does `work` again and again, never two at once. A lasting failure is logged once. Gives a way to stop. */
+export function repeat(
+  engine: Engine,
+  what: string,
+  everyMs: number,
+  work: () => Promise<unknown>,
+): () => void {
+  let stopped = false;
+  let lastFailure = "";
+  const round = async (): Promise<void> => {
+    try {
+      await work();
+      lastFailure = "";
+    } catch (error) {
+      if (!stopped && messageOf(error) !== lastFailure) engine.log.error({ err: error }, `${what} failed`);
+      lastFailure = messageOf(error);
+    }
+    if (!stopped) timer = setTimeout(round, everyMs).unref();
+  };
+  let timer = setTimeout(round, everyMs).unref();
+  return () => {
+    stopped = true;
+    clearTimeout(timer);
+  };
+}

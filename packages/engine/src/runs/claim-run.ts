@@ -1,0 +1,73 @@
+import { isLazyError } from "@lazy/core/errors";
+import type { Assignment, Claim, Lease } from "@lazy/core/runner/protocol";
+import { renewedUntil } from "@lazy/core/turns/leases";
+import type { Engine } from "../engine";
+import { SYSTEM, signalTask } from "../tasks/change-task";
+import { transact } from "../transact";
+import { endTurn } from "../turns/end-turn";
+import { lockRun, underLease } from "./lease";
+import { writeAssignment } from "./write-assignment";
+
+/** Leases the next run to this runner: that of the team with the fewest running, and there the oldest. */
+export async function claimRun(engine: Engine, claim: Claim): Promise<Assignment | null> {
+  for (;;) {
+    const lease = (await leaseOfEarlierTry(engine, claim)) ?? (await leaseNextRun(engine, claim));
+    if (!lease) return null;
+    try {
+      return await writeAssignment(engine, lease);
+    } catch (error) {
+      if (!isLazyError(error)) throw error;
+      if (error.code === "stale_lease") continue;
+      // Such as a key that was removed while the run was queued.
+      await underLease(engine, lease, async (change, { task, run }) => {
+        await change.tx.run.update({ where: { id: run.id }, data: { claimKey: null }, select: { id: true } });
+        await endTurn(change, task, run, { ending: "failed", problem: error.message, by: SYSTEM });
+      });
+    }
+  }
+}
+
+async function leaseOfEarlierTry({ db }: Engine, claim: Claim): Promise<Lease | null> {
+  const run = await db.run.findUnique({ where: { claimKey: claim.claim_key }, omit: { step: true } });
+  if (run?.state === "leased") return { run_id: run.id, attempt: run.attempt };
+  if (run) await db.run.updateMany({ where: { claimKey: claim.claim_key }, data: { claimKey: null } });
+  return null;
+}
+
+async function leaseNextRun(engine: Engine, claim: Claim): Promise<Lease | null> {
+  for (;;) {
+    const [next] = await engine.db.$queryRaw<{ id: string }[]>`
+      SELECT queued.id FROM "Run" queued
+      LEFT JOIN (SELECT "teamId", count(*) AS runs FROM "Run" WHERE state = 'leased' GROUP BY 1) running USING ("teamId")
+      WHERE queued.state = 'queued'
+      ORDER BY coalesce(running.runs, 0), queued."createdAt"
+      LIMIT 1`;
+    if (!next) return null;
+
+    const lease = await transact(engine, async (change) => {
+      const { tx, now } = change;
+      const held = await lockRun(change, next.id);
+      if (held?.run.state !== "queued") return null;
+      const rescues = await tx.rescue.findMany({ where: { taskId: held.task.id, offered: false } });
+      const { attempt } = await tx.run.update({
+        where: { id: next.id },
+        data: {
+          state: "leased",
+          attempt: { increment: 1 },
+          runnerId: claim.runner_id,
+          claimKey: claim.claim_key,
+          leaseExpiresAt: renewedUntil(now, engine.env.leaseMs, null),
+          rescuesGiven: rescues.map(({ commit }) => commit),
+          eventsReceived: 0,
+          saveSerial: 0,
+          turn: { update: { startedAt: now } },
+        },
+        select: { attempt: true },
+      });
+      await tx.outbox.deleteMany({ where: { subjectId: next.id } });
+      signalTask(change, held.task);
+      return { run_id: next.id, attempt };
+    });
+    if (lease) return lease;
+  }
+}

@@ -1,0 +1,26 @@
+import type { Rescue } from "@lazy/core/runner/protocol";
+import { contains } from "@lazy/git/commits";
+import { setRef } from "@lazy/git/refs";
+import type { Engine } from "../engine";
+import { repoOf } from "../projects/places";
+import { branchOf } from "../tasks/branch-of";
+import { keepingRef } from "../tasks/task-refs";
+import { assertPushed } from "./adopt-head";
+import { staleLease } from "./lease";
+
+/** Keeps work that cannot go on the branch, for the next turn to be offered. Any past lease will do. */
+export async function rescueWork(engine: Engine, { lease, worktree }: Rescue): Promise<void> {
+  const run = await engine.db.run.findUnique({
+    where: { id: lease.run_id, attempt: { gte: lease.attempt } },
+    select: { task: true },
+  });
+  if (!run) throw staleLease();
+  const { task } = run;
+  const repo = repoOf(engine, task.projectId);
+  await assertPushed(repo, worktree);
+  const commit = worktree.loose?.commit ?? worktree.head;
+  if (commit === task.looseCommit || (await contains(repo, branchOf(task).head, commit))) return;
+  await setRef(repo, keepingRef(task.id, "rescued", commit), commit);
+  await engine.db.rescue.createMany({ data: { taskId: task.id, commit }, skipDuplicates: true });
+  engine.log.info({ taskId: task.id, commit }, "Kept a runner's unsaved work");
+}

@@ -1,0 +1,26 @@
+import type { Hello, HelloAnswer } from "@lazy/core/runner/protocol";
+import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
+import type { Engine } from "../engine";
+
+export async function sayHello(engine: Engine, input: Hello): Promise<HelloAnswer> {
+  const { db } = engine;
+  const seen = {
+    name: input.name,
+    slots: input.slots,
+    sandboxProblem: input.sandbox_problem,
+    lastSeenAt: engine.now(),
+  };
+  const [queued, finished] = await Promise.all([
+    db.run.findFirst({ where: { state: "queued" }, select: { id: true } }),
+    db.task.findMany({
+      where: { id: { in: input.task_ids }, status: { in: FINISHED_STATUSES } },
+      select: { id: true },
+    }),
+    db.runner.upsert({
+      where: { id: input.runner_id },
+      create: { id: input.runner_id, ...seen },
+      update: seen,
+    }),
+  ]);
+  return { has_queued_runs: queued !== null, finished_task_ids: finished.map(({ id }) => id) };
+}

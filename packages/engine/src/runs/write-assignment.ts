@@ -1,0 +1,51 @@
+import type { Assignment, Lease } from "@lazy/core/runner/protocol";
+import type { Effort, Harness } from "@lazy/core/settings/agents";
+import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
+import { turnToken } from "../access/turn-token";
+import type { Engine } from "../engine";
+import { modelAccess } from "../model-keys/model-access";
+import { gitPath, repoOf } from "../projects/places";
+import { branchOf } from "../tasks/branch-of";
+import { keepingRef, publishBranch } from "../tasks/task-refs";
+import { readHeld } from "./lease";
+
+/** All that a runner needs for a run, with the refs that it will fetch in place. */
+export async function writeAssignment(engine: Engine, lease: Lease): Promise<Assignment> {
+  const { db } = engine;
+  const { run, task } = await readHeld(engine, lease);
+  const branch = branchOf(task);
+  const repo = repoOf(engine, task.projectId);
+  const loose = task.looseCommit
+    ? { ref: keepingRef(task.id, "loose", task.looseCommit), commit: task.looseCommit }
+    : null;
+  const [turn, project, conversation, targetHead] = await Promise.all([
+    db.turn.findUniqueOrThrow({ where: { id: run.turnId }, include: { owner: true } }),
+    db.project.findUniqueOrThrow({ where: { id: task.projectId }, include: { team: true } }),
+    db.conversation.findUnique({ where: { taskId: task.id }, omit: { archive: true } }),
+    resolveCommit(repo, branchRef(branch.target)),
+    publishBranch(engine, task),
+    loose && setRef(repo, loose.ref, loose.commit),
+  ]);
+  const harness = turn.harness as Harness;
+  const resumable = conversation?.harness === harness && task.briefedHarness === harness;
+
+  return {
+    lease,
+    lease_ms: engine.env.leaseMs,
+    turn_token: turnToken(engine, lease),
+    project: { id: project.id, git_path: gitPath({ team: project.team, project }) },
+    task: { id: task.id, code: task.code },
+    turn: { sequence: turn.sequence, author: { name: turn.owner.name, email: turn.owner.email } },
+    branch: {
+      name: branch.name,
+      head: branch.head,
+      target: branch.target,
+      target_head: targetHead ?? branch.base,
+    },
+    loose,
+    rescues: run.rescuesGiven.map((commit) => ({ ref: keepingRef(task.id, "rescued", commit), commit })),
+    agent: { harness, model: turn.model, effort: turn.effort as Effort, command: turn.command },
+    model: await modelAccess(engine, project, harness),
+    conversation: resumable ? { id: conversation.sessionId, digest: conversation.digest } : null,
+  };
+}

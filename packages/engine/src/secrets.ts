@@ -1,0 +1,60 @@
+import {
+  createCipheriv,
+  createDecipheriv,
+  createHash,
+  createHmac,
+  randomBytes,
+  timingSafeEqual,
+} from "node:crypto";
+import { LazyError } from "@lazy/core/errors";
+
+export type Secrets = {
+  /** A secret of its own for each purpose, the same in every process of the install. */
+  derive(purpose: string): string;
+  /** `ownerId` binds the result to its team, so a sealed value copied to another team's row does not open. */
+  seal(plain: string, ownerId: string): string;
+  open(sealed: string, ownerId: string): string;
+};
+
+const CIPHER = "aes-256-gcm";
+
+export function createSecrets(secretKey: string): Secrets {
+  const keyFor = (purpose: string) => createHmac("sha256", secretKey).update(purpose).digest();
+  const sealingKey = keyFor("sealed values");
+  return {
+    derive: (purpose) => keyFor(`derived: ${purpose}`).toString("base64url"),
+
+    seal(plain, ownerId) {
+      const nonce = randomBytes(12);
+      const cipher = createCipheriv(CIPHER, sealingKey, nonce).setAAD(Buffer.from(ownerId));
+      const data = Buffer.concat([cipher.update(plain), cipher.final()]);
+      return `v1.${Buffer.concat([nonce, cipher.getAuthTag(), data]).toString("base64url")}`;
+    },
+
+    open(sealed, ownerId) {
+      const bytes = Buffer.from(sealed.slice("v1.".length), "base64url");
+      try {
+        const decipher = createDecipheriv(CIPHER, sealingKey, bytes.subarray(0, 12), { authTagLength: 16 });
+        decipher.setAAD(Buffer.from(ownerId)).setAuthTag(bytes.subarray(12, 28));
+        return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString();
+      } catch {
+        throw new LazyError(
+          "no_credential",
+          "A stored key or token cannot be decrypted, because LAZY_SECRET_KEY has changed. Restore the old value, or enter the secret again.",
+        );
+      }
+    },
+  };
+}
+
+export function newToken(prefix: string): string {
+  return `${prefix}_${randomBytes(32).toString("base64url")}`;
+}
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash("sha256").update(data).digest("hex");
+}
+
+export function isSameSecret(one: string, other: string): boolean {
+  return timingSafeEqual(Buffer.from(sha256(one)), Buffer.from(sha256(other)));
+}

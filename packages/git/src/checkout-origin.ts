@@ -1,0 +1,56 @@
+import { access, constants, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { tryGit } from "./run-git";
+import { shellQuote } from "./transport";
+
+const RECEIVING_HOOKS = ["pre-receive", "update", "post-receive", "post-update", "reference-transaction"];
+
+// Git's own `updateInstead` refuses when any file is edited. This refuses only when the push would touch
+// one, as a fast-forward does, and unlike a fast-forward it spares ignored files too.
+const FOLLOW_THE_PUSH = `#!/bin/sh
+refuse() {
+  echo "The branch is checked out in $PWD, with uncommitted work that this would overwrite." >&2
+  echo "Commit or stash that work, then accept again." >&2
+  exit 1
+}
+export GIT_LITERAL_PATHSPECS=1
+git diff-tree -r -z --name-only --diff-filter=A HEAD "$1" | xargs -0 sh -c '
+  for path do
+    if [ -e "$path" ] || [ -L "$path" ]; then
+      git ls-files --others --directory -- "$path" | grep . >&2 && exit 1
+    fi
+  done
+  exit 0' sh || refuse
+git update-index -q --refresh
+git read-tree -u -m HEAD "$1" || refuse
+`;
+
+/** Asks a local origin about itself. As git does, it takes the folder's `.git` if there is one. */
+async function askOrigin(path: string, args: string[]): Promise<{ gitDir: string; answer: string }> {
+  for (const gitDir of [join(path, ".git"), path]) {
+    const result = await tryGit(gitDir, args);
+    if (result.code === 0) return { gitDir, answer: result.stdout.toString().trim() };
+  }
+  return { gitDir: path, answer: "" };
+}
+
+export async function isCheckout(path: string): Promise<boolean> {
+  return (await askOrigin(path, ["config", "--local", "--bool", "core.bare"])).answer === "false";
+}
+
+/** Fills `folder` with the hooks for one push to a local origin: its own, and one that updates its files. */
+export async function hooksForCheckout(path: string, folder: string): Promise<void> {
+  const { gitDir, answer: commonDir } = await askOrigin(path, ["rev-parse", "--git-common-dir"]);
+  const { answer: configured } = await askOrigin(path, ["config", "--local", "--path", "core.hooksPath"]);
+  const ownHooks = configured ? resolve(gitDir, configured) : resolve(gitDir, commonDir, "hooks");
+  for (const name of RECEIVING_HOOKS) {
+    const hook = join(ownHooks, name);
+    const runs = await access(hook, constants.X_OK).then(
+      () => true,
+      () => false,
+    );
+    if (runs)
+      await writeFile(join(folder, name), `#!/bin/sh\nexec ${shellQuote(hook)} "$@"\n`, { mode: 0o700 });
+  }
+  await writeFile(join(folder, "push-to-checkout"), FOLLOW_THE_PUSH, { mode: 0o700 });
+}

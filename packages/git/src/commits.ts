@@ -1,0 +1,104 @@
+import { branchRef } from "./refs";
+import { askGit, git, gitFailure, tryGit } from "./run-git";
+
+export type Identity = { name: string; email: string };
+
+export type Commit = { sha: string; message: string; author: string; at: string };
+
+export type NewCommit = {
+  tree: string;
+  parents: string[];
+  message: string;
+  author: Identity;
+  committer: Identity;
+  at: Date;
+};
+
+const MESSAGE_CHARS = 4000;
+
+export function createCommit(repo: string, commit: NewCommit): Promise<string> {
+  const parents = commit.parents.flatMap((parent) => ["-p", parent]);
+  const as = (role: string, { name, email }: Identity) => ({
+    // Git refuses a name that is all punctuation.
+    [`GIT_${role}_NAME`]: /[^\s.,:;<>"'\\]/.test(name) ? name : email,
+    [`GIT_${role}_EMAIL`]: email,
+    [`GIT_${role}_DATE`]: `@${Math.floor(commit.at.getTime() / 1000)} +0000`,
+  });
+  return git(repo, ["commit-tree", commit.tree, ...parents], {
+    input: commit.message,
+    env: { ...as("AUTHOR", commit.author), ...as("COMMITTER", commit.committer) },
+  });
+}
+
+/** Starts a branch with one commit that holds these files. */
+export async function importFiles(
+  repo: string,
+  start: { branch: string; files: Record<string, string>; message: string; author: Identity },
+): Promise<void> {
+  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const files = Object.entries(start.files).map(([path, text]) => `M 644 inline ${path}\n${data(text)}`);
+  const header = `commit ${branchRef(start.branch)}\ncommitter ${start.author.name} <${start.author.email}> now\n`;
+  await git(repo, ["fast-import", "--quiet", "--date-format=now"], {
+    input: header + data(start.message) + files.join(""),
+  });
+}
+
+/** Whether `commit` is `tip` or one of its ancestors. */
+export async function contains(repo: string, tip: string, commit: string): Promise<boolean> {
+  return tip === commit || (await askGit(repo, ["merge-base", "--is-ancestor", commit, tip])) !== null;
+}
+
+export function mergeBase(repo: string, one: string, other: string): Promise<string | null> {
+  return askGit(repo, ["merge-base", one, other]);
+}
+
+export function treeOf(repo: string, commit: string): Promise<string> {
+  return git(repo, ["rev-parse", `${commit}^{tree}`]);
+}
+
+/** The newest `limit` commits of `base..head`, oldest first. */
+export async function listCommits(
+  repo: string,
+  base: string,
+  head: string,
+  limit: number,
+): Promise<Commit[]> {
+  if (base === head) return [];
+  const args = [
+    "log",
+    "-z",
+    `--max-count=${limit}`,
+    "--topo-order",
+    "--format=%H%n%at%n%an%n%B",
+    `${base}..${head}`,
+  ];
+  const result = await tryGit(repo, args, { maxBytes: 8 * 1024 ** 2 });
+  if (result.code !== 0 && !result.truncated) throw gitFailure(args, result);
+  return result.stdout
+    .toString()
+    .split("\0")
+    .filter(Boolean)
+    .map((entry) => {
+      const [sha = "", seconds, author = "", ...message] = entry.slice(0, MESSAGE_CHARS).split("\n");
+      // An agent can give a commit any date, even one that no calendar has.
+      const at = new Date(Number(seconds) * 1000).toJSON() ?? new Date(0).toJSON();
+      return { sha, at, author, message: message.join("\n").trimEnd() };
+    })
+    .reverse();
+}
+
+/** A file of a commit, or null if it has none there. Past `maxBytes` only `truncated` is of use. */
+export async function readFileAt(
+  repo: string,
+  commit: string,
+  path: string,
+  maxBytes: number,
+): Promise<{ bytes: Buffer; truncated: boolean } | null> {
+  const entry = await git(repo, ["ls-tree", commit, "--", path]);
+  const blob = /^\d+ blob (\w+)/.exec(entry)?.[1];
+  if (!blob) return null;
+  const args = ["cat-file", "blob", blob];
+  const result = await tryGit(repo, args, { maxBytes });
+  if (result.code !== 0 && !result.truncated) throw gitFailure(args, result);
+  return { bytes: result.stdout, truncated: result.truncated };
+}

@@ -1,0 +1,40 @@
+import type { ChangedFile, Patch } from "@lazy/core/tasks/views";
+import { git, gitFailure, tryGit } from "./run-git";
+
+const DIFF = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
+const CHANGES: Record<string, ChangedFile["change"]> = { A: "added", D: "deleted", R: "renamed" };
+
+export async function changedFiles(repo: string, base: string, head: string): Promise<ChangedFile[]> {
+  if (base === head) return [];
+  // First a raw entry for each file, then its line counts in the same order. A rename has two paths in both.
+  const fields = (await git(repo, [...DIFF, "-z", "--raw", "--numstat", base, head])).split("\0");
+  let at = 0;
+  const next = (): string => fields[at++] ?? "";
+  const mode = (digits = ""): string | null => (digits === "000000" ? null : digits);
+
+  const files: Omit<ChangedFile, "binary" | "additions" | "deletions">[] = [];
+  while (fields[at]?.startsWith(":")) {
+    const [oldMode, newMode, , , status = ""] = next().slice(1).split(" ");
+    const change = CHANGES[status.charAt(0)] ?? "modified";
+    const old_path = change === "renamed" ? next() : null;
+    files.push({ path: next(), old_path, change, old_mode: mode(oldMode), mode: mode(newMode) });
+  }
+  return files.map((file) => {
+    const [added, deleted] = next().split("\t");
+    if (file.change === "renamed") at += 2;
+    return { ...file, binary: added === "-", additions: Number(added) || 0, deletions: Number(deleted) || 0 };
+  });
+}
+
+/** The patch of the named paths, or of all with none named. A cut one ends at a line's end. */
+export async function readPatch(
+  repo: string,
+  range: { base: string; head: string; paths: string[] },
+  maxBytes: number,
+): Promise<Patch> {
+  const args = [...DIFF, "--patch", range.base, range.head, "--", ...range.paths];
+  const result = await tryGit(repo, args, { maxBytes, env: { GIT_LITERAL_PATHSPECS: "1" } });
+  if (result.code !== 0 && !result.truncated) throw gitFailure(args, result);
+  const end = result.truncated ? result.stdout.lastIndexOf("\n") + 1 : undefined;
+  return { patch: result.stdout.subarray(0, end).toString(), truncated: result.truncated };
+}

@@ -1,0 +1,51 @@
+import { LazyError } from "@lazy/core/errors";
+import { clip, oneLine } from "@lazy/core/text/harmless";
+import type { GitResult } from "./run-git";
+import type { Remote } from "./transport";
+
+const NEXT_STEPS: [RegExp, string][] = [
+  [
+    /could not read Username|Authentication failed|error: 40[13]/,
+    "Give an access token that may read and write it.",
+  ],
+  [/Permission denied \(|access denied/i, "Add a deploy key from Lazy to the repository, with write access."],
+  [
+    /Host key verification|IDENTIFICATION HAS CHANGED/,
+    "Its host key has changed. Ask the operator to check why.",
+  ],
+  [/error: 30\d/, "It redirects, and Lazy does not follow. Use the final address, which often ends in .git."],
+  [
+    /dubious ownership/,
+    "It belongs to another user. Run Lazy as that user, or use a clone that Lazy's user owns.",
+  ],
+  [/shallow/, "It is a shallow clone. Run `git fetch --unshallow` in it."],
+  [/ssh: (command )?not found/, "Ask the operator to install an SSH client."],
+  [
+    /not appear to be a git repo|not found|not valid/i,
+    "Check the address, and that the credential may see it.",
+  ],
+];
+
+/** What git and the origin said, fit to show. */
+export function originsWords(remote: Remote, said: string): string {
+  const lines = said
+    .split("\n")
+    .filter(
+      (line) =>
+        !/^(hint:|Please make sure|and the repository exists|error: failed to push|To |Done$)/.test(line),
+    )
+    .map((line) => line.replace(/^((fatal|remote|error): )+/, ""));
+  const words = oneLine(lines.join(" "));
+  return clip(remote.token ? words.replaceAll(remote.token, "[token]") : words, 1500).replace(/[.:]*$/, ".");
+}
+
+export function unreachable(remote: Remote, result: GitResult): LazyError {
+  const cause = result.timedOut ? "it did not answer in time." : originsWords(remote, result.stderr);
+  const nextStep =
+    NEXT_STEPS.find(([pattern]) => pattern.test(result.stderr))?.[1] ??
+    "Check the address and that its server is up, then try again.";
+  return new LazyError(
+    "origin_unreachable",
+    `Lazy cannot read ${remote.origin.address}: ${cause} ${nextStep}`,
+  );
+}

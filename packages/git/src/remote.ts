@@ -1,0 +1,82 @@
+import { randomUUID } from "node:crypto";
+import { hooksForCheckout } from "./checkout-origin";
+import { branchRef, deleteRefs, resolveCommit } from "./refs";
+import { originsWords, unreachable } from "./remote-failure";
+import { gitWithRemote, inScratchFolder, type Remote, shellQuote } from "./transport";
+
+export type { Remote };
+
+const TRANSFER_MS = 30 * 60_000;
+const PUSH_MS = 5 * 60_000;
+
+export type RemoteBranches = {
+  tips: Map<string, string>;
+  /** The branch that its HEAD names. */
+  head: string | null;
+  /** If it is a clone itself: the default branch of what it was cloned from. */
+  upstreamHead: string | null;
+};
+
+export async function listRemote(repo: string, remote: Remote, timeoutMs: number): Promise<RemoteBranches> {
+  const args = ["ls-remote", "--symref", "--", remote.origin.address, "HEAD", "refs/heads/*"];
+  const result = await gitWithRemote(repo, remote, args, timeoutMs);
+  if (result.code !== 0) throw unreachable(remote, result);
+  const listing = result.stdout.toString();
+  const tips = [...listing.matchAll(/^([0-9a-f]+)\trefs\/heads\/(.+)$/gm)];
+  return {
+    tips: new Map(tips.map(([, tip = "", branch = ""]) => [branch, tip])),
+    head: /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1] ?? null,
+    upstreamHead:
+      /^ref: refs\/remotes\/origin\/(.+)\trefs\/remotes\/origin\/HEAD$/m.exec(listing)?.[1] ?? null,
+  };
+}
+
+/** Gives the branch's tip. Each fetch has a ref of its own, so that any number can run at once. */
+export async function fetchBranch(repo: string, remote: Remote, branch: string): Promise<string> {
+  const landing = `refs/lazy/fetching/${randomUUID()}`;
+  const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+  const args = ["fetch", ...flags, "--", remote.origin.address, `${branchRef(branch)}:${landing}`];
+  const result = await gitWithRemote(repo, remote, args, TRANSFER_MS);
+  const tip = await resolveCommit(repo, landing);
+  if (!tip) throw unreachable(remote, result);
+  await deleteRefs(repo, [landing]);
+  return tip;
+}
+
+/** `refused` is the origin's own answer. After `failed` the push may still have arrived. */
+export type Push = { kind: "pushed" } | { kind: "refused" | "failed"; words: string };
+
+/** Moves the origin's branch from `onto` to its child `commit`; a branch that is elsewhere is left alone. */
+export async function pushCommit(
+  repo: string,
+  remote: Remote,
+  move: { branch: string; onto: string; commit: string },
+): Promise<Push> {
+  const ref = branchRef(move.branch);
+  const push = (...flags: string[]) => {
+    const lease = `--force-with-lease=${ref}:${move.onto}`;
+    const args = [
+      "push",
+      "--porcelain",
+      lease,
+      ...flags,
+      "--",
+      remote.origin.address,
+      `${move.commit}:${ref}`,
+    ];
+    return gitWithRemote(repo, remote, args, PUSH_MS);
+  };
+  const pushToPath = async (folder: string) => {
+    await hooksForCheckout(remote.origin.address, folder);
+    const config = `-c receive.denyCurrentBranch=updateInstead -c core.hooksPath=${shellQuote(folder)}`;
+    return push(`--receive-pack=git ${config} receive-pack`);
+  };
+  const result = remote.origin.kind === "path" ? await inScratchFolder(pushToPath) : await push();
+  if (result.code === 0) return { kind: "pushed" };
+  const refusal = /^!\t.*\t\[(?:remote )?rejected\] (.*)$/m.exec(result.stdout.toString())?.[1];
+  const denied = /error: 40[13]|Authentication failed|could not read Username|denied|read.only/i.test(
+    result.stderr,
+  );
+  const said = result.timedOut ? "It did not answer in time" : `${result.stderr}\n${refusal ?? ""}`;
+  return { kind: refusal || denied ? "refused" : "failed", words: originsWords(remote, said) };
+}

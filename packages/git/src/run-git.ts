@@ -1,0 +1,110 @@
+import { spawn } from "node:child_process";
+
+export type GitOptions = {
+  input?: string;
+  env?: Record<string, string>;
+  /** Passed by environment, so a token in it does not show in the process list. */
+  config?: [key: string, value: string][];
+  /** Output past this is dropped, and git is ended. */
+  maxBytes?: number;
+  timeoutMs?: number;
+};
+
+export type GitResult = {
+  code: number | null;
+  stdout: Buffer;
+  stderr: string;
+  truncated: boolean;
+  timedOut: boolean;
+};
+
+const ALWAYS: [string, string][] = [
+  ["core.hooksPath", "/dev/null"],
+  ["core.quotePath", "false"],
+  ["core.fsync", "objects,reference"],
+  ["core.filesRefLockTimeout", "5000"],
+  ["core.packedRefsTimeout", "5000"],
+  ["gc.auto", "0"],
+  ["maintenance.auto", "false"],
+];
+
+const INHERITED = /^(PATH|TMPDIR|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/;
+const STDERR_CHARS = 16_000;
+
+/** No user's or system's configuration, no hooks and no prompts: git does only what Lazy asks. */
+export function gitEnvironment(options: Pick<GitOptions, "env" | "config">): NodeJS.ProcessEnv {
+  const config = [...ALWAYS, ...(options.config ?? [])];
+  return Object.fromEntries([
+    ...Object.entries(process.env).filter(([name]) => INHERITED.test(name)),
+    ...config.flatMap(([key, value], at) => [
+      [`GIT_CONFIG_KEY_${at}`, key],
+      [`GIT_CONFIG_VALUE_${at}`, value],
+    ]),
+    ...Object.entries({
+      GIT_CONFIG_COUNT: String(config.length),
+      GIT_CONFIG_GLOBAL: "/dev/null",
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_NO_REPLACE_OBJECTS: "1",
+      GIT_TERMINAL_PROMPT: "0",
+      // Also keeps curl from the host user's .netrc.
+      HOME: "/nonexistent",
+      LC_ALL: "C",
+      ...options.env,
+    }),
+  ]) as NodeJS.ProcessEnv;
+}
+
+/** For commands whose exit code is an answer. `repo` is the bare repository's folder. */
+export function tryGit(repo: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const { maxBytes = 256 * 1024 ** 2, timeoutMs = 120_000 } = options;
+  return new Promise((resolve, reject) => {
+    const child = spawn("git", [`--git-dir=${repo}`, ...args], { env: gitEnvironment(options), cwd: "/" });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let stderr = "";
+    let timedOut = false;
+    const end = (): void => {
+      child.kill();
+      // A transport or a hook that outlives git would hold these open.
+      child.stdout.destroy();
+      child.stderr.destroy();
+    };
+    const timer = setTimeout(() => {
+      timedOut = true;
+      end();
+    }, timeoutMs);
+    child.stdout.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > maxBytes) end();
+    });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-STDERR_CHARS);
+    });
+    child.stdin.on("error", () => {}).end(options.input);
+    child.on("error", reject).on("close", (code) => {
+      clearTimeout(timer);
+      const stdout = Buffer.concat(chunks).subarray(0, maxBytes);
+      resolve({ code, stdout, stderr, truncated: size > maxBytes, timedOut });
+    });
+  });
+}
+
+export function gitFailure(args: string[], result: GitResult): Error {
+  return new Error(`git ${args[0]} ${result.timedOut ? "timed out" : "failed"}: ${result.stderr.trim()}`);
+}
+
+/** For commands that must succeed. Gives their output, less the last line end. */
+export async function git(repo: string, args: string[], options?: GitOptions): Promise<string> {
+  const result = await tryGit(repo, args, options);
+  if (result.code !== 0 || result.truncated) throw gitFailure(args, result);
+  return result.stdout.toString().replace(/\n$/, "");
+}
+
+/** For commands that say "no" with exit code 1. Gives null then. */
+export async function askGit(repo: string, args: string[]): Promise<string | null> {
+  const result = await tryGit(repo, args);
+  if (result.code === 1) return null;
+  if (result.code !== 0) throw gitFailure(args, result);
+  return result.stdout.toString().trim();
+}

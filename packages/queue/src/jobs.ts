@@ -1,0 +1,27 @@
+import { z } from "zod";
+
+/** Every job, with the queue that carries it and what its `subjectId` names. */
+export const JOBS = {
+  /** A run waits: a worker with a free slot should claim. */
+  "run.ring": { queue: "turns" },
+  /** An accept is to be landed. */
+  "accept.land": { queue: "control" },
+  /** A task's refs are to be brought in line with its row. */
+  "task.tidy": { queue: "control" },
+  /** A project's default branch has moved: its settings are to be read again, its repository compacted. */
+  "project.tidy": { queue: "control" },
+} as const;
+
+export type JobName = keyof typeof JOBS;
+export type QueueName = (typeof JOBS)[JobName]["queue"];
+
+/** A job only points at its outbox row, which holds the truth. */
+export const jobSchema = z.object({
+  name: z.enum(Object.keys(JOBS) as JobName[]),
+  outboxId: z.uuid(),
+});
+
+export type Job = z.infer<typeof jobSchema>;
+
+/** Redis if there is one, else BullMQ's own tables in PostgreSQL. */
+export type Backend = { redisUrl: string } | { databaseUrl: string };
