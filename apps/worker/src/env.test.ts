@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { readTurnsEnv, readWorkerEnv } from "./env";
+
+const GB = 2 ** 30;
+const needed = { LAZY_URL: "http://127.0.0.1:3000/", LAZY_RUNNER_TOKEN: "token" };
+
+test.each([
+  [1, 2],
+  [16, 14],
+  [512, 32],
+])("a machine with %i GB gets %i slots", (gigabytes, slots) => {
+  expect(readTurnsEnv(needed, gigabytes * GB).slots).toBe(slots);
+});
+
+test("Redis is the queue if it is set, else the database, else there is none", () => {
+  const backend = (more: object) => readTurnsEnv({ ...needed, ...more }).backend;
+  expect(backend({ REDIS_URL: "redis://r", DATABASE_URL: "postgresql://d" })).toEqual({
+    redisUrl: "redis://r",
+  });
+  expect(backend({ REDIS_URL: "", DATABASE_URL: "postgresql://d" })).toEqual({
+    databaseUrl: "postgresql://d",
+  });
+  expect(backend({})).toBeNull();
+});
+
+test("each wrong variable is named, with what to put there", () => {
+  expect(() => readTurnsEnv({ LAZY_SLOTS: "many" })).toThrow(
+    /LAZY_URL: set it.*LAZY_RUNNER_TOKEN: set it.*LAZY_SLOTS: use a whole number/,
+  );
+  expect(() => readWorkerEnv({ LAZY_ROLES: "control,trns" })).toThrow("LAZY_ROLES: use control, turns");
+  expect(readWorkerEnv({}).roles).toEqual(["control", "turns"]);
+});

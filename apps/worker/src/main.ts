@@ -1,0 +1,47 @@
+import { setTimeout } from "node:timers/promises";
+import { destination, pino, stdSerializers } from "pino";
+import { readWorkerEnv } from "./env";
+
+const STOP_MS = 7500;
+
+const logger = pino(
+  { name: "worker", serializers: { err: stdSerializers.err } },
+  destination({ sync: true }),
+);
+const roles: { stop(): Promise<void> }[] = [];
+let isStopping = false;
+
+async function shutDown(code: number): Promise<void> {
+  if (isStopping) return;
+  isStopping = true;
+  await Promise.race([Promise.allSettled(roles.map((role) => role.stop())), setTimeout(STOP_MS)]);
+  process.exit(code);
+}
+
+for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
+  process.on(signal, () => {
+    if (!isStopping) logger.info({ signal }, "Stopping");
+    void shutDown(0);
+  });
+}
+// Even after a bug, the agents' work is saved before the process goes.
+process.on("uncaughtException", (err) => {
+  logger.fatal({ err }, "Stopping after an unexpected error");
+  void shutDown(1);
+});
+
+try {
+  const env = readWorkerEnv(process.env);
+  logger.level = env.logLevel;
+  if (env.roles.includes("turns")) {
+    const { startTurnsRole } = await import("./turns-role");
+    roles.push(startTurnsRole(process.env, logger));
+  }
+  if (env.roles.includes("control")) {
+    const { startControlRole } = await import("./control-role");
+    roles.push(await startControlRole(process.env));
+  }
+} catch (error) {
+  logger.fatal(error instanceof Error ? error.message : String(error));
+  await shutDown(1);
+}

@@ -1,0 +1,56 @@
+import { type CommandStreams, openSandbox, type Sandbox, type SandboxSpec } from "@lazy/sandbox/sandbox";
+
+/** The same on every runner, because an agent's conversation is tied to its folder. */
+export const WORKSPACE = "/workspace";
+
+const LONGEST_COMMAND_MS = 10 * 60_000;
+const MOST_OUTPUT_CHARS = 32 * 1024 * 1024;
+
+export type ExecOptions = Pick<CommandStreams, "stdin" | "stdout"> & {
+  env?: Record<string, string>;
+  /** Exit code 1 is an answer, as it is for `grep` or `git merge-tree`, and not a failure. */
+  mayDecline?: boolean;
+};
+
+/** A run's sandbox. If it dies it is launched again, so that what the agent left can still be saved. */
+export type Box = {
+  sandbox(): Promise<Sandbox>;
+  /** Runs one of Lazy's own commands in the worktree. */
+  exec(argv: string[], options?: ExecOptions): Promise<{ ok: boolean; output: string }>;
+  killAll(): Promise<void>;
+  close(): Promise<void>;
+};
+
+export function createBox(spec: SandboxSpec): Box {
+  let current: Promise<Sandbox | null> = Promise.resolve(null);
+  function sandbox(): Promise<Sandbox> {
+    const next = current.then((last) => (last?.isOpen() ? last : openSandbox(spec)));
+    current = next.catch(() => null);
+    return next;
+  }
+
+  return {
+    sandbox,
+    async exec(argv, { env, stdin, stdout, mayDecline } = {}) {
+      const inside = await sandbox();
+      const decoder = new TextDecoder();
+      let output = "";
+      let errors = "";
+      const collect = (data: Buffer) => {
+        output += decoder.decode(data, { stream: true });
+        if (output.length > MOST_OUTPUT_CHARS)
+          throw new Error(`${argv[0]} printed too much in the worktree.`);
+      };
+      const stderr = (data: Buffer) => (errors = (errors + data).slice(-2000));
+      const hung = setTimeout(() => inside.close(), LONGEST_COMMAND_MS);
+      const exit = await inside
+        .run({ argv, cwd: WORKSPACE, env }, { stdin, stdout: stdout ?? collect, stderr })
+        .exit.finally(() => clearTimeout(hung));
+      if (exit.code === 0 || (exit.code === 1 && mayDecline)) return { ok: exit.code === 0, output };
+      const why = errors.trim() || (exit.startError ?? exit.signal ?? `exit code ${exit.code}`);
+      throw new Error(`${argv.slice(0, 2).join(" ")} failed in the worktree: ${why}`);
+    },
+    killAll: async () => (await current)?.killAll(),
+    close: async () => (await current)?.close(),
+  };
+}

@@ -1,0 +1,22 @@
+import type { RunnerServer } from "@lazy/core/runner/protocol";
+import type { Logger } from "pino";
+import type { Programs } from "./harnesses/harness";
+import type { Lanes } from "./lanes";
+import type { Repeat } from "./repeat";
+
+/** What all runs of one runner share. */
+export type RunnerContext = {
+  server: RunnerServer;
+  serverUrl: string;
+  token: string;
+  /** The runner's own folder. */
+  dir: string;
+  /** Host folders that no sandbox may see. */
+  hidden: string[];
+  programs: Programs;
+  memoryBytes: number | undefined;
+  logger: Logger;
+  repeat: Repeat;
+  /** Keyed by the folder that is worked on. */
+  lanes: Lanes;
+};

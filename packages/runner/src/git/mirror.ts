@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import { readdir, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Assignment } from "@lazy/core/runner/protocol";
+import type { RunnerContext } from "../context";
+import { hostGit } from "./host-git";
+import type { Remote } from "./remote";
+
+/** A project's branches. Worktrees borrow its objects, so none is ever removed. */
+export function mirrorPath(dir: string, projectId: string): string {
+  return join(dir, "mirrors", `${projectId}.git`);
+}
+
+export function findTip(mirror: string, branch: string): Promise<string | null> {
+  return hostGit(mirror, ["show-ref", "--verify", "--hash", `refs/heads/${branch}`]).catch(() => null);
+}
+
+/** A killed fetch can leave a commit without its files, so only one that a branch leads to counts. */
+async function hasCommit(mirror: string, commit: string): Promise<boolean> {
+  return Boolean(await hostGit(mirror, ["for-each-ref", "--count=1", "--contains", commit]).catch(() => ""));
+}
+
+async function removeStaleLocks(mirror: string): Promise<void> {
+  const refs = (await readdir(join(mirror, "refs"), { recursive: true })).map((name) => join("refs", name));
+  for (const lock of ["packed-refs.lock", ...refs.filter((name) => name.endsWith(".lock"))])
+    await rm(join(mirror, lock), { force: true });
+}
+
+/** Sees to it that the mirror has the branch's head and its target. */
+export function updateMirror(
+  context: RunnerContext,
+  mirror: string,
+  remote: Remote,
+  branch: Assignment["branch"],
+): Promise<void> {
+  return context.lanes(mirror, async () => {
+    if (!existsSync(mirror)) {
+      await rm(`${mirror}.new`, { recursive: true, force: true });
+      // Sandboxes may run as another user, whatever the umask. The folder above keeps others out.
+      await hostGit(`${mirror}.new`, ["init", "-q", "--bare", "--template=", "--shared=0644"]);
+      await rename(`${mirror}.new`, mirror);
+    }
+    if ((await hasCommit(mirror, branch.head)) && (await findTip(mirror, branch.target))) return;
+    await removeStaleLocks(mirror);
+    await remote.fetch(mirror, ["+refs/heads/*:refs/heads/*"]);
+  });
+}
+
+/** The `.gitattributes` file that puts files in Git LFS, if there is one. */
+export async function findLfsRule(mirror: string, commit: string): Promise<string | null> {
+  const args = ["grep", "-l", "-E", "^[^#]*[[:space:]]filter=lfs", commit, "--", ":(glob)**/.gitattributes"];
+  const found = await hostGit(mirror, args).catch(() => "");
+  return found.split("\n")[0]?.slice(commit.length + 1) || null;
+}

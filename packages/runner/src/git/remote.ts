@@ -1,0 +1,45 @@
+import { LazyError, messageOf } from "@lazy/core/errors";
+import { formatLease, LEASE_HEADER } from "@lazy/core/runner/lease-refs";
+import type { Assignment } from "@lazy/core/runner/protocol";
+import type { RunnerContext } from "../context";
+import { hostGit } from "./host-git";
+
+const REFUSED =
+  /returned error: 4\d\d|HTTP 4\d\d|remote rejected|could not read Username|Authentication failed/;
+
+/** The project's repository on the server. Both calls ride out an outage. */
+export type Remote = {
+  fetch(gitDir: string, refspecs: string[]): Promise<void>;
+  push(gitDir: string, refspecs: string[]): Promise<void>;
+};
+
+/** `signal` cuts a fetch short. It never cuts a push, which carries work. */
+export function connectRemote(
+  context: RunnerContext,
+  { lease, project }: Pick<Assignment, "lease" | "project">,
+  signal?: AbortSignal,
+): Remote {
+  const url = context.serverUrl + project.git_path;
+  const config = {
+    "http.extraHeader": `Authorization: Bearer ${context.token}`,
+    "http.extraHeader#2": `${LEASE_HEADER}: ${formatLease(lease)}`,
+    "http.followRedirects": "false",
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "120",
+  };
+  const call = (gitDir: string, args: string[], signal?: AbortSignal) =>
+    context.repeat(async () => {
+      await hostGit(gitDir, args, { config, signal }).catch((error) => {
+        throw REFUSED.test(messageOf(error)) ? new LazyError("forbidden", messageOf(error)) : error;
+      });
+    }, signal);
+  return {
+    fetch: (gitDir, refspecs) =>
+      call(
+        gitDir,
+        ["fetch", "-q", "--prune", "--no-tags", "--no-write-fetch-head", url, ...refspecs],
+        signal,
+      ),
+    push: (gitDir, refspecs) => call(gitDir, ["push", "-q", "--force", url, ...refspecs]),
+  };
+}

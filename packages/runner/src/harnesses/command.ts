@@ -1,0 +1,51 @@
+import { StringDecoder } from "node:string_decoder";
+import { LIMITS } from "@lazy/core/limits";
+import { describeExit, type HarnessAdapter } from "./harness";
+import { createTail } from "./output";
+
+const PIECE_BYTES = LIMITS.eventChars / 4;
+
+/** Any program: the prompt is its stdin, and its stdout is the transcript and the report. */
+export const command: HarnessAdapter = {
+  conversationFolder: null,
+  mounts: () => [],
+  async begin({ assignment, emit }) {
+    const argv = assignment.agent.command;
+    const reader = (stream: "stdout" | "stderr", keep: number) => {
+      const decoder = new StringDecoder();
+      const tail = createTail(keep);
+      const take = (text: string) => {
+        tail.add(text);
+        if (text) emit({ type: "output", stream, text });
+      };
+      return {
+        write(data: Buffer) {
+          for (let at = 0; at < data.length; at += PIECE_BYTES)
+            take(decoder.write(data.subarray(at, at + PIECE_BYTES)));
+        },
+        end() {
+          take(decoder.end());
+          return tail.text();
+        },
+      };
+    };
+    const stdout = reader("stdout", LIMITS.reportChars - 100);
+    const stderr = reader("stderr", 2000);
+    return {
+      argv,
+      env: {},
+      stdout: stdout.write,
+      stderr: stderr.write,
+      end(exit) {
+        const [report, errors] = [stdout.end(), stderr.end()];
+        if (exit.code === 0) return { kind: "completed", report };
+        if (exit.startError === "ENOENT" || exit.startError === "EACCES") {
+          const why = exit.startError === "ENOENT" ? "was not found" : "is not executable";
+          const detail = `The agent's program "${argv[0]}" ${why} in the sandbox. Name one in the repository or under /usr in the agent's \`command\` in lazy.toml.`;
+          return { kind: "failed", cause: "missing_program", detail };
+        }
+        return { kind: "crashed", detail: `The agent's program ${describeExit(exit)}.\n${errors}`.trim() };
+      },
+    };
+  },
+};

@@ -1,0 +1,42 @@
+import type { Assignment, Outcome, Step } from "@lazy/core/runner/protocol";
+import type { TranscriptEvent } from "@lazy/core/turns/transcript";
+import type { Exit, Mount } from "@lazy/sandbox/sandbox";
+import type { Box } from "../box";
+
+/** Where the agents' programs are on the host. Null if one is not installed. */
+export type Programs = { claude: string | null };
+
+/** The model has answered the step's prompt. The harness's files hold the answer once they hold `mark`. */
+export type Answered = { conversationId: string; mark: string };
+
+export type StepInput = {
+  assignment: Assignment;
+  step: Step;
+  /** The conversation to resume. */
+  conversationId: string | null;
+  systemPromptFile: string;
+  box: Box;
+  emit(event: TranscriptEvent): void;
+  onAnswer(answered: Answered): void;
+};
+
+/** A command line that takes the prompt on stdin, and the reading of what it prints. */
+export type AgentProcess = {
+  argv: string[];
+  env: Record<string, string>;
+  stdout(data: Buffer): void;
+  stderr(data: Buffer): void;
+  end(exit: Exit): Outcome;
+};
+
+export type HarnessAdapter = {
+  /** The folder in the agent's home that holds its conversation; null if it keeps none. */
+  conversationFolder: string | null;
+  mounts(programs: Programs): Mount[];
+  begin(input: StepInput): Promise<AgentProcess>;
+};
+
+export function describeExit({ code, signal, startError }: Exit): string {
+  if (startError) return `could not start (${startError})`;
+  return signal ? `was killed by ${signal}` : `exited with code ${code}`;
+}

@@ -1,0 +1,44 @@
+export type Tail = { add(text: string): void; text(): string };
+
+/** The last `max` characters of a stream. */
+export function createTail(max: number): Tail {
+  let kept = "";
+  let total = 0;
+  return {
+    add(text) {
+      total += text.length;
+      kept += text;
+      if (kept.length > 2 * max) kept = kept.slice(-max);
+    },
+    text: () => (total > max ? `[${total - max} characters cut] …${kept.slice(-max)}` : kept).trim(),
+  };
+}
+
+export type Lines = { write(data: Buffer): void; end(): void };
+
+/** Splits on LF alone. A line of more than `maxBytes` is never held, and comes out as null. */
+export function splitLines(maxBytes: number, onLine: (line: string | null) => void): Lines {
+  let parts: Buffer[] = [];
+  let bytes = 0;
+  const hold = (part: Buffer) => {
+    bytes += part.length;
+    if (bytes <= maxBytes) parts.push(part);
+    else parts = [];
+  };
+  const end = () => {
+    if (bytes > 0) onLine(bytes <= maxBytes ? Buffer.concat(parts).toString() : null);
+    parts = [];
+    bytes = 0;
+  };
+  return {
+    end,
+    write(data) {
+      let from = 0;
+      for (let at = data.indexOf(10); at !== -1; from = at + 1, at = data.indexOf(10, from)) {
+        hold(data.subarray(from, at));
+        end();
+      }
+      hold(data.subarray(from));
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Assignment, RunnerServer } from "@lazy/core/runner/protocol";
+import type { ModelUsage } from "@lazy/core/turns/usage";
+import { isRefusal, pause } from "../repeat";
+
+const RETRY_MS = 250;
+
+type Hooks = { usage(): ModelUsage[]; onStop(): void; onLost(): void };
+
+/** Renews the lease until the returned function is called. Only a refusal ends it; an outage does not. */
+export function keepLease(server: RunnerServer, { lease, lease_ms }: Assignment, hooks: Hooks): () => void {
+  const over = new AbortController();
+  const wait_ms = Math.min(3000, Math.floor(lease_ms / 3));
+  void (async () => {
+    while (!over.signal.aborted) {
+      try {
+        const { stop } = await server.heartbeat({ lease, usage: hooks.usage(), wait_ms });
+        if (!stop) continue;
+        hooks.onStop();
+        // From now on the server answers at once.
+        await pause(wait_ms, over.signal);
+      } catch (error) {
+        if (isRefusal(error)) return hooks.onLost();
+        await pause(RETRY_MS, over.signal);
+      }
+    }
+  })();
+  return () => over.abort();
+}

@@ -1,0 +1,67 @@
+import { chmod, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Outcome } from "@lazy/core/runner/protocol";
+import { WORKSPACE } from "../box";
+import { GATEWAY_PORT, type Gateway } from "../gateway/gateway";
+import { MCP_URL } from "../gateway/mcp-route";
+import type { HarnessAdapter, StepInput } from "../harnesses/harness";
+import { pause } from "../repeat";
+import { identityEnvironment } from "../worktree/git";
+import { HANDOVER, type Worktree } from "../worktree/worktree";
+
+export type AgentRun = Omit<StepInput, "systemPromptFile" | "box"> & {
+  harness: HarnessAdapter;
+  gateway: Gateway;
+  /** Kills the agent. Its reason is the step's outcome. */
+  signal: AbortSignal;
+};
+
+const relayed = new WeakSet<object>();
+
+async function handOver({ handover }: Worktree, name: string, text: string): Promise<string> {
+  await writeFile(join(handover, name), text);
+  await chmod(join(handover, name), 0o644);
+  return `${HANDOVER}/${name}`;
+}
+
+/** Runs the agent for one step. When this returns, nothing that it started is left. */
+export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outcome> {
+  const { box } = worktree;
+  const { assignment, step, signal } = run;
+  const stdinFile = await handOver(worktree, "prompt.md", step.prompt);
+  const systemPromptFile = await handOver(worktree, "system-prompt.md", step.system_prompt);
+  const agent = await run.harness.begin({ ...run, box, systemPromptFile });
+  const sandbox = await box.sandbox();
+  if (!relayed.has(sandbox)) await sandbox.relay(GATEWAY_PORT, run.gateway.serve);
+  relayed.add(sandbox);
+  if (signal.aborted) return signal.reason;
+
+  const env = {
+    ...identityEnvironment(assignment.turn.author),
+    LAZY_TASK: assignment.task.code,
+    LAZY_TURN: String(assignment.turn.sequence),
+    LAZY_STEP: step.name,
+    LAZY_SYSTEM_PROMPT_FILE: systemPromptFile,
+    LAZY_MCP_URL: MCP_URL,
+    ...agent.env,
+  };
+  const { exit } = sandbox.run({ argv: agent.argv, cwd: WORKSPACE, env, stdinFile, realPipes: true }, agent);
+  const exited = new AbortController();
+  const kill = async () => {
+    // More than once, because the first may arrive before the agent has started.
+    while (!exited.signal.aborted) await sandbox.killAll().then(() => pause(100, exited.signal));
+  };
+  let killing: Promise<void> | undefined;
+  signal.addEventListener("abort", () => (killing = kill()), { signal: exited.signal });
+  try {
+    const outcome = agent.end(await exit);
+    return signal.aborted && outcome.kind !== "completed" ? signal.reason : outcome;
+  } catch (error) {
+    if (signal.aborted) return signal.reason;
+    throw error;
+  } finally {
+    exited.abort();
+    await killing;
+    await sandbox.killAll();
+  }
+}

@@ -1,0 +1,126 @@
+import type { Assignment, Step, WorktreeFacts } from "@lazy/core/runner/protocol";
+import type { Answered, HarnessAdapter } from "../harnesses/harness";
+import { createLanes } from "../lanes";
+import { removeStaleLocks, returnToBranch } from "../worktree/check-out";
+import { saveKey } from "../worktree/folder";
+import { inspect, readTips } from "../worktree/inspect";
+import { rescueStrays } from "../worktree/rescue";
+import type { Worktree } from "../worktree/worktree";
+import { archiveConversation, conversationHolds, digestOf, restoreConversation } from "./conversation";
+import type { Transcript } from "./transcript";
+
+/** Keeps the server's copy of the worktree and the conversation up to date. Calls take turns. */
+export type Saves = {
+  /** Puts the saved conversation in place, and gives its id. Null means that a new one begins. */
+  beforeStep(step: Step): Promise<string | null>;
+  noteAnswer(answered: Answered): void;
+  save(): Promise<void>;
+  saveIfHeadMoved(): Promise<void>;
+  /** Only once nothing runs in the sandbox. */
+  afterStep(completed: boolean): Promise<void>;
+};
+
+export function createSaves(
+  worktree: Worktree,
+  assignment: Assignment,
+  { conversationFolder: folder }: HarnessAdapter,
+  transcript: Transcript,
+): Saves {
+  const { box, checkpoint, context } = worktree;
+  const { server, repeat } = context;
+  const { lease } = assignment;
+  const lanes = createLanes();
+  const inTurn = <T>(work: () => Promise<T>) => lanes("saves", work);
+  const readPosition = async () => [...(await readTips(worktree))].join();
+
+  const sent = {
+    key: saveKey({ head: assignment.branch.head, loose: assignment.loose }),
+    facts: null as WorktreeFacts | null,
+    conversation: assignment.conversation,
+    heardStep: null as number | null,
+    position: "",
+    serial: 0,
+  };
+  let step = { index: 0, answered: null as Answered | null, completed: false };
+
+  /** Until the model has answered, the harness's files hold a prompt that the next turn will send again. */
+  async function readConversation(): Promise<{ id: string; archive: Buffer; digest: string } | null> {
+    const { answered, completed } = step;
+    if (!folder || !answered) return null;
+    if (!completed && !(await conversationHolds(box, folder, answered.mark))) return null;
+    const archive = await archiveConversation(box, folder);
+    return { id: answered.conversationId, archive, digest: digestOf(archive) };
+  }
+
+  async function send(facts: WorktreeFacts, conversation: Awaited<ReturnType<typeof readConversation>>) {
+    const key = saveKey(facts);
+    const heard_step = conversation || step.completed ? step.index : sent.heardStep;
+    const changed = conversation && conversation.digest !== sent.conversation?.digest ? conversation : null;
+    if (key === sent.key && heard_step === sent.heardStep && !changed) return;
+
+    await checkpoint.sendOut(facts);
+    await worktree.remember({ continues: [...worktree.state().continues, key] });
+    const save = {
+      lease,
+      serial: ++sent.serial,
+      worktree: facts,
+      heard_step,
+      ...(changed && { conversation: { id: changed.id, archive: changed.archive.toString("base64") } }),
+    };
+    await repeat(() => server.save(save));
+    Object.assign(sent, { key, facts, heardStep: heard_step });
+    if (changed) sent.conversation = { id: changed.id, digest: changed.digest };
+    await worktree.remember({ continues: [key], kept: key });
+  }
+
+  async function save(): Promise<{ head: string; digest: string | null }> {
+    const position = await readPosition();
+    // The conversation first, so that it never tells of work that the saved files lack.
+    const conversation = await readConversation();
+    const facts = await inspect(worktree);
+    await send(facts, conversation).catch(async (error) => {
+      // Loose files that cannot be sent must not hold the commits back.
+      if (facts.loose && (sent.facts || !assignment.loose))
+        await send({ head: facts.head, loose: sent.facts?.loose ?? null }, conversation);
+      throw error;
+    });
+    sent.position = position;
+    return { head: facts.head, digest: conversation?.digest ?? null };
+  }
+
+  return {
+    beforeStep: ({ index, fresh_conversation }) =>
+      inTurn(async () => {
+        step = { index, answered: null, completed: false };
+        const resumed = fresh_conversation ? null : sent.conversation;
+        const local = worktree.state().conversation;
+        await worktree.remember({ clean: false, conversation: null });
+        if (folder && resumed?.digest !== local) {
+          const saved = resumed && (await repeat(() => server.conversation(lease)));
+          await restoreConversation(box, folder, saved && Buffer.from(saved.archive, "base64"));
+        }
+        return resumed?.id ?? null;
+      }),
+    noteAnswer(answered) {
+      step.answered ??= answered;
+    },
+    save: () => inTurn(async () => void (await save())),
+    saveIfHeadMoved: () =>
+      inTurn(async () => {
+        if ((await readPosition()) !== sent.position) await save();
+      }),
+    afterStep: (completed) =>
+      inTurn(async () => {
+        step.completed = completed;
+        await removeStaleLocks(worktree);
+        await returnToBranch(worktree);
+        const { head, digest } = await save();
+        if (await rescueStrays(worktree, head))
+          transcript.notice(
+            "warning",
+            "The agent left commits off the task's branch. They are kept, and the next turn is offered them.",
+          );
+        await worktree.remember({ clean: true, conversation: digest });
+      }),
+  };
+}

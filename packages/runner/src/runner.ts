@@ -1,0 +1,150 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { hostname } from "node:os";
+import { messageOf } from "@lazy/core/errors";
+import { HELLO_EVERY_MS, type RunnerServer } from "@lazy/core/runner/protocol";
+import { findSandboxProblem } from "@lazy/sandbox/self-test";
+import type { Logger } from "pino";
+import type { RunnerContext } from "./context";
+import type { Programs } from "./harnesses/harness";
+import { createLanes } from "./lanes";
+import { createRepeat, pause } from "./repeat";
+import { executeRun } from "./run/execute-run";
+import { takeRunnerFolder } from "./runner-folder";
+import { evictWorktree } from "./worktree/evict";
+import { listWorktrees } from "./worktree/folder";
+
+const HELLO_RETRY_MS = 250;
+/** How long a stopping runner tries to save and report. What it cannot save stays in the worktree. */
+const STOP_MS = 6500;
+
+export type RunnerOptions = {
+  server: RunnerServer;
+  serverUrl: string;
+  token: string;
+  /** The runner keeps `worktrees/`, `mirrors/`, `scratch/` and `runner-id` here. */
+  dir: string;
+  slots: number;
+  logger: Logger;
+  programs: Programs;
+  /** Host folders that no sandbox may see, besides `dir`. */
+  hidden?: string[];
+  /** The most that one sandbox may use. */
+  memoryBytes?: number;
+  /** Told whether the runner would claim a run if it were rung, each time that this changes. At first it would not. */
+  onAvailable?(available: boolean): void;
+};
+
+export type Runner = {
+  /** Says that a run may be queued. */
+  ring(): void;
+  /** Kills its agents, saves their work and reports their turns as crashed. */
+  stop(): Promise<void>;
+};
+
+export function startRunner(options: RunnerOptions): Runner {
+  const { server, slots, logger } = options;
+  const { dir, id: runner_id, release } = takeRunnerFolder(options.dir);
+  const stopping = new AbortController();
+  const deadline = new AbortController();
+  setMaxListeners(0, stopping.signal, deadline.signal);
+  let hellos = 0;
+  let problem: string | null | undefined;
+  const context: RunnerContext = {
+    ...options,
+    serverUrl: options.serverUrl.replace(/\/+$/, ""),
+    dir,
+    hidden: [options.dir, ...(options.hidden ?? [])],
+    memoryBytes: options.memoryBytes,
+    repeat: createRepeat(() => hellos, deadline.signal),
+    lanes: createLanes(),
+  };
+  const runs = new Set<Promise<void>>();
+  const evictions = new Map<string, Promise<void>>();
+
+  let wasAvailable = false;
+  function isAvailable(): boolean {
+    const available = hellos > 0 && problem === null && runs.size < slots && !stopping.signal.aborted;
+    if (available !== wasAvailable) options.onAvailable?.(available);
+    wasAvailable = available;
+    return available;
+  }
+
+  async function claimWhileFree(): Promise<void> {
+    while (isAvailable()) {
+      const claim = { runner_id, claim_key: randomUUID() };
+      const assignment = await context.repeat(() => server.claim(claim), stopping.signal);
+      if (!assignment) return;
+      const run = executeRun(context, assignment, stopping.signal).then((outcome) => {
+        if (outcome?.kind === "failed" && outcome.cause === "no_sandbox") problem = outcome.detail;
+        runs.delete(run);
+        ring();
+      });
+      runs.add(run);
+    }
+  }
+
+  let isRung = false;
+  function ring(): void {
+    if (isRung) return;
+    isRung = true;
+    void context.lanes("claims", async () => {
+      isRung = false;
+      await claimWhileFree().catch((err) => logger.warn({ err }, "Could not claim a run"));
+    });
+  }
+
+  async function sayHello(): Promise<void> {
+    const worktrees = await listWorktrees(dir);
+    const task_ids = [...worktrees.keys()].slice(0, 10_000);
+    const answer = await server.hello({
+      runner_id,
+      name: hostname(),
+      slots,
+      sandbox_problem: problem ?? null,
+      task_ids,
+    });
+    if (hellos++ === 0) logger.info({ runner_id, slots }, "Connected to the server");
+    if (isAvailable() && answer.has_queued_runs) ring();
+    for (const id of answer.finished_task_ids) {
+      const folder = worktrees.get(id);
+      if (!folder || evictions.has(id) || problem || stopping.signal.aborted) continue;
+      const eviction = evictWorktree(context, folder)
+        .catch((err) => logger.warn({ err, folder }, "Could not remove a finished task's worktree"))
+        .finally(() => evictions.delete(id));
+      evictions.set(id, eviction);
+    }
+  }
+
+  async function keepInTouch(): Promise<void> {
+    let lastFailure: string | null = null;
+    let testedAt = 0;
+    while (!stopping.signal.aborted) {
+      if (problem !== null && Date.now() - testedAt >= HELLO_EVERY_MS / 2) {
+        const found = await findSandboxProblem();
+        if (found && found !== problem) logger.error(found);
+        if (!found && problem) logger.info("The sandbox works now");
+        [problem, testedAt] = [found, Date.now()];
+      }
+      const failure = await sayHello().then(() => null, messageOf);
+      if (failure && failure !== lastFailure)
+        logger[hellos > 0 ? "warn" : "info"](
+          { cause: failure },
+          `Waiting for the server at ${context.serverUrl}`,
+        );
+      lastFailure = failure;
+      await pause(failure ? HELLO_RETRY_MS * (hellos > 0 ? 4 : 1) : HELLO_EVERY_MS, stopping.signal);
+    }
+  }
+  const inTouch = keepInTouch();
+
+  async function stop(): Promise<void> {
+    stopping.abort();
+    const finishing = context.lanes("claims", () => Promise.all([inTouch, ...runs, ...evictions.values()]));
+    await Promise.race([finishing, pause(STOP_MS, deadline.signal)]);
+    deadline.abort();
+    release();
+  }
+  let stopped: Promise<void> | undefined;
+  return { ring, stop: () => (stopped ??= stop()) };
+}

@@ -1,0 +1,81 @@
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import type { Assignment } from "@lazy/core/runner/protocol";
+import { makeSandboxFolder, removeSandboxFolder } from "@lazy/sandbox/folders";
+import { type Mount, SANDBOX_HOME } from "@lazy/sandbox/sandbox";
+import { WORKSPACE } from "../box";
+
+/** The part of an assignment that concerns git. It holds no secret. */
+export type Job = Pick<Assignment, "lease" | "project" | "task" | "turn" | "branch" | "loose" | "rescues">;
+
+/** What the runner remembers of a worktree. It lies beside the worktree, out of the agent's reach. */
+export type WorktreeState = {
+  /** The last run to use it. */
+  job: Job;
+  /** The saves that it grew from: the last one, and one whose answer never came. */
+  continues: string[];
+  /** What the server is known to have of it, as a save or a rescue. */
+  kept: string;
+  /** No agent has run in it since all was saved. */
+  clean: boolean;
+  /** The digest of the archive that the agent's home matches. */
+  conversation: string | null;
+  /** Tips of the agent's other branches that have been dealt with. */
+  strays: string[];
+};
+
+export function saveKey({ head, loose }: { head: string; loose: { commit: string } | null }): string {
+  return `${head}+${loose?.commit ?? ""}`;
+}
+
+export function worktreeFolder(dir: string, { project, task }: Job): string {
+  return join(dir, "worktrees", project.id, task.id);
+}
+
+/** Each task's folder, by the task's id. */
+export async function listWorktrees(dir: string): Promise<Map<string, string>> {
+  const list = async (folder: string) =>
+    (await readdir(folder).catch(() => []))
+      .filter((name) => /^[0-9a-f-]{36}$/.test(name))
+      .map((name) => join(folder, name));
+  const tasks = await Promise.all((await list(join(dir, "worktrees"))).map(list));
+  return new Map(tasks.flat().map((folder) => [basename(folder), folder]));
+}
+
+export function worktreeMounts(folder: string): Mount[] {
+  return Object.entries({ work: WORKSPACE, home: SANDBOX_HOME, tmp: "/tmp" }).map(([name, target]) => ({
+    source: join(folder, name),
+    target,
+    writable: true,
+  }));
+}
+
+export async function makeFolders(folder: string): Promise<void> {
+  await removeSandboxFolder(join(folder, "tmp"));
+  for (const { source } of worktreeMounts(folder)) await makeSandboxFolder(source);
+}
+
+/** Moves a worktree whose work cannot be read or sent to where nothing removes it. */
+export async function setAside(dir: string, folder: string): Promise<string> {
+  await mkdir(join(dir, "set-aside"), { recursive: true, mode: 0o700 });
+  const name = join("set-aside", `${basename(folder)}-${Date.now()}`);
+  await rename(folder, join(dir, name));
+  return name;
+}
+
+/** Null if the worktree was never finished, and so holds no work. */
+export async function readState(folder: string): Promise<WorktreeState | null> {
+  try {
+    return JSON.parse(await readFile(join(folder, "state.json"), "utf8"));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
+    throw error;
+  }
+}
+
+export async function writeState(folder: string, state: WorktreeState | null): Promise<void> {
+  const path = join(folder, "state.json");
+  if (!state) return rm(path, { force: true });
+  await writeFile(`${path}.new`, JSON.stringify(state));
+  await rename(`${path}.new`, path);
+}

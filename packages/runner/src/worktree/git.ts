@@ -1,0 +1,81 @@
+import { type Box, type ExecOptions, WORKSPACE } from "../box";
+import { gitEnvironment, QUIET_GIT } from "../git/host-git";
+
+export const MIRROR = "/lazy/mirror.git";
+export const AGENT_GIT_DIR = `${WORKSPACE}/.git`;
+export const SNAPSHOT_INDEX = `${AGENT_GIT_DIR}/lazy-index`;
+const OWN_GIT_DIR = "/lazy/git";
+
+/** Read-only files in the sandbox. The first two make a repository that no agent can configure. */
+export const GIT_FILES = {
+  [`${OWN_GIT_DIR}/HEAD`]: "ref: refs/heads/none\n",
+  [`${OWN_GIT_DIR}/refs/.keep`]: "",
+  "/etc/gitconfig": `[safe]\n\tdirectory = ${MIRROR}\n`,
+};
+
+const SHARED = {
+  ...gitEnvironment({ ...QUIET_GIT, "core.excludesFile": `${AGENT_GIT_DIR}/info/exclude` }),
+  GIT_WORK_TREE: WORKSPACE,
+};
+const OWN = {
+  ...SHARED,
+  GIT_DIR: OWN_GIT_DIR,
+  GIT_OBJECT_DIRECTORY: `${AGENT_GIT_DIR}/objects`,
+  GIT_INDEX_FILE: SNAPSHOT_INDEX,
+};
+
+export type Person = { name: string; email: string };
+const LAZY: Person = { name: "Lazy", email: "lazy@localhost" };
+
+export function identityEnvironment({ name, email }: Person): Record<string, string> {
+  return {
+    GIT_AUTHOR_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_COMMITTER_NAME: name,
+    GIT_COMMITTER_EMAIL: email,
+  };
+}
+
+export function asSha(text: string): string {
+  if (!/^[0-9a-f]{40}$/.test(text)) throw new Error("git gave no object id in the worktree.");
+  return text;
+}
+
+export type NewCommit = { tree: string; parents: string[]; message: string; author?: Person; date?: string };
+
+/** Lazy's git inside the sandbox. */
+export type WorktreeGit = {
+  /** For refs, in the agent's repository. Such commands run no filter or merge driver. */
+  refs(args: string[], options?: ExecOptions): Promise<string>;
+  /** For files and objects: on the agent's objects, but under none of its configuration. */
+  own(args: string[], options?: ExecOptions): Promise<string>;
+  isAncestor(older: string, newer: string): Promise<boolean>;
+  /** If `ok` is false, the tree holds conflict markers. */
+  merge(ours: string, theirs: string): Promise<{ ok: boolean; tree: string }>;
+  /** The same input gives the same commit, so unchanged work is not saved twice. */
+  commit(commit: NewCommit): Promise<string>;
+};
+
+export function worktreeGit(box: Box): WorktreeGit {
+  const run = (env: Record<string, string>, args: string[], options?: ExecOptions) =>
+    box.exec(["git", ...args], { ...options, env: { ...env, ...options?.env } });
+  const text = ({ output }: { output: string }) => output.replace(/\n$/, "");
+  const own: WorktreeGit["own"] = (args, options) => run(OWN, args, options).then(text);
+  return {
+    own,
+    refs: (args, options) => run({ ...SHARED, GIT_DIR: AGENT_GIT_DIR }, args, options).then(text),
+    isAncestor: async (older, newer) =>
+      (await run(OWN, ["merge-base", "--is-ancestor", older, newer], { mayDecline: true })).ok,
+    async merge(ours, theirs) {
+      const args = ["merge-tree", "--write-tree", "--allow-unrelated-histories", ours, theirs];
+      const { ok, output } = await run(OWN, args, { mayDecline: true });
+      return { ok, tree: asSha(output.slice(0, 40)) };
+    },
+    async commit({ tree, parents, message, author = LAZY, date = "946684800 +0000" }) {
+      const env = { ...identityEnvironment(author), GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+      return asSha(
+        await own(["commit-tree", tree, ...parents.flatMap((p) => ["-p", p]), "-m", message], { env }),
+      );
+    },
+  };
+}

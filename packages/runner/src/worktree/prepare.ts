@@ -1,0 +1,92 @@
+import { messageOf } from "@lazy/core/errors";
+import type { Mount } from "@lazy/sandbox/sandbox";
+import type { RunnerContext } from "../context";
+import { findLfsRule, mirrorPath, updateMirror } from "../git/mirror";
+import { connectRemote } from "../git/remote";
+import { Failure, isNoSandbox } from "../run/outcomes";
+import { checkOut, initRepository, removeStaleLocks } from "./check-out";
+import {
+  type Job,
+  readState,
+  saveKey,
+  setAside,
+  type WorktreeState,
+  worktreeFolder,
+  writeState,
+} from "./folder";
+import { inspect } from "./inspect";
+import { rescueUnsaved } from "./rescue";
+import { openWorktree, type Worktree } from "./worktree";
+
+export type Preparation = { programs: Mount[]; signal: AbortSignal; warn(text: string): void };
+
+/** Runs `work`, and closes the worktree if that fails. */
+async function using(worktree: Worktree, work: (worktree: Worktree) => Promise<unknown>): Promise<Worktree> {
+  try {
+    await work(worktree);
+    return worktree;
+  } catch (error) {
+    await worktree.close();
+    throw error;
+  }
+}
+
+async function updateRefs({ git, checkpoint, job, targetTip }: Worktree): Promise<void> {
+  await checkpoint.bringIn(job.rescues);
+  const target = targetTip ? [{ ref: `refs/remotes/origin/${job.branch.target}`, commit: targetTip }] : [];
+  const updates = [...target, ...job.rescues].map(({ ref, commit }) => `update ${ref}\0${commit}\0\0`);
+  await git.refs(["update-ref", "-z", "--stdin"], { stdin: updates.join("") });
+}
+
+/** Opens the task's worktree as the server last saved it, or with more: never with less than it held. */
+export async function prepareWorktree(
+  context: RunnerContext,
+  assigned: Job,
+  how: Preparation,
+): Promise<Worktree> {
+  const { lease, project, task, turn, branch, loose, rescues } = assigned;
+  const job = { lease, project, task, turn, branch, loose, rescues };
+  const folder = worktreeFolder(context.dir, job);
+  const mirror = mirrorPath(context.dir, project.id);
+  const remote = connectRemote(context, job, how.signal);
+  await updateMirror(context, mirror, remote, branch);
+  const lfsRule = await findLfsRule(mirror, branch.head);
+  if (lfsRule) {
+    const detail = `This repository uses Git LFS (see ${lfsRule}), which Lazy cannot carry: an agent would replace pointers with raw files. Use a repository without LFS.`;
+    throw new Failure("unsupported_repository", detail);
+  }
+
+  const onServer = saveKey({ head: branch.head, loose });
+  const open = (state: WorktreeState) =>
+    openWorktree(context, job, { remote, state, programs: how.programs });
+  let conversation: string | null = null;
+  try {
+    const old = await readState(folder);
+    if (old?.continues.includes(onServer)) {
+      return await using(await open(old), async (warm) => {
+        await removeStaleLocks(warm);
+        await inspect(warm);
+        await updateRefs(warm);
+        await warm.remember({ job, continues: [onServer] });
+      });
+    }
+    if (old && !old.clean) await (await using(await open({ ...old, job }), rescueUnsaved)).close();
+    conversation = old?.conversation ?? null;
+  } catch (error) {
+    if (how.signal.aborted || isNoSandbox(error)) throw error;
+    const place = await setAside(context.dir, folder);
+    how.warn(
+      `The last worktree could not be used (${messageOf(error)}). It was moved to ${place} in the runner's folder, and this turn starts from the last save.`,
+    );
+  }
+
+  await writeState(folder, null);
+  const state = { job, continues: [onServer], kept: onServer, clean: true, conversation, strays: [] };
+  return using(await open(state), async (cold) => {
+    await initRepository(cold);
+    await cold.checkpoint.bringIn(loose ? [loose] : []);
+    await checkOut(cold, branch.head, loose?.commit);
+    await updateRefs(cold);
+    await cold.remember({});
+  });
+}
