@@ -11,12 +11,8 @@ export function mirrorPath(dir: string, projectId: string): string {
   return join(dir, "mirrors", `${projectId}.git`);
 }
 
-export function findTip(mirror: string, branch: string): Promise<string | null> {
-  return hostGit(mirror, ["show-ref", "--verify", "--hash", `refs/heads/${branch}`]).catch(() => null);
-}
-
 /** A killed fetch can leave a commit without its files, so only one that a branch leads to counts. */
-async function hasCommit(mirror: string, commit: string): Promise<boolean> {
+export async function hasCommit(mirror: string, commit: string): Promise<boolean> {
   return Boolean(await hostGit(mirror, ["for-each-ref", "--count=1", "--contains", commit]).catch(() => ""));
 }
 
@@ -26,7 +22,7 @@ async function removeStaleLocks(mirror: string): Promise<void> {
     await rm(join(mirror, lock), { force: true });
 }
 
-/** Sees to it that the mirror has the branch's head and its target. */
+/** Sees to it that the mirror has the branch's head and its target's. */
 export function updateMirror(
   context: RunnerContext,
   mirror: string,
@@ -40,7 +36,7 @@ export function updateMirror(
       await hostGit(`${mirror}.new`, ["init", "-q", "--bare", "--template=", "--shared=0644"]);
       await rename(`${mirror}.new`, mirror);
     }
-    if ((await hasCommit(mirror, branch.head)) && (await findTip(mirror, branch.target))) return;
+    if ((await hasCommit(mirror, branch.head)) && (await hasCommit(mirror, branch.target_head))) return;
     await removeStaleLocks(mirror);
     await remote.fetch(mirror, ["+refs/heads/*:refs/heads/*"]);
   });

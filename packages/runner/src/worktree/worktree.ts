@@ -4,7 +4,7 @@ import type { Mount } from "@lazy/sandbox/sandbox";
 import { type Box, createBox } from "../box";
 import type { RunnerContext } from "../context";
 import { type Checkpoint, openCheckpoint } from "../git/checkpoint";
-import { findTip, mirrorPath } from "../git/mirror";
+import { hasCommit, mirrorPath } from "../git/mirror";
 import type { Remote } from "../git/remote";
 import {
   type Job,
@@ -57,7 +57,8 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
     memoryBytes: context.memoryBytes,
   });
   const git = worktreeGit(box);
-  const targetTip = await findTip(mirror, job.branch.target);
+  // The target may have been force-pushed since the claim.
+  const targetTip = (await hasCommit(mirror, job.branch.target_head)) ? job.branch.target_head : null;
   const checkpoint = await openCheckpoint({
     path: join(scratch, "checkpoint.git"),
     mirror,

@@ -1,0 +1,186 @@
+import { once } from "node:events";
+import { createServer, type RequestListener, request } from "node:http";
+import { type AddressInfo, createServer as createTcpServer, type Server } from "node:net";
+import { text } from "node:stream/consumers";
+import type { Outcome } from "@lazy/core/runner/protocol";
+import type { Script } from "@lazy/sample/scripted-model";
+import { startModelServer } from "@lazy/testkit/model-server";
+import { expect, onTestFinished, test } from "vitest";
+import { createRepeat } from "../repeat";
+import { createGateway, type Route } from "./gateway";
+import { mcpRoute } from "./mcp-route";
+import { createMeter } from "./meter";
+import { modelRoutes } from "./model-route";
+
+const KEY = "sk-test-0123456789abcdef";
+const question = (more = {}) =>
+  JSON.stringify({ model: "m", messages: [{ role: "user", content: "Hi" }], ...more });
+
+async function listen(server: Server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return (server.address() as AddressInfo).port;
+}
+const serve = async (listener: RequestListener) => `http://127.0.0.1:${await listen(createServer(listener))}`;
+
+/** Calls the gateway as an agent would. Unlike `fetch`, this sends the path exactly as it is spelt. */
+async function agentOf(routes: Route[]) {
+  const port = await listen(createTcpServer(createGateway(routes).serve));
+  return async (path: string, body: string | Buffer = question(), headers = {}, method = "POST") => {
+    const [answer] = await once(
+      request({ host: "127.0.0.1", port, path, method, headers }).end(body),
+      "response",
+    );
+    return { status: answer.statusCode, headers: answer.headers, body: await text(answer) };
+  };
+}
+
+async function modelGateway(endpoint: string, more: { pinned_address?: string; patienceMs?: number } = {}) {
+  const failures: Outcome[] = [];
+  const meter = createMeter();
+  const access = {
+    kind: "anthropic" as const,
+    endpoint,
+    key: KEY,
+    pinned_address: more.pinned_address ?? null,
+  };
+  const call = await agentOf(
+    modelRoutes(access, { meter, onFailure: (failure) => failures.push(failure), ...more }),
+  );
+  return { call, failures, meter };
+}
+
+async function model(script: Script = () => ({ text: "Hello" })) {
+  const server = await startModelServer({ key: KEY, script });
+  onTestFinished(server.close);
+  return server;
+}
+
+test("the real key replaces the agent's, and its other credentials do not pass", async () => {
+  const server = await model();
+  const { call } = await modelGateway(server.url);
+  const headers = {
+    "x-api-key": "dummy",
+    authorization: "Bearer x",
+    cookie: "a=b",
+    "anthropic-version": "2023-06-01",
+  };
+  expect((await call("/v1/messages?beta=true&other=1", question(), headers)).status).toBe(200);
+  expect(server.requests).toMatchObject([
+    { path: "/v1/messages?beta=true", headers: { "x-api-key": KEY, "anthropic-version": "2023-06-01" } },
+  ]);
+  expect(server.requests[0].headers).not.toHaveProperty("authorization");
+  expect(server.requests[0].headers).not.toHaveProperty("cookie");
+});
+
+test("only the listed paths reach the model API", async () => {
+  const server = await model();
+  const { call } = await modelGateway(server.url);
+  for (const path of [
+    "/v1/files",
+    "/v1/messages/batches",
+    "/v1/messages/../files",
+    `${server.url}/v1/messages`,
+  ])
+    expect((await call(path)).status, path).toBe(404);
+  expect((await call("/v1/messages", "", {}, "DELETE")).status).toBe(405);
+  expect((await call("/v1/messages", Buffer.alloc(33 * 2 ** 20))).status).toBe(413);
+  expect(server.requests).toEqual([]);
+  expect((await call("/v1/models", "", {}, "GET")).status).toBe(200);
+});
+
+test("usage is counted per model, from plain and streamed replies, and not for counting tokens", async () => {
+  const { call, meter } = await modelGateway((await model()).url);
+  const { usage } = JSON.parse((await call("/v1/messages", question({ model: "a" }))).body);
+  await call("/v1/messages", question({ model: "b", stream: true }));
+  await call("/v1/messages", question({ model: "b", stream: true }));
+  await call("/v1/messages/count_tokens");
+  expect(usage.output_tokens).toBeGreaterThan(1);
+  expect(meter.total()).toMatchObject([
+    {
+      model: "a",
+      requests: 1,
+      output_tokens: usage.output_tokens,
+      cache_write_tokens: usage.cache_creation_input_tokens,
+    },
+    { model: "b", requests: 2, input_tokens: 2 * usage.input_tokens, output_tokens: 2 * usage.output_tokens },
+  ]);
+});
+
+test.each([
+  [401, "invalid x-api-key", "bad_key"],
+  [403, "Not allowed", "bad_key"],
+  [400, "Your credit balance is too low to access the Anthropic API.", "no_credit"],
+  [404, "model: nope", "unknown_model"],
+  [400, "prompt is too long", undefined],
+  [429, "Slow down", undefined],
+  [529, "Overloaded", undefined],
+])("a %i that says %j ends the turn as %s", async (status, message, cause) => {
+  const { call, failures } = await modelGateway((await model(() => ({ status, message }))).url);
+  expect((await call("/v1/messages")).status).toBe(status);
+  expect(failures).toEqual(
+    cause ? [{ kind: "failed", cause, detail: expect.stringContaining(message) }] : [],
+  );
+});
+
+test.each([200, 401])(
+  "a key that the endpoint echoes with a %i reaches neither the agent nor the outcome",
+  async (status) => {
+    const endpoint = await serve((_, response) =>
+      response.writeHead(status, { "request-id": KEY }).end(`Bad key ${KEY}!`),
+    );
+    const { call, failures } = await modelGateway(endpoint);
+    const answer = await call("/v1/messages");
+    expect(answer.body).toBe("Bad key [key]!");
+    expect(JSON.stringify([answer, failures])).not.toContain(KEY);
+  },
+);
+
+test("a redirect is neither followed nor passed on", async () => {
+  const elsewhere = await model();
+  const location = `${elsewhere.url}/v1/messages`;
+  const { call, failures } = await modelGateway(
+    await serve((_, response) => response.writeHead(307, { location }).end()),
+  );
+  const answer = await call("/v1/messages");
+  expect([answer.status, answer.headers.location, elsewhere.requests]).toEqual([502, undefined, []]);
+  expect(failures).toMatchObject([{ cause: "model_unreachable" }]);
+});
+
+test("a pinned address is used in place of DNS", async () => {
+  const server = await model();
+  const host = `model.invalid:${new URL(server.url).port}`;
+  const { call } = await modelGateway(`http://${host}`, { pinned_address: "127.0.0.1" });
+  expect((await call("/v1/messages")).status).toBe(200);
+  expect(server.requests[0].headers.host).toBe(host);
+});
+
+test("an endpoint that hangs up ends the turn only once that has lasted", async () => {
+  const { call, failures } = await modelGateway(await serve((request) => request.socket.destroy()), {
+    patienceMs: 50,
+  });
+  expect([(await call("/v1/messages")).status, failures]).toEqual([502, []]);
+  await expect
+    .poll(() => call("/v1/messages").then(() => failures[0]))
+    .toMatchObject({ cause: "model_unreachable" });
+});
+
+test("a tool call is saved for, sent with the turn's token alone, and repeated under one key", async () => {
+  const seen: Record<string, unknown>[] = [];
+  const serverUrl = await serve((request, response) => {
+    seen.push({ ...request.headers, saves });
+    if (seen.length === 1) request.socket.destroy();
+    else response.writeHead(seen.length === 2 ? 503 : 200).end("{}");
+  });
+  let saves = 0;
+  const repeat = createRepeat(() => 0, new AbortController().signal);
+  const call = await agentOf([mcpRoute({ serverUrl, repeat }, "turn-token", async () => void saves++)]);
+  const own = { authorization: "Bearer mine", "idempotency-key": "mine", "x-mine": "1" };
+  expect(await call("/mcp", '{"method":"tools/call"}', own)).toMatchObject({ status: 200, body: "{}" });
+  await call("/mcp", '{"method":"tools/list"}', own);
+
+  expect(seen).toMatchObject(Array(4).fill({ authorization: "Bearer turn-token", saves: 1 }));
+  expect(JSON.stringify(seen)).not.toContain("mine");
+  const keys = seen.map((headers) => headers["idempotency-key"]);
+  expect(keys.map((key) => key === keys[0])).toEqual([true, true, true, false]);
+});
