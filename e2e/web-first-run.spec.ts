@@ -1,0 +1,72 @@
+import { type Install, startInstall } from "@lazy/testkit/install";
+import { expect, test } from "@playwright/test";
+import { alert, button, createAccount, field, signIn, watchConsole } from "./pages/app";
+import { taskPage } from "./pages/task";
+
+const OWNER = { name: "Owner", email: "owner@example.test", password: "a long enough password" };
+
+let install: Install;
+
+test.beforeAll(async () => {
+  install = await startInstall({
+    env: { LAZY_ADMIN_EMAIL: undefined, LAZY_ADMIN_PASSWORD: undefined, LAZY_ADMIN_TOKEN: undefined },
+  });
+});
+
+test.afterAll(() => install?.stop());
+
+test("a first run goes from the set-up link to an accepted sample task, with no key", async ({
+  page,
+  playwright,
+}) => {
+  const errors = watchConsole(page);
+  const task = taskPage(page);
+  const [link] = await install.untilOutput(/http:\S+\/setup\?token=[\w-]+/);
+
+  await page.goto(install.url);
+  await expect(page.getByRole("heading", { name: "Lazy is not set up yet" })).toBeVisible();
+
+  await page.goto(link);
+  await createAccount(page, { ...OWNER, password: "short" });
+  await expect(alert(page)).toContainText("10 characters");
+  await expect(field(page, "Email")).toHaveValue(OWNER.email);
+  await createAccount(page, OWNER);
+
+  await expect(page.getByRole("region", { name: "Set up your team" })).toContainText("1 of 4 done");
+  await button(page, "Try the sample project").click();
+  await expect(task.status).toHaveText("Ready for review");
+  await expect(page.getByRole("navigation", { name: "Breadcrumb" })).toContainText("Scripted");
+  await expect(page.getByRole("region", { name: "Report" })).toContainText("always add up to the bill");
+
+  await page.keyboard.press("3");
+  await expect(task.file("src/split.js")).toContainText("const leftOver = cents % people;");
+  await task.accept();
+  await expect(page.getByText(/Landed on main as [0-9a-f]{7}/)).toBeVisible();
+
+  await test.step("the link is spent, and signing out ends the session on the server", async () => {
+    await page.goto(link);
+    await expect(page.getByRole("heading", { name: "Lazy is already set up" })).toBeVisible();
+
+    const copy = await playwright.request.newContext({ storageState: await page.context().storageState() });
+    const whoAmI = async () => (await copy.get(`${install.url}/api/trpc/account.me`)).status();
+    expect(await whoAmI()).toBe(200);
+    await page.goto(`${install.url}/account`);
+    await button(page, "Sign out").click();
+    await expect(page.getByRole("heading", { name: "Sign in to Lazy" })).toBeVisible();
+    expect(await whoAmI()).toBe(401);
+    await copy.dispose();
+  });
+
+  await test.step("a wrong password is refused, and the right one works at 127.0.0.1 too", async () => {
+    await field(page, "Email").fill(OWNER.email);
+    await field(page, "Password").fill("not the password");
+    await button(page, "Sign in").click();
+    await expect(alert(page)).toContainText("do not match an account");
+
+    await signIn(page, { ...OWNER, url: `http://127.0.0.1:${install.port}/default/sample?all` });
+    await expect(page).toHaveURL(`http://127.0.0.1:${install.port}/default/sample?all`);
+    await expect(page.getByRole("region", { name: "Finished" })).toContainText("Accepted");
+  });
+
+  expect(errors).toEqual([]);
+});
