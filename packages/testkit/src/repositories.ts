@@ -1,0 +1,52 @@
+import { execFile } from "node:child_process";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+
+/** A path with null is deleted. */
+export type Files = Record<string, string | Uint8Array | null>;
+
+/** Selects the `command` harness, so that a project needs no model key. */
+export function commandAgent(...command: string[]): string {
+  return `[agent]\nagent_id = "script"\n\n[agents.script]\nharness = "command"\ncommand = ${JSON.stringify(command)}\n`;
+}
+
+/** Git as a person would run it, but with none of this machine's configuration. */
+export async function git(cwd: string, ...args: string[]): Promise<string> {
+  const identity = ["-c", "user.name=Maintainer", "-c", "user.email=maintainer@example.test"];
+  const env = {
+    PATH: process.env.PATH,
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_TERMINAL_PROMPT: "0",
+  };
+  const { stdout } = await promisify(execFile)("git", [...identity, ...args], {
+    cwd,
+    env,
+    maxBuffer: 2 ** 27,
+  });
+  return stdout.replace(/\n$/, "");
+}
+
+export async function writeFiles(folder: string, files: Files): Promise<void> {
+  for (const [path, content] of Object.entries(files)) {
+    const file = join(folder, path);
+    await mkdir(dirname(file), { recursive: true });
+    await (content === null ? rm(file) : writeFile(file, content));
+  }
+}
+
+export async function commitFiles(folder: string, files: Files, message = "Change files"): Promise<string> {
+  await writeFiles(folder, files);
+  await git(folder, "add", "--force", "--", ...Object.keys(files));
+  await git(folder, "commit", "--quiet", "--message", message);
+  return git(folder, "rev-parse", "HEAD");
+}
+
+/** A checked-out repository in a new folder under `parent`. With no files it has no commit. */
+export async function createRepository(parent: string, files: Files, branch = "main"): Promise<string> {
+  const folder = await mkdtemp(join(parent, "repository-"));
+  await git(folder, "init", "--quiet", `--initial-branch=${branch}`);
+  if (Object.keys(files).length) await commitFiles(folder, files, "First commit");
+  return folder;
+}
