@@ -31,7 +31,10 @@ export function JoinPage(): ReactNode {
     return <Door title="This invitation did not open" about={failureOf(invitation.error).message} />;
   const { team, role } = invitation.data;
   return (
-    <Door title={`Join ${team}`} about={`You are invited to this team on Lazy, with the role ${role}.`}>
+    <Door
+      title={`Join ${team}`}
+      about={`You are invited to this team as ${/^[aeiou]/.test(role) ? "an" : "a"} ${role}.`}
+    >
       {me.data ? (
         <>
           <p className="wrap-anywhere text-center text-soft">You are signed in as {me.data.email}.</p>

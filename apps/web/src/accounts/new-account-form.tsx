@@ -25,7 +25,7 @@ export function NewAccountForm({ create }: { create: (account: Account) => Promi
         label="Name"
         name="name"
         autoComplete="name"
-        hint="Your tasks' commits carry it."
+        hint="Shown as the author of your tasks' commits."
         autoFocus
       />
       <TextField label="Email" name="email" type="email" autoComplete="username" />

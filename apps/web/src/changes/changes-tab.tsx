@@ -13,6 +13,7 @@ import { useOpenTask } from "@/tasks/open-task";
 import { Button } from "@/ui/button";
 import { EmptyState } from "@/ui/empty-state";
 import { Segments } from "@/ui/segments";
+import { useMedia } from "@/ui/use-media";
 import { FileChange, fileAnchor } from "./file-change";
 import { FileList } from "./file-list";
 import { LineCounts } from "./line-counts";
@@ -22,6 +23,7 @@ const FILES_AT_ONCE = 50;
 function Files({ base, head, files }: { base: string; head: string; files: ChangedFile[] }) {
   const { setReadHead } = useOpenTask();
   const [layout, setLayout] = useKept("diff-layout");
+  const roomy = useMedia("(width >= 40rem)");
   const [from, setFrom] = useState(0);
   useEffect(() => setReadHead(head), [head, setReadHead]);
 
@@ -40,7 +42,7 @@ function Files({ base, head, files }: { base: string; head: string; files: Chang
         <div className="flex h-12 items-center gap-3">
           <h2 className="font-medium">{plural(files.length, "file")} changed</h2>
           <LineCounts additions={total("additions")} deletions={total("deletions")} />
-          <span className="ml-auto flex">
+          <span className="ml-auto flex max-sm:hidden">
             <Segments
               label="Diff layout"
               options={{ unified: "Unified", split: "Split" }}
@@ -49,9 +51,15 @@ function Files({ base, head, files }: { base: string; head: string; files: Chang
             />
           </span>
         </div>
-        <div className="flex flex-col gap-3">
+        <div className="flex flex-col gap-3 max-sm:-mx-4">
           {shown.map((file) => (
-            <FileChange key={file.path} base={base} head={head} file={file} split={layout === "split"} />
+            <FileChange
+              key={file.path}
+              base={base}
+              head={head}
+              file={file}
+              split={roomy && layout === "split"}
+            />
           ))}
         </div>
         {files.length > FILES_AT_ONCE && (

@@ -1,21 +1,15 @@
 import { DiffModeEnum, DiffView } from "@git-diff-view/react";
-import { type ReactNode, useMemo, useSyncExternalStore } from "react";
+import { type ReactNode, useMemo } from "react";
 import { Contained } from "@/ui/contained";
+import { useMedia } from "@/ui/use-media";
 import "@git-diff-view/react/styles/diff-view-pure.css";
 import "./diff.css";
 
 /** Past these a table of highlighted lines would freeze the page, so the patch shows as plain text. */
 const RICH = { lines: 5000, lineChars: 10_000 };
 
-const darkness = matchMedia("(prefers-color-scheme: dark)");
-
-function onThemeChange(notify: () => void): () => void {
-  darkness.addEventListener("change", notify);
-  return () => darkness.removeEventListener("change", notify);
-}
-
 export function Diff({ path, patch, split }: { path: string; patch: string; split: boolean }): ReactNode {
-  const dark = useSyncExternalStore(onThemeChange, () => darkness.matches);
+  const dark = useMedia("(prefers-color-scheme: dark)");
   const data = useMemo(() => {
     const lines = patch.split("\n");
     // A file that became a symlink, or the reverse, is two patches in one, which the viewer cannot show.

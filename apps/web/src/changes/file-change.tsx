@@ -22,7 +22,7 @@ export function FileChange(props: Props): ReactNode {
       <section
         id={fileAnchor(file.path)}
         aria-label={file.path}
-        className="scroll-mt-3 overflow-clip rounded-lg border"
+        className="scroll-mt-3 overflow-clip border-y sm:rounded-lg sm:border"
       >
         <header className="sticky top-0 z-10 flex items-center gap-2 bg-inset py-1 pr-1 pl-2.5">
           <Collapsible.Trigger className="group flex min-w-0 flex-1 items-center gap-2 text-left">

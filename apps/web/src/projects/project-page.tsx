@@ -1,6 +1,6 @@
 "use client";
 
-import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, type QueryFilters, useQuery, useQueryClient } from "@tanstack/react-query";
 import { ListTodo, Plus } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
@@ -27,10 +27,15 @@ function ProjectTasks({ project }: { project: Project }) {
   const tasks = useQuery(
     trpc.tasks.list.queryOptions({ ...input, all }, { placeholderData: keepPreviousData }),
   );
-  const refresh = () => {
-    void queries.invalidateQueries(trpc.tasks.list.queryFilter(input));
-    void queries.invalidateQueries(trpc.projects.get.queryFilter(input));
-  };
+  const refresh = () =>
+    [trpc.tasks.list.queryFilter(input), trpc.projects.get.queryFilter(input)].map(
+      async (filter: QueryFilters) => {
+        // A read already under way may miss this change. Cancelling it instead would starve a busy project's list.
+        const reread = () => queries.invalidateQueries(filter, { cancelRefetch: false });
+        if (queries.isFetching(filter)) await reread();
+        await reread();
+      },
+    );
   const connection = useLive((handlers) =>
     client.projects.live.subscribe(input, { ...handlers, onData: refresh }),
   );
@@ -55,6 +60,7 @@ function ProjectTasks({ project }: { project: Project }) {
           onChange={(next) => history.replaceState(null, "", next === "all" ? "?all" : location.pathname)}
         />
         <div className="flex min-w-0 items-center gap-1 text-faint text-xs">
+          <span className="mr-1">Clone</span>
           <code className="truncate">{project.clone_url}</code>
           <CopyButton what="clone URL" text={project.clone_url} />
         </div>

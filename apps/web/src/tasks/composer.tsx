@@ -10,6 +10,8 @@ import { Kbd, modEnter, useKey } from "@/ui/keys";
 import { Drafts } from "./drafts";
 import { useOpenTask } from "./open-task";
 
+const CARRY_ON = "Continue where you left off.";
+
 export function Composer(): ReactNode {
   const { task, which, refresh } = useOpenTask();
   const box = useRef<HTMLTextAreaElement>(null);
@@ -35,6 +37,7 @@ export function Composer(): ReactNode {
   // Unsent words stay in view even once the task has finished.
   if (!sendable && !running && !text && otherDrafts.length === 0) return null;
 
+  const cutShort = sendable && task.ending !== "final" && task.ending !== "undeclared";
   const edit = (draft: { id: string; text: string }) => {
     setText(text ? `${text}\n\n${draft.text}` : draft.text);
     setDraftId(draft.id);
@@ -49,7 +52,7 @@ export function Composer(): ReactNode {
       onSubmit={submit}
     >
       <Drafts drafts={otherDrafts} onEdit={edit} />
-      {text && <Failure title="Not sent. Your text is kept." error={send.error} />}
+      <Failure title="Not sent. The text is kept." error={send.error} />
       <div className="flex items-end gap-2 rounded-lg border border-edge p-1.5 has-[textarea:focus]:border-accent has-[textarea:focus]:ring-1 has-[textarea:focus]:ring-accent">
         <textarea
           ref={box}
@@ -59,17 +62,30 @@ export function Composer(): ReactNode {
           className="field-sizing-content max-h-[35dvh] min-w-0 flex-1 resize-none self-center px-1.5 py-0.5 text-base outline-none placeholder:text-faint pointer-coarse:text-[1rem]"
           value={text}
           readOnly={send.isPending}
-          onChange={(event) => setText(event.target.value)}
+          onChange={(event) => {
+            setText(event.target.value);
+            send.reset();
+          }}
           onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
         />
-        <Button
-          type="submit"
-          tone={sendable && text.trim() ? "primary" : "plain"}
-          busy={send.isPending}
-          disabled={!sendable || !text.trim()}
-        >
-          Send <Kbd>{modEnter()}</Kbd>
-        </Button>
+        {cutShort && !text ? (
+          <Button
+            title={`Sends "${CARRY_ON}"`}
+            busy={send.isPending}
+            onClick={() => send.mutate({ ...which, feedback: CARRY_ON })}
+          >
+            Continue
+          </Button>
+        ) : (
+          <Button
+            type="submit"
+            tone={sendable && text.trim() ? "primary" : "plain"}
+            busy={send.isPending}
+            disabled={!sendable || !text.trim()}
+          >
+            Send <Kbd>{modEnter()}</Kbd>
+          </Button>
+        )}
       </div>
       {text && !sendable && (
         <p className="text-faint text-xs">

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { ArrowRight, GitBranch, GitMerge, Play, Square } from "lucide-react";
+import { ArrowRight, CircleStop, GitBranch, GitMerge, Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
@@ -19,34 +19,40 @@ export function TaskHeader(): ReactNode {
   const allowed = new Set(task.actions);
 
   return (
-    <div className="flex shrink-0 flex-col gap-3 px-4 pt-4 pb-1 md:px-6">
-      <div className="flex flex-wrap items-start gap-x-6 gap-y-3">
-        <div className="min-w-0 flex-1 basis-80">
-          <h1 title={task.goal} className="wrap-anywhere line-clamp-2 font-semibold text-lg tracking-tight">
-            {task.goal}
-          </h1>
-          <div className="mt-1 flex items-center gap-4">
-            <p role="status" aria-label="Status" className="flex font-medium">
-              <Status task={task} />
+    <div className="flex shrink-0 flex-col gap-3 px-4 pt-3 pb-1 md:px-6 md:pt-4">
+      <div className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1">
+        <h1
+          title={task.goal}
+          className="wrap-anywhere line-clamp-2 font-semibold text-base tracking-tight max-sm:col-span-2 sm:text-lg"
+        >
+          {task.goal}
+        </h1>
+        <div className="flex gap-x-4 max-sm:flex-col sm:col-start-1 sm:items-center">
+          <p role="status" aria-label="Status" className="flex font-medium">
+            <Status task={task} />
+          </p>
+          {task.branch && (
+            <p className="flex min-w-0 items-center gap-1.5 text-faint text-xs">
+              <GitBranch />
+              <code className="truncate">{task.branch}</code>
+              <ArrowRight role="img" aria-label="into" className="size-3" />
+              <code className="max-w-2/5 shrink-0 truncate">{task.target}</code>
             </p>
-            {task.branch && (
-              <p className="flex min-w-0 items-center gap-1.5 text-faint text-xs">
-                <GitBranch />
-                <code className="truncate">{task.branch}</code>
-                <ArrowRight role="img" aria-label="into" className="size-3" />
-                <code className="max-w-40 shrink-0 truncate">{task.target}</code>
-              </p>
-            )}
-          </div>
+          )}
         </div>
-        <div className="flex gap-2 empty:hidden">
+        <div className="flex gap-2 sm:col-start-2 sm:row-start-1 sm:self-start">
           {allowed.has("close") && (
             <Button hotkey="x" onClick={() => setDialog("close")}>
               Close
             </Button>
           )}
           {allowed.has("stop") && (
-            <Button icon={Square} hotkey="shift+s" busy={stop.isPending} onClick={() => stop.mutate(which)}>
+            <Button
+              icon={CircleStop}
+              hotkey="shift+s"
+              busy={stop.isPending}
+              onClick={() => stop.mutate(which)}
+            >
               Stop
             </Button>
           )}

@@ -1,11 +1,14 @@
-import { useMutation, useMutationState } from "@tanstack/react-query";
+import { useMutation, useMutationState, useQueryClient } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { useTRPC } from "@/client/trpc";
 import { useOpenTask } from "./open-task";
 
 /** Starts the open task, and follows its latest start, which the new task form may have sent. */
 export function useStart(): { start: () => void; starting: boolean; refusal: unknown } {
-  const { task, which, refresh } = useOpenTask();
-  const procedure = useTRPC().tasks.start;
+  const { task, which, path, refresh } = useOpenTask();
+  const trpc = useTRPC();
+  const mutations = useQueryClient().getMutationCache();
+  const procedure = trpc.tasks.start;
   const mutation = useMutation(procedure.mutationOptions({ onSettled: refresh }));
   const latest = useMutationState({
     filters: {
@@ -13,6 +16,20 @@ export function useStart(): { start: () => void; starting: boolean; refusal: unk
       predicate: ({ state }) => JSON.stringify(state.variables) === JSON.stringify(which),
     },
   }).at(-1);
+
+  // Whoever leaves to put a refusal right should not find it again on coming back.
+  useEffect(
+    () => () => {
+      if (`${location.pathname}/`.startsWith(`${path}/`)) return;
+      for (const refused of mutations.findAll({
+        mutationKey: trpc.tasks.start.mutationKey(),
+        status: "error",
+      }))
+        mutations.remove(refused);
+    },
+    [mutations, trpc, path],
+  );
+
   return {
     start: () => mutation.mutate(which),
     starting: latest?.status === "pending",

@@ -32,7 +32,8 @@ function stepsOf(team: Team, projects: Project[]): Step[] {
     },
     {
       title: "Create a first task",
-      done: own !== undefined && team.task_count > 0,
+      // A sample project comes with one task, which does not count.
+      done: own !== undefined && team.task_count > projects.filter((project) => project.scripted).length,
       detail: "Say what you want. The agent works on a branch of its own.",
       link: own?.can_steer ? { href: `/${own.name}/new`, name: "New task" } : undefined,
     },

@@ -53,7 +53,7 @@ export function Members({ team }: { team: Team }): ReactNode {
         <>
           <CopyBlock what="invitation link" text={invite.data.url} />
           <p className="text-faint text-xs">
-            Send this to one person. Whoever opens it joins with the role {invite.variables.role}.
+            Send this to one person. Whoever opens it joins the team ({invite.variables.role}).
           </p>
         </>
       )}

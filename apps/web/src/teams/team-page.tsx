@@ -45,7 +45,7 @@ export function TeamPage(): ReactNode {
                 }
               >
                 {projects.length > 0 && <ProjectList projects={projects} />}
-                {team.can_administer && projects.length === 0 && <SampleOffer team={team.slug} />}
+                {team.can_administer && team.task_count === 0 && <SampleOffer team={team.slug} />}
                 <Checklist team={team} projects={projects} />
               </Column>
             )}

@@ -6,6 +6,7 @@ export function useKey(key: string | undefined, act: () => void): void {
   useHotkeys(key ?? "", act, {
     enabled: key !== undefined,
     useKey: true,
+    enableOnFormTags: ["radio"],
     preventDefault: true,
     ignoreModifiers: key === "?",
     ignoreEventWhen: () => document.querySelector("[role=dialog], [role=menu]") !== null,

@@ -21,7 +21,7 @@ export function Segments<T extends string>({ label, options, value, onChange }: 
         <RadioGroup.Item
           key={option}
           value={option}
-          className="h-6 whitespace-nowrap rounded-sm px-2.5 font-medium text-soft pointer-coarse:h-8 aria-checked:bg-panel aria-checked:text-ink aria-checked:shadow-xs"
+          className="h-6 whitespace-nowrap rounded-sm px-2.5 font-medium text-soft pointer-coarse:h-8 aria-checked:bg-panel aria-checked:text-ink aria-checked:ring-1 aria-checked:ring-edge"
         >
           {name}
         </RadioGroup.Item>
