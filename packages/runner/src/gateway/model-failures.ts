@@ -19,21 +19,14 @@ function errorMessage(body: string): string {
 export function lastingFailure(status: number, body: string, hasAnswered: boolean): Outcome | null {
   const said = `(${status}: ${clip(oneLine(errorMessage(body)), 500)})`;
   if (status === 402 || (status === 400 && /credit balance/i.test(said)))
-    return failed(
-      "no_credit",
-      `The model account has no credit left ${said}. Add credit, or enter another model key.`,
-    );
-  if (status === 401 || status === 403)
-    return failed("bad_key", `The model API refused the key ${said}. Enter a working model key in Settings.`);
+    return failed("no_credit", `The model account has no credit left ${said}.`);
+  if (status === 401 || status === 403) return failed("bad_key", `The model API refused the key ${said}.`);
   if (status === 404 && !hasAnswered)
-    return failed(
-      "unknown_model",
-      `The model API does not know the model ${said}. Check the model's name, and the endpoint's address.`,
-    );
+    return failed("unknown_model", `The model API does not know the model ${said}.`);
   if (status >= 300 && status < 400)
     return failed(
       "model_unreachable",
-      `The model endpoint answered with a redirect (${status}), which Lazy does not follow with a key. Enter its final address in Settings.`,
+      `The model endpoint answered with a redirect (${status}), which Lazy does not follow with a key.`,
     );
   return null;
 }
@@ -41,6 +34,6 @@ export function lastingFailure(status: number, body: string, hasAnswered: boolea
 export function unreachable(endpoint: string, cause: string): Outcome {
   return failed(
     "model_unreachable",
-    `The model endpoint ${new URL(endpoint).origin} cannot be reached (${cause}). Check its address in Settings, and the runner's network.`,
+    `The model endpoint ${new URL(endpoint).origin} cannot be reached (${cause}).`,
   );
 }

@@ -15,6 +15,8 @@ const ENVIRONMENT = {
   ANTHROPIC_BASE_URL: GATEWAY_URL,
   ANTHROPIC_API_KEY: "added-by-the-gateway",
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  // The CLI would wait for a background task, such as a server that never ends. A shell's `&` still works.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
   // Lazy's tools are in the first request, and a call to one may wait for as long as it needs.
   ENABLE_TOOL_SEARCH: "false",
   MCP_TOOL_TIMEOUT: String(24 * 60 * 60 * 1000),
@@ -23,7 +25,7 @@ const ENVIRONMENT = {
 
 /** These need a network, a person at the keyboard, another worktree, or a process that outlives the step. */
 const UNUSABLE_TOOLS =
-  "WebFetch,AskUserQuestion,EnterPlanMode,EnterWorktree,ExitWorktree,CronCreate,CronDelete,CronList,ScheduleWakeup";
+  "WebFetch,AskUserQuestion,EnterPlanMode,EnterWorktree,ExitWorktree,CronCreate,CronDelete,CronList,ScheduleWakeup,Monitor";
 
 /** Leaving out the repository's settings also leaves out its CLAUDE.md, so the user's own file imports it. */
 const IMPORT_INSTRUCTIONS = `mkdir -p ~/.claude && rm -f ~/.claude/settings.json

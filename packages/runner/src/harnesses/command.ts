@@ -41,7 +41,7 @@ export const command: HarnessAdapter = {
         if (exit.code === 0) return { kind: "completed", report };
         if (exit.startError === "ENOENT" || exit.startError === "EACCES") {
           const why = exit.startError === "ENOENT" ? "was not found" : "is not executable";
-          const detail = `The agent's program "${argv[0]}" ${why} in the sandbox. Name one in the repository or under /usr in the agent's \`command\` in lazy.toml.`;
+          const detail = `The agent's program "${argv[0]}" ${why} in the sandbox.`;
           return { kind: "failed", cause: "missing_program", detail };
         }
         return { kind: "crashed", detail: `The agent's program ${describeExit(exit)}.\n${errors}`.trim() };

@@ -52,7 +52,7 @@ export async function prepareWorktree(
   await updateMirror(context, mirror, remote, branch);
   const lfsRule = await findLfsRule(mirror, branch.head);
   if (lfsRule) {
-    const detail = `This repository uses Git LFS (see ${lfsRule}), which Lazy cannot carry: an agent would replace pointers with raw files. Use a repository without LFS.`;
+    const detail = `This repository uses Git LFS (see ${lfsRule}), which Lazy cannot carry: an agent would replace pointers with raw files.`;
     throw new Failure("unsupported_repository", detail);
   }
 

@@ -62,7 +62,7 @@ export const bubblewrap: Driver = {
       ...files.flatMap(([path], index) => ["--file", String(FIRST_INPUT + index), path]),
       ...["--remount-ro", "/", "--chdir", "/", "--", `${NODE_PREFIX}/bin/node`, SUPERVISOR],
     ];
-    return { argv: ["nice", "-n", "10", ...staging.wrap(argv)], inputs: files.map(([, content]) => content) };
+    return { argv: ["nice", "-n", "5", ...staging.wrap(argv)], inputs: files.map(([, content]) => content) };
   },
   remedy: (failure) => bubblewrapRemedy(failure, readHost()),
 };

@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { TaskView } from "@lazy/core/tasks/views";
+import type { TranscriptEvent } from "@lazy/core/turns/transcript";
+import { repoOf } from "@lazy/engine/projects/places";
+import { findPrograms } from "@lazy/runner/find-programs";
+import { type RunnerOptions, startRunner } from "@lazy/runner/runner";
+import { connectServer } from "@lazy/worker/connect-server";
+import { pino } from "pino";
+import { commandAgent, type Files, git } from "./repositories";
+import type { TestServer } from "./test-server";
+
+export type TestRunner = { dir: string; stop(): Promise<void> };
+
+/** The real runner, in this process and with a folder of its own. A timer stands in for the queue's bell. */
+export function startTestRunner(server: TestServer, options: Partial<RunnerOptions> = {}): TestRunner {
+  const dir = options.dir ?? join(server.scratch, `runner-${randomUUID()}`);
+  const runner = startRunner({
+    server: connectServer(server.url, server.runnerToken),
+    serverUrl: server.url,
+    token: server.runnerToken,
+    slots: 4,
+    logger: pino({ level: process.env.LAZY_LOG_LEVEL ?? "silent" }),
+    programs: findPrograms(import.meta.url),
+    ...options,
+    dir,
+  });
+  const bell = setInterval(runner.ring, 100);
+  return {
+    dir,
+    stop() {
+      clearInterval(bell);
+      return runner.stop();
+    },
+  };
+}
+
+/** Selects an agent whose work step runs the first shell script in turn 1, the second in turn 2, and so on. */
+export function shellAgent(...turns: string[]): Files {
+  const cases = turns.map((script, at) => `${at + 1}.work) ${script}\n;;`).join("\n");
+  return { "lazy.toml": commandAgent("sh", "-ec", `case $LAZY_TURN.$LAZY_STEP in\n${cases}\nesac`) };
+}
+
+export type TestTask = {
+  id: string;
+  ref: { project: string; task: string };
+  show(): Promise<TaskView>;
+  /** Waits for the turn to end, and gives the task with that turn. */
+  settled(): Promise<TaskView & { turn: TaskView["turns"][number] }>;
+  unblock(feedback?: string): ReturnType<TestTask["settled"]>;
+  events(): Promise<TranscriptEvent[]>;
+  /** All that a `command` agent has printed. */
+  printed(): Promise<string>;
+  /** Runs git in the server's repository. */
+  git(...args: string[]): Promise<string>;
+  /** Its worktree on the host, in the runner with this folder. */
+  worktree(dir: string): string;
+};
+
+export async function startTask(
+  { api, engine }: TestServer,
+  project: string,
+  input: { goal?: string; prompt?: string; model?: string } = {},
+): Promise<TestTask> {
+  const { id } = await api.tasks.create.mutate({ project, goal: "Do the work", ...input });
+  const { projectId } = await engine.db.task.findUniqueOrThrow({ where: { id } });
+  const ref = { project, task: id };
+  await api.tasks.start.mutate(ref);
+  const show = () => api.tasks.show.query(ref);
+  const events = async () =>
+    (await api.tasks.transcript.query({ ...ref, limit: 1000 })).map(({ event }) => event);
+  const settled = async () => {
+    while ((await api.tasks.wait.query({ project, tasks: [id], timeout_ms: 20_000 })).timed_out);
+    const task = await show();
+    return { ...task, turn: task.turns[task.turns.length - 1] };
+  };
+  return {
+    id,
+    ref,
+    show,
+    settled,
+    events,
+    unblock: (feedback = "Go on") => api.tasks.unblock.mutate({ ...ref, feedback }).then(settled),
+    printed: async () =>
+      (await events()).map((event) => (event.type === "output" ? event.text : "")).join(""),
+    git: (...args) => git(repoOf(engine, projectId), ...args),
+    worktree: (dir) => join(dir, "worktrees", projectId, id, "work"),
+  };
+}
+
+/** A long `sleep` that a test can find among the host's processes. */
+export function markedSleep(): { command: string; isRunning(): boolean } {
+  const seconds = `600.${Math.floor(Math.random() * 1e9)}`;
+  const matches = (pid: string) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8") === `sleep\0${seconds}\0`;
+    } catch {
+      return false;
+    }
+  };
+  return { command: `sleep ${seconds}`, isRunning: () => readdirSync("/proc").some(matches) };
+}
