@@ -13,6 +13,7 @@ refuse() {
   echo "Commit or stash that work, then accept again." >&2
   exit 1
 }
+cd "$GIT_WORK_TREE" || exit 1
 export GIT_LITERAL_PATHSPECS=1
 git diff-tree -r -z --name-only --diff-filter=A HEAD "$1" | xargs -0 sh -c '
   for path do

@@ -15,8 +15,10 @@ export const codeSchema = slugSchema.refine(
 
 /** The goal's first words. Leaves room for the number that `firstFree` may add. */
 export function codeFromGoal(goal: string): string {
+  // By way of upper case, which spells out ß.
   const words = goal
     .normalize("NFKD")
+    .toUpperCase()
     .toLowerCase()
     .replace(/\p{M}|['’]/gu, "")
     .split(/[^a-z0-9]+/)

@@ -20,25 +20,20 @@ export async function taskView(
   caller: Person,
   scope: ProjectScope & { task: { id: string } },
 ): Promise<TaskView> {
-  // One snapshot, so that a parked task never shows with a turn that has not ended.
-  const task = await engine.db.$transaction(
-    (tx) =>
-      tx.task.findUniqueOrThrow({
-        where: { id: scope.task.id },
-        include: {
-          owner: SUMMARY_FIELDS.owner,
-          runs: SUMMARY_FIELDS.runs,
-          turns: { include: TURN_VIEW_INCLUDES, orderBy: { sequence: "desc" } },
-          feedback: {
-            where: { authorId: caller.userId, turnId: null },
-            orderBy: { createdAt: "desc" },
-            take: DRAFTS_SHOWN,
-          },
-          accepts: { orderBy: { createdAt: "desc" }, take: 1 },
-        },
-      }),
-    { isolationLevel: "RepeatableRead" },
-  );
+  const task = await engine.db.task.findUniqueOrThrow({
+    where: { id: scope.task.id },
+    include: {
+      owner: SUMMARY_FIELDS.owner,
+      runs: SUMMARY_FIELDS.runs,
+      turns: { include: TURN_VIEW_INCLUDES, orderBy: { sequence: "desc" } },
+      feedback: {
+        where: { authorId: caller.userId, turnId: null },
+        orderBy: { createdAt: "desc" },
+        take: DRAFTS_SHOWN,
+      },
+      accepts: { orderBy: { createdAt: "desc" }, take: 1 },
+    },
+  });
   const { base, head, turns, accepts } = task;
   const actions = actionsFor(task.status);
   const [hasRunner, commits, blockers] = await Promise.all([
