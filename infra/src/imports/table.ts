@@ -21,4 +21,4 @@ export const IMPORT_TABLE: Record<string, Allowed> = {
 };
 
 /** A worker in the turns role has no database, so only the control role may load the engine. */
-export const WORKER = { main: "apps/worker/src/main.ts", control: "apps/worker/src/control.ts" };
+export const WORKER = { main: "apps/worker/src/main.ts", control: "apps/worker/src/control-role.ts" };

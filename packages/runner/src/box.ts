@@ -23,7 +23,9 @@ export type Box = {
 
 export function createBox(spec: SandboxSpec): Box {
   let current: Promise<Sandbox | null> = Promise.resolve(null);
+  let isClosed = false;
   function sandbox(): Promise<Sandbox> {
+    if (isClosed) return Promise.reject(new Error("The run has ended."));
     const next = current.then((last) => (last?.isOpen() ? last : openSandbox(spec)));
     current = next.catch(() => null);
     return next;
@@ -51,6 +53,9 @@ export function createBox(spec: SandboxSpec): Box {
       throw new Error(`${argv.slice(0, 2).join(" ")} failed in the worktree: ${why}`);
     },
     killAll: async () => (await current)?.killAll(),
-    close: async () => (await current)?.close(),
+    async close() {
+ isClosed = true;
+ await (await current)?.close();
+ },
   };
 }

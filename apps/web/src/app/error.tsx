@@ -10,6 +10,7 @@ export default function ErrorPage({ error }: { error: Error }): ReactNode {
     <EmptyState
       icon={TriangleAlert}
       title="This page failed"
+      heading="h1"
       action={<Button onClick={() => location.reload()}>Reload</Button>}
     >
       {error.message} Prompts and feedback that you typed are kept.

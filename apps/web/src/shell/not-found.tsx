@@ -10,6 +10,7 @@ export function NotFound(): ReactNode {
     <EmptyState
       icon={SearchX}
       title="Not found"
+      heading="h1"
       action={<LinkButton href="/">Go to your projects</LinkButton>}
     >
       <title>Not found · Lazy</title>

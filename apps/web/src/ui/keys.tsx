@@ -27,7 +27,7 @@ export function modEnter(): string {
 export function Kbd({ children }: { children: ReactNode }): ReactNode {
   return (
     <span aria-hidden className="ml-0.5 max-md:hidden pointer-coarse:hidden">
-      <kbd className="block min-w-4 rounded-sm bg-current/10 px-1 text-center font-normal font-sans text-[0.6875rem] leading-4">
+      <kbd className="block min-w-4 rounded-sm px-1 inset-ring inset-ring-current/25 text-center font-normal font-sans text-[0.6875rem] leading-4">
         {children}
       </kbd>
     </span>

@@ -1,4 +1,4 @@
-import { messageOf } from "@lazy/core/errors";
+import { isLazyError, messageOf } from "@lazy/core/errors";
 import type { Mount } from "@lazy/sandbox/sandbox";
 import type { RunnerContext } from "../context";
 import { findLfsRule, mirrorPath, updateMirror } from "../git/mirror";
@@ -73,7 +73,8 @@ export async function prepareWorktree(
     if (old && !old.clean) await (await using(await open({ ...old, job }), rescueUnsaved)).close();
     conversation = old?.conversation ?? null;
   } catch (error) {
-    if (how.signal.aborted || isNoSandbox(error)) throw error;
+    // None of these is the worktree's fault.
+    if (how.signal.aborted || isNoSandbox(error) || isLazyError(error)) throw error;
     const place = await setAside(context.dir, folder);
     how.warn(
       `The last worktree could not be used (${messageOf(error)}). It was moved to ${place} in the runner's folder, and this turn starts from the last save.`,

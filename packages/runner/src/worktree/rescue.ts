@@ -11,13 +11,13 @@ async function sendRescue({ context, checkpoint, job }: Worktree, worktree: Work
 
 /** Where the agent may have left commits: its other branches, its stash, and detached HEADs that it left. */
 async function readSideTips(worktree: Worktree): Promise<string[]> {
-  const { git, job } = worktree;
+  const { box, git, job } = worktree;
   const tips = await readTips(worktree);
   tips.delete("HEAD");
   tips.delete(`refs/heads/${job.branch.name}`);
   const stash = await git.refs(["rev-parse", "-q", "--verify", "refs/stash"], { mayDecline: true });
-  const moves = await git.refs(["rev-list", "-g", "-n", "1000", "--format=%gs", "--ignore-missing", "HEAD"]);
-  const detached = [...moves.matchAll(/^checkout: moving from ([0-9a-f]{40}) to /gm)].map(
+  const moves = (await box.exec(["tail", "-n", "1000", ".git/logs/HEAD"], { mayDecline: true })).output;
+  const detached = [...moves.matchAll(/\tcheckout: moving from ([0-9a-f]{40}) to /g)].map(
     ([, sha = ""]) => sha,
   );
   return [...new Set([...tips.values(), ...(stash ? [asSha(stash)] : []), ...detached])];

@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { type Command, Option } from "commander";
+import { Failure, failureOf, invalid } from "../failure";
+import { readText } from "../input/read-text";
+import { examples } from "../options";
+import { printNote } from "../output/print";
+import { table } from "../output/table";
+import { openSession, type Session } from "../session";
+
+type Options = { origin?: string; originTokenFile?: string; deployKey?: boolean; deployKeyId?: string };
+
+export function projectCreate(parent: Command): void {
+  parent
+    .command("create")
+    .description("add a project, after testing its origin")
+    .argument("<team/name>", "the new project")
+    .option(
+      "--origin <url-or-path>",
+      "a git URL, or a path on the server; with none, Lazy hosts the repository",
+    )
+    .option("--origin-token-file <file>", "an access token for an https origin; - reads standard input")
+    .addOption(
+      new Option("--deploy-key", "generate a key for an SSH origin").conflicts([
+        "deployKeyId",
+        "originTokenFile",
+      ]),
+    )
+    .option("--deploy-key-id <id>", "use a key that --deploy-key generated")
+    .addHelpText(
+      "after",
+      examples(
+        "lazy project create default/shop --origin ../shop",
+        "lazy project create default/shop --origin https://git.example.com/shop.git --origin-token-file token.txt",
+        "lazy project create default/shop --origin git@git.example.com:shop.git --deploy-key",
+      ),
+    )
+    .action(async (name: string, options: Options, command: Command) => {
+      const session = openSession(command);
+      if (options.deployKey && !options.origin)
+        throw invalid("--deploy-key needs an SSH origin. Add --origin git@host:repo.git.");
+      const keyId = options.deployKey ? await handOutKey(session, name) : options.deployKeyId;
+      const project = await session.api.projects.create
+        .mutate({
+          project: name,
+          origin: options.origin && absolute(options.origin),
+          token: options.originTokenFile && (await readText(options.originTokenFile)),
+          deploy_key_id: keyId,
+        })
+        .catch((error: unknown) => {
+          throw options.deployKey
+            ? failureOf(error).adding(`To try the same key again, use --deploy-key-id ${keyId}.`)
+            : error;
+        });
+      const facts = [
+        ["Page", project.url],
+        project.origin ? ["Origin", project.origin] : ["Push to", project.clone_url],
+        ["Branch", project.default_branch ?? "none yet: push a first commit before you start a task"],
+        ...project.settings_notices.map((notice) => ["Notice", notice]),
+      ];
+      session.answer(project, [`Created ${project.name}.`, ...table(null, facts)]);
+    });
+}
+
+/** As git reads an address: a colon before the first slash makes it remote. */
+function absolute(origin: string): string {
+  if (/^[^/]*:/.test(origin) && !existsSync(origin)) return origin;
+  return resolve(origin.replace(/^~(?=\/|$)/, homedir));
+}
+
+/** The origin must know the key before it is tested. With no terminal to wait at, that takes a second run. */
+async function handOutKey({ api, json }: Session, project: string): Promise<string> {
+  const key = await api.teams.createDeployKey.mutate({ team: project.split("/")[0] ?? "" });
+  const request = `Add this deploy key to the repository, with write access:\n\n${key.public_key}\n`;
+  if (!json && process.stdin.isTTY) {
+    printNote(`${request}\nPress Enter when it is there.`);
+    const terminal = createInterface({ input: process.stdin });
+    const [line] = await Promise.race([once(terminal, "line"), once(terminal, "close")]);
+    terminal.close();
+    if (line !== undefined) return key.id;
+  }
+  const message = `${request}\nThen run this command again with --deploy-key-id ${key.id} in place of --deploy-key.`;
+  throw new Failure({ code: "deploy_key_needed", message, deploy_key: key });
+}

@@ -1,0 +1,52 @@
+import { ERROR_CODES, type ErrorBody, type ErrorCode, messageOf } from "@lazy/core/errors";
+import { CommanderError } from "commander";
+
+/** What can go wrong on this side of the connection. */
+type LocalCode = "unreachable" | "timeout" | "turn_failed" | "truncated" | "deploy_key_needed";
+
+/** What `--json` prints under `error`. */
+export type FailureBody = Omit<ErrorBody, "code"> & {
+  code: ErrorCode | LocalCode;
+  [detail: string]: unknown;
+};
+
+export class Failure extends Error {
+  readonly body: FailureBody;
+
+  constructor(body: FailureBody) {
+    super(body.message);
+    this.body = body;
+  }
+
+  /** The same failure, with a further sentence. */
+  adding(sentence: string, details: Record<string, unknown> = {}): Failure {
+    return new Failure({ ...this.body, ...details, message: `${this.message}\n${sentence}` });
+  }
+
+  get exitCode(): number {
+    if (this.body.code === "invalid") return 2;
+    // A newer server may send a code that is not listed here.
+    const known: Record<string, { refusal: boolean }> = ERROR_CODES;
+    return known[this.body.code]?.refusal ? 3 : 1;
+  }
+}
+
+export function invalid(message: string): Failure {
+  return new Failure({ code: "invalid", message });
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (error instanceof CommanderError) {
+    const cause = error.code === "commander.help" ? "name a command" : error.message.replace(/^error: /, "");
+    return invalid(`Wrong usage: ${cause}\nAdd --help for the options and examples.`);
+  }
+  // tRPC's client wraps whatever a link throws.
+  if (error instanceof Error && error.cause instanceof Failure) return error.cause;
+  const sent = (error as { data?: { lazy?: ErrorBody } } | null)?.data?.lazy;
+  if (sent) return new Failure(sent);
+  if (error instanceof Error && error.name === "TRPCClientError") {
+    return new Failure({ code: "unreachable", message: "The connection to Lazy was cut off. Try again." });
+  }
+  return new Failure({ code: "internal", message: messageOf(error) });
+}

@@ -1,0 +1,42 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { failureOf } from "../failure";
+
+/** Sends a person's words. If that fails and the server has no draft of them, they are kept in a file. */
+export async function keepingText<T>(
+  kind: "prompt" | "feedback",
+  text: string | undefined,
+  send: () => Promise<T>,
+): Promise<T> {
+  try {
+    return await send();
+  } catch (error) {
+    const failure = failureOf(error);
+    if (!text?.trim() || failure.body.draft_id) throw failure;
+    const file = keep(kind, text);
+    if (!file) throw failure.adding(`Your ${kind} could not be kept in a file, so here it is:\n${text}`);
+    throw failure.adding(`Your ${kind} is kept in ${file}. Send it with -f.`, { kept_in: file });
+  }
+}
+
+function keep(kind: string, text: string): string | null {
+  // Named by content, so that trying again makes no further copy.
+  const name = `${kind}-${createHash("sha256").update(text).digest("hex").slice(0, 10)}.md`;
+  const places = [
+    () => join(process.env.XDG_STATE_HOME || join(homedir(), ".local/state"), "lazy/unsent"),
+    () => mkdtempSync(join(tmpdir(), "lazy-unsent-")),
+  ];
+  for (const place of places) {
+    try {
+      const folder = place();
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      writeFileSync(join(folder, name), text, { mode: 0o600 });
+      return join(folder, name);
+    } catch {
+      // The next place may be writable.
+    }
+  }
+  return null;
+}

@@ -1,0 +1,44 @@
+import { styleText } from "node:util";
+import { harmless } from "@lazy/core/text/harmless";
+import type { Failure } from "../failure";
+
+export type Colour = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+const COLOURED = Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+
+/** Give it harmless text: making text harmless afterwards would take the colour out. */
+export function paint(colour: Colour | undefined, text: string): string {
+  return COLOURED && colour && text ? styleText(colour, text) : text;
+}
+
+export function printLines(lines: string[]): void {
+  process.stdout.write(lines.map((line) => `${line}\n`).join(""));
+}
+
+/** Something beside the result, on standard error. */
+export function printNote(text: string): void {
+  process.stderr.write(`${harmless(text)}\n`);
+}
+
+/** Indented for a person, and one line for a program. */
+export function printJson(value: unknown): void {
+  printLines([toJson(value, process.stdout.isTTY ? 2 : 0)]);
+}
+
+export function printJsonLine(value: unknown): void {
+  printLines([toJson(value, 0)]);
+}
+
+export function printFailure({ body }: Failure, json: boolean): void {
+  const unsaid = (body.reasons ?? []).filter(({ message }) => !body.message.includes(message));
+  if (json) printJson({ error: body });
+  else printNote([body.message, ...unsaid.map(({ message }) => `  - ${message}`)].join("\n"));
+}
+
+/** JSON.stringify leaves DEL and the C1 controls as they are, and terminals act on those too. */
+function toJson(value: unknown, indent: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\x7f-\x9f]/g,
+    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
+  );
+}

@@ -1,0 +1,58 @@
+import type { DiffStat, TaskStatus, TaskSummary, TaskView } from "@lazy/core/tasks/views";
+import { harmless } from "@lazy/core/text/harmless";
+import { plural } from "@lazy/core/text/plural";
+import { type Colour, paint } from "./print";
+import { type Cell, table } from "./table";
+
+const COLOURS: Partial<Record<TaskStatus, Colour>> = {
+  working: "cyan",
+  merging: "cyan",
+  blocked: "yellow",
+  interrupted: "red",
+  complete: "green",
+  abandoned: "dim",
+};
+
+export function statusOf({ status, activity, stopped, ending }: TaskSummary): Exclude<Cell, string> {
+  const detail = status === "blocked" ? (stopped ? "stopped" : ending) : activity;
+  return { text: detail ? `${status} (${detail.replace("_", " ")})` : status, colour: COLOURS[status] };
+}
+
+export function changesOf({ files, additions, deletions }: DiffStat): string {
+  return files ? `${plural(files, "file")} +${additions} -${deletions}` : "";
+}
+
+export function taskTable(tasks: TaskSummary[]): string[] {
+  const rows = tasks.map((task) => [task.code, statusOf(task), changesOf(task.diff_stat), task.goal]);
+  return table(["CODE", "STATUS", "CHANGES", "GOAL"], rows);
+}
+
+export function indented(text: string): string[] {
+  return harmless(text)
+    .trimEnd()
+    .split("\n")
+    .map((line) => `  ${line}`.trimEnd());
+}
+
+/** The commands that make sense now. */
+export function nextStepLines({ actions, code, accept_blockers, diff_stat }: TaskView): string[] {
+  const offered = actions.filter(
+    (action) => action !== "close" && (action !== "accept" || !accept_blockers.length),
+  );
+  const commands = [...(diff_stat.files && offered.length ? ["diff"] : []), ...offered];
+  return commands.length
+    ? [paint("dim", `Next: ${commands.map((name) => `lazy ${name} ${code}`).join(" | ")}`)]
+    : [];
+}
+
+/** Where a task has come to rest. */
+export function outcomeLines(task: TaskView): string[] {
+  const { text, colour } = statusOf(task);
+  const changes = changesOf(task.diff_stat);
+  const problem = task.turns.at(-1)?.problem;
+  return [
+    `${task.code} is ${paint(colour, text)}${changes && `, with ${changes}`}.`,
+    ...(problem ? indented(problem) : []),
+    ...nextStepLines(task),
+  ];
+}

@@ -1,0 +1,63 @@
+import type { Activity } from "@lazy/core/tasks/views";
+import { clip, harmless, oneLine } from "@lazy/core/text/harmless";
+import { plural } from "@lazy/core/text/plural";
+import type { TranscriptEntry, TranscriptEvent } from "@lazy/core/turns/transcript";
+import { paint, printLines, printNote } from "./print";
+
+const RESULT_LINES = 4;
+const RESULT_WIDTH = 160;
+const NOTICE_COLOURS = { info: "dim", warning: "yellow", error: "red" } as const;
+
+export type TranscriptPrinter = {
+  entry(entry: TranscriptEntry): void;
+  activity(activity: Activity | null): void;
+  /** Ends a program's last line, if it left that open. */
+  endLine(): void;
+};
+
+export function transcriptPrinter(): TranscriptPrinter {
+  let shownTurn = 0;
+  let shownActivity: Activity | null = null;
+  let inLine = false;
+  const endLine = (): void => {
+    if (inLine) printLines([""]);
+    inLine = false;
+  };
+  return {
+    endLine,
+    entry({ turn, event }) {
+      if (turn !== shownTurn || event.type !== "output") endLine();
+      if (turn !== shownTurn) printLines(["", paint("bold", `Turn ${turn}`)]);
+      shownTurn = turn;
+      if (event.type !== "output") return printLines(linesOf(event));
+      process.stdout.write(paint(event.stream === "stderr" ? "dim" : undefined, harmless(event.text)));
+      if (event.text) inLine = !event.text.endsWith("\n");
+    },
+    activity(activity) {
+      if (activity === "no_runner" && activity !== shownActivity)
+        printNote("No worker is online. The turn waits for one.");
+      shownActivity = activity;
+    },
+  };
+}
+
+function linesOf(event: Exclude<TranscriptEvent, { type: "output" }>): string[] {
+  switch (event.type) {
+    case "text":
+      return [harmless(event.text)];
+    case "thinking":
+      return [paint("dim", `(${clip(oneLine(event.text), RESULT_WIDTH)})`)];
+    case "notice":
+      return [paint(NOTICE_COLOURS[event.level], `[${harmless(event.text)}]`)];
+    case "tool_call":
+      return [`${paint("cyan", `> ${oneLine(event.name)}`)} ${oneLine(event.summary)}`];
+    case "tool_result": {
+      const lines = harmless(event.output)
+        .split("\n")
+        .filter((line) => line.trim());
+      const shown = lines.slice(0, RESULT_LINES).map((line) => clip(line, RESULT_WIDTH));
+      if (lines.length > shown.length) shown.push(`… ${plural(lines.length - shown.length, "more line")}`);
+      return shown.map((line) => paint(event.is_error ? "red" : "dim", `  ${line}`));
+    }
+  }
+}

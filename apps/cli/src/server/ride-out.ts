@@ -1,0 +1,35 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { failureOf } from "../failure";
+import { printNote } from "../output/print";
+
+const PATIENCE_MS = 10 * 60_000;
+const RETRY_MS = 500;
+
+/**
+ * Repeats a call that is safe to repeat while the server is away. A call that lasts, such as a stream,
+ * reports each sign of life with `reached`.
+ */
+export async function rideOut<T>(
+  call: (reached: () => void) => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  let awaySince: number | null = null;
+  const reached = (): void => {
+    if (awaySince !== null) printNote("Lazy is back.");
+    awaySince = null;
+  };
+  for (;;) {
+    try {
+      const result = await call(reached);
+      reached();
+      return result;
+    } catch (error) {
+      const failure = failureOf(error);
+      if (signal?.aborted || !["unreachable", "internal"].includes(failure.body.code)) throw failure;
+      if (awaySince === null) printNote("Lazy does not answer. Waiting for it to come back…");
+      awaySince ??= Date.now();
+      if (Date.now() - awaySince > PATIENCE_MS) throw failure;
+      await sleep(RETRY_MS);
+    }
+  }
+}
