@@ -22,7 +22,7 @@ beforeAll(async () => {
 afterAll(() => server.close());
 
 const say = (run: HandRun, offset: number, text: string) =>
-  run.runner.events.mutate({ lease: run.lease, offset, events: [{ type: "text", text }] });
+  run.runner.append.mutate({ lease: run.lease, from: offset, events: [{ type: "text", text }] });
 
 async function finish(run: HandRun, outcome = undefined) {
   await run.save();
@@ -95,7 +95,7 @@ test("--follow fails when the turn does", async () => {
   await expect.poll(() => following.soFar().stdout).toContain("turn 1 is queued");
   const run = await claimByHand(server);
   await run.next();
-  await finish(run, { kind: "crashed", problem: "The agent exited with 7.", report: "" });
+  await finish(run, { kind: "crashed", detail: "The agent exited with 7." });
   expect(await following).toMatchObject({ code: 1, stdout: expect.stringContaining("exited with 7") });
 });
 

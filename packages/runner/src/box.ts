@@ -54,8 +54,8 @@ export function createBox(spec: SandboxSpec): Box {
     },
     killAll: async () => (await current)?.killAll(),
     async close() {
- isClosed = true;
- await (await current)?.close();
- },
+      isClosed = true;
+      await (await current)?.close();
+    },
   };
 }
