@@ -21,6 +21,7 @@ export function connectServer(url: string, token: string): RunnerServer {
     claim: call(runner.claim),
     heartbeat: call(runner.heartbeat),
     conversation: call(runner.conversation),
+    branch: call(runner.branch),
     append: call(runner.append),
     save: call(runner.save),
     next: call(runner.next),

@@ -15,7 +15,7 @@ export function createAnnouncer(publicUrl: string): Announcer {
   const showLink = (): void => {
     if (!setupLink || !announced) return;
     console.log(
-      `\nOpen this link to create the first account. It works once:\n\n    ${styleText(["bold", "cyan"], setupLink)}\n`,
+      `\nOpen this link to create the first account. It works once:\n\n    ${styleText("cyan", setupLink)}\n`,
     );
   };
   const announce = (text: string): void => {

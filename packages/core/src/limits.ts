@@ -32,6 +32,10 @@ export const LIMITS = {
   /** The bodies that one sandbox may have waiting in its gateway at once. */
   gatewayHeldBytes: 96 * MB,
   reportChars: 256 * KB,
+  /** All LAZY.md files together. */
+  instructionChars: 40_000,
+  instructionFilesNamed: 200,
+  refusedHostsListed: 50,
   loosePathsListed: 200,
   commitsListed: 500,
   tasksListed: 5000,

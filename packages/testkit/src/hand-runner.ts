@@ -68,7 +68,7 @@ export async function claimByHand(server: TestServer) {
   /** Reports the step's outcome. Gives the next step, or null once the turn has closed. */
   async function next(outcome: Outcome = { kind: "completed", report: "Done." }) {
     const answer = await runner.next.mutate({ lease, step: step?.index ?? 0, outcome, usage: [] });
-    if (answer.kind === "closed") return null;
+    if (answer.kind !== "step") return null;
     step = answer.step;
     return step;
   }

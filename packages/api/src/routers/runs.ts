@@ -2,6 +2,7 @@ import * as protocol from "@lazy/core/runner/protocol";
 import { appendEvents } from "@lazy/engine/runs/append-events";
 import { claimRun } from "@lazy/engine/runs/claim-run";
 import { nextStep } from "@lazy/engine/runs/next-step";
+import { readBranch } from "@lazy/engine/runs/read-branch";
 import { readConversation } from "@lazy/engine/runs/read-conversation";
 import { renewLease } from "@lazy/engine/runs/renew-lease";
 import { rescueWork } from "@lazy/engine/runs/rescue-work";
@@ -14,6 +15,7 @@ export const runs = router({
   claim: runner.input(protocol.claimSchema).mutation(plainly(claimRun)),
   heartbeat: runner.input(protocol.heartbeatSchema).mutation(plainly(renewLease)),
   conversation: runner.input(protocol.leaseSchema).mutation(plainly(readConversation)),
+  branch: runner.input(protocol.leaseSchema).mutation(plainly(readBranch)),
   append: runner.input(protocol.appendSchema).mutation(plainly(appendEvents)),
   save: runner.input(protocol.saveSchema).mutation(plainly(saveWork)),
   next: runner.input(protocol.nextSchema).mutation(plainly(nextStep)),

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { LIMITS } from "../limits";
-import type { Effort, Harness } from "../settings/agents";
+import { instructionsSchema } from "../prompts/lazy-md";
 import { clip, harmless, neutralise } from "../text/harmless";
 import { transcriptEventSchema } from "../turns/transcript";
 import { modelUsageSchema } from "../turns/usage";
+import type { Assignment, BranchPosition } from "./assignment";
 
 const id = z.uuid();
 const sha = z.string().regex(/^[0-9a-f]{40}$/);
@@ -34,43 +35,20 @@ export type HelloAnswer = { has_queued_runs: boolean; finished_task_ids: string[
 export const claimSchema = z.object({ runner_id: id, claim_key: id });
 export type Claim = z.infer<typeof claimSchema>;
 
-export type ModelAccess =
-  | { kind: "none" }
-  /** The sample project: the gateway answers from the bundled script. */
-  | { kind: "scripted" }
-  /** If `pinned_address` is set, connect there: the address rule passed that one, and DNS may change. */
-  | { kind: "anthropic"; endpoint: string; pinned_address: string | null; key: string };
-
-export type Assignment = {
-  lease: Lease;
-  lease_ms: number;
-  /** The gateway sends it to `/api/mcp` as a bearer token. It never enters the sandbox. */
-  turn_token: string;
-  /** `git_path` follows the server's URL. */
-  project: { id: string; git_path: string };
-  task: { id: string; code: string };
-  turn: { sequence: number; author: { name: string; email: string } };
-  /** The worktree's `origin/<target>` must be at `target_head`, so that the agent can merge it. */
-  branch: { name: string; head: string; target: string; target_head: string };
-  /** Uncommitted files of earlier turns: a commit whose parent is the head that they were made on. */
-  loose: { ref: string; commit: string } | null;
-  /** Work that a runner saved after losing its lease. The worktree gets each under the same ref. */
-  rescues: { ref: string; commit: string }[];
-  agent: { harness: Harness; model: string | null; effort: Effort; command: string[] };
-  model: ModelAccess;
-  /** The conversation to continue. `digest` is the SHA-256 of its archive. */
-  conversation: { id: string; digest: string } | null;
+/** What the gateway has seen of this attempt so far. */
+const traffic = {
+  usage: z.array(modelUsageSchema).max(100),
+  /** Each as `host:port`. */
+  refused_hosts: z.array(text(300)).max(LIMITS.refusedHostsListed).default([]),
 };
 
-const usage = z.array(modelUsageSchema).max(100);
-
-/** Renews the lease, then waits up to `wait_ms` for a stop. `usage` is the attempt's total so far. */
+/** Renews the lease, then waits up to `wait_ms` for a stop. */
 export const heartbeatSchema = z.object({
   lease: leaseSchema,
-  usage,
+  ...traffic,
   wait_ms: index.max(LIMITS.longestWaitMs),
 });
-export type Heartbeat = z.infer<typeof heartbeatSchema>;
+export type Heartbeat = z.input<typeof heartbeatSchema>;
 
 /** `from` counts the events that this attempt sent before, so a repeated batch is stored once. */
 export const appendSchema = z.object({
@@ -122,12 +100,18 @@ export const FAILURE_CAUSES = [
   "missing_program",
   "no_sandbox",
   "unsupported_repository",
+  /** The project's `setup`, `pre_turn` or a service. */
+  "environment",
 ] as const;
 export type FailureCause = (typeof FAILURE_CAUSES)[number];
 
 export const outcomeSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("completed"), report: text(LIMITS.reportChars) }),
   z.object({ kind: z.literal("stopped") }),
+  /** The runner is shutting down. It has saved the work, and another may go on with the turn. */
+  z.object({ kind: z.literal("handed_back") }),
+  /** The provider will not answer before `resets_at`. */
+  z.object({ kind: z.literal("usage_limit"), resets_at: z.iso.datetime(), detail: text(4000) }),
   /** The harness could not resume the conversation, and did nothing. */
   z.object({ kind: z.literal("conversation_lost") }),
   z.object({ kind: z.literal("failed"), cause: z.enum(FAILURE_CAUSES), detail: text(4000) }),
@@ -139,10 +123,18 @@ export type Outcome = z.infer<typeof outcomeSchema>;
  * Reports how step `step` ended, after it was saved, and asks for the next. Step 0 is the runner's own
  * preparation. A repeat gets the same answer, also once that answer has closed the turn.
  */
-export const nextSchema = z.object({ lease: leaseSchema, step: index, outcome: outcomeSchema, usage });
-export type Next = z.infer<typeof nextSchema>;
+export const nextSchema = z.object({
+  lease: leaseSchema,
+  step: index,
+  outcome: outcomeSchema,
+  ...traffic,
+  /** With step 0: the worktree's LAZY.md files. */
+  instructions: instructionsSchema.optional(),
+});
+export type Next = z.input<typeof nextSchema>;
 
-export type StepName = "work" | "loose_files";
+/** A turn opens with `work` or `ask`. The others close a work turn. */
+export type StepName = "work" | "ask" | "notes" | "catch_up" | "loose_files";
 
 export type Step = {
   index: number;
@@ -153,7 +145,18 @@ export type Step = {
   fresh_conversation: boolean;
 };
 
-export type NextAnswer = { kind: "step"; step: Step } | { kind: "closed" };
+export type NextAnswer =
+  | { kind: "step"; step: Step }
+  /** The agent is done. Run the project's `post_turn`, save, and report that as step `index`. */
+  | { kind: "post_turn"; index: number }
+  /** This runner's part is over: the turn has ended, or has gone back to the queue. */
+  | { kind: "closed" };
+
+/**
+ * A key in the `_meta` of a tool's result: the call waits on another run, and this is not its answer yet.
+ * The gateway sends the call again under the same idempotency key, and the server holds each repeat.
+ */
+export const STILL_WAITING = "lazy/still_waiting";
 
 /** The server as a runner sees it. Every call is safe to repeat, and a refusal is a `LazyError`. */
 export type RunnerServer = {
@@ -162,6 +165,8 @@ export type RunnerServer = {
   heartbeat(input: Heartbeat): Promise<{ stop: boolean }>;
   /** The saved conversation's archive, in base64. */
   conversation(input: Lease): Promise<{ archive: string } | null>;
+  /** Where the task's branch is now. It moves under a running agent when a subtask is accepted. */
+  branch(input: Lease): Promise<BranchPosition>;
   append(input: Append): Promise<void>;
   save(input: Save): Promise<void>;
   next(input: Next): Promise<NextAnswer>;

@@ -1,5 +1,9 @@
-export const HARNESSES = ["claude-code", "command"] as const;
+export const HARNESSES = ["claude-code", "codex", "acp", "command"] as const;
 export type Harness = (typeof HARNESSES)[number];
+
+/** The model APIs that the gateway speaks. */
+export const PROVIDERS = ["anthropic", "openai"] as const;
+export type Provider = (typeof PROVIDERS)[number];
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = (typeof EFFORTS)[number];

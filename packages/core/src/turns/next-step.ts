@@ -29,6 +29,7 @@ const REMEDIES: Record<FailureCause, string> = {
   missing_program:
     "The agent's program was not found in the sandbox. Correct its command in lazy.toml, or install it",
   no_sandbox: "The runner could not launch a sandbox. Ask the operator to repair it",
+  environment: "The project's environment could not be set up. Correct [automation] in its settings",
   unsupported_repository: "This repository uses something that Lazy cannot carry safely. Remove it",
 };
 
@@ -48,6 +49,9 @@ export function decideNextStep(facts: TurnFacts): Decision {
         "failed",
         `${REMEDIES[outcome.cause]}, then unblock the task.\n\n${outcome.detail}`.trim(),
       );
+    case "handed_back":
+      return close("crashed", crashProblem("The worker that ran this turn was shut down."));
+    case "usage_limit":
     case "crashed":
       return close("crashed", crashProblem(outcome.detail));
     case "stopped":

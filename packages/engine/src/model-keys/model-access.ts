@@ -1,6 +1,6 @@
 import { bareHost } from "@lazy/core/access/addresses";
 import { LazyError } from "@lazy/core/errors";
-import type { ModelAccess } from "@lazy/core/runner/protocol";
+import type { ModelAccess } from "@lazy/core/runner/assignment";
 import { type Harness, needsModelKey } from "@lazy/core/settings/agents";
 import type { Project } from "@lazy/db/client";
 import { checkHost } from "../access/address-rule";
@@ -8,7 +8,7 @@ import type { Engine } from "../engine";
 
 const ANTHROPIC = "https://api.anthropic.com";
 
-export type ProviderAccess = Extract<ModelAccess, { kind: "anthropic" }>;
+export type ProviderAccess = Extract<ModelAccess, { key: string }>;
 
 /** How a turn of this harness reaches its model. Refuses if it needs a key that the team lacks. */
 export async function modelAccess(engine: Engine, project: Project, harness: Harness): Promise<ModelAccess> {

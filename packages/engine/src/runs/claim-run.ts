@@ -1,5 +1,6 @@
 import { isLazyError } from "@lazy/core/errors";
-import type { Assignment, Claim, Lease } from "@lazy/core/runner/protocol";
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Claim, Lease } from "@lazy/core/runner/protocol";
 import { renewedUntil } from "@lazy/core/turns/leases";
 import type { Engine } from "../engine";
 import { SYSTEM, signalTask } from "../tasks/change-task";

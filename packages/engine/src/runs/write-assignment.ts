@@ -1,4 +1,5 @@
-import type { Assignment, Lease } from "@lazy/core/runner/protocol";
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Lease } from "@lazy/core/runner/protocol";
 import type { Effort, Harness } from "@lazy/core/settings/agents";
 import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
 import { turnToken } from "../access/turn-token";
@@ -35,16 +36,31 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
     turn_token: turnToken(engine, lease),
     project: { id: project.id, git_path: gitPath({ team: project.team, project }) },
     task: { id: task.id, code: task.code },
-    turn: { sequence: turn.sequence, author: { name: turn.owner.name, email: turn.owner.email } },
+    turn: {
+      sequence: turn.sequence,
+      author: { name: turn.owner.name, email: turn.owner.email },
+      read_only: false,
+    },
     branch: {
       name: branch.name,
       head: branch.head,
+      floor: branch.base,
       target: branch.target,
       target_head: targetHead ?? branch.base,
     },
     loose,
     rescues: run.rescuesGiven.map((commit) => ({ ref: keepingRef(task.id, "rescued", commit), commit })),
     agent: { harness, model: turn.model, effort: turn.effort as Effort, command: turn.command },
+    watchdog_ms: 0,
+    sandbox: {
+      image: null,
+      memory_mb: null,
+      cpus: null,
+      allow_hosts: [],
+      private_hosts: [],
+      trust_repo_agent_config: false,
+    },
+    automation: { setup: null, pre_turn: null, post_turn: null, services: {} },
     model: await modelAccess(engine, project, harness),
     conversation: resumable ? { id: conversation.sessionId, digest: conversation.digest } : null,
   };

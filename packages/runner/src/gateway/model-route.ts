@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import type { ModelAccess, Outcome } from "@lazy/core/runner/protocol";
+import type { ModelAccess } from "@lazy/core/runner/assignment";
+import type { Outcome } from "@lazy/core/runner/protocol";
 import { errorAnswer, type GatewayAnswer, type GatewayRequest, type Route } from "./gateway";
 import type { Meter } from "./meter";
 import { lastingFailure, unreachable } from "./model-failures";

@@ -1,7 +1,7 @@
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { isIP, type LookupFunction } from "node:net";
-import type { ModelAccess } from "@lazy/core/runner/protocol";
+import type { ModelAccess } from "@lazy/core/runner/assignment";
 import { scriptedModel } from "@lazy/sample/scripted-model";
 
 const CONNECT_MS = 15_000;
@@ -40,7 +40,7 @@ function pinTo(address: string): LookupFunction {
 }
 
 /** Adds the real key. It follows no redirect, and shares no connection with a run pinned elsewhere. */
-export function anthropicUpstream(access: Extract<ModelAccess, { kind: "anthropic" }>): Upstream {
+export function anthropicUpstream(access: Extract<ModelAccess, { key: string }>): Upstream {
   return ({ method, path, headers, body, signal }) =>
     new Promise((resolve, reject) => {
       const url = new URL(access.endpoint.replace(/\/+$/, "") + path);

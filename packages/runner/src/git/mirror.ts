@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Assignment } from "@lazy/core/runner/protocol";
+import type { Assignment } from "@lazy/core/runner/assignment";
 import type { RunnerContext } from "../context";
 import { hostGit } from "./host-git";
 import type { Remote } from "./remote";

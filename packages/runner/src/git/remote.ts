@@ -1,6 +1,6 @@
 import { LazyError, messageOf } from "@lazy/core/errors";
+import type { Assignment } from "@lazy/core/runner/assignment";
 import { formatLease, LEASE_HEADER } from "@lazy/core/runner/lease-refs";
-import type { Assignment } from "@lazy/core/runner/protocol";
 import type { RunnerContext } from "../context";
 import { hostGit } from "./host-git";
 

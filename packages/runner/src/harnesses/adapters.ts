@@ -3,4 +3,4 @@ import { claudeCode } from "./claude-code";
 import { command } from "./command";
 import type { HarnessAdapter } from "./harness";
 
-export const HARNESS_ADAPTERS: Record<Harness, HarnessAdapter> = { "claude-code": claudeCode, command };
+export const HARNESS_ADAPTERS = { "claude-code": claudeCode, command } as Record<Harness, HarnessAdapter>;

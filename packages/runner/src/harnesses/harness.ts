@@ -1,4 +1,5 @@
-import type { Assignment, Outcome, Step } from "@lazy/core/runner/protocol";
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Outcome, Step } from "@lazy/core/runner/protocol";
 import type { TranscriptEvent } from "@lazy/core/turns/transcript";
 import type { Exit, Mount } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";

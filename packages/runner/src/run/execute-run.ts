@@ -1,5 +1,6 @@
 import { isLazyError, messageOf } from "@lazy/core/errors";
-import type { Assignment, Outcome, Step } from "@lazy/core/runner/protocol";
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Outcome, Step } from "@lazy/core/runner/protocol";
 import type { RunnerContext } from "../context";
 import { createGateway } from "../gateway/gateway";
 import { mcpRoute } from "../gateway/mcp-route";
@@ -124,7 +125,7 @@ export async function executeRun(
         await transcript.flush();
         const report = { lease, step: index, outcome, usage: meter.total() };
         const answer = await repeat(() => server.next(report));
-        if (answer.kind === "closed") return outcome;
+        if (answer.kind !== "step") return outcome;
         index = answer.step.index;
         if (worktree && saves) outcome = await runStep(worktree, saves, answer.step);
       }

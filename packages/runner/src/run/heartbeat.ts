@@ -1,4 +1,5 @@
-import type { Assignment, RunnerServer } from "@lazy/core/runner/protocol";
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { RunnerServer } from "@lazy/core/runner/protocol";
 import type { ModelUsage } from "@lazy/core/turns/usage";
 import { isRefusal, pause } from "../repeat";
 

@@ -1,4 +1,5 @@
-import type { Assignment, Step, WorktreeFacts } from "@lazy/core/runner/protocol";
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Step, WorktreeFacts } from "@lazy/core/runner/protocol";
 import type { Answered, HarnessAdapter } from "../harnesses/harness";
 import { createLanes } from "../lanes";
 import { removeStaleLocks, returnToBranch } from "../worktree/check-out";

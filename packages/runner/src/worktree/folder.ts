@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { Assignment } from "@lazy/core/runner/protocol";
+import type { Assignment } from "@lazy/core/runner/assignment";
 import { makeSandboxFolder, removeSandboxFolder } from "@lazy/sandbox/folders";
 import { type Mount, SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";

@@ -1,0 +1,7 @@
+/** For an agent whose branch has moved under it, when the runner could not bring the worktree along. */
+export function catchUpPrompt(floor: string): string {
+  return `Your branch has gained accepted work, up to ${floor}, and it conflicts with what is in your worktree. Your own new commits cannot reach the branch until the two are merged.
+
+Commit what you have, run \`git merge ${floor}\`, resolve the conflicts so that both sides' work is kept, and commit the merge.
+`;
+}
