@@ -65,7 +65,7 @@ export const claudeCode: HarnessAdapter = {
     throw new Failure("missing_program", detail);
   },
   async begin(input) {
-    const { emit, onAnswer, conversationId } = input;
+    const { emit, onAnswer, onProgress, conversationId } = input;
     await input.box.exec(["sh", "-c", IMPORT_INSTRUCTIONS]);
     let result: ClaudeResult | undefined;
     let started = false;
@@ -80,6 +80,7 @@ export const claudeCode: HarnessAdapter = {
       const read = readClaudeLine(line);
       read.events.forEach(emit);
       if (read.answered) onAnswer(read.answered);
+      if (read.answered || read.events.some(({ type }) => type === "tool_result")) onProgress();
       started ||= read.started ?? false;
       result = read.result ?? result;
     });

@@ -9,7 +9,7 @@ const PIECE_BYTES = LIMITS.eventChars / 4;
 export const command: HarnessAdapter = {
   conversationFolder: null,
   mounts: () => [],
-  async begin({ assignment, emit }) {
+  async begin({ assignment, emit, onProgress }) {
     const argv = assignment.agent.command;
     const reader = (stream: "stdout" | "stderr", keep: number) => {
       const decoder = new StringDecoder();
@@ -20,6 +20,7 @@ export const command: HarnessAdapter = {
       };
       return {
         write(data: Buffer) {
+          onProgress();
           for (let at = 0; at < data.length; at += PIECE_BYTES)
             take(decoder.write(data.subarray(at, at + PIECE_BYTES)));
         },

@@ -17,8 +17,12 @@ export type StepInput = {
   conversationId: string | null;
   systemPromptFile: string;
   box: Box;
+  /** Added to the agent's environment: the proxy, package caches. */
+  env: Record<string, string>;
   emit(event: TranscriptEvent): void;
   onAnswer(answered: Answered): void;
+  /** The agent completed a step of its own. It feeds the watchdog, so a retry or a heartbeat is not one. */
+  onProgress(): void;
 };
 
 /** A command line that takes the prompt on stdin, and the reading of what it prints. */

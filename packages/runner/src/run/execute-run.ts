@@ -2,7 +2,7 @@ import { isLazyError, messageOf } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Outcome, Step } from "@lazy/core/runner/protocol";
 import type { RunnerContext } from "../context";
-import { createGateway } from "../gateway/gateway";
+import { createGateway, GATEWAY_PORT } from "../gateway/gateway";
 import { mcpRoute } from "../gateway/mcp-route";
 import { createMeter } from "../gateway/meter";
 import { modelRoutes } from "../gateway/model-route";
@@ -76,19 +76,25 @@ export async function executeRun(
     mcpRoute(context, assignment.turn_token, async () => saves?.saveIfHeadMoved().catch(onError)),
   ]);
 
+  const relayed = new WeakSet<object>();
+
   async function runStep(worktree: Worktree, saves: Saves, step: Step): Promise<Outcome> {
     const over = new AbortController();
     let outcome: Outcome;
     try {
       const conversationId = await saves.beforeStep(step);
       void saveWhileRunning(saves, over.signal, onError);
-      const hooks = { emit: transcript.add, onAnswer: saves.noteAnswer };
+      const sandbox = await worktree.box.sandbox();
+      if (!relayed.has(sandbox)) await sandbox.relay(GATEWAY_PORT, gateway.serve);
+      relayed.add(sandbox);
+      const hooks = { emit: transcript.add, onAnswer: saves.noteAnswer, onProgress() {} };
       outcome = await runAgent(worktree, {
         assignment,
         step,
         conversationId,
         harness,
-        gateway,
+        env: {},
+        killAgent: () => sandbox.killAll(),
         signal,
         ...hooks,
       });

@@ -2,7 +2,6 @@ import { chmod, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { WORKSPACE } from "../box";
-import { GATEWAY_PORT, type Gateway } from "../gateway/gateway";
 import { MCP_URL } from "../gateway/mcp-route";
 import type { HarnessAdapter, StepInput } from "../harnesses/harness";
 import { pause } from "../repeat";
@@ -11,12 +10,11 @@ import { HANDOVER, type Worktree } from "../worktree/worktree";
 
 export type AgentRun = Omit<StepInput, "systemPromptFile" | "box"> & {
   harness: HarnessAdapter;
-  gateway: Gateway;
+  /** Kills the agent and all that it started. It may be called many times. */
+  killAgent(): Promise<void>;
   /** Kills the agent. Its reason is the step's outcome. */
   signal: AbortSignal;
 };
-
-const relayed = new WeakSet<object>();
 
 async function handOver({ handover }: Worktree, name: string, text: string): Promise<string> {
   await writeFile(join(handover, name), text);
@@ -32,11 +30,10 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
   const systemPromptFile = await handOver(worktree, "system-prompt.md", step.system_prompt);
   const agent = await run.harness.begin({ ...run, box, systemPromptFile });
   const sandbox = await box.sandbox();
-  if (!relayed.has(sandbox)) await sandbox.relay(GATEWAY_PORT, run.gateway.serve);
-  relayed.add(sandbox);
   if (signal.aborted) return signal.reason;
 
   const env = {
+    ...run.env,
     ...identityEnvironment(assignment.turn.author),
     LAZY_TASK: assignment.task.code,
     LAZY_TURN: String(assignment.turn.sequence),
@@ -49,7 +46,7 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
   const exited = new AbortController();
   const kill = async () => {
     // More than once, because the first may arrive before the agent has started.
-    while (!exited.signal.aborted) await sandbox.killAll().then(() => pause(100, exited.signal));
+    while (!exited.signal.aborted) await run.killAgent().then(() => pause(100, exited.signal));
   };
   let killing: Promise<void> | undefined;
   signal.addEventListener("abort", () => (killing = kill()), { signal: exited.signal });
@@ -62,6 +59,6 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
   } finally {
     exited.abort();
     await killing;
-    await sandbox.killAll();
+    await run.killAgent();
   }
 }
