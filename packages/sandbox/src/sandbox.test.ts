@@ -132,6 +132,22 @@ test("a command ends though what it left behind holds its output, and killAll en
   expect((await sh(sandbox, "echo alive")).output).toBe("alive\n");
 });
 
+test("a service and its daemons outlive killAll, answer to their name, and end with the sandbox", async () => {
+  const { sandbox } = await open({ hosts: ["db"] });
+  const [service, agent] = [uniqueSeconds(), uniqueSeconds()];
+  const daemon = (marker: string) => `(env -i setsid sleep ${marker} &)`;
+  sandbox
+    .run({ argv: ["sh", "-c", `${daemon(service)}; sleep ${service}`], lasting: true })
+    .exit.catch(() => {});
+  await sh(sandbox, daemon(agent));
+  await expect.poll(() => [service, agent].flatMap(hostProcessesWith)).toHaveLength(3);
+  await sandbox.killAll();
+  expect([service, agent].map((marker) => hostProcessesWith(marker).length)).toEqual([2, 0]);
+  expect((await sh(sandbox, "getent hosts db")).output).toMatch(/^127\.0\.0\.1 /);
+  await sandbox.close();
+  await expect.poll(() => hostProcessesWith(service)).toEqual([]);
+});
+
 test("a signal reaches the command", async () => {
   const { sandbox } = await open();
   const running = sandbox.run(

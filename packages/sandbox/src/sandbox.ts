@@ -25,7 +25,7 @@ export type Sandbox = {
   run(command: Command, streams?: CommandStreams): Running;
   /** Hands over each connection made to this port on the sandbox's loopback. The host opens no port. */
   relay(port: number, onConnection: (connection: Duplex) => void): Promise<void>;
-  /** Kills every process but the supervisor; or, if that does not answer, the sandbox itself. */
+  /** Kills all but the supervisor and lasting commands; or, if it does not answer, the sandbox itself. */
   killAll(): Promise<void>;
   isOpen(): boolean;
   close(): Promise<void>;

@@ -9,6 +9,8 @@ export type Command = {
   stdinFile?: string;
   /** Node's own pipes are sockets, on which `> /dev/stdout` fails. Real ones cost a few milliseconds. */
   realPipes?: boolean;
+  /** A service: it and all its descendants outlive `killAll`, and end with the sandbox. */
+  lasting?: boolean;
 };
 
 export type Exit = {

@@ -4,6 +4,7 @@ import { HOST_USER } from "../folders";
 import { bubblewrapRemedy, MISSING, NOT_LINUX, readHost } from "./bubblewrap-remedy";
 import { type Driver, FIRST_INPUT, SANDBOX_HOME } from "./driver";
 import { dropRoot, NO_STAGING } from "./drop-root";
+import { identityFiles } from "./identity";
 import { NODE_PREFIX, nodeMounts } from "./node-mounts";
 import { systemArguments } from "./system-folders";
 
@@ -14,13 +15,6 @@ const ENVIRONMENT = {
   HOME: SANDBOX_HOME,
   USER: "agent",
   LANG: "C.UTF-8",
-};
-
-const IDENTITY = {
-  "/etc/passwd": `agent:x:1000:1000::${SANDBOX_HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
-  "/etc/group": "agent:x:1000:\nnogroup:x:65534:\n",
-  "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
-  "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
 };
 
 function findBubblewrap(): string {
@@ -39,7 +33,8 @@ export const bubblewrap: Driver = {
   launch(spec, supervisorSource) {
     if (process.platform !== "linux") throw new Error(NOT_LINUX);
     const staging = HOST_USER === null ? NO_STAGING : dropRoot(HOST_USER);
-    const files = Object.entries({ ...IDENTITY, ...spec.files, [SUPERVISOR]: supervisorSource });
+    const identity = identityFiles({ uid: 1000, gid: 1000 }, spec.hosts);
+    const files = Object.entries({ ...identity, ...spec.files, [SUPERVISOR]: supervisorSource });
     const node = nodeMounts();
     const npm = node.find(({ target }) => target.endsWith("/npm"));
     const argv = [

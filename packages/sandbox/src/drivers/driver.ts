@@ -9,6 +9,12 @@ export type SandboxSpec = {
   hidden?: string[];
   /** Everything in the sandbox is killed if its processes together use more. */
   memoryBytes?: number;
+  /** Only a container has this limit. */
+  cpus?: number;
+  /** Only a container has one. Without it, the driver's own is used. */
+  image?: string;
+  /** Names that resolve to the sandbox's loopback. */
+  hosts?: string[];
 };
 
 /** A command line that starts the supervisor. It reads `inputs` from file descriptors `FIRST_INPUT` and up. */
