@@ -99,7 +99,7 @@ test("a server on the host's loopback is reached only through the relay", async 
   const { port } = server.address() as AddressInfo;
   const { sandbox } = await open();
   // More at once than the relay carries, so that some must wait their turn.
-  const get = `node -e 'Promise.all(Array.from({ length: 100 }, () => fetch("http://127.0.0.1:${port}", { headers: { connection: "close" } }).then((r) => r.text()))).then((all) => console.log(...new Set(all)), (e) => console.log(e.cause.code))'`;
+  const get = `node -e 'Promise.all(Array.from({ length: 300 }, () => fetch("http://127.0.0.1:${port}", { headers: { connection: "close" } }).then((r) => r.text()))).then((all) => console.log(...new Set(all)), (e) => console.log(e.cause.code))'`;
   expect((await sh(sandbox, get)).output).toBe("ECONNREFUSED\n");
   await sandbox.relay(port, (connection) => server.emit("connection", connection));
   expect((await sh(sandbox, get)).output).toBe("hello\n");

@@ -11,7 +11,8 @@ export { type Mount, SANDBOX_HOME, type SandboxSpec } from "./drivers/driver";
 export { SandboxUnavailable } from "./launch";
 export type { Command, CommandStreams, Exit };
 
-const MOST_CONNECTIONS = 64;
+/** Well above what a package manager holds open, so that the model is still reached. */
+const MOST_CONNECTIONS = 256;
 const ANSWER_MS = 3000;
 
 /** The sandbox ended under a command. */

@@ -3,6 +3,7 @@ import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import type { HostProxy } from "./proxy";
 
 /** On the sandbox's own loopback; a port that a project's servers are unlikely to want. */
 export const GATEWAY_PORT = 17_411;
@@ -37,7 +38,7 @@ export function errorAnswer(status: number, message: string): GatewayAnswer {
   return { status, headers: { "content-type": "application/json" }, body: [body] };
 }
 
-export function createGateway(routes: Route[]): Gateway {
+export function createGateway(routes: Route[], proxy?: HostProxy): Gateway {
   const connections = new Set<Duplex>();
   let heldBytes = 0;
 
@@ -82,8 +83,13 @@ export function createGateway(routes: Route[]): Gateway {
   }
 
   const server = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
-    respond(incoming, outgoing).catch(() => outgoing.destroy());
+    const handle = proxy && !incoming.url?.startsWith("/") ? proxy.forward : respond;
+    handle(incoming, outgoing).catch(() => outgoing.destroy());
   });
+  if (proxy)
+    server.on("connect", (incoming, client, head) => {
+      proxy.tunnel(incoming, client, head).catch(() => client.destroy());
+    });
   return {
     serve(connection) {
       connections.add(connection.on("close", () => connections.delete(connection)));

@@ -1,0 +1,39 @@
+import { lookup } from "node:dns/promises";
+import { isIP } from "node:net";
+import { isListedHost, isPublicAddress } from "@lazy/core/access/addresses";
+import { allowsDestination, type Destination, patternFor } from "@lazy/core/access/allowed-hosts";
+import type { SandboxSettings } from "@lazy/core/runner/assignment";
+
+export type ProxySettings = Pick<SandboxSettings, "allow_hosts" | "private_hosts">;
+
+/** Gives a name's addresses. */
+export type Resolve = (host: string) => Promise<string[]>;
+
+export const resolveByDns: Resolve = async (host) =>
+  (await lookup(host, { all: true })).map(({ address }) => address);
+
+export type Admission = { addresses: string[] } | { refusal: string };
+
+/** The addresses at which a sandbox may reach this destination. Throws if its name does not resolve. */
+export async function admit(
+  settings: ProxySettings,
+  destination: Destination,
+  resolve: Resolve,
+): Promise<Admission> {
+  const { host } = destination;
+  const name = patternFor(destination);
+  const entries = settings.allow_hosts.filter(({ pattern }) => allowsDestination(pattern, destination));
+  // Before any look-up, because the name in a DNS query is itself a message to the outside.
+  if (entries.length === 0)
+    return {
+      refusal: `Lazy's sandbox may not reach ${name}. To allow it, add it to sandbox.allow_hosts, in Settings, Configuration.`,
+    };
+  const isTrusted = entries.some((entry) => entry.set_by_operator);
+  const addresses = (isIP(host) ? [host] : await resolve(host)).filter(
+    (address) => isTrusted || isPublicAddress(address) || isListedHost(settings.private_hosts, host, address),
+  );
+  if (addresses.length > 0) return { addresses };
+  return {
+    refusal: `Lazy's sandbox may not reach ${name}, which has a private address. Only Lazy's operator can allow it, by entering it in sandbox.allow_hosts, in Settings, Configuration, or in LAZY_ALLOW_PRIVATE_HOSTS.`,
+  };
+}
