@@ -4,7 +4,8 @@ import type { ReactNode } from "react";
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
 
 export function Tokens({ usages }: { usages: Usage[] }): ReactNode {
-  const sum = (key: Exclude<keyof Usage, "models">) => usages.reduce((total, usage) => total + usage[key], 0);
+  const sum = (key: Extract<keyof Usage, `${string}_tokens`>) =>
+    usages.reduce((total, usage) => total + usage[key], 0);
   const cached = sum("cache_read_tokens");
   const input = sum("input_tokens") + sum("cache_write_tokens") + cached;
   const output = sum("output_tokens");
