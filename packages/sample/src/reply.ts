@@ -1,13 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Conversation } from "./conversation";
-
-export type ToolCall = { name: string; input: Record<string, unknown> };
-export type Answer = { text?: string; calls?: ToolCall[] };
-export type Refusal = { status: number; message: string; headers?: Record<string, string> };
-export type Reply = Answer | Refusal;
-
-/** Decides the model's next reply. `signal` fires if the caller hangs up. */
-export type Script = (conversation: Conversation, signal: AbortSignal) => Reply | Promise<Reply>;
+import type { Refusal } from "./script";
 
 const ERROR_TYPES: Record<number, string> = {
   400: "invalid_request_error",
@@ -20,57 +12,19 @@ const ERROR_TYPES: Record<number, string> = {
   529: "overloaded_error",
 };
 
-const newId = (prefix: string) => `${prefix}_${randomUUID().replaceAll("-", "").slice(0, 24)}`;
+export const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll("-", "").slice(0, 24)}`;
 
 export function countTokens(value: unknown): number {
   return Math.ceil(JSON.stringify(value).length / 4);
 }
 
-export function refusalResponse({ status, message, headers }: Refusal): Response {
-  const error = { type: ERROR_TYPES[status] ?? "api_error", message };
+/** Both APIs put a refusal under `error`. */
+export function refusalResponse({ status, message, code, headers }: Refusal): Response {
+  const error = { type: ERROR_TYPES[status] ?? "api_error", message, code };
   return Response.json({ type: "error", error, request_id: newId("req") }, { status, headers });
 }
 
-type Asked = { model: string; stream: boolean; messages: unknown[] };
-
-export function answerResponse(answer: Answer, request: Asked): Response {
-  const calls = (answer.calls ?? []).map((call) => ({
-    type: "tool_use" as const,
-    id: newId("toolu"),
-    ...call,
-  }));
-  const content = [...(answer.text ? [{ type: "text" as const, text: answer.text }] : []), ...calls];
-  // As with prompt caching: only the newest message is new, and the first request writes the cache.
-  const fresh = countTokens(request.messages.at(-1));
-  const cached = countTokens(request) - fresh;
-  const isFirst = request.messages.length <= 2;
-  const usage = {
-    input_tokens: fresh,
-    cache_creation_input_tokens: isFirst ? cached : 0,
-    cache_read_input_tokens: isFirst ? 0 : cached,
-    output_tokens: countTokens(content),
-  };
-  const ending = { stop_reason: calls.length > 0 ? "tool_use" : "end_turn", stop_sequence: null };
-  const message = { id: newId("msg"), type: "message", role: "assistant", model: request.model };
-  if (!request.stream) return Response.json({ ...message, content, ...ending, usage });
-
-  const opening = { content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } };
-  const events = [
-    { type: "message_start", message: { ...message, ...opening } },
-    ...content.flatMap((block, index) => {
-      const [empty, delta] =
-        block.type === "text"
-          ? [{ text: "" }, { type: "text_delta", text: block.text }]
-          : [{ input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(block.input) }];
-      return [
-        { type: "content_block_start", index, content_block: { ...block, ...empty } },
-        { type: "content_block_delta", index, delta },
-        { type: "content_block_stop", index },
-      ];
-    }),
-    { type: "message_delta", delta: ending, usage: { output_tokens: usage.output_tokens } },
-    { type: "message_stop" },
-  ];
+export function streamResponse(events: { type: string }[]): Response {
   const body = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
   return new Response(body, { headers: { "content-type": "text/event-stream; charset=utf-8" } });
 }

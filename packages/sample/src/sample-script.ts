@@ -1,12 +1,15 @@
 import { createHash } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import type { Conversation } from "./conversation";
-import type { Answer, Script, ToolCall } from "./reply";
 import { SAMPLE_TASK } from "./repository";
+import type { Answer, Conversation, Script, ToolCall } from "./script";
 
 const FINAL = "mcp__lazy__lazy_final";
 /** Slow enough for a person to see the steps arrive. */
 const PACE_MS = 250;
+
+const OTHER_AGENT = `I am the sample project's **scripted model**, and my script is written for Claude Code's tools, so I have changed nothing.
+
+Run this task with the agent \`claude-code\`. To use this agent, create a project of your own and give it a model key.`;
 
 const step = (text: string, name: string, input: ToolCall["input"]): Answer => ({
   text,
@@ -98,6 +101,7 @@ To have the work done, create a project of your own and give it a model key.`,
 export const sampleScript: Script = async (conversation) => {
   const { prompt, results, tools, called } = conversation;
   if (tools.length === 0) return { text: "This is a scripted model." };
+  if (!tools.includes("Edit")) return { text: OTHER_AGENT };
   await setTimeout(PACE_MS);
 
   const failure = results.find((result) => result.is_error);

@@ -42,3 +42,11 @@ test("a script sees the prompts without reminders, and only the results since th
   await scriptedModel({ script })(post("/v1/messages", { model: "m", messages }));
   expect(seen).toMatchObject({ prompts: ["First", "Second"], results: [{ output: "new", is_error: false }] });
 });
+
+test("the list of models takes either provider's kind of key, and answers in that provider's shape", async () => {
+  const list = (headers: Record<string, string>) =>
+    scriptedModel({ key: "right" })(new Request("http://model/v1/models", { headers }));
+  expect(await (await list({ authorization: "Bearer right" })).json()).toMatchObject({ object: "list" });
+  expect(await (await list({ "x-api-key": "right" })).json()).toMatchObject({ has_more: false });
+  expect((await list({ authorization: "Bearer wrong" })).status).toBe(401);
+});

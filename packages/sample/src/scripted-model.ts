@@ -1,19 +1,27 @@
-import { messagesRequestSchema, readConversation } from "./conversation";
-import { answerResponse, countTokens, refusalResponse, type Script } from "./reply";
+import type { ZodError } from "zod";
+import { messagesReply } from "./messages-reply";
+import { messagesRequestSchema, readMessages } from "./messages-request";
+import { countTokens, refusalResponse } from "./reply";
+import { responsesReply } from "./responses-reply";
+import { readResponses, responsesRequestSchema } from "./responses-request";
 import { sampleScript } from "./sample-script";
+import type { Script } from "./script";
 
-export type { Conversation } from "./conversation";
-export type { Reply, Script, ToolCall } from "./reply";
+export type { Conversation, Reply, Script, ToolCall } from "./script";
 export { sampleScript };
 
 /** The name under which the sample's usage is counted, so that nobody takes it for a real model's. */
 export const SCRIPTED_MODEL = "scripted";
 
-const MODELS = {
+const ANTHROPIC_MODELS = {
   data: [{ type: "model", id: SCRIPTED_MODEL, display_name: "Scripted", created_at: "2025-01-01T00:00:00Z" }],
   has_more: false,
   first_id: SCRIPTED_MODEL,
   last_id: SCRIPTED_MODEL,
+};
+const OPENAI_MODELS = {
+  object: "list",
+  data: [{ object: "model", id: SCRIPTED_MODEL, created: 1_735_689_600, owned_by: "lazy" }],
 };
 
 export type ScriptedModelOptions = {
@@ -22,26 +30,45 @@ export type ScriptedModelOptions = {
   key?: string;
 };
 
-/** Anthropic's Messages API, answered from a script. */
+function malformed({ issues }: ZodError): Response {
+  const message = issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; ");
+  return refusalResponse({ status: 400, message });
+}
+
+async function answerAnthropic(route: string, request: Request, script: Script): Promise<Response | null> {
+  if (route === "GET /v1/models") return Response.json(ANTHROPIC_MODELS);
+  if (route !== "POST /v1/messages" && route !== "POST /v1/messages/count_tokens") return null;
+  const { data, error } = messagesRequestSchema.safeParse(await request.json().catch(() => null));
+  if (error) return malformed(error);
+  if (route.endsWith("count_tokens")) return Response.json({ input_tokens: countTokens(data) });
+  const reply = await script(readMessages(data), request.signal);
+  return "status" in reply ? refusalResponse(reply) : messagesReply(reply, data);
+}
+
+async function answerOpenAi(route: string, request: Request, script: Script): Promise<Response | null> {
+  if (route === "GET /v1/models") return Response.json(OPENAI_MODELS);
+  if (route !== "POST /v1/responses") return null;
+  const { data, error } = responsesRequestSchema.safeParse(await request.json().catch(() => null));
+  if (error) return malformed(error);
+  const conversation = readResponses(data);
+  const reply = await script(conversation, request.signal);
+  return "status" in reply ? refusalResponse(reply) : responsesReply(reply, data, conversation.tools);
+}
+
+/** Anthropic's Messages API and OpenAI's Responses API, answered from one script. */
 export function scriptedModel(options: ScriptedModelOptions = {}): (request: Request) => Promise<Response> {
   const { script = sampleScript, key } = options;
   return async (request) => {
-    if (key !== undefined && request.headers.get("x-api-key") !== key)
+    const { headers } = request;
+    const path = new URL(request.url).pathname;
+    const isOpenAi = path === "/v1/models" ? headers.has("authorization") : path.startsWith("/v1/responses");
+    if (key !== undefined && isOpenAi && headers.get("authorization") !== `Bearer ${key}`)
+      return refusalResponse({ status: 401, message: "Incorrect API key provided", code: "invalid_api_key" });
+    if (key !== undefined && !isOpenAi && headers.get("x-api-key") !== key)
       return refusalResponse({ status: 401, message: "invalid x-api-key" });
 
-    const route = `${request.method} ${new URL(request.url).pathname}`;
-    if (route === "GET /v1/models") return Response.json(MODELS);
-    if (route !== "POST /v1/messages" && route !== "POST /v1/messages/count_tokens")
-      return refusalResponse({ status: 404, message: "Not found" });
-
-    const { data, error } = messagesRequestSchema.safeParse(await request.json().catch(() => null));
-    if (error) {
-      const message = error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; ");
-      return refusalResponse({ status: 400, message });
-    }
-    if (route.endsWith("count_tokens")) return Response.json({ input_tokens: countTokens(data) });
-
-    const reply = await script(readConversation(data), request.signal);
-    return "status" in reply ? refusalResponse(reply) : answerResponse(reply, data);
+    const answer = isOpenAi ? answerOpenAi : answerAnthropic;
+    const response = await answer(`${request.method} ${path}`, request, script);
+    return response ?? refusalResponse({ status: 404, message: "Not found" });
   };
 }

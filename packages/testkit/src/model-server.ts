@@ -15,7 +15,7 @@ export type ModelServer = {
   close(): Promise<void>;
 };
 
-/** A stand-in for Anthropic's API on a loopback port. With no script, it plays the sample's. */
+/** A stand-in for both providers' APIs on a loopback port. With no script, it plays the sample's. */
 export async function startModelServer(options: { key: string; script?: Script }): Promise<ModelServer> {
   const requests: SeenRequest[] = [];
   const conversations: Conversation[] = [];

@@ -35,18 +35,16 @@ async function agentOf(routes: Route[]) {
   };
 }
 
-async function modelGateway(endpoint: string, more: { pinned_address?: string; patienceMs?: number } = {}) {
+async function modelGateway(endpoint: string, more: { pinned_address?: string; kind?: "openai" } = {}) {
   const failures: Outcome[] = [];
   const meter = createMeter();
   const access = {
-    kind: "anthropic" as const,
+    kind: more.kind ?? ("anthropic" as const),
     endpoint,
     key: KEY,
     pinned_address: more.pinned_address ?? null,
   };
-  const call = await agentOf(
-    modelRoutes(access, { meter, onFailure: (failure) => failures.push(failure), ...more }),
-  );
+  const call = await agentOf(modelRoutes(access, { meter, onFailure: (failure) => failures.push(failure) }));
   return { call, failures, meter };
 }
 
@@ -155,14 +153,78 @@ test("a pinned address is used in place of DNS", async () => {
   expect(server.requests[0].headers.host).toBe(host);
 });
 
-test("an endpoint that hangs up ends the turn only once that has lasted", async () => {
-  const { call, failures } = await modelGateway(await serve((request) => request.socket.destroy()), {
-    patienceMs: 50,
-  });
+test("an endpoint that hangs up is left to the agent's back-off", async () => {
+  const { call, failures } = await modelGateway(await serve((request) => request.socket.destroy()));
   expect([(await call("/v1/messages")).status, failures]).toEqual([502, []]);
-  await expect
-    .poll(() => call("/v1/messages").then(() => failures[0]))
-    .toMatchObject({ cause: "model_unreachable" });
+});
+
+test("OpenAI's API gets the real key on its listed paths alone, and cached tokens are counted apart", async () => {
+  const server = await model();
+  const { call, meter } = await modelGateway(server.url, { kind: "openai" });
+  for (const path of ["/v1/messages", "/v1/files", "/v1/chat/completions", "/v1/responses/resp_1/cancel"])
+    expect((await call(path)).status, path).toBe(404);
+  expect(server.requests).toEqual([]);
+
+  const input = ["assistant", "user"].map((role) => ({ role, content: "Some words" }));
+  const own = { authorization: "Bearer dummy", "openai-project": "other", "x-codex-window-id": "1" };
+  const { usage } = JSON.parse((await call("/v1/responses", question({ input }), own)).body);
+  await call("/v1/responses", question({ input, stream: true, model: "n" }));
+  expect((await call("/v1/models", "", {}, "GET")).status).toBe(200);
+  expect(server.requests[0].headers).toMatchObject({
+    authorization: `Bearer ${KEY}`,
+    "x-codex-window-id": "1",
+  });
+  expect(server.requests[0].headers).not.toHaveProperty("openai-project");
+  const cached = usage.input_tokens_details.cached_tokens;
+  expect(cached).toBeGreaterThan(0);
+  const counts = {
+    requests: 1,
+    input_tokens: usage.input_tokens - cached,
+    output_tokens: usage.output_tokens,
+  };
+  expect(meter.total()).toMatchObject([
+    { model: "m", ...counts, cache_read_tokens: cached },
+    { model: "n", ...counts },
+  ]);
+});
+
+const streamOf = (...events: unknown[]) =>
+  serve((request, response) => {
+    const body = events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("");
+    response.writeHead(200, { "content-type": "text/event-stream" }).write(body, () => request.socket.end());
+  });
+
+test("a reply that is cut off is counted, by estimate where the provider had not said", async () => {
+  const words = "word".repeat(100);
+  const anthropic = await modelGateway(
+    await streamOf(
+      { type: "message_start", message: { model: "m", usage: { input_tokens: 7, output_tokens: 1 } } },
+      { type: "content_block_delta", delta: { type: "text_delta", text: words } },
+    ),
+  );
+  const openai = await modelGateway(
+    await streamOf(
+      { type: "response.created", response: { model: "m", usage: null } },
+      { type: "response.output_text.delta", delta: words },
+    ),
+    { kind: "openai" },
+  );
+  await expect(anthropic.call("/v1/messages")).rejects.toThrow();
+  for (const size of [4000, 6000])
+    await expect(openai.call("/v1/responses", "x".repeat(size))).rejects.toThrow();
+  expect(anthropic.meter.total()).toMatchObject([{ requests: 1, input_tokens: 7, output_tokens: 100 }]);
+  expect(openai.meter.total()).toMatchObject([
+    { requests: 2, input_tokens: 1500, cache_read_tokens: 1000, output_tokens: 200 },
+  ]);
+});
+
+test("a lack of credit that is reported inside a stream ends the turn, masked, and costs nothing", async () => {
+  const error = { code: "insufficient_quota", message: `No quota for ${KEY}` };
+  const endpoint = await streamOf({ type: "response.failed", response: { model: "m", error } });
+  const { call, failures, meter } = await modelGateway(endpoint, { kind: "openai" });
+  await expect(call("/v1/responses")).rejects.toThrow();
+  expect(failures).toMatchObject([{ cause: "no_credit", detail: expect.stringContaining("for [key]") }]);
+  expect(meter.total()).toEqual([]);
 });
 
 test("a tool call is saved for, sent with the turn's token alone, and repeated under one key", async () => {

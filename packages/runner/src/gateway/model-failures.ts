@@ -1,39 +1,42 @@
 import type { FailureCause, Outcome } from "@lazy/core/runner/protocol";
 import { clip, oneLine } from "@lazy/core/text/harmless";
+import type { Refusal } from "./model-refusal";
+import { resetTime } from "./model-reset";
+
+/** A shorter wait is the agent's own back-off. */
+const WORTH_LEAVING_MS = 2 * 60_000;
+/** No limit runs for longer than a month. */
+const LONGEST_WAIT_MS = 32 * 24 * 60 * 60_000;
+
+const NO_CREDIT =
+  /insufficient_quota|credit_balance|billing_|(spend|organization_usage)_limit_exceeded|usage_not_included/;
 
 const failed = (cause: FailureCause, detail: string): Outcome => ({ kind: "failed", cause, detail });
 
-function errorMessage(body: string): string {
-  try {
-    const { message } = JSON.parse(body).error;
-    return typeof message === "string" ? message : body;
-  } catch {
-    return body;
-  }
-}
-
 /**
- * The outcome for a refusal that trying again would not cure; null leaves it to the agent's CLI. Once the
+ * The outcome for a refusal that trying again soon would not cure; null leaves it to the agent's CLI. Once the
  * model has answered in this run, a missing model is only a subagent's, and the agent can do without it.
  */
-export function lastingFailure(status: number, body: string, hasAnswered: boolean): Outcome | null {
-  const said = `(${status}: ${clip(oneLine(errorMessage(body)), 500)})`;
-  if (status === 402 || (status === 400 && /credit balance/i.test(said)))
-    return failed("no_credit", `The model account has no credit left ${said}.`);
-  if (status === 401 || status === 403) return failed("bad_key", `The model API refused the key ${said}.`);
-  if (status === 404 && !hasAnswered)
-    return failed("unknown_model", `The model API does not know the model ${said}.`);
+export function lastingFailure(refusal: Refusal, hasAnswered: boolean, now = Date.now()): Outcome | null {
+  const { status, message, code, type } = refusal;
+  const said = `(${status === 200 ? (code ?? type) : status}: ${clip(oneLine(message), 500)})`;
   if (status >= 300 && status < 400)
     return failed(
       "model_unreachable",
       `The model endpoint answered with a redirect (${status}), which Lazy does not follow with a key.`,
     );
-  return null;
-}
+  if (status === 404 || code === "model_not_found")
+    return hasAnswered ? null : failed("unknown_model", `The model API does not know the model ${said}.`);
+  if (status === 401 || status === 403) return failed("bad_key", `The model API refused the key ${said}.`);
 
-export function unreachable(endpoint: string, cause: string): Outcome {
-  return failed(
-    "model_unreachable",
-    `The model endpoint ${new URL(endpoint).origin} cannot be reached (${cause}).`,
-  );
+  const isLimit =
+    status === 429 || (status < 500 && /(usage|rate)[ _]limit/i.test(`${code} ${type} ${said}`));
+  const reset = isLimit ? resetTime(refusal, now) : null;
+  if (reset !== null && reset - now > WORTH_LEAVING_MS) {
+    const resets_at = new Date(Math.min(reset, now + LONGEST_WAIT_MS)).toISOString();
+    return { kind: "usage_limit", resets_at, detail: `The model account has reached a usage limit ${said}.` };
+  }
+  if (status === 402 || NO_CREDIT.test(`${code} ${type}`) || (status === 400 && /credit balance/i.test(said)))
+    return failed("no_credit", `The model account has no credit left ${said}.`);
+  return null;
 }

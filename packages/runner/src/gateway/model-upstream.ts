@@ -3,6 +3,7 @@ import { request as httpsRequest } from "node:https";
 import { isIP, type LookupFunction } from "node:net";
 import type { ModelAccess } from "@lazy/core/runner/assignment";
 import { scriptedModel } from "@lazy/sample/scripted-model";
+import { MODEL_APIS } from "./model-apis";
 
 const CONNECT_MS = 15_000;
 const SILENCE_MS = 10 * 60_000;
@@ -40,13 +41,17 @@ function pinTo(address: string): LookupFunction {
 }
 
 /** Adds the real key. It follows no redirect, and shares no connection with a run pinned elsewhere. */
-export function anthropicUpstream(access: Extract<ModelAccess, { key: string }>): Upstream {
+export function providerUpstream(access: Extract<ModelAccess, { key: string }>): Upstream {
   return ({ method, path, headers, body, signal }) =>
     new Promise((resolve, reject) => {
       const url = new URL(access.endpoint.replace(/\/+$/, "") + path);
       const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, {
         method,
-        headers: { ...headers, "x-api-key": access.key, "accept-encoding": "identity" },
+        headers: {
+          ...headers,
+          ...MODEL_APIS[access.kind].keyHeader(access.key),
+          "accept-encoding": "identity",
+        },
         agent: false,
         lookup: access.pinned_address ? pinTo(access.pinned_address) : undefined,
         timeout: CONNECT_MS,

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { Conversation, ToolResult } from "./script";
 
 const textBlocks = z.array(z.looseObject({ text: z.string().optional() }));
-const plainText = z
+export const plainText = z
   .union([z.string(), textBlocks])
   .transform((value) => (typeof value === "string" ? value : value.map((b) => b.text ?? "").join("\n")));
 
@@ -23,25 +24,7 @@ export const messagesRequestSchema = z.looseObject({
     .min(1),
 });
 
-export type ToolResult = { output: string; is_error: boolean };
-
-/** A request to the model, as a script reads it. */
-export type Conversation = {
-  model: string;
-  system: string;
-  /** The names of the tools on offer. */
-  tools: string[];
-  /** All that the user has said, oldest first, without the reminders that the agent's CLI adds. */
-  prompts: string[];
-  /** The last of `prompts`. */
-  prompt: string;
-  /** The results of the tool calls made since `prompt`. */
-  results: ToolResult[];
-  /** The names of all tools called so far. */
-  called: string[];
-};
-
-export function readConversation(request: z.infer<typeof messagesRequestSchema>): Conversation {
+export function readMessages(request: z.infer<typeof messagesRequestSchema>): Conversation {
   const prompts: string[] = [];
   const called: string[] = [];
   let results: ToolResult[] = [];
