@@ -3,7 +3,8 @@ import { readFile } from "node:fs/promises";
 import { type ClientHttp2Session, connect } from "node:http2";
 import { createRequire } from "node:module";
 import type { Socket } from "node:net";
-import type { Driver, SandboxSpec } from "./drivers/driver";
+import { armCleanUp, BARE_ENVIRONMENT } from "./clean-up";
+import type { Driver, Launch, NamedSpec } from "./drivers/driver";
 import { watchMemory } from "./watch-memory";
 import { SESSION_OPTIONS } from "./wire";
 
@@ -22,6 +23,8 @@ export type Launched = {
   /** Resolves, with the reason, once every process in the sandbox is gone. */
   ended: Promise<string>;
   kill(why: string): void;
+  /** What the driver's program complained of, though it started. */
+  warnings: string;
 };
 
 async function readSupervisor(): Promise<string> {
@@ -32,12 +35,14 @@ async function readSupervisor(): Promise<string> {
   }
 }
 
-export async function launch(driver: Driver, spec: SandboxSpec): Promise<Launched> {
+export async function launch(driver: Driver, spec: NamedSpec): Promise<Launched> {
   const supervisor = await readSupervisor();
+  let cleanUp = async () => {};
   try {
-    const { argv, inputs } = driver.launch(spec, supervisor);
-    return await start(argv, inputs, spec.memoryBytes);
+    if (driver.cleanUp) cleanUp = armCleanUp(driver.cleanUp(spec));
+    return await start(await driver.launch(spec, supervisor), cleanUp);
   } catch (error) {
+    await cleanUp();
     const cause = (error as Error).message;
     throw new SandboxUnavailable(cause, driver.remedy(cause));
   }
@@ -46,11 +51,12 @@ export async function launch(driver: Driver, spec: SandboxSpec): Promise<Launche
 /** One socket serves as both stdin and stdout: node:http2 over two joined streams can crash on closing. */
 const JOIN_STDIO = 'exec "$@" <&3 >&3 3<&-';
 
-async function start(argv: string[], inputs: string[], memoryBytes?: number): Promise<Launched> {
+async function start(how: Launch, cleanUp: () => Promise<void>): Promise<Launched> {
+  const { argv, inputs = [], watchedBytes, startMs = START_MS, stopSignal = "SIGKILL" } = how;
   const child = spawn("/bin/sh", ["-c", JOIN_STDIO, "sh", ...argv], {
     cwd: "/",
     // The sandbox's first process can be read from inside, so it gets none of Lazy's environment.
-    env: { PATH: "/usr/sbin:/usr/bin:/sbin:/bin" },
+    env: how.env ?? BARE_ENVIRONMENT,
     stdio: ["ignore", "ignore", "pipe", "pipe", ...inputs.map(() => "pipe" as const)],
     // Ctrl-C must reach only Lazy, which still needs the sandbox in order to save.
     detached: true,
@@ -67,26 +73,32 @@ async function start(argv: string[], inputs: string[], memoryBytes?: number): Pr
   stderr.setEncoding("utf8").on("data", (text) => {
     said = (said + text).slice(-2000);
   });
+  const stop = () => {
+    child.kill(stopSignal);
+    void cleanUp();
+  };
   const kill = (why: string) => {
     reason ??= why;
-    child.kill("SIGKILL");
+    stop();
   };
+  child.on("exit", stop);
   const session = connect("http://sandbox", { ...SESSION_OPTIONS, createConnection: () => socket });
-  session.on("error", () => {}).on("close", () => child.kill("SIGKILL"));
+  session.on("error", () => {}).on("close", stop);
 
-  const unwatch = memoryBytes && child.pid ? watchMemory(child.pid, memoryBytes, kill) : undefined;
+  const unwatch = watchedBytes && child.pid ? watchMemory(child.pid, watchedBytes, kill) : undefined;
   const ended = new Promise<string>((resolve) => {
     child.on("error", (error) => resolve(error.message));
     child.on("close", () => resolve(reason ?? (said.trim() || "its supervisor was killed")));
   }).finally(() => {
     unwatch?.();
     session.destroy();
+    return cleanUp();
   });
 
-  const slow = setTimeout(() => kill(`it did not answer within ${START_MS / 1000} s.`), START_MS);
+  const slow = setTimeout(() => kill(`it did not answer within ${startMs / 1000} s.`), startMs);
   const ready = new Promise<null>((resolve) => session.once("remoteSettings", () => resolve(null)));
   const failure = await Promise.race([ready, ended]);
   clearTimeout(slow);
   if (failure !== null) throw new Error(failure);
-  return { session, ended, kill };
+  return { session, ended, kill, warnings: said.trim() };
 }

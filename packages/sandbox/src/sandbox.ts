@@ -1,13 +1,14 @@
+import { randomUUID } from "node:crypto";
 import type { ClientHttp2Stream } from "node:http2";
 import { Duplex } from "node:stream";
 import { finished } from "node:stream/promises";
-import { bubblewrap } from "./drivers/bubblewrap";
+import { chooseDriver } from "./drivers/choose";
 import type { Driver, SandboxSpec } from "./drivers/driver";
 import { launch } from "./launch";
 import { type CommandStreams, runCommand } from "./run-command";
 import type { Command, Exit } from "./wire";
 
-export { type Mount, SANDBOX_HOME, type SandboxSpec } from "./drivers/driver";
+export { type Driver, type Mount, SANDBOX_HOME, type SandboxSpec } from "./drivers/driver";
 export { SandboxUnavailable } from "./launch";
 export type { Command, CommandStreams, Exit };
 
@@ -24,16 +25,25 @@ export type Running = { exit: Promise<Exit>; signal(name: NodeJS.Signals): void 
 
 export type Sandbox = {
   run(command: Command, streams?: CommandStreams): Running;
-  /** Hands over each connection made to this port on the sandbox's loopback. The host opens no port. */
-  relay(port: number, onConnection: (connection: Duplex) => void): Promise<void>;
+  /**
+   * Hands over each connection made to this port on the sandbox's loopback, and gives the port. With no
+   * sandbox the loopback is the host's, which all share, so any free port is taken instead.
+   */
+  relay(port: number, onConnection: (connection: Duplex) => void): Promise<number>;
+  /** Where commands find a path of the spec's. `cwd` and `stdinFile` are looked up without asking. */
+  path(path: string): string;
+  /** What the driver's program complained of as it started. */
+  warnings: string;
   /** Kills all but the supervisor and lasting commands; or, if it does not answer, the sandbox itself. */
   killAll(): Promise<void>;
   isOpen(): boolean;
   close(): Promise<void>;
 };
 
-export async function openSandbox(spec: SandboxSpec, driver: Driver = bubblewrap): Promise<Sandbox> {
-  const { session, ended, kill } = await launch(driver, spec);
+export async function openSandbox(asked: SandboxSpec, driver: Driver = chooseDriver()): Promise<Sandbox> {
+  const spec = { ...asked, id: asked.id ?? randomUUID() };
+  const { session, ended, kill, warnings } = await launch(driver, spec);
+  const path = (path: string) => driver.locate?.(spec, path) ?? path;
   const isOpen = () => !session.destroyed && !session.closed;
   const request = (path: string): ClientHttp2Stream =>
     session.request({ ":method": "POST", ":path": path }).on("error", () => {});
@@ -47,7 +57,10 @@ export async function openSandbox(spec: SandboxSpec, driver: Driver = bubblewrap
 
   return {
     isOpen,
-    run(command, streams = {}) {
+    path,
+    warnings,
+    run({ cwd, stdinFile, ...rest }, streams = {}) {
+      const command = { ...rest, cwd: cwd && path(cwd), stdinFile: stdinFile && path(stdinFile) };
       const id = ++commands;
       const exit = isOpen() ? runCommand(request(`/run/${id}`), command, streams) : Promise.resolve(null);
       return {
@@ -60,8 +73,8 @@ export async function openSandbox(spec: SandboxSpec, driver: Driver = bubblewrap
     async relay(port, onConnection) {
       if (!isOpen()) return fail();
       let open = 0;
-      // The first byte only says that the port is open.
-      let waiting = -1;
+      // The first two bytes are the port.
+      let waiting = -2;
       const acceptWaiting = () => {
         for (; waiting > 0 && open < MOST_CONNECTIONS && isOpen(); waiting--, open++) {
           const connection = request(`/accept/${port}`).on("close", () => {
@@ -72,16 +85,16 @@ export async function openSandbox(spec: SandboxSpec, driver: Driver = bubblewrap
           onConnection(Duplex.from({ readable: connection, writable: connection }).on("error", () => {}));
         }
       };
-      const listening = await new Promise<boolean>((resolve) => {
+      const listening = await new Promise<number | null>((resolve) => {
         request(`/listen/${port}`)
-          .on("close", () => resolve(false))
+          .on("close", () => resolve(null))
           .on("data", (data: Buffer) => {
+            if (waiting < 0) resolve(data.length < 2 ? null : data.readUInt16BE());
             waiting += data.length;
             acceptWaiting();
-            resolve(true);
           });
       });
-      if (!listening) await fail();
+      return listening ?? fail();
     },
     async killAll() {
       const slow = setTimeout(() => kill("its supervisor did not answer"), ANSWER_MS);

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { NO_GIT, NO_WRITE } from "./driver";
 
 export const MISSING = "bubblewrap is not installed (there is no `bwrap` on PATH).";
 export const NOT_LINUX = "bubblewrap runs only on Linux.";
@@ -21,7 +22,10 @@ const CONTAINER = `A container's default settings block bubblewrap. Run it as a 
 
 export function bubblewrapRemedy(failure: string, host: Host): string {
   if (failure.includes(NOT_LINUX))
-    return "Run Lazy on a Linux machine, in a Linux virtual machine, or under WSL 2.";
+    return "Set LAZY_SANDBOX to docker or podman, or run Lazy in a Linux virtual machine or under WSL 2.";
+  if (failure.includes(NO_GIT))
+    return "It sees only programs under /usr. Install git with `sudo apt-get install git`, or your system's equivalent.";
+  if (failure.includes(NO_WRITE)) return "Check that the temporary folder's disk has room, and is writable.";
   if (failure.includes(MISSING))
     return "Install it with `sudo apt-get install bubblewrap`, or your system's equivalent. Lazy needs no restart.";
   if (/Unknown option/.test(failure)) return "Install bubblewrap 0.5 or later.";

@@ -1,14 +1,12 @@
-import { accessSync, constants, realpathSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { realpathSync } from "node:fs";
 import { HOST_USER } from "../folders";
 import { bubblewrapRemedy, MISSING, NOT_LINUX, readHost } from "./bubblewrap-remedy";
-import { type Driver, FIRST_INPUT, SANDBOX_HOME } from "./driver";
+import { type Driver, FIRST_INPUT, SANDBOX_HOME, SUPERVISOR } from "./driver";
 import { dropRoot, NO_STAGING } from "./drop-root";
+import { findProgram } from "./find-program";
 import { identityFiles } from "./identity";
 import { NODE_PREFIX, nodeMounts } from "./node-mounts";
 import { systemArguments } from "./system-folders";
-
-const SUPERVISOR = "/lazy/supervisor.cjs";
 
 const ENVIRONMENT = {
   PATH: `/lazy/bin:${NODE_PREFIX}/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`,
@@ -18,19 +16,15 @@ const ENVIRONMENT = {
 };
 
 function findBubblewrap(): string {
-  for (const folder of (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder))) {
-    try {
-      accessSync(join(folder, "bwrap"), constants.X_OK);
-      return realpathSync(join(folder, "bwrap"));
-    } catch {
-      // Not in this folder.
-    }
-  }
-  throw new Error(MISSING);
+  const found = findProgram("bwrap");
+  if (!found) throw new Error(MISSING);
+  return realpathSync(found);
 }
 
 export const bubblewrap: Driver = {
-  launch(spec, supervisorSource) {
+  name: "bubblewrap",
+  runsHostPrograms: true,
+  async launch(spec, supervisorSource) {
     if (process.platform !== "linux") throw new Error(NOT_LINUX);
     const staging = HOST_USER === null ? NO_STAGING : dropRoot(HOST_USER);
     const identity = identityFiles({ uid: 1000, gid: 1000 }, spec.hosts);
@@ -57,7 +51,11 @@ export const bubblewrap: Driver = {
       ...files.flatMap(([path], index) => ["--file", String(FIRST_INPUT + index), path]),
       ...["--remount-ro", "/", "--chdir", "/", "--", `${NODE_PREFIX}/bin/node`, SUPERVISOR],
     ];
-    return { argv: ["nice", "-n", "5", ...staging.wrap(argv)], inputs: files.map(([, content]) => content) };
+    return {
+      argv: ["nice", "-n", "5", ...staging.wrap(argv)],
+      inputs: files.map(([, content]) => content),
+      watchedBytes: spec.memoryBytes,
+    };
   },
   remedy: (failure) => bubblewrapRemedy(failure, readHost()),
 };

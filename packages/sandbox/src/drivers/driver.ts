@@ -2,12 +2,14 @@
 export type Mount = { source: string; target: string; writable?: boolean };
 
 export type SandboxSpec = {
+  /** A UUID. Launches of one id must not overlap, and find their files in the same places. */
+  id?: string;
   mounts: Mount[];
   /** Small read-only files, by their path inside. */
   files?: Record<string, string>;
   /** Host folders that must not show through, even if they lie within a system folder. */
   hidden?: string[];
-  /** Everything in the sandbox is killed if its processes together use more. */
+  /** The most that its processes may use together. */
   memoryBytes?: number;
   /** Only a container has this limit. */
   cpus?: number;
@@ -17,16 +19,42 @@ export type SandboxSpec = {
   hosts?: string[];
 };
 
-/** A command line that starts the supervisor. It reads `inputs` from file descriptors `FIRST_INPUT` and up. */
-export type Launch = { argv: string[]; inputs: string[] };
+export type NamedSpec = SandboxSpec & { id: string };
+
+/** A command line that starts the supervisor. */
+export type Launch = {
+  argv: string[];
+  /** It reads these from file descriptors `FIRST_INPUT` and up. */
+  inputs?: string[];
+  /** Its whole environment. By default, only a PATH. */
+  env?: Record<string, string>;
+  /** How long it may take. By default, a minute. */
+  startMs?: number;
+  /** Set if the driver has no limit of its own, and the host must watch the sandbox's memory. */
+  watchedBytes?: number;
+  /** What ends it. By default, SIGKILL. */
+  stopSignal?: NodeJS.Signals;
+};
 
 export type Driver = {
+  name: "bubblewrap" | "docker" | "podman" | "none";
+  /** False if only the programs of an image can run inside. */
+  runsHostPrograms: boolean;
   /** Throws if this machine plainly cannot run it. */
-  launch(spec: SandboxSpec, supervisorSource: string): Launch;
-  /** The next step for a person whose sandbox failed to start with these words. */
+  launch(spec: NamedSpec, supervisorSource: string): Promise<Launch>;
+  /** A command that removes all that a launch leaves. It runs at the sandbox's end, even if Lazy was killed. */
+  cleanUp?(spec: NamedSpec): Pick<Launch, "argv" | "env">;
+  /** Where commands find a path of the spec's, if not at that path. */
+  locate?(spec: NamedSpec, path: string): string;
+  /** The next step for a person whose sandbox failed with these words. */
   remedy(failure: string): string;
 };
 
 export const FIRST_INPUT = 4;
 
 export const SANDBOX_HOME = "/home/agent";
+export const SUPERVISOR = "/lazy/supervisor.cjs";
+
+/** What the self-test can find in a sandbox that did start. */
+export const NO_GIT = "git does not run in it.";
+export const NO_WRITE = "it cannot write to a folder that is mounted in it.";

@@ -14,6 +14,35 @@ done
 shift
 exec "$@"`;
 
+/** Takes closed folders, `--`, paths in them, `--`, and a command that is to see those paths alone there. */
+const IN_PLACE = `set -e
+mask=$(umask); umask 022
+mount -n -t tmpfs stage ${STAGE}
+mkdir ${STAGE}/root
+mount -n --rbind / ${STAGE}/root
+while [ "$1" != -- ]; do mount -n -t tmpfs -o mode=755 cover "$1"; shift; done
+shift
+while [ "$1" != -- ]; do
+  if [ -d "${STAGE}/root$1" ]; then mkdir -p "$1"; elif [ ! -e "$1" ]; then mkdir -p "\${1%/*}"; : > "$1"; fi
+  mount -n --bind "${STAGE}/root$1" "$1"
+  shift
+done
+shift
+umount -n -l ${STAGE}
+umask $mask
+exec "$@"`;
+
+const PRIVATELY = ["unshare", "--mount", "--propagation=private", "sh", "-c"];
+
+const asUser = (user: number, argv: string[]) => [
+  "setpriv",
+  `--reuid=${user}`,
+  `--regid=${user}`,
+  "--clear-groups",
+  "--",
+  ...argv,
+];
+
 export type Staging = {
   /** Where the unprivileged user will find this path. */
   path(source: string): string;
@@ -44,21 +73,18 @@ export function dropRoot(user: number): Staging {
       const prefix = dirname(dirname(source));
       return join(path(prefix), relative(prefix, source));
     },
-    wrap: (argv) => {
-      const dropped = ["setpriv", `--reuid=${user}`, `--regid=${user}`, "--clear-groups", "--", ...argv];
-      if (pairs.length === 0) return dropped;
-      return [
-        "unshare",
-        "--mount",
-        "--propagation=private",
-        "sh",
-        "-c",
-        SCRIPT,
-        "sh",
-        ...pairs,
-        "--",
-        ...dropped,
-      ];
-    },
+    wrap: (argv) =>
+      pairs.length === 0
+        ? asUser(user, argv)
+        : [...PRIVATELY, SCRIPT, "sh", ...pairs, "--", ...asUser(user, argv)],
   };
+}
+
+/** The same, for a command that needs `paths` under their own names. */
+export function dropRootInPlace(user: number, paths: string[], argv: string[]): string[] {
+  const unreachable = paths.filter((path) => !isReachable(path));
+  if (unreachable.length === 0) return asUser(user, argv);
+  const closedAbove = (path: string): string => (isReachable(path) ? path : closedAbove(dirname(path)));
+  const closed = new Set(unreachable.map(closedAbove));
+  return [...PRIVATELY, IN_PLACE, "sh", ...closed, "--", ...unreachable, "--", ...asUser(user, argv)];
 }

@@ -14,6 +14,15 @@ export function nodeMounts(): Mount[] {
   return found;
 }
 
+/** `npm` and `npx` as small files, for where no link can be made. */
+export function npmScripts(mounts: Mount[]): Record<string, string> {
+  const npm = mounts.find(({ target }) => target.endsWith("/npm"));
+  const script = (name: string) => `#!/bin/sh\nexec node ${npm?.target}/bin/${name}-cli.js "$@"\n`;
+  return Object.fromEntries(
+    (npm ? ["npm", "npx"] : []).map((name) => [`${NODE_PREFIX}/bin/${name}`, script(name)]),
+  );
+}
+
 function findNode(): Mount[] {
   const node = realpathSync(process.execPath);
   const prefix = dirname(dirname(node));

@@ -1,33 +1,60 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
 import { markOf, otherProcesses, send, withMark } from "../marks";
+import { trackGroups } from "./groups";
+import { HOST_MARK, LASTING_MARK } from "./mode";
 
-const LASTING = 999_999_937;
+const groups = process.platform === "linux" ? null : trackGroups();
+
 let hasLasting = false;
-
 /** These count as lasting from their first instant, before their shell has set the mark. */
 const leaders = new Set<number>();
-const isLasting = (pid: number) => leaders.has(pid) || markOf(pid) === LASTING;
+const isLasting = (pid: number) => leaders.has(pid) || markOf(pid) === LASTING_MARK;
 
-export function startLasting(argv: string[], start: (argv: string[]) => ChildProcess): ChildProcess {
-  hasLasting = true;
-  const child = start(withMark(LASTING, argv));
+/** Starts a command so that it and its descendants can be told from all others. */
+export function startKnown(
+  argv: string[],
+  lasting: boolean,
+  start: (argv: string[]) => ChildProcess,
+): ChildProcess {
+  const child = start(lasting ? withMark(LASTING_MARK, argv) : argv);
   const { pid } = child;
-  if (pid) leaders.add(pid);
-  return child.on("exit", () => pid && leaders.delete(pid));
+  if (pid) groups?.add(pid, lasting);
+  if (!pid || !lasting) return child;
+  hasLasting = true;
+  leaders.add(pid);
+  return child.on("exit", () => leaders.delete(pid));
 }
 
-/** Kills all but the supervisor, the sandbox's init and lasting commands, and waits until they are gone. */
-export async function killOthers(): Promise<void> {
+/** Returns how many it found. */
+function killInSandbox(): number {
   // Outside a process namespace of its own, pid -1 would mean every process of the host's user.
-  if (process.ppid > 1 || process.pid > 16) throw new Error("The supervisor is not in a sandbox.");
-  while (true) {
-    // All stand still during the search, so that none slips through it by forking.
-    send(-1, hasLasting ? "SIGSTOP" : "SIGKILL");
-    const doomed = otherProcesses().filter((pid) => !hasLasting || !isLasting(pid));
-    for (const pid of doomed) send(pid, "SIGKILL");
-    send(-1, "SIGCONT");
-    if (doomed.length === 0) return;
-    await setTimeout(2);
+  if (process.ppid > 1 || process.pid > 100) throw new Error("The supervisor is not in a sandbox.");
+  // All stand still during the search, so that none slips through it by forking.
+  send(-1, hasLasting ? "SIGSTOP" : "SIGKILL");
+  const doomed = otherProcesses().filter((pid) => !isLasting(pid));
+  for (const pid of doomed) send(pid, "SIGKILL");
+  send(-1, "SIGCONT");
+  return doomed.length;
+}
+
+/** Signals only what bears this supervisor's marks. One that may not be signalled does not count. */
+function killOnHost(lastingToo: boolean): number {
+  if (groups) {
+    groups.kill(lastingToo);
+    return 0;
   }
+  const isDoomed = (pid: number) => (isLasting(pid) ? lastingToo : markOf(pid) === HOST_MARK);
+  return otherProcesses().filter((pid) => isDoomed(pid) && send(pid, "SIGKILL")).length;
+}
+
+/** Kills all that commands started, but for lasting ones, and waits until it is gone. */
+export async function killOthers(): Promise<void> {
+  while ((HOST_MARK === null ? killInSandbox() : killOnHost(false)) > 0) await setTimeout(2);
+}
+
+/** A sandbox's processes end with its supervisor. On the host they must be killed first. */
+export async function endAll(exitCode: number): Promise<never> {
+  while (HOST_MARK !== null && killOnHost(true) > 0) await setTimeout(2);
+  process.exit(exitCode);
 }

@@ -1,7 +1,8 @@
 import { createServer, type ServerHttp2Stream } from "node:http2";
 import { Duplex } from "node:stream";
 import { SESSION_OPTIONS } from "../wire";
-import { killOthers } from "./kill-others";
+import { endAll, killOthers } from "./kill-others";
+import { ONLY_ENDS } from "./mode";
 import { accept, listen } from "./relay";
 import { run, signal } from "./run";
 
@@ -37,7 +38,11 @@ server.on("stream", async (stream, headers) => {
   }
 });
 
-// When the host goes, so does this process, and with it everything in the sandbox.
-process.stdin.on("end", () => process.exit(0));
-server.on("sessionError", () => process.exit(1));
-server.emit("connection", Duplex.from({ readable: process.stdin, writable: process.stdout }));
+if (ONLY_ENDS) void endAll(0);
+else {
+  // When the host goes, so does this process, and with it everything in the sandbox.
+  process.stdin.on("end", () => endAll(0));
+  process.on("SIGTERM", () => endAll(1));
+  server.on("sessionError", () => endAll(1));
+  server.emit("connection", Duplex.from({ readable: process.stdin, writable: process.stdout }));
+}

@@ -2,11 +2,12 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { constants, openSync, unlinkSync } from "node:fs";
 import { Socket } from "node:net";
+import { tmpdir } from "node:os";
 
 /** A pipe of the kernel's own kind, which Node cannot make by itself. */
 export function realPipe(): { reader: Socket; writer: number } {
-  const path = `/dev/shm/${randomUUID()}`;
-  execFileSync("mkfifo", [path]);
+  const path = `${process.platform === "linux" ? "/dev/shm" : tmpdir()}/${randomUUID()}`;
+  execFileSync("mkfifo", ["-m", "600", path]);
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const writer = openSync(path, constants.O_WRONLY);
   unlinkSync(path);

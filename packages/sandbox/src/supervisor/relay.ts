@@ -1,10 +1,11 @@
 import type { ServerHttp2Stream } from "node:http2";
-import { createServer, type Socket } from "node:net";
+import { type AddressInfo, createServer, type Socket } from "node:net";
 import { pipeline } from "node:stream";
+import { HOST_MARK } from "./mode";
 
 const waiting = new Map<string, Socket[]>();
 
-/** Listens on loopback. Writes one byte once it does, and one for each connection that awaits `accept`. */
+/** Listens on loopback. Writes the port in two bytes, and then one byte for each connection that awaits `accept`. */
 export function listen(stream: ServerHttp2Stream, port: string): void {
   const sockets: Socket[] = [];
   waiting.set(port, sockets);
@@ -13,7 +14,11 @@ export function listen(stream: ServerHttp2Stream, port: string): void {
     stream.write(".");
   });
   server.on("error", (error) => stream.destroy(error));
-  server.listen(Number(port), "127.0.0.1", () => stream.write("."));
+  server.listen(HOST_MARK === null ? Number(port) : 0, "127.0.0.1", () => {
+    const taken = Buffer.alloc(2);
+    taken.writeUInt16BE((server.address() as AddressInfo).port);
+    stream.write(taken);
+  });
   stream.on("close", () => server.close());
 }
 

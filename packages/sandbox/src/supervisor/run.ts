@@ -5,7 +5,7 @@ import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { type Channel, type Command, type Exit, type Frame, frame, readFrames } from "../wire";
-import { startLasting } from "./kill-others";
+import { startKnown } from "./kill-others";
 import { realPipe } from "./real-pipe";
 
 /** After a program exits, its pipes hold less than this. Any more comes from what it left running. */
@@ -33,7 +33,7 @@ function start({ argv, cwd, env, stdinFile, realPipes, lasting }: Command): Star
   try {
     const begin = ([program = "", ...args]: string[]) =>
       spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: [...stdio], detached: true });
-    const child = lasting ? startLasting(argv, begin) : begin(argv);
+    const child = startKnown(argv, lasting ?? false, begin);
     const outputs: Started["outputs"] = [
       ["stdout", out?.reader ?? (child.stdout as Readable)],
       ["stderr", err?.reader ?? (child.stderr as Readable)],
