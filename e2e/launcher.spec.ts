@@ -16,7 +16,10 @@ import { join } from "node:path";
 import { ROOT } from "@lazy/infra/paths";
 import { query } from "@lazy/infra/postgres/server";
 import { searchPath } from "@lazy/infra/programs/find";
+import { apiClient } from "@lazy/testkit/api-client";
 import { type Install, type InstallOptions, launchInstall } from "@lazy/testkit/install";
+import { createProject } from "@lazy/testkit/projects";
+import { commandAgent } from "@lazy/testkit/repositories";
 import { expect, test } from "@playwright/test";
 
 let folder: string;
@@ -136,11 +139,32 @@ test("two installs share a checkout but not a data folder, and crashed parts com
   stranger.password = "guess";
   await expect(query(stranger.href, "SELECT 1")).rejects.toThrow("password authentication failed");
 
-  for (const { pid, parent } of processesOf(first)) if (parent === first.pid) process.kill(pid, "SIGKILL");
-  for (const part of ["database", "web server", "worker"])
-    await first.untilOutput(new RegExp(`The ${part} ended`));
-  await expect.poll(() => projectsOf(first)).toEqual(["default/only-here"]);
-  await expect.poll(() => processesOf(first).some(({ args }) => args.includes("worker/dist"))).toBe(true);
+  const api = apiClient(first.url, first.token);
+  const agent = commandAgent("sh", "-c", "touch made && git add . && git commit -qm Made");
+  const { project } = await createProject({ api, scratch: folder }, { "lazy.toml": agent });
+
+  // PostgreSQL does not start while a process of the last one lives, so the other two come back first.
+  const processes = processesOf(first);
+  const straggler = Number(processes.find(({ args }) => args.includes("walwriter"))?.pid);
+  process.kill(straggler, "SIGSTOP");
+  try {
+    for (const { pid, parent } of processes) if (parent === first.pid) process.kill(pid, "SIGKILL");
+    for (const part of ["database", "web server", "worker"])
+      await first.untilOutput(new RegExp(`The ${part} ended`));
+    await first.untilOutput(/The web server ended[\s\S]*Waiting for the database/);
+    await first.untilOutput(/The worker ended[\s\S]*The control queue had an error/);
+  } finally {
+    process.kill(straggler, "SIGCONT");
+  }
+  await expect.poll(() => projectsOf(first)).toContain("default/only-here");
+
+  const task = { project, task: "after-the-crash" };
+  const status = async () => (await api.tasks.show.query(task)).status;
+  await api.tasks.create.mutate({ project, code: task.task, goal: "Make a file" });
+  await api.tasks.start.mutate(task);
+  await expect.poll(status).toBe("blocked");
+  await api.tasks.accept.mutate(task);
+  await expect.poll(status).toBe("complete");
 });
 
 test("a port in use is named before anything is made", async () => {

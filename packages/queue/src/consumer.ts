@@ -19,28 +19,69 @@ export type ConsumerOptions = {
 
 /** A dead worker's job keeps its id taken until it counts as stalled, so that should be soon. */
 const STALLS = { lockDuration: 10_000, stalledInterval: 5000 };
+const RETRY_MS = 1000;
 
 export function consume(options: ConsumerOptions, handle: (job: Job) => Promise<void>): Consumer {
   const { queue, backend, concurrency, onError } = options;
   const run = (job: { data: unknown }): Promise<void> => handle(jobSchema.parse(job.data));
-  const settings = { ...STALLS, concurrency, runRetryDelay: 1000 };
+  const settings = { ...STALLS, concurrency, runRetryDelay: RETRY_MS };
 
   if ("redisUrl" in backend) {
     const connection = redisConnection(backend.redisUrl, "consumer");
     const worker = new Worker(queue, run, { ...settings, connection });
     worker.on("error", onError).on("failed", (_job, error) => onError(error));
-    return controls(worker, () => connection.disconnect());
+    return {
+      pause: () => worker.pause(true),
+      resume: async () => worker.resume(),
+      close: () => worker.close(true).finally(() => connection.disconnect()),
+    };
   }
-  const connection = postgresConnection(backend.databaseUrl, 3);
-  const worker = new Worker(queue, run, { ...settings, connection }, createPostgresBackend);
-  worker.on("error", onError).on("failed", (_job, error) => onError(error));
-  return controls(worker);
+  return onceConnected(onError, () => {
+    const connection = postgresConnection(backend.databaseUrl, 3);
+    const worker = new Worker(queue, run, { ...settings, connection, autorun: false }, createPostgresBackend);
+    return worker.on("error", onError).on("failed", (_job, error) => onError(error));
+  });
 }
 
-function controls(worker: Pick<Worker, "pause" | "resume" | "close">, afterClose?: () => void): Consumer {
+type Unstarted = Pick<Worker, "pause" | "resume" | "close" | "run" | "waitUntilReady">;
+
+/** On PostgreSQL, BullMQ remembers a failed first connection for good, so each try gets a new worker. */
+function onceConnected(onError: (error: Error) => void, open: () => Unstarted): Consumer {
+  let worker: Unstarted;
+  let retry: NodeJS.Timeout | undefined;
+  let [isConnected, isPaused, isClosed] = [false, false, false];
+
+  async function connect(): Promise<void> {
+    worker = open();
+    try {
+      await worker.waitUntilReady();
+    } catch (error) {
+      if (isClosed) return;
+      onError(error as Error);
+      worker.close(true).catch(() => {});
+      retry = setTimeout(connect, RETRY_MS);
+      return;
+    }
+    if (isClosed) return;
+    isConnected = true;
+    worker.run().catch(onError);
+    if (isPaused) worker.pause(true).catch(onError);
+  }
+  void connect();
+
   return {
-    pause: () => worker.pause(true),
-    resume: async () => worker.resume(),
-    close: () => worker.close(true).finally(afterClose),
+    async pause() {
+      isPaused = true;
+      if (isConnected) await worker.pause(true);
+    },
+    async resume() {
+      isPaused = false;
+      if (isConnected) worker.resume();
+    },
+    close() {
+      isClosed = true;
+      clearTimeout(retry);
+      return worker.close(true);
+    },
   };
 }

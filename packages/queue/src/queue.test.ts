@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { query } from "@lazy/infra/postgres/server";
 import { startRedis } from "@lazy/infra/redis";
-import { createTestDatabase } from "@lazy/testkit/test-database";
+import { createTestDatabase, urlOf } from "@lazy/testkit/test-database";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { consume } from "./consumer";
 import { createProducer } from "./producer";
@@ -70,4 +71,24 @@ describe.each(Object.keys(BACKENDS))("the queue on %s", (kind) => {
     await consumer.resume();
     await expect.poll(() => got).toEqual([first, second]);
   });
+});
+
+test("a consumer that starts while PostgreSQL refuses it takes jobs once it is let in", async () => {
+  const { url, drop } = await createTestDatabase({ empty: true });
+  const allow = (allowed) =>
+    query(urlOf("postgres"), `ALTER DATABASE ${new URL(url).pathname.slice(1)} ALLOW_CONNECTIONS ${allowed}`);
+  await allow(false);
+  const backend = { databaseUrl: url };
+  const [errors, got] = [[], []];
+  const onError = (error) => errors.push(error.message);
+  const consumer = consume({ queue: "control", backend, concurrency: 1, onError }, async (taken) => {
+    got.push(taken);
+  });
+  const producer = createProducer(backend, () => {});
+  onTestFinished(() => Promise.all([consumer.close(), producer.close()]).then(drop));
+  await expect.poll(() => errors.join()).toContain("not currently accepting connections");
+  await allow(true);
+  const land = job("accept.land");
+  await producer.enqueue(land, NOW);
+  await expect.poll(() => got).toEqual([land]);
 });
