@@ -5,6 +5,7 @@ import { finished } from "node:stream/promises";
 import { chooseDriver } from "./drivers/choose";
 import type { Driver, SandboxSpec } from "./drivers/driver";
 import { launch } from "./launch";
+import { localise } from "./localise";
 import { type CommandStreams, runCommand } from "./run-command";
 import type { Command, Exit } from "./wire";
 
@@ -30,8 +31,11 @@ export type Sandbox = {
    * sandbox the loopback is the host's, which all share, so any free port is taken instead.
    */
   relay(port: number, onConnection: (connection: Duplex) => void): Promise<number>;
-  /** Where commands find a path of the spec's. `cwd` and `stdinFile` are looked up without asking. */
-  path(path: string): string;
+  /**
+   * With no sandbox, puts the real places of the spec's paths and of relayed addresses into `text`. `run`
+   * does this to a command itself, but not to its input.
+   */
+  localise(text: string): string;
   /** What the driver's program complained of as it started. */
   warnings: string;
   /** Kills all but the supervisor and lasting commands; or, if it does not answer, the sandbox itself. */
@@ -41,9 +45,10 @@ export type Sandbox = {
 };
 
 export async function openSandbox(asked: SandboxSpec, driver: Driver = chooseDriver()): Promise<Sandbox> {
-  const spec = { ...asked, id: asked.id ?? randomUUID() };
+  const spec = { ...asked, id: randomUUID() };
   const { session, ended, kill, warnings } = await launch(driver, spec);
-  const path = (path: string) => driver.locate?.(spec, path) ?? path;
+  const places = driver.places?.(spec) ?? new Map<string, string>();
+  const here = (text: string) => localise(text, places);
   const isOpen = () => !session.destroyed && !session.closed;
   const request = (path: string): ClientHttp2Stream =>
     session.request({ ":method": "POST", ":path": path }).on("error", () => {});
@@ -57,10 +62,16 @@ export async function openSandbox(asked: SandboxSpec, driver: Driver = chooseDri
 
   return {
     isOpen,
-    path,
+    localise: here,
     warnings,
-    run({ cwd, stdinFile, ...rest }, streams = {}) {
-      const command = { ...rest, cwd: cwd && path(cwd), stdinFile: stdinFile && path(stdinFile) };
+    run({ argv, cwd, env = {}, stdinFile, ...rest }, streams = {}) {
+      const command = {
+        ...rest,
+        argv: argv.map(here),
+        cwd: cwd && here(cwd),
+        env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, here(value)])),
+        stdinFile: stdinFile && here(stdinFile),
+      };
       const id = ++commands;
       const exit = isOpen() ? runCommand(request(`/run/${id}`), command, streams) : Promise.resolve(null);
       return {
@@ -94,7 +105,9 @@ export async function openSandbox(asked: SandboxSpec, driver: Driver = chooseDri
             acceptWaiting();
           });
       });
-      return listening ?? fail();
+      if (listening === null) return fail();
+      if (listening !== port) places.set(`127.0.0.1:${port}`, `127.0.0.1:${listening}`);
+      return listening;
     },
     async killAll() {
       const slow = setTimeout(() => kill("its supervisor did not answer"), ANSWER_MS);

@@ -8,7 +8,7 @@ import { UNCONFINED_WARNING } from "./drivers/unconfined";
 import { makeSandboxFolder, removeSandboxFolder } from "./folders";
 import { openSandbox, SandboxUnavailable } from "./sandbox";
 
-export type SelfTest = Pick<SandboxSpec, "memoryBytes" | "cpus"> & {
+export type SelfTest = Pick<SandboxSpec, "memoryBytes" | "cpus" | "image"> & {
   driver?: Driver;
   /** Told of what works, but protects less than it should. */
   warn?(text: string): void;
@@ -16,12 +16,12 @@ export type SelfTest = Pick<SandboxSpec, "memoryBytes" | "cpus"> & {
 
 /** Launches a sandbox, and runs git and writes a file in it. Null if that worked; else cause and remedy. */
 export async function findSandboxProblem(options: SelfTest = {}): Promise<string | null> {
-  const { driver = chooseDriver(), memoryBytes, cpus, warn } = options;
+  const { driver = chooseDriver(), warn, ...limits } = options;
   const source = join(tmpdir(), `lazy-self-test-${randomUUID()}`);
   try {
     await makeSandboxFolder(source);
     const mounts = [{ source, target: "/workspace", writable: true }];
-    const sandbox = await openSandbox({ mounts, memoryBytes, cpus }, driver);
+    const sandbox = await openSandbox({ mounts, ...limits }, driver);
     const argv = ["sh", "-c", "touch written; git --version"];
     const exit = await sandbox.run({ argv, cwd: "/workspace" }).exit.finally(() => sandbox.close());
     const cause = !existsSync(join(source, "written")) ? NO_WRITE : exit.code !== 0 ? NO_GIT : null;

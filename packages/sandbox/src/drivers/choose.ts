@@ -4,20 +4,47 @@ import type { Driver } from "./driver";
 import { findProgram } from "./find-program";
 import { unconfined } from "./unconfined";
 
+export { ENGINE_VARIABLES } from "./container";
 export { DEFAULT_IMAGE } from "./container-remedy";
 
-export const DRIVER_NAMES = ["bubblewrap", "docker", "podman", "none"] as const;
+const DRIVER_NAMES = ["bubblewrap", "docker", "podman", "none"] as const;
 
 /** The operator's choices. `image` and `runtime` are for containers. */
-export type DriverChoice = { name?: Driver["name"]; image?: string; runtime?: string };
+export type DriverChoice = { name: Driver["name"]; image?: string; runtime?: string };
 
 /** Never `none`: that is only ever asked for by name. */
-export function defaultDriverName(platform: string = process.platform): Driver["name"] {
+function defaultDriverName(platform: string): Driver["name"] {
   if (platform === "linux") return "bubblewrap";
   return !findProgram("docker") && findProgram("podman") ? "podman" : "docker";
 }
 
-export function chooseDriver({ name = defaultDriverName(), image, runtime }: DriverChoice = {}): Driver {
+/** Throws, with the variable's name and what to put there, for a choice that would not do what it says. */
+export function readDriverChoice(
+  env: Record<string, string | undefined>,
+  platform: string = process.platform,
+): DriverChoice {
+  const read = (variable: string) => env[variable]?.trim() || undefined;
+  const asked = read("LAZY_SANDBOX") ?? defaultDriverName(platform);
+  const name = DRIVER_NAMES.find((known) => known === asked);
+  if (!name) throw new Error("LAZY_SANDBOX must be bubblewrap, docker, podman or none.");
+  const forContainers = (variable: string, example: string) => {
+    const value = read(variable);
+    if (value && name !== "docker" && name !== "podman")
+      throw new Error(
+        `${variable} is for containers, but the sandbox is ${name}. Unset it, or set LAZY_SANDBOX to docker or podman.`,
+      );
+    if (value && !/^[\w/][\w/.:@+-]{0,399}$/.test(value))
+      throw new Error(`${variable} must be one name of 400 characters at most, such as ${example}.`);
+    return value;
+  };
+  return {
+    name,
+    image: forContainers("LAZY_SANDBOX_IMAGE", "docker.io/library/node:22"),
+    runtime: forContainers("LAZY_SANDBOX_RUNTIME", "runsc"),
+  };
+}
+
+export function chooseDriver({ name, image, runtime }: DriverChoice = readDriverChoice({})): Driver {
   if (name === "bubblewrap") return bubblewrap;
   return name === "none" ? unconfined : container({ engine: name, image, runtime });
 }

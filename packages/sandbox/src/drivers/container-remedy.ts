@@ -34,7 +34,10 @@ export function containerRemedy(failure: string, engine: Engine): string {
       "Share LAZY_DATA_DIR and TMPDIR with the engine's virtual machine, at the same paths.",
     ],
     [/node: (command )?not found|\/bin\/sh.*no such file/i, `${NEEDS}, and Node 20 or later.`],
-    [DEFAULT_IMAGE, `Build it in Lazy's folder: \`${engine} build -t ${DEFAULT_IMAGE} infra/sandbox\`.`],
+    [
+      DEFAULT_IMAGE,
+      `\`npm start\` builds it. So does \`${engine} build -t ${DEFAULT_IMAGE} infra/sandbox\` in Lazy's folder.`,
+    ],
     [
       /pull|manifest|image not known|no such image/i,
       "Check the image's name, and that the engine may pull it from its registry.",

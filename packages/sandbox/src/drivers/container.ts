@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { HOST_USER } from "../folders";
 import { readImageName } from "../image-name";
@@ -18,7 +19,7 @@ const MOST_TASKS = 4096;
 const START_MS = 10 * 60_000;
 
 /** What the engine's own program needs. None of it enters the container. */
-const ENGINE_VARIABLES =
+export const ENGINE_VARIABLES =
   /^(PATH|HOME|USER|TMPDIR|(XDG|DOCKER|CONTAINERS?)_\w+|DBUS_SESSION_BUS_ADDRESS|REGISTRY_AUTH_FILE|(https?|no)_proxy)$/i;
 
 /** Either engine would hand the host's proxies, and their passwords, to the container. */
@@ -49,8 +50,8 @@ function mountArgument({ source, target, writable }: Mount): string {
   return `--mount=${quoted.join(",")}${writable ? "" : ",readonly"}`;
 }
 
-function imageOf(spec: NamedSpec, options: ContainerOptions): string {
-  if (spec.image === undefined) return options.image ?? DEFAULT_IMAGE;
+function imageOf(spec: NamedSpec, ownImage: string): string {
+  if (spec.image === undefined) return ownImage;
   const name = readImageName(spec.image);
   if (!name)
     throw new Error(`${JSON.stringify(spec.image.slice(0, 100))} does not name an image in a registry.`);
@@ -58,15 +59,16 @@ function imageOf(spec: NamedSpec, options: ContainerOptions): string {
 }
 
 export function container(options: ContainerOptions): Driver {
-  const { engine, runtime } = options;
+  const { engine, runtime, image: ownImage = DEFAULT_IMAGE } = options;
   const runsHostPrograms = process.platform === "linux";
   return {
     name: engine,
+    ownImage,
     runsHostPrograms,
     async launch(spec, supervisorSource) {
       const program = findProgram(engine);
       if (!program) throw new Error(notInstalled(engine));
-      const image = imageOf(spec, options);
+      const image = imageOf(spec, ownImage);
       const uid = HOST_USER ?? process.getuid?.() ?? 1000;
       const gid = HOST_USER ?? process.getgid?.() ?? 1000;
       const node = runsHostPrograms ? nodeMounts() : [];
@@ -88,7 +90,9 @@ export function container(options: ContainerOptions): Driver {
         // With SELinux's labels on, mounts would be unreadable unless the host's files were relabelled.
         ...["--security-opt=label=disable", `--user=${uid}:${gid}`, `--pids-limit=${MOST_TASKS}`],
         ...(bytes ? [`--memory=${bytes}`, `--memory-swap=${bytes}`] : []),
-        ...(spec.cpus ? [`--cpus=${spec.cpus}`] : []),
+        // Docker refuses more CPUs than there are. Its 64 MB of shared memory are too few for a browser.
+        ...(spec.cpus ? [`--cpus=${Math.min(spec.cpus, availableParallelism())}`] : []),
+        "--shm-size=1g",
         ...(runtime ? [`--runtime=${runtime}`] : []),
         ...(engine === "podman" ? ["--no-hosts", "--http-proxy=false", "--image-volume=ignore"] : []),
         ...(engine === "podman" && HOST_USER === null ? ["--userns=keep-id"] : []),

@@ -2,8 +2,6 @@
 export type Mount = { source: string; target: string; writable?: boolean };
 
 export type SandboxSpec = {
-  /** A UUID. Launches of one id must not overlap, and find their files in the same places. */
-  id?: string;
   mounts: Mount[];
   /** Small read-only files, by their path inside. */
   files?: Record<string, string>;
@@ -19,6 +17,7 @@ export type SandboxSpec = {
   hosts?: string[];
 };
 
+/** `id` is a UUID, new for each launch. */
 export type NamedSpec = SandboxSpec & { id: string };
 
 /** A command line that starts the supervisor. */
@@ -38,14 +37,16 @@ export type Launch = {
 
 export type Driver = {
   name: "bubblewrap" | "docker" | "podman" | "none";
+  /** Only a container has an image. */
+  ownImage?: string;
   /** False if only the programs of an image can run inside. */
   runsHostPrograms: boolean;
   /** Throws if this machine plainly cannot run it. */
   launch(spec: NamedSpec, supervisorSource: string): Promise<Launch>;
   /** A command that removes all that a launch leaves. It runs at the sandbox's end, even if Lazy was killed. */
   cleanUp?(spec: NamedSpec): Pick<Launch, "argv" | "env">;
-  /** Where commands find a path of the spec's, if not at that path. */
-  locate?(spec: NamedSpec, path: string): string;
+  /** Where commands find the spec's paths, if not at those paths. */
+  places?(spec: NamedSpec): Map<string, string>;
   /** The next step for a person whose sandbox failed with these words. */
   remedy(failure: string): string;
 };

@@ -1,21 +1,23 @@
 import { execFile } from "node:child_process";
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { chmod, symlink } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { HOST_USER } from "../folders";
+import { localise } from "../localise";
 import { withMark } from "../marks";
 import { type Driver, type Mount, type NamedSpec, NO_GIT, SANDBOX_HOME, SUPERVISOR } from "./driver";
 import { dropRootInPlace } from "./drop-root";
 import { nodeMounts } from "./node-mounts";
 import { makeStage, makeStagedFolder, stageOf } from "./stage";
-import { isWithin } from "./system-folders";
+import { isReachable, isWithin } from "./system-folders";
 
 export const UNCONFINED_WARNING =
   "Agents run with NO SANDBOX (LAZY_SANDBOX=none). They can read, change and send anything that this user can, Lazy's keys and database among it, and reach any host. Use this only where you trust every task, repository and person.";
 
 const INHERITED = /^(USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
 
+/** Neither `chmod -R` nor `rm` follows the stage's links. */
 const CLEAN_UP = '"$1" "$2" end "$3"; chmod -R u+rwX "$4"; rm -rf "$4"';
 
 /** An even number, far from any real limit. The next one marks lasting commands. */
@@ -24,42 +26,65 @@ const markOf = ({ id }: NamedSpec) => 1e9 + 2 * Number.parseInt(id.slice(0, 7), 
 /** Lazy's own files are large, or change during the run, so they are used where they lie. */
 const isCopied = ({ writable, target }: Mount) => !writable && !isWithin("/lazy", target);
 
-const innermostFirst = (mounts: Mount[]) => mounts.toSorted((a, b) => b.target.length - a.target.length);
+/** A path that means the same to a shell, and in JSON or TOML, with or without quotes. */
+const isPlain = (path: string) => /^[\w/.+-]+$/.test(path);
+const ODD_TMPDIR = "the path of the temporary folder has a space or another special character.";
 
-function locate(spec: NamedSpec, path: string): string {
-  const mount = innermostFirst(spec.mounts).find(({ target }) => isWithin(target, path));
-  if (mount && !isCopied(mount)) return join(realpathSync(mount.source), relative(mount.target, path));
-  const isStaged =
-    mount || Object.keys(spec.files ?? {}).some((file) => isWithin(path, file) && path !== "/");
-  return isStaged ? join(stageOf(spec), path) : path;
+/** A mount whose own path is not plain is reached through a link in the stage. */
+function placeOf(spec: NamedSpec, mount: Mount): string {
+  const source = realpathSync(mount.source);
+  return !isCopied(mount) && isPlain(source) ? source : join(stageOf(spec), mount.target);
+}
+
+/** /tmp is left out: it is a real place on the host too, and TMPDIR names the task's own. */
+function places(spec: NamedSpec): Map<string, string> {
+  const mounts = spec.mounts.filter(({ target }) => target !== "/tmp");
+  return new Map([
+    ["/lazy", join(stageOf(spec), "lazy")],
+    ...mounts.map((mount) => [mount.target, placeOf(spec, mount)] as const),
+  ]);
 }
 
 /** No sandbox: the supervisor is a plain child, and what would be mounted is used in place, or copied. */
 export const unconfined: Driver = {
   name: "none",
   runsHostPrograms: true,
-  locate,
+  places,
   async launch(spec, supervisorSource) {
     const stage = stageOf(spec);
-    await makeStage(stage, { ...spec.files, [SUPERVISOR]: supervisorSource });
+    if (!isPlain(stage)) throw new Error(ODD_TMPDIR);
+    const files = Object.entries(spec.files ?? {}).map(([path, text]) => [
+      path,
+      localise(text, places(spec)),
+    ]);
+    await makeStage(stage, { ...Object.fromEntries(files), [SUPERVISOR]: supervisorSource });
     if (HOST_USER !== null) await chmod(stage, 0o711);
     for (const mount of spec.mounts) {
-      const isProgram = dirname(mount.target) === "/lazy/bin";
-      if (!isProgram && !isCopied(mount)) continue;
       const [source, place] = [realpathSync(mount.source), join(stage, mount.target)];
       await makeStagedFolder(stage, dirname(mount.target));
-      await (isProgram ? symlink(source, place) : promisify(execFile)("cp", ["-a", "--", source, place]));
+      await (isCopied(mount)
+        ? promisify(execFile)("cp", ["-a", "--", source, place])
+        : symlink(source, place));
     }
+    const folderAt = (path: string) => {
+      const mount = spec.mounts.find(({ target }) => target === path);
+      return mount ? placeOf(spec, mount) : path;
+    };
 
     const node = realpathSync(process.execPath);
     const mark = markOf(spec);
     const argv = withMark(mark, [node, join(stage, SUPERVISOR), "unconfined", String(mark)]);
     const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+    // A closed folder on the PATH would turn every "not found" into "not allowed".
+    const path = (process.env.PATH ?? "")
+      .split(":")
+      .filter((folder) => folder.startsWith("/") && existsSync(folder) && isReachable(join(folder, "any")));
     const env = {
       ...(Object.fromEntries(inherited) as Record<string, string>),
-      PATH: `${stage}/lazy/bin:${process.env.PATH}:${dirname(node)}:/usr/bin:/bin`,
-      HOME: locate(spec, SANDBOX_HOME),
-      TMPDIR: locate(spec, "/tmp"),
+      PATH: [`${stage}/lazy/bin`, ...path, dirname(node), "/usr/bin", "/bin"].join(":"),
+      HOME: folderAt(SANDBOX_HOME),
+      TMPDIR: folderAt("/tmp"),
+      ...(spec.files?.["/etc/gitconfig"] && { GIT_CONFIG_SYSTEM: join(stage, "etc/gitconfig") }),
     };
     if (HOST_USER === null) return { argv, env, stopSignal: "SIGTERM" };
     const needed = [...nodeMounts(), ...spec.mounts.filter((mount) => !isCopied(mount))];
@@ -73,6 +98,7 @@ export const unconfined: Driver = {
   },
   remedy(failure) {
     if (failure.includes(NO_GIT)) return "Install git, and put it on Lazy's PATH.";
+    if (failure.includes(ODD_TMPDIR)) return "Set TMPDIR to a folder such as /tmp.";
     if (HOST_USER !== null) return "Run Lazy as a user other than root.";
     return "Check that the temporary folder is writable, and that `ulimit -H -t` is unlimited.";
   },
