@@ -8,13 +8,13 @@ const logger = pino(
   { name: "worker", serializers: { err: stdSerializers.err } },
   destination({ sync: true }),
 );
-const roles: { stop(): Promise<void> }[] = [];
+const roles: { stop(fault?: unknown): Promise<void> }[] = [];
 let isStopping = false;
 
-async function shutDown(code: number): Promise<void> {
+async function shutDown(code: number, fault?: unknown): Promise<void> {
   if (isStopping) return;
   isStopping = true;
-  await Promise.race([Promise.allSettled(roles.map((role) => role.stop())), setTimeout(STOP_MS)]);
+  await Promise.race([Promise.allSettled(roles.map((role) => role.stop(fault))), setTimeout(STOP_MS)]);
   process.exit(code);
 }
 
@@ -27,7 +27,7 @@ for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
 // Even after a bug, the agents' work is saved before the process goes.
 process.on("uncaughtException", (err) => {
   logger.fatal({ err }, "Stopping after an unexpected error");
-  void shutDown(1);
+  void shutDown(1, err);
 });
 
 try {

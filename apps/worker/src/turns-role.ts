@@ -8,7 +8,10 @@ import { readTurnsEnv } from "./env";
 
 const CHECKOUT = resolve(import.meta.dirname, "../../..");
 
-export function startTurnsRole(source: NodeJS.ProcessEnv, logger: Logger): { stop(): Promise<void> } {
+export function startTurnsRole(
+  source: NodeJS.ProcessEnv,
+  logger: Logger,
+): { stop(fault?: unknown): Promise<void> } {
   const { serverUrl, token, slots, memoryBytes, dataDir, backend } = readTurnsEnv(source);
   let lastComplaint = "";
   const onError = (error: Error) => {
@@ -35,8 +38,8 @@ export function startTurnsRole(source: NodeJS.ProcessEnv, logger: Logger): { sto
     },
   });
   return {
-    async stop() {
-      await Promise.all([runner.stop(), bell?.close().catch(onError)]);
+    async stop(fault) {
+      await Promise.all([runner.stop(fault), bell?.close().catch(onError)]);
     },
   };
 }

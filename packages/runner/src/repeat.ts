@@ -4,6 +4,9 @@ import { isLazyError } from "@lazy/core/errors";
 /** A call that fails while the server answers this many hellos is not waiting on an outage. */
 const HELLOS_BEFORE_GIVING_UP = 12;
 
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Repeats a call to the server until it is answered or refused, or until `signal` fires. */
 export type Repeat = <T>(call: () => Promise<T>, signal?: AbortSignal) => Promise<T>;
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { messageOf } from "@lazy/core/errors";
-import { HELLO_EVERY_MS, type RunnerServer } from "@lazy/core/runner/protocol";
+import { HELLO_EVERY_MS, type Outcome, type RunnerServer } from "@lazy/core/runner/protocol";
 import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import type { Logger } from "pino";
 import type { RunnerContext } from "./context";
@@ -11,6 +11,7 @@ import { createLanes } from "./lanes";
 import { createRepeat, pause } from "./repeat";
 import { executeRun } from "./run/execute-run";
 import { takeRunnerFolder } from "./runner-folder";
+import { createSlots } from "./slots";
 import { evictWorktree } from "./worktree/evict";
 import { listWorktrees } from "./worktree/folder";
 
@@ -22,7 +23,7 @@ export type RunnerOptions = {
   server: RunnerServer;
   serverUrl: string;
   token: string;
-  /** The runner keeps `worktrees/`, `mirrors/`, `scratch/` and `runner-id` here. */
+  /** The runner keeps `worktrees/`, `mirrors/`, `caches/`, `scratch/` and `runner-id` here. */
   dir: string;
   slots: number;
   logger: Logger;
@@ -38,8 +39,11 @@ export type RunnerOptions = {
 export type Runner = {
   /** Says that a run may be queued. */
   ring(): void;
-  /** Kills its agents, saves their work and reports their turns as crashed. */
-  stop(): Promise<void>;
+  /**
+   * Kills its agents, saves their work and hands their turns back to the queue. After a `fault` of its own it
+   * reports them as crashed, so that a turn which breaks its runner cannot go round for ever.
+   */
+  stop(fault?: unknown): Promise<void>;
 };
 
 export function startRunner(options: RunnerOptions): Runner {
@@ -60,11 +64,12 @@ export function startRunner(options: RunnerOptions): Runner {
     lanes: createLanes(),
   };
   const runs = new Set<Promise<void>>();
+  const places = createSlots(slots, ring);
   const evictions = new Map<string, Promise<void>>();
 
   let wasAvailable = false;
   function isAvailable(): boolean {
-    const available = hellos > 0 && problem === null && runs.size < slots && !stopping.signal.aborted;
+    const available = hellos > 0 && problem === null && places.hasFree() && !stopping.signal.aborted;
     if (available !== wasAvailable) options.onAvailable?.(available);
     wasAvailable = available;
     return available;
@@ -75,10 +80,11 @@ export function startRunner(options: RunnerOptions): Runner {
       const claim = { runner_id, claim_key: randomUUID() };
       const assignment = await context.repeat(() => server.claim(claim), stopping.signal);
       if (!assignment) return;
-      const run = executeRun(context, assignment, stopping.signal).then((outcome) => {
+      const slot = places.take();
+      const run = executeRun(context, assignment, slot, stopping.signal).then((outcome) => {
         if (outcome?.kind === "failed" && outcome.cause === "no_sandbox") problem = outcome.detail;
         runs.delete(run);
-        ring();
+        slot.release();
       });
       runs.add(run);
     }
@@ -138,13 +144,19 @@ export function startRunner(options: RunnerOptions): Runner {
   }
   const inTouch = keepInTouch();
 
-  async function stop(): Promise<void> {
-    stopping.abort();
+  async function stop(fault?: unknown): Promise<void> {
+    const outcome: Outcome = fault
+      ? {
+          kind: "crashed",
+          detail: `The worker that ran this turn met an unexpected error: ${messageOf(fault)}`,
+        }
+      : { kind: "handed_back" };
+    stopping.abort(outcome);
     const finishing = context.lanes("claims", () => Promise.all([inTouch, ...runs, ...evictions.values()]));
     await Promise.race([finishing, pause(STOP_MS, deadline.signal)]);
     deadline.abort();
     release();
   }
   let stopped: Promise<void> | undefined;
-  return { ring, stop: () => (stopped ??= stop()) };
+  return { ring, stop: (fault) => (stopped ??= stop(fault)) };
 }

@@ -6,6 +6,8 @@ import { plural } from "../text/plural";
 
 export const LAZY_MD = "LAZY.md";
 const DEEPEST_LEVEL = 6;
+/** Each file costs a read and a heading, however little it holds. */
+const MOST_FILES = 500;
 
 /**
  * Git's arguments for listing the candidates, NUL-separated. Run it with an empty index, so that a tracked
@@ -53,7 +55,7 @@ export async function collectInstructions(
     const bytes = await read(path);
     const text = bytes ? harmless(decodeText(bytes)).trim() : "";
     room -= charactersIn(text);
-    if (room < 0 || (bytes?.length ?? 0) >= ENOUGH_BYTES) {
+    if (room < 0 || at >= MOST_FILES || (bytes?.length ?? 0) >= ENOUGH_BYTES) {
       const rest = ordered.slice(at);
       return { files, left_out: rest.slice(0, LIMITS.instructionFilesNamed), left_out_count: rest.length };
     }

@@ -236,7 +236,8 @@ test("a tool call is saved for, sent with the turn's token alone, and repeated u
   });
   let saves = 0;
   const repeat = createRepeat(() => 0, new AbortController().signal);
-  const call = await agentOf([mcpRoute({ serverUrl, repeat }, "turn-token", async () => void saves++)]);
+  const hooks = { before: async () => void saves++, onWait: () => () => {}, after: async () => null };
+  const call = await agentOf([mcpRoute({ serverUrl, repeat }, "turn-token", hooks)]);
   const own = { authorization: "Bearer mine", "idempotency-key": "mine", "x-mine": "1" };
   expect(await call("/mcp", '{"method":"tools/call"}', own)).toMatchObject({ status: 200, body: "{}" });
   await call("/mcp", '{"method":"tools/list"}', own);

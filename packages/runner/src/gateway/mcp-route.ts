@@ -3,14 +3,43 @@ import { LIMITS } from "@lazy/core/limits";
 import type { RunnerContext } from "../context";
 import { CALL_TIMEOUT_MS } from "../server-calls";
 import { GATEWAY_URL, type Route } from "./gateway";
+import { callsATool, isStillWaiting, withNotice } from "./mcp-messages";
 
 export const MCP_URL = `${GATEWAY_URL}/mcp`;
 
-function callsATool(body: Buffer): boolean {
+export type ToolCallHooks = {
+  before(): Promise<void>;
+  /** The call has begun to wait on another run. The returned function is called once it no longer does. */
+  onWait(): () => void;
+  /** Gives words for the agent, to go with the result. */
+  after(): Promise<string | null>;
+};
+
+type Reply = { status: number; type: string; body: Buffer };
+
+async function post(url: string, request: RequestInit, hungUp: AbortSignal): Promise<Reply> {
+  hungUp.throwIfAborted();
+  const over = new AbortController();
+  const cut = () => over.abort();
+  const slow = setTimeout(cut, CALL_TIMEOUT_MS);
+  hungUp.addEventListener("abort", cut);
   try {
-    return [JSON.parse(String(body))].flat().some((message) => message?.method === "tools/call");
-  } catch {
-    return false;
+    const response = await fetch(url, {
+      ...request,
+      method: "POST",
+      redirect: "manual",
+      signal: over.signal,
+    });
+    const body = Buffer.from(await response.arrayBuffer());
+    if (response.status >= 500) throw new Error(`Lazy's server answered ${response.status}.`);
+    return {
+      status: response.status,
+      type: response.headers.get("content-type") ?? "application/json",
+      body,
+    };
+  } finally {
+    clearTimeout(slow);
+    hungUp.removeEventListener("abort", cut);
   }
 }
 
@@ -18,33 +47,44 @@ function callsATool(body: Buffer): boolean {
 export function mcpRoute(
   { serverUrl, repeat }: Pick<RunnerContext, "serverUrl" | "repeat">,
   turnToken: string,
-  beforeToolCall: () => Promise<void>,
+  hooks: ToolCallHooks,
 ): Route {
+  const finish = async ({ body }: Reply) => withNotice(body, await hooks.after());
+
+  /** JSON may begin with blank lines, and these keep the agent's HTTP client from giving up. */
+  async function* waitOut(send: () => Promise<Reply>): AsyncGenerator<Buffer> {
+    const endWait = hooks.onWait();
+    let reply: Reply;
+    try {
+      do {
+        yield Buffer.from("\n");
+        reply = await send();
+      } while (isStillWaiting(reply.body));
+    } finally {
+      endWait();
+    }
+    yield await finish(reply);
+  }
+
   return {
     method: "POST",
     path: "/mcp",
     maxBodyBytes: LIMITS.requestBytes,
     async answer({ body, signal }) {
-      if (callsATool(body)) await beforeToolCall();
       const headers = {
         authorization: `Bearer ${turnToken}`,
         "idempotency-key": randomUUID(),
         "content-type": "application/json",
         accept: "application/json, text/event-stream",
       };
-      return repeat(async () => {
-        const response = await fetch(`${serverUrl}/api/mcp`, {
-          method: "POST",
-          headers,
-          body,
-          redirect: "manual",
-          signal: AbortSignal.timeout(CALL_TIMEOUT_MS),
-        });
-        const answer = new Uint8Array(await response.arrayBuffer());
-        if (response.status >= 500) throw new Error(`Lazy's server answered ${response.status}.`);
-        const type = response.headers.get("content-type") ?? "application/json";
-        return { status: response.status, headers: { "content-type": type }, body: [answer] };
-      }, signal);
+      const request = { headers, body: new Uint8Array(body) };
+      const send = () => repeat(() => post(`${serverUrl}/api/mcp`, request, signal), signal);
+      const isToolCall = callsATool(body);
+      if (isToolCall) await hooks.before();
+      const reply = await send();
+      const head = { status: reply.status, headers: { "content-type": reply.type } };
+      if (!isToolCall) return { ...head, body: [reply.body] };
+      return { ...head, body: isStillWaiting(reply.body) ? waitOut(send) : [await finish(reply)] };
     },
   };
 }

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Assignment } from "@lazy/core/runner/assignment";
 import type { RunnerContext } from "../context";
 import { hostGit } from "./host-git";
 import type { Remote } from "./remote";
@@ -22,12 +21,12 @@ async function removeStaleLocks(mirror: string): Promise<void> {
     await rm(join(mirror, lock), { force: true });
 }
 
-/** Sees to it that the mirror has the branch's head and its target's. */
+/** Sees to it that the mirror has these commits, if the server's branches lead to them. */
 export function updateMirror(
   context: RunnerContext,
   mirror: string,
   remote: Remote,
-  branch: Assignment["branch"],
+  commits: string[],
 ): Promise<void> {
   return context.lanes(mirror, async () => {
     if (!existsSync(mirror)) {
@@ -36,7 +35,7 @@ export function updateMirror(
       await hostGit(`${mirror}.new`, ["init", "-q", "--bare", "--template=", "--shared=0644"]);
       await rename(`${mirror}.new`, mirror);
     }
-    if ((await hasCommit(mirror, branch.head)) && (await hasCommit(mirror, branch.target_head))) return;
+    if ((await Promise.all(commits.map((commit) => hasCommit(mirror, commit)))).every(Boolean)) return;
     await removeStaleLocks(mirror);
     await remote.fetch(mirror, ["+refs/heads/*:refs/heads/*"]);
   });

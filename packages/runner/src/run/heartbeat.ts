@@ -1,11 +1,11 @@
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { RunnerServer } from "@lazy/core/runner/protocol";
-import type { ModelUsage } from "@lazy/core/turns/usage";
 import { isRefusal, pause } from "../repeat";
+import type { Traffic } from "./outlets";
 
 const RETRY_MS = 250;
 
-type Hooks = { usage(): ModelUsage[]; onStop(): void; onLost(): void };
+type Hooks = { traffic(): Traffic; onStop(): void; onLost(): void };
 
 /** Renews the lease until the returned function is called. Only a refusal ends it; an outage does not. */
 export function keepLease(server: RunnerServer, { lease, lease_ms }: Assignment, hooks: Hooks): () => void {
@@ -14,7 +14,7 @@ export function keepLease(server: RunnerServer, { lease, lease_ms }: Assignment,
   void (async () => {
     while (!over.signal.aborted) {
       try {
-        const { stop } = await server.heartbeat({ lease, usage: hooks.usage(), wait_ms });
+        const { stop } = await server.heartbeat({ lease, ...hooks.traffic(), wait_ms });
         if (!stop) continue;
         hooks.onStop();
         // From now on the server answers at once.

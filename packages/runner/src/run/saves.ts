@@ -1,14 +1,14 @@
-import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Step, WorktreeFacts } from "@lazy/core/runner/protocol";
-import type { Answered, HarnessAdapter } from "../harnesses/harness";
+import type { Answered } from "../harnesses/harness";
 import { createLanes } from "../lanes";
+import { catchUp } from "../worktree/catch-up";
 import { removeStaleLocks, returnToBranch } from "../worktree/check-out";
 import { saveKey } from "../worktree/folder";
 import { inspect, readTips } from "../worktree/inspect";
 import { rescueStrays } from "../worktree/rescue";
 import type { Worktree } from "../worktree/worktree";
 import { archiveConversation, conversationHolds, digestOf, restoreConversation } from "./conversation";
-import type { Transcript } from "./transcript";
+import type { Run } from "./run";
 
 /** Keeps the server's copy of the worktree and the conversation up to date. Calls take turns. */
 export type Saves = {
@@ -17,22 +17,24 @@ export type Saves = {
   noteAnswer(answered: Answered): void;
   save(): Promise<void>;
   saveIfHeadMoved(): Promise<void>;
-  /** Only once nothing runs in the sandbox. */
+  /** Follows a branch that has moved. Gives the commit that the agent must merge itself, if any. */
+  catchUp(): Promise<string | null>;
+  /** Only once the agent is gone. */
   afterStep(completed: boolean): Promise<void>;
+  /** Saves what a command that runs after the agent does to the worktree. */
+  afterRunning(command: () => Promise<void>): Promise<void>;
 };
 
-export function createSaves(
-  worktree: Worktree,
-  assignment: Assignment,
-  { conversationFolder: folder }: HarnessAdapter,
-  transcript: Transcript,
-): Saves {
+/** In a read-only turn, `frozen` is what the server has of the worktree, and only the conversation is saved. */
+export function createSaves(run: Run, worktree: Worktree, frozen: WorktreeFacts | null): Saves {
+  const { assignment, transcript, signal, onError } = run;
+  const folder = run.harness.conversationFolder;
   const { box, checkpoint, context } = worktree;
   const { server, repeat } = context;
   const { lease } = assignment;
   const lanes = createLanes();
   const inTurn = <T>(work: () => Promise<T>) => lanes("saves", work);
-  const readPosition = async () => [...(await readTips(worktree))].join();
+  const readPosition = async () => (frozen ? "" : [...(await readTips(worktree))].join());
 
   const sent = {
     key: saveKey({ head: assignment.branch.head, loose: assignment.loose }),
@@ -59,8 +61,10 @@ export function createSaves(
     const changed = conversation && conversation.digest !== sent.conversation?.digest ? conversation : null;
     if (key === sent.key && heard_step === sent.heardStep && !changed) return;
 
-    await checkpoint.sendOut(facts);
-    await worktree.remember({ continues: [...worktree.state().continues, key] });
+    if (!frozen) {
+      await checkpoint.sendOut(facts);
+      await worktree.remember({ continues: [...worktree.state().continues, key] });
+    }
     const save = {
       lease,
       serial: ++sent.serial,
@@ -71,14 +75,14 @@ export function createSaves(
     await repeat(() => server.save(save));
     Object.assign(sent, { key, facts, heardStep: heard_step });
     if (changed) sent.conversation = { id: changed.id, digest: changed.digest };
-    await worktree.remember({ continues: [key], kept: key });
+    if (!frozen) await worktree.remember({ continues: [key], kept: key });
   }
 
   async function save(): Promise<{ head: string; digest: string | null }> {
     const position = await readPosition();
     // The conversation first, so that it never tells of work that the saved files lack.
     const conversation = await readConversation();
-    const facts = await inspect(worktree);
+    const facts = frozen ?? (await inspect(worktree));
     await send(facts, conversation).catch(async (error) => {
       // Loose files that cannot be sent must not hold the commits back.
       if (facts.loose && (sent.facts || !assignment.loose))
@@ -89,13 +93,26 @@ export function createSaves(
     return { head: facts.head, digest: conversation?.digest ?? null };
   }
 
+  async function settle(): Promise<void> {
+    if (frozen) return worktree.remember({ conversation: (await save()).digest });
+    await removeStaleLocks(worktree);
+    await returnToBranch(worktree);
+    const { head, digest } = await save();
+    if (await rescueStrays(worktree, head))
+      transcript.notice(
+        "warning",
+        "The agent left commits off the task's branch. They are kept, and the next turn is offered them.",
+      );
+    await worktree.remember({ clean: true, conversation: digest });
+  }
+
   return {
     beforeStep: ({ index, fresh_conversation }) =>
       inTurn(async () => {
         step = { index, answered: null, completed: false };
         const resumed = fresh_conversation ? null : sent.conversation;
         const local = worktree.state().conversation;
-        await worktree.remember({ clean: false, conversation: null });
+        await worktree.remember({ conversation: null, ...(!frozen && { clean: false }) });
         if (folder && resumed?.digest !== local) {
           const saved = resumed && (await repeat(() => server.conversation(lease)));
           await restoreConversation(box, folder, saved && Buffer.from(saved.archive, "base64"));
@@ -110,18 +127,18 @@ export function createSaves(
       inTurn(async () => {
         if ((await readPosition()) !== sent.position) await save();
       }),
+    catchUp: () =>
+      inTurn(async () => (frozen || signal.aborted ? null : catchUp(worktree, { save, signal, onError }))),
     afterStep: (completed) =>
-      inTurn(async () => {
+      inTurn(() => {
         step.completed = completed;
-        await removeStaleLocks(worktree);
-        await returnToBranch(worktree);
-        const { head, digest } = await save();
-        if (await rescueStrays(worktree, head))
-          transcript.notice(
-            "warning",
-            "The agent left commits off the task's branch. They are kept, and the next turn is offered them.",
-          );
-        await worktree.remember({ clean: true, conversation: digest });
+        return settle();
+      }),
+    afterRunning: (command) =>
+      inTurn(async () => {
+        await worktree.remember({ clean: false });
+        await command();
+        await settle();
       }),
   };
 }

@@ -1,4 +1,4 @@
-import { AGENT_GIT_DIR, asSha, MIRROR } from "./git";
+import { AGENT_INDEX, asSha, MIRROR } from "./git";
 import { inspect, isRebasing, readTips } from "./inspect";
 import type { Worktree } from "./worktree";
 
@@ -37,7 +37,7 @@ async function applySnapshot({ git }: Worktree, head: string, loose: string): Pr
 /** Puts the task's branch at `head`, with `loose` as uncommitted changes. All else but ignored files goes. */
 export async function checkOut(worktree: Worktree, head: string, loose: string | undefined): Promise<void> {
   const { git } = worktree;
-  const env = { GIT_INDEX_FILE: `${AGENT_GIT_DIR}/index` };
+  const env = { GIT_INDEX_FILE: AGENT_INDEX };
   const files = loose ? await applySnapshot(worktree, head, loose) : head;
   await git.own(["read-tree", "--reset", "-u", files], { env });
   await git.own(["clean", "-fdq"], { env });

@@ -5,6 +5,8 @@ import { makeSandboxFolder, removeSandboxFolder } from "@lazy/sandbox/folders";
 import { type Mount, SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";
 
+export const PACKAGE_CACHE = "/lazy/cache";
+
 /** The part of an assignment that concerns git. It holds no secret. */
 export type Job = Pick<Assignment, "lease" | "project" | "task" | "turn" | "branch" | "loose" | "rescues">;
 
@@ -22,6 +24,8 @@ export type WorktreeState = {
   conversation: string | null;
   /** Tips of the agent's other branches that have been dealt with. */
   strays: string[];
+  /** What the project's `setup` last succeeded for. */
+  setup: string | null;
 };
 
 export function saveKey({ head, loose }: { head: string; loose: { commit: string } | null }): string {
@@ -42,17 +46,18 @@ export async function listWorktrees(dir: string): Promise<Map<string, string>> {
   return new Map(tasks.flat().map((folder) => [basename(folder), folder]));
 }
 
-export function worktreeMounts(folder: string): Mount[] {
-  return Object.entries({ work: WORKSPACE, home: SANDBOX_HOME, tmp: "/tmp" }).map(([name, target]) => ({
-    source: join(folder, name),
-    target,
-    writable: true,
-  }));
-}
-
-export async function makeFolders(folder: string): Promise<void> {
+/** Makes the task's own folders, with an empty /tmp, and the package cache that its project's tasks share. */
+export async function makeFolders(dir: string, job: Job, { readOnly = false }): Promise<Mount[]> {
+  const folder = worktreeFolder(dir, job);
+  const mounts = [
+    { source: join(folder, "work"), target: WORKSPACE, writable: !readOnly },
+    { source: join(folder, "home"), target: SANDBOX_HOME, writable: true },
+    { source: join(folder, "tmp"), target: "/tmp", writable: true },
+    { source: join(dir, "caches", job.project.id), target: PACKAGE_CACHE, writable: true },
+  ];
   await removeSandboxFolder(join(folder, "tmp"));
-  for (const { source } of worktreeMounts(folder)) await makeSandboxFolder(source);
+  for (const { source } of mounts) await makeSandboxFolder(source);
+  return mounts;
 }
 
 /** Moves a worktree whose work cannot be read or sent to where nothing removes it. */

@@ -4,7 +4,10 @@ import { gitEnvironment, QUIET_GIT } from "../git/host-git";
 export const MIRROR = "/lazy/mirror.git";
 export const AGENT_GIT_DIR = `${WORKSPACE}/.git`;
 export const SNAPSHOT_INDEX = `${AGENT_GIT_DIR}/lazy-index`;
+export const AGENT_INDEX = `${AGENT_GIT_DIR}/index`;
 const OWN_GIT_DIR = "/lazy/git";
+/** There is no such file, which git takes for an empty index. */
+export const NO_INDEX = `${OWN_GIT_DIR}/no-index`;
 
 /** Read-only files in the sandbox. The first two make a repository that no agent can configure. */
 export const GIT_FILES = {

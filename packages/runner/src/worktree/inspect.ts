@@ -49,6 +49,16 @@ async function readFiles({ box, git }: Worktree, at: string): Promise<string> {
   return asSha(await git.own(["write-tree"]));
 }
 
+async function changedPaths({ git }: Worktree, from: string, to: string): Promise<string[]> {
+  const changed = await git.own(["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to]);
+  return changed.split("\0").filter(Boolean);
+}
+
+function describeLoose(commit: string, paths: string[]): WorktreeFacts["loose"] {
+  const listed = paths.slice(0, LIMITS.loosePathsListed).map((path) => path.slice(0, 4096));
+  return { commit, count: paths.length, paths: listed };
+}
+
 /** The commit to save as the task's head, and a snapshot of the loose files. No ref or file changes. */
 export async function inspect(worktree: Worktree): Promise<WorktreeFacts> {
   const { git, job } = worktree;
@@ -59,10 +69,17 @@ export async function inspect(worktree: Worktree): Promise<WorktreeFacts> {
   const head = !tip || tip === at ? at : await joinHeads(worktree, at, tip);
 
   const tree = await readFiles(worktree, at);
-  const changed = await git.own(["diff-tree", "-r", "-z", "--name-only", "--no-renames", at, tree]);
-  const paths = changed.split("\0").filter(Boolean);
+  const paths = await changedPaths(worktree, at, tree);
   if (paths.length === 0) return { head, loose: null };
   const commit = await git.commit({ tree, parents: [at], message: "Uncommitted files" });
-  const listed = paths.slice(0, LIMITS.loosePathsListed).map((path) => path.slice(0, 4096));
-  return { head, loose: { commit, count: paths.length, paths: listed } };
+  return { head, loose: describeLoose(commit, paths) };
+}
+
+/** The facts as the server had them when the run began, whatever else the worktree holds. */
+export async function savedFacts(worktree: Worktree): Promise<WorktreeFacts> {
+  const { branch, loose } = worktree.job;
+  if (!loose) return { head: branch.head, loose: null };
+  await worktree.checkpoint.bringIn([loose]);
+  const paths = await changedPaths(worktree, `${loose.commit}^`, loose.commit);
+  return { head: branch.head, loose: describeLoose(loose.commit, paths) };
 }

@@ -1,5 +1,4 @@
 import { isLazyError, messageOf } from "@lazy/core/errors";
-import type { Mount } from "@lazy/sandbox/sandbox";
 import type { RunnerContext } from "../context";
 import { findLfsRule, mirrorPath, updateMirror } from "../git/mirror";
 import { connectRemote } from "../git/remote";
@@ -16,9 +15,9 @@ import {
 } from "./folder";
 import { inspect } from "./inspect";
 import { rescueUnsaved } from "./rescue";
-import { openWorktree, type Worktree } from "./worktree";
+import { type Fittings, openWorktree, type Worktree } from "./worktree";
 
-export type Preparation = { programs: Mount[]; signal: AbortSignal; warn(text: string): void };
+export type Preparation = { fittings: Fittings; signal: AbortSignal; warn(text: string): void };
 
 /** Runs `work`, and closes the worktree if that fails. */
 async function using(worktree: Worktree, work: (worktree: Worktree) => Promise<unknown>): Promise<Worktree> {
@@ -49,7 +48,7 @@ export async function prepareWorktree(
   const folder = worktreeFolder(context.dir, job);
   const mirror = mirrorPath(context.dir, project.id);
   const remote = connectRemote(context, job, how.signal);
-  await updateMirror(context, mirror, remote, branch);
+  await updateMirror(context, mirror, remote, [branch.head, branch.target_head]);
   const lfsRule = await findLfsRule(mirror, branch.head);
   if (lfsRule) {
     const detail = `This repository uses Git LFS (see ${lfsRule}), which Lazy cannot carry: an agent would replace pointers with raw files.`;
@@ -58,8 +57,9 @@ export async function prepareWorktree(
 
   const onServer = saveKey({ head: branch.head, loose });
   const open = (state: WorktreeState) =>
-    openWorktree(context, job, { remote, state, programs: how.programs });
-  let conversation: string | null = null;
+    openWorktree(context, job, { remote, state, fittings: how.fittings });
+  // The home and ignored files outlast a new checkout.
+  let lasting: Pick<WorktreeState, "conversation" | "setup"> = { conversation: null, setup: null };
   try {
     const old = await readState(folder);
     if (old?.continues.includes(onServer)) {
@@ -71,7 +71,7 @@ export async function prepareWorktree(
       });
     }
     if (old && !old.clean) await (await using(await open({ ...old, job }), rescueUnsaved)).close();
-    conversation = old?.conversation ?? null;
+    if (old) lasting = { conversation: old.conversation, setup: old.setup };
   } catch (error) {
     // None of these is the worktree's fault.
     if (how.signal.aborted || isNoSandbox(error) || isLazyError(error)) throw error;
@@ -82,7 +82,7 @@ export async function prepareWorktree(
   }
 
   await writeState(folder, null);
-  const state = { job, continues: [onServer], kept: onServer, clean: true, conversation, strays: [] };
+  const state = { job, continues: [onServer], kept: onServer, clean: true, strays: [], ...lasting };
   return using(await open(state), async (cold) => {
     await initRepository(cold);
     await cold.checkpoint.bringIn(loose ? [loose] : []);

@@ -1,19 +1,13 @@
 import { chmod, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Mount } from "@lazy/sandbox/sandbox";
+import type { SandboxSettings } from "@lazy/core/runner/assignment";
+import type { Mount, SandboxSpec } from "@lazy/sandbox/sandbox";
 import { type Box, createBox } from "../box";
 import type { RunnerContext } from "../context";
 import { type Checkpoint, openCheckpoint } from "../git/checkpoint";
 import { hasCommit, mirrorPath } from "../git/mirror";
 import type { Remote } from "../git/remote";
-import {
-  type Job,
-  makeFolders,
-  type WorktreeState,
-  worktreeFolder,
-  worktreeMounts,
-  writeState,
-} from "./folder";
+import { type Job, makeFolders, type WorktreeState, worktreeFolder, writeState } from "./folder";
 import { GIT_FILES, MIRROR, type WorktreeGit, worktreeGit } from "./git";
 
 /** Where the sandbox sees `Worktree.handover`. */
@@ -26,20 +20,36 @@ export type Worktree = {
   box: Box;
   git: WorktreeGit;
   checkpoint: Checkpoint;
+  remote: Remote;
   targetTip: string | null;
   /** A host folder for files that the agent may read and not change. */
   handover: string;
   state(): WorktreeState;
   remember(changes: Partial<WorktreeState>): Promise<void>;
+  /** Closes this one, and opens it in a sandbox where neither its files nor its .git can be changed. */
+  reopenReadOnly(): Promise<Worktree>;
   close(): Promise<void>;
 };
 
-export type Opening = { remote: Remote; state: WorktreeState; programs?: Mount[] };
+/** What a sandbox needs for a turn, beyond the worktree. */
+export type Fittings = { programs: Mount[]; settings: SandboxSettings; hosts: string[] };
+
+export type Opening = { remote: Remote; state: WorktreeState; fittings?: Fittings; readOnly?: boolean };
+
+/** A project may ask for less memory than its runner allows, but not for more. */
+function limitsOf({ memoryBytes }: RunnerContext, settings?: SandboxSettings): Partial<SandboxSpec> {
+  const asked = settings?.memory_mb ? settings.memory_mb * 2 ** 20 : undefined;
+  return {
+    memoryBytes: asked && memoryBytes ? Math.min(asked, memoryBytes) : (asked ?? memoryBytes),
+    cpus: settings?.cpus ?? undefined,
+    image: settings?.image ?? undefined,
+  };
+}
 
 export async function openWorktree(context: RunnerContext, job: Job, opening: Opening): Promise<Worktree> {
   const folder = worktreeFolder(context.dir, job);
   const mirror = mirrorPath(context.dir, job.project.id);
-  await makeFolders(folder);
+  const folders = await makeFolders(context.dir, job, opening);
   const scratch = await mkdtemp(join(context.dir, "scratch", "run-"));
   const handover = join(scratch, "step");
   await mkdir(handover);
@@ -47,14 +57,15 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
 
   const box = createBox({
     mounts: [
-      ...worktreeMounts(folder),
+      ...folders,
       { source: mirror, target: MIRROR },
       { source: handover, target: HANDOVER },
-      ...(opening.programs ?? []),
+      ...(opening.fittings?.programs ?? []),
     ],
     files: GIT_FILES,
     hidden: context.hidden,
-    memoryBytes: context.memoryBytes,
+    hosts: opening.fittings?.hosts,
+    ...limitsOf(context, opening.fittings?.settings),
   });
   const git = worktreeGit(box);
   // The target may have been force-pushed since the claim.
@@ -68,12 +79,17 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
     lease: job.lease,
   });
   let { state } = opening;
+  async function close(): Promise<void> {
+    await box.close();
+    await rm(scratch, { recursive: true, force: true });
+  }
   return {
     context,
     job,
     box,
     git,
     checkpoint,
+    remote: opening.remote,
     targetTip,
     handover,
     state: () => state,
@@ -81,9 +97,8 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
       state = { ...state, ...changes };
       return context.lanes(`${folder}/state`, () => writeState(folder, state));
     },
-    async close() {
-      await box.close();
-      await rm(scratch, { recursive: true, force: true });
-    },
+    reopenReadOnly: () =>
+      close().then(() => openWorktree(context, job, { ...opening, state, readOnly: true })),
+    close,
   };
 }

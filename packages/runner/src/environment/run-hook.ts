@@ -1,0 +1,71 @@
+import { StringDecoder } from "node:string_decoder";
+import { messageOf } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import type { Hook } from "@lazy/core/runner/assignment";
+import { clip } from "@lazy/core/text/harmless";
+import { WORKSPACE } from "../box";
+import { describeExit } from "../harnesses/harness";
+import { createTail } from "../harnesses/output";
+import { LONGEST_TIMER_MS, pause } from "../repeat";
+import { QUOTED_CHARS, type Shell } from "./shell";
+
+/** Of one command. The rest of the turn's transcript is the agent's. */
+const SHOWN_BYTES = 1024 * 1024;
+const PIECE_BYTES = LIMITS.eventChars / 4;
+
+export type HookName = "setup" | "pre_turn" | "post_turn";
+
+function readOutput({ transcript }: Shell, name: HookName): { write(data: Buffer): void; tail(): string } {
+  const decoder = new StringDecoder();
+  const tail = createTail(QUOTED_CHARS);
+  let room = SHOWN_BYTES;
+  return {
+    tail: tail.text,
+    write(data) {
+      for (let at = 0; at < data.length; at += PIECE_BYTES) {
+        const piece = data.subarray(at, at + PIECE_BYTES);
+        const text = decoder.write(piece);
+        tail.add(text);
+        if (room <= 0) continue;
+        if (text) transcript.add({ type: "output", stream: "stdout", text });
+        room -= piece.length;
+        if (room <= 0) transcript.notice("info", `The rest of the output of ${name} is not shown.`);
+      }
+    },
+  };
+}
+
+/** Runs one of the project's commands and kills what it left behind. Says what went wrong; null if nothing did. */
+export async function runHook(shell: Shell, name: HookName, hook: Hook): Promise<string | null> {
+  if (shell.signal.aborted) return `automation.${name} did not run, because the turn was cut short.`;
+  shell.transcript.notice("info", `Running ${name}: ${clip(hook.command, 500)}`);
+  const sandbox = await shell.sandbox();
+  const output = readOutput(shell, name);
+  const argv = ["sh", "-c", 'exec sh -c "$1" 2>&1', "sh", hook.command];
+  const { exit } = sandbox.run(
+    { argv, cwd: WORKSPACE, env: shell.env, realPipes: true },
+    { stdout: output.write },
+  );
+
+  const ended = new AbortController();
+  let why: string | undefined;
+  const kill = async (reason: string) => {
+    why ??= reason;
+    // More than once, because the first may arrive before the command has started.
+    while (!ended.signal.aborted) await sandbox.killAll().then(() => pause(100, ended.signal));
+  };
+  const cutShort = () => void kill("was cut short");
+  const tooSlow = () => kill(`did not finish in ${hook.timeout_s} s (automation.${name}_timeout)`);
+  const limit = hook.timeout_s > 0 && setTimeout(tooSlow, Math.min(hook.timeout_s * 1000, LONGEST_TIMER_MS));
+  if (shell.signal.aborted) cutShort();
+  shell.signal.addEventListener("abort", cutShort, { signal: ended.signal });
+
+  const failure = await exit.then(
+    (exit) => (exit.code === 0 ? null : describeExit(exit)),
+    (error) => `did not finish (${messageOf(error)})`,
+  );
+  ended.abort();
+  if (limit) clearTimeout(limit);
+  await sandbox.killAll();
+  return failure && `automation.${name} ${why ?? failure}.\n${output.tail()}`.trim();
+}

@@ -1,0 +1,67 @@
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Outcome } from "@lazy/core/runner/protocol";
+import type { ModelUsage } from "@lazy/core/turns/usage";
+import type { Sandbox } from "@lazy/sandbox/sandbox";
+import type { Box } from "../box";
+import type { RunnerContext } from "../context";
+import { createGateway, GATEWAY_PORT } from "../gateway/gateway";
+import { mcpRoute, type ToolCallHooks } from "../gateway/mcp-route";
+import { createMeter } from "../gateway/meter";
+import { modelRoutes } from "../gateway/model-route";
+
+export type Traffic = { usage: ModelUsage[]; refused_hosts: string[] };
+
+/** A run's ways out of its sandbox. */
+export type Outlets = {
+  /** The box's sandbox, connected. One that was launched anew is connected anew. */
+  open(box: Box): Promise<Sandbox>;
+  /** These tell programs where the proxy is. */
+  variables: Record<string, string>;
+  traffic(): Traffic;
+  /** Tool calls go through these hooks until the returned function is called, which cuts the agent's calls off. */
+  serveStep(hooks: ToolCallHooks): () => void;
+  close(): void;
+};
+
+const BETWEEN_STEPS: ToolCallHooks = {
+  before: async () => {},
+  onWait: () => () => {},
+  after: async () => null,
+};
+
+export function createOutlets(
+  context: RunnerContext,
+  assignment: Assignment,
+  events: { onModelFailure(outcome: Outcome): void; warn(text: string): void },
+): Outlets {
+  let step = BETWEEN_STEPS;
+  const meter = createMeter();
+  const gateway = createGateway([
+    ...modelRoutes(assignment.model, { meter, onFailure: events.onModelFailure }),
+    mcpRoute(context, assignment.turn_token, {
+      before: () => step.before(),
+      onWait: () => step.onWait(),
+      after: () => step.after(),
+    }),
+  ]);
+  const connected = new WeakMap<Sandbox, Promise<unknown>>();
+
+  return {
+    async open(box) {
+      const sandbox = await box.sandbox();
+      if (!connected.has(sandbox)) connected.set(sandbox, sandbox.relay(GATEWAY_PORT, gateway.serve));
+      await connected.get(sandbox);
+      return sandbox;
+    },
+    variables: {},
+    traffic: () => ({ usage: meter.total(), refused_hosts: [] }),
+    serveStep(hooks) {
+      step = hooks;
+      return () => {
+        step = BETWEEN_STEPS;
+        gateway.hangUp();
+      };
+    },
+    close: gateway.hangUp,
+  };
+}

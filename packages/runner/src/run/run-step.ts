@@ -1,0 +1,114 @@
+import { isLazyError, messageOf } from "@lazy/core/errors";
+import { brokenEnvironmentPrompt } from "@lazy/core/prompts/broken-environment-prompt";
+import { catchUpPrompt } from "@lazy/core/prompts/catch-up-prompt";
+import type { Outcome, Step } from "@lazy/core/runner/protocol";
+import { runHook } from "../environment/run-hook";
+import { pause } from "../repeat";
+import type { OpenTurn } from "./open-turn";
+import { outcomeOf } from "./outcomes";
+import type { Run } from "./run";
+import { runAgent } from "./run-agent";
+import type { Saves } from "./saves";
+import { startWatchdog } from "./watchdog";
+
+const WATCH_HEAD_MS = 1000;
+const SAVE_EVERY_MS = 30_000;
+
+async function saveWhileRunning({ onError }: Run, saves: Saves, over: AbortSignal): Promise<void> {
+  let savedAt = Date.now();
+  for (await pause(WATCH_HEAD_MS, over); !over.aborted; await pause(WATCH_HEAD_MS, over)) {
+    const isDue = Date.now() - savedAt >= SAVE_EVERY_MS;
+    if (isDue) savedAt = Date.now();
+    await (isDue ? saves.save() : saves.saveIfHeadMoved()).catch(async (error) => {
+      if (!over.aborted) onError(error);
+      await pause(5 * WATCH_HEAD_MS, over);
+    });
+  }
+}
+
+/** Gives words for the agent if it must do the merge itself. */
+async function catchUp(run: Run, saves: Saves): Promise<string | null> {
+  const floor = await saves.catchUp().catch(run.onError);
+  return floor ? catchUpPrompt(floor) : null;
+}
+
+async function withRunnersWords(run: Run, { saves, problems }: OpenTurn, step: Step): Promise<Step> {
+  const toMerge = await catchUp(run, saves);
+  const opensConversation = step.index === 1 || step.fresh_conversation;
+  const words = [
+    step.prompt,
+    step.name !== "catch_up" && toMerge,
+    opensConversation && problems.length > 0 && brokenEnvironmentPrompt(problems),
+  ];
+  return { ...step, prompt: words.filter(Boolean).join("\n\n") };
+}
+
+async function runWatchedAgent(run: Run, turn: OpenTurn, given: Step): Promise<Outcome> {
+  const { assignment, harness, signal } = run;
+  const { worktree, saves, shell } = turn;
+  const step = await withRunnersWords(run, turn, given);
+  const conversationId = await saves.beforeStep(step);
+  const sandbox = await shell.sandbox();
+
+  const over = new AbortController();
+  void saveWhileRunning(run, saves, over.signal);
+  const detail = `The agent completed no step for ${assignment.watchdog_ms / 1000} s, so it was stopped. If its commands need longer, raise agent.watchdog_output_timeout_ms.`;
+  const watchdog = startWatchdog(assignment.watchdog_ms, () => run.interrupt({ kind: "crashed", detail }));
+  const hangUp = run.outlets.serveStep({
+    before: () => saves.saveIfHeadMoved().catch(run.onError),
+    onWait() {
+      const [takeSlotBack, resumeWatchdog] = [run.slot.lend(), watchdog.pause()];
+      return () => {
+        takeSlotBack();
+        resumeWatchdog();
+      };
+    },
+    after: () => catchUp(run, saves),
+  });
+  try {
+    return await runAgent(worktree, {
+      ...{ assignment, step, conversationId, harness, signal },
+      env: shell.env,
+      killAgent: sandbox.killAll,
+      emit: run.transcript.add,
+      onAnswer: saves.noteAnswer,
+      onProgress: watchdog.feed,
+    });
+  } finally {
+    over.abort();
+    watchdog.stop();
+    hangUp();
+  }
+}
+
+/** A step has not completed until its work is saved. */
+async function onceSaved({ transcript }: Run, saving: Promise<void>, outcome: Outcome): Promise<Outcome> {
+  try {
+    await saving;
+  } catch (error) {
+    if (isLazyError(error, "stale_lease")) throw error;
+    if (outcome.kind === "completed") return outcomeOf(error, "The agent's work could not be saved.");
+    transcript.notice("error", `The agent's last work could not be saved. ${messageOf(error)}`);
+  }
+  return outcome;
+}
+
+export async function runStep(run: Run, turn: OpenTurn, step: Step): Promise<Outcome> {
+  const outcome = await runWatchedAgent(run, turn, step).catch((error) =>
+    run.signal.aborted ? run.signal.reason : outcomeOf(error, "The agent could not run to its end."),
+  );
+  return onceSaved(run, turn.saves.afterStep(outcome.kind === "completed"), outcome);
+}
+
+/** The agent's work is done, so neither a failure nor a shutdown here makes the turn run again. */
+export async function runPostTurn(run: Run, { saves, shell }: OpenTurn): Promise<Outcome> {
+  const { post_turn } = run.assignment.automation;
+  const done: Outcome = { kind: "completed", report: "" };
+  if (!post_turn || run.assignment.turn.read_only) return done;
+  await catchUp(run, saves);
+  const saving = saves.afterRunning(async () => {
+    const problem = await runHook(shell, "post_turn", post_turn).catch(messageOf);
+    if (problem) run.transcript.notice("warning", problem);
+  });
+  return onceSaved(run, saving, done);
+}

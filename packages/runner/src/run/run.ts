@@ -1,0 +1,22 @@
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Outcome } from "@lazy/core/runner/protocol";
+import type { RunnerContext } from "../context";
+import type { HarnessAdapter } from "../harnesses/harness";
+import type { Slot } from "../slots";
+import type { Outlets } from "./outlets";
+import type { Transcript } from "./transcript";
+
+/** What the parts of one run share. */
+export type Run = {
+  context: RunnerContext;
+  assignment: Assignment;
+  harness: HarnessAdapter;
+  slot: Slot;
+  transcript: Transcript;
+  outlets: Outlets;
+  /** Fires when the run is cut short. Its reason is the outcome. */
+  signal: AbortSignal;
+  interrupt(outcome: Outcome): void;
+  /** For a failure that the run outlives, unless it shows that the lease is lost. */
+  onError(error: unknown): void;
+};

@@ -1,0 +1,93 @@
+import type { BranchPosition } from "@lazy/core/runner/assignment";
+import { hasCommit, mirrorPath, updateMirror } from "../git/mirror";
+import { pause } from "../repeat";
+import { AGENT_INDEX, asSha } from "./git";
+import { inspect, readTips } from "./inspect";
+import type { Worktree } from "./worktree";
+
+const FETCH_TRIES = 10;
+const IN_THE_MIDDLE = `for mark in MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD rebase-merge rebase-apply
+do [ -e .git/$mark ] && exit 0; done; exit 1`;
+
+/** An agent that only looks at an old commit has lost nothing, so the branch counts as well as HEAD. */
+async function holds({ git, job }: Worktree, floor: string): Promise<boolean> {
+  for (const tip of ["HEAD", `refs/heads/${job.branch.name}`]) {
+    // Git also fails for a commit that it has never seen.
+    if ((await git.refs(["merge-base", "--is-ancestor", floor, tip]).catch(() => null)) !== null) return true;
+  }
+  return false;
+}
+
+/** The worktree borrows the mirror's objects, so it has whatever the mirror has. */
+async function fetchBranch(worktree: Worktree, signal: AbortSignal): Promise<BranchPosition> {
+  const { context, job, remote } = worktree;
+  const mirror = mirrorPath(context.dir, job.project.id);
+  for (let tries = 1; tries <= FETCH_TRIES && !signal.aborted; tries++) {
+    const position = await context.repeat(() => context.server.branch(job.lease), signal);
+    await updateMirror(context, mirror, remote, [position.head]);
+    if (await hasCommit(mirror, position.head)) return position;
+    // The server's git ref moves a moment after its row.
+    await pause(50 * tries, signal);
+  }
+  throw new Error("The branch's new commits could not be fetched.");
+}
+
+/** Merges `theirs` into HEAD, the index and the files. False, with nothing changed, if any of them conflicts. */
+async function mergeIntoWorktree(worktree: Worktree, theirs: string): Promise<boolean> {
+  const { box, git, job } = worktree;
+  if ((await box.exec(["sh", "-c", IN_THE_MIDDLE], { mayDecline: true })).ok) return false;
+  const { head, loose } = await inspect(worktree);
+  if ((await readTips(worktree)).get("HEAD") !== head) return false;
+
+  let merged = theirs;
+  if (!(await git.isAncestor(head, theirs))) {
+    const { ok, tree } = await git.merge(head, theirs);
+    if (!ok) return false;
+    merged = await git.commit({
+      tree,
+      parents: [head, theirs],
+      message: `Merge the new commits of ${job.branch.name}`,
+      author: job.turn.author,
+      date: new Date().toISOString(),
+    });
+  }
+
+  const inIndex = (...args: string[]) => git.own(args, { env: { GIT_INDEX_FILE: AGENT_INDEX } });
+  const files = loose?.commit ?? head;
+  const staged = asSha(await inIndex("write-tree"));
+  const newFiles = await git.merge(merged, files);
+  const newIndex = await git.merge(
+    merged,
+    await git.commit({ tree: staged, parents: [head], message: "Staged files" }),
+  );
+  if (!newFiles.ok || !newIndex.ok) return false;
+
+  // The agent may still be at work. Git refuses each of these if what it would replace has changed since.
+  await git.own(["read-tree", "-m", "-u", files, newFiles.tree]);
+  try {
+    await inIndex("read-tree", "-m", "-i", staged, newIndex.tree);
+    await git.refs(["update-ref", "-m", "lazy: catch up", "HEAD", merged, head]).catch(async (error) => {
+      await inIndex("read-tree", "-m", "-i", newIndex.tree, staged);
+      throw error;
+    });
+  } catch (error) {
+    await git.own(["read-tree", "-m", "-u", newFiles.tree, files]);
+    throw error;
+  }
+  return true;
+}
+
+export type CatchingUp = { save(): Promise<unknown>; signal: AbortSignal; onError(error: unknown): void };
+
+/** Brings the worktree along if its branch has moved. Gives the commit that the agent must merge itself, if any. */
+export async function catchUp(worktree: Worktree, how: CatchingUp): Promise<string | null> {
+  const { context, job } = worktree;
+  const { floor } = await context.repeat(() => context.server.branch(job.lease), how.signal);
+  if (await holds(worktree, floor)) return null;
+  // The server merges what is saved, so that the worktree usually has only to move forward.
+  await how.save().catch(how.onError);
+  const branch = await fetchBranch(worktree, how.signal);
+  if (!(await mergeIntoWorktree(worktree, branch.head).catch(how.onError))) return branch.floor;
+  await how.save();
+  return null;
+}
