@@ -11,7 +11,7 @@ import { pino } from "pino";
 import { commandAgent, type Files, git } from "./repositories";
 import type { TestServer } from "./test-server";
 
-export type TestRunner = { dir: string; stop(): Promise<void> };
+export type TestRunner = { dir: string; stop(fault?: unknown): Promise<void> };
 
 /** The real runner, in this process and with a folder of its own. A timer stands in for the queue's bell. */
 export function startTestRunner(server: TestServer, options: Partial<RunnerOptions> = {}): TestRunner {
@@ -29,9 +29,9 @@ export function startTestRunner(server: TestServer, options: Partial<RunnerOptio
   const bell = setInterval(runner.ring, 100);
   return {
     dir,
-    stop() {
+    stop(fault) {
       clearInterval(bell);
-      return runner.stop();
+      return runner.stop(fault);
     },
   };
 }
@@ -42,6 +42,25 @@ export function shellAgent(...turns: string[]): Files {
   return { "lazy.toml": commandAgent("sh", "-ec", `case $LAZY_TURN.$LAZY_STEP in\n${cases}\nesac`) };
 }
 
+/** Selects an agent that runs the script named `<turn>.<step>` or `<task>.<step>`. `settings` is more of lazy.toml. */
+export function stepsAgent(scripts: Record<string, string>, settings = ""): Files {
+  const cases = Object.entries(scripts).map(([name, script]) => `*" "${name}" "*) ${script}\n;;`);
+  const program = `case " $LAZY_TURN.$LAZY_STEP $LAZY_TASK.$LAZY_STEP " in\n${cases.join("\n")}\nesac`;
+  return { "lazy.toml": `${commandAgent("sh", "-ec", program)}\n${settings}\n` };
+}
+
+/** A shell command that calls one of Lazy's tools and prints the result. `input` may hold no single quote. */
+export function toolCall(name: string, input: object = {}): string {
+  const body = JSON.stringify({
+    jsonrpc: "2.0",
+    id: 1,
+    method: "tools/call",
+    params: { name, arguments: input },
+  });
+  const post = `fetch(process.env.LAZY_MCP_URL, { method: "POST", body: process.argv[1] })`;
+  return `node -e '${post}.then((r) => r.json()).then((r) => console.log(JSON.stringify(r.result)))' '${body}'`;
+}
+
 export type TestTask = {
   id: string;
   ref: { project: string; task: string };
@@ -50,7 +69,9 @@ export type TestTask = {
   settled(): Promise<TaskView & { turn: TaskView["turns"][number] }>;
   unblock(feedback?: string): ReturnType<TestTask["settled"]>;
   events(): Promise<TranscriptEvent[]>;
-  /** All that a `command` agent has printed. */
+  /** What Lazy itself said in the transcript. */
+  notices(): Promise<string[]>;
+  /** All that a `command` agent and the project's own commands have printed. */
   printed(): Promise<string>;
   /** Runs git in the server's repository. */
   git(...args: string[]): Promise<string>;
@@ -61,7 +82,7 @@ export type TestTask = {
 export async function startTask(
   { api, engine }: TestServer,
   project: string,
-  input: { goal?: string; prompt?: string; model?: string } = {},
+  input: { goal?: string; prompt?: string; model?: string; code?: string } = {},
 ): Promise<TestTask> {
   const { id } = await api.tasks.create.mutate({ project, goal: "Do the work", ...input });
   const { projectId } = await engine.db.task.findUniqueOrThrow({ where: { id } });
@@ -82,6 +103,7 @@ export async function startTask(
     settled,
     events,
     unblock: (feedback = "Go on") => api.tasks.unblock.mutate({ ...ref, feedback }).then(settled),
+    notices: async () => (await events()).flatMap((event) => (event.type === "notice" ? [event.text] : [])),
     printed: async () =>
       (await events()).map((event) => (event.type === "output" ? event.text : "")).join(""),
     git: (...args) => git(repoOf(engine, projectId), ...args),

@@ -8,6 +8,8 @@ import { createGateway, GATEWAY_PORT } from "../gateway/gateway";
 import { mcpRoute, type ToolCallHooks } from "../gateway/mcp-route";
 import { createMeter } from "../gateway/meter";
 import { modelRoutes } from "../gateway/model-route";
+import { createProxy } from "../gateway/proxy";
+import { proxyEnvironment } from "../gateway/proxy-environment";
 
 export type Traffic = { usage: ModelUsage[]; refused_hosts: string[] };
 
@@ -36,14 +38,24 @@ export function createOutlets(
 ): Outlets {
   let step = BETWEEN_STEPS;
   const meter = createMeter();
-  const gateway = createGateway([
+  const refused: string[] = [];
+  const proxy = createProxy(assignment.sandbox, {
+    onRefused(host) {
+      refused.push(host);
+      events.warn(
+        `The sandbox was refused a connection to ${host}. To allow it, add it to sandbox.allow_hosts.`,
+      );
+    },
+  });
+  const routes = [
     ...modelRoutes(assignment.model, { meter, onFailure: events.onModelFailure }),
     mcpRoute(context, assignment.turn_token, {
       before: () => step.before(),
       onWait: () => step.onWait(),
       after: () => step.after(),
     }),
-  ]);
+  ];
+  const gateway = createGateway(routes, proxy);
   const connected = new WeakMap<Sandbox, Promise<unknown>>();
 
   return {
@@ -53,8 +65,8 @@ export function createOutlets(
       await connected.get(sandbox);
       return sandbox;
     },
-    variables: {},
-    traffic: () => ({ usage: meter.total(), refused_hosts: [] }),
+    variables: proxyEnvironment(Object.keys(assignment.automation.services)),
+    traffic: () => ({ usage: meter.total(), refused_hosts: [...refused] }),
     serveStep(hooks) {
       step = hooks;
       return () => {
