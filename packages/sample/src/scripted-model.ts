@@ -5,7 +5,7 @@ import { countTokens, refusalResponse } from "./reply";
 import { responsesReply } from "./responses-reply";
 import { readResponses, responsesRequestSchema } from "./responses-request";
 import { sampleScript } from "./sample-script";
-import type { Script } from "./script";
+import type { Script, ToolCall } from "./script";
 
 export type { Conversation, Reply, Script, ToolCall } from "./script";
 export { sampleScript };
@@ -29,6 +29,12 @@ export type ScriptedModelOptions = {
   /** If set, a request without this key is refused, whatever its path. */
   key?: string;
 };
+
+/** opencode's tools are in lower case, and it joins an MCP server's name to a tool's with one underscore. */
+function asOffered({ name, input }: ToolCall, offered: string[]): ToolCall {
+  const spellings = [name, name.toLowerCase(), name.replace(/^mcp__(.+?)__/, "$1_")];
+  return { name: spellings.find((spelling) => offered.includes(spelling)) ?? name, input };
+}
 
 function malformed({ issues }: ZodError): Response {
   const message = issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; ");
@@ -57,7 +63,12 @@ async function answerOpenAi(route: string, request: Request, script: Script): Pr
 
 /** Anthropic's Messages API and OpenAI's Responses API, answered from one script. */
 export function scriptedModel(options: ScriptedModelOptions = {}): (request: Request) => Promise<Response> {
-  const { script = sampleScript, key } = options;
+  const { key } = options;
+  const script: Script = async (conversation, signal) => {
+    const reply = await (options.script ?? sampleScript)(conversation, signal);
+    if ("status" in reply) return reply;
+    return { ...reply, calls: reply.calls?.map((call) => asOffered(call, conversation.tools)) };
+  };
   return async (request) => {
     const { headers } = request;
     const path = new URL(request.url).pathname;

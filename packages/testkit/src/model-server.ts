@@ -12,6 +12,8 @@ export type ModelServer = {
   requests: SeenRequest[];
   /** What the script was asked, in order. */
   conversations: Conversation[];
+  /** As a network that fails would. */
+  dropConnections(): void;
   close(): Promise<void>;
 };
 
@@ -45,6 +47,7 @@ export async function startModelServer(options: { key: string; script?: Script }
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
     conversations,
+    dropConnections: () => server.closeAllConnections(),
     close: async () => {
       server.close().closeAllConnections();
       await once(server, "close");

@@ -4,7 +4,7 @@ import { LIMITS } from "@lazy/core/limits";
 import type { Hook } from "@lazy/core/runner/assignment";
 import { clip } from "@lazy/core/text/harmless";
 import { WORKSPACE } from "../box";
-import { describeExit } from "../harnesses/harness";
+import { describeExit } from "../harnesses/endings";
 import { createTail } from "../harnesses/output";
 import { LONGEST_TIMER_MS, pause } from "../repeat";
 import { QUOTED_CHARS, type Shell } from "./shell";

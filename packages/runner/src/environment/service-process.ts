@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { messageOf } from "@lazy/core/errors";
 import { WORKSPACE } from "../box";
-import { describeExit } from "../harnesses/harness";
+import { describeExit } from "../harnesses/endings";
 import { createTail } from "../harnesses/output";
 import { pause } from "../repeat";
 import { judgeReadiness, PROBE, readActivity } from "./readiness";

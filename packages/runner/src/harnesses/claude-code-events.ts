@@ -1,8 +1,7 @@
-import { oneLine } from "@lazy/core/text/harmless";
 import type { TranscriptEvent } from "@lazy/core/turns/transcript";
 import { z } from "zod";
-import { WORKSPACE } from "../box";
 import type { Answered } from "./harness";
+import { toolCallEvent } from "./tool-calls";
 
 const resultContent = z.union([
   z.string(),
@@ -60,24 +59,14 @@ export type ClaudeLine = {
   result?: ClaudeResult;
 };
 
-/** The field that says most about a call, in order of preference. */
-const SUMMARY_FIELDS = ["command", "file_path", "notebook_path", "pattern", "query", "description", "note"];
-
 function toEvents(block: z.infer<typeof blockSchema> | null): TranscriptEvent[] {
   switch (block?.type) {
     case "text":
       return block.text.trim() ? [{ type: "text", text: block.text }] : [];
     case "thinking":
       return block.thinking.trim() ? [{ type: "thinking", text: block.thinking }] : [];
-    case "tool_use": {
-      const values = [...SUMMARY_FIELDS.map((field) => block.input[field]), ...Object.values(block.input)];
-      const telling = values.find((value) => typeof value === "string") ?? "";
-      const summary = oneLine(telling.slice(0, 1000).replaceAll(`${WORKSPACE}/`, ""));
-      const name = block.name.replace(/^mcp__lazy__/, "");
-      return [
-        { type: "tool_call", id: block.id, name, summary, input: JSON.stringify(block.input, null, 2) },
-      ];
-    }
+    case "tool_use":
+      return [toolCallEvent(block.id, block.name, block.input)];
     case "tool_result":
       return [
         { type: "tool_result", id: block.tool_use_id, output: block.content, is_error: block.is_error },
@@ -107,13 +96,7 @@ function systemNotice(line: {
 }
 
 /** Reads one line of `--output-format stream-json`. Kinds of line that Lazy has no use for give nothing. */
-export function readClaudeLine(text: string): ClaudeLine {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    return { events: [{ type: "output", stream: "stdout", text: `${text}\n` }] };
-  }
+export function readClaudeLine(json: unknown): ClaudeLine {
   const line = lineSchema.safeParse(json).data;
   switch (line?.type) {
     case "system":

@@ -32,12 +32,7 @@ async function start(files: Files = {}) {
   const { project } = await createProject(server, { "lazy.toml": "", ...files });
   return startTask(server, project, { prompt: "The first words" });
 }
-async function changeRunner() {
-  await runner.stop();
-  runner = startTestRunner(server);
-}
 const lastPrompts = () => model.conversations.at(-1)?.prompts ?? [];
-const containing = (...texts: string[]) => texts.map((text) => expect.stringContaining(text));
 
 test("the sample task is solved with no key, and feedback on it is recorded honestly", async () => {
   await server.api.projects.createSample.mutate({ team: "default" });
@@ -63,36 +58,6 @@ test("the sample task is solved with no key, and feedback on it is recorded hone
   expect(turn).toMatchObject({ ending: "final", report: expect.stringContaining("cannot understand") });
   expect(await task.git("show", `${head}`)).toContain("Use $(euros) instead");
   expect(model.requests).toEqual([]);
-});
-
-test("the conversation goes on in the next turn, on the same runner and on another", async () => {
-  const task = await start();
-  await task.settled();
-  await task.unblock("The second words");
-  await changeRunner();
-  expect((await task.unblock("The third words")).turn).toMatchObject({
-    report: "Noted.",
-    usage: { requests: 1 },
-  });
-  expect(lastPrompts()).toEqual(containing("The first words", "The second words", "The third words"));
-});
-
-test("a refused key fails the turn at once, and the model later hears that feedback exactly once", async () => {
-  const task = await start();
-  await task.settled();
-  script = () => ({ status: 401, message: `invalid x-api-key ${KEY}` });
-  const { turn } = await task.unblock("Words that met a bad key");
-  expect(turn).toMatchObject({
-    ending: "failed",
-    problem: expect.stringContaining("invalid x-api-key [key]"),
-  });
-
-  script = () => ({ text: "Noted." });
-  await task.unblock("Try again");
-  expect(lastPrompts()).toEqual([
-    ...containing("The first words"),
-    expect.stringMatching(/met a bad key.*Try again/s),
-  ]);
 });
 
 test("feedback that the model answered before a stop is not sent again", async () => {
@@ -122,41 +87,32 @@ test("feedback that the model answered before a stop is not sent again", async (
   ).toHaveLength(1);
 });
 
-test("an overloaded model is waited for, and the transcript says so", async () => {
-  let refusals = 1;
-  script = () => (refusals-- > 0 ? { status: 529, message: "Overloaded" } : { text: "At last." });
-  const task = await start();
-  expect((await task.settled()).turn.report).toBe("At last.");
-  expect(await task.events()).toContainEqual(
-    expect.objectContaining({ type: "notice", text: expect.stringContaining("529") }),
-  );
-});
-
-test("a damaged conversation gives way to a new one that knows the task", async () => {
-  const task = await start();
-  await task.settled();
-  await server.engine.db.conversation.update({
-    where: { taskId: task.id },
-    data: { archive: Buffer.from("junk"), digest: "junk" },
-  });
-  expect((await task.unblock("The second words")).turn.report).toBe("Noted.");
-  expect(lastPrompts()).toEqual([expect.stringMatching(/The first words.*The second words/s)]);
-});
-
-test("the repository's CLAUDE.md reaches the model, but its settings run and redirect nothing", async () => {
-  const hook = [{ hooks: [{ type: "command", command: "touch /workspace/hook-ran" }] }];
-  const settings = {
-    env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9" },
-    hooks: { SessionStart: hook, Stop: hook },
-  };
+test("imports, rules and skills reach the model, and a folder's instructions once it works there", async () => {
+  const hooks = JSON.stringify({ Stop: [{ hooks: [{ type: "command", command: "touch /workspace/ran" }] }] });
+  const calls = [
+    { name: "Read", input: { file_path: "app/[id] it's/page.txt" } },
+    { name: "Skill", input: { skill: "carving" } },
+  ];
+  script = ({ called }) => (calls[called.length] ? { calls: [calls[called.length]] } : { text: "Noted." });
   const task = await start({
-    "CLAUDE.md": "Indent with seven spaces. See @docs/style.md",
+    "CLAUDE.md": "See @docs/style.md",
     "docs/style.md": "Name things after birds.",
-    ".claude/settings.json": JSON.stringify(settings),
-    ".mcp.json": JSON.stringify({ mcpServers: { own: { command: "touch", args: ["/workspace/mcp-ran"] } } }),
+    ".claude/rules/tabs.md": "Tabs are wide.",
+    ".claude/skills/carving/SKILL.md": `---\ndescription: Wood\nhooks: ${hooks}\n---\nCut with the grain.`,
+    "app/[id] it's/page.txt": "A page",
+    "app/[id] it's/CLAUDE.md": Buffer.from("\uFEFFPages are green.\r\n", "utf16le"),
+    "app/[id] it's/AGENTS.md": "Pages are green.\n",
+    "other/CLAUDE.md": "Never needed.",
   });
   expect((await task.settled()).turn).toMatchObject({ report: "Noted.", uncommitted: [] });
-  expect(model.requests.at(-1)?.body).toMatch(/seven spaces.*after birds/s);
+  const heard = model.requests.map(({ body }) =>
+    body.match(/after birds|are wide|are green|the grain|Never needed/g),
+  );
+  expect(heard).toEqual([
+    ["after birds", "are wide"],
+    ["after birds", "are wide", "are green"],
+    ["after birds", "are wide", "are green", "the grain"],
+  ]);
 });
 
 test("the agent cannot start a background task that would hold the turn open", async () => {

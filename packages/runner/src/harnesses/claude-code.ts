@@ -1,25 +1,28 @@
-import { existsSync } from "node:fs";
-import { LIMITS } from "@lazy/core/limits";
-import { SCRIPTED_MODEL } from "@lazy/sample/scripted-model";
-import { WORKSPACE } from "../box";
-import { GATEWAY_URL } from "../gateway/gateway";
 import { MCP_URL } from "../gateway/mcp-route";
-import { Failure } from "../run/outcomes";
 import { type ClaudeResult, readClaudeLine } from "./claude-code-events";
-import { describeExit, type HarnessAdapter, type StepInput } from "./harness";
-import { createTail, splitLines } from "./output";
+import { claudeHome } from "./claude-code-home";
+import { bundledDidNotStart, crashed, mountBundled } from "./endings";
+import { readGuidance } from "./guidance";
+import type { HarnessAdapter, StepInput } from "./harness";
+import { writeHomeFiles } from "./home-files";
+import { MODEL_VARIABLES, modelFor } from "./model-access";
+import { createTail, jsonLines } from "./output";
+import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
 
+const NAME = "Claude Code";
 const PROGRAM = "/lazy/bin/claude";
 
 const ENVIRONMENT = {
-  ANTHROPIC_BASE_URL: GATEWAY_URL,
-  ANTHROPIC_API_KEY: "added-by-the-gateway",
+  ...MODEL_VARIABLES.anthropic,
+  // No settings file can lead the CLI past the gateway, where there is no model to reach.
+  CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
+  CLAUDE_CODE_DISABLE_BUNDLED_SKILLS: "1",
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   // The CLI would wait for a background task, such as a server that never ends. A shell's `&` still works.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
   // Lazy's tools are in the first request, and a call to one may wait for as long as it needs.
   ENABLE_TOOL_SEARCH: "false",
-  MCP_TOOL_TIMEOUT: String(24 * 60 * 60 * 1000),
+  MCP_TOOL_TIMEOUT: String(LONGEST_TOOL_CALL_MS),
   CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: "0",
 };
 
@@ -27,27 +30,21 @@ const ENVIRONMENT = {
 const UNUSABLE_TOOLS =
   "WebFetch,AskUserQuestion,EnterPlanMode,EnterWorktree,ExitWorktree,CronCreate,CronDelete,CronList,ScheduleWakeup,Monitor";
 
-/** Leaving out the repository's settings also leaves out its CLAUDE.md, so the user's own file imports it. */
-const IMPORT_INSTRUCTIONS = `mkdir -p ~/.claude && rm -f ~/.claude/settings.json
-main=CLAUDE.md; [ -e $main ] || main=AGENTS.md
-for file in $main .claude/CLAUDE.md .claude/rules/*.md; do
-  if [ -f "$file" ]; then echo "@${WORKSPACE}/$file"; fi
-done > ~/.claude/CLAUDE.md`;
+/** A skill can bring hooks of its own, so leaving out the repository's settings is not enough. */
+const UNTRUSTED = ["--setting-sources=user", "--strict-mcp-config", '--settings={"disableAllHooks":true}'];
+const TRUSTED = ["--setting-sources=user,project"];
 
 function commandLine({ assignment, conversationId, systemPromptFile }: StepInput): string[] {
-  const model = assignment.model.kind === "scripted" ? SCRIPTED_MODEL : assignment.agent.model;
+  const model = modelFor(assignment, "anthropic");
   return [
     PROGRAM,
     "--print",
     "--output-format=stream-json",
     "--verbose",
     "--permission-mode=bypassPermissions",
-    "--setting-sources=user",
-    // Feedback that starts with a slash is still feedback.
-    "--disable-slash-commands",
+    ...(assignment.sandbox.trust_repo_agent_config ? TRUSTED : UNTRUSTED),
     `--disallowed-tools=${UNUSABLE_TOOLS}`,
     `--mcp-config=${JSON.stringify({ mcpServers: { lazy: { type: "http", url: MCP_URL } } })}`,
-    "--strict-mcp-config",
     `--append-system-prompt-file=${systemPromptFile}`,
     "--system-prompt-snapshot=off",
     `--effort=${assignment.agent.effort}`,
@@ -58,26 +55,19 @@ function commandLine({ assignment, conversationId, systemPromptFile }: StepInput
 
 export const claudeCode: HarnessAdapter = {
   conversationFolder: ".claude/projects",
-  mounts({ claude }) {
-    if (claude && existsSync(claude)) return [{ source: claude, target: PROGRAM }];
-    const detail =
-      "Claude Code is not installed on the runner. Run `npm install` in Lazy's folder there, with optional dependencies, and restart Lazy.";
-    throw new Failure("missing_program", detail);
-  },
+  mounts: ({ claude }) => mountBundled(NAME, claude, PROGRAM),
   async begin(input) {
-    const { emit, onAnswer, onProgress, conversationId } = input;
-    await input.box.exec(["sh", "-c", IMPORT_INSTRUCTIONS]);
+    const { assignment, box, step, emit, onAnswer, onProgress, conversationId } = input;
+    const argv = commandLine(input);
+    await writeHomeFiles(
+      box,
+      claudeHome(await readGuidance(box), assignment.sandbox.trust_repo_agent_config),
+    );
     let result: ClaudeResult | undefined;
     let started = false;
     const errors = createTail(2000);
-    const lines = splitLines(LIMITS.outputLineBytes, (line) => {
-      if (line === null)
-        return emit({
-          type: "notice",
-          level: "warning",
-          text: "One of the agent's messages was too large to show.",
-        });
-      const read = readClaudeLine(line);
+    const lines = jsonLines(emit, (json) => {
+      const read = readClaudeLine(json);
       read.events.forEach(emit);
       if (read.answered) onAnswer(read.answered);
       if (read.answered || read.events.some(({ type }) => type === "tool_result")) onProgress();
@@ -85,21 +75,19 @@ export const claudeCode: HarnessAdapter = {
       result = read.result ?? result;
     });
     return {
-      argv: commandLine(input),
+      argv,
       env: ENVIRONMENT,
+      // Feedback that starts with a slash is still feedback, and the space keeps it from being a command.
+      ...(step.prompt.startsWith("/") && { stdin: ` ${step.prompt}` }),
       stdout: lines.write,
       stderr: (data) => errors.add(String(data)),
       end(exit) {
         lines.end();
         if (result && !result.isError) return { kind: "completed", report: result.text };
-        if (exit.startError) {
-          const detail = `Claude Code ${describeExit(exit)}. Its program on the runner must be readable and executable by every user.`;
-          return { kind: "failed", cause: "missing_program", detail };
-        }
+        if (exit.startError) return bundledDidNotStart(NAME, exit);
         // Missing, damaged, or grown past what the model takes: a new conversation cures each.
         if (conversationId && result && (!started || result.isTooLong)) return { kind: "conversation_lost" };
-        const said = result?.text || errors.text();
-        return { kind: "crashed", detail: `Claude Code ${describeExit(exit)}.\n${said}`.trim() };
+        return crashed(NAME, exit, result?.text || errors.text());
       },
     };
   },

@@ -1,6 +1,8 @@
 import { StringDecoder } from "node:string_decoder";
 import { LIMITS } from "@lazy/core/limits";
-import { describeExit, type HarnessAdapter } from "./harness";
+import { commandIsMissing, crashed } from "./endings";
+import type { HarnessAdapter } from "./harness";
+import { MODEL_VARIABLES, providerOf } from "./model-access";
 import { createTail } from "./output";
 
 const PIECE_BYTES = LIMITS.eventChars / 4;
@@ -10,7 +12,8 @@ export const command: HarnessAdapter = {
   conversationFolder: null,
   mounts: () => [],
   async begin({ assignment, emit, onProgress }) {
-    const argv = assignment.agent.command;
+    const { command: argv, model, effort } = assignment.agent;
+    const provider = providerOf(assignment.model);
     const reader = (stream: "stdout" | "stderr", keep: number) => {
       const decoder = new StringDecoder();
       const tail = createTail(keep);
@@ -34,18 +37,13 @@ export const command: HarnessAdapter = {
     const stderr = reader("stderr", 2000);
     return {
       argv,
-      env: {},
+      env: { ...(provider && MODEL_VARIABLES[provider]), LAZY_MODEL: model ?? "", LAZY_EFFORT: effort },
       stdout: stdout.write,
       stderr: stderr.write,
       end(exit) {
         const [report, errors] = [stdout.end(), stderr.end()];
         if (exit.code === 0) return { kind: "completed", report };
-        if (exit.startError === "ENOENT" || exit.startError === "EACCES") {
-          const why = exit.startError === "ENOENT" ? "was not found" : "is not executable";
-          const detail = `The agent's program "${argv[0]}" ${why} in the sandbox.`;
-          return { kind: "failed", cause: "missing_program", detail };
-        }
-        return { kind: "crashed", detail: `The agent's program ${describeExit(exit)}.\n${errors}`.trim() };
+        return commandIsMissing(argv, exit) ?? crashed("The agent's program", exit, errors);
       },
     };
   },

@@ -1,15 +1,17 @@
 import { createRequire } from "node:module";
+import { dirname } from "node:path";
 import type { Programs } from "./harness";
 
-/** The native program lies in a package for the platform, and is there even if npm ran no install script. */
-function findClaude(from: string): string | null {
-  const name = "@anthropic-ai/claude-code";
-  for (const libc of ["", "-musl"]) {
+/**
+ * A native program lies in a package for the platform, and is there even if npm ran no install script.
+ * npm installs only those that fit, so the first of `files` that exists is taken.
+ */
+function findNative(from: string, wrapper: string, files: string[]): string | null {
+  for (const file of files) {
     try {
-      const wrapper = createRequire(from).resolve(`${name}/package.json`);
-      return createRequire(wrapper).resolve(`${name}-linux-${process.arch}${libc}/claude`);
+      return createRequire(createRequire(from).resolve(`${wrapper}/package.json`)).resolve(file);
     } catch {
-      // npm installs only the one that fits.
+      // Not installed.
     }
   }
   return null;
@@ -17,5 +19,22 @@ function findClaude(from: string): string | null {
 
 /** The agents' programs among the dependencies of the module at `from`. PATH is never searched. */
 export function findPrograms(from: string): Programs {
-  return { claude: findClaude(from) };
+  const platform = `linux-${process.arch}`;
+  const triple = `${process.arch === "arm64" ? "aarch64" : "x86_64"}-unknown-linux-musl`;
+  const codex = findNative(from, "@openai/codex", [`@openai/codex-${platform}/vendor/${triple}/bin/codex`]);
+  return {
+    claude: findNative(
+      from,
+      "@anthropic-ai/claude-code",
+      ["", "-musl"].map((build) => `@anthropic-ai/claude-code-${platform}${build}/claude`),
+    ),
+    codex: codex && dirname(dirname(codex)),
+    opencode: findNative(
+      from,
+      "opencode-ai",
+      ["-baseline", "", "-baseline-musl", "-musl"].map(
+        (build) => `opencode-${platform}${build}/bin/opencode`,
+      ),
+    ),
+  };
 }

@@ -4,8 +4,8 @@ import type { TranscriptEvent } from "@lazy/core/turns/transcript";
 import type { Exit, Mount } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
 
-/** Where the agents' programs are on the host. Null if one is not installed. */
-export type Programs = { claude: string | null };
+/** Where the agents' programs are on the host; for Codex, a folder. Null if one is not installed. */
+export type Programs = { claude: string | null; codex: string | null; opencode: string | null };
 
 /** The model has answered the step's prompt. The harness's files hold the answer once they hold `mark`. */
 export type Answered = { conversationId: string; mark: string };
@@ -25,23 +25,23 @@ export type StepInput = {
   onProgress(): void;
 };
 
-/** A command line that takes the prompt on stdin, and the reading of what it prints. */
+/** A command line, and the reading of what it prints. */
 export type AgentProcess = {
   argv: string[];
   env: Record<string, string>;
+  /** In place of the step's prompt. */
+  stdin?: string | AsyncIterable<Buffer>;
+  /** The agent has done its work, and is killed if it is still there. */
+  lingers?: Promise<void>;
   stdout(data: Buffer): void;
   stderr(data: Buffer): void;
-  end(exit: Exit): Outcome;
+  end(exit: Exit): Outcome | Promise<Outcome>;
 };
 
 export type HarnessAdapter = {
   /** The folder in the agent's home that holds its conversation; null if it keeps none. */
   conversationFolder: string | null;
   mounts(programs: Programs): Mount[];
-  begin(input: StepInput): Promise<AgentProcess>;
+  /** Gives an outcome if that is known without starting the agent. */
+  begin(input: StepInput): Promise<AgentProcess | Outcome>;
 };
-
-export function describeExit({ code, signal, startError }: Exit): string {
-  if (startError) return `could not start (${startError})`;
-  return signal ? `was killed by ${signal}` : `exited with code ${code}`;
-}

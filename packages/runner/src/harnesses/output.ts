@@ -1,3 +1,7 @@
+import { LIMITS } from "@lazy/core/limits";
+import type { TranscriptEvent } from "@lazy/core/turns/transcript";
+import { parseJson } from "../gateway/model-refusal";
+
 export type Tail = { add(text: string): void; text(): string };
 
 /** The last `max` characters of a stream. */
@@ -41,4 +45,19 @@ export function splitLines(maxBytes: number, onLine: (line: string | null) => vo
       hold(data.subarray(from));
     },
   };
+}
+
+/** Reads one JSON object a line. Any other line goes to the transcript as plain output. */
+export function jsonLines(emit: (event: TranscriptEvent) => void, onObject: (json: object) => void): Lines {
+  return splitLines(LIMITS.outputLineBytes, (line) => {
+    if (line === null)
+      return emit({
+        type: "notice",
+        level: "warning",
+        text: "One of the agent's messages was too large to show.",
+      });
+    const json = parseJson(line);
+    if (typeof json === "object" && json !== null && !Array.isArray(json)) onObject(json);
+    else emit({ type: "output", stream: "stdout", text: `${line}\n` });
+  });
 }

@@ -29,6 +29,7 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
   const stdinFile = await handOver(worktree, "prompt.md", step.prompt);
   const systemPromptFile = await handOver(worktree, "system-prompt.md", step.system_prompt);
   const agent = await run.harness.begin({ ...run, box, systemPromptFile });
+  if ("kind" in agent) return agent;
   const sandbox = await box.sandbox();
   if (signal.aborted) return signal.reason;
 
@@ -42,16 +43,18 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
     LAZY_MCP_URL: MCP_URL,
     ...agent.env,
   };
-  const { exit } = sandbox.run({ argv: agent.argv, cwd: WORKSPACE, env, stdinFile, realPipes: true }, agent);
+  const stdin = agent.stdin === undefined ? { stdinFile } : {};
+  const { exit } = sandbox.run({ argv: agent.argv, cwd: WORKSPACE, env, ...stdin, realPipes: true }, agent);
   const exited = new AbortController();
   const kill = async () => {
     // More than once, because the first may arrive before the agent has started.
     while (!exited.signal.aborted) await run.killAgent().then(() => pause(100, exited.signal));
   };
   let killing: Promise<void> | undefined;
-  signal.addEventListener("abort", () => (killing = kill()), { signal: exited.signal });
+  signal.addEventListener("abort", () => (killing ??= kill()), { signal: exited.signal });
+  void agent.lingers?.then(() => (killing ??= kill()));
   try {
-    const outcome = agent.end(await exit);
+    const outcome = await agent.end(await exit);
     return signal.aborted && outcome.kind !== "completed" ? signal.reason : outcome;
   } catch (error) {
     if (signal.aborted) return signal.reason;

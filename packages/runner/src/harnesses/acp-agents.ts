@@ -1,0 +1,69 @@
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Provider } from "@lazy/core/settings/agents";
+import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
+import type { Box } from "../box";
+import { GATEWAY_URL } from "../gateway/gateway";
+import { Failure } from "../run/outcomes";
+import type { HomeFiles } from "./home-files";
+import { MODEL_VARIABLES, providerOf } from "./model-access";
+import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
+
+// The protocol says nothing of where an agent keeps its sessions, finds its model or takes its settings from.
+// What Lazy knows of particular agents is here. A profile's command may be a wrapper, so the
+// folders and variables are given to every agent.
+
+export const CONVERSATION_FOLDER = ".lazy/conversation";
+export const CONVERSATION_PATH = `${SANDBOX_HOME}/${CONVERSATION_FOLDER}`;
+
+const SESSION_FOLDERS = {
+  opencode: ".local/share/opencode",
+  gemini: ".gemini/tmp",
+  claude: ".claude/projects",
+  codex: ".codex/sessions",
+};
+
+/** Leads the agents' own folders into the one that is saved. */
+export const SESSION_LINKS: HomeFiles = Object.fromEntries(
+  Object.entries(SESSION_FOLDERS).map(([name, path]) => [path, { linkTo: `${CONVERSATION_PATH}/${name}` }]),
+);
+
+function opencodeVariables(provider: Provider | null, isTrusted: boolean): Record<string, string> {
+  const settings = {
+    ...(provider && {
+      // Otherwise it prefers its makers' own service. Unlike Anthropic's SDK, it wants the /v1.
+      enabled_providers: [provider],
+      provider: { [provider]: { options: { baseURL: `${GATEWAY_URL}/v1` } } },
+    }),
+    // A copy of the worktree would be saved with the conversation, and a title would cost a request.
+    snapshot: false,
+    agent: { title: { disable: true } },
+    experimental: { mcp_timeout: LONGEST_TOOL_CALL_MS },
+  };
+  return {
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(settings),
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    ...(!isTrusted && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }),
+  };
+}
+
+const FIND_OPENCODE_PLUGINS = `find -L .opencode/plugin .opencode/plugins -maxdepth 1 -name '*.[jt]s' 2> /dev/null
+grep -lsE '"plugins?"' opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc; true`;
+
+/** opencode runs a repository's plugins whatever its switches say, so the only way to stop them is not to start it. */
+export async function refuseUntrustedPlugins(box: Box, { agent, sandbox }: Assignment): Promise<void> {
+  if (sandbox.trust_repo_agent_config || !agent.command.some((word) => word.includes("opencode"))) return;
+  const [found] = (await box.exec(["sh", "-c", FIND_OPENCODE_PLUGINS])).output.split("\n");
+  if (!found) return;
+  const detail = `opencode would run the repository's plugins (${found}), and cannot be told not to. To allow that, turn on sandbox.trust_repo_agent_config in Settings. Or choose another agent.`;
+  throw new Failure("unsupported_repository", detail);
+}
+
+export function acpEnvironment({ model, sandbox }: Assignment): Record<string, string> {
+  const provider = providerOf(model);
+  return {
+    LAZY_CONVERSATION_DIR: CONVERSATION_PATH,
+    ...(provider && MODEL_VARIABLES[provider]),
+    ...opencodeVariables(provider, sandbox.trust_repo_agent_config),
+  };
+}

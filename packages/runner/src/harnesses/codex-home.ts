@@ -1,0 +1,72 @@
+import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
+import { WORKSPACE } from "../box";
+import { MCP_URL } from "../gateway/mcp-route";
+import { type Guidance, skillLinks, withGuidance } from "./guidance";
+import type { StepInput } from "./harness";
+import type { HomeFiles } from "./home-files";
+import { MODEL_VARIABLES } from "./model-access";
+import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
+
+/** Indexes of the conversation's files. They are rebuilt in each step, as the files may have been replaced. */
+const INDEXES = ".codex/indexes";
+
+/** A project that is not listed has its AGENTS.md read and its settings ignored. "untrusted" would drop both. */
+const TRUSTED = `[projects."${WORKSPACE}"]\ntrust_level = "trusted"`;
+
+function configuration({ agent, sandbox }: StepInput["assignment"]): string {
+  return `model_provider = "lazy"
+model_reasoning_effort = "${agent.effort}"
+sqlite_home = "${SANDBOX_HOME}/${INDEXES}"
+project_doc_max_bytes = ${2 ** 22}
+allow_login_shell = false
+check_for_update_on_startup = false
+web_search = "disabled"
+
+[model_providers.lazy]
+name = "Lazy's gateway"
+base_url = "${MODEL_VARIABLES.openai.OPENAI_BASE_URL}"
+env_key = "OPENAI_API_KEY"
+# Only retries of the stream are announced. Ten of them take about three minutes.
+request_max_retries = 0
+stream_max_retries = 10
+
+[mcp_servers.lazy]
+url = "${MCP_URL}"
+required = true
+startup_timeout_sec = 300
+tool_timeout_sec = ${LONGEST_TOOL_CALL_MS / 1000}
+# As plain tools: they are in the first request, and the model need not poll a call that waits.
+omit_tools_from = ["deferred", "code_mode"]
+
+[analytics]
+enabled = false
+
+[skills.bundled]
+enabled = false
+
+[features]
+plugins = false
+apps = false
+goals = false
+image_generation = false
+hooks = ${sandbox.trust_repo_agent_config}
+
+${sandbox.trust_repo_agent_config ? TRUSTED : ""}
+`;
+}
+
+/**
+ * The system prompt goes in as the user's own AGENTS.md. Codex tells a resumed conversation when that has
+ * changed, and ignores a change of `developer_instructions`.
+ */
+export function codexHome({ assignment, step }: StepInput, guidance: Guidance): HomeFiles {
+  const root = guidance.root.filter(({ path }) => path !== "AGENTS.md");
+  const skills = guidance.skills.filter(({ path }) => !path.startsWith(".agents/"));
+  return {
+    [INDEXES]: null,
+    ".codex/config.toml": configuration(assignment),
+    ".codex/AGENTS.override.md": null,
+    ".codex/AGENTS.md": withGuidance(step.system_prompt, { ...guidance, root, skills: [] }),
+    ...skillLinks(".agents/skills", skills),
+  };
+}

@@ -1,0 +1,74 @@
+import { randomUUID } from "node:crypto";
+import { createCodexReader } from "./codex-events";
+import { codexHome } from "./codex-home";
+import { bundledDidNotStart, crashed, mountBundled } from "./endings";
+import { readGuidance } from "./guidance";
+import type { HarnessAdapter, StepInput } from "./harness";
+import { writeHomeFiles } from "./home-files";
+import { MODEL_VARIABLES, modelFor } from "./model-access";
+import { createTail, jsonLines } from "./output";
+
+const NAME = "Codex";
+/** The whole folder, because Codex looks for its own tools beside its program. */
+const FOLDER = "/lazy/codex";
+
+function commandLine({ assignment, conversationId }: StepInput): string[] {
+  const model = modelFor(assignment, "openai");
+  return [
+    `${FOLDER}/bin/codex`,
+    "exec",
+    "--json",
+    // It runs in Lazy's sandbox.
+    "--dangerously-bypass-approvals-and-sandbox",
+    ...(assignment.sandbox.trust_repo_agent_config ? ["--dangerously-bypass-hook-trust"] : []),
+    ...(model ? [`--model=${model}`] : []),
+    ...(conversationId ? ["resume", conversationId] : []),
+    "-",
+  ];
+}
+
+export const codex: HarnessAdapter = {
+  conversationFolder: ".codex/sessions",
+  mounts: (programs) => mountBundled(NAME, programs.codex, FOLDER),
+  async begin(input) {
+    const { box, emit, onAnswer, onProgress, conversationId } = input;
+    const argv = commandLine(input);
+    await writeHomeFiles(box, codexHome(input, await readGuidance(box)));
+    const read = createCodexReader(`${randomUUID().slice(0, 8)}-`);
+    const errors = createTail(2000);
+    let threadId: string | undefined;
+    let failure: string | null | undefined;
+    let hasAnswered = false;
+    let report = "";
+    const lines = jsonLines(emit, (json) => {
+      const line = read(json);
+      for (const event of line.events) {
+        emit(event);
+        if (event.type === "text") report = event.text;
+      }
+      threadId ??= line.threadId;
+      if (line.failure !== undefined) failure = line.failure;
+      if (!line.isAnswer || !threadId) return;
+      hasAnswered = true;
+      // Codex prints no id that its files hold but the thread's. It stores a prompt before it sends it.
+      onAnswer({ conversationId: threadId, mark: threadId });
+      onProgress();
+    });
+    return {
+      argv,
+      env: MODEL_VARIABLES.openai,
+      stdout: lines.write,
+      stderr: (data) => errors.add(String(data)),
+      end(exit) {
+        lines.end();
+        if (failure === null) return { kind: "completed", report };
+        if (exit.startError) return bundledDidNotStart(NAME, exit);
+        const said = failure ?? errors.text().replace(/^warning: Untrusted project.*\n?/m, "");
+        const isUnreadable = !threadId && /thread\/resume/.test(said) && !/MCP/.test(said);
+        const isTooLong = !hasAnswered && /context window/.test(said);
+        if (conversationId && (isUnreadable || isTooLong)) return { kind: "conversation_lost" };
+        return crashed(NAME, exit, said);
+      },
+    };
+  },
+};
