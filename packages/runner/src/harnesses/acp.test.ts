@@ -49,6 +49,12 @@ test("a loaded session is not told unchanged instructions again, and its replay 
   expect(JSON.stringify(await task.events())).not.toContain("Replayed.");
 });
 
+test("a very long AGENTS.md is cut between characters, with a pointer to the rest", async () => {
+  const task = await bench.start(small({}), { files: { "AGENTS.md": "語".repeat(30_000) } });
+  const { text } = heardIn(await task.settled())[2].prompt[0];
+  expect(text).toContain(`\n${"語".repeat(21_845)}\n\n[Cut here. Read the rest in AGENTS.md.]`);
+});
+
 test.each<[string, SmallAgent]>([
   ["cannot load sessions", {}],
   [

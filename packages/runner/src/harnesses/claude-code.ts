@@ -16,6 +16,7 @@ const ENVIRONMENT = {
   ...MODEL_VARIABLES.anthropic,
   // No settings file can lead the CLI past the gateway, where there is no model to reach.
   CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
+  CLAUDE_CODE_MAX_RETRIES: "10",
   CLAUDE_CODE_DISABLE_BUNDLED_SKILLS: "1",
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   // The CLI would wait for a background task, such as a server that never ends. A shell's `&` still works.

@@ -23,12 +23,20 @@ const MOST_FILES = 300;
 const MOST_BYTES = 64 * 1024;
 
 /** Skills are found by the shell, because their folders are often links, which git does not follow. */
-const READ = `show() { if [ -f "$1" ]; then printf '%s\\t' "$1"; head -c ${MOST_BYTES} "./$1" | base64 -w0; echo; fi; }
+const READ = `show() { if [ -f "$1" ]; then printf '%s\\t' "$1"; head -c ${MOST_BYTES + 1} "./$1" | base64 -w0; echo; fi; }
 {
   printf '%s\\n' ${ROOT_FILES.join(" ")} .claude/skills/*/SKILL.md .agents/skills/*/SKILL.md
   git -c core.fsmonitor=false -c core.quotePath=false ls-files -co --exclude-standard -- '*/CLAUDE.md' '*/AGENTS.md'
 } | head -n ${MOST_FILES} | while IFS= read -r file; do show "$file"; done
 if [ -d ${RULES} ]; then echo ${RULES}; fi`;
+
+function textOf(path: string, bytes: Buffer): string {
+  if (bytes.length <= MOST_BYTES) return decodeText(bytes);
+  // Half a character at the end would make all of it look like another encoding.
+  let end = MOST_BYTES;
+  while (end > MOST_BYTES - 3 && (bytes.readUInt8(end) & 0xc0) === 0x80) end--;
+  return `${decodeText(bytes.subarray(0, end))}\n\n[Cut here. Read the rest in ${path}.]`;
+}
 
 export async function readGuidance(box: Box): Promise<Guidance> {
   const lines = (await box.exec(["sh", "-c", READ])).output.split("\n");
@@ -36,7 +44,7 @@ export async function readGuidance(box: Box): Promise<Guidance> {
   const guidance: Guidance = { root: [], nested: [], skills: [], hasRules: lines.includes(RULES) };
   for (const [path = "", content] of lines.map((line) => line.split("\t"))) {
     if (!content) continue;
-    const text = decodeText(Buffer.from(content, "base64"));
+    const text = textOf(path, Buffer.from(content, "base64"));
     const kind = ROOT_FILES.includes(path) ? "root" : path.endsWith("/SKILL.md") ? "skills" : "nested";
     // One file is often a link to, or a copy of, its twin for another agent.
     const key = { root: text, nested: `${posix.dirname(path)}/${text}`, skills: skillName(path) }[kind];
