@@ -63,6 +63,18 @@ function hostProcessesWith(marker: string) {
     }
   });
 }
+
+/** Counted from inside, since the host sees no process of gVisor's or of a virtual machine's. */
+async function countInside(sandbox: Sandbox, marker: string) {
+  const count = `grep -slxz '${marker.replace(".", "[.]")}' /proc/[0-9]*/cmdline | wc -l`;
+  return Number((await sh(sandbox, count)).output);
+}
+
+function containersOf({ name }) {
+  if (name !== LAZY_TEST_ENGINE) return [];
+  return String(execFileSync(name, ["ps", "-aq", "--filter=label=lazy.sandbox"])).match(/\w+/g) ?? [];
+}
+
 const uniqueSeconds = () => `600.${Math.floor(Math.random() * 1e9)}`;
 
 describe.each([BUBBLEWRAP, NONE, ...CONTAINERS])("every driver: $name", (choice) => {
@@ -134,10 +146,10 @@ describe.each([BUBBLEWRAP, NONE, ...CONTAINERS])("every driver: $name", (choice)
     const { sandbox } = await open();
     const marker = uniqueSeconds();
     expect((await sh(sandbox, `setsid sleep ${marker} & echo started`)).output).toBe("started\n");
-    await expect.poll(() => hostProcessesWith(marker)).toHaveLength(1);
+    await expect.poll(() => countInside(sandbox, marker)).toBe(1);
     expect((await sh(sandbox, "yes & true")).code).toBe(0);
     await sandbox.killAll();
-    expect(hostProcessesWith(marker)).toEqual([]);
+    expect(await countInside(sandbox, marker)).toBe(0);
     expect((await sh(sandbox, "echo alive")).output).toBe("alive\n");
   });
 
@@ -149,9 +161,10 @@ describe.each([BUBBLEWRAP, NONE, ...CONTAINERS])("every driver: $name", (choice)
       .run({ argv: ["sh", "-c", `${daemon(service)}; sleep ${service}`], lasting: true })
       .exit.catch(() => {});
     await sh(sandbox, daemon(agent));
-    await expect.poll(() => [service, agent].flatMap(hostProcessesWith)).toHaveLength(3);
+    const counts = () => Promise.all([service, agent].map((marker) => countInside(sandbox, marker)));
+    await expect.poll(counts).toEqual([2, 1]);
     await sandbox.killAll();
-    expect([service, agent].map((marker) => hostProcessesWith(marker).length)).toEqual([2, 0]);
+    expect(await counts()).toEqual([2, 0]);
     await sandbox.close();
     await expect.poll(() => hostProcessesWith(service)).toEqual([]);
   });
@@ -173,14 +186,20 @@ describe.each([BUBBLEWRAP, NONE, ...CONTAINERS])("every driver: $name", (choice)
     const marker = uniqueSeconds();
     const script = `const { openSandbox } = await import(${JSON.stringify(join(import.meta.dirname, "sandbox.ts"))});
     const { chooseDriver } = await import(${JSON.stringify(join(import.meta.dirname, "drivers/choose.ts"))});
-    await (await openSandbox({ mounts: [] }, chooseDriver(${JSON.stringify(choice)}))).run({ argv: ["sh", "-c", "setsid sleep ${marker} & wait"] }).exit;`;
+    await (await openSandbox({ mounts: [] }, chooseDriver(${JSON.stringify(choice)}))).run({ argv: ["sh", "-c", "setsid sh -c 'echo up; exec sleep ${marker}' & wait"] }, { stdout: console.log }).exit;`;
+    const before = containersOf(choice);
     const parent = spawn(node, ["--import", "tsx", "--input-type=module", "-e", script], {
-      stdio: "inherit",
+      stdio: ["ignore", "pipe", "inherit"],
     });
     onTestFinished(() => void parent.kill("SIGKILL"));
-    await expect.poll(() => hostProcessesWith(marker)).toHaveLength(1);
+    const left = () => [
+      ...hostProcessesWith(marker),
+      ...containersOf(choice).filter((id) => !before.includes(id)),
+    ];
+    await once(parent.stdout, "data");
+    await expect.poll(left).not.toEqual([]);
     parent.kill("SIGKILL");
-    await expect.poll(() => hostProcessesWith(marker)).toEqual([]);
+    await expect.poll(left).toEqual([]);
   });
 });
 
@@ -195,7 +214,7 @@ describe.each([BUBBLEWRAP, ...CONTAINERS])("every sandbox: $name", (choice) => {
     for (const path of [join(root, "secret"), import.meta.filename])
       expect((await sh(sandbox, `test -e ${path}`)).code, path).toBe(1);
     for (const path of ["/shelf/x", "/usr/x", "/etc/passwd", "/x"])
-      expect((await sh(sandbox, `touch ${path}`)).output, path).toContain("Read-only");
+      expect((await sh(sandbox, `touch ${path}`)).output, path).toMatch(/Read-only|Permission denied/);
     expect((await sh(sandbox, "touch /workspace/x && whoami")).output).toBe("agent\n");
     expect(statSync(join(folder, "x")).uid).not.toBe(0);
     expect(statSync(root).mode & 0o777).toBe(0o700);
@@ -256,11 +275,12 @@ describe.each(CONTAINERS)("containers: $name", (choice) => {
   });
 
   test("a closed sandbox leaves no container", async () => {
+    const before = containersOf(choice);
+    const made = () => containersOf(choice).filter((id) => !before.includes(id));
     const { sandbox } = await openWith(choice);
-    const list = () => String(execFileSync(choice.name, ["ps", "-aq", "--filter=label=lazy.sandbox"]));
-    const running = list().trim().split("\n");
+    expect(made()).toHaveLength(1);
     await sandbox.close();
-    expect(running.filter((id) => !list().includes(id))).not.toEqual([]);
+    expect(made()).toEqual([]);
   });
 
   test("a runtime that is not there is named, with the next step", async () => {

@@ -1,10 +1,15 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { getPriority } from "node:os";
+
+/** gVisor shows no limits. There, a priority that is this much lower than ours stands for any mark. */
+const NICER = process.platform === "linux" && !existsSync("/proc/self/limits") ? 3 : null;
 
 /**
  * A family of processes is marked by a limit on CPU time of some decades. Every descendant inherits it, even
  * a daemon that changes its parent, its session and its environment, as database servers do.
  */
 export function withMark(mark: number, argv: string[]): string[] {
+  if (NICER) return ["nice", "-n", String(NICER), ...argv];
   return ["/bin/sh", "-c", `ulimit -S -t ${mark} && exec "$@"`, "sh", ...argv];
 }
 
@@ -18,6 +23,15 @@ function read(pid: number, file: string): string {
 
 export function markOf(pid: number): number {
   return Number(/^Max cpu time\s+(\d+)/m.exec(read(pid, "limits"))?.[1]);
+}
+
+/** Only for use in a sandbox, which has one mark. On a host, a priority could be anybody's. */
+export function isNicer(pid: number): boolean {
+  try {
+    return NICER !== null && getPriority(pid) === getPriority() + NICER;
+  } catch {
+    return false;
+  }
 }
 
 /** Every process in sight that has not ended, but for this one and init. Linux only. */

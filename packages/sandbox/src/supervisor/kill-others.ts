@@ -1,6 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
-import { markOf, otherProcesses, send, withMark } from "../marks";
+import { isNicer, markOf, otherProcesses, send, withMark } from "../marks";
 import { trackGroups } from "./groups";
 import { HOST_MARK, LASTING_MARK } from "./mode";
 
@@ -32,7 +32,7 @@ function killInSandbox(): number {
   if (process.ppid > 1 || process.pid > 100) throw new Error("The supervisor is not in a sandbox.");
   // All stand still during the search, so that none slips through it by forking.
   send(-1, hasLasting ? "SIGSTOP" : "SIGKILL");
-  const doomed = otherProcesses().filter((pid) => !isLasting(pid));
+  const doomed = otherProcesses().filter((pid) => !isLasting(pid) && !isNicer(pid));
   for (const pid of doomed) send(pid, "SIGKILL");
   send(-1, "SIGCONT");
   return doomed.length;
