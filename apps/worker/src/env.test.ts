@@ -28,5 +28,9 @@ test("each wrong variable is named, with what to put there", () => {
     /LAZY_URL: set it.*LAZY_RUNNER_TOKEN: set it.*LAZY_SLOTS: use a whole number/,
   );
   expect(() => readWorkerEnv({ LAZY_ROLES: "control,trns" })).toThrow("LAZY_ROLES: use control, turns");
+  expect(() => readTurnsEnv({ ...needed, LAZY_SANDBOX: "off" })).toThrow("LAZY_SANDBOX must be");
+  expect(() => readTurnsEnv({ ...needed, LAZY_SANDBOX_CPUS: "all" })).toThrow(
+    "LAZY_SANDBOX_CPUS: use a number",
+  );
   expect(readWorkerEnv({}).roles).toEqual(["control", "turns"]);
 });

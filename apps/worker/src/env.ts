@@ -1,5 +1,6 @@
 import { totalmem } from "node:os";
 import { resolve } from "node:path";
+import { type DriverChoice, readDriverChoice } from "@lazy/sandbox/choose-driver";
 import { z } from "zod";
 
 const MB = 1024 * 1024;
@@ -8,6 +9,8 @@ const SLOT_BYTES = 1024 * MB;
 /** Left for the web server, the database and the system. */
 const RESERVED_BYTES = 2048 * MB;
 const MOST_DEFAULT_SLOTS = 32;
+
+const CPUS_RULE = "use a number from 0.1 to 1024";
 
 const whole = (least: number, most: number) => {
   const error = `use a whole number from ${least} to ${most}`;
@@ -28,6 +31,7 @@ const turnsVariables = z.object({
   LAZY_RUNNER_TOKEN: z.string("set it to the same value as on the web server").trim(),
   LAZY_SLOTS: whole(1, 1000).optional(),
   LAZY_SANDBOX_MEMORY_MB: whole(256, 1024 * 1024).optional(),
+  LAZY_SANDBOX_CPUS: z.coerce.number(CPUS_RULE).min(0.1, CPUS_RULE).max(1024, CPUS_RULE).optional(),
   LAZY_DATA_DIR: z.string().default(".lazy"),
   REDIS_URL: z.string().optional(),
   DATABASE_URL: z.string().optional(),
@@ -53,6 +57,8 @@ export type TurnsEnv = {
   token: string;
   slots: number;
   memoryBytes: number;
+  cpus: number | undefined;
+  sandbox: DriverChoice;
   dataDir: string;
   /** Null if there is no queue to listen to; the runner's hellos then find the work. */
   backend: { redisUrl: string } | { databaseUrl: string } | null;
@@ -74,6 +80,8 @@ export function readTurnsEnv(source: Source, memory: number = availableMemory())
     memoryBytes: env.LAZY_SANDBOX_MEMORY_MB
       ? env.LAZY_SANDBOX_MEMORY_MB * MB
       : Math.min(8192 * MB, memory / 2),
+    cpus: env.LAZY_SANDBOX_CPUS,
+    sandbox: readDriverChoice(source),
     dataDir: resolve(env.LAZY_DATA_DIR),
     backend: env.REDIS_URL ? { redisUrl: env.REDIS_URL } : database,
   };

@@ -12,7 +12,7 @@ export function startTurnsRole(
   source: NodeJS.ProcessEnv,
   logger: Logger,
 ): { stop(fault?: unknown): Promise<void> } {
-  const { serverUrl, token, slots, memoryBytes, dataDir, backend } = readTurnsEnv(source);
+  const { serverUrl, token, slots, memoryBytes, cpus, sandbox, dataDir, backend } = readTurnsEnv(source);
   let lastComplaint = "";
   const onError = (error: Error) => {
     if (error.message !== lastComplaint) logger.warn({ cause: error.message }, "The queue is not answering");
@@ -27,6 +27,8 @@ export function startTurnsRole(
     dir: dataDir,
     slots,
     memoryBytes,
+    cpus,
+    sandbox,
     logger,
     programs: findPrograms(import.meta.url),
     hidden: [CHECKOUT],

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { build } from "../build/build";
+import { buildSandboxImage } from "../build/sandbox-image";
 import { clusterVersion } from "../postgres/find-postgres";
 import { Problem } from "../problem";
 import { BUBBLEWRAP, GIT, postgres } from "../programs/catalogue";
@@ -25,7 +26,9 @@ export async function serve(mode: Mode, args: string[]): Promise<number> {
   const secrets = loadSecrets(config.dataDir);
 
   const database = config.databaseUrl ? [] : [postgres(clusterVersion(join(config.dataDir, "postgres")))];
-  await ensurePrograms([GIT, ...database, BUBBLEWRAP]);
+  const sandbox = config.sandbox.name === "bubblewrap" ? [BUBBLEWRAP] : [];
+  await ensurePrograms([GIT, ...database, ...sandbox]);
+  await buildSandboxImage(config.sandbox);
   await build(mode === "development" ? ["@lazy/web", "@lazy/worker"] : []);
   await runInstall({ mode, config, secrets, folder });
   return 0;

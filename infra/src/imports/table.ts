@@ -13,9 +13,9 @@ export const IMPORT_TABLE: Record<string, Allowed> = {
   "packages/api": { values: ["engine", "core"] },
   "packages/runner": { values: ["core", "sandbox", "sample"] },
   "apps/web": { values: ["api", "engine", "core"] },
-  "apps/worker": { values: ["engine", "queue", "runner"], types: ["api"] },
+  "apps/worker": { values: ["engine", "queue", "runner", "sandbox"], types: ["api"] },
   "apps/cli": { values: ["runner", "core"], types: ["api"] },
-  infra: { values: ["db"] },
+  infra: { values: ["db", "sandbox"] },
   e2e: "any",
   "packages/testkit": "any",
 };

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ENGINE_VARIABLES } from "@lazy/sandbox/choose-driver";
 import { packageProgram, ROOT } from "../paths";
 import type { ChildSpec } from "../processes/child";
 import { NO_TELEMETRY } from "../processes/run-visibly";
@@ -31,6 +32,7 @@ export function describeChildren(
     LAZY_URL: config.localUrl,
     LAZY_PUBLIC_URL: config.publicUrl,
   };
+  const forEngines = Object.entries(config.env).filter(([name]) => ENGINE_VARIABLES.test(name));
   const built = mode === "production";
   const listen = ["--hostname", config.host, "--port", String(config.port)];
   const watch = [packageProgram("tsx"), "watch", "--clear-screen=false", "apps/worker/src/main.ts"];
@@ -43,7 +45,7 @@ export function describeChildren(
     worker: {
       command: [process.execPath, ...(built ? ["apps/worker/dist/main.js"] : watch)],
       cwd: ROOT,
-      env,
+      env: { ...Object.fromEntries(forEngines), ...env },
     },
   };
 }

@@ -14,6 +14,7 @@ test.each([
   [{ LAZY_ADMIN_TOKEN: token }, /without LAZY_ADMIN_EMAIL/],
   [{ LAZY_ADMIN_PASSWORD: "a password" }, /without LAZY_ADMIN_EMAIL and LAZY_ADMIN_TOKEN/],
   [{ LAZY_ADMIN_EMAIL: "owner@example.test", LAZY_ADMIN_TOKEN: "short" }, /LAZY_ADMIN_TOKEN must have 32/],
+  [{ LAZY_SANDBOX: "off" }, /^LAZY_SANDBOX must be bubblewrap, docker, podman or none/],
   [{ LAZY_PUBLIC_URL: "lazy.example.test" }, /LAZY_PUBLIC_URL must be an address/],
   [{ DATABASE_URL: "mysql://db", REDIS_URL: "db:6379" }, /DATABASE_URL must .*\nREDIS_URL must/],
 ])("%o is refused by name", (env, message) => {
@@ -59,6 +60,7 @@ test("children get Lazy's variables and none of the shell's keys", () => {
     LAZY_SLOTS: "2",
     LAZY_SECRET_KEY: token,
     LAZY_URL: "http://other",
+    DOCKER_CONTEXT: "work",
   });
   const secrets = { secretKey: "generated", runnerToken: "runner", postgresPassword: "password" };
   const { env } = describeChildren("production", config, secrets, "postgresql://db").worker;
@@ -66,6 +68,7 @@ test("children get Lazy's variables and none of the shell's keys", () => {
     LAZY_SLOTS: "2",
     LAZY_SECRET_KEY: token,
     LAZY_RUNNER_TOKEN: "runner",
+    DOCKER_CONTEXT: "work",
     LAZY_URL: "http://127.0.0.1:3000",
   });
   expect(env).not.toHaveProperty("ANTHROPIC_API_KEY");

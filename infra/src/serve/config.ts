@@ -1,8 +1,9 @@
 import { isIP } from "node:net";
 import { join, resolve } from "node:path";
+import { type DriverChoice, readDriverChoice } from "@lazy/sandbox/choose-driver";
 import { z } from "zod";
 import { ROOT } from "../paths";
-import { Problem } from "../problem";
+import { Problem, reasonOf } from "../problem";
 
 const PORT_RULE = "must be a number from 1 to 65535, as in PORT=3000";
 const secret = z.string().min(32, "must have 32 characters or more. Make one with `openssl rand -hex 32`");
@@ -44,6 +45,7 @@ export type Config = {
   dataDir: string;
   databaseUrl?: string;
   redisUrl?: string;
+  sandbox: DriverChoice;
   /** The environment without its empty variables, which count as unset. */
   env: Record<string, string>;
 };
@@ -74,8 +76,17 @@ export function readConfig(given: NodeJS.ProcessEnv): Config {
     dataDir: resolve(env.INIT_CWD ?? ".", values.LAZY_DATA_DIR),
     databaseUrl: values.DATABASE_URL,
     redisUrl: values.REDIS_URL,
+    sandbox: readSandbox(env),
     env,
   };
+}
+
+function readSandbox(env: Record<string, string>): DriverChoice {
+  try {
+    return readDriverChoice(env);
+  } catch (error) {
+    throw new Problem(reasonOf(error));
+  }
 }
 
 function adminProblems(env: Record<string, string>): string[] {

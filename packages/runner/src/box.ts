@@ -1,4 +1,10 @@
-import { type CommandStreams, openSandbox, type Sandbox, type SandboxSpec } from "@lazy/sandbox/sandbox";
+import {
+  type CommandStreams,
+  type Driver,
+  openSandbox,
+  type Sandbox,
+  type SandboxSpec,
+} from "@lazy/sandbox/sandbox";
 
 /** The same on every runner, because an agent's conversation is tied to its folder. */
 export const WORKSPACE = "/workspace";
@@ -21,12 +27,12 @@ export type Box = {
   close(): Promise<void>;
 };
 
-export function createBox(spec: SandboxSpec): Box {
+export function createBox(spec: SandboxSpec, driver: Driver): Box {
   let current: Promise<Sandbox | null> = Promise.resolve(null);
   let isClosed = false;
   function sandbox(): Promise<Sandbox> {
     if (isClosed) return Promise.reject(new Error("The run has ended."));
-    const next = current.then((last) => (last?.isOpen() ? last : openSandbox(spec)));
+    const next = current.then((last) => (last?.isOpen() ? last : openSandbox(spec, driver)));
     current = next.catch(() => null);
     return next;
   }

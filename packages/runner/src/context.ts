@@ -1,4 +1,5 @@
 import type { RunnerServer } from "@lazy/core/runner/protocol";
+import type { Driver } from "@lazy/sandbox/sandbox";
 import type { Logger } from "pino";
 import type { Programs } from "./harnesses/harness";
 import type { Lanes } from "./lanes";
@@ -14,7 +15,11 @@ export type RunnerContext = {
   /** Host folders that no sandbox may see. */
   hidden: string[];
   programs: Programs;
+  driver: Driver;
+  /** Projects' images that have passed the sandbox's test here. */
+  testedImages: Set<string>;
   memoryBytes: number | undefined;
+  cpus?: number;
   logger: Logger;
   repeat: Repeat;
   /** Keyed by the folder that is worked on. */

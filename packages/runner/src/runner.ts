@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { messageOf } from "@lazy/core/errors";
 import { HELLO_EVERY_MS, type Outcome, type RunnerServer } from "@lazy/core/runner/protocol";
+import { chooseDriver, type DriverChoice } from "@lazy/sandbox/choose-driver";
 import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import type { Logger } from "pino";
 import type { RunnerContext } from "./context";
@@ -32,6 +33,9 @@ export type RunnerOptions = {
   hidden?: string[];
   /** The most that one sandbox may use. */
   memoryBytes?: number;
+  cpus?: number;
+  /** By default, the usual one for this system. */
+  sandbox?: DriverChoice;
   /** Told whether the runner would claim a run if it were rung, each time that this changes. At first it would not. */
   onAvailable?(available: boolean): void;
 };
@@ -59,6 +63,8 @@ export function startRunner(options: RunnerOptions): Runner {
     serverUrl: options.serverUrl.replace(/\/+$/, ""),
     dir,
     hidden: [options.dir, ...(options.hidden ?? [])],
+    driver: chooseDriver(options.sandbox),
+    testedImages: new Set(),
     memoryBytes: options.memoryBytes,
     repeat: createRepeat(() => hellos, deadline.signal),
     lanes: createLanes(),
@@ -127,7 +133,9 @@ export function startRunner(options: RunnerOptions): Runner {
     let testedAt = 0;
     while (!stopping.signal.aborted) {
       if (problem !== null && Date.now() - testedAt >= HELLO_EVERY_MS / 2) {
-        const found = await findSandboxProblem();
+        const { driver, memoryBytes, cpus } = context;
+        const warn = (text: string) => logger.warn(text);
+        const found = await findSandboxProblem({ driver, memoryBytes, cpus, warn });
         if (found && found !== problem) logger.error(found);
         if (!found && problem) logger.info("The sandbox works now");
         [problem, testedAt] = [found, Date.now()];

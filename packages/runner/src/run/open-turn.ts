@@ -9,6 +9,7 @@ import { savedFacts } from "../worktree/inspect";
 import { readInstructions } from "../worktree/instructions";
 import { prepareWorktree } from "../worktree/prepare";
 import type { Worktree } from "../worktree/worktree";
+import { checkImage } from "./check-image";
 import { Failure } from "./outcomes";
 import type { Run } from "./run";
 import { createSaves, type Saves } from "./saves";
@@ -40,8 +41,9 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
   const { context, assignment, transcript, signal, outlets } = run;
   const { automation, turn, task } = assignment;
   const warn = (text: string) => transcript.notice("warning", text);
+  await checkImage(context, assignment.sandbox, warn);
   const fittings = {
-    programs: run.harness.mounts(context.programs),
+    programs: context.driver.runsHostPrograms ? run.harness.mounts(context.programs) : [],
     settings: assignment.sandbox,
     hosts: Object.keys(automation.services),
   };

@@ -6,12 +6,22 @@ import type { Worktree } from "./worktree";
 const INIT = `set -e
 rm -rf .git
 GIT_CONFIG_GLOBAL=/dev/null git init -q --template= --initial-branch=none
-mkdir -p .git/info .git/objects/info
-echo ${MIRROR}/objects > .git/objects/info/alternates
-printf '[remote "origin"]\\nurl = ${MIRROR}\\nfetch = +refs/heads/*:refs/remotes/origin/*\\n' >> .git/config`;
+mkdir -p .git/info
+git config -f .git/config remote.origin.fetch '+refs/heads/*:refs/remotes/origin/*'`;
+
+const LINK_MIRROR = `set -e
+mirror=$(cd ${MIRROR} && pwd -P)
+mkdir -p .git/objects/info
+printf '%s/objects\\n' "$mirror" > .git/objects/info/alternates
+git config -f .git/config --replace-all remote.origin.url "$mirror"`;
 
 export async function initRepository({ box }: Worktree): Promise<void> {
-  await box.exec(["sh", "-c", INIT]);
+  await box.exec(["sh", "-c", `${INIT}\n${LINK_MIRROR}`]);
+}
+
+/** With no sandbox the mirror is at another path, and the operator may have switched since the last turn. */
+export async function linkMirror({ box }: Worktree): Promise<void> {
+  await box.exec(["sh", "-c", LINK_MIRROR]);
 }
 
 /** Only for when nothing else runs in the sandbox. */

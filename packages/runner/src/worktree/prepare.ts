@@ -3,7 +3,7 @@ import type { RunnerContext } from "../context";
 import { findLfsRule, mirrorPath, updateMirror } from "../git/mirror";
 import { connectRemote } from "../git/remote";
 import { Failure, isNoSandbox } from "../run/outcomes";
-import { checkOut, initRepository, removeStaleLocks } from "./check-out";
+import { checkOut, initRepository, linkMirror, removeStaleLocks } from "./check-out";
 import {
   type Job,
   readState,
@@ -65,6 +65,7 @@ export async function prepareWorktree(
     if (old?.continues.includes(onServer)) {
       return await using(await open(old), async (warm) => {
         await removeStaleLocks(warm);
+        await linkMirror(warm);
         await inspect(warm);
         await updateRefs(warm);
         await warm.remember({ job, continues: [onServer] });

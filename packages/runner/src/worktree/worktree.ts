@@ -36,12 +36,13 @@ export type Fittings = { programs: Mount[]; settings: SandboxSettings; hosts: st
 
 export type Opening = { remote: Remote; state: WorktreeState; fittings?: Fittings; readOnly?: boolean };
 
-/** A project may ask for less memory than its runner allows, but not for more. */
-function limitsOf({ memoryBytes }: RunnerContext, settings?: SandboxSettings): Partial<SandboxSpec> {
-  const asked = settings?.memory_mb ? settings.memory_mb * 2 ** 20 : undefined;
+const lesser = (asked?: number, most?: number) => (asked && most ? Math.min(asked, most) : asked || most);
+
+/** A project may ask for less than its runner allows, but not for more. */
+function limitsOf({ memoryBytes, cpus }: RunnerContext, settings?: SandboxSettings): Partial<SandboxSpec> {
   return {
-    memoryBytes: asked && memoryBytes ? Math.min(asked, memoryBytes) : (asked ?? memoryBytes),
-    cpus: settings?.cpus ?? undefined,
+    memoryBytes: lesser((settings?.memory_mb ?? 0) * 2 ** 20, memoryBytes),
+    cpus: lesser(settings?.cpus ?? 0, cpus),
     image: settings?.image ?? undefined,
   };
 }
@@ -55,7 +56,7 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
   await mkdir(handover);
   await chmod(handover, 0o755);
 
-  const box = createBox({
+  const spec = {
     mounts: [
       ...folders,
       { source: mirror, target: MIRROR },
@@ -66,7 +67,8 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
     hidden: context.hidden,
     hosts: opening.fittings?.hosts,
     ...limitsOf(context, opening.fittings?.settings),
-  });
+  };
+  const box = createBox(spec, context.driver);
   const git = worktreeGit(box);
   // The target may have been force-pushed since the claim.
   const targetTip = (await hasCommit(mirror, job.branch.target_head)) ? job.branch.target_head : null;

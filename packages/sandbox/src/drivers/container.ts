@@ -51,7 +51,7 @@ function mountArgument({ source, target, writable }: Mount): string {
 }
 
 function imageOf(spec: NamedSpec, ownImage: string): string {
-  if (spec.image === undefined) return ownImage;
+  if (spec.image === undefined || spec.image === ownImage) return ownImage;
   const name = readImageName(spec.image);
   if (!name)
     throw new Error(`${JSON.stringify(spec.image.slice(0, 100))} does not name an image in a registry.`);

@@ -53,10 +53,9 @@ export const unconfined: Driver = {
   async launch(spec, supervisorSource) {
     const stage = stageOf(spec);
     if (!isPlain(stage)) throw new Error(ODD_TMPDIR);
-    const files = Object.entries(spec.files ?? {}).map(([path, text]) => [
-      path,
-      localise(text, places(spec)),
-    ]);
+    // No link will do in a file: git compares `safe.directory` with real paths.
+    const real = new Map(spec.mounts.map(({ source, target }) => [target, realpathSync(source)]));
+    const files = Object.entries(spec.files ?? {}).map(([path, text]) => [path, localise(text, real)]);
     await makeStage(stage, { ...Object.fromEntries(files), [SUPERVISOR]: supervisorSource });
     if (HOST_USER !== null) await chmod(stage, 0o711);
     for (const mount of spec.mounts) {

@@ -1,0 +1,12 @@
+# The default image of a container sandbox. Its base has Node, git, Python and a C compiler.
+FROM docker.io/library/node:22-bookworm
+
+# A Linux worker mounts its own agent CLIs. Any other names their npm packages here.
+ARG AGENTS=""
+RUN set -e; [ -n "$AGENTS" ] || exit 0; \
+  npm install --prefix /lazy/agents --ignore-scripts --no-audit --no-fund $AGENTS; \
+  mkdir /lazy/bin; cd /lazy/agents/node_modules; \
+  ln -s "$PWD"/@anthropic-ai/claude-code-linux-*64/claude /lazy/bin/claude; \
+  ln -s "$PWD"/@openai/codex-linux-*/vendor/*-linux-musl /lazy/codex; \
+  /lazy/bin/claude --version; /lazy/codex/bin/codex --version; \
+  rm -rf /root/.npm

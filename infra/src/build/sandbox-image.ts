@@ -1,0 +1,39 @@
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { chooseDriver, DEFAULT_IMAGE, type DriverChoice } from "@lazy/sandbox/choose-driver";
+import { ROOT } from "../paths";
+import { runVisibly } from "../processes/run-visibly";
+import { findProgram } from "../programs/find";
+
+const FOLDER = join(ROOT, "infra/sandbox");
+const LABEL = "lazy.inputs";
+const AGENTS = ["@anthropic-ai/claude-code", "@openai/codex"];
+
+/** The agents' CLIs, at the worker's own versions. */
+function agentPackages(): string {
+  const { dependencies } = JSON.parse(readFileSync(join(ROOT, "apps/worker/package.json"), "utf8"));
+  return AGENTS.map((name) => `${name}@${dependencies[name]}`).join(" ");
+}
+
+/** Builds the default image if it is wanted and out of date. Lazy serves without it, and the worker says why. */
+export async function buildSandboxImage(choice: DriverChoice): Promise<void> {
+  const driver = chooseDriver(choice);
+  const engine = driver.ownImage === DEFAULT_IMAGE && findProgram(driver.name);
+  if (!engine) return;
+  const agents = driver.runsHostPrograms ? "" : agentPackages();
+  const inputs = createHash("sha256")
+    .update(readFileSync(join(FOLDER, "Dockerfile")))
+    .update(agents)
+    .digest("hex");
+  const inspect = ["image", "inspect", "--format={{json .Config.Labels}}", DEFAULT_IMAGE];
+  if (spawnSync(engine, inspect, { encoding: "utf8", timeout: 60_000 }).stdout?.includes(inputs)) return;
+
+  console.log(`Building the sandbox's image with ${driver.name}…`);
+  const flags = [`--tag=${DEFAULT_IMAGE}`, `--label=${LABEL}=${inputs}`, `--build-arg=AGENTS=${agents}`];
+  if (await runVisibly([engine, "build", ...flags, FOLDER])) return;
+  console.log(
+    "The image could not be built: the reason is above. Fix that and start again, or name another in LAZY_SANDBOX_IMAGE.",
+  );
+}
