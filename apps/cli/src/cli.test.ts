@@ -73,7 +73,7 @@ test.each([
   [["create", "--goal", "G", "-f", "missing.md"], {}, 2, "invalid", "missing.md cannot be read"],
   [["create", "--goal", "G", "-f", "/dev/zero"], {}, 2, "invalid", "over the limit"],
   [["unblock", "a", "-m", "x", "--draft"], {}, 2, "invalid", "cannot be used with"],
-  [["unblock", "a"], {}, 2, "invalid", "no feedback"],
+  [["comment", "a"], {}, 2, "invalid", "no note"],
   [["wait", "a", "--timeout", "soon"], {}, 2, "invalid", "number of seconds"],
   [["list"], { LAZY_URL: "localhost" }, 2, "invalid", "LAZY_URL"],
   [["list"], { LAZY_TOKEN: "" }, 1, "unauthenticated", "LAZY_TOKEN is not set"],

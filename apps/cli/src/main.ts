@@ -1,15 +1,24 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { accept } from "./commands/accept";
-import { close } from "./commands/close";
+import { ask } from "./commands/ask";
+import { close, reject } from "./commands/close";
+import { comment } from "./commands/comment";
+import { config } from "./commands/config";
 import { create } from "./commands/create";
 import { diff } from "./commands/diff";
+import { doctor } from "./commands/doctor";
+import { edit } from "./commands/edit";
+import { journal } from "./commands/journal";
 import { list } from "./commands/list";
 import { projectCreate } from "./commands/project-create";
 import { projectList } from "./commands/project-list";
+import { raised } from "./commands/raised";
+import { reopen } from "./commands/reopen";
 import { show } from "./commands/show";
-import { start } from "./commands/start";
+import { resume, start } from "./commands/start";
 import { stop } from "./commands/stop";
+import { tag, untag } from "./commands/tag";
 import { unblock } from "./commands/unblock";
 import { wait } from "./commands/wait";
 import { watch } from "./commands/watch";
@@ -35,10 +44,22 @@ const program = new Command("lazy")
   .exitOverride()
   .addHelpText("after", EPILOGUE);
 
-const project = program.command("project").description("create and list projects");
-for (const define of [projectCreate, projectList]) define(project);
-for (const define of [create, start, unblock, stop, wait, watch, list, show, diff, accept, close])
-  define(program);
+const GROUPS = {
+  "Set up:": [project, config, doctor],
+  "Make:": [create, edit, tag, untag],
+  "Steer:": [start, unblock, resume, stop, ask, comment],
+  "Finish:": [accept, reject, close, reopen, raised],
+  "Look:": [list, show, diff, watch, wait, journal],
+};
+for (const [heading, commands] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const define of commands) define(program);
+}
+
+function project(parent: Command): void {
+  const command = parent.command("project").description("create and list projects");
+  for (const define of [projectCreate, projectList]) define(command);
+}
 
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   // A reader such as `head` has seen enough.

@@ -1,14 +1,38 @@
 import { EFFORTS, type Effort } from "@lazy/core/settings/agents";
-import { Option } from "commander";
+import { TASK_TYPES, type TaskType } from "@lazy/core/tasks/views";
+import { type Command, Option } from "commander";
 
 export const TASK_HELP = "the task's code or id";
 
 export type AgentOptions = { agent?: string; model?: string; effort?: Effort };
 
-export const agentOption = (): Option => new Option("--agent <profile>", "one of the project's agents");
-export const modelOption = (): Option => new Option("--model <model>", "a model in place of the agent's own");
-export const effortOption = (): Option =>
-  new Option("--effort <effort>", "how hard the model thinks").choices(EFFORTS);
+export function withAgentOptions(command: Command): Command {
+  return command
+    .option("--agent <profile>", "one of the project's agents")
+    .option("--model <model>", "a model in place of the agent's own")
+    .addOption(new Option("--effort <effort>", "how hard the model thinks").choices(EFFORTS));
+}
+
+export type WordsOptions = { message?: string; file?: string };
+
+export function withWordsOptions(command: Command, what: string): Command {
+  return command
+    .addOption(new Option("-m, --message <text>", `the ${what}`).conflicts("file"))
+    .option("-f, --file <file>", "read it from a file; - is standard input");
+}
+
+export type PromptOptions = { prompt?: string; file?: string; code?: string; type?: TaskType };
+
+export function withPromptOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--prompt <text>", "the details").conflicts("file"))
+    .option("-f, --file <file>", "read the prompt from a file; - is standard input")
+    .option("--code <code>", "the task's name, at first made from its goal")
+    .addOption(new Option("--type <type>", "the kind of work").choices(TASK_TYPES));
+}
+
+export const draftOption = (what: string): Option =>
+  new Option("--draft", `send your latest ${what} that was refused`).conflicts(["message", "file"]);
 export const followOption = (): Option => new Option("--follow", "stream the turn until it ends");
 
 export function examples(...commands: string[]): string {

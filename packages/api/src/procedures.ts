@@ -1,5 +1,7 @@
 import { type Caller, type Person, requireCaller } from "@lazy/engine/access/caller";
+import type { Receipt } from "@lazy/engine/act";
 import type { Engine } from "@lazy/engine/engine";
+import { showTask } from "@lazy/engine/tasks/show-task";
 import { initTRPC } from "@trpc/server";
 import { causeOf, errorShape } from "./trpc-errors";
 
@@ -31,7 +33,17 @@ export function asPerson<Input, Output>(operation: (engine: Engine, caller: Pers
     operation(ctx.engine, ctx.caller, input);
 }
 
-/** The same, for an operation that does not care who is calling. */
+/** The same, answered with the task as the operation has left it. */
+export function thenShow<Input extends { project: string }>(
+  operation: (engine: Engine, caller: Person, input: Input) => Promise<Receipt>,
+) {
+  return asPerson(async (engine, caller, input: Input) => {
+    const { task_id } = await operation(engine, caller, input);
+    return showTask(engine, caller, { project: input.project, task: task_id });
+  });
+}
+
+/** For an operation that does not care who is calling. */
 export function plainly<Input, Output>(operation: (engine: Engine, input: Input) => Output) {
   return ({ ctx, input }: { ctx: { engine: Engine }; input: Input }): Output => operation(ctx.engine, input);
 }

@@ -1,10 +1,12 @@
 import { router } from "./procedures";
 import { account, tokens } from "./routers/account";
 import { projects } from "./routers/projects";
+import { raised } from "./routers/raised";
 import { runs } from "./routers/runs";
+import { settings } from "./routers/settings";
 import { tasks } from "./routers/tasks";
 import { teams } from "./routers/teams";
 
-export const appRouter = router({ account, tokens, teams, projects, tasks, runner: runs });
+export const appRouter = router({ account, tokens, teams, projects, settings, tasks, raised, runner: runs });
 
 export type AppRouter = typeof appRouter;

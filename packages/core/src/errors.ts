@@ -5,6 +5,7 @@ export const ERROR_CODES = {
   forbidden: { status: 403, refusal: true },
   not_found: { status: 404, refusal: false },
   busy: { status: 409, refusal: true },
+  budget_spent: { status: 409, refusal: true },
   wrong_status: { status: 409, refusal: true },
   taken: { status: 409, refusal: true },
   not_acceptable: { status: 409, refusal: true },
@@ -29,6 +30,8 @@ export type ErrorBody = {
   reasons?: Reason[];
   /** The refused feedback was kept as this draft. */
   draft_id?: string;
+  /** With `budget_spent`: the setting that ran out. */
+  budget?: string;
 };
 
 export type ErrorDetails = Omit<ErrorBody, "code" | "message">;

@@ -8,11 +8,28 @@ export const LIMITS = {
   promptBytes: MB,
   nameChars: 100,
   slugChars: 63,
+  branchChars: 1000,
   emailChars: 254,
   passwordChars: 1024,
   addressChars: 2048,
   secretChars: 8192,
   settingsFileBytes: MB,
+  /** One shell command, or one argument, in the settings. */
+  commandChars: 100_000,
+  /** Any list in the settings. */
+  listEntries: 1000,
+  services: 20,
+  /** How many levels of subtasks a task may have below it. */
+  nesting: 8,
+  tagChars: 100,
+  tagsPerTask: 100,
+  optionsPerItem: 20,
+  /** Notes, journal entries or raised items on one task. */
+  entriesPerTask: 2000,
+  /** The notes in one prompt. The rest follow in further steps of the same turn. */
+  noteCharsPerStep: 2 * MB,
+  /** One text in an MCP tool's answer. */
+  toolPageChars: 20_000,
   /** A JSON request from a person or an agent. Escaping can make a prompt six times its size. */
   requestBytes: 8 * MB,
   runnerRequestBytes: 72 * MB,

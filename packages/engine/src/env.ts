@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import { messageOf } from "@lazy/core/errors";
+import { type Ceilings, parseCeilings } from "@lazy/core/settings/layers";
 import { describeIssues } from "@lazy/core/text/inputs";
 import { z } from "zod";
 
@@ -23,6 +25,14 @@ const variables = z.object({
   LAZY_LEASE_MS: z.coerce.number().int().min(500).max(3_600_000).default(30_000),
   LAZY_ALLOW_PRIVATE_HOSTS: list,
   LAZY_ALLOW_LOCAL_PATHS: list,
+  LAZY_CEILINGS: list.transform((entries, context) => {
+    try {
+      return parseCeilings(entries);
+    } catch (error) {
+      context.addIssue({ code: "custom", message: messageOf(error) });
+      return z.NEVER;
+    }
+  }),
   LAZY_LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
 });
 
@@ -38,6 +48,7 @@ export type Env = {
   leaseMs: number;
   allowedPrivateHosts: string[];
   allowedLocalPaths: string[];
+  ceilings: Ceilings;
   logLevel: string;
 };
 
@@ -65,6 +76,7 @@ export function readEnv(source: Record<string, string | undefined>): Env {
     leaseMs: env.LAZY_LEASE_MS,
     allowedPrivateHosts: env.LAZY_ALLOW_PRIVATE_HOSTS,
     allowedLocalPaths: env.LAZY_ALLOW_LOCAL_PATHS,
+    ceilings: env.LAZY_CEILINGS,
     logLevel: env.LAZY_LOG_LEVEL,
   };
 }

@@ -51,6 +51,11 @@ export function newToken(prefix: string): string {
   return `${prefix}_${randomBytes(32).toString("base64url")}`;
 }
 
+/** For what people type into commands, such as a note or a raised item. */
+export function shortId(): string {
+  return randomBytes(6).toString("hex");
+}
+
 export function sha256(data: string | Uint8Array): string {
   return createHash("sha256").update(data).digest("hex");
 }

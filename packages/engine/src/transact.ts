@@ -6,10 +6,11 @@ import { sendToQueue } from "./jobs/send-to-queue";
 /** One transaction, with what is to happen once it has committed. No git or network call belongs in it. */
 export type Change = {
   tx: Transaction;
+  env: Engine["env"];
   now: Date;
   signal(...topics: string[]): void;
   /** Records a job in the outbox. */
-  owe(job: JobName, subjectId: string): Promise<void>;
+  owe(job: JobName, subjectId: string, dueAt?: Date): Promise<void>;
 };
 
 export async function transact<T>(engine: Engine, write: (change: Change) => Promise<T>): Promise<T> {
@@ -19,10 +20,11 @@ export async function transact<T>(engine: Engine, write: (change: Change) => Pro
     const now = engine.now();
     return write({
       tx,
+      env: engine.env,
       now,
       signal: (...topics) => void signalled.push(...topics),
-      async owe(job, subjectId) {
-        owed.push(await tx.outbox.create({ data: { job, subjectId, dueAt: now, enqueuedAt: now } }));
+      async owe(job, subjectId, dueAt = now) {
+        owed.push(await tx.outbox.create({ data: { job, subjectId, dueAt, enqueuedAt: dueAt } }));
       },
     });
   });

@@ -1,7 +1,8 @@
 import { createCommit } from "./commits";
 import { gitFailure, tryGit } from "./run-git";
 
-export type Merge = { kind: "clean"; tree: string } | { kind: "conflict"; paths: string[] };
+/** After a conflict, the tree's files hold git's markers. */
+export type Merge = { tree: string } & ({ kind: "clean" } | { kind: "conflict"; paths: string[] });
 
 /** Merges two commits over their common history, with no checkout. */
 export async function mergeCommits(repo: string, ours: string, theirs: string): Promise<Merge> {
@@ -11,7 +12,7 @@ export async function mergeCommits(repo: string, ours: string, theirs: string): 
   const [tree, ...paths] = result.stdout.toString().split("\0").filter(Boolean);
   // An unknown commit also exits with 1, but prints no tree.
   if (!tree || (result.code !== 0 && result.code !== 1)) throw gitFailure(args, result);
-  return result.code === 0 ? { kind: "clean", tree } : { kind: "conflict", paths };
+  return result.code === 0 ? { kind: "clean", tree } : { kind: "conflict", tree, paths };
 }
 
 /** Merges what each side changed since `base`, whatever else their histories share. */

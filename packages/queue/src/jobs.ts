@@ -6,6 +6,8 @@ export const JOBS = {
   "run.ring": { queue: "turns" },
   /** An accept is to be landed. */
   "accept.land": { queue: "control" },
+  /** A task is due an automatic turn. */
+  "task.wake": { queue: "control" },
   /** A task's refs are to be brought in line with its row. */
   "task.tidy": { queue: "control" },
   /** A project's default branch has moved: its settings are to be read again, its repository compacted. */

@@ -1,4 +1,5 @@
 import { LIMITS } from "@lazy/core/limits";
+import type { AcceptView } from "@lazy/core/tasks/views";
 import { oneLine } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
@@ -16,7 +17,7 @@ export function accept(parent: Command): void {
     .action(async (code: string, { head }: { head?: string }, command: Command) => {
       const session = openSession(command);
       const name = await session.task(code);
-      let accepted = await session.api.tasks.accept.mutate({ ...name, head });
+      let accepted: AcceptView = await session.api.tasks.accept.mutate({ ...name, head });
       const question = { ...name, accept_id: accepted.id, timeout_ms: LIMITS.longestWaitMs };
       while (accepted.state === "landing") {
         accepted = await rideOut(() => session.api.tasks.awaitAccept.query(question));

@@ -3,19 +3,21 @@ import { examples, TASK_HELP } from "../options";
 import { atRest } from "../server/until-settled";
 import { openSession } from "../session";
 
-export function close(parent: Command): void {
-  parent
-    .command("close")
-    .description("give a task up, keeping its branch and history")
-    .argument("<task>", TASK_HELP)
-    .option("--reason <reason>", "why")
-    .addHelpText("after", examples('lazy close fix-login --reason "Fixed by hand"'))
-    .action(async (code: string, { reason }: { reason?: string }, command: Command) => {
-      const session = openSession(command);
-      const task = await atRest(
-        session.api,
-        await session.api.tasks.close.mutate({ ...(await session.task(code)), reason }),
-      );
-      session.answer(task, [`Closed ${task.code}.`]);
-    });
+function giveUp(name: "close" | "reject", done: string, description: string): (parent: Command) => void {
+  return (parent) =>
+    parent
+      .command(name)
+      .description(description)
+      .argument("<task>", TASK_HELP)
+      .option("--reason <reason>", "why")
+      .addHelpText("after", examples(`lazy ${name} fix-login --reason "Fixed by hand"`))
+      .action(async (code: string, { reason }: { reason?: string }, command: Command) => {
+        const session = openSession(command);
+        const asked = await session.api.tasks[name].mutate({ ...(await session.task(code)), reason });
+        const task = await atRest(session.api, asked);
+        session.answer(task, [`${done} ${task.code}.`]);
+      });
 }
+
+export const close = giveUp("close", "Closed", "give a task up, keeping its branch and history");
+export const reject = giveUp("reject", "Rejected", "turn a task's work down, keeping its branch and history");

@@ -1,41 +1,27 @@
-import { TASK_TYPES, type TaskType } from "@lazy/core/tasks/views";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { failureOf, invalid } from "../failure";
 import { keepingText } from "../input/keep-text";
 import { readText } from "../input/read-text";
 import {
   type AgentOptions,
-  agentOption,
-  effortOption,
   examples,
   followOption,
-  modelOption,
+  type PromptOptions,
+  withAgentOptions,
+  withPromptOptions,
 } from "../options";
 import { reportTurn } from "../server/follow-task";
 import { openSession } from "../session";
 
-type Options = AgentOptions & {
-  goal: string;
-  prompt?: string;
-  file?: string;
-  code?: string;
-  type?: TaskType;
-  start?: boolean;
-  follow?: boolean;
-};
+type Options = AgentOptions &
+  PromptOptions & { goal: string; parent?: string; tag?: string[]; start?: boolean; follow?: boolean };
 
 export function create(parent: Command): void {
-  parent
-    .command("create")
+  const goal = parent.command("create").requiredOption("--goal <goal>", "what is to be done, in one line");
+  withAgentOptions(withPromptOptions(goal))
     .description("create a task")
-    .requiredOption("--goal <goal>", "what is to be done, in one line")
-    .addOption(new Option("--prompt <text>", "the details").conflicts("file"))
-    .option("-f, --file <file>", "read the prompt from a file; - is standard input")
-    .option("--code <code>", "the task's name (default: made from the goal)")
-    .addOption(new Option("--type <type>", "the kind of work").choices(TASK_TYPES))
-    .addOption(agentOption())
-    .addOption(modelOption())
-    .addOption(effortOption())
+    .option("--parent <parent>", "make it a subtask of this task, or base it on this branch")
+    .option("--tag <tag>", "a tag; repeat it for more", (tag, earlier: string[] = []) => [...earlier, tag])
     .option("--start", "start it at once")
     .addOption(followOption())
     .addHelpText(
@@ -45,12 +31,12 @@ export function create(parent: Command): void {
         'lazy create --goal "Add CSV export" --code export -f spec.md',
       ),
     )
-    .action(async ({ file, start, follow, ...fields }: Options, command: Command) => {
+    .action(async ({ file, start, follow, tag: tags, ...fields }: Options, command: Command) => {
       if (follow && !start) throw invalid("--follow needs a turn to follow. Add --start.");
       const prompt = file === undefined ? fields.prompt : await readText(file);
       const task = await keepingText("prompt", prompt, async () => {
         const { api, project } = openSession(command);
-        return api.tasks.create.mutate({ ...fields, project: await project(), prompt });
+        return api.tasks.create.mutate({ ...fields, project: await project(), prompt, tags });
       });
       const session = openSession(command);
       const { project, code } = task;

@@ -1,11 +1,13 @@
 import type { TaskView, TurnView } from "@lazy/core/tasks/views";
 import { oneLine } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
+import { describeCost, type Usage } from "@lazy/core/turns/usage";
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
+import { journalLines, noteLines, raisedItemLines, section } from "../output/entries";
 import { paint } from "../output/print";
 import { type Cell, table } from "../output/table";
-import { changesOf, indented, nextStepLines, statusOf } from "../output/task-lines";
+import { changesOf, nextStepLines, statusOf, taskTable, waitingFor } from "../output/task-lines";
 import { openSession } from "../session";
 
 export function show(parent: Command): void {
@@ -24,12 +26,17 @@ export function show(parent: Command): void {
 function describeTask(task: TaskView): string[] {
   const facts: [string, Cell | null][] = [
     ["Status", statusOf(task)],
+    ["Waiting", waitingFor(task)],
+    ["Doing", task.progress],
     ["Type", task.type],
+    ["Parent", task.parent],
+    ["Tags", task.tags.join(", ")],
     ["Owner", task.owner],
     ["Agent", [task.agent, task.model, task.effort].filter(Boolean).join(", ")],
     ["Branch", task.branch && `${task.branch} into ${task.target}`],
     ["Head", task.head],
     ["Changes", changesOf(task.diff_stat)],
+    ["Usage", describeUsage(task.usage)],
     ["Landed as", task.last_accept?.commit ?? null],
     ["Page", task.url],
   ];
@@ -45,30 +52,45 @@ function describeTask(task: TaskView): string[] {
     ...section("Prompt", task.prompt),
     ...task.turns.flatMap(describeTurn),
     ...section("Commits", commits.join("\n")),
+    ...(task.children.length
+      ? ["", paint("bold", "Subtasks"), ...taskTable(task.children).map((row) => `  ${row}`)]
+      : []),
+    ...raisedItemLines(task.raised_items),
+    ...noteLines(task.comments.filter((note) => !note.raised_item)),
+    ...journalLines(task.journal),
     ...task.drafts.flatMap(({ text }) => section("Your draft, not sent", text)),
     ...section("In the way of an accept", obstacles.map(({ message }) => message).join("\n")),
-    ...section("Closed because", task.close_reason),
+    ...section(task.rejected ? "Rejected because" : "Closed because", task.close_reason),
     ...(next.length ? ["", ...next] : []),
   ];
 }
 
+function describeUsage(usage: Usage): string {
+  const tokens =
+    usage.input_tokens + usage.output_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
+  return tokens ? `${plural(tokens, "token")}, ${describeCost(usage)}` : "";
+}
+
 function describeTurn(turn: TurnView): string[] {
-  const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens } = turn.usage;
-  const tokens = input_tokens + output_tokens + cache_read_tokens + cache_write_tokens;
-  const about = [turn.ending ?? "under way", turn.owner, tokens ? plural(tokens, "token") : []].flat();
+  const ending =
+    turn.kind === "ask" && turn.ending === "undeclared" ? "answered" : (turn.ending ?? "under way");
+  const cause = turn.cause === "crash" ? "resumed" : turn.cause;
+  const about = [
+    ending.replace("_", " "),
+    `${cause} by ${turn.started_by}`,
+    describeUsage(turn.usage) || [],
+  ].flat();
   const parts = [
     turn.feedback?.replace(/^/gm, "> "),
     turn.report?.trim(),
     turn.final_note && `Final note: ${turn.final_note}`,
     turn.problem && `Problem: ${turn.problem}`,
+    turn.refused_hosts.length > 0 &&
+      `Refused hosts: ${turn.refused_hosts.join(", ")}. To allow one, add it to sandbox.allow_hosts.`,
     turn.uncommitted.length > 0 && `Not committed: ${turn.uncommitted.join(", ")}`,
   ];
   return section(
     `Turn ${turn.sequence} (${about.join(", ")})`,
     parts.filter(Boolean).join("\n\n") || "No report.",
   );
-}
-
-function section(title: string, text: string | null): string[] {
-  return text ? ["", paint("bold", oneLine(title)), ...indented(text)] : [];
 }

@@ -1,21 +1,27 @@
 import type { Command } from "commander";
-import { examples, followOption, TASK_HELP } from "../options";
+import { type AgentOptions, examples, followOption, TASK_HELP, withAgentOptions } from "../options";
 import { reportTurn } from "../server/follow-task";
 import { openSession } from "../session";
 
-export function start(parent: Command): void {
-  parent
-    .command("start")
-    .description("cut a task's branch and begin its first turn")
-    .argument("<task>", TASK_HELP)
-    .addOption(followOption())
-    .addHelpText("after", examples("lazy start fix-login --follow"))
-    .action(async (code: string, options: { follow?: boolean }, command: Command) => {
-      const session = openSession(command);
-      await reportTurn(
-        session,
-        await session.api.tasks.start.mutate(await session.task(code)),
-        options.follow,
+function beginTurn(name: "start" | "resume", description: string): (parent: Command) => void {
+  return (parent) =>
+    withAgentOptions(parent.command(name))
+      .description(description)
+      .argument("<task>", TASK_HELP)
+      .addOption(followOption())
+      .addHelpText("after", examples(`lazy ${name} fix-login --follow`))
+      .action(
+        async (
+          code: string,
+          { follow, ...choice }: AgentOptions & { follow?: boolean },
+          command: Command,
+        ) => {
+          const session = openSession(command);
+          const task = await session.api.tasks[name].mutate({ ...(await session.task(code)), ...choice });
+          await reportTurn(session, task, follow);
+        },
       );
-    });
 }
+
+export const start = beginTurn("start", "cut a task's branch and begin its first turn");
+export const resume = beginTurn("resume", "begin the next turn with no feedback, leaving notes to wait");

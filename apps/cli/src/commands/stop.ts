@@ -9,10 +9,15 @@ export function stop(parent: Command): void {
     .command("stop")
     .description("end the running turn, keeping its commits and files")
     .argument("<task>", TASK_HELP)
+    .option("--with-children", "stop all the tasks below it too")
     .addHelpText("after", examples("lazy stop fix-login"))
-    .action(async (code: string, _: unknown, command: Command) => {
+    .action(async (code: string, options: { withChildren?: boolean }, command: Command) => {
       const session = openSession(command);
-      const task = await atRest(session.api, await session.api.tasks.stop.mutate(await session.task(code)));
+      const name = await session.task(code);
+      const task = await atRest(
+        session.api,
+        await session.api.tasks.stop.mutate({ ...name, with_children: options.withChildren }),
+      );
       session.answer(task, outcomeLines(task));
     });
 }

@@ -6,7 +6,7 @@ import { failureOf } from "../failure";
 
 /** Sends a person's words. If that fails and the server has no draft of them, they are kept in a file. */
 export async function keepingText<T>(
-  kind: "prompt" | "feedback",
+  kind: string,
   text: string | undefined,
   send: () => Promise<T>,
 ): Promise<T> {
@@ -23,7 +23,7 @@ export async function keepingText<T>(
 
 function keep(kind: string, text: string): string | null {
   // Named by content, so that trying again makes no further copy.
-  const name = `${kind}-${createHash("sha256").update(text).digest("hex").slice(0, 10)}.md`;
+  const name = `${kind.replaceAll(" ", "-")}-${createHash("sha256").update(text).digest("hex").slice(0, 10)}.md`;
   const places = [
     () => join(process.env.XDG_STATE_HOME || join(homedir(), ".local/state"), "lazy/unsent"),
     () => mkdtempSync(join(tmpdir(), "lazy-unsent-")),

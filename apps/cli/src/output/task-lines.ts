@@ -1,4 +1,4 @@
-import type { DiffStat, TaskStatus, TaskSummary, TaskView } from "@lazy/core/tasks/views";
+import type { DiffStat, TaskAction, TaskStatus, TaskSummary, TaskView } from "@lazy/core/tasks/views";
 import { harmless } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
 import { type Colour, paint } from "./print";
@@ -18,6 +18,13 @@ export function statusOf({ status, activity, stopped, ending }: TaskSummary): Ex
   return { text: detail ? `${status} (${detail.replace("_", " ")})` : status, colour: COLOURS[status] };
 }
 
+/** What a task waits for, where that is not simply its next instruction. */
+export function waitingFor({ retry_at, spent_budget }: TaskSummary): string | null {
+  return retry_at
+    ? `Lazy goes on by itself at ${retry_at.slice(0, 19).replace("T", " ")} UTC.`
+    : (spent_budget?.message ?? null);
+}
+
 export function changesOf({ files, additions, deletions }: DiffStat): string {
   return files ? `${plural(files, "file")} +${additions} -${deletions}` : "";
 }
@@ -34,12 +41,24 @@ export function indented(text: string): string[] {
     .map((line) => `  ${line}`.trimEnd());
 }
 
+const SUGGESTED: TaskAction[] = ["start", "unblock", "stop", "accept", "reopen"];
+
 /** The commands that make sense now. */
-export function nextStepLines({ actions, code, accept_blockers, diff_stat }: TaskView): string[] {
+export function nextStepLines({
+  actions,
+  code,
+  accept_blockers,
+  diff_stat,
+  open_questions,
+}: TaskView): string[] {
   const offered = actions.filter(
-    (action) => action !== "close" && (action !== "accept" || !accept_blockers.length),
+    (action) => SUGGESTED.includes(action) && (action !== "accept" || !accept_blockers.length),
   );
-  const commands = [...(diff_stat.files && offered.length ? ["diff"] : []), ...offered];
+  const commands = [
+    ...(open_questions ? ["raised"] : []),
+    ...(diff_stat.files && offered.length ? ["diff"] : []),
+    ...offered,
+  ];
   return commands.length
     ? [paint("dim", `Next: ${commands.map((name) => `lazy ${name} ${code}`).join(" | ")}`)]
     : [];
@@ -49,10 +68,10 @@ export function nextStepLines({ actions, code, accept_blockers, diff_stat }: Tas
 export function outcomeLines(task: TaskView): string[] {
   const { text, colour } = statusOf(task);
   const changes = changesOf(task.diff_stat);
-  const problem = task.turns.at(-1)?.problem;
+  const notices = [task.turns.at(-1)?.problem, waitingFor(task)];
   return [
     `${task.code} is ${paint(colour, text)}${changes && `, with ${changes}`}.`,
-    ...(problem ? indented(problem) : []),
+    ...notices.flatMap((notice) => (notice ? indented(notice) : [])),
     ...nextStepLines(task),
   ];
 }

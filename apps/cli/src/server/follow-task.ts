@@ -28,7 +28,7 @@ export async function followTask(
             reached();
             if (update.kind === "task") {
               if (!json) printer.activity(update.task.activity);
-              if (isSettled(update.task.status)) end(() => resolve(update.task));
+              if (isSettled(update.task)) end(() => resolve(update.task));
               return;
             }
             for (const entry of update.entries) {
@@ -64,6 +64,6 @@ export async function reportTurn(session: Session, task: TaskView, follow?: bool
   if (ending !== "crashed" && ending !== "failed") return;
   throw new Failure({
     code: "turn_failed",
-    message: `The turn ${ending}. Continue it with \`lazy unblock ${task.code}\`.`,
+    message: `The turn ${ending}. Continue it with \`lazy resume ${task.code}\`.`,
   });
 }

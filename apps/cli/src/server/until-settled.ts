@@ -40,7 +40,7 @@ export async function untilSettled(
 
 /** The task once it is at rest. The server answers a stop or a close earlier if the turn is slow to end. */
 export async function atRest(api: Api, task: TaskView): Promise<TaskView> {
-  if (isSettled(task.status)) return task;
+  if (isSettled(task)) return task;
   await untilSettled(api, task.project, [task.id]);
   return api.tasks.show.query({ project: task.project, task: task.id });
 }

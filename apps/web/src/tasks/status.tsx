@@ -25,6 +25,8 @@ const busy = (word: string): Look => ({
 const ACTIVITIES: Record<Activity, Look> = {
   queued: { word: "Queued", icon: Clock, ink: "text-warn" },
   no_runner: { word: "Waiting for a runner", icon: Clock, ink: "text-warn" },
+  retrying: { word: "Waiting out a usage limit", icon: Clock, ink: "text-warn" },
+  waiting: busy("Waiting on subtasks"),
   preparing: busy("Preparing"),
   agent: busy("Working"),
   wrapping_up: busy("Wrapping up"),

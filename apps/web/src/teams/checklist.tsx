@@ -20,7 +20,7 @@ function stepsOf(team: Team, projects: Project[]): Step[] {
     },
     {
       title: "Add a model key",
-      done: team.model_key !== null,
+      done: team.model_keys.length > 0,
       detail: `It is stored encrypted, and agents never see it.${askAdmin}`,
       link: forAdmins("settings", "Add key"),
     },

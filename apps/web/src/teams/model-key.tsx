@@ -25,7 +25,7 @@ export function ModelKey({ team }: { team: Team }): ReactNode {
       },
     }),
   );
-  const stored = team.model_key;
+  const stored = team.model_keys.find(({ provider }) => provider === "anthropic");
   return (
     <Section
       title="Model key"

@@ -10,6 +10,7 @@ import { Tokens } from "./tokens";
 
 const ENDINGS: Record<Ending, { words: string; icon: LucideIcon; ink: string }> = {
   final: { words: "Done", icon: CircleCheck, ink: "text-good" },
+  needs_input: { words: "Needs an answer", icon: CirclePause, ink: "text-accent" },
   undeclared: { words: "Ended without saying it was done", icon: CirclePause, ink: "text-faint" },
   stopped: { words: "Stopped", icon: CircleStop, ink: "text-faint" },
   crashed: { words: "Crashed", icon: CircleAlert, ink: "text-bad" },

@@ -43,7 +43,7 @@ describe("an accept", () => {
     expect(await git(origin, "branch", "--format=%(refname:short)")).toBe("main");
     expect(await tasks.show.query(name)).toMatchObject({
       status: "complete",
-      actions: [],
+      actions: ["comment", "reopen"],
       diff_stat: { files: 2 },
     });
   });

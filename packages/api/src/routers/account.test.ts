@@ -87,7 +87,7 @@ describe("a model key", () => {
       /refused this key\. Check that it is complete/,
     );
     expect((await refusalOf(setKey(KEY, server.url))).message).toContain("not as the Anthropic API does");
-    expect((await teams.get.query({ team: "default" })).model_key).toMatchObject({
+    expect((await teams.get.query({ team: "default" })).model_keys[0]).toMatchObject({
       hint: "abcd",
       endpoint: model.url,
     });

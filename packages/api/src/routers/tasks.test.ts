@@ -30,7 +30,7 @@ describe("creating a task", () => {
     await create({ code: "taken" });
     expect(await refusalOf(create({ code: "taken" }))).toMatchObject({ code: "taken" });
     expect((await refusalOf(create({ code: "Not OK" }))).message).toMatch(/^code: use 2 to 63 characters/);
-    expect((await refusalOf(create({ agent: "nobody" }))).message).toContain("claude-code, script");
+    expect((await refusalOf(create({ agent: "nobody" }))).message).toContain("claude-code, codex, script");
     expect((await refusalOf(create({ prompt: "é".repeat(600_000) }))).message).toMatch(
       /^prompt: the limit is 1 MB/,
     );

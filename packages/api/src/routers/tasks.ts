@@ -1,30 +1,54 @@
 import { acceptTask, acceptTaskInput } from "@lazy/engine/accept/accept-task";
 import { awaitAccept, awaitAcceptInput } from "@lazy/engine/accept/await-accept";
 import { taskInput } from "@lazy/engine/access/scope";
-import { closeTask, closeTaskInput } from "@lazy/engine/tasks/close-task";
+import { comment, commentInput } from "@lazy/engine/notes/add-note";
+import { writeJournal, writeJournalInput } from "@lazy/engine/notes/write-journal";
+import { closeTask, closeTaskInput, rejectTask } from "@lazy/engine/tasks/close-task";
+import {
+  askTask,
+  askTaskInput,
+  resumeTask,
+  resumeTaskInput,
+  unblockTask,
+  unblockTaskInput,
+} from "@lazy/engine/tasks/continue-task";
 import { createTask, createTaskInput } from "@lazy/engine/tasks/create-task";
 import { discardDraft, discardDraftInput } from "@lazy/engine/tasks/drafts";
+import { editTask, editTaskInput } from "@lazy/engine/tasks/edit-task";
 import { followTask, followTaskInput } from "@lazy/engine/tasks/follow-task";
 import { listTasks, listTasksInput } from "@lazy/engine/tasks/list-tasks";
 import { listChanges, showPatch, showPatchInput } from "@lazy/engine/tasks/read-changes";
-import { showTask } from "@lazy/engine/tasks/show-task";
-import { startTask } from "@lazy/engine/tasks/start-task";
-import { stopTask } from "@lazy/engine/tasks/stop-task";
-import { unblockTask, unblockTaskInput } from "@lazy/engine/tasks/unblock-task";
+import { reopenTask } from "@lazy/engine/tasks/reopen-task";
+import { showHistory, showTask } from "@lazy/engine/tasks/show-task";
+import { startTask, startTaskInput } from "@lazy/engine/tasks/start-task";
+import { stopTask, stopTaskInput } from "@lazy/engine/tasks/stop-task";
+import { tagTask, tagTaskInput, untagTask } from "@lazy/engine/tasks/tag-task";
 import { waitForTasks, waitForTasksInput } from "@lazy/engine/tasks/wait-for-tasks";
+import { awaitTurn, awaitTurnInput } from "@lazy/engine/turns/await-turn";
 import { readTranscript, readTranscriptInput } from "@lazy/engine/turns/transcript";
 import { tracked } from "@trpc/server";
 import { z } from "zod";
-import { asPerson, person, router } from "../procedures";
+import { asPerson, person, router, thenShow } from "../procedures";
 
 export const tasks = router({
-  create: person.input(createTaskInput).mutation(asPerson(createTask)),
-  start: person.input(taskInput).mutation(asPerson(startTask)),
-  unblock: person.input(unblockTaskInput).mutation(asPerson(unblockTask)),
+  create: person.input(createTaskInput).mutation(thenShow(createTask)),
+  edit: person.input(editTaskInput).mutation(thenShow(editTask)),
+  tag: person.input(tagTaskInput).mutation(thenShow(tagTask)),
+  untag: person.input(tagTaskInput).mutation(thenShow(untagTask)),
+  start: person.input(startTaskInput).mutation(thenShow(startTask)),
+  unblock: person.input(unblockTaskInput).mutation(thenShow(unblockTask)),
+  resume: person.input(resumeTaskInput).mutation(thenShow(resumeTask)),
+  ask: person.input(askTaskInput).mutation(asPerson(askTask)),
+  awaitTurn: person.input(awaitTurnInput).query(asPerson(awaitTurn)),
+  comment: person.input(commentInput).mutation(asPerson(comment)),
+  journal: person.input(writeJournalInput).mutation(asPerson(writeJournal)),
   discardDraft: person.input(discardDraftInput).mutation(asPerson(discardDraft)),
-  stop: person.input(taskInput).mutation(asPerson(stopTask)),
-  close: person.input(closeTaskInput).mutation(asPerson(closeTask)),
+  stop: person.input(stopTaskInput).mutation(thenShow(stopTask)),
+  close: person.input(closeTaskInput).mutation(thenShow(closeTask)),
+  reject: person.input(closeTaskInput).mutation(thenShow(rejectTask)),
+  reopen: person.input(taskInput).mutation(thenShow(reopenTask)),
   accept: person.input(acceptTaskInput).mutation(asPerson(acceptTask)),
+  history: person.input(taskInput).query(asPerson(showHistory)),
   awaitAccept: person.input(awaitAcceptInput).query(asPerson(awaitAccept)),
   list: person.input(listTasksInput).query(asPerson(listTasks)),
   show: person.input(taskInput).query(asPerson(showTask)),

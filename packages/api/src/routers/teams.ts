@@ -1,6 +1,6 @@
 import { teamInput } from "@lazy/engine/access/scope";
 import { removeModelKey } from "@lazy/engine/model-keys/remove-model-key";
-import { setModelKey, setModelKeyInput } from "@lazy/engine/model-keys/set-model-key";
+import { modelKeyInput, setModelKey, setModelKeyInput } from "@lazy/engine/model-keys/set-model-key";
 import { createDeployKey } from "@lazy/engine/teams/create-deploy-key";
 import { createTeam, createTeamInput } from "@lazy/engine/teams/create-team";
 import { invite, inviteInput } from "@lazy/engine/teams/invitations";
@@ -12,6 +12,6 @@ export const teams = router({
   get: person.input(teamInput).query(asPerson(showTeam)),
   invite: person.input(inviteInput).mutation(asPerson(invite)),
   setModelKey: person.input(setModelKeyInput).mutation(asPerson(setModelKey)),
-  removeModelKey: person.input(teamInput).mutation(asPerson(removeModelKey)),
+  removeModelKey: person.input(modelKeyInput).mutation(asPerson(removeModelKey)),
   createDeployKey: person.input(teamInput).mutation(asPerson(createDeployKey)),
 });

@@ -1,4 +1,5 @@
 import { LazyError, type Reason } from "../errors";
+import { type ParentFacts, whyShut } from "../tasks/tree";
 import { plural } from "../text/plural";
 
 export type AcceptFacts = {
@@ -8,6 +9,11 @@ export type AcceptFacts = {
   /** The head that the reviewer saw, whole or abbreviated, if they named one. */
   reviewedHead?: string | undefined;
   loose: { paths: string[]; count: number };
+  /** The titles of its open blocking items. */
+  questions: string[];
+  /** The codes of its subtasks that are running, due to resume or merging. */
+  busyChildren: string[];
+  parent: ParentFacts | null;
   merge: { kind: "clean"; changesTarget: boolean } | { kind: "conflict"; paths: string[] };
 };
 
@@ -45,6 +51,22 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
       message: `It has ${plural(loose.count, "uncommitted file")}: ${name(loose.paths, loose.count)}. Ask the agent to commit or discard ${loose.count === 1 ? "it" : "them"}.`,
     });
   }
+  const { questions, busyChildren } = facts;
+  if (questions.length > 0) {
+    const titles = questions.map((title) => `"${title}"`);
+    reasons.push({
+      code: "open_blocking_items",
+      message: `It has ${plural(questions.length, "open blocking item")}: ${name(titles, titles.length)}. Answer or dismiss ${questions.length === 1 ? "it" : "them"}.`,
+    });
+  }
+  if (busyChildren.length > 0) {
+    reasons.push({
+      code: "busy_children",
+      message: `It has subtasks at work: ${name(busyChildren, busyChildren.length)}. Wait for them, or stop them.`,
+    });
+  }
+  const shut = facts.parent && whyShut(facts.parent);
+  if (shut) reasons.push({ code: "parent_unavailable", message: `Its parent ${shut}` });
   return reasons;
 }
 

@@ -10,6 +10,3 @@ export function acceptMessage(task: { code: string; goal: string; reports: strin
     .replace(/^(?=---(\s|$)|Lazy-Task\s*:)/gim, " ");
   return `${[task.goal, body, `Lazy-Task: ${task.code}`].filter(Boolean).join("\n\n")}\n`;
 }
-
-/** Who commits what Lazy makes itself. */
-export const LAZY_IDENTITY = { name: "Lazy", email: "lazy@localhost" } as const;

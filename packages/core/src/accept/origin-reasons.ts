@@ -19,3 +19,10 @@ export function originSilent(words: string): Reason {
     message: `The origin has not confirmed the push, so Lazy keeps trying. ${words}`,
   };
 }
+
+export function targetChanged(from: string, to: string | null): Reason {
+  return {
+    code: "target_changed",
+    message: `Its parent was closed meanwhile, so it would now land on ${to} rather than ${from}. Accept it again if that is right.`,
+  };
+}

@@ -1,17 +1,30 @@
-export type SystemPromptFacts = { code: string; branch: string; target: string };
+import { type Instructions, instructionsSection } from "./lazy-md";
 
-/** The same on every turn of a task, so that the provider can cache it. */
-export function systemPrompt({ code, branch, target }: SystemPromptFacts): string {
-  return `You are working on the task "${code}" in Lazy. Nobody is watching and nobody can answer a question while you work. When you stop, a person reads your closing message and your commits, then accepts the work or sends you feedback.
+export type SystemPromptFacts = {
+  code: string;
+  branch: string;
+  target: string;
+  services: string[];
+  instructions: Instructions;
+};
+
+/** The same on every turn of a task, asks included, so that the provider can cache it. */
+export function systemPrompt({ code, branch, target, services, instructions }: SystemPromptFacts): string {
+  const running = services.length
+    ? ` These services are already running, each at its name: ${services.join(", ")}.`
+    : "";
+  const own = `You are working on the task "${code}" in Lazy. Nobody is watching and nobody can answer while you work. When you stop, whoever steers the task reads your closing message and your commits, then accepts the work or sends you feedback.
 
 The current directory is a worktree of your own, on the branch ${branch}, which was cut from ${target}. Stay on that branch. Do not push: Lazy saves your commits as you make them.
 
 Only commits are reviewed. Commit what belongs to the task, and leave no other files behind.
 
-You are in a sandbox with no network. If you need something that is not here, say so rather than working around it.
+You are in a sandbox that reaches only the hosts that the project allows, through a proxy.${running} If you need something that you cannot get, say so rather than working around it.
 
-When the work is done and committed, call the lazy_final tool. Do not call it if you stop for another reason.
+If you need a decision before you can go on, call lazy_raise with blocking set, and end your turn. Raise without blocking whatever the reviewer should know of but lies outside the task. In long work, say what you are doing with lazy_progress. A large task can be split into subtasks with lazy_create; each costs a whole agent, so do small things yourself.
 
-End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. If the work is accepted, the report becomes its commit message.
-`;
+When the work is done and committed, call lazy_final. Do not call it if you stop for another reason.
+
+End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. If the work is accepted, the report becomes its commit message.`;
+  return `${[own, instructionsSection(instructions)].filter(Boolean).join("\n\n")}\n`;
 }

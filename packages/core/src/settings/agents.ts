@@ -5,8 +5,22 @@ export type Harness = (typeof HARNESSES)[number];
 export const PROVIDERS = ["anthropic", "openai"] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
+export const PROVIDER_NAMES: Record<Provider, string> = { anthropic: "Anthropic", openai: "OpenAI" };
+
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = (typeof EFFORTS)[number];
+
+/** Which of the team's keys an agent's gateway spends. */
+export const CREDENTIALS = [...PROVIDERS, "none"] as const;
+export type Credential = (typeof CREDENTIALS)[number];
+
+/** The credentials that each harness can work with. The first is its default. */
+export const HARNESS_CREDENTIALS: Record<Harness, [Credential, ...Credential[]]> = {
+  "claude-code": ["anthropic"],
+  codex: ["openai"],
+  acp: ["anthropic", "openai", "none"],
+  command: ["none", "anthropic", "openai"],
+};
 
 /** An agent as a project offers it. */
 export type AgentProfile = {
@@ -17,8 +31,7 @@ export type AgentProfile = {
   model: string | null;
   effort: Effort;
   command: string[];
+  credential: Credential;
+  /** Null is the endpoint that was entered with the key. */
+  endpoint: string | null;
 };
-
-export function needsModelKey(harness: Harness): boolean {
-  return harness !== "command";
-}

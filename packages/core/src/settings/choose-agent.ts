@@ -1,31 +1,33 @@
 import { LazyError } from "../errors";
-import type { AgentProfile, Effort } from "./agents";
-import { profileSchema, type Settings } from "./schema";
+import type { TaskType } from "../tasks/views";
+import { type AgentProfile, type Effort, HARNESS_CREDENTIALS } from "./agents";
+import type { Settings } from "./schema";
 
 export function agentProfiles(settings: Settings): AgentProfile[] {
-  const builtIn = { "claude-code": profileSchema.parse({ description: "Claude Code" }) };
-  return Object.entries({ ...builtIn, ...settings.agents }).map(([name, profile]) => ({
+  return Object.entries(settings.agents).map(([name, profile]) => ({
     name,
     harness: profile.harness,
     description: profile.description ?? "",
     model: profile.model ?? null,
     effort: profile.effort ?? settings.agent.effort,
     command: profile.command,
+    credential: profile.credential ?? HARNESS_CREDENTIALS[profile.harness][0],
+    endpoint: profile.endpoint ?? null,
   }));
 }
 
 /** What a task has chosen for itself; null follows the project's settings. */
 export type AgentChoice = { agent: string | null; model: string | null; effort: Effort | null };
 
-export function chooseAgent(settings: Settings, choice: AgentChoice): AgentProfile {
+export function chooseAgent(settings: Settings, choice: AgentChoice, type: TaskType): AgentProfile {
   const profiles = agentProfiles(settings);
-  const name = choice.agent ?? settings.agent.agent_id;
+  const name = choice.agent ?? settings.agent.by_type[type] ?? settings.agent.agent_id;
   const profile = profiles.find((candidate) => candidate.name === name);
   if (!profile) {
     const offered = profiles.map((candidate) => candidate.name).join(", ");
     throw new LazyError(
       "invalid",
-      `This project has no agent "${name}". Choose one of ${offered}, or add [agents.${name}] to lazy.toml on the default branch.`,
+      `This project has no agent "${name}". Choose one of ${offered}, or add [agents.${name}] to the project's settings.`,
     );
   }
   return { ...profile, model: choice.model ?? profile.model, effort: choice.effort ?? profile.effort };

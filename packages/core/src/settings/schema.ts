@@ -1,67 +1,196 @@
 import { z } from "zod";
+import { isHostPattern } from "../access/allowed-hosts";
 import { LIMITS } from "../limits";
 import { isBranchName } from "../tasks/branch-name";
-import { lineInput } from "../text/inputs";
-import { EFFORTS, HARNESSES } from "./agents";
+import { TASK_TYPES } from "../tasks/views";
+import { emailInput, lineInput } from "../text/inputs";
+import { CREDENTIALS, HARNESSES } from "./agents";
+import { PACKAGE_REGISTRIES } from "./package-registries";
+import {
+  argument,
+  choice,
+  effortSchema,
+  endpointSchema,
+  flag,
+  modelSchema,
+  shellCommand,
+  whole,
+} from "./values";
 
-const choice = <const T extends readonly [string, ...string[]]>(values: T) =>
-  z
-    .string()
-    .trim()
-    .toLowerCase()
-    .pipe(z.enum(values, `use one of ${values.join(", ")}`));
+// Each setting's type, default and help. The form and the reference page are both made from this file.
 
-export const effortSchema = choice(EFFORTS);
+/** `guarded` directs a credential, widens the network or names the system, so a repository cannot set it. */
+export type Traits = { guarded?: true; zeroIsNoLimit?: true };
 
-/** It becomes an argument of the agent's program, so it may not look like a flag. */
-export const modelSchema = lineInput(LIMITS.nameChars).regex(/^\w\S*$/, "this is not a model's name");
+const key = <Schema extends z.ZodType>(schema: Schema, description: string, traits: Traits = {}): Schema =>
+  schema.meta({ description, ...traits });
 
-const COMMAND_FORM = 'give the program and its arguments as a list, such as ["node", "agent.mjs"]';
+const guarded = { guarded: true } as const;
+const noLimit = { zeroIsNoLimit: true } as const;
+const count = whole(0, 1_000_000);
+const profileName = lineInput(LIMITS.nameChars);
+const hook = (when: string) => key(shellCommand.optional(), `A shell command that runs ${when}.`);
+const timeout = (name: string, seconds: number) =>
+  key(whole(0, 86_400).default(seconds), `Seconds that \`${name}\` may take; 0 is no limit.`, noLimit);
+
+export const COMMAND_FORM = 'give the program and its arguments as a list, such as ["node", "agent.mjs"]';
 
 export const profileSchema = z.object({
-  harness: choice(HARNESSES).default("claude-code"),
-  description: lineInput(LIMITS.goalChars).optional(),
-  model: modelSchema.optional(),
-  effort: effortSchema.optional(),
-  command: z
-    .array(z.string(COMMAND_FORM).regex(/^[^\0]*$/, "an argument cannot hold a NUL"), COMMAND_FORM)
-    .default([]),
+  harness: key(choice(HARNESSES).default("claude-code"), "The adapter that runs the agent."),
+  description: key(lineInput(LIMITS.goalChars).optional(), "Shown wherever an agent is chosen."),
+  model: key(modelSchema.optional(), "The model, if not the harness's own choice."),
+  effort: key(effortSchema.optional(), "How hard the model thinks, if not `agent.effort`."),
+  command: key(
+    z.array(argument(COMMAND_FORM), COMMAND_FORM).max(LIMITS.listEntries).default([]),
+    "For `acp` and `command`: the program and its arguments.",
+  ),
+  credential: key(
+    choice(CREDENTIALS).optional(),
+    "Which of the team's keys it spends. `acp` takes `anthropic` unless told, and `command` none.",
+    guarded,
+  ),
+  endpoint: key(endpointSchema.optional(), "The model API's URL, if not the key's own.", guarded),
 });
 
-export const sectionSchemas = {
+export const SECTIONS = {
   agent: z.object({
-    agent_id: lineInput(LIMITS.nameChars).default("claude-code"),
-    effort: effortSchema.default("medium"),
+    agent_id: key(profileName.default("claude-code"), "The profile of tasks that choose none."),
+    by_type: key(
+      z.partialRecord(z.enum(TASK_TYPES), profileName, `use the types ${TASK_TYPES.join(", ")}`).default({}),
+      "A profile for each type of task, ahead of `agent_id`.",
+    ),
+    effort: key(effortSchema.default("medium"), "How hard the model thinks."),
+    watchdog_output_timeout_ms: key(
+      whole(0, 2_000_000_000).default(1_800_000),
+      "How long an agent may go without completing a step; 0 is for ever.",
+      noLimit,
+    ),
+  }),
+  limits: z.object({
+    max_turns_without_human: key(
+      count.default(10),
+      "Turns in a row that agents or the builder may start on one task; 0 is no limit.",
+      noLimit,
+    ),
+  }),
+  daemon: z.object({
+    auto_resume: key(flag.default(true), "Resume a turn that was cut off."),
+    auto_react_max_retries: key(count.default(3), "Automatic turns on one task, for each trigger."),
+    max_auto_turns: key(count.default(10), "Automatic turns on one task, all triggers together."),
+    auto_react_daily_budget: key(
+      count.default(50),
+      "Automatic turns in the project each day (UTC), not counting those after a crash.",
+    ),
+    auto_react_backoff: key(
+      choice(["exponential", "linear", "none"]).default("exponential"),
+      "The wait before a trigger's repeats: 0, 1, 5, 25 and then 60 minutes; 0, 1, 2, 3 minutes and on; or none.",
+    ),
+  }),
+  automation: z.object({
+    setup: hook("in a new worktree, and again when a lock file changes"),
+    setup_timeout: timeout("setup", 1200),
+    services: key(
+      z
+        .record(
+          z.string().regex(/^(?!localhost$)[a-z][a-z0-9-]{0,62}$/),
+          shellCommand.min(1, "give the command that runs it"),
+          'give each a host name and a command, as in { db = "postgres -D data" }',
+        )
+        .refine(
+          (services) => Object.keys(services).length <= LIMITS.services,
+          `the limit is ${LIMITS.services}`,
+        )
+        .default({}),
+      "Shell commands that keep running through a turn, each reached at its name.",
+    ),
+    pre_turn: hook("before the agent, in each turn that may write"),
+    pre_turn_timeout: timeout("pre_turn", 300),
+    post_turn: hook("after the agent has completed such a turn"),
+    post_turn_timeout: timeout("post_turn", 300),
   }),
   git: z.object({
-    default_branch_prefix: z
-      .string()
-      .trim()
-      .max(LIMITS.nameChars)
-      .overwrite((prefix) => prefix.replace(/\/+$/, ""))
-      .refine((prefix) => prefix === "" || isBranchName(prefix), "git does not allow this in a branch's name")
-      .default("lazy"),
+    default_branch_prefix: key(
+      z
+        .string()
+        .trim()
+        .max(LIMITS.nameChars)
+        .overwrite((prefix) => prefix.replace(/\/+$/, ""))
+        .refine(
+          (prefix) => prefix === "" || isBranchName(prefix),
+          "git does not allow this in a branch's name",
+        )
+        .default("lazy"),
+      "What task branches begin with. Changing it renames none.",
+    ),
+  }),
+  sandbox: z.object({
+    allow_hosts: key(
+      z
+        .array(
+          z.string().trim().toLowerCase().refine(isHostPattern, "write host, *.host, or either with :port"),
+          'give a list, such as ["example.com"]',
+        )
+        .max(LIMITS.listEntries)
+        .default(PACKAGE_REGISTRIES),
+      "The hosts that a sandbox may reach. A list of your own replaces the common package registries.",
+      guarded,
+    ),
+    image: key(
+      lineInput(LIMITS.addressChars)
+        .regex(/^[a-z0-9][\w.:/@-]*$/, "this is not an image's name")
+        .optional(),
+      "The container image, where runners use Docker or Podman.",
+      guarded,
+    ),
+    memory_mb: key(
+      whole(256, 1024 * 1024).optional(),
+      "Memory for one sandbox, if less than the runner's limit.",
+      guarded,
+    ),
+    cpus: key(
+      z.number("use a number of cores").min(0.1).max(1024).optional(),
+      "Cores for one container, if fewer than the runner's limit.",
+      guarded,
+    ),
+    trust_repo_agent_config: key(
+      flag.default(false),
+      "Run the repository's own agent hooks and MCP servers.",
+      guarded,
+    ),
+  }),
+  identity: z.object({
+    name: key(
+      lineInput(LIMITS.nameChars).default("Lazy"),
+      "The author of work that nobody asked for.",
+      guarded,
+    ),
+    email: key(emailInput.default("lazy@localhost"), "That author's address.", guarded),
   }),
 };
 
-const profileName = z.string().regex(/^[\w.-]{1,100}$/, "name a profile with letters, digits, - and _");
-
-export const settingsSchema = z
-  .object({
-    agent: sectionSchemas.agent.prefault({}),
-    git: sectionSchemas.git.prefault({}),
-    agents: z.record(profileName, profileSchema).default({}),
-  })
-  .superRefine(({ agent, agents }, context) => {
-    for (const [name, profile] of Object.entries(agents)) {
-      if (profile.harness === "command" && !profile.command[0]) {
-        context.addIssue({ code: "custom", path: ["agents", name, "command"], message: COMMAND_FORM });
-      }
-    }
-    if (agent.agent_id !== "claude-code" && !Object.hasOwn(agents, agent.agent_id)) {
-      const message = `add an [agents.${agent.agent_id}] section, or name a profile that has one`;
-      context.addIssue({ code: "custom", path: ["agent", "agent_id"], message });
-    }
-  });
+export const settingsSchema = z.object({
+  agent: SECTIONS.agent.prefault({}),
+  limits: SECTIONS.limits.prefault({}),
+  daemon: SECTIONS.daemon.prefault({}),
+  automation: SECTIONS.automation.prefault({}),
+  git: SECTIONS.git.prefault({}),
+  sandbox: SECTIONS.sandbox.prefault({}),
+  identity: SECTIONS.identity.prefault({}),
+  agents: z
+    .record(
+      z.string().regex(/^[\w.-]{1,100}$/),
+      profileSchema,
+      "name a profile with letters, digits, - and _",
+    )
+    .default({}),
+});
 
 export type Settings = z.infer<typeof settingsSchema>;
+
+/** What lies under every other layer, beside the defaults above. */
+export const BUILT_IN = {
+  agents: {
+    "claude-code": { harness: "claude-code", description: "Claude Code" },
+    codex: { harness: "codex", description: "Codex" },
+  },
+};

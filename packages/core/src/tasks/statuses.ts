@@ -1,14 +1,17 @@
 import { LazyError } from "../errors";
-import type { Ending, TaskAction, TaskStatus } from "./views";
+import type { TaskAction, TaskStatus } from "./views";
+
+const NEXT_TURN = ["unblock", "resume", "ask"] as const;
+const GIVE_UP = ["reject", "close"] as const;
 
 const ACTIONS: Record<TaskStatus, readonly TaskAction[]> = {
-  backlog: ["start", "close"],
-  working: ["stop", "close"],
-  blocked: ["unblock", "accept", "close"],
-  interrupted: ["unblock", "stop", "close"],
-  merging: [],
-  complete: [],
-  abandoned: [],
+  backlog: ["start", "comment", "edit", "close"],
+  working: ["stop", "comment", "edit", ...GIVE_UP],
+  blocked: [...NEXT_TURN, "comment", "edit", "accept", ...GIVE_UP],
+  interrupted: [...NEXT_TURN, "stop", "comment", "edit", ...GIVE_UP],
+  merging: ["comment"],
+  complete: ["comment", "reopen"],
+  abandoned: ["comment", "reopen"],
 };
 
 export const FINISHED_STATUSES = ["complete", "abandoned"] satisfies TaskStatus[];
@@ -17,39 +20,46 @@ export function actionsFor(status: TaskStatus): readonly TaskAction[] {
   return ACTIONS[status];
 }
 
-/** At rest: nothing more happens to it until someone acts. */
-export function isSettled(status: TaskStatus): boolean {
-  return status !== "working" && status !== "merging";
+export function isFinished(status: TaskStatus): boolean {
+  return FINISHED_STATUSES.some((finished) => finished === status);
 }
 
-/** `closing`: someone closed the task while the turn ran. */
-export function statusAfterTurn(ending: Ending, { closing }: { closing: boolean }): TaskStatus {
-  if (closing) return "abandoned";
-  return ending === "crashed" ? "interrupted" : "blocked";
+export function isBusy(status: TaskStatus): boolean {
+  return status === "working" || status === "merging";
+}
+
+/** At rest, with no automatic turn due: nothing more happens to it until someone acts. */
+export function isSettled(task: { status: TaskStatus; retry_at: string | Date | null }): boolean {
+  return !isBusy(task.status) && task.retry_at === null;
 }
 
 /** Throws why the task's status rules the action out, and what to do instead. */
 export function assertMay(action: TaskAction, task: { code: string; status: TaskStatus }): void {
   if (actionsFor(task.status).includes(action)) return;
-  const code = isSettled(task.status) ? "wrong_status" : "busy";
+  const code = isBusy(task.status) && action !== "reopen" ? "busy" : "wrong_status";
   throw new LazyError(code, `${task.code} ${explain(action, task.status)}`);
 }
 
 function explain(action: TaskAction, status: TaskStatus): string {
+  if (action === "reopen") return "is still open.";
   switch (status) {
     case "working":
       return "is busy with a turn. Wait for it to end, or stop it.";
     case "merging":
       return "is being accepted. Wait for that to end.";
     case "complete":
-      return "has been accepted. Create a new task for further work.";
+      return "has been accepted. Reopen it for further work.";
     case "abandoned":
-      return "has been closed. Create a new task for further work.";
+      return "has been closed. Reopen it for further work.";
     case "backlog":
-      return "has not been started. Start it first.";
+      return action === "reject"
+        ? "has no work to reject. Close it instead."
+        : "has not been started. Start it first.";
     case "interrupted":
-      return "was cut off in mid-turn. Unblock it to continue, or stop it to take the work as it is.";
+      return "was cut off in mid-turn. Resume it to continue, or stop it to take the work as it is.";
     case "blocked":
-      return action === "stop" ? "has no turn running." : "has been started before. Unblock it to continue.";
+      return action === "stop"
+        ? "has no turn running."
+        : "has been started before. Unblock or resume it to continue.";
   }
 }

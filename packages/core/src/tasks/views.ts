@@ -1,5 +1,6 @@
 import type { Reason } from "../errors";
 import type { Effort, Harness } from "../settings/agents";
+import type { Cause } from "../turns/budgets";
 import type { Usage } from "../turns/usage";
 
 // The JSON that the API, the CLI and MCP all show. Outside programs rely on it: add fields, change none.
@@ -22,13 +23,29 @@ export type TaskStatus =
   "backlog" | "working" | "blocked" | "interrupted" | "merging" | "complete" | "abandoned";
 
 /** What a `working` task is doing. `no_runner` is queued while no runner that could take it is online. */
-export type Activity = "queued" | "no_runner" | "preparing" | "agent" | "wrapping_up" | "stopping";
+export type Activity =
+  "queued" | "no_runner" | "retrying" | "preparing" | "agent" | "waiting" | "wrapping_up" | "stopping";
 
-export type TaskAction = "start" | "unblock" | "stop" | "accept" | "close";
+export type TaskAction =
+  | "start"
+  | "unblock"
+  | "resume"
+  | "ask"
+  | "comment"
+  | "edit"
+  | "stop"
+  | "accept"
+  | "reject"
+  | "close"
+  | "reopen";
 
 export type Actor = "human" | "builder" | "agent" | "system";
 
-export type Ending = "final" | "undeclared" | "stopped" | "crashed" | "failed";
+export type TurnKind = "work" | "ask";
+
+export type Ending = "final" | "needs_input" | "undeclared" | "stopped" | "crashed" | "failed";
+
+export type Ref = { id: string; code: string; goal: string; status: TaskStatus };
 
 export type DiffStat = { files: number; additions: number; deletions: number };
 
@@ -40,8 +57,21 @@ export type TaskSummary = {
   status: TaskStatus;
   activity: Activity | null;
   stopped: boolean;
-  /** How the latest turn ended; null while it runs, and before the first. */
+  /** How the latest work turn ended; null while it runs, and before the first. */
   ending: Ending | null;
+  /** Its agent has declared the work done, and has committed nothing in a later turn. */
+  final: boolean;
+  /** When Lazy goes on by itself, after a crash or a usage limit. */
+  retry_at: string | null;
+  /** The budget that keeps it waiting for a person. */
+  spent_budget: { key: string; message: string } | null;
+  /** What the running agent last said that it is doing. */
+  progress: string | null;
+  /** How many of its blocking items are open. */
+  open_questions: number;
+  /** The parent's code. */
+  parent: string | null;
+  tags: string[];
   /** The agent's profile. Null until it is chosen, at the first start at the latest. */
   agent: string | null;
   owner: string;
@@ -52,14 +82,19 @@ export type TaskSummary = {
 
 export type TurnView = {
   sequence: number;
-  kind: "work";
+  kind: TurnKind;
+  cause: Cause;
   actor: Actor;
-  /** The email address of the person who asked for the turn. */
+  /** Who started it, in words: a name, "Ana's builder", "the agent of fix-login" or "Lazy". */
+  started_by: string;
+  /** The email address of the author of its commits: who asked for it, or else the system identity. */
   owner: string;
   owner_name: string;
   agent: string;
   harness: Harness;
-  /** What that person wrote with an unblock. */
+  model: string | null;
+  effort: Effort;
+  /** What was written with an unblock, or the question of an ask. */
   feedback: string | null;
   /** The exact prompt of the first step; empty until a runner has asked for it. */
   prompt: string;
@@ -70,11 +105,53 @@ export type TurnView = {
   /** Why it crashed or failed, and what to do. */
   problem: string | null;
   uncommitted: string[];
+  /** The hosts, as `host:port`, that its sandbox tried and was not allowed to reach. */
+  refused_hosts: string[];
+  /** The LAZY.md files that were in its system prompt. */
+  instruction_files: string[];
   usage: Usage;
   queued_at: string;
   started_at: string | null;
   ended_at: string | null;
 };
+
+/** Who wrote or did something, in the words of `TurnView.started_by`, and when. */
+export type Signed = { actor: Actor; author: string; created_at: string };
+
+export type CommentView = Signed & {
+  id: string;
+  content: string;
+  delivered_in_turn: number | null;
+  /** The caller wrote it, and no agent has been shown it. */
+  editable: boolean;
+  /** The raised item that it answers. */
+  raised_item: string | null;
+};
+
+export type JournalEntry = Signed & { id: string; content: string };
+
+export type RaisedStatus = "open" | "responded" | "dismissed" | "acknowledged" | "promoted";
+
+export type RaisedItemView = {
+  id: string;
+  /** The task's code. */
+  task: string;
+  turn: number;
+  blocking: boolean;
+  title: string;
+  explanation: string;
+  options: string[];
+  status: RaisedStatus;
+  /** The answer, or the reason. */
+  resolution: string | null;
+  resolved_by: string | null;
+  /** The code of the task that it was promoted to. */
+  promoted_to: string | null;
+  created_at: string;
+};
+
+/** One change to a task, with the status that it left it in. */
+export type HistoryEntry = Signed & { kind: string; status: TaskStatus };
 
 export type AcceptView = {
   id: string;
@@ -101,11 +178,20 @@ export type TaskView = TaskSummary & {
   model: string | null;
   effort: Effort | null;
   close_reason: string | null;
+  /** It was closed by a reject. */
+  rejected: boolean;
+  /** Of all its turns. */
+  usage: Usage;
   turns: TurnView[];
+  comments: CommentView[];
+  journal: JournalEntry[];
+  raised_items: RaisedItemView[];
+  /** Oldest first, finished ones too. */
+  children: TaskSummary[];
   /** Oldest first. */
   commits: { sha: string; message: string; author: string; at: string }[];
-  /** The caller's feedback that was refused and kept, oldest first. */
-  drafts: { id: string; text: string; created_at: string }[];
+  /** The caller's feedback and questions that were refused and kept, oldest first. */
+  drafts: { id: string; kind: TurnKind; text: string; created_at: string }[];
   /** What its status and the caller's role allow now. */
   actions: TaskAction[];
   /** What stands in the way of an accept, by what Lazy last saw of the origin. */

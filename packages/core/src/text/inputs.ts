@@ -24,6 +24,13 @@ export const proseInput = z
 
 export const requiredProseInput = proseInput.min(1, EMPTY);
 
+export const emailInput = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(LIMITS.emailChars)
+  .regex(/^[^\s@<>\p{C}]+@[^\s@<>\p{C}]+$/u, "this is not an email address");
+
 /** Names something that exists. What matches nothing is "not found", so only its length is checked. */
 export const referenceInput = lineInput(2 * LIMITS.slugChars + 1);
 

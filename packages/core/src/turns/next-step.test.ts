@@ -1,56 +1,84 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decideNextStep } from "./next-step";
+import { decideNextStep, isFinalAfter } from "./next-step";
 
+const NOW = new Date("2030-01-01T00:00:00Z");
 const completed = { kind: "completed", report: "" };
-const work = { name: "work", fresh_conversation: false };
-const calm = { stopRequested: false, declaredFinal: false, hasLooseFiles: false };
+const afterWork = {
+  kind: "work",
+  step: { name: "work", fresh_conversation: false },
+  outcome: completed,
+  done: ["work"],
+  requeues: 0,
+};
+const limitUntil = (resets_at) => ({ outcome: { kind: "usage_limit", resets_at, detail: "" } });
 
 test.each([
-  ["a prepared run gets its work", { step: null, outcome: completed }, { name: "work" }],
+  ["a prepared run gets its work", { step: null, done: [] }, { name: "work" }],
+  ["work that was declared done is final", { declaredFinal: true }, { ending: "final" }],
+  ["a blocking item outranks a final", { declaredFinal: true, needsInput: true }, { ending: "needs_input" }],
+  ["other work is undeclared", {}, { ending: "undeclared" }],
+  ["notes go before loose files", { hasNewNotes: true, hasLooseFiles: true }, { name: "notes" }],
+  ["loose files go before post_turn", { hasLooseFiles: true, hasPostTurn: true }, { name: "loose_files" }],
   [
-    "work that was declared done is final",
-    { step: work, outcome: completed, declaredFinal: true },
-    { ending: "final" },
+    "loose files are asked about once",
+    { hasLooseFiles: true, done: ["work", "loose_files"] },
+    { kind: "close" },
   ],
-  ["other work is undeclared", { step: work, outcome: completed }, { ending: "undeclared" }],
   [
-    "loose files get a step",
-    { step: work, outcome: completed, hasLooseFiles: true },
-    { name: "loose_files" },
+    "an ask has no closing steps",
+    { kind: "ask", done: ["ask"], hasLooseFiles: true, hasPostTurn: true },
+    { kind: "close" },
   ],
   [
     "a crash after a final is a crash",
-    { step: work, outcome: { kind: "crashed", detail: "" }, declaredFinal: true },
+    { outcome: { kind: "crashed", detail: "" }, declaredFinal: true },
     { ending: "crashed" },
   ],
   [
     "a lost conversation is begun again",
-    { step: work, outcome: { kind: "conversation_lost" } },
+    { outcome: { kind: "conversation_lost" } },
     { freshConversation: true },
   ],
+  [
+    "a turn that is handed back goes on at once",
+    { outcome: { kind: "handed_back" } },
+    { kind: "requeue", until: null },
+  ],
+  ["but not for ever", { outcome: { kind: "handed_back" }, requeues: 20 }, { ending: "crashed" }],
+  [
+    "a usage limit is waited out",
+    limitUntil("2030-01-01T05:00:00Z"),
+    { until: new Date("2030-01-01T05:00:00Z") },
+  ],
+  [
+    "a reset time in the past still makes a pause",
+    limitUntil("2020-01-01T00:00:00Z"),
+    { until: new Date("2030-01-01T00:00:01Z") },
+  ],
 ])("%s", (_name, facts, decision) => {
-  expect(decideNextStep({ ...calm, ...facts })).toMatchObject(decision);
+  expect(decideNextStep({ ...afterWork, ...facts }, NOW)).toMatchObject(decision);
 });
 
-test("whatever a runner reports, a turn closes within three steps, and a stop closes it at once", () => {
+test("whatever a runner reports, a turn with no new notes closes within eight steps, and a stop closes it at once", () => {
   const report = fc.record({
     outcome: fc.oneof(
-      { weight: 4, arbitrary: fc.constantFrom(completed, { kind: "conversation_lost" }) },
-      {
-        weight: 1,
-        arbitrary: fc.constantFrom({ kind: "stopped" }, { kind: "failed", cause: "bad_key", detail: "" }),
-      },
+      { weight: 8, arbitrary: fc.constant(completed) },
+      { weight: 1, arbitrary: fc.constantFrom({ kind: "conversation_lost" }, { kind: "stopped" }) },
     ),
-    stopRequested: fc.nat(9).map((roll) => roll === 0),
+    stopRequested: fc.nat(19).map((roll) => roll === 0),
     declaredFinal: fc.boolean(),
+    isBehind: fc.boolean(),
     hasLooseFiles: fc.boolean(),
+    hasPostTurn: fc.boolean(),
   });
   fc.assert(
-    fc.property(fc.array(report, { minLength: 4, maxLength: 4 }), (reports) => {
+    fc.property(fc.array(report, { minLength: 9, maxLength: 9 }), (reports) => {
       let step = null;
+      const done = [];
       for (const facts of reports) {
-        const decision = decideNextStep({ ...facts, step });
+        if (step && facts.outcome === completed) done.push(step.name);
+        const decision = decideNextStep({ ...afterWork, ...facts, step, done }, NOW);
         expect(decision.ending === "stopped").toBe(facts.stopRequested);
         if (decision.kind === "close") return true;
         step = { name: decision.name, fresh_conversation: decision.freshConversation };
@@ -59,4 +87,10 @@ test("whatever a runner reports, a turn closes within three steps, and a stop cl
     }),
     { seed: 7, numRuns: 2000 },
   );
+});
+
+test("a later turn cancels a final by committing or by asking", () => {
+  expect(isFinalAfter(true, { ending: "undeclared", committed: false })).toBe(true);
+  expect(isFinalAfter(true, { ending: "undeclared", committed: true })).toBe(false);
+  expect(isFinalAfter(true, { ending: "needs_input", committed: false })).toBe(false);
 });

@@ -1,88 +1,111 @@
-import type { FailureCause, Outcome, StepName } from "../runner/protocol";
-import type { Ending } from "../tasks/views";
+import type { Outcome, StepName } from "../runner/protocol";
+import type { Ending, TurnKind } from "../tasks/views";
+import { crashProblem, failureProblem } from "./problems";
+
+/** The agent's steps, and the project's own last one. */
+export type Stage = StepName | "post_turn";
 
 export type TurnFacts = {
+  kind: TurnKind;
   /** The step that just ended; null for the runner's preparation. */
-  step: { name: StepName; fresh_conversation: boolean } | null;
+  step: { name: Stage; fresh_conversation: boolean } | null;
   outcome: Outcome;
+  /** What the turn has completed so far, on any runner, that step included. */
+  done: Stage[];
   stopRequested: boolean;
+  /** How often the turn has gone back to the queue because its runner went away. */
+  requeues: number;
   declaredFinal: boolean;
+  /** The turn raised a blocking item, which is still open. */
+  needsInput: boolean;
+  hasNewNotes: boolean;
+  /** The agent's commits conflict with work that was accepted into its branch. */
+  isBehind: boolean;
   hasLooseFiles: boolean;
+  hasPostTurn: boolean;
 };
 
 export type TurnEnd = { ending: Ending; problem: string | null };
 
 export type Decision =
-  { kind: "step"; name: StepName; freshConversation: boolean } | ({ kind: "close" } & TurnEnd);
+  | { kind: "step"; name: Stage; freshConversation: boolean }
+  /** The same turn goes on later, on any runner, and no budget is charged. */
+  | { kind: "requeue"; until: Date | null }
+  | ({ kind: "close" } & TurnEnd);
+
+const MOST_HAND_BACKS = 20;
+const MOST_SILENT_STARTS = 3;
+const USAGE_LIMIT_MS = { least: 1000, most: 32 * 86_400_000 };
 
 /** The agent came to an end by itself. */
 export function isCompleted(ending: Ending): boolean {
-  return ending === "final" || ending === "undeclared";
+  return ending === "final" || ending === "needs_input" || ending === "undeclared";
 }
-
-const REMEDIES: Record<FailureCause, string> = {
-  bad_key: "The model provider refused the team's key. Enter a working key in the team's settings",
-  no_credit: "The team's key has no credit left. Add credit, or enter another key in the team's settings",
-  unknown_model: "The provider does not know this task's model. Choose another model",
-  model_unreachable:
-    "The model provider could not be reached. Check the key's endpoint in the team's settings",
-  missing_program:
-    "The agent's program was not found in the sandbox. Correct its command in lazy.toml, or install it",
-  no_sandbox: "The runner could not launch a sandbox. Ask the operator to repair it",
-  environment: "The project's environment could not be set up. Correct [automation] in its settings",
-  unsupported_repository: "This repository uses something that Lazy cannot carry safely. Remove it",
-};
 
 const close = (ending: Ending, problem: string | null = null): Decision => ({
   kind: "close",
   ending,
   problem,
 });
+const crash = (detail: string): Decision => close("crashed", crashProblem(detail));
+const take = (name: Stage, freshConversation = false): Decision => ({
+  kind: "step",
+  name,
+  freshConversation,
+});
 
 /** What follows a step. A stop outranks everything else that may have happened to it. */
-export function decideNextStep(facts: TurnFacts): Decision {
+export function decideNextStep(facts: TurnFacts, now: Date): Decision {
   const { step, outcome } = facts;
   if (facts.stopRequested) return close("stopped");
   switch (outcome.kind) {
-    case "failed":
-      return close(
-        "failed",
-        `${REMEDIES[outcome.cause]}, then unblock the task.\n\n${outcome.detail}`.trim(),
-      );
-    case "handed_back":
-      return close("crashed", crashProblem("The worker that ran this turn was shut down."));
-    case "usage_limit":
-    case "crashed":
-      return close("crashed", crashProblem(outcome.detail));
-    case "stopped":
-      return close("crashed", crashProblem("The runner stopped the agent."));
-    case "conversation_lost":
-      if (step?.name !== "work" || step.fresh_conversation) {
-        return close("crashed", crashProblem("The agent could not open its conversation."));
-      }
-      return { kind: "step", name: "work", freshConversation: true };
     case "completed":
-      if (!step) return { kind: "step", name: "work", freshConversation: false };
-      if (step.name === "work" && facts.hasLooseFiles) {
-        return { kind: "step", name: "loose_files", freshConversation: false };
-      }
-      return close(facts.declaredFinal ? "final" : "undeclared");
+      return afterCompleted(facts);
+    case "failed":
+      return close("failed", failureProblem(outcome.cause, outcome.detail));
+    case "crashed":
+      return crash(outcome.detail);
+    case "stopped":
+      return crash("The runner stopped the agent.");
+    case "handed_back":
+      if (facts.requeues < MOST_HAND_BACKS) return { kind: "requeue", until: null };
+      return crash("Its workers were shut down again and again.");
+    case "usage_limit": {
+      const wait = Date.parse(outcome.resets_at) - now.getTime();
+      const bounded = Math.min(Math.max(wait, USAGE_LIMIT_MS.least), USAGE_LIMIT_MS.most);
+      return { kind: "requeue", until: new Date(now.getTime() + bounded) };
+    }
+    case "conversation_lost":
+      if (step?.name === facts.kind && !step.fresh_conversation) return take(facts.kind, true);
+      return crash("The agent could not open its conversation.");
   }
 }
 
-function crashProblem(detail: string): string {
-  return `The turn was cut off. What it had saved is kept; unblock the task to continue.\n\n${detail}`.trim();
+/** A step with nothing to do is never taken, so it costs no call to the model. */
+function afterCompleted(facts: TurnFacts): Decision {
+  const isDue = (name: Stage) => !facts.done.includes(name);
+  if (isDue(facts.kind)) return take(facts.kind);
+  if (facts.kind === "ask") return close("undeclared");
+  if (facts.hasNewNotes) return take("notes");
+  if (facts.isBehind && isDue("catch_up")) return take("catch_up");
+  if (facts.hasLooseFiles && isDue("loose_files")) return take("loose_files");
+  if (facts.hasPostTurn && facts.done.at(-1) !== "post_turn") return take("post_turn");
+  if (facts.needsInput) return close("needs_input");
+  return close(facts.declaredFinal ? "final" : "undeclared");
 }
-
-const MAX_ATTEMPTS = 3;
 
 /** A run whose agent never began is offered again, since nothing can happen twice. */
 export function afterLapsedLease(run: {
-  attempt: number;
+  requeues: number;
   agentBegan: boolean;
   stopRequested: boolean;
-}): TurnEnd | "requeue" {
-  if (run.stopRequested) return { ending: "stopped", problem: null };
-  if (!run.agentBegan && run.attempt < MAX_ATTEMPTS) return "requeue";
-  return { ending: "crashed", problem: crashProblem("Its runner stopped answering.") };
+}): Exclude<Decision, { kind: "step" }> {
+  if (run.stopRequested) return { kind: "close", ending: "stopped", problem: null };
+  if (!run.agentBegan && run.requeues + 1 < MOST_SILENT_STARTS) return { kind: "requeue", until: null };
+  return { kind: "close", ending: "crashed", problem: crashProblem("Its runner stopped answering.") };
+}
+
+/** Whether the task's work stands declared done after a work turn. */
+export function isFinalAfter(wasFinal: boolean, turn: { ending: Ending; committed: boolean }): boolean {
+  return turn.ending === "final" || (wasFinal && !turn.committed && turn.ending !== "needs_input");
 }

@@ -1,43 +1,47 @@
 import { isReviewed, notAcceptable } from "@lazy/core/accept/blockers";
+import { isLazyError, LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import type { AcceptView } from "@lazy/core/tasks/views";
 import { shaInput } from "@lazy/core/text/inputs";
 import type { z } from "zod";
-import type { Person } from "../access/caller";
+import type { Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
+import { actOn, type Receipt } from "../act";
 import type { Engine } from "../engine";
 import { branchOf } from "../tasks/branch-of";
-import { byPerson, changeTask, lockTask } from "../tasks/change-task";
-import { transact } from "../transact";
+import { changeTask } from "../tasks/change-task";
 import { acceptView } from "./accept-view";
 import { blockersAsLastSeen } from "./weigh-accept";
 
 export const acceptTaskInput = taskInput.extend({
-  /** The head that the reviewer saw. If the branch is elsewhere, the accept is refused. */
-  head: shaInput.nullish(),
+  head: shaInput
+    .nullish()
+    .describe("The head that was reviewed. If the branch is elsewhere, the accept is refused."),
 });
 
 /** Records the accept and holds the task still. A control worker then checks it and lands it. */
 export async function acceptTask(
   engine: Engine,
-  caller: Person,
+  caller: Steerer,
   input: z.infer<typeof acceptTaskInput>,
-): Promise<AcceptView> {
+): Promise<Receipt & AcceptView> {
   const scope = await findTask(engine, caller, input, "steer");
   const reviewed = input.head ?? undefined;
-  const { task, accept } = await transact(engine, async (change) => {
-    const task = await lockTask(change, scope.task.id);
+  let seen = scope.task;
+  return actOn(engine, caller, scope, async (change, task, by) => {
+    seen = task;
     assertMay("accept", task);
     const { head, target } = branchOf(task);
-    if (!isReviewed(head, reviewed)) return { task, accept: null };
-    const by = byPerson(caller);
+    if (!isReviewed(head, reviewed)) throw new LazyError("not_acceptable", "The branch has moved.");
     const accept = await change.tx.accept.create({
       data: { taskId: task.id, ...by, statusBefore: task.status, target, head, createdAt: change.now },
     });
     await changeTask(change, task, { kind: "accept_asked", by }, { status: "merging" });
     await change.owe("accept.land", accept.id);
-    return { task, accept };
+    return acceptView(accept);
+  }).catch(async (error: unknown) => {
+    // The whole list of reasons needs git, which has no place in a transaction.
+    if (!isLazyError(error, "not_acceptable")) throw error;
+    throw notAcceptable(seen.code, await blockersAsLastSeen(engine, seen, reviewed));
   });
-  if (!accept) throw notAcceptable(task.code, await blockersAsLastSeen(engine, task, reviewed));
-  return acceptView(accept);
 }

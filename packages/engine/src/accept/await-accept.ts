@@ -2,7 +2,7 @@ import { notAcceptable } from "@lazy/core/accept/blockers";
 import { LazyError } from "@lazy/core/errors";
 import type { AcceptView } from "@lazy/core/tasks/views";
 import { z } from "zod";
-import type { Person } from "../access/caller";
+import type { Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
@@ -14,7 +14,7 @@ export const awaitAcceptInput = taskInput.extend({ accept_id: z.uuid(), timeout_
 /** Returns once it has landed, or still `landing` when the time is up. A refusal is thrown. */
 export async function awaitAccept(
   engine: Engine,
-  caller: Person,
+  caller: Steerer,
   input: z.infer<typeof awaitAcceptInput>,
 ): Promise<AcceptView> {
   const { task } = await findTask(engine, caller, input, "read");

@@ -1,32 +1,48 @@
 import type { Reason } from "@lazy/core/errors";
 import type { Accept } from "@lazy/db/client";
 import type { Engine } from "../engine";
-import { changeTask, lockTask } from "../tasks/change-task";
-import { transact } from "../transact";
+import { changeTask, lockProject, lockTask } from "../tasks/change-task";
+import { moveChildrenUp } from "../tasks/family";
+import { type Change, transact } from "../transact";
 
-export type AcceptEnd = { state: "landed" } | { state: "refused"; reasons: Reason[] };
+export type AcceptEnd = { state: "landed"; commit?: string } | { state: "refused"; reasons: Reason[] };
+
+export function endAccept(
+  engine: Engine,
+  accept: Accept,
+  projectId: string,
+  end: AcceptEnd,
+): Promise<boolean> {
+  return transact(engine, async (change) => {
+    await lockProject(change, projectId);
+    const ended = await closeAccept(change, accept, end);
+    if (ended && end.state === "landed") await change.owe("project.tidy", projectId);
+    return ended;
+  });
+}
 
 /**
  * Completes the task, or puts it back where it was. Does nothing, and says so, if another worker has
- * made or pushed a commit since `accept` was read.
+ * made or pushed a commit since `accept` was read. Needs the project's lock.
  */
-export function endAccept(engine: Engine, accept: Accept, end: AcceptEnd): Promise<boolean> {
-  return transact(engine, async (change) => {
-    const task = await lockTask(change, accept.taskId);
-    const landed = end.state === "landed";
-    const { count } = await change.tx.accept.updateMany({
-      where: {
-        id: accept.id,
-        state: "landing",
-        commit: accept.commit,
-        ...(!landed && { pushes: accept.pushes }),
-      },
-      data: { reasons: [], ...end },
-    });
-    if (count === 0) return false;
-    const event = { kind: landed ? "accepted" : "accept_refused", by: accept };
-    await changeTask(change, task, event, { status: landed ? "complete" : accept.statusBefore });
-    if (landed) await change.owe("project.tidy", task.projectId);
-    return true;
+export async function closeAccept(change: Change, accept: Accept, end: AcceptEnd): Promise<boolean> {
+  const task = await lockTask(change, accept.taskId);
+  const landed = end.state === "landed";
+  const { count } = await change.tx.accept.updateMany({
+    where: {
+      id: accept.id,
+      state: "landing",
+      commit: accept.commit,
+      ...(!landed && { pushes: accept.pushes }),
+    },
+    data: { reasons: [], ...end },
   });
+  if (count === 0) return false;
+  if (!landed) {
+    await changeTask(change, task, { kind: "accept_refused", by: accept }, { status: accept.statusBefore });
+    return true;
+  }
+  await changeTask(change, task, { kind: "accepted", by: accept }, { status: "complete", spentBudget: null });
+  await moveChildrenUp(change, task, accept);
+  return true;
 }

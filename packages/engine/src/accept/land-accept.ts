@@ -1,4 +1,4 @@
-import { originRefused, originSilent, targetGone } from "@lazy/core/accept/origin-reasons";
+import { originRefused, originSilent, targetChanged, targetGone } from "@lazy/core/accept/origin-reasons";
 import { isLazyError, type Reason } from "@lazy/core/errors";
 import type { Accept, Project, Task } from "@lazy/db/client";
 import { contains } from "@lazy/git/commits";
@@ -8,6 +8,7 @@ import { type OpenOrigin, openOrigin } from "../projects/origin";
 import { repoOf } from "../projects/places";
 import { topics } from "../topics";
 import { type AcceptEnd, endAccept } from "./end-accept";
+import { landOnParent } from "./land-on-parent";
 import { squashCommit } from "./squash-commit";
 import { withTargetLease } from "./target-lease";
 import { weighAccept } from "./weigh-accept";
@@ -45,8 +46,12 @@ export async function landAccept(engine: Engine, acceptId: string): Promise<JobR
 
 async function tryToLand(engine: Engine, accept: Landing): Promise<"later" | "look again"> {
   const { task, target } = accept;
-  const end = (how: AcceptEnd) => endAccept(engine, accept, how).then(() => "look again" as const);
+  const end = (how: AcceptEnd, as: Accept = accept) =>
+    endAccept(engine, as, task.projectId, how).then(() => "look again" as const);
   const refuse = (...reasons: Reason[]) => end({ state: "refused", reasons });
+
+  if (task.target !== target) return refuse(targetChanged(target, task.target));
+  if (task.parentId) return landOnParent(engine, accept, task, task.parentId).then(() => "look again");
 
   let origin: OpenOrigin;
   let tip: string | null;
@@ -79,10 +84,9 @@ async function tryToLand(engine: Engine, accept: Landing): Promise<"later" | "lo
 
   const push = await origin.push({ branch: target, onto: tip, commit });
   if (push.kind === "failed") return explainDelay(engine, accept, originSilent(push.words));
-  if (push.kind === "pushed") await endAccept(engine, stored, { state: "landed" });
-  else if (await isStillAt(engine, accept, tip)) {
-    await endAccept(engine, stored, { state: "refused", reasons: [originRefused(target, push.words)] });
-  }
+  if (push.kind === "pushed") return end({ state: "landed" }, stored);
+  if (await isStillAt(engine, accept, tip))
+    return end({ state: "refused", reasons: [originRefused(target, push.words)] }, stored);
   return "look again";
 }
 

@@ -6,8 +6,10 @@ import { treeOf } from "@lazy/git/commits";
 import { mergeOver } from "@lazy/git/merge";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
 import type { Engine } from "../engine";
+import { openQuestions } from "../notes/raised-item-views";
 import { repoOf } from "../projects/places";
 import { branchOf } from "../tasks/branch-of";
+import { parentFacts } from "../tasks/family";
 
 /** Merges the task into `tip` without moving anything. `tree` is what would land, if nothing is in the way. */
 export async function weighAccept(
@@ -18,13 +20,28 @@ export async function weighAccept(
 ): Promise<{ blockers: Reason[]; tree: string | null }> {
   const repo = repoOf(engine, task.projectId);
   const { base, head, target } = branchOf(task);
-  const [merge, targetTree] = await Promise.all([mergeOver(repo, base, tip, head), treeOf(repo, tip)]);
+  const [merge, targetTree, questions, busyChildren, parent] = await Promise.all([
+    mergeOver(repo, base, tip, head),
+    treeOf(repo, tip),
+    openQuestions(engine.db, task.id),
+    engine.db.task.findMany({
+      where: {
+        parentId: task.id,
+        OR: [{ status: { in: ["working", "merging"] } }, { resumeAt: { not: null } }],
+      },
+      select: { code: true },
+    }),
+    task.parentId ? engine.db.task.findUnique({ where: { id: task.parentId } }) : null,
+  ]);
   const blockers = acceptBlockers({
     target,
     base,
     head,
     reviewedHead,
     loose: { paths: task.loosePaths, count: task.looseCount },
+    questions: questions.map(({ title }) => title),
+    busyChildren: busyChildren.map(({ code }) => code),
+    parent: parent && parentFacts(parent),
     merge:
       merge.kind === "clean"
         ? { kind: "clean", changesTarget: merge.tree !== targetTree }

@@ -1,10 +1,13 @@
 import { LazyError } from "@lazy/core/errors";
 import type { Lease } from "@lazy/core/runner/protocol";
+import type { TurnKind } from "@lazy/core/tasks/views";
 
 export type Credential = { kind: "token" | "session"; secret: string };
 
 export type Person = {
   kind: "person";
+  /** Whatever comes over MCP with a person's token is their builder's doing. */
+  actor: "human" | "builder";
   userId: string;
   email: string;
   name: string;
@@ -13,13 +16,24 @@ export type Person = {
   credential: Credential;
 };
 
+/** Who a turn's work is attributed to. `userId` is null for the project's system identity. */
+export type Owner = { userId: string | null; name: string; email: string };
+
 /** A task's agent, while its turn runs. */
 export type TurnCaller = {
   kind: "turn";
   lease: Lease;
+  /** `team/slug`. */
+  project: string;
+  task: { id: string; code: string; projectId: string };
+  turn: { id: string; sequence: number; kind: TurnKind };
+  owner: Owner;
   /** The same on each repeat of one tool call. */
   idempotencyKey?: string | undefined;
 };
+
+/** Anyone who can work on tasks. */
+export type Steerer = Person | TurnCaller;
 
 export type RunnerCaller = { kind: "runner" };
 

@@ -1,9 +1,11 @@
+import type { Lease } from "@lazy/core/runner/protocol";
 import type { User } from "@lazy/db/client";
 import { findSession, sessionCookieName } from "../accounts/sessions";
 import type { Engine } from "../engine";
-import { holdsLease } from "../runs/lease";
+import { projectName } from "../projects/places";
+import { leased } from "../runs/lease";
 import { isSameSecret, sha256 } from "../secrets";
-import type { Caller, Credential } from "./caller";
+import type { Caller, Credential, TurnCaller } from "./caller";
 import { leaseOfTurnToken } from "./turn-token";
 
 const LAST_USED_PRECISION_MS = 60_000;
@@ -31,13 +33,13 @@ export async function resolveCaller(engine: Engine, credential: Credential | nul
   const person = (user: User | null | undefined): Caller | null => {
     if (!user) return null;
     const { id, email, name, isOperator } = user;
-    return { kind: "person", userId: id, email, name, isOperator, credential };
+    return { kind: "person", actor: "human", userId: id, email, name, isOperator, credential };
   };
   if (credential.kind === "session") return person((await findSession(engine, secret))?.user);
 
   if (engine.env.runnerToken && isSameSecret(secret, engine.env.runnerToken)) return { kind: "runner" };
   const lease = leaseOfTurnToken(engine, secret);
-  if (lease) return (await holdsLease(engine.db, lease)) ? { kind: "turn", lease } : null;
+  if (lease) return agentHolding(engine, lease);
 
   const token = await engine.db.apiToken.findUnique({
     where: { tokenHash: sha256(secret) },
@@ -48,4 +50,23 @@ export async function resolveCaller(engine: Engine, credential: Credential | nul
     await engine.db.apiToken.updateMany({ where: { id: token.id }, data: { lastUsedAt: now } });
   }
   return person(token?.user);
+}
+
+async function agentHolding(engine: Engine, lease: Lease): Promise<TurnCaller | null> {
+  const run = await engine.db.run.findUnique({
+    where: leased(lease),
+    select: {
+      task: {
+        select: { id: true, code: true, projectId: true, project: { select: { slug: true, team: true } } },
+      },
+      turn: {
+        select: { id: true, sequence: true, kind: true, ownerId: true, ownerName: true, ownerEmail: true },
+      },
+    },
+  });
+  if (!run) return null;
+  const { project, ...task } = run.task;
+  const { ownerId: userId, ownerName: name, ownerEmail: email, ...turn } = run.turn;
+  const owner = { userId, name, email };
+  return { kind: "turn", lease, project: projectName({ team: project.team, project }), task, turn, owner };
 }

@@ -6,9 +6,9 @@ import { referenceInput } from "@lazy/core/text/inputs";
 import type { Project, Task, Team } from "@lazy/db/client";
 import { z } from "zod";
 import type { Engine } from "../engine";
-import type { Person } from "./caller";
+import type { Person, Steerer, TurnCaller } from "./caller";
 
-// A person's operations reach rows only through this file. What is another team's is "not found".
+// People and agents reach rows only through this file. What is another team's is "not found".
 
 export const teamInput = z.object({ team: referenceInput });
 export const projectInput = z.object({ project: referenceInput });
@@ -27,10 +27,11 @@ export async function findTeam(engine: Engine, caller: Person, slug: string, nee
 
 export async function findProject(
   engine: Engine,
-  caller: Person,
+  caller: Steerer,
   name: string,
   need: Need,
 ): Promise<ProjectScope> {
+  if (caller.kind === "turn") return ownProject(engine, caller, need);
   const parts = splitProjectName(name);
   const [scope] = parts ? await visibleProjects(engine, caller, parts) : [];
   if (!scope) {
@@ -42,22 +43,57 @@ export async function findProject(
   return authorise(scope, need);
 }
 
+/** An agent sees one project, whatever it names. */
+async function ownProject(engine: Engine, caller: TurnCaller, need: Need): Promise<ProjectScope> {
+  const role = caller.turn.kind === "work" ? "member" : "viewer";
+  if (!allows(role, need)) throw new LazyError("forbidden", "This turn may only read. Answer in words.");
+  const { team, ...project } = await engine.db.project.findUniqueOrThrow({
+    where: { id: caller.task.projectId },
+    include: { team: true },
+  });
+  return { team, project, role };
+}
+
+/** A task by its id or its code. */
+export function named(reference: string): { id: string } | { code: string } {
+  return looksLikeId(reference) ? { id: reference } : { code: reference.toLowerCase() };
+}
+
+/** An agent acts only on its direct children. */
+export function assertReach(caller: Steerer, task: Pick<Task, "id" | "code" | "parentId">): void {
+  if (caller.kind !== "turn" || task.parentId === caller.task.id) return;
+  const whose = task.id === caller.task.id ? "is your own task" : `is not a subtask of ${caller.task.code}`;
+  throw new LazyError(
+    "forbidden",
+    `${task.code} ${whose}, and you may do this only to your direct subtasks. Use lazy_raise to ask for it.`,
+  );
+}
+
 export async function findTask(
   engine: Engine,
-  caller: Person,
+  caller: Steerer,
   input: z.infer<typeof taskInput>,
   need: Need,
 ): Promise<TaskScope> {
   const scope = await findProject(engine, caller, input.project, need);
-  const named = looksLikeId(input.task) ? { id: input.task } : { code: input.task.toLowerCase() };
-  const task = await engine.db.task.findFirst({ where: { projectId: scope.project.id, ...named } });
+  const task = await taskIn(engine, scope, input);
+  if (need !== "read") assertReach(caller, task);
+  return { ...scope, task };
+}
+
+export async function taskIn(
+  engine: Engine,
+  { project }: ProjectScope,
+  input: z.infer<typeof taskInput>,
+): Promise<Task> {
+  const task = await engine.db.task.findFirst({ where: { projectId: project.id, ...named(input.task) } });
   if (!task) {
     throw new LazyError(
       "not_found",
       `Task ${input.task} not found in ${input.project}. Look for it in the task list.`,
     );
   }
-  return { ...scope, task };
+  return task;
 }
 
 export function visibleTeams(engine: Engine, caller: Person, slug?: string): Promise<TeamScope[]> {

@@ -1,16 +1,9 @@
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import { lineInput } from "@lazy/core/text/inputs";
+import { emailInput, lineInput } from "@lazy/core/text/inputs";
 import { isUniqueViolation } from "@lazy/db/client";
 import { hash } from "@node-rs/argon2";
 import { z } from "zod";
-
-export const emailInput = z
-  .string()
-  .trim()
-  .toLowerCase()
-  .max(LIMITS.emailChars)
-  .regex(/^[^\s@<>\p{C}]+@[^\s@<>\p{C}]+$/u, "this is not an email address");
 
 export const newAccountInput = z.object({
   email: emailInput,

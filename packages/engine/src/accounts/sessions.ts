@@ -1,10 +1,11 @@
 import { LIMITS } from "@lazy/core/limits";
+import { emailInput } from "@lazy/core/text/inputs";
 import type { User } from "@lazy/db/client";
 import { verify } from "@node-rs/argon2";
 import type { Engine } from "../engine";
 import type { Env } from "../env";
 import { newToken, sha256 } from "../secrets";
-import { emailInput, hashPassword } from "./new-account";
+import { hashPassword } from "./new-account";
 
 export const SESSION_DAYS = 30;
 

@@ -1,8 +1,8 @@
 import { LazyError } from "@lazy/core/errors";
-import { describeIssues, secretInput } from "@lazy/core/text/inputs";
+import { describeIssues, emailInput, secretInput } from "@lazy/core/text/inputs";
 import type { Prisma, Transaction } from "@lazy/db/client";
 import type { z } from "zod";
-import { emailInput, hashPassword, newAccountInput, refuseTakenEmail } from "../accounts/new-account";
+import { hashPassword, newAccountInput, refuseTakenEmail } from "../accounts/new-account";
 import type { Engine } from "../engine";
 import { isSameSecret, sha256 } from "../secrets";
 

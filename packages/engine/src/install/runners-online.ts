@@ -1,13 +1,18 @@
 import { HELLO_EVERY_MS } from "@lazy/core/runner/protocol";
+import type { Transaction } from "@lazy/db/client";
 import type { Engine } from "../engine";
 
 export type Capacity =
   { kind: "ready" } | { kind: "no_runner"; problem: string } | { kind: "no_sandbox"; problem: string };
 
 /** Whether any runner could take a turn, counting only those heard from after `since`. */
-export async function readCapacity(engine: Engine, since = new Date(0)): Promise<Capacity> {
+export async function readCapacity(
+  engine: Engine,
+  since = new Date(0),
+  db: Transaction = engine.db,
+): Promise<Capacity> {
   const recently = Math.max(engine.now().getTime() - 3 * HELLO_EVERY_MS, since.getTime());
-  const runners = await engine.db.runner.findMany({ where: { lastSeenAt: { gte: new Date(recently) } } });
+  const runners = await db.runner.findMany({ where: { lastSeenAt: { gte: new Date(recently) } } });
   if (runners.some((runner) => runner.sandboxProblem === null)) return { kind: "ready" };
   const problem = runners[0]?.sandboxProblem;
   if (problem) return { kind: "no_sandbox", problem };

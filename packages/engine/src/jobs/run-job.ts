@@ -3,6 +3,7 @@ import { landAccept } from "../accept/land-accept";
 import type { Engine } from "../engine";
 import { tidyProject } from "../projects/tidy-project";
 import { tidyTask } from "../tasks/tidy-task";
+import { wakeTask } from "../turns/wake-task";
 import { sendToQueue } from "./send-to-queue";
 
 export type JobResult = "done" | { retryInMs: number };
@@ -12,6 +13,7 @@ type Handler = (engine: Engine, subjectId: string) => Promise<JobResult>;
 /** Each is safe to run twice, and to cut off at any point. A bell's row is removed by the claim. */
 const HANDLERS: Record<Exclude<JobName, "run.ring">, Handler> = {
   "accept.land": landAccept,
+  "task.wake": wakeTask,
   "task.tidy": tidyTask,
   "project.tidy": tidyProject,
 };

@@ -1,4 +1,5 @@
-import { LIMITS } from "@lazy/core/limits";
+import { PROVIDERS } from "@lazy/core/settings/agents";
+import { choice, endpointSchema } from "@lazy/core/settings/values";
 import { secretInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
 import type { Person } from "../access/caller";
@@ -7,25 +8,16 @@ import type { Engine } from "../engine";
 import { providerAccess } from "./model-access";
 import { testKey } from "./test-key";
 
-/** The part of the URL before `/v1`; people paste it with and without. */
-const endpointInput = z
-  .string()
-  .trim()
-  .max(LIMITS.addressChars)
-  .transform((text, context) => {
-    if (text === "") return null;
-    const url = URL.parse(text);
-    if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search) {
-      return url.origin + url.pathname.replace(/(\/v1(\/messages)?)?\/*$/, "");
-    }
-    context.addIssue({
-      code: "custom",
-      message: "give an http or https URL, with no password or query in it",
-    });
-    return z.NEVER;
-  });
+export const modelKeyInput = teamInput.extend({ provider: choice(PROVIDERS).default("anthropic") });
 
-export const setModelKeyInput = teamInput.extend({ key: secretInput, endpoint: endpointInput.nullish() });
+export const setModelKeyInput = modelKeyInput.extend({
+  key: secretInput,
+  endpoint: z
+    .string()
+    .nullish()
+    .transform((text) => text?.trim() || null)
+    .pipe(endpointSchema.nullable()),
+});
 
 export async function setModelKey(
   engine: Engine,
@@ -33,9 +25,10 @@ export async function setModelKey(
   input: z.infer<typeof setModelKeyInput>,
 ): Promise<void> {
   const { team } = await findTeam(engine, caller, input.team, "administer");
-  const place = { endpoint: input.endpoint ?? null, setByOperator: caller.isOperator };
-  await testKey(await providerAccess(engine, { key: input.key, ...place }));
-  const teamId_provider = { teamId: team.id, provider: "anthropic" } as const;
+  const { provider, key } = input;
+  const place = { endpoint: input.endpoint, setByOperator: caller.isOperator };
+  await testKey(await providerAccess(engine, { provider, key, ...place }));
+  const teamId_provider = { teamId: team.id, provider };
   const stored = {
     ...place,
     sealedKey: engine.secrets.seal(input.key, team.id),

@@ -1,6 +1,7 @@
 import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { LazyError, messageOf } from "@lazy/core/errors";
+import { PROVIDER_NAMES } from "@lazy/core/settings/agents";
 import type { ProviderAccess } from "./model-access";
 
 const TIMEOUT_MS = 15_000;
@@ -10,14 +11,14 @@ export async function testKey(access: ProviderAccess): Promise<void> {
   let status = await statusOf(access, "GET", "/v1/models");
   if (status === 404 || status === 405) {
     // Some gateways list no models. They check the key before they find fault with an empty message.
-    status = await statusOf(access, "POST", "/v1/messages");
+    status = await statusOf(access, "POST", access.kind === "openai" ? "/v1/responses" : "/v1/messages");
     if (status === 400 || status === 422) return;
   }
   if (status < 300 || status === 429) return;
   const fault =
     status === 401 || status === 403
       ? "refused this key. Check that it is complete and still active, then enter it again"
-      : `answered with status ${status}, not as the Anthropic API does. Check the endpoint, or try again later`;
+      : `answered with status ${status}, not as the ${PROVIDER_NAMES[access.kind]} API does. Check the endpoint, or try again later`;
   throw new LazyError("key_rejected", `${access.endpoint} ${fault}. The key was not saved.`);
 }
 
@@ -28,8 +29,9 @@ function statusOf(access: ProviderAccess, method: "GET" | "POST", path: string):
     ...(access.pinned_address && { hostname: access.pinned_address }),
     headers: {
       host: url.host,
-      "x-api-key": access.key,
-      "anthropic-version": "2023-06-01",
+      ...(access.kind === "openai"
+        ? { authorization: `Bearer ${access.key}` }
+        : { "x-api-key": access.key, "anthropic-version": "2023-06-01" }),
       "content-type": "application/json",
     },
     signal: AbortSignal.timeout(TIMEOUT_MS),

@@ -24,7 +24,13 @@ export async function addProject(
   if (await engine.db.project.count({ where: { teamId: team.id, slug: fields.slug } })) throw taken;
 
   const project = { ...fields, id: randomUUID(), teamId: team.id };
-  const unread = { ...project, defaultBranch: null, settingsToml: "", settingsNotices: [] };
+  const unread = {
+    ...project,
+    defaultBranch: null,
+    settingsToml: "",
+    settingsNotices: [],
+    configurationToml: "",
+  };
   const repo = repoOf(engine, project.id);
   try {
     await createRepository(repo);

@@ -1,5 +1,5 @@
-import { LAZY_IDENTITY } from "@lazy/core/accept/commit-message";
 import { isLazyError } from "@lazy/core/errors";
+import { settingsSchema } from "@lazy/core/settings/schema";
 import { firstFree } from "@lazy/core/tasks/codes";
 import { importFiles } from "@lazy/git/commits";
 import { SAMPLE_FILES, SAMPLE_TASK } from "@lazy/sample/repository";
@@ -27,12 +27,13 @@ export async function createSample(
       branch: "main",
       files: SAMPLE_FILES,
       message: "Start the sample project\n",
-      author: LAZY_IDENTITY,
+      author: settingsSchema.parse({}).identity,
     }),
   );
 
   const project = projectName({ team, project: { slug } });
-  const { code: task } = await createTask(engine, caller, createTaskInput.parse({ project, ...SAMPLE_TASK }));
+  const { task_id } = await createTask(engine, caller, createTaskInput.parse({ project, ...SAMPLE_TASK }));
+  const { code: task } = await engine.db.task.findUniqueOrThrow({ where: { id: task_id } });
   await startTask(engine, caller, { project, task }).catch((error: unknown) => {
     // The task waits in the backlog, and its Start button gives the remedy.
     if (!isLazyError(error, "no_sandbox")) throw error;

@@ -1,10 +1,11 @@
 import { allows } from "@lazy/core/access/roles";
 import type { AgentProfile } from "@lazy/core/settings/agents";
 import { agentProfiles } from "@lazy/core/settings/choose-agent";
+import type { Settings } from "@lazy/core/settings/schema";
 import type { ProjectScope } from "../access/scope";
 import type { Engine } from "../engine";
+import { settingsOf } from "../settings/settings-of";
 import { gitPath, projectName, projectUrl } from "./places";
-import { settingsOf } from "./refresh-project";
 
 export type ProjectView = {
   /** `team/slug`. */
@@ -21,12 +22,14 @@ export type ProjectView = {
   can_steer: boolean;
   agents: Omit<AgentProfile, "command">[];
   default_agent: string;
+  /** The profile for each type of task that has one of its own. */
+  agents_by_type: Settings["agent"]["by_type"];
   settings_notices: string[];
 };
 
 export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
   const { team, project } = scope;
-  const settings = settingsOf(project);
+  const settings = settingsOf(engine, project);
   return {
     name: projectName(scope),
     team: team.slug,
@@ -39,6 +42,7 @@ export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
     can_steer: allows(scope.role, "steer"),
     agents: agentProfiles(settings).map(({ command: _, ...profile }) => profile),
     default_agent: settings.agent.agent_id,
+    agents_by_type: settings.agent.by_type,
     settings_notices: project.settingsNotices,
   };
 }

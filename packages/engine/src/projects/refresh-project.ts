@@ -1,7 +1,7 @@
 import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import { parseSettings, SETTINGS_FILE } from "@lazy/core/settings/parse-settings";
-import { type Settings, settingsSchema } from "@lazy/core/settings/schema";
+import { checkLayer } from "@lazy/core/settings/check-layer";
+import { SETTINGS_FILE } from "@lazy/core/settings/layers";
 import { decodeText } from "@lazy/core/text/decode";
 import type { Project } from "@lazy/db/client";
 import { readFileAt } from "@lazy/git/commits";
@@ -18,14 +18,10 @@ type Remembered = Pick<Project, "defaultBranch" | "settingsToml" | "settingsNoti
 
 export type Target = { branch: string; tip: string };
 
-export function settingsOf(project: Pick<Project, "settingsToml">): Settings {
-  return parseSettings(project.settingsToml).settings ?? settingsSchema.parse({});
-}
-
 /** Fetches the default branch and reads `lazy.toml` there. A task's own branch never speaks for the project. */
 export async function readDefaultBranch(
   engine: Engine,
-  project: OriginFacts & Remembered,
+  project: OriginFacts & Remembered & Pick<Project, "configurationToml">,
   origin: OpenOrigin,
 ): Promise<{ target: Target | null; seen: Remembered }> {
   const repo = repoOf(engine, project.id);
@@ -38,16 +34,18 @@ export async function readDefaultBranch(
 
   const file = await readFileAt(repo, tip, SETTINGS_FILE, LIMITS.settingsFileBytes);
   const toml = file ? decodeText(file.bytes) : "";
-  const { settings, notices } = file?.truncated
+  const { faults, warnings } = file?.truncated
     ? {
-        settings: null,
-        notices: [`${SETTINGS_FILE} is over the limit of ${LIMITS.settingsFileBytes / 1024 ** 2} MB.`],
+        faults: [`${SETTINGS_FILE} is over the limit of ${LIMITS.settingsFileBytes / 1024 ** 2} MB.`],
+        warnings: [],
       }
-    : parseSettings(toml);
-  if (!settings) notices.push(`Correct it on ${branch}. Until then, the last valid settings stay in force.`);
+    : checkLayer({ file: toml, configuration: project.configurationToml }, "file");
+  const isValid = faults.length === 0;
+  const notices = [...faults, ...warnings];
+  if (!isValid) notices.push(`Correct it on ${branch}. Until then, the last valid settings stay in force.`);
   return {
     target: { branch, tip },
-    seen: { defaultBranch: branch, settingsToml: settings ? toml : lastGood, settingsNotices: notices },
+    seen: { defaultBranch: branch, settingsToml: isValid ? toml : lastGood, settingsNotices: notices },
   };
 }
 
@@ -55,7 +53,7 @@ export async function refreshProject(
   engine: Engine,
   project: Project,
   timeoutMs?: number,
-): Promise<{ project: Project; target: Target | null; branches: string[] }> {
+): Promise<{ project: Project; target: Target | null; origin: OpenOrigin }> {
   const origin = await openOrigin(engine, project, timeoutMs);
   const { target, seen } = await readDefaultBranch(engine, project, origin);
   const fresh = { ...project, ...seen };
@@ -63,7 +61,7 @@ export async function refreshProject(
     await engine.db.project.update({ where: { id: project.id }, data: seen });
     engine.signals.publish([topics.project(project.id)]);
   }
-  return { project: fresh, target, branches: origin.branches };
+  return { project: fresh, target, origin };
 }
 
 /** For work that can go on with what was last seen while the origin is down. */

@@ -1,18 +1,15 @@
-import { LAZY_IDENTITY } from "@lazy/core/accept/commit-message";
 import { LazyError } from "@lazy/core/errors";
 import type { WorktreeFacts } from "@lazy/core/runner/protocol";
 import type { Task } from "@lazy/db/client";
-import { contains, createCommit, mergeBase } from "@lazy/git/commits";
-import { changedFiles } from "@lazy/git/diff";
+import { contains, createCommit, type Identity, mergeBase } from "@lazy/git/commits";
 import { mergeCommits } from "@lazy/git/merge";
 import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
-import { branchOf } from "../tasks/branch-of";
+import { branchOf, measureBranch, type StoredStat } from "../tasks/branch-of";
 import { keepingRef } from "../tasks/task-refs";
 
-export type AdoptedHead = Pick<Task, "filesChanged" | "additions" | "deletions"> & {
-  head: string;
-  base: string;
-};
+export type Adopted = Pick<Task, "unmerged"> & Partial<StoredStat & { head: string; base: string }>;
+
+type Join = (tree: string, parents: string[], message: string) => Promise<string>;
 
 export async function assertPushed(repo: string, { head, loose }: WorktreeFacts): Promise<void> {
   for (const commit of loose ? [head, loose.commit] : [head]) {
@@ -22,44 +19,55 @@ export async function assertPushed(repo: string, { head, loose }: WorktreeFacts)
   }
 }
 
-/** Where the task's branch goes when its agent's worktree is at `offered`. Null if it stays. */
-export async function adoptHead(repo: string, task: Task, offered: string): Promise<AdoptedHead | null> {
+/** What changes on a task when its agent's worktree is at `offered`. Null if nothing does. */
+export async function adoptHead(
+  repo: string,
+  task: Task,
+  offered: string,
+  lazy: Identity,
+): Promise<Adopted | null> {
   const branch = branchOf(task);
-  const head = offered === branch.head ? offered : await withBase(repo, task, offered);
-  if (head === branch.head) return null;
+  // A fixed time, so that saving the same head again makes the same merge.
+  const join: Join = (tree, parents, message) =>
+    createCommit(repo, { tree, parents, message, author: lazy, committer: lazy, at: task.createdAt });
+  const head = offered === branch.head ? offered : await withFloor(repo, task, offered, join);
+  if (!head) {
+    await setRef(repo, keepingRef(task.id, "rescued", offered), offered);
+    return task.unmerged === offered ? null : { unmerged: offered };
+  }
+  if (head === branch.head) return task.unmerged ? { unmerged: null } : null;
   // The agent amended or reset. That is its right, but no commit that was on the branch is lost.
   if (!(await contains(repo, head, branch.head))) {
     await setRef(repo, keepingRef(task.id, "replaced", branch.head), branch.head);
   }
-
-  // What the agent merged from the target is not the task's own work.
-  const tip = await resolveCommit(repo, branchRef(branch.target));
-  const shared = tip && tip !== branch.base ? await mergeBase(repo, head, tip) : null;
-  const base = shared && (await contains(repo, shared, branch.base)) ? shared : branch.base;
-
-  const files = await changedFiles(repo, base, head);
-  const sum = (key: "additions" | "deletions") =>
-    Math.min(
-      files.reduce((total, file) => total + file[key], 0),
-      2 ** 31 - 1,
-    );
-  return { head, base, filesChanged: files.length, additions: sum("additions"), deletions: sum("deletions") };
+  const base = await advanceBase(repo, task, head, join);
+  return { unmerged: null, head, base, ...(await measureBranch(repo, base, head)) };
 }
 
-/** An agent may rewrite only its own commits. A head that lacks the base is merged with it. */
-async function withBase(repo: string, task: Task, offered: string): Promise<string> {
-  const { base } = branchOf(task);
-  if (await contains(repo, offered, base)) return offered;
-  if (await contains(repo, base, offered)) return base;
-  const merge = await mergeCommits(repo, offered, base);
-  return createCommit(repo, {
-    // On a conflict the agent's files win, and the diff shows the reviewer what they undo.
-    tree: merge.kind === "clean" ? merge.tree : `${offered}^{tree}`,
-    parents: [offered, base],
-    message: "Restore the commits that the branch was cut from\n",
-    author: LAZY_IDENTITY,
-    committer: LAZY_IDENTITY,
-    // A fixed time, so that saving the same head again makes the same merge.
-    at: task.createdAt,
-  });
+/** An agent may rewrite only its own commits. A head that lacks others' is merged with them; null if it conflicts. */
+async function withFloor(repo: string, task: Task, offered: string, join: Join): Promise<string | null> {
+  const { base, floor } = branchOf(task);
+  if (await contains(repo, offered, floor)) return offered;
+  if (await contains(repo, floor, offered)) return floor;
+  const merge = await mergeCommits(repo, offered, floor);
+  if (!(await contains(repo, base, floor)))
+    return merge.kind === "clean"
+      ? join(merge.tree, [offered, floor], "Merge the work that was accepted meanwhile\n")
+      : null;
+  // On a conflict the agent's files win, and the diff shows the reviewer what they undo.
+  const tree = merge.kind === "clean" ? merge.tree : `${offered}^{tree}`;
+  return join(tree, [offered, floor], "Restore the commits that the branch was cut from\n");
+}
+
+/** What the agent merged from the target is not the task's own work. */
+async function advanceBase(repo: string, task: Task, head: string, join: Join): Promise<string> {
+  const { base, target } = branchOf(task);
+  const tip = await resolveCommit(repo, branchRef(target));
+  const shared = tip && tip !== base ? await mergeBase(repo, head, tip) : null;
+  if (!shared || (await contains(repo, base, shared))) return base;
+  if (await contains(repo, shared, base)) return shared;
+  // After a reopen or a change of parent, the base is not in the target's history, and neither is the task's own.
+  const both = await join((await mergeCommits(repo, base, shared)).tree, [base, shared], "Base\n");
+  await setRef(repo, keepingRef(task.id, "base", both), both);
+  return both;
 }

@@ -2,8 +2,9 @@ import { isLazyError } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Claim, Lease } from "@lazy/core/runner/protocol";
 import { renewedUntil } from "@lazy/core/turns/leases";
+import { SYSTEM } from "../access/by";
 import type { Engine } from "../engine";
-import { SYSTEM, signalTask } from "../tasks/change-task";
+import { signalTask } from "../tasks/change-task";
 import { transact } from "../transact";
 import { endTurn } from "../turns/end-turn";
 import { lockRun, underLease } from "./lease";
@@ -40,7 +41,7 @@ async function leaseNextRun(engine: Engine, claim: Claim): Promise<Lease | null>
     const [next] = await engine.db.$queryRaw<{ id: string }[]>`
       SELECT queued.id FROM "Run" queued
       LEFT JOIN (SELECT "teamId", count(*) AS runs FROM "Run" WHERE state = 'leased' GROUP BY 1) running USING ("teamId")
-      WHERE queued.state = 'queued'
+      WHERE queued.state = 'queued' AND coalesce(queued."notBefore" <= ${engine.now()}, true)
       ORDER BY coalesce(running.runs, 0), queued."createdAt"
       LIMIT 1`;
     if (!next) return null;
@@ -48,7 +49,7 @@ async function leaseNextRun(engine: Engine, claim: Claim): Promise<Lease | null>
     const lease = await transact(engine, async (change) => {
       const { tx, now } = change;
       const held = await lockRun(change, next.id);
-      if (held?.run.state !== "queued") return null;
+      if (held?.run.state !== "queued" || (held.run.notBefore ?? now) > now) return null;
       const rescues = await tx.rescue.findMany({ where: { taskId: held.task.id, offered: false } });
       const { attempt } = await tx.run.update({
         where: { id: next.id },
@@ -61,7 +62,8 @@ async function leaseNextRun(engine: Engine, claim: Claim): Promise<Lease | null>
           rescuesGiven: rescues.map(({ commit }) => commit),
           eventsReceived: 0,
           saveSerial: 0,
-          turn: { update: { startedAt: now } },
+          notBefore: null,
+          ...(held.run.attempt === 0 && { turn: { update: { startedAt: now } } }),
         },
         select: { attempt: true },
       });

@@ -1,11 +1,12 @@
 import { lapsedBefore } from "@lazy/core/turns/leases";
 import { afterLapsedLease } from "@lazy/core/turns/next-step";
+import { SYSTEM } from "../access/by";
 import type { Engine } from "../engine";
 import { readPulse } from "../install/pulse";
-import { SYSTEM, signalTask } from "../tasks/change-task";
 import { transact } from "../transact";
 import { endTurn } from "../turns/end-turn";
 import { lockRun } from "./lease";
+import { requeueRun } from "./requeue-run";
 
 /** Takes runs away from runners that have gone silent. */
 export async function expireLeases(engine: Engine): Promise<void> {
@@ -24,14 +25,13 @@ export async function expireLeases(engine: Engine): Promise<void> {
       if (!cutOff || !run.leaseExpiresAt || run.leaseExpiresAt >= cutOff) return;
 
       engine.log.warn({ taskId: task.id, runId: id, attempt: run.attempt }, "A runner's lease lapsed");
-      const end = afterLapsedLease({ attempt: run.attempt, agentBegan: run.stepIndex > 0, stopRequested });
-      if (end !== "requeue") return endTurn(change, task, run, { ...end, by: SYSTEM });
-      await change.tx.run.update({
-        where: { id },
-        data: { state: "queued", claimKey: null, leaseExpiresAt: null },
+      const decision = afterLapsedLease({
+        requeues: run.requeues,
+        agentBegan: run.stepIndex > 0,
+        stopRequested,
       });
-      await change.owe("run.ring", id);
-      signalTask(change, task);
+      if (decision.kind === "requeue") await requeueRun(change, held, null);
+      else await endTurn(change, task, run, { ...decision, by: SYSTEM });
     });
   }
 }

@@ -1,6 +1,6 @@
 import { LazyError } from "@lazy/core/errors";
 import type { Lease } from "@lazy/core/runner/protocol";
-import type { Run, Task, Transaction } from "@lazy/db/client";
+import type { Run, Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { lockTask } from "../tasks/change-task";
 import { type Change, transact } from "../transact";
@@ -16,10 +16,6 @@ export function leased(lease: Lease): { id: string; attempt: number; state: "lea
 
 export function staleLease(): LazyError {
   return new LazyError("stale_lease", "This turn has ended, or has gone to another runner.");
-}
-
-export async function holdsLease(db: Transaction, lease: Lease): Promise<boolean> {
-  return (await db.run.count({ where: leased(lease) })) > 0;
 }
 
 /** Without a lock: for the git work that comes before a transaction. */
@@ -42,15 +38,17 @@ export async function lockRun(change: Change, runId: string): Promise<Held | nul
   return { task, run: await change.tx.run.findUniqueOrThrow({ where: { id: runId }, omit: { step: true } }) };
 }
 
+export async function lockHeld(change: Change, lease: Lease): Promise<Held> {
+  const held = await lockRun(change, lease.run_id);
+  if (held?.run.state !== "leased" || held.run.attempt !== lease.attempt) throw staleLease();
+  return held;
+}
+
 /** A transaction that only the current holder of the lease gets. */
 export function underLease<T>(
   engine: Engine,
   lease: Lease,
   write: (change: Change, held: Held) => Promise<T>,
 ): Promise<T> {
-  return transact(engine, async (change) => {
-    const held = await lockRun(change, lease.run_id);
-    if (held?.run.state !== "leased" || held.run.attempt !== lease.attempt) throw staleLease();
-    return write(change, held);
-  });
+  return transact(engine, async (change) => write(change, await lockHeld(change, lease)));
 }

@@ -1,36 +1,42 @@
 import type { Save } from "@lazy/core/runner/protocol";
+import { Prisma } from "@lazy/db/client";
 import { deleteRefs, setRef } from "@lazy/git/refs";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
 import { sha256 } from "../secrets";
+import { readSettings } from "../settings/settings-of";
 import { signalTask } from "../tasks/change-task";
 import { keepingRef, publishBranch } from "../tasks/task-refs";
 import type { Change } from "../transact";
+import { type Carried, markDelivered } from "../turns/carried";
 import { adoptHead, assertPushed } from "./adopt-head";
 import { type Held, readHeld, underLease } from "./lease";
+
+type SavingTurn = { taskId: string; sequence: number; harness: string };
 
 /** Takes over a runner's commits, loose files and conversation, so that any runner can go on from them. */
 export async function saveWork(engine: Engine, save: Save): Promise<void> {
   const { lease, worktree } = save;
-  const { task: before } = await readHeld(engine, lease);
+  const { task: before, run } = await readHeld(engine, lease);
+  const turn = await engine.db.turn.findUniqueOrThrow({
+    where: { id: run.turnId },
+    select: { taskId: true, sequence: true, harness: true, kind: true },
+  });
   const repo = repoOf(engine, before.projectId);
+  const writes = turn.kind === "work";
   const looseCommit = worktree.loose?.commit ?? null;
-  const looseChanged = looseCommit !== before.looseCommit;
+  const looseChanged = writes && looseCommit !== before.looseCommit;
   const looseRef = (commit: string) => keepingRef(before.id, "loose", commit);
 
-  await assertPushed(repo, worktree);
-  const moved = await adoptHead(repo, before, worktree.head);
+  if (writes) await assertPushed(repo, worktree);
+  const { identity } = await readSettings({ env: engine.env, tx: engine.db }, before);
+  const moved = writes ? await adoptHead(repo, before, worktree.head, identity) : null;
   if (looseCommit && looseChanged) await setRef(repo, looseRef(looseCommit), looseCommit);
 
   const result = await underLease(engine, lease, async (change, held) => {
     const { task, run } = held;
     if (save.serial <= run.saveSerial) return "outdated";
     if (task.head !== before.head || task.looseCommit !== before.looseCommit) return "raced";
-    await change.tx.run.update({
-      where: { id: run.id },
-      data: { saveSerial: save.serial },
-      select: { id: true },
-    });
     if (moved || looseChanged) {
       const loose = {
         looseCommit,
@@ -44,7 +50,7 @@ export async function saveWork(engine: Engine, save: Save): Promise<void> {
       });
       signalTask(change, task);
     }
-    await saveConversation(change, held, save);
+    await saveConversation(change, held, turn, save);
     return "saved";
   });
   if (result === "raced") return saveWork(engine, save);
@@ -54,12 +60,14 @@ export async function saveWork(engine: Engine, save: Save): Promise<void> {
 }
 
 /** In one transaction with the marks of delivery: words count as delivered only once they are safe here. */
-async function saveConversation({ tx, now }: Change, { task, run }: Held, save: Save): Promise<void> {
-  const taskId = task.id;
-  const { harness } = await tx.turn.findUniqueOrThrow({
-    where: { id: run.turnId },
-    select: { harness: true },
-  });
+async function saveConversation(
+  change: Change,
+  { task, run }: Held,
+  turn: SavingTurn,
+  save: Save,
+): Promise<void> {
+  const { tx } = change;
+  const { taskId, harness } = turn;
   if (save.conversation) {
     const archive = Buffer.from(save.conversation.archive, "base64");
     const saved = { harness, sessionId: save.conversation.id, digest: sha256(archive), archive };
@@ -70,16 +78,13 @@ async function saveConversation({ tx, now }: Change, { task, run }: Held, save: 
       select: { taskId: true },
     });
   }
-  if (run.stepName !== "work" || save.heard_step !== run.stepIndex) return;
-  await tx.feedback.updateMany({
-    where: { taskId, turnId: { not: null }, deliveredAt: null },
-    data: { deliveredAt: now },
+  const heard = save.heard_step === run.stepIndex ? (run.carrying as Carried | null) : null;
+  await tx.run.update({
+    where: { id: run.id },
+    data: { saveSerial: save.serial, ...(heard && { carrying: Prisma.DbNull }) },
+    select: { id: true },
   });
-  await tx.rescue.updateMany({
-    where: { taskId, commit: { in: run.rescuesGiven } },
-    data: { offered: true },
-  });
-  if (task.briefedHarness !== harness) {
-    await tx.task.update({ where: { id: taskId }, data: { briefedHarness: harness }, select: { id: true } });
-  }
+  if (!heard) return;
+  await markDelivered(change, turn, heard);
+  signalTask(change, task);
 }

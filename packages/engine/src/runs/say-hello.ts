@@ -11,7 +11,10 @@ export async function sayHello(engine: Engine, input: Hello): Promise<HelloAnswe
     lastSeenAt: engine.now(),
   };
   const [queued, finished] = await Promise.all([
-    db.run.findFirst({ where: { state: "queued" }, select: { id: true } }),
+    db.run.findFirst({
+      where: { state: "queued", OR: [{ notBefore: null }, { notBefore: { lte: seen.lastSeenAt } }] },
+      select: { id: true },
+    }),
     db.task.findMany({
       where: { id: { in: input.task_ids }, status: { in: FINISHED_STATUSES } },
       select: { id: true },

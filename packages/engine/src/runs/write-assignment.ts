@@ -1,11 +1,13 @@
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Lease } from "@lazy/core/runner/protocol";
-import type { Effort, Harness } from "@lazy/core/settings/agents";
+import type { Credential, Effort, Harness } from "@lazy/core/settings/agents";
 import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
 import { turnToken } from "../access/turn-token";
 import type { Engine } from "../engine";
 import { modelAccess } from "../model-keys/model-access";
 import { gitPath, repoOf } from "../projects/places";
+import { automationOf, sandboxSettingsOf } from "../settings/for-runner";
+import { settingsOf } from "../settings/settings-of";
 import { branchOf } from "../tasks/branch-of";
 import { keepingRef, publishBranch } from "../tasks/task-refs";
 import { readHeld } from "./lease";
@@ -19,14 +21,16 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
   const loose = task.looseCommit
     ? { ref: keepingRef(task.id, "loose", task.looseCommit), commit: task.looseCommit }
     : null;
+  if (task.parentId) await publishBranch(engine, { ...task, id: task.parentId });
   const [turn, project, conversation, targetHead] = await Promise.all([
-    db.turn.findUniqueOrThrow({ where: { id: run.turnId }, include: { owner: true } }),
+    db.turn.findUniqueOrThrow({ where: { id: run.turnId }, omit: { words: true, prompt: true } }),
     db.project.findUniqueOrThrow({ where: { id: task.projectId }, include: { team: true } }),
     db.conversation.findUnique({ where: { taskId: task.id }, omit: { archive: true } }),
     resolveCommit(repo, branchRef(branch.target)),
     publishBranch(engine, task),
     loose && setRef(repo, loose.ref, loose.commit),
   ]);
+  const settings = settingsOf(engine, project);
   const harness = turn.harness as Harness;
   const resumable = conversation?.harness === harness && task.briefedHarness === harness;
 
@@ -38,30 +42,26 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
     task: { id: task.id, code: task.code },
     turn: {
       sequence: turn.sequence,
-      author: { name: turn.owner.name, email: turn.owner.email },
-      read_only: false,
+      author: { name: turn.ownerName, email: turn.ownerEmail },
+      read_only: turn.kind !== "work",
     },
     branch: {
       name: branch.name,
       head: branch.head,
-      floor: branch.base,
+      floor: branch.floor,
       target: branch.target,
-      target_head: targetHead ?? branch.base,
+      target_head: targetHead ?? branch.floor,
     },
     loose,
     rescues: run.rescuesGiven.map((commit) => ({ ref: keepingRef(task.id, "rescued", commit), commit })),
     agent: { harness, model: turn.model, effort: turn.effort as Effort, command: turn.command },
-    watchdog_ms: 0,
-    sandbox: {
-      image: null,
-      memory_mb: null,
-      cpus: null,
-      allow_hosts: [],
-      private_hosts: [],
-      trust_repo_agent_config: false,
-    },
-    automation: { setup: null, pre_turn: null, post_turn: null, services: {} },
-    model: await modelAccess(engine, project, harness),
+    watchdog_ms: settings.agent.watchdog_output_timeout_ms,
+    sandbox: sandboxSettingsOf(engine, project, settings),
+    automation: automationOf(settings),
+    model: await modelAccess(engine, project, {
+      credential: turn.credential as Credential,
+      endpoint: turn.endpoint,
+    }),
     conversation: resumable ? { id: conversation.sessionId, digest: conversation.digest } : null,
   };
 }

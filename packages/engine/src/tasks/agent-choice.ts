@@ -1,34 +1,44 @@
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { AgentProfile, Effort } from "@lazy/core/settings/agents";
-import { type AgentChoice, chooseAgent } from "@lazy/core/settings/choose-agent";
-import { effortSchema, modelSchema } from "@lazy/core/settings/schema";
+import { type AgentChoice, changeChoice, chooseAgent } from "@lazy/core/settings/choose-agent";
+import type { Settings } from "@lazy/core/settings/schema";
+import { effortSchema, modelSchema } from "@lazy/core/settings/values";
+import type { TaskType } from "@lazy/core/tasks/views";
 import { lineInput } from "@lazy/core/text/inputs";
 import type { Project, Task } from "@lazy/db/client";
 import { z } from "zod";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
 import { modelAccess } from "../model-keys/model-access";
-import { settingsOf } from "../projects/refresh-project";
+import { settingsOf } from "../settings/settings-of";
 
 export const agentChoiceInput = z.object({
-  agent: lineInput(LIMITS.nameChars).optional(),
+  agent: lineInput(LIMITS.nameChars).optional().describe("One of the project's agent profiles."),
   model: modelSchema.optional(),
-  effort: effortSchema.optional(),
+  effort: effortSchema.optional().describe("low, medium, high, xhigh or max."),
 });
 
-export function choiceOf(task: Task): AgentChoice {
-  return { agent: task.agent, model: task.model, effort: task.effort as Effort | null };
+export type ChoiceChange = z.infer<typeof agentChoiceInput>;
+
+/** The task's own choice after this change, and the profile that a turn would then get. */
+export function agentAfter(
+  settings: Settings,
+  { agent, model, effort, type }: Task,
+  change: ChoiceChange = {},
+): { choice: AgentChoice; profile: AgentProfile } {
+  const choice = changeChoice({ agent, model, effort: effort as Effort | null }, change);
+  return { choice, profile: chooseAgent(settings, choice, type as TaskType) };
 }
 
-/** The profile for the next turn. Refuses now, while someone is listening, if that turn could only fail. */
-export async function runnableAgent(
+/** Refuses now, while someone is listening, a turn that could only fail. */
+export async function assertRunnable(
   engine: Engine,
   project: Project,
-  choice: AgentChoice,
-): Promise<AgentProfile> {
-  const profile = chooseAgent(settingsOf(project), choice);
-  const [capacity] = await Promise.all([readCapacity(engine), modelAccess(engine, project, profile.harness)]);
+  task: Task,
+  change?: ChoiceChange,
+): Promise<void> {
+  const { profile } = agentAfter(settingsOf(engine, project), task, change);
+  const [capacity] = await Promise.all([readCapacity(engine), modelAccess(engine, project, profile)]);
   if (capacity.kind === "no_sandbox") throw new LazyError("no_sandbox", capacity.problem);
-  return profile;
 }

@@ -1,18 +1,9 @@
-import type { Actor } from "@lazy/core/tasks/views";
 import type { Prisma, Task } from "@lazy/db/client";
-import type { Person } from "../access/caller";
+import type { By } from "../access/by";
 import { topics } from "../topics";
 import type { Change } from "../transact";
 
-export type By = { actor: Actor; userId: string | null };
-
-export const SYSTEM: By = { actor: "system", userId: null };
-
-export function byPerson(person: Person): By & { userId: string } {
-  return { actor: "human", userId: person.userId };
-}
-
-/** Guards names that are unique in a project. Take it before any task's lock. */
+/** Guards the project's tree of tasks, its names and its budgets. Take it before any task's lock. */
 export async function lockProject({ tx }: Change, projectId: string): Promise<void> {
   await tx.$executeRaw`SELECT 1 FROM "Project" WHERE id = ${projectId}::uuid FOR NO KEY UPDATE`;
 }
@@ -23,32 +14,31 @@ export async function lockTask({ tx }: Change, taskId: string): Promise<Task> {
   return tx.task.findUniqueOrThrow({ where: { id: taskId } });
 }
 
-export function signalTask(change: Change, task: Pick<Task, "id" | "projectId">): void {
+/** A parent's page shows its children. */
+export function signalTask(change: Change, task: Pick<Task, "id" | "projectId" | "parentId">): void {
   change.signal(topics.task(task.id), topics.project(task.projectId));
+  if (task.parentId) change.signal(topics.task(task.parentId));
 }
 
-/** Writes a change to a locked task, with its history event. */
+/** Writes a change to a locked task, with its history event. Whatever a person does shows that one is there. */
 export async function changeTask(
   change: Change,
   task: Task,
-  event: { kind: string; by: By },
-  data: Prisma.TaskUncheckedUpdateInput,
+  { kind, by }: { kind: string; by: By },
+  data: Prisma.TaskUncheckedUpdateInput = {},
 ): Promise<Task> {
+  const attended = by.actor === "human" && {
+    turnsWithoutHuman: 0,
+    ...(task.spentBudget === "limits.max_turns_without_human" && { spentBudget: null }),
+  };
   const changed = await change.tx.task.update({
     where: { id: task.id },
-    data: { ...data, updatedAt: change.now },
+    data: { ...attended, ...data, updatedAt: change.now },
   });
-  await recordEvent(change, changed, event);
-  return changed;
-}
-
-export async function recordEvent(
-  change: Change,
-  task: Task,
-  { kind, by }: { kind: string; by: By },
-): Promise<void> {
+  const { actor, userId, author } = by;
   await change.tx.taskEvent.create({
-    data: { taskId: task.id, kind, actor: by.actor, userId: by.userId, status: task.status, at: change.now },
+    data: { taskId: task.id, kind, actor, userId, author, status: changed.status, at: change.now },
   });
-  signalTask(change, task);
+  signalTask(change, changed);
+  return changed;
 }

@@ -2,54 +2,90 @@ import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { chooseAgent } from "@lazy/core/settings/choose-agent";
 import { codeFromGoal, codeSchema, firstFree } from "@lazy/core/tasks/codes";
-import { TASK_TYPES, type TaskView } from "@lazy/core/tasks/views";
+import { tagInput, withTags } from "@lazy/core/tasks/tags";
+import { assertNesting, assertOpenParent } from "@lazy/core/tasks/tree";
+import { TASK_TYPES } from "@lazy/core/tasks/views";
 import { lineInput, proseInput } from "@lazy/core/text/inputs";
+import type { Prisma, Task } from "@lazy/db/client";
 import { z } from "zod";
-import type { Person } from "../access/caller";
+import type { By } from "../access/by";
+import type { Steerer } from "../access/caller";
 import { findProject, projectInput } from "../access/scope";
+import { act, type Receipt } from "../act";
 import type { Engine } from "../engine";
-import { refreshIfReachable, settingsOf } from "../projects/refresh-project";
-import { transact } from "../transact";
+import { refreshIfReachable } from "../projects/refresh-project";
+import { settingsOf } from "../settings/settings-of";
+import type { Change } from "../transact";
 import { agentChoiceInput } from "./agent-choice";
-import { byPerson, lockProject, recordEvent } from "./change-task";
-import { taskView } from "./task-view";
+import { changeTask } from "./change-task";
+import { ancestorsOf, parentFacts } from "./family";
+import { findPlace, parentInput } from "./find-place";
+
+export const goalInput = lineInput(LIMITS.goalChars).describe("What is to be done, in one line.");
+export const typeInput = z.enum(TASK_TYPES, `use one of ${TASK_TYPES.join(", ")}`);
 
 export const createTaskInput = projectInput.extend({
-  goal: lineInput(LIMITS.goalChars),
-  prompt: proseInput.default(""),
-  code: codeSchema.optional(),
-  type: z.enum(TASK_TYPES, `use one of ${TASK_TYPES.join(", ")}`).default("task"),
+  goal: goalInput,
+  prompt: proseInput
+    .default("")
+    .describe("All that its agent needs to know. It sees nothing of your conversation."),
+  code: codeSchema.optional().describe("A short name; made from the goal if left out."),
+  type: typeInput.default("task"),
+  parent: parentInput.optional(),
+  tags: z.array(tagInput).max(LIMITS.tagsPerTask).default([]),
   ...agentChoiceInput.shape,
 });
 
 export async function createTask(
   engine: Engine,
-  caller: Person,
+  caller: Steerer,
   input: z.infer<typeof createTaskInput>,
-): Promise<TaskView> {
+): Promise<Receipt> {
   const scope = await findProject(engine, caller, input.project, "steer");
-  const projectId = scope.project.id;
+  const { goal, prompt, code, type } = input;
   const choice = { agent: input.agent ?? null, model: input.model ?? null, effort: input.effort ?? null };
-  if (choice.agent) chooseAgent(settingsOf(await refreshIfReachable(engine, scope.project)), choice);
+  if (choice.agent)
+    chooseAgent(settingsOf(engine, await refreshIfReachable(engine, scope.project)), choice, type);
+  const place = await findPlace(engine, caller, scope, input.parent);
+  const fields = { projectId: scope.project.id, goal, prompt, code, type, tags: withTags([], input.tags) };
+  return act(engine, caller, scope, async (change, by) => ({
+    task_id: (await addTask(change, by, { ...fields, ...place, ...choice })).id,
+  }));
+}
 
-  const task = await transact(engine, async (change) => {
-    await lockProject(change, projectId);
-    const wanted = input.code ?? codeFromGoal(input.goal);
-    const alike = await change.tx.task.findMany({
-      where: { projectId, code: { startsWith: wanted } },
-      select: { code: true },
-    });
-    const taken = new Set(alike.map((other) => other.code));
-    const code = firstFree(wanted, (name) => taken.has(name));
-    if (input.code && code !== input.code) {
-      throw new LazyError("taken", `${input.project} already has a task ${input.code}. Choose another code.`);
-    }
-    const { goal, prompt, type } = input;
-    const created = await change.tx.task.create({
-      data: { projectId, code, goal, prompt, type, ownerId: caller.userId, ...choice },
-    });
-    await recordEvent(change, created, { kind: "created", by: byPerson(caller) });
-    return created;
+type NewTask = Omit<Prisma.TaskUncheckedCreateInput, "code" | "ownerId"> & {
+  code?: string | undefined;
+  parentId: string | null;
+};
+
+/** Needs the project's lock. */
+export async function addTask(change: Change, by: By, fields: NewTask): Promise<Task> {
+  const ancestors = await ancestorsOf(change.tx, fields);
+  const [parent] = ancestors;
+  if (parent) {
+    assertOpenParent(parentFacts(parent));
+    assertNesting(parent.code, ancestors.length);
+  }
+  const ownerId = by.userId ?? parent?.ownerId;
+  if (!ownerId) throw new Error("A task needs a person or a parent.");
+  const code = await freeCode(change, fields);
+  const task = await change.tx.task.create({ data: { ...fields, code, ownerId } });
+  return changeTask(change, task, { kind: "created", by });
+}
+
+/** A code that was asked for is never changed into another. */
+export async function freeCode(
+  { tx }: Change,
+  { projectId, goal, code }: Pick<NewTask, "projectId" | "goal" | "code">,
+): Promise<string> {
+  const wanted = code ?? codeFromGoal(goal);
+  const alike = await tx.task.findMany({
+    where: { projectId, code: { startsWith: wanted } },
+    select: { code: true },
   });
-  return taskView(engine, caller, { ...scope, task });
+  const taken = new Set(alike.map((other) => other.code));
+  if (code && taken.has(code)) {
+    throw new LazyError("taken", `This project already has a task ${code}. Choose another code.`);
+  }
+  return firstFree(wanted, (name) => taken.has(name));
 }

@@ -1,22 +1,45 @@
+import { isLazyError, LazyError } from "@lazy/core/errors";
+import type { TurnKind } from "@lazy/core/tasks/views";
 import { z } from "zod";
-import type { Person } from "../access/caller";
+import type { Person, Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
 
-/** Stores feedback that no turn has taken, in place of the draft `replaces` or of one with the same words. */
-export async function keepDraft(
+type Words = { taskId: string; kind: TurnKind; text: string; replaces?: string | undefined };
+
+/** Stores a person's words before `send` can fail. It must delete the draft in the transaction that takes them. */
+export async function keepingDraft<Sent>(
   engine: Engine,
-  draft: { taskId: string; authorId: string; text: string },
-  replaces?: string,
-): Promise<string> {
-  const { taskId, authorId, text } = draft;
-  const [kept] = await engine.db.feedback.updateManyAndReturn({
-    where: { taskId, authorId, turnId: null, ...(replaces ? { id: replaces } : { text }) },
-    data: { text },
+  caller: Steerer,
+  words: Words,
+  send: (draftId: string | null) => Promise<Sent>,
+): Promise<Sent> {
+  // An agent's words stay in its own conversation.
+  if (caller.kind === "turn") return send(null);
+  const draftId = await keepDraft(engine, caller, words);
+  try {
+    return await send(draftId);
+  } catch (error) {
+    if (!isLazyError(error)) throw error;
+    // Again, because a request that won the race may have taken this very draft.
+    const draft_id = await keepDraft(engine, caller, { ...words, replaces: draftId });
+    engine.signals.publish([topics.task(words.taskId)]);
+    const kept = `Your ${words.kind === "ask" ? "question" : "feedback"} is kept as a draft.`;
+    throw new LazyError(error.code, `${error.message} ${kept}`, { ...error.details, draft_id });
+  }
+}
+
+/** In place of the draft that it replaces, or of one with the same words. */
+async function keepDraft({ db }: Engine, { userId: authorId }: Person, words: Words): Promise<string> {
+  const { taskId, kind, text, replaces } = words;
+  const [kept] = await db.draft.updateManyAndReturn({
+    where: { taskId, authorId, ...(replaces ? { id: replaces } : { text }) },
+    data: { text, kind },
     select: { id: true },
   });
-  return (kept ?? (await engine.db.feedback.create({ data: draft, select: { id: true } }))).id;
+  return (kept ?? (await db.draft.create({ data: { taskId, authorId, kind, text }, select: { id: true } })))
+    .id;
 }
 
 export const discardDraftInput = taskInput.extend({ draft_id: z.uuid() });
@@ -27,8 +50,8 @@ export async function discardDraft(
   input: z.infer<typeof discardDraftInput>,
 ): Promise<void> {
   const { task } = await findTask(engine, caller, input, "steer");
-  await engine.db.feedback.deleteMany({
-    where: { id: input.draft_id, taskId: task.id, authorId: caller.userId, turnId: null },
+  await engine.db.draft.deleteMany({
+    where: { id: input.draft_id, taskId: task.id, authorId: caller.userId },
   });
   engine.signals.publish([topics.task(task.id)]);
 }

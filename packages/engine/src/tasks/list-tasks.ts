@@ -1,24 +1,28 @@
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
 import type { TaskSummary } from "@lazy/core/tasks/views";
+import { referenceInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
-import type { Person } from "../access/caller";
-import { findProject, projectInput } from "../access/scope";
+import type { Steerer } from "../access/caller";
+import { findProject, projectInput, taskIn } from "../access/scope";
 import type { Engine } from "../engine";
 import { taskSummaries } from "./task-summaries";
 
 export const listTasksInput = projectInput.extend({
-  /** Accepted and closed tasks too. */
-  all: z.boolean().default(false),
+  /** Only this task's direct children, finished ones too. */
+  parent: referenceInput.optional(),
+  all: z.boolean().default(false).describe("Accepted and closed tasks too."),
 });
 
 export async function listTasks(
   engine: Engine,
-  caller: Person,
+  caller: Steerer,
   input: z.infer<typeof listTasksInput>,
 ): Promise<TaskSummary[]> {
-  const { project } = await findProject(engine, caller, input.project, "read");
+  const scope = await findProject(engine, caller, input.project, "read");
+  const parent = input.parent ? await taskIn(engine, scope, { ...input, task: input.parent }) : undefined;
   return taskSummaries(engine, {
-    projectId: project.id,
-    status: { notIn: input.all ? [] : FINISHED_STATUSES },
+    projectId: scope.project.id,
+    parentId: parent?.id,
+    status: { notIn: input.all || parent ? [] : FINISHED_STATUSES },
   });
 }

@@ -5,7 +5,7 @@ import { shaInput } from "@lazy/core/text/inputs";
 import { changedFiles, readPatch } from "@lazy/git/diff";
 import { resolveCommit } from "@lazy/git/refs";
 import { z } from "zod";
-import type { Person } from "../access/caller";
+import type { Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
@@ -15,7 +15,7 @@ export type Changes = { base: string | null; head: string | null; files: Changed
 /** The files that the task changes. Patches come on demand. */
 export async function listChanges(
   engine: Engine,
-  caller: Person,
+  caller: Steerer,
   input: z.infer<typeof taskInput>,
 ): Promise<Changes> {
   const { base, head, projectId } = (await findTask(engine, caller, input, "read")).task;
@@ -39,7 +39,7 @@ export const showPatchInput = taskInput.extend({
 
 export async function showPatch(
   engine: Engine,
-  caller: Person,
+  caller: Steerer,
   input: z.infer<typeof showPatchInput>,
 ): Promise<Patch> {
   const { task } = await findTask(engine, caller, input, "read");

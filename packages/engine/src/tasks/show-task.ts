@@ -1,14 +1,42 @@
-import type { TaskView } from "@lazy/core/tasks/views";
+import type { HistoryEntry, TaskSummary, TaskView } from "@lazy/core/tasks/views";
 import type { z } from "zod";
-import type { Person } from "../access/caller";
+import { signed } from "../access/by";
+import type { Steerer } from "../access/caller";
 import { findTask, type taskInput } from "../access/scope";
 import type { Engine } from "../engine";
+import { taskSummaries } from "./task-summaries";
 import { taskView } from "./task-view";
+
+const HISTORY_SHOWN = 2000;
 
 export async function showTask(
   engine: Engine,
-  caller: Person,
+  caller: Steerer,
   input: z.infer<typeof taskInput>,
 ): Promise<TaskView> {
   return taskView(engine, caller, await findTask(engine, caller, input, "read"));
+}
+
+export async function summariseTask(
+  engine: Engine,
+  caller: Steerer,
+  input: z.infer<typeof taskInput>,
+): Promise<TaskSummary | undefined> {
+  const { task } = await findTask(engine, caller, input, "read");
+  return (await taskSummaries(engine, { id: task.id }))[0];
+}
+
+/** Oldest first. */
+export async function showHistory(
+  engine: Engine,
+  caller: Steerer,
+  input: z.infer<typeof taskInput>,
+): Promise<HistoryEntry[]> {
+  const { task } = await findTask(engine, caller, input, "read");
+  const events = await engine.db.taskEvent.findMany({
+    where: { taskId: task.id },
+    orderBy: { id: "asc" },
+    take: -HISTORY_SHOWN,
+  });
+  return events.map(({ kind, status, at, ...by }) => ({ kind, status, ...signed({ ...by, createdAt: at }) }));
 }

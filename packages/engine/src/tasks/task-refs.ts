@@ -8,7 +8,11 @@ export function taskRefPrefix(taskId: string): string {
 }
 
 /** Each is named after its commit, so that writing one can never disturb another. */
-export function keepingRef(taskId: string, kind: "loose" | "rescued" | "replaced", commit: string): string {
+export function keepingRef(
+  taskId: string,
+  kind: "loose" | "rescued" | "replaced" | "base",
+  commit: string,
+): string {
   return `${taskRefPrefix(taskId)}${kind}/${commit}`;
 }
 

@@ -1,17 +1,23 @@
 import { LIMITS } from "@lazy/core/limits";
 import type { Activity, TaskSummary, TaskType } from "@lazy/core/tasks/views";
-import type { Prisma, Run } from "@lazy/db/client";
+import { type BudgetKey, explainBudget } from "@lazy/core/turns/budgets";
+import type { Prisma, Transaction } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
+import { OPEN_QUESTION } from "../notes/raised-item-views";
 
 /** Selects what a summary shows, and no prompt: a list of thousands must stay light. */
-export const SUMMARY_FIELDS = {
+const SUMMARY_FIELDS = {
   id: true,
   code: true,
   goal: true,
   type: true,
   status: true,
-  stopped: true,
+  stoppedBy: true,
+  isFinal: true,
+  resumeAt: true,
+  spentBudget: true,
+  tags: true,
   agent: true,
   filesChanged: true,
   additions: true,
@@ -19,9 +25,16 @@ export const SUMMARY_FIELDS = {
   createdAt: true,
   updatedAt: true,
   owner: { select: { email: true } },
-  turns: { select: { ending: true }, orderBy: { sequence: "desc" }, take: 1 },
+  parent: { select: { code: true } },
+  _count: { select: { raisedItems: { where: OPEN_QUESTION } } },
+  turns: {
+    select: { ending: true, progress: true },
+    where: { kind: "work" },
+    orderBy: { sequence: "desc" },
+    take: 1,
+  },
   runs: {
-    select: { state: true, stepName: true, stopRequestedAt: true },
+    select: { state: true, stepName: true, stopRequestedAt: true, notBefore: true, waitingUntil: true },
     where: { state: { not: "ended" } },
   },
 } satisfies Prisma.TaskSelect;
@@ -29,32 +42,44 @@ export const SUMMARY_FIELDS = {
 type Row = Prisma.TaskGetPayload<{ select: typeof SUMMARY_FIELDS }>;
 
 /** Newest first. */
-export async function taskSummaries(engine: Engine, where: Prisma.TaskWhereInput): Promise<TaskSummary[]> {
-  const rows = await engine.db.task.findMany({
+export async function taskSummaries(
+  engine: Engine,
+  where: Prisma.TaskWhereInput,
+  db: Transaction = engine.db,
+): Promise<TaskSummary[]> {
+  const rows = await db.task.findMany({
     where,
     select: SUMMARY_FIELDS,
     orderBy: { createdAt: "desc" },
     take: LIMITS.tasksListed,
   });
-  const hasRunner = await hasRunnerFor(engine, rows);
-  return rows.map((row) => summarise(row, hasRunner));
-}
-
-export async function hasRunnerFor(engine: Engine, rows: Pick<Row, "runs">[]): Promise<boolean> {
   const anyQueued = rows.some(({ runs }) => runs[0]?.state === "queued");
-  return !anyQueued || (await readCapacity(engine)).kind === "ready";
+  const hasRunner = !anyQueued || (await readCapacity(engine, undefined, db)).kind === "ready";
+  return rows.map((row) => summarise(row, { hasRunner, now: engine.now() }));
 }
 
-export function summarise(row: Row, hasRunner: boolean): TaskSummary {
+type Install = { hasRunner: boolean; now: Date };
+
+function summarise(row: Row, install: Install): TaskSummary {
+  const [run] = row.runs;
+  const [turn] = row.turns;
+  const budget = row.spentBudget as BudgetKey | null;
   return {
     id: row.id,
     code: row.code,
     goal: row.goal,
     type: row.type as TaskType,
     status: row.status,
-    activity: row.status === "working" ? activityOf(row.runs[0], hasRunner) : null,
-    stopped: row.stopped,
-    ending: row.turns[0]?.ending ?? null,
+    activity: row.status === "working" ? activityOf(run, install) : null,
+    stopped: row.stoppedBy !== null,
+    ending: turn?.ending ?? null,
+    final: row.isFinal,
+    retry_at: (row.resumeAt ?? run?.notBefore)?.toISOString() ?? null,
+    spent_budget: budget && { key: budget, message: explainBudget(budget) },
+    progress: turn && !turn.ending ? turn.progress : null,
+    open_questions: row._count.raisedItems,
+    parent: row.parent?.code ?? null,
+    tags: row.tags,
     agent: row.agent,
     owner: row.owner.email,
     diff_stat: { files: row.filesChanged, additions: row.additions, deletions: row.deletions },
@@ -63,13 +88,12 @@ export function summarise(row: Row, hasRunner: boolean): TaskSummary {
   };
 }
 
-function activityOf(
-  run: Pick<Run, "state" | "stepName" | "stopRequestedAt"> | undefined,
-  hasRunner: boolean,
-): Activity {
+function activityOf(run: Row["runs"][number] | undefined, { hasRunner, now }: Install): Activity {
   if (!run) return "wrapping_up";
   if (run.stopRequestedAt) return "stopping";
+  if (run.notBefore && run.notBefore > now) return "retrying";
   if (run.state === "queued") return hasRunner ? "queued" : "no_runner";
   if (!run.stepName) return "preparing";
-  return run.stepName === "work" ? "agent" : "wrapping_up";
+  if (run.waitingUntil && run.waitingUntil > now) return "waiting";
+  return run.stepName === "work" || run.stepName === "ask" ? "agent" : "wrapping_up";
 }

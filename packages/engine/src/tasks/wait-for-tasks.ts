@@ -3,8 +3,8 @@ import { isSettled } from "@lazy/core/tasks/statuses";
 import type { TaskSummary } from "@lazy/core/tasks/views";
 import { referenceInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
-import type { Person } from "../access/caller";
-import { findTask, projectInput } from "../access/scope";
+import type { Person, Steerer } from "../access/caller";
+import { findProject, projectInput, taskIn } from "../access/scope";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
 import { waitMsInput, waitUntil } from "../wait-until";
@@ -20,22 +20,31 @@ export const waitForTasksInput = projectInput.extend({
 
 export type WaitAnswer = { settled: TaskSummary[]; pending: string[]; timed_out: boolean };
 
+export async function idsOf(
+  engine: Engine,
+  caller: Steerer,
+  input: { project: string; tasks: string[] },
+): Promise<string[]> {
+  const scope = await findProject(engine, caller, input.project, "read");
+  const ids: string[] = [];
+  for (const task of input.tasks) ids.push((await taskIn(engine, scope, { ...input, task })).id);
+  return ids;
+}
+
 /** Returns when all the named tasks have settled. A client repeats it for a longer wait. */
 export async function waitForTasks(
   engine: Engine,
   caller: Person,
   input: z.infer<typeof waitForTasksInput>,
 ): Promise<WaitAnswer> {
-  const ids: string[] = [];
-  for (const task of input.tasks)
-    ids.push((await findTask(engine, caller, { ...input, task }, "read")).task.id);
+  const ids = await idsOf(engine, caller, input);
   const tasks = await waitUntil(engine, {
     topics: ids.map(topics.task),
     ms: input.timeout_ms,
     read: () => taskSummaries(engine, { id: { in: ids } }),
-    isDone: (summaries) => summaries.every(({ status }) => isSettled(status)),
+    isDone: (summaries) => summaries.every(isSettled),
   });
   tasks.sort((one, other) => ids.indexOf(one.id) - ids.indexOf(other.id));
-  const pending = tasks.filter(({ status }) => !isSettled(status)).map(({ code }) => code);
-  return { settled: tasks.filter(({ status }) => isSettled(status)), pending, timed_out: pending.length > 0 };
+  const pending = tasks.filter((task) => !isSettled(task)).map(({ code }) => code);
+  return { settled: tasks.filter(isSettled), pending, timed_out: pending.length > 0 };
 }

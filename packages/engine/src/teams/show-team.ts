@@ -1,4 +1,5 @@
 import { allows, type Role } from "@lazy/core/access/roles";
+import type { Provider } from "@lazy/core/settings/agents";
 import type { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTeam, type teamInput } from "../access/scope";
@@ -10,7 +11,7 @@ export type TeamView = {
   role: Role;
   can_administer: boolean;
   members: { email: string; name: string; role: Role }[];
-  model_key: { hint: string; endpoint: string | null; updated_at: string } | null;
+  model_keys: { provider: Provider; hint: string; endpoint: string | null; updated_at: string }[];
   sandbox: { ok: boolean; problem: string | null };
   task_count: number;
 };
@@ -22,13 +23,13 @@ export async function showTeam(
 ): Promise<TeamView> {
   const { team, role } = await findTeam(engine, caller, input.team, "read");
   const teamId = team.id;
-  const [members, key, capacity, taskCount] = await Promise.all([
+  const [members, keys, capacity, taskCount] = await Promise.all([
     engine.db.membership.findMany({
       where: { teamId },
       include: { user: true },
       orderBy: { user: { email: "asc" } },
     }),
-    engine.db.modelKey.findFirst({ where: { teamId } }),
+    engine.db.modelKey.findMany({ where: { teamId }, orderBy: { provider: "asc" } }),
     readCapacity(engine),
     engine.db.task.count({ where: { project: { teamId } } }),
   ]);
@@ -37,7 +38,12 @@ export async function showTeam(
     role,
     can_administer: allows(role, "administer"),
     members: members.map(({ user, role }) => ({ email: user.email, name: user.name, role })),
-    model_key: key && { hint: key.hint, endpoint: key.endpoint, updated_at: key.updatedAt.toISOString() },
+    model_keys: keys.map(({ provider, hint, endpoint, updatedAt }) => ({
+      provider,
+      hint,
+      endpoint,
+      updated_at: updatedAt.toISOString(),
+    })),
     sandbox:
       capacity.kind === "ready" ? { ok: true, problem: null } : { ok: false, problem: capacity.problem },
     task_count: taskCount,

@@ -1,51 +1,88 @@
-import type { AgentProfile } from "@lazy/core/settings/agents";
-import type { Prisma, Task } from "@lazy/db/client";
-import { type By, changeTask } from "../tasks/change-task";
+import { type Cause, charge, isTrigger, type Spent, startOfDay } from "@lazy/core/turns/budgets";
+import { assertMayBegin } from "@lazy/core/turns/may-begin";
+import { carriesNote } from "@lazy/core/turns/notes";
+import type { Task } from "@lazy/db/client";
+import type { By } from "../access/by";
+import type { Owner } from "../access/caller";
+import { settingsOf } from "../settings/settings-of";
+import { agentAfter, type ChoiceChange } from "../tasks/agent-choice";
+import { branchOf } from "../tasks/branch-of";
+import { changeTask } from "../tasks/change-task";
 import type { Change } from "../transact";
 
-type NewTurn = {
-  teamId: string;
-  profile: AgentProfile;
-  by: By & { userId: string };
-  /** What else changes on the task. */
-  set: Prisma.TaskUncheckedUpdateInput;
+export type NewTurn = {
+  cause: Cause;
+  by: By;
+  /** Null is the project's system identity. */
+  owner: Owner | null;
+  choice?: ChoiceChange;
+  /** The feedback, or the question. */
+  words?: string;
 };
 
-/** Records a turn on a locked task, and rings for a runner. */
-export async function beginTurn(
-  change: Change,
-  task: Task,
-  { teamId, profile, by, set }: NewTurn,
-): Promise<{ task: Task; turnId: string }> {
+export function spentBy(task: Task): Spent {
+  return { withoutHuman: task.turnsWithoutHuman, automatic: task.automaticTurns as Spent["automatic"] };
+}
+
+/** Every turn begins here: budgets are checked and charged, and a runner is rung. Needs both locks. */
+export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Promise<{ turn: number }> {
   const { tx, now } = change;
+  const { cause, by } = wanted;
   const taskId = task.id;
-  const { name: agent, harness, model, effort, command } = profile;
+  const project = await tx.project.findUniqueOrThrow({ where: { id: task.projectId } });
+  const settings = settingsOf(change, project);
+  const starter = { actor: by.actor, cause };
+  const automaticToday = isTrigger(cause) ? await countAutomaticToday(change, project.id) : 0;
+  assertMayBegin({ ...task, spent: spentBy(task), automaticToday }, starter, settings);
+
+  const { choice, profile } = agentAfter(settings, task, wanted.choice);
+  const { name: agent, description: _, ...fixed } = profile;
+  const owner = wanted.owner ?? { userId: null, ...settings.identity };
   const sequence = (await tx.turn.count({ where: { taskId } })) + 1;
   const turn = await tx.turn.create({
     data: {
-      taskId,
-      sequence,
-      actor: by.actor,
-      ownerId: by.userId,
-      agent,
-      harness,
-      model,
-      effort,
-      command,
-      queuedAt: now,
+      ...{ taskId, sequence, kind: cause === "ask" ? "ask" : "work", words: wanted.words },
+      ...{
+        ...starter,
+        startedBy: by.author,
+        ownerId: owner.userId,
+        ownerName: owner.name,
+        ownerEmail: owner.email,
+      },
+      ...{ agent, ...fixed, headBefore: branchOf(task).head, queuedAt: now },
     },
     select: { id: true },
   });
+  const pending = await tx.note.findMany({ where: { taskId, deliveredInTurn: null }, omit: { text: true } });
+  const carried = pending.filter((note) => carriesNote(cause, note)).map(({ id }) => id);
+  if (carried.length)
+    await tx.note.updateMany({ where: { id: { in: carried } }, data: { dueInTurn: sequence } });
+
   const run = await tx.run.create({
-    data: { teamId, taskId, turnId: turn.id, createdAt: now },
+    data: { teamId: project.teamId, taskId, turnId: turn.id, createdAt: now },
     select: { id: true },
   });
   await change.owe("run.ring", run.id);
-  const working = await changeTask(
+  const spent = charge(spentBy(task), starter);
+  await changeTask(
     change,
     task,
     { kind: "turn_queued", by },
-    { ...set, agent, status: "working" },
+    {
+      ...{ ...choice, agent, status: "working", resumeAt: null, spentBudget: null },
+      ...{ turnsWithoutHuman: spent.withoutHuman, automaticTurns: spent.automatic },
+    },
   );
-  return { task: working, turnId: turn.id };
+  return { turn: sequence };
+}
+
+function countAutomaticToday({ tx, now }: Change, projectId: string): Promise<number> {
+  return tx.turn.count({
+    where: {
+      task: { projectId },
+      actor: "system",
+      cause: { not: "crash" },
+      queuedAt: { gte: startOfDay(now) },
+    },
+  });
 }

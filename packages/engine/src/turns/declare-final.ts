@@ -1,10 +1,12 @@
 import { LIMITS } from "@lazy/core/limits";
+import { assertMayDeclareFinal } from "@lazy/core/tasks/raised-items";
 import { clip, harmless } from "@lazy/core/text/harmless";
 import { z } from "zod";
 import type { TurnCaller } from "../access/caller";
+import { actOnOwn, type Receipt } from "../act";
 import type { Engine } from "../engine";
-import { recordEvent } from "../tasks/change-task";
-import { callToolOnce } from "./call-tool-once";
+import { openQuestions } from "../notes/raised-item-views";
+import { changeTask } from "../tasks/change-task";
 
 export const declareFinalInput = z.object({
   note: z
@@ -19,14 +21,14 @@ export function declareFinal(
   engine: Engine,
   caller: TurnCaller,
   input: z.infer<typeof declareFinalInput>,
-): Promise<{ declared: true; next: string }> {
-  return callToolOnce(engine, caller, async (change, { task, run }) => {
-    const { ownerId } = await change.tx.turn.update({
-      where: { id: run.turnId },
+): Promise<Receipt> {
+  return actOnOwn(engine, caller, async (change, task, by) => {
+    assertMayDeclareFinal(await openQuestions(change.tx, task.id));
+    await change.tx.turn.update({
+      where: { id: caller.turn.id },
       data: { declaredFinal: true, finalNote: input.note ?? null },
-      select: { ownerId: true },
+      select: { id: true },
     });
-    await recordEvent(change, task, { kind: "final_declared", by: { actor: "agent", userId: ownerId } });
-    return { declared: true, next: "Make sure that everything is committed, then end with your report." };
+    await changeTask(change, task, { kind: "final_declared", by });
   });
 }

@@ -1,8 +1,12 @@
-import { statusAfterTurn } from "@lazy/core/tasks/statuses";
-import { isCompleted, type TurnEnd } from "@lazy/core/turns/next-step";
+import { comeToRest } from "@lazy/core/turns/come-to-rest";
+import { isCompleted, isFinalAfter, type TurnEnd } from "@lazy/core/turns/next-step";
 import { Prisma, type Task } from "@lazy/db/client";
-import { type By, changeTask } from "../tasks/change-task";
+import type { By } from "../access/by";
+import { readSettings } from "../settings/settings-of";
+import { changeTask } from "../tasks/change-task";
 import type { Change } from "../transact";
+import { spentBy } from "./begin-turn";
+import { addNotice } from "./transcript";
 
 /** Every turn ends here: the run's lease dies, and the locked task comes to rest. */
 export async function endTurn(
@@ -14,23 +18,50 @@ export async function endTurn(
   const { tx, now } = change;
   await tx.run.update({
     where: { id: run.id },
-    data: { state: "ended", leaseExpiresAt: null, step: Prisma.DbNull },
+    data: { state: "ended", leaseExpiresAt: null, step: Prisma.DbNull, systemPrompt: null },
     select: { id: true },
   });
-  await tx.turn.update({
+  const turn = await tx.turn.update({
     where: { id: run.turnId },
     data: { ending, problem, uncommitted: task.loosePaths, endedAt: now },
-    select: { id: true },
+    select: { taskId: true, sequence: true, kind: true, headBefore: true },
   });
   await tx.outbox.deleteMany({ where: { subjectId: run.id } });
-  await changeTask(
-    change,
-    task,
-    { kind: "turn_ended", by },
-    {
-      status: statusAfterTurn(ending, { closing: task.closeReason !== null }),
-      stopped: task.stopped && !isCompleted(ending),
-    },
-  );
+  await rescueUnmerged(change, task, turn);
+
+  const worked = turn.kind === "work";
+  const stoppedBy = isCompleted(ending) ? null : task.stoppedBy;
+  const facts = {
+    closing: task.closeReason !== null,
+    cutOff: worked ? ending === "crashed" : task.cutOff,
+    stopped: stoppedBy !== null,
+    spent: spentBy(task),
+  };
+  const rest = comeToRest(facts, await readSettings(change, task), now);
+  const committed = task.head !== turn.headBefore;
+  const isFinal = worked ? isFinalAfter(task.isFinal, { ending, committed }) : task.isFinal;
+  const cutOff = rest.status === "interrupted";
+  await changeTask(change, task, { kind: "turn_ended", by }, { ...rest, stoppedBy, cutOff, isFinal });
+  if (rest.resumeAt) await change.owe("task.wake", task.id, rest.resumeAt);
   await change.owe("task.tidy", task.id);
+}
+
+/** Commits that never got past a conflict are offered to the next agent, wherever it runs. */
+export async function rescueUnmerged(
+  change: Change,
+  task: Task,
+  turn: { taskId: string; sequence: number },
+): Promise<void> {
+  if (!task.unmerged) return;
+  await change.tx.rescue.createMany({
+    data: { taskId: task.id, commit: task.unmerged },
+    skipDuplicates: true,
+  });
+  await change.tx.task.update({ where: { id: task.id }, data: { unmerged: null }, select: { id: true } });
+  await addNotice(
+    change,
+    turn,
+    `The agent's commits up to ${task.unmerged.slice(0, 7)} conflict with work that was accepted into the branch, and are not on it. They are kept, and the agent is offered them when it goes on.`,
+    "warning",
+  );
 }

@@ -1,15 +1,30 @@
 import { LIMITS } from "@lazy/core/limits";
 import { STOP_ANSWER_MS } from "@lazy/core/turns/leases";
 import type { Task } from "@lazy/db/client";
+import type { By } from "../access/by";
 import type { Engine } from "../engine";
-import type { By } from "../tasks/change-task";
+import { changeTask } from "../tasks/change-task";
 import { topics } from "../topics";
 import type { Change } from "../transact";
 import { waitUntil } from "../wait-until";
 import { endTurn } from "./end-turn";
 
+type Halted = Pick<Task, "status"> & Partial<Pick<Task, "stoppedBy" | "closeReason" | "rejected">>;
+
+/** Ends whatever a locked task is doing or is due to do. With a turn under way, the status follows at its end. */
+export async function haltTask(
+  change: Change,
+  task: Task,
+  event: { kind: string; by: By },
+  { status, ...facts }: Halted,
+): Promise<void> {
+  const halted = { ...facts, cutOff: false, resumeAt: null, spentBudget: null };
+  if (task.status !== "working") await changeTask(change, task, event, { ...halted, status });
+  else await requestStop(change, await changeTask(change, task, event, halted), event.by);
+}
+
 /** Ends a queued turn at once. A running one is ended by its runner or, if that is dead, by its lease. */
-export async function requestStop(change: Change, task: Task, by: By): Promise<void> {
+async function requestStop(change: Change, task: Task, by: By): Promise<void> {
   const { tx, now } = change;
   const run = await tx.run.findFirstOrThrow({
     where: { taskId: task.id, state: { not: "ended" } },
@@ -25,12 +40,14 @@ export async function requestStop(change: Change, task: Task, by: By): Promise<v
   });
 }
 
-export async function untilStopped(engine: Engine, taskId: string): Promise<{ id: string }> {
+export async function untilStopped(engine: Engine, taskIds: string[]): Promise<void> {
   await waitUntil(engine, {
-    topics: [topics.task(taskId)],
+    topics: taskIds.map(topics.task),
     ms: LIMITS.longestWaitMs,
-    read: () => engine.db.run.count({ where: { taskId, state: "leased", stopRequestedAt: { not: null } } }),
+    read: () =>
+      engine.db.run.count({
+        where: { taskId: { in: taskIds }, state: "leased", stopRequestedAt: { not: null } },
+      }),
     isDone: (stopping) => stopping === 0,
   });
-  return { id: taskId };
 }

@@ -32,6 +32,16 @@ export async function addToTranscript(
   change.signal(topics.transcript(taskId));
 }
 
+/** Lazy's own words in a turn's transcript. */
+export function addNotice(
+  change: Change,
+  turn: { taskId: string; sequence: number },
+  text: string,
+  level: "info" | "warning" = "info",
+): Promise<void> {
+  return addToTranscript(change, turn, [{ type: "notice", level, text }]);
+}
+
 /** The entries after `after`, up to and including `last`. */
 export async function entriesBetween(
   engine: Engine,

@@ -1,29 +1,31 @@
-import type { Harness } from "@lazy/core/settings/agents";
+import type { Effort, Harness } from "@lazy/core/settings/agents";
 import type { TurnView } from "@lazy/core/tasks/views";
+import type { Cause } from "@lazy/core/turns/budgets";
 import { type ModelUsage, totalUsage } from "@lazy/core/turns/usage";
-import type { Prisma } from "@lazy/db/client";
+import type { Turn } from "@lazy/db/client";
 
-export const TURN_VIEW_INCLUDES = {
-  owner: { select: { email: true, name: true } },
-  feedback: { select: { text: true } },
-} satisfies Prisma.TurnInclude;
-
-export function turnView(turn: Prisma.TurnGetPayload<{ include: typeof TURN_VIEW_INCLUDES }>): TurnView {
+export function turnView(turn: Turn): TurnView {
   return {
     sequence: turn.sequence,
     kind: turn.kind,
+    cause: turn.cause as Cause,
     actor: turn.actor,
-    owner: turn.owner.email,
-    owner_name: turn.owner.name,
+    started_by: turn.startedBy,
+    owner: turn.ownerEmail,
+    owner_name: turn.ownerName,
     agent: turn.agent,
     harness: turn.harness as Harness,
-    feedback: turn.feedback?.text ?? null,
+    model: turn.model,
+    effort: turn.effort as Effort,
+    feedback: turn.words,
     prompt: turn.prompt,
     report: turn.report,
     final_note: turn.finalNote,
     ending: turn.ending,
     problem: turn.problem,
     uncommitted: turn.uncommitted,
+    refused_hosts: turn.refusedHosts,
+    instruction_files: turn.instructionFiles,
     usage: totalUsage(turn.usage as ModelUsage[]),
     queued_at: turn.queuedAt.toISOString(),
     started_at: turn.startedAt?.toISOString() ?? null,

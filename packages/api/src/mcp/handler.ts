@@ -1,6 +1,7 @@
 import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import { requireCaller, type TurnCaller } from "@lazy/engine/access/caller";
+import { STILL_WAITING } from "@lazy/core/runner/protocol";
+import { requireCaller } from "@lazy/engine/access/caller";
 import { resolveCaller, tokenOf } from "@lazy/engine/access/resolve-caller";
 import type { Engine } from "@lazy/engine/engine";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
@@ -11,16 +12,25 @@ import {
   ListToolsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { AGENT_TOOLS } from "./mcp-tools";
+import { OWN_TASK_TOOLS } from "./own-task-tools";
+import { READING_TOOLS } from "./reading-tools";
+import { STEERING_TOOLS } from "./steering-tools";
+import { audienceOf, type Call, projectField } from "./tool";
+import { WAITING_TOOLS } from "./waiting-tools";
+
+export const TOOLS = [...OWN_TASK_TOOLS, ...READING_TOOLS, ...STEERING_TOOLS, ...WAITING_TOOLS];
 
 /** Streamable HTTP with no session: each POST stands alone, so any web process can answer it. */
 export async function handleMcp(engine: Engine, request: Request): Promise<Response> {
   try {
-    const turn = requireCaller(await resolveCaller(engine, tokenOf(request)), "turn");
+    const caller = requireCaller(await resolveCaller(engine, tokenOf(request)), "turn", "person");
     if (request.method !== "POST") return new Response(null, { status: 405, headers: { Allow: "POST" } });
-    const server = toolServer(engine, {
-      ...turn,
-      idempotencyKey: request.headers.get("idempotency-key") ?? undefined,
+    const idempotencyKey = request.headers.get("idempotency-key") ?? undefined;
+    const server = toolServer({
+      engine,
+      caller: caller.kind === "turn" ? { ...caller, idempotencyKey } : { ...caller, actor: "builder" },
+      project: request.headers.get("lazy-project") ?? new URL(request.url).searchParams.get("project"),
+      hungUp: request.signal,
     });
     const transport = new WebStandardStreamableHTTPServerTransport({
       enableJsonResponse: true,
@@ -39,23 +49,34 @@ export async function handleMcp(engine: Engine, request: Request): Promise<Respo
   }
 }
 
-function toolServer(engine: Engine, caller: TurnCaller): Server {
+function toolServer(call: Call): Server {
+  const audience = audienceOf(call.caller);
+  const offered = TOOLS.filter(({ offeredTo }) => offeredTo.includes(audience));
   const server = new Server({ name: "lazy", version: "0.1.0" }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: AGENT_TOOLS.map(({ name, description, input }) => ({
-      name,
-      description,
-      inputSchema: z.toJSONSchema(input, { io: "input" }) as { type: "object" },
-    })),
+    tools: offered.map(({ name, description, input }) => {
+      const schema = audience === "builder" ? input.extend({ project: projectField }) : input;
+      return {
+        name,
+        description,
+        inputSchema: z.toJSONSchema(schema, { io: "input" }) as { type: "object" },
+      };
+    }),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     try {
-      const tool = AGENT_TOOLS.find(({ name }) => name === params.name);
-      const offered = AGENT_TOOLS.map(({ name }) => name).join(", ");
-      if (!tool) throw new LazyError("not_found", `There is no such tool. You have ${offered}.`);
-      return result(await tool.call(engine, caller, params.arguments ?? {}));
+      const tool = offered.find(({ name }) => name === params.name);
+      if (!tool) {
+        const exists = TOOLS.some(({ name }) => name === params.name);
+        const yours = `You have ${offered.map(({ name }) => name).join(", ")}.`;
+        throw exists
+          ? new LazyError("forbidden", `You may not use ${params.name} here. ${yours}`)
+          : new LazyError("not_found", `There is no such tool. ${yours}`);
+      }
+      const answer = await tool.run(call, params.arguments ?? {});
+      return answer ? result(answer) : { ...result({ waiting: true }), _meta: { [STILL_WAITING]: true } };
     } catch (error) {
-      return { ...result(refusal(engine, error)), isError: true };
+      return { ...result(refusal(call.engine, error)), isError: true };
     }
   });
   return server;

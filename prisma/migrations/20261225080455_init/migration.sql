@@ -2,7 +2,7 @@
 CREATE TYPE "Role" AS ENUM ('owner', 'admin', 'member', 'viewer');
 
 -- CreateEnum
-CREATE TYPE "Provider" AS ENUM ('anthropic');
+CREATE TYPE "Provider" AS ENUM ('anthropic', 'openai');
 
 -- CreateEnum
 CREATE TYPE "TaskStatus" AS ENUM ('backlog', 'working', 'blocked', 'interrupted', 'merging', 'complete', 'abandoned');
@@ -11,10 +11,13 @@ CREATE TYPE "TaskStatus" AS ENUM ('backlog', 'working', 'blocked', 'interrupted'
 CREATE TYPE "Actor" AS ENUM ('human', 'builder', 'agent', 'system');
 
 -- CreateEnum
-CREATE TYPE "TurnKind" AS ENUM ('work');
+CREATE TYPE "TurnKind" AS ENUM ('work', 'ask');
 
 -- CreateEnum
-CREATE TYPE "Ending" AS ENUM ('final', 'undeclared', 'stopped', 'crashed', 'failed');
+CREATE TYPE "Ending" AS ENUM ('final', 'needs_input', 'undeclared', 'stopped', 'crashed', 'failed');
+
+-- CreateEnum
+CREATE TYPE "RaisedStatus" AS ENUM ('open', 'responded', 'dismissed', 'acknowledged', 'promoted');
 
 -- CreateEnum
 CREATE TYPE "RunState" AS ENUM ('queued', 'leased', 'ended');
@@ -121,10 +124,23 @@ CREATE TABLE "Project" (
     "defaultBranch" TEXT,
     "settingsToml" TEXT NOT NULL DEFAULT '',
     "settingsNotices" TEXT[],
+    "configurationToml" TEXT NOT NULL DEFAULT '',
+    "operatorAddresses" TEXT[],
     "scripted" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Project_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Configuration" (
+    "projectId" UUID NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "toml" TEXT NOT NULL,
+    "author" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Configuration_pkey" PRIMARY KEY ("projectId","revision")
 );
 
 -- CreateTable
@@ -136,7 +152,15 @@ CREATE TABLE "Task" (
     "prompt" TEXT NOT NULL,
     "type" TEXT NOT NULL,
     "status" "TaskStatus" NOT NULL DEFAULT 'backlog',
-    "stopped" BOOLEAN NOT NULL DEFAULT false,
+    "parentId" UUID,
+    "tags" TEXT[],
+    "stoppedBy" "Actor",
+    "cutOff" BOOLEAN NOT NULL DEFAULT false,
+    "resumeAt" TIMESTAMPTZ,
+    "isFinal" BOOLEAN NOT NULL DEFAULT false,
+    "turnsWithoutHuman" INTEGER NOT NULL DEFAULT 0,
+    "automaticTurns" JSONB NOT NULL DEFAULT '{}',
+    "spentBudget" TEXT,
     "ownerId" UUID NOT NULL,
     "agent" TEXT,
     "model" TEXT,
@@ -145,6 +169,8 @@ CREATE TABLE "Task" (
     "target" TEXT,
     "base" TEXT,
     "head" TEXT,
+    "floor" TEXT,
+    "unmerged" TEXT,
     "filesChanged" INTEGER NOT NULL DEFAULT 0,
     "additions" INTEGER NOT NULL DEFAULT 0,
     "deletions" INTEGER NOT NULL DEFAULT 0,
@@ -152,8 +178,10 @@ CREATE TABLE "Task" (
     "looseCount" INTEGER NOT NULL DEFAULT 0,
     "loosePaths" TEXT[],
     "briefedHarness" TEXT,
+    "briefedDigest" TEXT,
     "transcriptLength" INTEGER NOT NULL DEFAULT 0,
     "closeReason" TEXT,
+    "rejected" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updatedAt" TIMESTAMPTZ NOT NULL,
 
@@ -167,6 +195,7 @@ CREATE TABLE "TaskEvent" (
     "kind" TEXT NOT NULL,
     "actor" "Actor" NOT NULL,
     "userId" UUID,
+    "author" TEXT NOT NULL,
     "status" "TaskStatus" NOT NULL,
     "at" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -179,13 +208,26 @@ CREATE TABLE "Turn" (
     "taskId" UUID NOT NULL,
     "sequence" INTEGER NOT NULL,
     "kind" "TurnKind" NOT NULL DEFAULT 'work',
+    "cause" TEXT NOT NULL,
     "actor" "Actor" NOT NULL,
-    "ownerId" UUID NOT NULL,
+    "startedBy" TEXT NOT NULL,
+    "ownerId" UUID,
+    "ownerName" TEXT NOT NULL,
+    "ownerEmail" TEXT NOT NULL,
+    "words" TEXT,
+    "wordsHeardIn" INTEGER,
+    "headBefore" TEXT NOT NULL,
     "agent" TEXT NOT NULL,
     "harness" TEXT NOT NULL,
     "model" TEXT,
     "effort" TEXT NOT NULL,
     "command" TEXT[],
+    "credential" TEXT NOT NULL,
+    "endpoint" TEXT,
+    "instructionFiles" TEXT[],
+    "refusedHosts" TEXT[],
+    "progress" TEXT,
+    "toldOf" TEXT[],
     "prompt" TEXT NOT NULL DEFAULT '',
     "report" TEXT,
     "declaredFinal" BOOLEAN NOT NULL DEFAULT false,
@@ -202,16 +244,65 @@ CREATE TABLE "Turn" (
 );
 
 -- CreateTable
-CREATE TABLE "Feedback" (
+CREATE TABLE "Draft" (
     "id" UUID NOT NULL,
     "taskId" UUID NOT NULL,
     "authorId" UUID NOT NULL,
+    "kind" "TurnKind" NOT NULL,
     "text" TEXT NOT NULL,
-    "turnId" UUID,
-    "deliveredAt" TIMESTAMPTZ,
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
-    CONSTRAINT "Feedback_pkey" PRIMARY KEY ("id")
+    CONSTRAINT "Draft_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Note" (
+    "id" TEXT NOT NULL,
+    "serial" BIGSERIAL NOT NULL,
+    "taskId" UUID NOT NULL,
+    "actor" "Actor" NOT NULL,
+    "userId" UUID,
+    "author" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "raisedItemId" TEXT,
+    "dueInTurn" INTEGER,
+    "sent" BOOLEAN NOT NULL DEFAULT false,
+    "deliveredInTurn" INTEGER,
+    "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Note_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "JournalEntry" (
+    "id" BIGSERIAL NOT NULL,
+    "taskId" UUID NOT NULL,
+    "actor" "Actor" NOT NULL,
+    "userId" UUID,
+    "author" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "JournalEntry_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "RaisedItem" (
+    "id" TEXT NOT NULL,
+    "serial" BIGSERIAL NOT NULL,
+    "taskId" UUID NOT NULL,
+    "turn" INTEGER NOT NULL,
+    "blocking" BOOLEAN NOT NULL,
+    "title" TEXT NOT NULL,
+    "explanation" TEXT NOT NULL,
+    "options" TEXT[],
+    "status" "RaisedStatus" NOT NULL DEFAULT 'open',
+    "resolution" TEXT,
+    "resolvedBy" TEXT,
+    "promotedTo" TEXT,
+    "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "RaisedItem_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -270,10 +361,18 @@ CREATE TABLE "Run" (
     "stepIndex" INTEGER NOT NULL DEFAULT 0,
     "stepName" TEXT,
     "step" JSONB,
+    "carrying" JSONB,
+    "stepsDone" TEXT[],
+    "notesHanded" TEXT[],
+    "systemPrompt" TEXT,
+    "requeues" INTEGER NOT NULL DEFAULT 0,
+    "notBefore" TIMESTAMPTZ,
+    "earlierUsage" JSONB NOT NULL DEFAULT '[]',
+    "waitingUntil" TIMESTAMPTZ,
     "rescuesGiven" TEXT[],
     "eventsReceived" INTEGER NOT NULL DEFAULT 0,
     "saveSerial" INTEGER NOT NULL DEFAULT 0,
-    "endedByRunner" BOOLEAN NOT NULL DEFAULT false,
+    "closedAttempts" INTEGER[],
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Run_pkey" PRIMARY KEY ("id")
@@ -295,7 +394,8 @@ CREATE TABLE "Accept" (
     "id" UUID NOT NULL,
     "taskId" UUID NOT NULL,
     "actor" "Actor" NOT NULL,
-    "userId" UUID NOT NULL,
+    "userId" UUID,
+    "author" TEXT NOT NULL,
     "state" "AcceptState" NOT NULL DEFAULT 'landing',
     "statusBefore" "TaskStatus" NOT NULL,
     "target" TEXT NOT NULL,
@@ -374,6 +474,9 @@ CREATE UNIQUE INDEX "Project_teamId_slug_key" ON "Project"("teamId", "slug");
 CREATE INDEX "Task_projectId_createdAt_idx" ON "Task"("projectId", "createdAt");
 
 -- CreateIndex
+CREATE INDEX "Task_parentId_idx" ON "Task"("parentId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Task_projectId_code_key" ON "Task"("projectId", "code");
 
 -- CreateIndex
@@ -389,10 +492,16 @@ CREATE UNIQUE INDEX "Turn_taskId_sequence_key" ON "Turn"("taskId", "sequence");
 CREATE UNIQUE INDEX "Turn_one_live_per_task" ON "Turn"("taskId") WHERE ("endedAt" IS NULL);
 
 -- CreateIndex
-CREATE UNIQUE INDEX "Feedback_turnId_key" ON "Feedback"("turnId");
+CREATE INDEX "Draft_taskId_idx" ON "Draft"("taskId");
 
 -- CreateIndex
-CREATE INDEX "Feedback_taskId_idx" ON "Feedback"("taskId");
+CREATE INDEX "Note_taskId_serial_idx" ON "Note"("taskId", "serial");
+
+-- CreateIndex
+CREATE INDEX "JournalEntry_taskId_id_idx" ON "JournalEntry"("taskId", "id");
+
+-- CreateIndex
+CREATE INDEX "RaisedItem_taskId_serial_idx" ON "RaisedItem"("taskId", "serial");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Run_turnId_key" ON "Run"("turnId");
@@ -446,10 +555,16 @@ ALTER TABLE "Project" ADD CONSTRAINT "Project_teamId_fkey" FOREIGN KEY ("teamId"
 ALTER TABLE "Project" ADD CONSTRAINT "Project_deployKeyId_fkey" FOREIGN KEY ("deployKeyId") REFERENCES "DeployKey"("id") ON DELETE SET NULL ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "Configuration" ADD CONSTRAINT "Configuration_projectId_fkey" FOREIGN KEY ("projectId") REFERENCES "Project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "Task" ADD CONSTRAINT "Task_projectId_fkey" FOREIGN KEY ("projectId") REFERENCES "Project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Task" ADD CONSTRAINT "Task_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Task" ADD CONSTRAINT "Task_parentId_fkey" FOREIGN KEY ("parentId") REFERENCES "Task"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "TaskEvent" ADD CONSTRAINT "TaskEvent_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -458,16 +573,22 @@ ALTER TABLE "TaskEvent" ADD CONSTRAINT "TaskEvent_taskId_fkey" FOREIGN KEY ("tas
 ALTER TABLE "Turn" ADD CONSTRAINT "Turn_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
-ALTER TABLE "Turn" ADD CONSTRAINT "Turn_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+ALTER TABLE "Turn" ADD CONSTRAINT "Turn_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE SET NULL ON UPDATE CASCADE;
 
 -- AddForeignKey
-ALTER TABLE "Feedback" ADD CONSTRAINT "Feedback_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "Draft" ADD CONSTRAINT "Draft_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
-ALTER TABLE "Feedback" ADD CONSTRAINT "Feedback_authorId_fkey" FOREIGN KEY ("authorId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+ALTER TABLE "Draft" ADD CONSTRAINT "Draft_authorId_fkey" FOREIGN KEY ("authorId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
-ALTER TABLE "Feedback" ADD CONSTRAINT "Feedback_turnId_fkey" FOREIGN KEY ("turnId") REFERENCES "Turn"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "Note" ADD CONSTRAINT "Note_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "JournalEntry" ADD CONSTRAINT "JournalEntry_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "RaisedItem" ADD CONSTRAINT "RaisedItem_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Conversation" ADD CONSTRAINT "Conversation_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+import { sendWords } from "../input/send-words";
+import { examples, TASK_HELP, withWordsOptions } from "../options";
+
+export function comment(parent: Command): void {
+  withWordsOptions(parent.command("comment"), "note")
+    .description("leave a note for the agent, without starting a turn")
+    .argument("<task>", TASK_HELP)
+    .option("--edit <id>", "replace the text of a note of yours that the agent has not been shown")
+    .addHelpText(
+      "after",
+      examples(
+        'lazy comment fix-login -m "The old URL is in the docs too"',
+        'lazy comment fix-login --edit 3f2a91c0b7de -m "…"',
+      ),
+    )
+    .action((code: string, { edit }: { edit?: string }, command: Command) =>
+      sendWords(command, "note", async (session, message) => {
+        const { id } = await session.api.tasks.comment.mutate({
+          ...(await session.task(code)),
+          message,
+          edit,
+        });
+        session.answer({ id, content: message, delivered_in_turn: null }, [
+          `Saved note ${id}. A running turn gets it before it ends; otherwise it goes with the next start or unblock.`,
+        ]);
+      }),
+    );
+}

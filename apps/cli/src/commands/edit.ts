@@ -1,0 +1,47 @@
+import type { Command } from "commander";
+import { writeInEditor } from "../input/editor";
+import { keepingText } from "../input/keep-text";
+import { readText } from "../input/read-text";
+import {
+  type AgentOptions,
+  examples,
+  type PromptOptions,
+  TASK_HELP,
+  withAgentOptions,
+  withPromptOptions,
+} from "../options";
+import { openSession } from "../session";
+
+export function edit(parent: Command): void {
+  withAgentOptions(
+    withPromptOptions(parent.command("edit").option("--goal <goal>", "what is to be done, in one line")),
+  )
+    .description("change a task; it counts from the next turn")
+    .argument("<task>", TASK_HELP)
+    .addHelpText(
+      "after",
+      examples(
+        "lazy edit fix-login              # the prompt, in your editor",
+        "lazy edit fix-login --agent codex --effort high",
+      ),
+    )
+    .action(
+      async (code: string, options: AgentOptions & PromptOptions & { goal?: string }, command: Command) => {
+        const { file, ...fields } = options;
+        let prompt = file === undefined ? fields.prompt : await readText(file);
+        if (Object.keys(options).length === 0 && process.stdin.isTTY) {
+          const { api, task } = openSession(command);
+          prompt = await writeInEditor("prompt", (await api.tasks.show.query(await task(code))).prompt);
+        }
+        await keepingText("prompt", prompt, async () => {
+          const session = openSession(command);
+          const task = await session.api.tasks.edit.mutate({
+            ...(await session.task(code)),
+            ...fields,
+            prompt,
+          });
+          session.answer(task, [`Edited ${task.code}.`]);
+        });
+      },
+    );
+}

@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import { sendWords } from "../input/send-words";
+import { examples, TASK_HELP, type WordsOptions, withWordsOptions } from "../options";
+import { journalLines } from "../output/entries";
+import { openSession } from "../session";
+
+export function journal(parent: Command): void {
+  withWordsOptions(parent.command("journal"), "entry to add")
+    .description("read a task's journal, or add to it; no agent is shown it")
+    .argument("<task>", TASK_HELP)
+    .addHelpText(
+      "after",
+      examples(
+        "lazy journal fix-login",
+        'lazy journal fix-login -m "Agreed with support to keep the old URL"',
+      ),
+    )
+    .action(async (code: string, { message, file }: WordsOptions, command: Command) => {
+      if (message !== undefined || file !== undefined) {
+        await sendWords(command, "journal entry", async ({ api, task }, text) =>
+          api.tasks.journal.mutate({ ...(await task(code)), message: text }),
+        );
+      }
+      const session = openSession(command);
+      const { journal } = await session.api.tasks.show.query(await session.task(code));
+      session.answer(
+        journal,
+        journal.length ? journalLines(journal).slice(1) : ["The journal is empty. Add to it with -m."],
+      );
+    });
+}

@@ -1,0 +1,58 @@
+import { requireCaller, type TurnCaller } from "@lazy/engine/access/caller";
+import { once, type Receipt } from "@lazy/engine/act";
+import type { Engine } from "@lazy/engine/engine";
+import { raiseItem, raiseItemInput } from "@lazy/engine/notes/raise-item";
+import { declareFinal, declareFinalInput } from "@lazy/engine/turns/declare-final";
+import { reportProgress, reportProgressInput } from "@lazy/engine/turns/report-progress";
+import type { z } from "zod";
+import { type Json, type Tool, tool } from "./tool";
+
+function own<Schema extends z.ZodObject>(
+  name: string,
+  schema: Schema,
+  operation: (engine: Engine, caller: TurnCaller, input: z.output<Schema>) => Promise<Receipt>,
+  answer: (receipt: Receipt, input: z.output<Schema>) => Json,
+  description: string,
+): Tool {
+  return tool(
+    name,
+    ["agent"],
+    schema,
+    async ({ engine, caller }, input) => {
+      const { receipt } = await once(engine, caller, () =>
+        operation(engine, requireCaller(caller, "turn"), input),
+      );
+      return answer(receipt, input);
+    },
+    description,
+  );
+}
+
+export const OWN_TASK_TOOLS: Tool[] = [
+  own(
+    "lazy_final",
+    declareFinalInput,
+    declareFinal,
+    () => ({ declared: true, next: "Make sure that everything is committed, then end with your report." }),
+    "Declare that the task's work is done and committed, so that it can be reviewed. This does not end your turn: finish with your report.",
+  ),
+  own(
+    "lazy_raise",
+    raiseItemInput,
+    raiseItem,
+    ({ id }, { blocking }) => ({
+      id,
+      next: blocking
+        ? "Do what does not depend on it, commit, and end your turn. The answer comes with a later one."
+        : "Go on with your work.",
+    }),
+    "Put a question or a finding before whoever steers the task. A blocking one keeps the task from being accepted until it is resolved.",
+  ),
+  own(
+    "lazy_progress",
+    reportProgressInput,
+    reportProgress,
+    () => ({ shown: true }),
+    "Say in one line what you are doing now. It shows beside the task while your turn runs.",
+  ),
+];

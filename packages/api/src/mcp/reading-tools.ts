@@ -1,0 +1,68 @@
+import { lineInput, referenceInput } from "@lazy/core/text/inputs";
+import { projectInput, taskInput } from "@lazy/engine/access/scope";
+import { showProject } from "@lazy/engine/projects/show-project";
+import { listTasks, listTasksInput } from "@lazy/engine/tasks/list-tasks";
+import { listChanges, showPatch, showPatchInput } from "@lazy/engine/tasks/read-changes";
+import { showTask } from "@lazy/engine/tasks/show-task";
+import { z } from "zod";
+import { firstPages, pageOf, textAt } from "./pages";
+import { type Audience, type Tool, tool } from "./tool";
+
+const ANYONE: Audience[] = ["builder", "agent", "reader"];
+const FILES_LISTED = 200;
+
+const offset = z.number().int().min(0).default(0).describe("Where to go on in a text that was cut.");
+
+export const READING_TOOLS: Tool[] = [
+  tool(
+    "lazy_list",
+    ANYONE,
+    listTasksInput.omit({ parent: true }).extend({ task: referenceInput.optional() }),
+    async ({ engine, caller }, { project, task, all }) => ({
+      tasks: await listTasks(engine, caller, { project, parent: task, all }),
+    }),
+    "List the project's open tasks, newest first. With task_id, list all of that task's subtasks.",
+  ),
+  tool(
+    "lazy_show",
+    ANYONE,
+    taskInput.extend({
+      field: lineInput(200).optional().describe("One text alone, such as turns.0.report."),
+      offset,
+    }),
+    async ({ engine, caller }, input) => {
+      const task = await showTask(engine, caller, input);
+      if (input.field) return pageOf(textAt(task, input.field), input.offset);
+      return firstPages(
+        task,
+        (field, next) => `For more, call again with field "${field}" and offset ${next}.`,
+      );
+    },
+    "Show a task: its status, turns with their reports, commits, notes, journal, raised items and subtasks.",
+  ),
+  tool(
+    "lazy_diff",
+    ANYONE,
+    showPatchInput.pick({ project: true, task: true, path: true }).extend({ offset }),
+    async ({ engine, caller }, input) => {
+      const { files, ...range } = await listChanges(engine, caller, input);
+      const old_path = files.find(({ path }) => path === input.path)?.old_path;
+      const whole = await showPatch(engine, caller, { ...input, ...range, old_path });
+      const { text: patch, next_offset } = pageOf(whole.patch, input.offset);
+      const listed =
+        input.offset || input.path ? {} : { file_count: files.length, files: files.slice(0, FILES_LISTED) };
+      return { ...range, ...listed, patch, next_offset, truncated: whole.truncated };
+    },
+    "Show the files that a task changes, and its patch a page at a time. With path, show that file's patch alone.",
+  ),
+  tool(
+    "lazy_agents",
+    ANYONE,
+    projectInput,
+    async ({ engine, caller }, input) => {
+      const { agents, default_agent, agents_by_type } = await showProject(engine, caller, input);
+      return { agents, default_agent, agents_by_type };
+    },
+    "List the agent profiles that a task can be given, each with its harness, model and description.",
+  ),
+];

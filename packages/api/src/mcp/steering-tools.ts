@@ -1,0 +1,107 @@
+import type { Steerer } from "@lazy/engine/access/caller";
+import { taskInput } from "@lazy/engine/access/scope";
+import { once, type Receipt } from "@lazy/engine/act";
+import type { Engine } from "@lazy/engine/engine";
+import { comment, commentInput } from "@lazy/engine/notes/add-note";
+import { resolveItem, resolveItemInput } from "@lazy/engine/notes/resolve-item";
+import { writeJournal, writeJournalInput } from "@lazy/engine/notes/write-journal";
+import { closeTask, closeTaskInput } from "@lazy/engine/tasks/close-task";
+import { resumeTask, resumeTaskInput, unblockTask, unblockTaskInput } from "@lazy/engine/tasks/continue-task";
+import { createTask, createTaskInput } from "@lazy/engine/tasks/create-task";
+import { editTask, editTaskInput } from "@lazy/engine/tasks/edit-task";
+import { reopenTask } from "@lazy/engine/tasks/reopen-task";
+import { summariseTask } from "@lazy/engine/tasks/show-task";
+import { startTask, startTaskInput } from "@lazy/engine/tasks/start-task";
+import { stopTask } from "@lazy/engine/tasks/stop-task";
+import { tagTask, tagTaskInput, untagTask } from "@lazy/engine/tasks/tag-task";
+import type { z } from "zod";
+import { type Audience, type Tool, tool } from "./tool";
+
+export const STEERERS: Audience[] = ["builder", "agent"];
+
+/** Answers with the task in brief, because its whole view would cost the caller thousands of tokens. */
+function steering<Schema extends z.ZodObject<{ project: z.ZodString }>>(
+  name: string,
+  schema: Schema,
+  operation: (engine: Engine, caller: Steerer, input: z.output<Schema>) => Promise<Receipt>,
+  description: string,
+): Tool {
+  return tool(
+    name,
+    STEERERS,
+    schema,
+    async ({ engine, caller }, input) => {
+      const { task_id, turn, id } = (await once(engine, caller, () => operation(engine, caller, input)))
+        .receipt;
+      const task = await summariseTask(engine, caller, { project: input.project, task: task_id });
+      return { ...task, ...(turn && { turn }), ...(id && { entry_id: id }) };
+    },
+    description,
+  );
+}
+
+export const STEERING_TOOLS: Tool[] = [
+  steering(
+    "lazy_create",
+    createTaskInput,
+    createTask,
+    "Create a task in the backlog; a task's agent creates subtasks of its own task. Start it with lazy_start.",
+  ),
+  steering(
+    "lazy_edit",
+    editTaskInput,
+    editTask,
+    "Change a task's goal, prompt, type or agent. It counts from the task's next turn.",
+  ),
+  steering(
+    "lazy_start",
+    startTaskInput,
+    startTask,
+    "Start a task's first turn, on a branch cut from its parent's. A subtask sees only what you have committed. This returns at once: start all that can run side by side, then call lazy_wait.",
+  ),
+  steering(
+    "lazy_unblock",
+    unblockTaskInput,
+    unblockTask,
+    "Start a parked task's next turn with your feedback and any waiting notes. This returns at once.",
+  ),
+  steering(
+    "lazy_resume",
+    resumeTaskInput,
+    resumeTask,
+    "Start a parked task's next turn with no feedback. This returns at once.",
+  ),
+  steering(
+    "lazy_stop",
+    taskInput,
+    stopTask,
+    "Halt a task's running turn. Its commits and uncommitted files are kept.",
+  ),
+  steering(
+    "lazy_close",
+    closeTaskInput,
+    closeTask,
+    "Give a task up. Its branch and history are kept, and none of its work lands.",
+  ),
+  steering("lazy_reopen", taskInput, reopenTask, "Reopen an accepted or closed task. This starts no turn."),
+  steering(
+    "lazy_comment",
+    commentInput,
+    comment,
+    "Leave a note for a task's agent. It starts nothing: a running turn gets it before it ends, or else the next unblock does.",
+  ),
+  steering(
+    "lazy_journal",
+    writeJournalInput,
+    writeJournal,
+    "Record a decision and its reason in a task's journal, your own task's too. People read it; no agent is shown it.",
+  ),
+  steering("lazy_tag", tagTaskInput, tagTask, "Add a tag to a task."),
+  steering("lazy_untag", tagTaskInput, untagTask, "Remove a tag from a task."),
+  steering(
+    "lazy_resolve",
+    resolveItemInput,
+    resolveItem,
+    "Resolve an item that a task's agent raised: respond, dismiss with a reason, acknowledge, or promote it to a backlog task. The answer reaches that agent with the next lazy_unblock.",
+  ),
+];

@@ -1,0 +1,76 @@
+import { LazyError } from "@lazy/core/errors";
+import { describeIssues, referenceInput } from "@lazy/core/text/inputs";
+import type { Steerer } from "@lazy/engine/access/caller";
+import { guessProject } from "@lazy/engine/access/guess-project";
+import type { Engine } from "@lazy/engine/engine";
+import { z } from "zod";
+
+export type Json = Record<string, unknown>;
+
+/** `reader` is the agent of a read-only turn. */
+export type Audience = "builder" | "agent" | "reader";
+
+export type Call = {
+  engine: Engine;
+  caller: Steerer;
+  /** The project that the request's header or address names. */
+  project: string | null;
+  hungUp: AbortSignal;
+};
+
+export type Tool = {
+  name: string;
+  description: string;
+  offeredTo: Audience[];
+  /** What an agent sends. A builder may add `project`. */
+  input: z.ZodObject;
+  /** Null while it waits on another run. */
+  run(call: Call, given: Json): Promise<Json | null>;
+};
+
+export function audienceOf(caller: Steerer): Audience {
+  if (caller.kind === "person") return "builder";
+  return caller.turn.kind === "work" ? "agent" : "reader";
+}
+
+/** An operation's field, and what tools call it. */
+const NAMES: Record<string, string> = { task: "task_id", tasks: "task_ids" };
+
+/** Fields that only the web app and the CLI have a use for. */
+const HIDDEN = ["project", "draft_id", "with_children"];
+
+export const projectField = referenceInput.optional().describe("TEAM/NAME, if you have several projects.");
+
+/** A tool takes its operation's own input, so each limit and each error is stated once. */
+export function tool<Schema extends z.ZodObject>(
+  name: string,
+  offeredTo: Audience[],
+  schema: Schema,
+  run: (call: Call, input: z.output<Schema>) => Promise<Json | null>,
+  description: string,
+): Tool {
+  const fields = Object.keys(schema.shape).filter((field) => !HIDDEN.includes(field));
+  const input = z.object(
+    Object.fromEntries(fields.map((field) => [NAMES[field] ?? field, schema.shape[field]])),
+  );
+  return {
+    name,
+    description,
+    offeredTo,
+    input,
+    async run(call, given) {
+      const parsed = input.extend({ project: projectField }).safeParse(given);
+      if (!parsed.success) throw new LazyError("invalid", describeIssues(parsed.error));
+      const data: Json = parsed.data;
+      const own: Json = Object.fromEntries(fields.map((field) => [field, data[NAMES[field] ?? field]]));
+      const project = await projectOf(call, parsed.data.project, [own.task, own.tasks].flat().find(Boolean));
+      return run(call, { ...own, project } as z.output<Schema>);
+    },
+  };
+}
+
+async function projectOf({ engine, caller, project }: Call, given: unknown, task: unknown): Promise<string> {
+  if (caller.kind === "turn") return caller.project;
+  if (typeof given === "string") return given;
+  return project ?? guessProject(engine, caller, typeof task === "string" ? task : undefined);
+}

@@ -1,0 +1,119 @@
+import { LIMITS } from "@lazy/core/limits";
+import { acceptTask, acceptTaskInput } from "@lazy/engine/accept/accept-task";
+import { awaitAccept } from "@lazy/engine/accept/await-accept";
+import { once } from "@lazy/engine/act";
+import { askTask, askTaskInput } from "@lazy/engine/tasks/continue-task";
+import { summariseTask } from "@lazy/engine/tasks/show-task";
+import { awaitFirst, beginWait } from "@lazy/engine/tasks/wait-for-first";
+import { waitForTasksInput } from "@lazy/engine/tasks/wait-for-tasks";
+import { awaitTurn } from "@lazy/engine/turns/await-turn";
+import { markWaiting } from "@lazy/engine/turns/mark-waiting";
+import { z } from "zod";
+import { firstPages } from "./pages";
+import { STEERERS } from "./steering-tools";
+import { type Call, type Json, type Tool, tool } from "./tool";
+
+/** Agent CLIs give a call up after five minutes, and no gateway repeats a builder's. */
+const BUILDER_WAIT_MS = 240_000;
+
+type Look = { isOver: boolean; answer: Json };
+
+/**
+ * Does `begin` once, then looks until the wait is over. An agent's first call returns at once, so that its
+ * runner can free the slot; its gateway then repeats the call, and each repeat is held.
+ */
+async function waitOut<Begun>(
+  { engine, caller, hungUp }: Call,
+  begin: () => Promise<Begun>,
+  look: (begun: Begun, ms: number) => Promise<Look>,
+): Promise<Json | null> {
+  const { receipt, isRepeat } = await once(engine, caller, begin);
+  const paged = (answer: Json) => firstPages(answer, () => "lazy_show has the rest.");
+  if (caller.kind === "turn") {
+    let isWaiting = false;
+    try {
+      const { isOver, answer } = await look(receipt, isRepeat ? LIMITS.longestWaitMs : 0);
+      isWaiting = !isOver;
+      return isOver ? paged(answer) : null;
+    } finally {
+      await markWaiting(engine, caller, isWaiting);
+    }
+  }
+  const deadline = performance.now() + BUILDER_WAIT_MS;
+  for (;;) {
+    const { isOver, answer } = await look(receipt, LIMITS.longestWaitMs);
+    if (isOver || hungUp.aborted || performance.now() > deadline) return paged(answer);
+  }
+}
+
+export const WAITING_TOOLS: Tool[] = [
+  tool(
+    "lazy_wait",
+    STEERERS,
+    waitForTasksInput.omit({ timeout_ms: true }).extend({
+      timeout: z
+        .number()
+        .min(0)
+        .max(30 * 86_400)
+        .optional()
+        .describe("Seconds. Leave it out to wait as long as it takes."),
+    }),
+    (call, input) =>
+      waitOut(
+        call,
+        () => beginWait(call.engine, call.caller, input),
+        async (wait, ms) => {
+          const left = () => Math.max(0, (wait.until ?? Infinity) - Date.now());
+          const { settled, pending } = await awaitFirst(call.engine, call.caller, wait, Math.min(ms, left()));
+          const timed_out = settled.length === 0 && pending.length > 0;
+          const idle = settled.length + pending.length === 0 && {
+            note: "Nothing that you named is running, and you have been told how each one ended.",
+          };
+          return { isOver: !timed_out || left() < 1, answer: { settled, pending, timed_out, ...idle } };
+        },
+      ),
+    "Wait until one of these tasks has settled, and get its report and raised items. Waiting costs nothing, so never poll or sleep. Deal with what has settled, then call again with those still pending.",
+  ),
+  tool(
+    "lazy_ask",
+    STEERERS,
+    askTaskInput,
+    (call, input) =>
+      waitOut(
+        call,
+        () => askTask(call.engine, call.caller, input),
+        async ({ turn }, timeout_ms) => {
+          const { ending, report, problem } = await awaitTurn(call.engine, call.caller, {
+            ...input,
+            turn,
+            timeout_ms,
+          });
+          return {
+            isOver: ending !== null,
+            answer: { turn, answer: report, problem, timed_out: ending === null },
+          };
+        },
+      ),
+    "Put a question to a parked task's agent in a read-only turn, and get its answer. This costs far less than reading its diff.",
+  ),
+  tool(
+    "lazy_accept",
+    STEERERS,
+    acceptTaskInput,
+    (call, input) =>
+      waitOut(
+        call,
+        () => acceptTask(call.engine, call.caller, input),
+        async ({ id: accept_id }, timeout_ms) => {
+          const { state, target, commit } = await awaitAccept(call.engine, call.caller, {
+            ...input,
+            accept_id,
+            timeout_ms,
+          });
+          const task = await summariseTask(call.engine, call.caller, input);
+          return { isOver: state !== "landing", answer: { ...task, target, commit } };
+        },
+      ),
+    "Land a parked task's work as one commit on its parent's branch, or on its target. A refusal lists all that stands in the way. Your own worktree follows by itself.",
+  ),
+];

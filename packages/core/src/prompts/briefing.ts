@@ -1,0 +1,53 @@
+import { clip } from "../text/harmless";
+
+export type Words = { author: string; text: string };
+
+/** What a turn's first prompt must say for the agent to know its task. */
+export type Briefing = { goal: string; prompt: string } & (
+  | { conversation: "continued" | "continued_after_edit" }
+  | { conversation: "new"; earlier: Earlier }
+);
+
+/** What a new conversation cannot remember. */
+export type Earlier = {
+  turns: { sequence: number; heard: string[]; report: string | null }[];
+  commits: string[];
+};
+
+const RECALLED_TURNS = 10;
+const RECALLED_CHARS = 4000;
+
+export function briefing(facts: Briefing): string[] {
+  switch (facts.conversation) {
+    case "continued":
+      return [`# Continuing: ${facts.goal}`];
+    case "continued_after_edit":
+      return [
+        `# Goal: ${facts.goal}`,
+        "The task has been edited. This replaces what you were first given.",
+        facts.prompt,
+      ];
+    case "new":
+      return [`# Goal: ${facts.goal}`, facts.prompt, ...recall(facts.earlier)];
+  }
+}
+
+export function joinSections(sections: string[]): string {
+  return `${sections.filter(Boolean).join("\n\n")}\n`;
+}
+
+function recall({ turns, commits }: Earlier): string[] {
+  const told = turns
+    .filter((turn) => turn.heard.length || turn.report)
+    .slice(-RECALLED_TURNS)
+    .flatMap(({ sequence, heard, report }) => [
+      ...(heard.length
+        ? [`Said to you in turn ${sequence}:\n${clip(heard.join("\n\n"), RECALLED_CHARS)}`]
+        : []),
+      ...(report ? [`Report of turn ${sequence}:\n${clip(report, RECALLED_CHARS)}`] : []),
+    ]);
+  if (commits.length) told.push(`Commits so far:\n${commits.map((subject) => `- ${subject}`).join("\n")}`);
+  return told.length
+    ? ["## Earlier work", "This task has had turns in a conversation that you do not have.", ...told]
+    : [];
+}

@@ -1,0 +1,17 @@
+import { joinSections, type Words } from "./briefing";
+
+export function notesBlock(notes: Words[]): string[] {
+  if (notes.length === 0) return [];
+  return [
+    "## NOTES ADDED SINCE YOUR LAST TURN",
+    ...notes.map(({ author, text }) => `### From ${author}\n\n${text}`),
+  ];
+}
+
+/** Hands over what was written while the turn ran. */
+export function notesPrompt(notes: Words[]): string {
+  return joinSections([
+    "Before this turn closes: these notes arrived while you worked. Act on any that call for it, commit, and say briefly what you did about them.",
+    ...notesBlock(notes),
+  ]);
+}

@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { profileSchema, SECTIONS, type Traits } from "./schema";
+
+export type Value = string | number | boolean | string[] | Record<string, string>;
+
+/** A setting as a form or a reference page needs it. */
+export type Setting = Traits & {
+  /** Such as `["daemon", "auto_resume"]`, or `["agents", "codex", "model"]`. */
+  path: string[];
+  help: string;
+  kind: "text" | "number" | "flag" | "choice" | "list" | "table";
+  choices: string[];
+  default: Value | null;
+};
+
+const KINDS: Record<string, Setting["kind"]> = {
+  integer: "number",
+  number: "number",
+  boolean: "flag",
+  array: "list",
+  object: "table",
+};
+
+function settingsIn(section: z.ZodObject): (path: string[]) => Setting[] {
+  const described = Object.entries(section.shape).map(([name, schema]: [string, z.ZodType]) => {
+    const json = z.toJSONSchema(schema);
+    const { guarded, zeroIsNoLimit }: Traits = schema.meta() as Traits;
+    const setting = {
+      help: json.description ?? "",
+      kind: json.enum ? ("choice" as const) : (KINDS[String(json.type)] ?? "text"),
+      choices: (json.enum ?? []).map(String),
+      default: (schema.parse(undefined) ?? null) as Value | null,
+      ...(guarded && { guarded }),
+      ...(zeroIsNoLimit && { zeroIsNoLimit }),
+    };
+    return { name, setting };
+  });
+  return (path) => described.map(({ name, setting }) => ({ path: [...path, name], ...setting }));
+}
+
+const FIXED = Object.entries(SECTIONS).flatMap(([name, section]) => settingsIn(section)([name]));
+const ofProfile = settingsIn(profileSchema);
+
+/** Every setting of a project that has these agent profiles. */
+export function catalogue(profiles: string[]): Setting[] {
+  return [...FIXED, ...profiles.flatMap((name) => ofProfile(["agents", name]))];
+}

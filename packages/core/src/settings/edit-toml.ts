@@ -1,0 +1,22 @@
+import { patch } from "@decimalturn/toml-patch";
+import { parse, stringify } from "smol-toml";
+import type { Value } from "./catalogue";
+import { isTable, withValue } from "./tables";
+
+/** The text with one value set, or with null removed. Comments and layout stay wherever they can. */
+export function editToml(toml: string, path: string[], value: Value | null): string {
+  const wanted = withValue(parse(toml), path, value ?? undefined);
+  const plain = stringify(wanted);
+  try {
+    const patched = toml.trim() ? patch(toml, wanted) : plain;
+    return canonical(parse(patched)) === canonical(wanted) ? patched : plain;
+  } catch {
+    return plain;
+  }
+}
+
+function canonical(table: unknown): string {
+  return JSON.stringify(table, (_key, value) =>
+    isTable(value) ? Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)) : value,
+  );
+}

@@ -1,0 +1,81 @@
+import { parse } from "smol-toml";
+import { catalogue, type Setting, type Value } from "./catalogue";
+import { BUILT_IN, type Settings, settingsSchema } from "./schema";
+import { keysOf, overlay, type Table, valueAt, withValue } from "./tables";
+
+export const SETTINGS_FILE = "lazy.toml";
+
+/** The operator's upper bounds on numbers, by key. */
+export type Ceilings = Record<string, number>;
+
+/** Lowest first. Both texts have passed `checkLayer`. */
+export type Layers = { file: string; configuration: string; ceilings: Ceilings };
+
+export type Source = "default" | "file" | "configuration" | "operator";
+
+export type SettingInForce = Setting & { value: Value | null; source: Source };
+
+export function guardedIn(table: Table): string[][] {
+  return catalogue(keysOf(table.agents))
+    .filter(({ guarded, path }) => guarded && valueAt(table, path) !== undefined)
+    .map(({ path }) => path);
+}
+
+export function withoutGuarded(file: Table): Table {
+  return guardedIn(file).reduce((table, path) => withValue(table, path, undefined), file);
+}
+
+export function stack(...tables: Table[]): unknown {
+  return tables.reduce(overlay, BUILT_IN);
+}
+
+function resolve(layers: Layers): { settings: Settings; sourceOf(path: string[]): Source } {
+  const file = withoutGuarded(parse(layers.file));
+  const configuration = parse(layers.configuration);
+  let settings = settingsSchema.parse(stack(file, configuration));
+  const capped = catalogue([]).filter(({ path, zeroIsNoLimit }) => {
+    const value = valueAt(settings, path);
+    const asked = typeof value !== "number" || (zeroIsNoLimit && value === 0) ? Infinity : value;
+    return asked > (layers.ceilings[path.join(".")] ?? Infinity);
+  });
+  for (const { path } of capped)
+    settings = withValue(settings, path, layers.ceilings[path.join(".")]) as Settings;
+  return {
+    settings,
+    sourceOf(path) {
+      if (capped.some((setting) => setting.path.join() === path.join())) return "operator";
+      if (valueAt(configuration, path) !== undefined) return "configuration";
+      return valueAt(file, path) === undefined ? "default" : "file";
+    },
+  };
+}
+
+export function resolveSettings(layers: Layers): Settings {
+  return resolve(layers).settings;
+}
+
+/** Every setting with its value, and the layer that gave it. */
+export function settingsInForce(layers: Layers): SettingInForce[] {
+  const { settings, sourceOf } = resolve(layers);
+  return catalogue(Object.keys(settings.agents)).map((setting) => ({
+    ...setting,
+    value: (valueAt(settings, setting.path) ?? null) as Value | null,
+    source: sourceOf(setting.path),
+  }));
+}
+
+/** Reads `key=number,key=number`. Throws what is wrong with it. */
+export function parseCeilings(entries: string[]): Ceilings {
+  const numbers = catalogue([]).filter(({ kind }) => kind === "number");
+  return Object.fromEntries(
+    entries.map((entry) => {
+      const [key = "", text = ""] = entry.split("=").map((part) => part.trim());
+      const setting = numbers.find(({ path }) => path.join(".") === key);
+      if (!setting) throw new Error(`${key} is not a setting that has a number`);
+      const value = text ? Number(text) : Number.NaN;
+      const fault = settingsSchema.safeParse(withValue({}, setting.path, value)).error?.issues[0];
+      if (fault) throw new Error(`${key}: ${fault.message}`);
+      return [key, setting.zeroIsNoLimit && value === 0 ? Infinity : value];
+    }),
+  );
+}

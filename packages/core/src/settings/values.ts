@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { LIMITS } from "../limits";
+import { lineInput } from "../text/inputs";
+import { EFFORTS } from "./agents";
+
+// The kinds of value that settings have, each with its own words for a wrong one.
+
+export const choice = <const T extends readonly [string, ...string[]]>(values: T) => {
+  const error = `use one of ${values.join(", ")}`;
+  return z.string(error).trim().toLowerCase().pipe(z.enum(values, error));
+};
+
+export const whole = (least: number, most: number) => {
+  const error = `use a whole number from ${least} to ${most}, with no quotes`;
+  return z.int(error).min(least, error).max(most, error);
+};
+
+export const flag = z.boolean("use true or false, with no quotes");
+
+export const argument = (error: string) =>
+  z
+    .string(error)
+    .max(LIMITS.commandChars, `the limit is ${LIMITS.commandChars} characters`)
+    .regex(/^[^\0]*$/, "a command cannot hold a NUL");
+
+export const shellCommand = argument("give a shell command, in quotes").trim();
+
+export const effortSchema = choice(EFFORTS);
+
+/** It becomes an argument of the agent's program, so it may not look like a flag. */
+export const modelSchema = lineInput(LIMITS.nameChars).regex(/^\w\S*$/, "this is not a model's name");
+
+/** The part of a model API's URL before `/v1`; people paste it with and without. */
+export const endpointSchema = z
+  .string()
+  .trim()
+  .max(LIMITS.addressChars)
+  .refine(
+    (text) => {
+      const url = URL.parse(text);
+      return url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search;
+    },
+    { message: "give an http or https URL, with no password or query in it", abort: true },
+  )
+  .overwrite((text) => {
+    const url = URL.parse(text);
+    return url ? url.origin + url.pathname.replace(/(\/v1(\/messages|\/responses)?)?\/*$/, "") : text;
+  });

@@ -1,0 +1,28 @@
+import { LazyError } from "../errors";
+import { LIMITS } from "../limits";
+import { isFinished } from "./statuses";
+import type { TaskStatus } from "./views";
+
+export type ParentFacts = { code: string; status: TaskStatus; closing: boolean };
+
+/** Why nothing can be put under this task or into its branch now; null if it can. */
+export function whyShut({ code, status, closing }: ParentFacts): string | null {
+  if (status === "merging") return `${code} is being accepted. Wait for that to end.`;
+  if (closing || isFinished(status)) return `${code} is finished. Reopen it first.`;
+  return null;
+}
+
+export function assertOpenParent(parent: ParentFacts): void {
+  const why = whyShut(parent);
+  if (why)
+    throw new LazyError(parent.status === "merging" ? "busy" : "wrong_status", `The parent task ${why}`);
+}
+
+/** `levels` counts a task's ancestors. */
+export function assertNesting(parentCode: string, levels: number): void {
+  if (levels <= LIMITS.nesting) return;
+  throw new LazyError(
+    "forbidden",
+    `Subtasks nest ${LIMITS.nesting} levels deep at most, and this would go past that under ${parentCode}. Choose a parent higher up.`,
+  );
+}

@@ -1,0 +1,73 @@
+import type { Settings } from "../settings/schema";
+import type { Actor } from "../tasks/views";
+
+/** What makes Lazy start a turn by itself. */
+export const TRIGGERS = ["crash", "comment", "ci", "child_added"] as const;
+export type Trigger = (typeof TRIGGERS)[number];
+
+/** Why a turn was started: the command that asked for it, or its trigger. */
+export type Cause = "start" | "unblock" | "resume" | "ask" | Trigger;
+
+export type Starter = { actor: Actor; cause: Cause };
+
+/** What a task has used of its turn budgets. */
+export type Spent = { withoutHuman: number; automatic: Partial<Record<Trigger, number>> };
+
+export const BUDGETS = {
+  "limits.max_turns_without_human": "Agents or the builder have started as many turns in a row as it allows",
+  "daemon.auto_react_max_retries": "Lazy has started as many turns for the same reason as it allows",
+  "daemon.max_auto_turns": "Lazy has started as many turns by itself as it allows",
+  "daemon.auto_react_daily_budget": "Lazy has started as many turns in this project today as it allows",
+} as const;
+export type BudgetKey = keyof typeof BUDGETS;
+
+export function isTrigger(cause: Cause): cause is Trigger {
+  return TRIGGERS.some((trigger) => trigger === cause);
+}
+
+/** The budget that refuses this turn, if one does. `today` counts the project's automatic turns, crashes aside. */
+export function spentBudget(
+  { limits, daemon }: Settings,
+  spent: Spent,
+  { actor, cause }: Starter,
+  today = 0,
+): BudgetKey | null {
+  if (!isTrigger(cause)) {
+    const most = limits.max_turns_without_human;
+    return actor !== "human" && most > 0 && spent.withoutHuman >= most
+      ? "limits.max_turns_without_human"
+      : null;
+  }
+  const inAll = Object.values(spent.automatic).reduce((sum, turns) => sum + turns, 0);
+  if ((spent.automatic[cause] ?? 0) >= daemon.auto_react_max_retries) return "daemon.auto_react_max_retries";
+  if (inAll >= daemon.max_auto_turns) return "daemon.max_auto_turns";
+  return cause !== "crash" && today >= daemon.auto_react_daily_budget
+    ? "daemon.auto_react_daily_budget"
+    : null;
+}
+
+/** No turn's success resets a count. Only a person does. */
+export function charge(spent: Spent, { actor, cause }: Starter): Spent {
+  if (isTrigger(cause))
+    return { ...spent, automatic: { ...spent.automatic, [cause]: (spent.automatic[cause] ?? 0) + 1 } };
+  if (actor !== "human") return { ...spent, withoutHuman: spent.withoutHuman + 1 };
+  return { withoutHuman: 0, automatic: cause === "ask" ? spent.automatic : {} };
+}
+
+export function explainBudget(key: BudgetKey): string {
+  return `The budget ${key} is spent. ${BUDGETS[key]}, so the task waits for a person to start its next turn.`;
+}
+
+const MINUTE_MS = 60_000;
+const LONGEST_WAIT_MINUTES = 60;
+
+/** How long to wait before an automatic turn, when its trigger has had `earlier` turns. */
+export function backoffMs({ daemon }: Settings, earlier: number): number {
+  if (earlier === 0 || daemon.auto_react_backoff === "none") return 0;
+  const minutes = daemon.auto_react_backoff === "linear" ? earlier : 5 ** (earlier - 1);
+  return MINUTE_MS * Math.min(minutes, LONGEST_WAIT_MINUTES);
+}
+
+export function startOfDay(now: Date): Date {
+  return new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate()));
+}

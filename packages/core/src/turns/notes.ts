@@ -1,0 +1,25 @@
+import { LIMITS } from "../limits";
+import { type Cause, isTrigger } from "./budgets";
+
+/** A note that no saved conversation holds yet. */
+export type PendingNote = {
+  /** The turn that was to hand it over, if any was. */
+  dueInTurn: number | null;
+  /** It has been in a prompt. */
+  sent: boolean;
+};
+
+/** Whether a new turn is to carry this note. A resume brings no new words, but repeats those that were lost. */
+export function carriesNote(cause: Cause, note: PendingNote): boolean {
+  if (isTrigger(cause)) return note.dueInTurn !== null;
+  return cause === "resume" ? note.sent : cause !== "ask";
+}
+
+/** As many of the first notes as fit in one prompt, and always one. */
+export function notesForOneStep<Note extends { text: string }>(notes: Note[]): Note[] {
+  let room: number = LIMITS.noteCharsPerStep;
+  return notes.filter(({ text }, at) => {
+    room -= text.length;
+    return at === 0 || room >= 0;
+  });
+}

@@ -1,0 +1,110 @@
+import { isLazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import {
+  charactersIn,
+  type Instructions,
+  instructionsSection,
+  NO_INSTRUCTIONS,
+} from "@lazy/core/prompts/lazy-md";
+import { systemPrompt } from "@lazy/core/prompts/system-prompt";
+import { chooseAgent } from "@lazy/core/settings/choose-agent";
+import type { Project } from "@lazy/db/client";
+import { instructionsAt } from "@lazy/git/instruction-files";
+import { branchRef, resolveCommit } from "@lazy/git/refs";
+import type { z } from "zod";
+import type { Person } from "../access/caller";
+import { findProject, type projectInput } from "../access/scope";
+import type { Engine } from "../engine";
+import { checkHealth } from "../install/check-health";
+import { modelAccess } from "../model-keys/model-access";
+import { settingsOf } from "../settings/settings-of";
+import { repoOf } from "./places";
+import { refreshProject } from "./refresh-project";
+
+export type Finding = { name: string; status: "ok" | "warning" | "failed"; message: string };
+
+/** `tokens` is an estimate: a quarter of the characters. */
+export type Cost = { characters: number; tokens: number };
+
+export type Examination = {
+  ok: boolean;
+  checks: Finding[];
+  /** Lazy's whole system prompt for a new task on the default branch, and the part of it that is LAZY.md. */
+  system_prompt: Cost;
+  lazy_md: Cost & { files: ({ path: string } & Cost)[]; left_out: string[]; left_out_count: number };
+};
+
+/** The doctor: whether a task could run in this project now, and what its instructions cost. */
+export async function examineProject(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof projectInput>,
+): Promise<Examination> {
+  let { project } = await findProject(engine, caller, input.project, "read");
+  const health = await checkHealth(engine);
+  const origin = await attempt("Repository", async () => {
+    ({ project } = await refreshProject(engine, project));
+    if (project.defaultBranch)
+      return { status: "ok", message: `The default branch is ${project.defaultBranch}.` };
+    return { status: "failed", message: "It has no commits yet. Push a first one." };
+  });
+  const settings = settingsOf(engine, project);
+  const agent = await attempt("Agent", async () => {
+    const profile = chooseAgent(settings, { agent: null, model: null, effort: null }, "task");
+    const { kind } = await modelAccess(engine, project, profile);
+    const model =
+      { none: "needs no key", scripted: "runs on the scripted model" }[kind as string] ?? "has its key";
+    return { status: "ok", message: `${profile.name} ${model}.` };
+  });
+  const instructions = await instructionsOf(engine, project);
+  const { left_out, left_out_count } = instructions;
+  const verdict = (name: string, status: Finding["status"], problems: string[], fine: string): Finding =>
+    problems.length ? { name, status, message: problems.join(" ") } : { name, status: "ok", message: fine };
+  const tooLong = `${left_out.join(", ")} did not fit in ${LIMITS.instructionChars.toLocaleString("en-US")} characters. Shorten the files.`;
+  const checks = [
+    verdict("Workers", "failed", health.problems, "A runner with a working sandbox is online."),
+    origin,
+    verdict("Settings", "warning", project.settingsNotices, "Nothing is wrong with lazy.toml."),
+    agent,
+    verdict(
+      "LAZY.md",
+      "warning",
+      left_out_count ? [tooLong] : [],
+      instructions.files.length ? "Every file fits." : "There is none.",
+    ),
+  ];
+  const task = { code: "task", branch: "lazy/task", target: project.defaultBranch ?? "main" };
+  return {
+    ok: checks.every(({ status }) => status !== "failed"),
+    checks,
+    system_prompt: costOf(
+      systemPrompt({ ...task, services: Object.keys(settings.automation.services), instructions }),
+    ),
+    lazy_md: {
+      ...costOf(instructionsSection(instructions)),
+      files: instructions.files.map(({ path, text }) => ({ path, ...costOf(text) })),
+      left_out,
+      left_out_count,
+    },
+  };
+}
+
+async function attempt(name: string, check: () => Promise<Omit<Finding, "name">>): Promise<Finding> {
+  try {
+    return { name, ...(await check()) };
+  } catch (error) {
+    if (!isLazyError(error)) throw error;
+    return { name, status: "failed", message: error.message };
+  }
+}
+
+async function instructionsOf(engine: Engine, { id, defaultBranch }: Project): Promise<Instructions> {
+  const repo = repoOf(engine, id);
+  const tip = defaultBranch && (await resolveCommit(repo, branchRef(defaultBranch)));
+  return tip ? instructionsAt(repo, tip) : NO_INSTRUCTIONS;
+}
+
+function costOf(text: string): Cost {
+  const characters = charactersIn(text);
+  return { characters, tokens: Math.ceil(characters / 4) };
+}

@@ -1,0 +1,100 @@
+import { bareHost } from "@lazy/core/access/addresses";
+import { LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import { type Check, checkLayer } from "@lazy/core/settings/check-layer";
+import { resolveSettings, type SettingInForce, settingsInForce } from "@lazy/core/settings/layers";
+import type { Settings } from "@lazy/core/settings/schema";
+import { decodeText } from "@lazy/core/text/decode";
+import { z } from "zod";
+import { checkHost } from "../access/address-rule";
+import type { Person } from "../access/caller";
+import { findProject, projectInput } from "../access/scope";
+import type { Engine } from "../engine";
+import { refreshIfReachable } from "../projects/refresh-project";
+import { lockProject } from "../tasks/change-task";
+import { topics } from "../topics";
+import { transact } from "../transact";
+import { layersOf, settingsOf } from "./settings-of";
+import { type SettingsView, showSettings } from "./show-settings";
+
+export const checkSettingsInput = projectInput.extend({
+  toml: z
+    .string()
+    .refine((text) => Buffer.byteLength(text) <= LIMITS.settingsFileBytes, {
+      message: `the limit is ${LIMITS.settingsFileBytes / 1024 ** 2} MB`,
+      abort: true,
+    })
+    .overwrite((text) => decodeText(Buffer.from(text))),
+});
+
+export const saveSettingsInput = checkSettingsInput.extend({
+  /** The revision that was edited. If someone has saved since, this is refused. */
+  revision: z.number().int().min(0).optional(),
+});
+
+/** What saving this text would give. `settings` is null if it has faults. */
+export async function checkSettings(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof checkSettingsInput>,
+): Promise<Check & { settings: SettingInForce[] | null }> {
+  const { project } = await findProject(engine, caller, input.project, "read");
+  const layers = { ...layersOf(engine, project), configuration: input.toml };
+  const check = checkLayer(layers, "configuration");
+  return { ...check, settings: check.faults.length ? null : settingsInForce(layers) };
+}
+
+export async function saveSettings(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof saveSettingsInput>,
+): Promise<SettingsView> {
+  const { toml } = input;
+  const scope = await findProject(engine, caller, input.project, "administer");
+  const seen = await refreshIfReachable(engine, scope.project);
+  const layers = { ...layersOf(engine, seen), configuration: toml };
+  const { faults } = checkLayer(layers, "configuration");
+  if (faults.length) throw new LazyError("invalid", `${faults.join(" ")} Nothing was saved.`);
+  const settings = resolveSettings(layers);
+  for (const endpoint of endpointsIn(settings)) {
+    const setByOperator = caller.isOperator || seen.operatorAddresses.includes(endpoint);
+    await checkHost(engine, bareHost(new URL(endpoint)), { setByOperator, ifUnknown: "invalid" });
+  }
+
+  await transact(engine, async (change) => {
+    const { tx, now } = change;
+    const projectId = seen.id;
+    await lockProject(change, projectId);
+    const project = await tx.project.findUniqueOrThrow({ where: { id: projectId } });
+    if (toml === project.configurationToml) return;
+    const latest = await tx.configuration.count({ where: { projectId } });
+    if ((input.revision ?? latest) !== latest) {
+      throw new LazyError(
+        "wrong_status",
+        "Someone else has saved the configuration since you opened it. Look at their change in the history, then save yours on top of it.",
+      );
+    }
+    // The operator vouches for what they add, not for what they happen to save again.
+    const before = addressesIn(settingsOf(change, project));
+    const operatorAddresses = addressesIn(settings).filter((address) =>
+      before.includes(address) ? project.operatorAddresses.includes(address) : caller.isOperator,
+    );
+    await tx.configuration.create({
+      data: { projectId, revision: latest + 1, toml, author: caller.name, createdAt: now },
+    });
+    await tx.project.update({
+      where: { id: projectId },
+      data: { configurationToml: toml, operatorAddresses },
+    });
+    change.signal(topics.project(projectId));
+  });
+  return showSettings(engine, caller, input);
+}
+
+function endpointsIn({ agents }: Settings): string[] {
+  return Object.values(agents).flatMap(({ endpoint }) => endpoint ?? []);
+}
+
+function addressesIn(settings: Settings): string[] {
+  return [...endpointsIn(settings), ...settings.sandbox.allow_hosts];
+}

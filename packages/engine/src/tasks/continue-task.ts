@@ -1,0 +1,89 @@
+import { LazyError } from "@lazy/core/errors";
+import { assertMay } from "@lazy/core/tasks/statuses";
+import { proseInput } from "@lazy/core/text/inputs";
+import { z } from "zod";
+import { ownerOf } from "../access/by";
+import type { Steerer } from "../access/caller";
+import { findTask, type TaskScope, taskInput } from "../access/scope";
+import { actOn, type Receipt } from "../act";
+import type { Engine } from "../engine";
+import { refreshIfReachable } from "../projects/refresh-project";
+import { beginTurn, type NewTurn } from "../turns/begin-turn";
+import { agentChoiceInput, assertRunnable } from "./agent-choice";
+import { keepingDraft } from "./drafts";
+
+// The three ways to give a task that has been started its next turn.
+
+/** The draft that these words were, edited or not. */
+const draft_id = z.uuid().optional();
+
+export const resumeTaskInput = taskInput.extend(agentChoiceInput.shape);
+
+export const unblockTaskInput = resumeTaskInput.extend({
+  feedback: proseInput.describe(
+    "What its agent should do next. It may be empty if notes or answers are waiting.",
+  ),
+  draft_id,
+});
+
+export const askTaskInput = taskInput.extend({ question: proseInput.min(1, "write the question"), draft_id });
+
+export async function resumeTask(
+  engine: Engine,
+  caller: Steerer,
+  input: z.infer<typeof resumeTaskInput>,
+): Promise<Receipt> {
+  const scope = await findTask(engine, caller, input, "steer");
+  return queueTurn(engine, caller, scope, { cause: "resume", choice: input });
+}
+
+export async function unblockTask(
+  engine: Engine,
+  caller: Steerer,
+  input: z.infer<typeof unblockTaskInput>,
+): Promise<Receipt> {
+  const scope = await findTask(engine, caller, input, "steer");
+  const turn = { cause: "unblock", choice: input } as const;
+  const words = input.feedback;
+  if (words) {
+    const draft = { taskId: scope.task.id, kind: "work", text: words, replaces: input.draft_id } as const;
+    return keepingDraft(engine, caller, draft, (draftId) =>
+      queueTurn(engine, caller, scope, { ...turn, words }, draftId),
+    );
+  }
+  if (await engine.db.note.count({ where: { taskId: scope.task.id, deliveredInTurn: null } }))
+    return queueTurn(engine, caller, scope, turn);
+  throw new LazyError(
+    "invalid",
+    "feedback: write what the agent should do next, or resume the task with none.",
+  );
+}
+
+/** Queues a read-only turn. Its report is the answer. */
+export async function askTask(
+  engine: Engine,
+  caller: Steerer,
+  input: z.infer<typeof askTaskInput>,
+): Promise<Receipt & { turn: number }> {
+  const scope = await findTask(engine, caller, input, "steer");
+  const words = input.question;
+  const draft = { taskId: scope.task.id, kind: "ask", text: words, replaces: input.draft_id } as const;
+  return keepingDraft(engine, caller, draft, (draftId) =>
+    queueTurn(engine, caller, scope, { cause: "ask", words }, draftId),
+  );
+}
+
+async function queueTurn(
+  engine: Engine,
+  caller: Steerer,
+  scope: TaskScope,
+  turn: Pick<NewTurn, "choice" | "words"> & { cause: "resume" | "unblock" | "ask" },
+  draftId: string | null = null,
+): Promise<Receipt & { turn: number }> {
+  assertMay(turn.cause, scope.task);
+  await assertRunnable(engine, await refreshIfReachable(engine, scope.project), scope.task, turn.choice);
+  return actOn(engine, caller, scope, async (change, task, by) => {
+    if (draftId) await change.tx.draft.deleteMany({ where: { id: draftId } });
+    return beginTurn(change, task, { ...turn, by, owner: ownerOf(caller) });
+  });
+}

@@ -1,0 +1,44 @@
+import { FINISHED_STATUSES, isFinished } from "@lazy/core/tasks/statuses";
+import { assertOpenParent, type ParentFacts } from "@lazy/core/tasks/tree";
+import type { Task, Transaction } from "@lazy/db/client";
+import type { By } from "../access/by";
+import type { Change } from "../transact";
+import { changeTask, lockTask } from "./change-task";
+
+export function parentFacts({ code, status, closeReason }: Task): ParentFacts {
+  return { code, status, closing: closeReason !== null };
+}
+
+/** The parent first. */
+export async function ancestorsOf(db: Transaction, task: Pick<Task, "parentId">): Promise<Task[]> {
+  if (!task.parentId) return [];
+  const parent = await db.task.findUniqueOrThrow({ where: { id: task.parentId } });
+  return [parent, ...(await ancestorsOf(db, parent))];
+}
+
+/** A task's own place or, if its parent is finished, that of its nearest ancestor whose parent is not. */
+export async function placeBeside(db: Transaction, task: Task): Promise<Pick<Task, "parentId" | "target">> {
+  const parent = task.parentId && (await db.task.findUniqueOrThrow({ where: { id: task.parentId } }));
+  if (parent && isFinished(parent.status)) return placeBeside(db, parent);
+  if (parent) assertOpenParent(parentFacts(parent));
+  return { parentId: task.parentId, target: task.target };
+}
+
+/** The ids on each level below a task, nearest first. */
+export async function levelsBelow(db: Transaction, ids: string[]): Promise<string[][]> {
+  const children = await db.task.findMany({ where: { parentId: { in: ids } }, select: { id: true } });
+  const level = children.map(({ id }) => id);
+  return level.length ? [level, ...(await levelsBelow(db, level))] : [];
+}
+
+/** When a task finishes, its unfinished children take its place. Each keeps its base, and so only its own work. */
+export async function moveChildrenUp(change: Change, parent: Task, by: By): Promise<void> {
+  const children = await change.tx.task.findMany({
+    where: { parentId: parent.id, status: { notIn: FINISHED_STATUSES } },
+    select: { id: true },
+  });
+  for (const { id } of children) {
+    const place = { parentId: parent.parentId, target: parent.target };
+    await changeTask(change, await lockTask(change, id), { kind: "moved_up", by }, place);
+  }
+}

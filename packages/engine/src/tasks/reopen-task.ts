@@ -1,0 +1,38 @@
+import { assertMay } from "@lazy/core/tasks/statuses";
+import type { z } from "zod";
+import type { Steerer } from "../access/caller";
+import { findTask, type taskInput } from "../access/scope";
+import { actOn, type Receipt } from "../act";
+import type { Engine } from "../engine";
+import { changeTask } from "./change-task";
+import { placeBeside } from "./family";
+
+/** Parks a finished task again, under its nearest ancestor that is still open. It starts no turn. */
+export async function reopenTask(
+  engine: Engine,
+  caller: Steerer,
+  input: z.infer<typeof taskInput>,
+): Promise<Receipt> {
+  const scope = await findTask(engine, caller, input, "steer");
+  return actOn(engine, caller, scope, async (change, task, by) => {
+    assertMay("reopen", task);
+    // What was accepted is no longer the task's own work.
+    const landed = task.status === "complete" && {
+      ...{ base: task.head, floor: task.head, isFinal: false },
+      ...{ filesChanged: 0, additions: 0, deletions: 0 },
+    };
+    const hasBegun = await change.tx.turn.count({ where: { taskId: task.id } });
+    await changeTask(
+      change,
+      task,
+      { kind: "reopened", by },
+      {
+        status: hasBegun ? "blocked" : "backlog",
+        closeReason: null,
+        rejected: false,
+        ...(await placeBeside(change.tx, task)),
+        ...landed,
+      },
+    );
+  });
+}
