@@ -36,7 +36,7 @@ const UNTRUSTED = ["--setting-sources=user", "--strict-mcp-config", '--settings=
 const TRUSTED = ["--setting-sources=user,project"];
 
 function commandLine({ assignment, conversationId, systemPromptFile }: StepInput): string[] {
-  const model = modelFor(assignment, "anthropic");
+  const model = modelFor(assignment);
   return [
     PROGRAM,
     "--print",

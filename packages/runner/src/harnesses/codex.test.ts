@@ -28,10 +28,3 @@ test("Codex asks for the profile's model and effort with the real key, and its e
     { type: "text", text: "Done." },
   ]);
 });
-
-test("Codex with another provider's key fails by name, and asks nothing", async () => {
-  const next = { agent: { harness: "codex" }, model: { kind: "anthropic" }, script: inOrder() } as const;
-  const { turn } = await (await bench.start(next)).settled();
-  expect(turn).toMatchObject({ ending: "failed", problem: expect.stringContaining('credential "openai"') });
-  expect(bench.model.requests).toEqual([]);
-});

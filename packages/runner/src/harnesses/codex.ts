@@ -13,7 +13,7 @@ const NAME = "Codex";
 const FOLDER = "/lazy/codex";
 
 function commandLine({ assignment, conversationId }: StepInput): string[] {
-  const model = modelFor(assignment, "openai");
+  const model = modelFor(assignment);
   return [
     `${FOLDER}/bin/codex`,
     "exec",

@@ -150,8 +150,9 @@ describe.each(HARNESSES)("%s", (harness) => {
     test("goes on with its conversation on another runner, under a new system prompt, in a read-only worktree", async () => {
       await bench.changeRunner();
       const agent = agentThatRuns(harness, "wc -l seen; touch new-file");
-      bench.now = { ...agent, systemPrompt: "A changed rule.", isReadOnly: true };
-      const { turn } = await task.unblock("The second words");
+      await bench.change({ ...agent, systemPrompt: "A changed rule." });
+      await bench.server.api.tasks.ask.mutate({ ...task.ref, question: "The second words" });
+      const { turn } = await task.settled();
       expect(turn).toMatchObject({ report: expect.stringContaining("The second words"), uncommitted: [] });
       expect(JSON.stringify(await task.events())).toMatch(/\d+ seen.*Read-only file system/);
       const heard = await told(harness, task);
@@ -170,8 +171,8 @@ describe.each(HARNESSES)("%s", (harness) => {
       const onProgress = vi.fn();
       const spy = vi.spyOn(adapter, "begin").mockImplementation((input) => begin({ ...input, onProgress }));
       const sleep = markedSleep();
-      bench.now = agentThatRuns(harness, "git commit --allow-empty -m Early; touch loose", sleep.command);
-      bench.now.isTrusted = true;
+      const agent = agentThatRuns(harness, "git commit --allow-empty -m Early; touch loose", sleep.command);
+      await bench.change({ ...agent, isTrusted: true });
       bench.outcomes.length = 0;
       await bench.server.api.tasks.unblock.mutate({ ...task.ref, feedback: "The third words" });
 
@@ -204,7 +205,8 @@ describe.each(HARNESSES)("%s", (harness) => {
 
   test("fails at once, by name, if its program is missing", async () => {
     await bench.changeRunner({ programs: { claude: null, codex: null, opencode: null } });
-    const task = await bench.start({ agent: { harness, command: ["no-such-agent"] }, script: inOrder() });
+    const command = harness === "acp" || harness === "command" ? ["no-such-agent"] : [];
+    const task = await bench.start({ agent: { harness, command }, script: inOrder() });
     await task.settled();
     const detail = expect.stringMatching(
       /(Claude Code|Codex) is not installed|"no-such-agent" was not found/,
@@ -221,4 +223,23 @@ test("a command that exits non-zero crashes with its last words", async () => {
     ending: "crashed",
     problem: expect.stringContaining("exited with code 7.\nBroke"),
   });
+});
+
+test("a command with a credential reaches its provider through the usual variables", async () => {
+  const ask = `const { env } = process;
+    const body = JSON.stringify({ model: env.LAZY_MODEL, input: [{ role: "user", content: env.LAZY_EFFORT }] });
+    const headers = { authorization: "Bearer " + env.OPENAI_API_KEY };
+    fetch(env.OPENAI_BASE_URL + "/responses", { method: "POST", headers, body })
+      .then((reply) => reply.json()).then(({ output }) => console.log(output[0].content[0].text));`;
+  const task = await bench.start({
+    agent: {
+      harness: "command",
+      command: ["node", "-e", ask],
+      credential: "openai",
+      model: "small",
+      effort: "low",
+    },
+    script: ({ model, prompt }) => ({ text: `${model} ${prompt}` }),
+  });
+  expect((await task.settled()).turn).toMatchObject({ report: "small low", usage: { requests: 1 } });
 });

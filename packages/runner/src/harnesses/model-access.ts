@@ -2,7 +2,6 @@ import type { Assignment, ModelAccess } from "@lazy/core/runner/assignment";
 import type { Provider } from "@lazy/core/settings/agents";
 import { SCRIPTED_MODEL } from "@lazy/sample/scripted-model";
 import { GATEWAY_URL } from "../gateway/gateway";
-import { Failure } from "../run/outcomes";
 
 const DUMMY_KEY = "added-by-the-gateway";
 
@@ -17,10 +16,7 @@ export function providerOf({ kind }: ModelAccess): Provider | null {
   return kind === "none" ? null : kind === "scripted" ? "anthropic" : kind;
 }
 
-/** The model to ask for, in a CLI that speaks only `provider`'s API. Null leaves the choice to the CLI. */
-export function modelFor({ model, agent }: Assignment, provider: Provider): string | null {
-  if (model.kind === "scripted") return SCRIPTED_MODEL;
-  if (model.kind === provider) return agent.model;
-  const detail = `The harness ${agent.harness} needs the credential "${provider}", and this agent's profile has "${model.kind}". Change that in Settings.`;
-  throw new Failure("bad_key", detail);
+/** The model to ask for. Null leaves the choice to the agent. */
+export function modelFor({ model, agent }: Assignment): string | null {
+  return model.kind === "scripted" ? SCRIPTED_MODEL : agent.model;
 }
