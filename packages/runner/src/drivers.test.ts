@@ -1,7 +1,11 @@
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { chooseDriver } from "@lazy/sandbox/choose-driver";
-import { inOrder, startModelServer } from "@lazy/testkit/model-server";
+import { freePort } from "@lazy/infra/processes/ports";
+import { chooseDriver, DEFAULT_IMAGE } from "@lazy/sandbox/choose-driver";
+import { startAgentBench } from "@lazy/testkit/agent-bench";
+import { inOrder } from "@lazy/testkit/model-server";
 import { createProject } from "@lazy/testkit/projects";
 import { startTask, startTestRunner, stepsAgent, toolCall } from "@lazy/testkit/test-runner";
 import { startTestServer, type TestServer } from "@lazy/testkit/test-server";
@@ -14,6 +18,8 @@ const CONTAINERS = LAZY_TEST_ENGINE
   ? [{ name: LAZY_TEST_ENGINE, image: LAZY_TEST_IMAGE, runtime: LAZY_TEST_RUNTIME }]
   : [];
 const NONE = { name: "none" };
+/** opencode is slow to start, so it joins only the long run. */
+const HARNESSES = ["claude-code", "codex", ...(LAZY_TEST_ENGINE ? ["acp"] : [])];
 
 let server: TestServer;
 beforeAll(async () => {
@@ -36,24 +42,26 @@ function startRunner(sandbox, options = {}, change = (_assignment) => {}) {
 const commit = (file: string) => `echo ${file} > ${file}; git add ${file}; git commit -qm ${file}`;
 
 describe.each([NONE, ...CONTAINERS])("with the sandbox $name", (sandbox) => {
-  test("Claude Code commits, calls a tool, and goes on with its conversation", async () => {
-    const key = "sk-test-drivers-0123456789";
-    const script = inOrder(
-      { calls: [{ name: "Bash", input: { command: commit("made") } }] },
-      { calls: [{ name: "mcp__lazy__lazy_final", input: {} }] },
-      { text: "Done." },
-    );
-    const model = await startModelServer({ key, script });
-    onTestFinished(() => model.close());
-    await server.api.teams.setModelKey.mutate({ team: "default", key, endpoint: model.url });
-    startRunner(sandbox);
-    const task = await startTask(server, (await createProject(server, { "lazy.toml": "" })).project);
-    const { turn, branch } = await task.settled();
-    expect(turn).toMatchObject({ ending: "final" });
-    expect(await task.git("show", `${branch}:made`)).toBe("made");
-    expect((await task.unblock()).turn).toMatchObject({ ending: "final" });
-    expect(await task.notices()).toEqual([]);
-  });
+  test.each(HARNESSES)(
+    "%s commits, calls a tool, and goes on with its conversation",
+    async (harness) => {
+      const bench = await startAgentBench();
+      onTestFinished(() => bench.close());
+      await bench.changeRunner({ sandbox });
+      const script = inOrder(
+        { calls: [{ name: "Bash", input: { command: commit("made") } }] },
+        { calls: [{ name: "mcp__lazy__lazy_final", input: {} }] },
+        { text: "Done." },
+      );
+      const task = await bench.start({ agent: { harness }, script }, { prompt: "The first words" });
+      const { turn, branch } = await task.settled();
+      expect(turn).toMatchObject({ ending: "final" });
+      expect(await task.git("show", `${branch}:made`)).toBe("made");
+      await task.unblock("The next words");
+      expect(bench.model.conversations.at(-1).prompts.join()).toMatch(/The first words.*The next words/s);
+      expect(bench.outcomes.map(({ kind }) => kind)).not.toContain("conversation_lost");
+    },
+  );
 
   test("a worktree in a folder with spaces stays warm when the operator switches from bubblewrap and back", async () => {
     const dir = join(server.scratch, `a runner's folder for ${sandbox.name}`);
@@ -91,6 +99,29 @@ describe.each([NONE, ...CONTAINERS])("with the sandbox $name", (sandbox) => {
     expect(await task.git("log", "--format=%s", "-1", branch)).toBe("one");
     expect(readFileSync(join(task.worktree(runner.dir), "one"), "utf8")).toBe("one\n");
     expect(existsSync(join(task.worktree(runner.dir), "two"))).toBe(false);
+  });
+});
+
+describe.each(CONTAINERS)("with the engine $name", (sandbox) => {
+  test("a project's image is used, and one that is not there fails only its own turn", async () => {
+    const image = `localhost/lazy-test-${randomUUID()}`;
+    const engine = (...args) => execFileSync(sandbox.name, args, { stdio: "ignore" });
+    const base = sandbox.image ?? DEFAULT_IMAGE;
+    const container = String(execFileSync(sandbox.name, ["create", base, "true"])).trim();
+    engine("commit", "--change=ENV FLAVOUR=own", container, image);
+    engine("rm", container);
+    onTestFinished(() => void engine("rmi", "--force", image));
+    // Nothing listens on a port that was free a moment ago, so the pull ends at once.
+    const absent = `127.0.0.1:${await freePort()}/absent`;
+    startRunner(sandbox, {}, ({ turn, sandbox }) => {
+      sandbox.image = turn.sequence === 1 ? absent : image;
+      sandbox.private_hosts = ["localhost", "127.0.0.1"];
+    });
+    const { project } = await createProject(server, stepsAgent({ "2.work": "echo $FLAVOUR" }));
+    const task = await startTask(server, project);
+    expect((await task.settled()).turn.problem).toContain(`sandbox.image "${absent}" cannot be used`);
+    await task.unblock();
+    expect(await task.printed()).toBe("own\n");
   });
 });
 

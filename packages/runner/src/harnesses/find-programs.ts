@@ -19,8 +19,9 @@ function findNative(from: string, wrapper: string, files: string[]): string | nu
 
 /** The agents' programs among the dependencies of the module at `from`. PATH is never searched. */
 export function findPrograms(from: string): Programs {
-  const platform = `linux-${process.arch}`;
-  const triple = `${process.arch === "arm64" ? "aarch64" : "x86_64"}-unknown-linux-musl`;
+  const platform = `${process.platform}-${process.arch}`;
+  const system = process.platform === "darwin" ? "apple-darwin" : "unknown-linux-musl";
+  const triple = `${process.arch === "arm64" ? "aarch64" : "x86_64"}-${system}`;
   const codex = findNative(from, "@openai/codex", [`@openai/codex-${platform}/vendor/${triple}/bin/codex`]);
   return {
     claude: findNative(
