@@ -8,7 +8,7 @@ export function taskPage(page: Page) {
     feedback: page.getByRole("textbox", { name: "Feedback" }),
     turn: (sequence: number) => page.getByRole("region", { name: `Turn ${sequence}`, exact: true }),
     file: (path: string) => page.getByRole("region", { name: path, exact: true }),
-    async open(tab: "Overview" | "Turns" | "Changes" | "Commits") {
+    async open(tab: "Overview" | "Turns" | "Changes" | "Commits" | "Subtasks" | "Journal") {
       const link = page.getByRole("navigation", { name: "Task" }).getByRole("link", { name: tab });
       await link.click();
       await expect(link).toHaveAttribute("aria-current", "page");

@@ -42,26 +42,23 @@ function startRunner(sandbox, options = {}, change = (_assignment) => {}) {
 const commit = (file: string) => `echo ${file} > ${file}; git add ${file}; git commit -qm ${file}`;
 
 describe.each([NONE, ...CONTAINERS])("with the sandbox $name", (sandbox) => {
-  test.each(HARNESSES)(
-    "%s commits, calls a tool, and goes on with its conversation",
-    async (harness) => {
-      const bench = await startAgentBench();
-      onTestFinished(() => bench.close());
-      await bench.changeRunner({ sandbox });
-      const script = inOrder(
-        { calls: [{ name: "Bash", input: { command: commit("made") } }] },
-        { calls: [{ name: "mcp__lazy__lazy_final", input: {} }] },
-        { text: "Done." },
-      );
-      const task = await bench.start({ agent: { harness }, script }, { prompt: "The first words" });
-      const { turn, branch } = await task.settled();
-      expect(turn).toMatchObject({ ending: "final" });
-      expect(await task.git("show", `${branch}:made`)).toBe("made");
-      await task.unblock("The next words");
-      expect(bench.model.conversations.at(-1).prompts.join()).toMatch(/The first words.*The next words/s);
-      expect(bench.outcomes.map(({ kind }) => kind)).not.toContain("conversation_lost");
-    },
-  );
+  test.each(HARNESSES)("%s commits, calls a tool, and goes on with its conversation", async (harness) => {
+    const bench = await startAgentBench();
+    onTestFinished(() => bench.close());
+    await bench.changeRunner({ sandbox });
+    const script = inOrder(
+      { calls: [{ name: "Bash", input: { command: commit("made") } }] },
+      { calls: [{ name: "mcp__lazy__lazy_final", input: {} }] },
+      { text: "Done." },
+    );
+    const task = await bench.start({ agent: { harness }, script }, { prompt: "The first words" });
+    const { turn, branch } = await task.settled();
+    expect(turn).toMatchObject({ ending: "final" });
+    expect(await task.git("show", `${branch}:made`)).toBe("made");
+    await task.unblock("The next words");
+    expect(bench.model.conversations.at(-1).prompts.join()).toMatch(/The first words.*The next words/s);
+    expect(bench.outcomes.map(({ kind }) => kind)).not.toContain("conversation_lost");
+  });
 
   test("a worktree in a folder with spaces stays warm when the operator switches from bubblewrap and back", async () => {
     const dir = join(server.scratch, `a runner's folder for ${sandbox.name}`);

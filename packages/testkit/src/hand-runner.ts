@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { formatLease, LEASE_HEADER, leaseRefs } from "@lazy/core/runner/lease-refs";
-import type { Outcome, Step } from "@lazy/core/runner/protocol";
+import type { Next, Outcome, Step } from "@lazy/core/runner/protocol";
 import { apiClient } from "./api-client";
+import { mcpClient } from "./mcp-client";
 import { commitFiles, type Files, git, writeFiles } from "./repositories";
 import type { TestServer } from "./test-server";
 
@@ -66,8 +67,8 @@ export async function claimByHand(server: TestServer) {
   }
 
   /** Reports the step's outcome. Gives the next step, or null once the turn has closed. */
-  async function next(outcome: Outcome = { kind: "completed", report: "Done." }) {
-    const answer = await runner.next.mutate({ lease, step: step?.index ?? 0, outcome, usage: [] });
+  async function next(outcome: Outcome = { kind: "completed", report: "Done." }, more: Partial<Next> = {}) {
+    const answer = await runner.next.mutate({ lease, step: step?.index ?? 0, outcome, usage: [], ...more });
     if (answer.kind !== "step") return null;
     step = answer.step;
     return step;
@@ -96,10 +97,19 @@ export async function claimByHand(server: TestServer) {
     save,
     next,
     callTool,
+    tools: mcpClient(server.url, assignment.turn_token),
+    /** Saves, and completes the step under way. */
+    finish: (report = "Done.") => save().then(() => next({ kind: "completed", report })),
     git: (...args: string[]) => git(folder, ...args),
     write: (files: Files) => writeFiles(folder, files),
     commit: (files: Files, message?: string) => commitFiles(folder, files, message),
   };
+}
+
+/** Claims the next run, and takes it as far as the first step. */
+export async function takeTurn(server: TestServer) {
+  const run = await claimByHand(server);
+  return { run, step: await run.next() };
 }
 
 /** Creates and starts a task, and takes its run as far as the first step. */
@@ -107,8 +117,7 @@ export async function startByHand(server: TestServer, project: string, fields = 
   const { code } = await server.api.tasks.create.mutate({ project, goal: "Do the work", ...fields });
   const name: TaskName = { project, task: code };
   await server.api.tasks.start.mutate(name);
-  const run = await claimByHand(server);
-  return { name, run, step: await run.next() };
+  return { name, ...(await takeTurn(server)) };
 }
 
 /** A task whose one turn has committed these files and ended. */

@@ -3,7 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "@lazy/infra/paths";
 
-export type LazyOptions = { env?: NodeJS.ProcessEnv; input?: string | Uint8Array; cwd?: string };
+export type LazyOptions = {
+  env?: NodeJS.ProcessEnv;
+  input?: string | Uint8Array;
+  cwd?: string;
+  terminal?: boolean;
+};
 
 export type LazyResult = { code: number | null; stdout: string; stderr: string };
 
@@ -12,10 +17,20 @@ export type LazyRun = Promise<LazyResult> & { soFar(): LazyResult; process: Chil
 
 export type Lazy = (args: string[], options?: LazyOptions) => LazyRun;
 
+/** `script` gives a command a terminal. Linux's takes a shell line, and BSD's the words. */
+function onTerminal(command: string[]): string[] {
+  const line = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  return process.platform === "linux"
+    ? ["script", "-qec", line, "/dev/null"]
+    : ["script", "-q", "/dev/null", ...command];
+}
+
 /** Runs the built CLI with these variables and no others. */
 export function lazyCommand(baseEnv: NodeJS.ProcessEnv): Lazy {
-  return (args, { env, input, cwd = tmpdir() } = {}) => {
-    const child = spawn(process.execPath, [join(ROOT, "apps/cli/bin/lazy.js"), ...args], {
+  return (args, { env, input, cwd = tmpdir(), terminal } = {}) => {
+    const command = [process.execPath, join(ROOT, "apps/cli/bin/lazy.js"), ...args];
+    const [program, ...rest] = terminal ? onTerminal(command) : command;
+    const child = spawn(program, rest, {
       cwd,
       env: { ...baseEnv, ...env },
     });

@@ -1,4 +1,4 @@
-import type { SettingInForce, Source } from "@lazy/core/settings/layers";
+import { type SettingInForce, SOURCE_NAMES } from "@lazy/core/settings/layers";
 import { harmless } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
 import { readText } from "../input/read-text";
@@ -6,13 +6,6 @@ import { examples } from "../options";
 import { printNote } from "../output/print";
 import { table } from "../output/table";
 import { openSession } from "../session";
-
-const SOURCES: Record<Source, string> = {
-  default: "default",
-  file: "lazy.toml",
-  configuration: "Configuration",
-  operator: "operator",
-};
 
 export function config(parent: Command): void {
   const group = parent
@@ -56,5 +49,5 @@ export function config(parent: Command): void {
 }
 
 function settingRow({ path, source, value }: SettingInForce): string[][] {
-  return value === null ? [] : [[path.join("."), SOURCES[source], JSON.stringify(value)]];
+  return value === null ? [] : [[path.join("."), SOURCE_NAMES[source], JSON.stringify(value)]];
 }

@@ -23,7 +23,8 @@ function createClients() {
       splitLink({
         condition: (operation) => operation.type === "subscription",
         true: httpSubscriptionLink({ url }),
-        false: httpBatchStreamLink({ url, maxItems: 10 }),
+        // By POST, because some queries carry more text than fits in an address.
+        false: httpBatchStreamLink({ url, maxItems: 10, methodOverride: "POST" }),
       }),
     ],
   });

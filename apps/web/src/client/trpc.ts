@@ -7,4 +7,5 @@ export const { TRPCProvider, useTRPC, useTRPCClient } = createTRPCContext<AppRou
 type Outputs = inferRouterOutputs<AppRouter>;
 export type Me = Outputs["account"]["me"];
 export type Team = Outputs["teams"]["get"];
+export type SettingsView = Outputs["settings"]["show"];
 export type Project = Outputs["projects"]["get"];

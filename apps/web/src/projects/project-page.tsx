@@ -1,7 +1,7 @@
 "use client";
 
 import { keepPreviousData, type QueryFilters, useQuery, useQueryClient } from "@tanstack/react-query";
-import { ListTodo, Plus } from "lucide-react";
+import { ListTodo, Plus, Settings } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
@@ -44,6 +44,13 @@ function ProjectTasks({ project }: { project: Project }) {
   return (
     <>
       <TopBar title={project.slug} under="team" scripted={project.scripted}>
+        <LinkButton
+          href={`/${project.name}/settings`}
+          tone="quiet"
+          icon={Settings}
+          aria-label="Project settings"
+          title="Project settings"
+        />
         {project.can_steer && (
           <LinkButton href={newTask} tone="primary" icon={Plus} hotkey="c">
             New task

@@ -9,12 +9,17 @@ export function KeyList(): ReactNode {
   const keys = {
     "New task": "C",
     "Next or previous task in the list": "J / K",
-    "Overview, Turns, Changes, Commits": "1 – 4",
+    "Go to a tab": "1 – 6",
     Start: "S",
+    "Resume, or reopen": "R",
     Stop: "Shift S",
     "Write feedback": "F",
+    "Write a note": "N",
+    "Ask a question": "Q",
+    Edit: "E",
     Accept: "A",
     Close: "X",
+    Reject: "Shift X",
     "Send a form": modEnter(),
     "Leave the feedback box or a dialog": "Esc",
   };

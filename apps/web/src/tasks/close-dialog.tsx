@@ -9,11 +9,18 @@ import { AreaField } from "@/ui/field";
 import { Form } from "@/ui/form";
 import { useOpenTask } from "./open-task";
 
-export function CloseDialog({ onClose }: { onClose: () => void }): ReactNode {
+export function CloseDialog({
+  action,
+  onClose,
+}: {
+  action: "close" | "reject";
+  onClose: () => void;
+}): ReactNode {
+  const verb = action === "close" ? "Close" : "Reject";
   const { task, which, refresh } = useOpenTask();
   const [reason, setReason] = useKept(`close:${task.id}`);
   const close = useMutation(
-    useTRPC().tasks.close.mutationOptions({
+    useTRPC().tasks[action].mutationOptions({
       onSuccess: () => {
         setReason("");
         onClose();
@@ -24,8 +31,8 @@ export function CloseDialog({ onClose }: { onClose: () => void }): ReactNode {
   const stopping = task.status === "working" ? "Its turn stops. " : "";
   return (
     <Dialog
-      title="Close this task?"
-      description={`${stopping}Nothing lands, and its branch and history are kept.`}
+      title={`${verb} this task?`}
+      description={`${stopping}Nothing lands, and its branch and history are kept. You can reopen it.`}
       onClose={onClose}
     >
       <Form onSubmit={() => close.mutate({ ...which, reason })}>
@@ -39,7 +46,7 @@ export function CloseDialog({ onClose }: { onClose: () => void }): ReactNode {
         <div className="flex justify-end gap-2">
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" tone="danger" busy={close.isPending}>
-            Close task
+            {verb} task
           </Button>
         </div>
       </Form>

@@ -1,65 +1,109 @@
+import type { TaskView } from "@lazy/core/tasks/views";
+import { plural } from "@lazy/core/text/plural";
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useRef } from "react";
+import { SlidersHorizontal } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import { toast } from "sonner";
 import { failureOf } from "@/client/failure";
-import { useTRPC } from "@/client/trpc";
+import { useTRPCClient } from "@/client/trpc";
 import { useKept } from "@/client/use-kept";
+import { useKeptFields } from "@/client/use-kept-fields";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Form } from "@/ui/form";
 import { Kbd, modEnter, useKey } from "@/ui/keys";
+import { Segments } from "@/ui/segments";
+import { AgentFields, chosenAgent } from "./agent-fields";
 import { Drafts } from "./drafts";
 import { useOpenTask } from "./open-task";
 
-const CARRY_ON = "Continue where you left off.";
+const MODES = {
+  unblock: { name: "Feedback", verb: "Send", hint: "Tell the agent what to change…" },
+  comment: { name: "Note", verb: "Save note", hint: "Leave a note. It starts no turn…" },
+  ask: { name: "Question", verb: "Ask", hint: "Ask the agent. It can read, but change nothing…" },
+};
+type Mode = keyof typeof MODES;
+
+const NAMES = { unblock: MODES.unblock.name, comment: MODES.comment.name, ask: MODES.ask.name };
 
 export function Composer(): ReactNode {
   const { task, which, refresh } = useOpenTask();
+  const { tasks } = useTRPCClient();
   const box = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useKept(`feedback:${task.id}`);
   const [draftId, setDraftId] = useKept(`feedback-draft:${task.id}`);
-  const send = useMutation(
-    useTRPC().tasks.unblock.mutationOptions({
-      onSuccess: () => {
-        setText("");
-        setDraftId("");
-        box.current?.blur();
-      },
-      onError: (error) => setDraftId(failureOf(error).draft_id ?? draftId),
-      onSettled: refresh,
-    }),
-  );
-  useKey("f", () => box.current?.focus());
-
-  const sendable = task.actions.includes("unblock");
-  const running = task.actions.includes("stop");
+  const [picked, pick] = useKept(`feedback-mode:${task.id}`);
+  const choice = useKeptFields(`feedback-agent:${task.id}`);
+  const [choosing, setChoosing] = useState(false);
+  const mode = picked in MODES ? (picked as Mode) : task.status === "backlog" ? "comment" : "unblock";
   const editing = text ? task.drafts.find(({ id }) => id === draftId) : undefined;
-  const otherDrafts = task.drafts.filter((draft) => draft !== editing);
-  // Unsent words stay in view even once the task has finished.
-  if (!sendable && !running && !text && otherDrafts.length === 0) return null;
 
-  const cutShort = sendable && task.ending !== "final" && task.ending !== "undeclared";
-  const edit = (draft: { id: string; text: string }) => {
-    setText(text ? `${text}\n\n${draft.text}` : draft.text);
-    setDraftId(draft.id);
+  const send = useMutation({
+    async mutationFn() {
+      const turn = { ...which, draft_id: editing?.id };
+      if (mode === "unblock") await tasks.unblock.mutate({ ...turn, feedback: text, ...chosenAgent(choice) });
+      else if (mode === "ask") await tasks.ask.mutate({ ...turn, question: text });
+      else await tasks.comment.mutate({ ...which, message: text });
+      if (mode === "comment" && editing) await tasks.discardDraft.mutate({ ...which, draft_id: editing.id });
+    },
+    onSuccess() {
+      for (const clear of [setText, setDraftId, pick]) clear("");
+      if (mode === "unblock") choice.clear();
+      if (mode === "comment")
+        toast(
+          task.status === "working"
+            ? "Saved. The agent gets it before its turn ends."
+            : "Saved for the next turn.",
+        );
+      setChoosing(false);
+      box.current?.blur();
+    },
+    onError: (error) => setDraftId(failureOf(error).draft_id ?? draftId),
+    onSettled: refresh,
+  });
+  const write = (next: Mode) => {
+    pick(next);
     box.current?.focus();
   };
-  const submit = () => send.mutate({ ...which, feedback: text, draft_id: editing?.id });
+  useKey("f", () => write("unblock"));
+  useKey("n", () => write("comment"));
+  useKey("q", () => write("ask"));
+
+  const otherDrafts = task.drafts.filter((draft) => draft !== editing);
+  // Unsent words stay in view even once the task has finished.
+  if (!task.actions.includes("edit") && !text && otherDrafts.length === 0) return null;
+
+  const allowed = task.actions.includes(mode);
+  const waiting =
+    mode === "unblock" && allowed ? task.comments.filter((note) => !note.delivered_in_turn).length : 0;
+  const ready = allowed && (text.trim() !== "" || waiting > 0);
+  const showsAgent = mode === "unblock" && (choosing || Object.values(chosenAgent(choice)).some(Boolean));
+  const edit = (draft: TaskView["drafts"][number]) => {
+    setText(text ? `${text}\n\n${draft.text}` : draft.text);
+    setDraftId(draft.id);
+    write(draft.kind === "ask" ? "ask" : "unblock");
+  };
 
   return (
     <Form
-      aria-label="Feedback to the agent"
+      aria-label="Write to the agent"
       className="flex shrink-0 flex-col gap-2 border-t px-4 py-3 md:px-6"
-      onSubmit={submit}
+      onSubmit={() => send.mutate()}
     >
       <Drafts drafts={otherDrafts} onEdit={edit} />
       <Failure title="Not sent. The text is kept." error={send.error} />
-      <div className="flex items-end gap-2 rounded-lg border border-edge p-1.5 has-[textarea:focus]:border-accent has-[textarea:focus]:ring-1 has-[textarea:focus]:ring-accent">
+      {showsAgent && (
+        <div className="grid max-w-2xl grid-cols-3 gap-2 sm:gap-4">
+          <AgentFields fields={choice} task={task} />
+        </div>
+      )}
+      <div className="flex flex-col gap-1.5 rounded-lg border border-edge p-1.5 has-[textarea:focus]:border-accent has-[textarea:focus]:ring-1 has-[textarea:focus]:ring-accent">
         <textarea
           ref={box}
-          aria-label="Feedback"
+          aria-label={MODES[mode].name}
           aria-keyshortcuts="f"
-          placeholder={sendable ? "Tell the agent what to change…" : "Write feedback for the next turn…"}
-          className="field-sizing-content max-h-[35dvh] min-w-0 flex-1 resize-none self-center px-1.5 py-0.5 text-base outline-none placeholder:text-faint pointer-coarse:text-[1rem]"
+          placeholder={MODES[mode].hint}
+          className="field-sizing-content max-h-[35dvh] min-w-0 resize-none px-1.5 py-0.5 text-base outline-none placeholder:text-faint pointer-coarse:text-[1rem]"
           value={text}
           readOnly={send.isPending}
           onChange={(event) => {
@@ -68,30 +112,30 @@ export function Composer(): ReactNode {
           }}
           onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
         />
-        {cutShort && !text ? (
-          <Button
-            title={`Sends "${CARRY_ON}"`}
-            busy={send.isPending}
-            onClick={() => send.mutate({ ...which, feedback: CARRY_ON })}
-          >
-            Continue
+        <div className="flex items-center gap-1.5">
+          <Segments label="Send as" options={NAMES} value={mode} onChange={pick} />
+          {mode === "unblock" && (
+            <Button
+              tone="quiet"
+              icon={SlidersHorizontal}
+              aria-label="Agent, model and effort"
+              aria-expanded={showsAgent}
+              onClick={() => setChoosing(!choosing)}
+            />
+          )}
+          <span className="min-w-0 flex-1 truncate text-right text-faint text-xs max-sm:invisible">
+            {waiting > 0 && `With ${plural(waiting, "pending note")}`}
+          </span>
+          <Button type="submit" tone={ready ? "primary" : "plain"} busy={send.isPending} disabled={!ready}>
+            {MODES[mode].verb} <Kbd>{modEnter()}</Kbd>
           </Button>
-        ) : (
-          <Button
-            type="submit"
-            tone={sendable && text.trim() ? "primary" : "plain"}
-            busy={send.isPending}
-            disabled={!sendable || !text.trim()}
-          >
-            Send <Kbd>{modEnter()}</Kbd>
-          </Button>
-        )}
+        </div>
       </div>
-      {text && !sendable && (
+      {text && !allowed && (
         <p className="text-faint text-xs">
-          {running
-            ? "Kept here. Send it when this turn ends, or stop the turn first."
-            : "Kept here, but this task takes no feedback now."}
+          {task.status === "working"
+            ? "Kept here. Send it when this turn ends, or save it as a note, which this turn will get."
+            : "Kept here, but this task takes none now."}
         </p>
       )}
     </Form>

@@ -1,19 +1,22 @@
 import type { ReactNode } from "react";
-import { Tokens } from "@/turns/tokens";
+import { Cost, Tokens } from "@/turns/tokens";
 import { Ago } from "@/ui/time";
 import { useOpenTask } from "./open-task";
+import { Tags } from "./tags";
 
 export function Details(): ReactNode {
   const { task } = useOpenTask();
-  const usages = task.turns.map((turn) => turn.usage);
+  const { usage } = task;
   const details: Record<string, ReactNode> = {
     Owner: task.owner,
     Type: task.type,
     Agent: task.agent,
-    Model: task.scripted ? "Scripted" : (task.model ?? usages.at(-1)?.models.join(", ")),
+    Model: task.scripted ? "Scripted" : (task.model ?? usage.models.join(", ")),
     Effort: task.effort,
-    Tokens: usages.some((usage) => usage.requests > 0) && <Tokens usages={usages} />,
+    Tokens: usage.requests > 0 && <Tokens usage={usage} />,
+    Cost: usage.requests > 0 && !task.scripted && <Cost usage={usage} />,
     Created: <Ago at={task.created_at} />,
+    Tags: (task.tags.length > 0 || task.actions.length > 0) && <Tags />,
   };
   return (
     <aside aria-label="Details" className="shrink-0 max-lg:border-t max-lg:pt-5 lg:ml-auto lg:w-60">

@@ -1,37 +1,27 @@
-import { EFFORTS } from "@lazy/core/settings/agents";
 import { TASK_TYPES } from "@lazy/core/tasks/views";
 import { useMutation } from "@tanstack/react-query";
-import { useRouter } from "next/navigation";
-import { type ChangeEvent, type ReactNode, useRef } from "react";
+import { useRouter, useSearchParams } from "next/navigation";
+import { type ReactNode, useRef } from "react";
 import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
-import { useKept } from "@/client/use-kept";
+import { useKeptFields } from "@/client/use-kept-fields";
 import { taskPath } from "@/client/use-place";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
-import { AreaField, SelectField, TextField, VERBATIM } from "@/ui/field";
+import { AreaField, options, SelectField, TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
 import { Kbd, modEnter } from "@/ui/keys";
-
-function options(values: readonly string[]) {
-  return values.map((value) => <option key={value}>{value}</option>);
-}
+import { AgentFields, chosenAgent } from "./agent-fields";
 
 export function NewTaskForm({ project }: { project: Project }): ReactNode {
   const client = useTRPCClient();
   const router = useRouter();
   const form = useRef<HTMLFormElement>(null);
-  const [kept, keep] = useKept(`new-task:${project.name}`);
-  const fields = new URLSearchParams(kept);
-  const given = (name: string) => fields.get(name) || undefined;
-  const bind = (name: string) => ({
-    value: given(name) ?? "",
-    onChange: (event: ChangeEvent<{ value: string }>) => {
-      fields.set(name, event.target.value);
-      keep(fields.toString());
-    },
-  });
-  const chosenAgent = project.agents.find(({ name }) => name === given("agent"));
-  const agent = chosenAgent ?? project.agents.find(({ name }) => name === project.default_agent);
+  const linkedParent = useSearchParams().get("parent") ?? "";
+  const fields = useKeptFields(`new-task:${project.name}${linkedParent && `:${linkedParent}`}`);
+  const { bind } = fields;
+  const given = (name: string) => fields.typed(name) || undefined;
+  const type = TASK_TYPES.find((known) => known === given("type")) ?? "task";
+  const parent = bind("parent", linkedParent);
 
   // The task's page follows this mutation, and says why if the start is refused.
   const start = useMutation(useTRPC().tasks.start.mutationOptions());
@@ -42,13 +32,12 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         goal: given("goal") ?? "",
         prompt: given("prompt"),
         code: given("code"),
-        type: TASK_TYPES.find((type) => type === given("type")),
-        agent: chosenAgent?.name,
-        model: given("model"),
-        effort: EFFORTS.find((effort) => effort === given("effort")),
+        type,
+        parent: parent.value.trim() || undefined,
+        ...chosenAgent(fields),
       }),
     onSuccess: (task, then) => {
-      keep("");
+      fields.clear();
       if (then === "start") start.mutate({ project: project.name, task: task.code });
       router.push(taskPath(project.name, task.code));
     },
@@ -73,33 +62,12 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         {...bind("prompt")}
       />
       <div className="grid grid-cols-2 gap-4 sm:grid-cols-3">
-        <SelectField label="Agent" title={agent?.description} {...bind("agent")}>
-          <option value="">Default ({project.default_agent})</option>
-          {options(project.agents.map(({ name }) => name))}
-        </SelectField>
-        <TextField
-          label="Model"
-          optional
-          placeholder={agent?.model ?? "The agent's own"}
-          {...VERBATIM}
-          {...bind("model")}
-        />
-        <SelectField label="Effort" {...bind("effort")}>
-          <option value="">Default{agent && ` (${agent.effort})`}</option>
-          {options(EFFORTS)}
-        </SelectField>
+        <AgentFields fields={fields} task={{ type }} />
         <SelectField label="Type" {...bind("type")}>
           {options(TASK_TYPES)}
         </SelectField>
-        <div className="col-span-2">
-          <TextField
-            label="Code"
-            optional
-            placeholder="Made from the goal; it names the branch"
-            {...VERBATIM}
-            {...bind("code")}
-          />
-        </div>
+        <TextField label="Parent" optional placeholder="A task or a branch" {...VERBATIM} {...parent} />
+        <TextField label="Code" optional placeholder="Made from the goal" {...VERBATIM} {...bind("code")} />
       </div>
       <Failure error={create.error} />
       <div className="flex justify-end gap-2 border-t pt-4">

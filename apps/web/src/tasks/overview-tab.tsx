@@ -2,9 +2,11 @@
 
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { Notes } from "@/notes/notes";
+import { RaisedItems } from "@/notes/raised-items";
 import { Steps } from "@/turns/steps";
 import { toSteps } from "@/turns/to-steps";
-import { TurnEnd } from "@/turns/turn-end";
+import { RefusedHosts, TurnEnd } from "@/turns/turn-end";
 import { Callout } from "@/ui/callout";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/section";
@@ -17,7 +19,9 @@ const LIVE_STEPS = 10;
 export function OverviewTab(): ReactNode {
   const { task, path, tail } = useOpenTask();
   const latest = task.turns.at(-1);
-  const reported = task.turns.findLast((turn) => turn.ending && (turn.report || turn.final_note));
+  const reported = task.turns.findLast(
+    (turn) => turn.kind === "work" && turn.ending && (turn.report || turn.final_note),
+  );
   const allSteps = (
     <Link href={`${path}/turns`} className="text-faint text-xs hover:text-ink">
       All steps
@@ -28,10 +32,18 @@ export function OverviewTab(): ReactNode {
       <div className="flex gap-x-10 gap-y-7 px-4 py-5 max-lg:flex-col md:px-6">
         <div className="flex min-w-0 max-w-3xl flex-1 flex-col gap-7">
           {task.status === "abandoned" && (
-            <Callout tone="info" title="Closed without landing">
+            <Callout tone="info" title={task.rejected ? "Rejected" : "Closed without landing"}>
               {task.close_reason}
             </Callout>
           )}
+          {task.retry_at && (
+            <Callout tone="info">
+              Lazy goes on by itself at{" "}
+              {new Date(task.retry_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}
+              .
+            </Callout>
+          )}
+          {task.spent_budget && <Callout tone="warning">{task.spent_budget.message}</Callout>}
           {latest?.ending === null && (
             <Section title={`Turn ${latest.sequence}, live`} aside={allSteps}>
               <div className="flex flex-col gap-1.5">
@@ -43,7 +55,18 @@ export function OverviewTab(): ReactNode {
               </div>
             </Section>
           )}
-          {latest?.problem && <TurnEnd turn={latest} />}
+          {latest?.problem && (
+            <div className="flex flex-col gap-1.5">
+              <TurnEnd turn={latest} />
+            </div>
+          )}
+          {latest?.kind === "ask" && latest.report !== null && (
+            <Section title="Answer" about={<span className="line-clamp-3">{latest.feedback}</span>}>
+              <Markdown text={latest.report} />
+            </Section>
+          )}
+          <RaisedItems />
+          {latest?.ending && !latest.problem && <RefusedHosts turn={latest} />}
           <Readiness />
           {reported && (
             <Section
@@ -53,6 +76,7 @@ export function OverviewTab(): ReactNode {
               <Markdown text={reported.report || reported.final_note || ""} />
             </Section>
           )}
+          <Notes />
           <Section title="Prompt">
             {task.prompt ? (
               <Markdown text={task.prompt} />

@@ -10,6 +10,7 @@ import {
   Clock,
   LoaderCircle,
   type LucideIcon,
+  MessageCircleQuestion,
   RotateCw,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -25,7 +26,7 @@ const busy = (word: string): Look => ({
 const ACTIVITIES: Record<Activity, Look> = {
   queued: { word: "Queued", icon: Clock, ink: "text-warn" },
   no_runner: { word: "Waiting for a runner", icon: Clock, ink: "text-warn" },
-  retrying: { word: "Waiting out a usage limit", icon: Clock, ink: "text-warn" },
+  retrying: { word: "At a usage limit", icon: Clock, ink: "text-warn" },
   waiting: busy("Waiting on subtasks"),
   preparing: busy("Preparing"),
   agent: busy("Working"),
@@ -33,11 +34,13 @@ const ACTIVITIES: Record<Activity, Look> = {
   stopping: busy("Stopping"),
 };
 
-function parked({ stopped, ending }: TaskSummary): Look {
+function parked({ stopped, ending, final, open_questions, spent_budget }: TaskSummary): Look {
+  if (open_questions) return { word: "Has a question", icon: MessageCircleQuestion, ink: "text-accent" };
   if (stopped) return { word: "Stopped", icon: CircleStop, ink: "text-faint" };
-  if (ending === "final") return { word: "Ready for review", icon: CircleDot, ink: "text-accent" };
   if (ending === "failed" || ending === "crashed")
     return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
+  if (final) return { word: "Ready for review", icon: CircleDot, ink: "text-accent" };
+  if (spent_budget) return { word: "Budget spent", icon: CirclePause, ink: "text-warn" };
   return { word: "Waiting for you", icon: CirclePause, ink: "text-accent" };
 }
 
@@ -50,7 +53,7 @@ export function statusLook(task: TaskSummary): Look {
     case "blocked":
       return parked(task);
     case "interrupted":
-      return { word: "Interrupted", icon: RotateCw, ink: "text-warn" };
+      return { word: task.retry_at ? "Resuming soon" : "Interrupted", icon: RotateCw, ink: "text-warn" };
     case "merging":
       return busy("Merging");
     case "complete":

@@ -1,23 +1,15 @@
-import { useMutation } from "@tanstack/react-query";
-import { ArrowRight, CircleStop, GitBranch, GitMerge, Play } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { useTRPC } from "@/client/trpc";
-import { Failure } from "@/shell/failure";
-import { Button } from "@/ui/button";
-import { AcceptDialog } from "./accept-dialog";
+import { ArrowRight, CornerLeftUp, GitBranch } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { taskPath } from "@/client/use-place";
 import { AcceptOutcome } from "./accept-outcome";
-import { CloseDialog } from "./close-dialog";
 import { useOpenTask } from "./open-task";
 import { Status } from "./status";
-import { useStart } from "./use-start";
+import { useTaskActions } from "./task-actions";
 
 export function TaskHeader(): ReactNode {
-  const { task, which, refresh } = useOpenTask();
-  const [dialog, setDialog] = useState<"accept" | "close" | null>(null);
-  const { start, starting, refusal } = useStart();
-  const stop = useMutation(useTRPC().tasks.stop.mutationOptions({ onSettled: refresh }));
-  const allowed = new Set(task.actions);
-
+  const { task } = useOpenTask();
+  const { buttons, outcomes } = useTaskActions();
   return (
     <div className="flex shrink-0 flex-col gap-3 px-4 pt-3 pb-1 md:px-6 md:pt-4">
       <div className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1">
@@ -31,6 +23,15 @@ export function TaskHeader(): ReactNode {
           <p role="status" aria-label="Status" className="flex font-medium">
             <Status task={task} />
           </p>
+          {task.parent && (
+            <Link
+              href={taskPath(task.project, task.parent)}
+              className="flex min-w-0 items-center gap-1.5 text-faint text-xs hover:text-ink"
+            >
+              <CornerLeftUp />
+              <span className="truncate">Subtask of {task.parent}</span>
+            </Link>
+          )}
           {task.branch && (
             <p className="flex min-w-0 items-center gap-1.5 text-faint text-xs">
               <GitBranch />
@@ -40,44 +41,10 @@ export function TaskHeader(): ReactNode {
             </p>
           )}
         </div>
-        <div className="flex gap-2 sm:col-start-2 sm:row-start-1 sm:self-start">
-          {allowed.has("close") && (
-            <Button hotkey="x" onClick={() => setDialog("close")}>
-              Close
-            </Button>
-          )}
-          {allowed.has("stop") && (
-            <Button
-              icon={CircleStop}
-              hotkey="shift+s"
-              busy={stop.isPending}
-              onClick={() => stop.mutate(which)}
-            >
-              Stop
-            </Button>
-          )}
-          {allowed.has("start") && (
-            <Button tone="primary" icon={Play} hotkey="s" busy={starting} onClick={start}>
-              Start
-            </Button>
-          )}
-          {allowed.has("accept") && (
-            <Button
-              tone={task.accept_blockers.length ? "plain" : "primary"}
-              icon={GitMerge}
-              hotkey="a"
-              onClick={() => setDialog("accept")}
-            >
-              Accept
-            </Button>
-          )}
-        </div>
+        <div className="flex gap-2 sm:col-start-2 sm:row-start-1 sm:self-start">{buttons}</div>
       </div>
-      <Failure title="The task is saved, but did not start" error={refusal} />
-      {allowed.has("stop") && <Failure error={stop.error} />}
+      {outcomes}
       <AcceptOutcome />
-      {dialog === "accept" && <AcceptDialog onClose={() => setDialog(null)} />}
-      {dialog === "close" && <CloseDialog onClose={() => setDialog(null)} />}
     </div>
   );
 }

@@ -21,7 +21,13 @@ const GROUP_OF: Record<TaskStatus, string> = {
   abandoned: "Finished",
 };
 
-function Row({ project, task }: { project: string; task: TaskSummary }) {
+/** `under` is the task whose subtasks these are. */
+type Place = { project: string; under?: string };
+
+const groupOf = ({ status, retry_at }: TaskSummary) =>
+  GROUP_OF[status === "interrupted" && !retry_at ? "blocked" : status];
+
+function Row({ project, under, task }: Place & { task: TaskSummary }) {
   return (
     <Link
       href={taskPath(project, task.code)}
@@ -29,11 +35,19 @@ function Row({ project, task }: { project: string; task: TaskSummary }) {
       className="flex scroll-mt-8 items-center gap-x-4 gap-y-0.5 border-b px-4 py-2.25 -outline-offset-2 hover:bg-inset max-lg:flex-wrap"
     >
       <span className="flex min-w-0 basis-full items-center gap-2.5 lg:flex-1">
+        {task.parent && !under && (
+          <span className="-mr-1 max-w-32 shrink-0 truncate text-faint">{task.parent} /</span>
+        )}
         <span className="truncate font-medium">{task.goal}</span>
         {task.type !== "task" && <Badge>{task.type}</Badge>}
+        {task.tags.slice(0, 2).map((tag) => (
+          <span key={tag} className="max-w-28 shrink-2 truncate text-faint text-xs max-sm:hidden">
+            #{tag}
+          </span>
+        ))}
         <code className="max-w-56 shrink-9 truncate text-faint text-xs max-xl:hidden">{task.code}</code>
       </span>
-      <span className="text-soft lg:-order-1 lg:w-36">
+      <span className="text-soft lg:-order-1 lg:w-40">
         <span className="flex">
           <Status task={task} />
         </span>
@@ -49,7 +63,7 @@ function Row({ project, task }: { project: string; task: TaskSummary }) {
   );
 }
 
-function Group({ name, project, tasks }: { name: string; project: string; tasks: TaskSummary[] }) {
+function Group({ name, tasks, ...place }: Place & { name: string; tasks: TaskSummary[] }) {
   const [shown, setShown] = useState(PAGE);
   if (tasks.length === 0) return null;
   return (
@@ -60,7 +74,7 @@ function Group({ name, project, tasks }: { name: string; project: string; tasks:
       <ul>
         {tasks.slice(0, shown).map((task) => (
           <li key={task.id}>
-            <Row project={project} task={task} />
+            <Row {...place} task={task} />
           </li>
         ))}
       </ul>
@@ -73,7 +87,7 @@ function Group({ name, project, tasks }: { name: string; project: string; tasks:
   );
 }
 
-export function TaskList({ project, tasks }: { project: string; tasks: TaskSummary[] }): ReactNode {
+export function TaskList({ tasks, ...place }: Place & { tasks: TaskSummary[] }): ReactNode {
   const list = useRef<HTMLDivElement>(null);
   const move = (step: number) => {
     const rows = [...(list.current?.querySelectorAll("a") ?? [])];
@@ -84,12 +98,7 @@ export function TaskList({ project, tasks }: { project: string; tasks: TaskSumma
   return (
     <div ref={list}>
       {[...new Set(Object.values(GROUP_OF))].map((name) => (
-        <Group
-          key={name}
-          name={name}
-          project={project}
-          tasks={tasks.filter((task) => GROUP_OF[task.status] === name)}
-        />
+        <Group key={name} name={name} {...place} tasks={tasks.filter((task) => groupOf(task) === name)} />
       ))}
     </div>
   );

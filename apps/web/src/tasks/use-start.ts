@@ -5,7 +5,7 @@ import { useOpenTask } from "./open-task";
 
 /** Starts the open task, and follows its latest start, which the new task form may have sent. */
 export function useStart(): { start: () => void; starting: boolean; refusal: unknown } {
-  const { task, which, path, refresh } = useOpenTask();
+  const { task, which, refresh } = useOpenTask();
   const trpc = useTRPC();
   const mutations = useQueryClient().getMutationCache();
   const procedure = trpc.tasks.start;
@@ -20,14 +20,13 @@ export function useStart(): { start: () => void; starting: boolean; refusal: unk
   // Whoever leaves to put a refusal right should not find it again on coming back.
   useEffect(
     () => () => {
-      if (`${location.pathname}/`.startsWith(`${path}/`)) return;
       for (const refused of mutations.findAll({
         mutationKey: trpc.tasks.start.mutationKey(),
         status: "error",
       }))
         mutations.remove(refused);
     },
-    [mutations, trpc, path],
+    [mutations, trpc],
   );
 
   return {

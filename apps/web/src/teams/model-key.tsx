@@ -1,3 +1,4 @@
+import { PROVIDER_NAMES, type Provider } from "@lazy/core/settings/agents";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -9,9 +10,28 @@ import { ConfirmButton } from "@/ui/confirm-button";
 import { TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
 import { Section } from "@/ui/section";
+import { Segments } from "@/ui/segments";
 import { Ago } from "@/ui/time";
 
-export function ModelKey({ team }: { team: Team }): ReactNode {
+const EXAMPLES: Record<Provider, { key: string; endpoint: string }> = {
+  anthropic: { key: "sk-ant-…", endpoint: "https://api.anthropic.com" },
+  openai: { key: "sk-…", endpoint: "https://api.openai.com" },
+};
+
+export function ModelKeys({ team }: { team: Team }): ReactNode {
+  const [provider, setProvider] = useState<Provider>("anthropic");
+  return (
+    <Section
+      title="Model keys"
+      about="What this team's tasks spend: Claude Code needs Anthropic's, and Codex needs OpenAI's. They are stored encrypted, and agents never see them."
+    >
+      <Segments label="Provider" options={PROVIDER_NAMES} value={provider} onChange={setProvider} />
+      <ModelKey key={provider} team={team} provider={provider} />
+    </Section>
+  );
+}
+
+function ModelKey({ team, provider }: { team: Team; provider: Provider }): ReactNode {
   const trpc = useTRPC();
   const queries = useQueryClient();
   const [key, setKey] = useState("");
@@ -25,12 +45,9 @@ export function ModelKey({ team }: { team: Team }): ReactNode {
       },
     }),
   );
-  const stored = team.model_keys.find(({ provider }) => provider === "anthropic");
+  const stored = team.model_keys.find((candidate) => candidate.provider === provider);
   return (
-    <Section
-      title="Model key"
-      about="The Anthropic API key that this team's tasks spend. It is stored encrypted, and agents never see it."
-    >
+    <>
       {stored && (
         <div className="flex items-center gap-3 rounded-lg border py-2 pr-1.5 pl-3">
           <KeyRound className="text-faint" />
@@ -44,9 +61,9 @@ export function ModelKey({ team }: { team: Team }): ReactNode {
             <ConfirmButton
               verb="Remove"
               subject="the model key"
-              consequence="No task that needs a model can start until the team has a key again."
+              consequence="No agent that needs it can start a turn until the team has one again."
               mutation={remove}
-              onConfirm={() => remove.mutate({ team: team.slug })}
+              onConfirm={() => remove.mutate({ team: team.slug, provider })}
             />
           )}
         </div>
@@ -57,14 +74,14 @@ export function ModelKey({ team }: { team: Team }): ReactNode {
       {team.can_administer && (
         <Form
           onSubmit={(field) =>
-            save.mutate({ team: team.slug, key, endpoint: field("endpoint").trim() || undefined })
+            save.mutate({ team: team.slug, provider, key, endpoint: field("endpoint").trim() || undefined })
           }
         >
           <div className="grid gap-4 sm:grid-cols-2">
             <TextField
               label="API key"
               type="password"
-              placeholder="sk-ant-…"
+              placeholder={EXAMPLES[provider].key}
               value={key}
               onChange={(event) => setKey(event.target.value)}
             />
@@ -72,7 +89,7 @@ export function ModelKey({ team }: { team: Team }): ReactNode {
               label="Endpoint"
               name="endpoint"
               optional
-              placeholder="https://api.anthropic.com"
+              placeholder={EXAMPLES[provider].endpoint}
               defaultValue={stored?.endpoint ?? ""}
               {...VERBATIM}
             />
@@ -89,6 +106,6 @@ export function ModelKey({ team }: { team: Team }): ReactNode {
           </Button>
         </Form>
       )}
-    </Section>
+    </>
   );
 }

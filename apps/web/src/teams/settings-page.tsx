@@ -8,7 +8,7 @@ import { Column } from "@/shell/column";
 import { Loaded } from "@/shell/loaded";
 import { TopBar } from "@/shell/top-bar";
 import { Members } from "./members";
-import { ModelKey } from "./model-key";
+import { ModelKeys } from "./model-key";
 
 export function SettingsPage(): ReactNode {
   const query = useQuery(useTRPC().teams.get.queryOptions({ team: usePlace().team }));
@@ -21,7 +21,7 @@ export function SettingsPage(): ReactNode {
             heading="Team settings"
             about={team.can_administer ? undefined : "Only the team's owners and admins can change these."}
           >
-            <ModelKey team={team} />
+            <ModelKeys team={team} />
             <Members team={team} />
           </Column>
         </>

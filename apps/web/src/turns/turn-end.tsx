@@ -1,12 +1,12 @@
 import type { Ending, TurnView } from "@lazy/core/tasks/views";
-import { plural } from "@lazy/core/text/plural";
 import { CircleAlert, CircleCheck, CirclePause, CircleStop, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { useOpenTask } from "@/tasks/open-task";
 import { Status } from "@/tasks/status";
+import { LinkButton } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { Duration } from "@/ui/time";
-import { Tokens } from "./tokens";
+import { Cost, Tokens } from "./tokens";
 
 const ENDINGS: Record<Ending, { words: string; icon: LucideIcon; ink: string }> = {
   final: { words: "Done", icon: CircleCheck, ink: "text-good" },
@@ -17,10 +17,27 @@ const ENDINGS: Record<Ending, { words: string; icon: LucideIcon; ink: string }> 
   failed: { words: "Failed", icon: CircleAlert, ink: "text-bad" },
 };
 
+export function RefusedHosts({ turn }: { turn: TurnView }): ReactNode {
+  const { project } = useOpenTask().task;
+  if (turn.refused_hosts.length === 0) return null;
+  return (
+    <Callout
+      tone="warning"
+      title="The sandbox was refused some hosts"
+      action={<LinkButton href={`/${project}/settings#sandbox`}>Allowed hosts</LinkButton>}
+    >
+      {turn.refused_hosts.join(", ")}
+    </Callout>
+  );
+}
+
+const ANSWERED = { ...ENDINGS.final, words: "Answered" };
+
 /** A turn's last lines: how it ended, or what it is doing now. */
 export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
   const { task } = useOpenTask();
-  const ending = turn.ending && ENDINGS[turn.ending];
+  const ending =
+    turn.kind === "ask" && turn.ending === "undeclared" ? ANSWERED : turn.ending && ENDINGS[turn.ending];
   return (
     <>
       {turn.problem && (
@@ -28,8 +45,9 @@ export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
           {turn.problem}
         </Callout>
       )}
-      {!turn.problem && (
-        <p className="flex flex-wrap items-center gap-x-3 py-1 text-faint text-xs">
+      <RefusedHosts turn={turn} />
+      <p className="flex flex-wrap items-center gap-x-3 py-1 text-faint text-xs">
+        {!turn.problem && (
           <span className="flex items-center gap-2 text-sm text-soft">
             {ending ? (
               <>
@@ -40,23 +58,25 @@ export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
               <Status task={task} />
             )}
           </span>
-          {turn.started_at && (
-            <span className="tabular-nums">
-              <Duration from={turn.started_at} to={turn.ended_at} />
-            </span>
-          )}
-          {turn.usage.requests > 0 && (
-            <span>
-              Tokens: <Tokens usages={[turn.usage]} />
-            </span>
-          )}
-          {turn.uncommitted.length > 0 && (
-            <span title={turn.uncommitted.join("\n")} className="text-warn">
-              {plural(turn.uncommitted.length, "file")} left uncommitted
-            </span>
-          )}
-        </p>
-      )}
+        )}
+        {!ending && task.progress && <span className="wrap-anywhere text-sm">{task.progress}</span>}
+        {turn.started_at && (
+          <span className="tabular-nums">
+            <Duration from={turn.started_at} to={turn.ended_at} />
+          </span>
+        )}
+        {turn.usage.requests > 0 && (
+          <span>
+            Tokens: <Tokens usage={turn.usage} />
+          </span>
+        )}
+        {turn.usage.requests > 0 && !task.scripted && <Cost usage={turn.usage} />}
+        {turn.kind === "work" && turn.uncommitted.length > 0 && (
+          <span className="wrap-anywhere line-clamp-2 text-warn" title={turn.uncommitted.join("\n")}>
+            Left uncommitted: {turn.uncommitted.join(", ")}
+          </span>
+        )}
+      </p>
       {!ending && task.activity === "no_runner" && (
         <Callout tone="warning">
           No runner that can take this turn is online. It starts as soon as one is; the operator can find the

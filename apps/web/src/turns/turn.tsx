@@ -1,4 +1,4 @@
-import type { Actor, TurnView } from "@lazy/core/tasks/views";
+import type { TurnView } from "@lazy/core/tasks/views";
 import type { TranscriptEntry } from "@lazy/core/turns/transcript";
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
@@ -9,12 +9,11 @@ import { Steps } from "./steps";
 import { toSteps } from "./to-steps";
 import { TurnEnd } from "./turn-end";
 
-const STARTERS: Record<Actor, (owner: string) => string> = {
-  human: (owner) => owner,
-  builder: (owner) => `${owner}, over MCP`,
-  agent: (owner) => `an agent, for ${owner}`,
-  system: () => "Lazy",
-};
+function origin({ cause, actor, started_by, owner_name }: TurnView): string {
+  if (cause === "crash") return `resumed by ${started_by} after a crash`;
+  const verb = cause === "ask" ? "asked" : cause === "resume" ? "resumed" : "started";
+  return `${verb} by ${started_by}${actor === "agent" ? `, for ${owner_name}` : ""}`;
+}
 
 export function Turn({
   turn,
@@ -36,7 +35,7 @@ export function Turn({
       <header className="mb-1 flex items-baseline gap-2 border-b pb-2">
         <h2 className="shrink-0 font-semibold text-base">Turn {turn.sequence}</h2>
         <p className="flex-1 truncate text-faint" title={turn.owner}>
-          {turn.agent}, started by {STARTERS[turn.actor](turn.owner_name)}
+          {turn.agent}, {origin(turn)}
         </p>
         <span className="text-faint text-xs">
           <Ago at={turn.queued_at} />
@@ -50,6 +49,9 @@ export function Turn({
       {turn.prompt && (
         <Fold line={promptLine}>
           <Verbatim text={turn.prompt} />
+          {turn.instruction_files.length > 0 && (
+            <Verbatim label="In its system prompt" text={turn.instruction_files.join("\n")} />
+          )}
         </Fold>
       )}
       <Steps steps={toSteps(entries)} running={turn.ending === null} />

@@ -81,5 +81,9 @@ export function SelectField({ label, hint, ...select }: Labels & ComponentProps<
   );
 }
 
+export function options(values: readonly string[]): ReactNode {
+  return values.map((value) => <option key={value}>{value}</option>);
+}
+
 /** For names, addresses and keys, which a phone must not correct. */
 export const VERBATIM = { autoCapitalize: "none", autoCorrect: "off", spellCheck: false } as const;

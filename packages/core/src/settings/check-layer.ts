@@ -2,13 +2,12 @@ import { closest, distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { clip, oneLine } from "../text/harmless";
 import { HARNESS_CREDENTIALS } from "./agents";
-import { guardedIn, type Layers, SETTINGS_FILE, stack, withoutGuarded } from "./layers";
+import { guardedIn, type Layers, SOURCE_NAMES, stack, withoutGuarded } from "./layers";
 import { lineOf } from "./line-of";
 import { COMMAND_FORM, profileSchema, SECTIONS, type Settings, settingsSchema } from "./schema";
 import { keysOf, type Table, valueAt } from "./tables";
 
 const NOTICES = 20;
-const NAMES = { file: SETTINGS_FILE, configuration: "Configuration" };
 
 /** With any fault, the text cannot be used. A warning is about a key that is ignored. */
 export type Check = { faults: string[]; warnings: string[] };
@@ -24,7 +23,7 @@ export function checkLayer(layers: Omit<Layers, "ceilings">, layer: "file" | "co
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const fault = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    return { faults: [oneLine(`${NAMES[layer]}, line ${error.line}: ${fault}.`)], warnings: [] };
+    return { faults: [oneLine(`${SOURCE_NAMES[layer]}, line ${error.line}: ${fault}.`)], warnings: [] };
   }
   const file = withoutGuarded(parse(layers.file));
   const alone = settingsSchema.safeParse(stack(layer === "file" ? file : table));
@@ -40,7 +39,8 @@ export function checkLayer(layers: Omit<Layers, "ceilings">, layer: "file" | "co
     findings
       .slice(0, NOTICES)
       .map(
-        ({ path, message }) => `${NAMES[layer]}, line ${lineOf(toml, path)}: ${path.join(".")}: ${message}.`,
+        ({ path, message }) =>
+          `${SOURCE_NAMES[layer]}, line ${lineOf(toml, path)}: ${path.join(".")}: ${message}.`,
       )
       .map((notice) => clip(oneLine(notice), 1000));
   return { faults: place(faults), warnings: place([...ignored, ...unknownKeys(table)]) };

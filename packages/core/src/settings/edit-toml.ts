@@ -1,7 +1,16 @@
 import { patch } from "@decimalturn/toml-patch";
 import { parse, stringify } from "smol-toml";
 import type { Value } from "./catalogue";
-import { isTable, withValue } from "./tables";
+import { isTable, type Table, withValue } from "./tables";
+
+/** Null while it is not TOML. */
+export function readToml(toml: string): Table | null {
+  try {
+    return parse(toml);
+  } catch {
+    return null;
+  }
+}
 
 /** The text with one value set, or with null removed. Comments and layout stay wherever they can. */
 export function editToml(toml: string, path: string[], value: Value | null): string {

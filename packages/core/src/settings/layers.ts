@@ -13,6 +13,13 @@ export type Layers = { file: string; configuration: string; ceilings: Ceilings }
 
 export type Source = "default" | "file" | "configuration" | "operator";
 
+export const SOURCE_NAMES: Record<Source, string> = {
+  default: "default",
+  file: SETTINGS_FILE,
+  configuration: "Configuration",
+  operator: "operator",
+};
+
 export type SettingInForce = Setting & { value: Value | null; source: Source };
 
 export function guardedIn(table: Table): string[][] {

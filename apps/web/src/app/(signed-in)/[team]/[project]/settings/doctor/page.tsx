@@ -1,0 +1,1 @@
+export { DoctorTab as default } from "@/settings/doctor-tab";

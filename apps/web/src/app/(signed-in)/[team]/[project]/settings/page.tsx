@@ -1,0 +1,1 @@
+export { ConfigurationTab as default } from "@/settings/configuration-tab";

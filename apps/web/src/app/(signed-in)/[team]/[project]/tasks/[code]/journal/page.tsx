@@ -1,0 +1,1 @@
+export { JournalTab as default } from "@/notes/journal-tab";

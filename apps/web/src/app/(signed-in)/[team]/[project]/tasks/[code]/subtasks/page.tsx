@@ -1,0 +1,1 @@
+export { SubtasksTab as default } from "@/tasks/subtasks-tab";

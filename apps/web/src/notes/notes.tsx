@@ -1,0 +1,67 @@
+import type { CommentView } from "@lazy/core/tasks/views";
+import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/client/trpc";
+import { useOpenTask } from "@/tasks/open-task";
+import { Badge } from "@/ui/badge";
+import { Button } from "@/ui/button";
+import { Markdown } from "@/ui/markdown";
+import { Section } from "@/ui/section";
+import { Byline } from "./byline";
+import { TextForm } from "./text-form";
+
+function Note({ note }: { note: CommentView }) {
+  const { which } = useOpenTask();
+  const { tasks } = useTRPCClient();
+  const [editing, setEditing] = useState(false);
+  const save = async (message: string) => {
+    // If the agent was shown it while it was being edited, the new words still reach it.
+    await tasks.comment.mutate({ ...which, message, edit: note.editable ? note.id : undefined });
+    setEditing(false);
+  };
+  return (
+    <li className="px-3 pt-1 pb-2.5">
+      <Byline entry={note}>
+        {note.editable && !editing && (
+          <Button tone="quiet" aria-label="Edit note" onClick={() => setEditing(true)}>
+            Edit
+          </Button>
+        )}
+        <Badge>{note.delivered_in_turn ? `Read in turn ${note.delivered_in_turn}` : "Pending"}</Badge>
+      </Byline>
+      {editing ? (
+        <TextForm
+          keptAs={`note:${note.id}`}
+          label="Text of the note"
+          start={note.content}
+          usual={null}
+          send={save}
+        >
+          {({ hasText, busy }) => (
+            <>
+              <Button onClick={() => setEditing(false)}>Cancel</Button>
+              <Button type="submit" tone="primary" busy={busy} disabled={!hasText}>
+                {note.editable ? "Save" : "Save as a new note"}
+              </Button>
+            </>
+          )}
+        </TextForm>
+      ) : (
+        <Markdown text={note.content} />
+      )}
+    </li>
+  );
+}
+
+export function Notes(): ReactNode {
+  const notes = useOpenTask().task.comments.filter((note) => !note.raised_item);
+  if (notes.length === 0) return null;
+  return (
+    <Section title="Notes">
+      <ol className="rows">
+        {notes.map((note) => (
+          <Note key={note.id} note={note} />
+        ))}
+      </ol>
+    </Section>
+  );
+}

@@ -1,0 +1,47 @@
+import { EFFORTS, type Effort } from "@lazy/core/settings/agents";
+import type { TaskView } from "@lazy/core/tasks/views";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/client/trpc";
+import type { KeptFields } from "@/client/use-kept-fields";
+import { usePlace } from "@/client/use-place";
+import { options, SelectField, TextField, VERBATIM } from "@/ui/field";
+
+export function chosenAgent({ typed }: KeptFields): { agent?: string; model?: string; effort?: Effort } {
+  return {
+    agent: typed("agent") || undefined,
+    model: typed("model")?.trim() || undefined,
+    effort: EFFORTS.find((effort) => effort === typed("effort")),
+  };
+}
+
+type Current = Pick<TaskView, "type"> & Partial<Pick<TaskView, "agent" | "model" | "effort">>;
+
+/** Three cells of a grid. Each shows what applies if it is left alone. */
+export function AgentFields({ fields, task }: { fields: KeptFields; task: Current }): ReactNode {
+  const project = useQuery(useTRPC().projects.get.queryOptions({ project: usePlace().project })).data;
+  const usual = task.agent ?? project?.agents_by_type[task.type] ?? project?.default_agent;
+  const name = fields.typed("agent") || usual;
+  const profile = project?.agents.find((agent) => agent.name === name);
+  const own = name === usual ? task : undefined;
+  const left = task.agent ? "Keep" : "Default";
+  return (
+    <>
+      <SelectField label="Agent" title={profile?.description} {...fields.bind("agent")}>
+        <option value="">{`${left} (${usual ?? "…"})`}</option>
+        {options(project?.agents.map((agent) => agent.name) ?? [])}
+      </SelectField>
+      <TextField
+        label="Model"
+        optional
+        placeholder={own?.model ?? profile?.model ?? "The agent's own"}
+        {...VERBATIM}
+        {...fields.bind("model")}
+      />
+      <SelectField label="Effort" {...fields.bind("effort")}>
+        <option value="">{`${own?.effort ? "Keep" : "Default"} (${own?.effort ?? profile?.effort ?? "…"})`}</option>
+        {options(EFFORTS)}
+      </SelectField>
+    </>
+  );
+}

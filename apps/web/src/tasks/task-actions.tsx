@@ -1,0 +1,93 @@
+import { isBusy } from "@lazy/core/tasks/statuses";
+import { useMutation } from "@tanstack/react-query";
+import { CircleStop, GitMerge, Play, RotateCcw } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/client/trpc";
+import { Failure } from "@/shell/failure";
+import { type Action, ActionMenu } from "@/ui/action-menu";
+import { Button } from "@/ui/button";
+import { AcceptDialog } from "./accept-dialog";
+import { CloseDialog } from "./close-dialog";
+import { EditDialog } from "./edit-dialog";
+import { useOpenTask } from "./open-task";
+import { useStart } from "./use-start";
+
+type Simple = "stop" | "stop_all" | "resume" | "reopen";
+
+/** Just the actions that the task's status allows: the buttons, and what goes under the header. */
+export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
+  const { task, which, refresh } = useOpenTask();
+  const { tasks } = useTRPCClient();
+  const [dialog, setDialog] = useState<"accept" | "close" | "reject" | "edit" | null>(null);
+  const { start, starting, refusal } = useStart();
+  const simple = useMutation({
+    mutationFn: (action: Simple) =>
+      action === "stop_all"
+        ? tasks.stop.mutate({ ...which, with_children: true })
+        : tasks[action].mutate(which),
+    onSettled: refresh,
+  });
+  const press = (action: Simple) => ({
+    busy: simple.isPending && simple.variables === action,
+    onClick: () => simple.mutate(action),
+  });
+  const allowed = new Set(task.actions);
+  const wasCutShort = task.ending === "crashed" || task.ending === "failed" || task.ending === "stopped";
+  const childrenAtWork = task.children.some(({ status }) => isBusy(status) || status === "interrupted");
+  const more: (Action | false)[] = [
+    allowed.has("resume") &&
+      !wasCutShort && { name: "Resume", hotkey: "r", act: () => simple.mutate("resume") },
+    allowed.has("edit") &&
+      childrenAtWork && { name: "Stop with subtasks", act: () => simple.mutate("stop_all") },
+    allowed.has("edit") && { name: "Edit", hotkey: "e", act: () => setDialog("edit") },
+    allowed.has("reject") && { name: "Reject", hotkey: "shift+x", act: () => setDialog("reject") },
+    allowed.has("close") && { name: "Close", hotkey: "x", act: () => setDialog("close") },
+  ];
+  const onClose = () => setDialog(null);
+
+  const buttons = (
+    <>
+      <ActionMenu actions={more.filter((action) => action !== false)} />
+      {allowed.has("stop") && (
+        <Button icon={CircleStop} hotkey="shift+s" {...press("stop")}>
+          Stop
+        </Button>
+      )}
+      {allowed.has("resume") && wasCutShort && (
+        <Button icon={Play} hotkey="r" {...press("resume")}>
+          Resume
+        </Button>
+      )}
+      {allowed.has("reopen") && (
+        <Button icon={RotateCcw} hotkey="r" {...press("reopen")}>
+          Reopen
+        </Button>
+      )}
+      {allowed.has("start") && (
+        <Button tone="primary" icon={Play} hotkey="s" busy={starting} onClick={start}>
+          Start
+        </Button>
+      )}
+      {allowed.has("accept") && (
+        <Button
+          tone={task.accept_blockers.length ? "plain" : "primary"}
+          icon={GitMerge}
+          hotkey="a"
+          onClick={() => setDialog("accept")}
+        >
+          Accept
+        </Button>
+      )}
+    </>
+  );
+  const outcomes = (
+    <>
+      <Failure title="The task is saved, but did not start" error={refusal} />
+      <Failure error={simple.error} action={<Button onClick={simple.reset}>Dismiss</Button>} />
+      {dialog === "accept" && <AcceptDialog onClose={onClose} />}
+      {dialog === "edit" && <EditDialog onClose={onClose} />}
+      {(dialog === "close" || dialog === "reject") && <CloseDialog action={dialog} onClose={onClose} />}
+    </>
+  );
+  return { buttons, outcomes };
+}

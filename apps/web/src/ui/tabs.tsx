@@ -1,0 +1,37 @@
+import Link from "next/link";
+import { usePathname, useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { useKey } from "./keys";
+
+export type Tab = { href: string; name: string; count?: number };
+
+function TabLink({ href, name, count, hotkey }: Tab & { hotkey: string }) {
+  const router = useRouter();
+  useKey(hotkey, () => router.push(href));
+  return (
+    <Link
+      href={href}
+      prefetch
+      aria-current={usePathname() === href ? "page" : undefined}
+      aria-keyshortcuts={hotkey}
+      className="flex h-9 shrink-0 items-center gap-1.5 border-transparent border-b-2 font-medium text-faint -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
+    >
+      {name}{" "}
+      {!!count && <span className="rounded-full bg-hover px-1.5 font-normal text-soft text-xs">{count}</span>}
+    </Link>
+  );
+}
+
+/** Each tab has an address, and its number as its key. */
+export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode {
+  return (
+    <nav
+      aria-label={label}
+      className="flex shrink-0 gap-4 overflow-x-auto px-4 shadow-[inset_0_-1px_var(--color-line)] [scrollbar-width:none] sm:gap-5 md:px-6"
+    >
+      {tabs.map((tab, at) => (
+        <TabLink key={tab.href} {...tab} hotkey={String(at + 1)} />
+      ))}
+    </nav>
+  );
+}

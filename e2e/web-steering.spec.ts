@@ -1,0 +1,127 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Install, startInstall } from "@lazy/testkit/install";
+import { commandAgent } from "@lazy/testkit/repositories";
+import { expect, test } from "@playwright/test";
+import { addLocalProject, alert, button, field, signIn, watchConsole, writeTask } from "./pages/app";
+import { git, makeOrigin } from "./pages/origin";
+import { taskPage } from "./pages/task";
+
+const FILES = {
+  "agent.mjs": readFileSync(join(import.meta.dirname, "agents/asks-first.mjs"), "utf8"),
+  "lazy.toml": commandAgent("node", "agent.mjs"),
+  "LAZY.md": "Run the tests with make.\n",
+};
+
+let folder: string;
+let install: Install;
+
+test.beforeAll(async () => {
+  folder = mkdtempSync(join(tmpdir(), "lazy-web-"));
+  install = await startInstall();
+});
+
+test.afterAll(async () => {
+  await install?.stop();
+  rmSync(folder, { recursive: true, force: true });
+});
+
+test.beforeEach(({ page }) => signIn(page, install));
+
+test("a question is answered in place, and the answer and an edited note reach the agent", async ({
+  page,
+}) => {
+  const errors = watchConsole(page);
+  const origin = makeOrigin(join(folder, "steered"), FILES);
+  const task = taskPage(page);
+  const more = async (action: string) => {
+    await button(page, "More actions").click();
+    await page.getByRole("menuitem", { name: action }).click();
+  };
+  await addLocalProject(page, "steered", origin);
+  await writeTask(page, { goal: "Keep people signed in", prompt: "Sessions end too early." });
+  await button(page, "Create and start").click();
+  await expect(task.status).toHaveText("Has a question");
+
+  await page.getByRole("radio", { name: "Note" }).click();
+  await field(page, "Note").fill("Mind the cahce.");
+  await button(page, "Save note").click();
+  const notes = page.getByRole("region", { name: "Notes" });
+  await button(notes, "Edit note").click();
+  await field(page, "Text of the note").fill("Mind the cache.");
+  await button(notes, "Save").click();
+  await expect(notes).toContainText(/Pending.*Mind the cache\./);
+
+  await page.getByRole("radio", { name: "Question" }).click();
+  await field(page, "Question").fill("Why not a header?");
+  await button(page, "Ask").click();
+  await expect(page.getByRole("region", { name: "Answer" })).toContainText("needs a script");
+
+  await button(page, "In a cookie").click();
+  await button(page.getByRole("listitem", { name: "logout route" }), "Make it a task").click();
+  await expect(page.getByText("With 3 pending notes")).toBeVisible();
+  await button(page, "Send").click();
+  await expect(task.status).toHaveText("Ready for review");
+  await expect(notes).toContainText("Read in turn 3");
+
+  await field(page, "Add a tag").fill("Needs Design");
+  await page.keyboard.press("Enter");
+  await expect(button(page, "Remove the tag needs-design")).toBeVisible();
+  await more("Edit");
+  await field(page, "Goal").fill("Keep people signed in for a week");
+  await button(page.getByRole("dialog"), "Save").click();
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("for a week");
+  await task.open("Subtasks");
+  await expect(page.getByRole("region", { name: "Backlog" })).toContainText("lifetime");
+
+  await more("Reject");
+  await field(page, "Reason").fill("Not this week.");
+  await button(page, "Reject task").click();
+  await button(page, "Reopen").click();
+  await task.open("Journal");
+  await field(page, "New entry").fill("Wanted after all.");
+  await button(page, "Add entry").click();
+  await expect(page.getByRole("region", { name: "Journal" }).getByRole("listitem")).toContainText(
+    "Wanted after all.",
+  );
+  await expect(page.getByRole("region", { name: "History" })).toContainText(/reopened it.*rejected it/);
+  await task.accept();
+  expect(git(origin, "show", "trunk:heard.txt")).toMatch(/Mind the cache\..*In a cookie/s);
+  expect(errors).toEqual([]);
+});
+
+test("the Configuration is checked before it is saved, outlives a reload, and can be restored", async ({
+  page,
+}) => {
+  const errors = watchConsole(page);
+  await addLocalProject(page, "configured", makeOrigin(join(folder, "configured"), FILES));
+  await page.getByRole("link", { name: "Project settings" }).click();
+  const budget = field(page, "limits.max_turns_without_human");
+  const save = async () => {
+    await button(page, "Save").click();
+    await expect(page.getByText("Not saved yet")).toHaveCount(0);
+  };
+  await expect(field(page, "agent.agent_id")).toHaveAttribute("placeholder", "script");
+  await budget.fill("ten");
+  await expect(alert(page)).toContainText("line 2: limits.max_turns_without_human");
+  await budget.fill("4");
+  await page.reload();
+  await expect(budget).toHaveValue("4");
+  await save();
+
+  await page.getByRole("radio", { name: "TOML" }).click();
+  await field(page, "Configuration as TOML").fill("[limits]\nmax_turns_without_human = 7\n");
+  await save();
+  await page.getByRole("link", { name: "History" }).click();
+  await expect(page.getByRole("region", { name: "Revision 2" })).toContainText(/= 4.*= 7/s);
+  await button(page.getByRole("region", { name: "Revision 1" }), "Restore").click();
+  await save();
+  expect((await install.lazy(["config", "get", "--project", "default/configured"])).stdout).toContain("= 4");
+
+  await page.getByRole("link", { name: "Doctor" }).click();
+  await expect(page.getByRole("region", { name: "What instructions cost" })).toContainText(
+    "LAZY.md24 characters",
+  );
+  expect(errors).toEqual([]);
+});

@@ -1,0 +1,35 @@
+import type { Setting, Value } from "./catalogue";
+import { isTable } from "./tables";
+
+// A setting's value as the text of a form's field, and back.
+
+export function toField(value: unknown): string {
+  if (Array.isArray(value)) return value.join("\n");
+  if (!isTable(value)) return String(value ?? "");
+  return Object.entries(value)
+    .map(([name, inner]) => `${name} = ${inner}`)
+    .join("\n");
+}
+
+/** Null for an empty field. What does not fit its kind stays text, for the check to find fault with. */
+export function fromField(kind: Setting["kind"], typed: string): Value | null {
+  const text = typed.trim();
+  const lines = text.split("\n").flatMap((line) => line.trim() || []);
+  if (!text) return null;
+  switch (kind) {
+    case "flag":
+      return text === "true";
+    case "number":
+      return /^\d{1,15}(\.\d+)?$/.test(text) ? Number(text) : text;
+    case "list":
+      return lines;
+    case "table":
+      return Object.fromEntries(
+        lines
+          .map((line) => /^([^=]*?)\s*(?:=\s*(.*))?$/s.exec(line) ?? [])
+          .map(([, name, value = ""]) => [name, value]),
+      );
+    default:
+      return text;
+  }
+}
