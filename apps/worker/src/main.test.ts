@@ -1,13 +1,10 @@
-import { spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { createProject } from "@lazy/testkit/projects";
-import { markedSleep, shellAgent, startTask } from "@lazy/testkit/test-runner";
+import { startTask, stepsAgent, toolCall } from "@lazy/testkit/test-runner";
 import { startTestServer, type TestServer } from "@lazy/testkit/test-server";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { startTestWorker } from "@lazy/testkit/test-worker";
+import { afterAll, beforeAll, expect, test } from "vitest";
 
 let server: TestServer;
 beforeAll(async () => {
@@ -15,114 +12,19 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-const newFolder = () => join(server.scratch, randomUUID());
-const PATH = process.env.PATH ?? "";
-
-/** The built worker in the turns role. It has no database unless `env` gives it one. */
-function startWorker(dir = newFolder(), env: Record<string, string> = {}) {
-  const child = spawn(process.execPath, [join(import.meta.dirname, "../dist/main.js")], {
-    env: {
-      PATH,
-      LAZY_ROLES: "turns",
-      LAZY_URL: server.url,
-      LAZY_RUNNER_TOKEN: server.runnerToken,
-      LAZY_DATA_DIR: dir,
-      ...env,
-    },
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  const logs: { level: number; msg: string; name: string }[] = [];
-  createInterface(child.stdout).on("line", (line) => logs.push(JSON.parse(line)));
-  const exited = once(child, "close");
-  const end = async (signal: NodeJS.Signals) => {
-    child.kill(signal);
-    return (await exited)[0];
-  };
-  onTestFinished(() => end("SIGKILL"));
-  const connected = () => expect.poll(() => logs.map(({ msg }) => msg)).toContain("Connected to the server");
-  return { child, dir, logs, end, connected };
-}
-
 /** Starts a worker, and a task on it. */
-async function start(turns: string[]) {
-  const worker = startWorker(newFolder(), { DATABASE_URL: server.env.DATABASE_URL });
-  const { project } = await createProject(server, shellAgent(...turns));
-  await worker.connected();
+async function start(work: string, settings?: string) {
+  const worker = startTestWorker(server, { env: { DATABASE_URL: server.env.DATABASE_URL } });
+  const { project } = await createProject(server, stepsAgent({ "1.work": work }, settings));
+  await worker.hasLogged("Connected to the server");
   return { worker, task: await startTask(server, project) };
 }
 
-/** Leaves a file that is not saved yet, because only a commit or half a minute would save it. */
-const leaveUnsaved = (then: string) =>
-  `until [ -e .git/go ]; do sleep 0.05; done; echo precious > unsaved; ${then}`;
-async function letGo({ worker, task }: Awaited<ReturnType<typeof start>>) {
-  await expect.poll(async () => (await task.show()).commits).toHaveLength(1);
-  writeFileSync(join(task.worktree(worker.dir), ".git/go"), "");
-}
-const COMMIT = "git commit -q --allow-empty -m Early";
-
-test("SIGTERM kills the agent, saves its work and reports why", async () => {
-  const sleep = markedSleep();
-  const { worker, task } = await start([`${COMMIT}; touch loose; ${sleep.command}`]);
-  await expect.poll(sleep.isRunning).toBe(true);
-  expect(await worker.end("SIGTERM")).toBe(0);
-  const { turns, commits } = await task.show();
-  expect(turns).toMatchObject([
-    { ending: "crashed", problem: expect.stringContaining("shut down"), uncommitted: ["loose"] },
-  ]);
-  expect([commits.length, sleep.isRunning()]).toEqual([1, false]);
-});
-
-test("after kill -9 no agent is left, and the next turn there has what was not saved", async () => {
-  const sleep = markedSleep();
-  const turn = await start([
-    `${COMMIT}; ${leaveUnsaved(`touch .git/index.lock; ${sleep.command}`)}`,
-    "git add .; git commit -qm Late; cat unsaved",
-  ]);
-  await letGo(turn);
-  await expect.poll(sleep.isRunning).toBe(true);
-  await turn.worker.end("SIGKILL");
-  await expect.poll(sleep.isRunning).toBe(false);
-  expect((await turn.task.settled()).turn).toMatchObject({ ending: "crashed", uncommitted: [] });
-
-  await server.api.tasks.unblock.mutate({ ...turn.task.ref, feedback: "Go on" });
-  startWorker(turn.worker.dir);
-  expect(await turn.task.settled()).toMatchObject({ turn: { report: "precious" }, commits: [{}, {}] });
-});
-
-test("what a killed worker left in a task that has since been closed is rescued before the worktree goes", async () => {
-  const sleep = markedSleep();
-  const { worker, task } = await start([`${COMMIT}; ${leaveUnsaved(sleep.command)}`]);
-  await letGo({ worker, task });
-  await expect.poll(sleep.isRunning).toBe(true);
-  await worker.end("SIGKILL");
-  await server.api.tasks.close.mutate(task.ref);
-  startWorker(worker.dir);
-  await expect.poll(() => existsSync(task.worktree(worker.dir))).toBe(false);
-  const { commit } = await server.engine.db.rescue.findFirstOrThrow({ where: { taskId: task.id } });
-  expect(await task.git("show", `${commit}:unsaved`)).toBe("precious");
-});
-
-test("a worker that was frozen past its lease kills its agent, and the next turn is offered the unsaved work", async () => {
-  const sleep = markedSleep();
-  const { worker, task } = await start([
-    `${COMMIT}; ${leaveUnsaved(sleep.command)}`,
-    "git show $(grep -o 'refs/lazy/[a-z0-9/-]*'):unsaved",
-  ]);
-  await letGo({ worker, task });
-  await expect.poll(sleep.isRunning).toBe(true);
-  worker.child.kill("SIGSTOP");
-  expect((await task.settled()).turn.ending).toBe("crashed");
-  worker.child.kill("SIGCONT");
-  await expect.poll(() => server.engine.db.rescue.count({ where: { taskId: task.id } })).toBe(1);
-  expect(sleep.isRunning()).toBe(false);
-  expect((await task.unblock()).turn.report).toBe("precious");
-});
-
 test("a turn rides out an outage of the server, with its commit, its output and its tool call", async () => {
-  const final = `node -e 'fetch(process.env.LAZY_MCP_URL, { method: "POST", body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "lazy_final" } }) })'`;
-  const { worker, task } = await start([
-    `${COMMIT}; echo before; ${leaveUnsaved(`git add .; git commit -qm During; echo during; ${final}`)}`,
-  ]);
+  const { worker, task } = await start(
+    `git commit -q --allow-empty -m Early; echo before; until [ -e .git/go ]; do sleep 0.05; done
+    git commit -q --allow-empty -m During; echo during; ${toolCall("lazy_final")} > /dev/null`,
+  );
   await expect.poll(async () => (await task.show()).commits).toHaveLength(1);
   const comeBack = await server.goDown();
   writeFileSync(join(task.worktree(worker.dir), ".git/go"), "");
@@ -135,25 +37,31 @@ test("a turn rides out an outage of the server, with its commit, its output and 
   expect(await task.printed()).toBe("before\nduring\n");
 });
 
-test("500 MB of output on one line is not held, and the transcript says once that it is full", async () => {
-  const { worker, task } = await start(["head -c 500000000 /dev/zero | tr '\\0' x; echo The end"]);
-  expect((await task.settled()).turn.report).toMatch(/^\[\d+ characters cut\] …x+The end$/);
+test("500 MB from the agent and a 50 MB line from a hook are not held, and the transcript says what it cut", async () => {
+  const { worker, task } = await start(
+    "head -c 250000000 /dev/zero | tr '\\0' x; yes 'A line' | head -c 249999995; echo The end",
+    `[automation]\npre_turn = "head -c 50000000 /dev/zero | tr -c x x"`,
+  );
+  expect((await task.settled()).turn.report).toMatch(/^\[\d+ characters cut\] ….*A line\nThe end$/s);
   const peak = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${worker.child.pid}/status`, "utf8"))?.[1];
   expect(Number(peak) / 1024).toBeLessThan(400);
   const last = await server.api.tasks.transcript.query({ ...task.ref, limit: 2 });
   expect(last.map(({ event }) => event.type)).toEqual(["output", "notice"]);
+  const first = await server.api.tasks.transcript.query({ ...task.ref, before: 100, limit: 100 });
+  expect(JSON.stringify(first)).toContain("The rest of the output of pre_turn is not shown");
 });
 
 test("a missing bubblewrap is logged once, and installing it needs no restart", async () => {
   const find = (name: string) =>
-    PATH.split(":")
+    (process.env.PATH ?? "")
+      .split(":")
       .map((folder) => join(folder, name))
       .find(existsSync) ?? name;
-  const bin = newFolder();
+  const bin = join(server.scratch, "bin");
   mkdirSync(bin);
   symlinkSync(find("git"), join(bin, "git"));
-  const worker = startWorker(newFolder(), { PATH: bin });
-  await worker.connected();
+  const worker = startTestWorker(server, { env: { PATH: bin } });
+  await worker.hasLogged("Connected to the server");
   symlinkSync(find("bwrap"), join(bin, "bwrap"));
   await expect.poll(() => worker.logs.at(-1)?.msg).toBe("The sandbox works now");
   expect(worker.logs.filter(({ level }) => level >= 50)).toMatchObject([

@@ -68,6 +68,7 @@ export type TestTask = {
   /** Waits for the turn to end, and gives the task with that turn. */
   settled(): Promise<TaskView & { turn: TaskView["turns"][number] }>;
   unblock(feedback?: string): ReturnType<TestTask["settled"]>;
+  ask(question?: string): ReturnType<TestTask["settled"]>;
   events(): Promise<TranscriptEvent[]>;
   /** What Lazy itself said in the transcript. */
   notices(): Promise<string[]>;
@@ -103,6 +104,7 @@ export async function startTask(
     settled,
     events,
     unblock: (feedback = "Go on") => api.tasks.unblock.mutate({ ...ref, feedback }).then(settled),
+    ask: (question = "Why?") => api.tasks.ask.mutate({ ...ref, question }).then(settled),
     notices: async () => (await events()).flatMap((event) => (event.type === "notice" ? [event.text] : [])),
     printed: async () =>
       (await events()).map((event) => (event.type === "output" ? event.text : "")).join(""),

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener, request } from "node:http";
 import { type AddressInfo, createServer as createTcpServer, type Server } from "node:net";
 import { text } from "node:stream/consumers";
-import type { Outcome } from "@lazy/core/runner/protocol";
+import { type Outcome, STILL_WAITING } from "@lazy/core/runner/protocol";
 import type { Script } from "@lazy/sample/scripted-model";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { expect, onTestFinished, test } from "vitest";
@@ -246,4 +246,31 @@ test("a tool call is saved for, sent with the turn's token alone, and repeated u
   expect(JSON.stringify(seen)).not.toContain("mine");
   const keys = seen.map((headers) => headers["idempotency-key"]);
   expect(keys.map((key) => key === keys[0])).toEqual([true, true, true, false]);
+});
+
+test("a call that is still waiting is repeated under one key, and the agent sees only its answer", async () => {
+  const happened: string[] = [];
+  const keys = new Set();
+  const waiting = { content: [], _meta: { [STILL_WAITING]: true } };
+  const results = [waiting, waiting, waiting, { content: [], structuredContent: { done: true } }];
+  const serverUrl = await serve((request, response) => {
+    keys.add(request.headers["idempotency-key"]);
+    happened.push("call");
+    response.end(JSON.stringify({ result: results.shift() }));
+  });
+  const hooks = {
+    before: async () => void happened.push("save"),
+    onWait() {
+      happened.push("wait");
+      return () => void happened.push("wake");
+    },
+    after: async () => "Merge it.",
+  };
+  const repeat = createRepeat(() => 0, new AbortController().signal);
+  const call = await agentOf([mcpRoute({ serverUrl, repeat }, "turn-token", hooks)]);
+  expect(JSON.parse((await call("/mcp", '{"method":"tools/call"}')).body).result).toEqual({
+    content: [{ type: "text", text: "Merge it." }],
+    structuredContent: { done: true, notice_from_lazy: "Merge it." },
+  });
+  expect([happened.join(" "), keys.size]).toEqual(["save call wait call call call wake", 1]);
 });

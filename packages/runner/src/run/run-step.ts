@@ -100,15 +100,18 @@ export async function runStep(run: Run, turn: OpenTurn, step: Step): Promise<Out
   return onceSaved(run, turn.saves.afterStep(outcome.kind === "completed"), outcome);
 }
 
-/** The agent's work is done, so neither a failure nor a shutdown here makes the turn run again. */
+/** The agent's work is done, so a failure here only warns. After a shutdown, the next runner does it again. */
 export async function runPostTurn(run: Run, { saves, shell }: OpenTurn): Promise<Outcome> {
   const { post_turn } = run.assignment.automation;
   const done: Outcome = { kind: "completed", report: "" };
   if (!post_turn || run.assignment.turn.read_only) return done;
   await catchUp(run, saves);
+  let isHandedBack = false;
   const saving = saves.afterRunning(async () => {
     const problem = await runHook(shell, "post_turn", post_turn).catch(messageOf);
+    isHandedBack = problem !== null && run.signal.reason?.kind === "handed_back";
     if (problem) run.transcript.notice("warning", problem);
   });
-  return onceSaved(run, saving, done);
+  const outcome = await onceSaved(run, saving, done);
+  return isHandedBack ? { kind: "handed_back" } : outcome;
 }

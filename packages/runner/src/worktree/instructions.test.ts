@@ -12,15 +12,21 @@ import { GIT_FILES } from "./git";
 import { listInstructionFiles, readInstructions } from "./instructions";
 
 const work = mkdtempSync(join(tmpdir(), "lazy-md-"));
+const outside = mkdtempSync(join(tmpdir(), "lazy-md-"));
 let box: Box;
 beforeAll(async () => {
   await makeSandboxFolder(work);
   await git(work, "-c", "safe.directory=*", "init", "-q");
-  box = createBox({ mounts: [{ source: work, target: WORKSPACE }], files: GIT_FILES });
+  await makeSandboxFolder(outside);
+  const mounts = [
+    { source: work, target: WORKSPACE },
+    { source: outside, target: "/outside" },
+  ];
+  box = createBox({ mounts, files: GIT_FILES });
 });
 afterAll(async () => {
   await box.close();
-  rmSync(work, { recursive: true });
+  for (const folder of [work, outside]) rmSync(folder, { recursive: true });
 });
 
 async function lay(files: Files) {
@@ -128,15 +134,21 @@ test("the cap counts characters, and collection stops at the first file that doe
 
 test("a link counts only if it leads to a regular file of the worktree, and a FIFO is never opened", async () => {
   await lay({ "docs/agents.md": "Linked" });
-  const links = { good: "../docs/agents.md", out: "/etc/passwd", up: "../../etc/passwd", zero: "/dev/zero" };
-  const more = {
+  await writeFiles(outside, { "LAZY.md": "Not the project's" });
+  expect((await box.exec(["cat", "../outside/LAZY.md"])).output).toBe("Not the project's");
+  symlinkSync("/outside", join(work, "linked-folder"));
+  const links = {
+    good: "../docs/agents.md",
+    host: join(outside, "LAZY.md"),
+    out: "/outside/LAZY.md",
+    up: "../../outside/LAZY.md",
     folder: "../docs",
     loop: "LAZY.md",
     gone: "nowhere",
     piped: "../LAZY.md",
     git: "../.git/HEAD",
   };
-  for (const [folder, target] of Object.entries({ ...links, ...more })) {
+  for (const [folder, target] of Object.entries(links)) {
     mkdirSync(join(work, folder));
     symlinkSync(target, join(work, folder, "LAZY.md"));
   }
