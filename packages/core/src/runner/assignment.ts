@@ -51,13 +51,7 @@ export type Assignment = {
   project: { id: string; git_path: string };
   task: { id: string; code: string };
   /** In a `read_only` turn the sandbox keeps the agent from changing the worktree. */
-  turn: {
-    sequence: number;
-    author: { name: string; email: string };
-    read_only: boolean;
-    /** The last work turn failed in the project's `setup`, `pre_turn` or a service. */
-    follows_environment_failure?: boolean;
-  };
+  turn: { sequence: number; author: { name: string; email: string }; read_only: boolean };
   /** The worktree's `origin/<target>` must be at `target_head`, so that the agent can merge it. */
   branch: BranchPosition & { name: string; target: string; target_head: string };
   /** Uncommitted files of earlier turns: a commit whose parent is the head that they were made on. */

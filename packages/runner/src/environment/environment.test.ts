@@ -95,6 +95,16 @@ test.concurrent.for([
   },
 );
 
+test("an agent whose own work broke setup starts all the same, and is told what to mend", async () => {
+  const task = await start(
+    { setup: "cat yarn.lock; grep -q sound yarn.lock" },
+    { "1.work": "echo Garbled > yarn.lock; git commit -qam Break", "2.work": "cat" },
+    { "yarn.lock": "sound" },
+  );
+  await task.settled();
+  expect((await task.unblock()).turn.report).toMatch(/repair it first.*setup exited with code 1.\nGarbled/s);
+});
+
 test("a service that dies under the agent is started again", async () => {
   const task = await start(
     {

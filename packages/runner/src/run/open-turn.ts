@@ -27,12 +27,11 @@ export type OpenTurn = {
 
 /**
  * A question can be answered without the environment. And the task's own work may be what broke it, which
- * only its agent can mend: so a task that is sent on after such a failure gets through.
+ * only its agent can mend.
  */
 async function goesOnWhenBroken({ assignment }: Run, { git, targetTip }: Worktree): Promise<boolean> {
   const { turn, branch, loose } = assignment;
   if (turn.read_only) return true;
-  if (!turn.follows_environment_failure) return false;
   return loose !== null || !targetTip || !(await git.isAncestor(branch.head, targetTip));
 }
 
