@@ -20,6 +20,7 @@ const startWorker = (dir?: string) =>
 async function start(...turns: string[]) {
   const worker = startWorker();
   const { project } = await createProject(server, shellAgent(...turns));
+  await server.api.settings.save.mutate({ project, toml: "[daemon]\nauto_resume = true" });
   return { worker, task: await startTask(server, project) };
 }
 

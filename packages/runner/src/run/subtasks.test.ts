@@ -34,7 +34,7 @@ test("a parent that waits holds no slot and is spared by the watchdog; a child t
       "parent.work": `(while sleep 0.2; do echo busy; done) & ${START_CHILD}; kill $!; ${WAIT}`,
       "child.work": `${write("part", "early")}; ${sleep.command}`,
     },
-    "[agent]\nwatchdog_output_timeout_ms = 5000\n[daemon]\nauto_resume = false",
+    "[agent]\nwatchdog_output_timeout_ms = 5000",
   );
   const { turn } = await parent.settled();
   expect(turn).toMatchObject({
