@@ -14,6 +14,7 @@ export type RunnerContext = {
   dir: string;
   /** Host folders that no sandbox may see. */
   hidden: string[];
+  shown?: string[];
   programs: Programs;
   driver: Driver;
   /** Projects' images that have passed the sandbox's test here. */

@@ -31,6 +31,8 @@ export type RunnerOptions = {
   programs: Programs;
   /** Host folders that no sandbox may see, besides `dir`. */
   hidden?: string[];
+  /** Host folders of programs that every sandbox may read, at the same path. */
+  shown?: string[];
   /** The most that one sandbox may use. */
   memoryBytes?: number;
   cpus?: number;

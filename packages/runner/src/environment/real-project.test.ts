@@ -1,9 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { cp } from "node:fs/promises";
 import { createServer } from "node:http";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { findPostgres } from "@lazy/infra/postgres/find-postgres";
 import { createProject } from "@lazy/testkit/projects";
 import { writeFiles } from "@lazy/testkit/repositories";
@@ -37,7 +36,9 @@ const PROJECT_TEST = `require("node:test")("orders add up", () => {
 
 test("a project whose setup installs a package, and whose tests need PostgreSQL at db, passes them in a turn", async () => {
   const server = await startTestServer();
-  const runner = startTestRunner(server);
+  const postgres = findPostgres() ?? "";
+  // micromamba's build lies outside /usr, and works only where it was installed.
+  const runner = startTestRunner(server, { shown: postgres.startsWith("/usr/") ? [] : [dirname(postgres)] });
   onTestFinished(() => runner.stop().then(server.close));
   await writeFiles(server.scratch, PACKAGE);
   const tarball = execFileSync("tar", ["-czf", "-", "package"], { cwd: server.scratch });
@@ -47,11 +48,8 @@ test("a project whose setup installs a package, and whose tests need PostgreSQL 
   const locked = { version: "1.0.0", resolved: `http://${registry.address}/tiny-sql/-/tiny-sql-1.0.0.tgz` };
   const integrity = `sha512-${createHash("sha512").update(tarball).digest("base64")}`;
   const packages = { "": manifest, "node_modules/tiny-sql": { ...locked, integrity } };
-  // A sandbox sees only /usr of the host, so a PostgreSQL from elsewhere is handed over in the package cache.
-  const postgres = findPostgres() ?? "";
-  const isVisible = postgres.startsWith("/usr/");
   const automation = `[automation]
-setup = "npm ci && ln -s ${isVisible ? postgres : "/lazy/cache/postgres/bin"} ~/bin && initdb --no-sync -U app ~/db"
+setup = "npm ci && ln -s ${postgres} ~/bin && initdb --no-sync -U app ~/db"
 services = { db = "postgres -D ~/db -k /tmp -F" }`;
   const { project } = await createProject(server, {
     ...stepsAgent(
@@ -68,10 +66,12 @@ services = { db = "postgres -D ~/db -k /tmp -F" }`;
     project,
     toml: `[sandbox]\nallow_hosts = ["${registry.address}"]`,
   });
-  const { id } = await server.engine.db.project.findFirstOrThrow();
-  const cached = join(runner.dir, "caches", id, "postgres");
-  if (!isVisible) await cp(dirname(postgres), cached, { recursive: true, verbatimSymlinks: true });
-  const passed = { ending: "undeclared", report: expect.stringMatching(/pass 1\n.*fail 0/), uncommitted: [] };
+  const passed = {
+    ending: "undeclared",
+    problem: null,
+    report: expect.stringMatching(/pass 1\n.*fail 0/),
+    uncommitted: [],
+  };
 
   const task = await startTask(server, project);
   expect((await task.settled()).turn).toMatchObject({ ...passed, refused_hosts: [unlisted.address] });

@@ -41,8 +41,9 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
   const { automation, turn, task } = assignment;
   const warn = (text: string) => transcript.notice("warning", text);
   await checkImage(context, assignment.sandbox, warn);
+  const shown = (context.shown ?? []).map((folder) => ({ source: folder, target: folder }));
   const fittings = {
-    programs: context.driver.runsHostPrograms ? run.harness.mounts(context.programs) : [],
+    programs: context.driver.runsHostPrograms ? [...run.harness.mounts(context.programs), ...shown] : [],
     settings: assignment.sandbox,
     hosts: Object.keys(automation.services),
   };
