@@ -37,7 +37,7 @@ test("notes, answers, tags and the journal all show on the task, and an empty un
     code: 2,
     stderr: expect.stringContaining("no feedback"),
   });
-  const { id } = await json(["comment", task, "-m", "Frist"]);
+  const { id } = await json(["comment", task, "-m", "--version"]);
   await Promise.all([
     lazy(["comment", task, "--edit", id], { input: Buffer.from("\uFEFFFirst\r\n", "utf16le") }),
     lazy(["tag", task, "Needs Design"]),

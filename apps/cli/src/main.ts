@@ -14,15 +14,19 @@ import { list } from "./commands/list";
 import { projectCreate } from "./commands/project-create";
 import { projectList } from "./commands/project-list";
 import { raised } from "./commands/raised";
-import { reopen } from "./commands/reopen";
+import { reopen, revert } from "./commands/reopen";
+import { reparent } from "./commands/reparent";
+import { review } from "./commands/review";
 import { show } from "./commands/show";
 import { resume, start } from "./commands/start";
 import { stop } from "./commands/stop";
+import { sync } from "./commands/sync";
 import { tag, untag } from "./commands/tag";
 import { unblock } from "./commands/unblock";
 import { wait } from "./commands/wait";
 import { watch } from "./commands/watch";
 import { failureOf } from "./failure";
+import { withValuesAttached } from "./options";
 import { printFailure } from "./output/print";
 
 const EPILOGUE = `
@@ -46,9 +50,9 @@ const program = new Command("lazy")
 
 const GROUPS = {
   "Set up:": [project, config, doctor],
-  "Make:": [create, edit, tag, untag],
-  "Steer:": [start, unblock, resume, stop, ask, comment],
-  "Finish:": [accept, reject, close, reopen, raised],
+  "Make:": [create, edit, reparent, tag, untag],
+  "Steer:": [start, unblock, resume, stop, ask, comment, sync, review],
+  "Finish:": [accept, reject, revert, close, reopen, raised],
   "Look:": [list, show, diff, watch, wait, journal],
 };
 for (const [heading, commands] of Object.entries(GROUPS)) {
@@ -69,9 +73,10 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 process.stderr.on("error", () => {});
 
-program.parseAsync().catch((error: unknown) => {
+const argv = withValuesAttached(program, process.argv);
+program.parseAsync(argv).catch((error: unknown) => {
   if (error instanceof CommanderError && error.exitCode === 0) return;
   const failure = failureOf(error);
   process.exitCode = failure.exitCode;
-  printFailure(failure, process.argv.includes("--json"));
+  printFailure(failure, argv.includes("--json"));
 });

@@ -13,6 +13,23 @@ export function withAgentOptions(command: Command): Command {
     .addOption(new Option("--effort <effort>", "how hard the model thinks").choices(EFFORTS));
 }
 
+export type ReviewOptions = { review?: string; reviewGate?: string; autoFix?: boolean };
+
+export function withReviewOptions(command: Command): Command {
+  return command
+    .option("--review <mode>", "self, separate or off; inherit takes a choice back")
+    .option("--review-gate <gate>", "which reviews hold an accept: auto, always or never; or inherit")
+    .option("--auto-fix", "send a separate review's findings to the author")
+    .option("--no-auto-fix", "leave them to a person");
+}
+
+export function reviewChoice({ review, reviewGate, autoFix }: ReviewOptions) {
+  const chosen = (value?: string) => (value === "inherit" ? null : value);
+  return { review: chosen(review), review_gate: chosen(reviewGate), review_auto_fix: autoFix };
+}
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export type WordsOptions = { message?: string; file?: string };
 
 export function withWordsOptions(command: Command, what: string): Command {
@@ -34,6 +51,21 @@ export function withPromptOptions(command: Command): Command {
 export const draftOption = (what: string): Option =>
   new Option("--draft", `send your latest ${what} that was refused`).conflicts(["message", "file"]);
 export const followOption = (): Option => new Option("--follow", "stream the turn until it ends");
+
+function optionsOf(command: Command): Option[] {
+  return [...command.options, ...command.commands.flatMap(optionsOf)];
+}
+
+/** Makes `-m --json` one word. Otherwise the root command would take the text for an option of its own. */
+export function withValuesAttached(program: Command, argv: string[]): string[] {
+  const valued = optionsOf(program).filter(({ required }) => required);
+  const words: string[] = [];
+  for (let at = 0; at < argv.length; at++) {
+    const option = valued.find(({ short, long }) => argv[at] === short || argv[at] === long);
+    words.push(option && argv[at + 1]?.startsWith("--") ? `${option.long}=${argv[++at]}` : (argv[at] ?? ""));
+  }
+  return words;
+}
 
 export function examples(...commands: string[]): string {
   return `\nExamples:\n${commands.map((command) => `  ${command}`).join("\n")}`;

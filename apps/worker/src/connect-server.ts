@@ -26,5 +26,7 @@ export function connectServer(url: string, token: string): RunnerServer {
     save: call(runner.save),
     next: call(runner.next),
     rescue: call(runner.rescue),
+    checkHeartbeat: call(runner.checkHeartbeat),
+    checkResult: call(runner.checkResult),
   };
 }

@@ -30,6 +30,8 @@ const input = {
   tag: "tag",
   toml: "",
   turn: 1,
+  parent: "main",
+  files: [{ path: "lazy.toml" }],
   item_id: "item",
   resolution: "acknowledge",
   key: "sk-key",

@@ -23,6 +23,8 @@ export const LIMITS = {
   nesting: 8,
   tagChars: 100,
   tagsPerTask: 100,
+  findings: 200,
+  findingChars: 20_000,
   optionsPerItem: 20,
   /** Notes, journal entries or raised items on one task. */
   entriesPerTask: 2000,

@@ -1,7 +1,8 @@
+import { LazyError } from "@lazy/core/errors";
 import type { Task } from "@lazy/db/client";
 import { type By, byCaller } from "./access/by";
 import type { Steerer, TurnCaller } from "./access/caller";
-import { assertReach, findProject, type ProjectScope, type TaskScope } from "./access/scope";
+import { assertReach, findProject, type ProjectScope } from "./access/scope";
 import type { Engine } from "./engine";
 import { lockHeld } from "./runs/lease";
 import { sha256 } from "./secrets";
@@ -29,7 +30,8 @@ export function act<Done extends Receipt>(
 ): Promise<Done> {
   return transact(engine, async (change) => {
     await lockProject(change, project.id);
-    if (caller.kind === "turn") await lockHeld(change, caller.lease);
+    if (caller.kind === "turn" && (await lockHeld(change, caller.lease)).run.stopRequestedAt)
+      throw new LazyError("forbidden", "Your turn has been stopped, and can do nothing more.");
     const result = await write(change, byCaller(caller));
     const call = toolCallOf(caller);
     if (call) await change.tx.toolCall.create({ data: { ...call, result } });
@@ -39,30 +41,26 @@ export function act<Done extends Receipt>(
 
 type Write<Made> = (change: Change, task: Task, by: By) => Promise<Made>;
 
-/** The same, on an agent's own task. */
+/** The same, on an agent's own task. Which turns may is for the tool's audience to say. */
 export async function actOnOwn<Made>(
   engine: Engine,
   caller: TurnCaller,
   write: Write<Made>,
 ): Promise<Receipt & Made> {
-  const scope = await findProject(engine, caller, caller.project, "steer");
-  const task_id = caller.task.id;
-  return act(engine, caller, scope, async (change, by) => ({
-    task_id,
-    ...(await write(change, await lockTask(change, task_id), by)),
-  }));
+  const scope = await findProject(engine, caller, caller.project, "read");
+  return actOn(engine, caller, { ...scope, task: caller.task, isOwn: true }, write);
 }
 
 /** The same, on one task, which `write` gets locked and as it is now. */
 export function actOn<Made>(
   engine: Engine,
   caller: Steerer,
-  scope: TaskScope,
+  scope: ProjectScope & { task: { id: string }; isOwn?: boolean },
   write: Write<Made>,
 ): Promise<Receipt & Made> {
   return act(engine, caller, scope, async (change, by) => {
     const task = await lockTask(change, scope.task.id);
-    assertReach(caller, task);
+    if (!scope.isOwn) assertReach(caller, task);
     return { task_id: task.id, ...(await write(change, task, by)) };
   });
 }

@@ -56,11 +56,20 @@ export function treeOf(repo: string, commit: string): Promise<string> {
   return git(repo, ["rev-parse", `${commit}^{tree}`]);
 }
 
-/** The newest `limit` commits of `base..head`, oldest first. */
+/** Whether some commit of `head` that `before` lacks has `parent` as a parent. */
+export async function hasMerged(
+  repo: string,
+  { head, before }: { head: string; before: string },
+  parent: string,
+): Promise<boolean> {
+  const lines = await git(repo, ["rev-list", "--parents", head, `^${before}`]);
+  return lines.split(/\s/).includes(parent);
+}
+
+/** The newest `limit` commits of `head` that no base holds, oldest first. */
 export async function listCommits(
   repo: string,
-  base: string,
-  head: string,
+  { base, formerBases, head }: { base: string; formerBases: string[]; head: string },
   limit: number,
 ): Promise<Commit[]> {
   if (base === head) return [];
@@ -70,7 +79,9 @@ export async function listCommits(
     `--max-count=${limit}`,
     "--topo-order",
     "--format=%H%n%at%n%an%n%B",
-    `${base}..${head}`,
+    "--ignore-missing",
+    head,
+    ...[base, ...formerBases].map((commit) => `^${commit}`),
   ];
   const result = await tryGit(repo, args, { maxBytes: 8 * 1024 ** 2 });
   if (result.code !== 0 && !result.truncated) throw gitFailure(args, result);

@@ -14,10 +14,17 @@ export async function changedFiles(repo: string, base: string, head: string): Pr
 
   const files: Omit<ChangedFile, "binary" | "additions" | "deletions">[] = [];
   while (fields[at]?.startsWith(":")) {
-    const [oldMode, newMode, , , status = ""] = next().slice(1).split(" ");
+    const [oldMode, newMode, , blob = "", status = ""] = next().slice(1).split(" ");
     const change = CHANGES[status.charAt(0)] ?? "modified";
     const old_path = change === "renamed" ? next() : null;
-    files.push({ path: next(), old_path, change, old_mode: mode(oldMode), mode: mode(newMode) });
+    files.push({
+      path: next(),
+      old_path,
+      change,
+      old_mode: mode(oldMode),
+      mode: mode(newMode),
+      blob: change === "deleted" ? null : blob,
+    });
   }
   return files.map((file) => {
     const [added, deleted] = next().split("\t");

@@ -97,6 +97,20 @@ To have the work done, create a project of your own and give it a model key.`,
   ];
 }
 
+const NOT_A_REVIEW = "A scripted model cannot judge code, so this was not checked.";
+
+function giveVerdict(verdict: string): Answer[] {
+  return [
+    step("", "mcp__lazy__lazy_review_verdict", {
+      verdict,
+      findings: [],
+      security: NOT_A_REVIEW,
+      data_integrity: NOT_A_REVIEW,
+    }),
+    { text: `I found nothing to mend. ${NOT_A_REVIEW}` },
+  ];
+}
+
 /** Solves the sample task with Claude Code's tools. Any other request is only recorded, and it says so. */
 export const sampleScript: Script = async (conversation) => {
   const { prompt, results, tools, called } = conversation;
@@ -109,6 +123,8 @@ export const sampleScript: Script = async (conversation) => {
     const output = failure.output.slice(0, 2000).replace(/^/gm, "    ");
     return { text: `I am a scripted model, and cannot go on after this step failed:\n\n${output}` };
   }
+  if (prompt.startsWith("# Self-review")) return giveVerdict("clean")[results.length] ?? {};
+  if (prompt.startsWith("# Review: ")) return giveVerdict("needs_human")[results.length] ?? {};
   const isSample =
     prompt.includes(SAMPLE_TASK.goal) && !called.slice(0, called.length - results.length).includes(FINAL);
   const steps = isSample ? SOLUTION : recordRequest(conversation);

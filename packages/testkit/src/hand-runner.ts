@@ -129,7 +129,6 @@ export async function finishedTask(
 ): Promise<TaskName> {
   const { name, run } = await startByHand(server, project, fields);
   if (Object.keys(files).length) await run.commit(files);
-  await run.save();
-  await run.next();
+  while (await run.finish());
   return name;
 }

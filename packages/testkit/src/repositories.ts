@@ -6,9 +6,9 @@ import { promisify } from "node:util";
 /** A path with null is deleted. */
 export type Files = Record<string, string | Uint8Array | null>;
 
-/** Selects the `command` harness, so that a project needs no model key. A crashed turn stays as it is. */
+/** Selects the `command` harness, so that a project needs no model key. No crash is resumed, and no final reviewed. */
 export function commandAgent(...command: string[]): string {
-  return `[daemon]\nauto_resume = false\n\n[agent]\nagent_id = "script"\n\n[agents.script]\nharness = "command"\ncommand = ${JSON.stringify(command)}\n`;
+  return `[daemon]\nauto_resume = false\n\n[review]\nmode = "off"\n\n[agent]\nagent_id = "script"\n\n[agents.script]\nharness = "command"\ncommand = ${JSON.stringify(command)}\n`;
 }
 
 /** Git as a person would run it, but with none of this machine's configuration. */

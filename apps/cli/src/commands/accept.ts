@@ -1,11 +1,17 @@
-import { LIMITS } from "@lazy/core/limits";
-import type { AcceptView } from "@lazy/core/tasks/views";
 import { oneLine } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
-import { examples, TASK_HELP } from "../options";
+import { examples, repeated, TASK_HELP } from "../options";
 import { printNote } from "../output/print";
-import { rideOut } from "../server/ride-out";
+import { untilLanded } from "../server/until-landed";
 import { openSession } from "../session";
+
+type Options = {
+  head?: string;
+  approveFile?: string[];
+  overrideReview?: boolean;
+  overrideCheck?: boolean;
+  reason?: string;
+};
 
 export function accept(parent: Command): void {
   parent
@@ -13,18 +19,29 @@ export function accept(parent: Command): void {
     .description("land a task's work on its target, as one commit")
     .argument("<task>", TASK_HELP)
     .option("--head <sha>", "refuse if the branch is no longer at the commit that you reviewed")
-    .addHelpText("after", examples("lazy accept fix-login", "lazy accept fix-login --head 3f2a91c"))
-    .action(async (code: string, { head }: { head?: string }, command: Command) => {
+    .option("--approve-file <path>", "approve the change to a protected file; repeat it for more", repeated)
+    .option("--override-review", "accept although a review holds it; this is recorded")
+    .option("--override-check", "accept without accept_check; this is recorded")
+    .option("--reason <reason>", "why you override, for the journal")
+    .addHelpText(
+      "after",
+      examples("lazy accept fix-login", "lazy accept fix-login --head 3f2a91c --approve-file lazy.toml"),
+    )
+    .action(async (code: string, options: Options, command: Command) => {
+      const { head, reason, approveFile = [], overrideReview, overrideCheck } = options;
       const session = openSession(command);
       const name = await session.task(code);
-      let accepted: AcceptView = await session.api.tasks.accept.mutate({ ...name, head });
-      const question = { ...name, accept_id: accepted.id, timeout_ms: LIMITS.longestWaitMs };
-      while (accepted.state === "landing") {
-        accepted = await rideOut(() => session.api.tasks.awaitAccept.query(question));
-        if (accepted.state === "landing")
-          printNote(["Still landing.", ...accepted.reasons.map(({ message }) => message)].join(" "));
-      }
-      session.answer(accepted, [
+      const { accept_warnings } = await session.api.tasks.show.query(name);
+      for (const { message } of accept_warnings) printNote(`Warning: ${message}`);
+      const asked = await session.api.tasks.accept.mutate({
+        ...{ ...name, head, reason, approve_files: approveFile.map((path) => ({ path })) },
+        override: [
+          ...(overrideReview ? (["review"] as const) : []),
+          ...(overrideCheck ? (["check"] as const) : []),
+        ],
+      });
+      const accepted = await untilLanded(session.api, name, asked.id);
+      session.answer({ ...accepted, warnings: accept_warnings }, [
         oneLine(`Accepted ${code}: ${accepted.commit?.slice(0, 8)} is on ${accepted.target}.`),
       ]);
     });

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { Failure } from "../failure";
 import { sendTurnWords } from "../input/send-words";
 import { draftOption, examples, TASK_HELP, withWordsOptions } from "../options";
-import { rideOut } from "../server/ride-out";
+import { endedTurn } from "../server/until-settled";
 import { openSession } from "../session";
 
 export function ask(parent: Command): void {
@@ -18,16 +18,13 @@ export function ask(parent: Command): void {
         turn: (await api.tasks.ask.mutate({ ...name, question })).turn,
       }));
       const session = openSession(command);
-      for (;;) {
-        const turn = await rideOut(() => session.api.tasks.awaitTurn.query(asked));
-        if (!turn.ending) continue;
-        if (turn.report !== null)
-          return session.answer({ ...turn, answer: turn.report }, [harmless(turn.report).trimEnd()]);
-        const why = turn.problem ?? "The turn was stopped.";
-        throw new Failure({
-          code: "turn_failed",
-          message: `There is no answer. ${why}\nYour question is kept in turn ${turn.sequence}.`,
-        });
-      }
+      const turn = await endedTurn(session.api, asked);
+      if (turn.report !== null)
+        return session.answer({ ...turn, answer: turn.report }, [harmless(turn.report).trimEnd()]);
+      const why = turn.problem ?? "The turn was stopped.";
+      throw new Failure({
+        code: "turn_failed",
+        message: `There is no answer. ${why}\nYour question is kept in turn ${turn.sequence}.`,
+      });
     });
 }

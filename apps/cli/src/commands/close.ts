@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { keepingText } from "../input/keep-text";
 import { examples, TASK_HELP } from "../options";
 import { atRest } from "../server/until-settled";
 import { openSession } from "../session";
@@ -12,8 +13,11 @@ function giveUp(name: "close" | "reject", done: string, description: string): (p
       .option("--reason <reason>", "why")
       .addHelpText("after", examples(`lazy ${name} fix-login --reason "Fixed by hand"`))
       .action(async (code: string, { reason }: { reason?: string }, command: Command) => {
+        const asked = await keepingText("reason", reason, async () => {
+          const { api, task } = openSession(command);
+          return api.tasks[name].mutate({ ...(await task(code)), reason });
+        });
         const session = openSession(command);
-        const asked = await session.api.tasks[name].mutate({ ...(await session.task(code)), reason });
         const task = await atRest(session.api, asked);
         session.answer(task, [`${done} ${task.code}.`]);
       });

@@ -7,21 +7,26 @@ import {
   examples,
   followOption,
   type PromptOptions,
+  type ReviewOptions,
+  repeated,
+  reviewChoice,
   withAgentOptions,
   withPromptOptions,
+  withReviewOptions,
 } from "../options";
 import { reportTurn } from "../server/follow-task";
 import { openSession } from "../session";
 
 type Options = AgentOptions &
+  ReviewOptions &
   PromptOptions & { goal: string; parent?: string; tag?: string[]; start?: boolean; follow?: boolean };
 
 export function create(parent: Command): void {
   const goal = parent.command("create").requiredOption("--goal <goal>", "what is to be done, in one line");
-  withAgentOptions(withPromptOptions(goal))
+  withReviewOptions(withAgentOptions(withPromptOptions(goal)))
     .description("create a task")
     .option("--parent <parent>", "make it a subtask of this task, or base it on this branch")
-    .option("--tag <tag>", "a tag; repeat it for more", (tag, earlier: string[] = []) => [...earlier, tag])
+    .option("--tag <tag>", "a tag; repeat it for more", repeated)
     .option("--start", "start it at once")
     .addOption(followOption())
     .addHelpText(
@@ -36,7 +41,13 @@ export function create(parent: Command): void {
       const prompt = file === undefined ? fields.prompt : await readText(file);
       const task = await keepingText("prompt", prompt, async () => {
         const { api, project } = openSession(command);
-        return api.tasks.create.mutate({ ...fields, project: await project(), prompt, tags });
+        return api.tasks.create.mutate({
+          ...fields,
+          project: await project(),
+          prompt,
+          tags,
+          ...reviewChoice(fields),
+        });
       });
       const session = openSession(command);
       const { project, code } = task;

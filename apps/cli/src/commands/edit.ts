@@ -6,16 +6,18 @@ import {
   type AgentOptions,
   examples,
   type PromptOptions,
+  type ReviewOptions,
+  reviewChoice,
   TASK_HELP,
   withAgentOptions,
   withPromptOptions,
+  withReviewOptions,
 } from "../options";
 import { openSession } from "../session";
 
 export function edit(parent: Command): void {
-  withAgentOptions(
-    withPromptOptions(parent.command("edit").option("--goal <goal>", "what is to be done, in one line")),
-  )
+  const goal = parent.command("edit").option("--goal <goal>", "what is to be done, in one line");
+  withReviewOptions(withAgentOptions(withPromptOptions(goal)))
     .description("change a task; it counts from the next turn")
     .argument("<task>", TASK_HELP)
     .addHelpText(
@@ -26,7 +28,11 @@ export function edit(parent: Command): void {
       ),
     )
     .action(
-      async (code: string, options: AgentOptions & PromptOptions & { goal?: string }, command: Command) => {
+      async (
+        code: string,
+        options: AgentOptions & PromptOptions & ReviewOptions & { goal?: string },
+        command: Command,
+      ) => {
         const { file, ...fields } = options;
         let prompt = file === undefined ? fields.prompt : await readText(file);
         if (Object.keys(options).length === 0 && process.stdin.isTTY) {
@@ -38,6 +44,7 @@ export function edit(parent: Command): void {
           const task = await session.api.tasks.edit.mutate({
             ...(await session.task(code)),
             ...fields,
+            ...reviewChoice(fields),
             prompt,
           });
           session.answer(task, [`Edited ${task.code}.`]);

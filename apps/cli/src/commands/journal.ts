@@ -6,7 +6,7 @@ import { openSession } from "../session";
 
 export function journal(parent: Command): void {
   withWordsOptions(parent.command("journal"), "entry to add")
-    .description("read a task's journal, or add to it; no agent is shown it")
+    .description("read a task's journal, or add to it; it enters no prompt")
     .argument("<task>", TASK_HELP)
     .addHelpText(
       "after",

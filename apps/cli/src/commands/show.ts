@@ -1,10 +1,11 @@
+import { describeProgress } from "@lazy/core/clusters/children";
 import type { TaskView, TurnView } from "@lazy/core/tasks/views";
 import { oneLine } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
 import { describeCost, type Usage } from "@lazy/core/turns/usage";
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
-import { journalLines, noteLines, raisedItemLines, section } from "../output/entries";
+import { journalLines, noteLines, raisedItemLines, reviewLines, section } from "../output/entries";
 import { paint } from "../output/print";
 import { type Cell, table } from "../output/table";
 import { changesOf, nextStepLines, statusOf, taskTable, waitingFor } from "../output/task-lines";
@@ -26,6 +27,7 @@ export function show(parent: Command): void {
 function describeTask(task: TaskView): string[] {
   const facts: [string, Cell | null][] = [
     ["Status", statusOf(task)],
+    ["Progress", task.cluster_progress ? describeProgress(task.cluster_progress) : null],
     ["Waiting", waitingFor(task)],
     ["Doing", task.progress],
     ["Type", task.type],
@@ -33,6 +35,7 @@ function describeTask(task: TaskView): string[] {
     ["Tags", task.tags.join(", ")],
     ["Owner", task.owner],
     ["Agent", [task.agent, task.model, task.effort].filter(Boolean).join(", ")],
+    ["Review", describeReview(task.review)],
     ["Branch", task.branch && `${task.branch} into ${task.target}`],
     ["Head", task.head],
     ["Changes", changesOf(task.diff_stat)],
@@ -42,6 +45,9 @@ function describeTask(task: TaskView): string[] {
   ];
   const commits = task.commits.map(({ sha, message }) => `${sha.slice(0, 8)} ${message.split("\n")[0]}`);
   const obstacles = task.accept_blockers.length ? task.accept_blockers : (task.last_accept?.reasons ?? []);
+  const protectedFiles = task.protected_files.map(
+    ({ path, change, approved }) => `${path} (${change}, ${approved ? "approved" : "not approved"})`,
+  );
   const next = nextStepLines(task);
   return [
     paint("bold", `${task.code}: ${oneLine(task.goal)}`),
@@ -55,14 +61,26 @@ function describeTask(task: TaskView): string[] {
     ...(task.children.length
       ? ["", paint("bold", "Subtasks"), ...taskTable(task.children).map((row) => `  ${row}`)]
       : []),
+    ...task.reviews.slice(-1).flatMap(reviewLines),
+    ...section("Protected files", [...protectedFiles, task.protected_justification ?? []].flat().join("\n")),
     ...raisedItemLines(task.raised_items),
     ...noteLines(task.comments.filter((note) => !note.raised_item)),
     ...journalLines(task.journal),
     ...task.drafts.flatMap(({ text }) => section("Your draft, not sent", text)),
     ...section("In the way of an accept", obstacles.map(({ message }) => message).join("\n")),
+    ...section("Before you accept", task.accept_warnings.map(({ message }) => message).join("\n")),
     ...section(task.rejected ? "Rejected because" : "Closed because", task.close_reason),
     ...(next.length ? ["", ...next] : []),
   ];
+}
+
+function describeReview(review: TaskView["review"]): string {
+  return Object.entries(review)
+    .map(
+      ([key, { value, source, from }]) =>
+        `${key} ${value} (${source === "ancestor" ? `from ${from}` : source === "task" ? "its own" : "settings"})`,
+    )
+    .join(", ");
 }
 
 function describeUsage(usage: Usage): string {
@@ -72,9 +90,8 @@ function describeUsage(usage: Usage): string {
 }
 
 function describeTurn(turn: TurnView): string[] {
-  const ending =
-    turn.kind === "ask" && turn.ending === "undeclared" ? "answered" : (turn.ending ?? "under way");
-  const cause = turn.cause === "crash" ? "resumed" : turn.cause;
+  const ending = turn.kind !== "work" && turn.ending === "undeclared" ? "done" : (turn.ending ?? "under way");
+  const cause = turn.cause === "crash" ? "resume" : turn.cause.replace("_", " ");
   const about = [
     ending.replace("_", " "),
     `${cause} by ${turn.started_by}`,

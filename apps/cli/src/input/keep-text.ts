@@ -17,7 +17,9 @@ export async function keepingText<T>(
     if (!text?.trim() || failure.body.draft_id) throw failure;
     const file = keep(kind, text);
     if (!file) throw failure.adding(`Your ${kind} could not be kept in a file, so here it is:\n${text}`);
-    throw failure.adding(`Your ${kind} is kept in ${file}. Send it with -f.`, { kept_in: file });
+    throw failure.adding(`Your ${kind} is kept in ${file}.${kind === "reason" ? "" : " Send it with -f."}`, {
+      kept_in: file,
+    });
   }
 }
 

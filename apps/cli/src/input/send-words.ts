@@ -1,4 +1,4 @@
-import type { TurnKind } from "@lazy/core/tasks/views";
+import type { DraftKind } from "@lazy/core/tasks/views";
 import type { Command } from "commander";
 import { Failure, failureOf, invalid } from "../failure";
 import type { WordsOptions } from "../options";
@@ -33,7 +33,7 @@ const DRAFTED = { work: "feedback", ask: "question" };
 /** The same for words that begin a turn, which the server keeps as a draft if it refuses them. */
 export async function sendTurnWords<Sent>(
   command: Command,
-  { code, kind }: { code: string; kind: TurnKind },
+  { code, kind }: { code: string; kind: DraftKind },
   send: (session: Session, name: TaskName & { draft_id?: string }, text: string) => Promise<Sent>,
 ): Promise<Sent> {
   const what = DRAFTED[kind];
@@ -44,8 +44,9 @@ export async function sendTurnWords<Sent>(
     if (typed?.trim()) return send(session, name, typed);
     const task = await session.api.tasks.show.query(name);
     if (typed !== undefined) {
-      const notesWait = task.comments.some((note) => note.delivered_in_turn === null);
-      if (kind === "work" && notesWait) return send(session, name, "");
+      const mayWait =
+        task.comments.some((note) => note.delivered_in_turn === null) || task.reviews.length > 0;
+      if (kind === "work" && mayWait) return send(session, name, "");
       throw noWords(what);
     }
     const draft = task.drafts.findLast((kept) => kept.kind === kind);

@@ -1,4 +1,5 @@
-import type { CommentView, JournalEntry, RaisedItemView, Signed } from "@lazy/core/tasks/views";
+import { headline } from "@lazy/core/review/verdict";
+import type { CommentView, JournalEntry, RaisedItemView, ReviewView, Signed } from "@lazy/core/tasks/views";
 import { oneLine } from "@lazy/core/text/harmless";
 import { paint } from "./print";
 import { indented } from "./task-lines";
@@ -20,6 +21,27 @@ export function noteLines(notes: CommentView[]): string[] {
     const state = note.delivered_in_turn ? `read in turn ${note.delivered_in_turn}` : "pending";
     return section(`Note ${note.id} (${signature(note)}, ${state})`, note.content);
   });
+}
+
+export function reviewLines({
+  kind,
+  turn,
+  verdict,
+  findings,
+  security,
+  data_integrity,
+}: ReviewView): string[] {
+  const parts = [
+    ...findings.map((finding) =>
+      [`- ${headline(finding)}${finding.addressed ? ", addressed" : ""}`, finding.description ?? []]
+        .flat()
+        .join("\n  "),
+    ),
+    security && `Security: ${security}`,
+    data_integrity && `Data integrity: ${data_integrity}`,
+  ];
+  const title = `${kind === "self" ? "Self-review" : "Review"} of turn ${turn} (${verdict?.replace("_", " ") ?? "under way"})`;
+  return section(title, parts.filter(Boolean).join("\n") || "No verdict.");
 }
 
 export function raisedItemLines(items: RaisedItemView[]): string[] {

@@ -1,3 +1,4 @@
+import { isParked } from "@lazy/core/tasks/statuses";
 import type { DiffStat, TaskAction, TaskStatus, TaskSummary, TaskView } from "@lazy/core/tasks/views";
 import { harmless } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
@@ -8,13 +9,14 @@ const COLOURS: Partial<Record<TaskStatus, Colour>> = {
   working: "cyan",
   merging: "cyan",
   blocked: "yellow",
+  conflict: "yellow",
   interrupted: "red",
   complete: "green",
   abandoned: "dim",
 };
 
 export function statusOf({ status, activity, stopped, ending }: TaskSummary): Exclude<Cell, string> {
-  const detail = status === "blocked" ? (stopped ? "stopped" : ending) : activity;
+  const detail = isParked(status) ? (stopped ? "stopped" : ending) : activity;
   return { text: detail ? `${status} (${detail.replace("_", " ")})` : status, colour: COLOURS[status] };
 }
 
@@ -68,7 +70,12 @@ export function nextStepLines({
 export function outcomeLines(task: TaskView): string[] {
   const { text, colour } = statusOf(task);
   const changes = changesOf(task.diff_stat);
-  const notices = [task.turns.at(-1)?.problem, waitingFor(task)];
+  const obstacles = task.accept_blockers.map(({ message }) => message);
+  const notices = [
+    task.turns.at(-1)?.problem,
+    waitingFor(task),
+    ...(task.verdict || task.status === "conflict" ? obstacles : []),
+  ];
   return [
     `${task.code} is ${paint(colour, text)}${changes && `, with ${changes}`}.`,
     ...notices.flatMap((notice) => (notice ? indented(notice) : [])),

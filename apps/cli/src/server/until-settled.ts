@@ -1,6 +1,6 @@
 import { LIMITS } from "@lazy/core/limits";
 import { isSettled } from "@lazy/core/tasks/statuses";
-import type { TaskSummary, TaskView } from "@lazy/core/tasks/views";
+import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { Failure } from "../failure";
 import type { Api } from "./connect";
 import { rideOut } from "./ride-out";
@@ -36,6 +36,16 @@ export async function untilSettled(
   if (!answer.timed_out) return answer;
   const message = `The time is up. Not yet at rest: ${answer.pending.join(", ")}. Wait again, or look with \`lazy watch\`.`;
   throw new Failure({ code: "timeout", message, ...answer });
+}
+
+export async function endedTurn(
+  api: Api,
+  which: { project: string; task: string; turn: number },
+): Promise<TurnView> {
+  for (;;) {
+    const turn = await rideOut(() => api.tasks.awaitTurn.query(which));
+    if (turn.ending) return turn;
+  }
 }
 
 /** The task once it is at rest. The server answers a stop or a close earlier if the turn is slow to end. */

@@ -66,7 +66,7 @@ export function JournalTab(): ReactNode {
       <div className="flex max-w-3xl flex-col gap-7">
         <Section
           title="Journal"
-          about="Decisions and their reasons, for people to read later. No agent is shown it."
+          about="Decisions and their reasons, for people to read later. It enters no prompt."
         >
           {task.journal.length > 0 && (
             <ol className="rows">

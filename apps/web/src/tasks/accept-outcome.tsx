@@ -1,3 +1,4 @@
+import { isParked } from "@lazy/core/tasks/statuses";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
@@ -14,11 +15,16 @@ export function AcceptOutcome(): ReactNode {
     return (
       <Callout tone="good">
         Landed on <code>{accept.target}</code> as{" "}
-        <code title={accept.commit ?? undefined}>{accept.commit?.slice(0, 7)}</code>.
+        <code title={accept.commit ?? undefined}>{accept.commit?.slice(0, 7)}</code>
+        {accept.overrode.length > 0 && `, overriding the ${accept.overrode.join(" and the ")}`}.
       </Callout>
     );
   if (accept.state === "landing")
-    return (
+    return accept.checking ? (
+      <Callout tone="info">
+        Running the project's check on the merge with {accept.target}. It lands if that passes.
+      </Callout>
+    ) : (
       accept.reasons.length > 0 && (
         <Callout tone="warning" title={`Still trying to land on ${accept.target}`}>
           {reasons}
@@ -26,7 +32,8 @@ export function AcceptOutcome(): ReactNode {
       )
     );
   return (
-    task.status === "blocked" && (
+    accept.state === "refused" &&
+    isParked(task.status) && (
       <Callout
         tone="error"
         title="The last accept was refused"

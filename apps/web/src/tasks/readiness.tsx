@@ -1,3 +1,4 @@
+import { isParked } from "@lazy/core/tasks/statuses";
 import { plural } from "@lazy/core/text/plural";
 import type { ReactNode } from "react";
 import { LineCounts } from "@/changes/line-counts";
@@ -8,14 +9,14 @@ import { useOpenTask } from "./open-task";
 /** What stands between a parked task and its accept. */
 export function Readiness(): ReactNode {
   const { task, path } = useOpenTask();
-  if (task.status !== "blocked") return null;
+  if (!isParked(task.status)) return null;
   if (task.accept_blockers.length > 0)
     return (
       <Callout tone="warning" title="Before this can be accepted">
         <Points points={task.accept_blockers.map(({ message }) => message)} />
       </Callout>
     );
-  const finished = task.ending === "final";
+  const finished = task.final;
   return (
     <Callout
       tone={finished ? "good" : "info"}

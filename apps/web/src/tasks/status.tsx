@@ -12,6 +12,7 @@ import {
   type LucideIcon,
   MessageCircleQuestion,
   RotateCw,
+  ShieldAlert,
 } from "lucide-react";
 import type { ReactNode } from "react";
 
@@ -28,17 +29,36 @@ const ACTIVITIES: Record<Activity, Look> = {
   no_runner: { word: "Waiting for a runner", icon: Clock, ink: "text-warn" },
   retrying: { word: "At a usage limit", icon: Clock, ink: "text-warn" },
   waiting: busy("Waiting on subtasks"),
+  reviewing: busy("Reviewing"),
+  syncing: busy("Resolving a conflict"),
   preparing: busy("Preparing"),
   agent: busy("Working"),
   wrapping_up: busy("Wrapping up"),
   stopping: busy("Stopping"),
 };
 
-function parked({ stopped, ending, final, open_questions, spent_budget }: TaskSummary): Look {
+export const VERDICTS = {
+  clean: "Clean",
+  needs_work: "Needs work",
+  needs_human: "Needs a decision",
+  failed: "Review failed",
+};
+
+function parked({
+  stopped,
+  ending,
+  final,
+  open_questions,
+  spent_budget,
+  verdict,
+  retry_at,
+}: TaskSummary): Look {
+  if (retry_at) return { word: "Waking soon", icon: RotateCw, ink: "text-warn" };
   if (open_questions) return { word: "Has a question", icon: MessageCircleQuestion, ink: "text-accent" };
   if (stopped) return { word: "Stopped", icon: CircleStop, ink: "text-faint" };
   if (ending === "failed" || ending === "crashed")
     return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
+  if (verdict && verdict !== "clean") return { word: VERDICTS[verdict], icon: ShieldAlert, ink: "text-warn" };
   if (final) return { word: "Ready for review", icon: CircleDot, ink: "text-accent" };
   if (spent_budget) return { word: "Budget spent", icon: CirclePause, ink: "text-warn" };
   return { word: "Waiting for you", icon: CirclePause, ink: "text-accent" };
@@ -52,6 +72,10 @@ export function statusLook(task: TaskSummary): Look {
       return ACTIVITIES[task.activity ?? "agent"];
     case "blocked":
       return parked(task);
+    case "conflict":
+      return task.open_questions
+        ? parked(task)
+        : { word: "Needs approval", icon: ShieldAlert, ink: "text-warn" };
     case "interrupted":
       return { word: task.retry_at ? "Resuming soon" : "Interrupted", icon: RotateCw, ink: "text-warn" };
     case "merging":

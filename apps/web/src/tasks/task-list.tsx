@@ -1,3 +1,4 @@
+import { isParked } from "@lazy/core/tasks/statuses";
 import type { TaskStatus, TaskSummary } from "@lazy/core/tasks/views";
 import Link from "next/link";
 import { type ReactNode, useRef, useState } from "react";
@@ -13,6 +14,7 @@ const PAGE = 100;
 
 const GROUP_OF: Record<TaskStatus, string> = {
   blocked: "Needs you",
+  conflict: "Needs you",
   working: "In progress",
   interrupted: "In progress",
   merging: "In progress",
@@ -24,8 +26,11 @@ const GROUP_OF: Record<TaskStatus, string> = {
 /** `under` is the task whose subtasks these are. */
 type Place = { project: string; under?: string };
 
-const groupOf = ({ status, retry_at }: TaskSummary) =>
-  GROUP_OF[status === "interrupted" && !retry_at ? "blocked" : status];
+function groupOf({ status, retry_at, driven }: TaskSummary): string {
+  const needsSomeone = isParked(status) || status === "interrupted";
+  if (!needsSomeone) return GROUP_OF[status];
+  return GROUP_OF[retry_at || driven ? "working" : "blocked"];
+}
 
 function Row({ project, under, task }: Place & { task: TaskSummary }) {
   return (

@@ -15,7 +15,7 @@ import { z } from "zod";
 import { OWN_TASK_TOOLS } from "./own-task-tools";
 import { READING_TOOLS } from "./reading-tools";
 import { STEERING_TOOLS } from "./steering-tools";
-import { audienceOf, type Call, projectField } from "./tool";
+import { audiencesOf, type Call, projectField } from "./tool";
 import { WAITING_TOOLS } from "./waiting-tools";
 
 export const TOOLS = [...OWN_TASK_TOOLS, ...READING_TOOLS, ...STEERING_TOOLS, ...WAITING_TOOLS];
@@ -50,12 +50,12 @@ export async function handleMcp(engine: Engine, request: Request): Promise<Respo
 }
 
 function toolServer(call: Call): Server {
-  const audience = audienceOf(call.caller);
-  const offered = TOOLS.filter(({ offeredTo }) => offeredTo.includes(audience));
+  const audiences = audiencesOf(call.caller);
+  const offered = TOOLS.filter(({ offeredTo }) => offeredTo.some((audience) => audiences.includes(audience)));
   const server = new Server({ name: "lazy", version: "0.1.0" }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: offered.map(({ name, description, input }) => {
-      const schema = audience === "builder" ? input.extend({ project: projectField }) : input;
+      const schema = audiences.includes("builder") ? input.extend({ project: projectField }) : input;
       return {
         name,
         description,

@@ -1,11 +1,13 @@
+import { verdictInput } from "@lazy/core/review/verdict";
 import { requireCaller, type TurnCaller } from "@lazy/engine/access/caller";
 import { once, type Receipt } from "@lazy/engine/act";
 import type { Engine } from "@lazy/engine/engine";
 import { raiseItem, raiseItemInput } from "@lazy/engine/notes/raise-item";
+import { giveVerdict } from "@lazy/engine/review/give-verdict";
 import { declareFinal, declareFinalInput } from "@lazy/engine/turns/declare-final";
 import { reportProgress, reportProgressInput } from "@lazy/engine/turns/report-progress";
 import type { z } from "zod";
-import { type Json, type Tool, tool } from "./tool";
+import { type Audience, type Json, type Tool, tool } from "./tool";
 
 function own<Schema extends z.ZodObject>(
   name: string,
@@ -13,10 +15,11 @@ function own<Schema extends z.ZodObject>(
   operation: (engine: Engine, caller: TurnCaller, input: z.output<Schema>) => Promise<Receipt>,
   answer: (receipt: Receipt, input: z.output<Schema>) => Json,
   description: string,
+  offeredTo: Audience[] = ["agent"],
 ): Tool {
   return tool(
     name,
-    ["agent"],
+    offeredTo,
     schema,
     async ({ engine, caller }, input) => {
       const { receipt } = await once(engine, caller, () =>
@@ -47,6 +50,15 @@ export const OWN_TASK_TOOLS: Tool[] = [
         : "Go on with your work.",
     }),
     "Put a question or a finding before whoever steers the task. A blocking one keeps the task from being accepted until it is resolved.",
+    ["agent", "reviewer"],
+  ),
+  own(
+    "lazy_review_verdict",
+    verdictInput,
+    giveVerdict,
+    () => ({ recorded: true, next: "End with a short summary." }),
+    "Give your review's verdict, with every finding. A later call replaces an earlier one.",
+    ["reviewer"],
   ),
   own(
     "lazy_progress",

@@ -8,7 +8,7 @@ import { z } from "zod";
 import { firstPages, pageOf, textAt } from "./pages";
 import { type Audience, type Tool, tool } from "./tool";
 
-const ANYONE: Audience[] = ["builder", "agent", "reader"];
+const ANYONE: Audience[] = ["reader"];
 const FILES_LISTED = 200;
 
 const offset = z.number().int().min(0).default(0).describe("Where to go on in a text that was cut.");

@@ -1,15 +1,23 @@
-import type { Steerer } from "@lazy/engine/access/caller";
+import { requireCaller, type Steerer } from "@lazy/engine/access/caller";
 import { taskInput } from "@lazy/engine/access/scope";
 import { once, type Receipt } from "@lazy/engine/act";
+import { deferChild, deferChildInput } from "@lazy/engine/clusters/deferrals";
 import type { Engine } from "@lazy/engine/engine";
 import { comment, commentInput } from "@lazy/engine/notes/add-note";
 import { resolveItem, resolveItemInput } from "@lazy/engine/notes/resolve-item";
 import { writeJournal, writeJournalInput } from "@lazy/engine/notes/write-journal";
 import { closeTask, closeTaskInput } from "@lazy/engine/tasks/close-task";
-import { resumeTask, resumeTaskInput, unblockTask, unblockTaskInput } from "@lazy/engine/tasks/continue-task";
+import {
+  resumeTask,
+  resumeTaskInput,
+  reviewTask,
+  unblockTask,
+  unblockTaskInput,
+} from "@lazy/engine/tasks/continue-task";
 import { createTask, createTaskInput } from "@lazy/engine/tasks/create-task";
 import { editTask, editTaskInput } from "@lazy/engine/tasks/edit-task";
 import { reopenTask } from "@lazy/engine/tasks/reopen-task";
+import { reparentTask, reparentTaskInput } from "@lazy/engine/tasks/reparent-task";
 import { summariseTask } from "@lazy/engine/tasks/show-task";
 import { startTask, startTaskInput } from "@lazy/engine/tasks/start-task";
 import { stopTask } from "@lazy/engine/tasks/stop-task";
@@ -25,10 +33,11 @@ function steering<Schema extends z.ZodObject<{ project: z.ZodString }>>(
   schema: Schema,
   operation: (engine: Engine, caller: Steerer, input: z.output<Schema>) => Promise<Receipt>,
   description: string,
+  offeredTo = STEERERS,
 ): Tool {
   return tool(
     name,
-    STEERERS,
+    offeredTo,
     schema,
     async ({ engine, caller }, input) => {
       const { task_id, turn, id } = (await once(engine, caller, () => operation(engine, caller, input)))
@@ -51,7 +60,7 @@ export const STEERING_TOOLS: Tool[] = [
     "lazy_edit",
     editTaskInput,
     editTask,
-    "Change a task's goal, prompt, type or agent. It counts from the task's next turn.",
+    "Change a task's goal, prompt, type, agent or review. It counts from the task's next turn. A driver may set on itself the review that its children inherit.",
   ),
   steering(
     "lazy_start",
@@ -94,7 +103,27 @@ export const STEERING_TOOLS: Tool[] = [
     "lazy_journal",
     writeJournalInput,
     writeJournal,
-    "Record a decision and its reason in a task's journal, your own task's too. People read it; no agent is shown it.",
+    "Record a decision and its reason in a task's journal, your own task's too. People read it; it enters no prompt.",
+  ),
+  steering(
+    "lazy_review",
+    taskInput,
+    reviewTask,
+    "Have a second agent review a parked task's changes. This returns at once, and lazy_wait gives the verdict.",
+  ),
+  steering(
+    "lazy_defer",
+    deferChildInput,
+    deferChild,
+    "Set aside a child that you cannot finish. When you stop, a person is asked your question, and must answer before the cluster lands.",
+    ["driver"],
+  ),
+  steering(
+    "lazy_reparent",
+    reparentTaskInput,
+    (engine, caller, input) => reparentTask(engine, requireCaller(caller, "person"), input),
+    "Move a task under another, such as a cluster, or onto a branch. It takes only its own work along.",
+    ["builder"],
   ),
   steering("lazy_tag", tagTaskInput, tagTask, "Add a tag to a task."),
   steering("lazy_untag", tagTaskInput, untagTask, "Remove a tag from a task."),

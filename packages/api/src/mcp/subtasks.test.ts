@@ -1,7 +1,7 @@
 import { refusalOf } from "@lazy/testkit/api-client";
 import { finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { mcpClient } from "@lazy/testkit/mcp-client";
-import { createProject } from "@lazy/testkit/projects";
+import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { commitFiles, git } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, describe, expect, test } from "vitest";
@@ -14,8 +14,7 @@ const builder = mcpClient(server.url, server.token, { "lazy-project": project })
 
 const show = (task) => tasks.show.query({ project, task });
 const changed = async (task) => (await tasks.changes.query({ project, task })).files.map(({ path }) => path);
-const accept = async (name) =>
-  tasks.awaitAccept.query({ ...name, accept_id: (await tasks.accept.mutate(name)).id });
+const accept = (name) => acceptTask(server, name);
 
 async function startChild(parent, goal = "Part") {
   const { code } = await parent.tools.call("lazy_create", { goal });
@@ -58,6 +57,16 @@ describe("a subtask", () => {
     expect(
       await refusalOf(tasks.create.mutate({ project, goal: "Late", parent: parent.task })),
     ).toMatchObject({ code: "wrong_status" });
+  });
+
+  test("that was accepted into a parent which was then closed has its work back when it is reopened", async () => {
+    const parent = await finishedTask(server, project, {});
+    const child = await finishedTask(server, project, { "stranded.txt": "c" }, { parent: parent.task });
+    await accept(child);
+    await tasks.close.mutate(parent);
+    await tasks.reopen.mutate(child);
+    await accept(child);
+    expect(await git(origin, "show", "--name-only", "--format=")).toBe("stranded.txt");
   });
 
   test("can start under parents that never have, eight levels deep at most", async () => {
@@ -175,7 +184,7 @@ describe("a task's agent", () => {
 
     const reading = /^lazy_(list|show|diff|agents|final|raise|progress|resolve)$/;
     const acting = (await run.tools.names()).filter((tool) => !reading.test(tool));
-    expect(acting).toHaveLength(15);
+    expect(acting).toHaveLength(17);
     for (const task_id of [stranger.task, grandchild, name.task]) {
       for (const tool of acting) {
         const words = { goal: "G", feedback: "F", question: "Q", message: "M", tag: "t" };
@@ -205,6 +214,43 @@ describe("a task's agent", () => {
     });
   });
 
+  test("can do nothing more from the moment that it is stopped", async () => {
+    const { name, run } = await startByHand(server, project);
+    const task_id = (await run.tools.call("lazy_create", { goal: "Too late" })).code;
+    const stopping = tasks.stop.mutate({ ...name, with_children: true });
+    await expect.poll(async () => (await show(name.task)).activity).toBe("stopping");
+    expect(await run.tools.call("lazy_start", { task_id })).toMatchObject({ error: { code: "forbidden" } });
+    await run.next({ kind: "stopped" });
+    expect((await stopping).children).toMatchObject([{ status: "backlog" }]);
+  });
+
+  test("edits, tags, annotates, closes and reopens its subtask, and is told of an argument that it made up", async () => {
+    const { run } = await startByHand(server, project);
+    const { code: task_id, warning } = await run.tools.call("lazy_create", {
+      goal: "Kept",
+      description: "Lost",
+      parent: null,
+    });
+    expect(warning).toMatch(/ignored: description\. lazy_create takes goal, prompt/);
+    const calls = {
+      edit: { prompt: "Found" },
+      tag: { tag: "a" },
+      comment: { message: "Note" },
+      close: {},
+      reopen: {},
+    };
+    for (const [tool, input] of Object.entries(calls))
+      await run.tools.call(`lazy_${tool}`, { task_id, ...input });
+    expect(await show(task_id)).toMatchObject({
+      status: "backlog",
+      prompt: "Found",
+      tags: ["a"],
+      comments: [{ actor: "agent" }],
+    });
+    expect(await run.tools.call("lazy_untag", { task_id, tag: "a" })).toMatchObject({ tags: [] });
+    await run.finish();
+  });
+
   test("may end a stop of its own, but not a person's", async () => {
     const { run } = await startByHand(server, project);
     const task_id = (await run.tools.call("lazy_create", { goal: "Halted" })).code;
@@ -231,7 +277,7 @@ describe("the builder", () => {
       error: { code: "budget_spent", budget },
     });
     const task = await show(task_id);
-    expect(task).toMatchObject({ spent_budget: { key: budget }, drafts: [{ text: "Again" }] });
+    expect(task).toMatchObject({ spent_budget: { key: budget }, drafts: [] });
     expect(task.turns[0]).toMatchObject({ actor: "builder", owner: server.email });
 
     expect(await tasks.tag.mutate({ project, task: task_id, tag: "seen" })).toMatchObject({
@@ -276,6 +322,7 @@ describe("the builder", () => {
       question: "Q",
       message: "M",
       tag: "t",
+      parent: "main",
       item_id: "i",
       resolution: "promote",
     };

@@ -1,3 +1,4 @@
+import { isCluster } from "@lazy/core/clusters/children";
 import { LazyError } from "@lazy/core/errors";
 import { describeIssues, referenceInput } from "@lazy/core/text/inputs";
 import type { Steerer } from "@lazy/engine/access/caller";
@@ -7,8 +8,8 @@ import { z } from "zod";
 
 export type Json = Record<string, unknown>;
 
-/** `reader` is the agent of a read-only turn. */
-export type Audience = "builder" | "agent" | "reader";
+/** Everyone is a `reader`. An `agent` is in a work turn, and a `reviewer` in a review, its own included. */
+export type Audience = "reader" | "builder" | "agent" | "driver" | "reviewer";
 
 export type Call = {
   engine: Engine;
@@ -28,16 +29,19 @@ export type Tool = {
   run(call: Call, given: Json): Promise<Json | null>;
 };
 
-export function audienceOf(caller: Steerer): Audience {
-  if (caller.kind === "person") return "builder";
-  return caller.turn.kind === "work" ? "agent" : "reader";
+export function audiencesOf(caller: Steerer): Audience[] {
+  if (caller.kind === "person") return ["reader", "builder"];
+  const works = caller.turn.kind === "work";
+  const reviews = ["review", "self_review", "revise"].includes(caller.step ?? "");
+  const roles = { reader: true, agent: works, driver: works && isCluster(caller.task), reviewer: reviews };
+  return (Object.keys(roles) as (keyof typeof roles)[]).filter((role) => roles[role]);
 }
 
 /** An operation's field, and what tools call it. */
 const NAMES: Record<string, string> = { task: "task_id", tasks: "task_ids" };
 
 /** Fields that only the web app and the CLI have a use for. */
-const HIDDEN = ["project", "draft_id", "with_children"];
+const HIDDEN = ["project", "draft_id", "with_children", "override", "approve_files"];
 
 export const projectField = referenceInput.optional().describe("TEAM/NAME, if you have several projects.");
 
@@ -59,12 +63,23 @@ export function tool<Schema extends z.ZodObject>(
     offeredTo,
     input,
     async run(call, given) {
-      const parsed = input.extend({ project: projectField }).safeParse(given);
+      const whole = input.extend({ project: projectField });
+      const fieldOf = (key: string): z.ZodType | undefined =>
+        Object.entries(whole.shape).find(([known]) => known === key)?.[1];
+      // Models write null for what they mean to leave out.
+      const meant = Object.entries(given).filter(
+        ([key, value]) => value !== null || fieldOf(key)?.safeParse(null).success,
+      );
+      const parsed = whole.safeParse(Object.fromEntries(meant));
       if (!parsed.success) throw new LazyError("invalid", describeIssues(parsed.error));
       const data: Json = parsed.data;
       const own: Json = Object.fromEntries(fields.map((field) => [field, data[NAMES[field] ?? field]]));
       const project = await projectOf(call, parsed.data.project, [own.task, own.tasks].flat().find(Boolean));
-      return run(call, { ...own, project } as z.output<Schema>);
+      const answer = await run(call, { ...own, project } as z.output<Schema>);
+      const unknown = meant.map(([key]) => key).filter((key) => !fieldOf(key));
+      if (!answer || !unknown.length) return answer;
+      const warning = `These arguments were ignored: ${unknown.slice(0, 20).join(", ")}. ${name} takes ${Object.keys(input.shape).join(", ")}.`;
+      return { warning, ...answer };
     },
   };
 }

@@ -1,7 +1,10 @@
 import { LIMITS } from "@lazy/core/limits";
+import { howToResolve } from "@lazy/core/prompts/sync-prompt";
 import { acceptTask, acceptTaskInput } from "@lazy/engine/accept/accept-task";
 import { awaitAccept } from "@lazy/engine/accept/await-accept";
+import { taskInput } from "@lazy/engine/access/scope";
 import { once } from "@lazy/engine/act";
+import { syncTask } from "@lazy/engine/sync/sync-task";
 import { askTask, askTaskInput } from "@lazy/engine/tasks/continue-task";
 import { summariseTask } from "@lazy/engine/tasks/show-task";
 import { awaitFirst, beginWait } from "@lazy/engine/tasks/wait-for-first";
@@ -64,15 +67,23 @@ export const WAITING_TOOLS: Tool[] = [
         () => beginWait(call.engine, call.caller, input),
         async (wait, ms) => {
           const left = () => Math.max(0, (wait.until ?? Infinity) - Date.now());
-          const { settled, pending } = await awaitFirst(call.engine, call.caller, wait, Math.min(ms, left()));
-          const timed_out = settled.length === 0 && pending.length > 0;
+          const { settled, pending, arrived } = await awaitFirst(
+            call.engine,
+            call.caller,
+            wait,
+            Math.min(ms, left()),
+          );
+          const timed_out = settled.length + arrived.length === 0 && pending.length > 0;
           const idle = settled.length + pending.length === 0 && {
             note: "Nothing that you named is running, and you have been told how each one ended.",
           };
-          return { isOver: !timed_out || left() < 1, answer: { settled, pending, timed_out, ...idle } };
+          return {
+            isOver: !timed_out || left() < 1,
+            answer: { settled, pending, timed_out, ...(arrived.length > 0 && { arrived }), ...idle },
+          };
         },
       ),
-    "Wait until one of these tasks has settled, and get its report and raised items. Waiting costs nothing, so never poll or sleep. Deal with what has settled, then call again with those still pending.",
+    "Wait until one of these tasks has settled, and get its report, review and raised items. Waiting costs nothing, so never poll or sleep. Deal with what has settled, then call again with those still pending.",
   ),
   tool(
     "lazy_ask",
@@ -97,6 +108,42 @@ export const WAITING_TOOLS: Tool[] = [
     "Put a question to a parked task's agent in a read-only turn, and get its answer. This costs far less than reading its diff.",
   ),
   tool(
+    "lazy_sync",
+    STEERERS,
+    taskInput,
+    (call, input) =>
+      waitOut(
+        call,
+        () => syncTask(call.engine, call.caller, input),
+        async ({ merged, conflict, turn }, timeout_ms) => {
+          if (!conflict) return { isOver: true, answer: { merged, conflicts: [] } };
+          const answer = {
+            merged,
+            conflicts: conflict.paths,
+            ...(!conflict.is_last && { afterwards: "Sync again, for the target." }),
+          };
+          if (!turn) return { isOver: true, answer: { ...answer, next: howToResolve(conflict) } };
+          const { ending, report, problem } = await awaitTurn(call.engine, call.caller, {
+            ...input,
+            turn,
+            timeout_ms,
+          });
+          return {
+            isOver: ending !== null,
+            answer: {
+              ...answer,
+              turn,
+              resolved: ending === "undeclared",
+              timed_out: ending === null,
+              report,
+              problem,
+            },
+          };
+        },
+      ),
+    "Merge a parked task's target into its branch. If that conflicts, its agent resolves it, and this waits for that. A driver may sync itself, and then resolves any conflict itself.",
+  ),
+  tool(
     "lazy_accept",
     STEERERS,
     acceptTaskInput,
@@ -111,7 +158,10 @@ export const WAITING_TOOLS: Tool[] = [
             timeout_ms,
           });
           const task = await summariseTask(call.engine, call.caller, input);
-          return { isOver: state !== "landing", answer: { ...task, target, commit } };
+          return {
+            isOver: state !== "landing",
+            answer: { ...task, target, commit, timed_out: state === "landing" },
+          };
         },
       ),
     "Land a parked task's work as one commit on its parent's branch, or on its target. A refusal lists all that stands in the way. Your own worktree follows by itself.",

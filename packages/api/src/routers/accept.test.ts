@@ -140,9 +140,7 @@ describe("an accept is refused, and the task stays where it was,", () => {
     const { project, origin } = await createProject(server);
     const name = await finishedTask(server, project, { "README.md": "# Task\n" });
     const tip = await commitFiles(origin, { "README.md": "# Origin\n", "other.txt": "theirs\n" });
-    expect((await refusalOf(accept(name))).message).toMatch(
-      /conflicts with main in README\.md.*merge origin\/main/,
-    );
+    expect((await refusalOf(accept(name))).message).toMatch(/conflicts with main in README\.md.*Sync it/);
 
     await tasks.unblock.mutate({ ...name, feedback: "Merge it." });
     const run = await claimByHand(server);

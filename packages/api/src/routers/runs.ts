@@ -1,5 +1,6 @@
 import * as protocol from "@lazy/core/runner/protocol";
 import { appendEvents } from "@lazy/engine/runs/append-events";
+import { renewCheck, reportCheck } from "@lazy/engine/runs/check-runs";
 import { claimRun } from "@lazy/engine/runs/claim-run";
 import { nextStep } from "@lazy/engine/runs/next-step";
 import { readBranch } from "@lazy/engine/runs/read-branch";
@@ -19,5 +20,7 @@ export const runs = router({
   append: runner.input(protocol.appendSchema).mutation(plainly(appendEvents)),
   save: runner.input(protocol.saveSchema).mutation(plainly(saveWork)),
   next: runner.input(protocol.nextSchema).mutation(plainly(nextStep)),
+  checkHeartbeat: runner.input(protocol.heartbeatSchema).mutation(plainly(renewCheck)),
+  checkResult: runner.input(protocol.checkResultSchema).mutation(plainly(reportCheck)),
   rescue: runner.input(protocol.rescueSchema).mutation(plainly(rescueWork)),
 });

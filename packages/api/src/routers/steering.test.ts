@@ -1,6 +1,6 @@
 import { refusalOf } from "@lazy/testkit/api-client";
 import { claimByHand, finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
-import { createProject } from "@lazy/testkit/projects";
+import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { commandAgent, git } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, describe, expect, test } from "vitest";
@@ -18,8 +18,7 @@ const HEADING = "NOTES ADDED SINCE YOUR LAST TURN";
 const show = (name) => tasks.show.query(name);
 const parked = (fields = {}) => finishedTask(server, project, {}, fields);
 const note = async (name, message) => (await tasks.comment.mutate({ ...name, message })).id;
-const accept = async (name) =>
-  tasks.awaitAccept.query({ ...name, accept_id: (await tasks.accept.mutate(name)).id });
+const accept = (name) => acceptTask(server, name);
 
 /** Runs the queued turn to its end, and gives its first step. */
 async function runTurn() {
@@ -79,6 +78,7 @@ describe("a note", () => {
       turns: [{ report: "The report", uncommitted: ["loose.txt"] }],
       commits: [],
     });
+    expect((await tasks.transcript.query(name)).at(-1).event.text).toMatch(/uncommitted.*loose\.txt/);
   });
 
   test("that races the turn's end is handed over or stays pending, and is never marked unread", async () => {
@@ -202,8 +202,22 @@ test("two agents on one harness share a conversation, and another harness begins
     expect(step.prompt).toContain(words);
 });
 
+test("a program is given the goal and prompt in every turn, and naming the usual agent keeps a chosen model", async () => {
+  const { code } = await tasks.create.mutate({
+    project,
+    goal: "Forgetful",
+    prompt: "The prompt",
+    model: "m1",
+  });
+  const name = { project, task: code };
+  expect(await tasks.start.mutate({ ...name, agent: "script" })).toMatchObject({ model: "m1" });
+  await runTurn();
+  await tasks.resume.mutate(name);
+  expect((await runTurn()).prompt).toContain("The prompt");
+});
+
 test("an edited prompt reaches the agent once, and the journal never", async () => {
-  const name = await parked({ prompt: "Old words", tags: ["Needs  Design!"] });
+  const name = await parked({ agent: "other", prompt: "Old words", tags: ["Needs  Design!"] });
   await tasks.journal.mutate({ ...name, message: "For people only" });
   await tasks.edit.mutate({ ...name, prompt: "New words" });
   expect(await refusalOf(tasks.edit.mutate({ ...name, code: "renamed" }))).toMatchObject({

@@ -122,7 +122,7 @@ describe("starting a task", () => {
 });
 
 describe("feedback", () => {
-  test("continues the conversation with only the new words", async () => {
+  test("continues the conversation", async () => {
     const { name, run } = await startByHand(server, project, { prompt: "The first prompt" });
     await run.save({ conversation: { id: "session-1", archive: btoa("history") } });
     await run.next();
@@ -135,7 +135,6 @@ describe("feedback", () => {
     expect(await second.runner.conversation.mutate(second.lease)).toEqual({ archive: btoa("history") });
     expect(step.fresh_conversation).toBe(false);
     expect(step.prompt).toContain("## Feedback from operator\n\nRename it.");
-    expect(step.prompt).not.toContain("The first prompt");
   });
 
   test("is carried again until a saved conversation holds it, and then never", async () => {

@@ -1,14 +1,18 @@
 import { acceptTask, acceptTaskInput } from "@lazy/engine/accept/accept-task";
+import { approveFiles, approveFilesInput } from "@lazy/engine/accept/approve-files";
 import { awaitAccept, awaitAcceptInput } from "@lazy/engine/accept/await-accept";
 import { taskInput } from "@lazy/engine/access/scope";
+import { revertChild } from "@lazy/engine/clusters/revert-child";
 import { comment, commentInput } from "@lazy/engine/notes/add-note";
 import { writeJournal, writeJournalInput } from "@lazy/engine/notes/write-journal";
+import { syncTask } from "@lazy/engine/sync/sync-task";
 import { closeTask, closeTaskInput, rejectTask } from "@lazy/engine/tasks/close-task";
 import {
   askTask,
   askTaskInput,
   resumeTask,
   resumeTaskInput,
+  reviewTask,
   unblockTask,
   unblockTaskInput,
 } from "@lazy/engine/tasks/continue-task";
@@ -19,6 +23,7 @@ import { followTask, followTaskInput } from "@lazy/engine/tasks/follow-task";
 import { listTasks, listTasksInput } from "@lazy/engine/tasks/list-tasks";
 import { listChanges, showPatch, showPatchInput } from "@lazy/engine/tasks/read-changes";
 import { reopenTask } from "@lazy/engine/tasks/reopen-task";
+import { reparentTask, reparentTaskInput } from "@lazy/engine/tasks/reparent-task";
 import { showHistory, showTask } from "@lazy/engine/tasks/show-task";
 import { startTask, startTaskInput } from "@lazy/engine/tasks/start-task";
 import { stopTask, stopTaskInput } from "@lazy/engine/tasks/stop-task";
@@ -39,6 +44,11 @@ export const tasks = router({
   unblock: person.input(unblockTaskInput).mutation(thenShow(unblockTask)),
   resume: person.input(resumeTaskInput).mutation(thenShow(resumeTask)),
   ask: person.input(askTaskInput).mutation(asPerson(askTask)),
+  review: person.input(taskInput).mutation(thenShow(reviewTask)),
+  sync: person.input(taskInput).mutation(asPerson(syncTask)),
+  reparent: person.input(reparentTaskInput).mutation(thenShow(reparentTask)),
+  approve: person.input(approveFilesInput).mutation(thenShow(approveFiles)),
+  revert: person.input(taskInput).mutation(thenShow(revertChild)),
   awaitTurn: person.input(awaitTurnInput).query(asPerson(awaitTurn)),
   comment: person.input(commentInput).mutation(asPerson(comment)),
   journal: person.input(writeJournalInput).mutation(asPerson(writeJournal)),

@@ -14,6 +14,14 @@ export type AcceptFacts = {
   /** The codes of its subtasks that are running, due to resume or merging. */
   busyChildren: string[];
   parent: ParentFacts | null;
+  /** The reviews' objections, unless they are overridden. */
+  reviewHolds: Reason[];
+  /** The protected paths whose change nobody has approved. */
+  undecided: string[];
+  /** The origin's copy of its branch has commits that it lacks. */
+  isUnsynced: boolean;
+  /** How `accept_check` failed on this very merge, unless that is overridden. */
+  failedCheck: string | null;
   merge: { kind: "clean"; changesTarget: boolean } | { kind: "conflict"; paths: string[] };
 };
 
@@ -37,7 +45,7 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
   } else if (merge.kind === "conflict") {
     reasons.push({
       code: "merge_conflict",
-      message: `It conflicts with ${target} in ${name(merge.paths, merge.paths.length)}. Ask the agent to merge origin/${target} and resolve the conflict.`,
+      message: `It conflicts with ${target} in ${name(merge.paths, merge.paths.length)}. Sync it, and its agent will resolve the conflict.`,
     });
   } else if (!merge.changesTarget) {
     reasons.push({
@@ -59,6 +67,19 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
       message: `It has ${plural(questions.length, "open blocking item")}: ${name(titles, titles.length)}. Answer or dismiss ${questions.length === 1 ? "it" : "them"}.`,
     });
   }
+  reasons.push(...facts.reviewHolds);
+  if (facts.undecided.length > 0) {
+    reasons.push({
+      code: "protected_files",
+      message: `It changes ${plural(facts.undecided.length, "protected file")}: ${name(facts.undecided, facts.undecided.length)}. A person must approve that, or the agent must revert it.`,
+    });
+  }
+  if (facts.isUnsynced) {
+    reasons.push({
+      code: "unsynced",
+      message: "Someone has pushed to its branch on the origin. Sync it to bring those commits in.",
+    });
+  }
   if (busyChildren.length > 0) {
     reasons.push({
       code: "busy_children",
@@ -67,7 +88,23 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
   }
   const shut = facts.parent && whyShut(facts.parent);
   if (shut) reasons.push({ code: "parent_unavailable", message: `Its parent ${shut}` });
+  if (facts.failedCheck !== null) {
+    reasons.push({
+      code: "check_failed",
+      message: `The check failed on its merge with ${target}. Send the agent what it says, or have a person override it.\n\n${facts.failedCheck}`,
+    });
+  }
   return reasons;
+}
+
+export function looseFilesNotice({ paths, count }: AcceptFacts["loose"]): string {
+  return `Left uncommitted, which holds the accept: ${name(paths, count)}.`;
+}
+
+export function noteWarnings(pending: number): Reason[] {
+  return pending
+    ? [{ code: "unread_notes", message: `The agent has not read ${plural(pending, "note")}.` }]
+    : [];
 }
 
 export function isReviewed(head: string, reviewedHead: string | undefined): boolean {

@@ -26,3 +26,15 @@ export function targetChanged(from: string, to: string | null): Reason {
     message: `Its parent was closed meanwhile, so it would now land on ${to} rather than ${from}. Accept it again if that is right.`,
   };
 }
+
+export const CHECK_NEVER_RAN: Reason = {
+  code: "check_not_run",
+  message: "No runner is online to run accept_check. Start a worker and accept again, or override the check.",
+};
+
+export function targetRestless(target: string): Reason {
+  return {
+    code: "check_not_run",
+    message: `${target} moved each time that accept_check ran, so no result held. Accept again when it is quieter.`,
+  };
+}

@@ -4,7 +4,7 @@ export type Words = { author: string; text: string };
 
 /** What a turn's first prompt must say for the agent to know its task. */
 export type Briefing = { goal: string; prompt: string } & (
-  | { conversation: "continued" | "continued_after_edit" }
+  | { conversation: "continued" | "continued_after_edit" | "none" }
   | { conversation: "new"; earlier: Earlier }
 );
 
@@ -27,6 +27,8 @@ export function briefing(facts: Briefing): string[] {
         "The task has been edited. This replaces what you were first given.",
         facts.prompt,
       ];
+    case "none":
+      return [`# Goal: ${facts.goal}`, facts.prompt];
     case "new":
       return [`# Goal: ${facts.goal}`, facts.prompt, ...recall(facts.earlier)];
   }

@@ -5,3 +5,6 @@ export function catchUpPrompt(floor: string): string {
 Commit what you have, run \`git merge ${floor}\`, resolve the conflicts so that both sides' work is kept, and commit the merge.
 `;
 }
+
+export const MERGE_NOT_BEGUN =
+  "Lazy could not begin that merge, because your worktree has uncommitted changes or another merge in it. Commit or discard those, and sync again.";

@@ -1,3 +1,4 @@
+import { type DriverFacts, driverContract } from "./driver-contract";
 import { type Instructions, instructionsSection } from "./lazy-md";
 
 export type SystemPromptFacts = {
@@ -5,11 +6,20 @@ export type SystemPromptFacts = {
   branch: string;
   target: string;
   services: string[];
+  /** For a cluster. */
+  driver?: DriverFacts | undefined;
   instructions: Instructions;
 };
 
 /** The same on every turn of a task, asks included, so that the provider can cache it. */
-export function systemPrompt({ code, branch, target, services, instructions }: SystemPromptFacts): string {
+export function systemPrompt({
+  code,
+  branch,
+  target,
+  services,
+  driver,
+  instructions,
+}: SystemPromptFacts): string {
   const running = services.length
     ? ` These services are already running, each at its name: ${services.join(", ")}.`
     : "";
@@ -21,10 +31,10 @@ Only commits are reviewed. Commit what belongs to the task, and leave no other f
 
 You are in a sandbox that reaches only the hosts that the project allows, through a proxy.${running} If you need something that you cannot get, say so rather than working around it.
 
-If you need a decision before you can go on, call lazy_raise with blocking set, and end your turn. Raise without blocking whatever the reviewer should know of but lies outside the task. In long work, say what you are doing with lazy_progress. A large task can be split into subtasks with lazy_create; each costs a whole agent, so do small things yourself.
+If you need a decision before you can go on, call lazy_raise with blocking set, and end your turn. Raise without blocking whatever the reviewer should know of but lies outside the task. In long work, say what you are doing with lazy_progress.${driver ? "" : " A large task can be split into subtasks with lazy_create; each costs a whole agent, so do small things yourself."}
 
 When the work is done and committed, call lazy_final. Do not call it if you stop for another reason.
 
 End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. If the work is accepted, the report becomes its commit message.`;
-  return `${[own, instructionsSection(instructions)].filter(Boolean).join("\n\n")}\n`;
+  return `${[own, driver && driverContract(driver), instructionsSection(instructions)].filter(Boolean).join("\n\n")}\n`;
 }

@@ -1,11 +1,15 @@
+import type { Finding } from "../review/verdict";
 import { type Briefing, briefing, joinSections, type Words } from "./briefing";
 import { notesBlock } from "./notes-prompt";
+import { findingsBlock } from "./review-prompts";
 
 export type WorkPromptFacts = {
   briefing: Briefing;
   /** All that no saved conversation holds yet, oldest first. */
   feedback: Words[];
   notes: Words[];
+  /** Of a review that the agent has not been told of. */
+  findings: Finding[];
   rescueRefs: string[];
   /** The titles of the blocking items that the agent raised, and that nobody has resolved. */
   openQuestions: string[];
@@ -14,7 +18,8 @@ export type WorkPromptFacts = {
 
 export function workPrompt(facts: WorkPromptFacts): string {
   const hasNews =
-    facts.feedback.length + facts.notes.length > 0 || facts.briefing.conversation !== "continued";
+    facts.feedback.length + facts.notes.length + facts.findings.length > 0 ||
+    !["continued", "none"].includes(facts.briefing.conversation);
   return joinSections([
     ...briefing(facts.briefing),
     facts.wasCutOff ? "Your last turn was cut off. Look at `git status` and `git log` before you go on." : "",
@@ -26,6 +31,7 @@ export function workPrompt(facts: WorkPromptFacts): string {
       "## Still open\n\nYou raised these as blocking. Until they are resolved, lazy_final is refused:",
       facts.openQuestions,
     ),
+    findingsBlock(facts.findings),
     ...notesBlock(facts.notes),
     ...facts.feedback.map(({ author, text }) => `## Feedback from ${author}\n\n${text}`),
     hasNews ? "" : "There is no new feedback. Go on with the task from where you stopped.",

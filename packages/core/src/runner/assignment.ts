@@ -39,7 +39,16 @@ export type SandboxSettings = {
  * `floor` is the newest commit that Lazy or a person put on the branch. An agent may rewrite what comes
  * after it, but its head must contain it.
  */
-export type BranchPosition = { head: string; floor: string };
+export type BranchPosition = { head: string; floor: string; merge?: OwedMerge | null };
+
+/** A sync's merge that conflicts. The runner begins it, and the agent finishes it. */
+export type OwedMerge = {
+  base: string;
+  theirs: string;
+  message: string;
+  /** A ref whose commit has both as its parents. */
+  carrier: { ref: string; commit: string };
+};
 
 /** All that a runner is told of a run that it has claimed. */
 export type Assignment = {
@@ -66,4 +75,6 @@ export type Assignment = {
   automation: Automation;
   /** The conversation to continue. `digest` is the SHA-256 of its archive. */
   conversation: { id: string; digest: string } | null;
+  /** Set for a run of `accept_check`, which has no agent. Its commit comes under one of `rescues`. */
+  check?: { commit: string; hook: Hook };
 };

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { LIMITS } from "../limits";
 import { instructionsSchema } from "../prompts/lazy-md";
+import type { Effort } from "../settings/agents";
+import type { TurnKind } from "../tasks/views";
 import { clip, harmless, neutralise } from "../text/harmless";
 import { transcriptEventSchema } from "../turns/transcript";
 import { modelUsageSchema } from "../turns/usage";
@@ -133,8 +135,13 @@ export const nextSchema = z.object({
 });
 export type Next = z.input<typeof nextSchema>;
 
-/** A turn opens with `work` or `ask`. The others close a work turn. */
-export type StepName = "work" | "ask" | "notes" | "catch_up" | "loose_files";
+/** How a runner's run of `accept_check` ended. `failed` has the end of what it printed. */
+export const checkResultSchema = z.object({ lease: leaseSchema, outcome: outcomeSchema });
+export type CheckResult = z.infer<typeof checkResultSchema>;
+
+/** A turn opens with the step of its kind. The others close it. */
+export type StepName =
+  TurnKind | "notes" | "catch_up" | "children" | "self_review" | "revise" | "protected" | "loose_files";
 
 export type Step = {
   index: number;
@@ -143,6 +150,8 @@ export type Step = {
   system_prompt: string;
   /** Drop the harness's conversation and begin a new one. */
   fresh_conversation: boolean;
+  /** In place of the agent's own, for this step. */
+  effort?: Effort;
 };
 
 export type NextAnswer =
@@ -171,4 +180,7 @@ export type RunnerServer = {
   save(input: Save): Promise<void>;
   next(input: Next): Promise<NextAnswer>;
   rescue(input: Rescue): Promise<void>;
+  /** A check has only these two calls. */
+  checkHeartbeat(input: Heartbeat): Promise<{ stop: boolean }>;
+  checkResult(input: CheckResult): Promise<void>;
 };

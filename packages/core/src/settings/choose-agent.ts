@@ -19,9 +19,13 @@ export function agentProfiles(settings: Settings): AgentProfile[] {
 /** What a task has chosen for itself; null follows the project's settings. */
 export type AgentChoice = { agent: string | null; model: string | null; effort: Effort | null };
 
+export function usualAgent({ agent }: Settings, type: TaskType): string {
+  return agent.by_type[type] ?? agent.agent_id;
+}
+
 export function chooseAgent(settings: Settings, choice: AgentChoice, type: TaskType): AgentProfile {
   const profiles = agentProfiles(settings);
-  const name = choice.agent ?? settings.agent.by_type[type] ?? settings.agent.agent_id;
+  const name = choice.agent ?? usualAgent(settings, type);
   const profile = profiles.find((candidate) => candidate.name === name);
   if (!profile) {
     const offered = profiles.map((candidate) => candidate.name).join(", ");

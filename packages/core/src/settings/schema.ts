@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isHostPattern } from "../access/allowed-hosts";
 import { LIMITS } from "../limits";
+import { gateSchema, modeSchema, USUAL_REVIEW } from "../review/choices";
 import { isBranchName } from "../tasks/branch-name";
 import { TASK_TYPES } from "../tasks/views";
 import { emailInput, lineInput } from "../text/inputs";
@@ -73,6 +74,37 @@ export const SECTIONS = {
       noLimit,
     ),
   }),
+  review: z.object({
+    mode: key(
+      modeSchema.default(USUAL_REVIEW.mode),
+      "Who reviews work that is declared done: nobody, its author, or a second agent.",
+    ),
+    gate: key(
+      gateSchema.default(USUAL_REVIEW.gate),
+      "Which reviews can hold an accept: none, separate ones, or self-reviews too.",
+    ),
+    auto_fix: key(
+      flag.default(USUAL_REVIEW.auto_fix),
+      "Send a separate review's findings to the author, for two rounds at most.",
+    ),
+    review_effort: key(effortSchema.default("high"), "How hard the model thinks in a review."),
+  }),
+  permissions: z.object({
+    protected: key(
+      z
+        .array(lineInput(LIMITS.addressChars), 'give a list, such as ["migrations/"]')
+        .max(LIMITS.listEntries)
+        .default([]),
+      "Paths, written as in .gitignore, that a task may change or delete only with a person's approval.",
+    ),
+  }),
+  cluster: z.object({
+    max_child_fix_rounds: key(
+      count.default(3),
+      "How often a driver may send one child back; 0 is no limit.",
+      noLimit,
+    ),
+  }),
   daemon: z.object({
     auto_resume: key(flag.default(true), "Resume a turn that was cut off."),
     auto_react_max_retries: key(count.default(3), "Automatic turns on one task, for each trigger."),
@@ -107,6 +139,8 @@ export const SECTIONS = {
     pre_turn_timeout: timeout("pre_turn", 300),
     post_turn: hook("after the agent has completed such a turn"),
     post_turn_timeout: timeout("post_turn", 300),
+    accept_check: hook("on the result of each accept's merge, which lands only if it succeeds"),
+    accept_check_timeout: timeout("accept_check", 1800),
   }),
   git: z.object({
     default_branch_prefix: key(
@@ -171,6 +205,9 @@ export const SECTIONS = {
 export const settingsSchema = z.object({
   agent: SECTIONS.agent.prefault({}),
   limits: SECTIONS.limits.prefault({}),
+  review: SECTIONS.review.prefault({}),
+  permissions: SECTIONS.permissions.prefault({}),
+  cluster: SECTIONS.cluster.prefault({}),
   daemon: SECTIONS.daemon.prefault({}),
   automation: SECTIONS.automation.prefault({}),
   git: SECTIONS.git.prefault({}),

@@ -1,14 +1,17 @@
 import { LazyError } from "../errors";
 import type { TaskAction, TaskStatus } from "./views";
 
-const NEXT_TURN = ["unblock", "resume", "ask"] as const;
+const NEXT_TURN = ["unblock", "resume", "ask", "sync"] as const;
+const CHANGE = ["comment", "edit", "reparent"] as const;
 const GIVE_UP = ["reject", "close"] as const;
+const PARKED = [...NEXT_TURN, "review", ...CHANGE, "accept", ...GIVE_UP] as const;
 
 const ACTIONS: Record<TaskStatus, readonly TaskAction[]> = {
-  backlog: ["start", "comment", "edit", "close"],
-  working: ["stop", "comment", "edit", ...GIVE_UP],
-  blocked: [...NEXT_TURN, "comment", "edit", "accept", ...GIVE_UP],
-  interrupted: [...NEXT_TURN, "stop", "comment", "edit", ...GIVE_UP],
+  backlog: ["start", ...CHANGE, "close"],
+  working: ["stop", ...CHANGE, ...GIVE_UP],
+  blocked: PARKED,
+  conflict: PARKED,
+  interrupted: [...NEXT_TURN, "stop", ...CHANGE, ...GIVE_UP],
   merging: ["comment"],
   complete: ["comment", "reopen"],
   abandoned: ["comment", "reopen"],
@@ -16,12 +19,21 @@ const ACTIONS: Record<TaskStatus, readonly TaskAction[]> = {
 
 export const FINISHED_STATUSES = ["complete", "abandoned"] satisfies TaskStatus[];
 
-export function actionsFor(status: TaskStatus): readonly TaskAction[] {
-  return ACTIONS[status];
+type Standing = { status: TaskStatus; type?: string };
+
+/** A parked cluster can be stopped too, because a new child would wake it. */
+export function actionsFor({ status, type }: Standing): readonly TaskAction[] {
+  return type === "cluster" && isParked(status) ? [...ACTIONS[status], "stop"] : ACTIONS[status];
 }
 
 export function isFinished(status: TaskStatus): boolean {
   return FINISHED_STATUSES.some((finished) => finished === status);
+}
+
+export const PARKED_STATUSES = ["blocked", "conflict"] satisfies TaskStatus[];
+
+export function isParked(status: TaskStatus): boolean {
+  return PARKED_STATUSES.some((parked) => parked === status);
 }
 
 export function isBusy(status: TaskStatus): boolean {
@@ -34,8 +46,8 @@ export function isSettled(task: { status: TaskStatus; retry_at: string | Date | 
 }
 
 /** Throws why the task's status rules the action out, and what to do instead. */
-export function assertMay(action: TaskAction, task: { code: string; status: TaskStatus }): void {
-  if (actionsFor(task.status).includes(action)) return;
+export function assertMay(action: TaskAction, task: Standing & { code: string }): void {
+  if (actionsFor(task).includes(action)) return;
   const code = isBusy(task.status) && action !== "reopen" ? "busy" : "wrong_status";
   throw new LazyError(code, `${task.code} ${explain(action, task.status)}`);
 }
@@ -58,6 +70,7 @@ function explain(action: TaskAction, status: TaskStatus): string {
     case "interrupted":
       return "was cut off in mid-turn. Resume it to continue, or stop it to take the work as it is.";
     case "blocked":
+    case "conflict":
       return action === "stop"
         ? "has no turn running."
         : "has been started before. Unblock or resume it to continue.";

@@ -18,6 +18,15 @@ export function assertOpenParent(parent: ParentFacts): void {
     throw new LazyError(parent.status === "merging" ? "busy" : "wrong_status", `The parent task ${why}`);
 }
 
+/** `line` is the new parent, then its ancestors. */
+export function assertNoCycle(code: string, line: { code: string }[]): void {
+  if (!line.some((task) => task.code === code)) return;
+  throw new LazyError(
+    "forbidden",
+    `${code} cannot go under ${line[0]?.code}, because that would make a cycle: it would be its own ancestor. Choose another parent.`,
+  );
+}
+
 /** `levels` counts a task's ancestors. */
 export function assertNesting(parentCode: string, levels: number): void {
   if (levels <= LIMITS.nesting) return;

@@ -1,4 +1,7 @@
+import type { ProtectedChange } from "../accept/protected-files";
 import type { Reason } from "../errors";
+import type { ReviewSettings } from "../review/choices";
+import type { Finding, Verdict } from "../review/verdict";
 import type { Effort, Harness } from "../settings/agents";
 import type { Cause } from "../turns/budgets";
 import type { Usage } from "../turns/usage";
@@ -7,6 +10,7 @@ import type { Usage } from "../turns/usage";
 
 export const TASK_TYPES = [
   "task",
+  "cluster",
   "feature",
   "fix",
   "refactor",
@@ -20,17 +24,29 @@ export const TASK_TYPES = [
 export type TaskType = (typeof TASK_TYPES)[number];
 
 export type TaskStatus =
-  "backlog" | "working" | "blocked" | "interrupted" | "merging" | "complete" | "abandoned";
+  "backlog" | "working" | "blocked" | "conflict" | "interrupted" | "merging" | "complete" | "abandoned";
 
 /** What a `working` task is doing. `no_runner` is queued while no runner that could take it is online. */
 export type Activity =
-  "queued" | "no_runner" | "retrying" | "preparing" | "agent" | "waiting" | "wrapping_up" | "stopping";
+  | "queued"
+  | "no_runner"
+  | "retrying"
+  | "preparing"
+  | "agent"
+  | "waiting"
+  | "reviewing"
+  | "syncing"
+  | "wrapping_up"
+  | "stopping";
 
 export type TaskAction =
   | "start"
   | "unblock"
   | "resume"
   | "ask"
+  | "review"
+  | "sync"
+  | "reparent"
   | "comment"
   | "edit"
   | "stop"
@@ -41,7 +57,10 @@ export type TaskAction =
 
 export type Actor = "human" | "builder" | "agent" | "system";
 
-export type TurnKind = "work" | "ask";
+export type TurnKind = "work" | "ask" | "review" | "sync";
+
+/** The turns that a person begins with words of their own. */
+export type DraftKind = "work" | "ask";
 
 export type Ending = "final" | "needs_input" | "undeclared" | "stopped" | "crashed" | "failed";
 
@@ -69,6 +88,10 @@ export type TaskSummary = {
   progress: string | null;
   /** How many of its blocking items are open. */
   open_questions: number;
+  /** Of a separate review that saw the branch as it is now. */
+  verdict: ReviewView["verdict"];
+  /** Its parent is a cluster whose driver is at work or due to resume, so it needs no person. */
+  driven: boolean;
   /** The parent's code. */
   parent: string | null;
   tags: string[];
@@ -145,6 +168,8 @@ export type RaisedItemView = {
   /** The answer, or the reason. */
   resolution: string | null;
   resolved_by: string | null;
+  /** The code of the deferred or accepted child that it is about. */
+  about: string | null;
   /** The code of the task that it was promoted to. */
   promoted_to: string | null;
   created_at: string;
@@ -153,9 +178,35 @@ export type RaisedItemView = {
 /** One change to a task, with the status that it left it in. */
 export type HistoryEntry = Signed & { kind: string; status: TaskStatus };
 
+export type ReviewView = {
+  turn: number;
+  kind: "self" | "separate";
+  /** The commit that it speaks for. */
+  head: string;
+  /** Null while it runs. `failed` if it ended without one. */
+  verdict: Verdict | "failed" | null;
+  findings: Finding[];
+  security: string | null;
+  data_integrity: string | null;
+};
+
+export type ProtectedFileView = ProtectedChange & { approved: boolean };
+
+export type ClusterProgress = {
+  accepted: number;
+  total: number;
+  closed: number;
+  running: Ref[];
+  deferred: Ref[];
+};
+
 export type AcceptView = {
   id: string;
-  state: "landing" | "landed" | "refused";
+  state: "landing" | "landed" | "refused" | "reverted";
+  /** It is waiting for `accept_check`. */
+  checking: boolean;
+  /** The gates that were overridden. */
+  overrode: string[];
   target: string;
   /** The commit on the target, once it has landed. */
   commit: string | null;
@@ -191,11 +242,21 @@ export type TaskView = TaskSummary & {
   /** Oldest first. */
   commits: { sha: string; message: string; author: string; at: string }[];
   /** The caller's feedback and questions that were refused and kept, oldest first. */
-  drafts: { id: string; kind: TurnKind; text: string; created_at: string }[];
+  drafts: { id: string; kind: DraftKind; text: string; created_at: string }[];
   /** What its status and the caller's role allow now. */
   actions: TaskAction[];
   /** What stands in the way of an accept, by what Lazy last saw of the origin. */
   accept_blockers: Reason[];
+  /** What is worth knowing before an accept, but does not hold it. */
+  accept_warnings: Reason[];
+  review: ReviewSettings;
+  /** Since it was last accepted, oldest first. */
+  reviews: ReviewView[];
+  protected_files: ProtectedFileView[];
+  /** Why the agent changed them, in its own words. */
+  protected_justification: string | null;
+  /** Only on a cluster. */
+  cluster_progress?: ClusterProgress;
   last_accept: AcceptView | null;
   /** The `seq` of the transcript's last event. */
   transcript_length: number;
@@ -210,6 +271,8 @@ export type ChangedFile = {
   deletions: number;
   old_mode: string | null;
   mode: string | null;
+  /** The id of its new content; null if it is deleted. */
+  blob: string | null;
 };
 
 export type Patch = { patch: string; truncated: boolean };

@@ -8,11 +8,20 @@ export function decodeText(bytes: Uint8Array): string {
 function decode(bytes: Uint8Array): string {
   const wide = utf16Order(bytes);
   if (wide) return new TextDecoder(wide).decode(bytes);
+  const utf8 = new TextDecoder().decode(bytes);
+  const faults = utf8.split("\uFFFD").length - 1;
+  // A log that was cut in mid-character is still UTF-8, while Windows-1252 almost never reads as any.
+  if (faults <= (utf8.match(/[^\p{ASCII}\uFFFD]/gu)?.length ?? 0) || isUtf8(bytes)) return utf8;
+  // Without `stream`, Node 20 takes a short cut that reads Latin-1 and so loses curly quotes.
+  return new TextDecoder("windows-1252").decode(bytes, { stream: true });
+}
+
+function isUtf8(bytes: Uint8Array): boolean {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return true;
   } catch {
-    // Without `stream`, Node 20 takes a short cut that reads Latin-1 and so loses curly quotes.
-    return new TextDecoder("windows-1252").decode(bytes, { stream: true });
+    return false;
   }
 }
 

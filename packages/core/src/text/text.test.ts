@@ -57,5 +57,6 @@ describe("a file", () => {
   test("in UTF-16 with no BOM, or in Windows-1252, is recognised", () => {
     expect(decodeText(Buffer.from("café = 1\r\n", "utf16le"))).toBe("café = 1\n");
     expect(decodeText(Uint8Array.of(0x93, 0x63, 0x61, 0x66, 0xe9, 0x94))).toBe("“café”");
+    expect(decodeText(Buffer.from("café 😀").subarray(0, -1))).toBe("café \uFFFD");
   });
 });

@@ -1,12 +1,18 @@
 import type { Settings } from "../settings/schema";
-import type { Actor } from "../tasks/views";
+import type { Actor, TurnKind } from "../tasks/views";
 
 /** What makes Lazy start a turn by itself. */
 export const TRIGGERS = ["crash", "comment", "ci", "child_added"] as const;
 export type Trigger = (typeof TRIGGERS)[number];
 
 /** Why a turn was started: the command that asked for it, or its trigger. */
-export type Cause = "start" | "unblock" | "resume" | "ask" | Trigger;
+export type Cause =
+  "start" | "unblock" | "resume" | "ask" | "review" | "sync" | "auto_review" | "auto_fix" | Trigger;
+
+export function kindOf(cause: Cause): TurnKind {
+  if (cause === "auto_review") return "review";
+  return cause === "ask" || cause === "review" || cause === "sync" ? cause : "work";
+}
 
 export type Starter = { actor: Actor; cause: Cause };
 
@@ -34,7 +40,7 @@ export function spentBudget(
 ): BudgetKey | null {
   if (!isTrigger(cause)) {
     const most = limits.max_turns_without_human;
-    return actor !== "human" && most > 0 && spent.withoutHuman >= most
+    return (actor === "agent" || actor === "builder") && most > 0 && spent.withoutHuman >= most
       ? "limits.max_turns_without_human"
       : null;
   }
@@ -50,8 +56,10 @@ export function spentBudget(
 export function charge(spent: Spent, { actor, cause }: Starter): Spent {
   if (isTrigger(cause))
     return { ...spent, automatic: { ...spent.automatic, [cause]: (spent.automatic[cause] ?? 0) + 1 } };
+  // Automatic reviews and their fix rounds have a cap of their own.
+  if (actor === "system") return spent;
   if (actor !== "human") return { ...spent, withoutHuman: spent.withoutHuman + 1 };
-  return { withoutHuman: 0, automatic: cause === "ask" ? spent.automatic : {} };
+  return { withoutHuman: 0, automatic: kindOf(cause) === "work" ? {} : spent.automatic };
 }
 
 export function explainBudget(key: BudgetKey): string {

@@ -17,7 +17,10 @@ export type BeginFacts = {
 /** When may a turn start? Throws why this one may not. */
 export function assertMayBegin(task: BeginFacts, starter: Starter, settings: Settings): void {
   const { actor, cause } = starter;
-  assertMay(isTrigger(cause) ? "resume" : cause, task);
+  assertMay(
+    cause === "auto_review" ? "review" : isTrigger(cause) || cause === "auto_fix" ? "resume" : cause,
+    task,
+  );
   const outranked = actor === "system" || (actor === "agent" && task.stoppedBy !== "agent");
   if (task.stoppedBy && outranked) {
     throw new LazyError(

@@ -1,6 +1,6 @@
 import type { Outcome, StepName } from "../runner/protocol";
 import type { Ending, TurnKind } from "../tasks/views";
-import { crashProblem, failureProblem } from "./problems";
+import { crashProblem, failureProblem, UNFINISHED_MERGE } from "./problems";
 
 /** The agent's steps, and the project's own last one. */
 export type Stage = StepName | "post_turn";
@@ -21,6 +21,16 @@ export type TurnFacts = {
   hasNewNotes: boolean;
   /** The agent's commits conflict with work that was accepted into its branch. */
   isBehind: boolean;
+  /** A cluster's children are still running or undecided. */
+  hasOpenChildren: boolean;
+  /** Its mode is `self`, and it has changes that it has not reviewed. */
+  needsSelfReview: boolean;
+  /** Its self-review said that there is nothing to mend. */
+  isClean: boolean;
+  /** It has changed protected files, and has not said why. */
+  hasUnexplainedFiles: boolean;
+  /** The merge that a sync began is not committed. */
+  isMerging: boolean;
   hasLooseFiles: boolean;
   hasPostTurn: boolean;
 };
@@ -36,6 +46,10 @@ export type Decision =
 const MOST_HAND_BACKS = 20;
 const MOST_SILENT_STARTS = 3;
 const USAGE_LIMIT_MS = { least: 1000, most: 32 * 86_400_000 };
+
+export function mayWrite(kind: TurnKind): boolean {
+  return kind === "work" || kind === "sync";
+}
 
 /** The agent came to an end by itself. */
 export function isCompleted(ending: Ending): boolean {
@@ -85,9 +99,17 @@ export function decideNextStep(facts: TurnFacts, now: Date): Decision {
 function afterCompleted(facts: TurnFacts): Decision {
   const isDue = (name: Stage) => !facts.done.includes(name);
   if (isDue(facts.kind)) return take(facts.kind);
-  if (facts.kind === "ask") return close("undeclared");
+  if (facts.isMerging && isDue("loose_files")) return take("loose_files");
+  if (facts.kind === "sync" && facts.isMerging) return close("failed", UNFINISHED_MERGE);
+  if (facts.kind !== "work") return close(facts.needsInput ? "needs_input" : "undeclared");
   if (facts.hasNewNotes) return take("notes");
   if (facts.isBehind && isDue("catch_up")) return take("catch_up");
+  if (facts.hasOpenChildren && !facts.needsInput && isDue("children")) return take("children");
+  if (facts.declaredFinal && !facts.needsInput) {
+    if (facts.needsSelfReview && isDue("self_review")) return take("self_review");
+    if (!isDue("self_review") && !facts.isClean && isDue("revise")) return take("revise");
+  }
+  if (facts.hasUnexplainedFiles && isDue("protected")) return take("protected");
   if (facts.hasLooseFiles && isDue("loose_files")) return take("loose_files");
   if (facts.hasPostTurn && facts.done.at(-1) !== "post_turn") return take("post_turn");
   if (facts.needsInput) return close("needs_input");

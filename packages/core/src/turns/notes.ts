@@ -1,5 +1,5 @@
 import { LIMITS } from "../limits";
-import { type Cause, isTrigger } from "./budgets";
+import { type Cause, isTrigger, kindOf } from "./budgets";
 
 /** A note that no saved conversation holds yet. */
 export type PendingNote = {
@@ -7,12 +7,14 @@ export type PendingNote = {
   dueInTurn: number | null;
   /** It has been in a prompt. */
   sent: boolean;
+  /** It tells a cluster of a new child. */
+  wakes: boolean;
 };
 
 /** Whether a new turn is to carry this note. A resume brings no new words, but repeats those that were lost. */
 export function carriesNote(cause: Cause, note: PendingNote): boolean {
-  if (isTrigger(cause)) return note.dueInTurn !== null;
-  return cause === "resume" ? note.sent : cause !== "ask";
+  if (isTrigger(cause) || cause === "auto_fix") return note.dueInTurn !== null || note.wakes;
+  return cause === "resume" ? note.sent : kindOf(cause) === "work";
 }
 
 /** As many of the first notes as fit in one prompt, and always one. */

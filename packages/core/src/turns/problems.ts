@@ -11,9 +11,13 @@ const REMEDIES: Record<FailureCause, string> = {
   missing_program:
     "The agent's program was not found in the sandbox. Correct its command in the project's settings, or install it",
   no_sandbox: "The runner could not launch a sandbox. Ask the operator to repair it",
-  environment: "The project's environment could not be set up. Correct [automation] in its settings",
+  environment:
+    "The project's environment could not be set up. Correct [automation] or sandbox.image in its settings",
   unsupported_repository: "This repository uses something that Lazy cannot carry safely. Remove it",
 };
+
+export const UNFINISHED_MERGE =
+  "The agent did not commit the merge, so the branch is as it was. Sync again, or tell it how to resolve the conflict.";
 
 export function failureProblem(cause: FailureCause, detail: string): string {
   return `${REMEDIES[cause]}, then resume the task.\n\n${detail}`.trim();

@@ -1,7 +1,23 @@
 import type { Reason } from "@lazy/core/errors";
 import type { AcceptView } from "@lazy/core/tasks/views";
-import type { Accept } from "@lazy/db/client";
+import type { Accept, Prisma } from "@lazy/db/client";
 
-export function acceptView({ id, state, target, commit, reasons }: Accept): AcceptView {
-  return { id, state, target, commit: state === "landed" ? commit : null, reasons: reasons as Reason[] };
+export const WITH_LIVE_CHECKS = {
+  checks: { where: { state: { not: "ended" } }, select: { id: true } },
+} satisfies Prisma.AcceptInclude;
+
+export function acceptView({
+  id,
+  state,
+  target,
+  commit,
+  reasons,
+  overrides,
+  checks = [],
+}: Accept & { checks?: unknown[] }): AcceptView {
+  return {
+    ...{ id, state, target, commit: state === "landed" ? commit : null, reasons: reasons as Reason[] },
+    checking: checks.length > 0,
+    overrode: overrides,
+  };
 }

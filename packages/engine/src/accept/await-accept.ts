@@ -7,7 +7,7 @@ import { findTask, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
 import { waitMsInput, waitUntil } from "../wait-until";
-import { acceptView } from "./accept-view";
+import { acceptView, WITH_LIVE_CHECKS } from "./accept-view";
 
 export const awaitAcceptInput = taskInput.extend({ accept_id: z.uuid(), timeout_ms: waitMsInput });
 
@@ -21,7 +21,11 @@ export async function awaitAccept(
   const accept = await waitUntil(engine, {
     topics: [topics.task(task.id)],
     ms: input.timeout_ms,
-    read: () => engine.db.accept.findUnique({ where: { id: input.accept_id, taskId: task.id } }),
+    read: () =>
+      engine.db.accept.findUnique({
+        where: { id: input.accept_id, taskId: task.id },
+        include: WITH_LIVE_CHECKS,
+      }),
     isDone: (reading) => reading?.state !== "landing",
   });
   if (!accept)

@@ -4,6 +4,7 @@ import type { Engine } from "../engine";
 import { changeTask, lockProject, lockTask } from "../tasks/change-task";
 import { moveChildrenUp } from "../tasks/family";
 import { type Change, transact } from "../transact";
+import { dropChecks } from "./queue-check";
 
 export type AcceptEnd = { state: "landed"; commit?: string } | { state: "refused"; reasons: Reason[] };
 
@@ -38,11 +39,19 @@ export async function closeAccept(change: Change, accept: Accept, end: AcceptEnd
     data: { reasons: [], ...end },
   });
   if (count === 0) return false;
+  await dropChecks(change, accept.id);
   if (!landed) {
     await changeTask(change, task, { kind: "accept_refused", by: accept }, { status: accept.statusBefore });
     return true;
   }
-  await changeTask(change, task, { kind: "accepted", by: accept }, { status: "complete", spentBudget: null });
+  await changeTask(
+    change,
+    task,
+    { kind: "accepted", by: accept },
+    { status: "complete", spentBudget: null, fixRounds: 0 },
+  );
+  await change.tx.review.updateMany({ where: { taskId: task.id }, data: { landed: true } });
+  await change.owe("task.tidy", task.id);
   await moveChildrenUp(change, task, accept);
   return true;
 }

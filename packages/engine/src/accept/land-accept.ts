@@ -1,17 +1,18 @@
 import { originRefused, originSilent, targetChanged, targetGone } from "@lazy/core/accept/origin-reasons";
 import { isLazyError, type Reason } from "@lazy/core/errors";
-import type { Accept, Project, Task } from "@lazy/db/client";
+import type { Accept } from "@lazy/db/client";
 import { contains } from "@lazy/git/commits";
 import type { Engine } from "../engine";
 import type { JobResult } from "../jobs/run-job";
 import { type OpenOrigin, openOrigin } from "../projects/origin";
 import { repoOf } from "../projects/places";
+import { refreshProject } from "../projects/refresh-project";
+import { unsyncedCopy } from "../sync/plan-sync";
 import { topics } from "../topics";
 import { type AcceptEnd, endAccept } from "./end-accept";
 import { landOnParent } from "./land-on-parent";
-import { squashCommit } from "./squash-commit";
+import { type Landing, prepareCommit } from "./prepare-commit";
 import { withTargetLease } from "./target-lease";
-import { weighAccept } from "./weigh-accept";
 
 // The push is the commit point. Each round first asks the origin what became of the stored commit, so a
 // worker may die anywhere: the next one finds it landed, pushes that same commit again, or sees that the
@@ -20,7 +21,10 @@ import { weighAccept } from "./weigh-accept";
 const TARGET_BUSY_MS = 100;
 const MAX_PUSHES = 8;
 
-type Landing = Accept & { task: Task & { project: Project } };
+/** The end of a check calls at once. This only notices a target that has moved, or runners that have gone. */
+const CHECKING_MS = 10_000;
+
+export type Round = "later" | "checking" | "look again";
 
 export async function landAccept(engine: Engine, acceptId: string): Promise<JobResult> {
   const load = () =>
@@ -30,13 +34,25 @@ export async function landAccept(engine: Engine, acceptId: string): Promise<JobR
     });
   const first = await load();
   if (!first) return "done";
+  // One that is being checked keeps its place, or every later accept would make it check again.
+  const isBehind = await engine.db.accept.count({
+    where: {
+      state: "landing",
+      target: first.target,
+      task: { projectId: first.task.projectId },
+      createdAt: { lt: first.createdAt },
+      checks: { some: {} },
+    },
+  });
+  if (isBehind) return { retryInMs: 5 * TARGET_BUSY_MS };
   const result = await withTargetLease(
     engine,
     { projectId: first.task.projectId, target: first.target },
     async () => {
       for (let accept = await load(); accept; accept = await load()) {
-        if ((await tryToLand(engine, accept)) === "later")
-          return { retryInMs: 1000 * Math.min(2 ** accept.pushes, 30) };
+        const round = await tryToLand(engine, accept);
+        if (round === "checking") return { retryInMs: CHECKING_MS };
+        if (round === "later") return { retryInMs: 1000 * Math.min(2 ** accept.pushes, 30) };
       }
       return "done";
     },
@@ -44,20 +60,23 @@ export async function landAccept(engine: Engine, acceptId: string): Promise<JobR
   return result === "busy" ? { retryInMs: TARGET_BUSY_MS } : result;
 }
 
-async function tryToLand(engine: Engine, accept: Landing): Promise<"later" | "look again"> {
+async function tryToLand(engine: Engine, accept: Landing): Promise<Round> {
   const { task, target } = accept;
   const end = (how: AcceptEnd, as: Accept = accept) =>
     endAccept(engine, as, task.projectId, how).then(() => "look again" as const);
   const refuse = (...reasons: Reason[]) => end({ state: "refused", reasons });
 
   if (task.target !== target) return refuse(targetChanged(target, task.target));
-  if (task.parentId) return landOnParent(engine, accept, task, task.parentId).then(() => "look again");
+  if (task.parentId) return landOnParent(engine, accept, task.parentId);
 
   let origin: OpenOrigin;
   let tip: string | null;
+  let isUnsynced: boolean;
   try {
-    origin = await openOrigin(engine, task.project);
+    // The gates are those of the target as it is now.
+    ({ origin, project: task.project } = await refreshProject(engine, task.project));
     tip = await origin.fetch(target);
+    isUnsynced = (await unsyncedCopy(repoOf(engine, task.projectId), origin, task)) !== null;
   } catch (error) {
     if (!isLazyError(error)) throw error;
     if (!accept.commit) return refuse({ code: error.code, message: error.message });
@@ -72,9 +91,10 @@ async function tryToLand(engine: Engine, accept: Landing): Promise<"later" | "lo
 
   let commit = accept.onto === tip ? accept.commit : null;
   if (!commit) {
-    const { blockers, tree } = await weighAccept(engine, task, tip);
-    if (!tree) return refuse(...blockers);
-    commit = await squashCommit(engine, task, { tree, onto: tip });
+    const prepared = await prepareCommit(engine, accept, tip, isUnsynced);
+    if (prepared.kind === "checking") return "checking";
+    if (prepared.kind === "refused") return refuse(...prepared.reasons);
+    commit = prepared.commit;
   }
   const [stored] = await engine.db.accept.updateManyAndReturn({
     where: { id: accept.id, state: "landing", pushes: accept.pushes },

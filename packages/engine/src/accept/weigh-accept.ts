@@ -1,62 +1,99 @@
-import { acceptBlockers } from "@lazy/core/accept/blockers";
+import { acceptBlockers, noteWarnings } from "@lazy/core/accept/blockers";
 import type { Reason } from "@lazy/core/errors";
+import type { Actor } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
-import type { Task } from "@lazy/db/client";
+import type { Project, Task } from "@lazy/db/client";
 import { treeOf } from "@lazy/git/commits";
 import { mergeOver } from "@lazy/git/merge";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
 import type { Engine } from "../engine";
 import { openQuestions } from "../notes/raised-item-views";
 import { repoOf } from "../projects/places";
+import { reviewGate } from "../review/review-views";
+import { settingsOf } from "../settings/settings-of";
 import { branchOf } from "../tasks/branch-of";
 import { parentFacts } from "../tasks/family";
+import { remeasure } from "../tasks/remeasure";
+import { undecidedFiles } from "./undecided-files";
 
-/** Merges the task into `tip` without moving anything. `tree` is what would land, if nothing is in the way. */
+export type Asker = {
+  actor: Actor;
+  reviewedHead?: string | undefined;
+  overrides?: string[];
+  isUnsynced?: boolean;
+  /** Of an accept under way, which runs the check anew whatever an earlier one found. */
+  acceptId?: string;
+};
+
+/** `tree` is what would land, if nothing is in the way. */
+export type Weighed = { blockers: Reason[]; warnings: Reason[]; tree: string | null };
+
+/** Merges the task into `tip` without moving anything. */
 export async function weighAccept(
   engine: Engine,
-  task: Task,
+  project: Project,
+  seen: Task,
   tip: string,
-  reviewedHead?: string,
-): Promise<{ blockers: Reason[]; tree: string | null }> {
-  const repo = repoOf(engine, task.projectId);
+  asker: Asker,
+): Promise<Weighed> {
+  const { db } = engine;
+  const { actor, reviewedHead, overrides = [], isUnsynced = false, acceptId } = asker;
+  const task = await remeasure(engine, project, seen);
+  const repo = repoOf(engine, project.id);
   const { base, head, target } = branchOf(task);
-  const [merge, targetTree, questions, busyChildren, parent] = await Promise.all([
+  const [merge, targetTree, questions, busyChildren, parent, gate, undecided, notes] = await Promise.all([
     mergeOver(repo, base, tip, head),
     treeOf(repo, tip),
-    openQuestions(engine.db, task.id),
-    engine.db.task.findMany({
+    openQuestions(db, task.id),
+    db.task.findMany({
       where: {
         parentId: task.id,
         OR: [{ status: { in: ["working", "merging"] } }, { resumeAt: { not: null } }],
       },
       select: { code: true },
     }),
-    task.parentId ? engine.db.task.findUnique({ where: { id: task.parentId } }) : null,
+    task.parentId ? db.task.findUnique({ where: { id: task.parentId } }) : null,
+    reviewGate(db, task, settingsOf(engine, project), actor),
+    undecidedFiles(db, task),
+    db.note.count({
+      where: { taskId: task.id, deliveredInTurn: null, raisedItemId: null, actor: { not: "system" } },
+    }),
   ]);
+  const check = await db.check.findFirst({
+    where: { acceptId, accept: { taskId: task.id }, tree: merge.tree },
+    orderBy: { createdAt: "desc" },
+  });
   const blockers = acceptBlockers({
-    target,
-    base,
-    head,
-    reviewedHead,
+    ...{ target, base, head, reviewedHead, isUnsynced },
     loose: { paths: task.loosePaths, count: task.looseCount },
     questions: questions.map(({ title }) => title),
+    reviewHolds: overrides.includes("review")
+      ? []
+      : gate.holds.map(({ code, message }) => ({ code, message })),
+    undecided: undecided.map(({ path }) => path),
     busyChildren: busyChildren.map(({ code }) => code),
     parent: parent && parentFacts(parent),
+    failedCheck: overrides.includes("check") ? null : (check?.failure ?? null),
     merge:
       merge.kind === "clean"
         ? { kind: "clean", changesTarget: merge.tree !== targetTree }
         : { kind: "conflict", paths: merge.paths.map(neutralise) },
   });
-  return { blockers, tree: merge.kind === "clean" && !blockers.length ? merge.tree : null };
+  return {
+    blockers,
+    warnings: [...gate.warnings, ...noteWarnings(notes)],
+    tree: blockers.length ? null : merge.tree,
+  };
 }
 
 /** Against Lazy's copy of the target, with no call to the origin. */
-export async function blockersAsLastSeen(
+export async function weighAsLastSeen(
   engine: Engine,
+  project: Project,
   task: Task,
-  reviewedHead?: string,
-): Promise<Reason[]> {
+  asker: Asker,
+): Promise<Weighed> {
   const { base, target } = branchOf(task);
-  const tip = await resolveCommit(repoOf(engine, task.projectId), branchRef(target));
-  return (await weighAccept(engine, task, tip ?? base, reviewedHead)).blockers;
+  const tip = await resolveCommit(repoOf(engine, project.id), branchRef(target));
+  return weighAccept(engine, project, task, tip ?? base, asker);
 }

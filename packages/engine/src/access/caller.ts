@@ -25,8 +25,10 @@ export type TurnCaller = {
   lease: Lease;
   /** `team/slug`. */
   project: string;
-  task: { id: string; code: string; projectId: string };
+  task: { id: string; code: string; projectId: string; type: string };
   turn: { id: string; sequence: number; kind: TurnKind };
+  /** The step under way. */
+  step: string | null;
   owner: Owner;
   /** The same on each repeat of one tool call. */
   idempotencyKey?: string | undefined;

@@ -56,8 +56,15 @@ async function agentHolding(engine: Engine, lease: Lease): Promise<TurnCaller | 
   const run = await engine.db.run.findUnique({
     where: leased(lease),
     select: {
+      stepName: true,
       task: {
-        select: { id: true, code: true, projectId: true, project: { select: { slug: true, team: true } } },
+        select: {
+          id: true,
+          code: true,
+          projectId: true,
+          type: true,
+          project: { select: { slug: true, team: true } },
+        },
       },
       turn: {
         select: { id: true, sequence: true, kind: true, ownerId: true, ownerName: true, ownerEmail: true },
@@ -68,5 +75,13 @@ async function agentHolding(engine: Engine, lease: Lease): Promise<TurnCaller | 
   const { project, ...task } = run.task;
   const { ownerId: userId, ownerName: name, ownerEmail: email, ...turn } = run.turn;
   const owner = { userId, name, email };
-  return { kind: "turn", lease, project: projectName({ team: project.team, project }), task, turn, owner };
+  return {
+    kind: "turn",
+    lease,
+    project: projectName({ team: project.team, project }),
+    task,
+    turn,
+    step: run.stepName,
+    owner,
+  };
 }

@@ -81,6 +81,19 @@ export async function findTask(
   return { ...scope, task };
 }
 
+/** The same as `findTask` for steering, where an agent's own task will do too. */
+export async function findOwnOrOther(
+  engine: Engine,
+  caller: Steerer,
+  input: z.infer<typeof taskInput>,
+): Promise<TaskScope & { isOwn: boolean }> {
+  const scope = await findProject(engine, caller, input.project, "steer");
+  const task = await taskIn(engine, scope, input);
+  const isOwn = caller.kind === "turn" && caller.task.id === task.id;
+  if (!isOwn) assertReach(caller, task);
+  return { ...scope, task, isOwn };
+}
+
 export async function taskIn(
   engine: Engine,
   { project }: ProjectScope,

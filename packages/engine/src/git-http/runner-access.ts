@@ -13,11 +13,14 @@ export async function runnerAccess(
 ): Promise<{ projectId: string; access: GitAccess }> {
   const lease = parseLease(leaseHeader);
   if (!lease) throw staleLease();
-  const run = await engine.db.run.findUnique({
-    // A lost lease may still push, for a rescue.
-    where: pushes ? { id: lease.run_id, attempt: { gte: lease.attempt } } : leased(lease),
-    select: { task: { select: { id: true, project: { select: { id: true, slug: true, team: true } } } } },
-  });
+  const select = {
+    task: { select: { id: true, project: { select: { id: true, slug: true, team: true } } } },
+  };
+  // A lost lease may still push, for a rescue. A check never pushes.
+  const where = pushes ? { id: lease.run_id, attempt: { gte: lease.attempt } } : leased(lease);
+  const check = () => engine.db.check.findUnique({ where: leased(lease), select: { accept: { select } } });
+  const run =
+    (await engine.db.run.findUnique({ where, select })) ?? (pushes ? null : (await check())?.accept);
   const project = run?.task.project;
   if (!project || projectName({ team: project.team, project }) !== name) throw staleLease();
   const own = Object.values(leaseRefs(lease));

@@ -53,7 +53,7 @@ export async function addNote(
   { tx, now }: Change,
   task: Task,
   by: By,
-  note: { text: string; raisedItemId?: string },
+  note: { text: string; raisedItemId?: string; wakes?: boolean },
 ): Promise<{ id: string }> {
   const taskId = task.id;
   assertRoom(task, await tx.note.count({ where: { taskId } }), "notes");

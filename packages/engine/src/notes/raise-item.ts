@@ -32,6 +32,9 @@ export function raiseItem(
     assertRoom(task, await change.tx.raisedItem.count({ where: { taskId } }), "raised items");
     await changeTask(change, task, { kind: "item_raised", by });
     const item = { title, blocking, explanation, options, turn: caller.turn.sequence, createdAt: change.now };
-    return change.tx.raisedItem.create({ data: { id: shortId(), taskId, ...item }, select: { id: true } });
+    return change.tx.raisedItem.create({
+      data: { id: shortId(), taskId, isOwn: caller.turn.kind === "work", ...item },
+      select: { id: true },
+    });
   });
 }

@@ -12,10 +12,10 @@ export const OPEN_QUESTION = { blocking: true, status: "open" } as const;
 export function openQuestions(
   db: Transaction,
   taskId: string,
-): Promise<Pick<RaisedItem, "title" | "turn">[]> {
+): Promise<Pick<RaisedItem, "title" | "turn" | "isOwn">[]> {
   return db.raisedItem.findMany({
     where: { taskId, ...OPEN_QUESTION },
-    select: { title: true, turn: true },
+    select: { title: true, turn: true, isOwn: true },
     orderBy: { serial: "asc" },
   });
 }
@@ -25,6 +25,7 @@ export function raisedItemView(item: RaisedItem, task: { code: string }): Raised
   return {
     ...{ id, task: task.code, turn, blocking, title, explanation, options, status, resolution },
     resolved_by: item.resolvedBy,
+    about: item.about,
     promoted_to: item.promotedTo,
     created_at: item.createdAt.toISOString(),
   };

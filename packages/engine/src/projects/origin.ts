@@ -19,6 +19,8 @@ export type OpenOrigin = {
   defaultBranch: string | null;
   /** Brings a branch's commits into Lazy's repository, and gives its tip; null if there is no such branch. */
   fetch(branch: string): Promise<string | null>;
+  /** The same for the origin's copy of a task's branch, which moves no branch of Lazy's. */
+  fetchCopy(branch: string): Promise<string | null>;
   push(move: { branch: string; onto: string; commit: string }): Promise<Push>;
 };
 
@@ -53,6 +55,12 @@ export async function openOrigin(
       const tip = await fetchBranch(repo, remote, branch);
       await setRef(repo, branchRef(branch), tip);
       return tip;
+    },
+
+    async fetchCopy(branch) {
+      const listed = tips.get(branch);
+      if (!listed || hosted) return null;
+      return (await resolveCommit(repo, listed)) ?? fetchBranch(repo, remote, branch);
     },
 
     async push(move) {

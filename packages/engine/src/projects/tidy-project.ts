@@ -1,17 +1,20 @@
+import { PARKED_STATUSES } from "@lazy/core/tasks/statuses";
 import { compactRepository } from "@lazy/git/repository";
 import type { Engine } from "../engine";
+import { remeasure } from "../tasks/remeasure";
 import { topics } from "../topics";
 import { repoOf } from "./places";
 import { refreshIfReachable } from "./refresh-project";
 
-/** After the default branch has moved, which may have changed `lazy.toml` and what other tasks conflict with. */
+/** After the default branch or the settings have changed, and with them what parked tasks conflict with. */
 export async function tidyProject(engine: Engine, projectId: string): Promise<"done"> {
   const project = await engine.db.project.findUnique({
     where: { id: projectId },
-    include: { tasks: { where: { status: "blocked" }, select: { id: true } } },
+    include: { tasks: { where: { status: { in: PARKED_STATUSES } } } },
   });
   if (!project) return "done";
-  await refreshIfReachable(engine, project);
+  const fresh = await refreshIfReachable(engine, project);
+  for (const task of project.tasks) await remeasure(engine, fresh, task);
   engine.signals.publish(project.tasks.map(({ id }) => topics.task(id)));
   await compactRepository(repoOf(engine, projectId));
   return "done";

@@ -1,13 +1,15 @@
 import { LazyError } from "@lazy/core/errors";
 import type { WorktreeFacts } from "@lazy/core/runner/protocol";
-import type { Task } from "@lazy/db/client";
-import { contains, createCommit, type Identity, mergeBase } from "@lazy/git/commits";
-import { mergeCommits } from "@lazy/git/merge";
+import type { Settings } from "@lazy/core/settings/schema";
+import { Prisma, type Task } from "@lazy/db/client";
+import { contains, createCommit, hasMerged, type Identity, mergeBase, treeOf } from "@lazy/git/commits";
+import { mergeCommits, mergeOver } from "@lazy/git/merge";
 import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
-import { branchOf, measureBranch, type StoredStat } from "../tasks/branch-of";
+import { syncingOf } from "../sync/plan-sync";
+import { branchOf, measureBranch, rebased } from "../tasks/branch-of";
 import { keepingRef } from "../tasks/task-refs";
 
-export type Adopted = Pick<Task, "unmerged"> & Partial<StoredStat & { head: string; base: string }>;
+export type Adopted = Prisma.TaskUncheckedUpdateInput;
 
 type Join = (tree: string, parents: string[], message: string) => Promise<string>;
 
@@ -24,12 +26,10 @@ export async function adoptHead(
   repo: string,
   task: Task,
   offered: string,
-  lazy: Identity,
+  settings: Settings,
 ): Promise<Adopted | null> {
   const branch = branchOf(task);
-  // A fixed time, so that saving the same head again makes the same merge.
-  const join: Join = (tree, parents, message) =>
-    createCommit(repo, { tree, parents, message, author: lazy, committer: lazy, at: task.createdAt });
+  const join = joinAs(repo, task, settings.identity);
   const head = offered === branch.head ? offered : await withFloor(repo, task, offered, join);
   if (!head) {
     await setRef(repo, keepingRef(task.id, "rescued", offered), offered);
@@ -40,8 +40,20 @@ export async function adoptHead(
   if (!(await contains(repo, head, branch.head))) {
     await setRef(repo, keepingRef(task.id, "replaced", branch.head), branch.head);
   }
-  const base = await advanceBase(repo, task, head, join);
-  return { unmerged: null, head, base, ...(await measureBranch(repo, base, head)) };
+  const owed = syncingOf(task);
+  const synced = owed && (await hasMerged(repo, { head, before: branch.head }, owed.theirs)) ? owed : null;
+  const base = synced?.isTarget ? synced.theirs : await advanceBase(repo, task, head, settings.identity);
+  return {
+    ...(await measureBranch(repo, { ...rebased(branch, base), head }, settings)),
+    ...(synced && { syncing: Prisma.DbNull, originHead: synced.isTarget ? task.originHead : synced.theirs }),
+    unmerged: null,
+  };
+}
+
+/** At a fixed time, so that saving the same head again makes the same merge. */
+function joinAs(repo: string, task: Task, lazy: Identity): Join {
+  return (tree, parents, message) =>
+    createCommit(repo, { tree, parents, message, author: lazy, committer: lazy, at: task.createdAt });
 }
 
 /** An agent may rewrite only its own commits. A head that lacks others' is merged with them; null if it conflicts. */
@@ -59,15 +71,17 @@ async function withFloor(repo: string, task: Task, offered: string, join: Join):
   return join(tree, [offered, floor], "Restore the commits that the branch was cut from\n");
 }
 
-/** What the agent merged from the target is not the task's own work. */
-async function advanceBase(repo: string, task: Task, head: string, join: Join): Promise<string> {
-  const { base, target } = branchOf(task);
+/** What a new head has merged from the target is not the task's own work, so the base takes the same step. */
+export async function advanceBase(repo: string, task: Task, head: string, lazy: Identity): Promise<string> {
+  const { base, target, head: before } = branchOf(task);
   const tip = await resolveCommit(repo, branchRef(target));
-  const shared = tip && tip !== base ? await mergeBase(repo, head, tip) : null;
-  if (!shared || (await contains(repo, base, shared))) return base;
-  if (await contains(repo, shared, base)) return shared;
-  // After a reopen or a change of parent, the base is not in the target's history, and neither is the task's own.
-  const both = await join((await mergeCommits(repo, base, shared)).tree, [base, shared], "Base\n");
+  const [from, to] = tip ? await Promise.all([mergeBase(repo, before, tip), mergeBase(repo, head, tip)]) : [];
+  if (!from || !to || from === to) return base;
+  if (from === base) return to;
+  // After a reopen or a change of parent, the base is not in the target's history.
+  const { tree } = await mergeOver(repo, from, base, to);
+  if (tree === (await treeOf(repo, to))) return to;
+  const both = await joinAs(repo, task, lazy)(tree, [base, to], "Base\n");
   await setRef(repo, keepingRef(task.id, "base", both), both);
   return both;
 }

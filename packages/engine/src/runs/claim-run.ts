@@ -7,13 +7,17 @@ import type { Engine } from "../engine";
 import { signalTask } from "../tasks/change-task";
 import { transact } from "../transact";
 import { endTurn } from "../turns/end-turn";
+import { claimCheck } from "./check-runs";
 import { lockRun, underLease } from "./lease";
 import { writeAssignment } from "./write-assignment";
 
 /** Leases the next run to this runner: that of the team with the fewest running, and there the oldest. */
 export async function claimRun(engine: Engine, claim: Claim): Promise<Assignment | null> {
   for (;;) {
-    const lease = (await leaseOfEarlierTry(engine, claim)) ?? (await leaseNextRun(engine, claim));
+    const earlier = await leaseOfEarlierTry(engine, claim);
+    const check = !earlier && (await claimCheck(engine, claim.claim_key));
+    if (check) return check;
+    const lease = earlier ?? (await leaseNextRun(engine, claim));
     if (!lease) return null;
     try {
       return await writeAssignment(engine, lease);

@@ -5,12 +5,14 @@ import type { Engine } from "../engine";
 import { readPulse } from "../install/pulse";
 import { transact } from "../transact";
 import { endTurn } from "../turns/end-turn";
+import { expireChecks } from "./check-runs";
 import { lockRun } from "./lease";
 import { requeueRun } from "./requeue-run";
 
 /** Takes runs away from runners that have gone silent. */
 export async function expireLeases(engine: Engine): Promise<void> {
   const server = await readPulse(engine, "web");
+  await expireChecks(engine, server);
   const silent = await engine.db.run.findMany({
     where: { state: "leased", leaseExpiresAt: { lt: engine.now() } },
     select: { id: true },

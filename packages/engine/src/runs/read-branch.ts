@@ -1,14 +1,19 @@
 import type { BranchPosition } from "@lazy/core/runner/assignment";
 import type { Lease } from "@lazy/core/runner/protocol";
+import { setRef } from "@lazy/git/refs";
 import type { Engine } from "../engine";
+import { repoOf } from "../projects/places";
+import { syncingOf } from "../sync/plan-sync";
 import { branchOf } from "../tasks/branch-of";
 import { publishBranch } from "../tasks/task-refs";
 import { readHeld } from "./lease";
 
+/** With the refs in place that the runner fetches next. */
 export async function readBranch(engine: Engine, lease: Lease): Promise<BranchPosition> {
   const { task } = await readHeld(engine, lease);
   const { head, floor } = branchOf(task);
-  // The runner fetches it next.
+  const merge = syncingOf(task);
   await publishBranch(engine, task);
-  return { head, floor };
+  if (merge) await setRef(repoOf(engine, task.projectId), merge.carrier.ref, merge.carrier.commit);
+  return { head, floor, merge };
 }

@@ -1,4 +1,6 @@
 import type { Save } from "@lazy/core/runner/protocol";
+import type { TurnKind } from "@lazy/core/tasks/views";
+import { mayWrite } from "@lazy/core/turns/next-step";
 import { Prisma } from "@lazy/db/client";
 import { deleteRefs, setRef } from "@lazy/git/refs";
 import type { Engine } from "../engine";
@@ -12,7 +14,7 @@ import { type Carried, markDelivered } from "../turns/carried";
 import { adoptHead, assertPushed } from "./adopt-head";
 import { type Held, readHeld, underLease } from "./lease";
 
-type SavingTurn = { taskId: string; sequence: number; harness: string };
+type SavingTurn = { taskId: string; sequence: number; harness: string; kind: TurnKind };
 
 /** Takes over a runner's commits, loose files and conversation, so that any runner can go on from them. */
 export async function saveWork(engine: Engine, save: Save): Promise<void> {
@@ -23,14 +25,15 @@ export async function saveWork(engine: Engine, save: Save): Promise<void> {
     select: { taskId: true, sequence: true, harness: true, kind: true },
   });
   const repo = repoOf(engine, before.projectId);
-  const writes = turn.kind === "work";
-  const looseCommit = worktree.loose?.commit ?? null;
-  const looseChanged = writes && looseCommit !== before.looseCommit;
-  const looseRef = (commit: string) => keepingRef(before.id, "loose", commit);
-
+  const writes = mayWrite(turn.kind);
   if (writes) await assertPushed(repo, worktree);
-  const { identity } = await readSettings({ env: engine.env, tx: engine.db }, before);
-  const moved = writes ? await adoptHead(repo, before, worktree.head, identity) : null;
+  const settings = await readSettings({ env: engine.env, tx: engine.db }, before);
+  const moved = writes ? await adoptHead(repo, before, worktree.head, settings) : null;
+  // Half a merge cannot be restored from its files, so a sync turn keeps all of it or none.
+  const isMidMerge = turn.kind === "sync" && before.syncing !== null && !moved?.syncing;
+  const looseCommit = worktree.loose?.commit ?? null;
+  const looseChanged = writes && !isMidMerge && looseCommit !== before.looseCommit;
+  const looseRef = (commit: string) => keepingRef(before.id, "loose", commit);
   if (looseCommit && looseChanged) await setRef(repo, looseRef(looseCommit), looseCommit);
 
   const result = await underLease(engine, lease, async (change, held) => {
@@ -45,7 +48,7 @@ export async function saveWork(engine: Engine, save: Save): Promise<void> {
       };
       await change.tx.task.update({
         where: { id: task.id },
-        data: { ...moved, ...loose },
+        data: { ...moved, ...(looseChanged && loose) },
         select: { id: true },
       });
       signalTask(change, task);
@@ -68,7 +71,8 @@ async function saveConversation(
 ): Promise<void> {
   const { tx } = change;
   const { taskId, harness } = turn;
-  if (save.conversation) {
+  // A reviewer's conversation is thrown away, and must not replace the author's.
+  if (save.conversation && turn.kind !== "review") {
     const archive = Buffer.from(save.conversation.archive, "base64");
     const saved = { harness, sessionId: save.conversation.id, digest: sha256(archive), archive };
     await tx.conversation.upsert({

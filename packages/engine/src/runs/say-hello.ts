@@ -10,7 +10,11 @@ export async function sayHello(engine: Engine, input: Hello): Promise<HelloAnswe
     sandboxProblem: input.sandbox_problem,
     lastSeenAt: engine.now(),
   };
-  const [queued, finished] = await Promise.all([
+  const [checks, queued, finished] = await Promise.all([
+    db.check.findMany({
+      where: { OR: [{ state: "queued" }, { state: "ended", id: { in: input.task_ids } }] },
+      select: { id: true, state: true },
+    }),
     db.run.findFirst({
       where: { state: "queued", OR: [{ notBefore: null }, { notBefore: { lte: seen.lastSeenAt } }] },
       select: { id: true },
@@ -25,5 +29,9 @@ export async function sayHello(engine: Engine, input: Hello): Promise<HelloAnswe
       update: seen,
     }),
   ]);
-  return { has_queued_runs: queued !== null, finished_task_ids: finished.map(({ id }) => id) };
+  const ended = checks.filter(({ state }) => state === "ended");
+  return {
+    has_queued_runs: queued !== null || checks.length > ended.length,
+    finished_task_ids: [...finished, ...ended].map(({ id }) => id),
+  };
 }

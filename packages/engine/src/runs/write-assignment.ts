@@ -1,6 +1,7 @@
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Lease } from "@lazy/core/runner/protocol";
 import type { Credential, Effort, Harness } from "@lazy/core/settings/agents";
+import { mayWrite } from "@lazy/core/turns/next-step";
 import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
 import { turnToken } from "../access/turn-token";
 import type { Engine } from "../engine";
@@ -32,7 +33,12 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
   ]);
   const settings = settingsOf(engine, project);
   const harness = turn.harness as Harness;
-  const resumable = conversation?.harness === harness && task.briefedHarness === harness;
+  const resumable =
+    turn.kind !== "review" && conversation?.harness === harness && task.briefedHarness === harness;
+
+  // Prompts name the base, and one that was made by a merge is on no branch.
+  const base = { ref: keepingRef(task.id, "base", branch.base), commit: branch.base };
+  const madeBase = branch.formerBases.length && (await resolveCommit(repo, base.ref)) ? [base] : [];
 
   return {
     lease,
@@ -43,7 +49,7 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
     turn: {
       sequence: turn.sequence,
       author: { name: turn.ownerName, email: turn.ownerEmail },
-      read_only: turn.kind !== "work",
+      read_only: !mayWrite(turn.kind),
     },
     branch: {
       name: branch.name,
@@ -53,7 +59,10 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
       target_head: targetHead ?? branch.floor,
     },
     loose,
-    rescues: run.rescuesGiven.map((commit) => ({ ref: keepingRef(task.id, "rescued", commit), commit })),
+    rescues: [
+      ...madeBase,
+      ...run.rescuesGiven.map((commit) => ({ ref: keepingRef(task.id, "rescued", commit), commit })),
+    ],
     agent: { harness, model: turn.model, effort: turn.effort as Effort, command: turn.command },
     watchdog_ms: settings.agent.watchdog_output_timeout_ms,
     sandbox: sandboxSettingsOf(engine, project, settings),

@@ -87,6 +87,7 @@ export async function saveSettings(
       data: { configurationToml: toml, operatorAddresses },
     });
     change.signal(topics.project(projectId));
+    await change.owe("project.tidy", projectId);
   });
   return showSettings(engine, caller, input);
 }

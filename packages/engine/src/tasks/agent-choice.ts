@@ -1,7 +1,7 @@
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { AgentProfile, Effort } from "@lazy/core/settings/agents";
-import { type AgentChoice, changeChoice, chooseAgent } from "@lazy/core/settings/choose-agent";
+import { type AgentChoice, changeChoice, chooseAgent, usualAgent } from "@lazy/core/settings/choose-agent";
 import type { Settings } from "@lazy/core/settings/schema";
 import { effortSchema, modelSchema } from "@lazy/core/settings/values";
 import type { TaskType } from "@lazy/core/tasks/views";
@@ -27,7 +27,9 @@ export function agentAfter(
   { agent, model, effort, type }: Task,
   change: ChoiceChange = {},
 ): { choice: AgentChoice; profile: AgentProfile } {
-  const choice = changeChoice({ agent, model, effort: effort as Effort | null }, change);
+  // Naming the profile that it would get anyway is no switch.
+  const current = agent ?? (change.agent === usualAgent(settings, type as TaskType) ? change.agent : null);
+  const choice = changeChoice({ agent: current, model, effort: effort as Effort | null }, change);
   return { choice, profile: chooseAgent(settings, choice, type as TaskType) };
 }
 

@@ -1,4 +1,6 @@
+import { isParked } from "@lazy/core/tasks/statuses";
 import type { Prisma, Task } from "@lazy/db/client";
+import { undecidedFiles } from "../accept/undecided-files";
 import type { By } from "../access/by";
 import { topics } from "../topics";
 import type { Change } from "../transact";
@@ -20,6 +22,13 @@ export function signalTask(change: Change, task: Pick<Task, "id" | "projectId" |
   if (task.parentId) change.signal(topics.task(task.parentId));
 }
 
+/** Which parked status applies follows from the facts. */
+export async function withParkedStatus({ tx }: Change, task: Task): Promise<Task> {
+  if (!isParked(task.status)) return task;
+  const status = (await undecidedFiles(tx, task)).length ? "conflict" : "blocked";
+  return status === task.status ? task : tx.task.update({ where: { id: task.id }, data: { status } });
+}
+
 /** Writes a change to a locked task, with its history event. Whatever a person does shows that one is there. */
 export async function changeTask(
   change: Change,
@@ -31,10 +40,11 @@ export async function changeTask(
     turnsWithoutHuman: 0,
     ...(task.spentBudget === "limits.max_turns_without_human" && { spentBudget: null }),
   };
-  const changed = await change.tx.task.update({
+  const written = await change.tx.task.update({
     where: { id: task.id },
     data: { ...attended, ...data, updatedAt: change.now },
   });
+  const changed = await withParkedStatus(change, written);
   const { actor, userId, author } = by;
   await change.tx.taskEvent.create({
     data: { taskId: task.id, kind, actor, userId, author, status: changed.status, at: change.now },

@@ -8,11 +8,12 @@ import { findTask, type TaskScope, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
+import { unheardReview } from "../review/review-views";
 import { beginTurn, type NewTurn } from "../turns/begin-turn";
 import { agentChoiceInput, assertRunnable } from "./agent-choice";
 import { keepingDraft } from "./drafts";
 
-// The three ways to give a task that has been started its next turn.
+// The ways to give a task that has been started its next turn.
 
 /** The draft that these words were, edited or not. */
 const draft_id = z.uuid().optional();
@@ -21,7 +22,7 @@ export const resumeTaskInput = taskInput.extend(agentChoiceInput.shape);
 
 export const unblockTaskInput = resumeTaskInput.extend({
   feedback: proseInput.describe(
-    "What its agent should do next. It may be empty if notes or answers are waiting.",
+    "What its agent should do next. It may be empty if notes, answers or a review's findings are waiting.",
   ),
   draft_id,
 });
@@ -51,8 +52,8 @@ export async function unblockTask(
       queueTurn(engine, caller, scope, { ...turn, words }, draftId),
     );
   }
-  if (await engine.db.note.count({ where: { taskId: scope.task.id, deliveredInTurn: null } }))
-    return queueTurn(engine, caller, scope, turn);
+  const notes = await engine.db.note.count({ where: { taskId: scope.task.id, deliveredInTurn: null } });
+  if (notes || (await unheardReview(engine.db, scope.task.id))) return queueTurn(engine, caller, scope, turn);
   throw new LazyError(
     "invalid",
     "feedback: write what the agent should do next, or resume the task with none.",
@@ -73,11 +74,24 @@ export async function askTask(
   );
 }
 
+/** Queues a separate review, whatever the task's mode. */
+export async function reviewTask(
+  engine: Engine,
+  caller: Steerer,
+  input: z.infer<typeof taskInput>,
+): Promise<Receipt> {
+  const scope = await findTask(engine, caller, input, "steer");
+  assertMay("review", scope.task);
+  if (scope.task.filesChanged === 0)
+    throw new LazyError("wrong_status", `${scope.task.code} has no committed changes to review.`);
+  return queueTurn(engine, caller, scope, { cause: "review" });
+}
+
 async function queueTurn(
   engine: Engine,
   caller: Steerer,
   scope: TaskScope,
-  turn: Pick<NewTurn, "choice" | "words"> & { cause: "resume" | "unblock" | "ask" },
+  turn: Pick<NewTurn, "choice" | "words"> & { cause: "resume" | "unblock" | "ask" | "review" },
   draftId: string | null = null,
 ): Promise<Receipt & { turn: number }> {
   assertMay(turn.cause, scope.task);

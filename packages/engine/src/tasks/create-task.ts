@@ -1,5 +1,6 @@
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import { chooseReview, type ReviewChange, reviewChoiceInput } from "@lazy/core/review/choices";
 import { chooseAgent } from "@lazy/core/settings/choose-agent";
 import { codeFromGoal, codeSchema, firstFree } from "@lazy/core/tasks/codes";
 import { tagInput, withTags } from "@lazy/core/tasks/tags";
@@ -12,9 +13,12 @@ import type { By } from "../access/by";
 import type { Steerer } from "../access/caller";
 import { findProject, projectInput } from "../access/scope";
 import { act, type Receipt } from "../act";
+import { noteArrival } from "../clusters/arrivals";
+import { withDriversAgent } from "../clusters/as-child";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
-import { settingsOf } from "../settings/settings-of";
+import { chooserOf, lineOf } from "../review/review-settings";
+import { readSettings, settingsOf } from "../settings/settings-of";
 import type { Change } from "../transact";
 import { agentChoiceInput } from "./agent-choice";
 import { changeTask } from "./change-task";
@@ -34,6 +38,7 @@ export const createTaskInput = projectInput.extend({
   parent: parentInput.optional(),
   tags: z.array(tagInput).max(LIMITS.tagsPerTask).default([]),
   ...agentChoiceInput.shape,
+  ...reviewChoiceInput.shape,
 });
 
 export async function createTask(
@@ -49,7 +54,7 @@ export async function createTask(
   const place = await findPlace(engine, caller, scope, input.parent);
   const fields = { projectId: scope.project.id, goal, prompt, code, type, tags: withTags([], input.tags) };
   return act(engine, caller, scope, async (change, by) => ({
-    task_id: (await addTask(change, by, { ...fields, ...place, ...choice })).id,
+    task_id: (await addTask(change, by, { ...fields, ...place, ...choice }, input)).id,
   }));
 }
 
@@ -59,7 +64,12 @@ type NewTask = Omit<Prisma.TaskUncheckedCreateInput, "code" | "ownerId"> & {
 };
 
 /** Needs the project's lock. */
-export async function addTask(change: Change, by: By, fields: NewTask): Promise<Task> {
+export async function addTask(
+  change: Change,
+  by: By,
+  fields: NewTask,
+  wanted: ReviewChange = {},
+): Promise<Task> {
   const ancestors = await ancestorsOf(change.tx, fields);
   const [parent] = ancestors;
   if (parent) {
@@ -69,7 +79,17 @@ export async function addTask(change: Change, by: By, fields: NewTask): Promise<
   const ownerId = by.userId ?? parent?.ownerId;
   if (!ownerId) throw new Error("A task needs a person or a parent.");
   const code = await freeCode(change, fields);
-  const task = await change.tx.task.create({ data: { ...fields, code, ownerId } });
+  const settings = await readSettings(change, fields);
+  const review = chooseReview(
+    await lineOf(change.tx, { ...fields, code, review: {} }),
+    settings.review,
+    chooserOf(by),
+    wanted,
+  );
+  const task = await change.tx.task.create({
+    data: { ...(await withDriversAgent(change.tx, fields, settings)), code, ownerId, review },
+  });
+  await noteArrival(change, task, by, "created");
   return changeTask(change, task, { kind: "created", by });
 }
 

@@ -1,12 +1,12 @@
 import { isLazyError, LazyError } from "@lazy/core/errors";
-import type { TurnKind } from "@lazy/core/tasks/views";
+import type { DraftKind } from "@lazy/core/tasks/views";
 import { z } from "zod";
 import type { Person, Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
 
-type Words = { taskId: string; kind: TurnKind; text: string; replaces?: string | undefined };
+type Words = { taskId: string; kind: DraftKind; text: string; replaces?: string | undefined };
 
 /** Stores a person's words before `send` can fail. It must delete the draft in the transaction that takes them. */
 export async function keepingDraft<Sent>(
@@ -15,8 +15,8 @@ export async function keepingDraft<Sent>(
   words: Words,
   send: (draftId: string | null) => Promise<Sent>,
 ): Promise<Sent> {
-  // An agent's words stay in its own conversation.
-  if (caller.kind === "turn") return send(null);
+  // An agent's or a builder's words stay in its own conversation, and must never be sent as the person's.
+  if (caller.kind === "turn" || caller.actor === "builder") return send(null);
   const draftId = await keepDraft(engine, caller, words);
   try {
     return await send(draftId);

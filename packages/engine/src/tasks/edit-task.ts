@@ -1,13 +1,16 @@
+import { isCluster } from "@lazy/core/clusters/children";
 import { LazyError } from "@lazy/core/errors";
+import { changesReview, chooseReview, reviewChoiceInput } from "@lazy/core/review/choices";
 import { codeSchema } from "@lazy/core/tasks/codes";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { proseInput } from "@lazy/core/text/inputs";
 import type { z } from "zod";
 import type { Steerer } from "../access/caller";
-import { findTask, taskInput } from "../access/scope";
+import { assertReach, findOwnOrOther, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
+import { chooserOf, lineOf } from "../review/review-settings";
 import { readSettings } from "../settings/settings-of";
 import { agentAfter, agentChoiceInput } from "./agent-choice";
 import { changeTask } from "./change-task";
@@ -19,6 +22,7 @@ export const editTaskInput = taskInput.extend({
   code: codeSchema.optional(),
   type: typeInput.optional(),
   ...agentChoiceInput.shape,
+  ...reviewChoiceInput.shape,
 });
 
 /** Each change counts from the next turn, whose agent is given a new goal or prompt whole. */
@@ -27,13 +31,16 @@ export async function editTask(
   caller: Steerer,
   input: z.infer<typeof editTaskInput>,
 ): Promise<Receipt> {
-  const scope = await findTask(engine, caller, input, "steer");
+  const scope = await findOwnOrOther(engine, caller, input);
   const { goal, prompt, code, type, agent, model, effort } = input;
-  if ([goal, prompt, code, type, agent, model, effort].every((value) => value === undefined))
+  const onlyReview = [goal, prompt, code, type, agent, model, effort].every((value) => value === undefined);
+  if (onlyReview && !changesReview(input))
     throw new LazyError(
       "invalid",
-      "Say what to change: the goal, prompt, code, type, agent, model or effort.",
+      "Say what to change: the goal, prompt, code, type, agent, model, effort or review.",
     );
+  // All that a driver may change on itself is the review that its children inherit.
+  if (!onlyReview || !isCluster(scope.task)) assertReach(caller, scope.task);
   if (agent) await refreshIfReachable(engine, scope.project);
 
   return actOn(engine, caller, scope, async (change, task, by) => {
@@ -45,8 +52,14 @@ export async function editTask(
         throw new LazyError("wrong_status", `${task.code} has a branch named after it, so its code stays.`);
       await freeCode(change, { ...task, code });
     }
-    const chosen =
-      agent || model || effort ? agentAfter(await readSettings(change, task), task, input).choice : {};
-    await changeTask(change, task, { kind: "edited", by }, { goal, prompt, code, type, ...chosen });
+    const settings = await readSettings(change, task);
+    const chosen = agent || model || effort ? agentAfter(settings, task, input).choice : {};
+    const review = chooseReview(
+      await lineOf(change.tx, task),
+      settings.review,
+      scope.isOwn ? "driver" : chooserOf(by),
+      input,
+    );
+    await changeTask(change, task, { kind: "edited", by }, { goal, prompt, code, type, review, ...chosen });
   });
 }

@@ -2,6 +2,7 @@ import { FINISHED_STATUSES, isFinished } from "@lazy/core/tasks/statuses";
 import { assertOpenParent, type ParentFacts } from "@lazy/core/tasks/tree";
 import type { Task, Transaction } from "@lazy/db/client";
 import type { By } from "../access/by";
+import { noteArrival } from "../clusters/arrivals";
 import type { Change } from "../transact";
 import { changeTask, lockTask } from "./change-task";
 
@@ -39,6 +40,7 @@ export async function moveChildrenUp(change: Change, parent: Task, by: By): Prom
   });
   for (const { id } of children) {
     const place = { parentId: parent.parentId, target: parent.target };
-    await changeTask(change, await lockTask(change, id), { kind: "moved_up", by }, place);
+    const moved = await changeTask(change, await lockTask(change, id), { kind: "moved_up", by }, place);
+    await noteArrival(change, moved, by, "moved");
   }
 }

@@ -31,7 +31,7 @@ export async function findPlace(
     );
   }
   if (!parent || task) return { parentId: task?.id ?? null, target: null };
-  if ((await refreshProject(engine, project)).origin.branches.includes(parent))
+  if (await (await refreshProject(engine, project)).origin.fetch(parent))
     return { parentId: null, target: parent };
   throw new LazyError(
     "not_found",

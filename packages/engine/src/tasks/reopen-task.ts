@@ -3,9 +3,10 @@ import type { z } from "zod";
 import type { Steerer } from "../access/caller";
 import { findTask, type taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
+import { noteArrival } from "../clusters/arrivals";
 import type { Engine } from "../engine";
 import { changeTask } from "./change-task";
-import { placeBeside } from "./family";
+import { ancestorsOf, placeBeside } from "./family";
 
 /** Parks a finished task again, under its nearest ancestor that is still open. It starts no turn. */
 export async function reopenTask(
@@ -16,13 +17,15 @@ export async function reopenTask(
   const scope = await findTask(engine, caller, input, "steer");
   return actOn(engine, caller, scope, async (change, task, by) => {
     assertMay("reopen", task);
-    // What was accepted is no longer the task's own work.
-    const landed = task.status === "complete" && {
-      ...{ base: task.head, floor: task.head, isFinal: false },
-      ...{ filesChanged: 0, additions: 0, deletions: 0 },
-    };
+    // What was accepted is no longer the task's own work, unless it went into a parent that was then given up.
+    const holder = (await ancestorsOf(change.tx, task)).find(({ status }) => status !== "complete");
+    const landed = task.status === "complete" &&
+      holder?.status !== "abandoned" && {
+        ...{ base: task.head, floor: task.head, isFinal: false },
+        ...{ filesChanged: 0, additions: 0, deletions: 0, protectedChanges: [] },
+      };
     const hasBegun = await change.tx.turn.count({ where: { taskId: task.id } });
-    await changeTask(
+    const reopened = await changeTask(
       change,
       task,
       { kind: "reopened", by },
@@ -30,9 +33,11 @@ export async function reopenTask(
         status: hasBegun ? "blocked" : "backlog",
         closeReason: null,
         rejected: false,
+        fixRounds: 0,
         ...(await placeBeside(change.tx, task)),
         ...landed,
       },
     );
+    await noteArrival(change, reopened, by, "reopened");
   });
 }

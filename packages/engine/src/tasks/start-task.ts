@@ -4,7 +4,9 @@ import { ownerOf } from "../access/by";
 import type { Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
+import { withDriversAgent } from "../clusters/as-child";
 import type { Engine } from "../engine";
+import { settingsOf } from "../settings/settings-of";
 import { beginTurn } from "../turns/begin-turn";
 import { agentChoiceInput, assertRunnable } from "./agent-choice";
 import { cutBranch, fetchGround } from "./cut-branch";
@@ -21,9 +23,15 @@ export async function startTask(
   const scope = await findTask(engine, caller, input, "steer");
   assertMay("start", scope.task);
   const ground = await fetchGround(engine, scope);
-  await assertRunnable(engine, ground.project, scope.task, input);
+  const settings = settingsOf(engine, ground.project);
+  await assertRunnable(
+    engine,
+    ground.project,
+    await withDriversAgent(engine.db, scope.task, settings),
+    input,
+  );
   const receipt = await actOn(engine, caller, scope, async (change, task, by) =>
-    beginTurn(change, await cutBranch(change, task, ground), {
+    beginTurn(change, await withDriversAgent(change.tx, await cutBranch(change, task, ground), settings), {
       cause: "start",
       by,
       owner: ownerOf(caller),

@@ -22,7 +22,7 @@ export async function stopTask(
     const below = input.with_children ? (await levelsBelow(change.tx, [top.id])).flat() : [];
     for (const id of [top.id, ...below]) {
       const task = await lockTask(change, id);
-      if (!actionsFor(task.status).includes("stop")) continue;
+      if (!actionsFor(task).includes("stop")) continue;
       // An agent must not make a person's stop into one of its own, which it could end.
       const stoppedBy = by.actor === "agent" ? (task.stoppedBy ?? by.actor) : by.actor;
       await haltTask(change, task, { kind: "stopped", by }, { stoppedBy, status: "blocked" });

@@ -7,10 +7,13 @@ export function taskRefPrefix(taskId: string): string {
   return `refs/lazy/tasks/${taskId}/`;
 }
 
-/** Each is named after its commit, so that writing one can never disturb another. */
+/**
+ * Each is named after its commit, so that writing one can never disturb another. A `passing` one only takes
+ * a commit to a runner.
+ */
 export function keepingRef(
   taskId: string,
-  kind: "loose" | "rescued" | "replaced" | "base",
+  kind: "loose" | "rescued" | "replaced" | "base" | "passing",
   commit: string,
 ): string {
   return `${taskRefPrefix(taskId)}${kind}/${commit}`;

@@ -1,3 +1,4 @@
+import { isCluster } from "@lazy/core/clusters/children";
 import { LIMITS } from "@lazy/core/limits";
 import type { Activity, TaskSummary, TaskType } from "@lazy/core/tasks/views";
 import { type BudgetKey, explainBudget } from "@lazy/core/turns/budgets";
@@ -5,6 +6,7 @@ import type { Prisma, Transaction } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
 import { OPEN_QUESTION } from "../notes/raised-item-views";
+import { verdictOf } from "../review/review-views";
 
 /** Selects what a summary shows, and no prompt: a list of thousands must stay light. */
 const SUMMARY_FIELDS = {
@@ -25,7 +27,14 @@ const SUMMARY_FIELDS = {
   createdAt: true,
   updatedAt: true,
   owner: { select: { email: true } },
-  parent: { select: { code: true } },
+  head: true,
+  parent: { select: { code: true, type: true, status: true, resumeAt: true } },
+  reviews: {
+    select: { head: true, verdict: true, completed: true },
+    where: { kind: "separate", landed: false },
+    orderBy: { turn: "desc" },
+    take: 1,
+  },
   _count: { select: { raisedItems: { where: OPEN_QUESTION } } },
   turns: {
     select: { ending: true, progress: true },
@@ -58,11 +67,22 @@ export async function taskSummaries(
   return rows.map((row) => summarise(row, { hasRunner, now: engine.now() }));
 }
 
+const DOING: Record<string, Activity> = {
+  work: "agent",
+  ask: "agent",
+  sync: "syncing",
+  review: "reviewing",
+  self_review: "reviewing",
+  revise: "reviewing",
+};
+
 type Install = { hasRunner: boolean; now: Date };
 
 function summarise(row: Row, install: Install): TaskSummary {
   const [run] = row.runs;
   const [turn] = row.turns;
+  const [review] = row.reviews;
+  const { parent } = row;
   const budget = row.spentBudget as BudgetKey | null;
   return {
     id: row.id,
@@ -78,7 +98,9 @@ function summarise(row: Row, install: Install): TaskSummary {
     spent_budget: budget && { key: budget, message: explainBudget(budget) },
     progress: turn && !turn.ending ? turn.progress : null,
     open_questions: row._count.raisedItems,
-    parent: row.parent?.code ?? null,
+    verdict: review?.head === row.head ? verdictOf(review) : null,
+    driven: isCluster(parent) && (parent?.status === "working" || Boolean(parent?.resumeAt)),
+    parent: parent?.code ?? null,
     tags: row.tags,
     agent: row.agent,
     owner: row.owner.email,
@@ -95,5 +117,5 @@ function activityOf(run: Row["runs"][number] | undefined, { hasRunner, now }: In
   if (run.state === "queued") return hasRunner ? "queued" : "no_runner";
   if (!run.stepName) return "preparing";
   if (run.waitingUntil && run.waitingUntil > now) return "waiting";
-  return run.stepName === "work" || run.stepName === "ask" ? "agent" : "wrapping_up";
+  return DOING[run.stepName] ?? "wrapping_up";
 }

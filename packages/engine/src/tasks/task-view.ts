@@ -1,12 +1,15 @@
+import { keyOf } from "@lazy/core/accept/protected-files";
 import { allows } from "@lazy/core/access/roles";
+import { clusterProgress, isCluster } from "@lazy/core/clusters/children";
 import { LIMITS } from "@lazy/core/limits";
 import type { Effort } from "@lazy/core/settings/agents";
 import { actionsFor } from "@lazy/core/tasks/statuses";
-import type { TaskView } from "@lazy/core/tasks/views";
+import type { DraftKind, TaskView } from "@lazy/core/tasks/views";
 import { type ModelUsage, totalUsage } from "@lazy/core/turns/usage";
 import { listCommits } from "@lazy/git/commits";
-import { acceptView } from "../accept/accept-view";
-import { blockersAsLastSeen } from "../accept/weigh-accept";
+import { acceptView, WITH_LIVE_CHECKS } from "../accept/accept-view";
+import { protectedChangesOf } from "../accept/undecided-files";
+import { weighAsLastSeen } from "../accept/weigh-accept";
 import { byCaller, signed } from "../access/by";
 import type { Steerer } from "../access/caller";
 import type { ProjectScope } from "../access/scope";
@@ -14,6 +17,9 @@ import type { Engine } from "../engine";
 import { whyNotEditable } from "../notes/add-note";
 import { raisedItemView } from "../notes/raised-item-views";
 import { projectName, projectUrl, repoOf } from "../projects/places";
+import { reviewSettingsOf } from "../review/review-settings";
+import { reviewView } from "../review/review-views";
+import { settingsOf } from "../settings/settings-of";
 import { snapshot } from "../snapshot";
 import { turnView } from "../turns/turn-view";
 import { taskSummaries } from "./task-summaries";
@@ -36,7 +42,11 @@ export async function taskView(
         journal: { orderBy: { id: "asc" } },
         raisedItems: { orderBy: { serial: "asc" } },
         drafts: { where: ownDrafts, orderBy: { createdAt: "asc" }, take: -DRAFTS_SHOWN },
-        accepts: { orderBy: { createdAt: "desc" }, take: 1 },
+        accepts: { orderBy: { createdAt: "desc" }, take: 1, include: WITH_LIVE_CHECKS },
+        reviews: {
+          where: { OR: [{ landed: false }, { task: { status: "complete" } }] },
+          orderBy: { turn: "asc" },
+        },
       },
     }),
     family: await taskSummaries(engine, { OR: [{ id }, { parentId: id }] }, db),
@@ -44,13 +54,21 @@ export async function taskView(
   const summary = family.find((member) => member.id === id);
   if (!summary) throw new Error(`${task.code} has more subtasks than can be listed`);
   const { base, head, turns } = task;
-  const actions = actionsFor(task.status);
-  const [commits, blockers] = await Promise.all([
-    base && head ? listCommits(repoOf(engine, task.projectId), base, head, LIMITS.commitsListed) : [],
-    actions.includes("accept") ? blockersAsLastSeen(engine, task) : [],
+  const actions = actionsFor(task);
+  const [commits, weighed, review] = await Promise.all([
+    base && head
+      ? listCommits(repoOf(engine, task.projectId), { ...task, base, head }, LIMITS.commitsListed)
+      : [],
+    actions.includes("accept") ? weighAsLastSeen(engine, scope.project, task, byCaller(caller)) : null,
+    reviewSettingsOf(engine.db, task, settingsOf(engine, scope.project)),
   ]);
+  const children = family.filter((member) => member.id !== id).reverse();
+  const protectedFiles = protectedChangesOf(task).map((change) => ({
+    ...change,
+    approved: task.approvals.includes(keyOf(change)),
+  }));
   const latest = turns.at(-1);
-  const ranAs = latest?.agent === task.agent ? latest : undefined;
+  const ranAs = turns.findLast(({ kind, agent }) => kind !== "review" && agent === task.agent);
   // An accept from before the latest turn or a reopen says nothing about the work as it is now.
   const lastAccept = task.accepts.find(({ state, createdAt }) =>
     state === "landed" ? task.status === "complete" : !latest || createdAt >= latest.queuedAt,
@@ -85,16 +103,22 @@ export async function taskView(
     })),
     journal: task.journal.map((entry) => ({ id: String(entry.id), content: entry.text, ...signed(entry) })),
     raised_items: task.raisedItems.map((item) => raisedItemView(item, task)),
-    children: family.filter((member) => member.id !== id).reverse(),
+    children,
+    ...(isCluster(task) && { cluster_progress: clusterProgress(task.code, children) }),
     commits,
     drafts: task.drafts.map(({ id, kind, text, createdAt }) => ({
       id,
-      kind,
+      kind: kind as DraftKind,
       text,
       created_at: createdAt.toISOString(),
     })),
     actions: mayAct ? [...actions] : [],
-    accept_blockers: blockers,
+    accept_blockers: weighed?.blockers ?? [],
+    accept_warnings: weighed?.warnings ?? [],
+    review,
+    reviews: task.reviews.map(reviewView),
+    protected_files: protectedFiles,
+    protected_justification: protectedFiles.length ? task.justification : null,
     last_accept: lastAccept ? acceptView(lastAccept) : null,
     transcript_length: task.transcriptLength,
   };

@@ -1,13 +1,18 @@
+import { isCluster, roundsLeft } from "@lazy/core/clusters/children";
 import { isSettled } from "@lazy/core/tasks/statuses";
-import type { RaisedItemView, TaskSummary } from "@lazy/core/tasks/views";
-import type { Steerer } from "../access/caller";
+import type { RaisedItemView, ReviewView, TaskSummary } from "@lazy/core/tasks/views";
+import { byCaller } from "../access/by";
+import type { Steerer, TurnCaller } from "../access/caller";
 import { findProject, findTask } from "../access/scope";
 import { act, type Receipt } from "../act";
 import type { Engine } from "../engine";
 import { raisedItemView } from "../notes/raised-item-views";
+import { reviewGate } from "../review/review-views";
 import { shortId } from "../secrets";
+import { readSettings } from "../settings/settings-of";
 import { snapshot } from "../snapshot";
 import { topics } from "../topics";
+import { UNREAD_ARRIVAL } from "../turns/rest-task";
 import { waitUntil } from "../wait-until";
 import { taskSummaries } from "./task-summaries";
 import { idsOf } from "./wait-for-tasks";
@@ -16,14 +21,25 @@ import { idsOf } from "./wait-for-tasks";
 export type Wait = Receipt & { id: string; task_ids: string[]; until: number | null };
 
 /** All that whoever steers a task needs in order to decide what comes next, and no diff. */
-export type Settlement = TaskSummary & {
+export type Settlement = Pick<
+  TaskSummary,
+  "id" | "code" | "goal" | "status" | "ending" | "final" | "stopped" | "diff_stat" | "spent_budget"
+> & {
   report: string | null;
   problem: string | null;
   uncommitted: string[];
   raised_items: RaisedItemView[];
+  /** Of its latest review, which `review` has whole. */
+  verdict: ReviewView["verdict"];
+  review: ReviewView | null;
+  /** Why its reviews hold an accept. */
+  held_by: string[];
+  /** How often its driver may still send it back; null with no limit. */
+  rounds_left: number | null;
 };
 
-export type FirstSettled = { settled: Settlement[]; pending: string[] };
+/** `arrived` tells a driver of children that someone else has added. */
+export type FirstSettled = { settled: Settlement[]; pending: string[]; arrived: string[] };
 
 export async function beginWait(
   engine: Engine,
@@ -46,65 +62,107 @@ export async function awaitFirst(
   wait: Wait,
   ms: number,
 ): Promise<FirstSettled> {
-  const turnId = caller.kind === "turn" ? caller.turn.id : null;
-  const turn = turnId
-    ? await engine.db.turn.findUnique({ where: { id: turnId }, select: { toldOf: true } })
-    : null;
+  const agent = caller.kind === "turn" ? caller : null;
+  const turn =
+    agent && (await engine.db.turn.findUnique({ where: { id: agent.turn.id }, select: { toldOf: true } }));
   // A repeat of this very wait is told again, because its first answer may have been lost.
-  const told = new Set(
-    turn?.toldOf.filter((entry) => !entry.endsWith(wait.id)).map((entry) => entry.split(" ")[0]),
-  );
+  const keysOf = (isThis: boolean) =>
+    (turn?.toldOf ?? [])
+      .filter((entry) => entry.endsWith(wait.id) === isThis)
+      .map((entry) => entry.split(" ")[0] ?? "");
+  const told = new Set(keysOf(false));
 
-  const { news, pending } = await waitUntil(engine, {
-    topics: wait.task_ids.map(topics.task),
+  const { news, pending, arrivals } = await waitUntil(engine, {
+    topics: [...wait.task_ids, ...(agent ? [agent.task.id] : [])].map(topics.task),
     ms,
     async read() {
-      const all = await readSettlements(engine, wait.task_ids);
-      return {
-        news: all.filter(({ key, settlement }) => isSettled(settlement) && !told.has(key)),
-        pending: all
-          .filter(({ settlement }) => !isSettled(settlement))
-          .map(({ settlement }) => settlement.code),
-      };
+      const arrivals = agent && isCluster(agent.task) ? await readArrivals(engine, agent, keysOf(true)) : [];
+      return { arrivals, ...(await readSettlements(engine, caller, wait.task_ids, told)) };
     },
-    isDone: (reading) => reading.news.length > 0 || reading.pending.length === 0,
+    isDone: (reading) => reading.news.length + reading.arrivals.length > 0 || reading.pending.length === 0,
   });
-  if (turnId && news.length) {
-    const toldOf = { push: news.map(({ key }) => `${key} ${wait.id}`) };
-    await engine.db.turn.update({ where: { id: turnId }, data: { toldOf }, select: { id: true } });
+  const keys = [...news.map(({ key }) => key), ...arrivals.map(({ id }) => id)];
+  if (agent && keys.length) {
+    await engine.db.$transaction([
+      engine.db.turn.update({
+        where: { id: agent.turn.id },
+        data: { toldOf: { push: keys.map((key) => `${key} ${wait.id}`) } },
+        select: { id: true },
+      }),
+      engine.db.note.updateMany({
+        where: {
+          id: { in: arrivals.map(({ id }) => id) },
+          task: { turns: { some: { id: agent.turn.id, endedAt: null } } },
+        },
+        data: { sent: true, deliveredInTurn: agent.turn.sequence },
+      }),
+    ]);
   }
-  return { settled: news.map(({ settlement }) => settlement), pending };
+  return {
+    settled: news.map(({ settlement }) => settlement),
+    pending,
+    arrived: arrivals.map(({ text }) => text),
+  };
 }
 
-function readSettlements(engine: Engine, ids: string[]): Promise<{ key: string; settlement: Settlement }[]> {
-  const where = { id: { in: ids } };
+function readArrivals(
+  { db }: Engine,
+  driver: TurnCaller,
+  toldInThisWait: string[],
+): Promise<{ id: string; text: string }[]> {
+  return db.note.findMany({
+    where: {
+      taskId: driver.task.id,
+      OR: [{ ...UNREAD_ARRIVAL, sent: false }, { id: { in: toldInThisWait } }],
+    },
+    select: { id: true, text: true },
+    orderBy: { serial: "asc" },
+  });
+}
+
+function readSettlements(engine: Engine, caller: Steerer, ids: string[], told: Set<string>) {
   return snapshot(engine, async (db) => {
-    const summaries = await taskSummaries(engine, where, db);
-    const details = await db.task.findMany({
-      where: { id: { in: summaries.filter(isSettled).map(({ id }) => id) } },
-      select: {
-        id: true,
-        loosePaths: true,
-        raisedItems: { where: { status: "open" }, orderBy: { serial: "asc" } },
-        turns: {
-          where: { kind: "work" },
-          select: { sequence: true, report: true, problem: true },
-          orderBy: { sequence: "desc" },
-          take: 1,
+    const summaries = (await taskSummaries(engine, { id: { in: ids } }, db)).reverse();
+    const news: { key: string; settlement: Settlement }[] = [];
+    for (const {
+      id,
+      code,
+      goal,
+      status,
+      ending,
+      final,
+      stopped,
+      diff_stat,
+      spent_budget,
+    } of summaries.filter(isSettled)) {
+      const key = `${id}:${await db.turn.count({ where: { taskId: id, kind: { in: ["work", "review"] } } })}`;
+      if (told.has(key)) continue;
+      const task = await db.task.findUniqueOrThrow({
+        where: { id },
+        include: {
+          raisedItems: { where: { status: "open" }, orderBy: { serial: "asc" } },
+          turns: {
+            where: { kind: "work" },
+            select: { report: true, problem: true },
+            orderBy: { sequence: "desc" },
+            take: 1,
+          },
         },
-      },
-    });
-    return summaries.reverse().map((summary) => {
-      const detail = details.find(({ id }) => id === summary.id);
-      const turn = detail?.turns[0];
+      });
+      const settings = await readSettings({ env: engine.env, tx: db }, task);
+      const { reviews, holds } = await reviewGate(db, task, settings, byCaller(caller).actor);
+      const review = reviews.at(-1) ?? null;
       const settlement = {
-        ...summary,
-        report: turn?.report ?? null,
-        problem: turn?.problem ?? null,
-        uncommitted: detail?.loosePaths ?? [],
-        raised_items: detail?.raisedItems.map((item) => raisedItemView(item, summary)) ?? [],
+        ...{ id, code, goal, status, ending, final, stopped, diff_stat, spent_budget },
+        report: task.turns[0]?.report ?? null,
+        problem: task.turns[0]?.problem ?? null,
+        uncommitted: task.loosePaths,
+        raised_items: task.raisedItems.map((item) => raisedItemView(item, task)),
+        ...{ review, verdict: review?.verdict ?? null, held_by: holds.map(({ fault }) => fault) },
+        rounds_left: roundsLeft(settings, task.fixRounds),
       };
-      return { key: `${summary.id}:${turn?.sequence ?? 0}`, settlement };
-    });
+      news.push({ key, settlement });
+    }
+    return { news, pending: summaries.filter((summary) => !isSettled(summary)).map(({ code }) => code) };
   });
 }

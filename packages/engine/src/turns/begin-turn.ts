@@ -1,9 +1,19 @@
-import { type Cause, charge, isTrigger, type Spent, startOfDay } from "@lazy/core/turns/budgets";
+import {
+  type Cause,
+  charge,
+  isTrigger,
+  kindOf,
+  type Spent,
+  startOfDay,
+  TRIGGERS,
+} from "@lazy/core/turns/budgets";
 import { assertMayBegin } from "@lazy/core/turns/may-begin";
 import { carriesNote } from "@lazy/core/turns/notes";
 import type { Task } from "@lazy/db/client";
 import type { By } from "../access/by";
 import type { Owner } from "../access/caller";
+import { chargeAsChild } from "../clusters/as-child";
+import { openReview } from "../review/self-review";
 import { settingsOf } from "../settings/settings-of";
 import { agentAfter, type ChoiceChange } from "../tasks/agent-choice";
 import { branchOf } from "../tasks/branch-of";
@@ -24,7 +34,7 @@ export function spentBy(task: Task): Spent {
   return { withoutHuman: task.turnsWithoutHuman, automatic: task.automaticTurns as Spent["automatic"] };
 }
 
-/** Every turn begins here: budgets are checked and charged, and a runner is rung. Needs both locks. */
+/** Every turn begins here: budgets are checked and charged, and a runner is rung. Needs the task's lock, and for a trigger the project's. */
 export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Promise<{ turn: number }> {
   const { tx, now } = change;
   const { cause, by } = wanted;
@@ -35,13 +45,17 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
   const automaticToday = isTrigger(cause) ? await countAutomaticToday(change, project.id) : 0;
   assertMayBegin({ ...task, spent: spentBy(task), automaticToday }, starter, settings);
 
+  const kind = kindOf(cause);
+  const asChild = await chargeAsChild(change, task, starter, settings);
+
   const { choice, profile } = agentAfter(settings, task, wanted.choice);
   const { name: agent, description: _, ...fixed } = profile;
+  if (kind === "review") fixed.effort = settings.review.review_effort;
   const owner = wanted.owner ?? { userId: null, ...settings.identity };
   const sequence = (await tx.turn.count({ where: { taskId } })) + 1;
   const turn = await tx.turn.create({
     data: {
-      ...{ taskId, sequence, kind: cause === "ask" ? "ask" : "work", words: wanted.words },
+      ...{ taskId, sequence, kind, words: wanted.words },
       ...{
         ...starter,
         startedBy: by.author,
@@ -53,6 +67,7 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
     },
     select: { id: true },
   });
+  if (kind === "review") await openReview(change, task, sequence, "separate");
   const pending = await tx.note.findMany({ where: { taskId, deliveredInTurn: null }, omit: { text: true } });
   const carried = pending.filter((note) => carriesNote(cause, note)).map(({ id }) => id);
   if (carried.length)
@@ -70,7 +85,9 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
     { kind: "turn_queued", by },
     {
       ...{ ...choice, agent, status: "working", resumeAt: null, spentBudget: null },
-      ...{ turnsWithoutHuman: spent.withoutHuman, automaticTurns: spent.automatic },
+      ...{ turnsWithoutHuman: spent.withoutHuman, automaticTurns: spent.automatic, ...asChild },
+      ...(kind === "work" && by.actor !== "system" && { autoFixRounds: 0 }),
+      ...(cause === "auto_fix" && { autoFixRounds: { increment: 1 } }),
     },
   );
   return { turn: sequence };
@@ -80,8 +97,7 @@ function countAutomaticToday({ tx, now }: Change, projectId: string): Promise<nu
   return tx.turn.count({
     where: {
       task: { projectId },
-      actor: "system",
-      cause: { not: "crash" },
+      cause: { in: TRIGGERS.filter((trigger) => trigger !== "crash") },
       queuedAt: { gte: startOfDay(now) },
     },
   });

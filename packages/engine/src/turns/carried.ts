@@ -6,6 +6,8 @@ export type Carried = {
   words?: number[];
   notes?: string[];
   rescues?: string[];
+  /** The turn of the review whose findings it holds. */
+  review?: number;
   /** A digest of the goal and prompt that the conversation knows after it. */
   briefing?: string;
 };
@@ -14,7 +16,7 @@ export type Carried = {
 export async function markDelivered(
   { tx }: Change,
   { taskId, sequence, harness }: { taskId: string; sequence: number; harness: string },
-  { words = [], notes = [], rescues = [], briefing }: Carried,
+  { words = [], notes = [], rescues = [], review, briefing }: Carried,
 ): Promise<void> {
   if (words.length)
     await tx.turn.updateMany({
@@ -25,6 +27,7 @@ export async function markDelivered(
     await tx.note.updateMany({ where: { id: { in: notes } }, data: { deliveredInTurn: sequence } });
   if (rescues.length)
     await tx.rescue.updateMany({ where: { taskId, commit: { in: rescues } }, data: { offered: true } });
+  if (review) await tx.review.updateMany({ where: { taskId, turn: review }, data: { heard: true } });
   if (briefing)
     await tx.task.updateMany({
       where: { id: taskId },

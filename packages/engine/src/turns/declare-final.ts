@@ -23,7 +23,7 @@ export function declareFinal(
   input: z.infer<typeof declareFinalInput>,
 ): Promise<Receipt> {
   return actOnOwn(engine, caller, async (change, task, by) => {
-    assertMayDeclareFinal(await openQuestions(change.tx, task.id));
+    assertMayDeclareFinal((await openQuestions(change.tx, task.id)).filter(({ isOwn }) => isOwn));
     await change.tx.turn.update({
       where: { id: caller.turn.id },
       data: { declaredFinal: true, finalNote: input.note ?? null },

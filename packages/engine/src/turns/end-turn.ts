@@ -1,11 +1,12 @@
-import { comeToRest } from "@lazy/core/turns/come-to-rest";
+import { looseFilesNotice } from "@lazy/core/accept/blockers";
 import { isCompleted, isFinalAfter, type TurnEnd } from "@lazy/core/turns/next-step";
 import { Prisma, type Task } from "@lazy/db/client";
 import type { By } from "../access/by";
+import { raiseDeferrals } from "../clusters/deferrals";
+import { closeReview, followWithReview } from "../review/after-turn";
 import { readSettings } from "../settings/settings-of";
-import { changeTask } from "../tasks/change-task";
 import type { Change } from "../transact";
-import { spentBy } from "./begin-turn";
+import { restTask } from "./rest-task";
 import { addNotice } from "./transcript";
 
 /** Every turn ends here: the run's lease dies, and the locked task comes to rest. */
@@ -24,25 +25,41 @@ export async function endTurn(
   const turn = await tx.turn.update({
     where: { id: run.turnId },
     data: { ending, problem, uncommitted: task.loosePaths, endedAt: now },
-    select: { taskId: true, sequence: true, kind: true, headBefore: true },
+    select: { taskId: true, sequence: true, kind: true, cause: true, headBefore: true },
   });
   await tx.outbox.deleteMany({ where: { subjectId: run.id } });
   await rescueUnmerged(change, task, turn);
 
+  if (turn.kind === "work" && task.looseCount)
+    await addNotice(
+      change,
+      turn,
+      looseFilesNotice({ paths: task.loosePaths, count: task.looseCount }),
+      "warning",
+    );
+  await closeReview(change, task, { ...turn, ending });
+  await raiseDeferrals(change, task, turn.sequence);
+
   const worked = turn.kind === "work";
-  const stoppedBy = isCompleted(ending) ? null : task.stoppedBy;
-  const facts = {
-    closing: task.closeReason !== null,
-    cutOff: worked ? ending === "crashed" : task.cutOff,
-    stopped: stoppedBy !== null,
-    spent: spentBy(task),
-  };
-  const rest = comeToRest(facts, await readSettings(change, task), now);
+  const settings = await readSettings(change, task);
   const committed = task.head !== turn.headBefore;
-  const isFinal = worked ? isFinalAfter(task.isFinal, { ending, committed }) : task.isFinal;
-  const cutOff = rest.status === "interrupted";
-  await changeTask(change, task, { kind: "turn_ended", by }, { ...rest, stoppedBy, cutOff, isFinal });
-  if (rest.resumeAt) await change.owe("task.wake", task.id, rest.resumeAt);
+  const rested = await restTask(
+    change,
+    {
+      ...task,
+      stoppedBy: isCompleted(ending) ? null : task.stoppedBy,
+      cutOff: worked ? ending === "crashed" : task.cutOff,
+    },
+    settings,
+    { kind: "turn_ended", by },
+    {
+      isFinal: worked ? isFinalAfter(task.isFinal, { ending, committed }) : task.isFinal,
+      syncing: Prisma.DbNull,
+      // Another turn would only fail in the same way.
+      mayWake: !(worked && ending === "failed"),
+    },
+  );
+  if (!rested.resumeAt) await followWithReview(change, rested, { ...turn, ending }, settings);
   await change.owe("task.tidy", task.id);
 }
 

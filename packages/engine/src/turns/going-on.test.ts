@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { takeClock } from "@lazy/testkit/clock";
-import { startByHand, takeTurn } from "@lazy/testkit/hand-runner";
+import { claimByHand, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
@@ -97,6 +97,25 @@ test("a turn whose runner dies keeps the usage of its last heartbeat, and a mode
   expect((await tasks.stop.mutate(name)).turns[0]).toMatchObject({
     ending: "crashed",
     usage: { input_tokens: 70, cost_usd: null },
+  });
+});
+
+test("a resumed turn gets LAZY.md, and turning auto_resume off cancels one that is due", async () => {
+  const own = await createProject(server);
+  await settings.save.mutate({ ...own, toml: "daemon.auto_resume = true" });
+  const { name, run } = await startByHand(server, own.project);
+  await run.next(CRASH);
+  await clock.pass(0);
+  const resumed = await claimByHand(server);
+  const instructions = { files: [{ path: "LAZY.md", text: "Use make." }], left_out: [], left_out_count: 0 };
+  expect((await resumed.next(undefined, { instructions })).system_prompt).toContain("Use make.");
+  await resumed.next(CRASH);
+  await settings.save.mutate({ ...own, toml: "" });
+  await clock.pass(60);
+  expect(await tasks.show.query(name)).toMatchObject({
+    status: "interrupted",
+    retry_at: null,
+    turns: { length: 2 },
   });
 });
 

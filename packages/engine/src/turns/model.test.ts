@@ -95,7 +95,7 @@ async function newWorld() {
     if (who === "human") expect(refusal?.code).not.toBe("budget_spent");
     if (action === "unblock" || action === "comment") words.set(word, refusal ? "refused" : "sent");
     else words.set(word, "question");
-    if (refusal && who !== "agent" && (action === "unblock" || action === "ask"))
+    if (refusal && who === "human" && (action === "unblock" || action === "ask"))
       expect(await engine.db.draft.count({ where: { taskId: book.id, text: word } })).toBe(1);
     if (refusal) return;
     if (who === "human") book.unattended = 0;

@@ -19,6 +19,7 @@ export async function haltTask(
   { status, ...facts }: Halted,
 ): Promise<void> {
   const halted = { ...facts, cutOff: false, resumeAt: null, spentBudget: null };
+  await change.tx.note.updateMany({ where: { taskId: task.id, wakes: true }, data: { wakes: false } });
   if (task.status !== "working") await changeTask(change, task, event, { ...halted, status });
   else await requestStop(change, await changeTask(change, task, event, halted), event.by);
 }

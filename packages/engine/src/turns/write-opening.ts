@@ -1,10 +1,13 @@
 import { askPrompt } from "@lazy/core/prompts/ask-prompt";
 import type { Briefing, Earlier } from "@lazy/core/prompts/briefing";
+import { syncPrompt } from "@lazy/core/prompts/sync-prompt";
 import { workPrompt } from "@lazy/core/prompts/work-prompt";
 import type { Turn } from "@lazy/db/client";
 import { openQuestions } from "../notes/raised-item-views";
+import { unheardReview } from "../review/review-views";
 import type { Held } from "../runs/lease";
 import { sha256 } from "../secrets";
+import { syncingOf } from "../sync/plan-sync";
 import { keepingRef } from "../tasks/task-refs";
 import type { Change } from "../transact";
 import type { Carried } from "./carried";
@@ -41,9 +44,11 @@ export async function writeOpening(
     );
     await tx.task.update({ where: { id: task.id }, data: { briefedHarness: null }, select: { id: true } });
   }
+  // A program remembers nothing from one step to the next.
+  const unchanged = turn.harness === "command" ? "none" : "continued";
   const briefing: Briefing = fresh
     ? { goal, prompt, conversation: "new", earlier: await recall(change, turn, facts.commitSubjects) }
-    : { goal, prompt, conversation: task.briefedDigest === digest ? "continued" : "continued_after_edit" };
+    : { goal, prompt, conversation: task.briefedDigest === digest ? unchanged : "continued_after_edit" };
 
   if (turn.kind === "ask") {
     const question = { author: turn.startedBy, text: turn.words ?? "" };
@@ -53,6 +58,10 @@ export async function writeOpening(
       carried: { briefing: digest, words: [turn.sequence] },
     };
   }
+  const conflict = turn.kind === "sync" && syncingOf(task);
+  if (conflict) return { fresh, prompt: syncPrompt({ briefing, conflict }), carried: { briefing: digest } };
+
+  const review = turn.cause === "resume" ? null : await unheardReview(tx, task.id);
   const unheard = await tx.turn.findMany({
     where: { taskId: task.id, kind: "work", words: { not: null }, wordsHeardIn: null },
     select: { sequence: true, startedBy: true, words: true },
@@ -70,8 +79,11 @@ export async function writeOpening(
       briefing,
       feedback: unheard.map(({ startedBy, words }) => ({ author: startedBy, text: words ?? "" })),
       notes: facts.notes,
+      findings: review?.findings ?? [],
       rescueRefs: run.rescuesGiven.map((commit) => keepingRef(task.id, "rescued", commit)),
-      openQuestions: (await openQuestions(tx, task.id)).map(({ title }) => title),
+      openQuestions: (await openQuestions(tx, task.id))
+        .filter(({ isOwn }) => isOwn)
+        .map(({ title }) => title),
       wasCutOff: isTakenUp || previous?.ending === "crashed" || previous?.ending === "stopped",
     }),
     carried: {
@@ -79,13 +91,14 @@ export async function writeOpening(
       words: unheard.map(({ sequence }) => sequence),
       notes: facts.notes.map(({ id }) => id),
       rescues: run.rescuesGiven,
+      review: review?.turn,
     },
   };
 }
 
 async function recall({ tx }: Change, { taskId }: Turn, commits: string[]): Promise<Earlier> {
   const turns = await tx.turn.findMany({
-    where: { taskId },
+    where: { taskId, kind: { not: "review" } },
     select: { sequence: true, report: true, words: true, wordsHeardIn: true },
     orderBy: { sequence: "asc" },
   });

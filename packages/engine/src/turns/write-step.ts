@@ -1,12 +1,20 @@
+import { isCluster } from "@lazy/core/clusters/children";
 import { catchUpPrompt } from "@lazy/core/prompts/catch-up-prompt";
+import { childrenPrompt } from "@lazy/core/prompts/driver-contract";
 import { looseFilesPrompt } from "@lazy/core/prompts/loose-files-prompt";
 import { notesPrompt } from "@lazy/core/prompts/notes-prompt";
+import { protectedPrompt } from "@lazy/core/prompts/protected-prompt";
+import { revisePrompt, selfReviewPrompt } from "@lazy/core/prompts/review-prompts";
+import { FINISH_MERGE_PROMPT } from "@lazy/core/prompts/sync-prompt";
 import type { StepName } from "@lazy/core/runner/protocol";
 import { plural } from "@lazy/core/text/plural";
 import type { Turn } from "@lazy/db/client";
+import { openReview } from "../review/self-review";
+import { writeReview } from "../review/write-review";
 import type { Held } from "../runs/lease";
 import { branchOf } from "../tasks/branch-of";
 import type { Change } from "../transact";
+import type { StepFacts } from "./step-facts";
 import { addNotice } from "./transcript";
 import { type OpeningFacts, type Written, writeOpening } from "./write-opening";
 
@@ -16,7 +24,7 @@ export async function writeStep(
   held: Held,
   turn: Turn,
   name: StepName,
-  facts: OpeningFacts,
+  facts: OpeningFacts & StepFacts,
 ): Promise<Written> {
   const { task } = held;
   const closing = async (notice: string, prompt: string, carried = {}): Promise<Written> => {
@@ -25,8 +33,12 @@ export async function writeStep(
   };
   switch (name) {
     case "work":
-    case "ask": {
-      const written = await writeOpening(change, held, turn, facts);
+    case "ask":
+    case "sync":
+    case "review": {
+      const written = await (name === "review"
+        ? writeReview(change, task, turn)
+        : writeOpening(change, held, turn, facts));
       if (!turn.prompt || facts.conversationLost)
         await change.tx.turn.update({
           where: { id: turn.id },
@@ -48,7 +60,30 @@ export async function writeStep(
         "The agent's commits conflict with work that was accepted into its branch. Lazy asks it to merge the two.",
         catchUpPrompt(branchOf(task).floor),
       );
+    case "children":
+      return closing(
+        "Some children are still running or undecided. Lazy asks the driver to see to them.",
+        childrenPrompt(facts.children),
+      );
+    case "self_review":
+      await openReview(change, task, turn.sequence, "self");
+      return closing(
+        "The agent reviews its own work.",
+        selfReviewPrompt({ base: branchOf(task).base, isDriver: isCluster(task) }),
+      );
+    case "revise":
+      return closing(
+        "The agent revises its work once.",
+        revisePrompt({ findings: facts.findings, isDriver: isCluster(task) }),
+      );
+    case "protected":
+      return closing(
+        "Protected files were changed. Lazy asks the agent to revert or justify that.",
+        protectedPrompt(facts.unexplained, branchOf(task).base),
+      );
     case "loose_files":
+      if (facts.isMerging)
+        return closing("The merge is not committed. Lazy asks the agent to finish it.", FINISH_MERGE_PROMPT);
       return closing(
         "Some files are not committed. Lazy asks the agent to commit or discard them.",
         looseFilesPrompt({ paths: task.loosePaths, count: task.looseCount }),

@@ -13,7 +13,7 @@ import { QUOTED_CHARS, type Shell } from "./shell";
 const SHOWN_BYTES = 1024 * 1024;
 const PIECE_BYTES = LIMITS.eventChars / 4;
 
-export type HookName = "setup" | "pre_turn" | "post_turn";
+export type HookName = "setup" | "pre_turn" | "post_turn" | "accept_check";
 
 function readOutput({ transcript }: Shell, name: HookName): { write(data: Buffer): void; tail(): string } {
   const decoder = new StringDecoder();

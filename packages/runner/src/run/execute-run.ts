@@ -12,6 +12,7 @@ import { type OpenTurn, openTurn } from "./open-turn";
 import { outcomeOf } from "./outcomes";
 import { createOutlets } from "./outlets";
 import type { Run } from "./run";
+import { runCheck } from "./run-check";
 import { runPostTurn, runStep } from "./run-step";
 import { createTranscript } from "./transcript";
 
@@ -60,7 +61,7 @@ export async function executeRun(
   shutdown: AbortSignal,
 ): Promise<Outcome | null> {
   const { server, repeat } = context;
-  const { lease } = assignment;
+  const { lease, check } = assignment;
   const log = context.logger.child({ ...lease, task: assignment.task.code });
 
   const interruption = new AbortController();
@@ -73,14 +74,15 @@ export async function executeRun(
   shutdown.addEventListener("abort", onShutdown);
 
   const transcript = createTranscript(
-    (from, events) => repeat(() => server.append({ lease, from, events })),
+    // A check has no turn, and the end of its output goes with its result.
+    async (from, events) => (check ? undefined : repeat(() => server.append({ lease, from, events }))),
     onError,
   );
   const outlets = createOutlets(context, assignment, {
     onModelFailure: interrupt,
     warn: (text) => transcript.notice("warning", text),
   });
-  const releaseLease = keepLease(server, assignment, {
+  const releaseLease = keepLease(check ? server.checkHeartbeat : server.heartbeat, assignment, {
     traffic: outlets.traffic,
     onStop: () => interrupt({ kind: "stopped" }),
     onLost: () => interrupt(LOST),
@@ -90,7 +92,9 @@ export async function executeRun(
 
   log.info({ harness: assignment.agent.harness }, "Run claimed");
   try {
-    const outcome = await context.lanes(worktreeFolder(context.dir, assignment), () => runSteps(run, log));
+    const outcome = await context.lanes(worktreeFolder(context.dir, assignment), () =>
+      check ? runCheck(run, check) : runSteps(run, log),
+    );
     log.info(
       { outcome: outcome?.kind, detail: outcome && "detail" in outcome ? outcome.detail : undefined },
       "Run ended",

@@ -8,13 +8,17 @@ const RETRY_MS = 250;
 type Hooks = { traffic(): Traffic; onStop(): void; onLost(): void };
 
 /** Renews the lease until the returned function is called. Only a refusal ends it; an outage does not. */
-export function keepLease(server: RunnerServer, { lease, lease_ms }: Assignment, hooks: Hooks): () => void {
+export function keepLease(
+  heartbeat: RunnerServer["heartbeat"],
+  { lease, lease_ms }: Assignment,
+  hooks: Hooks,
+): () => void {
   const over = new AbortController();
   const wait_ms = Math.min(3000, Math.floor(lease_ms / 3));
   void (async () => {
     while (!over.signal.aborted) {
       try {
-        const { stop } = await server.heartbeat({ lease, ...hooks.traffic(), wait_ms });
+        const { stop } = await heartbeat({ lease, ...hooks.traffic(), wait_ms });
         if (!stop) continue;
         hooks.onStop();
         // From now on the server answers at once.

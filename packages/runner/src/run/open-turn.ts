@@ -4,6 +4,7 @@ import { createServices, type Services } from "../environment/services";
 import { setUp } from "../environment/setup";
 import type { Shell } from "../environment/shell";
 import { toolVariables } from "../environment/variables";
+import { checkOut } from "../worktree/check-out";
 import { identityEnvironment } from "../worktree/git";
 import { savedFacts } from "../worktree/inspect";
 import { readInstructions } from "../worktree/instructions";
@@ -64,6 +65,7 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
   }
 
   try {
+    if (assignment.check) await checkOut(worktree, assignment.check.commit, undefined);
     const env = {
       ...(await toolVariables(worktree.box)),
       ...outlets.variables,

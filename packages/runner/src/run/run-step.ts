@@ -1,6 +1,5 @@
 import { isLazyError, messageOf } from "@lazy/core/errors";
 import { brokenEnvironmentPrompt } from "@lazy/core/prompts/broken-environment-prompt";
-import { catchUpPrompt } from "@lazy/core/prompts/catch-up-prompt";
 import type { Outcome, Step } from "@lazy/core/runner/protocol";
 import { runHook } from "../environment/run-hook";
 import { pause } from "../repeat";
@@ -28,8 +27,7 @@ async function saveWhileRunning({ onError }: Run, saves: Saves, over: AbortSigna
 
 /** Gives words for the agent if it must do the merge itself. */
 async function catchUp(run: Run, saves: Saves): Promise<string | null> {
-  const floor = await saves.catchUp().catch(run.onError);
-  return floor ? catchUpPrompt(floor) : null;
+  return (await saves.catchUp().catch(run.onError)) ?? null;
 }
 
 async function withRunnersWords(run: Run, { saves, problems }: OpenTurn, step: Step): Promise<Step> {
@@ -44,7 +42,9 @@ async function withRunnersWords(run: Run, { saves, problems }: OpenTurn, step: S
 }
 
 async function runWatchedAgent(run: Run, turn: OpenTurn, given: Step): Promise<Outcome> {
-  const { assignment, harness, signal } = run;
+  const { harness, signal } = run;
+  const { agent } = run.assignment;
+  const assignment = { ...run.assignment, agent: { ...agent, effort: given.effort ?? agent.effort } };
   const { worktree, saves, shell } = turn;
   const step = await withRunnersWords(run, turn, given);
   const conversationId = await saves.beforeStep(step);

@@ -17,7 +17,7 @@ export type Saves = {
   noteAnswer(answered: Answered): void;
   save(): Promise<void>;
   saveIfHeadMoved(): Promise<void>;
-  /** Follows a branch that has moved. Gives the commit that the agent must merge itself, if any. */
+  /** Follows a branch that has moved. Gives words for the agent if it must do something itself. */
   catchUp(): Promise<string | null>;
   /** Only once the agent is gone. */
   afterStep(completed: boolean): Promise<void>;
@@ -44,6 +44,7 @@ export function createSaves(run: Run, worktree: Worktree, frozen: WorktreeFacts 
     position: "",
     serial: 0,
   };
+  const begun = new Set<string>();
   let step = { index: 0, answered: null as Answered | null, completed: false };
 
   /** Until the model has answered, the harness's files hold a prompt that the next turn will send again. */
@@ -128,7 +129,9 @@ export function createSaves(run: Run, worktree: Worktree, frozen: WorktreeFacts 
         if ((await readPosition()) !== sent.position) await save();
       }),
     catchUp: () =>
-      inTurn(async () => (frozen || signal.aborted ? null : catchUp(worktree, { save, signal, onError }))),
+      inTurn(async () =>
+        frozen || signal.aborted ? null : catchUp(worktree, { save, signal, onError, begun }),
+      ),
     afterStep: (completed) =>
       inTurn(() => {
         step.completed = completed;

@@ -1,13 +1,13 @@
+import { catchUpPrompt, MERGE_NOT_BEGUN } from "@lazy/core/prompts/catch-up-prompt";
 import type { BranchPosition } from "@lazy/core/runner/assignment";
 import { hasCommit, mirrorPath, updateMirror } from "../git/mirror";
 import { pause } from "../repeat";
+import { beginMerge, isInTheMiddle } from "./begin-merge";
 import { AGENT_INDEX, asSha } from "./git";
 import { inspect, readTips } from "./inspect";
 import type { Worktree } from "./worktree";
 
 const FETCH_TRIES = 10;
-const IN_THE_MIDDLE = `for mark in MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD rebase-merge rebase-apply
-do [ -e .git/$mark ] && exit 0; done; exit 1`;
 
 /** An agent that only looks at an old commit has lost nothing, so the branch counts as well as HEAD. */
 async function holds({ git, job }: Worktree, floor: string): Promise<boolean> {
@@ -35,7 +35,7 @@ async function fetchBranch(worktree: Worktree, signal: AbortSignal): Promise<Bra
 /** Merges `theirs` into HEAD, the index and the files. False, with nothing changed, if any of them conflicts. */
 async function mergeIntoWorktree(worktree: Worktree, theirs: string): Promise<boolean> {
   const { box, git, job } = worktree;
-  if ((await box.exec(["sh", "-c", IN_THE_MIDDLE], { mayDecline: true })).ok) return false;
+  if (await isInTheMiddle(box)) return false;
   const { head, loose } = await inspect(worktree);
   if ((await readTips(worktree)).get("HEAD") !== head) return false;
 
@@ -77,17 +77,27 @@ async function mergeIntoWorktree(worktree: Worktree, theirs: string): Promise<bo
   return true;
 }
 
-export type CatchingUp = { save(): Promise<unknown>; signal: AbortSignal; onError(error: unknown): void };
+export type CatchingUp = {
+  save(): Promise<unknown>;
+  signal: AbortSignal;
+  onError(error: unknown): void;
+  /** The merges that this run has begun, so that one which the agent gave up is not forced on it again. */
+  begun: Set<string>;
+};
 
-/** Brings the worktree along if its branch has moved. Gives the commit that the agent must merge itself, if any. */
+/** Brings the worktree along if its branch has moved, and begins a merge that is owed. Gives words for the agent, if any. */
 export async function catchUp(worktree: Worktree, how: CatchingUp): Promise<string | null> {
   const { context, job } = worktree;
-  const { floor } = await context.repeat(() => context.server.branch(job.lease), how.signal);
-  if (await holds(worktree, floor)) return null;
-  // The server merges what is saved, so that the worktree usually has only to move forward.
-  await how.save().catch(how.onError);
-  const branch = await fetchBranch(worktree, how.signal);
-  if (!(await mergeIntoWorktree(worktree, branch.head).catch(how.onError))) return branch.floor;
-  await how.save();
-  return null;
+  const { floor, merge } = await context.repeat(() => context.server.branch(job.lease), how.signal);
+  if (!(await holds(worktree, floor))) {
+    // The server merges what is saved, so that the worktree usually has only to move forward.
+    await how.save().catch(how.onError);
+    const branch = await fetchBranch(worktree, how.signal);
+    if (!(await mergeIntoWorktree(worktree, branch.head).catch(how.onError)))
+      return catchUpPrompt(branch.floor);
+    await how.save();
+  }
+  if (!merge || how.begun.has(merge.carrier.commit)) return null;
+  how.begun.add(merge.carrier.commit);
+  return (await beginMerge(worktree, merge).catch(how.onError)) ? null : MERGE_NOT_BEGUN;
 }

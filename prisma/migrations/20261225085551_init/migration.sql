@@ -5,13 +5,13 @@ CREATE TYPE "Role" AS ENUM ('owner', 'admin', 'member', 'viewer');
 CREATE TYPE "Provider" AS ENUM ('anthropic', 'openai');
 
 -- CreateEnum
-CREATE TYPE "TaskStatus" AS ENUM ('backlog', 'working', 'blocked', 'interrupted', 'merging', 'complete', 'abandoned');
+CREATE TYPE "TaskStatus" AS ENUM ('backlog', 'working', 'blocked', 'conflict', 'interrupted', 'merging', 'complete', 'abandoned');
 
 -- CreateEnum
 CREATE TYPE "Actor" AS ENUM ('human', 'builder', 'agent', 'system');
 
 -- CreateEnum
-CREATE TYPE "TurnKind" AS ENUM ('work', 'ask');
+CREATE TYPE "TurnKind" AS ENUM ('work', 'ask', 'review', 'sync');
 
 -- CreateEnum
 CREATE TYPE "Ending" AS ENUM ('final', 'needs_input', 'undeclared', 'stopped', 'crashed', 'failed');
@@ -20,10 +20,13 @@ CREATE TYPE "Ending" AS ENUM ('final', 'needs_input', 'undeclared', 'stopped', '
 CREATE TYPE "RaisedStatus" AS ENUM ('open', 'responded', 'dismissed', 'acknowledged', 'promoted');
 
 -- CreateEnum
+CREATE TYPE "ReviewKind" AS ENUM ('self', 'separate');
+
+-- CreateEnum
 CREATE TYPE "RunState" AS ENUM ('queued', 'leased', 'ended');
 
 -- CreateEnum
-CREATE TYPE "AcceptState" AS ENUM ('landing', 'landed', 'refused');
+CREATE TYPE "AcceptState" AS ENUM ('landing', 'landed', 'refused', 'reverted');
 
 -- CreateTable
 CREATE TABLE "User" (
@@ -168,6 +171,19 @@ CREATE TABLE "Task" (
     "branch" TEXT,
     "target" TEXT,
     "base" TEXT,
+    "formerBases" TEXT[],
+    "originHead" TEXT,
+    "syncing" JSONB,
+    "commitText" TEXT NOT NULL DEFAULT '',
+    "review" JSONB NOT NULL DEFAULT '{}',
+    "autoFixRounds" INTEGER NOT NULL DEFAULT 0,
+    "fixRounds" INTEGER NOT NULL DEFAULT 0,
+    "deferralQuestion" TEXT,
+    "protectedChanges" JSONB NOT NULL DEFAULT '[]',
+    "protectedPatterns" TEXT[],
+    "approvals" TEXT[],
+    "justified" TEXT[],
+    "justification" TEXT,
     "head" TEXT,
     "floor" TEXT,
     "unmerged" TEXT,
@@ -266,6 +282,7 @@ CREATE TABLE "Note" (
     "text" TEXT NOT NULL,
     "raisedItemId" TEXT,
     "dueInTurn" INTEGER,
+    "wakes" BOOLEAN NOT NULL DEFAULT false,
     "sent" BOOLEAN NOT NULL DEFAULT false,
     "deliveredInTurn" INTEGER,
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -296,6 +313,9 @@ CREATE TABLE "RaisedItem" (
     "title" TEXT NOT NULL,
     "explanation" TEXT NOT NULL,
     "options" TEXT[],
+    "isOwn" BOOLEAN NOT NULL DEFAULT true,
+    "about" TEXT,
+    "deferral" TEXT,
     "status" "RaisedStatus" NOT NULL DEFAULT 'open',
     "resolution" TEXT,
     "resolvedBy" TEXT,
@@ -303,6 +323,24 @@ CREATE TABLE "RaisedItem" (
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "RaisedItem_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Review" (
+    "taskId" UUID NOT NULL,
+    "turn" INTEGER NOT NULL,
+    "kind" "ReviewKind" NOT NULL,
+    "head" TEXT NOT NULL,
+    "verdict" TEXT,
+    "findings" JSONB NOT NULL DEFAULT '[]',
+    "security" TEXT,
+    "dataIntegrity" TEXT,
+    "revised" BOOLEAN NOT NULL DEFAULT false,
+    "completed" BOOLEAN,
+    "heard" BOOLEAN NOT NULL DEFAULT false,
+    "landed" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "Review_pkey" PRIMARY KEY ("taskId","turn")
 );
 
 -- CreateTable
@@ -403,10 +441,30 @@ CREATE TABLE "Accept" (
     "commit" TEXT,
     "onto" TEXT,
     "pushes" INTEGER NOT NULL DEFAULT 0,
+    "overrides" TEXT[],
+    "overrideReason" TEXT,
     "reasons" JSONB NOT NULL DEFAULT '[]',
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Accept_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Check" (
+    "id" UUID NOT NULL,
+    "acceptId" UUID NOT NULL,
+    "tree" TEXT NOT NULL,
+    "commit" TEXT NOT NULL,
+    "onto" TEXT NOT NULL,
+    "state" "RunState" NOT NULL DEFAULT 'queued',
+    "attempt" INTEGER NOT NULL DEFAULT 0,
+    "mishaps" INTEGER NOT NULL DEFAULT 0,
+    "claimKey" UUID,
+    "leaseExpiresAt" TIMESTAMPTZ,
+    "failure" TEXT,
+    "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Check_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -522,6 +580,15 @@ CREATE INDEX "Accept_taskId_createdAt_idx" ON "Accept"("taskId", "createdAt");
 CREATE UNIQUE INDEX "Accept_one_landing_per_task" ON "Accept"("taskId") WHERE (state = 'landing'::"AcceptState");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Check_claimKey_key" ON "Check"("claimKey");
+
+-- CreateIndex
+CREATE INDEX "Check_state_idx" ON "Check"("state");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Check_acceptId_tree_key" ON "Check"("acceptId", "tree");
+
+-- CreateIndex
 CREATE INDEX "Outbox_dueAt_idx" ON "Outbox"("dueAt");
 
 -- CreateIndex
@@ -591,6 +658,9 @@ ALTER TABLE "JournalEntry" ADD CONSTRAINT "JournalEntry_taskId_fkey" FOREIGN KEY
 ALTER TABLE "RaisedItem" ADD CONSTRAINT "RaisedItem_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "Review" ADD CONSTRAINT "Review_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "Conversation" ADD CONSTRAINT "Conversation_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -610,6 +680,9 @@ ALTER TABLE "Run" ADD CONSTRAINT "Run_turnId_fkey" FOREIGN KEY ("turnId") REFERE
 
 -- AddForeignKey
 ALTER TABLE "Accept" ADD CONSTRAINT "Accept_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Check" ADD CONSTRAINT "Check_acceptId_fkey" FOREIGN KEY ("acceptId") REFERENCES "Accept"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "TargetLease" ADD CONSTRAINT "TargetLease_projectId_fkey" FOREIGN KEY ("projectId") REFERENCES "Project"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,0 +1,33 @@
+import ignore from "ignore";
+import { SETTINGS_FILE } from "../settings/layers";
+import type { ChangedFile } from "../tasks/views";
+
+/** `content` names exactly what the path becomes, so an approval of it covers nothing else. */
+export type ProtectedChange = { path: string; change: "added" | "modified" | "deleted"; content: string };
+
+/** Patterns read as in .gitignore. A new file may be added anywhere, except as the settings file. */
+export function protectedChanges(files: ChangedFile[], patterns: string[]): ProtectedChange[] {
+  const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(
+    patterns.map((pattern) => pattern.replace(/^\.\//, "/")),
+  );
+  return files
+    .flatMap(({ path, old_path, change, mode, blob }): ProtectedChange[] => [
+      ...(old_path ? [{ path: old_path, change: "deleted" as const, content: "deleted" }] : []),
+      {
+        path,
+        change: change === "renamed" ? "added" : change,
+        content: blob ? `${mode}:${blob}` : "deleted",
+      },
+    ])
+    .filter(({ path, change }) => path === SETTINGS_FILE || (change !== "added" && matcher.ignores(path)));
+}
+
+/** How a task remembers that a change was approved, or was explained by its agent. */
+export function keyOf({ path, content }: Omit<ProtectedChange, "change">): string {
+  return `${content} ${path}`;
+}
+
+export function except(changes: ProtectedChange[], keys: string[]): ProtectedChange[] {
+  const known = new Set(keys);
+  return changes.filter((change) => !known.has(keyOf(change)));
+}

@@ -1,0 +1,86 @@
+import { LazyError } from "../errors";
+import type { Settings } from "../settings/schema";
+import { isFinished } from "../tasks/statuses";
+import type { ClusterProgress, Ref, TaskStatus } from "../tasks/views";
+
+type Child = Ref & { tags: string[] };
+
+const RUNNING: TaskStatus[] = ["working", "interrupted", "merging"];
+
+export function isCluster(task: { type: string } | null | undefined): boolean {
+  return task?.type === "cluster";
+}
+
+export function deferralTag(clusterCode: string): string {
+  return `deferred-by-${clusterCode}`.replace(/-+/g, "-");
+}
+
+export function isDeferred(child: Pick<Child, "status" | "tags">, clusterCode: string): boolean {
+  return !isFinished(child.status) && child.tags.includes(deferralTag(clusterCode));
+}
+
+/** From the tree alone, so it is right whoever accepted or closed a child. */
+export function clusterProgress(clusterCode: string, children: Child[]): ClusterProgress {
+  const refs = (some: Child[]) => some.map(({ id, code, goal, status }) => ({ id, code, goal, status }));
+  const closed = children.filter(({ status }) => status === "abandoned").length;
+  return {
+    accepted: children.filter(({ status }) => status === "complete").length,
+    total: children.length - closed,
+    closed,
+    running: refs(children.filter(({ status }) => RUNNING.includes(status))),
+    deferred: refs(children.filter((child) => isDeferred(child, clusterCode))),
+  };
+}
+
+export function describeProgress({ accepted, total, closed, running, deferred }: ClusterProgress): string {
+  const named = (word: string, refs: Ref[]) =>
+    refs.length > 0 && `${word}: ${refs.map(({ code }) => code).join(", ")}`;
+  const parts = [
+    `${accepted} of ${total} accepted`,
+    named("running", running),
+    named("deferred", deferred),
+    closed > 0 && `${closed} closed`,
+  ];
+  return parts.filter(Boolean).join("; ");
+}
+
+/** Those that a driver should not walk away from: neither finished nor set aside. */
+export function undecidedChildren<Some extends Child>(clusterCode: string, children: Some[]): Some[] {
+  return children.filter((child) => !isFinished(child.status) && !isDeferred(child, clusterCode));
+}
+
+/** Null if there is no limit. */
+export function roundsLeft({ cluster }: Settings, used: number): number | null {
+  return cluster.max_child_fix_rounds === 0 ? null : Math.max(0, cluster.max_child_fix_rounds - used);
+}
+
+export function assertMaySendBack(settings: Settings, child: { code: string; fixRounds: number }): void {
+  if (roundsLeft(settings, child.fixRounds) !== 0) return;
+  throw new LazyError(
+    "budget_spent",
+    `You have sent ${child.code} back ${child.fixRounds} times, which is all that cluster.max_child_fix_rounds allows. Accept it, close it, or set it aside with lazy_defer and a question for a person.`,
+    { budget: "cluster.max_child_fix_rounds" },
+  );
+}
+
+export function arrivalNote(
+  child: { code: string; goal: string },
+  how: "created" | "moved" | "reopened",
+): string {
+  const verb = {
+    created: "was added to this cluster",
+    moved: "was moved into this cluster",
+    reopened: "was reopened",
+  }[how];
+  return `The child ${child.code} ("${child.goal}") ${verb}. Read the tree, and see to it.`;
+}
+
+export function deferralItem(child: { code: string; goal: string; question: string | null }): {
+  title: string;
+  explanation: string;
+} {
+  return {
+    title: `What should happen to ${child.code}?`,
+    explanation: `${child.question ?? "The driver set it aside, and did not say what it needs. Read its turns and the journal."}\n\nIts goal: ${child.goal}`,
+  };
+}

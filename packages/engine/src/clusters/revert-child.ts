@@ -1,0 +1,88 @@
+import { LazyError } from "@lazy/core/errors";
+import { assertOpenParent } from "@lazy/core/tasks/tree";
+import { neutralise } from "@lazy/core/text/harmless";
+import { createCommit } from "@lazy/git/commits";
+import { mergeOver } from "@lazy/git/merge";
+import type { z } from "zod";
+import { SYSTEM } from "../access/by";
+import type { Person } from "../access/caller";
+import { findTask, type taskInput } from "../access/scope";
+import { actOn, type Receipt } from "../act";
+import type { Engine } from "../engine";
+import { addNote } from "../notes/add-note";
+import { repoOf } from "../projects/places";
+import { settingsOf } from "../settings/settings-of";
+import { branchOf, measureBranch } from "../tasks/branch-of";
+import { changeTask, lockTask } from "../tasks/change-task";
+import { parentFacts } from "../tasks/family";
+import { publishBranch } from "../tasks/task-refs";
+
+/** Backs an accepted child's commit out of its parent, and reopens the child with that work as its own again. */
+export async function revertChild(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof taskInput>,
+): Promise<Receipt> {
+  const scope = await findTask(engine, caller, input, "steer");
+  const { task: child, project } = scope;
+  const notAccepted = new LazyError(
+    "wrong_status",
+    `${child.code} is not accepted, so there is nothing to revert.`,
+  );
+  const accept = await engine.db.accept.findFirst({
+    where: { taskId: child.id, state: "landed" },
+    orderBy: { createdAt: "desc" },
+  });
+  if (child.status !== "complete" || !accept?.commit) throw notAccepted;
+  if (!child.parentId) {
+    throw new LazyError(
+      "wrong_status",
+      `${child.code} landed on ${accept.target}, not in a parent task. Revert ${accept.commit.slice(0, 7)} there with git.`,
+    );
+  }
+  const seen = await engine.db.task.findUniqueOrThrow({ where: { id: child.parentId } });
+  assertOpenParent(parentFacts(seen));
+  const repo = repoOf(engine, project.id);
+  const branch = branchOf(seen);
+  const merge = await mergeOver(repo, accept.commit, branch.head, `${accept.commit}^`);
+  if (merge.kind === "conflict") {
+    const paths = merge.paths.slice(0, 10).map(neutralise).join(", ");
+    throw new LazyError(
+      "wrong_status",
+      `Later work in ${seen.code} builds on ${child.code}, in ${paths}. Revert that first, or reopen ${child.code} and have its agent undo it.`,
+    );
+  }
+  const settings = settingsOf(engine, project);
+  const message = `Revert "${child.goal}"\n\nThis reverts commit ${accept.commit}.\n`;
+  const head = await createCommit(repo, {
+    tree: merge.tree,
+    parents: [branch.head],
+    message,
+    author: caller,
+    committer: settings.identity,
+    at: engine.now(),
+  });
+  const measured = await measureBranch(repo, { ...branch, head }, settings);
+
+  const receipt = await actOn(engine, caller, scope, async (change, task, by) => {
+    const parent = await lockTask(change, seen.id);
+    assertOpenParent(parentFacts(parent));
+    if (task.status !== "complete" || task.head !== accept.head) throw notAccepted;
+    if (parent.head !== branch.head)
+      throw new LazyError("busy", `${parent.code} has just moved. Revert ${task.code} again.`);
+    await change.tx.accept.update({ where: { id: accept.id }, data: { state: "reverted" } });
+    await change.tx.review.updateMany({
+      where: { taskId: task.id, head: accept.head },
+      data: { landed: false },
+    });
+    await changeTask(change, task, { kind: "reverted", by }, { status: "blocked" });
+    await changeTask(change, parent, { kind: "child_reverted", by }, { ...measured, floor: head });
+    // It wakes nobody: a driver would only accept the child again.
+    await addNote(change, parent, SYSTEM, {
+      text: `${by.author} reverted ${task.code}, which is open again. Do not accept it as it is.`,
+    });
+    await change.owe("task.tidy", parent.id);
+  });
+  await publishBranch(engine, seen);
+  return receipt;
+}

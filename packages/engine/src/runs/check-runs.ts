@@ -1,0 +1,107 @@
+import { setTimeout } from "node:timers/promises";
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { CheckResult, heartbeatSchema, Outcome } from "@lazy/core/runner/protocol";
+import { lapsedBefore, type Pulse, renewedUntil } from "@lazy/core/turns/leases";
+import { setRef } from "@lazy/git/refs";
+import type { z } from "zod";
+import type { Engine } from "../engine";
+import { gitPath, repoOf } from "../projects/places";
+import { automationOf, sandboxSettingsOf } from "../settings/for-runner";
+import { settingsOf } from "../settings/settings-of";
+import { keepingRef } from "../tasks/task-refs";
+import { topics } from "../topics";
+import { transact } from "../transact";
+import { leased, staleLease } from "./lease";
+
+// The runner's side of `accept_check`. A check changes nothing, so a lost one is simply run again.
+
+const MOST_MISHAPS = 3;
+
+/** Checks go before turns, because each holds up every accept into its target. */
+export async function claimCheck(engine: Engine, claimKey: string): Promise<Assignment | null> {
+  const { db } = engine;
+  const include = { accept: { include: { task: { include: { project: { include: { team: true } } } } } } };
+  const found =
+    (await db.check.findFirst({ where: { claimKey, state: "leased" }, include })) ??
+    (await db.check.findFirst({ where: { state: "queued" }, include, orderBy: { createdAt: "asc" } }));
+  if (!found) return null;
+  const { id, commit, onto, accept } = found;
+  const attempt = found.attempt + Number(found.state === "queued");
+  if (found.state === "queued") {
+    const { count } = await db.check.updateMany({
+      where: { id, state: "queued", attempt: found.attempt },
+      data: {
+        state: "leased",
+        attempt,
+        claimKey,
+        leaseExpiresAt: renewedUntil(engine.now(), engine.env.leaseMs, null),
+      },
+    });
+    if (!count) return claimCheck(engine, claimKey);
+    await db.outbox.deleteMany({ where: { subjectId: id } });
+  }
+
+  const { task, target } = accept;
+  const { project } = task;
+  const settings = settingsOf(engine, project);
+  const ref = keepingRef(task.id, "passing", commit);
+  await setRef(repoOf(engine, project.id), ref, commit);
+  const { accept_check = "", accept_check_timeout } = settings.automation;
+  return {
+    ...{ lease: { run_id: id, attempt }, lease_ms: engine.env.leaseMs, turn_token: "" },
+    project: { id: project.id, git_path: gitPath({ team: project.team, project }) },
+    // An id of its own gives it a fresh worktree, with none of the agent's ignored files.
+    task: { id, code: task.code },
+    turn: { sequence: 0, author: settings.identity, read_only: false },
+    branch: { name: target, head: onto, floor: onto, target, target_head: onto },
+    ...{
+      loose: null,
+      rescues: [{ ref, commit }],
+      conversation: null,
+      watchdog_ms: 0,
+      model: { kind: "none" },
+    },
+    agent: { harness: "command", model: null, effort: "low", command: [] },
+    sandbox: sandboxSettingsOf(engine, project, settings),
+    automation: { ...automationOf(settings), pre_turn: null, post_turn: null },
+    check: { commit, hook: { command: accept_check, timeout_s: accept_check_timeout } },
+  };
+}
+
+export async function renewCheck(
+  engine: Engine,
+  { lease, wait_ms }: z.infer<typeof heartbeatSchema>,
+): Promise<{ stop: boolean }> {
+  const data = { leaseExpiresAt: renewedUntil(engine.now(), engine.env.leaseMs, null) };
+  if (!(await engine.db.check.updateMany({ where: leased(lease), data })).count) throw staleLease();
+  await setTimeout(wait_ms);
+  return { stop: false };
+}
+
+export async function reportCheck(engine: Engine, { lease, outcome }: CheckResult): Promise<void> {
+  await transact(engine, async (change) => {
+    const check = await change.tx.check.findUnique({ where: leased(lease), include: { accept: true } });
+    if (!check) return;
+    const mishaps = check.mishaps + Number(outcome.kind !== "handed_back");
+    const isOver = outcome.kind === "completed" || outcome.kind === "failed" || mishaps >= MOST_MISHAPS;
+    const failure =
+      outcome.kind === "completed" ? null : "detail" in outcome ? outcome.detail : "It was cut short.";
+    const data = isOver ? { state: "ended" as const, failure } : { state: "queued" as const, mishaps };
+    if (
+      !(await change.tx.check.updateMany({ where: leased(lease), data: { ...data, claimKey: null } })).count
+    )
+      return;
+    await (isOver ? change.owe("accept.land", check.acceptId) : change.owe("run.ring", check.id));
+    change.signal(topics.task(check.accept.taskId));
+  });
+}
+
+export async function expireChecks(engine: Engine, server: Pulse | null): Promise<void> {
+  const cutOff = lapsedBefore(server, { leaseMs: engine.env.leaseMs, stopRequested: false });
+  const silent = cutOff
+    ? await engine.db.check.findMany({ where: { state: "leased", leaseExpiresAt: { lt: cutOff } } })
+    : [];
+  const outcome: Outcome = { kind: "crashed", detail: "Its runner stopped answering." };
+  for (const { id, attempt } of silent)
+    await reportCheck(engine, { lease: { run_id: id, attempt }, outcome });
+}

@@ -1,0 +1,28 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Project, Task } from "@lazy/db/client";
+import type { Engine } from "../engine";
+import { repoOf } from "../projects/places";
+import { settingsOf } from "../settings/settings-of";
+import { transact } from "../transact";
+import { branchOf, measureBranch } from "./branch-of";
+import { lockTask, signalTask, withParkedStatus } from "./change-task";
+
+/** The task with its protected changes found by today's settings, which may not be those of its last save. */
+export async function remeasure(engine: Engine, project: Project, task: Task): Promise<Task> {
+  const settings = settingsOf(engine, project);
+  if (!task.head || isDeepStrictEqual(task.protectedPatterns, settings.permissions.protected)) return task;
+  const { protectedChanges, protectedPatterns } = await measureBranch(
+    repoOf(engine, project.id),
+    branchOf(task),
+    settings,
+  );
+  return transact(engine, async (change) => {
+    const locked = await lockTask(change, task.id);
+    if (locked.head !== task.head) return locked;
+    signalTask(change, locked);
+    return withParkedStatus(
+      change,
+      await change.tx.task.update({ where: { id: task.id }, data: { protectedChanges, protectedPatterns } }),
+    );
+  });
+}

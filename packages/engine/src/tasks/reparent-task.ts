@@ -1,0 +1,58 @@
+import { LazyError } from "@lazy/core/errors";
+import { assertMay } from "@lazy/core/tasks/statuses";
+import { assertNesting, assertNoCycle, assertOpenParent } from "@lazy/core/tasks/tree";
+import type { z } from "zod";
+import type { Person } from "../access/caller";
+import { findTask, taskInput } from "../access/scope";
+import { actOn, type Receipt } from "../act";
+import { noteArrival } from "../clusters/arrivals";
+import type { Engine } from "../engine";
+import { topics } from "../topics";
+import { changeTask, lockTask } from "./change-task";
+import { cutBranch, fetchGround } from "./cut-branch";
+import { ancestorsOf, levelsBelow, parentFacts } from "./family";
+import { findPlace, parentInput } from "./find-place";
+import { publishBranch } from "./task-refs";
+
+export const reparentTaskInput = taskInput.extend({ parent: parentInput });
+
+/** Changes where a task lands. It keeps its base, so its diff and its accept still hold only its own work. */
+export async function reparentTask(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof reparentTaskInput>,
+): Promise<Receipt> {
+  const scope = await findTask(engine, caller, input, "steer");
+  assertMay("reparent", scope.task);
+  const place = await findPlace(engine, caller, scope, input.parent);
+  const [wanted] = await ancestorsOf(engine.db, place);
+  // A task that has a branch needs a target that has one.
+  const ground =
+    wanted && scope.task.branch && !wanted.branch
+      ? await fetchGround(engine, { ...scope, task: wanted })
+      : null;
+
+  const receipt = await actOn(engine, caller, scope, async (change, task, by) => {
+    assertMay("reparent", task);
+    const line = await ancestorsOf(change.tx, place);
+    let [parent] = line;
+    if (parent) {
+      assertNoCycle(task.code, line);
+      assertOpenParent(parentFacts(parent));
+      assertNesting(parent.code, line.length + (await levelsBelow(change.tx, [task.id])).length);
+      if (ground) parent = await cutBranch(change, await lockTask(change, parent.id), ground);
+      if (task.branch && !parent.branch)
+        throw new LazyError("busy", `${task.code} has just started. Move it again.`);
+    }
+    const moved = await changeTask(
+      change,
+      task,
+      { kind: "reparented", by },
+      { ...place, ...(parent && { target: parent.branch }) },
+    );
+    if (task.parentId) change.signal(topics.task(task.parentId));
+    if (task.parentId !== place.parentId) await noteArrival(change, moved, by, "moved");
+  });
+  if (wanted) await publishBranch(engine, wanted);
+  return receipt;
+}
