@@ -1,5 +1,6 @@
 import { router } from "./procedures";
 import { account, tokens } from "./routers/account";
+import { clusters } from "./routers/clusters";
 import { projects } from "./routers/projects";
 import { raised } from "./routers/raised";
 import { runs } from "./routers/runs";
@@ -7,6 +8,16 @@ import { settings } from "./routers/settings";
 import { tasks } from "./routers/tasks";
 import { teams } from "./routers/teams";
 
-export const appRouter = router({ account, tokens, teams, projects, settings, tasks, raised, runner: runs });
+export const appRouter = router({
+  account,
+  tokens,
+  teams,
+  projects,
+  settings,
+  tasks,
+  raised,
+  clusters,
+  runner: runs,
+});
 
 export type AppRouter = typeof appRouter;

@@ -3,20 +3,29 @@ import { neutralise } from "@lazy/core/text/harmless";
 import { ChevronRight } from "lucide-react";
 import { Collapsible } from "radix-ui";
 import type { ReactNode } from "react";
+import { Approve } from "@/review/protected-files";
+import { FindingRow } from "@/review/review-section";
+import { useOpenTask } from "@/tasks/open-task";
 import { Badge } from "@/ui/badge";
 import { CopyButton } from "@/ui/copy";
+import { fileAnchor } from "./file-anchor";
 import { fileNotes } from "./file-notes";
 import { FilePatch } from "./file-patch";
 import { LineCounts } from "./line-counts";
-
-export function fileAnchor(path: string): string {
-  return `file-${encodeURIComponent(path)}`;
-}
 
 type Props = { base: string; head: string; file: ChangedFile; split: boolean };
 
 export function FileChange(props: Props): ReactNode {
   const { file } = props;
+  const { task } = useOpenTask();
+  // Approvals and findings speak of the whole change as it is now.
+  const isWhole = props.base === task.base && props.head === task.head;
+  const guarded = isWhole
+    ? task.protected_files.filter(({ path }) => path === file.path || path === file.old_path)
+    : [];
+  const review = task.reviews.findLast(({ head, verdict }) => isWhole && verdict && head === task.head);
+  const findings =
+    review?.findings.filter((finding) => finding.file === file.path && !finding.addressed) ?? [];
   return (
     <Collapsible.Root defaultOpen asChild>
       <section
@@ -39,10 +48,18 @@ export function FileChange(props: Props): ReactNode {
               ))}
             </span>
           </Collapsible.Trigger>
+          {guarded.length > 0 && <Approve files={guarded}>Approve</Approve>}
           {!file.binary && <LineCounts {...file} />}
           <CopyButton what="path" text={file.path} />
         </header>
         <Collapsible.Content className="border-t">
+          {findings.length > 0 && (
+            <ul aria-label="Findings" className="divide-y border-b bg-warn/6">
+              {[...findings.entries()].map(([at, finding]) => (
+                <FindingRow key={at} finding={finding} />
+              ))}
+            </ul>
+          )}
           <FilePatch {...props} />
         </Collapsible.Content>
       </section>

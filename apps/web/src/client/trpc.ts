@@ -8,4 +8,5 @@ type Outputs = inferRouterOutputs<AppRouter>;
 export type Me = Outputs["account"]["me"];
 export type Team = Outputs["teams"]["get"];
 export type SettingsView = Outputs["settings"]["show"];
+export type Lane = Outputs["clusters"]["show"]["lanes"][number];
 export type Project = Outputs["projects"]["get"];

@@ -26,6 +26,14 @@ const EVENTS: Record<string, string> = {
   accept_asked: "asked to accept it",
   accept_refused: "had an accept refused",
   child_accepted: "accepted a subtask into it",
+  accept_asked_over_review: "asked to accept it over its review",
+  accept_asked_over_check: "asked to accept it without the check",
+  accept_asked_over_review_and_check: "asked to accept it over its review, and without the check",
+  files_approved: "approved protected files",
+  reparented: "moved it",
+  child_arrived: "added a child",
+  child_reverted: "reverted a child",
+  wake_planned: "planned a turn for the new child",
   moved_up: "finished its parent, so it moved up",
 };
 

@@ -3,6 +3,8 @@ import type { RaisedItemView } from "@lazy/core/tasks/views";
 import { CircleCheck, Flag, MessageCircleQuestion } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { failureOf } from "@/client/failure";
 import { useTRPCClient } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
 import { useOpenTask } from "@/tasks/open-task";
@@ -13,18 +15,20 @@ import { Section } from "@/ui/section";
 import { TextForm } from "./text-form";
 
 /** `option` is an offered answer that was picked. */
-type Way = { resolution: Resolution; option?: string };
+type Way = { resolution: Resolution; option?: string; goOn?: boolean };
 
 function Answer({ item }: { item: RaisedItemView }) {
-  const { project } = useOpenTask().task;
-  const { raised } = useTRPCClient();
-  const resolve = (text: string, { resolution, option }: Way) =>
-    raised.resolve.mutate({
-      project,
-      item_id: item.id,
-      resolution,
-      message: [option, text].filter(Boolean).join("\n\n"),
-    });
+  const { task, which } = useOpenTask();
+  const { raised, tasks } = useTRPCClient();
+  const resolve = async (text: string, { resolution, option, goOn }: Way) => {
+    const message = [option, text].filter(Boolean).join("\n\n");
+    await raised.resolve.mutate({ project: task.project, item_id: item.id, resolution, message });
+    // The answer is saved by now, and this form is about to go.
+    if (goOn)
+      await tasks.unblock
+        .mutate({ ...which, feedback: "" })
+        .catch((error) => toast.error(failureOf(error).message));
+  };
   return (
     <TextForm<Way>
       keptAs={`answer:${item.id}`}
@@ -67,6 +71,11 @@ function Answer({ item }: { item: RaisedItemView }) {
           <Button type="submit" tone={hasText ? "primary" : "plain"} busy={busy} disabled={!hasText}>
             Answer
           </Button>
+          {item.blocking && task.actions.includes("unblock") && (
+            <Button disabled={busy || !hasText} onClick={() => send({ resolution: "respond", goOn: true })}>
+              Answer and continue
+            </Button>
+          )}
         </>
       )}
     </TextForm>
@@ -121,7 +130,7 @@ export function RaisedItems(): ReactNode {
   const items = useOpenTask().task.raised_items;
   if (items.length === 0) return null;
   return (
-    <Section title="Raised by the agent">
+    <Section title="Raised items">
       <ul className="rows">
         {items.map((item) => (
           <Item key={item.id} item={item} />

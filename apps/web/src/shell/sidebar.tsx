@@ -1,8 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
-import { FolderGit2, LayoutGrid, type LucideIcon, Plus, Settings, UserRound } from "lucide-react";
+import {
+  FolderGit2,
+  LayoutGrid,
+  type LucideIcon,
+  Network,
+  Plus,
+  Settings,
+  SlidersHorizontal,
+  UserRound,
+} from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
 import { ScriptedBadge } from "@/ui/badge";
@@ -29,6 +38,7 @@ function Item({ href, icon: Icon, name, current, children }: ItemProps) {
 function TeamItems({ team }: { team: string }) {
   const trpc = useTRPC();
   const place = usePlace();
+  const here = usePathname();
   const projects = useQuery(trpc.projects.list.queryOptions({ team })).data;
   const mayAdd = useQuery(trpc.teams.get.queryOptions({ team })).data?.can_administer;
   return (
@@ -37,9 +47,27 @@ function TeamItems({ team }: { team: string }) {
       <Item href={`/${team}/-/settings`} icon={Settings} name="Settings" />
       <p className="mt-4 mb-0.5 px-2 font-medium text-faint text-xs">Projects</p>
       {projects?.map(({ name, slug, scripted }) => (
-        <Item key={name} href={`/${name}`} icon={FolderGit2} name={slug} current={name === place.project}>
-          {scripted && <ScriptedBadge />}
-        </Item>
+        <Fragment key={name}>
+          <Item
+            href={`/${name}`}
+            icon={FolderGit2}
+            name={slug}
+            current={name === place.project && !/^\/[^/]+\/[^/]+\/(clusters|settings)/.test(here)}
+          >
+            {scripted && <ScriptedBadge />}
+          </Item>
+          {name === place.project && (
+            <div className="flex flex-col gap-px pl-5">
+              <Item href={`/${name}/clusters`} icon={Network} name="Clusters" />
+              <Item
+                href={`/${name}/settings`}
+                icon={SlidersHorizontal}
+                name="Configuration"
+                current={here.startsWith(`/${name}/settings`)}
+              />
+            </div>
+          )}
+        </Fragment>
       ))}
       {mayAdd && <Item href={`/${team}/-/new`} icon={Plus} name="New project" />}
     </>

@@ -4,11 +4,16 @@ import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { LineCounts } from "@/changes/line-counts";
 import { useTRPC } from "@/client/trpc";
+import { useKept } from "@/client/use-kept";
 import { Failure } from "@/shell/failure";
 import { Button, LinkButton } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
 import { Dialog } from "@/ui/dialog";
+import { TextField } from "@/ui/field";
 import { useOpenTask } from "./open-task";
+
+const GATES = { review: "Override the review", check: "Skip the check" };
+type Gate = keyof typeof GATES;
 
 export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { task, which, path, refresh, readHead } = useOpenTask();
@@ -18,6 +23,12 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
     useTRPC().tasks.accept.mutationOptions({ onSuccess: onClose, onSettled: refresh }),
   );
   const moved = head !== task.head;
+  const [override, setOverride] = useState<Gate[]>([]);
+  const [reason, setReason] = useKept(`override:${task.id}`);
+  const reasons = [...task.accept_blockers, ...(task.last_accept?.reasons ?? [])];
+  const gates = (Object.keys(GATES) as Gate[]).filter((gate) =>
+    reasons.some(({ code }) => code.startsWith(gate)),
+  );
 
   return (
     <Dialog
@@ -45,6 +56,35 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
           </Callout>
         )
       )}
+      {task.accept_warnings.length > 0 && (
+        <Callout tone="info">
+          <Points points={task.accept_warnings.map(({ message }) => message)} />
+        </Callout>
+      )}
+      {gates.map((gate) => (
+        <label key={gate} className="flex items-center gap-2">
+          <input
+            type="checkbox"
+            className="size-4 accent-accent-fill"
+            checked={override.includes(gate)}
+            onChange={({ target }) =>
+              setOverride(
+                gates.filter((other) => (other === gate ? target.checked : override.includes(other))),
+              )
+            }
+          />
+          {GATES[gate]}
+          <span className="text-faint text-xs">This is recorded under your name.</span>
+        </label>
+      ))}
+      {override.length > 0 && (
+        <TextField
+          label="Reason"
+          optional
+          value={reason}
+          onChange={(event) => setReason(event.target.value)}
+        />
+      )}
       <div className="flex flex-row-reverse gap-2">
         {moved ? (
           <LinkButton tone="primary" href={`${path}/changes`} onClick={onClose}>
@@ -55,7 +95,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
             tone="primary"
             icon={GitMerge}
             busy={accept.isPending}
-            onClick={() => accept.mutate({ ...which, head: head ?? undefined })}
+            onClick={() => accept.mutate({ ...which, head: head ?? undefined, override, reason })}
           >
             Accept and land
           </Button>

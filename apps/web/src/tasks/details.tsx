@@ -1,8 +1,19 @@
+import type { Resolved } from "@lazy/core/review/choices";
 import type { ReactNode } from "react";
 import { Cost, Tokens } from "@/turns/tokens";
 import { Ago } from "@/ui/time";
 import { useOpenTask } from "./open-task";
 import { Tags } from "./tags";
+
+function Inherited({ setting: { value, source, from } }: { setting: Resolved<string | boolean> }) {
+  const origin = { task: "", ancestor: `from ${from}`, settings: "from settings" }[source];
+  return (
+    <>
+      {typeof value === "string" ? value : value ? "on" : "off"}{" "}
+      <span className="text-faint text-xs">{origin}</span>
+    </>
+  );
+}
 
 export function Details(): ReactNode {
   const { task } = useOpenTask();
@@ -13,6 +24,9 @@ export function Details(): ReactNode {
     Agent: task.agent,
     Model: task.scripted ? "Scripted" : (task.model ?? usage.models.join(", ")),
     Effort: task.effort,
+    Review: <Inherited setting={task.review.mode} />,
+    Gate: <Inherited setting={task.review.gate} />,
+    "Auto-fix": <Inherited setting={task.review.auto_fix} />,
     Tokens: usage.requests > 0 && <Tokens usage={usage} />,
     Cost: usage.requests > 0 && !task.scripted && <Cost usage={usage} />,
     Created: <Ago at={task.created_at} />,

@@ -3,6 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { useKeptFields } from "@/client/use-kept-fields";
+import { chosenReview, ReviewFields } from "@/review/review-fields";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Dialog } from "@/ui/dialog";
@@ -22,15 +23,22 @@ export function EditDialog({ onClose }: { onClose: () => void }): ReactNode {
   const edit = useMutation(useTRPC().tasks.edit.mutationOptions({ onSuccess: finish, onSettled: refresh }));
   const type = TASK_TYPES.find((known) => known === typed("type"));
   // Only what was touched is sent, so that it overwrites nobody else's edit.
-  const change = { goal: typed("goal"), prompt: typed("prompt"), type, ...chosenAgent(fields) };
+  const change = {
+    goal: typed("goal"),
+    prompt: typed("prompt"),
+    type,
+    ...chosenAgent(fields),
+    ...chosenReview(fields),
+  };
   const isChanged = Object.values(change).some((value) => value !== undefined);
   return (
     <Dialog title="Edit this task" description="Changes count from its next turn." onClose={onClose}>
       <Form onSubmit={() => edit.mutate({ ...which, ...change })}>
         <TextField label="Goal" {...bind("goal", task.goal)} />
         <AreaField label="Prompt" optional className="max-h-60 min-h-28" {...bind("prompt", task.prompt)} />
-        <div className="grid grid-cols-2 gap-4">
+        <div className="grid grid-cols-2 gap-4 sm:grid-cols-3">
           <AgentFields fields={fields} task={{ ...task, type: type ?? task.type }} />
+          <ReviewFields fields={fields} current={task.review} />
           <SelectField label="Type" {...bind("type", task.type)}>
             {options(TASK_TYPES)}
           </SelectField>

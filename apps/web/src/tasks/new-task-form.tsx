@@ -5,6 +5,7 @@ import { type ReactNode, useRef } from "react";
 import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
 import { useKeptFields } from "@/client/use-kept-fields";
 import { taskPath } from "@/client/use-place";
+import { chosenReview, ReviewFields } from "@/review/review-fields";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { AreaField, options, SelectField, TextField, VERBATIM } from "@/ui/field";
@@ -16,11 +17,12 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
   const client = useTRPCClient();
   const router = useRouter();
   const form = useRef<HTMLFormElement>(null);
-  const linkedParent = useSearchParams().get("parent") ?? "";
+  const link = useSearchParams();
+  const [linkedParent, linkedType] = [link.get("parent") ?? "", link.get("type") ?? ""];
   const fields = useKeptFields(`new-task:${project.name}${linkedParent && `:${linkedParent}`}`);
   const { bind } = fields;
   const given = (name: string) => fields.typed(name) || undefined;
-  const type = TASK_TYPES.find((known) => known === given("type")) ?? "task";
+  const type = TASK_TYPES.find((known) => known === (given("type") ?? linkedType)) ?? "task";
   const parent = bind("parent", linkedParent);
 
   // The task's page follows this mutation, and says why if the start is refused.
@@ -35,6 +37,7 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         type,
         parent: parent.value.trim() || undefined,
         ...chosenAgent(fields),
+        ...chosenReview(fields),
       }),
     onSuccess: (task, then) => {
       fields.clear();
@@ -63,7 +66,8 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
       />
       <div className="grid grid-cols-2 gap-4 sm:grid-cols-3">
         <AgentFields fields={fields} task={{ type }} />
-        <SelectField label="Type" {...bind("type")}>
+        <ReviewFields fields={fields} />
+        <SelectField label="Type" {...bind("type", linkedType)}>
           {options(TASK_TYPES)}
         </SelectField>
         <TextField label="Parent" optional placeholder="A task or a branch" {...VERBATIM} {...parent} />

@@ -2,8 +2,11 @@
 
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { ClusterSections } from "@/clusters/cluster-sections";
 import { Notes } from "@/notes/notes";
 import { RaisedItems } from "@/notes/raised-items";
+import { ProtectedFiles } from "@/review/protected-files";
+import { ReviewSection } from "@/review/review-section";
 import { Steps } from "@/turns/steps";
 import { toSteps } from "@/turns/to-steps";
 import { RefusedHosts, TurnEnd } from "@/turns/turn-end";
@@ -44,6 +47,7 @@ export function OverviewTab(): ReactNode {
             </Callout>
           )}
           {task.spent_budget && <Callout tone="warning">{task.spent_budget.message}</Callout>}
+          {task.cluster_progress && latest?.ending === null && <ClusterSections />}
           {latest?.ending === null && (
             <Section title={`Turn ${latest.sequence}, live`} aside={allSteps}>
               <div className="flex flex-col gap-1.5">
@@ -68,6 +72,9 @@ export function OverviewTab(): ReactNode {
           <RaisedItems />
           {latest?.ending && !latest.problem && <RefusedHosts turn={latest} />}
           <Readiness />
+          {task.cluster_progress && latest?.ending !== null && <ClusterSections />}
+          <ProtectedFiles />
+          <ReviewSection />
           {reported && (
             <Section
               title={task.turns.length > 1 ? `Report of turn ${reported.sequence}` : "Report"}

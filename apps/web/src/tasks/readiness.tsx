@@ -10,10 +10,13 @@ import { useOpenTask } from "./open-task";
 export function Readiness(): ReactNode {
   const { task, path } = useOpenTask();
   if (!isParked(task.status)) return null;
+  const warnings = task.accept_warnings.map(({ message }) => message);
   if (task.accept_blockers.length > 0)
     return (
       <Callout tone="warning" title="Before this can be accepted">
-        <Points points={task.accept_blockers.map(({ message }) => message)} />
+        <div className="max-h-72 overflow-y-auto">
+          <Points points={task.accept_blockers.map(({ message }) => message)} />
+        </div>
       </Callout>
     );
   const finished = task.final;
@@ -29,6 +32,11 @@ export function Readiness(): ReactNode {
     >
       {plural(task.commits.length, "commit")}, {plural(task.diff_stat.files, "file")}{" "}
       <LineCounts {...task.diff_stat} />
+      {warnings.length > 0 && (
+        <div className="mt-1 text-warn">
+          <Points points={warnings} />
+        </div>
+      )}
     </Callout>
   );
 }

@@ -1,7 +1,8 @@
-import { isBusy } from "@lazy/core/tasks/statuses";
+import { isBusy, isParked } from "@lazy/core/tasks/statuses";
 import { useMutation } from "@tanstack/react-query";
-import { CircleStop, GitMerge, Play, RotateCcw } from "lucide-react";
+import { CircleStop, GitMerge, Play, RefreshCw, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
 import { useTRPCClient } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
 import { type Action, ActionMenu } from "@/ui/action-menu";
@@ -9,22 +10,29 @@ import { Button } from "@/ui/button";
 import { AcceptDialog } from "./accept-dialog";
 import { CloseDialog } from "./close-dialog";
 import { EditDialog } from "./edit-dialog";
+import { MoveDialog } from "./move-dialog";
 import { useOpenTask } from "./open-task";
 import { useStart } from "./use-start";
 
-type Simple = "stop" | "stop_all" | "resume" | "reopen";
+type Simple = "stop" | "stop_all" | "resume" | "reopen" | "review" | "sync";
 
 /** Just the actions that the task's status allows: the buttons, and what goes under the header. */
 export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const { task, which, refresh } = useOpenTask();
   const { tasks } = useTRPCClient();
-  const [dialog, setDialog] = useState<"accept" | "close" | "reject" | "edit" | null>(null);
+  const [dialog, setDialog] = useState<"accept" | "close" | "reject" | "edit" | "move" | null>(null);
   const { start, starting, refusal } = useStart();
   const simple = useMutation({
-    mutationFn: (action: Simple) =>
-      action === "stop_all"
-        ? tasks.stop.mutate({ ...which, with_children: true })
-        : tasks[action].mutate(which),
+    async mutationFn(action: Simple) {
+      if (action === "stop_all") await tasks.stop.mutate({ ...which, with_children: true });
+      else if (action !== "sync") await tasks[action].mutate(which);
+      else {
+        const { merged, conflict } = await tasks.sync.mutate(which);
+        const again = conflict?.is_last ? "" : " Sync again afterwards, for the target.";
+        if (conflict) toast(`${conflict.from} conflicts. The agent is resolving that.${again}`);
+        else toast(merged.length ? `Merged ${merged.join(" and ")}.` : "It is up to date.");
+      }
+    },
     onSettled: refresh,
   });
   const press = (action: Simple) => ({
@@ -34,11 +42,27 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const allowed = new Set(task.actions);
   const wasCutShort = task.ending === "crashed" || task.ending === "failed" || task.ending === "stopped";
   const childrenAtWork = task.children.some(({ status }) => isBusy(status) || status === "interrupted");
+  const needsSync = [
+    ...task.accept_blockers,
+    ...(task.last_accept?.reasons ?? []).filter(({ code }) => code === "unsynced"),
+  ].some(({ code }) => code === "merge_conflict" || code === "unsynced");
+  const stopsNothing = isParked(task.status) && !task.retry_at;
   const more: (Action | false)[] = [
     allowed.has("resume") &&
       !wasCutShort && { name: "Resume", hotkey: "r", act: () => simple.mutate("resume") },
     allowed.has("edit") &&
       childrenAtWork && { name: "Stop with subtasks", act: () => simple.mutate("stop_all") },
+    allowed.has("sync") && !needsSync && { name: "Sync", hotkey: "y", act: () => simple.mutate("sync") },
+    allowed.has("review") &&
+      task.diff_stat.files > 0 && {
+        name: "Have it reviewed",
+        hotkey: "v",
+        act: () => simple.mutate("review"),
+      },
+    allowed.has("stop") &&
+      stopsNothing &&
+      !task.stopped && { name: "Keep it parked", act: () => simple.mutate("stop") },
+    allowed.has("reparent") && { name: "Move", hotkey: "m", act: () => setDialog("move") },
     allowed.has("edit") && { name: "Edit", hotkey: "e", act: () => setDialog("edit") },
     allowed.has("reject") && { name: "Reject", hotkey: "shift+x", act: () => setDialog("reject") },
     allowed.has("close") && { name: "Close", hotkey: "x", act: () => setDialog("close") },
@@ -48,7 +72,12 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const buttons = (
     <>
       <ActionMenu actions={more.filter((action) => action !== false)} />
-      {allowed.has("stop") && (
+      {allowed.has("sync") && needsSync && (
+        <Button icon={RefreshCw} hotkey="y" {...press("sync")}>
+          Sync
+        </Button>
+      )}
+      {allowed.has("stop") && !stopsNothing && (
         <Button icon={CircleStop} hotkey="shift+s" {...press("stop")}>
           Stop
         </Button>
@@ -85,6 +114,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
       <Failure title="The task is saved, but did not start" error={refusal} />
       <Failure error={simple.error} action={<Button onClick={simple.reset}>Dismiss</Button>} />
       {dialog === "accept" && <AcceptDialog onClose={onClose} />}
+      {dialog === "move" && <MoveDialog onClose={onClose} />}
       {dialog === "edit" && <EditDialog onClose={onClose} />}
       {(dialog === "close" || dialog === "reject") && <CloseDialog action={dialog} onClose={onClose} />}
     </>

@@ -2,6 +2,7 @@ import { ArrowRight, CornerLeftUp, GitBranch } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { taskPath } from "@/client/use-place";
+import { ProgressLine } from "@/clusters/progress-line";
 import { AcceptOutcome } from "./accept-outcome";
 import { useOpenTask } from "./open-task";
 import { Status } from "./status";
@@ -43,6 +44,7 @@ export function TaskHeader(): ReactNode {
         </div>
         <div className="flex gap-2 sm:col-start-2 sm:row-start-1 sm:self-start">{buttons}</div>
       </div>
+      {task.cluster_progress && <ProgressLine project={task.project} progress={task.cluster_progress} />}
       {outcomes}
       <AcceptOutcome />
     </div>

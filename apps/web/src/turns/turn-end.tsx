@@ -31,13 +31,15 @@ export function RefusedHosts({ turn }: { turn: TurnView }): ReactNode {
   );
 }
 
-const ANSWERED = { ...ENDINGS.final, words: "Answered" };
+const DONE = { ask: "Answered", review: "Reviewed", sync: "Merged" };
 
 /** A turn's last lines: how it ended, or what it is doing now. */
 export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
   const { task } = useOpenTask();
   const ending =
-    turn.kind === "ask" && turn.ending === "undeclared" ? ANSWERED : turn.ending && ENDINGS[turn.ending];
+    turn.kind !== "work" && turn.ending === "undeclared"
+      ? { ...ENDINGS.final, words: DONE[turn.kind] }
+      : turn.ending && ENDINGS[turn.ending];
   return (
     <>
       {turn.problem && (

@@ -11,7 +11,16 @@ import { TurnEnd } from "./turn-end";
 
 function origin({ cause, actor, started_by, owner_name }: TurnView): string {
   if (cause === "crash") return `resumed by ${started_by} after a crash`;
-  const verb = cause === "ask" ? "asked" : cause === "resume" ? "resumed" : "started";
+  if (cause === "child_added") return `woken by ${started_by} for a new child`;
+  const verbs: Partial<Record<TurnView["cause"], string>> = {
+    ask: "asked",
+    resume: "resumed",
+    sync: "a sync's conflict, started",
+    review: "a review, started",
+    auto_review: "a review, started",
+    auto_fix: "sent the review's findings",
+  };
+  const verb = verbs[cause] ?? "started";
   return `${verb} by ${started_by}${actor === "agent" ? `, for ${owner_name}` : ""}`;
 }
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from "react";
 
-function useNow(everyMs: number | null): number {
+export function useNow(everyMs: number | null): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     if (everyMs === null) return;
@@ -31,7 +31,11 @@ export function Ago({ at }: { at: string }): ReactNode {
 /** Ticks for as long as there is no end. */
 export function Duration({ from, to }: { from: string; to: string | null }): ReactNode {
   const now = useNow(to ? null : 1000);
-  const seconds = Math.max(0, Math.round(((to ? Date.parse(to) : now) - Date.parse(from)) / 1000));
+  return describeDuration((to ? Date.parse(to) : now) - Date.parse(from));
+}
+
+export function describeDuration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
   const minutes = Math.floor(seconds / 60);
   if (minutes === 0) return `${seconds}s`;
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;

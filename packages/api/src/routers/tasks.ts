@@ -21,7 +21,7 @@ import { discardDraft, discardDraftInput } from "@lazy/engine/tasks/drafts";
 import { editTask, editTaskInput } from "@lazy/engine/tasks/edit-task";
 import { followTask, followTaskInput } from "@lazy/engine/tasks/follow-task";
 import { listTasks, listTasksInput } from "@lazy/engine/tasks/list-tasks";
-import { listChanges, showPatch, showPatchInput } from "@lazy/engine/tasks/read-changes";
+import { listChanges, listChangesInput, showPatch, showPatchInput } from "@lazy/engine/tasks/read-changes";
 import { reopenTask } from "@lazy/engine/tasks/reopen-task";
 import { reparentTask, reparentTaskInput } from "@lazy/engine/tasks/reparent-task";
 import { showHistory, showTask } from "@lazy/engine/tasks/show-task";
@@ -63,7 +63,7 @@ export const tasks = router({
   list: person.input(listTasksInput).query(asPerson(listTasks)),
   show: person.input(taskInput).query(asPerson(showTask)),
   wait: person.input(waitForTasksInput).query(asPerson(waitForTasks)),
-  changes: person.input(taskInput).query(asPerson(listChanges)),
+  changes: person.input(listChangesInput).query(asPerson(listChanges)),
   patch: person.input(showPatchInput).query(asPerson(showPatch)),
   transcript: person.input(readTranscriptInput).query(asPerson(readTranscript)),
 

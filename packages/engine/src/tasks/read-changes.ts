@@ -12,14 +12,31 @@ import { repoOf } from "../projects/places";
 
 export type Changes = { base: string | null; head: string | null; files: ChangedFile[] };
 
+export const listChangesInput = taskInput.extend({
+  /** Only this commit's changes, such as those of one accepted child. */
+  commit: shaInput.optional(),
+});
+
 /** The files that the task changes. Patches come on demand. */
 export async function listChanges(
   engine: Engine,
   caller: Steerer,
-  input: z.infer<typeof taskInput>,
+  input: z.infer<typeof listChangesInput>,
 ): Promise<Changes> {
-  const { base, head, projectId } = (await findTask(engine, caller, input, "read")).task;
-  return { base, head, files: base && head ? await changedFiles(repoOf(engine, projectId), base, head) : [] };
+  const { task } = await findTask(engine, caller, input, "read");
+  const repo = repoOf(engine, task.projectId);
+  const { commit } = input;
+  const [base, head] = commit
+    ? await Promise.all([findCommit(repo, `${commit}^`), findCommit(repo, commit)])
+    : [task.base, task.head];
+  return { base, head, files: base && head ? await changedFiles(repo, base, head) : [] };
+}
+
+async function findCommit(repo: string, name: string): Promise<string> {
+  const found = await resolveCommit(repo, name);
+  if (!found)
+    throw new LazyError("not_found", `Commit ${name} not found in this project. Load the changes again.`);
+  return found;
 }
 
 const pathInput = z
@@ -44,13 +61,8 @@ export async function showPatch(
 ): Promise<Patch> {
   const { task } = await findTask(engine, caller, input, "read");
   const repo = repoOf(engine, task.projectId);
-  const commit = async (named: string | null | undefined, own: string | null) => {
-    if (!named || named === own) return own;
-    const found = await resolveCommit(repo, named);
-    if (!found)
-      throw new LazyError("not_found", `Commit ${named} not found in this project. Load the changes again.`);
-    return found;
-  };
+  const commit = (named: string | null | undefined, own: string | null) =>
+    !named || named === own ? own : findCommit(repo, named);
   const [base, head] = await Promise.all([commit(input.base, task.base), commit(input.head, task.head)]);
   if (!base || !head) return { patch: "", truncated: false };
   const paths = [input.path ?? [], input.old_path ?? []].flat();

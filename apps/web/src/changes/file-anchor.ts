@@ -1,0 +1,3 @@
+export function fileAnchor(path: string): string {
+  return `file-${encodeURIComponent(path)}`;
+}

@@ -1,0 +1,81 @@
+import { useMutation } from "@tanstack/react-query";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { type Lane, useTRPC } from "@/client/trpc";
+import { taskPath } from "@/client/use-place";
+import { useOpenTask } from "@/tasks/open-task";
+import { Status } from "@/tasks/status";
+import { Cost } from "@/turns/tokens";
+import { Badge } from "@/ui/badge";
+import { ConfirmButton } from "@/ui/confirm-button";
+
+function Row({ lane }: { lane: Lane }) {
+  const { task, which, refresh } = useOpenTask();
+  const revert = useMutation(useTRPC().tasks.revert.mutationOptions({ onSettled: refresh }));
+  return (
+    <tr className="align-baseline *:px-3 *:py-2 max-md:flex max-md:flex-wrap max-md:items-center max-md:py-1.5 max-md:*:py-0.5">
+      <th scope="row" className="w-full text-left font-normal">
+        <Link href={taskPath(task.project, lane.code)} className="wrap-anywhere font-medium hover:underline">
+          {lane.goal}
+        </Link>{" "}
+        {lane.deferred && <Badge>Deferred</Badge>}
+        {lane.drivers_verdict && (
+          <p title={lane.drivers_verdict} className="wrap-anywhere mt-0.5 line-clamp-2 text-soft">
+            {lane.drivers_verdict}
+          </p>
+        )}
+      </th>
+      <td className="text-soft">
+        <span className="flex">
+          <Status task={lane} />
+        </span>
+      </td>
+      <td
+        className="whitespace-nowrap text-soft tabular-nums md:text-right"
+        title={lane.rounds_left === null ? undefined : `${lane.rounds_left} left`}
+      >
+        <span className="text-faint md:hidden">Rounds: </span>
+        {lane.rounds_used}
+      </td>
+      <td className="whitespace-nowrap text-soft tabular-nums md:text-right">
+        {lane.usage.requests > 0 && !task.scripted && <Cost usage={lane.usage} />}
+      </td>
+      <td className="py-0! pr-1.5! max-md:ml-auto">
+        {lane.status === "complete" && task.actions.includes("edit") && (
+          <ConfirmButton
+            verb="Revert"
+            subject={lane.code}
+            consequence="Its commit is backed out of the cluster, and it is reopened with its work intact."
+            mutation={revert}
+            onConfirm={() => revert.mutate({ ...which, task: lane.id })}
+          />
+        )}
+      </td>
+    </tr>
+  );
+}
+
+export function ChildrenTable({ lanes }: { lanes: Lane[] }): ReactNode {
+  return (
+    <div className="overflow-hidden rounded-lg border">
+      <table className="w-full">
+        <thead className="border-b bg-inset text-faint text-xs max-md:sr-only">
+          <tr className="*:whitespace-nowrap *:px-3 *:py-1.5 *:font-medium">
+            <th className="text-left">Child, and the driver's verdict</th>
+            <th className="text-left">Status</th>
+            <th className="text-right">Rounds</th>
+            <th className="text-right">Cost</th>
+            <th>
+              <span className="sr-only">Actions</span>
+            </th>
+          </tr>
+        </thead>
+        <tbody className="divide-y">
+          {lanes.map((lane) => (
+            <Row key={lane.id} lane={lane} />
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import type { ClusterProgress, Ref } from "@lazy/core/tasks/views";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { taskPath } from "@/client/use-place";
+
+const NAMED = 6;
+
+export function ProgressLine({
+  project,
+  progress,
+}: {
+  project: string;
+  progress: ClusterProgress;
+}): ReactNode {
+  const { accepted, total, closed, running, deferred } = progress;
+  const named = (word: string, refs: Ref[]) =>
+    refs.length > 0 && (
+      <span className="wrap-anywhere">
+        {word}:{" "}
+        {refs.slice(0, NAMED).map(({ code }, at) => (
+          <span key={code}>
+            {at > 0 && ", "}
+            <Link href={taskPath(project, code)} className="link">
+              {code}
+            </Link>
+          </span>
+        ))}
+        {refs.length > NAMED && ` and ${refs.length - NAMED} more`}
+      </span>
+    );
+  const part = (count: number, colour: string) => (
+    <span className={colour} style={{ width: `${(100 * count) / Math.max(total, 1)}%` }} />
+  );
+  return (
+    <p role="status" aria-label="Progress" className="flex flex-wrap items-center gap-x-4 gap-y-1 text-soft">
+      <span className="flex items-center gap-2 font-medium text-ink">
+        <span aria-hidden className="flex h-1.5 w-20 overflow-hidden rounded-full bg-hover">
+          {part(accepted, "bg-good")}
+          {part(running.length, "bg-accent")}
+          {part(deferred.length, "bg-warn")}
+        </span>
+        {accepted} of {total} accepted
+      </span>
+      {named("Running", running)}
+      {named("Deferred", deferred)}
+      {closed > 0 && <span>{closed} closed</span>}
+    </p>
+  );
+}

@@ -1,0 +1,17 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useTRPCClient } from "@/client/trpc";
+import { useOpenTask } from "@/tasks/open-task";
+
+/** The open cluster's lanes, read again whenever the live task shows that one has changed. */
+export function useLanes() {
+  const { task, which } = useOpenTask();
+  const { clusters } = useTRPCClient();
+  const version = [task, ...task.children]
+    .map(({ updated_at, activity }) => `${updated_at}${activity}`)
+    .join();
+  return useQuery({
+    queryKey: ["cluster", task.id, version],
+    queryFn: () => clusters.show.query(which),
+    placeholderData: keepPreviousData,
+  });
+}

@@ -1,0 +1,8 @@
+import { projectInput, taskInput } from "@lazy/engine/access/scope";
+import { listClusters, showCluster } from "@lazy/engine/clusters/cluster-views";
+import { asPerson, person, router } from "../procedures";
+
+export const clusters = router({
+  list: person.input(projectInput).query(asPerson(listClusters)),
+  show: person.input(taskInput).query(asPerson(showCluster)),
+});

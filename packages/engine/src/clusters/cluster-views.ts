@@ -1,0 +1,126 @@
+import { clusterProgress, isDeferred, roundsLeft } from "@lazy/core/clusters/children";
+import type { ClusterProgress, Ending, TaskSummary, TurnKind } from "@lazy/core/tasks/views";
+import { type ModelUsage, totalUsage, type Usage } from "@lazy/core/turns/usage";
+import type { z } from "zod";
+import { byAgent } from "../access/by";
+import type { Person } from "../access/caller";
+import { findProject, findTask, type projectInput, type taskInput } from "../access/scope";
+import type { Engine } from "../engine";
+import { settingsOf } from "../settings/settings-of";
+import { snapshot } from "../snapshot";
+import { taskSummaries } from "../tasks/task-summaries";
+
+export type ClusterSummary = TaskSummary & { cluster_progress: ClusterProgress; children: TaskSummary[] };
+
+/** A task's time in a cluster. */
+export type Lane = TaskSummary & {
+  turns: {
+    sequence: number;
+    kind: TurnKind;
+    ending: Ending | null;
+    queued_at: string;
+    started_at: string | null;
+    ended_at: string | null;
+  }[];
+  /** Its commits in the cluster's branch, oldest first. */
+  accepts: { commit: string; at: string }[];
+  deferred: boolean;
+  rounds_used: number;
+  rounds_left: number | null;
+  /** The driver's latest entry in its journal. */
+  drivers_verdict: string | null;
+  usage: Usage;
+};
+
+/** Newest first, each with its children oldest first. */
+export async function listClusters(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof projectInput>,
+): Promise<ClusterSummary[]> {
+  const { project } = await findProject(engine, caller, input.project, "read");
+  const where = { projectId: project.id, type: "cluster" };
+  const [clusters, all] = await Promise.all([
+    taskSummaries(engine, where),
+    taskSummaries(engine, { parent: where }),
+  ]);
+  return clusters.map((cluster) => {
+    const children = all.filter(({ parent }) => parent === cluster.code).reverse();
+    return { ...cluster, children, cluster_progress: clusterProgress(cluster.code, children) };
+  });
+}
+
+/** The driver's lane, then its children's, oldest first. `usage` is that of them all. */
+export async function showCluster(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof taskInput>,
+): Promise<{ lanes: Lane[]; usage: Usage }> {
+  const { project, task: cluster } = await findTask(engine, caller, input, "read");
+  const settings = settingsOf(engine, project);
+  const where = { OR: [{ id: cluster.id }, { parentId: cluster.id }] };
+  const { summaries, rows } = await snapshot(engine, async (db) => ({
+    summaries: await taskSummaries(engine, where, db),
+    rows: await db.task.findMany({
+      where,
+      select: {
+        id: true,
+        fixRounds: true,
+        turns: {
+          select: {
+            sequence: true,
+            kind: true,
+            cause: true,
+            actor: true,
+            ending: true,
+            queuedAt: true,
+            startedAt: true,
+            endedAt: true,
+            usage: true,
+          },
+          orderBy: { sequence: "asc" },
+        },
+        accepts: {
+          where: { state: "landed", target: cluster.branch ?? "" },
+          select: { commit: true, createdAt: true },
+          orderBy: { createdAt: "asc" },
+        },
+        journal: {
+          where: { author: byAgent(cluster.code, null).author },
+          select: { text: true },
+          orderBy: { id: "desc" },
+          take: 1,
+        },
+      },
+    }),
+  }));
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  const used = (some: typeof rows) =>
+    totalUsage(some.flatMap(({ turns }) => turns.flatMap(({ usage }) => usage as ModelUsage[])));
+  const ordered = summaries
+    .reverse()
+    .sort((one, other) => Number(other.id === cluster.id) - Number(one.id === cluster.id));
+  const lanes = ordered.flatMap((summary): Lane[] => {
+    const row = byId.get(summary.id);
+    if (!row) return [];
+    const lane = {
+      ...summary,
+      turns: row.turns.map(({ sequence, kind, ending, queuedAt, startedAt, endedAt }) => ({
+        ...{ sequence, kind, ending, queued_at: queuedAt.toISOString() },
+        started_at: startedAt?.toISOString() ?? null,
+        ended_at: endedAt?.toISOString() ?? null,
+      })),
+      accepts: row.accepts.map(({ commit, createdAt }) => ({
+        commit: commit ?? "",
+        at: createdAt.toISOString(),
+      })),
+      deferred: isDeferred(summary, cluster.code),
+      rounds_used: row.turns.filter(({ actor, cause }) => actor === "agent" && cause === "unblock").length,
+      rounds_left: roundsLeft(settings, row.fixRounds),
+      drivers_verdict: row.journal[0]?.text ?? null,
+      usage: used([row]),
+    };
+    return [lane];
+  });
+  return { lanes, usage: used(rows) };
+}
