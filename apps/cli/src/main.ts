@@ -17,6 +17,7 @@ import { raised } from "./commands/raised";
 import { reopen, revert } from "./commands/reopen";
 import { reparent } from "./commands/reparent";
 import { review } from "./commands/review";
+import { search } from "./commands/search";
 import { show } from "./commands/show";
 import { resume, start } from "./commands/start";
 import { stop } from "./commands/stop";
@@ -53,7 +54,7 @@ const GROUPS = {
   "Make:": [create, edit, reparent, tag, untag],
   "Steer:": [start, unblock, resume, stop, ask, comment, sync, review],
   "Finish:": [accept, reject, revert, close, reopen, raised],
-  "Look:": [list, show, diff, watch, wait, journal],
+  "Look:": [list, search, show, diff, watch, wait, journal],
 };
 for (const [heading, commands] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);

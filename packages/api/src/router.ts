@@ -4,6 +4,7 @@ import { clusters } from "./routers/clusters";
 import { projects } from "./routers/projects";
 import { raised } from "./routers/raised";
 import { runs } from "./routers/runs";
+import { search } from "./routers/search";
 import { settings } from "./routers/settings";
 import { tasks } from "./routers/tasks";
 import { teams } from "./routers/teams";
@@ -16,6 +17,7 @@ export const appRouter = router({
   settings,
   tasks,
   raised,
+  search,
   clusters,
   runner: runs,
 });

@@ -23,6 +23,7 @@ const input = {
   ...name,
   team: "default",
   tasks: [name.task],
+  query: "work",
   goal: "Goal",
   feedback: "Words",
   question: "Why?",

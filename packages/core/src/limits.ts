@@ -59,6 +59,12 @@ export const LIMITS = {
   commitsListed: 500,
   tasksListed: 5000,
   tasksWaitedFor: 200,
+  searchChars: 1000,
+  /** Words, phrases and filters. */
+  searchTerms: 32,
+  /** Parentheses and NOTs inside one another. */
+  searchDepth: 10,
+  searchMs: 10_000,
   filePatchBytes: MB,
   wholePatchBytes: 32 * MB,
   /** No call waits longer, so that proxies and restarts of the server cut nothing off. */

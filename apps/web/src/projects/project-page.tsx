@@ -7,6 +7,9 @@ import type { ReactNode } from "react";
 import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
 import { useLive } from "@/client/use-live";
 import { usePlace } from "@/client/use-place";
+import { SearchBox } from "@/search/search-box";
+import { SearchResults } from "@/search/search-results";
+import { useSearch } from "@/search/use-search";
 import { ConnectionNotice } from "@/shell/connection-notice";
 import { Loaded } from "@/shell/loaded";
 import { TopBar } from "@/shell/top-bar";
@@ -18,28 +21,51 @@ import { Segments } from "@/ui/segments";
 import { FirstPush } from "./first-push";
 import { SettingsNotices } from "./settings-notices";
 
+function Listing({ project, all }: { project: Project; all: boolean }) {
+  const tasks = useQuery(
+    useTRPC().tasks.list.queryOptions({ project: project.name, all }, { placeholderData: keepPreviousData }),
+  );
+  return (
+    <Loaded query={tasks}>
+      {(list) => {
+        if (list.length > 0) return <TaskList project={project.name} tasks={list} />;
+        if (project.default_branch === null) return null;
+        return (
+          <EmptyState
+            icon={ListTodo}
+            title={all ? "No tasks yet" : "No open tasks"}
+            action={project.can_steer && <LinkButton href={`/${project.name}/new`}>Create a task</LinkButton>}
+          >
+            A task gives an agent a goal and a branch of its own. Nothing lands on {project.default_branch}{" "}
+            until someone accepts it.
+          </EmptyState>
+        );
+      }}
+    </Loaded>
+  );
+}
+
 function ProjectTasks({ project }: { project: Project }) {
   const trpc = useTRPC();
   const client = useTRPCClient();
   const queries = useQueryClient();
   const all = useSearchParams().has("all");
   const input = { project: project.name };
-  const tasks = useQuery(
-    trpc.tasks.list.queryOptions({ ...input, all }, { placeholderData: keepPreviousData }),
-  );
+  const searching = useSearch().query !== "";
   const refresh = () =>
-    [trpc.tasks.list.queryFilter(input), trpc.projects.get.queryFilter(input)].map(
-      async (filter: QueryFilters) => {
-        // A read already under way may miss this change. Cancelling it instead would starve a busy project's list.
-        const reread = () => queries.invalidateQueries(filter, { cancelRefetch: false });
-        if (queries.isFetching(filter)) await reread();
-        await reread();
-      },
-    );
+    [
+      trpc.tasks.list.queryFilter(input),
+      trpc.search.tasks.queryFilter(input),
+      trpc.projects.get.queryFilter(input),
+    ].map(async (filter: QueryFilters) => {
+      // A read already under way may miss this change. Cancelling it instead would starve a busy project's list.
+      const reread = () => queries.invalidateQueries(filter, { cancelRefetch: false });
+      if (queries.isFetching(filter)) await reread();
+      await reread();
+    });
   const connection = useLive((handlers) =>
     client.projects.live.subscribe(input, { ...handlers, onData: refresh }),
   );
-  const newTask = `/${project.name}/new`;
 
   return (
     <>
@@ -52,21 +78,26 @@ function ProjectTasks({ project }: { project: Project }) {
           title="Project settings"
         />
         {project.can_steer && (
-          <LinkButton href={newTask} tone="primary" icon={Plus} hotkey="c">
+          <LinkButton href={`/${project.name}/new`} tone="primary" icon={Plus} hotkey="c">
             New task
           </LinkButton>
         )}
       </TopBar>
       <ConnectionNotice connection={connection} />
-      <div className="flex shrink-0 items-center justify-between gap-6 border-b py-2 pr-2 pl-4">
+      <div className="flex shrink-0 items-center gap-x-3 gap-y-2 border-b px-4 py-2 max-sm:flex-wrap">
         <h1 className="sr-only">Tasks of {project.name}</h1>
-        <Segments
-          label="Tasks to show"
-          options={{ open: "Open", all: "All" }}
-          value={all ? "all" : "open"}
-          onChange={(next) => history.replaceState(null, "", next === "all" ? "?all" : location.pathname)}
-        />
-        <div className="flex min-w-0 items-center gap-1 text-faint text-xs">
+        <SearchBox />
+        {searching ? (
+          <span className="shrink-0 text-faint text-xs">In open and finished tasks</span>
+        ) : (
+          <Segments
+            label="Tasks to show"
+            options={{ open: "Open", all: "All" }}
+            value={all ? "all" : "open"}
+            onChange={(next) => history.replaceState(null, "", next === "all" ? "?all" : location.pathname)}
+          />
+        )}
+        <div className="-mr-2 flex min-w-0 flex-1 items-center justify-end gap-1 pl-3 text-faint text-xs">
           <span className="mr-1">Clone</span>
           <code className="truncate">{project.clone_url}</code>
           <CopyButton what="clone URL" text={project.clone_url} />
@@ -75,22 +106,7 @@ function ProjectTasks({ project }: { project: Project }) {
       <div className="relative flex-1 overflow-y-auto">
         <SettingsNotices project={project} className="border-b p-4" />
         {project.default_branch === null && <FirstPush project={project} />}
-        <Loaded query={tasks}>
-          {(list) => {
-            if (list.length > 0) return <TaskList project={project.name} tasks={list} />;
-            if (project.default_branch === null) return null;
-            return (
-              <EmptyState
-                icon={ListTodo}
-                title={all ? "No tasks yet" : "No open tasks"}
-                action={project.can_steer && <LinkButton href={newTask}>Create a task</LinkButton>}
-              >
-                A task gives an agent a goal and a branch of its own. Nothing lands on{" "}
-                {project.default_branch} until someone accepts it.
-              </EmptyState>
-            );
-          }}
-        </Loaded>
+        {searching ? <SearchResults project={project.name} /> : <Listing project={project} all={all} />}
       </div>
     </>
   );

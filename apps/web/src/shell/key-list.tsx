@@ -8,6 +8,7 @@ export function KeyList(): ReactNode {
   if (!open) return null;
   const keys = {
     "New task": "C",
+    "Search the tasks": "/",
     "Next or previous task in the list": "J / K",
     "Go to a tab": "1 – 6",
     Start: "S",

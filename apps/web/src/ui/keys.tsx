@@ -8,7 +8,8 @@ export function useKey(key: string | undefined, act: () => void): void {
     useKey: true,
     enableOnFormTags: ["radio"],
     preventDefault: true,
-    ignoreModifiers: key === "?",
+    // Some keyboards need Shift for these.
+    ignoreModifiers: key === "?" || key === "/",
     ignoreEventWhen: () => document.querySelector("[role=dialog], [role=menu]") !== null,
   });
 }

@@ -1,6 +1,7 @@
 import { lineInput, referenceInput } from "@lazy/core/text/inputs";
 import { projectInput, taskInput } from "@lazy/engine/access/scope";
 import { showProject } from "@lazy/engine/projects/show-project";
+import { searchTasks, searchTasksInput } from "@lazy/engine/search/search-tasks";
 import { listTasks, listTasksInput } from "@lazy/engine/tasks/list-tasks";
 import { listChanges, showPatch, showPatchInput } from "@lazy/engine/tasks/read-changes";
 import { showTask } from "@lazy/engine/tasks/show-task";
@@ -22,6 +23,13 @@ export const READING_TOOLS: Tool[] = [
       tasks: await listTasks(engine, caller, { project, parent: task, all }),
     }),
     "List the project's open tasks, newest first. With task_id, list all of that task's subtasks.",
+  ),
+  tool(
+    "lazy_search",
+    ANYONE,
+    searchTasksInput,
+    async ({ engine, caller }, input) => ({ tasks: await searchTasks(engine, caller, input) }),
+    "Search the project's tasks, finished ones too, by their goals, prompts, turns, comments, commits and raised items. Newest first.",
   ),
   tool(
     "lazy_show",

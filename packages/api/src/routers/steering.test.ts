@@ -99,7 +99,13 @@ test("an ask is read-only, has only reading tools, and leaves the task as it was
   const { turn } = await tasks.ask.mutate({ ...name, question: "Why so?" });
   const { run, step } = await takeTurn(server);
   expect([run.turn.read_only, step.name]).toEqual([true, "ask"]);
-  expect(await run.tools.names()).toEqual(["lazy_list", "lazy_show", "lazy_diff", "lazy_agents"]);
+  expect(await run.tools.names()).toEqual([
+    "lazy_list",
+    "lazy_search",
+    "lazy_show",
+    "lazy_diff",
+    "lazy_agents",
+  ]);
   expect(await run.tools.call("lazy_raise", { title: "T", blocking: true })).toMatchObject({
     error: { code: "forbidden" },
   });

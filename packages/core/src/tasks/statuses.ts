@@ -17,6 +17,8 @@ const ACTIONS: Record<TaskStatus, readonly TaskAction[]> = {
   abandoned: ["comment", "reopen"],
 };
 
+export const TASK_STATUSES = Object.keys(ACTIONS) as TaskStatus[];
+
 export const FINISHED_STATUSES = ["complete", "abandoned"] satisfies TaskStatus[];
 
 type Standing = { status: TaskStatus; type?: string };

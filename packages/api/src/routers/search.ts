@@ -1,0 +1,6 @@
+import { searchTasks, searchTasksInput } from "@lazy/engine/search/search-tasks";
+import { asPerson, person, router } from "../procedures";
+
+export const search = router({
+  tasks: person.input(searchTasksInput).query(asPerson(searchTasks)),
+});
