@@ -27,11 +27,13 @@ test("an agent searches its project, and gets a fault as an error", async () => 
   });
 });
 
-test("what a turn, its commits, a comment and a raised item said is found, each in its place", async () => {
+test("what a turn, its commits, a comment and a raised item said is found in its place, after an accept too", async () => {
   await run.commit({ "a.txt": "a\n" }, "Use integers\n\nFloats drift by a walrus.");
   await run.tools.call("lazy_raise", { title: "Which pelican?", explanation: "Two fit.", blocking: false });
   await run.finish("The heron is done.");
   await server.api.tasks.comment.mutate({ ...name, message: "Mind the otter." });
+  await server.api.tasks.accept.mutate(name);
+  await expect.poll(async () => (await server.api.tasks.show.query(name)).status).toBe("complete");
   const words = { commits: "walrus", raised: "pelican", turns: "heron", comments: "otter" };
   const count = async (query) => (await server.api.search.tasks.query({ project, query })).length;
   for (const [place, word] of Object.entries(words)) {
