@@ -1,11 +1,10 @@
 "use client";
 
-import { keepPreviousData, type QueryFilters, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ListTodo, Plus, Settings } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
-import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
-import { useLive } from "@/client/use-live";
+import { type Project, useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
 import { SearchBox } from "@/search/search-box";
 import { SearchResults } from "@/search/search-results";
@@ -20,6 +19,7 @@ import { EmptyState } from "@/ui/empty-state";
 import { Segments } from "@/ui/segments";
 import { FirstPush } from "./first-push";
 import { SettingsNotices } from "./settings-notices";
+import { useLiveProject } from "./use-live-project";
 
 function Listing({ project, all }: { project: Project; all: boolean }) {
   const tasks = useQuery(
@@ -47,25 +47,14 @@ function Listing({ project, all }: { project: Project; all: boolean }) {
 
 function ProjectTasks({ project }: { project: Project }) {
   const trpc = useTRPC();
-  const client = useTRPCClient();
-  const queries = useQueryClient();
   const all = useSearchParams().has("all");
   const input = { project: project.name };
   const searching = useSearch().query !== "";
-  const refresh = () =>
-    [
-      trpc.tasks.list.queryFilter(input),
-      trpc.search.tasks.queryFilter(input),
-      trpc.projects.get.queryFilter(input),
-    ].map(async (filter: QueryFilters) => {
-      // A read already under way may miss this change. Cancelling it instead would starve a busy project's list.
-      const reread = () => queries.invalidateQueries(filter, { cancelRefetch: false });
-      if (queries.isFetching(filter)) await reread();
-      await reread();
-    });
-  const connection = useLive((handlers) =>
-    client.projects.live.subscribe(input, { ...handlers, onData: refresh }),
-  );
+  const connection = useLiveProject([
+    trpc.tasks.list.queryFilter(input),
+    trpc.search.tasks.queryFilter(input),
+    trpc.projects.get.queryFilter(input),
+  ]);
 
   return (
     <>
