@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -10,7 +11,9 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 45_000 } },
-    // The default would leave one of two cores idle, and these tests mostly wait on other processes.
-    maxWorkers: "100%",
+    // Loading and warming up the engine takes seconds, so a worker keeps its modules from file to file.
+    isolate: false,
+    // These tests often wait on other processes, so one worker for each core would leave cores idle.
+    maxWorkers: availableParallelism() + 1,
   },
 });

@@ -8,6 +8,11 @@ const config: NextConfig = {
   serverExternalPackages: ["bullmq", "pg", "pino", "ioredis", "@node-rs/argon2"],
   // `npm run typecheck` checks the types; doing it here too would only slow every first start.
   typescript: { ignoreBuildErrors: true },
+  // Both lengthen the first start's build. The server's code stays readable in a stack trace instead.
+  experimental: {
+    turbopackSourceMaps: process.env.NODE_ENV === "development",
+    turbopackMinify: { server: false },
+  },
   // The engine works on paths in the data folder. That only confuses the list of files to deploy, which we never use.
   turbopack: { ignoreIssue: [{ path: /packages\//, title: /Dynamic filesystem access/ }] },
   headers: async () => [

@@ -11,7 +11,7 @@ export const IMPORT_TABLE: Record<string, Allowed> = {
   "packages/sample": { values: [] },
   "packages/engine": { values: ["core", "db", "queue", "git", "forge", "sample"] },
   "packages/api": { values: ["engine", "core"] },
-  "packages/runner": { values: ["core", "sandbox", "sample"] },
+  "packages/runner": { values: ["core", "git", "sandbox", "sample"] },
   "apps/web": { values: ["api", "engine", "core"] },
   "apps/worker": { values: ["engine", "queue", "runner", "sandbox"], types: ["api"] },
   "apps/cli": { values: ["runner", "core"], types: ["api"] },

@@ -8,6 +8,16 @@ export type Db = PrismaClient;
 export type Transaction = Prisma.TransactionClient;
 
 const TRANSACTION_MS = 20_000;
+const MOST_PREPARED = 1000;
+
+const statementNames = new Map<string, string>();
+
+/** PostgreSQL keeps a named statement's plan. Lists of each length are statements of their own, hence the limit. */
+function statementNameGenerator({ sql }: { sql: string }): string {
+  if (!statementNames.has(sql) && statementNames.size < MOST_PREPARED)
+    statementNames.set(sql, `lazy_${statementNames.size}`);
+  return statementNames.get(sql) ?? "";
+}
 
 export function createDb(databaseUrl: string, onError: (error: Error) => void): Db {
   const adapter = new PrismaPg(
@@ -20,7 +30,7 @@ export function createDb(databaseUrl: string, onError: (error: Error) => void): 
       // The adapter reads and writes times as if the session were in UTC.
       options: "-c TimeZone=UTC",
     },
-    { onPoolError: onError, onConnectionError: onError },
+    { onPoolError: onError, onConnectionError: onError, statementNameGenerator },
   );
   return new PrismaClient({
     adapter,

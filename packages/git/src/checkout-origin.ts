@@ -1,7 +1,7 @@
 import { access, constants, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { tryGit } from "./run-git";
-import { shellQuote } from "./transport";
+import { shellQuote } from "./shell-pool";
 
 const RECEIVING_HOOKS = ["pre-receive", "update", "post-receive", "post-update", "reference-transaction"];
 

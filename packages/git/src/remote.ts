@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { hooksForCheckout } from "./checkout-origin";
 import { branchRef, deleteRefs, resolveCommit } from "./refs";
 import { originsWords, unreachable } from "./remote-failure";
-import { gitWithRemote, inScratchFolder, type Remote, shellQuote } from "./transport";
+import { shellQuote } from "./shell-pool";
+import { gitWithRemote, inScratchFolder, type Remote } from "./transport";
 
 export type { Remote };
 

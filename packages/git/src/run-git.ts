@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ProgramResult, runProgram } from "./shell-pool";
 
 export type GitOptions = {
   input?: string;
@@ -10,13 +10,7 @@ export type GitOptions = {
   timeoutMs?: number;
 };
 
-export type GitResult = {
-  code: number | null;
-  stdout: Buffer;
-  stderr: string;
-  truncated: boolean;
-  timedOut: boolean;
-};
+export type GitResult = ProgramResult & { timedOut: boolean };
 
 const ALWAYS: [string, string][] = [
   ["core.hooksPath", "/dev/null"],
@@ -29,7 +23,6 @@ const ALWAYS: [string, string][] = [
 ];
 
 const INHERITED = /^(PATH|TMPDIR|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/;
-const STDERR_CHARS = 16_000;
 
 /** No user's or system's configuration, no hooks and no prompts: git does only what Lazy asks. */
 export function gitEnvironment(options: Pick<GitOptions, "env" | "config">): NodeJS.ProcessEnv {
@@ -55,39 +48,17 @@ export function gitEnvironment(options: Pick<GitOptions, "env" | "config">): Nod
 }
 
 /** For commands whose exit code is an answer. `repo` is the bare repository's folder. */
-export function tryGit(repo: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { maxBytes = 256 * 1024 ** 2, timeoutMs = 120_000 } = options;
-  return new Promise((resolve, reject) => {
-    const child = spawn("git", [`--git-dir=${repo}`, ...args], { env: gitEnvironment(options), cwd: "/" });
-    const chunks: Buffer[] = [];
-    let size = 0;
-    let stderr = "";
-    let timedOut = false;
-    const end = (): void => {
-      child.kill();
-      // A transport or a hook that outlives git would hold these open.
-      child.stdout.destroy();
-      child.stderr.destroy();
-    };
-    const timer = setTimeout(() => {
-      timedOut = true;
-      end();
-    }, timeoutMs);
-    child.stdout.on("data", (chunk: Buffer) => {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > maxBytes) end();
-    });
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      stderr = (stderr + text).slice(-STDERR_CHARS);
-    });
-    child.stdin.on("error", () => {}).end(options.input);
-    child.on("error", reject).on("close", (code) => {
-      clearTimeout(timer);
-      const stdout = Buffer.concat(chunks).subarray(0, maxBytes);
-      resolve({ code, stdout, stderr, truncated: size > maxBytes, timedOut });
-    });
-  });
+export async function tryGit(repo: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const { input, maxBytes = 256 * 1024 ** 2, timeoutMs = 120_000 } = options;
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), timeoutMs);
+  const result = await runProgram(["git", `--git-dir=${repo}`, ...args], {
+    env: gitEnvironment(options),
+    input,
+    maxBytes,
+    signal: late.signal,
+  }).finally(() => clearTimeout(timer));
+  return { ...result, timedOut: late.signal.aborted };
 }
 
 export function gitFailure(args: string[], result: GitResult): Error {

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Origin } from "@lazy/core/access/origin";
 import { type GitOptions, type GitResult, tryGit } from "./run-git";
+import { shellQuote } from "./shell-pool";
 
 /** An origin with what it takes to reach it. */
 export type Remote = {
@@ -13,10 +14,6 @@ export type Remote = {
   token: string | null;
   privateKey: string | null;
 };
-
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
 
 export async function inScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), "lazy-git-"));

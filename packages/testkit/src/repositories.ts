@@ -1,7 +1,6 @@
-import { execFile } from "node:child_process";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { runProgram } from "@lazy/git/shell-pool";
 
 /** A path with null is deleted. */
 export type Files = Record<string, string | Uint8Array | null>;
@@ -20,12 +19,10 @@ export async function git(cwd: string, ...args: string[]): Promise<string> {
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_TERMINAL_PROMPT: "0",
   };
-  const { stdout } = await promisify(execFile)("git", [...identity, ...args], {
-    cwd,
-    env,
-    maxBuffer: 2 ** 27,
-  });
-  return stdout.replace(/\n$/, "");
+  const { code, stdout, stderr } = await runProgram(["git", "-C", cwd, ...identity, ...args], { env });
+  if (code !== 0)
+    throw Object.assign(new Error(`git ${args.join(" ")} failed:\n${stderr}`), { code, stderr });
+  return String(stdout).replace(/\n$/, "");
 }
 
 export async function writeFiles(folder: string, files: Files): Promise<void> {

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { runProgram } from "@lazy/git/shell-pool";
 
 export type HostGitOptions = {
   config?: Record<string, string>;
@@ -40,14 +41,23 @@ export function gitEnvironment(config: Record<string, string>): Record<string, s
 /** Runs git on one of the runner's own bare repositories, never on a worktree. A key may repeat as `key#2`. */
 export async function hostGit(gitDir: string, args: string[], options: HostGitOptions = {}): Promise<string> {
   const { PATH, GIT_SSL_CAINFO } = process.env;
-  const child = spawn("git", args, {
-    cwd: "/",
-    env: { PATH, GIT_SSL_CAINFO, GIT_DIR: gitDir, ...gitEnvironment({ ...QUIET_GIT, ...options.config }) },
-    signal: options.signal,
-    // Out of Ctrl-C's reach, so that a save under way finishes.
-    detached: true,
-  });
-  const { stdin = "", read } = options;
+  const { config, stdin = "", read, signal } = options;
+  const env = { PATH, GIT_SSL_CAINFO, GIT_DIR: gitDir, ...gitEnvironment({ ...QUIET_GIT, ...config }) };
+  const { code, stdout, stderr } = await (typeof stdin === "string" && !read
+    ? runProgram(["git", ...args], { env, input: stdin, signal })
+    : streamGit(args, env, options));
+  if (code !== 0) signal?.throwIfAborted();
+  if (code !== 0) throw new Error(`git ${args[0]} failed: ${stderr.slice(-3000).trim()}`);
+  return String(stdout).trim();
+}
+
+async function streamGit(
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  { stdin = "", read, signal }: HostGitOptions,
+): Promise<{ code: unknown; stdout: string; stderr: string }> {
+  // Out of Ctrl-C's reach, so that a save under way finishes.
+  const child = spawn("git", args, { cwd: "/", env, signal, detached: true });
   pipeline(typeof stdin === "string" ? [stdin] : stdin, child.stdin).catch(() => {});
   let stdout = "";
   let stderr = "";
@@ -57,6 +67,5 @@ export async function hostGit(gitDir: string, args: string[], options: HostGitOp
     new Promise((resolve, reject) => child.on("close", resolve).on("error", reject)),
     read?.(child.stdout).finally(() => child.stdout.destroy()),
   ]);
-  if (code !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
-  return stdout.trim();
+  return { code, stdout, stderr };
 }
