@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "@lazy/infra/paths";
 import { apiClient } from "@lazy/testkit/api-client";
-import { type Install, startInstall } from "@lazy/testkit/install";
 import { type ModelServer, startModelServer } from "@lazy/testkit/model-server";
 import { git } from "@lazy/testkit/repositories";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
+import { install, test } from "./shared-install";
 
 const KEY = "dummy-key-for-the-cli-journey";
 const PROMPT = "Write the greeting into greeting.txt.";
@@ -25,7 +25,6 @@ const turn = (greeting: string) => [
 ];
 
 let scratch: string;
-let install: Install;
 let model: ModelServer;
 let release: () => void;
 
@@ -41,17 +40,15 @@ test.beforeAll(async () => {
       return turn(prompt.includes(FEEDBACK) ? "Hello, world" : "Hello")[results.length];
     },
   });
-  install = await startInstall();
 });
 
 test.afterAll(async () => {
-  await install?.stop();
   await model?.close();
   rmSync(scratch, { recursive: true, force: true });
 });
 
 test("from the CLI, a task goes from a goal to one accepted commit, through Claude Code and a round of feedback", async () => {
-  const env = { LAZY_PROJECT: "default/lazy" };
+  const env = { LAZY_PROJECT: "default/by-cli" };
   const lazy = async (...args: string[]) => {
     const { code, stdout, stderr } = await install.lazy(args, { env });
     expect(code, `lazy ${args.join(" ")}\n${stdout}${stderr}`).toBe(0);
@@ -69,7 +66,7 @@ test("from the CLI, a task goes from a goal to one accepted commit, through Clau
     endpoint: model.url,
   });
 
-  await lazy("project", "create", "default/lazy", "--origin", origin);
+  await lazy("project", "create", "default/by-cli", "--origin", origin);
   await lazy("create", "--goal", "Add a greeting", "--prompt", PROMPT, "--code", "greet");
   await lazy("start", "greet");
 

@@ -4,11 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "@lazy/infra/paths";
 import { apiClient } from "@lazy/testkit/api-client";
-import { type Install, startInstall } from "@lazy/testkit/install";
 import { type ModelServer, startModelServer } from "@lazy/testkit/model-server";
 import { createProject } from "@lazy/testkit/projects";
 import { commandAgent } from "@lazy/testkit/repositories";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
+import { install, test } from "./shared-install";
 
 const [KEY, IN_OTHER_WORKTREE, IN_OWN_WORKTREE] = ["key", "other", "own"].map(
   (name) => `${name}-${randomUUID()}`,
@@ -16,7 +16,6 @@ const [KEY, IN_OTHER_WORKTREE, IN_OWN_WORKTREE] = ["key", "other", "own"].map(
 const reversed = (text: string) => [...text].reverse().join("");
 
 let scratch: string;
-let install: Install;
 let model: ModelServer;
 
 test.beforeAll(async () => {
@@ -29,11 +28,9 @@ test.beforeAll(async () => {
       return results[0] ? { text: results[0].output } : { calls: [{ name: "Bash", input: { command } }] };
     },
   });
-  install = await startInstall();
 });
 
 test.afterAll(async () => {
-  await install?.stop();
   await model?.close();
   rmSync(scratch, { recursive: true, force: true });
 });

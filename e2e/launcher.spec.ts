@@ -178,15 +178,6 @@ test("a port in use is named before anything is made", async () => {
   expect(existsSync(join(install.dataDir, "postgres"))).toBe(false);
 });
 
-test("an attended first run ends with a set-up link that opens", async ({ page }) => {
-  const env = { LAZY_ADMIN_EMAIL: undefined, LAZY_ADMIN_TOKEN: undefined, LAZY_ADMIN_PASSWORD: undefined };
-  const install = await start({ env });
-  const [, link] = await install.untilOutput(/Lazy is ready[\s\S]*Open this link.*\s+(http\S+)\n/);
-  expect(link.startsWith(install.url)).toBe(true);
-  await page.goto(link);
-  await expect(page.getByLabel("Email")).toBeVisible();
-});
-
 test("without bubblewrap or a way to install it, Lazy serves and says what to do", async () => {
   const bin = join(folder, "bin");
   mkdirSync(bin);

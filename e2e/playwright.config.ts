@@ -1,12 +1,18 @@
 import { findChromium } from "@lazy/infra/programs/find";
 import { defineConfig } from "@playwright/test";
 
+const WITH_OWN_INSTALLS = /(launcher|ten-tasks|web-first-run)\.spec\.ts/;
+
 export default defineConfig({
   testMatch: "**/*.spec.ts",
   outputDir: "test-results",
   forbidOnly: Boolean(process.env.CI),
-  // Each worker runs a whole install.
+  // Each worker runs a whole install, which takes seconds to start.
   workers: 2,
+  projects: [
+    { name: "one install", testIgnore: WITH_OWN_INSTALLS, workers: 1 },
+    { name: "own installs", testMatch: WITH_OWN_INSTALLS },
+  ],
   // These limits only end a test that hangs.
   timeout: 240_000,
   expect: { timeout: 45_000 },

@@ -3,24 +3,21 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Install, startInstall } from "@lazy/testkit/install";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { addLocalProject, alert, button, createAccount, field, goTo, signIn, writeTask } from "./pages/app";
 import { makeOrigin } from "./pages/origin";
 import { taskPage } from "./pages/task";
+import { install, test } from "./shared-install";
 
 const TASK = { goal: "Keep my words", prompt: "A prompt that took a while to write: 100% of it & more. 🙂" };
 
 let folder: string;
-let install: Install;
 
-test.beforeAll(async () => {
+test.beforeAll(() => {
   folder = mkdtempSync(join(tmpdir(), "lazy-web-"));
-  install = await startInstall();
 });
 
-test.afterAll(async () => {
-  await install?.stop();
+test.afterAll(() => {
   rmSync(folder, { recursive: true, force: true });
 });
 

@@ -21,7 +21,8 @@ test("a first run goes from the set-up link to an accepted sample task, with no 
 }) => {
   const errors = watchConsole(page);
   const task = taskPage(page);
-  const [link] = await install.untilOutput(/http:\S+\/setup\?token=[\w-]+/);
+  const [, link] = await install.untilOutput(/Lazy is ready[\s\S]*Open this link.*\s+(http\S+)\n/);
+  expect(link.startsWith(`${install.url}/setup?token=`)).toBe(true);
 
   await page.goto(install.url);
   await expect(page.getByRole("heading", { name: "Lazy is not set up yet" })).toBeVisible();

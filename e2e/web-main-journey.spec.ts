@@ -3,12 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "@lazy/infra/paths";
 import type { Reply } from "@lazy/sample/scripted-model";
-import { type Install, startInstall } from "@lazy/testkit/install";
 import { type ModelServer, startModelServer } from "@lazy/testkit/model-server";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { addLocalProject, alert, button, field, goTo, signIn, watchConsole, writeTask } from "./pages/app";
 import { git } from "./pages/origin";
 import { taskPage } from "./pages/task";
+import { install, test } from "./shared-install";
 
 const KEY = "dummy-key-for-the-web-journey";
 const GOAL = "Add a greeting";
@@ -37,7 +37,6 @@ const SECOND_TURN = [
 ];
 
 let folder: string;
-let install: Install;
 let model: ModelServer;
 let release: () => void;
 
@@ -53,11 +52,9 @@ test.beforeAll(async () => {
       return (prompt.includes(FEEDBACK) ? SECOND_TURN : FIRST_TURN)[results.length] ?? { text: "Done." };
     },
   });
-  install = await startInstall();
 });
 
 test.afterAll(async () => {
-  await install?.stop();
   await model?.close();
   rmSync(folder, { recursive: true, force: true });
 });

@@ -4,29 +4,26 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Script } from "@lazy/sample/scripted-model";
-import { type Install, startInstall } from "@lazy/testkit/install";
 import { inOrder, type ModelServer, startModelServer } from "@lazy/testkit/model-server";
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { addLocalProject, alert, button, field, goTo, signIn, watchConsole, writeTask } from "./pages/app";
 import { makeOrigin } from "./pages/origin";
 import { taskPage } from "./pages/task";
+import { install, test } from "./shared-install";
 
 const KEY = "dummy-key-for-the-review-tests";
 const FILES = { "old name.txt": "Moved, not changed.\n", "run.sh": "echo hello\n", "gone.txt": "Goodbye\n" };
 
 let folder: string;
-let install: Install;
 let model: ModelServer;
 let script: Script;
 
 test.beforeAll(async () => {
   folder = mkdtempSync(join(tmpdir(), "lazy-web-"));
   model = await startModelServer({ key: KEY, script: (...asked) => script(...asked) });
-  install = await startInstall();
 });
 
 test.afterAll(async () => {
-  await install?.stop();
   await model?.close();
   rmSync(folder, { recursive: true, force: true });
 });

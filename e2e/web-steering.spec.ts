@@ -2,12 +2,12 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { apiClient } from "@lazy/testkit/api-client";
-import { type Install, startInstall } from "@lazy/testkit/install";
 import { commandAgent } from "@lazy/testkit/repositories";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { addLocalProject, alert, button, field, goTo, signIn, watchConsole, writeTask } from "./pages/app";
 import { git, makeOrigin } from "./pages/origin";
 import { taskPage } from "./pages/task";
+import { install, test } from "./shared-install";
 
 const FILES = {
   "agent.mjs": readFileSync(join(import.meta.dirname, "agents/asks-first.mjs"), "utf8"),
@@ -16,15 +16,12 @@ const FILES = {
 };
 
 let folder: string;
-let install: Install;
 
-test.beforeAll(async () => {
+test.beforeAll(() => {
   folder = mkdtempSync(join(tmpdir(), "lazy-web-"));
-  install = await startInstall();
 });
 
-test.afterAll(async () => {
-  await install?.stop();
+test.afterAll(() => {
   rmSync(folder, { recursive: true, force: true });
 });
 

@@ -4,12 +4,14 @@ import { build } from "esbuild";
 
 const outdir = join(import.meta.dirname, "dist");
 
-/** Workspace packages are TypeScript source, so they are bundled. All others load from node_modules. */
-const thirdPartyIsExternal = {
-  name: "third-party-is-external",
+/** Workspace packages are TypeScript source. The others are hundreds of files, which load slowly one by one. */
+const BUNDLED = /^(@lazy|@agentclientprotocol|bullmq|ioredis|cron-parser|luxon|semver|zod)(\/|$)/;
+
+const theRestIsExternal = {
+  name: "the-rest-is-external",
   setup(bundler) {
     bundler.onResolve({ filter: /^[^./]/ }, ({ path }) =>
-      path.startsWith("@lazy/") ? null : { path, external: true },
+      BUNDLED.test(path) ? null : { path, external: true },
     );
   },
 };
@@ -26,5 +28,7 @@ await build({
   target: "node20",
   sourcemap: true,
   logLevel: "warning",
-  plugins: [thirdPartyIsExternal],
+  plugins: [theRestIsExternal],
+  // For the bundled packages that are CommonJS.
+  banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
 });

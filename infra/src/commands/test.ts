@@ -17,10 +17,9 @@ export async function test(args: string[]): Promise<number> {
   await build();
 
   const reports = mkdtempSync(join(tmpdir(), "lazy-reports-"));
-  const report = join(reports, "report.json");
   const narrowed = paths.length > 0 || name !== undefined;
-  const run = async (command: string[], count: (report: unknown) => Tally): Promise<Tally> => {
-    rmSync(report, { force: true });
+  const [vitestReport, playwrightReport] = [join(reports, "vitest.json"), join(reports, "playwright.json")];
+  const run = async (command: string[], report: string, count: (report: unknown) => Tally) => {
     const env = { NODE_ENV: "test", PLAYWRIGHT_JSON_OUTPUT_FILE: report };
     return tallyOf(await runVisibly(command, env), () => count(JSON.parse(readFileSync(report, "utf8"))));
   };
@@ -30,13 +29,16 @@ export async function test(args: string[]): Promise<number> {
     "run",
     "--reporter=default",
     "--reporter=json",
-    `--outputFile.json=${report}`,
+    `--outputFile.json=${vitestReport}`,
   ];
   const playwright = [packageProgram("playwright"), "test", "--config=e2e", "--reporter=list,json"];
   if (narrowed) vitest.push("--passWithNoTests", ...(name ? ["-t", name] : []), ...paths);
   if (narrowed) playwright.push("--pass-with-no-tests", ...(name ? ["-g", name] : []), ...paths);
-  const units = await run(vitest, vitestTally);
-  const journeys = await run(playwright, playwrightTally);
+  // Side by side, because each suite alone leaves cores idle while it waits.
+  const [units, journeys] = await Promise.all([
+    run(vitest, vitestReport, vitestTally),
+    run(playwright, playwrightReport, playwrightTally),
+  ]);
   rmSync(reports, { recursive: true });
 
   const passed = units.passed + journeys.passed;

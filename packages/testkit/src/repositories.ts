@@ -18,6 +18,10 @@ export async function git(cwd: string, ...args: string[]): Promise<string> {
     GIT_CONFIG_GLOBAL: "/dev/null",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_TERMINAL_PROMPT: "0",
+    // Each commit would start one more process, only to find nothing to do.
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: "maintenance.auto",
+    GIT_CONFIG_VALUE_0: "false",
   };
   const { code, stdout, stderr } = await runProgram(["git", "-C", cwd, ...identity, ...args], { env });
   if (code !== 0)

@@ -1,6 +1,6 @@
-import type { NextConfig } from "next";
-
-const config: NextConfig = {
+// JavaScript, because the server would load its compiler at every start to read TypeScript.
+/** @type {import("next").NextConfig} */
+const config = {
   poweredByHeader: false,
   agentRules: false,
   devIndicators: false,
@@ -8,8 +8,10 @@ const config: NextConfig = {
   serverExternalPackages: ["bullmq", "pg", "pino", "ioredis", "@node-rs/argon2"],
   // `npm run typecheck` checks the types; doing it here too would only slow every first start.
   typescript: { ignoreBuildErrors: true },
-  // Both lengthen the first start's build. The server's code stays readable in a stack trace instead.
   experimental: {
+    // A page's code loads when it is first asked for, which lets the server answer sooner after a start.
+    preloadEntriesOnStart: false,
+    // Both lengthen the first start's build. The server's code stays readable in a stack trace instead.
     turbopackSourceMaps: process.env.NODE_ENV === "development",
     turbopackMinify: { server: false },
   },
