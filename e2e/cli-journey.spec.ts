@@ -60,13 +60,11 @@ test("from the CLI, a task goes from a goal to one accepted commit, through Clau
   await git(origin, "checkout", "-B", "trunk");
   await git(origin, "remote", "remove", "origin");
   const before = await git(origin, "rev-parse", "trunk");
-  await apiClient(install.url, install.token).teams.setModelKey.mutate({
-    team: "default",
-    key: KEY,
-    endpoint: model.url,
-  });
+  const api = apiClient(install.url, install.token);
+  await api.teams.setModelKey.mutate({ team: "default", key: KEY, endpoint: model.url });
 
-  await lazy("project", "create", "default/by-cli", "--origin", origin);
+  await lazy("project", "create", env.LAZY_PROJECT, "--origin", origin);
+  await api.settings.save.mutate({ project: env.LAZY_PROJECT, toml: 'review.mode = "off"' });
   await lazy("create", "--goal", "Add a greeting", "--prompt", PROMPT, "--code", "greet");
   await lazy("start", "greet");
 

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "@lazy/infra/paths";
 import type { Reply } from "@lazy/sample/scripted-model";
+import { apiClient } from "@lazy/testkit/api-client";
 import { type ModelServer, startModelServer } from "@lazy/testkit/model-server";
 import { expect } from "@playwright/test";
 import { addLocalProject, alert, button, field, goTo, signIn, watchConsole, writeTask } from "./pages/app";
@@ -86,6 +87,8 @@ test("a task goes from a goal to one accepted commit, through Claude Code and a 
   });
 
   await addLocalProject(page, "lazy", origin);
+  const { settings } = apiClient(install.url, install.token);
+  await settings.save.mutate({ project: "default/lazy", toml: 'review.mode = "off"' });
   await writeTask(page, { goal: GOAL, prompt: PROMPT });
   await button(page, "Create and start").click();
 

@@ -40,6 +40,7 @@ function settingsFor({ agent, isTrusted = false }: Case): string {
   return [
     'agent.agent_id = "tested"',
     "daemon.auto_resume = false",
+    'review.mode = "off"',
     "sandbox.allow_hosts = []",
     `sandbox.trust_repo_agent_config = ${isTrusted}`,
     ...Object.entries(profile).map(([key, value]) => `agents.tested.${key} = ${JSON.stringify(value)}`),
