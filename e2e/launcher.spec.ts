@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import {
   existsSync,
@@ -21,6 +20,7 @@ import { type Install, type InstallOptions, launchInstall } from "@lazy/testkit/
 import { createProject } from "@lazy/testkit/projects";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { expect, test } from "@playwright/test";
+import { liveProcesses, processesOf } from "./processes";
 
 let folder: string;
 let installs: Install[];
@@ -46,29 +46,6 @@ async function start(options: InstallOptions) {
   const install = await launch(options);
   await install.untilOutput(/Lazy is ready/);
   return install;
-}
-
-function liveProcesses() {
-  return execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,pgid=,stat=,args="], { encoding: "utf8" })
-    .split("\n")
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([pid, , , state]) => pid && !state.startsWith("Z"))
-    .map(([pid, parent, group, , ...args]) => ({
-      pid: +pid,
-      parent: +parent,
-      group: +group,
-      args: args.join(" "),
-    }));
-}
-
-/** An install's descendants, and whatever shares a process group with one of them. */
-function processesOf(install: Install) {
-  const all = liveProcesses();
-  const pids = new Set([install.pid]);
-  for (const pid of pids) {
-    for (const other of all) if (other.parent === pid || other.group === pid) pids.add(other.pid);
-  }
-  return all.filter(({ pid }) => pids.has(pid));
 }
 
 async function expectAllToEnd(processes: { pid: number }[]) {

@@ -15,7 +15,7 @@ test.beforeAll(async () => {
 
 test.afterAll(() => install?.stop());
 
-test("a first run goes from the set-up link to an accepted sample task, with no key", async ({
+test("a first run goes from the set-up link to an accepted sample cluster, with no key", async ({
   page,
   playwright,
 }) => {
@@ -35,12 +35,18 @@ test("a first run goes from the set-up link to an accepted sample task, with no 
 
   await expect(page.getByRole("region", { name: "Set up your team" })).toContainText("1 of 4 done");
   await button(page, "Try the sample project").click();
-  await expect(task.status).toHaveText("Ready for review");
+  await expect(task.status).toHaveText("Ready for review", { timeout: 180_000 });
+  await expect(page.getByRole("status", { name: "Progress" })).toHaveText("3 of 3 accepted");
+  await expect(
+    page.getByRole("list", { name: "Timeline" }).getByRole("img", { name: "Accepted" }),
+  ).toHaveCount(3);
   await expect(page.getByRole("navigation", { name: "Breadcrumb" })).toContainText("Scripted");
-  await expect(page.getByRole("region", { name: "Report" })).toContainText("always add up to the bill");
+  await expect(page.getByRole("region", { name: "Report" })).toContainText("fix-lost-cents");
 
   await page.keyboard.press("3");
   await expect(task.file("src/split.js")).toContainText("const leftOver = cents % people;");
+  await page.getByRole("radio", { name: "By child" }).click();
+  await expect(page.getByRole("region", { name: "read-commas" })).toContainText("src/money.js");
   await task.accept();
   await expect(page.getByText(/Landed on main as [0-9a-f]{7}/)).toBeVisible();
 

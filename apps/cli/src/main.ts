@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { accept } from "./commands/accept";
 import { ask } from "./commands/ask";
+import { builder } from "./commands/builder";
 import { close, reject } from "./commands/close";
 import { comment } from "./commands/comment";
 import { config } from "./commands/config";
@@ -11,6 +12,8 @@ import { doctor } from "./commands/doctor";
 import { edit } from "./commands/edit";
 import { journal } from "./commands/journal";
 import { list } from "./commands/list";
+import { loop } from "./commands/loop";
+import { mcp } from "./commands/mcp";
 import { projectCreate } from "./commands/project-create";
 import { projectList } from "./commands/project-list";
 import { raised } from "./commands/raised";
@@ -55,6 +58,7 @@ const GROUPS = {
   "Steer:": [start, unblock, resume, stop, ask, comment, sync, review],
   "Finish:": [accept, reject, revert, close, reopen, raised],
   "Look:": [list, search, show, diff, watch, wait, journal],
+  "Drive:": [loop, builder, mcp],
 };
 for (const [heading, commands] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);

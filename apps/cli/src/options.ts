@@ -61,6 +61,7 @@ export function withValuesAttached(program: Command, argv: string[]): string[] {
   const valued = optionsOf(program).filter(({ required }) => required);
   const words: string[] = [];
   for (let at = 0; at < argv.length; at++) {
+    if (argv[at] === "--") return [...words, ...argv.slice(at)];
     const option = valued.find(({ short, long }) => argv[at] === short || argv[at] === long);
     words.push(option && argv[at + 1]?.startsWith("--") ? `${option.long}=${argv[++at]}` : (argv[at] ?? ""));
   }

@@ -1,4 +1,23 @@
-/** The task that the sample project offers first, and the only one that the scripted model can solve. */
+export const SAMPLE_CLUSTER = {
+  code: "first-feedback",
+  goal: "Fix what the first users reported",
+  prompt: "Each child is one report. They should land together, as one change.\n",
+};
+
+/** With `SAMPLE_TASK`, these are the cluster's children, and all that the scripted model can solve. */
+export const OTHER_SAMPLE_TASKS = {
+  commas: {
+    code: "read-commas",
+    goal: "Accept amounts with commas, such as 1,250.00",
+    prompt: "People paste amounts from their bank, and 1,250.00 is refused. Add a test.\n",
+  },
+  typo: {
+    code: "explain-bad-amounts",
+    goal: "Explain a mistyped amount without a stack trace",
+    prompt: "`split-bill twelve Ana` prints a stack trace. It should print the reason, and exit with 2.\n",
+  },
+};
+
 export const SAMPLE_TASK = {
   code: "fix-lost-cents",
   goal: "Stop losing cents when a bill does not divide evenly",

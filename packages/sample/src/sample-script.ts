@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import { SAMPLE_TASK } from "./repository";
+import { replay } from "./play";
+import { OTHER_SAMPLE_TASKS, SAMPLE_TASK } from "./repository";
+import { driveSample } from "./sample-driver";
 import type { Answer, Conversation, Script, ToolCall } from "./script";
 
 const FINAL = "mcp__lazy__lazy_final";
@@ -80,6 +82,65 @@ All 6 tests pass with \`node --test\`.
   },
 ];
 
+const READ_COMMAS: Answer[] = [
+  step("I'll look at how amounts are read.", "Read", { file_path: "src/money.js" }),
+  edit(
+    "A comma is only right before a group of three digits, so I'll drop just those.",
+    "src/money.js",
+    ".exec(text);",
+    '.exec(text.replace(/(?<=\\d),(?=\\d{3}\\b)/g, ""));',
+  ),
+  step("", "Read", { file_path: "test/money.test.js" }),
+  edit(
+    "",
+    "test/money.test.js",
+    'test("refuses what is not',
+    `test("reads commas between thousands, and nowhere else", () => {
+  assert.equal(parseAmount("1,250.00"), 125000);
+  assert.throws(() => parseAmount("12,50"), RangeError);
+});
+
+test("refuses what is not`,
+  ),
+  bash("", "Test and commit", 'node --test && git commit -am "Read commas between thousands"'),
+  step("", FINAL, {}),
+  {
+    text: "`1,250.00` is now read as 1250 dollars. `12,50` is still refused, because it may mean 12.50. A new test covers both.",
+  },
+];
+
+const EXPLAIN_TYPOS: Answer[] = [
+  step("", "Read", { file_path: "src/cli.js" }),
+  edit(
+    "`parseAmount` already has a good message. It only needs catching.",
+    "src/cli.js",
+    "const shares = split(parseAmount(amount), names.length);",
+    `let shares;
+try {
+  shares = split(parseAmount(amount), names.length);
+} catch (error) {
+  if (!(error instanceof RangeError)) throw error;
+  console.error(error.message);
+  process.exit(2);
+}`,
+  ),
+  bash(
+    "",
+    "Try it, and commit",
+    'node src/cli.js twelve Ana; test $? = 2 && git commit -am "Explain a mistyped amount"',
+  ),
+  step("", FINAL, {}),
+  {
+    text: "A mistyped amount now prints one line that says what is expected, and exits with 2. I checked it with `twelve`.",
+  },
+];
+
+const SOLUTIONS = [
+  { goal: SAMPLE_TASK.goal, steps: SOLUTION },
+  { goal: OTHER_SAMPLE_TASKS.commas.goal, steps: READ_COMMAS },
+  { goal: OTHER_SAMPLE_TASKS.typo.goal, steps: EXPLAIN_TYPOS },
+];
+
 function recordRequest({ prompt, prompts }: Conversation): Answer[] {
   const path = `requests/${createHash("sha256").update(prompts.join("\0")).digest("hex").slice(0, 8)}.md`;
   return [
@@ -111,13 +172,16 @@ function giveVerdict(verdict: string): Answer[] {
   ];
 }
 
-/** Solves the sample task with Claude Code's tools. Any other request is only recorded, and it says so. */
+/** Drives a cluster, and solves the sample's tasks, with Claude Code's tools. Any other request is only recorded, and it says so. */
 export const sampleScript: Script = async (conversation) => {
   const { prompt, results, tools, called } = conversation;
   if (tools.length === 0) return { text: "This is a scripted model." };
   if (!tools.includes("Edit")) return { text: OTHER_AGENT };
   await setTimeout(PACE_MS);
 
+  const cluster = /You drive this cluster.*?lazy_list\(task_id: "([^"]+)"/s.exec(conversation.system)?.[1];
+  if (cluster && !/^# (Self-review|Revision)|^## A question/m.test(prompt))
+    return replay(driveSample(cluster), results);
   const failure = results.find((result) => result.is_error);
   if (failure) {
     const output = failure.output.slice(0, 2000).replace(/^/gm, "    ");
@@ -125,8 +189,8 @@ export const sampleScript: Script = async (conversation) => {
   }
   if (prompt.startsWith("# Self-review")) return giveVerdict("clean")[results.length] ?? {};
   if (prompt.startsWith("# Review: ")) return giveVerdict("needs_human")[results.length] ?? {};
-  const isSample =
-    prompt.includes(SAMPLE_TASK.goal) && !called.slice(0, called.length - results.length).includes(FINAL);
-  const steps = isSample ? SOLUTION : recordRequest(conversation);
+  const isFirstTry = !called.slice(0, called.length - results.length).includes(FINAL);
+  const steps =
+    SOLUTIONS.find(({ goal }) => isFirstTry && prompt.includes(goal))?.steps ?? recordRequest(conversation);
   return steps[results.length] ?? { text: "The script has ended." };
 };

@@ -1,13 +1,11 @@
 import type { ChangedFile } from "@lazy/core/tasks/views";
-import { neutralise } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
 import { Failure } from "../failure";
 import { examples, TASK_HELP } from "../options";
-import { type Colour, paint, printJson, printLines, printNote } from "../output/print";
+import { patchLines } from "../output/patch";
+import { printJson, printLines, printNote } from "../output/print";
 import { table } from "../output/table";
 import { openSession } from "../session";
-
-const LINE_COLOURS: Record<string, Colour> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
 
 export function diff(parent: Command): void {
   parent
@@ -37,16 +35,12 @@ export function diff(parent: Command): void {
         old_path,
       });
       if (session.json) return printJson({ base, head, files, patch, truncated });
-      if (process.stdout.isTTY) printLines(patch.trimEnd().split("\n").map(terminalLine));
+      if (process.stdout.isTTY) printLines(patchLines(patch));
       else pipePatch(patch);
       if (!truncated) return;
       const message = "The patch is cut at the size limit. Name a path, or fetch the task's branch with git.";
       throw new Failure({ code: "truncated", message });
     });
-}
-
-function terminalLine(line: string): string {
-  return paint(LINE_COLOURS[line.charAt(0)], neutralise(line));
 }
 
 /** Untouched, so that `git apply` can take it. */

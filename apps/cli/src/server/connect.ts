@@ -9,7 +9,10 @@ export type Api = TRPCClient<AppRouter>;
 /** A query that takes this long has met a server that is frozen or gone. */
 const QUERY_MS = LIMITS.longestWaitMs + 35_000;
 
-export function connect(env: NodeJS.ProcessEnv): Api {
+export type Send = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** The server's address, and a `fetch` that signs in and accepts only Lazy's own answers. */
+export function reach(env: NodeJS.ProcessEnv): { server: string; send: Send } {
   const server = serverOf(env.LAZY_URL?.trim() || "http://localhost:3000");
   const token = env.LAZY_TOKEN?.trim();
   if (!token) {
@@ -34,7 +37,8 @@ export function connect(env: NodeJS.ProcessEnv): Api {
       const cause = error.cause as NodeJS.ErrnoException | undefined;
       throw unreachable(cause?.code ?? cause?.message ?? "it did not answer");
     });
-    if (/json|event-stream/.test(response.headers.get("content-type") ?? "")) return response;
+    if (response.status === 202 || /json|event-stream/.test(response.headers.get("content-type") ?? ""))
+      return response;
     await response.body?.cancel();
     const location = response.headers.get("location");
     throw unreachable(
@@ -42,6 +46,11 @@ export function connect(env: NodeJS.ProcessEnv): Api {
     );
   }
 
+  return { server, send };
+}
+
+export function connect(env: NodeJS.ProcessEnv): Api {
+  const { server, send } = reach(env);
   const url = `${server}/api/trpc`;
   const timed: typeof send = (input, init) => {
     const signals = [AbortSignal.timeout(QUERY_MS), ...(init?.signal ? [init.signal] : [])];

@@ -28,8 +28,8 @@ export function SampleOffer({ team }: { team: string }): ReactNode {
             See it work first <ScriptedBadge />
           </h2>
           <p className="mt-0.5 text-soft">
-            The real Claude Code CLI does a task in a small repository. Its model is a script, so it needs no
-            key.
+            The real Claude Code CLI runs a cluster of three tasks in a small repository. Its model is a
+            script, so it needs no key.
           </p>
         </div>
         <Button

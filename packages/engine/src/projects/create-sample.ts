@@ -2,7 +2,7 @@ import { isLazyError } from "@lazy/core/errors";
 import { settingsSchema } from "@lazy/core/settings/schema";
 import { firstFree } from "@lazy/core/tasks/codes";
 import { importFiles } from "@lazy/git/commits";
-import { SAMPLE_FILES, SAMPLE_TASK } from "@lazy/sample/repository";
+import { OTHER_SAMPLE_TASKS, SAMPLE_CLUSTER, SAMPLE_FILES, SAMPLE_TASK } from "@lazy/sample/repository";
 import type { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTeam, type teamInput, visibleProjects } from "../access/scope";
@@ -12,7 +12,7 @@ import { startTask } from "../tasks/start-task";
 import { addProject } from "./add-project";
 import { projectName } from "./places";
 
-/** A hosted project on the scripted model, with its first task under way. It needs no key. */
+/** A hosted project on the scripted model, with a small cluster under way. It needs no key. */
 export async function createSample(
   engine: Engine,
   caller: Person,
@@ -32,8 +32,13 @@ export async function createSample(
   );
 
   const project = projectName({ team, project: { slug } });
-  const { task_id } = await createTask(engine, caller, createTaskInput.parse({ project, ...SAMPLE_TASK }));
-  const { code: task } = await engine.db.task.findUniqueOrThrow({ where: { id: task_id } });
+  const task = SAMPLE_CLUSTER.code;
+  const children = [SAMPLE_TASK, ...Object.values(OTHER_SAMPLE_TASKS)].map((child) => ({
+    ...child,
+    parent: task,
+  }));
+  for (const fields of [{ ...SAMPLE_CLUSTER, type: "cluster" }, ...children])
+    await createTask(engine, caller, createTaskInput.parse({ project, ...fields }));
   await startTask(engine, caller, { project, task }).catch((error: unknown) => {
     // The task waits in the backlog, and its Start button gives the remedy.
     if (!isLazyError(error, "no_sandbox")) throw error;
