@@ -15,9 +15,7 @@ try {
   await signIn(page, install);
   await button(page, "Try the sample project").click();
   await task.status.getByText("Ready for review").waitFor({ timeout: 120_000 });
-  await task.open("Changes");
-  await task.file("test/split.test.js").locator(".hljs-keyword").first().waitFor();
-  await task.file("src/split.js").locator(".hljs-keyword").first().waitFor();
+  await page.getByRole("img", { name: "Accepted" }).nth(2).waitFor();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: join(ROOT, "docs/images/task.png") });
   await browser.close();
