@@ -51,11 +51,12 @@ async function startCluster(children: object, settings: string) {
 
 test("clusters three deep finish on one slot, and a driver may wait longer than the watchdog", async () => {
   install = await startInstall({ env: { LAZY_SLOTS: "1" } });
-  const children = { middle: { children: { inner: { children: { slow: { seconds: 9 } } }, beside: {} } } };
-  const origin = await startCluster(children, "agent.watchdog_output_timeout_ms = 8000");
+  const children = { middle: { children: { inner: { children: { slow: {} } }, beside: {} } } };
+  const slowStart = 'automation.pre_turn = "[ $LAZY_TASK != slow ] || sleep 21"';
+  const origin = await startCluster(children, `agent.watchdog_output_timeout_ms = 20000\n${slowStart}`);
   await lazy("wait", "top");
   for (const code of ["top", "middle", "inner"])
-    expect((await lazy("show", code)).turns).toMatchObject([{ ending: "final" }]);
+    expect((await lazy("show", code)).turns).toMatchObject([{ problem: null, ending: "final" }]);
   await lazy("accept", "top");
   expect(git(origin, "show", "--name-only", "--format=")).toBe("beside.txt\nslow.txt");
 });
