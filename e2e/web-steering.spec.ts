@@ -89,6 +89,25 @@ test("a question is answered in place, and the answer and an edited note reach t
   expect(errors).toEqual([]);
 });
 
+test("a turn is stopped, resumed, and synced with a branch that has moved", async ({ page }) => {
+  const work =
+    "if [ $LAZY_TURN = 1 ]; then echo Waiting; sleep 600; fi; touch done.txt; git add .; git commit -m Done";
+  const origin = makeOrigin(join(folder, "halted"), { "lazy.toml": commandAgent("sh", "-c", work) });
+  const task = taskPage(page);
+  await addLocalProject(page, "halted", origin);
+  await writeTask(page, { goal: "Take a while", prompt: "Slowly." });
+  await button(page, "Create and start").click();
+  await expect(page.getByRole("region", { name: "Turn 1, live" })).toContainText("Waiting");
+  await button(page, "Stop").click();
+  await expect(task.status).toHaveText("Stopped");
+  await button(page, "Resume").click();
+  await expect(task.status).toHaveText("Waiting for you");
+
+  git(origin, "commit", "--allow-empty", "-m", "Meanwhile");
+  await page.keyboard.press("y");
+  await expect(page.getByText("Merged trunk.")).toBeVisible();
+});
+
 test("the Configuration is checked before it is saved, outlives a reload, and can be restored", async ({
   page,
 }) => {

@@ -13,7 +13,7 @@ function Row({ lane }: { lane: Lane }) {
   const { task, which, refresh } = useOpenTask();
   const revert = useMutation(useTRPC().tasks.revert.mutationOptions({ onSettled: refresh }));
   return (
-    <tr className="align-baseline *:px-3 *:py-2 max-md:flex max-md:flex-wrap max-md:items-center max-md:py-1.5 max-md:*:py-0.5">
+    <tr className="align-top *:px-3 *:py-2 max-md:flex max-md:flex-wrap max-md:items-center max-md:py-1.5 max-md:*:py-0.5">
       <th scope="row" className="w-full text-left font-normal">
         <Link href={taskPath(task.project, lane.code)} className="wrap-anywhere font-medium hover:underline">
           {lane.goal}
@@ -38,9 +38,13 @@ function Row({ lane }: { lane: Lane }) {
         {lane.rounds_used}
       </td>
       <td className="whitespace-nowrap text-soft tabular-nums md:text-right">
-        {lane.usage.requests > 0 && !task.scripted && <Cost usage={lane.usage} />}
+        {lane.usage.requests > 0 && !task.scripted ? (
+          <Cost usage={lane.usage} />
+        ) : (
+          <span className="text-faint max-md:hidden">–</span>
+        )}
       </td>
-      <td className="py-0! pr-1.5! max-md:ml-auto">
+      <td className="py-1! pr-1.5! max-md:ml-auto">
         {lane.status === "complete" && task.actions.includes("edit") && (
           <ConfirmButton
             verb="Revert"

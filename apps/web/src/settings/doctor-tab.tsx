@@ -61,7 +61,7 @@ export function DoctorTab(): ReactNode {
           >
             <ul className="rows">
               <Size name="System prompt" indent="pl-3" of={system_prompt} />
-              <Size name="of which LAZY.md" indent="pl-6" of={lazy_md} />
+              <Size name="of which LAZY.md, with its preamble" indent="pl-6" of={lazy_md} />
               {lazy_md.files.map((file) => (
                 <Size
                   key={file.path}

@@ -71,7 +71,7 @@ function Revisions({ view }: { view: SettingsView }) {
                   {at === 0 && <Badge>In force</Badge>}
                   {at > 0 && view.can_edit && (
                     <Button tone="quiet" disabled={edit.isChanged} onClick={() => restore(toml)}>
-                      {edit.isChanged ? "Save or discard your edit first" : "Restore"}
+                      {edit.isChanged ? "Finish your edit first" : "Restore"}
                     </Button>
                   )}
                 </header>

@@ -62,7 +62,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
         </Callout>
       )}
       {gates.map((gate) => (
-        <label key={gate} className="flex items-center gap-2">
+        <label key={gate} className="flex flex-wrap items-center gap-x-2">
           <input
             type="checkbox"
             className="size-4 accent-accent-fill"

@@ -1,6 +1,6 @@
 import Link from "next/link";
 import { usePathname, useRouter } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { useKey } from "./keys";
 
 export type Tab = { href: string; name: string; count?: number };
@@ -8,11 +8,18 @@ export type Tab = { href: string; name: string; count?: number };
 function TabLink({ href, name, count, hotkey }: Tab & { hotkey: string }) {
   const router = useRouter();
   useKey(hotkey, () => router.push(href));
+  const isCurrent = usePathname() === href;
+  const link = useRef<HTMLAnchorElement>(null);
+  // On a phone the row scrolls.
+  useEffect(() => {
+    if (isCurrent) link.current?.scrollIntoView({ block: "nearest", inline: "center" });
+  }, [isCurrent]);
   return (
     <Link
+      ref={link}
       href={href}
       prefetch
-      aria-current={usePathname() === href ? "page" : undefined}
+      aria-current={isCurrent ? "page" : undefined}
       aria-keyshortcuts={hotkey}
       className="flex h-9 shrink-0 items-center gap-1.5 border-transparent border-b-2 font-medium text-faint -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
     >
