@@ -46,6 +46,17 @@ test("loop starts each task of the backlog, and offers diff, feedback, accept, r
   expect(await git(origin, "show", "main:taken.txt")).toBe("LOUD");
 });
 
+test("loop rejects nothing when the terminal closes at its question", async () => {
+  const name = await finishedTask(server, project, {});
+  const { stdout } = await lazy(["loop", name.task], {
+    terminal: true,
+    input: "r\n\x04",
+    env: { PATH: process.env.PATH, NO_COLOR: "1" },
+  });
+  expect(stdout).toContain("Why?");
+  expect((await tasks.show.query(name)).status).toBe("blocked");
+});
+
 test("a task is moved into a cluster, synced, accepted with an approval, and reverted", async () => {
   await lazy([
     "create",

@@ -107,10 +107,15 @@ async function attend(session: Session, queued: TaskView, ask: Ask): Promise<"ne
     try {
       if (choice === "d")
         printLines(patchLines((await tasks.patch.query({ ...name, base, head })).patch || "No changes."));
-      if (choice === "r") task = await tasks.reject.mutate({ ...name, reason: (await ask("Why? ")) ?? "" });
+      if (choice === "r") {
+        const reason = await ask("Why? ");
+        if (reason === null) return "quit";
+        task = await tasks.reject.mutate({ ...name, reason });
+      }
       if (choice === "f") {
-        const feedback =
-          (await ask("Feedback, or Enter for your editor: ")) || (await writeInEditor("feedback"));
+        const typed = await ask("Feedback, or Enter for your editor: ");
+        if (typed === null) return "quit";
+        const feedback = typed.trim() || (await writeInEditor("feedback"));
         task = await follow(
           await keepingText("feedback", feedback, () => tasks.unblock.mutate({ ...name, feedback })),
         );

@@ -75,7 +75,7 @@ export const WAITING_TOOLS: Tool[] = [
           );
           const timed_out = settled.length + arrived.length === 0 && pending.length > 0;
           const idle = settled.length + pending.length === 0 && {
-            note: "Nothing that you named is running, and you have been told how each one ended.",
+            note: "Nothing that you named is running, and you have been told how each one ended. lazy_show has it again.",
           };
           return {
             isOver: !timed_out || left() < 1,
@@ -83,7 +83,7 @@ export const WAITING_TOOLS: Tool[] = [
           };
         },
       ),
-    "Wait until one of these tasks has settled, and get its report, review and raised items. Waiting costs nothing, so never poll or sleep. Deal with what has settled, then call again with those still pending.",
+    "Wait until one of these tasks has settled, and get its report, review and raised items; for one that is parked already, at once. Waiting costs nothing, so never poll or sleep. Deal with what has settled, then call again with those still pending.",
   ),
   tool(
     "lazy_ask",

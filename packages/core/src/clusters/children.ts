@@ -1,7 +1,8 @@
 import { LazyError } from "../errors";
 import type { Settings } from "../settings/schema";
 import { isFinished } from "../tasks/statuses";
-import type { ClusterProgress, Ref, TaskStatus } from "../tasks/views";
+import type { ClusterProgress, Ending, Ref, TaskStatus } from "../tasks/views";
+import { isCompleted } from "../turns/next-step";
 
 type Child = Ref & { tags: string[] };
 
@@ -49,6 +50,15 @@ export function undecidedChildren<Some extends Child>(clusterCode: string, child
   return children.filter((child) => !isFinished(child.status) && !isDeferred(child, clusterCode));
 }
 
+/** A resume after a completed work turn is one too, since a note or a new prompt can carry the feedback. */
+export function isSendBack(
+  { actor, cause }: { actor: string; cause: string },
+  before: Ending | null,
+): boolean {
+  if (actor !== "agent") return false;
+  return cause === "unblock" || (cause === "resume" && before !== null && isCompleted(before));
+}
+
 /** Null if there is no limit. */
 export function roundsLeft({ cluster }: Settings, used: number): number | null {
   return cluster.max_child_fix_rounds === 0 ? null : Math.max(0, cluster.max_child_fix_rounds - used);
@@ -75,12 +85,21 @@ export function arrivalNote(
   return `The child ${child.code} ("${child.goal}") ${verb}. Read the tree, and see to it.`;
 }
 
-export function deferralItem(child: { code: string; goal: string; question: string | null }): {
-  title: string;
-  explanation: string;
-} {
+export function deferralItem(child: {
+  code: string;
+  goal: string;
+  question: string | null;
+  roundsLeft: number | null;
+}): { title: string; explanation: string } {
+  const paragraphs = [
+    child.question ??
+      "The driver set it aside, and did not say what it needs. Read its turns and the journal.",
+    `Its goal: ${child.goal}`,
+    child.roundsLeft === 0 &&
+      `The driver has no rounds left on it, and so cannot pass your answer on. For more work on it, unblock ${child.code} yourself.`,
+  ];
   return {
     title: `What should happen to ${child.code}?`,
-    explanation: `${child.question ?? "The driver set it aside, and did not say what it needs. Read its turns and the journal."}\n\nIts goal: ${child.goal}`,
+    explanation: paragraphs.filter(Boolean).join("\n\n"),
   };
 }

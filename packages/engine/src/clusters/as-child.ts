@@ -1,4 +1,4 @@
-import { assertMaySendBack, deferralTag, isCluster } from "@lazy/core/clusters/children";
+import { assertMaySendBack, deferralTag, isCluster, isSendBack } from "@lazy/core/clusters/children";
 import type { Settings } from "@lazy/core/settings/schema";
 import { kindOf, type Starter } from "@lazy/core/turns/budgets";
 import type { Task, Transaction } from "@lazy/db/client";
@@ -10,7 +10,7 @@ export async function clusterOf(db: Transaction, task: { parentId: string | null
   return isCluster(parent) ? parent : null;
 }
 
-/** A cluster's child that chose no agent runs on its driver's profile, whatever its type. */
+/** A cluster's child that chose no agent runs on the profile that its driver has when it starts, whatever its type. */
 export async function withDriversAgent<Child extends { parentId: string | null; agent?: string | null }>(
   db: Transaction,
   child: Child,
@@ -18,6 +18,17 @@ export async function withDriversAgent<Child extends { parentId: string | null; 
 ): Promise<Child> {
   const cluster = child.agent ? null : await clusterOf(db, child);
   return cluster ? { ...child, agent: agentAfter(settings, cluster).profile.name } : child;
+}
+
+/** A person backed its work out of its parent, and no agent has worked on it since. */
+export async function standsReverted(db: Transaction, taskId: string): Promise<boolean> {
+  const reverted = await db.accept.findFirst({
+    where: { taskId, state: { in: ["landed", "reverted"] } },
+    select: { state: true, createdAt: true },
+    orderBy: { createdAt: "desc" },
+  });
+  if (reverted?.state !== "reverted") return false;
+  return !(await db.turn.count({ where: { taskId, kind: "work", queuedAt: { gt: reverted.createdAt } } }));
 }
 
 /** What a new work turn changes on a cluster's child. Refuses a driver's send-back past the last round. */
@@ -29,7 +40,12 @@ export async function chargeAsChild(
 ): Promise<Partial<Pick<Task, "tags" | "fixRounds" | "deferralQuestion">>> {
   const cluster = kindOf(cause) === "work" && (await clusterOf(tx, task));
   if (!cluster) return {};
-  const isSentBack = actor === "agent" && cause === "unblock";
+  const before = await tx.turn.findFirst({
+    where: { taskId: task.id, kind: "work" },
+    select: { ending: true },
+    orderBy: { sequence: "desc" },
+  });
+  const isSentBack = isSendBack({ actor, cause }, before?.ending ?? null);
   if (isSentBack) assertMaySendBack(settings, task);
   const isFresh = cause === "start" || (actor === "human" && cause === "unblock");
   return {

@@ -1,4 +1,4 @@
-import { clusterProgress, isDeferred, roundsLeft } from "@lazy/core/clusters/children";
+import { clusterProgress, isDeferred, isSendBack, roundsLeft } from "@lazy/core/clusters/children";
 import type { ClusterProgress, Ending, TaskSummary, TurnKind } from "@lazy/core/tasks/views";
 import { type ModelUsage, totalUsage, type Usage } from "@lazy/core/turns/usage";
 import type { z } from "zod";
@@ -115,7 +115,9 @@ export async function showCluster(
         at: createdAt.toISOString(),
       })),
       deferred: isDeferred(summary, cluster.code),
-      rounds_used: row.turns.filter(({ actor, cause }) => actor === "agent" && cause === "unblock").length,
+      rounds_used: row.turns
+        .filter(({ kind }) => kind === "work")
+        .filter((turn, at, work) => isSendBack(turn, work[at - 1]?.ending ?? null)).length,
       rounds_left: roundsLeft(settings, row.fixRounds),
       drivers_verdict: row.journal[0]?.text ?? null,
       usage: used([row]),

@@ -4,7 +4,7 @@ import { finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { landAccept } from "../accept/land-accept";
 
 const server = await startTestServer({ control: false, env: { LAZY_LEASE_MS: "3600000" } });
@@ -14,10 +14,8 @@ const clock = takeClock(server);
 const profiles =
   '[agents.dear]\nharness = "command"\ncommand = ["true"]\ndescription = "Costs a lot"\n[agent.by_type]\nfix = "script"\n';
 const { project } = await createProject(server, { "lazy.toml": commandAgent("true") + profiles });
-await server.api.settings.save.mutate({
-  project,
-  toml: '[daemon]\nauto_resume = true\nauto_react_backoff = "none"',
-});
+const SETTINGS = '[daemon]\nauto_resume = true\nauto_react_backoff = "none"';
+await server.api.settings.save.mutate({ project, toml: SETTINGS });
 
 const named = (task) => ({ project, task });
 const show = (task) => tasks.show.query(named(task));
@@ -91,7 +89,79 @@ test("a driver gets its contract with the project's profiles, and its children i
   expect((await show(cluster)).turns).toHaveLength(1);
 });
 
-test("a driver's fourth send-back of one child is refused, until a person unblocks it or there is no limit", async () => {
+test("children made or moved in beforehand run on the profile that the driver is started with", async () => {
+  const cluster = await addChild(undefined);
+  await tasks.edit.mutate({ ...named(cluster), type: "cluster" });
+  const children = [await addChild(cluster), await addChild(undefined, { type: "fix" })];
+  await tasks.reparent.mutate({ ...named(children[1]), parent: cluster });
+  await tasks.start.mutate({ ...named(cluster), agent: "dear" });
+  const driver = (await takeTurn(server)).run;
+  for (const task_id of children) {
+    await driver.tools.call("lazy_start", { task_id });
+    expect((await show(task_id)).turns).toMatchObject([{ agent: "dear" }]);
+    await tasks.close.mutate(named(task_id));
+  }
+  await endTurn(driver);
+});
+
+test("a resume is a round too unless the child was cut off, a reopen starts afresh, and a limit of 0 is none", async () => {
+  const limit = (rounds) =>
+    server.api.settings.save.mutate({
+      project,
+      toml: `${SETTINGS}\n[cluster]\nmax_child_fix_rounds = ${rounds}`,
+    });
+  await limit(1);
+  onTestFinished(() => limit(3));
+  const { cluster, driver } = await startCluster();
+  const { task_id, run } = await workedChild(driver, null);
+  const resume = async () => {
+    const { error } = await driver.tools.call("lazy_resume", { task_id });
+    if (!error) await (await takeTurn(server)).run.finish();
+    return error?.code ?? "ran";
+  };
+  await run.next({ kind: "crashed", detail: "" });
+  expect([await resume(), await resume(), await resume()]).toEqual(["ran", "ran", "budget_spent"]);
+  expect((await server.api.clusters.show.query(named(cluster))).lanes[1].rounds_used).toBe(1);
+  await tasks.close.mutate(named(task_id));
+  await driver.tools.call("lazy_reopen", { task_id });
+  expect(await resume()).toBe("ran");
+  await limit(0);
+  expect(await resume()).toBe("ran");
+
+  await limit(1);
+  await driver.tools.call("lazy_defer", { task_id, question: "Go on?" });
+  await driver.tools.call("lazy_raise", { title: `Which licence, once ${task_id} is in?`, blocking: true });
+  await endTurn(driver);
+  expect((await show(cluster)).raised_items).toMatchObject([
+    { about: task_id, explanation: expect.stringMatching(/Go on\?.*no rounds left.*yourself/s) },
+  ]);
+  expect(await server.api.search.tasks.query({ project, query: `tag:deferred-by-${cluster}` })).toMatchObject(
+    [{ code: task_id }],
+  );
+});
+
+test("a driver's wait says that a child's review failed, that none ran, or that a person reverted it", async () => {
+  const { driver } = await startCluster();
+  const { task_id, run } = await workedChild(driver, { "part.txt": "p" }, { review: "separate" });
+  const heldBy = async () =>
+    (await driver.tools.call("lazy_wait", { task_ids: [task_id] })).settled[0].held_by;
+  await endTurn(run);
+  expect(await heldBy()).toEqual([expect.stringContaining("No separate review")]);
+  await driver.tools.call("lazy_review", { task_id });
+  await endTurn((await takeTurn(server)).run);
+  expect(await heldBy()).toEqual([expect.stringContaining("gave no verdict")]);
+
+  await landing(task_id, driver.tools.call("lazy_accept", { task_id, reason: "It is one line." }));
+  await tasks.revert.mutate(named(task_id));
+  expect((await heldBy())[0]).toContain("reverted");
+  await clock.pass(1);
+  await driver.tools.call("lazy_unblock", { task_id, feedback: "Mend it" });
+  await endTurn((await takeTurn(server)).run);
+  expect((await heldBy()).join()).not.toContain("reverted");
+  await endTurn(driver);
+});
+
+test("a driver's fourth send-back of one child is refused, until a person unblocks it", async () => {
   const { driver } = await startCluster();
   const { task_id, run } = await workedChild(driver, null);
   await run.finish();
@@ -265,6 +335,17 @@ describe("a child that arrives", () => {
     expect(step.prompt).toContain(early);
     await endTurn(run);
     expect((await show(await addChild(cluster).then(() => cluster))).retry_at).not.toBeNull();
+    await tasks.stop.mutate(named(cluster));
+  });
+
+  test("wakes a cluster whose stop a review has ended", async () => {
+    const { task: cluster } = await finishedTask(server, project, { "own.txt": "o" }, { type: "cluster" });
+    await tasks.stop.mutate(named(cluster));
+    await tasks.review.mutate(named(cluster));
+    await endTurn((await takeTurn(server)).run);
+    await addChild(cluster);
+    await clock.pass(2);
+    expect(await causes(cluster)).toEqual(["start", "review", "child_added"]);
     await tasks.stop.mutate(named(cluster));
   });
 

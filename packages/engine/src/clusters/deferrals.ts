@@ -1,4 +1,4 @@
-import { deferralItem, deferralTag, isCluster, isDeferred } from "@lazy/core/clusters/children";
+import { deferralItem, deferralTag, isCluster, isDeferred, roundsLeft } from "@lazy/core/clusters/children";
 import { LazyError } from "@lazy/core/errors";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { withTags } from "@lazy/core/tasks/tags";
@@ -11,6 +11,7 @@ import { actOn, type Receipt } from "../act";
 import type { Engine } from "../engine";
 import { OPEN_QUESTION } from "../notes/raised-item-views";
 import { sha256, shortId } from "../secrets";
+import { readSettings } from "../settings/settings-of";
 import { changeTask } from "../tasks/change-task";
 import type { Change } from "../transact";
 import { clusterOf } from "./as-child";
@@ -37,7 +38,8 @@ export async function deferChild(
 }
 
 /** As a cluster's turn ends, however it does: one blocking item for each deferred child, never a second. */
-export async function raiseDeferrals({ tx, now }: Change, cluster: Task, turn: number): Promise<void> {
+export async function raiseDeferrals(change: Change, cluster: Task, turn: number): Promise<void> {
+  const { tx, now } = change;
   if (!isCluster(cluster) || cluster.closeReason !== null) return;
   const children = await tx.task.findMany({
     where: { parentId: cluster.id, tags: { has: deferralTag(cluster.code) } },
@@ -60,9 +62,16 @@ export async function raiseDeferrals({ tx, now }: Change, cluster: Task, turn: n
       (item) =>
         item.isOwn && (item.about ? item.about === code : namesIt(`${item.title} ${item.explanation}`)),
     );
-    const words = deferralItem({ code, goal, question });
-    if (drivers) await tx.raisedItem.update({ where: { id: drivers.id }, data: { about: code, deferral } });
-    else if (lazys) await tx.raisedItem.update({ where: { id: lazys.id }, data: { ...words, deferral } });
+    const left = roundsLeft(await readSettings(change, cluster), child.fixRounds);
+    const words = deferralItem({ code, goal, question, roundsLeft: left });
+    if (drivers) {
+      // The driver's item may only mention the child, and ask something else.
+      const isAsked = !question || `${drivers.title} ${drivers.explanation}`.includes(question);
+      const explanation = isAsked
+        ? undefined
+        : `${drivers.explanation}\n\n${words.title} ${words.explanation}`.trim();
+      await tx.raisedItem.update({ where: { id: drivers.id }, data: { about: code, deferral, explanation } });
+    } else if (lazys) await tx.raisedItem.update({ where: { id: lazys.id }, data: { ...words, deferral } });
     else
       await tx.raisedItem.create({
         data: {

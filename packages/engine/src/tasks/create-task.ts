@@ -14,7 +14,6 @@ import type { Steerer } from "../access/caller";
 import { findProject, projectInput } from "../access/scope";
 import { act, type Receipt } from "../act";
 import { noteArrival } from "../clusters/arrivals";
-import { withDriversAgent } from "../clusters/as-child";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
 import { chooserOf, lineOf } from "../review/review-settings";
@@ -87,7 +86,7 @@ export async function addTask(
     wanted,
   );
   const task = await change.tx.task.create({
-    data: { ...(await withDriversAgent(change.tx, fields, settings)), code, ownerId, review },
+    data: { ...fields, code, ownerId, review },
   });
   await noteArrival(change, task, by, "created");
   return changeTask(change, task, { kind: "created", by });

@@ -28,7 +28,7 @@ const SUMMARY_FIELDS = {
   updatedAt: true,
   owner: { select: { email: true } },
   head: true,
-  parent: { select: { code: true, type: true, status: true, resumeAt: true } },
+  parent: { select: { code: true, type: true, status: true, resumeAt: true, agent: true } },
   reviews: {
     select: { head: true, verdict: true, completed: true },
     where: { kind: "separate", landed: false },
@@ -102,7 +102,7 @@ function summarise(row: Row, install: Install): TaskSummary {
     driven: isCluster(parent) && (parent?.status === "working" || Boolean(parent?.resumeAt)),
     parent: parent?.code ?? null,
     tags: row.tags,
-    agent: row.agent,
+    agent: row.agent ?? (isCluster(parent) ? (parent?.agent ?? null) : null),
     owner: row.owner.email,
     diff_stat: { files: row.filesChanged, additions: row.additions, deletions: row.deletions },
     created_at: row.createdAt.toISOString(),

@@ -5,6 +5,7 @@ import { byCaller } from "../access/by";
 import type { Steerer, TurnCaller } from "../access/caller";
 import { findProject, findTask } from "../access/scope";
 import { act, type Receipt } from "../act";
+import { standsReverted } from "../clusters/as-child";
 import type { Engine } from "../engine";
 import { raisedItemView } from "../notes/raised-item-views";
 import { reviewGate } from "../review/review-views";
@@ -32,7 +33,7 @@ export type Settlement = Pick<
   /** Of its latest review, which `review` has whole. */
   verdict: ReviewView["verdict"];
   review: ReviewView | null;
-  /** Why its reviews hold an accept. */
+  /** Why its reviews, or a person's revert, speak against an accept. */
   held_by: string[];
   /** How often its driver may still send it back; null with no limit. */
   rounds_left: number | null;
@@ -40,6 +41,8 @@ export type Settlement = Pick<
 
 /** `arrived` tells a driver of children that someone else has added. */
 export type FirstSettled = { settled: Settlement[]; pending: string[]; arrived: string[] };
+
+const REVERTED = "A person reverted this very work. Do not accept it as it is: have it mended, or defer it.";
 
 export async function beginWait(
   engine: Engine,
@@ -135,7 +138,9 @@ function readSettlements(engine: Engine, caller: Steerer, ids: string[], told: S
       diff_stat,
       spent_budget,
     } of summaries.filter(isSettled)) {
-      const key = `${id}:${await db.turn.count({ where: { taskId: id, kind: { in: ["work", "review"] } } })}`;
+      const turns = await db.turn.count({ where: { taskId: id, kind: { in: ["work", "review"] } } });
+      const isReverted = await standsReverted(db, id);
+      const key = `${id}:${turns}${isReverted ? ":reverted" : ""}`;
       if (told.has(key)) continue;
       const task = await db.task.findUniqueOrThrow({
         where: { id },
@@ -158,7 +163,8 @@ function readSettlements(engine: Engine, caller: Steerer, ids: string[], told: S
         problem: task.turns[0]?.problem ?? null,
         uncommitted: task.loosePaths,
         raised_items: task.raisedItems.map((item) => raisedItemView(item, task)),
-        ...{ review, verdict: review?.verdict ?? null, held_by: holds.map(({ fault }) => fault) },
+        ...{ review, verdict: review?.verdict ?? null },
+        held_by: [...(isReverted ? [REVERTED] : []), ...holds.map(({ fault }) => fault)],
         rounds_left: roundsLeft(settings, task.fixRounds),
       };
       news.push({ key, settlement });
