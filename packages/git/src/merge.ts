@@ -1,32 +1,73 @@
 import { createCommit } from "./commits";
-import { gitFailure, tryGit } from "./run-git";
+import { type GitOptions, git, gitFailure, tryGit } from "./run-git";
+import { withIndexOf } from "./scratch-index";
+import { inScratchFolder } from "./transport";
 
 /** After a conflict, the tree's files hold git's markers. */
 export type Merge = { tree: string } & ({ kind: "clean" } | { kind: "conflict"; paths: string[] });
 
+/** Git 2.39's `merge-tree` has no `-X theirs`. A binary file, which `merge-file` declines, is taken whole. */
+const THEIR_LINES: GitOptions["config"] = [
+  ["merge.default", "theirs"],
+  ["merge.theirs.driver", "git merge-file -q --theirs %A %O %B || cp %B %A"],
+];
+
 /** Merges two commits over their common history, with no checkout. */
-export async function mergeCommits(repo: string, ours: string, theirs: string): Promise<Merge> {
+export async function mergeCommits(
+  repo: string,
+  ours: string,
+  theirs: string,
+  driver?: { folder: string; config: GitOptions["config"] },
+): Promise<Merge> {
   const flags = ["--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
   const args = ["merge-tree", ...flags, ours, theirs];
-  const result = await tryGit(repo, args);
+  const result = await tryGit(repo, driver ? ["-C", driver.folder, ...args] : args, {
+    config: driver?.config,
+  });
   const [tree, ...paths] = result.stdout.toString().split("\0").filter(Boolean);
   // An unknown commit also exits with 1, but prints no tree.
   if (!tree || (result.code !== 0 && result.code !== 1)) throw gitFailure(args, result);
   return result.code === 0 ? { kind: "clean", tree } : { kind: "conflict", tree, paths };
 }
 
+/** A commit with the files of `commit` and the history of `parent`. Git 2.39 cannot be told a merge base. */
+export function standIn(repo: string, commit: string, parent: string): Promise<string> {
+  const nobody = { name: "Lazy", email: "" };
+  return createCommit(repo, {
+    tree: `${commit}^{tree}`,
+    parents: [parent],
+    message: "",
+    author: nobody,
+    committer: nobody,
+    at: new Date(0),
+  });
+}
+
 /** Merges what each side changed since `base`, whatever else their histories share. */
 export async function mergeOver(repo: string, base: string, ours: string, theirs: string): Promise<Merge> {
-  // Git 2.39 cannot be told the merge base, so each side gets a stand-in whose only parent is the base.
-  const nobody = { name: "Lazy", email: "" };
-  const standIn = (commit: string) =>
-    createCommit(repo, {
-      tree: `${commit}^{tree}`,
-      parents: [base],
-      message: "",
-      author: nobody,
-      committer: nobody,
-      at: new Date(0),
-    });
-  return mergeCommits(repo, ...(await Promise.all([standIn(ours), standIn(theirs)])));
+  return mergeCommits(repo, ...(await Promise.all([standIn(repo, ours, base), standIn(repo, theirs, base)])));
+}
+
+/** The tree of a merge in which their side wins every conflict. */
+export async function mergeTheirWay(repo: string, ours: string, theirs: string): Promise<string> {
+  const plain = await mergeCommits(repo, ours, theirs);
+  if (plain.kind === "clean") return plain.tree;
+  // A merge driver gets its files in the working folder.
+  const merge = await inScratchFolder((folder) =>
+    mergeCommits(repo, ours, theirs, { folder, config: THEIR_LINES }),
+  );
+  if (merge.kind === "clean") return merge.tree;
+
+  // What is left is about whole paths, such as a file that one side changed and the other deleted. Where a
+  // file meets a folder, git sets the file aside under a longer name.
+  const paths = new Set(merge.paths.flatMap((path) => [path, path.replace(/~[0-9a-f]{40,}$/, "")]));
+  const entries = (await git(repo, ["ls-tree", "-r", "-z", theirs])).split("\0");
+  const lines = [
+    ...[...paths].map((path) => `0 ${"0".repeat(merge.tree.length)}\t${path}`),
+    ...entries.filter((entry) => paths.has(entry.slice(entry.indexOf("\t") + 1))),
+  ];
+  return withIndexOf(repo, merge.tree, async (inIndex) => {
+    await inIndex(["update-index", "-z", "--index-info"], lines.map((line) => `${line}\0`).join(""));
+    return inIndex(["write-tree"]);
+  });
 }

@@ -18,6 +18,10 @@ export type AcceptFacts = {
   reviewHolds: Reason[];
   /** The protected paths whose change nobody has approved. */
   undecided: string[];
+  /** Protected paths that the merge changes and the diff does not, as when the target has moved a file. */
+  unseenProtected: string[];
+  /** The paths that would land as raw files where the target expects Git LFS pointers. */
+  rawLfs: string[];
   /** The origin's copy of its branch has commits that it lacks. */
   isUnsynced: boolean;
   /** How `accept_check` failed on this very merge, unless that is overridden. */
@@ -72,6 +76,19 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
     reasons.push({
       code: "protected_files",
       message: `It changes ${plural(facts.undecided.length, "protected file")}: ${name(facts.undecided, facts.undecided.length)}. A person must approve that, or the agent must revert it.`,
+    });
+  }
+  const { unseenProtected, rawLfs } = facts;
+  if (unseenProtected.length > 0) {
+    reasons.push({
+      code: "protected_files",
+      message: `Merged with ${target}, it changes protected files that its diff does not show: ${name(unseenProtected, unseenProtected.length)}. Sync it, so that a person can decide on them.`,
+    });
+  }
+  if (rawLfs.length > 0) {
+    reasons.push({
+      code: "raw_lfs_files",
+      message: `It would land raw files where Git LFS expects pointers: ${name(rawLfs, rawLfs.length)}. Lazy cannot store files in Git LFS, so fetch the task's branch and land it by hand.`,
     });
   }
   if (facts.isUnsynced) {

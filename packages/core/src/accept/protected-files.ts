@@ -1,6 +1,7 @@
 import ignore from "ignore";
 import { SETTINGS_FILE } from "../settings/layers";
 import type { ChangedFile } from "../tasks/views";
+import { neutralise } from "../text/harmless";
 
 /** `content` names exactly what the path becomes, so an approval of it covers nothing else. */
 export type ProtectedChange = { path: string; change: "added" | "modified" | "deleted"; content: string };
@@ -20,6 +21,12 @@ export function protectedChanges(files: ChangedFile[], patterns: string[]): Prot
       },
     ])
     .filter(({ path, change }) => path === SETTINGS_FILE || (change !== "added" && matcher.ignores(path)));
+}
+
+/** The paths that a merge changes, though no change to them was there to be decided on. */
+export function unseenPaths(merged: ProtectedChange[], seen: ProtectedChange[]): string[] {
+  const known = new Set(seen.map(({ path }) => path));
+  return merged.map(({ path }) => neutralise(path)).filter((path) => !known.has(path));
 }
 
 /** How a task remembers that a change was approved, or was explained by its agent. */

@@ -1,12 +1,15 @@
 import { keyOf } from "@lazy/core/accept/protected-files";
+import { isLazyError } from "@lazy/core/errors";
 import { isSerious } from "@lazy/core/review/verdict";
 import { whyShut } from "@lazy/core/tasks/tree";
 import type { Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
+import { QUICK_LOOK_MS, refreshProject } from "../projects/refresh-project";
 import { reviewGate } from "../review/review-views";
 import { shortId } from "../secrets";
 import { settingsOf } from "../settings/settings-of";
+import { unsyncedCopy } from "../sync/plan-sync";
 import { branchOf, measureBranch } from "../tasks/branch-of";
 import { changeTask, lockProject, lockTask } from "../tasks/change-task";
 import { parentFacts } from "../tasks/family";
@@ -23,10 +26,19 @@ import { protectedChangesOf } from "./undecided-files";
  */
 export async function landOnParent(engine: Engine, accept: Landing, parentId: string): Promise<Round> {
   const { task } = accept;
+  let isUnsynced = false;
+  try {
+    const fresh = await refreshProject(engine, task.project, QUICK_LOOK_MS);
+    task.project = fresh.project;
+    isUnsynced = (await unsyncedCopy(repoOf(engine, task.projectId), fresh.origin, task)) !== null;
+  } catch (error) {
+    // The target is in Lazy, so an origin that is down holds nothing up.
+    if (!isLazyError(error)) throw error;
+  }
   const seen = await engine.db.task.findUniqueOrThrow({ where: { id: parentId } });
   const branch = branchOf(seen);
   await publishBranch(engine, seen);
-  const prepared = await prepareCommit(engine, accept, branch.head);
+  const prepared = await prepareCommit(engine, accept, branch.head, isUnsynced);
   if (prepared.kind === "checking") return "checking";
   if (prepared.kind === "refused") {
     await endAccept(engine, accept, task.projectId, { state: "refused", reasons: prepared.reasons });

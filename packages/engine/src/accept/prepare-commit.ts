@@ -16,7 +16,7 @@ export async function prepareCommit(
   engine: Engine,
   accept: Landing,
   tip: string,
-  isUnsynced = false,
+  isUnsynced: boolean,
 ): Promise<Prepared> {
   const { task, actor, overrides } = accept;
   const weigh = () =>

@@ -1,9 +1,12 @@
 import { acceptBlockers, noteWarnings } from "@lazy/core/accept/blockers";
+import { protectedChanges, unseenPaths } from "@lazy/core/accept/protected-files";
 import type { Reason } from "@lazy/core/errors";
 import type { Actor } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
 import type { Project, Task } from "@lazy/db/client";
 import { treeOf } from "@lazy/git/commits";
+import { changedFiles } from "@lazy/git/diff";
+import { rawLfsFiles } from "@lazy/git/lfs";
 import { mergeOver } from "@lazy/git/merge";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
 import type { Engine } from "../engine";
@@ -14,7 +17,7 @@ import { settingsOf } from "../settings/settings-of";
 import { branchOf } from "../tasks/branch-of";
 import { parentFacts } from "../tasks/family";
 import { remeasure } from "../tasks/remeasure";
-import { undecidedFiles } from "./undecided-files";
+import { protectedChangesOf, undecidedFiles } from "./undecided-files";
 
 export type Asker = {
   actor: Actor;
@@ -41,6 +44,7 @@ export async function weighAccept(
   const task = await remeasure(engine, project, seen);
   const repo = repoOf(engine, project.id);
   const { base, head, target } = branchOf(task);
+  const settings = settingsOf(engine, project);
   const [merge, targetTree, questions, busyChildren, parent, gate, undecided, notes] = await Promise.all([
     mergeOver(repo, base, tip, head),
     treeOf(repo, tip),
@@ -53,7 +57,7 @@ export async function weighAccept(
       select: { code: true },
     }),
     task.parentId ? db.task.findUnique({ where: { id: task.parentId } }) : null,
-    reviewGate(db, task, settingsOf(engine, project), actor),
+    reviewGate(db, task, settings, actor),
     undecidedFiles(db, task),
     db.note.count({
       where: { taskId: task.id, deliveredInTurn: null, raisedItemId: null, actor: { not: "system" } },
@@ -63,6 +67,8 @@ export async function weighAccept(
     where: { acceptId, accept: { taskId: task.id }, tree: merge.tree },
     orderBy: { createdAt: "desc" },
   });
+  // A second diff is too dear for each view of a task, so only a landing reads the merge's own files.
+  const landing = acceptId && merge.kind === "clean" ? await changedFiles(repo, tip, merge.tree) : [];
   const blockers = acceptBlockers({
     ...{ target, base, head, reviewedHead, isUnsynced },
     loose: { paths: task.loosePaths, count: task.looseCount },
@@ -71,9 +77,15 @@ export async function weighAccept(
       ? []
       : gate.holds.map(({ code, message }) => ({ code, message })),
     undecided: undecided.map(({ path }) => path),
+    unseenProtected: unseenPaths(
+      protectedChanges(landing, settings.permissions.protected),
+      protectedChangesOf(task),
+    ),
+    rawLfs: landing.length ? (await rawLfsFiles(repo, merge.tree, landing)).map(neutralise) : [],
     busyChildren: busyChildren.map(({ code }) => code),
     parent: parent && parentFacts(parent),
-    failedCheck: overrides.includes("check") ? null : (check?.failure ?? null),
+    failedCheck:
+      overrides.includes("check") || !settings.automation.accept_check ? null : (check?.failure ?? null),
     merge:
       merge.kind === "clean"
         ? { kind: "clean", changesTarget: merge.tree !== targetTree }

@@ -4,6 +4,7 @@ import { neutralise } from "@lazy/core/text/harmless";
 import { createCommit } from "@lazy/git/commits";
 import { mergeOver } from "@lazy/git/merge";
 import type { z } from "zod";
+import { lastLanded, takeBack, takenAlongBy } from "../accept/accepted-work";
 import { SYSTEM } from "../access/by";
 import type { Person } from "../access/caller";
 import { findTask, type taskInput } from "../access/scope";
@@ -29,10 +30,7 @@ export async function revertChild(
     "wrong_status",
     `${child.code} is not accepted, so there is nothing to revert.`,
   );
-  const accept = await engine.db.accept.findFirst({
-    where: { taskId: child.id, state: "landed" },
-    orderBy: { createdAt: "desc" },
-  });
+  const accept = await lastLanded(engine.db, child.id);
   if (child.status !== "complete" || !accept?.commit) throw notAccepted;
   if (!child.parentId) {
     throw new LazyError(
@@ -42,6 +40,13 @@ export async function revertChild(
   }
   const seen = await engine.db.task.findUniqueOrThrow({ where: { id: child.parentId } });
   assertOpenParent(parentFacts(seen));
+  const onward = await takenAlongBy(engine.db, seen, accept);
+  if (onward) {
+    throw new LazyError(
+      "wrong_status",
+      `${child.code} has landed on ${onward.target} with ${seen.code}. Reopen ${child.code} and have its agent undo it.`,
+    );
+  }
   const repo = repoOf(engine, project.id);
   const branch = branchOf(seen);
   const merge = await mergeOver(repo, accept.commit, branch.head, `${accept.commit}^`);
@@ -70,11 +75,7 @@ export async function revertChild(
     if (task.status !== "complete" || task.head !== accept.head) throw notAccepted;
     if (parent.head !== branch.head)
       throw new LazyError("busy", `${parent.code} has just moved. Revert ${task.code} again.`);
-    await change.tx.accept.update({ where: { id: accept.id }, data: { state: "reverted" } });
-    await change.tx.review.updateMany({
-      where: { taskId: task.id, head: accept.head },
-      data: { landed: false },
-    });
+    await takeBack(change, accept);
     await changeTask(change, task, { kind: "reverted", by }, { status: "blocked" });
     await changeTask(change, parent, { kind: "child_reverted", by }, { ...measured, floor: head });
     // It wakes nobody: a driver would only accept the child again.

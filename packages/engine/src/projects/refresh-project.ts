@@ -11,7 +11,7 @@ import { topics } from "../topics";
 import { type OpenOrigin, type OriginFacts, openOrigin } from "./origin";
 import { repoOf } from "./places";
 
-const QUICK_LOOK_MS = 5000;
+export const QUICK_LOOK_MS = 5000;
 
 /** What a project's row remembers of its default branch. */
 type Remembered = Pick<Project, "defaultBranch" | "settingsToml" | "settingsNotices">;

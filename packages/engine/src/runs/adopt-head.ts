@@ -3,7 +3,7 @@ import type { WorktreeFacts } from "@lazy/core/runner/protocol";
 import type { Settings } from "@lazy/core/settings/schema";
 import { Prisma, type Task } from "@lazy/db/client";
 import { contains, createCommit, hasMerged, type Identity, mergeBase, treeOf } from "@lazy/git/commits";
-import { mergeCommits, mergeOver } from "@lazy/git/merge";
+import { mergeCommits, mergeTheirWay, standIn } from "@lazy/git/merge";
 import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
 import { syncingOf } from "../sync/plan-sync";
 import { branchOf, measureBranch, rebased } from "../tasks/branch-of";
@@ -77,9 +77,15 @@ export async function advanceBase(repo: string, task: Task, head: string, lazy: 
   const tip = await resolveCommit(repo, branchRef(target));
   const [from, to] = tip ? await Promise.all([mergeBase(repo, before, tip), mergeBase(repo, head, tip)]) : [];
   if (!from || !to || from === to) return base;
-  if (from === base) return to;
-  // After a reopen or a change of parent, the base is not in the target's history.
-  const { tree } = await mergeOver(repo, from, base, to);
+  const [hadIt, keptOld] = await Promise.all([contains(repo, before, to), contains(repo, head, from)]);
+  // Lines that have crossed have several merge bases, and git may name any of them.
+  if (hadIt && keptOld) return base;
+  if (from === base && (hadIt || (await contains(repo, to, base)))) return to;
+  // After a reopen or a change of parent, the base is not in the target's history. Where the two conflict,
+  // the target's lines count, so that whatever the agent made of them shows as its work.
+  const tree = hadIt
+    ? await mergeTheirWay(repo, await standIn(repo, base, from), await standIn(repo, to, from))
+    : await mergeTheirWay(repo, await standIn(repo, base, before), to);
   if (tree === (await treeOf(repo, to))) return to;
   const both = await joinAs(repo, task, lazy)(tree, [base, to], "Base\n");
   await setRef(repo, keepingRef(task.id, "base", both), both);

@@ -1,12 +1,13 @@
 import { assertMay } from "@lazy/core/tasks/statuses";
 import type { z } from "zod";
+import { isStranded, lastLanded, takeBack } from "../accept/accepted-work";
 import type { Steerer } from "../access/caller";
 import { findTask, type taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import { noteArrival } from "../clusters/arrivals";
 import type { Engine } from "../engine";
 import { changeTask } from "./change-task";
-import { ancestorsOf, placeBeside } from "./family";
+import { placeBeside } from "./family";
 
 /** Parks a finished task again, under its nearest ancestor that is still open. It starts no turn. */
 export async function reopenTask(
@@ -18,11 +19,14 @@ export async function reopenTask(
   return actOn(engine, caller, scope, async (change, task, by) => {
     assertMay("reopen", task);
     // What was accepted is no longer the task's own work, unless it went into a parent that was then given up.
-    const holder = (await ancestorsOf(change.tx, task)).find(({ status }) => status !== "complete");
+    const accept = task.status === "complete" ? await lastLanded(change.tx, task.id) : null;
+    const stranded = accept && (await isStranded(change.tx, task.projectId, accept)) ? accept : null;
+    if (stranded) await takeBack(change, stranded);
     const landed = task.status === "complete" &&
-      holder?.status !== "abandoned" && {
+      !stranded && {
         ...{ base: task.head, floor: task.head, isFinal: false },
-        ...{ filesChanged: 0, additions: 0, deletions: 0, protectedChanges: [] },
+        ...{ filesChanged: 0, additions: 0, deletions: 0 },
+        ...{ protectedChanges: [], approvals: [], justified: [], justification: null },
       };
     const hasBegun = await change.tx.turn.count({ where: { taskId: task.id } });
     const reopened = await changeTask(
