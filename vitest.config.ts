@@ -10,7 +10,7 @@ export default defineConfig({
     // Tests start real databases, sandboxes and agents. These limits only end a test that hangs.
     testTimeout: 90_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 45_000 } },
+    expect: { poll: { timeout: 45_000, interval: 150 } },
     // Loading and warming up the engine takes seconds, so a worker keeps its modules from file to file.
     isolate: false,
     // These tests often wait on other processes, so one worker for each core would leave cores idle.

@@ -19,6 +19,8 @@ export default defineConfig({
   reporter: "list",
   use: {
     actionTimeout: 45_000,
+    // With no GPU, a turning spinner takes a good part of a core.
+    contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",
     launchOptions: {
       executablePath: findChromium(),

@@ -139,8 +139,13 @@ test.each([
   const quiet = "check_for_update_on_startup = false\nanalytics.enabled = false\nfeatures.plugins = false";
   writeFileSync(join(home, ".codex/config.toml"), `model_provider = "scripted"\n${quiet}\n${provider}`);
   const clean = {
-    ...{ HOME: home, PATH: home, OPENAI_API_KEY: key, ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: model.url },
-    ...{ CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", ENABLE_TOOL_SEARCH: "false" },
+    HOME: home,
+    PATH: home,
+    OPENAI_API_KEY: key,
+    ANTHROPIC_API_KEY: key,
+    ANTHROPIC_BASE_URL: model.url,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    ENABLE_TOOL_SEARCH: "false",
   };
   const result = await lazy(["builder", "--", ...args], { env: clean, cwd: home }).finally(model.close);
   expect(result).toMatchObject({ code: 0 });

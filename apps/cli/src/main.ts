@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { accept } from "./commands/accept";
@@ -77,6 +78,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(1);
 });
 process.stderr.on("error", () => {});
+
+// Node would optimise the HTTP parser behind fetch, and wait for that before it exits.
+setFlagsFromString("--liftoff-only");
 
 const argv = withValuesAttached(program, process.argv);
 program.parseAsync(argv).catch((error: unknown) => {

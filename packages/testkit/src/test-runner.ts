@@ -26,7 +26,14 @@ export function startTestRunner(server: TestServer, options: Partial<RunnerOptio
     ...options,
     dir,
   });
-  const bell = setInterval(runner.ring, 100);
+  // Ringing regardless would cost a whole claim ten times a second.
+  const ringIfOwed = async () => {
+    const owed = await server.engine.db.$queryRaw<
+      unknown[]
+    >`SELECT 1 FROM "Outbox" WHERE job = 'run.ring' LIMIT 1`;
+    if (owed.length) runner.ring();
+  };
+  const bell = setInterval(() => ringIfOwed().catch(runner.ring), 100);
   return {
     dir,
     stop(fault) {

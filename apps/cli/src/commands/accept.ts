@@ -34,7 +34,10 @@ export function accept(parent: Command): void {
       const { accept_warnings } = await session.api.tasks.show.query(name);
       for (const { message } of accept_warnings) printNote(`Warning: ${message}`);
       const asked = await session.api.tasks.accept.mutate({
-        ...{ ...name, head, reason, approve_files: approveFile.map((path) => ({ path })) },
+        ...name,
+        head,
+        reason,
+        approve_files: approveFile.map((path) => ({ path })),
         override: [
           ...(overrideReview ? (["review"] as const) : []),
           ...(overrideCheck ? (["check"] as const) : []),

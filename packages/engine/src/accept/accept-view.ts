@@ -16,7 +16,11 @@ export function acceptView({
   checks = [],
 }: Accept & { checks?: unknown[] }): AcceptView {
   return {
-    ...{ id, state, target, commit: state === "landed" ? commit : null, reasons: reasons as Reason[] },
+    id,
+    state,
+    target,
+    commit: state === "landed" ? commit : null,
+    reasons: reasons as Reason[],
     checking: checks.length > 0,
     overrode: overrides,
   };

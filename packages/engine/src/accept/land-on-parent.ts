@@ -89,7 +89,11 @@ async function raiseOverride(
   const latest = [gate.reviews.findLast(({ kind }) => kind === "separate"), gate.reviews.at(-1)];
   await tx.raisedItem.create({
     data: {
-      ...{ id: shortId(), taskId: cluster.id, isOwn: false, about: code, createdAt: now },
+      id: shortId(),
+      taskId: cluster.id,
+      isOwn: false,
+      about: code,
+      createdAt: now,
       turn: await tx.turn.count({ where: { taskId: cluster.id } }),
       blocking: latest.some((review) => review?.findings.some(isSerious)),
       title: `${code} was accepted over its review`,

@@ -70,7 +70,11 @@ export async function weighAccept(
   // A second diff is too dear for each view of a task, so only a landing reads the merge's own files.
   const landing = acceptId && merge.kind === "clean" ? await changedFiles(repo, tip, merge.tree) : [];
   const blockers = acceptBlockers({
-    ...{ target, base, head, reviewedHead, isUnsynced },
+    target,
+    base,
+    head,
+    reviewedHead,
+    isUnsynced,
     loose: { paths: task.loosePaths, count: task.looseCount },
     questions: questions.map(({ title }) => title),
     reviewHolds: overrides.includes("review")

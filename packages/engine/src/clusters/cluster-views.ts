@@ -106,7 +106,10 @@ export async function showCluster(
     const lane = {
       ...summary,
       turns: row.turns.map(({ sequence, kind, ending, queuedAt, startedAt, endedAt }) => ({
-        ...{ sequence, kind, ending, queued_at: queuedAt.toISOString() },
+        sequence,
+        kind,
+        ending,
+        queued_at: queuedAt.toISOString(),
         started_at: startedAt?.toISOString() ?? null,
         ended_at: endedAt?.toISOString() ?? null,
       })),

@@ -23,7 +23,15 @@ export function openQuestions(
 export function raisedItemView(item: RaisedItem, task: { code: string }): RaisedItemView {
   const { id, turn, blocking, title, explanation, options, status, resolution } = item;
   return {
-    ...{ id, task: task.code, turn, blocking, title, explanation, options, status, resolution },
+    id,
+    task: task.code,
+    turn,
+    blocking,
+    title,
+    explanation,
+    options,
+    status,
+    resolution,
     resolved_by: item.resolvedBy,
     about: item.about,
     promoted_to: item.promotedTo,

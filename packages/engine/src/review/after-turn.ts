@@ -39,7 +39,9 @@ export async function followWithReview(
   if (!isCompleted(turn.ending) || task.status === "abandoned") return;
   const { mode, auto_fix } = await reviewSettingsOf(change.tx, task, settings);
   const cause = turnAfter({
-    ...{ mode: mode.value, auto_fix: auto_fix.value, fixRounds: task.autoFixRounds },
+    mode: mode.value,
+    auto_fix: auto_fix.value,
+    fixRounds: task.autoFixRounds,
     turn: { cause: turn.cause as Cause, ending: turn.ending },
     hasChanges: task.filesChanged > 0,
     head: branchOf(task).head,

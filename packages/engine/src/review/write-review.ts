@@ -20,7 +20,9 @@ export async function writeReview(change: Change, task: Task, turn: Turn): Promi
     (review) => review.kind === "separate" && review.turn < turn.sequence,
   );
   const prompt = reviewPrompt({
-    ...{ goal: task.goal, prompt: task.prompt, base: branchOf(task).base },
+    goal: task.goal,
+    prompt: task.prompt,
+    base: branchOf(task).base,
     feedback: work.flatMap(({ words }) => words ?? []).slice(-FEEDBACK_RECALLED),
     report: work.findLast(({ report }) => report)?.report ?? null,
     earlier: last?.findings ?? [],

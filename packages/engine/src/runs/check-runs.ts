@@ -48,7 +48,9 @@ export async function claimCheck(engine: Engine, claimKey: string): Promise<Assi
   await setRef(repoOf(engine, project.id), ref, commit);
   const { accept_check = "", accept_check_timeout } = settings.automation;
   return {
-    ...{ lease: { run_id: id, attempt }, lease_ms: engine.env.leaseMs, turn_token: "" },
+    lease: { run_id: id, attempt },
+    lease_ms: engine.env.leaseMs,
+    turn_token: "",
     project: { id: project.id, git_path: gitPath({ team: project.team, project }) },
     // An id of its own gives it a fresh worktree, with none of the agent's ignored files.
     task: { id, code: task.code },

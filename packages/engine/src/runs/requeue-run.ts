@@ -20,7 +20,11 @@ export async function requeueRun(
   await change.tx.run.update({
     where: { id: run.id },
     data: {
-      ...{ state: "queued", claimKey: null, leaseExpiresAt: null, waitingUntil: null, notBefore: until },
+      state: "queued",
+      claimKey: null,
+      leaseExpiresAt: null,
+      waitingUntil: null,
+      notBefore: until,
       ...{
         stepIndex: 0,
         stepName: null,

@@ -62,7 +62,11 @@ export async function planSync(
     const shared = over ?? (await mergeBase(repo, head, theirs)) ?? base;
     const carrier = await commit(result.tree, [shared, theirs], message);
     plan.conflict = {
-      ...{ base: shared, theirs, message, from, isTarget: over !== null },
+      base: shared,
+      theirs,
+      message,
+      from,
+      isTarget: over !== null,
       carrier: { ref: keepingRef(task.id, "passing", carrier), commit: carrier },
       paths: result.paths.slice(0, PATHS_KEPT).map(neutralise),
     };

@@ -24,9 +24,16 @@ export async function reopenTask(
     if (stranded) await takeBack(change, stranded);
     const landed = task.status === "complete" &&
       !stranded && {
-        ...{ base: task.head, floor: task.head, isFinal: false },
-        ...{ filesChanged: 0, additions: 0, deletions: 0 },
-        ...{ protectedChanges: [], approvals: [], justified: [], justification: null },
+        base: task.head,
+        floor: task.head,
+        isFinal: false,
+        filesChanged: 0,
+        additions: 0,
+        deletions: 0,
+        protectedChanges: [],
+        approvals: [],
+        justified: [],
+        justification: null,
       };
     const hasBegun = await change.tx.turn.count({ where: { taskId: task.id } });
     const reopened = await changeTask(

@@ -158,12 +158,21 @@ function readSettlements(engine: Engine, caller: Steerer, ids: string[], told: S
       const { reviews, holds } = await reviewGate(db, task, settings, byCaller(caller).actor);
       const review = reviews.at(-1) ?? null;
       const settlement = {
-        ...{ id, code, goal, status, ending, final, stopped, diff_stat, spent_budget },
+        id,
+        code,
+        goal,
+        status,
+        ending,
+        final,
+        stopped,
+        diff_stat,
+        spent_budget,
         report: task.turns[0]?.report ?? null,
         problem: task.turns[0]?.problem ?? null,
         uncommitted: task.loosePaths,
         raised_items: task.raisedItems.map((item) => raisedItemView(item, task)),
-        ...{ review, verdict: review?.verdict ?? null },
+        review,
+        verdict: review?.verdict ?? null,
         held_by: [...(isReverted ? [REVERTED] : []), ...holds.map(({ fault }) => fault)],
         rounds_left: roundsLeft(settings, task.fixRounds),
       };

@@ -55,7 +55,10 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
   const sequence = (await tx.turn.count({ where: { taskId } })) + 1;
   const turn = await tx.turn.create({
     data: {
-      ...{ taskId, sequence, kind, words: wanted.words },
+      taskId,
+      sequence,
+      kind,
+      words: wanted.words,
       ...{
         ...starter,
         startedBy: by.author,
@@ -63,7 +66,10 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
         ownerName: owner.name,
         ownerEmail: owner.email,
       },
-      ...{ agent, ...fixed, headBefore: branchOf(task).head, queuedAt: now },
+      agent,
+      ...fixed,
+      headBefore: branchOf(task).head,
+      queuedAt: now,
     },
     select: { id: true },
   });
@@ -84,8 +90,14 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
     task,
     { kind: "turn_queued", by },
     {
-      ...{ ...choice, agent, status: "working", resumeAt: null, spentBudget: null },
-      ...{ turnsWithoutHuman: spent.withoutHuman, automaticTurns: spent.automatic, ...asChild },
+      ...choice,
+      agent,
+      status: "working",
+      resumeAt: null,
+      spentBudget: null,
+      turnsWithoutHuman: spent.withoutHuman,
+      automaticTurns: spent.automatic,
+      ...asChild,
       ...(kind === "work" && by.actor !== "system" && { autoFixRounds: 0 }),
       ...(cause === "auto_fix" && { autoFixRounds: { increment: 1 } }),
     },

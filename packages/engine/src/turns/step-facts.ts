@@ -84,7 +84,10 @@ export async function gatherFacts(
   const children = undecidedChildren(task.code, all);
   const unexplained = except(protectedChangesOf(task), [...task.approvals, ...task.justified]);
   return {
-    ...{ notes, children, unexplained, ...(await selfReviewFacts(change, task, turn, settings)) },
+    notes,
+    children,
+    unexplained,
+    ...(await selfReviewFacts(change, task, turn, settings)),
     declaredFinal: turn.declaredFinal,
     needsInput: (await openQuestions(tx, task.id)).some(
       (item) => item.turn === turn.sequence && (item.isOwn || turn.kind !== "work"),

@@ -67,7 +67,11 @@ async function runWatchedAgent(run: Run, turn: OpenTurn, given: Step): Promise<O
   });
   try {
     return await runAgent(worktree, {
-      ...{ assignment, step, conversationId, harness, signal },
+      assignment,
+      step,
+      conversationId,
+      harness,
+      signal,
       env: shell.env,
       killAgent: sandbox.killAll,
       emit: run.transcript.add,
