@@ -1,0 +1,48 @@
+import { createEngine } from "@lazy/engine/engine";
+import { startControl } from "@lazy/engine/jobs/start-control";
+import { current, halts, step } from "./halting-steps";
+
+// The real control role, for a test to kill. Its accepts halt at chosen steps, so that one SIGKILL cuts off
+// many of them, each at its own point.
+
+/** A halted job keeps its slot. */
+const CONSUMERS = 3;
+
+const engine = createEngine(process.env);
+const counted = engine.db.$extends({
+  query: {
+    $allOperations({ model = "sql", operation, args, query }) {
+      // A lease is renewed by the clock, at no fixed step.
+      if (model === "TargetLease" && operation === "updateMany") return query(args);
+      const isLasting = !/^(find|count)/.test(operation) && !current.getStore()?.inTransaction;
+      return step(`${model}.${operation}`, isLasting, () => query(args));
+    },
+  },
+});
+
+const replaced = {
+  $transaction: (write) =>
+    counted.$transaction(async (tx) => {
+      const result = await current.run({ ...current.getStore(), inTransaction: true }, async () => write(tx));
+      return step("COMMIT", true, async () => result);
+    }),
+  outbox: {
+    ...counted.outbox,
+    /** Each job begins by reading its row, which says whose job it is. */
+    findUnique(args) {
+      const job = {};
+      current.enterWith(job);
+      return counted.outbox.findUnique(args).then((row) => {
+        Object.assign(job, { halt: halts.find(({ subjects }) => subjects.includes(row?.subjectId)) });
+        return row;
+      });
+    },
+  },
+};
+
+const { queue } = engine;
+engine.db = new Proxy(counted, { get: (db, name) => replaced[name] ?? db[name] });
+engine.queue = { ...queue, enqueue: (job, when) => step("enqueue", true, () => queue.enqueue(job, when)) };
+for (let count = 0; count < (halts.length ? CONSUMERS : 1); count++) startControl(engine);
+// So that it cannot outlive a test that dies.
+process.stdin.resume().on("end", () => process.exit(1));
