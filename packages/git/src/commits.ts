@@ -16,7 +16,7 @@ export type NewCommit = {
 
 const MESSAGE_CHARS = 4000;
 
-export function createCommit(repo: string, commit: NewCommit): Promise<string> {
+export function createCommit(repo: string, commit: NewCommit, about?: string[]): Promise<string> {
   const parents = commit.parents.flatMap((parent) => ["-p", parent]);
   const as = (role: string, { name, email }: Identity) => ({
     // Git refuses a name that is all punctuation.
@@ -25,6 +25,7 @@ export function createCommit(repo: string, commit: NewCommit): Promise<string> {
     [`GIT_${role}_DATE`]: `@${Math.floor(commit.at.getTime() / 1000)} +0000`,
   });
   return git(repo, ["commit-tree", commit.tree, ...parents], {
+    about,
     input: commit.message,
     env: { ...as("AUTHOR", commit.author), ...as("COMMITTER", commit.committer) },
   });
@@ -45,15 +46,18 @@ export async function importFiles(
 
 /** Whether `commit` is `tip` or one of its ancestors. */
 export async function contains(repo: string, tip: string, commit: string): Promise<boolean> {
-  return tip === commit || (await askGit(repo, ["merge-base", "--is-ancestor", commit, tip])) !== null;
+  return (
+    tip === commit ||
+    (await askGit(repo, ["merge-base", "--is-ancestor", commit, tip], { about: [commit, tip] })) !== null
+  );
 }
 
 export function mergeBase(repo: string, one: string, other: string): Promise<string | null> {
-  return askGit(repo, ["merge-base", one, other]);
+  return askGit(repo, ["merge-base", one, other], { about: [one, other] });
 }
 
 export function treeOf(repo: string, commit: string): Promise<string> {
-  return git(repo, ["rev-parse", `${commit}^{tree}`]);
+  return git(repo, ["rev-parse", `${commit}^{tree}`], { about: [commit] });
 }
 
 /** Whether some commit of `head` that `before` lacks has `parent` as a parent. */
@@ -83,7 +87,7 @@ export async function listCommits(
     head,
     ...[base, ...formerBases].map((commit) => `^${commit}`),
   ];
-  const result = await tryGit(repo, args, { maxBytes: 8 * 1024 ** 2 });
+  const result = await tryGit(repo, args, { maxBytes: 8 * 1024 ** 2, about: [head, base] });
   if (result.code !== 0 && !result.truncated) throw gitFailure(args, result);
   return result.stdout
     .toString()
@@ -105,11 +109,11 @@ export async function readFileAt(
   path: string,
   maxBytes: number,
 ): Promise<{ bytes: Buffer; truncated: boolean } | null> {
-  const entry = await git(repo, ["ls-tree", commit, "--", path]);
+  const entry = await git(repo, ["ls-tree", commit, "--", path], { about: [commit] });
   const blob = /^\d+ blob (\w+)/.exec(entry)?.[1];
   if (!blob) return null;
   const args = ["cat-file", "blob", blob];
-  const result = await tryGit(repo, args, { maxBytes });
+  const result = await tryGit(repo, args, { maxBytes, about: [blob] });
   if (result.code !== 0 && !result.truncated) throw gitFailure(args, result);
   return { bytes: result.stdout, truncated: result.truncated };
 }

@@ -7,7 +7,9 @@ const CHANGES: Record<string, ChangedFile["change"]> = { A: "added", D: "deleted
 export async function changedFiles(repo: string, base: string, head: string): Promise<ChangedFile[]> {
   if (base === head) return [];
   // First a raw entry for each file, then its line counts in the same order. A rename has two paths in both.
-  const fields = (await git(repo, [...DIFF, "-z", "--raw", "--numstat", base, head])).split("\0");
+  const fields = (
+    await git(repo, [...DIFF, "-z", "--raw", "--numstat", base, head], { about: [base, head] })
+  ).split("\0");
   let at = 0;
   const next = (): string => fields[at++] ?? "";
   const mode = (digits = ""): string | null => (digits === "000000" ? null : digits);

@@ -23,6 +23,7 @@ export async function mergeCommits(
   const args = ["merge-tree", ...flags, ours, theirs];
   const result = await tryGit(repo, driver ? ["-C", driver.folder, ...args] : args, {
     config: driver?.config,
+    about: driver ? undefined : [ours, theirs],
   });
   const [tree, ...paths] = result.stdout.toString().split("\0").filter(Boolean);
   // An unknown commit also exits with 1, but prints no tree.
@@ -33,14 +34,18 @@ export async function mergeCommits(
 /** A commit with the files of `commit` and the history of `parent`. Git 2.39 cannot be told a merge base. */
 export function standIn(repo: string, commit: string, parent: string): Promise<string> {
   const nobody = { name: "Lazy", email: "" };
-  return createCommit(repo, {
-    tree: `${commit}^{tree}`,
-    parents: [parent],
-    message: "",
-    author: nobody,
-    committer: nobody,
-    at: new Date(0),
-  });
+  return createCommit(
+    repo,
+    {
+      tree: `${commit}^{tree}`,
+      parents: [parent],
+      message: "",
+      author: nobody,
+      committer: nobody,
+      at: new Date(0),
+    },
+    [commit, parent],
+  );
 }
 
 /** Merges what each side changed since `base`, whatever else their histories share. */

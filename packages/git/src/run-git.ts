@@ -1,3 +1,4 @@
+import { remember } from "./remember";
 import { type ProgramResult, runProgram } from "./shell-pool";
 
 export type GitOptions = {
@@ -8,6 +9,8 @@ export type GitOptions = {
   /** Output past this is dropped, and git is ended. */
   maxBytes?: number;
   timeoutMs?: number;
+  /** The answer depends on these objects alone, and so may be remembered. */
+  about?: string[];
 };
 
 export type GitResult = ProgramResult & { timedOut: boolean };
@@ -49,6 +52,8 @@ export function gitEnvironment(options: Pick<GitOptions, "env" | "config">): Nod
 
 /** For commands whose exit code is an answer. `repo` is the bare repository's folder. */
 export async function tryGit(repo: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const { about, ...rest } = options;
+  if (about) return remember([repo, args, rest], about, () => tryGit(repo, args, rest));
   const { input, maxBytes = 256 * 1024 ** 2, timeoutMs = 120_000 } = options;
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), timeoutMs);
@@ -73,8 +78,8 @@ export async function git(repo: string, args: string[], options?: GitOptions): P
 }
 
 /** For commands that say "no" with exit code 1. Gives null then. */
-export async function askGit(repo: string, args: string[]): Promise<string | null> {
-  const result = await tryGit(repo, args);
+export async function askGit(repo: string, args: string[], options?: GitOptions): Promise<string | null> {
+  const result = await tryGit(repo, args, options);
   if (result.code === 1) return null;
   if (result.code !== 0) throw gitFailure(args, result);
   return result.stdout.toString().trim();
