@@ -49,7 +49,9 @@ async function startCluster(children: object, settings: string) {
   return origin;
 }
 
-test("clusters three deep finish on one slot, and a driver may wait longer than the watchdog", async () => {
+test("clusters three deep finish on one slot, and a driver may wait longer than the watchdog", {
+  tag: "@long",
+}, async () => {
   install = await startInstall({ env: { LAZY_SLOTS: "1" } });
   const children = { middle: { children: { inner: { children: { slow: {} } }, beside: {} } } };
   const slowStart = 'automation.pre_turn = "[ $LAZY_TASK != slow ] || sleep 21"';
@@ -61,9 +63,9 @@ test("clusters three deep finish on one slot, and a driver may wait longer than 
   expect(git(origin, "show", "--name-only", "--format=")).toBe("beside.txt\nslow.txt");
 });
 
-test("after kill -9 of everything in mid-cluster, it finishes by itself and merges no child twice", async ({
-  page,
-}) => {
+test("after kill -9 of everything in mid-cluster, it finishes by itself and merges no child twice", {
+  tag: "@long",
+}, async ({ page }) => {
   const options = { dataDir: join(folder, "data"), env: { LAZY_LEASE_MS: "3000" } };
   install = await startInstall(options);
   const origin = await startCluster(

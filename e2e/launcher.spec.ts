@@ -58,7 +58,9 @@ async function projectsOf(install: Install) {
   return stdout.match(/default\/\S+/g) ?? [];
 }
 
-test("however the launcher ends, no process is left and an immediate restart has all the data", async () => {
+test("however the launcher ends, no process is left and an immediate restart has all the data", {
+  tag: "@long",
+}, async () => {
   const endings: Record<string, (install: Install) => void> = {
     "ctrl-c": ({ pid }) => process.kill(-pid, "SIGINT"),
     "kill-npm": ({ pid }) => process.kill(pid, "SIGKILL"),
@@ -94,7 +96,9 @@ test("however the launcher ends, no process is left and an immediate restart has
   await expectAllToEnd(processes);
 });
 
-test("two installs share a checkout but not a data folder, and crashed parts come back", async () => {
+test("two installs share a checkout but not a data folder, and crashed parts come back", {
+  tag: "@long",
+}, async () => {
   const buildId = join(ROOT, "apps/web/.next/BUILD_ID");
   const builtAt = statSync(buildId).mtimeMs;
   const [first, second] = await Promise.all([start({}), start({})]);
@@ -155,7 +159,9 @@ test("a port in use is named before anything is made", async () => {
   expect(existsSync(join(install.dataDir, "postgres"))).toBe(false);
 });
 
-test("without bubblewrap or a way to install it, Lazy serves and says what to do", async () => {
+test("without bubblewrap or a way to install it, Lazy serves and says what to do", {
+  tag: "@long",
+}, async () => {
   const bin = join(folder, "bin");
   mkdirSync(bin);
   const hidden = new Set(["bwrap", "apt-get", "brew", "micromamba"]);

@@ -46,9 +46,9 @@ test.afterAll(async () => {
   rmSync(scratch, { recursive: true, force: true });
 });
 
-test("ten tasks run side by side and all land, and another team's member finds none of them", async ({
-  page,
-}) => {
+test("ten tasks run side by side and all land, and another team's member finds none of them", {
+  tag: "@long",
+}, async ({ page }) => {
   const api = apiClient(install.url, install.token);
   await api.teams.setModelKey.mutate({ team: "default", key: KEY, endpoint: model.url });
   const { project, origin } = await createProject({ api, scratch }, { "lazy.toml": "" });

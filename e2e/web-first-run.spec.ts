@@ -15,10 +15,9 @@ test.beforeAll(async () => {
 
 test.afterAll(() => install?.stop());
 
-test("a first run goes from the set-up link to an accepted sample cluster, with no key", async ({
-  page,
-  playwright,
-}) => {
+test("a first run goes from the set-up link to an accepted sample cluster, with no key", {
+  tag: "@long",
+}, async ({ page, playwright }) => {
   const errors = watchConsole(page);
   const task = taskPage(page);
   const [, link] = await install.untilOutput(/Lazy is ready[\s\S]*Open this link.*\s+(http\S+)\n/);

@@ -101,7 +101,9 @@ test("commits made after the diff was read must be read before an accept", async
   await task.accept();
 });
 
-test("a long transcript opens at its end, and earlier steps come on request", async ({ page }) => {
+test("a long transcript opens at its end, and earlier steps come on request", { tag: "@long" }, async ({
+  page,
+}) => {
   const calls = Array.from({ length: 110 }, () => ({ name: "Read", input: { file_path: "run.sh" } }));
   script = ({ results }) =>
     results.length ? { text: "The last word." } : { text: "The first word.", calls };
@@ -118,7 +120,9 @@ test("a long transcript opens at its end, and earlier steps come on request", as
   await expect(page.getByText("The last word.")).toBeInViewport();
 });
 
-test("a dropped connection shows, and the page then catches up with each step once", async ({ page }) => {
+test("a dropped connection shows, and the page then catches up with each step once", {
+  tag: "@long",
+}, async ({ page }) => {
   const sockets: Socket[] = [];
   let cut = false;
   const relay = createServer((near) => {
@@ -159,9 +163,9 @@ test("a dropped connection shows, and the page then catches up with each step on
   }
 });
 
-test("refused feedback waits as a draft, and is sent once from a browser that never held it", async ({
-  page,
-}) => {
+test("refused feedback waits as a draft, and is sent once from a browser that never held it", {
+  tag: "@long",
+}, async ({ page }) => {
   script = ({ prompt }) => ({ text: prompt.includes("Try harder") ? "Heard you." : "Nothing to do." });
   const task = await startTask(page, "drafts");
   await expect(task.status).toHaveText("Waiting for you");

@@ -37,7 +37,9 @@ test("a turn rides out an outage of the server, with its commit, its output and 
   expect(await task.printed()).toBe("before\nduring\n");
 });
 
-test("500 MB from the agent and a 50 MB line from a hook are not held, and the transcript says what it cut", async () => {
+test("500 MB from the agent and a 50 MB line from a hook are not held, and the transcript says what it cut", {
+  tags: "long",
+}, async () => {
   const { worker, task } = await start(
     "head -c 250000000 /dev/zero | tr '\\0' x; yes 'A line' | head -c 249999995; echo The end",
     `[automation]\npre_turn = "head -c 50000000 /dev/zero | tr -c x x"`,

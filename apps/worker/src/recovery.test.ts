@@ -1,3 +1,4 @@
+// @module-tag long
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startModelServer } from "@lazy/testkit/model-server";

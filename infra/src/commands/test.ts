@@ -10,9 +10,9 @@ import { BUBBLEWRAP, CHROMIUM, GIT, postgres, REDIS, SSH } from "../programs/cat
 import { ensurePrograms } from "../programs/ensure-programs";
 import { playwrightTally, type Tally, tallyOf, vitestTally } from "../tally";
 
-/** `npm test -- [PATH…] [-t NAME]`: both suites, narrowed alike. */
+/** `npm test -- [PATH…] [-t NAME] [--long]`: both suites, narrowed alike. */
 export async function test(args: string[]): Promise<number> {
-  const { paths, name } = readArguments(args);
+  const { paths, name, long } = readArguments(args);
   await ensurePrograms([GIT, postgres(), { ...BUBBLEWRAP, without: undefined }, REDIS, CHROMIUM, SSH]);
   await build();
 
@@ -34,6 +34,11 @@ export async function test(args: string[]): Promise<number> {
   const playwright = [packageProgram("playwright"), "test", "--config=e2e", "--reporter=list,json"];
   if (narrowed) vitest.push("--passWithNoTests", ...(name ? ["-t", name] : []), ...paths);
   if (narrowed) playwright.push("--pass-with-no-tests", ...(name ? ["-g", name] : []), ...paths);
+  // A test that is asked for by path or name runs, however long it is.
+  if (long || !narrowed) {
+    vitest.push(`--tags-filter=${long ? "" : "!"}long`);
+    playwright.push(long ? "--grep=@long" : "--grep-invert=@long");
+  }
   // Side by side, because each suite alone leaves cores idle while it waits.
   const [units, journeys] = await Promise.all([
     run(vitest, vitestReport, vitestTally),
@@ -48,12 +53,12 @@ export async function test(args: string[]): Promise<number> {
   return passed > 0 && failed === 0 ? 0 : 1;
 }
 
-function readArguments(args: string[]): { paths: string[]; name?: string } {
+function readArguments(args: string[]): { paths: string[]; name?: string; long?: boolean } {
   try {
-    const options = { name: { type: "string", short: "t" } } as const;
+    const options = { name: { type: "string", short: "t" }, long: { type: "boolean" } } as const;
     const { positionals, values } = parseArgs({ args, options, allowPositionals: true });
-    return { paths: positionals, name: values.name };
+    return { paths: positionals, ...values };
   } catch {
-    throw new Problem("Usage: npm test -- [PATH…] [-t NAME], as in `npm test -- packages/core`.");
+    throw new Problem("Usage: npm test -- [PATH…] [-t NAME] [--long], as in `npm test -- packages/core`.");
   }
 }

@@ -49,7 +49,7 @@ export const REDIS: Program = {
 export const CHROMIUM: Program = {
   name: "Chromium (or a browser named in LAZY_CHROMIUM)",
   isInstalled: () => findChromium() !== undefined,
-  packages: { apt: "chromium", brew: "google-chrome" },
+  packages: { apt: "chromium-headless-shell", brew: "google-chrome" },
 };
 
 export const SSH: Program = {

@@ -35,5 +35,6 @@ export function findChromium(): string | undefined {
   const named = process.env.LAZY_CHROMIUM;
   if (named) return isExecutable(named) ? named : findProgram(named);
   const apps = ["Chromium", "Google Chrome"].map((app) => `/Applications/${app}.app/Contents/MacOS/${app}`);
-  return findProgram("chromium", "google-chrome", "chromium-browser") ?? apps.find(isExecutable);
+  const programs = ["chromium-headless-shell", "chromium", "google-chrome", "chromium-browser"];
+  return findProgram(...programs) ?? apps.find(isExecutable);
 }

@@ -41,7 +41,7 @@ function startRunner(sandbox, options = {}, change = (_assignment) => {}) {
 
 const commit = (file: string) => `echo ${file} > ${file}; git add ${file}; git commit -qm ${file}`;
 
-describe.each([NONE, ...CONTAINERS])("with the sandbox $name", (sandbox) => {
+describe.each([NONE, ...CONTAINERS])("with the sandbox $name", { tags: "long" }, (sandbox) => {
   test.each(HARNESSES)("%s commits, calls a tool, and goes on with its conversation", async (harness) => {
     const bench = await startAgentBench();
     onTestFinished(() => bench.close());

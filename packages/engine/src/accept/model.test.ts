@@ -1,3 +1,4 @@
+// @module-tag long
 import { isLazyError } from "@lazy/core/errors";
 import { committing, engineBench } from "@lazy/testkit/engine-bench";
 import { createProject } from "@lazy/testkit/projects";
@@ -16,7 +17,7 @@ import { reparentTask } from "../tasks/reparent-task";
 // Random work against the real engine, database and git. The model knows no commits and no history. To it a
 // file is one word, a branch is a table of words, and a task's work is the words that it changed.
 
-const SEEDS = Number(process.env.LAZY_TEST_SEEDS ?? 2);
+const SEEDS = Number(process.env.LAZY_TEST_SEEDS ?? 4);
 const MOVES = 60;
 const OPEN_TASKS = 4;
 const PATHS = ["a", "b", "c", "d", "e", "f", "g", "h"];

@@ -367,6 +367,7 @@ describe("a child that arrives", () => {
 
   test.each(["work", "ask"])(
     "at any moment around the end of a driver's %s turn is told of exactly once",
+    { tags: "long" },
     async (kind) => {
       const seen = new Set();
       // Before the last save, between it and the close, racing the close with either ahead, and after it.

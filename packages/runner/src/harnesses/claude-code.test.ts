@@ -34,14 +34,16 @@ async function start(files: Files = {}) {
 }
 const lastPrompts = () => model.conversations.at(-1)?.prompts ?? [];
 
-test("the sample task is solved with no key, and feedback on it is recorded honestly", async () => {
+test("the sample task is solved with no key, and feedback on it is recorded honestly", {
+  tags: "long",
+}, async () => {
   await server.api.projects.createSample.mutate({ team: "default" });
   const task = await startTask(server, "default/sample", {
     goal: SAMPLE_TASK.goal,
     prompt: SAMPLE_TASK.prompt,
   });
   const solved = await task.settled();
-  expect(solved.turn).toMatchObject({ ending: "final", usage: { models: ["scripted"], requests: 10 } });
+  expect(solved.turn).toMatchObject({ ending: "final", usage: { models: ["scripted"], requests: 12 } });
   expect(solved.turn.report).toContain("All 6 tests pass");
   expect(solved.diff_stat.files).toBe(3);
   expect(await task.events()).toEqual(

@@ -68,7 +68,12 @@ async function marks(task: TestTask): Promise<string[]> {
   return names.filter((name) => name.startsWith("ran-")).sort();
 }
 
-describe.each(HARNESSES)("%s", (harness) => {
+const SLOW_TO_START: Harness[] = ["codex", "acp"];
+
+for (const harness of HARNESSES)
+  describe(harness, { tags: SLOW_TO_START.includes(harness) ? "long" : [] }, () => contract(harness));
+
+function contract(harness: Harness): void {
   const hasConversation = harness !== "command";
 
   // A real agent takes seconds to start, so these tests share one task and run in order.
@@ -214,7 +219,7 @@ describe.each(HARNESSES)("%s", (harness) => {
     expect(bench.outcomes).toEqual([{ kind: "failed", cause: "missing_program", detail }]);
     await bench.changeRunner();
   });
-});
+}
 
 test("a command that exits non-zero crashes with its last words", async () => {
   const command = ["sh", "-c", "echo Broke > /dev/stderr; exit 7"];

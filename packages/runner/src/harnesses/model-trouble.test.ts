@@ -1,3 +1,4 @@
+// @module-tag long
 import type { Reply } from "@lazy/sample/scripted-model";
 import { type AgentBench, BENCH_KEY, startAgentBench } from "@lazy/testkit/agent-bench";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";

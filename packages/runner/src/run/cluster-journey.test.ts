@@ -1,3 +1,4 @@
+// @module-tag long
 import { lazyTool, replay } from "@lazy/sample/play";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { startModelServer } from "@lazy/testkit/model-server";

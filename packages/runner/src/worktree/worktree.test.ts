@@ -168,7 +168,9 @@ test("a submodule's gitlink survives a commit of everything, and Git LFS is refu
   });
 });
 
-test("twenty tasks start at once on a cold runner, and a finished one's worktree is removed", async () => {
+test("twenty tasks start at once on a cold runner, and a finished one's worktree is removed", {
+  tags: "long",
+}, async () => {
   const { project } = await createProject(server, shellAgent(add("$LAZY_TASK")));
   await runner.stop();
   const tasks: TestTask[] = [];
