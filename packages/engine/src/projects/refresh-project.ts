@@ -65,9 +65,11 @@ export async function refreshProject(
 }
 
 /** For work that can go on with what was last seen while the origin is down. */
-export async function refreshIfReachable(engine: Engine, project: Project): Promise<Project> {
+export async function refreshIfReachable(engine: Engine, project: Project, targets: string[] = []): Promise<Project> {
   try {
-    return (await refreshProject(engine, project, QUICK_LOOK_MS)).project;
+    const fresh = await refreshProject(engine, project, QUICK_LOOK_MS);
+    for (const target of targets) if (target !== fresh.target?.branch) await fresh.origin.fetch(target);
+    return fresh.project;
   } catch (error) {
     if (!isLazyError(error)) throw error;
     engine.log.warn({ projectId: project.id, cause: error.message }, "Going on with the origin as last seen");

@@ -95,7 +95,9 @@ async function queueTurn(
   draftId: string | null = null,
 ): Promise<Receipt & { turn: number }> {
   assertMay(turn.cause, scope.task);
-  await assertRunnable(engine, await refreshIfReachable(engine, scope.project), scope.task, turn.choice);
+  const { parentId, target } = scope.task;
+  const project = await refreshIfReachable(engine, scope.project, target && !parentId ? [target] : []);
+  await assertRunnable(engine, project, scope.task, turn.choice);
   return actOn(engine, caller, scope, async (change, task, by) => {
     if (draftId) await change.tx.draft.deleteMany({ where: { id: draftId } });
     return beginTurn(change, task, { ...turn, by, owner: ownerOf(caller) });
