@@ -5,7 +5,8 @@ import { build } from "esbuild";
 const outdir = join(import.meta.dirname, "dist");
 
 /** Workspace packages are TypeScript source. The others are hundreds of files, which load slowly one by one. */
-const BUNDLED = /^(@lazy|@agentclientprotocol|bullmq|ioredis|cron-parser|luxon|semver|zod)(\/|$)/;
+const BUNDLED =
+  /^(@lazy|@agentclientprotocol|@octokit|undici|bullmq|ioredis|cron-parser|luxon|semver|zod)(\/|$)/;
 
 const theRestIsExternal = {
   name: "the-rest-is-external",

@@ -25,6 +25,7 @@ import { search } from "./commands/search";
 import { show } from "./commands/show";
 import { resume, start } from "./commands/start";
 import { stop } from "./commands/stop";
+import { submit } from "./commands/submit";
 import { sync } from "./commands/sync";
 import { tag, untag } from "./commands/tag";
 import { unblock } from "./commands/unblock";
@@ -57,7 +58,7 @@ const GROUPS = {
   "Set up:": [project, config, doctor],
   "Make:": [create, edit, reparent, tag, untag],
   "Steer:": [start, unblock, resume, stop, ask, comment, sync, review],
-  "Finish:": [accept, reject, revert, close, reopen, raised],
+  "Finish:": [submit, accept, reject, revert, close, reopen, raised],
   "Look:": [list, search, show, diff, watch, wait, journal],
   "Drive:": [loop, builder, mcp],
 };

@@ -11,7 +11,8 @@ export function proxy(request: NextRequest): NextResponse {
     "img-src 'self' data:",
     "object-src 'none'",
     "base-uri 'none'",
-    "form-action 'self'",
+    // That one page posts the App's manifest, to whichever GitHub the operator names.
+    `form-action ${request.nextUrl.pathname === "/account/github/new" ? "http: https:" : "'self'"}`,
     "frame-ancestors 'none'",
   ].join("; ");
 

@@ -1,4 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
+import { readBody } from "@lazy/engine/read-body";
 
 /**
  * The request with its body in memory, refused once that passes `maxBytes`. Only JSON is taken: a browser
@@ -10,18 +11,8 @@ export async function withJsonBody(request: Request, maxBytes: number): Promise<
   if (!/^application\/json\s*(;|$)/i.test(headers.get("content-type") ?? "")) {
     throw new LazyError("invalid", "Send the request as JSON, with Content-Type: application/json.");
   }
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  const reader = request.body?.getReader();
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-    size += chunk.value.length;
-    if (size > maxBytes) {
-      throw new LazyError(
-        "invalid",
-        `The request is over the limit of ${maxBytes / 1024 ** 2} MB. Send less.`,
-      );
-    }
-    chunks.push(chunk.value);
-  }
-  return new Request(url, { method, headers: new Headers(headers), signal, body: Buffer.concat(chunks) });
+  const body = await readBody(request, maxBytes);
+  if (!body)
+    throw new LazyError("invalid", `The request is over the limit of ${maxBytes / 1024 ** 2} MB. Send less.`);
+  return new Request(url, { method, headers: new Headers(headers), signal, body });
 }

@@ -1,6 +1,7 @@
 import { router } from "./procedures";
 import { account, tokens } from "./routers/account";
 import { clusters } from "./routers/clusters";
+import { github } from "./routers/github";
 import { projects } from "./routers/projects";
 import { raised } from "./routers/raised";
 import { runs } from "./routers/runs";
@@ -19,6 +20,7 @@ export const appRouter = router({
   raised,
   search,
   clusters,
+  github,
   runner: runs,
 });
 

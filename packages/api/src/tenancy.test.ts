@@ -39,16 +39,26 @@ const input = {
   role: "viewer",
   draft_id: id,
   accept_id: id,
+  ticket: "ticket",
+  id,
 };
 
 const procedures = Object.entries(appRouter._def.procedures).map(([path, { _def }]) => ({
   path,
   type: _def.type,
 }));
-const OPEN = ["account.setupNeeded", "account.setUp", "account.invitation", "account.register"];
+const OPEN = [
+  "account.setupNeeded",
+  "account.setUp",
+  "account.invitation",
+  "account.register",
+  "account.offersGithub",
+];
 const guarded = procedures.filter(({ path }) => !OPEN.includes(path));
 const forPeople = guarded.filter(({ path }) => !path.startsWith("runner."));
-const inATeam = forPeople.filter(({ path }) => !/^(account\.|tokens\.|teams\.create$)/.test(path));
+const inATeam = forPeople.filter(
+  ({ path }) => !/^(account\.|tokens\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/.test(path),
+);
 
 async function codesFor(token, tried) {
   const api = apiClient(server.url, token);

@@ -17,6 +17,7 @@ const NAMES = {
   412: "PRECONDITION_FAILED",
   422: "UNPROCESSABLE_CONTENT",
   500: "INTERNAL_SERVER_ERROR",
+  502: "BAD_GATEWAY",
 } as const;
 
 /** What lies behind an error that tRPC caught: the engine's own, a bad request, or a bug. */

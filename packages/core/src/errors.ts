@@ -13,6 +13,8 @@ export const ERROR_CODES = {
   no_sandbox: { status: 412, refusal: false },
   empty_repository: { status: 412, refusal: true },
   origin_unreachable: { status: 422, refusal: false },
+  forge_unreachable: { status: 502, refusal: false },
+  forge_refused: { status: 422, refusal: false },
   key_rejected: { status: 422, refusal: false },
   stale_lease: { status: 409, refusal: true },
   internal: { status: 500, refusal: false },
@@ -32,6 +34,8 @@ export type ErrorBody = {
   draft_id?: string;
   /** With `budget_spent`: the setting that ran out. */
   budget?: string;
+  /** With `forge_unreachable`: when its rate limit ends. */
+  retry_at?: string;
 };
 
 export type ErrorDetails = Omit<ErrorBody, "code" | "message">;

@@ -65,6 +65,15 @@ export const LIMITS = {
   /** Parentheses and NOTs inside one another. */
   searchDepth: 10,
   searchMs: 10_000,
+  /** GitHub sends none larger. */
+  deliveryBytes: 25 * MB,
+  /** Of one project. */
+  deliveriesKept: 200,
+  /** The failed checks of one head whose logs are read. */
+  failuresRead: 20,
+  /** The end of one check's log. */
+  checkLogBytes: 2 * MB,
+  replyChars: 10_000,
   filePatchBytes: MB,
   wholePatchBytes: 32 * MB,
   /** No call waits longer, so that proxies and restarts of the server cut nothing off. */

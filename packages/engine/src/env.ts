@@ -23,6 +23,7 @@ const variables = z.object({
   LAZY_ADMIN_TOKEN: secret.optional(),
   LAZY_ADMIN_PASSWORD: z.string().optional(),
   LAZY_LEASE_MS: z.coerce.number().int().min(500).max(3_600_000).default(30_000),
+  LAZY_FORGE_POLL_MS: z.coerce.number().int().min(200).max(86_400_000).default(60_000),
   LAZY_ALLOW_PRIVATE_HOSTS: list,
   LAZY_ALLOW_LOCAL_PATHS: list,
   LAZY_CEILINGS: list.transform((entries, context) => {
@@ -46,6 +47,7 @@ export type Env = {
   runnerToken: string | undefined;
   admin: { email: string; token: string; password: string | undefined } | null;
   leaseMs: number;
+  forgePollMs: number;
   allowedPrivateHosts: string[];
   allowedLocalPaths: string[];
   ceilings: Ceilings;
@@ -74,6 +76,7 @@ export function readEnv(source: Record<string, string | undefined>): Env {
           }
         : null,
     leaseMs: env.LAZY_LEASE_MS,
+    forgePollMs: env.LAZY_FORGE_POLL_MS,
     allowedPrivateHosts: env.LAZY_ALLOW_PRIVATE_HOSTS,
     allowedLocalPaths: env.LAZY_ALLOW_LOCAL_PATHS,
     ceilings: env.LAZY_CEILINGS,

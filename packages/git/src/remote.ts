@@ -47,15 +47,15 @@ export async function fetchBranch(repo: string, remote: Remote, branch: string):
 /** `refused` is the origin's own answer. After `failed` the push may still have arrived. */
 export type Push = { kind: "pushed" } | { kind: "refused" | "failed"; words: string };
 
-/** Moves the origin's branch from `onto` to its child `commit`; a branch that is elsewhere is left alone. */
+/** Moves the origin's branch from `onto`, or with null makes it. A branch that is elsewhere is left alone. */
 export async function pushCommit(
   repo: string,
   remote: Remote,
-  move: { branch: string; onto: string; commit: string },
+  move: { branch: string; onto: string | null; commit: string },
 ): Promise<Push> {
   const ref = branchRef(move.branch);
   const push = (...flags: string[]) => {
-    const lease = `--force-with-lease=${ref}:${move.onto}`;
+    const lease = `--force-with-lease=${ref}:${move.onto ?? ""}`;
     const args = [
       "push",
       "--porcelain",

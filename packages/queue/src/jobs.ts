@@ -12,6 +12,12 @@ export const JOBS = {
   "task.tidy": { queue: "control" },
   /** A project's default branch has moved: its settings are to be read again, its repository compacted. */
   "project.tidy": { queue: "control" },
+  /** A pull request and its task are to be brought in line with each other. */
+  "pull.tend": { queue: "control" },
+  /** A project's issues may hold a new request. */
+  "forge.issues": { queue: "control" },
+  /** A project's forge is to be read for all that no delivery told of. It stays owed while the two are linked. */
+  "forge.poll": { queue: "control" },
 } as const;
 
 export type JobName = keyof typeof JOBS;

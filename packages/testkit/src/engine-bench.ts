@@ -17,7 +17,7 @@ import { commitFiles, type Files, git } from "./repositories";
 import type { TestServer } from "./test-server";
 
 /** What an agent does in a worktree that is at its task's head. */
-export type Work = (worktree: { folder: string; targetHead: string }) => Promise<unknown>;
+export type Work = (worktree: { folder: string; targetHead: string; token: string }) => Promise<unknown>;
 
 export const committing =
   (files: Files): Work =>
@@ -41,23 +41,24 @@ export async function engineBench({ engine, token, scratch }: TestServer) {
     return claim();
   }
 
-  /** Does the turn that is queued. */
-  async function turn(work: Work): Promise<void> {
+  /** Does the turn that is queued. Gives its first prompt. */
+  async function turn(work: Work): Promise<string> {
     const run = await claim();
     if (!run) throw new Error("No turn is queued.");
     const { lease, project, branch } = run;
     const report = (step: number) =>
       nextStep(engine, { lease, step, outcome: done, usage: [], refused_hosts: [] });
-    await report(0);
+    const opening = await report(0);
 
     const folder = join(scratch, `linked-${project.id}`);
     if (worktrees.has(folder)) await git(folder, "reset", "-q", "--hard", branch.head);
     else await git(repoOf(engine, project.id), "worktree", "add", "-q", "--detach", folder, branch.head);
     worktrees.add(folder);
-    await work({ folder, targetHead: branch.target_head });
+    await work({ folder, targetHead: branch.target_head, token: run.turn_token });
     const head = await git(folder, "rev-parse", "HEAD");
     await saveWork(engine, { lease, serial: 1, worktree: { head, loose: null }, heard_step: 1 });
     for (let step = 1; (await report(step)).kind !== "closed"; step++);
+    return opening.kind === "step" ? opening.step.prompt : "";
   }
 
   async function create(project: string, fields: object = {}): Promise<TaskName> {

@@ -14,6 +14,7 @@ import { createToken } from "@lazy/engine/accounts/api-tokens";
 import { checkPassword, openSession } from "@lazy/engine/accounts/sessions";
 import { createEngine, type Engine } from "@lazy/engine/engine";
 import { serveGit } from "@lazy/engine/git-http/serve-git";
+import { receiveDelivery } from "@lazy/engine/github/receive-delivery";
 import { checkHealth } from "@lazy/engine/install/check-health";
 import { startServing } from "@lazy/engine/install/start-serving";
 import { startControl } from "@lazy/engine/jobs/start-control";
@@ -127,6 +128,7 @@ async function route(engine: Engine, request: Request): Promise<Response> {
   if (pathname.startsWith("/api/trpc/")) return handleTrpc(engine, request);
   if (pathname.startsWith("/git/")) return serveGit(engine, request);
   if (pathname === "/api/mcp") return handleMcp(engine, request);
+  if (pathname === "/api/webhooks/github") return receiveDelivery(engine, request);
   if (pathname !== "/api/health") return new Response("Not found", { status: 404 });
   const health = await checkHealth(engine);
   return Response.json(health, { status: health.ok ? 200 : 503 });

@@ -11,7 +11,13 @@ import { printNote } from "../output/print";
 import { table } from "../output/table";
 import { openSession, type Session } from "../session";
 
-type Options = { origin?: string; originTokenFile?: string; deployKey?: boolean; deployKeyId?: string };
+type Options = {
+  origin?: string;
+  github?: string;
+  originTokenFile?: string;
+  deployKey?: boolean;
+  deployKeyId?: string;
+};
 
 export function projectCreate(parent: Command): void {
   parent
@@ -22,6 +28,7 @@ export function projectCreate(parent: Command): void {
       "--origin <url-or-path>",
       "a git URL, or a path on the server; with none, Lazy hosts the repository",
     )
+    .option("--github <owner/name>", "a repository in one of the team's installations of the GitHub App")
     .option("--origin-token-file <file>", "an access token for an https origin; - reads standard input")
     .addOption(
       new Option("--deploy-key", "generate a key for an SSH origin").conflicts([
@@ -49,6 +56,7 @@ export function projectCreate(parent: Command): void {
           origin: options.origin && absolute(options.origin),
           token: options.originTokenFile && (await readText(options.originTokenFile)),
           deploy_key_id: keyId,
+          repository: options.github,
         })
         .catch((error: unknown) => {
           throw options.deployKey

@@ -25,6 +25,7 @@ export function show(parent: Command): void {
 }
 
 function describeTask(task: TaskView): string[] {
+  const pull = task.pull_request;
   const facts: [string, Cell | null][] = [
     ["Status", statusOf(task)],
     ["Progress", task.cluster_progress ? describeProgress(task.cluster_progress) : null],
@@ -37,6 +38,8 @@ function describeTask(task: TaskView): string[] {
     ["Agent", [task.agent, task.model, task.effort].filter(Boolean).join(", ")],
     ["Review", describeReview(task.review)],
     ["Branch", task.branch && `${task.branch} into ${task.target}`],
+    ["Pull request", pull && [pull.url, `(${pull.state})`, pull.problem].filter(Boolean).join(" ")],
+    ["Checks", pull?.checks.map(({ name, state }) => `${name} ${state}`).join(", ") ?? null],
     ["Head", task.head],
     ["Changes", changesOf(task.diff_stat)],
     ["Usage", describeUsage(task.usage)],
@@ -64,7 +67,10 @@ function describeTask(task: TaskView): string[] {
     ...task.reviews.slice(-1).flatMap(reviewLines),
     ...section("Protected files", [...protectedFiles, task.protected_justification ?? []].flat().join("\n")),
     ...raisedItemLines(task.raised_items),
-    ...noteLines(task.comments.filter((note) => !note.raised_item)),
+    ...(pull?.comments ?? []).flatMap(({ author, path, body, ignored }) =>
+      section(`${author} on ${path ?? "the pull request"}`, ignored ? `Not passed on. ${ignored}` : body),
+    ),
+    ...noteLines(task.comments.filter((note) => !note.raised_item && !note.from_forge)),
     ...journalLines(task.journal),
     ...task.drafts.flatMap(({ text }) => section("Your draft, not sent", text)),
     ...section("In the way of an accept", obstacles.map(({ message }) => message).join("\n")),

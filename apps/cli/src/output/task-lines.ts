@@ -10,6 +10,7 @@ const COLOURS: Partial<Record<TaskStatus, Colour>> = {
   merging: "cyan",
   blocked: "yellow",
   conflict: "yellow",
+  submitted: "yellow",
   interrupted: "red",
   complete: "green",
   abandoned: "dim",
@@ -60,6 +61,9 @@ export function nextStepLines({
     ...(open_questions ? ["raised"] : []),
     ...(diff_stat.files && offered.length ? ["diff"] : []),
     ...offered,
+    ...(actions.includes("submit") && accept_blockers.some((reason) => reason.code === "target_protected")
+      ? ["submit"]
+      : []),
   ];
   return commands.length
     ? [paint("dim", `Next: ${commands.map((name) => `lazy ${name} ${code}`).join(" | ")}`)]

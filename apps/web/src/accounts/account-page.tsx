@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { LogOut } from "lucide-react";
 import { signOut } from "next-auth/react";
 import type { ReactNode } from "react";
+import { GithubAccount } from "@/github/account-section";
 import { Column } from "@/shell/column";
 import { Failure } from "@/shell/failure";
 import { useMe } from "@/shell/me";
@@ -42,6 +43,7 @@ export function AccountPage(): ReactNode {
         >
           <CopyBlock what="commands" text={commands.join("\n")} />
         </Section>
+        <GithubAccount />
         <YourTeams />
       </Column>
     </>

@@ -4,6 +4,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
+import { GithubButton } from "@/github/github-button";
 import { Failure } from "@/shell/failure";
 import { Loaded } from "@/shell/loaded";
 import { Button } from "@/ui/button";
@@ -16,6 +17,7 @@ import { signIn } from "./sign-in";
 export function SignInPage(): ReactNode {
   const next = useSearchParams().get("next") ?? "/";
   const setupNeeded = useQuery(useTRPC().account.setupNeeded.queryOptions());
+  const offersGithub = useQuery(useTRPC().account.offersGithub.queryOptions()).data;
   const enter = useMutation({
     mutationFn: (login: { email: string; password: string }) => signIn(login, next),
   });
@@ -33,6 +35,11 @@ export function SignInPage(): ReactNode {
               <Button type="submit" tone="primary" className="h-8" busy={enter.isPending || enter.isSuccess}>
                 Sign in
               </Button>
+              {offersGithub && (
+                <GithubButton next={next} className="h-8">
+                  Sign in with GitHub
+                </GithubButton>
+              )}
             </Form>
           </Door>
         )

@@ -53,7 +53,7 @@ function Note({ note }: { note: CommentView }) {
 }
 
 export function Notes(): ReactNode {
-  const notes = useOpenTask().task.comments.filter((note) => !note.raised_item);
+  const notes = useOpenTask().task.comments.filter((note) => !note.raised_item && !note.from_forge);
   if (notes.length === 0) return null;
   return (
     <Section title="Notes">

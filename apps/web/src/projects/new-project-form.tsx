@@ -2,6 +2,7 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/client/trpc";
+import { RepositoryPicker } from "@/github/repository-picker";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { TextField, VERBATIM } from "@/ui/field";
@@ -9,7 +10,7 @@ import { Form } from "@/ui/form";
 import { Segments } from "@/ui/segments";
 import { OriginAccess } from "./origin-access";
 
-const KINDS = { url: "Git URL", path: "Local path", hosted: "Hosted by Lazy" };
+const KINDS = { url: "Git URL", github: "GitHub", path: "Local path", hosted: "Hosted" };
 
 const ORIGIN_FIELDS = {
   url: {
@@ -41,7 +42,8 @@ export function NewProjectForm({ team }: { team: string }): ReactNode {
   const submit = (field: (name: string) => string) =>
     create.mutate({
       project: `${team}/${field("name").trim()}`,
-      origin: kind === "hosted" ? undefined : origin.trim(),
+      origin: kind === "url" || kind === "path" ? origin.trim() : undefined,
+      repository: kind === "github" ? field("repository") : undefined,
       token: field("token").trim() || undefined,
       deploy_key_id: field("deploy_key_id") || undefined,
     });
@@ -64,6 +66,8 @@ export function NewProjectForm({ team }: { team: string }): ReactNode {
         <p className="text-soft">
           Lazy keeps the repository. You clone and push over HTTP with an API token.
         </p>
+      ) : kind === "github" ? (
+        <RepositoryPicker team={team} />
       ) : (
         <TextField
           {...ORIGIN_FIELDS[kind]}

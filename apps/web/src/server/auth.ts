@@ -1,3 +1,4 @@
+import { resolveCaller, sessionOf } from "@lazy/engine/access/resolve-caller";
 import {
   checkPassword,
   closeSession,
@@ -7,11 +8,35 @@ import {
   sessionCookieName,
 } from "@lazy/engine/accounts/sessions";
 import type { Engine } from "@lazy/engine/engine";
+import { enterWithGithub, type GithubSignIn, githubSignIn } from "@lazy/engine/github/sign-in";
 import { CredentialsSignin, type NextAuthConfig } from "next-auth";
+import { decode, encode } from "next-auth/jwt";
 import Credentials from "next-auth/providers/credentials";
+import GitHub from "next-auth/providers/github";
+
+function githubProvider({ webUrl, apiUrl, ...client }: GithubSignIn): ReturnType<typeof GitHub> {
+  const url = `${apiUrl}/user`;
+  return GitHub({
+    ...client,
+    enterprise: { baseUrl: webUrl },
+    // An older Enterprise Server ignores PKCE.
+    checks: ["pkce", "state"],
+    userinfo: {
+      url,
+      // The usual one asks for email addresses too, which the App may not read.
+      async request({ tokens }: { tokens: { access_token?: string } }) {
+        const headers = { authorization: `Bearer ${tokens.access_token}`, "user-agent": "lazy" };
+        return (await fetch(url, { headers })).json();
+      },
+    },
+  });
+}
 
 /** Passwords need next-auth's "jwt" strategy, so encode and decode trade its token for a database session's. */
-export function authConfig(engine: Engine): NextAuthConfig {
+export async function authConfig(engine: Engine, request: Request): Promise<NextAuthConfig> {
+  // Signing in with a password must not depend on the App's secret.
+  const github = await githubSignIn(engine).catch(() => null);
+  let enteredAs: string | undefined;
   const name = sessionCookieName(engine.env);
   const secure = engine.env.publicUrl.startsWith("https:");
   const options = { httpOnly: true, sameSite: "lax", path: "/", secure } as const;
@@ -26,6 +51,8 @@ export function authConfig(engine: Engine): NextAuthConfig {
       sessionToken: { name, options },
       csrfToken: { name: `csrf.${name}`, options },
       callbackUrl: { name: `callback.${name}`, options },
+      state: { name: `state.${name}`, options },
+      pkceCodeVerifier: { name: `pkce.${name}`, options },
     },
     providers: [
       Credentials({
@@ -35,14 +62,33 @@ export function authConfig(engine: Engine): NextAuthConfig {
             ? checkPassword(engine, { email, password })
             : null,
       }),
+      ...(github ? [githubProvider(github)] : []),
     ],
+    callbacks: {
+      async signIn({ account, profile }) {
+        if (account?.provider !== "github") return true;
+        const caller = await resolveCaller(engine, sessionOf(engine, request));
+        const signedInAs = caller?.kind === "person" ? caller.userId : null;
+        const login = { id: account.providerAccountId, login: String(profile?.login) };
+        const entered = await enterWithGithub(engine, signedInAs, login);
+        if ("refusal" in entered) return `${signedInAs ? "/account" : "/sign-in"}?error=${entered.refusal}`;
+        enteredAs = entered.userId;
+        return signedInAs ? "/account" : true;
+      },
+      jwt: ({ token }) => (enteredAs ? { sub: enteredAs } : token),
+    },
     jwt: {
-      async encode({ token }) {
+      async encode(wanted) {
+        const { token, salt } = wanted;
+        // The cookies of a visit to GitHub pass through here too.
+        if (salt !== name) return encode(wanted);
         if (typeof token?.session === "string") return token.session;
         if (!token?.sub) throw new Error("A session needs a user.");
         return openSession(engine, token.sub);
       },
-      async decode({ token }) {
+      async decode(given) {
+        const { token, salt } = given;
+        if (salt !== name) return decode(given);
         const session = token ? await readSession(engine, token) : null;
         return session && { sub: session.userId, session: token };
       },

@@ -10,6 +10,7 @@ export function SettingsLayout({ children }: { children: ReactNode }): ReactNode
   const tabs = [
     { href: path, name: "Configuration" },
     { href: `${path}/history`, name: "History" },
+    { href: `${path}/github`, name: "GitHub" },
     { href: `${path}/doctor`, name: "Doctor" },
   ];
   return (

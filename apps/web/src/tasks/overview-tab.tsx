@@ -3,6 +3,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { ClusterSections } from "@/clusters/cluster-sections";
+import { PullSection } from "@/github/pull-section";
 import { Notes } from "@/notes/notes";
 import { RaisedItems } from "@/notes/raised-items";
 import { ProtectedFiles } from "@/review/protected-files";
@@ -73,6 +74,7 @@ export function OverviewTab(): ReactNode {
           {latest?.ending && !latest.problem && <RefusedHosts turn={latest} />}
           <Readiness />
           {task.cluster_progress && latest?.ending !== null && <ClusterSections />}
+          <PullSection />
           <ProtectedFiles />
           <ReviewSection />
           {reported && (

@@ -8,6 +8,7 @@ import {
   CircleStop,
   CircleX,
   Clock,
+  GitPullRequest,
   LoaderCircle,
   type LucideIcon,
   MessageCircleQuestion,
@@ -44,6 +45,10 @@ export const VERDICTS = {
   failed: "Review failed",
 };
 
+const READY: Look = { word: "Ready for review", icon: CircleDot, ink: "text-accent" };
+const BUDGET_SPENT: Look = { word: "Budget spent", icon: CirclePause, ink: "text-warn" };
+const WAITING: Look = { word: "Waiting for you", icon: CirclePause, ink: "text-accent" };
+
 function parked({
   stopped,
   ending,
@@ -59,9 +64,8 @@ function parked({
   if (ending === "failed" || ending === "crashed")
     return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
   if (verdict && verdict !== "clean") return { word: VERDICTS[verdict], icon: ShieldAlert, ink: "text-warn" };
-  if (final) return { word: "Ready for review", icon: CircleDot, ink: "text-accent" };
-  if (spent_budget) return { word: "Budget spent", icon: CirclePause, ink: "text-warn" };
-  return { word: "Waiting for you", icon: CirclePause, ink: "text-accent" };
+  if (final) return READY;
+  return spent_budget ? BUDGET_SPENT : WAITING;
 }
 
 export function statusLook(task: TaskSummary): Look {
@@ -72,6 +76,11 @@ export function statusLook(task: TaskSummary): Look {
       return ACTIVITIES[task.activity ?? "agent"];
     case "blocked":
       return parked(task);
+    case "submitted":
+      if (task.spent_budget && !task.open_questions) return BUDGET_SPENT;
+      return [READY, WAITING].includes(parked(task))
+        ? { ...READY, word: "Submitted", icon: GitPullRequest }
+        : parked(task);
     case "conflict":
       return task.open_questions
         ? parked(task)

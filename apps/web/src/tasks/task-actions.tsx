@@ -1,6 +1,6 @@
 import { isBusy, isParked } from "@lazy/core/tasks/statuses";
 import { useMutation } from "@tanstack/react-query";
-import { CircleStop, GitMerge, Play, RefreshCw, RotateCcw } from "lucide-react";
+import { CircleStop, GitMerge, GitPullRequest, Play, RefreshCw, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useTRPCClient } from "@/client/trpc";
@@ -14,7 +14,7 @@ import { MoveDialog } from "./move-dialog";
 import { useOpenTask } from "./open-task";
 import { useStart } from "./use-start";
 
-type Simple = "stop" | "stop_all" | "resume" | "reopen" | "review" | "sync";
+type Simple = "stop" | "stop_all" | "resume" | "reopen" | "review" | "sync" | "submit";
 
 /** Just the actions that the task's status allows: the buttons, and what goes under the header. */
 export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
@@ -46,6 +46,8 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
     ...task.accept_blockers,
     ...(task.last_accept?.reasons ?? []).filter(({ code }) => code === "unsynced"),
   ].some(({ code }) => code === "merge_conflict" || code === "unsynced");
+  const mustSubmit = task.accept_blockers.some(({ code }) => code === "target_protected");
+  const hasPull = task.pull_request?.state === "open" || task.pull_request?.state === "opening";
   const stopsNothing = isParked(task.status) && !task.retry_at;
   const more: (Action | false)[] = [
     allowed.has("resume") &&
@@ -97,7 +99,12 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
           Start
         </Button>
       )}
-      {allowed.has("accept") && (
+      {allowed.has("submit") && !hasPull && task.diff_stat.files > 0 && (
+        <Button tone={mustSubmit ? "primary" : "plain"} icon={GitPullRequest} hotkey="p" {...press("submit")}>
+          Submit
+        </Button>
+      )}
+      {allowed.has("accept") && !(mustSubmit && task.diff_stat.files > 0) && (
         <Button
           tone={task.accept_blockers.length ? "plain" : "primary"}
           icon={GitMerge}

@@ -1,8 +1,9 @@
-import { ArrowRight, CornerLeftUp, GitBranch } from "lucide-react";
+import { ArrowRight, CornerLeftUp, GitBranch, GitPullRequest } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { taskPath } from "@/client/use-place";
 import { ProgressLine } from "@/clusters/progress-line";
+import { Outside } from "@/ui/outside";
 import { AcceptOutcome } from "./accept-outcome";
 import { useOpenTask } from "./open-task";
 import { Status } from "./status";
@@ -39,6 +40,12 @@ export function TaskHeader(): ReactNode {
               <code className="truncate">{task.branch}</code>
               <ArrowRight role="img" aria-label="into" className="size-3" />
               <code className="max-w-2/5 shrink-0 truncate">{task.target}</code>
+            </p>
+          )}
+          {task.pull_request?.url && (
+            <p className="flex shrink-0 items-center gap-1.5 text-faint text-xs">
+              <GitPullRequest />
+              <Outside href={task.pull_request.url}>#{task.pull_request.number}</Outside>
             </p>
           )}
         </div>

@@ -15,6 +15,7 @@ const PAGE = 100;
 const GROUP_OF: Record<TaskStatus, string> = {
   blocked: "Needs you",
   conflict: "Needs you",
+  submitted: "Needs you",
   working: "In progress",
   interrupted: "In progress",
   merging: "In progress",

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
+import { Installations } from "@/github/installations";
 import { Column } from "@/shell/column";
 import { Loaded } from "@/shell/loaded";
 import { TopBar } from "@/shell/top-bar";
@@ -22,6 +23,7 @@ export function SettingsPage(): ReactNode {
             about={team.can_administer ? undefined : "Only the team's owners and admins can change these."}
           >
             <ModelKeys team={team} />
+            <Installations team={team.slug} />
             <Members team={team} />
           </Column>
         </>

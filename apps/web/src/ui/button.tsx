@@ -54,6 +54,11 @@ export function Button({
   );
 }
 
+/** A link that loads a page afresh: another site's, or one of ours that has a policy of its own. */
+export function AwayButton(link: ComponentProps<"a">): ReactNode {
+  return <a {...link} className={classes({ className: "self-start" }, false)} />;
+}
+
 type LinkProps = Look & ComponentProps<typeof Link>;
 
 export function LinkButton({ tone, icon: Icon, hotkey, className, children, ...rest }: LinkProps): ReactNode {

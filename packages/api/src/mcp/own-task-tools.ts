@@ -2,6 +2,7 @@ import { verdictInput } from "@lazy/core/review/verdict";
 import { requireCaller, type TurnCaller } from "@lazy/engine/access/caller";
 import { once, type Receipt } from "@lazy/engine/act";
 import type { Engine } from "@lazy/engine/engine";
+import { replyInput, replyToComment } from "@lazy/engine/forge/agent-calls";
 import { raiseItem, raiseItemInput } from "@lazy/engine/notes/raise-item";
 import { giveVerdict } from "@lazy/engine/review/give-verdict";
 import { declareFinal, declareFinalInput } from "@lazy/engine/turns/declare-final";
@@ -59,6 +60,13 @@ export const OWN_TASK_TOOLS: Tool[] = [
     () => ({ recorded: true, next: "End with a short summary." }),
     "Give your review's verdict, with every finding. A later call replaces an earlier one.",
     ["reviewer"],
+  ),
+  own(
+    "lazy_reply",
+    replyInput,
+    replyToComment,
+    () => ({ kept: true, next: "It is posted in the comment's thread when your turn has ended." }),
+    "Answer a comment on the pull request that a note passed on. One that you do not answer gets your report.",
   ),
   own(
     "lazy_progress",

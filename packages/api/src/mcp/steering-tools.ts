@@ -3,6 +3,7 @@ import { taskInput } from "@lazy/engine/access/scope";
 import { once, type Receipt } from "@lazy/engine/act";
 import { deferChild, deferChildInput } from "@lazy/engine/clusters/deferrals";
 import type { Engine } from "@lazy/engine/engine";
+import { submitTask } from "@lazy/engine/forge/submit-task";
 import { comment, commentInput } from "@lazy/engine/notes/add-note";
 import { resolveItem, resolveItemInput } from "@lazy/engine/notes/resolve-item";
 import { writeJournal, writeJournalInput } from "@lazy/engine/notes/write-journal";
@@ -18,7 +19,7 @@ import { createTask, createTaskInput } from "@lazy/engine/tasks/create-task";
 import { editTask, editTaskInput } from "@lazy/engine/tasks/edit-task";
 import { reopenTask } from "@lazy/engine/tasks/reopen-task";
 import { reparentTask, reparentTaskInput } from "@lazy/engine/tasks/reparent-task";
-import { summariseTask } from "@lazy/engine/tasks/show-task";
+import { showTask, summariseTask } from "@lazy/engine/tasks/show-task";
 import { startTask, startTaskInput } from "@lazy/engine/tasks/start-task";
 import { stopTask } from "@lazy/engine/tasks/stop-task";
 import { tagTask, tagTaskInput, untagTask } from "@lazy/engine/tasks/tag-task";
@@ -124,6 +125,17 @@ export const STEERING_TOOLS: Tool[] = [
     (engine, caller, input) => reparentTask(engine, requireCaller(caller, "person"), input),
     "Move a task under another, such as a cluster, or onto a branch. It takes only its own work along.",
     ["builder"],
+  ),
+  tool(
+    "lazy_submit",
+    ["builder"],
+    taskInput,
+    async ({ engine, caller }, input) => {
+      await submitTask(engine, requireCaller(caller, "person"), input);
+      const { code, status, pull_request } = await showTask(engine, caller, input);
+      return { code, status, pull_request: pull_request && { ...pull_request, comments: undefined } };
+    },
+    "Push a top-level task's branch to GitHub, and open or update its pull request.",
   ),
   steering("lazy_tag", tagTaskInput, tagTask, "Add a tag to a task."),
   steering("lazy_untag", tagTaskInput, untagTask, "Remove a tag from a task."),

@@ -6,6 +6,7 @@ import {
   revokeTokenInput,
 } from "@lazy/engine/accounts/api-tokens";
 import { showAccount } from "@lazy/engine/accounts/show-account";
+import { offersGithubSignIn, unlinkGithub } from "@lazy/engine/github/sign-in";
 import { isSetupNeeded, setUp, setUpInput } from "@lazy/engine/install/first-run";
 import {
   invitationInput,
@@ -22,6 +23,8 @@ export const account = router({
   invitation: anyone.input(invitationInput).query(plainly(showInvitation)),
   register: anyone.input(registerInput).mutation(plainly(register)),
   join: person.input(invitationInput).mutation(asPerson(join)),
+  offersGithub: anyone.query(plainly(offersGithubSignIn)),
+  unlinkGithub: person.mutation(asPerson(unlinkGithub)),
   me: person.query(asPerson(showAccount)),
 });
 

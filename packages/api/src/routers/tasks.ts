@@ -3,6 +3,7 @@ import { approveFiles, approveFilesInput } from "@lazy/engine/accept/approve-fil
 import { awaitAccept, awaitAcceptInput } from "@lazy/engine/accept/await-accept";
 import { taskInput } from "@lazy/engine/access/scope";
 import { revertChild } from "@lazy/engine/clusters/revert-child";
+import { submitTask } from "@lazy/engine/forge/submit-task";
 import { comment, commentInput } from "@lazy/engine/notes/add-note";
 import { writeJournal, writeJournalInput } from "@lazy/engine/notes/write-journal";
 import { syncTask } from "@lazy/engine/sync/sync-task";
@@ -46,6 +47,7 @@ export const tasks = router({
   ask: person.input(askTaskInput).mutation(asPerson(askTask)),
   review: person.input(taskInput).mutation(thenShow(reviewTask)),
   sync: person.input(taskInput).mutation(asPerson(syncTask)),
+  submit: person.input(taskInput).mutation(thenShow(submitTask)),
   reparent: person.input(reparentTaskInput).mutation(thenShow(reparentTask)),
   approve: person.input(approveFilesInput).mutation(thenShow(approveFiles)),
   revert: person.input(taskInput).mutation(thenShow(revertChild)),

@@ -1,4 +1,6 @@
 import { LazyError, type Reason } from "../errors";
+import type { Mergeability } from "../forge/facts";
+import { pullHolds, targetProtected } from "../forge/merge-reasons";
 import { type ParentFacts, whyShut } from "../tasks/tree";
 import { plural } from "../text/plural";
 
@@ -26,6 +28,8 @@ export type AcceptFacts = {
   isUnsynced: boolean;
   /** How `accept_check` failed on this very merge, unless that is overridden. */
   failedCheck: string | null;
+  /** What the forge says of its open pull request; with none, whether it protects the target. */
+  forge: { pull: Mergeability } | { isProtected: boolean };
   merge: { kind: "clean"; changesTarget: boolean } | { kind: "conflict"; paths: string[] };
 };
 
@@ -111,7 +115,10 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
       message: `The check failed on its merge with ${target}. Send the agent what it says, or have a person override it.\n\n${facts.failedCheck}`,
     });
   }
-  return reasons;
+  const { forge } = facts;
+  if ("isProtected" in forge) return forge.isProtected ? [...reasons, targetProtected(target)] : reasons;
+  // The forge may be waiting only for Lazy's own status, which the reasons above keep red.
+  return reasons.length ? reasons : pullHolds(forge.pull);
 }
 
 export function looseFilesNotice({ paths, count }: AcceptFacts["loose"]): string {

@@ -107,6 +107,8 @@ export const SECTIONS = {
   }),
   daemon: z.object({
     auto_resume: key(flag.default(true), "Resume a turn that was cut off."),
+    auto_react_comments: key(flag.default(true), "Start a turn for comments on the pull request."),
+    auto_react_ci: key(flag.default(true), "Start a turn for checks that fail on the pull request."),
     auto_react_max_retries: key(count.default(3), "Automatic turns on one task, for each trigger."),
     max_auto_turns: key(count.default(10), "Automatic turns on one task, all triggers together."),
     auto_react_daily_budget: key(
@@ -141,6 +143,16 @@ export const SECTIONS = {
     post_turn_timeout: timeout("post_turn", 300),
     accept_check: hook("on the result of each accept's merge, which lands only if it succeeds"),
     accept_check_timeout: timeout("accept_check", 1800),
+  }),
+  forge: z.object({
+    allow_bots: key(
+      z
+        .array(lineInput(LIMITS.nameChars), 'give a list, such as ["renovate[bot]"]')
+        .max(LIMITS.listEntries)
+        .default([]),
+      "The bots whose comments on a pull request reach the agent.",
+    ),
+    auto_submit: key(flag.default(false), "Open a draft pull request when a top-level task is final."),
   }),
   git: z.object({
     default_branch_prefix: key(
@@ -210,6 +222,7 @@ export const settingsSchema = z.object({
   cluster: SECTIONS.cluster.prefault({}),
   daemon: SECTIONS.daemon.prefault({}),
   automation: SECTIONS.automation.prefault({}),
+  forge: SECTIONS.forge.prefault({}),
   git: SECTIONS.git.prefault({}),
   sandbox: SECTIONS.sandbox.prefault({}),
   identity: SECTIONS.identity.prefault({}),

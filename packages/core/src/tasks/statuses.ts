@@ -4,13 +4,14 @@ import type { TaskAction, TaskStatus } from "./views";
 const NEXT_TURN = ["unblock", "resume", "ask", "sync"] as const;
 const CHANGE = ["comment", "edit", "reparent"] as const;
 const GIVE_UP = ["reject", "close"] as const;
-const PARKED = [...NEXT_TURN, "review", ...CHANGE, "accept", ...GIVE_UP] as const;
+const PARKED = [...NEXT_TURN, "review", ...CHANGE, "submit", "accept", ...GIVE_UP] as const;
 
 const ACTIONS: Record<TaskStatus, readonly TaskAction[]> = {
   backlog: ["start", ...CHANGE, "close"],
   working: ["stop", ...CHANGE, ...GIVE_UP],
   blocked: PARKED,
   conflict: PARKED,
+  submitted: PARKED,
   interrupted: [...NEXT_TURN, "stop", ...CHANGE, ...GIVE_UP],
   merging: ["comment"],
   complete: ["comment", "reopen"],
@@ -21,21 +22,27 @@ export const TASK_STATUSES = Object.keys(ACTIONS) as TaskStatus[];
 
 export const FINISHED_STATUSES = ["complete", "abandoned"] satisfies TaskStatus[];
 
-type Standing = { status: TaskStatus; type?: string };
+type Standing = { status: TaskStatus; type?: string; pullState?: string | null };
 
-/** A parked cluster can be stopped too, because a new child would wake it. */
-export function actionsFor({ status, type }: Standing): readonly TaskAction[] {
-  return type === "cluster" && isParked(status) ? [...ACTIONS[status], "stop"] : ACTIONS[status];
+/** A parked task can be stopped too if something could wake it: a cluster's new child, or its pull request. */
+export function actionsFor({ status, type, pullState }: Standing): readonly TaskAction[] {
+  const canWake = isParked(status) && (type === "cluster" || Boolean(pullState));
+  return canWake ? [...ACTIONS[status], "stop"] : ACTIONS[status];
 }
 
 export function isFinished(status: TaskStatus): boolean {
   return FINISHED_STATUSES.some((finished) => finished === status);
 }
 
-export const PARKED_STATUSES = ["blocked", "conflict"] satisfies TaskStatus[];
+export const PARKED_STATUSES = ["blocked", "conflict", "submitted"] satisfies TaskStatus[];
 
 export function isParked(status: TaskStatus): boolean {
   return PARKED_STATUSES.some((parked) => parked === status);
+}
+
+/** Which parked status applies follows from the facts. */
+export function parkedStatus(facts: { hasUndecidedFiles: boolean; hasOpenPull: boolean }): TaskStatus {
+  return facts.hasUndecidedFiles ? "conflict" : facts.hasOpenPull ? "submitted" : "blocked";
 }
 
 export function isBusy(status: TaskStatus): boolean {
@@ -73,6 +80,7 @@ function explain(action: TaskAction, status: TaskStatus): string {
       return "was cut off in mid-turn. Resume it to continue, or stop it to take the work as it is.";
     case "blocked":
     case "conflict":
+    case "submitted":
       return action === "stop"
         ? "has no turn running."
         : "has been started before. Unblock or resume it to continue.";

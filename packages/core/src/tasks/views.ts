@@ -1,5 +1,6 @@
 import type { ProtectedChange } from "../accept/protected-files";
 import type { Reason } from "../errors";
+import type { PullView } from "../forge/views";
 import type { ReviewSettings } from "../review/choices";
 import type { Finding, Verdict } from "../review/verdict";
 import type { Effort, Harness } from "../settings/agents";
@@ -24,7 +25,15 @@ export const TASK_TYPES = [
 export type TaskType = (typeof TASK_TYPES)[number];
 
 export type TaskStatus =
-  "backlog" | "working" | "blocked" | "conflict" | "interrupted" | "merging" | "complete" | "abandoned";
+  | "backlog"
+  | "working"
+  | "blocked"
+  | "conflict"
+  | "submitted"
+  | "interrupted"
+  | "merging"
+  | "complete"
+  | "abandoned";
 
 /** What a `working` task is doing. `no_runner` is queued while no runner that could take it is online. */
 export type Activity =
@@ -50,6 +59,7 @@ export type TaskAction =
   | "comment"
   | "edit"
   | "stop"
+  | "submit"
   | "accept"
   | "reject"
   | "close"
@@ -147,6 +157,8 @@ export type CommentView = Signed & {
   delivered_in_turn: number | null;
   /** The caller wrote it, and no agent has been shown it. */
   editable: boolean;
+  /** It passes on a comment or a failed check of the pull request. */
+  from_forge: boolean;
   /** The raised item that it answers. */
   raised_item: string | null;
 };
@@ -257,6 +269,8 @@ export type TaskView = TaskSummary & {
   protected_justification: string | null;
   /** Only on a cluster. */
   cluster_progress?: ClusterProgress;
+  /** The latest, if it has had one. */
+  pull_request: PullView | null;
   last_accept: AcceptView | null;
   /** The `seq` of the transcript's last event. */
   transcript_length: number;

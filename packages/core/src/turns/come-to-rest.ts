@@ -1,37 +1,63 @@
 import type { Settings } from "../settings/schema";
 import type { TaskStatus } from "../tasks/views";
-import { type BudgetKey, backoffMs, type Spent, spentBudget } from "./budgets";
+import { type BudgetKey, backoffMs, type Spent, spentBudget, type Trigger } from "./budgets";
+
+/** Why an unread note is reason for a turn. `unblock` is a member's own request, made on the pull request. */
+export type Waker = Exclude<Trigger, "crash"> | "unblock";
 
 export type RestFacts = {
   /** Someone closed or rejected the task while its turn ran. */
   closing: boolean;
   /** Its last work turn crashed, and nobody has parked it since. */
   cutOff: boolean;
-  /** It is a cluster, and has not been told of a child that arrived. */
-  hasArrivals: boolean;
+  wakers: Waker[];
   stopped: boolean;
   spent: Spent;
 };
 
 export type Rest = { status: TaskStatus; resumeAt: Date | null; spentBudget: BudgetKey | null };
 
-/** Children that arrive within this time make one wake. */
-const GATHER_MS = 1500;
+/** What arrives within this time makes one turn. */
+export const GATHER_MS: Record<Waker | "crash", number> = {
+  crash: 0,
+  ci: 0,
+  child_added: 1500,
+  unblock: 1500,
+  comment: 5000,
+};
+
+/** The turn that a task at rest is due, if any. Of several reasons, one whose budget has room counts. */
+export function dueCause(facts: RestFacts, settings: Settings): Waker | "crash" | null {
+  const { closing, cutOff, wakers, stopped, spent } = facts;
+  if (closing) return null;
+  if (wakers.includes("unblock")) return "unblock";
+  if (stopped) return null;
+  if (cutOff) return settings.daemon.auto_resume ? "crash" : null;
+  const { auto_react_comments: comment, auto_react_ci: ci } = settings.daemon;
+  const wanted = { child_added: true, comment, ci };
+  const causes = (["child_added", "comment", "ci"] as const).filter(
+    (cause) => wanted[cause] && wakers.includes(cause),
+  );
+  return (
+    causes.find((cause) => !spentBudget(settings, spent, { actor: "system", cause })) ?? causes[0] ?? null
+  );
+}
 
 /**
  * Where a task stands when no turn runs. It follows from the facts, never from where it stood before.
  * `blocked` stands for any parked status.
  */
 export function comeToRest(facts: RestFacts, settings: Settings, now: Date): Rest {
-  const { closing, cutOff, hasArrivals, stopped, spent } = facts;
+  const { closing, cutOff, stopped, spent } = facts;
   const parked = { status: "blocked", resumeAt: null, spentBudget: null } as const;
   if (closing) return { ...parked, status: "abandoned" };
-  if (stopped || !(cutOff || hasArrivals))
+  const status = cutOff && !stopped ? "interrupted" : "blocked";
+  const cause = dueCause(facts, settings);
+  if (!cause && status === "interrupted") return { ...parked, status };
+  if (!cause)
     return { ...parked, spentBudget: spentBudget(settings, spent, { actor: "agent", cause: "unblock" }) };
-  if (cutOff && !settings.daemon.auto_resume) return { ...parked, status: "interrupted" };
-  const cause = cutOff ? "crash" : "child_added";
   const budget = spentBudget(settings, spent, { actor: "system", cause });
   if (budget) return { ...parked, spentBudget: budget };
-  const wait = Math.max(backoffMs(settings, spent.automatic[cause] ?? 0), cutOff ? 0 : GATHER_MS);
-  return { ...parked, status: cutOff ? "interrupted" : "blocked", resumeAt: new Date(now.getTime() + wait) };
+  const backoff = cause === "unblock" ? 0 : backoffMs(settings, spent.automatic[cause] ?? 0);
+  return { ...parked, status, resumeAt: new Date(now.getTime() + Math.max(backoff, GATHER_MS[cause])) };
 }

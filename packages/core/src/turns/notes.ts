@@ -7,7 +7,7 @@ export type PendingNote = {
   dueInTurn: number | null;
   /** It has been in a prompt. */
   sent: boolean;
-  /** It tells a cluster of a new child. */
+  /** It is reason for a turn. */
   wakes: boolean;
 };
 

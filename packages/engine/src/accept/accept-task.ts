@@ -13,6 +13,7 @@ import type { Engine } from "../engine";
 import { branchOf } from "../tasks/branch-of";
 import { changeTask } from "../tasks/change-task";
 import { remeasure } from "../tasks/remeasure";
+import { UNREAD_ARRIVAL } from "../turns/rest-task";
 import { acceptView } from "./accept-view";
 import { approve, filesInput } from "./approve-files";
 import { weighAsLastSeen } from "./weigh-accept";
@@ -46,7 +47,7 @@ export async function acceptTask(
   return actOn(engine, caller, scope, async (change, locked, by) => {
     seen = locked;
     assertMay("accept", locked);
-    if (locked.resumeAt)
+    if (locked.resumeAt && (await change.tx.note.count({ where: { taskId: locked.id, ...UNREAD_ARRIVAL } })))
       throw new LazyError(
         "busy",
         `${locked.code} is about to take up a new child. Wait for that turn, or stop it.`,
@@ -69,7 +70,7 @@ export async function acceptTask(
       },
     });
     const kind = overrides.length ? `accept_asked_over_${overrides.join("_and_")}` : "accept_asked";
-    await changeTask(change, task, { kind, by }, { status: "merging" });
+    await changeTask(change, task, { kind, by }, { status: "merging", resumeAt: null });
     if (overrides.length && input.reason) {
       const text = `Accept over the ${overrides.join(" and the ")}: ${input.reason}`;
       await change.tx.journalEntry.create({ data: { taskId: task.id, ...by, text, createdAt: change.now } });

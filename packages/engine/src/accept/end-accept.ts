@@ -1,6 +1,7 @@
 import type { Reason } from "@lazy/core/errors";
 import type { Accept } from "@lazy/db/client";
 import type { Engine } from "../engine";
+import { planForgeTurn } from "../notes/forge-notes";
 import { changeTask, lockProject, lockTask } from "../tasks/change-task";
 import { moveChildrenUp } from "../tasks/family";
 import { type Change, transact } from "../transact";
@@ -41,14 +42,16 @@ export async function closeAccept(change: Change, accept: Accept, end: AcceptEnd
   if (count === 0) return false;
   await dropChecks(change, accept.id);
   if (!landed) {
-    await changeTask(change, task, { kind: "accept_refused", by: accept }, { status: accept.statusBefore });
+    const event = { kind: "accept_refused", by: accept };
+    const back = await changeTask(change, task, event, { status: accept.statusBefore });
+    if (back.pullState) await planForgeTurn(change, back);
     return true;
   }
   await changeTask(
     change,
     task,
     { kind: "accepted", by: accept },
-    { status: "complete", spentBudget: null, fixRounds: 0 },
+    { status: "complete", spentBudget: null, fixRounds: 0, resumeAt: null, cutOff: false },
   );
   await change.tx.review.updateMany({ where: { taskId: task.id }, data: { landed: true } });
   await change.owe("task.tidy", task.id);

@@ -8,8 +8,9 @@ import { type OpenOrigin, openOrigin } from "../projects/origin";
 import { repoOf } from "../projects/places";
 import { refreshProject } from "../projects/refresh-project";
 import { unsyncedCopy } from "../sync/plan-sync";
-import { topics } from "../topics";
 import { type AcceptEnd, endAccept } from "./end-accept";
+import { explainDelay } from "./explain-delay";
+import { landByPull } from "./land-by-pull";
 import { landOnParent } from "./land-on-parent";
 import { type Landing, prepareCommit } from "./prepare-commit";
 import { withTargetLease } from "./target-lease";
@@ -24,7 +25,7 @@ const MAX_PUSHES = 8;
 /** The end of a check calls at once. This only notices a target that has moved, or runners that have gone. */
 const CHECKING_MS = 10_000;
 
-export type Round = "later" | "checking" | "look again";
+export type Round = "later" | "checking" | "look again" | { retryInMs: number };
 
 export async function landAccept(engine: Engine, acceptId: string): Promise<JobResult> {
   const load = () =>
@@ -51,6 +52,7 @@ export async function landAccept(engine: Engine, acceptId: string): Promise<JobR
     async () => {
       for (let accept = await load(); accept; accept = await load()) {
         const round = await tryToLand(engine, accept);
+        if (typeof round === "object") return round;
         if (round === "checking") return { retryInMs: CHECKING_MS };
         if (round === "later") return { retryInMs: 1000 * Math.min(2 ** accept.pushes, 30) };
       }
@@ -68,6 +70,8 @@ async function tryToLand(engine: Engine, accept: Landing): Promise<Round> {
 
   if (task.target !== target) return refuse(targetChanged(target, task.target));
   if (task.parentId) return landOnParent(engine, accept, task.parentId);
+  // A commit that it has pushed by itself may have landed, whatever has been opened since.
+  if (task.pullState === "open" && !accept.commit) return landByPull(engine, accept);
 
   let origin: OpenOrigin;
   let tip: string | null;
@@ -118,13 +122,4 @@ async function isStillAt(engine: Engine, accept: Landing, tip: string): Promise<
     if (!isLazyError(error)) throw error;
     return accept.commit === null;
   }
-}
-
-async function explainDelay(engine: Engine, accept: Accept, reason: Reason): Promise<"later"> {
-  await engine.db.accept.updateMany({
-    where: { id: accept.id, state: "landing" },
-    data: { reasons: [reason] },
-  });
-  engine.signals.publish([topics.task(accept.taskId)]);
-  return "later";
 }

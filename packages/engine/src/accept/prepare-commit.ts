@@ -25,6 +25,8 @@ export async function prepareCommit(
       overrides,
       isUnsynced,
       acceptId: accept.id,
+      // Its landing asks the forge afresh.
+      withoutForge: task.pullState === "open",
       reviewedHead: accept.head,
     });
   const { blockers, tree } = await weigh();

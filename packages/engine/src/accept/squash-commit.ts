@@ -4,6 +4,18 @@ import { createCommit } from "@lazy/git/commits";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
 import { settingsOf } from "../settings/settings-of";
+import { lastLanded } from "./accepted-work";
+
+/** Of the work turns since its last accept. */
+export async function unlandedReports(engine: Engine, taskId: string): Promise<string[]> {
+  const landed = await lastLanded(engine.db, taskId);
+  const turns = await engine.db.turn.findMany({
+    where: { taskId, kind: "work", queuedAt: { gt: landed?.createdAt } },
+    select: { report: true },
+    orderBy: { sequence: "asc" },
+  });
+  return turns.flatMap(({ report }) => report ?? []);
+}
 
 /** The one commit that an accept lands, authored by the task's owner. */
 export async function squashCommit(
@@ -11,24 +23,14 @@ export async function squashCommit(
   task: Task,
   { tree, onto }: { tree: string; onto: string },
 ): Promise<string> {
-  const { owner, project, turns, accepts } = await engine.db.task.findUniqueOrThrow({
+  const { owner, project } = await engine.db.task.findUniqueOrThrow({
     where: { id: task.id },
-    select: {
-      owner: true,
-      project: true,
-      turns: {
-        where: { kind: "work" },
-        select: { report: true, queuedAt: true },
-        orderBy: { sequence: "asc" },
-      },
-      accepts: { where: { state: "landed" }, select: { createdAt: true } },
-    },
+    select: { owner: true, project: true },
   });
-  const unlanded = turns.filter(({ queuedAt }) => accepts.every(({ createdAt }) => queuedAt > createdAt));
   return createCommit(repoOf(engine, task.projectId), {
     tree,
     parents: [onto],
-    message: acceptMessage({ ...task, reports: unlanded.flatMap(({ report }) => report ?? []) }),
+    message: acceptMessage({ ...task, reports: await unlandedReports(engine, task.id) }),
     author: owner,
     committer: settingsOf(engine, project).identity,
     at: engine.now(),

@@ -1,6 +1,7 @@
-import { acceptBlockers, noteWarnings } from "@lazy/core/accept/blockers";
+import { type AcceptFacts, acceptBlockers, noteWarnings } from "@lazy/core/accept/blockers";
 import { protectedChanges, unseenPaths } from "@lazy/core/accept/protected-files";
 import type { Reason } from "@lazy/core/errors";
+import type { Mergeability } from "@lazy/core/forge/facts";
 import type { Actor } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
 import type { Project, Task } from "@lazy/db/client";
@@ -26,6 +27,8 @@ export type Asker = {
   isUnsynced?: boolean;
   /** Of an accept under way, which runs the check anew whatever an earlier one found. */
   acceptId?: string;
+  /** Leaves out what the forge itself holds against it. */
+  withoutForge?: boolean;
 };
 
 /** `tree` is what would land, if nothing is in the way. */
@@ -88,6 +91,8 @@ export async function weighAccept(
     rawLfs: landing.length ? (await rawLfsFiles(repo, merge.tree, landing)).map(neutralise) : [],
     busyChildren: busyChildren.map(({ code }) => code),
     parent: parent && parentFacts(parent),
+    forge:
+      task.parentId || asker.withoutForge ? { isProtected: false } : await forgeFacts(engine, task, target),
     failedCheck:
       overrides.includes("check") || !settings.automation.accept_check ? null : (check?.failure ?? null),
     merge:
@@ -100,6 +105,15 @@ export async function weighAccept(
     warnings: [...gate.warnings, ...noteWarnings(notes)],
     tree: blockers.length ? null : merge.tree,
   };
+}
+
+async function forgeFacts({ db }: Engine, task: Task, target: string): Promise<AcceptFacts["forge"]> {
+  if (task.pullState === "open") {
+    const pull = await db.pullRequest.findFirst({ where: { taskId: task.id, state: "open" } });
+    return { pull: (pull?.mergeability ?? "unknown") as Mergeability };
+  }
+  const where = { projectId: task.projectId, protectedBranches: { has: target } };
+  return { isProtected: (await db.forgeLink.count({ where })) > 0 };
 }
 
 /** Against Lazy's copy of the target, with no call to the origin. */

@@ -12,8 +12,8 @@ export type Person = {
   email: string;
   name: string;
   isOperator: boolean;
-  /** So that a long stream can check again that it still holds. */
-  credential: Credential;
+  /** So that a long stream can check again that it still holds. Null for someone who spoke on the forge. */
+  credential: Credential | null;
 };
 
 /** Who a turn's work is attributed to. `userId` is null for the project's system identity. */

@@ -5,7 +5,7 @@ import type { Engine } from "../engine";
 import { projectName } from "../projects/places";
 import { leased } from "../runs/lease";
 import { isSameSecret, sha256 } from "../secrets";
-import type { Caller, Credential, TurnCaller } from "./caller";
+import type { Caller, Credential, Person, TurnCaller } from "./caller";
 import { leaseOfTurnToken } from "./turn-token";
 
 const LAST_USED_PRECISION_MS = 60_000;
@@ -26,15 +26,15 @@ export function sessionOf(engine: Engine, request: Request): Credential | null {
   return cookie ? { kind: "session", secret: cookie.slice(start.length) } : null;
 }
 
+export function personOf({ id, email, name, isOperator }: User, credential: Credential | null): Person {
+  return { kind: "person", actor: "human", userId: id, email, name, isOperator, credential };
+}
+
 /** The one place where a credential becomes a caller. */
 export async function resolveCaller(engine: Engine, credential: Credential | null): Promise<Caller | null> {
   if (!credential) return null;
   const { secret } = credential;
-  const person = (user: User | null | undefined): Caller | null => {
-    if (!user) return null;
-    const { id, email, name, isOperator } = user;
-    return { kind: "person", actor: "human", userId: id, email, name, isOperator, credential };
-  };
+  const person = (user: User | null | undefined) => (user ? personOf(user, credential) : null);
   if (credential.kind === "session") return person((await findSession(engine, secret))?.user);
 
   if (engine.env.runnerToken && isSameSecret(secret, engine.env.runnerToken)) return { kind: "runner" };

@@ -8,11 +8,13 @@ export type AccountView = {
   email: string;
   name: string;
   is_operator: boolean;
+  github_login: string | null;
   teams: { slug: string; role: Role; projects: string[] }[];
 };
 
 export async function showAccount(engine: Engine, caller: Person): Promise<AccountView> {
-  const [teams, projects] = await Promise.all([
+  const [user, teams, projects] = await Promise.all([
+    engine.db.user.findUnique({ where: { id: caller.userId }, select: { githubLogin: true } }),
     visibleTeams(engine, caller),
     visibleProjects(engine, caller),
   ]);
@@ -21,6 +23,7 @@ export async function showAccount(engine: Engine, caller: Person): Promise<Accou
     email: caller.email,
     name: caller.name,
     is_operator: caller.isOperator,
+    github_login: user?.githubLogin ?? null,
     teams: teams.map(({ team, role }) => ({
       slug: team.slug,
       role,

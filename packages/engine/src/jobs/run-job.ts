@@ -1,6 +1,9 @@
 import type { Job, JobName } from "@lazy/queue/jobs";
 import { landAccept } from "../accept/land-accept";
 import type { Engine } from "../engine";
+import { takeIssueRequests } from "../forge/issue-requests";
+import { pollForge } from "../forge/poll-forge";
+import { tendPull } from "../forge/tend-pull";
 import { tidyProject } from "../projects/tidy-project";
 import { tidyTask } from "../tasks/tidy-task";
 import { wakeTask } from "../turns/wake-task";
@@ -16,6 +19,9 @@ const HANDLERS: Record<Exclude<JobName, "run.ring">, Handler> = {
   "task.wake": wakeTask,
   "task.tidy": tidyTask,
   "project.tidy": tidyProject,
+  "pull.tend": tendPull,
+  "forge.issues": takeIssueRequests,
+  "forge.poll": pollForge,
 };
 
 const LONGEST_BACKOFF_S = 60;

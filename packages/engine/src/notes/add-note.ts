@@ -41,6 +41,8 @@ export async function comment(
 }
 
 export function whyNotEditable(note: Note, by: By): LazyError | null {
+  if (note.forgeCause)
+    return new LazyError("forbidden", "This note is from the pull request. Edit it there.");
   if (note.userId !== by.userId || (by.actor !== "human" && note.author !== by.author))
     return new LazyError("forbidden", `This note is from ${note.author}. Add one of your own.`);
   return note.sent

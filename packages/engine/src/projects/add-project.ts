@@ -4,17 +4,20 @@ import { LazyError } from "@lazy/core/errors";
 import { isUniqueViolation, type Project, type Team } from "@lazy/db/client";
 import { createRepository } from "@lazy/git/repository";
 import type { Engine } from "../engine";
+import { type NewLink, saveLink } from "../github/links";
+import { transact } from "../transact";
 import { type OriginFacts, openOrigin } from "./origin";
 import { repoOf } from "./places";
 import { readDefaultBranch } from "./refresh-project";
 
-type NewProject = Pick<Project, "slug" | "scripted"> & Omit<OriginFacts, "id" | "teamId" | "defaultBranch">;
+type NewProject = Pick<Project, "slug" | "scripted"> &
+  Omit<OriginFacts, "id" | "teamId" | "defaultBranch" | "newLink"> & { newLink?: NewLink };
 
 /** Makes the repository and reads the origin first, so that a project never exists half set up. */
 export async function addProject(
   engine: Engine,
   team: Team,
-  fields: NewProject,
+  { newLink, ...fields }: NewProject,
   fill?: (repo: string) => Promise<void>,
 ): Promise<Project> {
   const taken = new LazyError(
@@ -35,8 +38,16 @@ export async function addProject(
   try {
     await createRepository(repo);
     await fill?.(repo);
-    const { seen } = await readDefaultBranch(engine, unread, await openOrigin(engine, unread));
-    return await engine.db.project.create({ data: { ...project, ...seen } });
+    const { seen } = await readDefaultBranch(
+      engine,
+      unread,
+      await openOrigin(engine, { ...unread, newLink }),
+    );
+    return await transact(engine, async (change) => {
+      const created = await change.tx.project.create({ data: { ...project, ...seen } });
+      if (newLink) await saveLink(change, created.id, newLink);
+      return created;
+    });
   } catch (error) {
     await rm(repo, { recursive: true, force: true });
     throw isUniqueViolation(error) ? taken : error;

@@ -2,11 +2,12 @@ import { newProjectNameSchema } from "@lazy/core/access/names";
 import { parseOrigin } from "@lazy/core/access/origin";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import { secretInput } from "@lazy/core/text/inputs";
+import { lineInput, secretInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTeam } from "../access/scope";
 import type { Engine } from "../engine";
+import { linkByApp } from "../github/links";
 import { addProject } from "./add-project";
 import { type ProjectView, projectView } from "./project-view";
 
@@ -16,6 +17,8 @@ export const createProjectInput = z.object({
   origin: z.string().max(LIMITS.addressChars, `the limit is ${LIMITS.addressChars} characters`).optional(),
   token: secretInput.optional(),
   deploy_key_id: z.uuid().optional(),
+  /** In place of an origin: `owner/name` of a repository in one of the team's installations of the GitHub App. */
+  repository: lineInput(LIMITS.addressChars).optional(),
 });
 
 export async function createProject(
@@ -25,7 +28,14 @@ export async function createProject(
 ): Promise<ProjectView> {
   const scope = await findTeam(engine, caller, input.project.team, "administer");
   const teamId = scope.team.id;
-  const origin = input.origin === undefined ? null : parseOrigin(input.origin);
+  if (input.repository && (input.origin || input.token))
+    throw new LazyError(
+      "invalid",
+      "A repository of the GitHub App needs no origin and no token. Leave those out.",
+    );
+  const installed = input.repository !== undefined ? await linkByApp(engine, teamId, input.repository) : null;
+  const address = installed?.cloneUrl ?? input.origin;
+  const origin = address === undefined ? null : parseOrigin(address);
   if (input.token && origin?.kind !== "http") {
     throw new LazyError(
       "invalid",
@@ -47,7 +57,9 @@ export async function createProject(
     slug: input.project.slug,
     scripted: false,
     origin: origin?.address ?? null,
-    originSetByOperator: caller.isOperator,
+    // The App's GitHub is the operator's choice.
+    originSetByOperator: caller.isOperator || installed !== null,
+    newLink: installed?.link,
     sealedOriginToken: input.token ? engine.secrets.seal(input.token, teamId) : null,
     deployKeyId: input.deploy_key_id ?? null,
   });

@@ -5,12 +5,16 @@ import { branchRef, resolveCommit, setRef, swapRef } from "@lazy/git/refs";
 import { fetchBranch, listRemote, type Push, pushCommit, type Remote } from "@lazy/git/remote";
 import { checkHost, checkPath } from "../access/address-rule";
 import type { Engine } from "../engine";
+import { type ForgeAccess, openForge } from "../forge/open-forge";
 import { repoOf } from "./places";
 
 export type OriginFacts = Pick<
   Project,
   "id" | "teamId" | "origin" | "originSetByOperator" | "sealedOriginToken" | "deployKeyId" | "defaultBranch"
->;
+> & {
+  /** Of a project that is not stored yet. */
+  newLink?: ForgeAccess | undefined;
+};
 
 /** A project's origin as it was a moment ago. For a hosted project, that is Lazy's own repository. */
 export type OpenOrigin = {
@@ -22,6 +26,8 @@ export type OpenOrigin = {
   /** The same for the origin's copy of a task's branch, which moves no branch of Lazy's. */
   fetchCopy(branch: string): Promise<string | null>;
   push(move: { branch: string; onto: string; commit: string }): Promise<Push>;
+  /** Moves the origin's copy of a task's branch, if it is still at `onto`. */
+  pushCopy(move: { branch: string; onto: string | null; commit: string }): Promise<Push>;
 };
 
 export async function openOrigin(
@@ -63,6 +69,8 @@ export async function openOrigin(
       return (await resolveCommit(repo, listed)) ?? fetchBranch(repo, remote, branch);
     },
 
+    pushCopy: (move) => pushCommit(repo, remote, move),
+
     async push(move) {
       const push = hosted ? null : await pushCommit(repo, remote, move);
       if (push && push.kind !== "pushed") return push;
@@ -72,8 +80,18 @@ export async function openOrigin(
   };
 }
 
+/** The forge's, where there is one: a link is made only to the origin's own repository. */
+async function tokenFor(
+  engine: Engine,
+  { id, teamId, sealedOriginToken, newLink }: OriginFacts,
+): Promise<string | null> {
+  const link = newLink ?? (await engine.db.forgeLink.findUnique({ where: { projectId: id } }));
+  if (link) return (await openForge(engine, link)).gitToken();
+  return sealedOriginToken && engine.secrets.open(sealedOriginToken, teamId);
+}
+
 async function remoteOf(engine: Engine, project: OriginFacts): Promise<Remote> {
-  const { teamId, deployKeyId, sealedOriginToken } = project;
+  const { teamId, deployKeyId } = project;
   const setByOperator = project.originSetByOperator;
   const bare = { pinnedAddress: null, token: null, privateKey: null };
   if (project.origin === null)
@@ -92,7 +110,7 @@ async function remoteOf(engine: Engine, project: OriginFacts): Promise<Remote> {
   return {
     origin,
     pinnedAddress: await checkHost(engine, origin.host, { setByOperator, ifUnknown: "origin_unreachable" }),
-    token: sealedOriginToken && engine.secrets.open(sealedOriginToken, teamId),
+    token: origin.kind === "http" ? await tokenFor(engine, project) : null,
     privateKey: key && engine.secrets.open(key.sealedPrivateKey, teamId),
   };
 }

@@ -65,7 +65,11 @@ export async function refreshProject(
 }
 
 /** For work that can go on with what was last seen while the origin is down. */
-export async function refreshIfReachable(engine: Engine, project: Project, targets: string[] = []): Promise<Project> {
+export async function refreshIfReachable(
+  engine: Engine,
+  project: Project,
+  targets: string[] = [],
+): Promise<Project> {
   try {
     const fresh = await refreshProject(engine, project, QUICK_LOOK_MS);
     for (const target of targets) if (target !== fresh.target?.branch) await fresh.origin.fetch(target);

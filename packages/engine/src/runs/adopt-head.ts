@@ -45,7 +45,9 @@ export async function adoptHead(
   const base = synced?.isTarget ? synced.theirs : await advanceBase(repo, task, head, settings.identity);
   return {
     ...(await measureBranch(repo, { ...rebased(branch, base), head }, settings)),
-    ...(synced && { syncing: Prisma.DbNull, originHead: synced.isTarget ? task.originHead : synced.theirs }),
+    ...(synced && { syncing: Prisma.DbNull }),
+    // People's commits are now on the branch, and no later rewrite may drop them.
+    ...(synced?.isTarget === false && { originHead: synced.theirs, floor: head }),
     unmerged: null,
   };
 }

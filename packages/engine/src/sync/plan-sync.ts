@@ -43,7 +43,8 @@ export async function planSync(
     task,
     origin,
     author,
-  }: { project: Project; task: Task; origin: OpenOrigin | null; author: Identity },
+    withTarget,
+  }: { project: Project; task: Task; origin: OpenOrigin | null; author: Identity; withTarget: boolean },
 ): Promise<SyncPlan> {
   const repo = repoOf(engine, project.id);
   const branch = branchOf(task);
@@ -91,7 +92,7 @@ export async function planSync(
     const base = await advanceBase(repo, task, head, identity);
     Object.assign(plan, { range: { ...rebased(branch, base), head }, merged: [from], originHead: copy });
   }
-  if (plan.range.base === tip) return plan;
+  if (plan.range.base === tip || !withTarget) return plan;
   const head = await merge(tip, branch.target, plan.range.base);
   return head
     ? { ...plan, range: { ...rebased(plan.range, tip), head }, merged: [...plan.merged, branch.target] }

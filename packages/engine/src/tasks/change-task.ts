@@ -1,7 +1,8 @@
-import { isParked } from "@lazy/core/tasks/statuses";
+import { isParked, parkedStatus } from "@lazy/core/tasks/statuses";
 import type { Prisma, Task } from "@lazy/db/client";
 import { undecidedFiles } from "../accept/undecided-files";
 import type { By } from "../access/by";
+import { askToTend } from "../forge/ask-to-tend";
 import { topics } from "../topics";
 import type { Change } from "../transact";
 
@@ -22,10 +23,10 @@ export function signalTask(change: Change, task: Pick<Task, "id" | "projectId" |
   if (task.parentId) change.signal(topics.task(task.parentId));
 }
 
-/** Which parked status applies follows from the facts. */
 export async function withParkedStatus({ tx }: Change, task: Task): Promise<Task> {
   if (!isParked(task.status)) return task;
-  const status = (await undecidedFiles(tx, task)).length ? "conflict" : "blocked";
+  const hasUndecidedFiles = (await undecidedFiles(tx, task)).length > 0;
+  const status = parkedStatus({ hasUndecidedFiles, hasOpenPull: task.pullState === "open" });
   return status === task.status ? task : tx.task.update({ where: { id: task.id }, data: { status } });
 }
 
@@ -50,5 +51,6 @@ export async function changeTask(
     data: { taskId: task.id, kind, actor, userId, author, status: changed.status, at: change.now },
   });
   signalTask(change, changed);
+  if (changed.pullState) await askToTend(change, task.id);
   return changed;
 }

@@ -1,13 +1,29 @@
+import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import type { z } from "zod";
 import { isStranded, lastLanded, takeBack } from "../accept/accepted-work";
 import type { Steerer } from "../access/caller";
-import { findTask, type taskInput } from "../access/scope";
+import { findTask, type TaskScope, type taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import { noteArrival } from "../clusters/arrivals";
 import type { Engine } from "../engine";
+import { repoOf } from "../projects/places";
+import { settingsOf } from "../settings/settings-of";
+import { branchOf, type Measured, measureBranch, rebased } from "./branch-of";
 import { changeTask } from "./change-task";
 import { placeBeside } from "./family";
+
+/** A merge on the forge can leave later commits behind, which are still the task's own work. */
+async function leftByMerge(engine: Engine, { project, task }: TaskScope): Promise<Measured | null> {
+  const accept = task.status === "complete" ? await lastLanded(engine.db, task.id) : null;
+  if (!accept || accept.head === task.head) return null;
+  const branch = branchOf(task);
+  return measureBranch(
+    repoOf(engine, project.id),
+    { ...branch, ...rebased(branch, accept.head) },
+    settingsOf(engine, project),
+  );
+}
 
 /** Parks a finished task again, under its nearest ancestor that is still open. It starts no turn. */
 export async function reopenTask(
@@ -16,8 +32,14 @@ export async function reopenTask(
   input: z.infer<typeof taskInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
+  const left = await leftByMerge(engine, scope);
   return actOn(engine, caller, scope, async (change, task, by) => {
     assertMay("reopen", task);
+    if (task.pullState)
+      throw new LazyError(
+        "busy",
+        `The pull request of ${task.code} is still being closed. Reopen it in a moment.`,
+      );
     // What was accepted is no longer the task's own work, unless it went into a parent that was then given up.
     const accept = task.status === "complete" ? await lastLanded(change.tx, task.id) : null;
     const stranded = accept && (await isStranded(change.tx, task.projectId, accept)) ? accept : null;
@@ -47,6 +69,7 @@ export async function reopenTask(
         fixRounds: 0,
         ...(await placeBeside(change.tx, task)),
         ...landed,
+        ...(landed && left?.head === task.head && left),
       },
     );
     await noteArrival(change, reopened, by, "reopened");

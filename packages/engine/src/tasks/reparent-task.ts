@@ -36,6 +36,11 @@ export async function reparentTask(
     assertMay("reparent", task);
     const line = await ancestorsOf(change.tx, place);
     let [parent] = line;
+    if (parent && task.pullState)
+      throw new LazyError(
+        "wrong_status",
+        `${task.code} has a pull request, which a subtask cannot have. Close the task and reopen it, then move it.`,
+      );
     if (parent) {
       assertNoCycle(task.code, line);
       assertOpenParent(parentFacts(parent));

@@ -14,6 +14,7 @@ import { byCaller, signed } from "../access/by";
 import type { Steerer } from "../access/caller";
 import type { ProjectScope } from "../access/scope";
 import type { Engine } from "../engine";
+import { LATEST_PULL, pullView } from "../forge/pull-view";
 import { whyNotEditable } from "../notes/add-note";
 import { raisedItemView } from "../notes/raised-item-views";
 import { projectName, projectUrl, repoOf } from "../projects/places";
@@ -43,6 +44,8 @@ export async function taskView(
         raisedItems: { orderBy: { serial: "asc" } },
         drafts: { where: ownDrafts, orderBy: { createdAt: "asc" }, take: -DRAFTS_SHOWN },
         accepts: { orderBy: { createdAt: "desc" }, take: 1, include: WITH_LIVE_CHECKS },
+        pulls: LATEST_PULL,
+        project: { select: { forgeLink: { select: { projectId: true } } } },
         reviews: {
           where: { OR: [{ landed: false }, { task: { status: "complete" } }] },
           orderBy: { turn: "asc" },
@@ -54,7 +57,9 @@ export async function taskView(
   const summary = family.find((member) => member.id === id);
   if (!summary) throw new Error(`${task.code} has more subtasks than can be listed`);
   const { base, head, turns } = task;
-  const actions = actionsFor(task);
+  const maySubmit = task.project.forgeLink !== null && task.parentId === null;
+  const actions = actionsFor(task).filter((action) => action !== "submit" || maySubmit);
+  const [pull] = task.pulls;
   const [commits, weighed, review] = await Promise.all([
     base && head
       ? listCommits(repoOf(engine, task.projectId), { ...task, base, head }, LIMITS.commitsListed)
@@ -92,12 +97,11 @@ export async function taskView(
     usage: totalUsage(turns.flatMap(({ usage }) => usage as ModelUsage[])),
     turns: turns.map(turnView),
     comments: task.notes.map((note) => ({
-      ...{
-        id: note.id,
-        content: note.text,
-        delivered_in_turn: note.deliveredInTurn,
-        raised_item: note.raisedItemId,
-      },
+      id: note.id,
+      content: note.text,
+      delivered_in_turn: note.deliveredInTurn,
+      raised_item: note.raisedItemId,
+      from_forge: note.forgeCause !== null,
       editable: mayAct && !whyNotEditable(note, byCaller(caller)),
       ...signed(note),
     })),
@@ -119,6 +123,7 @@ export async function taskView(
     reviews: task.reviews.map(reviewView),
     protected_files: protectedFiles,
     protected_justification: protectedFiles.length ? task.justification : null,
+    pull_request: pull ? pullView(pull, byCaller(caller).actor === "human") : null,
     last_accept: lastAccept ? acceptView(lastAccept) : null,
     transcript_length: task.transcriptLength,
   };

@@ -3,6 +3,7 @@ import { isCompleted, isFinalAfter, type TurnEnd } from "@lazy/core/turns/next-s
 import { Prisma, type Task } from "@lazy/db/client";
 import type { By } from "../access/by";
 import { raiseDeferrals } from "../clusters/deferrals";
+import { submitIfWanted } from "../forge/submit-task";
 import { closeReview, followWithReview } from "../review/after-turn";
 import { readSettings } from "../settings/settings-of";
 import type { Change } from "../transact";
@@ -59,7 +60,8 @@ export async function endTurn(
       mayWake: !(worked && ending === "failed"),
     },
   );
-  if (!rested.resumeAt) await followWithReview(change, rested, { ...turn, ending }, settings);
+  const submitted = ending === "final" ? await submitIfWanted(change, rested, settings) : rested;
+  if (!rested.resumeAt) await followWithReview(change, submitted, { ...turn, ending }, settings);
   await change.owe("task.tidy", task.id);
 }
 

@@ -1,12 +1,42 @@
 import type { Settings } from "@lazy/core/settings/schema";
-import { comeToRest } from "@lazy/core/turns/come-to-rest";
+import { comeToRest, type Rest, type RestFacts, type Waker } from "@lazy/core/turns/come-to-rest";
 import type { Prisma, Task } from "@lazy/db/client";
 import type { By } from "../access/by";
 import { changeTask } from "../tasks/change-task";
 import type { Change } from "../transact";
 import { spentBy } from "./begin-turn";
 
-export const UNREAD_ARRIVAL = { wakes: true, deliveredInTurn: null };
+const UNREAD_WAKER = { wakes: true, deliveredInTurn: null };
+
+export const UNREAD_ARRIVAL = { ...UNREAD_WAKER, forgeCause: null };
+
+/** A member's request gets one turn. If that crashes or fails, it goes on as any other turn would. */
+export const UNTRIED_REQUEST = { ...UNREAD_WAKER, forgeCause: "unblock", dueInTurn: null };
+
+export async function restFacts({ tx }: Change, task: Task, mayWake = true): Promise<RestFacts> {
+  const unread = await tx.note.findMany({
+    where: { taskId: task.id, ...(mayWake ? UNREAD_WAKER : UNTRIED_REQUEST) },
+    select: { forgeCause: true, dueInTurn: true },
+  });
+  return {
+    closing: task.closeReason !== null,
+    cutOff: task.cutOff,
+    wakers: unread.map(({ forgeCause, dueInTurn }) =>
+      forgeCause === "unblock" && dueInTurn !== null ? "comment" : ((forgeCause ?? "child_added") as Waker),
+    ),
+    stopped: task.stoppedBy !== null,
+    spent: spentBy(task),
+  };
+}
+
+export async function planRest(
+  change: Change,
+  task: Task,
+  settings: Settings,
+  mayWake = true,
+): Promise<Rest> {
+  return comeToRest(await restFacts(change, task, mayWake), settings, change.now);
+}
 
 /** Writes where a task with no turn stands, by the facts in `task`, and plans any automatic turn. */
 export async function restTask(
@@ -16,22 +46,12 @@ export async function restTask(
   event: { kind: string; by: By },
   { mayWake = true, ...more }: Prisma.TaskUncheckedUpdateInput & { mayWake?: boolean } = {},
 ): Promise<Task> {
-  const { cutOff, stoppedBy } = task;
-  const hasArrivals =
-    mayWake && (await change.tx.note.count({ where: { taskId: task.id, ...UNREAD_ARRIVAL } })) > 0;
-  const facts = {
-    closing: task.closeReason !== null,
-    cutOff,
-    hasArrivals,
-    stopped: stoppedBy !== null,
-    spent: spentBy(task),
-  };
-  const rest = comeToRest(facts, settings, change.now);
+  const rest = await planRest(change, task, settings, mayWake);
   if (rest.resumeAt) await change.owe("task.wake", task.id, rest.resumeAt);
   return changeTask(change, task, event, {
     ...more,
     ...rest,
-    stoppedBy,
+    stoppedBy: task.stoppedBy,
     cutOff: rest.status === "interrupted",
   });
 }

@@ -19,7 +19,16 @@ export async function haltTask(
   { status, ...facts }: Halted,
 ): Promise<void> {
   const halted = { ...facts, cutOff: false, resumeAt: null, spentBudget: null };
-  await change.tx.note.updateMany({ where: { taskId: task.id, wakes: true }, data: { wakes: false } });
+  // Comments on its pull request wait for the stop to end, and a request from before it cannot end it.
+  await change.tx.note.updateMany({
+    where: { taskId: task.id, wakes: true, forgeCause: null },
+    data: { wakes: false },
+  });
+  if (task.pullState)
+    await change.tx.note.updateMany({
+      where: { taskId: task.id, forgeCause: "unblock" },
+      data: { forgeCause: "comment" },
+    });
   if (task.status !== "working") await changeTask(change, task, event, { ...halted, status });
   else await requestStop(change, await changeTask(change, task, event, halted), event.by);
 }

@@ -1,15 +1,17 @@
 import { isLazyError } from "@lazy/core/errors";
+import { dueCause } from "@lazy/core/turns/come-to-rest";
+import type { Task } from "@lazy/db/client";
 import { SYSTEM } from "../access/by";
 import type { Engine } from "../engine";
 import type { JobResult } from "../jobs/run-job";
 import { readSettings } from "../settings/settings-of";
 import { changeTask, lockProject, lockTask } from "../tasks/change-task";
-import { transact } from "../transact";
-import { beginTurn } from "./begin-turn";
-import { restTask } from "./rest-task";
+import { type Change, transact } from "../transact";
+import { beginTurn, type NewTurn } from "./begin-turn";
+import { restFacts, restTask, UNTRIED_REQUEST } from "./rest-task";
 import { addNotice } from "./transcript";
 
-/** Resumes a task that was cut off, or wakes a cluster for a new child, unless someone has dealt with it since. */
+/** Resumes a task that was cut off, or wakes one for its notes, unless someone has dealt with it since. */
 export async function wakeTask(engine: Engine, taskId: string): Promise<JobResult> {
   const found = await engine.db.task.findUnique({ where: { id: taskId }, select: { projectId: true } });
   if (!found) return "done";
@@ -19,16 +21,14 @@ export async function wakeTask(engine: Engine, taskId: string): Promise<JobResul
     if (!task.resumeAt) return "done";
     if (task.resumeAt > change.now) return { retryInMs: task.resumeAt.getTime() - change.now.getTime() };
     const settings = await readSettings(change, task);
-    if (task.cutOff && !settings.daemon.auto_resume) {
+    const cause = dueCause(await restFacts(change, task), settings);
+    if (!cause) {
       await restTask(change, task, settings, { kind: "parked", by: SYSTEM });
       return "done";
     }
     try {
-      await beginTurn(change, task, {
-        cause: task.cutOff ? "crash" : "child_added",
-        by: SYSTEM,
-        owner: null,
-      });
+      const starter = cause === "unblock" ? await requester(change, task) : { by: SYSTEM, owner: null };
+      await beginTurn(change, task, { cause, ...starter });
     } catch (error) {
       // The settings have changed while it waited. A refusal comes before any write.
       if (!isLazyError(error)) throw error;
@@ -49,4 +49,14 @@ export async function wakeTask(engine: Engine, taskId: string): Promise<JobResul
     }
     return "done";
   });
+}
+
+/** The member who last addressed Lazy on the pull request. The turn is theirs. */
+async function requester({ tx }: Change, task: Task): Promise<Pick<NewTurn, "by" | "owner">> {
+  const { userId, author } = await tx.note.findFirstOrThrow({
+    where: { taskId: task.id, ...UNTRIED_REQUEST },
+    orderBy: { serial: "desc" },
+  });
+  const { name, email } = await tx.user.findUniqueOrThrow({ where: { id: userId ?? task.ownerId } });
+  return { by: { actor: "human", userId, author }, owner: { userId, name, email } };
 }

@@ -1,5 +1,15 @@
+import { NextRequest } from "next/server";
 import NextAuth from "next-auth";
 import { authConfig } from "@/server/auth";
 import { getEngine } from "@/server/engine";
 
-export const { GET, POST } = NextAuth(() => authConfig(getEngine())).handlers;
+async function handle(request: NextRequest): Promise<Response> {
+  const engine = getEngine();
+  const { GET, POST } = NextAuth(await authConfig(engine, request)).handlers;
+  // GitHub sends people back only to the address that the App was made with.
+  const { pathname, search } = request.nextUrl;
+  const atPublicUrl = new NextRequest(engine.env.publicUrl + pathname + search, request);
+  return (request.method === "GET" ? GET : POST)(atPublicUrl);
+}
+
+export { handle as GET, handle as POST };

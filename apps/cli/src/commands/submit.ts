@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import { examples, TASK_HELP } from "../options";
+import { indented } from "../output/task-lines";
+import { openSession } from "../session";
+
+export function submit(parent: Command): void {
+  parent
+    .command("submit")
+    .description("push a task's branch, and open or update its pull request")
+    .argument("<task>", TASK_HELP)
+    .addHelpText(
+      "after",
+      examples("lazy submit fix-login", "lazy submit fix-login --json | jq -r .pull_request.url"),
+    )
+    .action(async (code: string, _: unknown, command: Command) => {
+      const session = openSession(command);
+      const task = await session.api.tasks.submit.mutate(await session.task(code));
+      const { url, problem } = task.pull_request ?? {};
+      const outcome = url
+        ? `${task.code} is submitted: ${url}`
+        : `The pull request of ${task.code} is not open yet. Lazy opens it as soon as it can.`;
+      session.answer(task, [outcome, ...(problem ? indented(problem) : [])]);
+    });
+}

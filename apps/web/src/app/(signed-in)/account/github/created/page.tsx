@@ -1,0 +1,1 @@
+export { AppCreatedPage as default } from "@/github/app-created-page";

@@ -1,0 +1,1 @@
+export { InstalledPage as default } from "@/github/installed-page";

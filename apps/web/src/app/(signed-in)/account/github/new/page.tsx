@@ -1,0 +1,1 @@
+export { NewAppPage as default } from "@/github/new-app-page";

@@ -1,0 +1,65 @@
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/client/trpc";
+import { useMe } from "@/shell/me";
+import { AwayButton } from "@/ui/button";
+import { ConfirmButton } from "@/ui/confirm-button";
+import { Outside } from "@/ui/outside";
+import { Section } from "@/ui/section";
+import { GithubButton } from "./github-button";
+
+export function GithubAccount(): ReactNode {
+  const me = useMe();
+  const trpc = useTRPC();
+  const queries = useQueryClient();
+  const app = useQuery(trpc.github.app.queryOptions()).data;
+  const unlink = useMutation(
+    trpc.account.unlinkGithub.mutationOptions({
+      onSuccess: () => queries.invalidateQueries(trpc.account.me.queryFilter()),
+    }),
+  );
+  if (app === undefined || (!app && !me.is_operator)) return null;
+  if (!app)
+    return (
+      <Section
+        title="GitHub"
+        about="With a GitHub App, teams pick their repositories, tasks become pull requests, and people sign in with GitHub."
+      >
+        <AwayButton href="/account/github/new">Create the GitHub App</AwayButton>
+      </Section>
+    );
+  return (
+    <Section
+      title="GitHub"
+      about="A linked login signs you in, and makes your @lazy on GitHub count as your own request."
+    >
+      {me.github_login ? (
+        <div className="flex items-center justify-between gap-3 rounded-lg border py-2 pr-1.5 pl-3">
+          <p className="wrap-anywhere">
+            Linked to <span className="font-medium">{me.github_login}</span>
+          </p>
+          <ConfirmButton
+            verb="Unlink"
+            subject="your GitHub login"
+            consequence="You will sign in with your password, and your comments will count as anyone else's."
+            mutation={unlink}
+            onConfirm={() => unlink.mutate()}
+          />
+        </div>
+      ) : (
+        <GithubButton next="/account" className="self-start">
+          Link your GitHub login
+        </GithubButton>
+      )}
+      {me.is_operator && (
+        <p className="text-faint text-xs">
+          This install's App is <Outside href={app.url}>{app.name}</Outside>.{" "}
+          {!app.has_webhook && "It has no webhook, because GitHub cannot reach this address, so Lazy polls. "}
+          <a href="/account/github/new" className="underline hover:text-ink">
+            Replace it
+          </a>
+        </p>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,42 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { useTRPCClient } from "@/client/trpc";
+import { Column } from "@/shell/column";
+import { Failure } from "@/shell/failure";
+import { Loading } from "@/shell/loaded";
+import { useMe } from "@/shell/me";
+import { TopBar } from "@/shell/top-bar";
+import { AwayButton, LinkButton } from "@/ui/button";
+import { Callout } from "@/ui/callout";
+import { useReturn } from "./use-return";
+
+export function AppCreatedPage(): ReactNode {
+  const { github } = useTRPCClient();
+  const [team] = useMe().teams;
+  const made = useReturn((input) => github.finishApp.mutate(input));
+  const again = <AwayButton href="/account/github/new">Start again</AwayButton>;
+  return (
+    <>
+      <TopBar title="GitHub App" />
+      <Column heading="GitHub App">
+        {!made && (
+          <Callout tone="info" action={again}>
+            This page finishes the App once GitHub has made it.
+          </Callout>
+        )}
+        {made?.isPending && <Loading />}
+        <Failure error={made?.error} action={again} />
+        {made?.data && (
+          <Callout
+            tone="good"
+            title={`${made.data.name} is ready`}
+            action={team && <LinkButton href={`/${team.slug}/-/settings`}>Open team settings</LinkButton>}
+          >
+            Each team installs it from its own settings.
+          </Callout>
+        )}
+      </Column>
+    </>
+  );
+}

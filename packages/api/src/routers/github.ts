@@ -1,0 +1,26 @@
+import { projectInput, teamInput } from "@lazy/engine/access/scope";
+import { connectProject, connectProjectInput, disconnectProject } from "@lazy/engine/github/connect-project";
+import { beginApp, beginAppInput, finishApp, returnInput, showApp } from "@lazy/engine/github/github-app";
+import {
+  linkInstallation,
+  linkInstallationInput,
+  listInstallations,
+  offerInstallations,
+  unlinkInstallation,
+  unlinkInstallationInput,
+} from "@lazy/engine/github/installations";
+import { showConnection } from "@lazy/engine/github/show-connection";
+import { asPerson, person, plainly, router } from "../procedures";
+
+export const github = router({
+  app: person.query(plainly(showApp)),
+  beginApp: person.input(beginAppInput).mutation(asPerson(beginApp)),
+  finishApp: person.input(returnInput).mutation(asPerson(finishApp)),
+  installations: person.input(teamInput).query(asPerson(listInstallations)),
+  offerInstallations: person.input(returnInput).mutation(asPerson(offerInstallations)),
+  linkInstallation: person.input(linkInstallationInput).mutation(asPerson(linkInstallation)),
+  unlinkInstallation: person.input(unlinkInstallationInput).mutation(asPerson(unlinkInstallation)),
+  connection: person.input(projectInput).query(asPerson(showConnection)),
+  connect: person.input(connectProjectInput).mutation(asPerson(connectProject)),
+  disconnect: person.input(projectInput).mutation(asPerson(disconnectProject)),
+});

@@ -1,0 +1,35 @@
+import type { Reason } from "../errors";
+import type { Mergeability } from "./facts";
+
+const HELD: Partial<Record<Mergeability, string>> = {
+  draft: "Its pull request is a draft. Mark it ready for review on GitHub.",
+  behind: "GitHub wants its pull request up to date with the target. Sync it.",
+  conflict: "GitHub finds that its pull request conflicts with the target. Sync it.",
+  blocked: "Its pull request lacks a check or a review that GitHub requires. Get those first.",
+};
+
+export function pullHolds(mergeability: Mergeability): Reason[] {
+  const message = HELD[mergeability];
+  return message ? [{ code: "pull_held", message }] : [];
+}
+
+export function targetProtected(target: string): Reason {
+  return {
+    code: "target_protected",
+    message: `${target} is protected on GitHub. Submit the task as a pull request instead.`,
+  };
+}
+
+export const PULL_CLOSED: Reason = {
+  code: "pull_closed",
+  message: "Its pull request has been closed on GitHub. Reopen the task, and submit it again.",
+};
+
+export const PULL_MOVED: Reason = {
+  code: "head_moved",
+  message: "Someone has just pushed to its pull request. Read the changes again.",
+};
+
+export function mergeRefused(words: string): Reason {
+  return { code: "merge_refused", message: `GitHub did not merge the pull request: ${words}` };
+}

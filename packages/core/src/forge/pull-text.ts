@@ -1,0 +1,87 @@
+import type { Reason } from "../errors";
+import { isParked } from "../tasks/statuses";
+import type { TaskStatus } from "../tasks/views";
+import { clip, oneLine } from "../text/harmless";
+import { type BudgetKey, explainBudget } from "../turns/budgets";
+import type { Gate } from "./facts";
+import { inertText } from "./outside-text";
+
+// What Lazy writes on a pull request.
+
+const BODY_CHARS = 65_536;
+const REPORT_CHARS = 12_000;
+const GATE_CHARS = 140;
+const [START, END] = ["<!-- lazy:start -->", "<!-- lazy:end -->"];
+
+export type Standing = {
+  code: string;
+  url: string;
+  status: TaskStatus;
+  stopped: boolean;
+  isDue: boolean;
+  spentBudget: BudgetKey | null;
+  blockers: Reason[];
+};
+
+export function bodySection(
+  task: Pick<Standing, "code" | "url"> & { reports: string[]; issue: number | null },
+): string {
+  const reports = inertText(clip([...new Set(task.reports)].join("\n\n"), REPORT_CHARS));
+  const closes = task.issue ? `Closes #${task.issue}\n\n` : "";
+  // Lazy's own lines come first, where no open fence of the agent's can swallow them.
+  return `${START}\n${closes}From the Lazy task [${task.code}](${task.url}).\n\n${reports}\n${END}`;
+}
+
+/** People's text around the marked section stays as it is. If both do not fit, theirs wins. */
+export function withSection(body: string, section: string): string {
+  const end = body.indexOf(END);
+  const start = end < 0 ? -1 : body.lastIndexOf(START, end);
+  const whole =
+    start < 0
+      ? [body.trimEnd().replaceAll(END, ""), section].filter(Boolean).join("\n\n")
+      : body.slice(0, start) + section + body.slice(end + END.length);
+  return whole.length > BODY_CHARS ? body : whole;
+}
+
+/** The rest of a reason can be a command's output, which is not for everyone who can see the repository. */
+const firstLine = ({ message }: Reason): string => oneLine(message.split("\n")[0] ?? "");
+
+function headline({ status, stopped, isDue, blockers }: Standing): string {
+  if (status === "complete") return "Merged.";
+  if (status === "abandoned") return "The task is closed.";
+  if (status === "working") return "The agent is at work.";
+  if (isDue) return "The agent is about to go on.";
+  if (!isParked(status)) return "The agent's turn was cut off.";
+  const standing = blockers.length ? "Not ready to accept." : "Ready to accept.";
+  return stopped ? `${standing} The task is stopped, so comments wait.` : standing;
+}
+
+export function statusComment(standing: Standing): string {
+  const { code, url, spentBudget, blockers } = standing;
+  return [
+    `**[${code}](${url})**: ${headline(standing)}`,
+    blockers.map((reason) => `- ${inertText(firstLine(reason))}`).join("\n"),
+    spentBudget && explainBudget(spentBudget),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function gateOf(standing: Standing): Gate {
+  const [first] = standing.blockers;
+  // GitHub refuses a description with characters outside the basic plane.
+  const description = (first ? firstLine(first) : headline(standing)).replace(/[\u{10000}-\u{10FFFF}]/gu, "");
+  const state = first ? "failed" : isParked(standing.status) ? "passed" : "pending";
+  return { state, description: clip(description, GATE_CHARS) };
+}
+
+export function answerText(turn: {
+  sequence: number;
+  url: string;
+  head: string | null;
+  words: string | null;
+}): string {
+  const pushed = turn.head ? `, pushed as ${turn.head.slice(0, 7)}` : "";
+  const words = turn.words ? inertText(clip(turn.words, REPORT_CHARS)) : "The turn ended without an answer.";
+  return `_The agent, in [turn ${turn.sequence}](${turn.url}/turns)${pushed}:_\n\n${words}`;
+}

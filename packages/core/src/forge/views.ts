@@ -1,0 +1,46 @@
+import type { CheckState, ForgeComment, Mergeability } from "./facts";
+
+// Outside programs rely on this JSON: add fields, change none.
+
+/** `opening` until the forge has it; `refused` if the forge would not open it. */
+export type PullState = "opening" | "open" | "closed" | "merged" | "refused";
+
+export type PullCommentView = {
+  id: string;
+  kind: ForgeComment["kind"];
+  author: string;
+  body: string;
+  url: string;
+  path: string | null;
+  line: number | null;
+  created_at: string;
+  /** Why the agent does not get it. */
+  ignored: string | null;
+  delivered_in_turn: number | null;
+  answered: boolean;
+};
+
+export type PullView = {
+  number: number | null;
+  url: string | null;
+  state: PullState;
+  /** As the forge has it. */
+  head: string | null;
+  mergeability: Mergeability;
+  checks: { name: string; state: CheckState; url: string | null }[];
+  /** Oldest first. */
+  comments: PullCommentView[];
+  /** Why Lazy cannot bring it up to date. */
+  problem: string | null;
+  read_at: string | null;
+};
+
+export type DeliveryView = {
+  id: string;
+  event: string;
+  /** The code of the task that it was about. */
+  task: string | null;
+  /** What it did, or why it did nothing. Null until it has been worked on. */
+  outcome: string | null;
+  received_at: string;
+};

@@ -1,0 +1,116 @@
+import { acceptMessage } from "@lazy/core/accept/commit-message";
+import { targetGone } from "@lazy/core/accept/origin-reasons";
+import { isLazyError, type Reason } from "@lazy/core/errors";
+import { mergeRefused, PULL_CLOSED, PULL_MOVED, pullHolds } from "@lazy/core/forge/merge-reasons";
+import type { Accept } from "@lazy/db/client";
+import type { Engine } from "../engine";
+import { pauseAfter, withForge } from "../forge/open-forge";
+import { setGate } from "../forge/show-standing";
+import { keptTrying } from "../forge/tend-pull";
+import { loadTending, pullLease, type Tending, writeRow } from "../forge/tending";
+import { tradeCommits } from "../forge/trade-commits";
+import { repoOf } from "../projects/places";
+import { refreshProject } from "../projects/refresh-project";
+import { unsyncedCopy } from "../sync/plan-sync";
+import { endAccept } from "./end-accept";
+import { explainDelay } from "./explain-delay";
+import type { Round } from "./land-accept";
+import { type Landing, prepareCommit } from "./prepare-commit";
+import { unlandedReports } from "./squash-commit";
+import { withTargetLease } from "./target-lease";
+
+// The forge's merge is the commit point. Each round first asks whether it has happened, so a worker may die anywhere.
+
+const SOON = { retryInMs: 1000 };
+const RETRY_MS = 5000;
+
+/** How long the forge may take to make up its mind. */
+const PATIENCE_MS = 2 * 60_000;
+
+export async function landByPull(engine: Engine, accept: Landing): Promise<Round> {
+  const { projectId } = accept.task;
+  const row = await engine.db.pullRequest.findFirst({ where: { taskId: accept.taskId, state: "open" } });
+  if (!row) return SOON;
+  const round = await withTargetLease(engine, pullLease(projectId, row.id), async (): Promise<Round> => {
+    const loaded = await loadTending(engine, row.id);
+    if (!loaded) return SOON;
+    try {
+      return await withForge(engine, loaded.link, (forge) => merge({ ...loaded, forge }, accept));
+    } catch (error) {
+      if (!isLazyError(error)) throw error;
+      const { pushes } = await engine.db.accept.findUniqueOrThrow({ where: { id: accept.id } });
+      // A merge that was asked for and not answered may have happened. Should a refusal hide one, the poll finds it.
+      const mayWait = error.details.retry_at || (pushes > 0 && error.code === "forge_unreachable");
+      if (!mayWait)
+        return refuse(engine, { ...accept, pushes }, [{ code: error.code, message: error.message }]);
+      await explainDelay(engine, accept, { code: error.code, message: keptTrying(error) });
+      return { retryInMs: pauseAfter(engine, error, RETRY_MS) };
+    }
+  });
+  return round === "busy" ? { retryInMs: 250 } : round;
+}
+
+async function refuse(engine: Engine, accept: Landing, reasons: Reason[]): Promise<Round> {
+  await endAccept(engine, accept, accept.task.projectId, { state: "refused", reasons });
+  return "look again";
+}
+
+async function merge(tending: Tending, accept: Landing): Promise<Round> {
+  const { engine, forge, row } = tending;
+  const { task, target, head } = accept;
+  const land = async (as: Accept, commit: string): Promise<Round> => {
+    await endAccept(engine, as, task.projectId, { state: "landed", commit });
+    return "look again";
+  };
+  const pull = await forge.readPull(row.number ?? 0);
+  // With another head it was someone else's merge, which the next look at the pull request follows.
+  if (pull.merged && pull.head === head) return land(accept, pull.merged.commit ?? head);
+  if (pull.state !== "open") return refuse(engine, accept, [pull.merged ? PULL_MOVED : PULL_CLOSED]);
+
+  const { origin, project } = await refreshProject(engine, task.project);
+  const tip = await origin.fetch(target);
+  if (!tip) return refuse(engine, accept, [targetGone(target)]);
+  const isUnsynced = (await unsyncedCopy(repoOf(engine, project.id), origin, task)) !== null;
+  const prepared = await prepareCommit(engine, { ...accept, task: { ...task, project } }, tip, isUnsynced);
+  if (prepared.kind === "checking") return "checking";
+  if (prepared.kind === "refused") return refuse(engine, accept, prepared.reasons);
+
+  const traded = await tradeCommits(tending, pull);
+  if (!traded.isOnForge)
+    return refuse(engine, accept, [mergeRefused(traded.problem ?? "Sync the task first.")]);
+  const isNews = await setGate(tending, head, {
+    state: "passed",
+    description: `Accepted by ${accept.author}.`.slice(0, 140),
+  });
+  if (traded.pushed || isNews) return SOON;
+  if (pull.head !== head || pull.target !== target || pull.mergeability === "unknown") {
+    const isLate =
+      engine.now().getTime() - accept.createdAt.getTime() > PATIENCE_MS + 1000 * checkSeconds(tending);
+    return isLate
+      ? refuse(engine, accept, [mergeRefused("It has not found out whether it can. Try again.")])
+      : SOON;
+  }
+  // An admin's token could merge past what the forge requires, so this is not left to the forge.
+  await writeRow(tending, { mergeability: pull.mergeability });
+  const holds = pullHolds(pull.mergeability);
+  if (holds.length) return refuse(engine, accept, holds);
+
+  const whole = acceptMessage({ ...task, reports: await unlandedReports(engine, task.id) });
+  const { pushes } = await engine.db.accept.update({
+    where: { id: accept.id },
+    data: { pushes: { increment: 1 } },
+  });
+  const message = whole.slice(task.goal.length).trim();
+  const result = await forge.mergePull(pull.number, {
+    head,
+    title: `${task.goal} (#${pull.number})`,
+    message,
+  });
+  const asked = { ...accept, pushes };
+  if (result.kind === "merged") return land(asked, result.commit);
+  return refuse(engine, asked, [result.kind === "moved" ? PULL_MOVED : mergeRefused(result.words)]);
+}
+
+function checkSeconds({ settings: { automation } }: Tending): number {
+  return automation.accept_check ? automation.accept_check_timeout : 0;
+}

@@ -1,0 +1,45 @@
+import { isIP, type LookupFunction } from "node:net";
+import { bareHost } from "@lazy/core/access/addresses";
+import { LazyError } from "@lazy/core/errors";
+import { Agent, type RequestInit as SentInit, fetch as send } from "undici";
+import type { Engine } from "../engine";
+import { checkHost } from "./address-rule";
+
+const MOST_REDIRECTS = 5;
+const TIMEOUT_MS = 60_000;
+
+const agents = new Map<string | null, Agent>();
+
+/** It connects to the address that was checked, whatever DNS says by then. */
+function agentFor(address: string | null): Agent {
+  const lookup: LookupFunction = (_host, { all }, answer) => {
+    const found = { address: address ?? "", family: isIP(address ?? "") };
+    if (all) answer(null, [found]);
+    else answer(null, found.address, found.family);
+  };
+  const agent = agents.get(address) ?? new Agent(address ? { connect: { lookup } } : {});
+  agents.set(address, agent);
+  return agent;
+}
+
+/** A `fetch` that holds each address to the address rule, after a redirect too. Credentials stay with the first origin. */
+export function guardedFetch(engine: Engine, use: Parameters<typeof checkHost>[2]): typeof fetch {
+  return async (input, init = {}) => {
+    const first = new URL(String(input));
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    let url = first;
+    for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
+      const dispatcher = agentFor(await checkHost(engine, bareHost(url), use));
+      const headers = new Headers(init.headers);
+      if (url.origin !== first.origin) headers.delete("authorization");
+      const sent = { ...init, headers: [...headers], signal, dispatcher, redirect: "manual" };
+      const response = await send(url, sent as SentInit);
+      const location = response.status >= 301 && response.status <= 308 && response.headers.get("location");
+      if (!location) return response as unknown as Response;
+      await response.body?.cancel();
+      url = new URL(location, url);
+      if (!/^https?:$/.test(url.protocol)) break;
+    }
+    throw new LazyError(use.ifUnknown, `${first.host} redirects to nowhere. Check the address.`);
+  };
+}

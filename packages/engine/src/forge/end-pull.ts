@@ -1,0 +1,93 @@
+import type { PullState } from "@lazy/core/forge/views";
+import { isFinished } from "@lazy/core/tasks/statuses";
+import type { Task } from "@lazy/db/client";
+import { contains } from "@lazy/git/commits";
+import { closeAccept } from "../accept/end-accept";
+import { type By, SYSTEM } from "../access/by";
+import { repoOf } from "../projects/places";
+import { refreshIfReachable } from "../projects/refresh-project";
+import { branchOf } from "../tasks/branch-of";
+import { changeTask } from "../tasks/change-task";
+import { moveChildrenUp } from "../tasks/family";
+import type { Change } from "../transact";
+import { haltTask } from "../turns/stop-turn";
+import { LIVE_PULL } from "./ask-to-tend";
+import { memberBehind } from "./member-behind";
+import { showStanding } from "./show-standing";
+import { onTask, type TendingOpen } from "./tending";
+
+/** From here on, nothing on the forge wakes the locked task. Comments that it has not read stay as notes. */
+export async function endPull(
+  change: Change,
+  task: Task,
+  state: Exclude<PullState, "opening" | "open">,
+  problem: string | null = null,
+): Promise<void> {
+  const { tx } = change;
+  const taskId = task.id;
+  await tx.pullRequest.updateMany({ where: { taskId, ...LIVE_PULL }, data: { state, problem } });
+  await tx.checkLog.deleteMany({ where: { pull: { taskId } } });
+  await tx.note.deleteMany({ where: { taskId, forgeCause: "ci", sent: false } });
+  await tx.note.updateMany({ where: { taskId, forgeCause: { not: null } }, data: { wakes: false } });
+  await changeTask(change, task, { kind: `pull_${state}`, by: SYSTEM }, { pullState: null });
+}
+
+/** Follows a merge or a close on the forge. */
+export async function finishPull(tending: TendingOpen): Promise<void> {
+  const { forge, pull } = tending;
+  const state = pull.merged ? "merged" : "closed";
+  if (!isFinished(tending.task.status)) await (pull.merged ? complete : abandon)(tending);
+  // The end of its turn asks for another look.
+  if (!isFinished(tending.task.status)) return;
+  await showStanding(tending, await forge.listComments(pull.number));
+  await onTask(tending, (change, task) => endPull(change, task, state));
+}
+
+async function abandon(tending: TendingOpen): Promise<void> {
+  const closeReason = `Pull request #${tending.pull.number} was closed on GitHub.`;
+  await onTask(tending, async (change, task) => {
+    if (task.closeReason !== null || task.status === "merging" || isFinished(task.status)) return;
+    await moveChildrenUp(change, task, SYSTEM);
+    await haltTask(change, task, { kind: "closed", by: SYSTEM }, { closeReason, status: "abandoned" });
+    tending.did.push("Closed the task.");
+  });
+}
+
+async function complete(tending: TendingOpen): Promise<void> {
+  const { engine, project, pull, row } = tending;
+  const merger = pull.merged?.by;
+  const member = merger && (await memberBehind(tending, merger));
+  const by: By = merger
+    ? { actor: "human", userId: member?.id ?? null, author: `${merger.login} on GitHub` }
+    : SYSTEM;
+  await refreshIfReachable(engine, project, [pull.target]);
+  const seen = branchOf(tending.task).head;
+  const landed = row.pushedHead ?? seen;
+  const isWhole = await contains(repoOf(engine, project.id), landed, seen);
+
+  await onTask(tending, async (change, task) => {
+    if (task.status === "working") {
+      const event = { kind: "stopped", by: SYSTEM };
+      if (!task.stoppedBy) await haltTask(change, task, event, { stoppedBy: "system", status: "blocked" });
+      return;
+    }
+    if (task.head !== seen || task.status === "merging" || isFinished(task.status)) return;
+    const taskId = task.id;
+    const accept = await change.tx.accept.create({
+      data: {
+        taskId,
+        ...by,
+        statusBefore: task.status,
+        target: pull.target,
+        head: landed,
+        createdAt: change.now,
+      },
+    });
+    await closeAccept(change, accept, { state: "landed", commit: pull.merged?.commit ?? pull.head });
+    await change.owe("project.tidy", project.id);
+    tending.did.push("Completed the task.");
+    if (isWhole) return;
+    const text = `Pull request #${pull.number} was merged without the commits after ${landed.slice(0, 7)}. Reopen the task to land those.`;
+    await change.tx.journalEntry.create({ data: { taskId, ...SYSTEM, text, createdAt: change.now } });
+  });
+}

@@ -1,0 +1,27 @@
+import type { ForgeComment } from "@lazy/core/forge/facts";
+import type { ForgeLink } from "@lazy/db/client";
+import { sha256 } from "../secrets";
+
+// With a token, Lazy writes under the name of a person who may comment too. So a comment is Lazy's only if its
+// marker fits the rest of it, which a quotation with words of their own never does.
+
+const MARKER = /^<!-- lazy:(\S+) ([0-9a-f]{12}) -->/;
+
+/** GitHub may change line ends and trim. */
+const digestOf = (text: string): string => sha256(text.replace(/\s+/g, "")).slice(0, 12);
+
+/** `purpose` names what it is for, so that it is never posted twice. */
+export function marked(purpose: string, text: string): string {
+  return `<!-- lazy:${purpose} ${digestOf(text)} -->\n${text}`;
+}
+
+/** Null for anyone else's. */
+export function purposeOf(link: ForgeLink, { author, body }: ForgeComment): string | null {
+  if (author.login.toLowerCase() !== link.writesAs.toLowerCase()) return null;
+  const [marker = "", purpose = "", digest] = MARKER.exec(body) ?? [];
+  return author.isBot || digest === digestOf(body.slice(marker.length)) ? purpose : null;
+}
+
+export function isUpToDate(comment: ForgeComment, wanted: string): boolean {
+  return digestOf(comment.body) === digestOf(wanted);
+}

@@ -1,0 +1,71 @@
+import { LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import type { Settings } from "@lazy/core/settings/schema";
+import { assertMay, isParked } from "@lazy/core/tasks/statuses";
+import type { Task } from "@lazy/db/client";
+import type { z } from "zod";
+import { type By, SYSTEM } from "../access/by";
+import type { Person } from "../access/caller";
+import { findTask, type taskInput } from "../access/scope";
+import { actOn, type Receipt } from "../act";
+import type { Engine } from "../engine";
+import { projectUrl } from "../projects/places";
+import { changeTask } from "../tasks/change-task";
+import { topics } from "../topics";
+import type { Change } from "../transact";
+import { waitUntil } from "../wait-until";
+import { LIVE_PULL } from "./ask-to-tend";
+
+/** Returns once the forge has it, or a first try has failed. Lazy then keeps trying, unless the forge has refused. */
+export async function submitTask(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof taskInput>,
+): Promise<Receipt> {
+  const scope = await findTask(engine, caller, input, "steer");
+  if (!(await engine.db.forgeLink.count({ where: { projectId: scope.project.id } })))
+    throw new LazyError(
+      "wrong_status",
+      `${input.project} is not connected to GitHub. An admin connects it at ${projectUrl(engine, scope)}/settings/github.`,
+    );
+  const { task_id, pull } = await actOn(engine, caller, scope, async (change, task, by) => {
+    assertMay("submit", task);
+    if (task.parentId)
+      throw new LazyError(
+        "wrong_status",
+        `${task.code} is a subtask, and lands in its parent. Accept it and submit the parent, or move it onto a branch.`,
+      );
+    if (task.filesChanged === 0)
+      throw new LazyError(
+        "wrong_status",
+        `${task.code} has no committed changes to submit. Send its agent feedback.`,
+      );
+    await requestPull(change, task, by, { asDraft: false });
+    const where = { taskId: task.id, ...LIVE_PULL };
+    const [pull] = await change.tx.pullRequest.updateManyAndReturn({ where, data: { retryAt: null } });
+    return { pull: { id: pull?.id ?? "", asked: pull?.asked ?? 0 } };
+  });
+  const row = await waitUntil(engine, {
+    topics: [topics.task(task_id)],
+    ms: LIMITS.longestWaitMs,
+    read: () => engine.db.pullRequest.findUniqueOrThrow({ where: { id: pull.id } }),
+    isDone: ({ answered, retryAt }) => answered >= pull.asked || retryAt !== null,
+  });
+  if (row.state === "refused") throw new LazyError("forge_refused", row.problem ?? "GitHub refused it.");
+  return { task_id };
+}
+
+async function requestPull(change: Change, task: Task, by: By, pull: { asDraft: boolean }): Promise<Task> {
+  if (!task.pullState)
+    await change.tx.pullRequest.create({ data: { taskId: task.id, ...pull, createdAt: change.now } });
+  return changeTask(change, task, { kind: "submitted", by }, { pullState: task.pullState ?? "opening" });
+}
+
+/** After a final: a task that an issue asked for, or any under `forge.auto_submit`. */
+export async function submitIfWanted(change: Change, task: Task, settings: Settings): Promise<Task> {
+  const isWanted = task.issue !== null || settings.forge.auto_submit;
+  if (!isWanted || task.parentId || task.pullState || !task.filesChanged || !isParked(task.status))
+    return task;
+  if (!(await change.tx.forgeLink.count({ where: { projectId: task.projectId } }))) return task;
+  return requestPull(change, task, SYSTEM, { asDraft: task.issue === null });
+}

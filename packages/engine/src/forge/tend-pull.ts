@@ -1,0 +1,103 @@
+import { isLazyError, type LazyError } from "@lazy/core/errors";
+import { isFinished } from "@lazy/core/tasks/statuses";
+import { withTargetLease } from "../accept/target-lease";
+import type { Engine } from "../engine";
+import type { JobResult } from "../jobs/run-job";
+import { topics } from "../topics";
+import { answerComments } from "./answer-comments";
+import { LIVE_PULL } from "./ask-to-tend";
+import { endPull, finishPull } from "./end-pull";
+import { pauseAfter, withForge } from "./open-forge";
+import { openPull } from "./open-pull";
+import { explainDeliveries, pendingDeliveries } from "./pending-deliveries";
+import { showStanding } from "./show-standing";
+import { takeChecks } from "./take-checks";
+import { takeComments } from "./take-comments";
+import { loadTending, onTask, pullLease, type Tending, writeRow } from "./tending";
+import { tradeCommits } from "./trade-commits";
+
+// Nothing here depends on which event came, or how often. Each look reads the forge and the task as they are,
+// and does what is missing on either side, so a look that is cut off is finished by the next.
+
+const BUSY_MS = 250;
+const LONGEST_BACKOFF_S = 300;
+
+export async function tendPull(engine: Engine, pullId: string): Promise<JobResult> {
+  const isDue = () =>
+    engine.db.pullRequest.findFirst({
+      where: {
+        id: pullId,
+        ...LIVE_PULL,
+        asked: { gt: engine.db.pullRequest.fields.answered },
+        // The job that failed is the one that tries again.
+        OR: [{ retryAt: null }, { retryAt: { lte: engine.now() } }],
+      },
+      select: { task: { select: { projectId: true } } },
+    });
+  const due = await isDue();
+  if (!due) return "done";
+  const result = await withTargetLease(engine, pullLease(due.task.projectId, pullId), async () =>
+    (await isDue()) ? look(engine, pullId) : "done",
+  );
+  return result === "busy" ? { retryInMs: BUSY_MS } : result;
+}
+
+async function look(engine: Engine, pullId: string): Promise<JobResult> {
+  const loaded = await loadTending(engine, pullId);
+  if (!loaded) return "done";
+  const { task, row, link } = loaded;
+  const deliveries = await pendingDeliveries(engine, task);
+  const where = { id: pullId };
+  try {
+    await withForge(engine, link, (forge) => bringInLine({ ...loaded, forge }));
+    const data = { answered: row.asked, failures: 0, retryAt: null, readAt: engine.now() };
+    await engine.db.pullRequest.update({ where, data, select: { id: true } });
+    await explainDeliveries(engine, loaded, deliveries);
+    return "done";
+  } catch (error) {
+    if (!isLazyError(error)) throw error;
+    const retryInMs = pauseAfter(engine, error, 1000 * Math.min(2 ** row.failures, LONGEST_BACKOFF_S));
+    const retryAt = new Date(engine.now().getTime() + retryInMs);
+    const data = { problem: keptTrying(error), failures: { increment: 1 }, retryAt };
+    await engine.db.pullRequest.update({ where, data, select: { id: true } });
+    // A queue's clock may run a little ahead.
+    return { retryInMs: retryInMs + BUSY_MS };
+  } finally {
+    engine.signals.publish([topics.task(task.id)]);
+  }
+}
+
+export function keptTrying({ message }: LazyError): string {
+  return `${message} Nothing is lost, and Lazy keeps trying.`;
+}
+
+async function bringInLine(tending: Tending): Promise<void> {
+  const { forge } = tending;
+  // Its accept speaks to the forge meanwhile, and its end asks for another look.
+  if (tending.task.status === "merging") return;
+  const number = tending.row.number ?? (await openPull(tending));
+  if (number === null) return;
+
+  let pull = await forge.readPull(number);
+  if (pull.state !== "open") return finishPull({ ...tending, pull });
+  if (isFinished(tending.task.status)) {
+    await showStanding({ ...tending, pull }, await forge.listComments(number));
+    await forge.editPull(number, { close: true });
+    tending.did.push("Closed the pull request.");
+    return onTask(tending, (change, task) => endPull(change, task, "closed"));
+  }
+
+  const { pushed, problem } = await tradeCommits(tending, pull);
+  if (pushed) pull = await forge.readPull(number);
+  const { url, head, mergeability } = pull;
+  const ofNewHead = head !== tending.row.head && { checks: [], firstFailureAt: null, failuresTold: [] };
+  await writeRow(tending, { url, head, mergeability, ...ofNewHead });
+
+  const open = Object.assign(tending, { pull });
+  const comments = await forge.listComments(number);
+  await takeComments(open, comments);
+  await takeChecks(open);
+  await answerComments(open, comments);
+  await showStanding(open, comments);
+  await writeRow(open, { problem });
+}

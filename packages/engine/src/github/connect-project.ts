@@ -1,0 +1,112 @@
+import { parseOrigin } from "@lazy/core/access/origin";
+import { LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import { secretInput } from "@lazy/core/text/inputs";
+import type { Project } from "@lazy/db/client";
+import { ownerOfToken } from "@lazy/forge/github/app";
+import { apiUrlOf } from "@lazy/forge/github/site";
+import { z } from "zod";
+import type { Person } from "../access/caller";
+import { findProject, projectInput } from "../access/scope";
+import type { Engine } from "../engine";
+import { openForge, siteOf } from "../forge/open-forge";
+import { newToken } from "../secrets";
+import { lockProject } from "../tasks/change-task";
+import { topics } from "../topics";
+import { transact } from "../transact";
+import { linkByApp, type NewLink, saveLink } from "./links";
+
+export const webAddressInput = z
+  .url({ protocol: /^https?$/, error: "give an http or https URL" })
+  .max(LIMITS.addressChars)
+  .refine((url) => !/[@?#]/.test(url), "leave out any user name, query or fragment")
+  .overwrite((url) => url.replace(/\/+$/, ""));
+
+export const connectProjectInput = projectInput.extend({
+  /** With none, the project connects through one of the team's installations of the App. */
+  token: secretInput.optional(),
+  api_url: webAddressInput.optional(),
+});
+
+type Input = z.infer<typeof connectProjectInput>;
+
+/** The repository is always the origin's own. A token's webhook secret is shown only here. */
+export async function connectProject(
+  engine: Engine,
+  caller: Person,
+  input: Input,
+): Promise<{ webhook_secret: string | null }> {
+  const { project } = await findProject(engine, caller, input.project, "administer");
+  const origin = repositoryOf(project);
+  const webhook_secret = input.token ? newToken("webhook") : null;
+  let link: NewLink;
+  if (input.token && webhook_secret) {
+    const seal = (secret: string) => engine.secrets.seal(secret, project.teamId);
+    const apiUrl = input.api_url ?? apiUrlOf(origin.site);
+    const access = {
+      teamId: project.teamId,
+      apiUrl,
+      setByOperator: caller.isOperator,
+      repository: origin.name,
+      repositoryId: "",
+      installationId: null,
+      sealedToken: seal(input.token),
+    };
+    const { id: repositoryId, webUrl } = await (await openForge(engine, access)).repository();
+    const { login: writesAs } = await ownerOfToken(siteOf(engine, access), input.token);
+    link = { ...access, repositoryId, webUrl, writesAs, sealedWebhookSecret: seal(webhook_secret) };
+  } else {
+    const installed = await linkByApp(engine, project.teamId, origin.name);
+    const { origin: site, hostname } = new URL(installed.cloneUrl);
+    // Its tokens go to the origin, which must therefore be that very GitHub.
+    if (origin.isHttp ? origin.site !== site : origin.host !== hostname)
+      throw new LazyError(
+        "invalid",
+        `The origin is not on ${site}, where the App is. Connect it with a token.`,
+      );
+    link = installed.link;
+    await (await openForge(engine, link)).repository();
+  }
+  await transact(engine, (change) => saveLink(change, project.id, link));
+  return { webhook_secret };
+}
+
+function repositoryOf(project: Project): { name: string; site: string; host: string; isHttp: boolean } {
+  const origin = project.origin === null ? null : parseOrigin(project.origin);
+  const name = /[:/]([\w.-]+\/[\w.-]+?)(\.git)?\/?$/.exec(origin?.address ?? "")?.[1];
+  if (!origin || origin.kind === "path" || !name)
+    throw new LazyError(
+      "invalid",
+      "This project's origin is not a repository on GitHub. Create a project for one that is.",
+    );
+  const isHttp = origin.kind === "http";
+  return {
+    name,
+    isHttp,
+    host: origin.host,
+    site: isHttp ? new URL(origin.address).origin : `https://${origin.host}`,
+  };
+}
+
+export async function disconnectProject(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof projectInput>,
+): Promise<void> {
+  const { project } = await findProject(engine, caller, input.project, "administer");
+  const projectId = project.id;
+  await transact(engine, async (change) => {
+    await lockProject(change, projectId);
+    const submitted = await change.tx.task.findMany({
+      where: { projectId, pullState: { not: null } },
+      take: 10,
+    });
+    if (submitted.length)
+      throw new LazyError(
+        "busy",
+        `These tasks have pull requests: ${submitted.map(({ code }) => code).join(", ")}. Accept or close them first.`,
+      );
+    await change.tx.forgeLink.deleteMany({ where: { projectId } });
+    change.signal(topics.project(projectId));
+  });
+}

@@ -1,0 +1,56 @@
+import type {
+  Account,
+  CheckFailure,
+  ForgeCheck,
+  ForgeComment,
+  Gate,
+  Pull,
+  Repository,
+} from "@lazy/core/forge/facts";
+
+export type NewPull = { branch: string; target: string; title: string; body: string; draft: boolean };
+
+export type Merge =
+  { kind: "merged"; commit: string } | { kind: "moved" } | { kind: "refused"; words: string };
+
+export type Issue = { number: number; title: string; body: string };
+
+/** A comment on an issue, or its opening text. */
+export type IssueComment = ForgeComment & { issue: number; updatedAt: string };
+
+/**
+ * All that Lazy needs of one repository on a forge. A call that has no answer throws `forge_unreachable`, and
+ * one that is declined `forge_refused`: neither is ever given as "none" or "passed".
+ */
+export type Forge = {
+  repository(): Promise<Repository>;
+  /** A password for git over HTTP, good for one operation. */
+  gitToken(): Promise<string>;
+  isProtected(branch: string): Promise<boolean>;
+  mayWrite(account: Account): Promise<boolean>;
+
+  /** The open one from this branch. */
+  findPull(branch: string): Promise<number | null>;
+  openPull(pull: NewPull): Promise<number>;
+  readPull(number: number): Promise<Pull>;
+  editPull(number: number, edit: { body?: string; target?: string; close?: true }): Promise<void>;
+  /** Only if it is still at `head`. */
+  mergePull(number: number, merge: { head: string; title: string; message: string }): Promise<Merge>;
+
+  /** Of every kind, oldest first. Those of a review that its author has not sent are left out. */
+  listComments(pull: number): Promise<ForgeComment[]>;
+  /** On a pull request or an issue; with `thread`, as a reply there. */
+  postComment(number: number, body: string, thread?: string | null): Promise<void>;
+  editComment(key: string, body: string): Promise<void>;
+  /** Shows that it has been seen. Doing so twice does no harm. */
+  acknowledge(key: string): Promise<void>;
+
+  /** The latest run of each, without Lazy's own status. */
+  listChecks(commit: string): Promise<ForgeCheck[]>;
+  readFailure(commit: string, check: ForgeCheck): Promise<CheckFailure>;
+  setGate(commit: string, gate: Gate & { url: string }): Promise<void>;
+
+  /** Those on issues, not pull requests, that were written or edited since then. */
+  listIssueComments(since: Date): Promise<IssueComment[]>;
+  readIssue(number: number): Promise<Issue>;
+};

@@ -1,0 +1,124 @@
+import { LazyError } from "@lazy/core/errors";
+import type { Account, Repository } from "@lazy/core/forge/facts";
+import { z } from "zod";
+import { createClient } from "./client";
+import { EVENTS } from "./deliveries";
+import { asking } from "./failures";
+import * as shapes from "./shapes";
+import type { Site } from "./site";
+
+// Making the GitHub App, and finding out what a person may hand to a team.
+
+export type AppAddresses = { home: string; created: string; callbacks: string[]; webhook: string | null };
+
+/** GitHub refuses a webhook that it cannot reach, so an install with no public address asks for none. */
+export function appManifest(name: string, addresses: AppAddresses): string {
+  const { home, created, callbacks, webhook } = addresses;
+  return JSON.stringify({
+    name,
+    url: home,
+    redirect_url: created,
+    callback_urls: callbacks,
+    request_oauth_on_install: true,
+    // Or only the account that owns it could install it.
+    public: true,
+    default_permissions: {
+      actions: "read",
+      checks: "read",
+      contents: "write",
+      issues: "write",
+      metadata: "read",
+      pull_requests: "write",
+      statuses: "write",
+      workflows: "write",
+    },
+    ...(webhook && { hook_attributes: { url: webhook }, default_events: EVENTS }),
+  });
+}
+
+export function newAppUrl(webUrl: string, organization: string | undefined, state: string): string {
+  const owner = organization ? `/organizations/${encodeURIComponent(organization)}` : "";
+  return `${webUrl}${owner}/settings/apps/new?${new URLSearchParams({ state })}`;
+}
+
+const appShape = z.object({
+  id: shapes.id,
+  slug: shapes.line,
+  html_url: shapes.link,
+  client_id: shapes.line,
+  client_secret: z.string(),
+  webhook_secret: z.string().nullable(),
+  pem: z.string(),
+});
+
+export function convertManifest(site: Site, code: string): Promise<z.infer<typeof appShape>> {
+  return asking(async () =>
+    appShape.parse(
+      (await createClient(site).request("POST /app-manifests/{code}/conversions", { code })).data,
+    ),
+  );
+}
+
+export type OAuthApp = { webUrl: string; clientId: string; clientSecret: string };
+
+export function authorizeUrl(
+  app: Omit<OAuthApp, "clientSecret">,
+  redirect_uri: string,
+  state: string,
+): string {
+  return `${app.webUrl}/login/oauth/authorize?${new URLSearchParams({ client_id: app.clientId, redirect_uri, state })}`;
+}
+
+/** Trades the code that GitHub sent a person back with for their own token. */
+export function personsToken(site: Site, app: OAuthApp, code: string): Promise<string> {
+  return asking(async () => {
+    const { data } = await createClient({ ...site, apiUrl: app.webUrl }).request(
+      "POST /login/oauth/access_token",
+      {
+        client_id: app.clientId,
+        client_secret: app.clientSecret,
+        code,
+        headers: { accept: "application/json" },
+      },
+    );
+    const token = z.object({ access_token: z.string() }).safeParse(data).data?.access_token;
+    if (token) return token;
+    throw new LazyError(
+      "forge_refused",
+      "GitHub no longer takes this code. Start again from the team's settings.",
+    );
+  });
+}
+
+export function ownerOfToken(site: Site, token: string): Promise<Account> {
+  const client = createClient(site, async () => token);
+  return asking(async () => shapes.account.parse((await client.request("GET /user")).data));
+}
+
+export type Reachable = { id: string; account: string; repositories: Repository[] };
+
+const installationShape = z.object({
+  id: shapes.id,
+  account: z.object({ login: shapes.line.optional(), slug: shapes.line.optional() }).nullable(),
+});
+
+/** The App's installations that a person can see, each with only the repositories that they may push to. */
+export function installationsOf(site: Site, token: string): Promise<Reachable[]> {
+  const { paginate } = createClient(site, async () => token);
+  return asking(async () => {
+    const found: Reachable[] = [];
+    const installations = await paginate("GET /user/installations", { per_page: 100 });
+    for (const { id, account } of z.array(installationShape).parse(installations)) {
+      const listed = await paginate("GET /user/installations/{installation_id}/repositories", {
+        installation_id: Number(id),
+        per_page: 100,
+      });
+      const repositories = z
+        .array(shapes.repository)
+        .parse(listed)
+        .flatMap(({ mayPush, ...repository }) => (mayPush ? repository : []));
+      found.push({ id, account: account?.login ?? account?.slug ?? id, repositories });
+    }
+    return found;
+  });
+}

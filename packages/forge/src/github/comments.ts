@@ -1,0 +1,138 @@
+import type { ForgeComment } from "@lazy/core/forge/facts";
+import { z } from "zod";
+import type { Forge, IssueComment } from "../forge";
+import type { Client } from "./client";
+import type { Repo } from "./github-forge";
+import { account, id, line, link, number, text, time } from "./shapes";
+
+const written = z.object({ id, user: account, body: text, html_url: link });
+const dated = written.extend({ created_at: time, updated_at: time });
+const reviewShape = written.extend({ state: z.string(), submitted_at: time.nullish() });
+const issueShape = dated.extend({ number, title: line, pull_request: z.unknown().optional() });
+
+const lineShape = dated.extend({
+  pull_request_review_id: id.nullable(),
+  in_reply_to_id: id.nullish(),
+  path: line,
+  line: number.nullish(),
+  original_line: number.nullish(),
+  diff_hunk: text,
+});
+
+export function commentKey(kind: ForgeComment["kind"], commentId: string): string {
+  return `${kind}-${commentId}`;
+}
+
+function readKey(key: string): { kind: string | undefined; comment_id: number } {
+  const [kind, digits] = key.split("-");
+  return { kind, comment_id: Number(digits) };
+}
+
+function comment(
+  kind: ForgeComment["kind"],
+  found: z.infer<typeof written>,
+  createdAt: string,
+): ForgeComment {
+  const { user: author, body, html_url: url } = found;
+  return { key: commentKey(kind, found.id), kind, author, body, url, createdAt, place: null };
+}
+
+type Calls = Pick<
+  Forge,
+  "listComments" | "postComment" | "editComment" | "acknowledge" | "listIssueComments" | "readIssue"
+>;
+
+export function commentCalls({ request, paginate }: Client, at: Repo): Calls {
+  const all = { ...at, per_page: 100 };
+  return {
+    async listComments(pull_number) {
+      const inPull = { ...all, pull_number };
+      const conversation = await paginate("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", {
+        ...all,
+        issue_number: pull_number,
+      });
+      const lines = await paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", inPull);
+      const reviews = z
+        .array(reviewShape)
+        .parse(await paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews", inPull));
+      const pending = reviews.filter(({ state }) => state === "PENDING").map((review) => review.id);
+      return [
+        ...reviews.flatMap((review) =>
+          review.submitted_at && review.body && !pending.includes(review.id)
+            ? comment("review", review, review.submitted_at)
+            : [],
+        ),
+        ...z
+          .array(dated)
+          .parse(conversation)
+          .map((found) => comment("conversation", found, found.created_at)),
+        ...z
+          .array(lineShape)
+          .parse(lines)
+          .filter((found) => !pending.includes(found.pull_request_review_id ?? ""))
+          .map((found) => ({
+            ...comment("line", found, found.created_at),
+            place: {
+              path: found.path,
+              line: found.line ?? found.original_line ?? null,
+              hunk: found.diff_hunk,
+              thread: found.in_reply_to_id ?? found.id,
+            },
+          })),
+      ].sort((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt));
+    },
+
+    async postComment(pull_number, body, thread) {
+      if (thread) {
+        const reply = { ...at, pull_number, comment_id: Number(thread), body };
+        await request("POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies", reply);
+      } else {
+        const fields = { ...at, issue_number: pull_number, body };
+        await request("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", fields);
+      }
+    },
+
+    async editComment(key, body) {
+      const { comment_id } = readKey(key);
+      await request("PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}", { ...at, comment_id, body });
+    },
+
+    // A review's own text can have no reaction through this API.
+    async acknowledge(key) {
+      const { kind, comment_id } = readKey(key);
+      const eyes = { ...at, comment_id, content: "eyes" } as const;
+      if (kind === "line")
+        await request("POST /repos/{owner}/{repo}/pulls/comments/{comment_id}/reactions", eyes);
+      if (kind === "conversation")
+        await request("POST /repos/{owner}/{repo}/issues/comments/{comment_id}/reactions", eyes);
+    },
+
+    async listIssueComments(since): Promise<IssueComment[]> {
+      const recent = { ...all, since: since.toISOString().replace(/\.\d+Z$/, "Z") };
+      const issues = z.array(issueShape).parse(await paginate("GET /repos/{owner}/{repo}/issues", recent));
+      const comments = z
+        .array(dated)
+        .parse(await paginate("GET /repos/{owner}/{repo}/issues/comments", recent));
+      const onIssue = (kind: "issue" | "conversation", found: z.infer<typeof dated>) => {
+        // That of a pull request's comment has `/pull/` there.
+        const issue = Number(/\/issues\/(\d{1,9})(#|$)/.exec(found.html_url)?.[1]);
+        return issue
+          ? [{ ...comment(kind, found, found.created_at), issue, updatedAt: found.updated_at }]
+          : [];
+      };
+      return [
+        ...issues.flatMap((issue) => onIssue("issue", issue)),
+        ...comments.flatMap((found) => onIssue("conversation", found)),
+      ];
+    },
+
+    async readIssue(issue_number) {
+      const { data } = await request("GET /repos/{owner}/{repo}/issues/{issue_number}", {
+        ...at,
+        issue_number,
+      });
+      const { title, body } = issueShape.parse(data);
+      return { number: issue_number, title, body };
+    },
+  };
+}

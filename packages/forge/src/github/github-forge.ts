@@ -1,0 +1,63 @@
+import { z } from "zod";
+import type { Forge } from "../forge";
+import { checkCalls } from "./checks";
+import {
+  type Client,
+  createClient,
+  type Installed,
+  installationTokenSource,
+  type TokenSource,
+} from "./client";
+import { commentCalls } from "./comments";
+import { asking, unless } from "./failures";
+import { pullCalls } from "./pulls";
+import * as shapes from "./shapes";
+import type { Site } from "./site";
+
+export type Repo = { owner: string; repo: string };
+
+/** `name` is `owner/repository`. */
+export function githubForge(site: Site, name: string, access: { token: string } | Installed): Forge {
+  const tokens: TokenSource =
+    "token" in access ? async () => access.token : installationTokenSource(site, access);
+  const client = createClient(site, tokens);
+  const [owner = "", repo = ""] = name.split("/");
+  const at = { owner, repo };
+  return explained({
+    gitToken: () => tokens("fresh"),
+    ...repositoryCalls(client, at),
+    ...pullCalls(client, at),
+    ...commentCalls(client, at),
+    ...checkCalls(client, at),
+  });
+}
+
+function repositoryCalls(client: Client, at: Repo): Pick<Forge, "repository" | "isProtected" | "mayWrite"> {
+  return {
+    repository: async () =>
+      shapes.repository.parse((await client.request("GET /repos/{owner}/{repo}", at)).data),
+
+    async isProtected(branch) {
+      const answer = await client
+        .request("GET /repos/{owner}/{repo}/branches/{branch}", { ...at, branch })
+        .catch(unless([404], null));
+      return answer !== null && z.object({ protected: z.boolean() }).parse(answer.data).protected;
+    },
+
+    // A comment's `author_association` is no permission, and hides private members.
+    async mayWrite({ id, login }) {
+      if (!id) return false;
+      const answer = await client
+        .request("GET /repos/{owner}/{repo}/collaborators/{username}/permission", { ...at, username: login })
+        .catch(unless([404], null));
+      const permission = answer && z.object({ permission: z.string() }).parse(answer.data).permission;
+      return permission === "write" || permission === "admin";
+    },
+  };
+}
+
+function explained(forge: Forge): Forge {
+  const calls: [string, (...args: never[]) => Promise<unknown>][] = Object.entries(forge);
+  const wrapped = calls.map(([name, call]) => [name, (...args: never[]) => asking(() => call(...args))]);
+  return Object.fromEntries(wrapped) as Forge;
+}

@@ -1,0 +1,104 @@
+import type { Mergeability, Pull } from "@lazy/core/forge/facts";
+import { z } from "zod";
+import type { Forge } from "../forge";
+import type { Client } from "./client";
+import { statusOf, wordsOf } from "./failures";
+import type { Repo } from "./github-forge";
+import { account, line, link, number, sha, text } from "./shapes";
+
+const numbered = z.object({ number });
+
+const pullShape = numbered.extend({
+  html_url: link,
+  state: z.enum(["open", "closed"]),
+  draft: z.boolean().optional(),
+  merged: z.boolean(),
+  merged_by: account,
+  merge_commit_sha: sha.nullish(),
+  mergeable: z.boolean().nullable(),
+  mergeable_state: z.string(),
+  body: text,
+  head: z.object({ sha }),
+  base: z.object({ sha, ref: line }),
+});
+
+const allowed = z.boolean().default(true);
+const methodsShape = z.object({ allow_squash_merge: allowed, allow_merge_commit: allowed });
+
+function mergeabilityOf({
+  draft,
+  mergeable,
+  mergeable_state: state,
+}: z.infer<typeof pullShape>): Mergeability {
+  if (mergeable === false) return "conflict";
+  if (draft) return "draft";
+  if (mergeable === null || state === "unknown") return "unknown";
+  if (state === "behind") return "behind";
+  // `unstable` means that only checks which are not required have failed.
+  return ["clean", "unstable", "has_hooks"].includes(state) ? "ready" : "blocked";
+}
+
+type Calls = Pick<Forge, "findPull" | "openPull" | "readPull" | "editPull" | "mergePull">;
+
+export function pullCalls({ request }: Client, at: Repo): Calls {
+  return {
+    async findPull(branch) {
+      const head = `${at.owner}:${branch}`;
+      const { data } = await request("GET /repos/{owner}/{repo}/pulls", { ...at, state: "open", head });
+      // GitHub drops a filter that it cannot read, and lists them all.
+      const pulls = z.array(numbered.extend({ head: z.object({ label: z.string() }) })).parse(data);
+      return pulls.find((pull) => pull.head.label.toLowerCase() === head.toLowerCase())?.number ?? null;
+    },
+
+    async openPull({ branch, target, title, body, draft }) {
+      const fields = { ...at, head: branch, base: target, title, body, draft };
+      return numbered.parse((await request("POST /repos/{owner}/{repo}/pulls", fields)).data).number;
+    },
+
+    async readPull(pull_number): Promise<Pull> {
+      const answer = await request("GET /repos/{owner}/{repo}/pulls/{pull_number}", { ...at, pull_number });
+      const pull = pullShape.parse(answer.data);
+      return {
+        number: pull.number,
+        url: pull.html_url,
+        state: pull.merged ? "merged" : pull.state,
+        body: pull.body,
+        head: pull.head.sha,
+        target: pull.base.ref,
+        targetHead: pull.base.sha,
+        mergeability: mergeabilityOf(pull),
+        merged: pull.merged
+          ? { commit: pull.merge_commit_sha ?? null, by: pull.merged_by.id ? pull.merged_by : null }
+          : null,
+      };
+    },
+
+    async editPull(pull_number, { body, target, close }) {
+      const edit = { body, base: target, state: close && ("closed" as const) };
+      await request("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", { ...at, pull_number, ...edit });
+    },
+
+    async mergePull(pull_number, { head, title, message }) {
+      const methods = methodsShape.parse((await request("GET /repos/{owner}/{repo}", at)).data);
+      try {
+        const { data } = await request("PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge", {
+          ...at,
+          pull_number,
+          sha: head,
+          commit_title: title,
+          commit_message: message,
+          merge_method: methods.allow_squash_merge
+            ? "squash"
+            : methods.allow_merge_commit
+              ? "merge"
+              : "rebase",
+        });
+        return { kind: "merged", commit: z.object({ sha }).parse(data).sha };
+      } catch (error) {
+        if (statusOf(error) === 409) return { kind: "moved" };
+        if (statusOf(error) === 405) return { kind: "refused", words: wordsOf(error) };
+        throw error;
+      }
+    },
+  };
+}

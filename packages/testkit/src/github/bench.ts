@@ -1,0 +1,112 @@
+import { enterWithGithub } from "@lazy/engine/github/sign-in";
+import { runJob } from "@lazy/engine/jobs/run-job";
+import { committing, engineBench, type Work } from "../engine-bench";
+import { commandAgent, type Files } from "../repositories";
+import { startTestServer } from "../test-server";
+import { createApp, linkInstallations } from "./connect";
+import { type Delivery, deliver, startGithub } from "./stand-in";
+
+const POLL_MS = 60_000;
+
+/**
+ * A server with the App on a stand-in. The test is its runner, its control worker and its clock, so it knows
+ * when all is done. `ana` is linked to the operator; `ben` may push too, but is no member.
+ */
+export async function startGithubBench() {
+  const server = await startTestServer({
+    control: false,
+    env: { LAZY_FORGE_POLL_MS: String(POLL_MS), LAZY_LEASE_MS: "3600000" },
+  });
+  const { engine, api } = server;
+  const bench = await engineBench(server);
+  const github = await startGithub(server.scratch);
+  await createApp(api, github);
+  await enterWithGithub(engine, bench.person.userId, { id: String(github.user("ana").id), login: "ana" });
+
+  let skew = 0;
+  engine.now = () => new Date(Date.now() + skew);
+  const sent: Delivery[] = [];
+  github.post = (delivery) => void sent.push(delivery);
+  let count = 0;
+
+  /** Delivers what GitHub has sent and does each job that is due, until neither is left. */
+  async function settle(): Promise<void> {
+    for (;;) {
+      for (const delivery of self.onTheWay(sent.splice(0))) await (await deliver(delivery)).text();
+      const where = { job: { not: "run.ring" }, dueAt: { lte: engine.now() } };
+      const due = await engine.db.outbox.findMany({ where, orderBy: { dueAt: "asc" } });
+      if (!due.length && !sent.length) return;
+      for (const { job, id } of due) await runJob(engine, { name: job, outboxId: id });
+    }
+  }
+
+  async function pass(seconds: number): Promise<void> {
+    await settle();
+    skew += 1000 * seconds;
+    await settle();
+  }
+
+  /** Does the jobs that a call waits for. */
+  async function through<T>(call: Promise<T>): Promise<T> {
+    let isDone = false;
+    const result = call.finally(() => {
+      isDone = true;
+    });
+    result.catch(() => {});
+    while (!isDone) await pass(0.05);
+    return result;
+  }
+
+  async function addProject(files: Files = {}, settings = "") {
+    const name = `shop-${++count}`;
+    const all = { "README.md": "# Shop\n", "lazy.toml": commandAgent("true") + settings, ...files };
+    const repo = await github.addRepository(`acme/${name}`, all, ["ana", "ben"]);
+    await linkInstallations(api, github, "default", "ana");
+    const project = `default/${name}`;
+    await api.projects.create.mutate({ project, repository: `acme/${name}` });
+    return { repo, project };
+  }
+
+  const self = {
+    server,
+    github,
+    bench,
+    settle,
+    pass,
+    through,
+    addProject,
+    /** What the network makes of deliveries. */
+    onTheWay: (deliveries: Delivery[]) => deliveries,
+    poll: () => pass(POLL_MS / 1000),
+
+    /** A task with one commit and an open pull request, number 1. */
+    async submitted(settings = "") {
+      const { repo, project } = await addProject({}, settings);
+      const name = await bench.start(project, committing({ "work.txt": "one\n" }), { code: "work" });
+      await through(api.tasks.submit.mutate(name));
+      await settle();
+      return { repo, project, name, show: () => api.tasks.show.query(name) };
+    },
+
+    /** Does the turn that is queued, and all that follows from it. Gives its prompt. */
+    async turn(work: Work = async () => {}): Promise<string> {
+      const prompt = await bench.turn(work);
+      await settle();
+      return prompt;
+    },
+
+    /** So that the next test meets no run, poll or fault of this one. */
+    async reset(): Promise<void> {
+      Object.assign(self, { onTheWay: (deliveries: Delivery[]) => deliveries });
+      github.interfere = null;
+      sent.length = 0;
+      await engine.db.outbox.deleteMany();
+      await engine.db.run.updateMany({ data: { state: "ended" } });
+      await engine.db.forgeLink.updateMany({ data: { pausedUntil: null } });
+      skew = 0;
+    },
+
+    close: () => server.close().then(github.close),
+  };
+  return self;
+}
