@@ -8,7 +8,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 
 let server: TestServer;
 beforeAll(async () => {
-  server = await startTestServer({ env: { LAZY_LEASE_MS: "3000" } });
+  server = await startTestServer({ env: { LAZY_LEASE_MS: "12000" } });
 });
 afterAll(() => server.close());
 

@@ -3,7 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { taskPath, usePlace } from "@/client/use-place";
 import { Section } from "@/ui/section";
-import { Ago, describeDuration } from "@/ui/time";
+import { Ago } from "@/ui/time";
 
 export function Deliveries({
   deliveries,
@@ -16,7 +16,7 @@ export function Deliveries({
   return (
     <Section
       title="Recent deliveries"
-      about={`Lazy also polls every ${describeDuration(1000 * pollSeconds).replace(" 0s", "")}, so one that is missed only delays it.`}
+      about={`Lazy also polls every ${pollSeconds} seconds, so one that is missed only delays it.`}
     >
       {deliveries.length === 0 ? (
         <p className="text-faint">None has come yet.</p>

@@ -43,7 +43,7 @@ export function TaskHeader(): ReactNode {
             </p>
           )}
           {task.pull_request?.url && (
-            <p className="flex shrink-0 items-center gap-1.5 text-faint text-xs">
+            <p className="flex shrink-0 items-center gap-1.5 text-faint text-xs max-sm:hidden">
               <GitPullRequest />
               <Outside href={task.pull_request.url}>#{task.pull_request.number}</Outside>
             </p>

@@ -182,7 +182,7 @@ describe("a task's agent", () => {
       patch: expect.stringContaining("stranger.txt"),
     });
 
-    const reading = /^lazy_(list|search|show|diff|agents|final|raise|progress|resolve)$/;
+    const reading = /^lazy_(list|search|show|diff|agents|check_log|final|raise|reply|progress|resolve)$/;
     const acting = (await run.tools.names()).filter((tool) => !reading.test(tool));
     expect(acting).toHaveLength(17);
     for (const task_id of [stranger.task, grandchild, name.task]) {
@@ -324,6 +324,7 @@ describe("the builder", () => {
       tag: "t",
       parent: "main",
       query: "long",
+      check: "c",
       item_id: "i",
       resolution: "promote",
     };

@@ -93,10 +93,9 @@ describe("a separate review", () => {
       prompt: expect.stringContaining("What was wanted"),
     });
     expect(step.system_prompt).not.toContain("Use make.");
-    expect((await run.tools.names()).filter((tool) => !/list|show|diff|search|agents/.test(tool))).toEqual([
-      "lazy_raise",
-      "lazy_review_verdict",
-    ]);
+    expect(
+      (await run.tools.names()).filter((tool) => !/list|show|diff|search|agents|check_log/.test(tool)),
+    ).toEqual(["lazy_raise", "lazy_review_verdict"]);
     await say(run, "needs_work", [HIGH]);
     await run.save({ conversation: { id: "reviewer", archive: "" } });
     await run.next();

@@ -104,6 +104,7 @@ test("an ask is read-only, has only reading tools, and leaves the task as it was
     "lazy_search",
     "lazy_show",
     "lazy_diff",
+    "lazy_check_log",
     "lazy_agents",
   ]);
   expect(await run.tools.call("lazy_raise", { title: "T", blocking: true })).toMatchObject({

@@ -36,7 +36,7 @@ export function checksNote(head: string, failures: CheckFailure[], unread: numbe
           clip(visibleText(summary), PART_CHARS),
           clip(harmless(annotations.join("\n")), PART_CHARS),
           logTail(log),
-        ]),
+        ]).trimEnd(),
       ),
     ),
     unread ? `${unread} more failed. lazy_show names them.` : "",

@@ -93,6 +93,7 @@ async function newWorld() {
   const edited = (files, { path, deletes }) => ({ [path]: deletes && files[path] ? undefined : newWord() });
   const open = () => tasks.filter(({ end }) => !end);
   const isUnder = (place, task) => place === task || (place.target && isUnder(place.target, task));
+  const holder = (parcel) => (parcel.along ? holder(parcel.along) : parcel.in);
   const workOf = (task) => ({ before: task.ground, after: task.files });
   const behind = () => {
     const lagging = open().filter(({ ground, target }) => differing(ground, target.files).length);
@@ -216,7 +217,8 @@ async function newWorld() {
 
     async close(next) {
       const parents = open().filter((task) => tasks.some(({ target }) => target === task));
-      const task = pick(parents.length ? parents : open(), next.who);
+      const holders = parents.filter((task) => parcels.some((parcel) => holder(parcel) === task));
+      const task = pick([holders, parents, open()].find(({ length }) => length) ?? [], next.who);
       if (!task) return moves.start(next);
       await closeTask(engine, person, { ...task.name, reason: "" });
       if (open().some(({ target }) => target === task)) seen.add("parent closed");
@@ -224,15 +226,14 @@ async function newWorld() {
     },
 
     async reopen(next) {
-      const task = pick(
-        tasks.filter(({ end }) => end),
-        next.who,
+      const stranded = tasks.filter(
+        ({ end, parcel }) => end === "accepted" && holder(parcel).end === "closed",
       );
+      const task = pick(stranded.length ? stranded : tasks.filter(({ end }) => end), next.who);
       if (!task) return moves.start(next);
       await reopenTask(engine, person, task.name);
       if (task.end === "accepted") {
-        const holder = (parcel) => (parcel.along ? holder(parcel.along) : parcel.in);
-        const isStranded = holder(task.parcel).end === "closed";
+        const isStranded = stranded.includes(task);
         seen.add(isStranded ? "stranded work reopened" : "landed work reopened");
         if (isStranded) takeBack(task);
         else task.ground = task.files;

@@ -26,6 +26,10 @@ export async function endPull(
   const { tx } = change;
   const taskId = task.id;
   await tx.pullRequest.updateMany({ where: { taskId, ...LIVE_PULL }, data: { state, problem } });
+  await tx.delivery.updateMany({
+    where: { projectId: task.projectId, taskId, outcome: null },
+    data: { outcome: "The pull request has ended." },
+  });
   await tx.checkLog.deleteMany({ where: { pull: { taskId } } });
   await tx.note.deleteMany({ where: { taskId, forgeCause: "ci", sent: false } });
   await tx.note.updateMany({ where: { taskId, forgeCause: { not: null } }, data: { wakes: false } });

@@ -181,6 +181,8 @@ describe("the end", () => {
       pull_request: { state: "merged" },
     });
     expect(repo.comments[0].body).toContain("Merged.");
+    const { deliveries } = await api.github.connection.query({ project });
+    expect(deliveries.filter(({ outcome }) => outcome === null)).toEqual([]);
   });
 
   test("is one merge when GitHub's answer to it is lost", async () => {
