@@ -1,6 +1,8 @@
 import { router } from "./procedures";
 import { account, tokens } from "./routers/account";
+import { changes } from "./routers/changes";
 import { clusters } from "./routers/clusters";
+import { everywhere } from "./routers/everywhere";
 import { github } from "./routers/github";
 import { projects } from "./routers/projects";
 import { raised } from "./routers/raised";
@@ -19,7 +21,9 @@ export const appRouter = router({
   tasks,
   raised,
   search,
+  changes,
   clusters,
+  everywhere,
   github,
   runner: runs,
 });

@@ -40,6 +40,15 @@ const input = {
   draft_id: id,
   accept_id: id,
   ticket: "ticket",
+  commit: run.branch.head,
+  base: run.branch.head,
+  head: run.branch.head,
+  path: "README.md",
+  side: "new",
+  from: 1,
+  to: 1,
+  text: "Words",
+  version: null,
   id,
 };
 
@@ -57,7 +66,8 @@ const OPEN = [
 const guarded = procedures.filter(({ path }) => !OPEN.includes(path));
 const forPeople = guarded.filter(({ path }) => !path.startsWith("runner."));
 const inATeam = forPeople.filter(
-  ({ path }) => !/^(account\.|tokens\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/.test(path),
+  ({ path }) =>
+    !/^(account\.|tokens\.|everywhere\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/.test(path),
 );
 
 async function codesFor(token, tried) {
@@ -77,6 +87,8 @@ const all = (tried, code) => Object.fromEntries(tried.map(({ path }) => [path, c
 test("a member of another team gets 'not found' from every procedure of a team, a project or a task", async () => {
   expect(await codesFor(outsider.token, inATeam)).toEqual(all(inATeam, "not_found"));
   expect(await outsider.api.projects.list.query()).toEqual([]);
+  expect(await outsider.api.everywhere.find.query(input)).toEqual([]);
+  expect(await viewer.api.everywhere.find.query(input)).toHaveLength(1);
 });
 
 test("another team's task is not found by its id through one's own project, nor by git", async () => {

@@ -74,6 +74,10 @@ export const LIMITS = {
   /** The end of one check's log. */
   checkLogBytes: 2 * MB,
   replyChars: 10_000,
+  lineCommentChars: 20_000,
+  /** A file that is shown whole, for the context around its changes. */
+  shownFileBytes: MB,
+  shownImageBytes: 5 * MB,
   filePatchBytes: MB,
   wholePatchBytes: 32 * MB,
   /** No call waits longer, so that proxies and restarts of the server cut nothing off. */

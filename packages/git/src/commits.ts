@@ -109,7 +109,10 @@ export async function readFileAt(
   path: string,
   maxBytes: number,
 ): Promise<{ bytes: Buffer; truncated: boolean } | null> {
-  const entry = await git(repo, ["ls-tree", commit, "--", path], { about: [commit] });
+  const entry = await git(repo, ["ls-tree", commit, "--", path], {
+    about: [commit],
+    env: { GIT_LITERAL_PATHSPECS: "1" },
+  });
   const blob = /^\d+ blob (\w+)/.exec(entry)?.[1];
   if (!blob) return null;
   const args = ["cat-file", "blob", blob];

@@ -38,11 +38,23 @@ export async function changedFiles(repo: string, base: string, head: string): Pr
 /** The patch of the named paths, or of all with none named. A cut one ends at a line's end. */
 export async function readPatch(
   repo: string,
-  range: { base: string; head: string; paths: string[] },
+  range: { base: string; head: string; paths: string[]; context?: number },
   maxBytes: number,
 ): Promise<Patch> {
-  const args = [...DIFF, "--patch", range.base, range.head, "--", ...range.paths];
-  const result = await tryGit(repo, args, { maxBytes, env: { GIT_LITERAL_PATHSPECS: "1" } });
+  const args = [
+    ...DIFF,
+    "--patch",
+    `--unified=${range.context ?? 3}`,
+    range.base,
+    range.head,
+    "--",
+    ...range.paths,
+  ];
+  const result = await tryGit(repo, args, {
+    maxBytes,
+    env: { GIT_LITERAL_PATHSPECS: "1" },
+    about: [range.base, range.head],
+  });
   if (result.code !== 0 && !result.truncated) throw gitFailure(args, result);
   const end = result.truncated ? result.stdout.lastIndexOf("\n") + 1 : undefined;
   return { patch: result.stdout.subarray(0, end).toString(), truncated: result.truncated };

@@ -53,6 +53,17 @@ export async function mergeOver(repo: string, base: string, ours: string, theirs
   return mergeCommits(repo, ...(await Promise.all([standIn(repo, ours, base), standIn(repo, theirs, base)])));
 }
 
+/** A commit with the work from `base` to `head`, made on `onto` instead. Where the two conflict, the work wins. */
+export async function replayOn(
+  repo: string,
+  { base, head }: { base: string; head: string },
+  onto: string,
+): Promise<string> {
+  if (base === onto) return head;
+  const tree = await mergeTheirWay(repo, await standIn(repo, onto, base), await standIn(repo, head, base));
+  return standIn(repo, tree, onto);
+}
+
 /** The tree of a merge in which their side wins every conflict. */
 export async function mergeTheirWay(repo: string, ours: string, theirs: string): Promise<string> {
   const plain = await mergeCommits(repo, ours, theirs);

@@ -41,7 +41,7 @@ export function audiencesOf(caller: Steerer): Audience[] {
 const NAMES: Record<string, string> = { task: "task_id", tasks: "task_ids" };
 
 /** Fields that only the web app and the CLI have a use for. */
-const HIDDEN = ["project", "draft_id", "with_children", "override", "approve_files"];
+const HIDDEN = ["project", "draft_id", "line_comments", "with_children", "override", "approve_files"];
 
 export const projectField = referenceInput.optional().describe("TEAM/NAME, if you have several projects.");
 

@@ -109,6 +109,8 @@ export type TaskSummary = {
   agent: string | null;
   owner: string;
   diff_stat: DiffStat;
+  /** Of its own turns. Null if they made no request, or used a model with no price. */
+  cost_usd: number | null;
   created_at: string;
   updated_at: string;
 };
@@ -127,6 +129,8 @@ export type TurnView = {
   harness: Harness;
   model: string | null;
   effort: Effort;
+  /** Where the branch was when it was asked for. */
+  head_before: string;
   /** What was written with an unblock, or the question of an ask. */
   feedback: string | null;
   /** The exact prompt of the first step; empty until a runner has asked for it. */
@@ -255,6 +259,8 @@ export type TaskView = TaskSummary & {
   commits: { sha: string; message: string; author: string; at: string }[];
   /** The caller's feedback and questions that were refused and kept, oldest first. */
   drafts: { id: string; kind: DraftKind; text: string; created_at: string }[];
+  /** The ids of the caller's comments on lines that no unblock has taken yet. */
+  pending_line_comments: string[];
   /** What its status and the caller's role allow now. */
   actions: TaskAction[];
   /** What stands in the way of an accept, by what Lazy last saw of the origin. */

@@ -1,11 +1,13 @@
 import { LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
 import { assertMay } from "@lazy/core/tasks/statuses";
-import { proseInput } from "@lazy/core/text/inputs";
+import { proseInput, referenceInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
 import { ownerOf } from "../access/by";
 import type { Steerer } from "../access/caller";
 import { findTask, type TaskScope, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
+import { takeLineComments } from "../changes/line-comments";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
 import { unheardReview } from "../review/review-views";
@@ -25,6 +27,8 @@ export const unblockTaskInput = resumeTaskInput.extend({
     "What its agent should do next. It may be empty if notes, answers or a review's findings are waiting.",
   ),
   draft_id,
+  /** The ids of the caller's pending comments on lines that go with it. */
+  line_comments: z.array(referenceInput).max(LIMITS.entriesPerTask).optional(),
 });
 
 export const askTaskInput = taskInput.extend({ question: proseInput.min(1, "write the question"), draft_id });
@@ -44,7 +48,7 @@ export async function unblockTask(
   input: z.infer<typeof unblockTaskInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
-  const turn = { cause: "unblock", choice: input } as const;
+  const turn = { cause: "unblock", choice: input, lineComments: input.line_comments } as const;
   const words = input.feedback;
   if (words) {
     const draft = { taskId: scope.task.id, kind: "work", text: words, replaces: input.draft_id } as const;
@@ -52,6 +56,7 @@ export async function unblockTask(
       queueTurn(engine, caller, scope, { ...turn, words }, draftId),
     );
   }
+  if (turn.lineComments?.length) return queueTurn(engine, caller, scope, turn);
   const notes = await engine.db.note.count({ where: { taskId: scope.task.id, deliveredInTurn: null } });
   if (notes || (await unheardReview(engine.db, scope.task.id))) return queueTurn(engine, caller, scope, turn);
   throw new LazyError(
@@ -91,7 +96,10 @@ async function queueTurn(
   engine: Engine,
   caller: Steerer,
   scope: TaskScope,
-  turn: Pick<NewTurn, "choice" | "words"> & { cause: "resume" | "unblock" | "ask" | "review" },
+  turn: Pick<NewTurn, "choice" | "words"> & {
+    cause: "resume" | "unblock" | "ask" | "review";
+    lineComments?: string[] | undefined;
+  },
   draftId: string | null = null,
 ): Promise<Receipt & { turn: number }> {
   assertMay(turn.cause, scope.task);
@@ -100,6 +108,9 @@ async function queueTurn(
   await assertRunnable(engine, project, scope.task, turn.choice);
   return actOn(engine, caller, scope, async (change, task, by) => {
     if (draftId) await change.tx.draft.deleteMany({ where: { id: draftId } });
-    return beginTurn(change, task, { ...turn, by, owner: ownerOf(caller) });
+    const words = turn.lineComments?.length
+      ? await takeLineComments(change, task, by, turn.lineComments, turn.words ?? "")
+      : turn.words;
+    return beginTurn(change, task, { ...turn, words, by, owner: ownerOf(caller) });
   });
 }

@@ -2,19 +2,28 @@ import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { ChangedFile, Patch } from "@lazy/core/tasks/views";
 import { shaInput } from "@lazy/core/text/inputs";
+import type { Task } from "@lazy/db/client";
 import { changedFiles, readPatch } from "@lazy/git/diff";
+import { replayOn } from "@lazy/git/merge";
 import { resolveCommit } from "@lazy/git/refs";
 import { z } from "zod";
 import type { Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
+import { branchOf } from "./branch-of";
 
 export type Changes = { base: string | null; head: string | null; files: ChangedFile[] };
+
+const sequenceInput = z.int32().min(1);
 
 export const listChangesInput = taskInput.extend({
   /** Only this commit's changes, such as those of one accepted child. */
   commit: shaInput.optional(),
+  /** Only what has changed since this turn began. What syncs have brought in is left out. */
+  from_turn: sequenceInput.optional(),
+  /** With `from_turn`: up to this turn's end. */
+  to_turn: sequenceInput.optional(),
 });
 
 /** The files that the task changes. Patches come on demand. */
@@ -28,22 +37,44 @@ export async function listChanges(
   const { commit } = input;
   const [base, head] = commit
     ? await Promise.all([findCommit(repo, `${commit}^`), findCommit(repo, commit)])
-    : [task.base, task.head];
+    : input.from_turn
+      ? await rangeOfTurns(engine, task, input.from_turn, input.to_turn)
+      : [task.base, task.head];
   return { base, head, files: base && head ? await changedFiles(repo, base, head) : [] };
 }
 
-async function findCommit(repo: string, name: string): Promise<string> {
+async function rangeOfTurns(
+  engine: Engine,
+  task: Task,
+  from: number,
+  to?: number,
+): Promise<[string, string]> {
+  const branchBefore = async (sequence: number) => {
+    const turn = await engine.db.turn.findFirst({
+      where: { taskId: task.id, sequence },
+      select: { baseBefore: true, headBefore: true },
+    });
+    return turn && { base: turn.baseBefore ?? branchOf(task).base, head: turn.headBefore };
+  };
+  const before = await branchBefore(from);
+  if (!before) throw new LazyError("not_found", `${task.code} has no turn ${from}. Choose one of its turns.`);
+  const after = (to && (await branchBefore(to + 1))) || branchOf(task);
+  return [await replayOn(repoOf(engine, task.projectId), before, after.base), after.head];
+}
+
+export async function findCommit(repo: string, name: string): Promise<string> {
   const found = await resolveCommit(repo, name);
   if (!found)
     throw new LazyError("not_found", `Commit ${name} not found in this project. Load the changes again.`);
   return found;
 }
 
-const pathInput = z
+export const pathInput = z
   .string()
   .min(1)
   .max(4096)
-  .regex(/^[^\0]*$/);
+  .regex(/^[^\0]*$/)
+  .refine((path) => !/^\/|(^|\/)\.\.(\/|$)/.test(path), "give a path inside the repository");
 
 export const showPatchInput = taskInput.extend({
   /** As the list of changes gave them, so that a patch fits its list even if the branch has moved. */

@@ -2,6 +2,7 @@ import { isCluster } from "@lazy/core/clusters/children";
 import { LIMITS } from "@lazy/core/limits";
 import type { Activity, TaskSummary, TaskType } from "@lazy/core/tasks/views";
 import { type BudgetKey, explainBudget } from "@lazy/core/turns/budgets";
+import { type ModelUsage, totalUsage } from "@lazy/core/turns/usage";
 import type { Prisma, Transaction } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
@@ -36,12 +37,7 @@ const SUMMARY_FIELDS = {
     take: 1,
   },
   _count: { select: { raisedItems: { where: OPEN_QUESTION } } },
-  turns: {
-    select: { ending: true, progress: true },
-    where: { kind: "work" },
-    orderBy: { sequence: "desc" },
-    take: 1,
-  },
+  turns: { select: { kind: true, ending: true, progress: true, usage: true }, orderBy: { sequence: "desc" } },
   runs: {
     select: { state: true, stepName: true, stopRequestedAt: true, notBefore: true, waitingUntil: true },
     where: { state: { not: "ended" } },
@@ -80,7 +76,8 @@ type Install = { hasRunner: boolean; now: Date };
 
 function summarise(row: Row, install: Install): TaskSummary {
   const [run] = row.runs;
-  const [turn] = row.turns;
+  const turn = row.turns.find(({ kind }) => kind === "work");
+  const usage = totalUsage(row.turns.flatMap((one) => one.usage as ModelUsage[]));
   const [review] = row.reviews;
   const { parent } = row;
   const budget = row.spentBudget as BudgetKey | null;
@@ -105,6 +102,7 @@ function summarise(row: Row, install: Install): TaskSummary {
     agent: row.agent ?? (isCluster(parent) ? (parent?.agent ?? null) : null),
     owner: row.owner.email,
     diff_stat: { files: row.filesChanged, additions: row.additions, deletions: row.deletions },
+    cost_usd: usage.requests ? usage.cost_usd : null,
     created_at: row.createdAt.toISOString(),
     updated_at: row.updatedAt.toISOString(),
   };

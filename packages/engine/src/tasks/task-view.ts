@@ -44,6 +44,11 @@ export async function taskView(
         raisedItems: { orderBy: { serial: "asc" } },
         drafts: { where: ownDrafts, orderBy: { createdAt: "asc" }, take: -DRAFTS_SHOWN },
         accepts: { orderBy: { createdAt: "desc" }, take: 1, include: WITH_LIVE_CHECKS },
+        lineComments: {
+          where: { ...ownDrafts, sentInTurn: null },
+          select: { id: true },
+          orderBy: { createdAt: "asc" },
+        },
         pulls: LATEST_PULL,
         project: { select: { forgeLink: { select: { projectId: true } } } },
         reviews: {
@@ -116,6 +121,7 @@ export async function taskView(
       text,
       created_at: createdAt.toISOString(),
     })),
+    pending_line_comments: task.lineComments.map((comment) => comment.id),
     actions: mayAct ? [...actions] : [],
     accept_blockers: weighed?.blockers ?? [],
     accept_warnings: weighed?.warnings ?? [],

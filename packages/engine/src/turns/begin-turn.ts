@@ -67,6 +67,7 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
       agent,
       ...fixed,
       headBefore: branchOf(task).head,
+      baseBefore: task.base,
       queuedAt: now,
     },
     select: { id: true },

@@ -17,6 +17,7 @@ export function turnView(turn: Turn): TurnView {
     harness: turn.harness as Harness,
     model: turn.model,
     effort: turn.effort as Effort,
+    head_before: turn.headBefore,
     feedback: turn.words,
     prompt: turn.prompt,
     report: turn.report,

@@ -1,0 +1,10 @@
+import { findAnywhere, findAnywhereInput } from "@lazy/engine/search/find-anywhere";
+import { followInbox, listInbox } from "@lazy/engine/tasks/inbox";
+import { asPerson, person, router } from "../procedures";
+
+/** What spans all of the caller's projects. */
+export const everywhere = router({
+  inbox: person.query(asPerson(listInbox)),
+  live: person.subscription(({ ctx, signal }) => followInbox(ctx.engine, ctx.caller, signal)),
+  find: person.input(findAnywhereInput).query(asPerson(findAnywhere)),
+});

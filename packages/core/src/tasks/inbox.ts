@@ -1,0 +1,26 @@
+import { isParked } from "./statuses";
+import type { TaskSummary } from "./views";
+
+export type Need =
+  "question" | "failure" | "budget" | "approval" | "findings" | "stopped" | "review" | "waiting";
+
+export type InboxItem = TaskSummary & {
+  project: string;
+  need: Need;
+  /** The question, the cause or the report, in one line. */
+  detail: string;
+};
+
+/** Why a task needs a person, the most pressing first. Null if it goes on by itself, or a driver sees to it. */
+export function needOf(task: TaskSummary): Need | null {
+  if (!(isParked(task.status) || task.status === "interrupted") || task.retry_at || task.driven) return null;
+  if (task.open_questions) return "question";
+  if (task.stopped) return "stopped";
+  if (task.ending === "failed" || task.ending === "crashed") return "failure";
+  // An agent that has used its turns and is done needs only a review.
+  const isAutomatic = task.spent_budget?.key.startsWith("daemon.");
+  if (task.spent_budget && (isAutomatic || !task.final)) return "budget";
+  if (task.status === "conflict") return "approval";
+  if (task.verdict && task.verdict !== "clean") return "findings";
+  return task.final || task.status === "submitted" ? "review" : "waiting";
+}

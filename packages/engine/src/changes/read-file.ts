@@ -1,0 +1,43 @@
+import type { FileContent } from "@lazy/core/changes/views";
+import { LIMITS } from "@lazy/core/limits";
+import { shaInput } from "@lazy/core/text/inputs";
+import { readFileAt } from "@lazy/git/commits";
+import type { z } from "zod";
+import type { Person } from "../access/caller";
+import { findTask, taskInput } from "../access/scope";
+import type { Engine } from "../engine";
+import { repoOf } from "../projects/places";
+import { findCommit, pathInput } from "../tasks/read-changes";
+
+/** By their first bytes, not their names. SVG is not among them: it can hold scripts, and is shown as text. */
+const IMAGES = {
+  png: /^\x89PNG/,
+  jpeg: /^\xff\xd8\xff/,
+  gif: /^GIF8[79]a/,
+  webp: /^RIFF.{4}WEBP/s,
+};
+
+export const readFileInput = taskInput.extend({ commit: shaInput, path: pathInput });
+
+export async function readFile(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof readFileInput>,
+): Promise<FileContent> {
+  const { task } = await findTask(engine, caller, input, "read");
+  const repo = repoOf(engine, task.projectId);
+  const file = await readFileAt(
+    repo,
+    await findCommit(repo, input.commit),
+    input.path,
+    LIMITS.shownImageBytes,
+  );
+  if (!file || file.truncated) return { kind: "other" };
+  const { bytes } = file;
+  const start = bytes.toString("latin1", 0, 12);
+  const [type] = Object.entries(IMAGES).find(([, pattern]) => pattern.test(start)) ?? [];
+  if (type) return { kind: "image", data_url: `data:image/${type};base64,${bytes.toString("base64")}` };
+  return bytes.length > LIMITS.shownFileBytes || bytes.includes(0)
+    ? { kind: "other" }
+    : { kind: "text", text: bytes.toString() };
+}

@@ -1,0 +1,81 @@
+import { allows } from "@lazy/core/access/roles";
+import { isDeferred } from "@lazy/core/clusters/children";
+import { type InboxItem, needOf } from "@lazy/core/tasks/inbox";
+import { PARKED_STATUSES } from "@lazy/core/tasks/statuses";
+import { clip, oneLine } from "@lazy/core/text/harmless";
+import type { Person } from "../access/caller";
+import { type ProjectScope, visibleProjects } from "../access/scope";
+import type { Engine } from "../engine";
+import { follow } from "../follow";
+import { OPEN_QUESTION } from "../notes/raised-item-views";
+import { projectName } from "../projects/places";
+import { topics } from "../topics";
+import { taskSummaries } from "./task-summaries";
+
+const DETAIL_CHARS = 199;
+
+async function steeredProjects(engine: Engine, caller: Person): Promise<ProjectScope[]> {
+  return (await visibleProjects(engine, caller)).filter(({ role }) => allows(role, "steer"));
+}
+
+/** What needs a person, in all the projects where the caller can act. Oldest first. */
+export async function listInbox(engine: Engine, caller: Person): Promise<InboxItem[]> {
+  const names = new Map(
+    (await steeredProjects(engine, caller)).map((scope) => [scope.project.id, projectName(scope)]),
+  );
+  const where = {
+    projectId: { in: [...names.keys()] },
+    status: { in: [...PARKED_STATUSES, "interrupted" as const] },
+  };
+  const [summaries, rows] = await Promise.all([
+    taskSummaries(engine, where),
+    engine.db.task.findMany({
+      where,
+      select: {
+        id: true,
+        projectId: true,
+        parent: { select: { id: true, code: true, type: true } },
+        raisedItems: { where: OPEN_QUESTION, select: { title: true }, orderBy: { serial: "asc" }, take: 1 },
+        turns: {
+          where: { kind: "work" },
+          select: { problem: true, report: true },
+          orderBy: { sequence: "desc" },
+          take: 1,
+        },
+      },
+    }),
+  ]);
+  const summaryOf = new Map(summaries.map((task) => [task.id, task]));
+  const items = rows.flatMap(
+    ({ id, projectId, parent, raisedItems: [question], turns: [turn] }): InboxItem[] => {
+      const task = summaryOf.get(id);
+      const need = task && needOf(task);
+      if (!task || !need) return [];
+      // A deferred child's question is on its cluster, and a driver above that cluster sees to all of it.
+      if (parent?.type === "cluster" && (isDeferred(task, parent.code) || summaryOf.get(parent.id)?.driven))
+        return [];
+      const details = {
+        question: question?.title,
+        failure: turn?.problem,
+        budget: task.spent_budget?.message,
+      };
+      const detail =
+        Object.entries(details).find(([name]) => name === need)?.[1] ?? turn?.report?.split("\n\n")[0] ?? "";
+      return [
+        { ...task, project: names.get(projectId) ?? "", need, detail: clip(oneLine(detail), DETAIL_CHARS) },
+      ];
+    },
+  );
+  return items.sort((one, other) => one.updated_at.localeCompare(other.updated_at));
+}
+
+/** Yields at once, then whenever the inbox may have changed. */
+export async function* followInbox(
+  engine: Engine,
+  caller: Person,
+  abort?: AbortSignal,
+): AsyncGenerator<{ changed_at: string }> {
+  const watched = (await steeredProjects(engine, caller)).map(({ project }) => topics.project(project.id));
+  for await (const _ of follow(engine, caller, watched, abort))
+    yield { changed_at: engine.now().toISOString() };
+}
