@@ -1,7 +1,7 @@
 import { findChromium } from "@lazy/infra/programs/find";
 import { defineConfig } from "@playwright/test";
 
-const WITH_OWN_INSTALLS = /(launcher|ten-tasks|web-first-run|web-github)\.spec\.ts/;
+const WITH_OWN_INSTALLS = /(launcher|ten-tasks|web-first-run|web-github|web-busy-morning)\.spec\.ts/;
 
 export default defineConfig({
   testMatch: "**/*.spec.ts",

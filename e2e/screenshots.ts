@@ -1,24 +1,43 @@
-// Makes the README's picture from the sample project. Run it with `npx tsx e2e/screenshots.ts`.
+// Makes the README's pictures from the seed's data. Run it with `npx tsx e2e/screenshots.ts`.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "@lazy/infra/paths";
 import { startInstall } from "@lazy/testkit/install";
 import { chromium } from "@playwright/test";
-import { button, signIn } from "./pages/app";
+import { button, field, signIn } from "./pages/app";
 import { taskPage } from "./pages/task";
 import config from "./playwright.config";
+import { seedBusyMorning } from "./seed/busy-morning";
 
-const install = await startInstall();
+const scratch = mkdtempSync(join(tmpdir(), "lazy-seed-"));
+const install = await startInstall({ env: { LAZY_SLOTS: "8" } });
 try {
+  const seed = await seedBusyMorning(install, "acme", scratch);
   const browser = await chromium.launch(config.use?.launchOptions);
-  const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, deviceScaleFactor: 2 });
+  const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, deviceScaleFactor: 1.5 });
   const task = taskPage(page);
+  const save = async (name: string) => {
+    await page.mouse.move(0, 0);
+    await page.screenshot({ path: join(ROOT, `docs/images/${name}.png`), animations: "disabled" });
+  };
   await signIn(page, install);
-  await button(page, "Try the sample project").click();
-  await task.status.getByText("Ready for review").waitFor({ timeout: 120_000 });
-  await page.getByRole("img", { name: "Accepted" }).nth(2).waitFor();
-  await page.mouse.move(0, 0);
-  await page.screenshot({ path: join(ROOT, "docs/images/task.png") });
-  await browser.close();
+
+  await page.goto(`${install.url}/acme/shop/tasks/totals-in-cents/changes`);
+  await task.line("src/checkout/totals.ts", 12).click();
+  await field(page, "Comment").fill("Put the unit in the name, now that it has changed.");
+  await button(page, "Add comment").click();
+  await page.getByText("With 1 line comment", { exact: true }).waitFor();
+  await page.mouse.move(900, 500);
+  await page.mouse.wheel(0, 170);
+  await page.waitForTimeout(500);
+  await save("review");
+
+  await page.goto(`${install.url}/acme/api/tasks/query-layer`);
+  await page.getByRole("img", { name: "Accepted" }).nth(10).waitFor();
+  await save("cluster");
+  await Promise.all([browser.close(), seed.close()]);
 } finally {
   await install.stop();
+  rmSync(scratch, { recursive: true, force: true });
 }

@@ -1,36 +1,103 @@
-import { DiffModeEnum, DiffView } from "@git-diff-view/react";
-import { type ReactNode, useMemo } from "react";
+import { DiffModeEnum, DiffView, SplitSide } from "@git-diff-view/react";
+import { hunksOf, isInHunks, type Side } from "@lazy/core/changes/lines";
+import { createContext, type ReactNode, use, useId, useMemo } from "react";
 import { Contained } from "@/ui/contained";
 import { useMedia } from "@/ui/use-media";
+import { markLines, usePickLines } from "./pick-lines";
+import { type Remark, RemarkList, type Remarks } from "./use-remarks";
 import "@git-diff-view/react/styles/diff-view-pure.css";
 import "./diff.css";
 
 /** Past these a table of highlighted lines would freeze the page, so the patch shows as plain text. */
 const RICH = { lines: 5000, lineChars: 10_000 };
 
-export function Diff({ path, patch, split }: { path: string; patch: string; split: boolean }): ReactNode {
-  const dark = useMedia("(prefers-color-scheme: dark)");
-  const data = useMemo(() => {
-    const lines = patch.split("\n");
-    // A file that became a symlink, or the reverse, is two patches in one, which the viewer cannot show.
-    const single = lines.filter((line) => line.startsWith("diff --git ")).length === 1;
-    const rich = single && lines.length <= RICH.lines && lines.every((line) => line.length <= RICH.lineChars);
-    return rich ? { oldFile: { fileName: path }, newFile: { fileName: path }, hunks: [patch] } : null;
-  }, [path, patch]);
+const isRich = (text: string): boolean => {
+  const lines = text.split("\n");
+  return lines.length <= RICH.lines && lines.every((line) => line.length <= RICH.lineChars);
+};
 
-  const plain = <pre className="max-h-[70dvh] overflow-auto px-3 py-2 text-xs">{patch}</pre>;
+/** The viewer keeps the first function that it is given to draw under a line, so the remarks go past it. */
+const InlineContext = createContext<Remark[]>([]);
+
+function UnderLine({ side, line }: { side: Side; line: number }) {
+  return (
+    <RemarkList
+      remarks={use(InlineContext).filter((remark) => remark.side === side && remark.line === line)}
+      isApart={false}
+    />
+  );
+}
+
+function underLine({ side, lineNumber }: { side: SplitSide; lineNumber: number }): ReactNode {
+  return <UnderLine side={side === SplitSide.old ? "old" : "new"} line={lineNumber} />;
+}
+
+/** With `texts`, the whole file on both sides, the context can be expanded. */
+type Props = {
+  path: string;
+  patch: string;
+  texts: Record<Side, string> | null;
+  split: boolean;
+  remarks: Remarks;
+};
+
+export function Diff({ path, patch, texts, split, remarks = NO_REMARKS }: Props): ReactNode {
+  const dark = useMedia("(prefers-color-scheme: dark)");
+  const id = useId();
+  const pick = usePickLines(remarks.selected, remarks.select);
+  const data = useMemo(() => {
+    // A file that became a symlink, or the reverse, is two patches in one, which the viewer cannot show.
+    if (patch.includes("\ndiff --git ") || !isRich(patch)) return null;
+    const whole = texts && isRich(texts.old) && isRich(texts.new) ? texts : null;
+    return {
+      oldFile: { fileName: path, content: whole?.old },
+      newFile: { fileName: path, content: whole?.new },
+      hunks: [patch],
+    };
+  }, [path, patch, texts]);
+  const hunks = useMemo(() => hunksOf(patch), [patch]);
+
+  // The form was opened on a line in view, which may be in expanded context.
+  const isShown = ({ key, side, line }: Remark) =>
+    line !== null && ((key === "form" && remarks.isFresh) || isInHunks(hunks, side, line));
+  const inline = remarks.all.filter(isShown);
+  const places = inline.map(({ side, line }) => `${side} ${line}`).join();
+  const extendData = useMemo(() => {
+    const on = (side: Side) =>
+      Object.fromEntries(
+        places
+          .split(",")
+          .flatMap((place) => (place.startsWith(side) ? [[place.slice(4), { data: true }]] : [])),
+      );
+    return { oldFile: on("old"), newFile: on("new") };
+  }, [places]);
+
+  const plain = (
+    <>
+      <RemarkList remarks={remarks.all} isApart />
+      <pre className="max-h-[70dvh] overflow-auto px-3 py-2 text-xs">{patch}</pre>
+    </>
+  );
   if (!data) return plain;
   return (
     <Contained key={patch} fallback={plain}>
-      <DiffView
-        className="diff"
-        data={data}
-        diffViewMode={split ? DiffModeEnum.Split : DiffModeEnum.Unified}
-        diffViewTheme={dark ? "dark" : "light"}
-        diffViewFontSize={12}
-        diffViewHighlight
-        diffViewWrap
-      />
+      <RemarkList remarks={remarks.all.filter((remark) => !isShown(remark))} isApart />
+      {remarks.selected && <style>{markLines(`[id="${id}"]`, remarks.selected)}</style>}
+      <div id={id} data-pickable={remarks.select ? "" : undefined} {...pick}>
+        <InlineContext value={inline}>
+          <DiffView
+            className="diff"
+            data={data}
+            extendData={extendData}
+            renderExtendLine={underLine}
+            diffViewMode={split ? DiffModeEnum.Split : DiffModeEnum.Unified}
+            diffViewTheme={dark ? "dark" : "light"}
+            diffViewFontSize={12}
+            diffViewHighlight
+            diffViewWrap
+          />
+        </InlineContext>
+      </div>
     </Contained>
   );
 }

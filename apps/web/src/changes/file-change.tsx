@@ -1,40 +1,54 @@
-import type { ChangedFile } from "@lazy/core/tasks/views";
+import { hunksOf } from "@lazy/core/changes/lines";
 import { neutralise } from "@lazy/core/text/harmless";
-import { ChevronRight } from "lucide-react";
+import { plural } from "@lazy/core/text/plural";
+import clsx from "clsx";
+import { ChevronRight, MessageSquarePlus } from "lucide-react";
 import { Collapsible } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { Approve } from "@/review/protected-files";
-import { FindingRow } from "@/review/review-section";
 import { useOpenTask } from "@/tasks/open-task";
 import { Badge } from "@/ui/badge";
+import { Button } from "@/ui/button";
 import { CopyButton } from "@/ui/copy";
-import { fileAnchor } from "./file-anchor";
 import { fileNotes } from "./file-notes";
-import { FilePatch } from "./file-patch";
+import { FilePatch, type ShownPatch } from "./file-patch";
 import { LineCounts } from "./line-counts";
+import { type FileDiff, useReview } from "./review-context";
+import { useRemarks } from "./use-remarks";
 
-type Props = { base: string; head: string; file: ChangedFile; split: boolean };
+const CONTEXT_LINES = 3;
 
-export function FileChange(props: Props): ReactNode {
-  const { file } = props;
+/** `isCurrent`: the keys act on it. */
+export function FileChange({ isCurrent, ...diff }: FileDiff & { isCurrent?: boolean }): ReactNode {
+  const { file } = diff;
   const { task } = useOpenTask();
-  // Approvals and findings speak of the whole change as it is now.
-  const isWhole = props.base === task.base && props.head === task.head;
-  const guarded = isWhole
-    ? task.protected_files.filter(({ path }) => path === file.path || path === file.old_path)
-    : [];
-  const review = task.reviews.findLast(({ head, verdict }) => isWhole && verdict && head === task.head);
-  const findings =
-    review?.findings.filter((finding) => finding.file === file.path && !finding.addressed) ?? [];
+  const review = useReview();
+  const remarks = useRemarks(diff);
+  const shownPatch = useRef<ShownPatch>(null);
+  // An approval is of the whole change as it is now.
+  const isWhole = diff.base === task.base && diff.head === task.head;
+  const guarded = task.protected_files.filter(
+    ({ path }) => isWhole && (path === file.path || path === file.old_path),
+  );
+  const isOpen = review.isOpen(file);
+
+  function commentOnFirstChange() {
+    const side = file.change === "deleted" ? "old" : "new";
+    const { start = 1, count = 1 } = hunksOf(shownPatch.current?.() ?? "")[0]?.[side] ?? {};
+    const line = start > 1 ? start + Math.min(CONTEXT_LINES, count - 1) : 1;
+    review.setOpen(file, true);
+    remarks.select?.(remarks.selected ?? { side, from: line, to: line });
+  }
+
   return (
-    <Collapsible.Root defaultOpen asChild>
+    <Collapsible.Root open={isOpen} onOpenChange={(open) => review.setOpen(file, open)} asChild>
       <section
-        id={fileAnchor(file.path)}
         aria-label={file.path}
-        className="scroll-mt-3 overflow-clip border-y sm:rounded-lg sm:border"
+        data-current={isCurrent || undefined}
+        className={clsx("overflow-clip border-y sm:rounded-lg sm:border", isCurrent && "sm:border-accent/50")}
       >
-        <header className="sticky top-0 z-10 flex items-center gap-2 bg-inset py-1 pr-1 pl-2.5">
-          <Collapsible.Trigger className="group flex min-w-0 flex-1 items-center gap-2 text-left">
+        <header className="sticky top-0 z-10 flex items-center gap-x-1 bg-inset py-1 pr-1 pl-2.5">
+          <Collapsible.Trigger className="group flex min-h-7 min-w-0 flex-1 items-center gap-2 text-left">
             <ChevronRight className="text-faint transition-transform group-aria-expanded:rotate-90" />
             <span className="flex min-w-0 flex-wrap items-center gap-x-2">
               <code className="wrap-anywhere font-medium text-xs">
@@ -46,21 +60,38 @@ export function FileChange(props: Props): ReactNode {
               {fileNotes(file).map((note) => (
                 <Badge key={note}>{note}</Badge>
               ))}
+              {!isOpen && remarks.all.length > 0 && <Badge>{plural(remarks.all.length, "remark")}</Badge>}
             </span>
           </Collapsible.Trigger>
           {guarded.length > 0 && <Approve files={guarded}>Approve</Approve>}
-          {!file.binary && <LineCounts {...file} />}
-          <CopyButton what="path" text={file.path} />
+          <span className="flex items-center gap-1 pl-1 max-sm:hidden">
+            {!file.binary && <LineCounts {...file} />}
+            <CopyButton what="path" text={file.path} />
+          </span>
+          {remarks.select && !file.binary && (
+            <Button
+              tone="quiet"
+              icon={MessageSquarePlus}
+              aria-label="Comment on this file"
+              title="Comment. Or click a line's number, or drag over several."
+              data-comment
+              onClick={commentOnFirstChange}
+            />
+          )}
+          {task.actions.length > 0 && (
+            <label className="flex h-7 shrink-0 cursor-pointer items-center gap-1.5 rounded-md px-2 text-soft text-xs pointer-coarse:h-9 hover:bg-hover">
+              <input
+                type="checkbox"
+                className="size-3.5 accent-accent-fill"
+                checked={review.isViewed(file)}
+                onChange={({ target }) => review.setViewed(file, target.checked)}
+              />
+              Viewed
+            </label>
+          )}
         </header>
         <Collapsible.Content className="border-t">
-          {findings.length > 0 && (
-            <ul aria-label="Findings" className="divide-y border-b bg-warn/6">
-              {[...findings.entries()].map(([at, finding]) => (
-                <FindingRow key={at} finding={finding} />
-              ))}
-            </ul>
-          )}
-          <FilePatch {...props} />
+          <FilePatch {...diff} remarks={remarks} ref={shownPatch} />
         </Collapsible.Content>
       </section>
     </Collapsible.Root>

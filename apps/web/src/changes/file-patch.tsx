@@ -1,83 +1,110 @@
-import type { ChangedFile } from "@lazy/core/tasks/views";
+import { isGenerated } from "@lazy/core/changes/generated";
 import { plural } from "@lazy/core/text/plural";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { lazy, type ReactNode, Suspense, useState } from "react";
-import { useTRPC } from "@/client/trpc";
+import { lazy, type ReactNode, type Ref, Suspense, useEffect, useImperativeHandle, useState } from "react";
+import { useTRPCClient } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
 import { Button } from "@/ui/button";
+import { FileImage, IMAGE_NAME } from "./file-image";
+import { type FileDiff, useReview } from "./review-context";
+import { RemarkList, type Remarks } from "./use-remarks";
 
 // The highlighter's grammars are most of the app's weight, so only a page with a diff loads them.
 const Diff = lazy(() => import("./diff").then(({ Diff }) => ({ default: Diff })));
 
 const LINES_SHOWN_UNASKED = 1000;
-const LINE_PX = 20;
+const LINE_PX = 19;
 
-function Remark({ children }: { children: ReactNode }) {
-  return <div className="flex flex-wrap items-center gap-3 px-3 py-2.5 text-soft">{children}</div>;
-}
+/** A file that only flies past is not fetched. */
+const LINGER_MS = 80;
 
-function whenNear(element: Element, notify: () => void): () => void {
-  const observer = new IntersectionObserver(
-    (seen) => seen.some((entry) => entry.isIntersecting) && notify(),
-    {
-      root: element.closest("[data-scroller]"),
-      rootMargin: "800px",
-    },
-  );
-  observer.observe(element);
-  return () => observer.disconnect();
-}
+/** Gives the patch that is shown, if there is one. */
+export type ShownPatch = () => string | undefined;
 
-type Props = { base: string; head: string; file: ChangedFile; split: boolean };
+type Props = FileDiff & { remarks: Remarks; ref: Ref<ShownPatch> };
 
-/** Fetches its patch as it nears the screen; a large one only when asked. */
-export function FilePatch({ base, head, file, split }: Props): ReactNode {
+/** A large or generated patch is fetched only when asked for. */
+export function FilePatch({ remarks, ref, ...diff }: Props): ReactNode {
+  const { base, head, file } = diff;
+  const { path, old_path } = file;
   const { which } = useOpenTask();
-  const [wanted, setWanted] = useState(false);
+  const { split } = useReview();
+  const client = useTRPCClient();
+  const [isAskedFor, setAskedFor] = useState(false);
+  const [hasLingered, setLingered] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setLingered(true), LINGER_MS);
+    return () => clearTimeout(timer);
+  }, []);
   const lines = file.additions + file.deletions;
-  const patch = useQuery(
-    useTRPC().tasks.patch.queryOptions(
-      { ...which, base, head, path: file.path, old_path: file.old_path ?? undefined },
-      { enabled: wanted, staleTime: Number.POSITIVE_INFINITY, placeholderData: keepPreviousData },
-    ),
-  );
+  const isHeldBack = !isAskedFor && (lines > LINES_SHOWN_UNASKED || isGenerated(path));
 
-  if (file.binary) return <Remark>A binary file has no lines to compare.</Remark>;
+  const query = useQuery({
+    queryKey: ["patch", which.project, base, head, path],
+    async queryFn() {
+      const read = (commit: string, at: string) =>
+        file.change === "added" || file.change === "deleted"
+          ? null
+          : client.changes.file.query({ ...which, commit, path: at });
+      const [patch, before, after] = await Promise.all([
+        client.tasks.patch.query({ ...which, base, head, path, old_path }),
+        read(base, old_path ?? path),
+        read(head, path),
+      ]);
+      const isWhole = !patch.truncated && before?.kind === "text" && after?.kind === "text";
+      return { ...patch, texts: isWhole ? { old: before.text, new: after.text } : null };
+    },
+    enabled: hasLingered && lines > 0 && !isHeldBack,
+    staleTime: "static",
+    gcTime: 60_000,
+    placeholderData: keepPreviousData,
+  });
+  useImperativeHandle(ref, () => () => query.data?.patch);
+
+  const instead = (content: ReactNode) => (
+    <>
+      <RemarkList remarks={remarks.all} isApart />
+      {content}
+    </>
+  );
+  const say = (words: ReactNode) =>
+    instead(<div className="flex flex-wrap items-center gap-3 px-3 py-2.5 text-soft">{words}</div>);
+  if (file.binary)
+    return IMAGE_NAME.test(path)
+      ? instead(<FileImage {...diff} />)
+      : say("A binary file has no lines to compare.");
   if (lines === 0)
-    return (
-      <Remark>
-        {file.change === "added" || file.change === "deleted"
-          ? "The file is empty."
-          : "Its content is the same."}
-      </Remark>
+    return say(
+      file.change === "added" || file.change === "deleted"
+        ? "The file is empty."
+        : "Its content is the same.",
     );
-  if (!wanted && lines > LINES_SHOWN_UNASKED)
-    return (
-      <Remark>
-        {plural(lines, "line")} changed.
-        <Button onClick={() => setWanted(true)}>Show the diff</Button>
-      </Remark>
+  if (isHeldBack)
+    return say(
+      <>
+        {plural(lines, "line")} changed{isGenerated(path) && " in a generated file"}.
+        <Button onClick={() => setAskedFor(true)}>Show the diff</Button>
+      </>,
     );
-  if (patch.error)
-    return (
-      <div className="p-3">
-        <Failure error={patch.error} action={<Button onClick={() => patch.refetch()}>Try again</Button>} />
-      </div>
+  if (query.error)
+    return say(
+      <Failure error={query.error} action={<Button onClick={() => query.refetch()}>Try again</Button>} />,
     );
 
   const space = (
     <div
       aria-busy
-      style={{ height: Math.min(lines + 2, 40) * LINE_PX }}
-      ref={(element) => (element ? whenNear(element, () => setWanted(true)) : undefined)}
+      style={{ height: Math.min(lines + (file.change === "modified" ? 8 : 1), 200) * LINE_PX }}
     />
   );
-  if (!patch.data) return space;
+  if (!query.data) return space;
+  // Until the new patch is here, the old one's line numbers would put a comment in the wrong place.
+  const current = query.isPlaceholderData ? { ...remarks, select: null } : remarks;
   return (
     <Suspense fallback={space}>
-      <Diff path={file.path} patch={patch.data.patch} split={split} />
-      {patch.data.truncated && (
+      <Diff path={path} {...query.data} split={split} remarks={current} />
+      {query.data.truncated && (
         <p role="status" className="border-t bg-warn/8 px-3 py-2 text-warn">
           This patch is too large to show whole, and is cut here. Fetch the task's branch to read the rest.
         </p>

@@ -2,6 +2,7 @@ import { plural } from "@lazy/core/text/plural";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { Virtuoso } from "react-virtuoso";
 import { FileChange } from "@/changes/file-change";
 import { type Lane, useTRPC } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
@@ -11,11 +12,11 @@ import { useLanes } from "./use-lanes";
 
 const FILES_SHOWN = 25;
 
-function Child({ lane, commit, split }: { lane: Lane; commit: string; split: boolean }) {
+function Child({ lane, commit }: { lane: Lane; commit: string }) {
   const { which } = useOpenTask();
   const query = useQuery(useTRPC().tasks.changes.queryOptions({ ...which, commit }, { staleTime: Infinity }));
   return (
-    <section aria-label={lane.code} className="mb-3 flex flex-col gap-3">
+    <section aria-label={lane.code} className="flex flex-col gap-3 pb-6 sm:px-4">
       <h3 className="wrap-anywhere font-semibold max-sm:px-4">
         <Link href={taskPath(which.project, lane.code)} className="hover:underline">
           {lane.goal}
@@ -29,7 +30,7 @@ function Child({ lane, commit, split }: { lane: Lane; commit: string; split: boo
               head &&
               files
                 .slice(0, FILES_SHOWN)
-                .map((file) => <FileChange key={file.path} {...{ base, head, file, split }} />)}
+                .map((file) => <FileChange key={file.path} {...{ base, head, file }} />)}
             {files.length > FILES_SHOWN && (
               <p className="text-faint max-sm:px-4">
                 And {plural(files.length - FILES_SHOWN, "more file")}, on the child's own page.
@@ -42,22 +43,30 @@ function Child({ lane, commit, split }: { lane: Lane; commit: string; split: boo
   );
 }
 
+const COMPONENTS = {
+  Footer: () => (
+    <p className="px-4 pb-5 text-faint">
+      What the driver committed itself, such as a resolved conflict, shows only by file.
+    </p>
+  ),
+};
+
 /** Each accepted child's commit, in the order that they landed. */
-export function ChangesByChild({ split }: { split: boolean }): ReactNode {
+export function ChangesByChild(): ReactNode {
   return (
     <Loaded query={useLanes()}>
       {({ lanes }) => (
-        <>
-          {lanes
+        <Virtuoso
+          className="flex-1 -outline-offset-2"
+          data={lanes
             .flatMap((lane) => lane.accepts.map((accept) => ({ lane, ...accept })))
-            .sort((one, other) => one.at.localeCompare(other.at))
-            .map(({ lane, commit }) => (
-              <Child key={commit} {...{ lane, commit, split }} />
-            ))}
-          <p className="text-faint max-sm:px-4">
-            What the driver committed itself, such as a resolved conflict, shows only by file.
-          </p>
-        </>
+            .sort((one, other) => one.at.localeCompare(other.at))}
+          components={COMPONENTS}
+          computeItemKey={(_, { commit }) => commit}
+          defaultItemHeight={400}
+          increaseViewportBy={1500}
+          itemContent={(_, { lane, commit }) => <Child lane={lane} commit={commit} />}
+        />
       )}
     </Loaded>
   );

@@ -3,8 +3,6 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { taskPath } from "@/client/use-place";
 
-const NAMED = 6;
-
 export function ProgressLine({
   project,
   progress,
@@ -17,7 +15,7 @@ export function ProgressLine({
     refs.length > 0 && (
       <span className="wrap-anywhere">
         {word}:{" "}
-        {refs.slice(0, NAMED).map(({ code }, at) => (
+        {refs.map(({ code }, at) => (
           <span key={code}>
             {at > 0 && ", "}
             <Link href={taskPath(project, code)} className="link">
@@ -25,14 +23,17 @@ export function ProgressLine({
             </Link>
           </span>
         ))}
-        {refs.length > NAMED && ` and ${refs.length - NAMED} more`}
       </span>
     );
   const part = (count: number, colour: string) => (
     <span className={colour} style={{ width: `${(100 * count) / Math.max(total, 1)}%` }} />
   );
   return (
-    <p role="status" aria-label="Progress" className="flex flex-wrap items-center gap-x-4 gap-y-1 text-soft">
+    <p
+      role="status"
+      aria-label="Progress"
+      className="flex max-h-16 flex-wrap items-center overflow-y-auto gap-x-4 gap-y-1 text-soft"
+    >
       <span className="flex items-center gap-2 font-medium text-ink">
         <span aria-hidden className="flex h-1.5 w-20 overflow-hidden rounded-full bg-hover">
           {part(accepted, "bg-good")}

@@ -16,10 +16,14 @@ export function SearchBox(): ReactNode {
   const sent = useRef(query);
   const pause = useRef<number>(undefined);
 
-  useKey("/", () => {
-    input.current?.focus();
-    input.current?.select();
-  });
+  useKey(
+    "/",
+    () => {
+      input.current?.focus();
+      input.current?.select();
+    },
+    "Search the tasks",
+  );
   useEffect(() => () => clearTimeout(pause.current), []);
   // A link or the back button changes the address too.
   useEffect(() => {

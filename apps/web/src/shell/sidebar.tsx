@@ -1,10 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import {
   FolderGit2,
+  Inbox,
   LayoutGrid,
   type LucideIcon,
   Network,
   Plus,
+  Search,
   Settings,
   SlidersHorizontal,
   UserRound,
@@ -15,19 +17,23 @@ import { Fragment, type ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
 import { ScriptedBadge } from "@/ui/badge";
+import { Kbd, withMod } from "@/ui/keys";
 import { useMe } from "./me";
 import { TeamMenu } from "./team-menu";
+import { useOpenPalette } from "./use-palette";
 
 type ItemProps = { href: string; icon: LucideIcon; name: string; current?: boolean; children?: ReactNode };
+
+const ROW =
+  "flex h-7 shrink-0 items-center gap-2 rounded-md px-2 text-left text-soft pointer-coarse:h-10 hover:bg-hover aria-[current]:bg-hover aria-[current]:font-medium aria-[current]:text-ink";
+
+/** A page holds one live stream, so away from the inbox its count is polled. */
+const INBOX_POLL_MS = 20_000;
 
 function Item({ href, icon: Icon, name, current, children }: ItemProps) {
   const here = usePathname() === href;
   return (
-    <Link
-      href={href}
-      aria-current={here || current ? "page" : undefined}
-      className="flex h-7 shrink-0 items-center gap-2 rounded-md px-2 text-soft pointer-coarse:h-10 hover:bg-hover aria-[current]:bg-hover aria-[current]:font-medium aria-[current]:text-ink"
-    >
+    <Link href={href} aria-current={here || current ? "page" : undefined} className={ROW}>
       <Icon className="text-faint" />
       <span className="flex-1 truncate">{name}</span>
       {children}
@@ -77,11 +83,22 @@ function TeamItems({ team }: { team: string }) {
 export function Sidebar(): ReactNode {
   const me = useMe();
   const place = usePlace();
+  const waiting = useQuery(
+    useTRPC().everywhere.inbox.queryOptions(undefined, { refetchInterval: INBOX_POLL_MS }),
+  ).data?.length;
   const team = (me.teams.find(({ slug }) => slug === place.team) ?? me.teams[0])?.slug;
   return (
     <nav aria-label="Main" className="flex h-full flex-col gap-2 p-2 md:pt-4">
       <TeamMenu team={team} />
       <div className="-m-1 flex flex-1 flex-col gap-px overflow-y-auto p-1">
+        <button type="button" className={ROW} onClick={useOpenPalette()}>
+          <Search className="text-faint" />
+          <span className="flex-1">Find</span>
+          <Kbd>{withMod("K")}</Kbd>
+        </button>
+        <Item href="/inbox" icon={Inbox} name="Inbox">
+          {Boolean(waiting) && <span className="text-soft text-xs tabular-nums">{waiting}</span>}
+        </Item>
         {team && <TeamItems team={team} />}
       </div>
       <Item href="/account" icon={UserRound} name={me.name} />

@@ -20,7 +20,9 @@ function Drawer() {
         <Dialog.Content
           aria-describedby={undefined}
           className="fixed inset-y-0 left-0 z-50 w-64 border-r bg-ground outline-none"
-          onClick={({ target }) => target instanceof Element && target.closest("a") && setOpen(false)}
+          onClick={({ target }) =>
+            target instanceof Element && target.closest("a, button:not([aria-haspopup])") && setOpen(false)
+          }
         >
           <Dialog.Title className="sr-only">Menu</Dialog.Title>
           <Sidebar />

@@ -1,5 +1,6 @@
+import { isCluster } from "@lazy/core/clusters/children";
 import { EFFORTS, type Effort } from "@lazy/core/settings/agents";
-import type { TaskView } from "@lazy/core/tasks/views";
+import type { TaskSummary, TaskView } from "@lazy/core/tasks/views";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
@@ -18,9 +19,19 @@ export function chosenAgent({ typed }: KeptFields): { agent?: string; model?: st
 type Current = Pick<TaskView, "type"> & Partial<Pick<TaskView, "agent" | "model" | "effort">>;
 
 /** Three cells of a grid. Each shows what applies if it is left alone. */
-export function AgentFields({ fields, task }: { fields: KeptFields; task: Current }): ReactNode {
+export function AgentFields({
+  fields,
+  task,
+  parent,
+}: {
+  fields: KeptFields;
+  task: Current;
+  parent?: TaskSummary | undefined;
+}): ReactNode {
   const project = useQuery(useTRPC().projects.get.queryOptions({ project: usePlace().project })).data;
-  const usual = task.agent ?? project?.agents_by_type[task.type] ?? project?.default_agent;
+  // A cluster's child runs on its driver's profile.
+  const like = parent && isCluster(parent) ? parent : task;
+  const usual = like.agent ?? project?.agents_by_type[like.type] ?? project?.default_agent;
   const name = fields.typed("agent") || usual;
   const profile = project?.agents.find((agent) => agent.name === name);
   const own = name === usual ? task : undefined;

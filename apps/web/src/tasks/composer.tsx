@@ -38,10 +38,13 @@ export function Composer(): ReactNode {
   const mode = picked in MODES ? (picked as Mode) : task.status === "backlog" ? "comment" : "unblock";
   const editing = text ? task.drafts.find(({ id }) => id === draftId) : undefined;
 
+  const line_comments = task.pending_line_comments;
+
   const send = useMutation({
     async mutationFn() {
       const turn = { ...which, draft_id: editing?.id };
-      if (mode === "unblock") await tasks.unblock.mutate({ ...turn, feedback: text, ...chosenAgent(choice) });
+      if (mode === "unblock")
+        await tasks.unblock.mutate({ ...turn, feedback: text, line_comments, ...chosenAgent(choice) });
       else if (mode === "ask") await tasks.ask.mutate({ ...turn, question: text });
       else await tasks.comment.mutate({ ...which, message: text });
       if (mode === "comment" && editing) await tasks.discardDraft.mutate({ ...which, draft_id: editing.id });
@@ -65,18 +68,22 @@ export function Composer(): ReactNode {
     pick(next);
     box.current?.focus();
   };
-  useKey("f", () => write("unblock"));
-  useKey("n", () => write("comment"));
-  useKey("q", () => write("ask"));
+  const isOpen = task.actions.includes("edit");
+  useKey("f", () => write("unblock"), isOpen ? "Write feedback" : undefined);
+  useKey("n", () => write("comment"), isOpen ? "Write a note" : undefined);
+  useKey("q", () => write("ask"), isOpen ? "Ask a question" : undefined);
 
   const otherDrafts = task.drafts.filter((draft) => draft !== editing);
   // Unsent words stay in view even once the task has finished.
-  if (!task.actions.includes("edit") && !text && otherDrafts.length === 0) return null;
+  if (!isOpen && !text && otherDrafts.length === 0) return null;
 
   const allowed = task.actions.includes(mode);
-  const waiting =
-    mode === "unblock" && allowed ? task.comments.filter((note) => !note.delivered_in_turn).length : 0;
-  const ready = allowed && (text.trim() !== "" || waiting > 0);
+  const notes = task.comments.filter((note) => !note.delivered_in_turn).length;
+  const waiting = [
+    line_comments.length > 0 && plural(line_comments.length, "line comment"),
+    notes > 0 && allowed && plural(notes, "pending note"),
+  ].filter((part) => part && mode === "unblock");
+  const ready = allowed && (text.trim() !== "" || waiting.length > 0);
   const showsAgent = mode === "unblock" && (choosing || Object.values(chosenAgent(choice)).some(Boolean));
   const edit = (draft: TaskView["drafts"][number]) => {
     setText(text ? `${text}\n\n${draft.text}` : draft.text);
@@ -124,13 +131,16 @@ export function Composer(): ReactNode {
             />
           )}
           <span className="min-w-0 flex-1 truncate text-right text-faint text-xs max-sm:invisible">
-            {waiting > 0 && `With ${plural(waiting, "pending note")}`}
+            {waiting.length > 0 && `With ${waiting.join(" and ")}`}
           </span>
           <Button type="submit" tone={ready ? "primary" : "plain"} busy={send.isPending} disabled={!ready}>
             {MODES[mode].verb} <Kbd>{modEnter()}</Kbd>
           </Button>
         </div>
       </div>
+      {waiting.length > 0 && (
+        <p className="text-faint text-xs sm:hidden">Sent with {waiting.join(" and ")}.</p>
+      )}
       {text && !allowed && (
         <p className="text-faint text-xs">
           {task.status === "working"

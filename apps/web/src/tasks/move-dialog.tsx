@@ -1,20 +1,16 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useId } from "react";
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Dialog } from "@/ui/dialog";
-import { TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
 import { useOpenTask } from "./open-task";
+import { ParentField } from "./parent-field";
 
 export function MoveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { task, which, refresh } = useOpenTask();
   const trpc = useTRPC();
-  const list = useId();
-  const { project } = which;
-  const branch = useQuery(trpc.projects.get.queryOptions({ project })).data?.default_branch;
-  const others = useQuery(trpc.tasks.list.queryOptions({ project })).data?.filter(({ id }) => id !== task.id);
   const move = useMutation(trpc.tasks.reparent.mutationOptions({ onSuccess: onClose, onSettled: refresh }));
   return (
     <Dialog
@@ -23,15 +19,7 @@ export function MoveDialog({ onClose }: { onClose: () => void }): ReactNode {
       onClose={onClose}
     >
       <Form onSubmit={(field) => move.mutate({ ...which, parent: field("parent") })}>
-        <TextField label="Parent" name="parent" list={list} placeholder="A task or a branch" {...VERBATIM} />
-        <datalist id={list}>
-          {branch && <option value={branch}>The default branch</option>}
-          {others?.map(({ code, goal }) => (
-            <option key={code} value={code}>
-              {goal}
-            </option>
-          ))}
-        </datalist>
+        <ParentField name="parent" except={[task.id]} />
         <Failure error={move.error} />
         <div className="flex justify-end gap-2">
           <Button onClick={onClose}>Cancel</Button>

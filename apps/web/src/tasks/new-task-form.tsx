@@ -1,5 +1,5 @@
 import { TASK_TYPES } from "@lazy/core/tasks/views";
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter, useSearchParams } from "next/navigation";
 import { type ReactNode, useRef } from "react";
 import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
@@ -12,6 +12,7 @@ import { AreaField, options, SelectField, TextField, VERBATIM } from "@/ui/field
 import { Form } from "@/ui/form";
 import { Kbd, modEnter } from "@/ui/keys";
 import { AgentFields, chosenAgent } from "./agent-fields";
+import { ParentField } from "./parent-field";
 
 export function NewTaskForm({ project }: { project: Project }): ReactNode {
   const client = useTRPCClient();
@@ -24,6 +25,8 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
   const given = (name: string) => fields.typed(name) || undefined;
   const type = TASK_TYPES.find((known) => known === (given("type") ?? linkedType)) ?? "task";
   const parent = bind("parent", linkedParent);
+
+  const open = useQuery(useTRPC().tasks.list.queryOptions({ project: project.name })).data;
 
   // The task's page follows this mutation, and says why if the start is refused.
   const start = useMutation(useTRPC().tasks.start.mutationOptions());
@@ -65,12 +68,16 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         {...bind("prompt")}
       />
       <div className="grid grid-cols-2 gap-4 sm:grid-cols-3">
-        <AgentFields fields={fields} task={{ type }} />
+        <AgentFields
+          fields={fields}
+          task={{ type }}
+          parent={open?.find(({ code }) => code === parent.value.trim())}
+        />
         <ReviewFields fields={fields} />
         <SelectField label="Type" {...bind("type", linkedType)}>
           {options(TASK_TYPES)}
         </SelectField>
-        <TextField label="Parent" optional placeholder="A task or a branch" {...VERBATIM} {...parent} />
+        <ParentField optional {...parent} />
         <TextField label="Code" optional placeholder="Made from the goal" {...VERBATIM} {...bind("code")} />
       </div>
       <Failure error={create.error} />

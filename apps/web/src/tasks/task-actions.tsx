@@ -58,7 +58,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
     allowed.has("review") &&
       task.diff_stat.files > 0 && {
         name: "Have it reviewed",
-        hotkey: "v",
+        hotkey: "shift+r",
         act: () => simple.mutate("review"),
       },
     allowed.has("stop") &&

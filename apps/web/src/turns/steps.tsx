@@ -55,5 +55,9 @@ function OneStep({ step, running }: { step: Step; running: boolean }) {
 }
 
 export function Steps({ steps, running }: { steps: Step[]; running: boolean }): ReactNode {
-  return steps.map((step) => <OneStep key={step.seq} step={step} running={running} />);
+  return steps.map((step) => (
+    <div key={step.seq} data-seq={step.seq}>
+      <OneStep step={step} running={running} />
+    </div>
+  ));
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { ArrowDown, ArrowUp, MessagesSquare } from "lucide-react";
+import { ArrowDown, ArrowUp, ArrowUpToLine, MessagesSquare } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
 import { Failure } from "@/shell/failure";
@@ -8,7 +8,10 @@ import { useOpenTask } from "@/tasks/open-task";
 import { Button } from "@/ui/button";
 import { EmptyState } from "@/ui/empty-state";
 import { Turn } from "./turn";
-import { useWindow } from "./use-window";
+import { usePlaceKeeper } from "./use-place-keeper";
+import { type Direction, useWindow } from "./use-window";
+
+const NEAR_PX = 2000;
 
 export function TurnsTab(): ReactNode {
   const { task } = useOpenTask();
@@ -17,6 +20,7 @@ export function TurnsTab(): ReactNode {
     initial: "instant",
     resize: "instant",
   });
+  const keepPlace = usePlaceKeeper(entries[0]?.seq);
   if (task.turns.length === 0)
     return (
       <EmptyState icon={MessagesSquare} title="No turns yet">
@@ -26,9 +30,16 @@ export function TurnsTab(): ReactNode {
 
   const from = hasEarlier ? (entries[0]?.turn ?? 0) : 0;
   const to = hasLater ? (entries.at(-1)?.turn ?? 0) : Number.POSITIVE_INFINITY;
-  const page = (direction: "earlier" | "later") => {
+  const page = (direction: Direction) => {
     stopScroll();
     load(direction);
+  };
+  // Only for the reader's own scrolling: a short window is near both its ends, and would page for ever.
+  const pageIfNearEnd = (scroller: Element, isUp: boolean) => {
+    const { scrollTop, scrollHeight, clientHeight } = scroller;
+    if (loading || error) return;
+    if (isUp && hasEarlier && scrollTop < NEAR_PX) page("earlier");
+    if (!isUp && hasLater && scrollHeight - clientHeight - scrollTop < NEAR_PX) page("later");
   };
   const jump = () => {
     followTail();
@@ -37,7 +48,15 @@ export function TurnsTab(): ReactNode {
 
   return (
     <>
-      <div ref={scrollRef} className="relative h-full overflow-y-auto">
+      <div
+        ref={scrollRef}
+        className="relative h-full overflow-y-auto [overflow-anchor:none]"
+        onScroll={({ currentTarget }) => keepPlace(currentTarget)}
+        onWheel={({ currentTarget, deltaY }) => pageIfNearEnd(currentTarget, deltaY < 0)}
+        onTouchEnd={({ currentTarget }) =>
+          pageIfNearEnd(currentTarget, 2 * currentTarget.scrollTop < currentTarget.scrollHeight)
+        }
+      >
         <div ref={contentRef} className="px-4 py-5 md:px-6">
           {/* Opening a step grows the page too, and must not scroll that step away. */}
           <div
@@ -49,9 +68,14 @@ export function TurnsTab(): ReactNode {
             }
           >
             {hasEarlier && (
-              <Button icon={ArrowUp} className="self-center" busy={loading} onClick={() => page("earlier")}>
-                Show earlier steps
-              </Button>
+              <div className="flex justify-center gap-2">
+                <Button icon={ArrowUp} busy={loading} onClick={() => page("earlier")}>
+                  Show earlier steps
+                </Button>
+                <Button icon={ArrowUpToLine} disabled={loading} onClick={() => page("first")}>
+                  From the start
+                </Button>
+              </div>
             )}
             <Failure error={error} />
             {task.turns

@@ -5,7 +5,7 @@ import { useTRPCClient } from "@/client/trpc";
 import { useOpenTask } from "@/tasks/open-task";
 import { join, keepFirst, keepLast, PAGE } from "./window";
 
-type Direction = "earlier" | "later";
+export type Direction = "earlier" | "later" | "first";
 
 type TranscriptWindow = {
   entries: TranscriptEntry[];
@@ -30,8 +30,9 @@ export function useWindow(): TranscriptWindow {
 
   const page = useMutation({
     mutationFn: async (direction: Direction) => {
-      const before = direction === "earlier" ? first : last + 1 + PAGE;
+      const before = { earlier: first, later: last + 1 + PAGE, first: 1 + PAGE }[direction];
       const fetched = await client.tasks.transcript.query({ ...which, before, limit: PAGE });
+      if (direction === "first") return keepFirst(fetched);
       // A page of huge events is trimmed from its far end first, so that paging skips none.
       return direction === "earlier"
         ? keepFirst(join(keepLast(fetched), entries))

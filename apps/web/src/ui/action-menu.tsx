@@ -6,8 +6,8 @@ import { Kbd, keyName, useKey } from "./keys";
 
 export type Action = { name: string; hotkey?: string; act: () => void };
 
-function Hotkey({ hotkey, act }: Action): ReactNode {
-  useKey(hotkey, act);
+function Hotkey({ name, hotkey, act }: Action): ReactNode {
+  useKey(hotkey, act, name);
   return null;
 }
 

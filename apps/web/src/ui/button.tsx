@@ -25,6 +25,10 @@ function classes({ tone = "plain", className }: Look, iconOnly: boolean): string
   );
 }
 
+function commandName(hotkey: string | undefined, children: ReactNode): string | undefined {
+  return hotkey && typeof children === "string" ? children : undefined;
+}
+
 type ButtonProps = Look & ComponentProps<"button"> & { busy?: boolean };
 
 export function Button({
@@ -37,7 +41,7 @@ export function Button({
   ...rest
 }: ButtonProps): ReactNode {
   const ref = useRef<HTMLButtonElement>(null);
-  useKey(hotkey, () => ref.current?.click());
+  useKey(hotkey, () => ref.current?.click(), commandName(hotkey, children));
   return (
     <button
       type="button"
@@ -63,7 +67,7 @@ type LinkProps = Look & ComponentProps<typeof Link>;
 
 export function LinkButton({ tone, icon: Icon, hotkey, className, children, ...rest }: LinkProps): ReactNode {
   const ref = useRef<HTMLAnchorElement>(null);
-  useKey(hotkey, () => ref.current?.click());
+  useKey(hotkey, () => ref.current?.click(), commandName(hotkey, children));
   return (
     <Link ref={ref} aria-keyshortcuts={hotkey} {...rest} className={classes({ tone, className }, !children)}>
       {Icon && <Icon />}

@@ -1,16 +1,22 @@
 import type { KeyboardEvent, ReactNode } from "react";
 import { useHotkeys } from "react-hotkeys-hook";
+import { useListed } from "./commands";
 
-/** A key that acts on the page: not while typing, nor behind an open dialog or menu. */
-export function useKey(key: string | undefined, act: () => void): void {
+const TAKES_TEXT = "textarea, select, input:not([type=checkbox])";
+
+/** A key that acts on the page: not while typing, nor behind an open dialog or menu. With a name, it is in the palette too. */
+export function useKey(key: string | undefined, act: () => void, name?: string): void {
+  useListed(name, key, act);
   useHotkeys(key ?? "", act, {
     enabled: key !== undefined,
     useKey: true,
-    enableOnFormTags: ["radio"],
+    enableOnFormTags: true,
     preventDefault: true,
     // Some keyboards need Shift for these.
     ignoreModifiers: key === "?" || key === "/",
-    ignoreEventWhen: () => document.querySelector("[role=dialog], [role=menu]") !== null,
+    ignoreEventWhen: ({ target }) =>
+      (target instanceof Element && target.matches(TAKES_TEXT)) ||
+      document.querySelector("[role=dialog], [role=menu]") !== null,
   });
 }
 
@@ -21,8 +27,12 @@ export function submitOnModEnter(event: KeyboardEvent<HTMLFormElement>): void {
   event.currentTarget.querySelector<HTMLButtonElement>("[type=submit]")?.click();
 }
 
+export function withMod(key: string): string {
+  return `${navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl"} ${key}`;
+}
+
 export function modEnter(): string {
-  return navigator.userAgent.includes("Mac") ? "⌘ Enter" : "Ctrl Enter";
+  return withMod("Enter");
 }
 
 export function Kbd({ children }: { children: ReactNode }): ReactNode {

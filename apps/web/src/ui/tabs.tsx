@@ -7,7 +7,7 @@ export type Tab = { href: string; name: string; count?: number };
 
 function TabLink({ href, name, count, hotkey }: Tab & { hotkey: string }) {
   const router = useRouter();
-  useKey(hotkey, () => router.push(href));
+  useKey(hotkey, () => router.push(href), `Go to ${name}`);
   const isCurrent = usePathname() === href;
   const link = useRef<HTMLAnchorElement>(null);
   // On a phone the row scrolls.

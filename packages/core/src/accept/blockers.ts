@@ -131,6 +131,12 @@ export function noteWarnings(pending: number): Reason[] {
     : [];
 }
 
+/** They move up at the accept, which must not happen unnoticed. */
+export function leftoverWarnings(codes: string[]): Reason[] {
+  const message = `These subtasks are unfinished, and their work does not land with it: ${name(codes, codes.length)}.`;
+  return codes.length ? [{ code: "unfinished_children", message }] : [];
+}
+
 export function isReviewed(head: string, reviewedHead: string | undefined): boolean {
   return reviewedHead === undefined || head.startsWith(reviewedHead);
 }

@@ -18,6 +18,11 @@ test.each([
   ["work that was declared done is final", { declaredFinal: true }, { ending: "final" }],
   ["a blocking item outranks a final", { declaredFinal: true, needsInput: true }, { ending: "needs_input" }],
   ["other work is undeclared", {}, { ending: "undeclared" }],
+  [
+    "a sync's turn is asked about loose files too",
+    { kind: "sync", done: ["sync"], hasLooseFiles: true },
+    { name: "loose_files" },
+  ],
   ["notes go before loose files", { hasNewNotes: true, hasLooseFiles: true }, { name: "notes" }],
   ["loose files go before post_turn", { hasLooseFiles: true, hasPostTurn: true }, { name: "loose_files" }],
   [

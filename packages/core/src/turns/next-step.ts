@@ -99,7 +99,8 @@ export function decideNextStep(facts: TurnFacts, now: Date): Decision {
 function afterCompleted(facts: TurnFacts): Decision {
   const isDue = (name: Stage) => !facts.done.includes(name);
   if (isDue(facts.kind)) return take(facts.kind);
-  if (facts.isMerging && isDue("loose_files")) return take("loose_files");
+  if ((facts.isMerging || (facts.kind === "sync" && facts.hasLooseFiles)) && isDue("loose_files"))
+    return take("loose_files");
   if (facts.kind === "sync" && facts.isMerging) return close("failed", UNFINISHED_MERGE);
   if (facts.kind !== "work") return close(facts.needsInput ? "needs_input" : "undeclared");
   if (facts.hasNewNotes) return take("notes");

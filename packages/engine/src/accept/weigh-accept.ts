@@ -1,7 +1,8 @@
-import { type AcceptFacts, acceptBlockers, noteWarnings } from "@lazy/core/accept/blockers";
+import { type AcceptFacts, acceptBlockers, leftoverWarnings, noteWarnings } from "@lazy/core/accept/blockers";
 import { protectedChanges, unseenPaths } from "@lazy/core/accept/protected-files";
 import type { Reason } from "@lazy/core/errors";
 import type { Mergeability } from "@lazy/core/forge/facts";
+import { FINISHED_STATUSES, isBusy } from "@lazy/core/tasks/statuses";
 import type { Actor } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
 import type { Project, Task } from "@lazy/db/client";
@@ -48,16 +49,14 @@ export async function weighAccept(
   const repo = repoOf(engine, project.id);
   const { base, head, target } = branchOf(task);
   const settings = settingsOf(engine, project);
-  const [merge, targetTree, questions, busyChildren, parent, gate, undecided, notes] = await Promise.all([
+  const [merge, targetTree, questions, children, parent, gate, undecided, notes] = await Promise.all([
     mergeOver(repo, base, tip, head),
     treeOf(repo, tip),
     openQuestions(db, task.id),
     db.task.findMany({
-      where: {
-        parentId: task.id,
-        OR: [{ status: { in: ["working", "merging"] } }, { resumeAt: { not: null } }],
-      },
-      select: { code: true },
+      where: { parentId: task.id, status: { notIn: FINISHED_STATUSES } },
+      select: { code: true, status: true, resumeAt: true },
+      orderBy: { createdAt: "asc" },
     }),
     task.parentId ? db.task.findUnique({ where: { id: task.parentId } }) : null,
     reviewGate(db, task, settings, actor),
@@ -89,7 +88,9 @@ export async function weighAccept(
       protectedChangesOf(task),
     ),
     rawLfs: landing.length ? (await rawLfsFiles(repo, merge.tree, landing)).map(neutralise) : [],
-    busyChildren: busyChildren.map(({ code }) => code),
+    busyChildren: children
+      .filter(({ status, resumeAt }) => isBusy(status) || resumeAt)
+      .map(({ code }) => code),
     parent: parent && parentFacts(parent),
     forge:
       task.parentId || asker.withoutForge ? { isProtected: false } : await forgeFacts(engine, task, target),
@@ -102,7 +103,11 @@ export async function weighAccept(
   });
   return {
     blockers,
-    warnings: [...gate.warnings, ...noteWarnings(notes)],
+    warnings: [
+      ...gate.warnings,
+      ...noteWarnings(notes),
+      ...leftoverWarnings(children.map(({ code }) => code)),
+    ],
     tree: blockers.length ? null : merge.tree,
   };
 }

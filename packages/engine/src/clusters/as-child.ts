@@ -39,7 +39,8 @@ export async function chargeAsChild(
   settings: Settings,
 ): Promise<Partial<Pick<Task, "tags" | "fixRounds" | "deferralQuestion">>> {
   const cluster = kindOf(cause) === "work" && (await clusterOf(tx, task));
-  if (!cluster) return {};
+  // A turn that Lazy begins by itself is no round, and answers no deferral's question.
+  if (!cluster || actor === "system") return {};
   const before = await tx.turn.findFirst({
     where: { taskId: task.id, kind: "work" },
     select: { ending: true },

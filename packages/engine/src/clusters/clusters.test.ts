@@ -223,6 +223,23 @@ test("a child's stalled review goes to the driver, whose accept over it becomes 
   });
 });
 
+test("a deferral outlasts the child's crash, a running child cannot be synced, and the accept warns of what is unfinished", async () => {
+  const { cluster, driver } = await startCluster();
+  const task_id = await addChild(cluster);
+  await driver.tools.call("lazy_start", { task_id });
+  const { run } = await takeTurn(server);
+  expect((await driver.tools.call("lazy_sync", { task_id })).error.code).toBe("busy");
+  await driver.tools.call("lazy_defer", { task_id, question: "Is it worth it?" });
+  await run.next({ kind: "crashed", detail: "Broke" });
+  await clock.pass(1);
+  await endTurn((await takeTurn(server)).run);
+  await endTurn(driver);
+  expect(await show(cluster)).toMatchObject({
+    raised_items: [{ blocking: true, about: task_id }],
+    accept_warnings: [{ code: "unfinished_children", message: expect.stringContaining(task_id) }],
+  });
+});
+
 test("however a driver's turn ends, each deferred child has exactly one blocking item, and its next turn ends the deferral", async () => {
   const { cluster, driver } = await startCluster();
   const [asked, tagged, raised] = [

@@ -1,5 +1,5 @@
 import { looseFilesNotice } from "@lazy/core/accept/blockers";
-import { isCompleted, isFinalAfter, type TurnEnd } from "@lazy/core/turns/next-step";
+import { isCompleted, isFinalAfter, mayWrite, type TurnEnd } from "@lazy/core/turns/next-step";
 import { Prisma, type Task } from "@lazy/db/client";
 import type { By } from "../access/by";
 import { raiseDeferrals } from "../clusters/deferrals";
@@ -31,7 +31,7 @@ export async function endTurn(
   await tx.outbox.deleteMany({ where: { subjectId: run.id } });
   await rescueUnmerged(change, task, turn);
 
-  if (turn.kind === "work" && task.looseCount)
+  if (mayWrite(turn.kind) && task.looseCount)
     await addNotice(
       change,
       turn,

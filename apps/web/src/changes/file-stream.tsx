@@ -1,0 +1,104 @@
+import type { ChangedFile } from "@lazy/core/tasks/views";
+import { type ReactNode, type Ref, useImperativeHandle, useRef } from "react";
+import { Virtuoso, type VirtuosoHandle } from "react-virtuoso";
+import { useOpenTask } from "@/tasks/open-task";
+import { useKey } from "@/ui/keys";
+import { FileChange } from "./file-change";
+import { LineComment } from "./line-comment";
+import { useReview } from "./review-context";
+
+export type GoToFile = (index: number) => void;
+
+type Props = {
+  base: string;
+  head: string;
+  files: ChangedFile[];
+  current: number;
+  setCurrent: (index: number) => void;
+  ref: Ref<GoToFile>;
+};
+
+/** Those on files that are not in view must not be lost from sight while they are pending. */
+function OtherComments({ context: files }: { context: ChangedFile[] }) {
+  const others = useReview().comments.filter(
+    ({ path, sent_in_turn }) =>
+      !sent_in_turn && !files.some((file) => file.path === path || file.old_path === path),
+  );
+  return (
+    <div className="flex flex-col gap-2 px-4 pb-5">
+      {others.length > 0 && <h3 className="font-medium">Your comments on other files</h3>}
+      {others.map((comment) => (
+        <LineComment key={comment.id} comment={comment} isApart />
+      ))}
+    </div>
+  );
+}
+
+const COMPONENTS = { Footer: OtherComments };
+
+/** All the files, of which only those near the screen are in the page. */
+export function FileStream({ base, head, files, current, setCurrent, ref }: Props): ReactNode {
+  const review = useReview();
+  const mayAct = useOpenTask().task.actions.length > 0;
+  const list = useRef<VirtuosoHandle>(null);
+  const first = useRef(current);
+  // A file near the end cannot reach the top, so after a jump only the reader's own scrolling picks the current one.
+  const isScrolledByHand = useRef(false);
+  const byHand = () => {
+    isScrolledByHand.current = true;
+  };
+
+  const goTo: GoToFile = (wanted) => {
+    const index = Math.min(Math.max(wanted, 0), files.length - 1);
+    isScrolledByHand.current = false;
+    setCurrent(index);
+    list.current?.scrollToIndex({ index });
+  };
+  useImperativeHandle(ref, () => goTo);
+  const file = files[current];
+  function tickAndGoOn() {
+    if (!file || !mayAct) return;
+    const wasViewed = review.isViewed(file);
+    review.setViewed(file, !wasViewed);
+    if (!wasViewed) goTo(current + 1);
+  }
+  const comment = () => document.querySelector<HTMLElement>("[data-current] [data-comment]")?.click();
+  useKey("j", () => goTo(current + 1), "Next file");
+  useKey("k", () => goTo(current - 1), "Previous file");
+  useKey("o", () => file && review.setOpen(file, !review.isOpen(file)), "Fold or unfold the file");
+  useKey("v", tickAndGoOn, mayAct ? "Mark the file as viewed" : undefined);
+  useKey("c", comment, mayAct ? "Comment on the file" : undefined);
+
+  function followScroll(scroller: Element) {
+    if (!isScrolledByHand.current) return;
+    const { top } = scroller.getBoundingClientRect();
+    const items = [...scroller.querySelectorAll<HTMLElement>("[data-item-index]")];
+    const atTop = items.find((item) => item.getBoundingClientRect().bottom > top + 48);
+    if (atTop) setCurrent(Number(atTop.dataset.itemIndex));
+  }
+
+  return (
+    <Virtuoso
+      ref={list}
+      role="group"
+      aria-label="Diff"
+      className="flex-1 -outline-offset-2"
+      data={files}
+      context={files}
+      components={COMPONENTS}
+      computeItemKey={(_, { path }) => path}
+      initialTopMostItemIndex={first.current}
+      defaultItemHeight={200}
+      increaseViewportBy={{ top: 400, bottom: 900 }}
+      onWheel={byHand}
+      onPointerDown={byHand}
+      onKeyDown={({ key }) => /^(Arrow|Page|Home|End| )/.test(key) && byHand()}
+      onScroll={({ currentTarget }) => followScroll(currentTarget)}
+      itemContent={(index, one) => (
+        <div className="pb-3 sm:px-4" onFocusCapture={() => setCurrent(index)}>
+          <FileChange base={base} head={head} file={one} isCurrent={index === current} />
+        </div>
+      )}
+    />
+  );
+}

@@ -1,0 +1,78 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTRPCClient } from "@/client/trpc";
+import { Failure } from "@/shell/failure";
+import { useOpenTask } from "@/tasks/open-task";
+import { Button } from "@/ui/button";
+import { Form } from "@/ui/form";
+import { Kbd, modEnter } from "@/ui/keys";
+import { useReview } from "./review-context";
+import type { LineDraft } from "./use-line-draft";
+
+type Props = {
+  path: string;
+  draft: LineDraft;
+  setDraft: (draft: LineDraft | null) => void;
+  /** Says, once, that the person has just asked for the form. */
+  takesFocus: () => boolean;
+};
+
+export function LineForm({ path, draft, setDraft, takesFocus }: Props): ReactNode {
+  const { which, refresh } = useOpenTask();
+  const { rereadComments } = useReview();
+  const { changes } = useTRPCClient();
+  const save = useMutation({
+    async mutationFn() {
+      await changes.saveComment.mutate({ ...which, ...draft, path });
+      // Here, because the form may have scrolled out of the page by now.
+      setDraft(null);
+      await Promise.all([rereadComments(), refresh()]);
+    },
+  });
+  const number = (end: "from" | "to", label: string) => (
+    <input
+      type="number"
+      aria-label={label}
+      required
+      min={1}
+      className="control w-18 px-1.5 py-0.5 tabular-nums"
+      value={draft[end] || ""}
+      onChange={({ target }) => setDraft({ ...draft, [end]: target.valueAsNumber || 0 })}
+    />
+  );
+  return (
+    <Form
+      aria-label="Comment on lines"
+      className="flex flex-col gap-2 rounded-lg border bg-panel p-2"
+      onSubmit={() => save.mutate()}
+    >
+      <textarea
+        ref={(box) => {
+          if (!box || !takesFocus()) return;
+          box.focus();
+          box.setSelectionRange(box.value.length, box.value.length);
+        }}
+        aria-label="Comment"
+        placeholder="What should change here?"
+        className="control field-sizing-content max-h-60 min-h-14 py-2"
+        value={draft.text}
+        readOnly={save.isPending}
+        onChange={({ target }) => setDraft({ ...draft, text: target.value })}
+        onKeyDown={({ key, currentTarget }) =>
+          key === "Escape" && (draft.text.trim() ? currentTarget.blur() : setDraft(null))
+        }
+      />
+      <Failure error={save.error} />
+      <div className="flex flex-wrap items-center gap-2">
+        <span className="flex flex-1 items-center gap-1.5 whitespace-nowrap text-faint text-xs">
+          {draft.side === "old" ? "Old lines" : "Lines"} {number("from", "First line")} to{" "}
+          {number("to", "Last line")}
+        </span>
+        <Button onClick={() => setDraft(null)}>Cancel</Button>
+        <Button type="submit" tone="primary" busy={save.isPending} disabled={!draft.text.trim()}>
+          {draft.id ? "Save" : "Add comment"} <Kbd>{modEnter()}</Kbd>
+        </Button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,66 @@
+import type { TaskView } from "@lazy/core/tasks/views";
+import { ChevronDown } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { useMe } from "@/shell/me";
+import { useOpenTask } from "@/tasks/open-task";
+import { useKey } from "@/ui/keys";
+
+// Which part of the work is shown is in the address: `?turn=3`, `?since=3`, or nothing for all of it.
+
+export function useScope(): { from_turn?: number; to_turn?: number } {
+  const parameters = useSearchParams();
+  const [turn, since] = ["turn", "since"].map((name) =>
+    Number(/^\d{1,6}$/.exec(parameters.get(name) ?? "")?.[0]),
+  );
+  if (turn) return { from_turn: turn, to_turn: turn };
+  return since ? { from_turn: since } : {};
+}
+
+function turnsThatCommitted({ turns, head }: TaskView): number[] {
+  return turns
+    .filter(
+      ({ kind, head_before }, at) => kind === "work" && head_before !== (turns[at + 1]?.head_before ?? head),
+    )
+    .map(({ sequence }) => sequence);
+}
+
+export function ScopeSelect(): ReactNode {
+  const { task } = useOpenTask();
+  const { email } = useMe();
+  const { from_turn, to_turn } = useScope();
+  const value = to_turn ? `?turn=${to_turn}` : from_turn ? `?since=${from_turn}` : "";
+  const show = (next: string) => history.replaceState(null, "", location.pathname + next);
+  // A review ends with its feedback.
+  const reviewed = task.turns.findLast(
+    ({ cause, actor, owner }) => cause === "unblock" && actor === "human" && owner === email,
+  );
+  const sinceReview = reviewed && `?since=${reviewed.sequence}`;
+  useKey(
+    "l",
+    () => sinceReview && show(value === sinceReview ? "" : sinceReview),
+    sinceReview && "Changes since my last review",
+  );
+
+  const names = new Map([["", "All changes"]]);
+  if (sinceReview) names.set(sinceReview, "Since my last review");
+  for (const turn of turnsThatCommitted(task)) names.set(`?turn=${turn}`, `Turn ${turn}`);
+  if (!names.has(value)) names.set(value, `${to_turn ? "Turn" : "Since turn"} ${from_turn}`);
+  return (
+    <div className="relative shrink-0">
+      <select
+        aria-label="Changes to show"
+        className="control field-sizing-content h-7 appearance-none py-0 pr-7 font-medium pointer-coarse:h-9"
+        value={value}
+        onChange={({ target }) => show(target.value)}
+      >
+        {[...names].map(([address, name]) => (
+          <option key={address} value={address}>
+            {name}
+          </option>
+        ))}
+      </select>
+      <ChevronDown className="pointer-events-none absolute inset-y-0 right-2 my-auto text-faint" />
+    </div>
+  );
+}

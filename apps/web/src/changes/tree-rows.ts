@@ -1,0 +1,34 @@
+export type TreeRow = { path: string; name: string; depth: number } & (
+  | { kind: "folder" }
+  | { kind: "file"; index: number }
+);
+
+type Listed = { parts: string[]; index: number };
+
+/** The rows of a tree in the order of its paths. A folder that holds only one other is one row with it. */
+export function treeRows(paths: [index: number, path: string][], folded: Set<string>): TreeRow[] {
+  function rowsOf(files: Listed[], level: number, depth: number): TreeRow[] {
+    const entries = new Map<string, Listed[]>();
+    for (const file of files) {
+      // A file and a folder can have one name, if one has replaced the other.
+      const key = `${file.parts[level]}${file.parts.length > level + 1 ? "/" : ""}`;
+      const inside = entries.get(key) ?? [];
+      inside.push(file);
+      entries.set(key, inside);
+    }
+    return [...entries].flatMap(([name, inside]): TreeRow[] => {
+      const { parts = [], index = 0 } = inside[0] ?? {};
+      if (!name.endsWith("/")) return [{ kind: "file", path: parts.join("/"), name, depth, index }];
+      let end = level + 1;
+      while (inside.every((file) => file.parts.length > end + 1 && file.parts[end] === parts[end])) end++;
+      const path = `${parts.slice(0, end).join("/")}/`;
+      const row: TreeRow = { kind: "folder", path, name: parts.slice(level, end).join("/"), depth };
+      return [row, ...(folded.has(path) ? [] : rowsOf(inside, end, depth + 1))];
+    });
+  }
+  return rowsOf(
+    paths.map(([index, path]) => ({ parts: path.split("/"), index })),
+    0,
+    0,
+  );
+}

@@ -1,0 +1,61 @@
+import { versionOf } from "@lazy/core/changes/views";
+import type { ChangedFile } from "@lazy/core/tasks/views";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { failureOf } from "@/client/failure";
+import { useTRPC, useTRPCClient } from "@/client/trpc";
+import { useOpenTask } from "@/tasks/open-task";
+import type { Review } from "./review-context";
+
+export function useReviewState(range: { base: string; head: string }, split: boolean): Review {
+  const { task, which } = useOpenTask();
+  const trpc = useTRPC();
+  const client = useTRPCClient();
+  const comments = useQuery({
+    // The task's live view says when there are others.
+    queryKey: [
+      "line comments",
+      task.id,
+      range.base,
+      range.head,
+      task.turns.length,
+      task.pending_line_comments,
+    ],
+    queryFn: () => client.changes.comments.query({ ...which, ...range }),
+    placeholderData: keepPreviousData,
+  });
+  const stored = useQuery(trpc.changes.viewed.queryOptions(which)).data;
+  const [ticks, setTicks] = useState(new Map<string, string | null>());
+  const [opened, setOpened] = useState(new Map<string, boolean>());
+  const mark = useMutation(
+    trpc.changes.markViewed.mutationOptions({
+      // One at a time, so that a quick tick and untick arrive in that order.
+      scope: { id: "viewed" },
+      onError(error, { path }) {
+        toast.error(`The tick was not saved. ${failureOf(error).message}`);
+        setTicks((before) => new Map([...before].filter(([other]) => other !== path)));
+      },
+    }),
+  );
+
+  const viewed = new Map([...(stored ?? []), ...ticks]);
+  const keyOf = (file: ChangedFile) => `${versionOf(file)} ${file.path}`;
+  const isViewed = (file: ChangedFile) => viewed.get(file.path) === versionOf(file);
+  const setOpen = (file: ChangedFile, open: boolean) =>
+    setOpened((before) => new Map(before).set(keyOf(file), open));
+  return {
+    split,
+    comments: comments.data ?? [],
+    rereadComments: comments.refetch,
+    isViewed,
+    setViewed(file, isNowViewed) {
+      const version = isNowViewed ? versionOf(file) : null;
+      setTicks((before) => new Map(before).set(file.path, version));
+      setOpen(file, !isNowViewed);
+      mark.mutate({ ...which, path: file.path, version });
+    },
+    isOpen: (file) => opened.get(keyOf(file)) ?? !isViewed(file),
+    setOpen,
+  };
+}
