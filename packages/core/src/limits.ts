@@ -67,6 +67,11 @@ export const LIMITS = {
   searchMs: 10_000,
   /** GitHub sends none larger. */
   deliveryBytes: 25 * MB,
+  /** One answer of a forge, or all the pages of one list. */
+  forgeAnswerBytes: 32 * MB,
+  forgePages: 200,
+  /** GitHub holds no longer comment or body. */
+  forgeTextChars: 262_144,
   /** Of one project. */
   deliveriesKept: 200,
   /** The failed checks of one head whose logs are read. */

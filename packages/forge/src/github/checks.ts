@@ -1,5 +1,4 @@
 import { type CheckState, type ForgeCheck, GATE_NAME } from "@lazy/core/forge/facts";
-import { LIMITS } from "@lazy/core/limits";
 import { z } from "zod";
 import type { Forge } from "../forge";
 import type { Client } from "./client";
@@ -70,7 +69,7 @@ export function checkCalls(
       job_id,
       request: { parseSuccessResponseBody: false },
     }).catch(unless([404, 410], null));
-    return answer ? tailOf(answer.data as AsyncIterable<Uint8Array>) : "";
+    return answer ? new Response(answer.data as ReadableStream | null).text() : "";
   }
 
   return {
@@ -131,15 +130,4 @@ export function checkCalls(
       await request("POST /repos/{owner}/{repo}/statuses/{sha}", { ...at, sha, ...status });
     },
   };
-}
-
-async function tailOf(stream: AsyncIterable<Uint8Array>): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    chunks.push(chunk);
-    size += chunk.length;
-    while (size - (chunks[0]?.length ?? 0) >= LIMITS.checkLogBytes) size -= chunks.shift()?.length ?? 0;
-  }
-  return Buffer.concat(chunks).subarray(-LIMITS.checkLogBytes).toString();
 }

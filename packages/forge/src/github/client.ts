@@ -1,13 +1,23 @@
+import { LIMITS } from "@lazy/core/limits";
 import { createAppAuth } from "@octokit/auth-app";
 import { Octokit } from "@octokit/core";
-import { paginateRest } from "@octokit/plugin-paginate-rest";
+import { type PaginatingEndpoints, paginateRest } from "@octokit/plugin-paginate-rest";
 import { LRUCache } from "lru-cache";
+import { z } from "zod";
 import { statusOf } from "./failures";
 import type { Site } from "./site";
+import { tooMuch, withWholeAnswers } from "./whole-answers";
 
 const Paging = Octokit.plugin(paginateRest);
 
-export type Client = InstanceType<typeof Paging>;
+type PlainClient = InstanceType<typeof Paging>;
+
+export type Client = Pick<PlainClient, "request"> & {
+  paginate<Route extends keyof PaginatingEndpoints>(
+    route: Route,
+    parameters: PaginatingEndpoints[Route]["parameters"],
+  ): Promise<unknown[]>;
+};
 
 export type Installed = { appId: string; privateKey: string; installationId: string; repositoryId: string };
 
@@ -16,9 +26,9 @@ export type TokenSource = (want: "kept" | "renew" | "fresh") => Promise<string>;
 
 const quiet = (): void => {};
 
-function plainClient({ apiUrl, fetch }: Site): Client {
+function plainClient({ apiUrl, fetch }: Site): PlainClient {
   const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
-  return new Paging({ baseUrl: apiUrl, userAgent: "lazy", request: { fetch }, log });
+  return new Paging({ baseUrl: apiUrl, userAgent: "lazy", request: { fetch: withWholeAnswers(fetch) }, log });
 }
 
 const installationTokens = new LRUCache<string, string>({ max: 1000, ttl: 50 * 60_000 });
@@ -49,9 +59,32 @@ const answers = new LRUCache<string, Answer>({
   sizeCalculation: (answer) => JSON.stringify(answer).length,
 });
 
+const PAGE_ROWS = 100;
+const json = z.union([z.array(z.unknown()), z.object({})]);
+
+/** An ETag covers only the body, so that of a full last page still fits once another page follows. */
+function isFullLastPage({ data, headers }: Answer): boolean {
+  return Array.isArray(data) && data.length >= PAGE_ROWS && !headers.link?.includes('rel="next"');
+}
+
 export function createClient(site: Site, tokenSource?: TokenSource): Client {
   const client = plainClient(site);
-  if (!tokenSource) return client;
+  if (tokenSource) authorize(client, tokenSource);
+  return { request: client.request, paginate: (route, parameters) => allPages(client, route, parameters) };
+}
+
+async function allPages(client: PlainClient, route: string, parameters: object): Promise<unknown[]> {
+  const pages: unknown[][] = [];
+  let size = 0;
+  for await (const { data } of client.paginate.iterator(route, { ...parameters })) {
+    size += JSON.stringify(data).length;
+    if (size > LIMITS.forgeAnswerBytes || pages.length === LIMITS.forgePages) throw tooMuch();
+    pages.push(z.array(z.unknown()).parse(data));
+  }
+  return pages.flat();
+}
+
+function authorize(client: PlainClient, tokenSource: TokenSource): void {
   client.hook.wrap("request", async (request, options) => {
     const send = async (token: string): Promise<Answer> => {
       const key = `${token} ${client.request.endpoint.parse(options).url}`;
@@ -65,7 +98,10 @@ export function createClient(site: Site, tokenSource?: TokenSource): Client {
       if (!known) delete options.headers["if-none-match"];
       try {
         const answer = await request(options);
-        if (isKept && answer.headers.etag) answers.set(key, structuredClone(answer));
+        if (!isKept) return answer;
+        json.parse(answer.data);
+        if (answer.headers.etag && !isFullLastPage(answer)) answers.set(key, structuredClone(answer));
+        else answers.delete(key);
         return answer;
       } catch (error) {
         if (known && statusOf(error) === 304) return structuredClone(known);
@@ -79,5 +115,4 @@ export function createClient(site: Site, tokenSource?: TokenSource): Client {
       return send(next);
     });
   });
-  return client;
 }

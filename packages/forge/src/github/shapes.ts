@@ -1,4 +1,5 @@
 import type { Account, Repository } from "@lazy/core/forge/facts";
+import { LIMITS } from "@lazy/core/limits";
 import { harmless, oneLine } from "@lazy/core/text/harmless";
 import { z } from "zod";
 
@@ -13,7 +14,7 @@ export const time = z.iso.datetime({ offset: true });
 export const text = z
   .string()
   .nullish()
-  .transform((value) => harmless(value ?? ""));
+  .transform((value) => harmless((value ?? "").slice(0, LIMITS.forgeTextChars)));
 
 /** It becomes a link on a page, so no other scheme will do. */
 export const link = z.url({ protocol: /^https?$/ }).transform(oneLine);
