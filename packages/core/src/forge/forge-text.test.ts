@@ -79,3 +79,9 @@ test("the status tells only the first line of a reason, within GitHub's limit", 
   expect([state, description.length]).toEqual(["failed", 140]);
   expect(description).not.toMatch(/SECRET|😀/u);
 });
+
+test("HTML comments nested as deep as a comment is long take no time", () => {
+  const started = performance.now();
+  expect(visibleText(`${"<!".repeat(37_000)}${"---->".repeat(37_000)}`)).not.toContain("<!--");
+  expect(performance.now() - started).toBeLessThan(1000);
+});

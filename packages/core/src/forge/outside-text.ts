@@ -4,13 +4,11 @@ const JOINER = "\u2060";
 
 /** Without what a reader on the forge does not see, where words could be hidden from all but the agent. */
 export function visibleText(markdown: string): string {
-  let text = harmless(markdown).replace(/[\u{E0000}-\u{E007F}]/gu, "");
-  // Taking one out can join the halves of another.
-  for (let before = ""; before !== text; ) {
-    before = text;
-    text = text.replace(/<!--[\s\S]*?(-->|$)/g, "");
-  }
-  return text.trim();
+  const text = harmless(markdown)
+    .replace(/[\u{E0000}-\u{E007F}]/gu, "")
+    .replace(/<!--[\s\S]*?(-->|$)/g, "");
+  // Taking one out can join the halves of another, which the forge shows. A pass for each would take seconds.
+  return text.replaceAll("<!--", `<${JOINER}!--`).trim();
 }
 
 /** In a fence that nothing in the text can close. */
