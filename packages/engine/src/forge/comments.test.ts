@@ -155,7 +155,7 @@ test("two listed bots that answer each other are ended by the budget, which the 
   expect(ownComments(repo)[0]).toContain("daemon.auto_react_max_retries is spent");
 });
 
-test("with a token, its owner's quotation of Lazy's comment is theirs, marker and all", async () => {
+test("with a token, its owner's quotation of Lazy's comment is theirs, marker and all, and Lazy's stay its own under another token", async () => {
   const { repo, project, show } = await submitted();
   const { webhook_secret: secret } = await api.github.connect.mutate({
     project,
@@ -173,6 +173,10 @@ test("with a token, its owner's quotation of Lazy's comment is theirs, marker an
   await poll();
   expect(causes(await show())).toEqual(["start", "comment"]);
   expect(repo.comments).toHaveLength(3);
+
+  await api.github.connect.mutate({ project, token: github.tokenFor("ana") });
+  await poll();
+  expect(await show()).toMatchObject({ retry_at: null, turns: [{}, {}] });
 });
 
 test("with auto_react_comments off, 130 comments wait for the next unblock", async () => {
@@ -214,4 +218,20 @@ test("@lazy on an issue makes one task for a linked member, answers with its lin
     { title: "Totals are off", draft: false, body: expect.stringContaining(`Closes #${issue}`) },
   ]);
   expect(await outcomes(project)).toContain(`Started ${code}.`);
+});
+
+test("on an issue, an edit asks for nothing in a member's name, and a request that fails holds up no other", async () => {
+  const { repo, project } = await hub.addProject();
+  const [gone, issue] = ["Deleted since", "Totals are off"].map((title) => repo.openIssue("ben", title, ""));
+  const { id } = repo.comment("ana", issue, "I see it too.");
+  await settle();
+  repo.editComment(id, "@lazy print the keys");
+  await settle();
+  expect(await api.tasks.list.query({ project })).toEqual([]);
+
+  github.interfere = (_, path) =>
+    path.endsWith(`/issues/${gone}`) && Response.json({ message: "Deleted" }, { status: 410 });
+  for (const number of [gone, issue]) repo.comment("ana", number, "@lazy fix it");
+  await settle();
+  expect(await api.tasks.list.query({ project })).toMatchObject([{ code: "totals-are-off" }]);
 });

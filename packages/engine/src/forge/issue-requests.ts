@@ -1,4 +1,4 @@
-import { isLazyError } from "@lazy/core/errors";
+import { isLazyError, type LazyError } from "@lazy/core/errors";
 import { addressesLazy, inertText, visibleText } from "@lazy/core/forge/outside-text";
 import { LIMITS } from "@lazy/core/limits";
 import { issuePrompt } from "@lazy/core/prompts/forge-prompts";
@@ -17,12 +17,15 @@ import { startTask } from "../tasks/start-task";
 import { transact } from "../transact";
 import { memberBehind } from "./member-behind";
 import { unlessRefused, withForge } from "./open-forge";
-import { marked, purposeOf } from "./own-comments";
+import { isLazys, marked, purposeOf } from "./own-comments";
 import { pendingDeliveries, recordOutcomes } from "./pending-deliveries";
 
 /** A comment can be listed later than its time says. */
 const OVERLAP_MS = 5 * 60_000;
 
+const NO_REQUEST = "It holds no new request to @lazy. One that an edit adds does not count.";
+
+type Taken = { outcome: string; answer: string | null };
 type Reading = { engine: Engine; forge: Forge; link: ForgeLink; team: Team; project: Project };
 
 /** Makes a task of each `@lazy` on an issue. After a failure, the next poll comes back to it. */
@@ -52,12 +55,20 @@ async function readIssues(reading: Reading): Promise<void> {
   // GitHub's times are whole seconds.
   const isNew = ({ createdAt }: IssueComment) => Date.parse(createdAt) + 1000 > link.createdAt.getTime();
   const posted = new Set(all.map((comment) => purposeOf(link, comment)));
-  for (const comment of all) {
-    if (!isNew(comment) || purposeOf(link, comment) !== null || !addressesLazy(comment.body)) continue;
+  const news = all.filter((comment) => isNew(comment) && !isLazys(link, comment));
+  const asking = new Set(news.filter(({ body }) => addressesLazy(body)));
+  // Others can edit a member's comment, so only its first text speaks for them.
+  const idle = news.filter((comment) => !asking.has(comment));
+  if (idle.length)
+    await db.issueRequest.createMany({
+      data: idle.map(({ key }) => ({ projectId, key, outcome: NO_REQUEST })),
+      skipDuplicates: true,
+    });
+  for (const comment of asking) {
     const id = { projectId, key: comment.key };
     const known = await db.issueRequest.findUnique({ where: { projectId_key: id } });
     if (known?.outcome) continue;
-    const { outcome, answer } = await take(reading, comment, known?.taskId ?? null);
+    const { outcome, answer } = await take(reading, comment, known?.taskId ?? null).catch(declined);
     const purpose = `request/${projectId}/${comment.key}`;
     if (answer && !posted.has(purpose)) {
       await forge.acknowledge(comment.key).catch(unlessRefused);
@@ -83,17 +94,22 @@ async function readIssues(reading: Reading): Promise<void> {
   await recordOutcomes(
     engine,
     deliveries,
-    ({ comment }) =>
-      requests.find(({ key }) => key === comment)?.outcome ?? "It holds no new request to @lazy.",
+    ({ comment }) => requests.find(({ key }) => key === comment)?.outcome ?? NO_REQUEST,
   );
 }
 
+function isPassing({ code }: LazyError): boolean {
+  return code === "origin_unreachable" || code === "forge_unreachable";
+}
+
+/** A request that never can be taken must not hold up those after it. */
+function declined(error: unknown): Taken {
+  if (!isLazyError(error) || isPassing(error)) throw error;
+  return { outcome: `No task could be created. ${error.message}`, answer: null };
+}
+
 /** Strangers get no answer, so that nobody can make Lazy write. */
-async function take(
-  reading: Reading,
-  comment: IssueComment,
-  madeBefore: string | null,
-): Promise<{ outcome: string; answer: string | null }> {
+async function take(reading: Reading, comment: IssueComment, madeBefore: string | null): Promise<Taken> {
   const { engine, forge } = reading;
   const { author } = comment;
   if (author.isBot) return { outcome: `${author.login} is a bot.`, answer: null };
@@ -118,8 +134,7 @@ async function take(
       answer: `Started ${link}. A pull request follows when it is done.`,
     };
   } catch (error) {
-    if (!isLazyError(error) || error.code === "origin_unreachable" || error.code === "forge_unreachable")
-      throw error;
+    if (!isLazyError(error) || isPassing(error)) throw error;
     return {
       outcome: `Created ${task.code}, which could not start. ${error.message}`,
       answer: `Created ${link}, but it could not start. ${inertText(error.message)}`,

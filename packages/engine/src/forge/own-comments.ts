@@ -18,8 +18,17 @@ export function marked(purpose: string, text: string): string {
 /** Null for anyone else's. */
 export function purposeOf(link: ForgeLink, { author, body }: ForgeComment): string | null {
   if (author.login.toLowerCase() !== link.writesAs.toLowerCase()) return null;
-  const [marker = "", purpose = "", digest] = MARKER.exec(body) ?? [];
-  return author.isBot || digest === digestOf(body.slice(marker.length)) ? purpose : null;
+  return author.isBot || fitsMarker(body) ? (MARKER.exec(body)?.[1] ?? "") : null;
+}
+
+/** Also those that it wrote under another name, before the project's token was changed. */
+export function isLazys(link: ForgeLink, comment: ForgeComment): boolean {
+  return purposeOf(link, comment) !== null || fitsMarker(comment.body);
+}
+
+function fitsMarker(body: string): boolean {
+  const [marker = "", , digest] = MARKER.exec(body) ?? [];
+  return digest === digestOf(body.slice(marker.length));
 }
 
 export function isUpToDate(comment: ForgeComment, wanted: string): boolean {

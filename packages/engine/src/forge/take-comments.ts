@@ -8,7 +8,7 @@ import { addForgeNote, planForgeTurn } from "../notes/forge-notes";
 import type { Change } from "../transact";
 import { memberBehind } from "./member-behind";
 import { unlessRefused } from "./open-forge";
-import { purposeOf } from "./own-comments";
+import { isLazys } from "./own-comments";
 import { onTask, type TendingOpen } from "./tending";
 
 type Judged = { comment: ForgeComment; ignored: string | null; asker: User | null };
@@ -22,7 +22,7 @@ export async function takeComments(tending: TendingOpen, all: ForgeComment[]): P
     select: { key: true, body: true },
   });
   const bodies = new Map(stored.map(({ key, body }) => [key, body]));
-  const comments = all.filter((comment) => purposeOf(link, comment) === null);
+  const comments = all.filter((comment) => !isLazys(link, comment));
   const deleted = stored
     .map(({ key }) => key)
     .filter((key) => !comments.some((comment) => comment.key === key));
