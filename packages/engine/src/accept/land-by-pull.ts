@@ -27,6 +27,9 @@ const RETRY_MS = 5000;
 /** How long the forge may take to make up its mind. */
 const PATIENCE_MS = 2 * 60_000;
 
+/** How long an outage may hold the task in `merging`, where nobody can act on it. */
+const OUTAGE_MS = 3_600_000;
+
 export async function landByPull(engine: Engine, accept: Landing): Promise<Round> {
   const { projectId } = accept.task;
   const row = await engine.db.pullRequest.findFirst({ where: { taskId: accept.taskId, state: "open" } });
@@ -40,7 +43,9 @@ export async function landByPull(engine: Engine, accept: Landing): Promise<Round
       if (!isLazyError(error)) throw error;
       const { pushes } = await engine.db.accept.findUniqueOrThrow({ where: { id: accept.id } });
       // A merge that was asked for and not answered may have happened. Should a refusal hide one, the poll finds it.
-      const mayWait = error.details.retry_at || (pushes > 0 && error.code === "forge_unreachable");
+      const isInDoubt =
+        pushes > 0 && error.code === "forge_unreachable" && !isLate(loaded, accept, OUTAGE_MS);
+      const mayWait = error.details.retry_at || isInDoubt;
       if (!mayWait)
         return refuse(engine, { ...accept, pushes }, [{ code: error.code, message: error.message }]);
       await explainDelay(engine, accept, { code: error.code, message: keptTrying(error) });
@@ -84,9 +89,7 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
   });
   if (traded.pushed || isNews) return SOON;
   if (pull.head !== head || pull.target !== target || pull.mergeability === "unknown") {
-    const isLate =
-      engine.now().getTime() - accept.createdAt.getTime() > PATIENCE_MS + 1000 * checkSeconds(tending);
-    return isLate
+    return isLate(tending, accept, PATIENCE_MS)
       ? refuse(engine, accept, [mergeRefused("It has not found out whether it can. Try again.")])
       : SOON;
   }
@@ -111,6 +114,8 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
   return refuse(engine, asked, [result.kind === "moved" ? PULL_MOVED : mergeRefused(result.words)]);
 }
 
-function checkSeconds({ settings: { automation } }: Tending): number {
-  return automation.accept_check ? automation.accept_check_timeout : 0;
+function isLate({ engine, settings }: Omit<Tending, "forge">, accept: Landing, patienceMs: number): boolean {
+  const { accept_check, accept_check_timeout } = settings.automation;
+  const checkMs = accept_check ? 1000 * accept_check_timeout : 0;
+  return engine.now().getTime() - accept.createdAt.getTime() > patienceMs + checkMs;
 }

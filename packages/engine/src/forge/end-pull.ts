@@ -2,6 +2,7 @@ import type { PullState } from "@lazy/core/forge/views";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import type { Task } from "@lazy/db/client";
 import { contains } from "@lazy/git/commits";
+import { resolveCommit } from "@lazy/git/refs";
 import { closeAccept } from "../accept/end-accept";
 import { type By, SYSTEM } from "../access/by";
 import { repoOf } from "../projects/places";
@@ -57,8 +58,20 @@ async function abandon(tending: TendingOpen): Promise<void> {
   });
 }
 
+/** The last of the task's commits that the merge took. A push still succeeds after it, so `pushedHead` may be later. */
+async function mergedPart({ engine, project, task, pull, row }: TendingOpen): Promise<string> {
+  const repo = repoOf(engine, project.id);
+  const { base, head } = branchOf(task);
+  const merged = await resolveCommit(repo, pull.head);
+  // Then it is a person's commit on top of what Lazy pushed.
+  if (!merged) return row.pushedHead ?? base;
+  if (await contains(repo, merged, head)) return head;
+  const pushed = row.pushedHead ?? base;
+  return (await contains(repo, merged, pushed)) ? pushed : merged;
+}
+
 async function complete(tending: TendingOpen): Promise<void> {
-  const { engine, project, pull, row } = tending;
+  const { engine, project, pull } = tending;
   const merger = pull.merged?.by;
   const member = merger && (await memberBehind(tending, merger));
   const by: By = merger
@@ -66,7 +79,7 @@ async function complete(tending: TendingOpen): Promise<void> {
     : SYSTEM;
   await refreshIfReachable(engine, project, [pull.target]);
   const seen = branchOf(tending.task).head;
-  const landed = row.pushedHead ?? seen;
+  const landed = await mergedPart(tending);
   const isWhole = await contains(repoOf(engine, project.id), landed, seen);
 
   await onTask(tending, async (change, task) => {

@@ -1,4 +1,4 @@
-import { isLazyError } from "@lazy/core/errors";
+import { isLazyError, LazyError } from "@lazy/core/errors";
 import { inertText } from "@lazy/core/forge/outside-text";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { clip } from "@lazy/core/text/harmless";
@@ -42,6 +42,9 @@ export async function openPull(tending: Tending): Promise<number | null> {
   const opened = { number, state: "open", url: (await forge.readPull(number)).url } as const;
   tending.row = await onTask(tending, async (change, task) => {
     const { id } = tending.row;
+    // A reopen or a disconnect may have let go of it meanwhile.
+    if (!(await change.tx.pullRequest.count({ where: { id, state: "opening" } })))
+      throw new LazyError("busy", `${task.code} is no longer submitted.`);
     // One that was closed and reopened has comments that the agent has had.
     await change.tx.pullComment.updateMany({
       where: { pull: { taskId: task.id, number, id: { not: id } } },

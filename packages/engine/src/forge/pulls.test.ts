@@ -4,7 +4,7 @@ import { startGithubBench } from "@lazy/testkit/github/bench";
 import { mcpClient } from "@lazy/testkit/mcp-client";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
-import { afterAll, afterEach, describe, expect, test } from "vitest";
+import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 
 const hub = await startGithubBench();
 const { server, github, bench, addProject, pass, poll, settle, submitted, through, turn } = hub;
@@ -149,6 +149,19 @@ describe("the branch on GitHub", () => {
     expect([await repo.tip("lazy/work"), repo.statuses[0].state]).toEqual([theirs, "failure"]);
   });
 
+  test("may refuse a push, and comments still reach the agent", async () => {
+    const { repo, name, show } = await submitted();
+    repo.protection.set("lazy/work", []);
+    await api.tasks.resume.mutate(name);
+    await turn(committing({ "work.txt": "two\n" }));
+    repo.comment("ben", 1, "Nothing came.");
+    await pass(6);
+    expect(await show()).toMatchObject({
+      status: "working",
+      pull_request: { problem: expect.stringContaining("refused the push") },
+    });
+  });
+
   test("turns red when the poll finds that the target has moved into conflict", async () => {
     const { repo, show } = await submitted();
     await repo.push("main", { "work.txt": "main's\n" });
@@ -228,6 +241,21 @@ describe("the end", () => {
     expect((await api.tasks.changes.query(name)).files).toMatchObject([{ path: "late.txt" }]);
   });
 
+  test("by a merge just before a push leaves that push's commits to a reopen", async () => {
+    const { repo, name, show } = await submitted();
+    await api.tasks.resume.mutate(name);
+    github.interfere = (_, path) => {
+      if (path.endsWith("/git-receive-pack"))
+        Object.assign(repo.pulls[0], { state: "closed", merged: true, merged_by: github.user("ben") });
+      return null;
+    };
+    await turn(committing({ "late.txt": "l" }));
+    await poll();
+    expect((await show()).status).toBe("complete");
+    await api.tasks.reopen.mutate(name);
+    expect((await api.tasks.changes.query(name)).files).toMatchObject([{ path: "late.txt" }]);
+  });
+
   test("by a close on either side reaches the other", async () => {
     const there = await submitted();
     there.repo.close(1);
@@ -268,6 +296,50 @@ describe("when GitHub", () => {
     await pass(6);
     expect(await turn()).toContain("Still there?");
     expect((await api.tasks.show.query(name)).pull_request.problem).toBeNull();
+  });
+
+  test("refuses to list checks, the page says so and the status is still kept", async () => {
+    const { repo, name, show } = await submitted();
+    github.interfere = (_, path) =>
+      path.endsWith("/check-runs") && Response.json({ message: "Not accessible" }, { status: 403 });
+    await api.tasks.resume.mutate(name);
+    await settle();
+    expect(repo.statuses[0].state).toBe("pending");
+    expect((await show()).pull_request.problem).toContain("Not accessible");
+  });
+
+  test("is asked by a look that meets an error of Lazy's own, the page says so and jobs do not pile up", async () => {
+    const { show } = await submitted();
+    const { pullComment } = server.engine.db;
+    const spy = vi.spyOn(pullComment, "findMany").mockRejectedValue(new Error("A bug"));
+    const log = vi.spyOn(server.engine.log, "error").mockReturnValue();
+    await poll();
+    await poll();
+    for (const one of [spy, log]) one.mockRestore();
+    expect(await server.engine.db.outbox.count({ where: { job: "pull.tend" } })).toBe(1);
+    expect((await show()).pull_request.problem).toContain("error of its own");
+  });
+
+  test("is gone for good, an accept ends, a closed task can be reopened, and the project disconnected", async () => {
+    const { project, name, show } = await submitted();
+    const other = await startWork(project, { code: "other" });
+    await submit(other);
+    let isGone = false;
+    github.interfere = (method) => {
+      isGone ||= method === "PUT";
+      return isGone && outage();
+    };
+    await api.tasks.accept.mutate(name);
+    while (!isGone) await pass(1);
+    expect((await show()).status).toBe("merging");
+    await api.tasks.reject.mutate(other);
+    await pass(3601);
+    expect(await api.tasks.reopen.mutate(other)).toMatchObject({ status: "blocked" });
+    await api.github.disconnect.mutate({ project });
+    expect(await show()).toMatchObject({
+      status: "blocked",
+      pull_request: { problem: expect.stringContaining("left it as it was") },
+    });
   });
 
   test.each([

@@ -1,4 +1,4 @@
-import { isLazyError, type LazyError } from "@lazy/core/errors";
+import { isLazyError, LazyError } from "@lazy/core/errors";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { withTargetLease } from "../accept/target-lease";
 import type { Engine } from "../engine";
@@ -54,17 +54,23 @@ async function look(engine: Engine, pullId: string): Promise<JobResult> {
     await engine.db.pullRequest.update({ where, data, select: { id: true } });
     await explainDeliveries(engine, loaded, deliveries);
     return "done";
-  } catch (error) {
-    if (!isLazyError(error)) throw error;
+  } catch (thrown) {
+    const error = isLazyError(thrown) ? thrown : unexpected(engine, pullId, thrown);
     const retryInMs = pauseAfter(engine, error, 1000 * Math.min(2 ** row.failures, LONGEST_BACKOFF_S));
     const retryAt = new Date(engine.now().getTime() + retryInMs);
     const data = { problem: keptTrying(error), failures: { increment: 1 }, retryAt };
-    await engine.db.pullRequest.update({ where, data, select: { id: true } });
+    await engine.db.pullRequest.updateMany({ where: { ...where, ...LIVE_PULL }, data });
     // A queue's clock may run a little ahead.
     return { retryInMs: retryInMs + BUSY_MS };
   } finally {
     engine.signals.publish([topics.task(task.id)]);
   }
+}
+
+/** Left to its job's own retry, it would show nowhere, and each poll would add one more job that never ends. */
+function unexpected(engine: Engine, pullId: string, err: unknown): LazyError {
+  engine.log.error({ err, pullId }, "A look at a pull request failed and will be tried again");
+  return new LazyError("forge_unreachable", "Lazy met an error of its own, which is in the server's log.");
 }
 
 export function keptTrying({ message }: LazyError): string {
@@ -95,9 +101,12 @@ async function bringInLine(tending: Tending): Promise<void> {
 
   const open = Object.assign(tending, { pull });
   const comments = await forge.listComments(number);
-  await takeComments(open, comments);
-  await takeChecks(open);
-  await answerComments(open, comments);
-  await showStanding(open, comments);
-  await writeRow(open, { problem });
+  // A permission that one step lacks must not hold up the others.
+  const problems = [problem];
+  for (const step of [takeComments, takeChecks, answerComments, showStanding])
+    await step(open, comments).catch((error: unknown) => {
+      if (!isLazyError(error, "forge_refused")) throw error;
+      problems.push(keptTrying(error));
+    });
+  await writeRow(open, { problem: problems.find(Boolean) ?? null });
 }

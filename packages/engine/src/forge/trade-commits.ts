@@ -45,7 +45,9 @@ export async function tradeCommits(tending: Tending, pull: Pull | null): Promise
     if (!(await contains(repo, commit, copy))) return held(null);
   if (copy !== commit) {
     const push = await origin.pushCopy({ branch: name, onto: copy, commit });
-    if (push.kind !== "pushed")
+    // As by a rule against secrets. Only a further turn can mend that, so comments must still get through.
+    if (push.kind === "refused") return held(`GitHub refused the push of ${name}: ${push.words}`);
+    if (push.kind === "failed")
       throw new LazyError("origin_unreachable", `The push of ${name} failed: ${push.words}`);
     tending.did.push(`Pushed ${commit.slice(0, 7)}.`);
   }

@@ -9,9 +9,10 @@ import { z } from "zod";
 import type { Person } from "../access/caller";
 import { findProject, projectInput } from "../access/scope";
 import type { Engine } from "../engine";
+import { letGoIfUnreachable } from "../forge/let-go";
 import { openForge, siteOf } from "../forge/open-forge";
 import { newToken } from "../secrets";
-import { lockProject } from "../tasks/change-task";
+import { lockProject, lockTask } from "../tasks/change-task";
 import { topics } from "../topics";
 import { transact } from "../transact";
 import { linkByApp, type NewLink, saveLink } from "./links";
@@ -97,10 +98,10 @@ export async function disconnectProject(
   const projectId = project.id;
   await transact(engine, async (change) => {
     await lockProject(change, projectId);
-    const submitted = await change.tx.task.findMany({
-      where: { projectId, pullState: { not: null } },
-      take: 10,
-    });
+    const where = { projectId, pullState: { not: null } };
+    for (const { id } of await change.tx.task.findMany({ where, select: { id: true } }))
+      await letGoIfUnreachable(change, await lockTask(change, id));
+    const submitted = await change.tx.task.findMany({ where, take: 10 });
     if (submitted.length)
       throw new LazyError(
         "busy",

@@ -7,6 +7,7 @@ import { findTask, type TaskScope, type taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import { noteArrival } from "../clusters/arrivals";
 import type { Engine } from "../engine";
+import { letGoIfUnreachable } from "../forge/let-go";
 import { repoOf } from "../projects/places";
 import { settingsOf } from "../settings/settings-of";
 import { branchOf, type Measured, measureBranch, rebased } from "./branch-of";
@@ -33,8 +34,9 @@ export async function reopenTask(
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
   const left = await leftByMerge(engine, scope);
-  return actOn(engine, caller, scope, async (change, task, by) => {
-    assertMay("reopen", task);
+  return actOn(engine, caller, scope, async (change, locked, by) => {
+    assertMay("reopen", locked);
+    const task = await letGoIfUnreachable(change, locked);
     if (task.pullState)
       throw new LazyError(
         "busy",
