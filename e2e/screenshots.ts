@@ -35,6 +35,13 @@ try {
 
   await page.goto(`${install.url}/acme/api/tasks/query-layer`);
   await page.getByRole("img", { name: "Accepted" }).nth(10).waitFor();
+  await page
+    .getByRole("region", { name: "Timeline" })
+    .evaluate((section) =>
+      section.parentElement
+        .closest(".overflow-y-auto")
+        .scrollBy(0, section.getBoundingClientRect().top - 215),
+    );
   await save("cluster");
   await Promise.all([browser.close(), seed.close()]);
 } finally {

@@ -48,7 +48,7 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
     const tasks = (await Promise.all(lists)).flat();
     expect([tasks.length, new Set(tasks.map(({ status }) => status))]).toEqual([40, new Set(TASK_STATUSES)]);
 
-    await expect(inbox(page)).toHaveCount(15);
+    await expect(inbox(page)).toHaveCount(14);
     for (const reason of [
       /Has a question.*Expire abandoned carts.*After how long/,
       /Has a question.*Move every resource.*payouts/i,
@@ -65,7 +65,7 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
     expect(times).toEqual(times.toSorted());
 
     await api.tasks.close.mutate({ project: "acme/api", task: "log-slow-queries" });
-    await expect(inbox(page)).toHaveCount(14);
+    await expect(inbox(page)).toHaveCount(13);
   });
 
   test("axe finds no serious violation on any page, light or dark", async ({ page }) => {
@@ -150,6 +150,9 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
     await expect(page.getByRole("heading", { name: "1 file" })).toBeVisible();
     await expect(page.getByRole("article")).toContainText(
       /Outdated.*Sent in turn 3.*Math\.floor.*Round half up/,
+    );
+    await expect(task.file(TOTALS).locator('tr:has([data-line-new-num="20"]) .hljs-keyword')).toHaveText(
+      "const",
     );
     await look(page, "since-review");
 

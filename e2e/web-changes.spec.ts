@@ -75,7 +75,7 @@ test("comments on a dragged range and on expanded context outlive a reload, go i
 
   await page.getByRole("radio", { name: "Split" }).click();
   await expect(page.getByRole("article", { name: "Comment on lines 21 to 23" })).toBeVisible();
-  await task.file("a.txt").locator('.diff-line-old-num [data-line-num="20"]').click();
+  await task.file("a.txt").locator('.diff-line-old-num:has([data-line-num="20"])').click();
   await expect(page.getByRole("form", { name: "Comment on lines" })).toContainText("Old lines");
   await look(page, "split");
   await field(page, "Changes to show").selectOption("Turn 2");
@@ -97,7 +97,7 @@ test("two people see each other's actions without a reload, and the slower of tw
     email: "colleague@example.test",
     password: "a long enough password",
   });
-  await expect(other).toHaveURL(/\/default$/);
+  await expect(other).toHaveURL(/\/inbox$/);
   await other.goto(`${url}/changes`);
   const [mine, theirs] = [taskPage(page), taskPage(other)];
 

@@ -40,7 +40,10 @@ async function drive() {
 async function work({ files = {}, progress, seconds = 0, raise, crash, final = !raise }) {
   if (progress) await call("progress", { message: progress });
   await sleep(1000 * seconds);
-  if (crash) throw new Error(crash);
+  if (crash) {
+    console.error(crash);
+    process.exit(1);
+  }
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content.base64 ? Buffer.from(content.base64, "base64") : content);

@@ -4,7 +4,7 @@ import { SHOP } from "./shop-files";
 export type After =
   "backlog" | "working" | "accept" | "close" | "reject" | "submit" | "merging" | "stop" | "spend";
 
-export type Plan = { goal: string; turns: object[]; then?: After; fields?: object; [more: string]: unknown };
+export type Plan = { goal: string; turns: object[]; after?: After; fields?: object; [more: string]: unknown };
 
 const codeOf = (goal: string) => goal.toLowerCase().split(/\W+/).slice(0, 3).join("-");
 

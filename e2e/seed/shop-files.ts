@@ -45,7 +45,7 @@ const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mPwD7v8HwAExQJ4b0mU0wAAAABJRU5ErkJggg==";
 
 export const SHOP = {
-  before: { "src/checkout/totals.ts": TOTALS },
+  before: { "src/checkout/totals.ts": TOTALS, "deploy/payments.yaml": "timeout: 10s\n" },
   firstTurn: {
     "src/checkout/totals.ts": IN_CENTS,
     "src/money/cents.ts":

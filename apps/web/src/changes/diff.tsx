@@ -1,7 +1,8 @@
-import { DiffModeEnum, DiffView, SplitSide } from "@git-diff-view/react";
+import { DiffModeEnum, DiffView, highlighter, SplitSide } from "@git-diff-view/react";
 import { hunksOf, isInHunks, type Side } from "@lazy/core/changes/lines";
 import { createContext, type ReactNode, use, useId, useMemo } from "react";
 import { Contained } from "@/ui/contained";
+import { SCROLLS } from "@/ui/scrolls";
 import { useMedia } from "@/ui/use-media";
 import { markLines, usePickLines } from "./pick-lines";
 import { type Remark, RemarkList, type Remarks } from "./use-remarks";
@@ -36,10 +37,15 @@ function underLine({ side, lineNumber }: { side: SplitSide; lineNumber: number }
 type Props = {
   path: string;
   patch: string;
-  texts: Record<Side, string> | null;
+  texts?: Record<Side, string> | null;
   split: boolean;
-  remarks: Remarks;
+  remarks?: Remarks;
 };
+
+const NO_REMARKS: Remarks = { all: [], selected: null, isFresh: false, select: null };
+
+/** With its own type, the viewer takes a diff for highlighted as soon as one side is in its cache. */
+const HIGHLIGHTER = { ...highlighter, type: "style" } as const;
 
 export function Diff({ path, patch, texts, split, remarks = NO_REMARKS }: Props): ReactNode {
   const dark = useMedia("(prefers-color-scheme: dark)");
@@ -75,7 +81,9 @@ export function Diff({ path, patch, texts, split, remarks = NO_REMARKS }: Props)
   const plain = (
     <>
       <RemarkList remarks={remarks.all} isApart />
-      <pre className="max-h-[70dvh] overflow-auto px-3 py-2 text-xs">{patch}</pre>
+      <pre {...SCROLLS} className="max-h-[70dvh] overflow-auto px-3 py-2 text-xs">
+        {patch}
+      </pre>
     </>
   );
   if (!data) return plain;
@@ -93,6 +101,7 @@ export function Diff({ path, patch, texts, split, remarks = NO_REMARKS }: Props)
             diffViewMode={split ? DiffModeEnum.Split : DiffModeEnum.Unified}
             diffViewTheme={dark ? "dark" : "light"}
             diffViewFontSize={12}
+            registerHighlighter={HIGHLIGHTER}
             diffViewHighlight
             diffViewWrap
           />

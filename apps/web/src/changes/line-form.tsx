@@ -35,7 +35,7 @@ export function LineForm({ path, draft, setDraft, takesFocus }: Props): ReactNod
       aria-label={label}
       required
       min={1}
-      className="control w-18 px-1.5 py-0.5 tabular-nums"
+      className="control w-18 px-1.5 py-0.5 text-ink tabular-nums"
       value={draft[end] || ""}
       onChange={({ target }) => setDraft({ ...draft, [end]: target.valueAsNumber || 0 })}
     />
@@ -68,10 +68,12 @@ export function LineForm({ path, draft, setDraft, takesFocus }: Props): ReactNod
           {draft.side === "old" ? "Old lines" : "Lines"} {number("from", "First line")} to{" "}
           {number("to", "Last line")}
         </span>
-        <Button onClick={() => setDraft(null)}>Cancel</Button>
-        <Button type="submit" tone="primary" busy={save.isPending} disabled={!draft.text.trim()}>
-          {draft.id ? "Save" : "Add comment"} <Kbd>{modEnter()}</Kbd>
-        </Button>
+        <span className="ml-auto flex gap-2">
+          <Button onClick={() => setDraft(null)}>Cancel</Button>
+          <Button type="submit" tone="primary" busy={save.isPending} disabled={!draft.text.trim()}>
+            {draft.id ? "Save" : "Add comment"} <Kbd>{modEnter()}</Kbd>
+          </Button>
+        </span>
       </div>
     </Form>
   );

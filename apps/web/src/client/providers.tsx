@@ -37,7 +37,12 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
     <QueryClientProvider client={queries}>
       <TRPCProvider trpcClient={trpc} queryClient={queries}>
         {children}
-        <Toaster theme="system" position="top-center" toastOptions={{ className: "font-sans" }} />
+        <Toaster
+          theme="system"
+          position="top-center"
+          visibleToasts={1}
+          toastOptions={{ className: "border-edge! bg-panel! font-sans text-ink!" }}
+        />
       </TRPCProvider>
     </QueryClientProvider>
   );

@@ -39,7 +39,7 @@ const NEEDS: Record<Need, [string, LucideIcon, string]> = {
   approval: ["Needs approval", Lock, "text-warn"],
   findings: ["Has findings", ShieldAlert, "text-warn"],
   stopped: ["Stopped", CircleStop, "text-faint"],
-  review: ["Ready for review", CircleDot, "text-good"],
+  review: ["Ready for review", CircleDot, "text-accent"],
   waiting: ["Waiting for you", CirclePause, "text-accent"],
 };
 

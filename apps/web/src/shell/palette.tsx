@@ -111,7 +111,7 @@ function Entries({ choose }: { choose: (act: () => void) => void }) {
                     className="flex h-8 cursor-default items-center justify-between gap-4 rounded-md px-2.5 pointer-coarse:h-10 aria-selected:bg-hover"
                   >
                     <span className="truncate">{name}</span>
-                    <span className="shrink-0 text-soft text-xs">{aside}</span>
+                    <span className="flex shrink-0 text-soft text-xs">{aside}</span>
                   </Command.Item>
                 ))}
               </Command.Group>

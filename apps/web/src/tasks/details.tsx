@@ -20,6 +20,7 @@ export function Details(): ReactNode {
   const { usage } = task;
   const details: Record<string, ReactNode> = {
     Owner: task.owner,
+    Branch: task.branch && `${task.branch} → ${task.target}`,
     Type: task.type,
     Agent: task.agent,
     Model: task.scripted ? "Scripted" : (task.model ?? usage.models.join(", ")),

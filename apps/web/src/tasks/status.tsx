@@ -1,3 +1,4 @@
+import { isDeferred } from "@lazy/core/clusters/children";
 import type { Activity, TaskSummary } from "@lazy/core/tasks/views";
 import {
   CircleAlert,
@@ -75,7 +76,9 @@ export function statusLook(task: TaskSummary): Look {
     case "working":
       return ACTIVITIES[task.activity ?? "agent"];
     case "blocked":
-      return parked(task);
+      return task.parent && isDeferred(task, task.parent)
+        ? { ...WAITING, word: "Deferred", ink: "text-warn" }
+        : parked(task);
     case "submitted":
       if (task.spent_budget && !task.open_questions) return BUDGET_SPENT;
       return [READY, WAITING].includes(parked(task))

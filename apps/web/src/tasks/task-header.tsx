@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { taskPath } from "@/client/use-place";
 import { ProgressLine } from "@/clusters/progress-line";
+import { Cost } from "@/turns/tokens";
 import { Outside } from "@/ui/outside";
 import { AcceptOutcome } from "./accept-outcome";
 import { useOpenTask } from "./open-task";
@@ -35,7 +36,7 @@ export function TaskHeader(): ReactNode {
             </Link>
           )}
           {task.branch && (
-            <p className="flex min-w-0 items-center gap-1.5 text-faint text-xs">
+            <p className="flex min-w-0 items-center gap-1.5 text-faint text-xs max-sm:hidden">
               <GitBranch />
               <code className="truncate">{task.branch}</code>
               <ArrowRight role="img" aria-label="into" className="size-3" />
@@ -46,6 +47,11 @@ export function TaskHeader(): ReactNode {
             <p className="flex shrink-0 items-center gap-1.5 text-faint text-xs max-sm:hidden">
               <GitPullRequest />
               <Outside href={task.pull_request.url}>#{task.pull_request.number}</Outside>
+            </p>
+          )}
+          {task.usage.requests > 0 && !task.scripted && (
+            <p className="shrink-0 text-faint text-xs tabular-nums max-sm:hidden">
+              <Cost usage={task.usage} />
             </p>
           )}
         </div>

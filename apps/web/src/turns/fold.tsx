@@ -1,6 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import { Collapsible } from "radix-ui";
 import type { ReactNode } from "react";
+import { SCROLLS } from "@/ui/scrolls";
 
 /** A one-line step whose body is in the page only while it is open. */
 export function Fold({ line, children }: { line: ReactNode; children: ReactNode }): ReactNode {
@@ -19,7 +20,7 @@ export function Fold({ line, children }: { line: ReactNode; children: ReactNode 
 
 export function Verbatim({ label, text }: { label?: string; text: string }): ReactNode {
   return (
-    <div className="max-h-80 overflow-y-auto px-3 py-2 text-xs">
+    <div {...SCROLLS} className="-outline-offset-2 max-h-80 overflow-y-auto px-3 py-2 text-xs">
       {label && <p className="mb-0.5 text-faint">{label}</p>}
       <pre className="wrap-anywhere whitespace-pre-wrap">{text}</pre>
     </div>

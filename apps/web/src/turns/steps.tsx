@@ -3,6 +3,7 @@ import { Brain, Info } from "lucide-react";
 import type { ReactNode } from "react";
 import { Callout } from "@/ui/callout";
 import { Markdown } from "@/ui/markdown";
+import { SCROLLS } from "@/ui/scrolls";
 import { Fold, Verbatim } from "./fold";
 import type { Step } from "./to-steps";
 import { ToolCall } from "./tool-call";
@@ -34,6 +35,7 @@ function OneStep({ step, running }: { step: Step; running: boolean }) {
       return (
         // Reversed, so that a long output scrolls from its end.
         <div
+          {...SCROLLS}
           className={clsx(
             "flex max-h-96 flex-col-reverse overflow-y-auto rounded-lg border bg-inset px-3 py-2 text-xs",
             step.stream === "stderr" && "text-soft",

@@ -1,5 +1,6 @@
 import { allows } from "@lazy/core/access/roles";
 import { isDeferred } from "@lazy/core/clusters/children";
+import { type Finding, headline } from "@lazy/core/review/verdict";
 import { type InboxItem, needOf } from "@lazy/core/tasks/inbox";
 import { PARKED_STATUSES } from "@lazy/core/tasks/statuses";
 import { clip, oneLine } from "@lazy/core/text/harmless";
@@ -36,6 +37,12 @@ export async function listInbox(engine: Engine, caller: Person): Promise<InboxIt
         projectId: true,
         parent: { select: { id: true, code: true, type: true } },
         raisedItems: { where: OPEN_QUESTION, select: { title: true }, orderBy: { serial: "asc" }, take: 1 },
+        reviews: {
+          where: { kind: "separate" },
+          select: { findings: true },
+          orderBy: { turn: "desc" },
+          take: 1,
+        },
         turns: {
           where: { kind: "work" },
           select: { problem: true, report: true },
@@ -47,17 +54,20 @@ export async function listInbox(engine: Engine, caller: Person): Promise<InboxIt
   ]);
   const summaryOf = new Map(summaries.map((task) => [task.id, task]));
   const items = rows.flatMap(
-    ({ id, projectId, parent, raisedItems: [question], turns: [turn] }): InboxItem[] => {
+    ({ id, projectId, parent, raisedItems: [question], turns: [turn], reviews: [review] }): InboxItem[] => {
       const task = summaryOf.get(id);
       const need = task && needOf(task);
       if (!task || !need) return [];
       // A deferred child's question is on its cluster, and a driver above that cluster sees to all of it.
       if (parent?.type === "cluster" && (isDeferred(task, parent.code) || summaryOf.get(parent.id)?.driven))
         return [];
+      const [finding] = (review?.findings ?? []) as Finding[];
       const details = {
         question: question?.title,
-        failure: turn?.problem,
+        // Its first paragraph is the same for every crash.
+        failure: task.ending === "crashed" ? turn?.problem?.replace(/^.*\n\n/, "") : turn?.problem,
         budget: task.spent_budget?.message,
+        findings: finding && headline(finding),
       };
       const detail =
         Object.entries(details).find(([name]) => name === need)?.[1] ?? turn?.report?.split("\n\n")[0] ?? "";
