@@ -13,6 +13,7 @@ export type Pull = {
   url: string;
   state: "open" | "closed" | "merged";
   body: string;
+  branch: string;
   head: string;
   target: string;
   /** The commit of the target that the forge last compared it with. */

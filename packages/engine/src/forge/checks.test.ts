@@ -51,6 +51,17 @@ test("once all checks have finished, their failures make one turn with annotatio
   ]);
 });
 
+test("a log that cannot be reached does not keep its failure from the agent, for whom it waits with auto_react_ci off", async () => {
+  const { repo, project, name, show } = await submitted();
+  await server.api.settings.save.mutate({ project, toml: "[daemon]\nauto_react_ci = false\n" });
+  github.interfere = (_, path) => path.startsWith("/logs/") && new Response(null, { status: 502 });
+  repo.check(await repo.tip("lazy/work"), "test", "failure");
+  for (let tries = 0; tries < 4; tries++) await pass(10);
+  expect((await show()).turns).toHaveLength(1);
+  await server.api.tasks.unblock.mutate({ ...name, feedback: "" });
+  expect(await turn()).toMatch(/Check: test\n\nIts log could not be read/);
+});
+
 test("a check that never ends holds a failure back for ten minutes", async () => {
   const { repo, show } = await submitted();
   const head = await repo.tip("lazy/work");

@@ -162,6 +162,18 @@ describe("the branch on GitHub", () => {
     });
   });
 
+  test("gets the task's new target, and is let go once its number is another branch's", async () => {
+    const { repo, name, show } = await submitted();
+    await repo.git("branch", "release", "main");
+    await api.tasks.reparent.mutate({ ...name, parent: "release" });
+    await settle();
+    expect(repo.pulls[0].base.ref).toBe("release");
+    repo.pulls[0].head.ref = "main";
+    repo.close(1);
+    await settle();
+    expect(await show()).toMatchObject({ status: "blocked", pull_request: { state: "refused" } });
+  });
+
   test("turns red when the poll finds that the target has moved into conflict", async () => {
     const { repo, show } = await submitted();
     await repo.push("main", { "work.txt": "main's\n" });
@@ -196,6 +208,17 @@ describe("the end", () => {
     expect(repo.comments[0].body).toContain("Merged.");
     const { deliveries } = await api.github.connection.query({ project });
     expect(deliveries.filter(({ outcome }) => outcome === null)).toEqual([]);
+  });
+
+  test("is no merge when GitHub says that the head has moved, or that it cannot merge", async () => {
+    const { name, show } = await submitted();
+    for (const [status, reason] of [
+      [409, "head_moved"],
+      [405, "merge_refused"],
+    ] as const) {
+      github.interfere = (method) => method === "PUT" && Response.json({ message: "No" }, { status });
+      expect([await whyNot(name), (await show()).status]).toEqual([[reason], "submitted"]);
+    }
   });
 
   test("is one merge when GitHub's answer to it is lost", async () => {

@@ -55,12 +55,16 @@ export async function takeChecks(tending: TendingOpen): Promise<void> {
   });
 }
 
-async function readFailure({ forge, pull }: TendingOpen, check: ForgeCheck): Promise<CheckFailure> {
+/** Logs lie on another host, which a firewall may keep Lazy from for good. */
+const TRIES_FOR_A_LOG = 4;
+
+async function readFailure({ forge, pull, row }: TendingOpen, check: ForgeCheck): Promise<CheckFailure> {
   try {
     const failure = await forge.readFailure(pull.head, check);
     return { ...failure, log: plainLog(failure.log) };
   } catch (error) {
-    if (!isLazyError(error, "forge_refused") && !isLazyError(error, "forbidden")) throw error;
+    if (!isLazyError(error) || error.details.retry_at) throw error;
+    if (error.code === "forge_unreachable" && row.failures + 1 < TRIES_FOR_A_LOG) throw error;
     return {
       name: check.name,
       summary: `Its log could not be read. ${error.message}`,

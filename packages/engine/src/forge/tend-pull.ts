@@ -85,6 +85,11 @@ async function bringInLine(tending: Tending): Promise<void> {
   if (number === null) return;
 
   let pull = await forge.readPull(number);
+  // A repository that was made anew under the same name has other pull requests with these numbers.
+  if (pull.branch !== tending.task.branch) {
+    const problem = `#${number} is no longer from ${tending.task.branch}. Submit the task again.`;
+    return onTask(tending, (change, task) => endPull(change, task, "refused", problem));
+  }
   if (pull.state !== "open") return finishPull({ ...tending, pull });
   if (isFinished(tending.task.status)) {
     await showStanding({ ...tending, pull }, await forge.listComments(number));

@@ -18,7 +18,7 @@ const pullShape = numbered.extend({
   mergeable: z.boolean().nullable(),
   mergeable_state: z.string(),
   body: text,
-  head: z.object({ sha }),
+  head: z.object({ sha, ref: z.string() }),
   base: z.object({ sha, ref: line }),
 });
 
@@ -63,6 +63,7 @@ export function pullCalls({ request }: Client, at: Repo): Calls {
         url: pull.html_url,
         state: pull.merged ? "merged" : pull.state,
         body: pull.body,
+        branch: pull.head.ref,
         head: pull.head.sha,
         target: pull.base.ref,
         targetHead: pull.base.sha,
