@@ -1,6 +1,6 @@
 import { DiffModeEnum, DiffView, highlighter, SplitSide } from "@git-diff-view/react";
 import { hunksOf, isInHunks, type Side } from "@lazy/core/changes/lines";
-import { createContext, type ReactNode, use, useId, useMemo } from "react";
+import { createContext, type ReactNode, use, useId, useMemo, useState } from "react";
 import { Contained } from "@/ui/contained";
 import { SCROLLS } from "@/ui/scrolls";
 import { useMedia } from "@/ui/use-media";
@@ -42,7 +42,7 @@ type Props = {
   remarks?: Remarks;
 };
 
-const NO_REMARKS: Remarks = { all: [], selected: null, isFresh: false, select: null };
+const NO_REMARKS: Remarks = { all: [], selected: null, select: null };
 
 /** With its own type, the viewer takes a diff for highlighted as soon as one side is in its cache. */
 const HIGHLIGHTER = { ...highlighter, type: "style" } as const;
@@ -50,7 +50,11 @@ const HIGHLIGHTER = { ...highlighter, type: "style" } as const;
 export function Diff({ path, patch, texts, split, remarks = NO_REMARKS }: Props): ReactNode {
   const dark = useMedia("(prefers-color-scheme: dark)");
   const id = useId();
-  const pick = usePickLines(remarks.selected, remarks.select);
+  const [picked, setPicked] = useState<{ patch: string; split: boolean; side: Side; to: number }>();
+  const pick = usePickLines(remarks.selected, (place) => {
+    setPicked({ ...place, patch, split });
+    remarks.select?.(place);
+  });
   const data = useMemo(() => {
     // A file that became a symlink, or the reverse, is two patches in one, which the viewer cannot show.
     if (patch.includes("\ndiff --git ") || !isRich(patch)) return null;
@@ -63,9 +67,11 @@ export function Diff({ path, patch, texts, split, remarks = NO_REMARKS }: Props)
   }, [path, patch, texts]);
   const hunks = useMemo(() => hunksOf(patch), [patch]);
 
-  // The form was opened on a line in view, which may be in expanded context.
+  // A line that was picked by its number may be in expanded context, which another patch or layout folds again.
+  const inView = picked?.patch === patch && picked.split === split ? picked : null;
   const isShown = ({ key, side, line }: Remark) =>
-    line !== null && ((key === "form" && remarks.isFresh) || isInHunks(hunks, side, line));
+    line !== null &&
+    ((key === "form" && inView?.side === side && inView.to === line) || isInHunks(hunks, side, line));
   const inline = remarks.all.filter(isShown);
   const places = inline.map(({ side, line }) => `${side} ${line}`).join();
   const extendData = useMemo(() => {

@@ -34,7 +34,7 @@ function FileLabel({ file, name }: { file: ChangedFile; name: string }) {
     <>
       <Icon role="img" aria-label={file.change} className={ink} />
       <span className={clsx("flex-1 truncate", isViewed(file) && "text-soft")}>{neutralise(name)}</span>
-      {comments.some(({ path }) => path === file.path) && (
+      {comments.some(({ path }) => path === file.path || path === file.old_path) && (
         <MessageSquare role="img" aria-label="has comments" className="size-3 text-accent" />
       )}
       {isViewed(file) && <Check role="img" aria-label="viewed" className="text-faint" />}

@@ -30,10 +30,10 @@ export function Files({
   files: ChangedFile[];
 }): ReactNode {
   const { task } = useOpenTask();
-  const byChild = useSearchParams().has("by-child") && task.cluster_progress;
+  const byChild = useSearchParams().has("by-child") && Boolean(task.cluster_progress);
   const [layout, setLayout] = useKept("diff-layout");
   const [canSplit, hasRoomForTree] = [useMedia("(width >= 40rem)"), useMedia("(width >= 64rem)")];
-  const review = useReviewState({ base, head }, Boolean(canSplit) && layout === "split");
+  const review = useReviewState({ base, head }, { split: Boolean(canSplit) && layout === "split", byChild });
   useKey("u", () => setLayout(layout === "split" ? "unified" : "split"), "Unified or split diff");
 
   const goTo = useRef<GoToFile>(null);

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import type { ReactNode, RefObject } from "react";
 import { useTRPCClient } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
@@ -10,25 +10,36 @@ import { useReview } from "./review-context";
 import type { LineDraft } from "./use-line-draft";
 
 type Props = {
-  path: string;
   draft: LineDraft;
   setDraft: (draft: LineDraft | null) => void;
-  /** Says, once, that the person has just asked for the form. */
-  takesFocus: () => boolean;
+  /** The person has just asked for the form, or was typing in it when it was drawn afresh. */
+  wantsFocus: RefObject<boolean>;
 };
 
-export function LineForm({ path, draft, setDraft, takesFocus }: Props): ReactNode {
+export function LineForm({ draft, setDraft, wantsFocus }: Props): ReactNode {
   const { which, refresh } = useOpenTask();
   const { rereadComments } = useReview();
   const { changes } = useTRPCClient();
   const save = useMutation({
     async mutationFn() {
-      await changes.saveComment.mutate({ ...which, ...draft, path });
+      await changes.saveComment.mutate({ ...which, ...draft });
       // Here, because the form may have scrolled out of the page by now.
       setDraft(null);
       await Promise.all([rereadComments(), refresh()]);
     },
   });
+  // A new commit moves the form. Without the focus, the next letters would be the page's keys.
+  function holdFocus(box: HTMLTextAreaElement | null) {
+    if (!box) return undefined;
+    if (wantsFocus.current && box !== document.activeElement) {
+      box.focus();
+      box.setSelectionRange(box.value.length, box.value.length);
+    }
+    wantsFocus.current = false;
+    return () => {
+      if (box === document.activeElement) wantsFocus.current = true;
+    };
+  }
   const number = (end: "from" | "to", label: string) => (
     <input
       type="number"
@@ -47,11 +58,7 @@ export function LineForm({ path, draft, setDraft, takesFocus }: Props): ReactNod
       onSubmit={() => save.mutate()}
     >
       <textarea
-        ref={(box) => {
-          if (!box || !takesFocus()) return;
-          box.focus();
-          box.setSelectionRange(box.value.length, box.value.length);
-        }}
+        ref={holdFocus}
         aria-label="Comment"
         placeholder="What should change here?"
         className="control field-sizing-content max-h-60 min-h-14 py-2"

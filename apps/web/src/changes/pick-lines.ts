@@ -21,7 +21,7 @@ function lineAt(target: EventTarget | null, wanted?: Side): Line | null {
 /** A click on a line's number picks it. A drag or a Shift-click picks a range. */
 export function usePickLines(
   selected: Place | null,
-  select: ((place: Place) => void) | null,
+  select: (place: Place) => void,
 ): Record<"onPointerDown" | "onPointerUp", (event: PointerEvent) => void> {
   const pressed = useRef<Line | null>(null);
   return {
@@ -35,7 +35,7 @@ export function usePickLines(
       pressed.current = null;
       const end = start && lineAt(target, start.side);
       if (start && end)
-        select?.({
+        select({
           side: start.side,
           from: Math.min(start.line, end.line),
           to: Math.max(start.line, end.line),

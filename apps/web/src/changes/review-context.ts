@@ -1,3 +1,4 @@
+import type { Side } from "@lazy/core/changes/lines";
 import type { LineCommentView } from "@lazy/core/changes/views";
 import type { ChangedFile } from "@lazy/core/tasks/views";
 import { createContext, use } from "react";
@@ -5,7 +6,11 @@ import { createContext, use } from "react";
 /** What the files of one diff share. It outlives them, since only those near the screen are in the page. */
 export type Review = {
   split: boolean;
+  /** One file can then be in the page several times, once for each commit. */
+  byChild: boolean;
   comments: LineCommentView[];
+  /** The commits that their `lines` count in. A child's diff has others, and so has one that has just moved on. */
+  placedIn: Record<Side, string> | undefined;
   rereadComments: () => Promise<unknown>;
   isViewed: (file: ChangedFile) => boolean;
   setViewed: (file: ChangedFile, viewed: boolean) => void;

@@ -1,5 +1,5 @@
 import type { Side } from "@lazy/core/changes/lines";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useRef } from "react";
 import { FindingRow } from "@/review/review-section";
 import { useOpenTask } from "@/tasks/open-task";
 import { LineComment } from "./line-comment";
@@ -14,26 +14,18 @@ export type Remarks = {
   all: Remark[];
   /** The lines that are being commented on. */
   selected: Place | null;
-  /** They were picked in this very view, and not before a reload. */
-  isFresh: boolean;
   /** Null for someone who may not comment. What has been typed moves along to the new place. */
   select: ((place: Place) => void) | null;
 };
 
 export function useRemarks({ base, head, file }: FileDiff): Remarks {
   const { task } = useOpenTask();
-  const [draft, setDraft] = useLineDraft(file.path);
-  const [isFresh, setFresh] = useState(false);
-  const isAskedFor = useRef(false);
+  const { byChild, comments: allComments, placedIn } = useReview();
+  const [draft, setDraft] = useLineDraft(byChild ? `${head}:${file.path}` : file.path);
+  const wantsFocus = useRef(false);
   const open: typeof setDraft = (next) => {
-    isAskedFor.current = true;
-    setFresh(true);
+    wantsFocus.current = true;
     setDraft(next);
-  };
-  const takesFocus = () => {
-    const was = isAskedFor.current;
-    isAskedFor.current = false;
-    return was;
   };
   const commits = { old: base, new: head };
   const paths = { old: file.old_path ?? file.path, new: file.path };
@@ -54,12 +46,14 @@ export function useRemarks({ base, head, file }: FileDiff): Remarks {
       }),
     );
 
-  const comments = useReview()
-    .comments.filter(
-      ({ id, path, side, sent_in_turn }) => path === paths[side] && (sent_in_turn || id !== draft?.id),
-    )
+  const comments = allComments
+    // Either name, so that one written before a rename stays in sight.
+    .filter(({ path }) => path === paths.old || path === paths.new)
+    .filter(({ id, sent_in_turn }) => sent_in_turn || id !== draft?.id)
     .map((comment): Remark => {
-      const { id, side, lines, written, text } = comment;
+      const { id, path, side, written, text } = comment;
+      const followed = placedIn?.[side] === commits[side] && path === paths[side] ? comment.lines : null;
+      const lines = written.commit === commits[side] ? written : followed;
       const { from, to, commit } = lines ? { ...lines, commit: commits[side] } : written;
       // Words that are being typed are never replaced.
       const edit = () => {
@@ -67,18 +61,24 @@ export function useRemarks({ base, head, file }: FileDiff): Remarks {
           id,
           side,
           commit,
+          path,
           from,
           to,
           under: to,
           text: [text, draft?.text].filter(Boolean).join("\n\n"),
         });
-        setFresh(false);
       };
       return {
         key: id,
         side,
         line: lines?.to ?? null,
-        show: (isApart) => <LineComment comment={comment} isApart={isApart} onEdit={edit} />,
+        show: (isApart) => (
+          <LineComment
+            comment={{ ...comment, lines: lines ?? comment.lines }}
+            isApart={isApart}
+            onEdit={edit}
+          />
+        ),
       };
     });
 
@@ -96,7 +96,7 @@ export function useRemarks({ base, head, file }: FileDiff): Remarks {
                   This was begun on another version, and its lines count there.
                 </p>
               )}
-              <LineForm path={paths[draft.side]} draft={draft} setDraft={setDraft} takesFocus={takesFocus} />
+              <LineForm draft={draft} setDraft={setDraft} wantsFocus={wantsFocus} />
             </>
           ),
         },
@@ -106,7 +106,6 @@ export function useRemarks({ base, head, file }: FileDiff): Remarks {
   return {
     all: [...findings, ...comments, ...form],
     selected: isInPlace ? draft : null,
-    isFresh,
     select: task.actions.includes("edit")
       ? (place) =>
           open({
@@ -114,6 +113,7 @@ export function useRemarks({ base, head, file }: FileDiff): Remarks {
             text: draft?.text ?? "",
             ...place,
             commit: commits[place.side],
+            path: paths[place.side],
             under: place.to,
           })
       : null,

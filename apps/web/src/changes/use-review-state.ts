@@ -8,7 +8,10 @@ import { useTRPC, useTRPCClient } from "@/client/trpc";
 import { useOpenTask } from "@/tasks/open-task";
 import type { Review } from "./review-context";
 
-export function useReviewState(range: { base: string; head: string }, split: boolean): Review {
+export function useReviewState(
+  range: { base: string; head: string },
+  view: Pick<Review, "split" | "byChild">,
+): Review {
   const { task, which } = useOpenTask();
   const trpc = useTRPC();
   const client = useTRPCClient();
@@ -22,7 +25,10 @@ export function useReviewState(range: { base: string; head: string }, split: boo
       task.turns.length,
       task.pending_line_comments,
     ],
-    queryFn: () => client.changes.comments.query({ ...which, ...range }),
+    queryFn: async () => ({
+      all: await client.changes.comments.query({ ...which, ...range }),
+      placedIn: { old: range.base, new: range.head },
+    }),
     placeholderData: keepPreviousData,
   });
   const stored = useQuery(trpc.changes.viewed.queryOptions(which)).data;
@@ -45,8 +51,9 @@ export function useReviewState(range: { base: string; head: string }, split: boo
   const setOpen = (file: ChangedFile, open: boolean) =>
     setOpened((before) => new Map(before).set(keyOf(file), open));
   return {
-    split,
-    comments: comments.data ?? [],
+    ...view,
+    comments: comments.data?.all ?? [],
+    placedIn: comments.data?.placedIn,
     rereadComments: comments.refetch,
     isViewed,
     setViewed(file, isNowViewed) {
