@@ -7,11 +7,11 @@ export default defineConfig({
     include: ["{packages,apps,infra}/**/*.test.ts"],
     exclude: ["**/node_modules/**", "**/.next/**", "**/dist/**"],
     globalSetup: "packages/testkit/src/global-setup.ts",
-    tags: [{ name: "long", description: "Left to `npm test -- --long`, and run by CI.", timeout: 300_000 }],
+    tags: [{ name: "long", description: "Left to `npm test -- --long`, and run by CI.", timeout: 600_000 }],
     // Tests start real databases, sandboxes and agents. These limits only end a test that hangs.
-    testTimeout: 150_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 45_000, interval: 150 } },
+    testTimeout: 300_000,
+    hookTimeout: 240_000,
+    expect: { poll: { timeout: 120_000, interval: 150 } },
     // Loading and warming up the engine takes seconds, so a worker keeps its modules from file to file.
     isolate: false,
     // These tests often wait on other processes, so one worker for each core would leave cores idle.

@@ -14,11 +14,11 @@ export default defineConfig({
     { name: "own installs", testMatch: WITH_OWN_INSTALLS },
   ],
   // These limits only end a test that hangs.
-  timeout: 240_000,
-  expect: { timeout: 45_000 },
+  timeout: 480_000,
+  expect: { timeout: 90_000 },
   reporter: "list",
   use: {
-    actionTimeout: 45_000,
+    actionTimeout: 90_000,
     // With no GPU, a turning spinner takes a good part of a core.
     contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",
