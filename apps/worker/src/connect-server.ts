@@ -22,6 +22,7 @@ export function connectServer(url: string, token: string): RunnerServer {
     heartbeat: call(runner.heartbeat),
     conversation: call(runner.conversation),
     branch: call(runner.branch),
+    spend: call(runner.spend),
     append: call(runner.append),
     save: call(runner.save),
     next: call(runner.next),

@@ -1,5 +1,5 @@
 import { router } from "./procedures";
-import { account, tokens } from "./routers/account";
+import { account, sessions, tokens } from "./routers/account";
 import { changes } from "./routers/changes";
 import { clusters } from "./routers/clusters";
 import { everywhere } from "./routers/everywhere";
@@ -11,11 +11,14 @@ import { search } from "./routers/search";
 import { settings } from "./routers/settings";
 import { tasks } from "./routers/tasks";
 import { teams } from "./routers/teams";
+import { usage } from "./routers/usage";
 
 export const appRouter = router({
   account,
   tokens,
+  sessions,
   teams,
+  usage,
   projects,
   settings,
   tasks,

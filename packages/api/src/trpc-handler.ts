@@ -1,6 +1,7 @@
 import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import { resolveCaller, sessionOf, tokenOf } from "@lazy/engine/access/resolve-caller";
+import { retryHeader } from "@lazy/engine/access/rate-limits";
+import { admitCaller, sessionOf, tokenOf } from "@lazy/engine/access/resolve-caller";
 import type { Engine } from "@lazy/engine/engine";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { withJsonBody } from "./read-json-body";
@@ -14,7 +15,8 @@ export async function handleTrpc(engine: Engine, request: Request): Promise<Resp
     if (!isLazyError(error)) engine.log.error({ err: error, path }, "A request failed");
   };
   try {
-    const caller = await resolveCaller(engine, tokenOf(request) ?? sessionOf(engine, request));
+    const calls = new URL(request.url).pathname.split(/,|%2C/i).length;
+    const caller = await admitCaller(engine, tokenOf(request) ?? sessionOf(engine, request), calls);
     return await fetchRequestHandler({
       endpoint: "/api/trpc",
       req: await withJsonBody(
@@ -33,6 +35,9 @@ export async function handleTrpc(engine: Engine, request: Request): Promise<Resp
   } catch (error) {
     logIfUnexpected(error);
     const shape = errorShape(error);
-    return Response.json({ error: shape }, { status: shape.data.httpStatus });
+    return Response.json(
+      { error: shape },
+      { status: shape.data.httpStatus, headers: retryHeader(shape.data.lazy) },
+    );
   }
 }

@@ -16,6 +16,9 @@ export const ERROR_CODES = {
   forge_unreachable: { status: 502, refusal: false },
   forge_refused: { status: 422, refusal: false },
   key_rejected: { status: 422, refusal: false },
+  not_delivered: { status: 422, refusal: false },
+  over_limit: { status: 409, refusal: true },
+  rate_limited: { status: 429, refusal: true },
   stale_lease: { status: 409, refusal: true },
   internal: { status: 500, refusal: false },
 } as const;
@@ -34,7 +37,7 @@ export type ErrorBody = {
   draft_id?: string;
   /** With `budget_spent`: the setting that ran out. */
   budget?: string;
-  /** With `forge_unreachable`: when its rate limit ends. */
+  /** With `forge_unreachable` or `rate_limited`: when the rate limit ends. */
   retry_at?: string;
 };
 

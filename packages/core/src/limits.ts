@@ -13,6 +13,16 @@ export const LIMITS = {
   passwordChars: 1024,
   addressChars: 2048,
   secretChars: 8192,
+  /** A shorter secret may be an ordinary word, and masking it would damage other text. */
+  leastSecretChars: 8,
+  variables: 100,
+  /** The teams that one person owns. The operator has no such limit. */
+  teamsOwned: 20,
+  openInvitations: 500,
+  tokens: 500,
+  prices: 500,
+  dollars: 1_000_000,
+  usageDays: 366,
   settingsFileBytes: MB,
   /** One shell command, or one argument, in the settings. */
   commandChars: 100_000,

@@ -5,6 +5,7 @@ import { createSignals, type Signals } from "@lazy/db/signals";
 import type { Backend } from "@lazy/queue/jobs";
 import { createProducer, type Producer } from "@lazy/queue/producer";
 import { type Logger, pino } from "pino";
+import { createRateLimits, type RateLimits } from "./access/rate-limits";
 import { type Env, readEnv } from "./env";
 import { createSecrets, type Secrets } from "./secrets";
 
@@ -16,6 +17,7 @@ export type Engine = {
   queueBackend: Backend;
   queue: Producer;
   secrets: Secrets;
+  rateLimits: RateLimits;
   log: Logger;
   startedAt: Date;
   now(): Date;
@@ -38,7 +40,8 @@ export function createEngine(source: Record<string, string | undefined>): Engine
     signals,
     queueBackend,
     queue,
-    secrets: createSecrets(env.secretKey),
+    secrets: createSecrets(env.secretKey, env.previousSecretKey),
+    rateLimits: createRateLimits(db, env.apiCallsPerMinute),
     log,
     startedAt: new Date(),
     now: () => new Date(),

@@ -18,7 +18,14 @@ const variables = z.object({
   LAZY_PUBLIC_URL: z.url({ protocol: /^https?$/, error: "give an http or https URL" }).optional(),
   LAZY_DATA_DIR: z.string().default(".lazy"),
   LAZY_SECRET_KEY: secret,
+  LAZY_SECRET_KEY_PREVIOUS: secret.optional(),
   LAZY_RUNNER_TOKEN: secret.optional(),
+  LAZY_SIGN_UP: z.enum(["invited", "open"], "use invited or open").default("invited"),
+  LAZY_SMTP_URL: z.url({ protocol: /^smtps?$/, error: "give an smtp or smtps URL" }).optional(),
+  LAZY_MAIL_FROM: z.string().trim().optional(),
+  LAZY_API_CALLS_PER_MINUTE: z.coerce.number().int().min(1).default(6000),
+  LAZY_TEAM_TURNS: z.coerce.number().int().min(1).max(1_000_000).optional(),
+  LAZY_REPOSITORY_MB: z.coerce.number().int().min(1).optional(),
   LAZY_ADMIN_EMAIL: z.string().optional(),
   LAZY_ADMIN_TOKEN: secret.optional(),
   LAZY_ADMIN_PASSWORD: z.string().optional(),
@@ -44,7 +51,14 @@ export type Env = {
   publicUrl: string;
   dataDir: string;
   secretKey: string;
+  previousSecretKey: string | undefined;
   runnerToken: string | undefined;
+  openSignUp: boolean;
+  mail: { url: string; from: string } | null;
+  apiCallsPerMinute: number;
+  /** The most turns that one team runs at once. */
+  teamTurns: number | null;
+  repositoryMb: number | null;
   admin: { email: string; token: string; password: string | undefined } | null;
   leaseMs: number;
   forgePollMs: number;
@@ -60,13 +74,22 @@ export function readEnv(source: Record<string, string | undefined>): Env {
   if (!parsed.success)
     throw new Error(`Lazy cannot start with these variables. ${describeIssues(parsed.error)}`);
   const env = parsed.data;
+  const publicUrl = new URL(env.LAZY_PUBLIC_URL ?? `http://localhost:${env.PORT}`);
   return {
     databaseUrl: env.DATABASE_URL,
     redisUrl: env.REDIS_URL,
-    publicUrl: new URL(env.LAZY_PUBLIC_URL ?? `http://localhost:${env.PORT}`).origin,
+    publicUrl: publicUrl.origin,
     dataDir: resolve(env.LAZY_DATA_DIR),
     secretKey: env.LAZY_SECRET_KEY,
+    previousSecretKey: env.LAZY_SECRET_KEY_PREVIOUS,
     runnerToken: env.LAZY_RUNNER_TOKEN?.trim(),
+    openSignUp: env.LAZY_SIGN_UP === "open",
+    mail: env.LAZY_SMTP_URL
+      ? { url: env.LAZY_SMTP_URL, from: env.LAZY_MAIL_FROM ?? `Lazy <lazy@${publicUrl.hostname}>` }
+      : null,
+    apiCallsPerMinute: env.LAZY_API_CALLS_PER_MINUTE,
+    teamTurns: env.LAZY_TEAM_TURNS ?? null,
+    repositoryMb: env.LAZY_REPOSITORY_MB ?? null,
     admin:
       env.LAZY_ADMIN_EMAIL && env.LAZY_ADMIN_TOKEN
         ? {

@@ -11,17 +11,35 @@ import { LazyError } from "@lazy/core/errors";
 export type Secrets = {
   /** A secret of its own for each purpose, the same in every process of the install. */
   derive(purpose: string): string;
-  /** `ownerId` binds the result to its team, so a sealed value copied to another team's row does not open. */
+  /** `ownerId` binds the result to its team, project or person, so a sealed value copied to another's row does not open. */
   seal(plain: string, ownerId: string): string;
   open(sealed: string, ownerId: string): string;
+  /** Those of the key before this one, while it is being replaced. */
+  previous: Secrets | null;
+  opensWithOwnKey(sealed: string, ownerId: string): boolean;
 };
 
 const CIPHER = "aes-256-gcm";
 
-export function createSecrets(secretKey: string): Secrets {
+export function createSecrets(secretKey: string, previousKey?: string): Secrets {
   const keyFor = (purpose: string) => createHmac("sha256", secretKey).update(purpose).digest();
   const sealingKey = keyFor("sealed values");
+  const previous = previousKey ? createSecrets(previousKey) : null;
+
+  function unseal(sealed: string, ownerId: string): string | null {
+    const bytes = Buffer.from(sealed.slice("v1.".length), "base64url");
+    try {
+      const decipher = createDecipheriv(CIPHER, sealingKey, bytes.subarray(0, 12), { authTagLength: 16 });
+      decipher.setAAD(Buffer.from(ownerId)).setAuthTag(bytes.subarray(12, 28));
+      return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString();
+    } catch {
+      return null;
+    }
+  }
+
   return {
+    previous,
+    opensWithOwnKey: (sealed, ownerId) => unseal(sealed, ownerId) !== null,
     derive: (purpose) => keyFor(`derived: ${purpose}`).toString("base64url"),
 
     seal(plain, ownerId) {
@@ -32,17 +50,12 @@ export function createSecrets(secretKey: string): Secrets {
     },
 
     open(sealed, ownerId) {
-      const bytes = Buffer.from(sealed.slice("v1.".length), "base64url");
-      try {
-        const decipher = createDecipheriv(CIPHER, sealingKey, bytes.subarray(0, 12), { authTagLength: 16 });
-        decipher.setAAD(Buffer.from(ownerId)).setAuthTag(bytes.subarray(12, 28));
-        return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString();
-      } catch {
-        throw new LazyError(
-          "no_credential",
-          "A stored key or token cannot be decrypted, because LAZY_SECRET_KEY has changed. Restore the old value, or enter the secret again.",
-        );
-      }
+      const plain = unseal(sealed, ownerId) ?? previous?.open(sealed, ownerId);
+      if (plain !== undefined) return plain;
+      throw new LazyError(
+        "no_credential",
+        "A stored key or token cannot be decrypted, because LAZY_SECRET_KEY has changed. Set LAZY_SECRET_KEY_PREVIOUS to the old value, or enter the secret again.",
+      );
     },
   };
 }

@@ -2,6 +2,8 @@
 export const topics = {
   /** Its task list. */
   project: (id: string): string => `project:${id}`,
+  /** What a person may see has changed, or one of their credentials has ended. */
+  access: (userId: string): string => `access:${userId}`,
   task: (id: string): string => `task:${id}`,
   transcript: (taskId: string): string => `transcript:${taskId}`,
 };

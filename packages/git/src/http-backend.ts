@@ -14,6 +14,8 @@ export type GitAccess = {
   /** Why this ref may not be pushed, or null if it may. */
   refusePush(ref: string): string | null;
   checkObjects: boolean;
+  /** What the repository has room for, if that is limited. */
+  roomBytes?: number;
   /** Runs when a push has been dealt with, before the client learns so. */
   afterPush?: () => Promise<void>;
 };
@@ -79,7 +81,7 @@ async function runBackend(
         ["http.receivepack", "true"],
         ["receive.autogc", "false"],
         ["receive.fsckObjects", String(access.checkObjects)],
-        ["receive.maxInputSize", String(LIMITS.pushBytes)],
+        ["receive.maxInputSize", String(Math.min(LIMITS.pushBytes, access.roomBytes ?? Infinity))],
       ],
       env: {
         GIT_PROJECT_ROOT: repo,

@@ -16,3 +16,15 @@ export async function compactRepository(repo: string): Promise<void> {
     timeoutMs: 30 * 60_000,
   });
 }
+
+/** What its objects take on disk. */
+export async function repositoryBytes(repo: string): Promise<number> {
+  const sizes = (await git(repo, ["count-objects", "-v"])).matchAll(/^size(?:-pack)?: (\d+)$/gm);
+  return [...sizes].reduce((bytes, [, kilobytes]) => bytes + 1024 * Number(kilobytes), 0);
+}
+
+/** Writes every ref into a file that `git clone` reads. A repository with no commit gives no file. */
+export async function bundleRepository(repo: string, file: string): Promise<void> {
+  if (!(await git(repo, ["for-each-ref", "--count=1"])).trim()) return;
+  await git(repo, ["bundle", "create", "--quiet", file, "--all"], { timeoutMs: 30 * 60_000 });
+}

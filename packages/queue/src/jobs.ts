@@ -8,6 +8,14 @@ export const JOBS = {
   "accept.land": { queue: "control" },
   /** A task is due an automatic turn. */
   "task.wake": { queue: "control" },
+  /** A task was halted at a spend limit. It stays owed until there is room, or someone deals with the task. */
+  "task.continue": { queue: "control" },
+  /** A task has come to rest, and may need someone. */
+  "task.announce": { queue: "control" },
+  /** A notification is to be mailed or posted. */
+  "notification.send": { queue: "control" },
+  /** A deleted project's repository is to be removed. */
+  "project.erase": { queue: "control" },
   /** A task's refs are to be brought in line with its row. */
   "task.tidy": { queue: "control" },
   /** A project's default branch has moved: its settings are to be read again, its repository compacted. */

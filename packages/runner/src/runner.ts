@@ -13,6 +13,7 @@ import { createRepeat, pause } from "./repeat";
 import { executeRun } from "./run/execute-run";
 import { takeRunnerFolder } from "./runner-folder";
 import { createSlots } from "./slots";
+import { eraseProject, listProjects } from "./worktree/erase-project";
 import { evictWorktree } from "./worktree/evict";
 import { listWorktrees } from "./worktree/folder";
 
@@ -117,17 +118,23 @@ export function startRunner(options: RunnerOptions): Runner {
       slots,
       sandbox_problem: problem ?? null,
       task_ids,
+      project_ids: (await listProjects(dir)).slice(0, 10_000),
     });
     if (hellos++ === 0) logger.info({ runner_id, slots }, "Connected to the server");
     if (isAvailable() && answer.has_queued_runs) ring();
     for (const id of answer.finished_task_ids) {
       const folder = worktrees.get(id);
-      if (!folder || evictions.has(id) || problem || stopping.signal.aborted) continue;
-      const eviction = evictWorktree(context, folder)
-        .catch((err) => logger.warn({ err, folder }, "Could not remove a finished task's worktree"))
-        .finally(() => evictions.delete(id));
-      evictions.set(id, eviction);
+      if (folder && !problem) evict(id, "a finished task's worktree", () => evictWorktree(context, folder));
     }
+    for (const id of answer.deleted_project_ids) evict(id, "a deleted project", () => eraseProject(dir, id));
+  }
+
+  function evict(id: string, what: string, remove: () => Promise<void>): void {
+    if (evictions.has(id) || stopping.signal.aborted) return;
+    const eviction = remove()
+      .catch((err) => logger.warn({ err, id }, `Could not remove ${what}`))
+      .finally(() => evictions.delete(id));
+    evictions.set(id, eviction);
   }
 
   async function keepInTouch(): Promise<void> {

@@ -13,6 +13,7 @@ import { resolveCaller } from "@lazy/engine/access/resolve-caller";
 import { createToken } from "@lazy/engine/accounts/api-tokens";
 import { checkPassword, openSession } from "@lazy/engine/accounts/sessions";
 import { createEngine, type Engine } from "@lazy/engine/engine";
+import { serveExport } from "@lazy/engine/export/serve-export";
 import { serveGit } from "@lazy/engine/git-http/serve-git";
 import { receiveDelivery } from "@lazy/engine/github/receive-delivery";
 import { checkHealth } from "@lazy/engine/install/check-health";
@@ -127,6 +128,7 @@ async function route(engine: Engine, request: Request): Promise<Response> {
   const { pathname } = new URL(request.url);
   if (pathname.startsWith("/api/trpc/")) return handleTrpc(engine, request);
   if (pathname.startsWith("/git/")) return serveGit(engine, request);
+  if (pathname === "/api/export") return serveExport(engine, request);
   if (pathname === "/api/mcp") return handleMcp(engine, request);
   if (pathname === "/api/webhooks/github") return receiveDelivery(engine, request);
   if (pathname !== "/api/health") return new Response("Not found", { status: 404 });

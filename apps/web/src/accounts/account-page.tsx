@@ -9,10 +9,14 @@ import { Column } from "@/shell/column";
 import { Failure } from "@/shell/failure";
 import { useMe } from "@/shell/me";
 import { TopBar } from "@/shell/top-bar";
+import { OwnKeys } from "@/teams/model-key";
 import { YourTeams } from "@/teams/your-teams";
 import { Button } from "@/ui/button";
 import { CopyBlock } from "@/ui/copy";
 import { Section } from "@/ui/section";
+import { Password, ResetLinks } from "./password";
+import { Notifications, Profile } from "./profile";
+import { Sessions } from "./sessions";
 import { Tokens } from "./tokens";
 
 export function AccountPage(): ReactNode {
@@ -36,6 +40,9 @@ export function AccountPage(): ReactNode {
       </TopBar>
       <Column heading={me.name} about={me.is_operator ? `${me.email} · operator of this install` : me.email}>
         <Failure error={leave.error} />
+        <YourTeams />
+        <Notifications />
+        <OwnKeys />
         <Tokens />
         <Section
           title="Command line"
@@ -44,7 +51,10 @@ export function AccountPage(): ReactNode {
           <CopyBlock what="commands" text={commands.join("\n")} />
         </Section>
         <GithubAccount />
-        <YourTeams />
+        <Profile />
+        <Password />
+        <Sessions />
+        {me.is_operator && <ResetLinks />}
       </Column>
     </>
   );

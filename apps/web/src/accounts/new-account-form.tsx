@@ -8,6 +8,18 @@ import { signIn } from "./sign-in";
 
 type Account = { name: string; email: string; password: string };
 
+export function NewPasswordField({ label }: { label: string }): ReactNode {
+  return (
+    <TextField
+      label={label}
+      name="password"
+      type="password"
+      autoComplete="new-password"
+      hint="At least 10 characters."
+    />
+  );
+}
+
 export function NewAccountForm({ create }: { create: (account: Account) => Promise<unknown> }): ReactNode {
   const enter = useMutation({
     mutationFn: async (account: Account) => {
@@ -29,13 +41,7 @@ export function NewAccountForm({ create }: { create: (account: Account) => Promi
         autoFocus
       />
       <TextField label="Email" name="email" type="email" autoComplete="username" />
-      <TextField
-        label="Password"
-        name="password"
-        type="password"
-        autoComplete="new-password"
-        hint="At least 10 characters."
-      />
+      <NewPasswordField label="Password" />
       <Failure error={enter.error} />
       <Button type="submit" tone="primary" className="h-8" busy={enter.isPending || enter.isSuccess}>
         Create account

@@ -1,6 +1,7 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
+import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
@@ -18,6 +19,7 @@ export function SignInPage(): ReactNode {
   const next = useSearchParams().get("next") ?? "/";
   const setupNeeded = useQuery(useTRPC().account.setupNeeded.queryOptions());
   const offersGithub = useQuery(useTRPC().account.offersGithub.queryOptions()).data;
+  const maySignUp = useQuery(useTRPC().account.waysIn.queryOptions()).data?.sign_up;
   const enter = useMutation({
     mutationFn: (login: { email: string; password: string }) => signIn(login, next),
   });
@@ -27,7 +29,21 @@ export function SignInPage(): ReactNode {
         needed ? (
           <SetupLinkNeeded />
         ) : (
-          <Door title="Sign in to Lazy" about="No account yet? Ask your team for an invitation link.">
+          <Door
+            title="Sign in to Lazy"
+            about={
+              <>
+                No account yet?{" "}
+                {maySignUp ? (
+                  <Link href="/sign-up" className="link">
+                    Create one
+                  </Link>
+                ) : (
+                  "Ask your team for an invitation link."
+                )}
+              </>
+            }
+          >
             <Form onSubmit={(field) => enter.mutate({ email: field("email"), password: field("password") })}>
               <TextField label="Email" name="email" type="email" autoComplete="username" autoFocus />
               <TextField label="Password" name="password" type="password" autoComplete="current-password" />
@@ -41,6 +57,9 @@ export function SignInPage(): ReactNode {
                 </GithubButton>
               )}
             </Form>
+            <Link href="/reset" className="link self-center">
+              Forgot your password?
+            </Link>
           </Door>
         )
       }

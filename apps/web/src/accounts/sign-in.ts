@@ -13,6 +13,11 @@ export async function signIn(
   next: string,
 ): Promise<void> {
   const result = await askNextAuth("credentials", { email, password, redirect: false, redirectTo: "/" });
+  if (result.code === "rate_limited")
+    throw new LazyError(
+      "rate_limited",
+      "There have been too many wrong passwords. Wait 15 minutes, or reset yours.",
+    );
   if (result.error === "CredentialsSignin")
     throw new LazyError("invalid", "That email address and password do not match an account. Check both.");
   if (result.error || !result.ok)

@@ -15,5 +15,5 @@ export function failureOf(error: unknown): ErrorBody {
 
 /** Whether the same call may well work in a moment. */
 export function isTransient(error: unknown): boolean {
-  return failureOf(error).code === "internal";
+  return ["internal", "rate_limited"].includes(failureOf(error).code);
 }

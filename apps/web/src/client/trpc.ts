@@ -10,3 +10,6 @@ export type Team = Outputs["teams"]["get"];
 export type SettingsView = Outputs["settings"]["show"];
 export type Lane = Outputs["clusters"]["show"]["lanes"][number];
 export type Project = Outputs["projects"]["get"];
+export type AuditEntry = Outputs["teams"]["audit"]["entries"][number];
+export type UsageView = Outputs["usage"]["show"];
+export type PriceView = Outputs["usage"]["prices"][number];

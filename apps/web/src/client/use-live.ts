@@ -1,5 +1,6 @@
+import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
-import { isTransient } from "./failure";
+import { failureOf, isTransient } from "./failure";
 
 const RETRY_MS = 2000;
 
@@ -22,6 +23,15 @@ export function useLive(subscribe: (handlers: Handlers) => { unsubscribe: () => 
   const hidden = useSyncExternalStore(onVisibilityChange, () => document.hidden);
   const [connection, setConnection] = useState<Connection>({ dropped: false, refusal: null });
   const open = useEffectEvent(subscribe);
+  const queries = useQueryClient();
+  const refuse = useEffectEvent((refusal: unknown) => {
+    setConnection({ dropped: false, refusal });
+    // Access has ended, so the page asks again for all that it shows, and forgets the rest.
+    const { code } = failureOf(refusal);
+    if (code !== "not_found" && code !== "unauthenticated") return;
+    queries.removeQueries({ type: "inactive" });
+    void queries.invalidateQueries();
+  });
 
   useEffect(() => {
     if (hidden) return;
@@ -39,8 +49,7 @@ export function useLive(subscribe: (handlers: Handlers) => { unsubscribe: () => 
     const connect = () => {
       subscription = open({
         onStarted: () => setConnection({ dropped: false, refusal: null }),
-        onError: (error) =>
-          isTransient(error) ? reopen() : setConnection({ dropped: false, refusal: error }),
+        onError: (error) => (isTransient(error) ? reopen() : refuse(error)),
         onComplete: reopen,
         onConnectionStateChange: ({ error }) => error && drop(),
       });

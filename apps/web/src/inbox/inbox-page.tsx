@@ -1,6 +1,6 @@
 "use client";
 
-import type { InboxItem, Need } from "@lazy/core/tasks/inbox";
+import { type InboxItem, NEED_NAMES, type Need } from "@lazy/core/tasks/inbox";
 import { useQuery } from "@tanstack/react-query";
 import {
   CircleAlert,
@@ -32,19 +32,19 @@ import { Segments } from "@/ui/segments";
 import { Ago } from "@/ui/time";
 import { useWalk } from "@/ui/use-walk";
 
-const NEEDS: Record<Need, [string, LucideIcon, string]> = {
-  question: ["Has a question", MessageCircleQuestion, "text-accent"],
-  failure: ["Failed", CircleAlert, "text-bad"],
-  budget: ["Budget spent", Wallet, "text-warn"],
-  approval: ["Needs approval", Lock, "text-warn"],
-  findings: ["Has findings", ShieldAlert, "text-warn"],
-  stopped: ["Stopped", CircleStop, "text-faint"],
-  review: ["Ready for review", CircleDot, "text-accent"],
-  waiting: ["Waiting for you", CirclePause, "text-accent"],
+const NEEDS: Record<Need, [LucideIcon, string]> = {
+  question: [MessageCircleQuestion, "text-accent"],
+  failure: [CircleAlert, "text-bad"],
+  budget: [Wallet, "text-warn"],
+  approval: [Lock, "text-warn"],
+  findings: [ShieldAlert, "text-warn"],
+  stopped: [CircleStop, "text-faint"],
+  review: [CircleDot, "text-accent"],
+  waiting: [CirclePause, "text-accent"],
 };
 
 function Row({ item }: { item: InboxItem }) {
-  const [word, Icon, ink] = NEEDS[item.need];
+  const [Icon, ink] = NEEDS[item.need];
   return (
     <Link
       href={taskPath(item.project, item.code)}
@@ -53,7 +53,7 @@ function Row({ item }: { item: InboxItem }) {
     >
       <span className="flex h-5 items-center gap-1.5 text-soft">
         <Icon className={ink} />
-        {word}
+        {NEED_NAMES[item.need]}
       </span>
       <span className="max-lg:order-1 max-lg:col-span-2">
         <span className="block truncate font-medium">{item.goal}</span>

@@ -1,3 +1,4 @@
+import { isLazyError } from "@lazy/core/errors";
 import { resolveCaller, sessionOf } from "@lazy/engine/access/resolve-caller";
 import {
   checkPassword,
@@ -13,6 +14,10 @@ import { CredentialsSignin, type NextAuthConfig } from "next-auth";
 import { decode, encode } from "next-auth/jwt";
 import Credentials from "next-auth/providers/credentials";
 import GitHub from "next-auth/providers/github";
+
+class TooManyTries extends CredentialsSignin {
+  override code = "rate_limited";
+}
 
 function githubProvider({ webUrl, apiUrl, ...client }: GithubSignIn): ReturnType<typeof GitHub> {
   const url = `${apiUrl}/user`;
@@ -57,10 +62,14 @@ export async function authConfig(engine: Engine, request: Request): Promise<Next
     providers: [
       Credentials({
         credentials: { email: {}, password: {} },
-        authorize: async ({ email, password }) =>
-          typeof email === "string" && typeof password === "string"
-            ? checkPassword(engine, { email, password })
-            : null,
+        async authorize({ email, password }) {
+          if (typeof email !== "string" || typeof password !== "string") return null;
+          // The last entry is the one that the nearest proxy, or else Next.js, wrote.
+          const from = request.headers.get("x-forwarded-for")?.split(",").at(-1)?.trim();
+          return checkPassword(engine, { email, password, from }).catch((error: unknown) => {
+            throw isLazyError(error, "rate_limited") ? new TooManyTries() : error;
+          });
+        },
       }),
       ...(github ? [githubProvider(github)] : []),
     ],
@@ -84,7 +93,7 @@ export async function authConfig(engine: Engine, request: Request): Promise<Next
         if (salt !== name) return encode(wanted);
         if (typeof token?.session === "string") return token.session;
         if (!token?.sub) throw new Error("A session needs a user.");
-        return openSession(engine, token.sub);
+        return openSession(engine, token.sub, request.headers.get("user-agent") ?? "");
       },
       async decode(given) {
         const { token, salt } = given;

@@ -7,6 +7,7 @@ import { useHotkeys } from "react-hotkeys-hook";
 import { signInPath } from "@/accounts/sign-in";
 import { failureOf } from "@/client/failure";
 import { useTRPC } from "@/client/trpc";
+import { InboxWatch } from "@/inbox/browser-notices";
 import { useKey } from "@/ui/keys";
 import { KeyList } from "./key-list";
 import { Loaded } from "./loaded";
@@ -44,6 +45,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
               </main>
             </div>
           </OpenPaletteContext>
+          <InboxWatch />
           <KeyList />
           {finding && <Palette onClose={() => setFinding(false)} />}
         </MeContext>

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import {
+  ChartColumn,
   FolderGit2,
   Inbox,
   LayoutGrid,
@@ -27,9 +28,6 @@ type ItemProps = { href: string; icon: LucideIcon; name: string; current?: boole
 const ROW =
   "flex h-7 shrink-0 items-center gap-2 rounded-md px-2 text-left text-soft pointer-coarse:h-10 hover:bg-hover aria-[current]:bg-hover aria-[current]:font-medium aria-[current]:text-ink";
 
-/** A page holds one live stream, so away from the inbox its count is polled. */
-const INBOX_POLL_MS = 20_000;
-
 function Item({ href, icon: Icon, name, current, children }: ItemProps) {
   const here = usePathname() === href;
   return (
@@ -50,7 +48,13 @@ function TeamItems({ team }: { team: string }) {
   return (
     <>
       <Item href={`/${team}`} icon={LayoutGrid} name="Home" />
-      <Item href={`/${team}/-/settings`} icon={Settings} name="Settings" />
+      <Item href={`/${team}/-/usage`} icon={ChartColumn} name="Usage" />
+      <Item
+        href={`/${team}/-/settings`}
+        icon={Settings}
+        name="Settings"
+        current={here.startsWith(`/${team}/-/settings`)}
+      />
       <p className="mt-4 mb-0.5 px-2 font-medium text-faint text-xs">Projects</p>
       {projects?.map(({ name, slug, scripted }) => (
         <Fragment key={name}>
@@ -83,9 +87,7 @@ function TeamItems({ team }: { team: string }) {
 export function Sidebar(): ReactNode {
   const me = useMe();
   const place = usePlace();
-  const waiting = useQuery(
-    useTRPC().everywhere.inbox.queryOptions(undefined, { refetchInterval: INBOX_POLL_MS }),
-  ).data?.length;
+  const waiting = useQuery(useTRPC().everywhere.inbox.queryOptions()).data?.length;
   const team = (me.teams.find(({ slug }) => slug === place.team) ?? me.teams[0])?.slug;
   return (
     <nav aria-label="Main" className="flex h-full flex-col gap-2 p-2 md:pt-4">

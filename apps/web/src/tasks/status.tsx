@@ -1,5 +1,6 @@
 import { isDeferred } from "@lazy/core/clusters/children";
 import type { Activity, TaskSummary } from "@lazy/core/tasks/views";
+import { isSpendLimit } from "@lazy/core/turns/budgets";
 import {
   CircleAlert,
   CircleCheck,
@@ -62,6 +63,7 @@ function parked({
   if (retry_at) return { word: "Waking soon", icon: RotateCw, ink: "text-warn" };
   if (open_questions) return { word: "Has a question", icon: MessageCircleQuestion, ink: "text-accent" };
   if (stopped) return { word: "Stopped", icon: CircleStop, ink: "text-faint" };
+  if (isSpendLimit(spent_budget?.key)) return BUDGET_SPENT;
   if (ending === "failed" || ending === "crashed")
     return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
   if (verdict && verdict !== "clean") return { word: VERDICTS[verdict], icon: ShieldAlert, ink: "text-warn" };

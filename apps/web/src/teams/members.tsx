@@ -1,62 +1,80 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+"use client";
+
+import { isAtLeast, ROLES, type Role } from "@lazy/core/access/roles";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { type Team, useTRPC } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
+import { useMe } from "@/shell/me";
 import { Badge } from "@/ui/badge";
-import { Button } from "@/ui/button";
-import { CopyBlock } from "@/ui/copy";
-import { SelectField } from "@/ui/field";
-import { Form } from "@/ui/form";
-import { Section } from "@/ui/section";
+import { ConfirmButton } from "@/ui/confirm-button";
+import { options, Select } from "@/ui/field";
+import { Row } from "@/ui/row";
+import { Invitations } from "./invitations";
+import { TeamTab } from "./settings-layout";
 
-const INVITED_ROLES = {
-  member: "Member: steers and accepts tasks",
-  viewer: "Viewer: only reads",
-  admin: "Admin: also manages projects, keys and people",
-};
-type InvitedRole = keyof typeof INVITED_ROLES;
-
-export function Members({ team }: { team: Team }): ReactNode {
-  const [role, setRole] = useState<InvitedRole>("member");
-  const invite = useMutation(useTRPC().teams.invite.mutationOptions());
+function Member({ team, member }: { team: Team; member: Team["members"][number] }) {
+  const { teams } = useTRPC();
+  const queries = useQueryClient();
+  const isMe = useMe().email === member.email;
+  const who = { team: team.slug, email: member.email };
+  const refresh = () => queries.invalidateQueries();
+  const setRole = useMutation(teams.setRole.mutationOptions({ onSuccess: refresh }));
+  const remove = useMutation(
+    teams.removeMember.mutationOptions({ onSuccess: isMe ? () => location.assign("/") : refresh }),
+  );
+  const mayChange = team.can_administer && isAtLeast(team.role, member.role);
   return (
-    <Section title="Members">
-      <ul className="rows">
-        {team.members.map((member) => (
-          <li key={member.email} className="flex items-center gap-3 px-3 py-2.5">
-            <span className="truncate font-medium">{member.name}</span>
-            <span className="flex-1 truncate text-faint">{member.email}</span>
-            <Badge>{member.role}</Badge>
-          </li>
-        ))}
-      </ul>
-      {team.can_administer && (
-        <Form className="flex items-end gap-2" onSubmit={() => invite.mutate({ team: team.slug, role })}>
-          <SelectField
-            label="Invite someone as"
-            value={role}
-            onChange={(event) => setRole(event.target.value as InvitedRole)}
+    <>
+      <Row title={member.name} detail={member.email}>
+        {mayChange ? (
+          <Select
+            aria-label={`Role of ${member.name}`}
+            value={setRole.isPending ? setRole.variables.role : member.role}
+            onChange={(event) => setRole.mutate({ ...who, role: event.target.value as Role })}
           >
-            {Object.entries(INVITED_ROLES).map(([value, name]) => (
-              <option key={value} value={value}>
-                {name}
-              </option>
-            ))}
-          </SelectField>
-          <Button type="submit" className="h-8" busy={invite.isPending}>
-            Create link
-          </Button>
-        </Form>
+            {options(ROLES.filter((role) => isAtLeast(team.role, role)))}
+          </Select>
+        ) : (
+          <Badge>{member.role}</Badge>
+        )}
+        <div className="flex w-18 justify-end">
+          {(mayChange || isMe) && (
+            <ConfirmButton
+              verb={isMe ? "Leave" : "Remove"}
+              subject={isMe ? team.slug : member.name}
+              consequence="Access ends at once, on open pages too. Tasks and commits stay."
+              mutation={remove}
+              onConfirm={() => remove.mutate(who)}
+            />
+          )}
+        </div>
+      </Row>
+      {setRole.error && (
+        <li className="p-2">
+          <Failure error={setRole.error} />
+        </li>
       )}
-      <Failure error={invite.error} />
-      {invite.data && (
+    </>
+  );
+}
+
+export function MembersTab(): ReactNode {
+  return (
+    <TeamTab
+      heading="Members"
+      about="A viewer reads, a member steers and accepts tasks, and an admin also manages projects, keys and people."
+    >
+      {(team) => (
         <>
-          <CopyBlock what="invitation link" text={invite.data.url} />
-          <p className="text-faint text-xs">
-            Send this to one person. Whoever opens it joins the team ({invite.variables.role}).
-          </p>
+          <ul aria-label="Members" className="rows -mt-3">
+            {team.members.map((member) => (
+              <Member key={member.email} team={team} member={member} />
+            ))}
+          </ul>
+          {team.can_administer && <Invitations team={team.slug} />}
         </>
       )}
-    </Section>
+    </TeamTab>
   );
 }

@@ -1,8 +1,8 @@
 import { PROVIDER_NAMES, type Provider } from "@lazy/core/settings/agents";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type Team, useTRPC } from "@/client/trpc";
+import { type Project, type Team, useTRPC, useTRPCClient } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Callout } from "@/ui/callout";
@@ -18,34 +18,85 @@ const EXAMPLES: Record<Provider, { key: string; endpoint: string }> = {
   openai: { key: "sk-…", endpoint: "https://api.openai.com" },
 };
 
-export function ModelKeys({ team }: { team: Team }): ReactNode {
+/** Whoever has keys: a team, a project or a person. */
+type Holder = {
+  keys: Team["model_keys"];
+  canEdit: boolean;
+  save(key: { provider: Provider; key: string; endpoint: string | undefined }): Promise<unknown>;
+  remove(provider: Provider): Promise<unknown>;
+  refresh(): Promise<unknown>;
+};
+
+export function TeamKeys({ team: { slug: team, model_keys, can_administer } }: { team: Team }): ReactNode {
+  const { teams } = useTRPCClient();
+  const queries = useQueryClient();
+  const filter = useTRPC().teams.get.queryFilter();
+  return (
+    <ModelKeys
+      about="Claude Code needs Anthropic's, and Codex needs OpenAI's. They are stored encrypted, and agents never see them."
+      keys={model_keys}
+      canEdit={can_administer}
+      save={(key) => teams.setModelKey.mutate({ team, ...key })}
+      remove={(provider) => teams.removeModelKey.mutate({ team, provider })}
+      refresh={() => queries.invalidateQueries(filter)}
+    />
+  );
+}
+
+export function ProjectKeys({ project: { name: project, can_administer } }: { project: Project }): ReactNode {
+  const { projects } = useTRPCClient();
+  const keys = useQuery(useTRPC().projects.modelKeys.queryOptions({ project }));
+  return (
+    <ModelKeys
+      about="A turn spends its owner's own key, else this project's, else the team's."
+      keys={keys.data ?? []}
+      canEdit={can_administer}
+      save={(key) => projects.setModelKey.mutate({ project, ...key })}
+      remove={(provider) => projects.removeModelKey.mutate({ project, provider })}
+      refresh={keys.refetch}
+    />
+  );
+}
+
+export function OwnKeys(): ReactNode {
+  const { account } = useTRPCClient();
+  const keys = useQuery(useTRPC().account.modelKeys.queryOptions());
+  return (
+    <ModelKeys
+      about="The turns that you start spend your own key before the project's or the team's."
+      keys={keys.data ?? []}
+      canEdit
+      save={(key) => account.setModelKey.mutate(key)}
+      remove={(provider) => account.removeModelKey.mutate({ provider })}
+      refresh={keys.refetch}
+    />
+  );
+}
+
+function ModelKeys({ about, ...holder }: Holder & { about: string }) {
   const [provider, setProvider] = useState<Provider>("anthropic");
   return (
-    <Section
-      title="Model keys"
-      about="What this team's tasks spend: Claude Code needs Anthropic's, and Codex needs OpenAI's. They are stored encrypted, and agents never see them."
-    >
+    <Section title="Model keys" about={about}>
       <Segments label="Provider" options={PROVIDER_NAMES} value={provider} onChange={setProvider} />
-      <ModelKey key={provider} team={team} provider={provider} />
+      <ModelKey key={provider} holder={holder} provider={provider} />
     </Section>
   );
 }
 
-function ModelKey({ team, provider }: { team: Team; provider: Provider }): ReactNode {
-  const trpc = useTRPC();
-  const queries = useQueryClient();
+function ModelKey({ holder, provider }: { holder: Holder; provider: Provider }): ReactNode {
   const [key, setKey] = useState("");
-  const refresh = () => queries.invalidateQueries(trpc.teams.get.queryFilter());
-  const remove = useMutation(trpc.teams.removeModelKey.mutationOptions({ onSuccess: refresh }));
-  const save = useMutation(
-    trpc.teams.setModelKey.mutationOptions({
-      onSuccess: () => {
-        setKey("");
-        return refresh();
-      },
-    }),
-  );
-  const stored = team.model_keys.find((candidate) => candidate.provider === provider);
+  const remove = useMutation({
+    mutationFn: () => holder.remove(provider),
+    onSuccess: () => holder.refresh(),
+  });
+  const save = useMutation({
+    mutationFn: (endpoint: string) => holder.save({ provider, key, endpoint: endpoint.trim() || undefined }),
+    onSuccess: () => {
+      setKey("");
+      return holder.refresh();
+    },
+  });
+  const stored = holder.keys.find((candidate) => candidate.provider === provider);
   return (
     <>
       {stored && (
@@ -57,26 +108,22 @@ function ModelKey({ team, provider }: { team: Team; provider: Provider }): React
               {stored.endpoint && `${stored.endpoint} · `}Saved <Ago at={stored.updated_at} />
             </p>
           </div>
-          {team.can_administer && (
+          {holder.canEdit && (
             <ConfirmButton
               verb="Remove"
               subject="the model key"
-              consequence="No agent that needs it can start a turn until the team has one again."
+              consequence="Turns then spend another key. Where there is none, they cannot start."
               mutation={remove}
-              onConfirm={() => remove.mutate({ team: team.slug, provider })}
+              onConfirm={() => remove.mutate()}
             />
           )}
         </div>
       )}
-      {!stored && !team.can_administer && (
-        <Callout tone="info">This team has no key yet. Ask an admin to add one.</Callout>
+      {!stored && !holder.canEdit && (
+        <Callout tone="info">There is no key here yet. An admin can add one.</Callout>
       )}
-      {team.can_administer && (
-        <Form
-          onSubmit={(field) =>
-            save.mutate({ team: team.slug, provider, key, endpoint: field("endpoint").trim() || undefined })
-          }
-        >
+      {holder.canEdit && (
+        <Form onSubmit={(field) => save.mutate(field("endpoint"))}>
           <div className="grid gap-4 sm:grid-cols-2">
             <TextField
               label="API key"

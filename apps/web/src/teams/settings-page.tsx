@@ -1,33 +1,31 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
+import { allows } from "@lazy/core/access/roles";
 import type { ReactNode } from "react";
-import { useTRPC } from "@/client/trpc";
-import { usePlace } from "@/client/use-place";
+import { useTRPCClient } from "@/client/trpc";
 import { Installations } from "@/github/installations";
-import { Column } from "@/shell/column";
-import { Loaded } from "@/shell/loaded";
-import { TopBar } from "@/shell/top-bar";
-import { Members } from "./members";
-import { ModelKeys } from "./model-key";
+import { DataSection } from "./data-section";
+import { TeamKeys } from "./model-key";
+import { TeamTab } from "./settings-layout";
 
 export function SettingsPage(): ReactNode {
-  const query = useQuery(useTRPC().teams.get.queryOptions({ team: usePlace().team }));
+  const { teams } = useTRPCClient();
   return (
-    <Loaded query={query}>
+    <TeamTab heading="Team settings">
       {(team) => (
         <>
-          <TopBar title="Settings" under="team" />
-          <Column
-            heading="Team settings"
-            about={team.can_administer ? undefined : "Only the team's owners and admins can change these."}
-          >
-            <ModelKeys team={team} />
-            <Installations team={team.slug} />
-            <Members team={team} />
-          </Column>
+          <TeamKeys team={team} />
+          <Installations team={team.slug} />
+          {team.can_administer && (
+            <DataSection
+              kind="team"
+              name={team.slug}
+              mayDelete={allows(team.role, "own")}
+              remove={(confirm) => teams.delete.mutate({ team: team.slug, confirm })}
+            />
+          )}
         </>
       )}
-    </Loaded>
+    </TeamTab>
   );
 }

@@ -73,6 +73,7 @@ export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
           </span>
         )}
         {turn.usage.requests > 0 && !task.scripted && <Cost usage={turn.usage} />}
+        {turn.key_of && <span>On the key of {turn.key_of}</span>}
         {turn.kind === "work" && turn.uncommitted.length > 0 && (
           <span className="wrap-anywhere line-clamp-2 text-warn" title={turn.uncommitted.join("\n")}>
             Left uncommitted: {turn.uncommitted.join(", ")}

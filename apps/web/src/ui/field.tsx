@@ -68,16 +68,39 @@ export function AreaField({
   );
 }
 
-export function SelectField({ label, hint, ...select }: Labels & ComponentProps<"select">): ReactNode {
+export function Select(select: ComponentProps<"select">): ReactNode {
   return (
-    <Field {...{ label, hint }}>
-      {(wiring) => (
-        <div className="relative">
-          <select {...wiring} {...select} className="control appearance-none truncate pr-7" />
-          <ChevronDown className="pointer-events-none absolute inset-y-0 right-2 my-auto text-faint" />
-        </div>
-      )}
-    </Field>
+    <div className="relative">
+      <select {...select} className="control appearance-none truncate pr-7" />
+      <ChevronDown className="pointer-events-none absolute inset-y-0 right-2 my-auto text-faint" />
+    </div>
+  );
+}
+
+export function SelectField({ label, hint, ...select }: Labels & ComponentProps<"select">): ReactNode {
+  return <Field {...{ label, hint }}>{(wiring) => <Select {...wiring} {...select} />}</Field>;
+}
+
+export function CheckField({ label, hint, ...input }: Labels & ComponentProps<"input">): ReactNode {
+  const id = useId();
+  return (
+    <div className="flex gap-2.5">
+      <input
+        id={id}
+        type="checkbox"
+        aria-describedby={`${id}-hint`}
+        {...input}
+        className="mt-0.75 size-3.5 shrink-0 accent-accent-fill"
+      />
+      <div className="min-w-0">
+        <label htmlFor={id} className="font-medium">
+          {label}
+        </label>
+        <p id={`${id}-hint`} className="wrap-anywhere text-faint text-xs">
+          {hint}
+        </p>
+      </div>
+    </div>
   );
 }
 

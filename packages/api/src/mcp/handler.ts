@@ -2,7 +2,8 @@ import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/error
 import { LIMITS } from "@lazy/core/limits";
 import { STILL_WAITING } from "@lazy/core/runner/protocol";
 import { requireCaller } from "@lazy/engine/access/caller";
-import { resolveCaller, tokenOf } from "@lazy/engine/access/resolve-caller";
+import { retryHeader } from "@lazy/engine/access/rate-limits";
+import { admitCaller, tokenOf } from "@lazy/engine/access/resolve-caller";
 import type { Engine } from "@lazy/engine/engine";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
@@ -23,7 +24,7 @@ export const TOOLS = [...OWN_TASK_TOOLS, ...READING_TOOLS, ...STEERING_TOOLS, ..
 /** Streamable HTTP with no session: each POST stands alone, so any web process can answer it. */
 export async function handleMcp(engine: Engine, request: Request): Promise<Response> {
   try {
-    const caller = requireCaller(await resolveCaller(engine, tokenOf(request)), "turn", "person");
+    const caller = requireCaller(await admitCaller(engine, tokenOf(request)), "turn", "person");
     if (request.method !== "POST") return new Response(null, { status: 405, headers: { Allow: "POST" } });
     const idempotencyKey = request.headers.get("idempotency-key") ?? undefined;
     const server = toolServer({
@@ -45,7 +46,10 @@ export async function handleMcp(engine: Engine, request: Request): Promise<Respo
     return await transport.handleRequest(new Request(request.url, plain)).finally(() => server.close());
   } catch (error) {
     const body = refusal(engine, error);
-    return Response.json(body, { status: ERROR_CODES[body.error.code].status });
+    return Response.json(body, {
+      status: ERROR_CODES[body.error.code].status,
+      headers: retryHeader(body.error),
+    });
   }
 }
 

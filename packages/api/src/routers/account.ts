@@ -5,9 +5,28 @@ import {
   revokeToken,
   revokeTokenInput,
 } from "@lazy/engine/accounts/api-tokens";
-import { showAccount } from "@lazy/engine/accounts/show-account";
+import { newAccountInput } from "@lazy/engine/accounts/new-account";
+import {
+  addressInput,
+  changePassword,
+  changePasswordInput,
+  createResetLink,
+  mailResetLink,
+  resetPassword,
+  resetPasswordInput,
+} from "@lazy/engine/accounts/passwords";
+import { listSessions, revokeSession } from "@lazy/engine/accounts/sessions";
+import { editAccount, editAccountInput, showAccount } from "@lazy/engine/accounts/show-account";
+import { showWaysIn, signUp } from "@lazy/engine/accounts/sign-up";
 import { offersGithubSignIn, unlinkGithub } from "@lazy/engine/github/sign-in";
 import { isSetupNeeded, setUp, setUpInput } from "@lazy/engine/install/first-run";
+import {
+  keyInput,
+  listOwnKeys,
+  providerInput,
+  removeModelKey,
+  setModelKey,
+} from "@lazy/engine/model-keys/stored-keys";
 import {
   invitationInput,
   join,
@@ -26,6 +45,21 @@ export const account = router({
   offersGithub: anyone.query(plainly(offersGithubSignIn)),
   unlinkGithub: person.mutation(asPerson(unlinkGithub)),
   me: person.query(asPerson(showAccount)),
+  edit: person.input(editAccountInput).mutation(asPerson(editAccount)),
+  waysIn: anyone.query(plainly(showWaysIn)),
+  signUp: anyone.input(newAccountInput).mutation(plainly(signUp)),
+  changePassword: person.input(changePasswordInput).mutation(asPerson(changePassword)),
+  mailResetLink: anyone.input(addressInput).mutation(plainly(mailResetLink)),
+  createResetLink: person.input(addressInput).mutation(asPerson(createResetLink)),
+  resetPassword: anyone.input(resetPasswordInput).mutation(plainly(resetPassword)),
+  modelKeys: person.query(asPerson(listOwnKeys)),
+  setModelKey: person.input(keyInput).mutation(asPerson(setModelKey)),
+  removeModelKey: person.input(providerInput).mutation(asPerson(removeModelKey)),
+});
+
+export const sessions = router({
+  list: person.query(asPerson(listSessions)),
+  revoke: person.input(revokeTokenInput).mutation(asPerson(revokeSession)),
 });
 
 export const tokens = router({

@@ -9,6 +9,7 @@ import { renewLease } from "@lazy/engine/runs/renew-lease";
 import { rescueWork } from "@lazy/engine/runs/rescue-work";
 import { saveWork } from "@lazy/engine/runs/save-work";
 import { sayHello } from "@lazy/engine/runs/say-hello";
+import { checkSpend } from "@lazy/engine/spend/check-spend";
 import { plainly, router, runner } from "../procedures";
 
 export const runs = router({
@@ -17,6 +18,7 @@ export const runs = router({
   heartbeat: runner.input(protocol.heartbeatSchema).mutation(plainly(renewLease)),
   conversation: runner.input(protocol.leaseSchema).mutation(plainly(readConversation)),
   branch: runner.input(protocol.leaseSchema).mutation(plainly(readBranch)),
+  spend: runner.input(protocol.spendSchema).mutation(plainly(checkSpend)),
   append: runner.input(protocol.appendSchema).mutation(plainly(appendEvents)),
   save: runner.input(protocol.saveSchema).mutation(plainly(saveWork)),
   next: runner.input(protocol.nextSchema).mutation(plainly(nextStep)),

@@ -5,7 +5,17 @@ const SLUG = /^[a-z0-9][a-z0-9-]*[a-z0-9]$/;
 const SLUG_RULE = `use 2 to ${LIMITS.slugChars} characters: a-z, 0-9, and hyphens between them`;
 
 /** A team's name is the first part of its pages' paths, so these would hide behind Lazy's own. */
-const RESERVED_TEAM_NAMES = ["account", "api", "git", "inbox", "join", "setup", "sign-in"];
+const RESERVED_TEAM_NAMES = [
+  "account",
+  "api",
+  "git",
+  "inbox",
+  "join",
+  "reset",
+  "setup",
+  "sign-in",
+  "sign-up",
+];
 
 export const slugSchema = z.string().trim().max(LIMITS.slugChars, SLUG_RULE).regex(SLUG, SLUG_RULE);
 

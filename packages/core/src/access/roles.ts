@@ -1,10 +1,10 @@
 export const ROLES = ["viewer", "member", "admin", "owner"] as const;
 export type Role = (typeof ROLES)[number];
 
-/** What a caller wants of a team: to see its work, to run tasks, or to change projects, keys and members. */
-export type Need = "read" | "steer" | "administer";
+/** What a caller wants of a team: to see its work, to run tasks, to change projects, keys and members, or to delete it. */
+export type Need = "read" | "steer" | "administer" | "own";
 
-const LEAST_ROLE: Record<Need, Role> = { read: "viewer", steer: "member", administer: "admin" };
+const LEAST_ROLE: Record<Need, Role> = { read: "viewer", steer: "member", administer: "admin", own: "owner" };
 
 export function leastRole(need: Need): Role {
   return LEAST_ROLE[need];
@@ -16,4 +16,30 @@ export function isAtLeast(role: Role, least: Role): boolean {
 
 export function allows(role: Role, need: Need): boolean {
   return isAtLeast(role, leastRole(need));
+}
+
+/** A member who is one of a project's admins is an admin there. A viewer stays a viewer. */
+export function roleInProject(role: Role, isItsAdmin: boolean): Role {
+  return role === "member" && isItsAdmin ? "admin" : role;
+}
+
+export type RoleChange = {
+  by: Role;
+  isOwn: boolean;
+  /** Null for someone who is not in the team, before or after. */
+  from: Role | null;
+  to: Role | null;
+  owners: number;
+};
+
+/** Why this invitation, change of role or removal is refused, if it is. */
+export function refuseRoleChange({ by, isOwn, from, to, owners }: RoleChange): string | null {
+  const isLeaving = isOwn && to === null;
+  if (!isLeaving && !allows(by, "administer"))
+    return "Only the team's admins and owners change who is in it. Ask one of them.";
+  if (to && !isAtLeast(by, to)) return `You cannot give a role above your own. Ask an ${to}.`;
+  if (from && !isAtLeast(by, from)) return `Only an ${from} can change or remove an ${from}. Ask one.`;
+  if (from === "owner" && to !== "owner" && owners === 1)
+    return "A team needs an owner. Make someone else an owner first, or delete the team.";
+  return null;
 }

@@ -73,6 +73,8 @@ export type Assignment = {
   model: ModelAccess;
   sandbox: SandboxSettings;
   automation: Automation;
+  /** For the agent and the project's commands. The runner masks the secret ones in all that it sends on. */
+  variables: { name: string; value: string; is_secret: boolean }[];
   /** The conversation to continue. `digest` is the SHA-256 of its archive. */
   conversation: { id: string; digest: string } | null;
   /** Set for a run of `accept_check`, which has no agent. Its commit comes under one of `rescues`. */

@@ -29,9 +29,15 @@ export const helloSchema = z.object({
   sandbox_problem: text(4000).nullable(),
   /** The tasks whose worktrees it holds. */
   task_ids: z.array(id).max(10_000),
+  /** The projects of which it holds anything. */
+  project_ids: z.array(id).max(10_000).optional(),
 });
 export type Hello = z.infer<typeof helloSchema>;
-export type HelloAnswer = { has_queued_runs: boolean; finished_task_ids: string[] };
+export type HelloAnswer = {
+  has_queued_runs: boolean;
+  finished_task_ids: string[];
+  deleted_project_ids: string[];
+};
 
 /** A repeat with the same `claim_key` gets the same run, so a lost answer strands nothing. */
 export const claimSchema = z.object({ runner_id: id, claim_key: id });
@@ -51,6 +57,16 @@ export const heartbeatSchema = z.object({
   wait_ms: index.max(LIMITS.longestWaitMs),
 });
 export type Heartbeat = z.input<typeof heartbeatSchema>;
+
+/** Asks whether a request for `model` may go out. With null, it only reports what the last one used. */
+export const spendSchema = z.object({
+  lease: leaseSchema,
+  usage: traffic.usage,
+  model: modelUsageSchema.shape.model.nullable(),
+});
+export type Spend = z.infer<typeof spendSchema>;
+/** Under a limit, the runner reports each reply as soon as it has ended. */
+export type SpendAnswer = { halt: Outcome | null; is_limited: boolean };
 
 /** `from` counts the events that this attempt sent before, so a repeated batch is stored once. */
 export const appendSchema = z.object({
@@ -97,6 +113,10 @@ export type Rescue = z.infer<typeof rescueSchema>;
 export const FAILURE_CAUSES = [
   "bad_key",
   "no_credit",
+  "key_withdrawn",
+  "max_task_usd",
+  "max_daily_usd",
+  "unpriced_model",
   "unknown_model",
   "model_unreachable",
   "missing_program",
@@ -176,6 +196,7 @@ export type RunnerServer = {
   conversation(input: Lease): Promise<{ archive: string } | null>;
   /** Where the task's branch is now. It moves under a running agent when a subtask is accepted. */
   branch(input: Lease): Promise<BranchPosition>;
+  spend(input: Spend): Promise<SpendAnswer>;
   append(input: Append): Promise<void>;
   save(input: Save): Promise<void>;
   next(input: Next): Promise<NextAnswer>;

@@ -71,6 +71,16 @@ export function settingsInForce(layers: Layers): SettingInForce[] {
   }));
 }
 
+/** Each setting in force that differs between the two, with its new value. */
+export function describeChanges(before: Layers, after: Layers): string {
+  const valuesOf = (layers: Layers) =>
+    new Map(settingsInForce(layers).map(({ path, value }) => [path.join("."), JSON.stringify(value)]));
+  const [old, now] = [valuesOf(before), valuesOf(after)];
+  const keys = [...new Set([...now.keys(), ...old.keys()])];
+  const changed = keys.filter((key) => (old.get(key) ?? "null") !== (now.get(key) ?? "null"));
+  return changed.map((key) => `${key} = ${now.get(key) ?? "null"}`).join("; ") || "no value changed";
+}
+
 /** Reads `key=number,key=number`. Throws what is wrong with it. */
 export function parseCeilings(entries: string[]): Ceilings {
   const numbers = catalogue([]).filter(({ kind }) => kind === "number");

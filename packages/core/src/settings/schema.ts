@@ -10,6 +10,7 @@ import { PACKAGE_REGISTRIES } from "./package-registries";
 import {
   argument,
   choice,
+  dollars,
   effortSchema,
   endpointSchema,
   flag,
@@ -71,6 +72,16 @@ export const SECTIONS = {
     max_turns_without_human: key(
       count.default(10),
       "Turns in a row that agents or the builder may start on one task; 0 is no limit.",
+      noLimit,
+    ),
+    max_task_usd: key(
+      dollars.default(0),
+      "US dollars that a task with all its subtasks may spend on models; 0 is no limit.",
+      noLimit,
+    ),
+    max_daily_usd: key(
+      dollars.default(0),
+      "US dollars that the project may spend on models in a day (UTC); 0 is no limit.",
       noLimit,
     ),
   }),

@@ -15,6 +15,10 @@ export const whole = (least: number, most: number) => {
   return z.int(error).min(least, error).max(most, error);
 };
 
+const DOLLARS = `use a number of dollars from 0 to ${LIMITS.dollars}, such as 2.50, with no quotes`;
+
+export const dollars = z.number(DOLLARS).min(0, DOLLARS).max(LIMITS.dollars, DOLLARS);
+
 export const flag = z.boolean("use true or false, with no quotes");
 
 export const argument = (error: string) =>

@@ -1,8 +1,20 @@
+import { isSpendLimit } from "../turns/budgets";
 import { isParked } from "./statuses";
 import type { TaskSummary } from "./views";
 
 export type Need =
   "question" | "failure" | "budget" | "approval" | "findings" | "stopped" | "review" | "waiting";
+
+export const NEED_NAMES: Record<Need, string> = {
+  question: "Has a question",
+  failure: "Failed",
+  budget: "Budget spent",
+  approval: "Needs approval",
+  findings: "Has findings",
+  stopped: "Stopped",
+  review: "Ready for review",
+  waiting: "Waiting for you",
+};
 
 export type InboxItem = TaskSummary & {
   project: string;
@@ -16,6 +28,7 @@ export function needOf(task: TaskSummary): Need | null {
   if (!(isParked(task.status) || task.status === "interrupted") || task.retry_at || task.driven) return null;
   if (task.open_questions) return "question";
   if (task.stopped) return "stopped";
+  if (isSpendLimit(task.spent_budget?.key)) return "budget";
   if (task.ending === "failed" || task.ending === "crashed") return "failure";
   // An agent that has used its turns and is done needs only a review.
   const isAutomatic = task.spent_budget?.key.startsWith("daemon.");

@@ -125,6 +125,8 @@ export type TurnView = {
   /** The email address of the author of its commits: who asked for it, or else the system identity. */
   owner: string;
   owner_name: string;
+  /** Whose model key it spent, in words: "the team", "the project" or a name. Null if it needed none. */
+  key_of: string | null;
   agent: string;
   harness: Harness;
   model: string | null;

@@ -25,7 +25,18 @@ export const BUDGETS = {
   "daemon.max_auto_turns": "Lazy has started as many turns by itself as it allows",
   "daemon.auto_react_daily_budget": "Lazy has started as many turns in this project today as it allows",
 } as const;
-export type BudgetKey = keyof typeof BUDGETS;
+
+/** These halt a turn that is under way. The task goes on by itself once there is room. */
+const SPEND_LIMITS = {
+  "limits.max_task_usd": "The task goes on when it is raised in the project's settings",
+  "limits.max_daily_usd": "The task goes on at midnight UTC, or when it is raised in the project's settings",
+} as const;
+export type SpendLimit = keyof typeof SPEND_LIMITS;
+export type BudgetKey = keyof typeof BUDGETS | SpendLimit;
+
+export function isSpendLimit(key: string | null | undefined): key is SpendLimit {
+  return typeof key === "string" && Object.hasOwn(SPEND_LIMITS, key);
+}
 
 export function isTrigger(cause: Cause): cause is Trigger {
   return TRIGGERS.some((trigger) => trigger === cause);
@@ -63,6 +74,7 @@ export function charge(spent: Spent, { actor, cause }: Starter): Spent {
 }
 
 export function explainBudget(key: BudgetKey): string {
+  if (isSpendLimit(key)) return `The spend limit ${key} is reached. ${SPEND_LIMITS[key]}.`;
   return `The budget ${key} is spent. ${BUDGETS[key]}, so the task waits for a person to start its next turn.`;
 }
 

@@ -1,6 +1,6 @@
 import type { Settings } from "../settings/schema";
 import type { TaskStatus } from "../tasks/views";
-import { type BudgetKey, backoffMs, type Spent, spentBudget, type Trigger } from "./budgets";
+import { type BudgetKey, backoffMs, type SpendLimit, type Spent, spentBudget, type Trigger } from "./budgets";
 
 /** Why an unread note is reason for a turn. `unblock` is a member's own request, made on the pull request. */
 export type Waker = Exclude<Trigger, "crash"> | "unblock";
@@ -12,6 +12,8 @@ export type RestFacts = {
   cutOff: boolean;
   wakers: Waker[];
   stopped: boolean;
+  /** The spend limit that halted its last turn. */
+  haltedBy?: SpendLimit | undefined;
   spent: Spent;
 };
 
@@ -31,7 +33,7 @@ export function dueCause(facts: RestFacts, settings: Settings): Waker | "crash" 
   const { closing, cutOff, wakers, stopped, spent } = facts;
   if (closing) return null;
   if (wakers.includes("unblock")) return "unblock";
-  if (stopped) return null;
+  if (stopped || facts.haltedBy) return null;
   if (cutOff) return settings.daemon.auto_resume ? "crash" : null;
   const { auto_react_comments: comment, auto_react_ci: ci } = settings.daemon;
   const wanted = { child_added: true, comment, ci };
@@ -53,6 +55,7 @@ export function comeToRest(facts: RestFacts, settings: Settings, now: Date): Res
   if (closing) return { ...parked, status: "abandoned" };
   const status = cutOff && !stopped ? "interrupted" : "blocked";
   const cause = dueCause(facts, settings);
+  if (!cause && facts.haltedBy) return { ...parked, spentBudget: facts.haltedBy };
   if (!cause && status === "interrupted") return { ...parked, status };
   if (!cause)
     return { ...parked, spentBudget: spentBudget(settings, spent, { actor: "agent", cause: "unblock" }) };

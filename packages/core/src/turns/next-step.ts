@@ -1,6 +1,7 @@
 import type { Outcome, StepName } from "../runner/protocol";
 import type { Ending, TurnKind } from "../tasks/views";
-import { crashProblem, failureProblem, UNFINISHED_MERGE } from "./problems";
+import type { SpendLimit } from "./budgets";
+import { crashProblem, failureProblem, haltProblem, UNFINISHED_MERGE } from "./problems";
 
 /** The agent's steps, and the project's own last one. */
 export type Stage = StepName | "post_turn";
@@ -35,7 +36,7 @@ export type TurnFacts = {
   hasPostTurn: boolean;
 };
 
-export type TurnEnd = { ending: Ending; problem: string | null };
+export type TurnEnd = { ending: Ending; problem: string | null; haltedBy?: SpendLimit };
 
 export type Decision =
   | { kind: "step"; name: Stage; freshConversation: boolean }
@@ -68,6 +69,13 @@ const take = (name: Stage, freshConversation = false): Decision => ({
   freshConversation,
 });
 
+/** Work and reviews go on by themselves once there is room. A question or a sync has to be asked for again. */
+function halt(kind: TurnKind, limit: SpendLimit, detail: string): Decision {
+  const goesOn = kind === "work" || kind === "review";
+  const problem = haltProblem(limit, detail, goesOn);
+  return { kind: "close", ending: "failed", problem, ...(goesOn && { haltedBy: limit }) };
+}
+
 /** What follows a step. A stop outranks everything else that may have happened to it. */
 export function decideNextStep(facts: TurnFacts, now: Date): Decision {
   const { step, outcome } = facts;
@@ -76,6 +84,8 @@ export function decideNextStep(facts: TurnFacts, now: Date): Decision {
     case "completed":
       return afterCompleted(facts);
     case "failed":
+      if (outcome.cause === "max_task_usd" || outcome.cause === "max_daily_usd")
+        return halt(facts.kind, `limits.${outcome.cause}`, outcome.detail);
       return close("failed", failureProblem(outcome.cause, outcome.detail));
     case "crashed":
       return crash(outcome.detail);

@@ -54,14 +54,17 @@ const ROWS: Record<string, Row> = {
   "gpt-6-luna": [0.1, 0.5, 0.01, 0.125],
 };
 
-const PRICES = new Map(
+export type Prices = ReadonlyMap<string, Price>;
+
+export const LIST_PRICES: Prices = new Map(
   Object.entries(ROWS).map(([model, [input, output, cache_read, cache_write]]) => [
     model,
     { input, output, cache_read, cache_write },
   ]),
 );
 
-/** A dated id has its family's price. Any other that is not listed has none, however alike its name. */
-export function priceOf(model: string): Price | null {
-  return PRICES.get(model.replace(/-(\d{8}|\d{4}-\d{2}-\d{2})$/, "")) ?? null;
+/** A team's own price comes first. A dated id has its family's; any other that is not listed has none, however alike its name. */
+export function priceOf(model: string, own?: Prices): Price | null {
+  const family = model.replace(/-(\d{8}|\d{4}-\d{2}-\d{2})$/, "");
+  return own?.get(model) ?? own?.get(family) ?? LIST_PRICES.get(family) ?? null;
 }

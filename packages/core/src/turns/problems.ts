@@ -2,12 +2,14 @@ import type { FailureCause } from "../runner/protocol";
 
 // What a turn says when it did not complete.
 
-const REMEDIES: Record<FailureCause, string> = {
-  bad_key: "The model provider refused the team's key. Enter a working key in the team's settings",
-  no_credit: "The team's key has no credit left. Add credit, or enter another key in the team's settings",
+const REMEDIES: Record<Exclude<FailureCause, "max_task_usd" | "max_daily_usd">, string> = {
+  bad_key: "The model provider refused the key. Enter a working key in its place",
+  no_credit: "The model key has no credit left. Add credit, or enter another key in its place",
+  key_withdrawn: "The turn spent the key of someone who can no longer work here. See that another key is set",
+  unpriced_model:
+    "Under a spend limit, a model with no price is refused. Have an admin enter its price in the team's settings",
   unknown_model: "The provider does not know this task's model. Choose another model",
-  model_unreachable:
-    "The model provider could not be reached. Check the key's endpoint in the team's settings",
+  model_unreachable: "The model provider could not be reached. Check the key's endpoint",
   missing_program:
     "The agent's program was not found in the sandbox. Correct its command in the project's settings, or install it",
   no_sandbox: "The runner could not launch a sandbox. Ask the operator to repair it",
@@ -19,7 +21,14 @@ const REMEDIES: Record<FailureCause, string> = {
 export const UNFINISHED_MERGE =
   "The agent did not commit the merge, so the branch is as it was. Sync again, or tell it how to resolve the conflict.";
 
-export function failureProblem(cause: FailureCause, detail: string): string {
+export function haltProblem(limit: string, detail: string, goesOn: boolean): string {
+  const next = goesOn
+    ? "Its work so far is kept"
+    : "Raise the limit in the project's settings, then try again";
+  return `The turn was halted at the spend limit ${limit}. ${next}.\n\n${detail}`;
+}
+
+export function failureProblem(cause: keyof typeof REMEDIES, detail: string): string {
   return `${REMEDIES[cause]}, then resume the task.\n\n${detail}`.trim();
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { oneLine } from "../text/harmless";
-import { priceOf } from "./prices";
+import { type Price, priceOf } from "./prices";
 
 const count = z.number().int().nonnegative();
 
@@ -15,22 +15,30 @@ export const modelUsageSchema = z.object({
 
 export type ModelUsage = z.infer<typeof modelUsageSchema>;
 
-export type Usage = Omit<ModelUsage, "model"> & {
+export type Counts = Omit<ModelUsage, "model">;
+
+/** With what it cost when it was used: null if the model had no price. A row that does not say has the list price. */
+export type PricedUsage = ModelUsage & { cost_usd?: number | null };
+
+export type Usage = Counts & {
   models: string[];
-  /** At list prices. Null if any of the models has none. */
+  /** Null if any of the models has no price. */
   cost_usd: number | null;
   unpriced_models: string[];
 };
 
-function sumCounts(rows: ModelUsage[]): Omit<ModelUsage, "model"> {
-  const sum = (key: Exclude<keyof ModelUsage, "model">) => rows.reduce((total, row) => total + row[key], 0);
+function eachCount(of: (key: keyof Counts) => number): Counts {
   return {
-    requests: sum("requests"),
-    input_tokens: sum("input_tokens"),
-    output_tokens: sum("output_tokens"),
-    cache_read_tokens: sum("cache_read_tokens"),
-    cache_write_tokens: sum("cache_write_tokens"),
+    requests: of("requests"),
+    input_tokens: of("input_tokens"),
+    output_tokens: of("output_tokens"),
+    cache_read_tokens: of("cache_read_tokens"),
+    cache_write_tokens: of("cache_write_tokens"),
   };
+}
+
+export function sumCounts(rows: Counts[]): Counts {
+  return eachCount((key) => rows.reduce((total, row) => total + row[key], 0));
 }
 
 /** One row for each model, in the order of first use. */
@@ -43,22 +51,38 @@ export function addUsage(a: ModelUsage[], b: ModelUsage[]): ModelUsage[] {
   return [...byModel.values()];
 }
 
-export function totalUsage(byModel: ModelUsage[]): Usage {
-  const rows = addUsage(byModel, []);
-  const unpriced_models: string[] = [];
-  let millionths = 0;
-  for (const row of rows) {
-    const price = priceOf(row.model);
-    if (!price) unpriced_models.push(row.model);
-    else
-      millionths +=
-        row.input_tokens * price.input +
-        row.output_tokens * price.output +
-        row.cache_read_tokens * price.cache_read +
-        row.cache_write_tokens * price.cache_write;
-  }
-  const cost_usd = unpriced_models.length > 0 ? null : millionths / 1e6;
-  return { models: rows.map((row) => row.model), ...sumCounts(rows), cost_usd, unpriced_models };
+/** What these totals add to those that are known. Totals that arrive late add nothing. */
+export function usageSince(known: ModelUsage[], totals: ModelUsage[]): ModelUsage[] {
+  return totals.flatMap((total) => {
+    const before = known.find(({ model }) => model === total.model);
+    const more = eachCount((key) => Math.max(0, total[key] - (before?.[key] ?? 0)));
+    return Object.values(more).some(Boolean) ? [{ model: total.model, ...more }] : [];
+  });
+}
+
+export function costAt(price: Price | null, counts: Counts): number | null {
+  if (!price) return null;
+  const millionths =
+    counts.input_tokens * price.input +
+    counts.output_tokens * price.output +
+    counts.cache_read_tokens * price.cache_read +
+    counts.cache_write_tokens * price.cache_write;
+  return millionths / 1e6;
+}
+
+/** Rounds away what adding fractions leaves over. */
+export function sumDollars(amounts: (number | null)[]): number {
+  return Math.round(amounts.reduce((total: number, amount) => total + (amount ?? 0), 0) * 1e9) / 1e9;
+}
+
+export function totalUsage(rows: PricedUsage[]): Usage {
+  const costs = rows.map((row) =>
+    row.cost_usd === undefined ? costAt(priceOf(row.model), row) : row.cost_usd,
+  );
+  const modelsOf = (some: PricedUsage[]) => [...new Set(some.map(({ model }) => model))];
+  const unpriced_models = modelsOf(rows.filter((_, at) => costs[at] === null));
+  const cost_usd = unpriced_models.length > 0 ? null : sumDollars(costs);
+  return { models: modelsOf(rows), ...sumCounts(rows), cost_usd, unpriced_models };
 }
 
 export function describeCost({ cost_usd }: Pick<Usage, "cost_usd">): string {

@@ -9,6 +9,7 @@ import { byCaller } from "../access/by";
 import type { Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
+import { audit } from "../audit/record";
 import type { Engine } from "../engine";
 import { branchOf } from "../tasks/branch-of";
 import { changeTask } from "../tasks/change-task";
@@ -71,6 +72,10 @@ export async function acceptTask(
     });
     const kind = overrides.length ? `accept_asked_over_${overrides.join("_and_")}` : "accept_asked";
     await changeTask(change, task, { kind, by }, { status: "merging", resumeAt: null });
+    if (overrides.length) {
+      const detail = `${task.code}: the ${overrides.join(" and the ")}. ${input.reason ?? ""}`;
+      await audit(change, scope, by, "gate.overridden", detail);
+    }
     if (overrides.length && input.reason) {
       const text = `Accept over the ${overrides.join(" and the ")}: ${input.reason}`;
       await change.tx.journalEntry.create({ data: { taskId: task.id, ...by, text, createdAt: change.now } });

@@ -9,6 +9,7 @@ import type { By } from "../access/by";
 import type { Person } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
+import { auditTask } from "../audit/record";
 import type { Engine } from "../engine";
 import { changeTask } from "../tasks/change-task";
 import { remeasure } from "../tasks/remeasure";
@@ -68,6 +69,7 @@ export async function approve(
       );
     return keyOf(found);
   });
+  await auditTask(change, task, by, "gate.files_approved", files.map(({ path }) => path).join(", "));
   return changeTask(
     change,
     task,

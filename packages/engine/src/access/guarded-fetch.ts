@@ -23,10 +23,14 @@ function agentFor(address: string | null): Agent {
 }
 
 /** A `fetch` that holds each address to the address rule, after a redirect too. Credentials stay with the first origin. */
-export function guardedFetch(engine: Engine, use: Parameters<typeof checkHost>[2]): typeof fetch {
+export function guardedFetch(
+  engine: Engine,
+  use: Parameters<typeof checkHost>[2],
+  timeoutMs = TIMEOUT_MS,
+): typeof fetch {
   return async (input, init = {}) => {
     const first = new URL(String(input));
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const signal = AbortSignal.timeout(timeoutMs);
     let url = first;
     for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
       const dispatcher = agentFor(await checkHost(engine, bareHost(url), use));

@@ -52,6 +52,18 @@ export async function resolveCaller(engine: Engine, credential: Credential | nul
   return person(token?.user);
 }
 
+/** The same for a request from outside, whose calls count against the caller's rate limit. */
+export async function admitCaller(
+  engine: Engine,
+  credential: Credential | null,
+  calls = 1,
+): Promise<Caller | null> {
+  const caller = await resolveCaller(engine, credential);
+  if (caller && caller.kind !== "runner")
+    await engine.rateLimits.count("api", caller.kind === "person" ? caller.userId : caller.turn.id, calls);
+  return caller;
+}
+
 async function agentHolding(engine: Engine, lease: Lease): Promise<TurnCaller | null> {
   const run = await engine.db.run.findUnique({
     where: leased(lease),

@@ -1,9 +1,9 @@
 import { splitProjectName } from "@lazy/core/access/names";
-import { allows, leastRole, type Need, type Role } from "@lazy/core/access/roles";
+import { allows, leastRole, type Need, type Role, roleInProject } from "@lazy/core/access/roles";
 import { LazyError } from "@lazy/core/errors";
 import { looksLikeId } from "@lazy/core/tasks/codes";
 import { referenceInput } from "@lazy/core/text/inputs";
-import type { Project, Task, Team } from "@lazy/db/client";
+import type { Project, Task, Team, Transaction, User } from "@lazy/db/client";
 import { z } from "zod";
 import type { Engine } from "../engine";
 import type { Person, Steerer, TurnCaller } from "./caller";
@@ -15,6 +15,7 @@ export const projectInput = z.object({ project: referenceInput });
 export const taskInput = projectInput.extend({ task: referenceInput });
 
 export type TeamScope = { team: Team; role: Role };
+/** Its `role` is the one in this project. */
 export type ProjectScope = TeamScope & { project: Project };
 export type TaskScope = ProjectScope & { task: Task };
 
@@ -125,17 +126,36 @@ export async function visibleProjects(
   const teams = await visibleTeams(engine, caller, only.team);
   const projects = await engine.db.project.findMany({
     where: { teamId: { in: teams.map(({ team }) => team.id) }, slug: only.slug?.toLowerCase() },
+    include: { admins: { where: { userId: caller.userId } } },
     orderBy: { slug: "asc" },
   });
-  return teams.flatMap((scope) =>
-    projects.filter((project) => project.teamId === scope.team.id).map((project) => ({ ...scope, project })),
+  return teams.flatMap(({ team, role }) =>
+    projects
+      .filter((project) => project.teamId === team.id)
+      .map(({ admins, ...project }) => ({ team, project, role: roleInProject(role, admins.length > 0) })),
   );
+}
+
+/** For what even the project's own admins may not do. */
+export async function findAsTeamAdmin(engine: Engine, caller: Person, name: string): Promise<ProjectScope> {
+  const scope = await findProject(engine, caller, name, "read");
+  await findTeam(engine, caller, scope.team.slug, "administer");
+  return scope;
+}
+
+/** Those of these people who can still run the team's tasks. */
+export async function whoCanSteer(db: Transaction, teamId: string, userIds: string[]): Promise<User[]> {
+  const members = await db.membership.findMany({
+    where: { teamId, userId: { in: userIds } },
+    include: { user: true },
+  });
+  return members.filter(({ role }) => allows(role, "steer")).map(({ user }) => user);
 }
 
 function authorise<Scope extends TeamScope>(scope: Scope, need: Need): Scope {
   if (allows(scope.role, need)) return scope;
   throw new LazyError(
     "forbidden",
-    `This needs the role ${leastRole(need)} in ${scope.team.slug}, and yours is ${scope.role}. Ask one of the team's admins.`,
+    `This needs the role ${leastRole(need)} in ${scope.team.slug}, and yours is ${scope.role}. Ask one of the team's ${need === "own" ? "owners" : "admins"}.`,
   );
 }

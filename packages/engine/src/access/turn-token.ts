@@ -4,11 +4,14 @@ import type { Engine } from "../engine";
 import { isSameSecret } from "../secrets";
 
 /** Derived, not stored: a repeated claim gets the same token, and it dies with its lease. */
-export function turnToken(engine: Engine, lease: Lease): string {
-  return `turn:${formatLease(lease)}:${engine.secrets.derive(`turn ${formatLease(lease)}`)}`;
+export function turnToken({ secrets }: Pick<Engine, "secrets">, lease: Lease): string {
+  return `turn:${formatLease(lease)}:${secrets.derive(`turn ${formatLease(lease)}`)}`;
 }
 
 export function leaseOfTurnToken(engine: Engine, token: string): Lease | null {
   const lease = parseLease(token.split(":")[1] ?? "");
-  return lease && isSameSecret(token, turnToken(engine, lease)) ? lease : null;
+  if (!lease) return null;
+  // A turn that was under way when the key was replaced keeps its tools.
+  const keys = [engine.secrets, engine.secrets.previous];
+  return keys.some((secrets) => secrets && isSameSecret(token, turnToken({ secrets }, lease))) ? lease : null;
 }

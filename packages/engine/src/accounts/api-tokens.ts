@@ -5,6 +5,7 @@ import { z } from "zod";
 import type { Person } from "../access/caller";
 import type { Engine } from "../engine";
 import { newToken, sha256 } from "../secrets";
+import { topics } from "../topics";
 
 export type TokenView = { id: string; name: string; created_at: string; last_used_at: string | null };
 
@@ -29,6 +30,11 @@ export async function createToken(
   caller: Person,
   { name }: z.infer<typeof createTokenInput>,
 ): Promise<{ id: string; token: string }> {
+  if ((await engine.db.apiToken.count({ where: { userId: caller.userId } })) >= LIMITS.tokens)
+    throw new LazyError(
+      "over_limit",
+      `You have ${LIMITS.tokens} tokens, which is the limit. Revoke some first.`,
+    );
   const token = newToken("lazy");
   const { id } = await engine.db.apiToken.create({
     data: { userId: caller.userId, name, tokenHash: sha256(token) },
@@ -45,4 +51,5 @@ export async function revokeToken(
 ): Promise<void> {
   const { count } = await engine.db.apiToken.deleteMany({ where: { id, userId: caller.userId } });
   if (count === 0) throw new LazyError("not_found", "Token not found. It may have been revoked already.");
+  engine.signals.publish([topics.access(caller.userId)]);
 }

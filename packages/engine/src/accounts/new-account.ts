@@ -5,13 +5,14 @@ import { isUniqueViolation } from "@lazy/db/client";
 import { hash } from "@node-rs/argon2";
 import { z } from "zod";
 
+export const passwordInput = z
+  .string()
+  .max(LIMITS.passwordChars, `the limit is ${LIMITS.passwordChars} characters`);
+
 export const newAccountInput = z.object({
   email: emailInput,
   name: lineInput(LIMITS.nameChars),
-  password: z
-    .string()
-    .min(10, "use at least 10 characters")
-    .max(LIMITS.passwordChars, `the limit is ${LIMITS.passwordChars} characters`),
+  password: passwordInput.min(10, "use at least 10 characters"),
 });
 
 export function hashPassword(password: string): Promise<string> {

@@ -1,7 +1,9 @@
 import type { Role } from "@lazy/core/access/roles";
+import { z } from "zod";
 import type { Person } from "../access/caller";
 import { visibleProjects, visibleTeams } from "../access/scope";
 import type { Engine } from "../engine";
+import { newAccountInput } from "./new-account";
 
 export type AccountView = {
   id: string;
@@ -9,12 +11,17 @@ export type AccountView = {
   name: string;
   is_operator: boolean;
   github_login: string | null;
+  /** Null if the install sends no mail. */
+  wants_mail: boolean | null;
   teams: { slug: string; role: Role; projects: string[] }[];
 };
 
 export async function showAccount(engine: Engine, caller: Person): Promise<AccountView> {
   const [user, teams, projects] = await Promise.all([
-    engine.db.user.findUnique({ where: { id: caller.userId }, select: { githubLogin: true } }),
+    engine.db.user.findUnique({
+      where: { id: caller.userId },
+      select: { githubLogin: true, wantsMail: true },
+    }),
     visibleTeams(engine, caller),
     visibleProjects(engine, caller),
   ]);
@@ -24,10 +31,23 @@ export async function showAccount(engine: Engine, caller: Person): Promise<Accou
     name: caller.name,
     is_operator: caller.isOperator,
     github_login: user?.githubLogin ?? null,
+    wants_mail: engine.env.mail && (user?.wantsMail ?? false),
     teams: teams.map(({ team, role }) => ({
       slug: team.slug,
       role,
       projects: projects.filter((scope) => scope.team.id === team.id).map(({ project }) => project.slug),
     })),
   };
+}
+
+export const editAccountInput = z
+  .object({ name: newAccountInput.shape.name, wants_mail: z.boolean() })
+  .partial();
+
+export async function editAccount(
+  engine: Engine,
+  caller: Person,
+  { name, wants_mail: wantsMail }: z.infer<typeof editAccountInput>,
+): Promise<void> {
+  await engine.db.user.update({ where: { id: caller.userId }, data: { name, wantsMail } });
 }

@@ -1,6 +1,6 @@
 import { clusterProgress, isDeferred, isSendBack, roundsLeft } from "@lazy/core/clusters/children";
 import type { ClusterProgress, Ending, TaskSummary, TurnKind } from "@lazy/core/tasks/views";
-import { type ModelUsage, totalUsage, type Usage } from "@lazy/core/turns/usage";
+import { type PricedUsage, totalUsage, type Usage } from "@lazy/core/turns/usage";
 import type { z } from "zod";
 import { byAgent } from "../access/by";
 import type { Person } from "../access/caller";
@@ -96,7 +96,7 @@ export async function showCluster(
   }));
   const byId = new Map(rows.map((row) => [row.id, row]));
   const used = (some: typeof rows) =>
-    totalUsage(some.flatMap(({ turns }) => turns.flatMap(({ usage }) => usage as ModelUsage[])));
+    totalUsage(some.flatMap(({ turns }) => turns.flatMap(({ usage }) => usage as PricedUsage[])));
   const ordered = summaries
     .reverse()
     .sort((one, other) => Number(other.id === cluster.id) - Number(one.id === cluster.id));

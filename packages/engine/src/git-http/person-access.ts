@@ -5,6 +5,7 @@ import type { Person } from "../access/caller";
 import { findProject } from "../access/scope";
 import type { Engine } from "../engine";
 import { refreshProject } from "../projects/refresh-project";
+import { requireRoom } from "../projects/repository-room";
 import { transact } from "../transact";
 
 /** People may clone any project of theirs, and push to one that Lazy hosts. */
@@ -30,6 +31,7 @@ export async function personAccess(
       alsoVisible: [],
       // Old histories often have harmless faults, and only a sandbox ever checks these objects out.
       checkObjects: false,
+      roomBytes: pushes ? await requireRoom(engine, project.id) : Infinity,
       refusePush: (ref) => refusePersonsPush(ref, taskBranches),
       async afterPush() {
         await refreshProject(engine, project);

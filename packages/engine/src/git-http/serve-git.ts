@@ -2,7 +2,8 @@ import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/error
 import { LEASE_HEADER } from "@lazy/core/runner/lease-refs";
 import { parseGitRoute, serveRepository } from "@lazy/git/http-backend";
 import { requireCaller } from "../access/caller";
-import { resolveCaller, tokenOf } from "../access/resolve-caller";
+import { retryHeader } from "../access/rate-limits";
+import { admitCaller, tokenOf } from "../access/resolve-caller";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
 import { personAccess } from "./person-access";
@@ -16,7 +17,7 @@ export async function serveGit(engine: Engine, request: Request): Promise<Respon
     const [, name, path = ""] = PATH.exec(new URL(request.url).pathname) ?? [];
     const route = parseGitRoute(request, path);
     if (!name || !route) throw new LazyError("not_found", "Not found. Clone /git/TEAM/PROJECT.git with git.");
-    const caller = requireCaller(await resolveCaller(engine, tokenOf(request)), "person", "runner");
+    const caller = requireCaller(await admitCaller(engine, tokenOf(request)), "person", "runner");
     const pushes = route.service === "git-receive-pack";
     const { projectId, access } =
       caller.kind === "person"
@@ -27,7 +28,10 @@ export async function serveGit(engine: Engine, request: Request): Promise<Respon
     if (!isLazyError(error)) engine.log.error({ err: error }, "A git request failed");
     const { code, message } = errorBody(error);
     // Git shows a plain-text body to its user.
-    const headers = new Headers({ "Content-Type": "text/plain; charset=utf-8" });
+    const headers = new Headers({
+      "Content-Type": "text/plain; charset=utf-8",
+      ...retryHeader(errorBody(error)),
+    });
     if (code !== "unauthenticated")
       return new Response(`${message}\n`, { status: ERROR_CODES[code].status, headers });
     headers.set("WWW-Authenticate", 'Basic realm="Lazy"');

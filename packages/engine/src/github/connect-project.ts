@@ -8,6 +8,7 @@ import { apiUrlOf } from "@lazy/forge/github/site";
 import { z } from "zod";
 import type { Person } from "../access/caller";
 import { findProject, projectInput } from "../access/scope";
+import { audit } from "../audit/record";
 import type { Engine } from "../engine";
 import { letGoIfUnreachable } from "../forge/let-go";
 import { openForge, siteOf } from "../forge/open-forge";
@@ -37,7 +38,8 @@ export async function connectProject(
   caller: Person,
   input: Input,
 ): Promise<{ webhook_secret: string | null }> {
-  const { project } = await findProject(engine, caller, input.project, "administer");
+  const scope = await findProject(engine, caller, input.project, "administer");
+  const { project } = scope;
   const origin = repositoryOf(project);
   const webhook_secret = input.token ? newToken("webhook") : null;
   let link: NewLink;
@@ -68,7 +70,16 @@ export async function connectProject(
     link = installed.link;
     await (await openForge(engine, link)).repository();
   }
-  await transact(engine, (change) => saveLink(change, project.id, link));
+  await transact(engine, async (change) => {
+    await saveLink(change, project.id, link);
+    await audit(
+      change,
+      scope,
+      caller,
+      "github.connected",
+      `${origin.name}, by ${input.token ? "a token" : "the App"}`,
+    );
+  });
   return { webhook_secret };
 }
 
@@ -94,8 +105,8 @@ export async function disconnectProject(
   caller: Person,
   input: z.infer<typeof projectInput>,
 ): Promise<void> {
-  const { project } = await findProject(engine, caller, input.project, "administer");
-  const projectId = project.id;
+  const scope = await findProject(engine, caller, input.project, "administer");
+  const projectId = scope.project.id;
   await transact(engine, async (change) => {
     await lockProject(change, projectId);
     const where = { projectId, pullState: { not: null } };
@@ -107,7 +118,8 @@ export async function disconnectProject(
         "busy",
         `These tasks have pull requests: ${submitted.map(({ code }) => code).join(", ")}. Accept or close them first.`,
       );
-    await change.tx.forgeLink.deleteMany({ where: { projectId } });
+    const { count } = await change.tx.forgeLink.deleteMany({ where: { projectId } });
+    if (count) await audit(change, scope, caller, "github.disconnected", "");
     change.signal(topics.project(projectId));
   });
 }

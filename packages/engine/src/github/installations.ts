@@ -7,8 +7,10 @@ import { authorizeUrl, installationsOf, personsToken, type Reachable } from "@la
 import { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTeam, teamInput } from "../access/scope";
+import { audit } from "../audit/record";
 import type { Engine } from "../engine";
 import { requireApp, siteOf } from "../forge/open-forge";
+import { transact } from "../transact";
 import { installedUrl, type returnInput } from "./github-app";
 import { issueTicket, readTicket } from "./tickets";
 
@@ -105,7 +107,10 @@ export async function linkInstallation(
     account,
     repositories: [...new Map([...before, ...repositories].map((one) => [one.id, one])).values()],
   };
-  await engine.db.installation.upsert({ where, create: { ...key, ...data }, update: data });
+  await transact(engine, async (change) => {
+    await change.tx.installation.upsert({ where, create: { ...key, ...data }, update: data });
+    await audit(change, { team }, caller, "github.connected", `the App's installation on ${account}`);
+  });
 }
 
 export const unlinkInstallationInput = teamInput.extend({ id: referenceInput });
@@ -126,5 +131,9 @@ export async function unlinkInstallation(
       "busy",
       `These projects use it: ${links.map(({ project }) => project.slug).join(", ")}. Disconnect them first.`,
     );
-  await engine.db.installation.deleteMany({ where });
+  await transact(engine, async (change) => {
+    const { count } = await change.tx.installation.deleteMany({ where });
+    if (count)
+      await audit(change, { team }, caller, "github.disconnected", `the App's installation ${input.id}`);
+  });
 }

@@ -3,10 +3,18 @@ import type { Engine } from "../engine";
 import { repeat } from "../repeat";
 import { isSetupNeeded, setUpUnattended, setupLink } from "./first-run";
 import { beat } from "./pulse";
+import { reseal } from "./reseal";
 
 /** What a web process does before its first request. */
 export async function startServing(engine: Engine): Promise<{ stop(): void }> {
   await setUpUnattended(engine);
+  if (engine.secrets.previous) {
+    const result = await reseal(engine);
+    const next = result.unreadable
+      ? "Some stored secrets open with neither key. Check LAZY_SECRET_KEY_PREVIOUS"
+      : "All stored secrets use the new key. LAZY_SECRET_KEY_PREVIOUS can go once the running turns have ended";
+    engine.log.warn(result, next);
+  }
   if (await isSetupNeeded(engine)) {
     // Nobody can sign in without this link, so no log level hides it.
     const log = engine.log.child({}, { level: "info" });

@@ -4,7 +4,11 @@ import type { Engine } from "../engine";
 import { takeIssueRequests } from "../forge/issue-requests";
 import { pollForge } from "../forge/poll-forge";
 import { tendPull } from "../forge/tend-pull";
+import { announceTask } from "../notifications/announce-task";
+import { sendNotification } from "../notifications/send-notification";
+import { eraseRepository } from "../projects/delete-project";
 import { tidyProject } from "../projects/tidy-project";
+import { continueHalted } from "../spend/continue-halted";
 import { tidyTask } from "../tasks/tidy-task";
 import { wakeTask } from "../turns/wake-task";
 import { sendToQueue } from "./send-to-queue";
@@ -17,6 +21,10 @@ type Handler = (engine: Engine, subjectId: string) => Promise<JobResult>;
 const HANDLERS: Record<Exclude<JobName, "run.ring">, Handler> = {
   "accept.land": landAccept,
   "task.wake": wakeTask,
+  "task.continue": continueHalted,
+  "task.announce": announceTask,
+  "notification.send": sendNotification,
+  "project.erase": eraseRepository,
   "task.tidy": tidyTask,
   "project.tidy": tidyProject,
   "pull.tend": tendPull,

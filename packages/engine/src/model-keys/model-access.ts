@@ -4,6 +4,7 @@ import type { ModelAccess } from "@lazy/core/runner/assignment";
 import { type AgentProfile, PROVIDER_NAMES, type Provider } from "@lazy/core/settings/agents";
 import type { Project } from "@lazy/db/client";
 import { checkHost } from "../access/address-rule";
+import { whoCanSteer } from "../access/scope";
 import type { Engine } from "../engine";
 
 const ENDPOINTS: Record<Provider, string> = {
@@ -13,29 +14,66 @@ const ENDPOINTS: Record<Provider, string> = {
 
 export type ProviderAccess = Extract<ModelAccess, { key: string }>;
 
-/** How an agent reaches its model. Refuses if it needs a key that the team lacks. */
+/** Whose turn it is. With no `ownerId` it is the system's, on that task. */
+export type Spender = { ownerId: string | null; taskId?: string };
+
+/** How an agent reaches its model, and whose key that spends. */
+export type KeyedAccess = { access: ModelAccess; keyOf: string | null; keyUserId: string | null };
+
+/** The owner's key, else the project's, else the team's; for a system turn, last of all that of whoever last steered. */
 export async function modelAccess(
   engine: Engine,
   project: Project,
   { credential: provider, endpoint }: Pick<AgentProfile, "credential" | "endpoint">,
-): Promise<ModelAccess> {
-  if (provider === "none") return { kind: "none" };
-  if (project.scripted) return { kind: "scripted" };
-  const { teamId } = project;
-  const stored = await engine.db.modelKey.findUnique({ where: { teamId_provider: { teamId, provider } } });
-  if (!stored) {
-    const { slug } = await engine.db.team.findUniqueOrThrow({ where: { id: teamId } });
-    throw new LazyError(
-      "no_credential",
-      `The team has no model key for ${PROVIDER_NAMES[provider]}, and this agent needs one. An admin can add it at ${engine.env.publicUrl}/${slug}/-/settings; then try again.`,
-    );
-  }
-  const elsewhere = endpoint && { endpoint, setByOperator: project.operatorAddresses.includes(endpoint) };
-  return providerAccess(engine, {
-    ...stored,
-    ...elsewhere,
-    key: engine.secrets.open(stored.sealedKey, teamId),
+  { ownerId, taskId }: Spender,
+): Promise<KeyedAccess> {
+  if (provider === "none" || project.scripted)
+    return { access: { kind: provider === "none" ? "none" : "scripted" }, keyOf: null, keyUserId: null };
+  const { db } = engine;
+  const { id: projectId, teamId } = project;
+  const personId = ownerId ?? (taskId && (await lastSteerer(engine, taskId)));
+  // A profile's endpoint is an admin's choice, and must not be handed anyone's own key.
+  const [person] = personId && !endpoint ? await whoCanSteer(db, teamId, [personId]) : [];
+  const shared = [
+    { id: projectId, keyOf: "the project" },
+    { id: teamId, keyOf: "the team" },
+  ];
+  const own = person ? [{ id: person.id, keyOf: person.name }] : [];
+  const keys = await db.modelKey.findMany({
+    where: { provider, OR: [{ projectId }, { teamId }, ...own.map(({ id }) => ({ userId: id }))] },
   });
+  for (const { id, keyOf } of ownerId ? [...own, ...shared] : [...shared, ...own]) {
+    const stored = keys.find((key) => (key.teamId ?? key.projectId ?? key.userId) === id);
+    if (!stored) continue;
+    const elsewhere = endpoint && { endpoint, setByOperator: project.operatorAddresses.includes(endpoint) };
+    const key = engine.secrets.open(stored.sealedKey, id);
+    const access = await providerAccess(engine, { ...stored, ...elsewhere, key });
+    return { access, keyOf, keyUserId: stored.userId };
+  }
+  const { slug } = await db.team.findUniqueOrThrow({ where: { id: teamId } });
+  const { publicUrl } = engine.env;
+  const orOwn = endpoint ? "" : `, or you can add your own at ${publicUrl}/account`;
+  throw new LazyError(
+    "no_credential",
+    `The team has no model key for ${PROVIDER_NAMES[provider]}, and this agent needs one. An admin can add it at ${publicUrl}/${slug}/-/settings${orOwn}; then try again.`,
+  );
+}
+
+/** The owner of the task's latest turn that had one; for a task that has had none, that of its parent's. */
+export async function lastSteerer(engine: Engine, taskId: string): Promise<string | null> {
+  const task = await engine.db.task.findUnique({
+    where: { id: taskId },
+    select: {
+      parentId: true,
+      turns: {
+        where: { ownerId: { not: null } },
+        select: { ownerId: true },
+        orderBy: { sequence: "desc" },
+        take: 1,
+      },
+    },
+  });
+  return task?.turns[0]?.ownerId ?? (task?.parentId ? lastSteerer(engine, task.parentId) : null);
 }
 
 export async function providerAccess(

@@ -3,12 +3,15 @@ import { rm } from "node:fs/promises";
 import { LazyError } from "@lazy/core/errors";
 import { isUniqueViolation, type Project, type Team } from "@lazy/db/client";
 import { createRepository } from "@lazy/git/repository";
+import type { Person } from "../access/caller";
+import { audit } from "../audit/record";
 import type { Engine } from "../engine";
 import { type NewLink, saveLink } from "../github/links";
 import { transact } from "../transact";
 import { type OriginFacts, openOrigin } from "./origin";
 import { repoOf } from "./places";
 import { readDefaultBranch } from "./refresh-project";
+import { requireRoom } from "./repository-room";
 
 type NewProject = Pick<Project, "slug" | "scripted"> &
   Omit<OriginFacts, "id" | "teamId" | "defaultBranch" | "newLink"> & { newLink?: NewLink };
@@ -16,6 +19,7 @@ type NewProject = Pick<Project, "slug" | "scripted"> &
 /** Makes the repository and reads the origin first, so that a project never exists half set up. */
 export async function addProject(
   engine: Engine,
+  caller: Person,
   team: Team,
   { newLink, ...fields }: NewProject,
   fill?: (repo: string) => Promise<void>,
@@ -43,9 +47,11 @@ export async function addProject(
       unread,
       await openOrigin(engine, { ...unread, newLink }),
     );
+    await requireRoom(engine, project.id);
     return await transact(engine, async (change) => {
       const created = await change.tx.project.create({ data: { ...project, ...seen } });
       if (newLink) await saveLink(change, created.id, newLink);
+      await audit(change, { team, project }, caller, "project.created", project.origin ?? "hosted by Lazy");
       return created;
     });
   } catch (error) {

@@ -53,7 +53,7 @@ export async function createProject(
       throw new LazyError("not_found", "Deploy key not found in this team. Generate a new one.");
     }
   }
-  const project = await addProject(engine, scope.team, {
+  const project = await addProject(engine, caller, scope.team, {
     slug: input.project.slug,
     scripted: false,
     origin: origin?.address ?? null,

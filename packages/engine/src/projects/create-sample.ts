@@ -22,7 +22,7 @@ export async function createSample(
   const existing = await visibleProjects(engine, caller, input);
   const slug = firstFree("sample", (name) => existing.some(({ project }) => project.slug === name));
   const hosted = { origin: null, originSetByOperator: false, sealedOriginToken: null, deployKeyId: null };
-  await addProject(engine, team, { ...hosted, slug, scripted: true }, (repo) =>
+  await addProject(engine, caller, team, { ...hosted, slug, scripted: true }, (repo) =>
     importFiles(repo, {
       branch: "main",
       files: SAMPLE_FILES,

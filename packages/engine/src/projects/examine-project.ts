@@ -51,9 +51,10 @@ export async function examineProject(
   const settings = settingsOf(engine, project);
   const agent = await attempt("Agent", async () => {
     const profile = chooseAgent(settings, { agent: null, model: null, effort: null }, "task");
-    const { kind } = await modelAccess(engine, project, profile);
+    const { access, keyOf } = await modelAccess(engine, project, profile, { ownerId: caller.userId });
     const model =
-      { none: "needs no key", scripted: "runs on the scripted model" }[kind as string] ?? "has its key";
+      { none: "needs no key", scripted: "runs on the scripted model" }[access.kind as string] ??
+      `would spend the key of ${keyOf}`;
     return { status: "ok", message: `${profile.name} ${model}.` };
   });
   const instructions = await instructionsOf(engine, project);

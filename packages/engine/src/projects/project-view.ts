@@ -20,6 +20,7 @@ export type ProjectView = {
   default_branch: string | null;
   scripted: boolean;
   can_steer: boolean;
+  can_administer: boolean;
   agents: Omit<AgentProfile, "command">[];
   default_agent: string;
   /** The profile for each type of task that has one of its own. */
@@ -40,6 +41,7 @@ export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
     default_branch: project.defaultBranch,
     scripted: project.scripted,
     can_steer: allows(scope.role, "steer"),
+    can_administer: allows(scope.role, "administer"),
     agents: agentProfiles(settings).map(({ command: _, ...profile }) => profile),
     default_agent: settings.agent.agent_id,
     agents_by_type: settings.agent.by_type,

@@ -1,6 +1,8 @@
 import { PARKED_STATUSES } from "@lazy/core/tasks/statuses";
+import { isSpendLimit } from "@lazy/core/turns/budgets";
 import { compactRepository } from "@lazy/git/repository";
 import type { Engine } from "../engine";
+import { continueHalted } from "../spend/continue-halted";
 import { remeasure } from "../tasks/remeasure";
 import { topics } from "../topics";
 import { repoOf } from "./places";
@@ -10,11 +12,13 @@ import { refreshIfReachable } from "./refresh-project";
 export async function tidyProject(engine: Engine, projectId: string): Promise<"done"> {
   const project = await engine.db.project.findUnique({
     where: { id: projectId },
-    include: { tasks: { where: { status: { in: PARKED_STATUSES } } } },
+    include: { tasks: { where: { status: { in: PARKED_STATUSES } }, orderBy: { createdAt: "desc" } } },
   });
   if (!project) return "done";
   const fresh = await refreshIfReachable(engine, project);
   for (const task of project.tasks) await remeasure(engine, fresh, task);
+  // The newest first, so that a driver finds its children at work again.
+  for (const task of project.tasks) if (isSpendLimit(task.spentBudget)) await continueHalted(engine, task.id);
   engine.signals.publish(project.tasks.map(({ id }) => topics.task(id)));
   await compactRepository(repoOf(engine, projectId));
   return "done";

@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { isLazyError } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { CheckResult, heartbeatSchema, Outcome } from "@lazy/core/runner/protocol";
 import { lapsedBefore, type Pulse, renewedUntil } from "@lazy/core/turns/leases";
@@ -11,6 +12,7 @@ import { settingsOf } from "../settings/settings-of";
 import { keepingRef } from "../tasks/task-refs";
 import { topics } from "../topics";
 import { transact } from "../transact";
+import { variablesForRunner } from "../variables/variables";
 import { leased, staleLease } from "./lease";
 
 // The runner's side of `accept_check`. A check changes nothing, so a lost one is simply run again.
@@ -44,11 +46,21 @@ export async function claimCheck(engine: Engine, claimKey: string): Promise<Assi
   const { task, target } = accept;
   const { project } = task;
   const settings = settingsOf(engine, project);
+  const lease = { run_id: id, attempt };
+  const variables = await variablesForRunner(engine, project.id).catch(async (error: unknown) => {
+    if (!isLazyError(error)) throw error;
+    await reportCheck(engine, {
+      lease,
+      outcome: { kind: "failed", cause: "environment", detail: error.message },
+    });
+  });
+  if (!variables) return claimCheck(engine, claimKey);
   const ref = keepingRef(task.id, "passing", commit);
   await setRef(repoOf(engine, project.id), ref, commit);
   const { accept_check = "", accept_check_timeout } = settings.automation;
   return {
-    lease: { run_id: id, attempt },
+    lease,
+    variables,
     lease_ms: engine.env.leaseMs,
     turn_token: "",
     project: { id: project.id, git_path: gitPath({ team: project.team, project }) },

@@ -2,6 +2,7 @@ import { isLazyError } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Claim, Lease } from "@lazy/core/runner/protocol";
 import { renewedUntil } from "@lazy/core/turns/leases";
+import { Prisma } from "@lazy/db/client";
 import { SYSTEM } from "../access/by";
 import type { Engine } from "../engine";
 import { signalTask } from "../tasks/change-task";
@@ -11,7 +12,7 @@ import { claimCheck } from "./check-runs";
 import { lockRun, underLease } from "./lease";
 import { writeAssignment } from "./write-assignment";
 
-/** Leases the next run to this runner: that of the team with the fewest running, and there the oldest. */
+/** Leases the next run to this runner: the oldest of the team that has the fewest running, or was served longest ago. */
 export async function claimRun(engine: Engine, claim: Claim): Promise<Assignment | null> {
   for (;;) {
     const earlier = await leaseOfEarlierTry(engine, claim);
@@ -40,13 +41,19 @@ async function leaseOfEarlierTry({ db }: Engine, claim: Claim): Promise<Lease | 
   return null;
 }
 
+/** A run that waits on others holds no slot. If it counted, a driver could keep its own children out. */
+const holdsSlot = (now: Date) => Prisma.sql`state = 'leased' AND coalesce("waitingUntil" <= ${now}, true)`;
+
 async function leaseNextRun(engine: Engine, claim: Claim): Promise<Lease | null> {
+  const { teamTurns } = engine.env;
   for (;;) {
     const [next] = await engine.db.$queryRaw<{ id: string }[]>`
       SELECT queued.id FROM "Run" queued
-      LEFT JOIN (SELECT "teamId", count(*) AS runs FROM "Run" WHERE state = 'leased' GROUP BY 1) running USING ("teamId")
+      JOIN "Team" team ON team.id = queued."teamId"
+      LEFT JOIN (SELECT "teamId", count(*) AS runs FROM "Run" WHERE ${holdsSlot(engine.now())} GROUP BY 1) running USING ("teamId")
       WHERE queued.state = 'queued' AND coalesce(queued."notBefore" <= ${engine.now()}, true)
-      ORDER BY coalesce(running.runs, 0), queued."createdAt"
+        AND coalesce(running.runs < ${teamTurns}::int, true)
+      ORDER BY coalesce(running.runs, 0), team."servedAt" NULLS FIRST, queued."createdAt"
       LIMIT 1`;
     if (!next) return null;
 
@@ -54,6 +61,14 @@ async function leaseNextRun(engine: Engine, claim: Claim): Promise<Lease | null>
       const { tx, now } = change;
       const held = await lockRun(change, next.id);
       if (held?.run.state !== "queued" || (held.run.notBefore ?? now) > now) return null;
+      const { teamId } = held.run;
+      // Also the lock under which the team's turns are counted.
+      await tx.$executeRaw`UPDATE "Team" SET "servedAt" = clock_timestamp() WHERE id = ${teamId}::uuid`;
+      if (teamTurns) {
+        const running =
+          await tx.$executeRaw`SELECT 1 FROM "Run" WHERE "teamId" = ${teamId}::uuid AND ${holdsSlot(now)}`;
+        if (running >= teamTurns) return null;
+      }
       const rescues = await tx.rescue.findMany({ where: { taskId: held.task.id, offered: false } });
       const { attempt } = await tx.run.update({
         where: { id: next.id },

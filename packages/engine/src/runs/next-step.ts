@@ -34,7 +34,7 @@ export async function nextStep(engine: Engine, input: Report): Promise<NextAnswe
     if (handed && input.step === run.stepIndex - 1) return handed;
     if (input.step !== run.stepIndex)
       throw new LazyError("invalid", `The step under way is ${run.stepIndex}.`);
-    await recordTraffic(change, run, input);
+    await recordTraffic(change, held, input);
     return advance(change, held, input, {
       ...gitFacts,
       wasFresh: handed?.kind === "step" && handed.step.fresh_conversation,

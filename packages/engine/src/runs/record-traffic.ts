@@ -1,29 +1,29 @@
-import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "@lazy/core/limits";
-import { addUsage, type ModelUsage } from "@lazy/core/turns/usage";
+import { addUsage, type ModelUsage, usageSince } from "@lazy/core/turns/usage";
+import { bookUsage } from "../spend/ledger";
 import { topics } from "../topics";
 import type { Change } from "../transact";
-import type { RunRow } from "./lease";
+import type { Held } from "./lease";
 
 /** A runner reports its attempt's totals, never increments, so a repeat counts nothing twice. */
 export async function recordTraffic(
   change: Change,
-  run: RunRow,
-  seen: { usage: ModelUsage[]; refused_hosts: string[] },
+  held: Held,
+  { usage, refused_hosts = [] }: { usage: ModelUsage[]; refused_hosts?: string[] },
 ): Promise<void> {
+  const { run } = held;
   const where = { id: run.turnId };
   const before = await change.tx.turn.findUniqueOrThrow({
     where,
     select: { usage: true, refusedHosts: true },
   });
-  const data = {
-    usage: addUsage(run.earlierUsage as ModelUsage[], seen.usage),
-    refusedHosts: [...new Set([...before.refusedHosts, ...seen.refused_hosts])].slice(
-      0,
-      LIMITS.refusedHostsListed,
-    ),
-  };
-  if (isDeepStrictEqual(before, data)) return;
-  await change.tx.turn.update({ where, data, select: { id: true } });
-  change.signal(topics.task(run.taskId));
+  const more = usageSince(before.usage as ModelUsage[], addUsage(run.earlierUsage as ModelUsage[], usage));
+  const refusedHosts = [...new Set([...before.refusedHosts, ...refused_hosts])].slice(
+    0,
+    LIMITS.refusedHostsListed,
+  );
+  const isRefusedAnew = refusedHosts.length > before.refusedHosts.length;
+  if (more.length) await bookUsage(change, held, more);
+  if (isRefusedAnew) await change.tx.turn.update({ where, data: { refusedHosts }, select: { id: true } });
+  if (more.length || isRefusedAnew) change.signal(topics.task(run.taskId));
 }

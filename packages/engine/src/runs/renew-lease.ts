@@ -12,10 +12,11 @@ export async function renewLease(
   engine: Engine,
   { lease, wait_ms, ...traffic }: z.infer<typeof heartbeatSchema>,
 ): Promise<{ stop: boolean }> {
-  const taskId = await underLease(engine, lease, async (change, { run }) => {
+  const taskId = await underLease(engine, lease, async (change, held) => {
+    const { run } = held;
     const leaseExpiresAt = renewedUntil(change.now, engine.env.leaseMs, run.stopRequestedAt);
     await change.tx.run.update({ where: { id: run.id }, data: { leaseExpiresAt }, select: { id: true } });
-    await recordTraffic(change, run, traffic);
+    await recordTraffic(change, held, traffic);
     return run.taskId;
   });
   const run = await waitUntil(engine, {

@@ -10,7 +10,7 @@ export async function sayHello(engine: Engine, input: Hello): Promise<HelloAnswe
     sandboxProblem: input.sandbox_problem,
     lastSeenAt: engine.now(),
   };
-  const [checks, queued, finished] = await Promise.all([
+  const [checks, queued, finished, deleted] = await Promise.all([
     db.check.findMany({
       where: { OR: [{ state: "queued" }, { state: "ended", id: { in: input.task_ids } }] },
       select: { id: true, state: true },
@@ -23,6 +23,7 @@ export async function sayHello(engine: Engine, input: Hello): Promise<HelloAnswe
       where: { id: { in: input.task_ids }, status: { in: FINISHED_STATUSES } },
       select: { id: true },
     }),
+    db.deletedProject.findMany({ where: { id: { in: input.project_ids ?? [] } } }),
     db.runner.upsert({
       where: { id: input.runner_id },
       create: { id: input.runner_id, ...seen },
@@ -33,5 +34,6 @@ export async function sayHello(engine: Engine, input: Hello): Promise<HelloAnswe
   return {
     has_queued_runs: queued !== null || checks.length > ended.length,
     finished_task_ids: [...finished, ...ended].map(({ id }) => id),
+    deleted_project_ids: deleted.map(({ id }) => id),
   };
 }

@@ -7,10 +7,12 @@ import { turnToken } from "../access/turn-token";
 import type { Engine } from "../engine";
 import { modelAccess } from "../model-keys/model-access";
 import { gitPath, repoOf } from "../projects/places";
+import { requireRoom } from "../projects/repository-room";
 import { automationOf, sandboxSettingsOf } from "../settings/for-runner";
 import { settingsOf } from "../settings/settings-of";
 import { branchOf } from "../tasks/branch-of";
 import { keepingRef, publishBranch } from "../tasks/task-refs";
+import { variablesForRunner } from "../variables/variables";
 import { readHeld } from "./lease";
 
 /** All that a runner needs for a run, with the refs that it will fetch in place. */
@@ -23,11 +25,13 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
     ? { ref: keepingRef(task.id, "loose", task.looseCommit), commit: task.looseCommit }
     : null;
   if (task.parentId) await publishBranch(engine, { ...task, id: task.parentId });
-  const [turn, project, conversation, targetHead] = await Promise.all([
+  const [turn, project, conversation, targetHead, variables] = await Promise.all([
     db.turn.findUniqueOrThrow({ where: { id: run.turnId }, omit: { words: true, prompt: true } }),
     db.project.findUniqueOrThrow({ where: { id: task.projectId }, include: { team: true } }),
     db.conversation.findUnique({ where: { taskId: task.id }, omit: { archive: true } }),
     resolveCommit(repo, branchRef(branch.target)),
+    variablesForRunner(engine, task.projectId),
+    requireRoom(engine, task.projectId),
     publishBranch(engine, task),
     loose && setRef(repo, loose.ref, loose.commit),
   ]);
@@ -35,6 +39,10 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
   const harness = turn.harness as Harness;
   const resumable =
     turn.kind !== "review" && conversation?.harness === harness && task.briefedHarness === harness;
+
+  const profile = { credential: turn.credential as Credential, endpoint: turn.endpoint };
+  const { access, ...key } = await modelAccess(engine, project, profile, turn);
+  if (key.keyOf) await db.turn.update({ where: { id: turn.id }, data: key, select: { id: true } });
 
   // Prompts name the base, and one that was made by a merge is on no branch.
   const base = { ref: keepingRef(task.id, "base", branch.base), commit: branch.base };
@@ -67,10 +75,8 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
     watchdog_ms: settings.agent.watchdog_output_timeout_ms,
     sandbox: sandboxSettingsOf(engine, project, settings),
     automation: automationOf(settings),
-    model: await modelAccess(engine, project, {
-      credential: turn.credential as Credential,
-      endpoint: turn.endpoint,
-    }),
+    variables,
+    model: access,
     conversation: resumable ? { id: conversation.sessionId, digest: conversation.digest } : null,
   };
 }

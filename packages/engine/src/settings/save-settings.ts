@@ -1,14 +1,21 @@
 import { bareHost } from "@lazy/core/access/addresses";
+import { allows } from "@lazy/core/access/roles";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { type Check, checkLayer } from "@lazy/core/settings/check-layer";
-import { resolveSettings, type SettingInForce, settingsInForce } from "@lazy/core/settings/layers";
+import {
+  describeChanges,
+  resolveSettings,
+  type SettingInForce,
+  settingsInForce,
+} from "@lazy/core/settings/layers";
 import type { Settings } from "@lazy/core/settings/schema";
 import { decodeText } from "@lazy/core/text/decode";
 import { z } from "zod";
 import { checkHost } from "../access/address-rule";
 import type { Person } from "../access/caller";
-import { findProject, projectInput } from "../access/scope";
+import { findProject, findTeam, projectInput } from "../access/scope";
+import { audit } from "../audit/record";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
 import { lockProject } from "../tasks/change-task";
@@ -56,7 +63,14 @@ export async function saveSettings(
   const { faults } = checkLayer(layers, "configuration");
   if (faults.length) throw new LazyError("invalid", `${faults.join(" ")} Nothing was saved.`);
   const settings = resolveSettings(layers);
+  const { role } = await findTeam(engine, caller, scope.team.slug, "read");
+  const known = endpointsIn(settingsOf(engine, seen));
   for (const endpoint of endpointsIn(settings)) {
+    if (!known.includes(endpoint) && !allows(role, "administer"))
+      throw new LazyError(
+        "forbidden",
+        `${endpoint} would be sent the team's key, so only an admin of the team can add it. Ask one, or give the project a key with an endpoint of its own. Nothing was saved.`,
+      );
     const setByOperator = caller.isOperator || seen.operatorAddresses.includes(endpoint);
     await checkHost(engine, bareHost(new URL(endpoint)), { setByOperator, ifUnknown: "invalid" });
   }
@@ -86,6 +100,8 @@ export async function saveSettings(
       where: { id: projectId },
       data: { configurationToml: toml, operatorAddresses },
     });
+    const changes = describeChanges(layersOf(change, project), layers);
+    await audit(change, scope, caller, "settings.saved", `revision ${latest + 1}: ${changes}`);
     change.signal(topics.project(projectId));
     await change.owe("project.tidy", projectId);
   });

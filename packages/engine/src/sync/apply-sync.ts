@@ -50,7 +50,7 @@ export async function applySync<Done>(
         `${seen.code} conflicts with ${conflict.from}, and has uncommitted files that the merge would mix with. Have its agent commit or discard them, then sync again.`,
       );
     }
-    await assertRunnable(engine, project, seen);
+    await assertRunnable(engine, project, seen, owner);
   }
   const measured = merged.length
     ? await measureBranch(repoOf(engine, project.id), range, settingsOf(engine, project))

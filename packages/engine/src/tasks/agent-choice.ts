@@ -11,6 +11,7 @@ import { z } from "zod";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
 import { modelAccess } from "../model-keys/model-access";
+import { requireRoom } from "../projects/repository-room";
 import { settingsOf } from "../settings/settings-of";
 
 export const agentChoiceInput = z.object({
@@ -38,9 +39,14 @@ export async function assertRunnable(
   engine: Engine,
   project: Project,
   task: Task,
+  owner: { userId: string | null },
   change?: ChoiceChange,
 ): Promise<void> {
   const { profile } = agentAfter(settingsOf(engine, project), task, change);
-  const [capacity] = await Promise.all([readCapacity(engine), modelAccess(engine, project, profile)]);
+  const [capacity] = await Promise.all([
+    readCapacity(engine),
+    modelAccess(engine, project, profile, { ownerId: owner.userId, taskId: task.id }),
+    requireRoom(engine, project.id),
+  ]);
   if (capacity.kind === "no_sandbox") throw new LazyError("no_sandbox", capacity.problem);
 }

@@ -3,6 +3,7 @@ import type { Prisma, Task } from "@lazy/db/client";
 import { undecidedFiles } from "../accept/undecided-files";
 import type { By } from "../access/by";
 import { askToTend } from "../forge/ask-to-tend";
+import { askToAnnounce } from "../notifications/ask-to-announce";
 import { topics } from "../topics";
 import type { Change } from "../transact";
 
@@ -52,5 +53,6 @@ export async function changeTask(
   });
   signalTask(change, changed);
   if (changed.pullState) await askToTend(change, task.id);
+  if (changed.status !== task.status && by.actor !== "human") await askToAnnounce(change, changed);
   return changed;
 }

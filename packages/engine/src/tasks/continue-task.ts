@@ -105,7 +105,7 @@ async function queueTurn(
   assertMay(turn.cause, scope.task);
   const { parentId, target } = scope.task;
   const project = await refreshIfReachable(engine, scope.project, target && !parentId ? [target] : []);
-  await assertRunnable(engine, project, scope.task, turn.choice);
+  await assertRunnable(engine, project, scope.task, ownerOf(caller), turn.choice);
   return actOn(engine, caller, scope, async (change, task, by) => {
     if (draftId) await change.tx.draft.deleteMany({ where: { id: draftId } });
     const words = turn.lineComments?.length

@@ -13,6 +13,7 @@ import type { By } from "../access/by";
 import type { Steerer } from "../access/caller";
 import { findProject, projectInput } from "../access/scope";
 import { act, type Receipt } from "../act";
+import { auditReview } from "../audit/record";
 import { noteArrival } from "../clusters/arrivals";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
@@ -88,6 +89,7 @@ export async function addTask(
   const task = await change.tx.task.create({
     data: { ...fields, code, ownerId, review },
   });
+  await auditReview(change, task, by, wanted);
   await noteArrival(change, task, by, "created");
   return changeTask(change, task, { kind: "created", by });
 }

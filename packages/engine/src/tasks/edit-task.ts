@@ -8,6 +8,7 @@ import type { z } from "zod";
 import type { Steerer } from "../access/caller";
 import { assertReach, findOwnOrOther, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
+import { auditReview } from "../audit/record";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
 import { chooserOf, lineOf } from "../review/review-settings";
@@ -60,6 +61,7 @@ export async function editTask(
       scope.isOwn ? "driver" : chooserOf(by),
       input,
     );
+    await auditReview(change, task, by, input);
     await changeTask(change, task, { kind: "edited", by }, { goal, prompt, code, type, review, ...chosen });
   });
 }

@@ -4,6 +4,7 @@ import { type Finding, headline } from "@lazy/core/review/verdict";
 import { type InboxItem, needOf } from "@lazy/core/tasks/inbox";
 import { PARKED_STATUSES } from "@lazy/core/tasks/statuses";
 import { clip, oneLine } from "@lazy/core/text/harmless";
+import type { Prisma } from "@lazy/db/client";
 import type { Person } from "../access/caller";
 import { type ProjectScope, visibleProjects } from "../access/scope";
 import type { Engine } from "../engine";
@@ -21,10 +22,18 @@ async function steeredProjects(engine: Engine, caller: Person): Promise<ProjectS
 
 /** What needs a person, in all the projects where the caller can act. Oldest first. */
 export async function listInbox(engine: Engine, caller: Person): Promise<InboxItem[]> {
-  const names = new Map(
-    (await steeredProjects(engine, caller)).map((scope) => [scope.project.id, projectName(scope)]),
-  );
+  return inboxOf(engine, await steeredProjects(engine, caller));
+}
+
+/** The same, of these projects and of only those of their tasks that `among` selects. */
+export async function inboxOf(
+  engine: Engine,
+  projects: Pick<ProjectScope, "team" | "project">[],
+  among: Prisma.TaskWhereInput = {},
+): Promise<InboxItem[]> {
+  const names = new Map(projects.map((scope) => [scope.project.id, projectName(scope)]));
   const where = {
+    ...among,
     projectId: { in: [...names.keys()] },
     status: { in: [...PARKED_STATUSES, "interrupted" as const] },
   };
@@ -85,7 +94,13 @@ export async function* followInbox(
   caller: Person,
   abort?: AbortSignal,
 ): AsyncGenerator<{ changed_at: string }> {
-  const watched = (await steeredProjects(engine, caller)).map(({ project }) => topics.project(project.id));
-  for await (const _ of follow(engine, caller, watched, abort))
-    yield { changed_at: engine.now().toISOString() };
+  const toWatch = async () =>
+    (await steeredProjects(engine, caller)).map(({ project }) => topics.project(project.id));
+  while (!abort?.aborted) {
+    const watched = await toWatch();
+    for await (const changed of follow(engine, caller, watched, abort)) {
+      if (changed.has(topics.access(caller.userId)) && String(await toWatch()) !== String(watched)) break;
+      yield { changed_at: engine.now().toISOString() };
+    }
+  }
 }

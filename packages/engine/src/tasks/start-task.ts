@@ -28,6 +28,7 @@ export async function startTask(
     engine,
     ground.project,
     await withDriversAgent(engine.db, scope.task, settings),
+    ownerOf(caller),
     input,
   );
   const receipt = await actOn(engine, caller, scope, async (change, task, by) =>

@@ -2,7 +2,7 @@ import { isCluster } from "@lazy/core/clusters/children";
 import { LIMITS } from "@lazy/core/limits";
 import type { Activity, TaskSummary, TaskType } from "@lazy/core/tasks/views";
 import { type BudgetKey, explainBudget } from "@lazy/core/turns/budgets";
-import { type ModelUsage, totalUsage } from "@lazy/core/turns/usage";
+import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import type { Prisma, Transaction } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
@@ -77,7 +77,7 @@ type Install = { hasRunner: boolean; now: Date };
 function summarise(row: Row, install: Install): TaskSummary {
   const [run] = row.runs;
   const turn = row.turns.find(({ kind }) => kind === "work");
-  const usage = totalUsage(row.turns.flatMap((one) => one.usage as ModelUsage[]));
+  const usage = totalUsage(row.turns.flatMap((one) => one.usage as PricedUsage[]));
   const [review] = row.reviews;
   const { parent } = row;
   const budget = row.spentBudget as BudgetKey | null;

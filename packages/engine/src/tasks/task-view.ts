@@ -5,7 +5,7 @@ import { LIMITS } from "@lazy/core/limits";
 import type { Effort } from "@lazy/core/settings/agents";
 import { actionsFor } from "@lazy/core/tasks/statuses";
 import type { DraftKind, TaskView } from "@lazy/core/tasks/views";
-import { type ModelUsage, totalUsage } from "@lazy/core/turns/usage";
+import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import { listCommits } from "@lazy/git/commits";
 import { acceptView, WITH_LIVE_CHECKS } from "../accept/accept-view";
 import { protectedChangesOf } from "../accept/undecided-files";
@@ -99,7 +99,7 @@ export async function taskView(
     effort: (task.effort ?? ranAs?.effort ?? null) as Effort | null,
     close_reason: task.closeReason,
     rejected: task.rejected,
-    usage: totalUsage(turns.flatMap(({ usage }) => usage as ModelUsage[])),
+    usage: totalUsage(turns.flatMap(({ usage }) => usage as PricedUsage[])),
     turns: turns.map(turnView),
     comments: task.notes.map((note) => ({
       id: note.id,

@@ -1,5 +1,6 @@
 import { newTeamNameSchema } from "@lazy/core/access/names";
 import { LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
 import { isUniqueViolation } from "@lazy/db/client";
 import { z } from "zod";
 import type { Person } from "../access/caller";
@@ -12,6 +13,13 @@ export async function createTeam(
   caller: Person,
   { team: slug }: z.infer<typeof createTeamInput>,
 ): Promise<{ slug: string }> {
+  // Each team gets a share of the runners.
+  const owned = await engine.db.membership.count({ where: { userId: caller.userId, role: "owner" } });
+  if (owned >= LIMITS.teamsOwned && !caller.isOperator)
+    throw new LazyError(
+      "over_limit",
+      `You own ${owned} teams, which is the limit. Delete or hand over one first.`,
+    );
   try {
     await engine.db.team.create({
       data: { slug, members: { create: { userId: caller.userId, role: "owner" } } },

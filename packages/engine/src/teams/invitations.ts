@@ -1,17 +1,22 @@
-import { isAtLeast, ROLES, type Role } from "@lazy/core/access/roles";
-import { LazyError } from "@lazy/core/errors";
-import { secretInput } from "@lazy/core/text/inputs";
+import { isAtLeast, ROLES, type Role, refuseRoleChange } from "@lazy/core/access/roles";
+import { isLazyError, LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import { emailInput, secretInput } from "@lazy/core/text/inputs";
 import type { Transaction } from "@lazy/db/client";
 import { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTeam, teamInput } from "../access/scope";
 import { hashPassword, newAccountInput, refuseTakenEmail } from "../accounts/new-account";
+import { audit } from "../audit/record";
 import type { Engine } from "../engine";
+import { sendMail } from "../mail";
 import { newToken, sha256 } from "../secrets";
+import { transact } from "../transact";
 
 const VALID_DAYS = 7;
 
-export const inviteInput = teamInput.extend({ role: z.enum(ROLES) });
+export const inviteInput = teamInput.extend({ role: z.enum(ROLES), email: emailInput.optional() });
+export const revokeInvitationInput = teamInput.extend({ id: z.uuid() });
 export const invitationInput = z.object({ token: secretInput });
 export const registerInput = newAccountInput.extend(invitationInput.shape);
 
@@ -22,20 +27,72 @@ export async function invite(
   engine: Engine,
   caller: Person,
   input: z.infer<typeof inviteInput>,
-): Promise<{ url: string }> {
-  const { team, role } = await findTeam(engine, caller, input.team, "administer");
-  if (!isAtLeast(role, input.role)) {
-    throw new LazyError(
-      "forbidden",
-      `You cannot give a role above your own. Ask an ${input.role} of ${team.slug}.`,
-    );
-  }
+): Promise<{ url: string; mailed: boolean; mail_problem: string | null }> {
+  const scope = await findTeam(engine, caller, input.team, "administer");
+  const { team } = scope;
+  const { role, email } = input;
+  const refusal = refuseRoleChange({ by: scope.role, isOwn: false, from: null, to: role, owners: 0 });
+  if (refusal) throw new LazyError("forbidden", refusal);
   const token = newToken("join");
-  const expiresAt = new Date(engine.now().getTime() + VALID_DAYS * 86_400_000);
-  await engine.db.invitation.create({
-    data: { tokenHash: sha256(token), teamId: team.id, role: input.role, expiresAt },
+  await transact(engine, async (change) => {
+    const { tx, now } = change;
+    await tx.invitation.deleteMany({ where: { teamId: team.id, expiresAt: { lte: now } } });
+    if ((await tx.invitation.count({ where: { teamId: team.id } })) >= LIMITS.openInvitations)
+      throw new LazyError(
+        "over_limit",
+        `A team can have ${LIMITS.openInvitations} open invitations. Revoke some first.`,
+      );
+    const expiresAt = new Date(now.getTime() + VALID_DAYS * 86_400_000);
+    await tx.invitation.create({
+      data: { tokenHash: sha256(token), teamId: team.id, role, email, inviterId: caller.userId, expiresAt },
+    });
+    await audit(change, scope, caller, "member.invited", `${email ?? "by link"}, as ${role}`);
   });
-  return { url: `${engine.env.publicUrl}/join?token=${token}` };
+
+  const url = `${engine.env.publicUrl}/join?token=${token}`;
+  if (!email || !engine.env.mail) return { url, mailed: false, mail_problem: null };
+  try {
+    await engine.rateLimits.count("invitation", caller.userId);
+    const text = `${caller.name} (${caller.email}) invites you to the team ${team.slug}, with the role ${role}.\n\n${url}\n\nThe link works once, for ${VALID_DAYS} days.`;
+    await sendMail(engine, email, { subject: `Join ${team.slug} on Lazy`, text });
+    return { url, mailed: true, mail_problem: null };
+  } catch (error) {
+    if (!isLazyError(error)) throw error;
+    return { url, mailed: false, mail_problem: error.message };
+  }
+}
+
+export async function listInvitations(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof teamInput>,
+): Promise<{ id: string; email: string | null; role: Role; expires_at: string }[]> {
+  const { team } = await findTeam(engine, caller, input.team, "administer");
+  const open = await engine.db.invitation.findMany({
+    where: { teamId: team.id, expiresAt: { gt: engine.now() } },
+    orderBy: { expiresAt: "asc" },
+  });
+  return open.map(({ id, email, role, expiresAt }) => ({
+    id,
+    email,
+    role,
+    expires_at: expiresAt.toISOString(),
+  }));
+}
+
+export async function revokeInvitation(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof revokeInvitationInput>,
+): Promise<void> {
+  const scope = await findTeam(engine, caller, input.team, "administer");
+  await transact(engine, async (change) => {
+    const where = { id: input.id, teamId: scope.team.id };
+    const found = await change.tx.invitation.findFirst({ where });
+    if (!found || !(await change.tx.invitation.deleteMany({ where })).count)
+      throw new LazyError("not_found", "Invitation not found. It may have been used or revoked already.");
+    await audit(change, scope, caller, "member.uninvited", `${found.email ?? "a link"}, as ${found.role}`);
+  });
 }
 
 export async function showInvitation(
@@ -80,6 +137,8 @@ async function redeem(tx: Transaction, token: string, userId: string, now: Date)
     create: { ...teamId_userId, role },
     update: { role },
   });
+  const user = await tx.user.findUniqueOrThrow({ where: { id: userId } });
+  await audit({ tx, now }, { team }, user, "member.joined", `as ${role}`);
   return { team: team.slug, role };
 }
 

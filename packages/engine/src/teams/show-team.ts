@@ -1,17 +1,18 @@
 import { allows, type Role } from "@lazy/core/access/roles";
-import type { Provider } from "@lazy/core/settings/agents";
+
 import type { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTeam, type teamInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
+import { type KeyView, keysOf } from "../model-keys/stored-keys";
 
 export type TeamView = {
   slug: string;
   role: Role;
   can_administer: boolean;
   members: { email: string; name: string; role: Role }[];
-  model_keys: { provider: Provider; hint: string; endpoint: string | null; updated_at: string }[];
+  model_keys: KeyView[];
   sandbox: { ok: boolean; problem: string | null };
   task_count: number;
 };
@@ -29,7 +30,7 @@ export async function showTeam(
       include: { user: true },
       orderBy: { user: { email: "asc" } },
     }),
-    engine.db.modelKey.findMany({ where: { teamId }, orderBy: { provider: "asc" } }),
+    keysOf(engine, { teamId }),
     readCapacity(engine),
     engine.db.task.count({ where: { project: { teamId } } }),
   ]);
@@ -38,12 +39,7 @@ export async function showTeam(
     role,
     can_administer: allows(role, "administer"),
     members: members.map(({ user, role }) => ({ email: user.email, name: user.name, role })),
-    model_keys: keys.map(({ provider, hint, endpoint, updatedAt }) => ({
-      provider,
-      hint,
-      endpoint,
-      updated_at: updatedAt.toISOString(),
-    })),
+    model_keys: keys,
     sandbox:
       capacity.kind === "ready" ? { ok: true, problem: null } : { ok: false, problem: capacity.problem },
     task_count: taskCount,

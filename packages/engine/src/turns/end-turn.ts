@@ -6,6 +6,7 @@ import { raiseDeferrals } from "../clusters/deferrals";
 import { submitIfWanted } from "../forge/submit-task";
 import { closeReview, followWithReview } from "../review/after-turn";
 import { readSettings } from "../settings/settings-of";
+import { watchForRoom } from "../spend/continue-halted";
 import type { Change } from "../transact";
 import { restTask } from "./rest-task";
 import { addNotice } from "./transcript";
@@ -15,7 +16,7 @@ export async function endTurn(
   change: Change,
   task: Task,
   run: { id: string; turnId: string },
-  { ending, problem, by }: TurnEnd & { by: By },
+  { ending, problem, haltedBy, by }: TurnEnd & { by: By },
 ): Promise<void> {
   const { tx, now } = change;
   await tx.run.update({
@@ -49,6 +50,7 @@ export async function endTurn(
     {
       ...task,
       stoppedBy: isCompleted(ending) ? null : task.stoppedBy,
+      spentBudget: haltedBy ?? null,
       cutOff: worked ? ending === "crashed" : task.cutOff,
     },
     settings,
@@ -62,6 +64,7 @@ export async function endTurn(
   );
   const submitted = ending === "final" ? await submitIfWanted(change, rested, settings) : rested;
   if (!rested.resumeAt) await followWithReview(change, submitted, { ...turn, ending }, settings);
+  if (haltedBy) await watchForRoom(change, task.id);
   await change.owe("task.tidy", task.id);
 }
 

@@ -1,4 +1,5 @@
 import type { Settings } from "@lazy/core/settings/schema";
+import { isSpendLimit } from "@lazy/core/turns/budgets";
 import { comeToRest, type Rest, type RestFacts, type Waker } from "@lazy/core/turns/come-to-rest";
 import type { Prisma, Task } from "@lazy/db/client";
 import type { By } from "../access/by";
@@ -25,6 +26,7 @@ export async function restFacts({ tx }: Change, task: Task, mayWake = true): Pro
       forgeCause === "unblock" && dueInTurn !== null ? "comment" : ((forgeCause ?? "child_added") as Waker),
     ),
     stopped: task.stoppedBy !== null,
+    haltedBy: isSpendLimit(task.spentBudget) ? task.spentBudget : undefined,
     spent: spentBy(task),
   };
 }

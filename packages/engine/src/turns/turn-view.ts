@@ -1,7 +1,7 @@
 import type { Effort, Harness } from "@lazy/core/settings/agents";
 import type { TurnView } from "@lazy/core/tasks/views";
 import type { Cause } from "@lazy/core/turns/budgets";
-import { type ModelUsage, totalUsage } from "@lazy/core/turns/usage";
+import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import type { Turn } from "@lazy/db/client";
 
 export function turnView(turn: Turn): TurnView {
@@ -13,6 +13,7 @@ export function turnView(turn: Turn): TurnView {
     started_by: turn.startedBy,
     owner: turn.ownerEmail,
     owner_name: turn.ownerName,
+    key_of: turn.keyOf,
     agent: turn.agent,
     harness: turn.harness as Harness,
     model: turn.model,
@@ -27,7 +28,7 @@ export function turnView(turn: Turn): TurnView {
     uncommitted: turn.uncommitted,
     refused_hosts: turn.refusedHosts,
     instruction_files: turn.instructionFiles,
-    usage: totalUsage(turn.usage as ModelUsage[]),
+    usage: totalUsage(turn.usage as PricedUsage[]),
     queued_at: turn.queuedAt.toISOString(),
     started_at: turn.startedAt?.toISOString() ?? null,
     ended_at: turn.endedAt?.toISOString() ?? null,

@@ -1,4 +1,4 @@
-import { isLazyError } from "@lazy/core/errors";
+import { isLazyError, type LazyError } from "@lazy/core/errors";
 import { dueCause } from "@lazy/core/turns/come-to-rest";
 import type { Task } from "@lazy/db/client";
 import { SYSTEM } from "../access/by";
@@ -32,23 +32,20 @@ export async function wakeTask(engine: Engine, taskId: string): Promise<JobResul
     } catch (error) {
       // The settings have changed while it waited. A refusal comes before any write.
       if (!isLazyError(error)) throw error;
-      const sequence = await change.tx.turn.count({ where: { taskId } });
-      await addNotice(
-        change,
-        { taskId, sequence },
-        `Lazy cannot resume the task. ${error.message}`,
-        "warning",
-      );
-      const parked = {
-        status: "blocked",
-        cutOff: false,
-        resumeAt: null,
-        spentBudget: error.details.budget,
-      } as const;
-      await changeTask(change, task, { kind: "parked", by: SYSTEM }, parked);
+      await parkRefused(change, task, error);
     }
     return "done";
   });
+}
+
+/** Leaves to a person a task whose automatic turn was refused, and says why. */
+export async function parkRefused(change: Change, task: Task, refusal: LazyError): Promise<void> {
+  const taskId = task.id;
+  const sequence = await change.tx.turn.count({ where: { taskId } });
+  await addNotice(change, { taskId, sequence }, `Lazy cannot resume the task. ${refusal.message}`, "warning");
+  const spentBudget = refusal.details.budget ?? null;
+  const parked = { status: "blocked", cutOff: false, resumeAt: null, spentBudget } as const;
+  await changeTask(change, task, { kind: "parked", by: SYSTEM }, parked);
 }
 
 /** The member who last addressed Lazy on the pull request. The turn is theirs. */

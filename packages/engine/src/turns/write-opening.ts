@@ -72,7 +72,8 @@ export async function writeOpening(
     select: { ending: true },
     orderBy: { sequence: "desc" },
   });
-  const isTakenUp = turn.prompt !== "" && !facts.conversationLost;
+  const followsHalt = turn.cause === "resume" && turn.actor === "system";
+  const isTakenUp = (turn.prompt !== "" && !facts.conversationLost) || followsHalt;
   return {
     fresh,
     prompt: workPrompt({

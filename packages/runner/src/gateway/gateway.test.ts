@@ -44,7 +44,8 @@ async function modelGateway(endpoint: string, more: { pinned_address?: string; k
     key: KEY,
     pinned_address: more.pinned_address ?? null,
   };
-  const call = await agentOf(modelRoutes(access, { meter, onFailure: (failure) => failures.push(failure) }));
+  const gate = { before: async () => null, after: async () => {} };
+  const call = await agentOf(modelRoutes(access, { meter, gate, onFailure: (failure) => failures.push(failure) }));
   return { call, failures, meter };
 }
 

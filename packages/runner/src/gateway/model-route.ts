@@ -6,11 +6,13 @@ import type { Outcome } from "@lazy/core/runner/protocol";
 import { PROVIDERS, type Provider } from "@lazy/core/settings/agents";
 import { errorAnswer, type GatewayAnswer, type GatewayRequest, type Route } from "./gateway";
 import type { Meter } from "./meter";
+import { readMeterEvent } from "./meter-events";
 import { MODEL_APIS, RETURNED_HEADERS } from "./model-apis";
 import { lastingFailure } from "./model-failures";
 import { type Refusal, readRefusal } from "./model-refusal";
 import { providerUpstream, scriptedUpstream, type Upstream } from "./model-upstream";
 import { redact } from "./redact";
+import type { SpendGate } from "./spend-gate";
 
 const ERROR_BODY_BYTES = 64 * 1024;
 /** A shorter key may be an ordinary word, and masking it would damage the model's replies. */
@@ -18,6 +20,7 @@ const DISTINCT_KEY_CHARS = 16;
 
 export type ModelRouteOptions = {
   meter: Meter;
+  gate: SpendGate;
   /** Called on a failure that trying again soon would not cure. */
   onFailure(outcome: Outcome): void;
 };
@@ -37,11 +40,22 @@ async function readStart(body: AsyncIterable<Uint8Array>): Promise<string> {
   return String(bytes);
 }
 
+async function* followedBy(
+  body: AsyncIterable<Uint8Array>,
+  last: () => Promise<void>,
+): AsyncGenerator<Uint8Array> {
+  try {
+    yield* body;
+  } finally {
+    await last();
+  }
+}
+
 function providerRoutes(
   provider: Provider,
   upstream: Upstream,
   key: string,
-  { meter, onFailure }: ModelRouteOptions,
+  { meter, gate, onFailure }: ModelRouteOptions,
 ): Route[] {
   const api = MODEL_APIS[provider];
   const metered = [api.mainPath, ...api.meteredPaths];
@@ -56,6 +70,13 @@ function providerRoutes(
 
   async function forward(method: string, path: string, request: GatewayRequest): Promise<GatewayAnswer> {
     const { body, signal } = request;
+    if (metered.includes(path)) {
+      const halt = await gate.before(readMeterEvent(String(body))?.model || "unknown", signal);
+      if (halt) {
+        onFailure(halt);
+        return errorAnswer(402, "Lazy has halted this turn.");
+      }
+    }
     const query = request.query.get("beta") === "true" ? "?beta=true" : "";
     const sent = { method, path: path + query, headers: pickHeaders(request.headers, api.sentHeaders) };
     const answer = await upstream({ ...sent, body, signal }).catch((error: NodeJS.ErrnoException) => error);
@@ -84,7 +105,7 @@ function providerRoutes(
       request: body,
       onError: (error) => endsTheStep(readRefusal(200, {}, JSON.stringify({ error }))),
     });
-    return { status, headers, body: watched };
+    return { status, headers, body: followedBy(watched, gate.after) };
   }
 
   return [...metered.map((path) => ["POST", path] as const), ...api.freeRoutes].map(([method, path]) => ({

@@ -1,10 +1,24 @@
 import { createHash } from "node:crypto";
-import { gzipSync } from "node:zlib";
+import { promisify } from "node:util";
+import { gunzip, gzip, gzipSync } from "node:zlib";
 import { LIMITS } from "@lazy/core/limits";
+import type { Mask } from "@lazy/core/text/mask";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
 
 const EMPTY_ARCHIVE = gzipSync(Buffer.alloc(1024));
+
+const MOST_UNPACKED_BYTES = 5 * LIMITS.conversationBytes;
+
+/** Writes over each secret where it stands, so that the sizes in the archive stay right. */
+async function withoutSecrets(archive: Buffer, mask: Mask): Promise<Buffer> {
+  if (mask.isEmpty) return archive;
+  const tar = await promisify(gunzip)(archive, { maxOutputLength: MOST_UNPACKED_BYTES }).catch(() => null);
+  if (!tar) return EMPTY_ARCHIVE;
+  const spans = mask.spansInBytes(tar.toString("latin1"));
+  for (const [from, to] of spans) tar.fill("*", from, to);
+  return spans.length ? promisify(gzip)(tar) : archive;
+}
 
 export function digestOf(archive: Buffer): string {
   return createHash("sha256").update(archive).digest("hex");
@@ -31,7 +45,7 @@ export async function conversationHolds(box: Box, folder: string, mark: string):
  * One that is too large is saved as empty. This runner goes on with its own copy, and any other starts a
  * new conversation, rather than resume one that lacks what the server counts as delivered.
  */
-export async function archiveConversation(box: Box, folder: string): Promise<Buffer> {
+export async function archiveConversation(box: Box, folder: string, mask: Mask): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   // Exit code 1 means that a file grew while it was read.
@@ -42,5 +56,5 @@ export async function archiveConversation(box: Box, folder: string): Promise<Buf
       if (bytes <= LIMITS.conversationBytes) chunks.push(data);
     },
   });
-  return bytes <= LIMITS.conversationBytes ? Buffer.concat(chunks) : EMPTY_ARCHIVE;
+  return bytes <= LIMITS.conversationBytes ? withoutSecrets(Buffer.concat(chunks), mask) : EMPTY_ARCHIVE;
 }

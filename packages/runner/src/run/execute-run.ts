@@ -1,6 +1,7 @@
 import { isLazyError } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
+import { createMask } from "@lazy/core/text/mask";
 import type { Logger } from "pino";
 import type { RunnerContext } from "../context";
 import { HARNESS_ADAPTERS } from "../harnesses/adapters";
@@ -34,7 +35,14 @@ async function runSteps(run: Run, log: Logger): Promise<Outcome | null> {
     for (let step = 0; ; ) {
       await run.transcript.flush();
       const instructions = step === 0 ? turn?.instructions : undefined;
-      const report = { lease, step, outcome, instructions, ...run.outlets.traffic() };
+      outcome = run.mask.deep(outcome);
+      const report = {
+        lease,
+        step,
+        outcome,
+        instructions: run.mask.deep(instructions),
+        ...run.outlets.traffic(),
+      };
       const answer = await repeat(() => server.next(report));
       if (answer.kind === "closed") return outcome;
       step = answer.kind === "step" ? answer.step.index : answer.index;
@@ -73,12 +81,14 @@ export async function executeRun(
   if (shutdown.aborted) onShutdown();
   shutdown.addEventListener("abort", onShutdown);
 
+  const mask = createMask(assignment.variables.flatMap(({ value, is_secret }) => (is_secret ? [value] : [])));
   const transcript = createTranscript(
     // A check has no turn, and the end of its output goes with its result.
     async (from, events) => (check ? undefined : repeat(() => server.append({ lease, from, events }))),
+    mask,
     onError,
   );
-  const outlets = createOutlets(context, assignment, {
+  const outlets = createOutlets(context, assignment, mask, {
     onModelFailure: interrupt,
     warn: (text) => transcript.notice("warning", text),
   });
@@ -88,7 +98,7 @@ export async function executeRun(
     onLost: () => interrupt(LOST),
   });
   const harness = HARNESS_ADAPTERS[assignment.agent.harness];
-  const run = { context, assignment, harness, slot, transcript, outlets, signal, interrupt, onError };
+  const run = { context, assignment, harness, slot, mask, transcript, outlets, signal, interrupt, onError };
 
   log.info({ harness: assignment.agent.harness }, "Run claimed");
   try {

@@ -68,6 +68,7 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
     if (assignment.check) await checkOut(worktree, assignment.check.commit, undefined);
     const env = {
       ...(await toolVariables(worktree.box)),
+      ...Object.fromEntries(assignment.variables.map(({ name, value }) => [name, value])),
       ...outlets.variables,
       ...identityEnvironment(turn.author),
       LAZY_TASK: task.code,

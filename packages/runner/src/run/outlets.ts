@@ -1,15 +1,18 @@
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
+import type { Mask } from "@lazy/core/text/mask";
 import type { ModelUsage } from "@lazy/core/turns/usage";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
 import type { RunnerContext } from "../context";
-import { createGateway, GATEWAY_PORT } from "../gateway/gateway";
+import { createGateway, GATEWAY_PORT, type Route } from "../gateway/gateway";
+import { maskJson } from "../gateway/mask-json";
 import { mcpRoute, type ToolCallHooks } from "../gateway/mcp-route";
 import { createMeter } from "../gateway/meter";
 import { modelRoutes } from "../gateway/model-route";
 import { createProxy } from "../gateway/proxy";
 import { proxyEnvironment } from "../gateway/proxy-environment";
+import { createSpendGate } from "../gateway/spend-gate";
 
 export type Traffic = { usage: ModelUsage[]; refused_hosts: string[] };
 
@@ -34,6 +37,7 @@ const BETWEEN_STEPS: ToolCallHooks = {
 export function createOutlets(
   context: RunnerContext,
   assignment: Assignment,
+  mask: Mask,
   events: { onModelFailure(outcome: Outcome): void; warn(text: string): void },
 ): Outlets {
   let step = BETWEEN_STEPS;
@@ -41,21 +45,27 @@ export function createOutlets(
   const refused: string[] = [];
   const proxy = createProxy(assignment.sandbox, {
     onRefused(host) {
-      refused.push(host);
+      refused.push(mask.text(host));
       events.warn(
         `The sandbox was refused a connection to ${host}. To allow it, add it to sandbox.allow_hosts.`,
       );
     },
   });
+  const gate = createSpendGate(context, assignment.lease, meter);
   const routes = [
-    ...modelRoutes(assignment.model, { meter, onFailure: events.onModelFailure }),
+    ...modelRoutes(assignment.model, { meter, gate, onFailure: events.onModelFailure }),
     mcpRoute(context, assignment.turn_token, {
       before: () => step.before(),
       onWait: () => step.onWait(),
       after: () => step.after(),
     }),
   ];
-  const gateway = createGateway(routes, proxy);
+  // A model that never reads a secret cannot repeat it, in a commit or in any other form.
+  const masked = (route: Route): Route => ({
+    ...route,
+    answer: (request) => route.answer({ ...request, body: maskJson(mask, request.body) }),
+  });
+  const gateway = createGateway(routes.map(masked), proxy);
   const connected = new WeakMap<Sandbox, Promise<unknown>>();
 
   return {

@@ -16,7 +16,7 @@ export async function runCheck(run: Run, { hook }: NonNullable<Assignment["check
   } catch (error) {
     outcome = outcomeOf(error, "The check could not be run.");
   }
-  if (run.signal.aborted) outcome = run.signal.reason;
+  outcome = run.signal.aborted ? run.signal.reason : run.mask.deep(outcome);
   await repeat(() => server.checkResult({ lease: run.assignment.lease, outcome }));
   return outcome;
 }

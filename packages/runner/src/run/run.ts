@@ -1,5 +1,6 @@
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
+import type { Mask } from "@lazy/core/text/mask";
 import type { RunnerContext } from "../context";
 import type { HarnessAdapter } from "../harnesses/harness";
 import type { Slot } from "../slots";
@@ -12,6 +13,8 @@ export type Run = {
   assignment: Assignment;
   harness: HarnessAdapter;
   slot: Slot;
+  /** Hides the project's secrets. */
+  mask: Mask;
   transcript: Transcript;
   outlets: Outlets;
   /** Fires when the run is cut short. Its reason is the outcome. */

@@ -52,7 +52,7 @@ export function createSaves(run: Run, worktree: Worktree, frozen: WorktreeFacts 
     const { answered, completed } = step;
     if (!folder || !answered) return null;
     if (!completed && !(await conversationHolds(box, folder, answered.mark))) return null;
-    const archive = await archiveConversation(box, folder);
+    const archive = await archiveConversation(box, folder, run.mask);
     return { id: answered.conversationId, archive, digest: digestOf(archive) };
   }
 

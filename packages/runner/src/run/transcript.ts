@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { LIMITS } from "@lazy/core/limits";
+import type { Mask } from "@lazy/core/text/mask";
 import { type TranscriptEvent, transcriptEventSchema } from "@lazy/core/turns/transcript";
 
 const GATHER_MS = 25;
@@ -26,7 +27,7 @@ type Send = (from: number, events: TranscriptEvent[]) => Promise<void>;
 const sizeOf = (event: TranscriptEvent) =>
   Object.values(event).reduce((sum: number, value) => sum + String(value).length, 0);
 
-export function createTranscript(send: Send, onError: (error: unknown) => void): Transcript {
+export function createTranscript(send: Send, mask: Mask, onError: (error: unknown) => void): Transcript {
   const waiting: TranscriptEvent[] = [];
   const total = { events: 0, chars: 0, sent: 0 };
   let isFull = false;
@@ -65,15 +66,36 @@ export function createTranscript(send: Send, onError: (error: unknown) => void):
     sending ??= sendAll();
   }
 
+  function keep(event: TranscriptEvent): void {
+    if (isFull) return;
+    isFull =
+      total.events >= LIMITS.eventsPerTurn - RESERVE.events ||
+      total.chars >= LIMITS.transcriptCharsPerTurn - RESERVE.chars;
+    queue(isFull ? FULL : event);
+  }
+
+  const streams = { stdout: mask.stream(), stderr: mask.stream() };
+  function keepOutput(stream: keyof typeof streams, text: string): void {
+    if (text) keep({ type: "output", stream, text });
+  }
+  /** What was held back as the possible start of a secret. */
+  function releaseOutput(): void {
+    for (const stream of ["stdout", "stderr"] as const) keepOutput(stream, streams[stream].end());
+  }
+
   return {
     add(event) {
-      if (isFull) return;
-      isFull =
-        total.events >= LIMITS.eventsPerTurn - RESERVE.events ||
-        total.chars >= LIMITS.transcriptCharsPerTurn - RESERVE.chars;
-      queue(isFull ? FULL : event);
+      if (event.type === "output") return keepOutput(event.stream, streams[event.stream].write(event.text));
+      releaseOutput();
+      keep(mask.deep(event));
     },
-    notice: (level, text) => queue({ type: "notice", level, text }),
-    flush: async () => sending ?? undefined,
+    notice(level, text) {
+      releaseOutput();
+      queue({ type: "notice", level, text: mask.text(text) });
+    },
+    async flush() {
+      releaseOutput();
+      await sending;
+    },
   };
 }

@@ -1,0 +1,26 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTRPC, useTRPCClient } from "@/client/trpc";
+import { Loaded } from "@/shell/loaded";
+import { Door } from "./door";
+import { NewAccountForm } from "./new-account-form";
+
+export function SignUpPage(): ReactNode {
+  const client = useTRPCClient();
+  const waysIn = useQuery(useTRPC().account.waysIn.queryOptions());
+  return (
+    <Loaded query={waysIn}>
+      {({ sign_up }) =>
+        sign_up ? (
+          <Door title="Create your account" about="Then start a team, or open an invitation to one.">
+            <NewAccountForm create={(account) => client.account.signUp.mutate(account)} />
+          </Door>
+        ) : (
+          <Door title="By invitation only" about="Ask an admin of your team for an invitation link." />
+        )
+      }
+    </Loaded>
+  );
+}

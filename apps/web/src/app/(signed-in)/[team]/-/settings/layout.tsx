@@ -1,0 +1,1 @@
+export { TeamSettingsLayout as default } from "@/teams/settings-layout";

@@ -1,0 +1,1 @@
+export { PricesTab as default } from "@/usage/prices-tab";

@@ -1,0 +1,1 @@
+export { GeneralTab as default } from "@/settings/general-tab";

@@ -1,0 +1,6 @@
+import { serveExport } from "@lazy/engine/export/serve-export";
+import { getEngine } from "@/server/engine";
+
+export function GET(request: Request): Promise<Response> {
+  return serveExport(getEngine(), request);
+}

@@ -1,0 +1,57 @@
+import { headlineOf, isWorthTelling } from "@lazy/core/notifications/notice";
+import type { InboxItem } from "@lazy/core/tasks/inbox";
+import { useQuery } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { useEffect, useRef, useState } from "react";
+import { useTRPC } from "@/client/trpc";
+import { useKeptChoice } from "@/client/use-kept";
+import { taskPath } from "@/client/use-place";
+
+/** A page holds one live stream, so away from the inbox its items are polled. */
+const POLL_MS = 20_000;
+
+const isAllowed = () => "Notification" in window && Notification.permission === "granted";
+
+/** The person's choice for this browser. */
+export function useBrowserNotices(): { isOn: boolean; problem: string | null; turn(on: boolean): void } {
+  const [kept, keep] = useKeptChoice("notices");
+  const [problem, setProblem] = useState<string | null>(null);
+  async function turn(on: boolean): Promise<void> {
+    if (on && !isAllowed() && "Notification" in window) await Notification.requestPermission();
+    keep(on && isAllowed() ? "on" : "");
+    setProblem(
+      on && !isAllowed() ? "The browser refused. Allow notifications in its settings for this site." : null,
+    );
+  }
+  return { isOn: kept === "on" && isAllowed(), problem, turn: (on) => void turn(on) };
+}
+
+const keyOf = ({ id, need, detail }: InboxItem) => [id, need, detail].join();
+
+/** Keeps the inbox current, and tells of what reaches it while the person is looking elsewhere. */
+export function InboxWatch(): null {
+  const router = useRouter();
+  const { isOn } = useBrowserNotices();
+  const polling = { refetchInterval: POLL_MS, refetchIntervalInBackground: isOn };
+  const items = useQuery(useTRPC().everywhere.inbox.queryOptions(undefined, polling)).data;
+  const known = useRef<Set<string> | null>(null);
+  useEffect(() => {
+    if (!items) return;
+    const before = known.current;
+    known.current = new Set(items.map(keyOf));
+    if (!before || !isOn || document.hasFocus()) return;
+    for (const item of items.filter((one) => !before.has(keyOf(one)) && isWorthTelling(one.need))) {
+      try {
+        // The tag makes one notification of those from several tabs.
+        const shown = new Notification(headlineOf(item), { body: item.detail, tag: keyOf(item) });
+        shown.onclick = () => {
+          window.focus();
+          router.push(taskPath(item.project, item.code));
+        };
+      } catch {
+        // Phones show only those of a service worker.
+      }
+    }
+  }, [items, isOn, router]);
+  return null;
+}

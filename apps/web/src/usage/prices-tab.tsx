@@ -1,0 +1,144 @@
+"use client";
+
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { Pencil, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { type PriceView, type Team, useTRPC } from "@/client/trpc";
+import { Failure } from "@/shell/failure";
+import { TeamTab } from "@/teams/settings-layout";
+import { Badge } from "@/ui/badge";
+import { Button } from "@/ui/button";
+import { Dialog } from "@/ui/dialog";
+import { TextField, VERBATIM } from "@/ui/field";
+import { Form } from "@/ui/form";
+
+const RATES = [
+  ["input", "Input"],
+  ["output", "Output"],
+  ["cache_read", "Cache read"],
+  ["cache_write", "Cache write"],
+] as const;
+
+function PriceDialog({ team, price, onClose }: { team: string; price: Partial<PriceView>; onClose(): void }) {
+  const { usage } = useTRPC();
+  const queries = useQueryClient();
+  const onSuccess = () => queries.invalidateQueries(usage.pathFilter()).then(onClose);
+  const save = useMutation(usage.setPrice.mutationOptions({ onSuccess }));
+  const remove = useMutation(usage.removePrice.mutationOptions({ onSuccess }));
+  const submit = (field: (name: string) => string) => {
+    const rate = (name: string) => Number(field(name));
+    const cache = { cache_read: rate("cache_read"), cache_write: rate("cache_write") };
+    save.mutate({
+      team,
+      model: price.model ?? field("model"),
+      input: rate("input"),
+      output: rate("output"),
+      ...cache,
+    });
+  };
+  return (
+    <Dialog
+      title={price.model ?? "Add a model"}
+      description="US dollars for a million tokens. What was already priced keeps its cost."
+      onClose={onClose}
+    >
+      <Form onSubmit={submit}>
+        {!price.model && <TextField label="Model" name="model" {...VERBATIM} />}
+        <div className="grid grid-cols-2 gap-4">
+          {RATES.map(([name, label]) => (
+            <TextField
+              key={name}
+              label={label}
+              name={name}
+              type="number"
+              min={0}
+              step="any"
+              defaultValue={price[name]}
+            />
+          ))}
+        </div>
+        <Failure error={save.error ?? remove.error} />
+        <div className="flex justify-end gap-2">
+          {price.is_own && (
+            <Button
+              className="mr-auto"
+              busy={remove.isPending}
+              onClick={() => remove.mutate({ team, model: price.model ?? "" })}
+            >
+              Remove our price
+            </Button>
+          )}
+          <Button type="submit" tone="primary" busy={save.isPending}>
+            Save price
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}
+
+function Prices({ team }: { team: Team }) {
+  const prices = useQuery(useTRPC().usage.prices.queryOptions({ team: team.slug }));
+  const [edited, setEdited] = useState<Partial<PriceView> | null>(null);
+  const narrow = (name: string) => (name.startsWith("cache") ? "max-sm:hidden" : "");
+  return (
+    <div className="-mt-3 flex flex-col gap-3">
+      {team.can_administer && (
+        <Button icon={Plus} className="self-start" onClick={() => setEdited({})}>
+          Add a model
+        </Button>
+      )}
+      <Failure error={prices.error} />
+      <table className="w-full tabular-nums">
+        <thead className="text-faint text-xs">
+          <tr className="*:py-1.5 *:font-medium">
+            <th className="text-left">Model</th>
+            {RATES.map(([name, label]) => (
+              <th key={name} className={`pl-3 text-right ${narrow(name)}`}>
+                {label}
+              </th>
+            ))}
+            <td />
+          </tr>
+        </thead>
+        <tbody>
+          {prices.data?.map((price) => (
+            <tr key={price.model} className="h-9 border-t">
+              <th scope="row" className="wrap-anywhere text-left font-normal">
+                {price.model} {price.is_own && <Badge>ours</Badge>}
+              </th>
+              {RATES.map(([name]) => (
+                <td key={name} className={`pl-3 text-right text-soft ${narrow(name)}`}>
+                  {price[name].toLocaleString("en-US", {
+                    style: "currency",
+                    currency: "USD",
+                    maximumFractionDigits: 4,
+                  })}
+                </td>
+              ))}
+              <td className="w-0 pl-3">
+                {team.can_administer && (
+                  <Button
+                    tone="quiet"
+                    icon={Pencil}
+                    aria-label={`Edit ${price.model}`}
+                    onClick={() => setEdited(price)}
+                  />
+                )}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {edited && <PriceDialog team={team.slug} price={edited} onClose={() => setEdited(null)} />}
+    </div>
+  );
+}
+
+export function PricesTab(): ReactNode {
+  return (
+    <TeamTab heading="Prices" about="For a million tokens. Costs and spend limits are reckoned with these.">
+      {(team) => <Prices team={team} />}
+    </TeamTab>
+  );
+}

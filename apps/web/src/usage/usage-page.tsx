@@ -1,0 +1,169 @@
+"use client";
+
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { ChartColumn, Download } from "lucide-react";
+import Link from "next/link";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { type UsageView, useTRPC, useTRPCClient } from "@/client/trpc";
+import { taskPath, usePlace } from "@/client/use-place";
+import { Column } from "@/shell/column";
+import { Failure } from "@/shell/failure";
+import { Loaded } from "@/shell/loaded";
+import { useMe } from "@/shell/me";
+import { TopBar } from "@/shell/top-bar";
+import { Button, LinkButton } from "@/ui/button";
+import { Callout } from "@/ui/callout";
+import { EmptyState } from "@/ui/empty-state";
+import { options, Select } from "@/ui/field";
+import { Section } from "@/ui/section";
+import { Segments } from "@/ui/segments";
+import { Bar, Days, describeAmount, describeTokens, dollars, Shares } from "./shares";
+
+const PERIODS: Record<string, string> = { 7: "7 days", 30: "30 days", 90: "90 days" };
+const POLL_MS = 15_000;
+
+function download(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+function Figures({ total, outcomes: { accepted, closed, turns_per_accept } }: UsageView) {
+  const finished = accepted + closed;
+  const figures = {
+    Spent: describeAmount(total),
+    Tokens: describeTokens(total.tokens),
+    "Tasks accepted": finished ? `${accepted} of ${finished}` : "None",
+    "Turns per accept": turns_per_accept?.toFixed(1) ?? "None",
+  };
+  return (
+    <dl className="grid grid-cols-2 gap-2 sm:grid-cols-4">
+      {Object.entries(figures).map(([name, figure]) => (
+        <div key={name} className="rounded-lg border px-3 py-2.5">
+          <dt className="text-faint text-xs">{name}</dt>
+          <dd className="font-semibold text-lg tabular-nums">{figure}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Limits({ team, limits }: { team: string; limits: UsageView["limits"] }) {
+  return (
+    <Section title="Today, against the limits" about="Each project sets its own in its configuration.">
+      <ul className="rows">
+        {limits.map(({ project, today_usd, max_daily_usd, max_task_usd }) => (
+          <li key={project} className="flex flex-col gap-1.5 px-3 py-2.5">
+            <div className="flex flex-wrap items-baseline gap-x-3 tabular-nums">
+              <Link
+                href={`/${team}/${project}/settings`}
+                className="min-w-16 flex-1 truncate hover:underline"
+              >
+                {project}
+              </Link>
+              <span className="text-faint text-xs">
+                {max_task_usd ? `${dollars(max_task_usd)} a task` : "No limit for a task"}
+              </span>
+              <span className="font-medium">
+                {dollars(today_usd)}
+                <span className="font-normal text-faint">
+                  {max_daily_usd ? ` of ${dollars(max_daily_usd)}` : ", no limit"}
+                </span>
+              </span>
+            </div>
+            {max_daily_usd > 0 && (
+              <Bar part={today_usd / max_daily_usd} isFull={today_usd >= max_daily_usd} />
+            )}
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function Report({ team, usage }: { team: string; usage: UsageView }) {
+  const { cost_usd: total, unpriced_models } = usage.total;
+  const taskLink = ({ key, name }: { key: string; name: string }) => {
+    const [project = "", code = ""] = key.split("/");
+    return (
+      <Link href={taskPath(`${team}/${project}`, code)} prefetch={false} className="hover:underline">
+        {name}
+      </Link>
+    );
+  };
+  return (
+    <>
+      <Figures {...usage} />
+      {unpriced_models.length > 0 && (
+        <Callout tone="warning" action={<LinkButton href={`/${team}/-/settings/prices`}>Prices</LinkButton>}>
+          The sums leave out {unpriced_models.join(", ")}, for which no price is known.
+        </Callout>
+      )}
+      {total > 0 && <Days days={usage.by_day} />}
+      {usage.limits.length > 0 && <Limits team={team} limits={usage.limits} />}
+      {usage.by_model.length ? (
+        <>
+          <Shares title="By person" shares={usage.by_person} total={total} />
+          <Shares title="By model" shares={usage.by_model} total={total} />
+          <Shares title="By task" shares={usage.by_task} total={total} label={taskLink} />
+        </>
+      ) : (
+        <EmptyState icon={ChartColumn} title="Nothing spent in this period">
+          Start a task, and what its agent uses shows here.
+        </EmptyState>
+      )}
+    </>
+  );
+}
+
+export function UsagePage(): ReactNode {
+  const { team } = usePlace();
+  const client = useTRPCClient();
+  const search = useSearchParams();
+  const period = Object.keys(PERIODS).find((days) => days === search.get("days")) ?? "30";
+  const input = { team, slug: search.get("project") || undefined, days: Number(period) };
+  const query = useQuery(
+    useTRPC().usage.show.queryOptions(input, { refetchInterval: POLL_MS, placeholderData: keepPreviousData }),
+  );
+  const csv = useMutation({
+    mutationFn: () => client.usage.csv.query(input),
+    onSuccess: (text) => download(`usage-${team}.csv`, text),
+  });
+  const projects = useMe().teams.find(({ slug }) => slug === team)?.projects ?? [];
+  const choose = (choice: object) =>
+    history.replaceState(null, "", `?${new URLSearchParams({ ...Object.fromEntries(search), ...choice })}`);
+  return (
+    <Loaded query={query}>
+      {(usage) => (
+        <>
+          <TopBar title="Usage" under="team">
+            <Button icon={Download} hotkey="e" busy={csv.isPending} onClick={() => csv.mutate()}>
+              Export CSV
+            </Button>
+          </TopBar>
+          <Column heading="Usage">
+            <div className="-my-4 flex flex-wrap items-center justify-between gap-2">
+              <Select
+                aria-label="Project"
+                value={input.slug ?? ""}
+                onChange={(event) => choose({ project: event.target.value })}
+              >
+                <option value="">All projects</option>
+                {options(projects)}
+              </Select>
+              <Segments
+                label="Period"
+                options={PERIODS}
+                value={period}
+                onChange={(days) => choose({ days })}
+              />
+            </div>
+            <Failure error={csv.error} />
+            <Report team={team} usage={usage} />
+          </Column>
+        </>
+      )}
+    </Loaded>
+  );
+}

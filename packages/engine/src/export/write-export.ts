@@ -1,0 +1,85 @@
+import { appendFile, mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { bundleRepository } from "@lazy/git/repository";
+import type { Person } from "../access/caller";
+import type { ProjectScope, TeamScope } from "../access/scope";
+import type { Engine } from "../engine";
+import { projectName, repoOf } from "../projects/places";
+import { listPrices } from "../spend/prices";
+import { entriesBetween } from "../turns/transcript";
+import { listVariables } from "../variables/variables";
+
+// An export holds no key, token or secret, sealed or not, and none of the words that people have not sent yet.
+
+const FORMAT = 1;
+const EVENTS_AT_ONCE = 500;
+
+function writeJson(file: string, value: object): Promise<void> {
+  const plain = (_key: string, inner: unknown) => (typeof inner === "bigint" ? Number(inner) : inner);
+  return writeFile(file, `${JSON.stringify(value, plain, 2)}\n`);
+}
+
+export async function writeTeam(
+  engine: Engine,
+  caller: Person,
+  { team }: TeamScope,
+  folder: string,
+): Promise<void> {
+  const where = { teamId: team.id };
+  const members = await engine.db.membership.findMany({ where, include: { user: true } });
+  await writeJson(join(folder, "team.json"), {
+    format: FORMAT,
+    name: team.slug,
+    members: members.map(({ user: { id, name, email }, role }) => ({ id, name, email, role })),
+    prices: (await listPrices(engine, caller, { team: team.slug })).filter(({ is_own }) => is_own),
+    audit: await engine.db.auditEntry.findMany({ where, orderBy: { id: "asc" } }),
+  });
+}
+
+export async function writeProject(
+  engine: Engine,
+  caller: Person,
+  scope: ProjectScope,
+  folder: string,
+): Promise<void> {
+  const { db } = engine;
+  const { id: projectId, origin, defaultBranch } = scope.project;
+  const name = projectName(scope);
+  await mkdir(join(folder, "tasks"), { recursive: true });
+  await writeJson(join(folder, "project.json"), {
+    format: FORMAT,
+    name,
+    origin,
+    defaultBranch,
+    configurations: await db.configuration.findMany({ where: { projectId }, orderBy: { revision: "asc" } }),
+    variables: await listVariables(engine, caller, { project: name }),
+  });
+  for (const { id } of await db.task.findMany({ where: { projectId }, select: { id: true } }))
+    await writeTask(engine, id, join(folder, "tasks"));
+  // Last, so that it holds every commit that the tasks name.
+  await bundleRepository(repoOf(engine, projectId), join(folder, "repository.bundle"));
+}
+
+async function writeTask(engine: Engine, id: string, folder: string): Promise<void> {
+  const task = await engine.db.task.findUniqueOrThrow({
+    where: { id },
+    include: {
+      owner: { select: { name: true, email: true } },
+      turns: { include: { spend: true }, orderBy: { sequence: "asc" } },
+      notes: { orderBy: { serial: "asc" } },
+      journal: { orderBy: { id: "asc" } },
+      raisedItems: { orderBy: { serial: "asc" } },
+      history: { orderBy: { id: "asc" } },
+      reviews: { orderBy: { turn: "asc" } },
+      accepts: { orderBy: { createdAt: "asc" } },
+      pulls: { include: { comments: true } },
+      lineComments: { where: { sentInTurn: { not: null } } },
+    },
+  });
+  await writeJson(join(folder, `${task.code}.json`), task);
+  for (let after = 0; after < task.transcriptLength; after += EVENTS_AT_ONCE) {
+    const entries = await entriesBetween(engine, id, after, after + EVENTS_AT_ONCE);
+    const lines = entries.map((entry) => `${JSON.stringify(entry)}\n`);
+    await appendFile(join(folder, `${task.code}.transcript.jsonl`), lines.join(""));
+  }
+}

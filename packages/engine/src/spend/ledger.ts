@@ -1,0 +1,85 @@
+import { startOfDay } from "@lazy/core/turns/budgets";
+import { type Prices, priceOf } from "@lazy/core/turns/prices";
+import {
+  addUsage,
+  type Counts,
+  costAt,
+  type ModelUsage,
+  type PricedUsage,
+  sumCounts,
+  sumDollars,
+  totalUsage,
+} from "@lazy/core/turns/usage";
+import type { Spend, Transaction } from "@lazy/db/client";
+import type { Engine } from "../engine";
+import type { Held } from "../runs/lease";
+import { lockTask, signalTask } from "../tasks/change-task";
+import { type Change, transact } from "../transact";
+
+export async function pricesOf(db: Transaction, teamId: string): Promise<Prices> {
+  const rows = await db.price.findMany({ where: { teamId }, orderBy: { model: "asc" } });
+  return new Map(
+    rows.map(({ model, input, output, cacheRead, cacheWrite }) => [
+      model,
+      { input, output, cache_read: cacheRead, cache_write: cacheWrite },
+    ]),
+  );
+}
+
+export function usageOf({
+  model,
+  counts,
+  costUsd,
+}: Pick<Spend, "model" | "counts" | "costUsd">): PricedUsage {
+  return { model, ...(counts as Counts), cost_usd: costUsd };
+}
+
+/** Adds to today's rows at today's prices. What has been priced is never priced again. Needs the task's lock. */
+export async function bookUsage({ tx, now }: Change, { run, task }: Held, more: ModelUsage[]): Promise<void> {
+  const prices = await pricesOf(tx, run.teamId);
+  for (const { model, ...added } of more) {
+    const turnId_day_model = { turnId: run.turnId, day: startOfDay(now), model };
+    const before = await tx.spend.findUnique({ where: { turnId_day_model } });
+    const counts = sumCounts(before ? [before.counts as Counts, added] : [added]);
+    const price = priceOf(model, prices);
+    const priced = before?.costUsd ?? null;
+    const costUsd = priced === null ? costAt(price, counts) : sumDollars([priced, costAt(price, added)]);
+    await tx.spend.upsert({
+      where: { turnId_day_model },
+      create: { ...turnId_day_model, projectId: task.projectId, taskId: task.id, counts, costUsd },
+      update: { counts, costUsd },
+    });
+  }
+  await sumUpTurn(tx, run.turnId, more);
+}
+
+/** Gives a cost to what the team has used of models that had no price at the time. */
+export async function priceThePast(engine: Engine, teamId: string): Promise<void> {
+  const prices = await pricesOf(engine.db, teamId);
+  const unpriced = await engine.db.spend.findMany({
+    where: { costUsd: null, turn: { task: { project: { teamId } } } },
+    select: { turnId: true, day: true, model: true, taskId: true },
+  });
+  for (const { taskId, ...turnId_day_model } of unpriced) {
+    const price = priceOf(turnId_day_model.model, prices);
+    if (!price) continue;
+    await transact(engine, async (change) => {
+      const { tx } = change;
+      signalTask(change, await lockTask(change, taskId));
+      const where = { turnId_day_model };
+      const { counts, costUsd } = await tx.spend.findUniqueOrThrow({ where });
+      await tx.spend.update({ where, data: { costUsd: costUsd ?? costAt(price, counts as Counts) } });
+      await sumUpTurn(tx, turnId_day_model.turnId, []);
+    });
+  }
+}
+
+/** Lists of tasks read the turn's own copy. Its models stay in the order of their first use. */
+async function sumUpTurn(tx: Transaction, id: string, newest: ModelUsage[]): Promise<void> {
+  const turn = await tx.turn.findUniqueOrThrow({ where: { id }, select: { usage: true, spend: true } });
+  const usage = addUsage(turn.usage as ModelUsage[], newest).map((row) => {
+    const booked = turn.spend.filter(({ model }) => model === row.model).map(usageOf);
+    return { ...row, cost_usd: totalUsage(booked).cost_usd };
+  });
+  await tx.turn.update({ where: { id }, data: { usage }, select: { id: true } });
+}
