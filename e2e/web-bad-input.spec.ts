@@ -89,6 +89,7 @@ test("someone invited to one team finds nothing of another", async ({ page, brow
   await button(page, "Create team").click();
   await expect(page).toHaveURL(/\/other$/);
   await goTo(page, "Settings");
+  await page.getByRole("link", { name: "Members" }).click();
   await button(page, "Create link").click();
   const link = await page.getByRole("figure", { name: "invitation link" }).innerText();
 

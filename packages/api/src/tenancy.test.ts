@@ -1,29 +1,43 @@
 import { randomUUID } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { startByHand } from "@lazy/testkit/hand-runner";
+import { mcpClient } from "@lazy/testkit/mcp-client";
 import { createProject } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
+import { storedRows } from "@lazy/testkit/stored-rows";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
+import { TOOLS } from "./mcp/handler";
 import { appRouter } from "./router";
 
-// Made from the router itself, so that a new procedure is tried here without anyone adding it.
+// Made from the router, the table of tools and the web app's folders, so that nothing new can be left out.
 
-const server = await startTestServer({ env: { LAZY_LEASE_MS: "600000" } });
+const server = await startTestServer({ env: { LAZY_LEASE_MS: "600000" }, control: false });
 afterAll(() => server.close());
 const { project } = await createProject(server);
-const { name, run } = await startByHand(server, project);
+const MARK = "unmistakable";
+const ended = await startByHand(server, project);
+while (await ended.run.finish());
+const { name, run } = await startByHand(server, project, { goal: `Something ${MARK}`, code: "work" });
 await server.api.teams.create.mutate({ team: "rivals" });
 const outsider = await server.addMember("rivals", "owner");
 const viewer = await server.addMember("default", "viewer");
+const removed = await server.addMember("default", "owner");
+await server.api.teams.removeMember.mutate({ team: "default", email: removed.email });
+const revoked = await server.api.tokens.create.mutate({ name: "revoked" });
+await server.api.tokens.revoke.mutate(revoked);
 
 const id = randomUUID();
-/** Fits every procedure that a person may call, and names what belongs to the team `default`. */
+/** Fits every procedure and tool, and names what belongs to the team `default`. */
 const input = {
   ...name,
   team: "default",
   tasks: [name.task],
-  query: "work",
+  task_id: name.task,
+  task_ids: [name.task],
+  query: MARK,
   goal: "Goal",
   feedback: "Words",
   question: "Why?",
@@ -50,46 +64,142 @@ const input = {
   text: "Words",
   version: null,
   id,
+  email: server.email,
+  confirm: project,
+  is_admin: true,
+  name: "NAME",
+  value: "a long value",
+  url: `${server.url}/hook`,
+  model: "model",
+  ...{ input: 1, output: 1, cache_read: 1, cache_write: 1 },
+  timeout_ms: 0,
 };
 
 const procedures = Object.entries(appRouter._def.procedures).map(([path, { _def }]) => ({
   path,
   type: _def.type,
 }));
-const OPEN = [
-  "account.setupNeeded",
-  "account.setUp",
-  "account.invitation",
-  "account.register",
-  "account.offersGithub",
-];
-const guarded = procedures.filter(({ path }) => !OPEN.includes(path));
+/** These lead to an account, and are tried with their own tokens in account.test.ts and members.test.ts. */
+const OPEN =
+  /^account\.(setupNeeded|setUp|invitation|register|offersGithub|waysIn|signUp|mailResetLink|resetPassword)$/;
+const OF_NO_TEAM =
+  /^(account\.|tokens\.|sessions\.|everywhere\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/;
+const ADMINS_READ = ["teams.invitations", "teams.audit"];
+const guarded = procedures.filter(({ path }) => !OPEN.test(path));
 const forPeople = guarded.filter(({ path }) => !path.startsWith("runner."));
-const inATeam = forPeople.filter(
-  ({ path }) =>
-    !/^(account\.|tokens\.|everywhere\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/.test(path),
-);
+const forRunners = guarded.filter((procedure) => !forPeople.includes(procedure));
+const inATeam = forPeople.filter(({ path }) => !OF_NO_TEAM.test(path));
+
+function call(token, { path, type }) {
+  const procedure = path.split(".").reduce((router, key) => router[key], apiClient(server.url, token));
+  if (type !== "subscription") return procedure[type === "query" ? "query" : "mutate"](input);
+  return new Promise((resolve, onError) => {
+    const onData = (data) => resolve([data, live.unsubscribe()]);
+    const live = procedure.subscribe(input, { onData, onError });
+  });
+}
 
 async function codesFor(token, tried) {
-  const api = apiClient(server.url, token);
-  const call = ({ path, type }) => {
-    const procedure = path.split(".").reduce((router, key) => router[key], api);
-    if (type !== "subscription") return procedure[type === "query" ? "query" : "mutate"](input);
-    return new Promise((onData, onError) => procedure.subscribe(input, { onData, onError }));
-  };
   expect(tried.length).toBeGreaterThan(5);
   const codes = {};
-  for (const procedure of tried) codes[procedure.path] = (await refusalOf(call(procedure))).code;
+  for (const procedure of tried) codes[procedure.path] = (await refusalOf(call(token, procedure))).code;
   return codes;
 }
 const all = (tried, code) => Object.fromEntries(tried.map(({ path }) => [path, code]));
 
-test("a member of another team gets 'not found' from every procedure of a team, a project or a task", async () => {
-  expect(await codesFor(outsider.token, inATeam)).toEqual(all(inATeam, "not_found"));
-  expect(await outsider.api.projects.list.query()).toEqual([]);
-  expect(await outsider.api.everywhere.find.query(input)).toEqual([]);
-  expect(await viewer.api.everywhere.find.query(input)).toHaveLength(1);
+const post = (body) => ({ method: "POST", body: JSON.stringify(body) });
+/** The requests that each route of the web app is tried with. Null where it has no data of a team to give. */
+const ROUTES = {
+  "api/auth/[...nextauth]": null,
+  "api/health": null,
+  "api/trpc/[trpc]": { read: [[`/api/trpc/tasks.show?input=${JSON.stringify(name)}`]], admin: [] },
+  "api/mcp": {
+    read: [
+      [
+        "/api/mcp",
+        post({
+          jsonrpc: "2.0",
+          id: 1,
+          method: "tools/call",
+          params: { name: "lazy_show", arguments: input },
+        }),
+      ],
+    ],
+    admin: [],
+  },
+  "api/export": { read: [], admin: [[`/api/export?project=${project}`], ["/api/export?team=default"]] },
+  "api/webhooks/github": { read: [], admin: [["/api/webhooks/github", post({})]] },
+  "git/[...path]": {
+    read: [
+      [`/git/${project}.git/info/refs?service=git-upload-pack`],
+      [`/git/${project}.git/git-upload-pack`, { method: "POST", body: "0000" }],
+    ],
+    admin: [
+      [`/git/${project}.git/info/refs?service=git-receive-pack`],
+      [`/git/${project}.git/git-receive-pack`, { method: "POST", body: "0000" }],
+    ],
+  },
+};
+
+async function isServed(token, [path, init]) {
+  const headers = {
+    "content-type": "application/x-git-upload-pack-request",
+    ...(token && { authorization: `Bearer ${token}` }),
+  };
+  const response = await fetch(server.url + path, { ...init, headers });
+  return response.ok && !(await response.text()).includes('"isError":true');
+}
+
+const everything = () => storedRows(server.engine, ["Pulse", "ApiToken", "bullmq"]);
+
+test("every route of the web app is among those that are tried", () => {
+  const files = readdirSync(join(import.meta.dirname, "../../../apps/web/src/app"), { recursive: true });
+  const routes = files.filter((file) => /(^|\/)route\.\w+$/.test(file)).map(dirname);
+  expect(routes.sort()).toEqual(Object.keys(ROUTES).sort());
 });
+
+test.for([
+  ["nobody", null, "unauthenticated"],
+  ["a revoked token", revoked.token, "unauthenticated"],
+  ["the token of an ended turn", ended.run.turn_token, "unauthenticated"],
+  ["a member of another team", outsider.token, "not_found"],
+  ["a removed member", removed.token, "not_found"],
+  ["a viewer", viewer.token, "forbidden"],
+])(
+  "%s reads and changes nothing that they should not, by any procedure, tool or route",
+  async ([, token, code]) => {
+    const before = await everything();
+    const isViewer = token === viewer.token;
+    const isRead = ({ path, type }) => type !== "mutation" && !ADMINS_READ.includes(path);
+    const refused = code === "unauthenticated" ? guarded : inATeam.filter((one) => !isViewer || !isRead(one));
+    expect(await codesFor(token, refused)).toEqual(all(refused, code));
+
+    if (code !== "unauthenticated") {
+      expect(await codesFor(token, forRunners)).toEqual(all(forRunners, "forbidden"));
+      const reads = forPeople.filter((one) => isRead(one) && !refused.includes(one));
+      const answers = await Promise.all(
+        reads.map((one) => call(token, one).catch((error) => error.data.lazy)),
+      );
+      const seen = JSON.stringify(answers);
+      expect([seen.includes(MARK), seen.includes(project)]).toEqual([isViewer, isViewer]);
+      expect(seen).not.toMatch(/"code":"(internal|forbidden)"|sealed|Hash/);
+    }
+
+    const tools = mcpClient(server.url, token ?? "");
+    for (const tool of TOOLS) {
+      if (isViewer && (tool.offeredTo.includes("reader") || tool.name === "lazy_wait")) continue;
+      const isOffered = tool.offeredTo.includes("reader") || tool.offeredTo.includes("builder");
+      const { error } = await tools.call(tool.name, input);
+      expect(error?.code, tool.name).toBe(isOffered || code === "unauthenticated" ? code : "forbidden");
+    }
+
+    for (const { read, admin } of Object.values(ROUTES).filter(Boolean)) {
+      for (const request of read) expect(await isServed(token, request), request[0]).toBe(isViewer);
+      for (const request of admin) expect(await isServed(token, request), request[0]).toBe(false);
+    }
+    expect(await everything()).toEqual(before);
+  },
+);
 
 test("another team's task is not found by its id through one's own project, nor by git", async () => {
   await outsider.api.projects.create.mutate({ project: "rivals/own" });
@@ -101,21 +211,11 @@ test("another team's task is not found by its id through one's own project, nor 
   await expect(run.git("ls-remote", `${server.url}/git/rivals/own.git`)).rejects.toThrow("409");
 });
 
-test("a viewer can change nothing", async () => {
-  const writes = inATeam.filter(({ type }) => type === "mutation");
-  expect(await codesFor(viewer.token, writes)).toEqual(all(writes, "forbidden"));
+test("a viewer is offered no action", async () => {
   expect(await viewer.api.tasks.show.query(name)).toMatchObject({ status: "working", actions: [] });
 });
 
-test("nobody and a revoked token can call nothing but what leads to an account", async () => {
-  const revoked = await server.api.tokens.create.mutate({ name: "revoked" });
-  await server.api.tokens.revoke.mutate(revoked);
-  for (const token of [null, revoked.token])
-    expect(await codesFor(token, guarded)).toEqual(all(guarded, "unauthenticated"));
-});
-
 test("a person cannot act as a runner, a runner not as a person, and an agent as neither", async () => {
-  const forRunners = guarded.filter((procedure) => !forPeople.includes(procedure));
   expect(await codesFor(server.token, forRunners)).toEqual(all(forRunners, "forbidden"));
   expect(await codesFor(server.runnerToken, forPeople)).toEqual(all(forPeople, "forbidden"));
   expect(await codesFor(run.turn_token, guarded)).toEqual(all(guarded, "forbidden"));

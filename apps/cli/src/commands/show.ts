@@ -102,6 +102,7 @@ function describeTurn(turn: TurnView): string[] {
     ending.replace("_", " "),
     `${cause} by ${turn.started_by}`,
     describeUsage(turn.usage) || [],
+    turn.key_of ? `on the key of ${turn.key_of}` : [],
   ].flat();
   const parts = [
     turn.feedback?.replace(/^/gm, "> "),

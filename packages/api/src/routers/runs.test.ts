@@ -103,7 +103,7 @@ describe("the engine picks each step", () => {
     expect(await outcomeOf({ kind: "failed", cause: "bad_key", detail: "401" })).toEqual([
       "blocked",
       "failed",
-      expect.stringMatching(/refused the team's key\. Enter a working key/),
+      expect.stringMatching(/refused the key\. Enter a working key/),
     ]);
     expect(await outcomeOf({ kind: "crashed", detail: "exit 7" })).toEqual([
       "interrupted",

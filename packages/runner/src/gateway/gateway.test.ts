@@ -45,7 +45,9 @@ async function modelGateway(endpoint: string, more: { pinned_address?: string; k
     pinned_address: more.pinned_address ?? null,
   };
   const gate = { before: async () => null, after: async () => {} };
-  const call = await agentOf(modelRoutes(access, { meter, gate, onFailure: (failure) => failures.push(failure) }));
+  const call = await agentOf(
+    modelRoutes(access, { meter, gate, onFailure: (failure) => failures.push(failure) }),
+  );
   return { call, failures, meter };
 }
 

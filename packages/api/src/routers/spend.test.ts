@@ -1,0 +1,210 @@
+import { randomUUID } from "node:crypto";
+import { runJob } from "@lazy/engine/jobs/run-job";
+import { refusalOf } from "@lazy/testkit/api-client";
+import { takeClock } from "@lazy/testkit/clock";
+import { startByHand, takeTurn } from "@lazy/testkit/hand-runner";
+import { startModelServer } from "@lazy/testkit/model-server";
+import { createProject } from "@lazy/testkit/projects";
+import { startTestServer } from "@lazy/testkit/test-server";
+import { afterAll, describe, expect, test } from "vitest";
+
+const KEY = "sk-test-spend-0123456789";
+const server = await startTestServer({
+  env: { LAZY_LEASE_MS: "3600000", LAZY_ALLOW_PRIVATE_HOSTS: "127.0.0.1" },
+  control: false,
+});
+const model = await startModelServer({ key: KEY });
+afterAll(() => server.close().then(model.close));
+const { api, engine } = server;
+const clock = takeClock(server);
+const team = "default";
+
+/** Output of claude-haiku-4-5 costs $5 for a million tokens. */
+const used = (dollars, model = "claude-haiku-4-5") => [
+  {
+    model,
+    requests: 1,
+    input_tokens: 0,
+    output_tokens: dollars * 200_000,
+    cache_read_tokens: 0,
+    cache_write_tokens: 0,
+  },
+];
+const ask = (run, usage, model = "claude-haiku-4-5") =>
+  run.runner.spend.mutate({ lease: run.lease, usage, model });
+const end = async (run, usage = []) => {
+  while (await run.next(undefined, { usage }));
+};
+
+async function limitedProject(toml) {
+  const { project } = await createProject(server);
+  await api.settings.save.mutate({ project, toml });
+  return project;
+}
+
+describe("spend", () => {
+  test("the daily limit counts every task of a project, and at midnight the halted one goes on as its owner's", async () => {
+    const project = await limitedProject("limits.max_daily_usd = 3");
+    await end((await startByHand(server, project)).run, used(2));
+    const { run, name } = await startByHand(server, project);
+    expect((await ask(run, used(0.5))).halt).toBeNull();
+    const { halt } = await ask(run, used(1));
+    expect(halt).toMatchObject({
+      cause: "max_daily_usd",
+      detail: "Today the project has spent $3.00 of $3.00.",
+    });
+    await run.next(halt);
+    const inbox = await api.everywhere.inbox.query();
+    expect(inbox.find(({ id }) => id === run.task.id)).toMatchObject({
+      need: "budget",
+      detail: expect.stringContaining("midnight"),
+    });
+
+    const lookForRoom = async () => {
+      const { id } = await engine.db.outbox.findFirstOrThrow({ where: { job: "task.continue" } });
+      await runJob(engine, { name: "task.continue", outboxId: id });
+      return api.tasks.show.query(name);
+    };
+    expect(await lookForRoom()).toMatchObject({ status: "blocked", cost_usd: 1 });
+    await clock.pass(86_400);
+    expect(await lookForRoom()).toMatchObject({
+      spent_budget: null,
+      turns: [{}, { actor: "system", owner: server.email }],
+    });
+    const next = await takeTurn(server);
+    expect((await ask(next.run, [])).halt).toBeNull();
+    await end(next.run);
+  });
+
+  test("under a limit a model with no price is refused, and an admin's price counts for what it has used", async () => {
+    const { run, name } = await startByHand(server, await limitedProject("limits.max_task_usd = 5"));
+    expect((await ask(run, [], "home-made")).halt).toMatchObject({ cause: "unpriced_model" });
+    expect((await ask(run, used(1, "home-made"))).halt).toMatchObject({
+      detail: "No price is known for home-made.",
+    });
+    const setPrice = (output) =>
+      api.usage.setPrice.mutate({
+        team,
+        model: "home-made",
+        input: 0,
+        output,
+        cache_read: 0,
+        cache_write: 0,
+      });
+    await setPrice(10);
+    expect(await api.tasks.show.query(name)).toMatchObject({ cost_usd: 2 });
+    await setPrice(20);
+    // The first totals come again, late.
+    for (const dollars of [1.5, 1])
+      expect((await ask(run, used(dollars, "home-made"), "home-made")).halt).toBeNull();
+    expect(await api.tasks.show.query(name)).toMatchObject({
+      cost_usd: 4,
+      usage: { output_tokens: 300_000 },
+    });
+    await end(run);
+  });
+
+  test("usage is summed by day, person, model and task, and no cell of its CSV is a formula", async () => {
+    const project = await limitedProject("limits.max_daily_usd = 50");
+    const goal = '=HYPERLINK("x");@SUM(1)';
+    const { run, name } = await startByHand(server, project, { goal, code: "sheet" });
+    await ask(run, used(1));
+    await clock.pass(86_400 / 24 - 1);
+    await end(run, [...used(3), ...used(1, "-odd")]);
+    await api.tasks.close.mutate(name);
+    const slug = project.split("/")[1];
+    const usage = await api.usage.show.query({ team, slug, days: 7 });
+    expect(usage).toMatchObject({
+      total: { cost_usd: 3, tokens: 800_000, unpriced_models: ["-odd"] },
+      by_day: { length: 7 },
+      by_person: [{ key: server.email, cost_usd: 3 }],
+      by_model: [{ key: "claude-haiku-4-5", cost_usd: 3 }, { key: "-odd" }],
+      by_task: [{ key: `${slug}/sheet`, name: goal }],
+      limits: [{ max_daily_usd: 50 }],
+      outcomes: { accepted: 0, closed: 1, turns_per_accept: null },
+    });
+    const csv = await api.usage.csv.query({ team, slug });
+    expect(csv).toContain(`"sheet","'=HYPERLINK(""x"");@SUM(1)",1,`);
+    expect(csv).toContain(`"'-odd",1,0,200000,0,0,\r\n`);
+  });
+});
+
+describe("keys", () => {
+  const needsKey = { "lazy.toml": 'review.mode = "off"' };
+  const key = { key: KEY, endpoint: model.url };
+
+  test("a turn spends its owner's key, else the project's, else the team's, and says whose", async () => {
+    const { project } = await createProject(server, needsKey);
+    const keyOf = async () => {
+      const { run, name } = await startByHand(server, project);
+      await end(run);
+      return (await api.tasks.show.query(name)).turns[0].key_of;
+    };
+    await api.teams.setModelKey.mutate({ team, ...key });
+    expect(await keyOf()).toBe("the team");
+    await api.projects.setModelKey.mutate({ project, ...key });
+    expect(await keyOf()).toBe("the project");
+    expect(await refusalOf(api.account.setModelKey.mutate({ ...key, key: "wrong" }))).toMatchObject({
+      code: "key_rejected",
+    });
+    await api.account.setModelKey.mutate(key);
+    expect(await keyOf()).toBe("operator");
+    await api.settings.save.mutate({ project, toml: `agents.claude-code.endpoint = "${model.url}"` });
+    expect(await keyOf(), "a profile's endpoint gets nobody's own key").toBe("the project");
+    await Promise.all([api.account.removeModelKey.mutate({}), api.teams.removeModelKey.mutate({ team })]);
+  });
+
+  test("a system turn's last resort is the key of whoever last steered, until they are removed", async () => {
+    const { project } = await createProject(server, needsKey);
+    const member = await server.addMember(team, "member");
+    await member.api.account.setModelKey.mutate(key);
+    const { run, name } = await startByHand({ ...server, api: member.api }, project);
+    await run.next({ kind: "crashed", detail: "Gone" });
+    await clock.pass(1);
+    const resumed = (await takeTurn(server)).run;
+    const { name: theirs } = await member.api.account.me.query();
+    expect((await api.tasks.show.query(name)).turns[1]).toMatchObject({ actor: "system", key_of: theirs });
+    await api.teams.removeMember.mutate({ team, email: member.email });
+    const { halt } = await ask(resumed, []);
+    expect(halt).toMatchObject({ cause: "key_withdrawn" });
+    await resumed.next(halt);
+  });
+});
+
+describe("shares of the runners", { tags: "long" }, () => {
+  test("while one team has 200 turns queued, another's takes the next free slot, and no team passes its ceiling", async () => {
+    const { project } = await createProject(server);
+    const { origin } = await createProject(server);
+    await api.teams.create.mutate({ team: "small" });
+    await api.projects.create.mutate({ project: "small/one", origin });
+    const queue = async (project) => {
+      const { code } = await api.tasks.create.mutate({
+        project,
+        goal: "Work",
+        code: randomUUID().slice(0, 13),
+      });
+      await api.tasks.start.mutate({ project, task: code });
+    };
+    for (let queued = 0; queued < 201; queued++) await queue(project);
+    const teamOf = (run) => run?.project.git_path.split("/")[2] ?? null;
+
+    // One slot, so that neither team has anything running when it comes free.
+    let { run } = await takeTurn(server);
+    await clock.pass(1);
+    await queue("small/one");
+    await queue("small/one");
+    const served = [];
+    for (let turns = 0; turns < 4; turns++) {
+      await end(run);
+      ({ run } = await takeTurn(server));
+      served.push(teamOf(run));
+    }
+    expect(served).toEqual(["small", "default", "small", "default"]);
+
+    engine.env.teamTurns = 3;
+    await queue("small/one");
+    const claim = () => run.runner.claim.mutate({ runner_id: randomUUID(), claim_key: randomUUID() });
+    const claimed = await Promise.all(Array.from({ length: 6 }, claim));
+    expect(claimed.map(teamOf).filter(Boolean).sort()).toEqual(["default", "default", "small"]);
+  });
+});
