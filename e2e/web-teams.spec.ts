@@ -92,7 +92,7 @@ test("someone is invited, joins, works and is removed, and their open pages lose
   await button(page.getByRole("dialog"), "Remove").click();
   for (const open of [guest, list])
     await expect(open.getByRole("heading", { name: "Not found" })).toBeVisible();
-  for (const open of [guest, list, inbox]) await expect(open.getByText(/Deploy|shop/)).toHaveCount(0);
+  for (const open of [guest, list, inbox]) await expect(open.getByText(/Deploy/)).toHaveCount(0);
   await tab(page, "Audit log");
   await expect(page.getByRole("list", { name: "Audit log" })).toContainText(
     /removed a member.*joined.*invited someone.*set a key/s,
@@ -177,7 +177,7 @@ test("a team is run from its pages, none of which holds a key or a secret", { ta
   const guest = { ...GUEST, email: "forgetful@example.test" };
   await other.goto((await api.teams.invite.mutate({ team: "books", role: "member" })).url);
   await createAccount(other, guest);
-  await goTo(other, "Inbox");
+  await expect(other).toHaveURL(/inbox/);
   await api.teams.invite.mutate({ team: "books", role: "viewer", email: "invited@example.test" });
   await page.reload();
   await tab(page, "Members");

@@ -6,7 +6,7 @@ const outdir = join(import.meta.dirname, "dist");
 
 /** Workspace packages are TypeScript source. The others are hundreds of files, which load slowly one by one. */
 const BUNDLED =
-  /^(@lazy|@agentclientprotocol|@octokit|undici|bullmq|ioredis|cron-parser|luxon|semver|zod)(\/|$)/;
+  /^(@lazy|@agentclientprotocol|@octokit|undici|bullmq|ioredis|cron-parser|luxon|nodemailer|semver|zod)(\/|$)/;
 
 const theRestIsExternal = {
   name: "the-rest-is-external",

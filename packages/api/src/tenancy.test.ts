@@ -73,6 +73,7 @@ const input = {
   model: "model",
   ...{ input: 1, output: 1, cache_read: 1, cache_write: 1 },
   timeout_ms: 0,
+  check: "check",
 };
 
 const procedures = Object.entries(appRouter._def.procedures).map(([path, { _def }]) => ({

@@ -48,7 +48,7 @@ export const profileSchema = z.object({
   ),
   credential: key(
     choice(CREDENTIALS).optional(),
-    "Which of the team's keys it spends. `acp` takes `anthropic` unless told, and `command` none.",
+    "Which provider's key it spends. `acp` takes `anthropic` unless told, and `command` none.",
     guarded,
   ),
   endpoint: key(endpointSchema.optional(), "The model API's URL, if not the key's own.", guarded),

@@ -59,7 +59,7 @@ async function expectNoTrace(task) {
 }
 
 test("a secret that is printed, split, reported or sent to a tool is in no row, job, log, answer or export", async () => {
-  const journal = toolCall("lazy_journal", { message: "SECRET" }).replace(
+  const journal = toolCall("lazy_journal", { task_id: "leaky", message: "SECRET" }).replace(
     "process.argv[1]",
     'process.argv[1].replace(/"SECRET"/, JSON.stringify(process.env.DEPLOY_TOKEN))',
   );
@@ -71,11 +71,11 @@ test("a secret that is printed, split, reported or sent to a tool is in no row, 
   };
   const { project } = await createProject(server, stepsAgent(scripts, hooks));
   await plant(project);
-  const task = await startTask(server, project);
+  const task = await startTask(server, project, { code: "leaky" });
   const first = await task.settled();
   expect(readFileSync(join(task.worktree(bench.runner.dir), "../home/given"), "utf8")).toBe(SECRET);
   expect(first).toMatchObject({
-    journal: [{ text: "***" }],
+    journal: [{ content: "***" }],
     turn: { report: expect.stringMatching(/^plain \*\*\*\n.*\nin north\n\*\*\*\n/) },
   });
   expect(JSON.stringify(await refusalOf(acceptTask(server, task.ref)))).toContain("plain ***");
