@@ -92,7 +92,8 @@ test("someone is invited, joins, works and is removed, and their open pages lose
   await button(page.getByRole("dialog"), "Remove").click();
   for (const open of [guest, list])
     await expect(open.getByRole("heading", { name: "Not found" })).toBeVisible();
-  for (const open of [guest, list, inbox]) await expect(open.getByText(/Deploy/)).toHaveCount(0);
+  for (const open of [guest, list, inbox])
+    await expect(open.locator("nav, main").getByText(/Deploy|shop/)).toHaveCount(0);
   await tab(page, "Audit log");
   await expect(page.getByRole("list", { name: "Audit log" })).toContainText(
     /removed a member.*joined.*invited someone.*set a key/s,
@@ -149,7 +150,7 @@ test("a team is run from its pages, none of which holds a key or a secret", { ta
   await expect.poll(() => receiver.posts.at(-1).body).toContain("Budget spent: Balance the books");
   receiver.close();
   await page.getByRole("link", { name: /Balance the books/ }).click();
-  await expect(page.getByText("The spend limit limits.max_task_usd is reached")).toBeVisible();
+  await expect(page.getByRole("link", { name: "Raise the limit" })).toBeVisible();
   await check("halted");
   await limit(5);
   await expect(taskPage(page).status).toHaveText("Waiting for you");

@@ -87,12 +87,12 @@ function Items({ items }: { items: InboxItem[] }) {
 }
 
 export function InboxPage(): ReactNode {
-  const { everywhere } = useTRPC();
+  const { everywhere, account } = useTRPC();
   const client = useTRPCClient();
   const { email } = useMe();
   const mine = useSearchParams().has("mine");
   const query = useQuery(everywhere.inbox.queryOptions());
-  const onData = useReread([everywhere.inbox.queryFilter()]);
+  const onData = useReread([everywhere.inbox.queryFilter(), account.me.queryFilter()]);
   const connection = useLive((handlers) =>
     client.everywhere.live.subscribe(undefined, { ...handlers, onData }),
   );

@@ -1,5 +1,6 @@
 "use client";
 
+import { isSpendLimit } from "@lazy/core/turns/budgets";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { ClusterSections } from "@/clusters/cluster-sections";
@@ -11,6 +12,7 @@ import { ReviewSection } from "@/review/review-section";
 import { Steps } from "@/turns/steps";
 import { toSteps } from "@/turns/to-steps";
 import { RefusedHosts, TurnEnd } from "@/turns/turn-end";
+import { LinkButton } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/section";
@@ -47,7 +49,18 @@ export function OverviewTab(): ReactNode {
               .
             </Callout>
           )}
-          {task.spent_budget && <Callout tone="warning">{task.spent_budget.message}</Callout>}
+          {task.spent_budget && (
+            <Callout
+              tone="warning"
+              action={
+                isSpendLimit(task.spent_budget.key) && (
+                  <LinkButton href={`/${task.project}/settings#limits`}>Raise the limit</LinkButton>
+                )
+              }
+            >
+              {task.spent_budget.message}
+            </Callout>
+          )}
           {task.cluster_progress && latest?.ending === null && <ClusterSections />}
           {latest?.ending === null && (
             <Section title={`Turn ${latest.sequence}, live`} aside={allSteps}>

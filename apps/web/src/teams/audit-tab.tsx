@@ -7,6 +7,7 @@ import { usePlace } from "@/client/use-place";
 import { Column } from "@/shell/column";
 import { Loaded } from "@/shell/loaded";
 import { Button } from "@/ui/button";
+import { SCROLLS } from "@/ui/scrolls";
 import { Ago } from "@/ui/time";
 
 const DEEDS: Record<AuditEntry["action"], string> = {
@@ -70,7 +71,7 @@ export function AuditTab(): ReactNode {
           heading="Audit log"
           about="Who changed settings, keys, members and gates. It cannot be edited."
         >
-          <ol aria-label="Audit log" className="rows -mt-3">
+          <ol {...SCROLLS} aria-label="Audit log" className="rows -mt-3">
             {pages.flatMap(({ entries }) => entries.map((entry) => <Entry key={entry.id} {...entry} />))}
             {!pages[0]?.entries.length && (
               <li className="px-3 py-2 text-soft">Nothing has been changed yet.</li>

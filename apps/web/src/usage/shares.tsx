@@ -60,7 +60,7 @@ const dateOf = (day: string) =>
 export function Days({ days }: { days: Share[] }): ReactNode {
   const most = Math.max(...days.map(({ cost_usd }) => cost_usd));
   return (
-    <Section title="By day" aside={<span className="text-faint text-xs">At most {dollars(most)} a day</span>}>
+    <Section title="By day" aside={<span className="text-faint text-xs">Highest: {dollars(most)}</span>}>
       <div>
         <ol className="flex h-32 gap-px border-b sm:gap-0.5">
           {days.map((day) => {

@@ -63,12 +63,12 @@ function Limits({ team, limits }: { team: string; limits: UsageView["limits"] })
                 {project}
               </Link>
               <span className="text-faint text-xs">
-                {max_task_usd ? `${dollars(max_task_usd)} a task` : "No limit for a task"}
+                {max_task_usd ? `Up to ${dollars(max_task_usd)} a task` : "No limit for a task"}
               </span>
               <span className="font-medium">
                 {dollars(today_usd)}
                 <span className="font-normal text-faint">
-                  {max_daily_usd ? ` of ${dollars(max_daily_usd)}` : ", no limit"}
+                  {max_daily_usd ? ` of ${dollars(max_daily_usd)}` : ", no daily limit"}
                 </span>
               </span>
             </div>

@@ -28,8 +28,9 @@ export const BUDGETS = {
 
 /** These halt a turn that is under way. The task goes on by itself once there is room. */
 const SPEND_LIMITS = {
-  "limits.max_task_usd": "The task goes on when it is raised in the project's settings",
-  "limits.max_daily_usd": "The task goes on at midnight UTC, or when it is raised in the project's settings",
+  "limits.max_task_usd": "The task goes on when that is raised in the project's settings",
+  "limits.max_daily_usd":
+    "The task goes on at midnight UTC, or when that is raised in the project's settings",
 } as const;
 export type SpendLimit = keyof typeof SPEND_LIMITS;
 export type BudgetKey = keyof typeof BUDGETS | SpendLimit;
@@ -74,7 +75,7 @@ export function charge(spent: Spent, { actor, cause }: Starter): Spent {
 }
 
 export function explainBudget(key: BudgetKey): string {
-  if (isSpendLimit(key)) return `The spend limit ${key} is reached. ${SPEND_LIMITS[key]}.`;
+  if (isSpendLimit(key)) return `Spend has reached ${key}. ${SPEND_LIMITS[key]}.`;
   return `The budget ${key} is spent. ${BUDGETS[key]}, so the task waits for a person to start its next turn.`;
 }
 

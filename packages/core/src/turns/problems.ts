@@ -25,7 +25,7 @@ export function haltProblem(limit: string, detail: string, goesOn: boolean): str
   const next = goesOn
     ? "Its work so far is kept"
     : "Raise the limit in the project's settings, then try again";
-  return `The turn was halted at the spend limit ${limit}. ${next}.\n\n${detail}`;
+  return `The turn was halted at ${limit}. ${next}.\n\n${detail}`;
 }
 
 export function failureProblem(cause: keyof typeof REMEDIES, detail: string): string {

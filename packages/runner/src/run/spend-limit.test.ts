@@ -58,11 +58,11 @@ test("a cluster of real agents is halted at max_task_usd, says so, and goes on w
     status: "blocked",
     spent_budget: {
       key: "limits.max_task_usd",
-      message: expect.stringContaining("goes on when it is raised"),
+      message: expect.stringContaining("goes on when that is raised"),
     },
     turn: {
       problem: expect.stringMatching(
-        /halted at the spend limit.*all and its subtasks have spent \$8\.\d\d of \$8\.00/s,
+        /halted at limits.max_task_usd.*all and its subtasks have spent \$8\.\d\d of \$8\.00/s,
       ),
     },
     children: CHILDREN.map(() => ({ spent_budget: { key: "limits.max_task_usd" } })),
