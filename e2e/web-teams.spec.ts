@@ -142,7 +142,7 @@ test("a team is run from its pages, none of which holds a key or a secret", { ta
   await page.goto(`${install.url}/account`);
   await field(page, "In this browser").check();
   await check("account");
-  await goTo(page, "Inbox");
+  await page.getByRole("link", { name: /^Inbox/ }).click();
   await limit(0.1);
   const { code } = await api.tasks.create.mutate({ project, goal: "Balance the books" });
   await api.tasks.start.mutate({ project, task: code });
@@ -209,7 +209,7 @@ test("a team is run from its pages, none of which holds a key or a secret", { ta
   await Promise.all([other.close(), elsewhere.close()]);
 
   await page.goto(`${install.url}/${project}/settings/general`);
-  await page.getByRole("checkbox", { name: guest.name }).check();
+  await page.getByRole("checkbox", { name: guest.name }).click();
   await expect.poll(() => api.projects.admins.query({ project })).toEqual([guest.email]);
   await check("general");
   const [archive] = await Promise.all([page.waitForEvent("download"), tab(page, "Export")]);

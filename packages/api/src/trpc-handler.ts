@@ -1,7 +1,7 @@
 import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { retryHeader } from "@lazy/engine/access/rate-limits";
-import { admitCaller, sessionOf, tokenOf } from "@lazy/engine/access/resolve-caller";
+import { addressOf, admitCaller, sessionOf, tokenOf } from "@lazy/engine/access/resolve-caller";
 import type { Engine } from "@lazy/engine/engine";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { withJsonBody } from "./read-json-body";
@@ -16,7 +16,8 @@ export async function handleTrpc(engine: Engine, request: Request): Promise<Resp
   };
   try {
     const calls = new URL(request.url).pathname.split(/,|%2C/i).length;
-    const caller = await admitCaller(engine, tokenOf(request) ?? sessionOf(engine, request), calls);
+    const credential = tokenOf(request) ?? sessionOf(engine, request);
+    const caller = await admitCaller(engine, credential, calls, addressOf(request));
     return await fetchRequestHandler({
       endpoint: "/api/trpc",
       req: await withJsonBody(

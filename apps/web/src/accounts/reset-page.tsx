@@ -30,7 +30,10 @@ function ChoosePassword({ token }: { token: string }) {
     },
   });
   return (
-    <Door title="Choose a new password" about="You will be signed out everywhere else.">
+    <Door
+      title="Choose a new password"
+      about="This signs you out everywhere else, and removes your API tokens, your own model keys and your link to GitHub."
+    >
       <Form onSubmit={(field) => reset.mutate(field("password"))}>
         <NewPasswordField label="New password" />
         <Failure error={reset.error} />

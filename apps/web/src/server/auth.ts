@@ -1,5 +1,5 @@
 import { isLazyError } from "@lazy/core/errors";
-import { resolveCaller, sessionOf } from "@lazy/engine/access/resolve-caller";
+import { addressOf, resolveCaller, sessionOf } from "@lazy/engine/access/resolve-caller";
 import {
   checkPassword,
   closeSession,
@@ -64,8 +64,7 @@ export async function authConfig(engine: Engine, request: Request): Promise<Next
         credentials: { email: {}, password: {} },
         async authorize({ email, password }) {
           if (typeof email !== "string" || typeof password !== "string") return null;
-          // The last entry is the one that the nearest proxy, or else Next.js, wrote.
-          const from = request.headers.get("x-forwarded-for")?.split(",").at(-1)?.trim();
+          const from = addressOf(request);
           return checkPassword(engine, { email, password, from }).catch((error: unknown) => {
             throw isLazyError(error, "rate_limited") ? new TooManyTries() : error;
           });

@@ -53,6 +53,20 @@ describe("members", () => {
     );
   });
 
+  test("no invitation outlives the admin who makes it while they are removed", async () => {
+    await api.teams.create.mutate({ team: "race" });
+    const admin = await server.addMember("race", "admin");
+    const invite = () => admin.api.teams.invite.mutate({ team: "race", role: "admin" });
+    const keepInviting = async () => {
+      for (;;) await invite();
+    };
+    const inviting = Promise.allSettled(Array.from({ length: 4 }, keepInviting));
+    await invite();
+    await api.teams.removeMember.mutate({ team: "race", email: admin.email });
+    await inviting;
+    expect(await api.teams.invitations.query({ team: "race" })).toEqual([]);
+  });
+
   test("a project's admin changes its settings alone, and cannot send the team's key elsewhere or delete it", async () => {
     const [{ project }, other] = [await createProject(server), await createProject(server)];
     const member = await server.addMember(team, "member");
@@ -61,8 +75,12 @@ describe("members", () => {
     expect(await refusalOf(save(project))).toMatchObject({ code: "forbidden" });
     await api.projects.setAdmin.mutate({ project, email: member.email, is_admin: true });
     expect(await save(project)).toMatchObject({ revision: 1, can_edit: true });
+    const approved =
+      'agents.mine = { harness = "command", command = ["true"], credential = "anthropic", endpoint = "http://127.0.0.1:9" }';
+    await api.settings.save.mutate({ project, toml: approved });
     for (const call of [
       () => save(other.project),
+      () => save(project, approved.replace("anthropic", "openai")),
       () => save(project, 'agents.mine.endpoint = "https://models.example.test"'),
       () => member.api.projects.delete.mutate({ project, confirm: project }),
       () => member.api.projects.setAdmin.mutate({ project, email: member.email, is_admin: false }),
@@ -144,6 +162,9 @@ describe("passwords and sessions", () => {
       null,
       null,
     ]);
+    expect(await refusalOf(old.api.account.me.query()), "the old token").toMatchObject({
+      code: "unauthenticated",
+    });
     expect(await checkPassword(engine, { email, password })).not.toBeNull();
     expect(mail.mailsTo("unknown@example.test")).toEqual([]);
   });
@@ -192,6 +213,11 @@ describe("passwords and sessions", () => {
     onTestFinished(open.close);
     await apiClient(open.url, null).account.signUp.mutate(account);
     expect(await checkPassword(open.engine, account)).not.toBeNull();
+
+    const asStranger = () =>
+      fetch(`${open.url}/api/trpc/account.me`, { headers: { "x-forwarded-for": "192.0.2.1" } });
+    const answers = await Promise.all(Array.from({ length: 4 }, asStranger));
+    expect(answers.map(({ status }) => status).sort()).toEqual([401, 401, 401, 429]);
 
     const get = (path) => fetch(open.url + path, { headers: { authorization: `Bearer ${open.token}` } });
     expect((await get("/api/trpc/account.me,account.me,account.me?batch=1")).status).toBe(200);

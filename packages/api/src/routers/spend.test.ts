@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { landAccept } from "@lazy/engine/accept/land-accept";
 import { runJob } from "@lazy/engine/jobs/run-job";
+import { claimRun } from "@lazy/engine/runs/claim-run";
+import { continueHalted } from "@lazy/engine/spend/continue-halted";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { takeClock } from "@lazy/testkit/clock";
-import { startByHand, takeTurn } from "@lazy/testkit/hand-runner";
+import { finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -129,6 +132,52 @@ describe("spend", () => {
   });
 });
 
+describe("a task that a spend limit halted", () => {
+  async function halt(project, fields = {}, by = api) {
+    const { run, name } = await startByHand({ ...server, api: by }, project, fields);
+    await run.next((await ask(run, used(2))).halt);
+    return { name, id: run.task.id };
+  }
+  const raise = (project) => api.settings.save.mutate({ project, toml: "limits.max_task_usd = 50" });
+  async function lookForRoom({ name, id }) {
+    await continueHalted(engine, id);
+    return (await api.tasks.show.query(name)).status;
+  }
+
+  test("still goes on after a question", async () => {
+    const project = await limitedProject("limits.max_task_usd = 1");
+    const task = await halt(project);
+    await api.tasks.ask.mutate({ ...task.name, question: "How far did you get?" });
+    await end((await takeTurn(server)).run);
+    await raise(project);
+    expect(await lookForRoom(task)).toBe("working");
+    await api.tasks.stop.mutate(task.name);
+  });
+
+  test("stays parked after a stop, and after its owner has left", async () => {
+    const project = await limitedProject("limits.max_task_usd = 1");
+    const member = await server.addMember(team, "member");
+    const [stopped, left] = [await halt(project), await halt(project, {}, member.api)];
+    await api.tasks.stop.mutate(stopped.name);
+    await api.teams.removeMember.mutate({ team, email: member.email });
+    await raise(project);
+    expect([await lookForRoom(stopped), await lookForRoom(left)]).toEqual(["blocked", "blocked"]);
+  });
+
+  test("gets no fresh limit by leaving its parent", async () => {
+    const project = await limitedProject("limits.max_task_usd = 3");
+    const { run, name } = await startByHand(server, project, { code: "parent" });
+    await end(run, used(2));
+    const [moved, orphan] = [
+      await halt(project, { parent: "parent" }),
+      await halt(project, { parent: "parent" }),
+    ];
+    await api.tasks.reparent.mutate({ ...moved.name, parent: "main" });
+    await api.tasks.close.mutate(name);
+    expect([await lookForRoom(moved), await lookForRoom(orphan)]).toEqual(["blocked", "blocked"]);
+  });
+});
+
 describe("keys", () => {
   const needsKey = { "lazy.toml": 'review.mode = "off"' };
   const key = { key: KEY, endpoint: model.url };
@@ -171,8 +220,41 @@ describe("keys", () => {
   });
 });
 
-describe("shares of the runners", { tags: "long" }, () => {
-  test("while one team has 200 turns queued, another's takes the next free slot, and no team passes its ceiling", async () => {
+describe("shares of the runners", () => {
+  test("a team's accept checks count as its share, and go before its own turns alone", async () => {
+    const checked = [];
+    for (const _ of ["first", "second"]) {
+      const project = await limitedProject('automation.accept_check = "true"');
+      checked.push(await finishedTask(server, project, { own: "o" }));
+    }
+    const { project, origin } = await createProject(server);
+    await api.teams.create.mutate({ team: "other" });
+    await api.projects.create.mutate({ project: "other/one", origin });
+    const turns = [project, "other/one"].map((project) => ({ project, task: "turn" }));
+    for (const turn of turns) {
+      await api.tasks.create.mutate({ project: turn.project, goal: "Work", code: turn.task });
+      await api.tasks.start.mutate(turn);
+    }
+    for (const name of checked) await landAccept(engine, (await api.tasks.accept.mutate(name)).id);
+
+    const claim = () => claimRun(engine, { runner_id: randomUUID(), claim_key: randomUUID() });
+    engine.env.teamTurns = 1;
+    const served = [await claim(), await claim(), await claim()];
+    engine.env.teamTurns = null;
+    served.push(await claim(), await claim());
+    expect(served.map((run) => run && (run.check ? "check" : run.project.git_path.split("/")[2]))).toEqual([
+      "other",
+      "check",
+      null,
+      "check",
+      "default",
+    ]);
+    await Promise.all([engine.db.check.deleteMany(), engine.db.run.deleteMany()]);
+  });
+
+  test("while one team has 200 turns queued, another's takes the next free slot, and no team passes its ceiling", {
+    tags: "long",
+  }, async () => {
     const { project } = await createProject(server);
     const { origin } = await createProject(server);
     await api.teams.create.mutate({ team: "small" });

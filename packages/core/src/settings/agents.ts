@@ -35,3 +35,10 @@ export type AgentProfile = {
   /** Null is the endpoint that was entered with the key. */
   endpoint: string | null;
 };
+
+export function credentialOf(profile: {
+  harness: Harness;
+  credential?: Credential | null | undefined;
+}): Credential {
+  return profile.credential ?? HARNESS_CREDENTIALS[profile.harness][0];
+}

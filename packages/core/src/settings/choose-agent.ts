@@ -1,6 +1,6 @@
 import { LazyError } from "../errors";
 import type { TaskType } from "../tasks/views";
-import { type AgentProfile, type Effort, HARNESS_CREDENTIALS } from "./agents";
+import { type AgentProfile, credentialOf, type Effort } from "./agents";
 import type { Settings } from "./schema";
 
 export function agentProfiles(settings: Settings): AgentProfile[] {
@@ -11,7 +11,7 @@ export function agentProfiles(settings: Settings): AgentProfile[] {
     model: profile.model ?? null,
     effort: profile.effort ?? settings.agent.effort,
     command: profile.command,
-    credential: profile.credential ?? HARNESS_CREDENTIALS[profile.harness][0],
+    credential: credentialOf(profile),
     endpoint: profile.endpoint ?? null,
   }));
 }

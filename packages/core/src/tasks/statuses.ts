@@ -1,4 +1,5 @@
 import { LazyError } from "../errors";
+import { isSpendLimit } from "../turns/budgets";
 import type { TaskAction, TaskStatus } from "./views";
 
 const NEXT_TURN = ["unblock", "resume", "ask", "sync"] as const;
@@ -22,11 +23,11 @@ export const TASK_STATUSES = Object.keys(ACTIONS) as TaskStatus[];
 
 export const FINISHED_STATUSES = ["complete", "abandoned"] satisfies TaskStatus[];
 
-type Standing = { status: TaskStatus; type?: string; pullState?: string | null };
+type Standing = { status: TaskStatus; type?: string; pullState?: string | null; spentBudget?: string | null };
 
-/** A parked task can be stopped too if something could wake it: a cluster's new child, or its pull request. */
-export function actionsFor({ status, type, pullState }: Standing): readonly TaskAction[] {
-  const canWake = isParked(status) && (type === "cluster" || Boolean(pullState));
+/** A parked task can be stopped too if something could wake it: a new child, its pull request, or room to spend. */
+export function actionsFor({ status, type, pullState, spentBudget }: Standing): readonly TaskAction[] {
+  const canWake = isParked(status) && (type === "cluster" || Boolean(pullState) || isSpendLimit(spentBudget));
   return canWake ? [...ACTIONS[status], "stop"] : ACTIONS[status];
 }
 

@@ -14,7 +14,9 @@ test("a secret is masked as it is, escaped, in a URL, in colour and over line br
   const { text } = createMask([secret]);
   const forms = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)];
   const broken = ['p@ss \x1b[1;31m"word"\x1b[0m/ü\\1', 'p@ss "wo\r\nrd"/ü\\1'];
-  for (const form of [...forms, ...broken]) expect(text(`a\n${form}\nb`)).toBe("a\n***\nb");
+  const byGrep = 'p@ss\x1b[m\x1b[K "word"/ü\\1';
+  for (const form of [...forms, ...broken, byGrep, JSON.stringify(byGrep).slice(1, -1)])
+    expect(text(`a\n${form}\nb`)).toBe("a\n***\nb");
   expect(text('p@ss "word"')).toBe('p@ss "word"');
 });
 
@@ -36,7 +38,7 @@ test("base64 of any text around a secret no longer decodes to it, however it is 
 });
 
 test("text that comes in pieces is masked as it would be whole", () => {
-  const piece = fc.constantFrom("plain", "coded", "half", "coloured", "\n", "\\", " and ");
+  const piece = fc.constantFrom("plain", "coded", "half", "coloured", "logged", "\n", "\\", " and ");
   fc.assert(
     fc.property(secrets, fc.array(piece), fc.integer({ min: 1, max: 40 }), (secret, kinds, size) => {
       const [start, end] = [[...secret].slice(0, 4).join(""), [...secret].slice(4).join("")];
@@ -44,6 +46,7 @@ test("text that comes in pieces is masked as it would be whole", () => {
         plain: secret,
         coded: base64(secret).replace(/.{8}/g, "$&\n"),
         half: start,
+        logged: `${start}\\u001b[K${end}`,
         coloured: `${start}\x1b[0m${end}`,
       };
       const whole = kinds.map((kind) => `${forms[kind] ?? kind}|`).join("");

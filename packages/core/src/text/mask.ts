@@ -3,8 +3,8 @@ import { LIMITS } from "../limits";
 
 const MASK = "***";
 /** What programs put inside a text as they print it: line ends, escaped or not, and colour codes. */
-const BREAKS = /[\r\n]|\\{1,4}[rn]|\x1b\[[0-9;]{0,40}m/g;
-const UNFINISHED_BREAK = /(\\{1,4}|\x1b(\[[0-9;]{0,40})?)$/;
+const BREAKS = /[\r\n]|\\{1,4}[rn]|(?:\x1b|\\{1,4}u001b)\[[0-9;?]{0,40}[A-Za-z]/g;
+const UNFINISHED_BREAK = /(\\{1,4}(u0{0,2}|u001)?|(\x1b|\\{1,4}u001b)(\[[0-9;?]{0,40})?)$/;
 /** Fields that say what a message is. They are never an agent's own text. */
 const STRUCTURAL = ["type", "kind", "cause", "role"];
 const MOST_HELD_CHARS = 20_000;

@@ -74,6 +74,11 @@ export function charge(spent: Spent, { actor, cause }: Starter): Spent {
   return { withoutHuman: 0, automatic: kindOf(cause) === "work" ? {} : spent.automatic };
 }
 
+/** An ask or a sync leaves halted work waiting for room. Any other turn takes its place. */
+export function haltOutlasting(kind: TurnKind, budget: string | null): SpendLimit | null {
+  return (kind === "ask" || kind === "sync") && isSpendLimit(budget) ? budget : null;
+}
+
 export function explainBudget(key: BudgetKey): string {
   if (isSpendLimit(key)) return `Spend has reached ${key}. ${SPEND_LIMITS[key]}.`;
   return `The budget ${key} is spent. ${BUDGETS[key]}, so the task waits for a person to start its next turn.`;

@@ -26,6 +26,11 @@ export function sessionOf(engine: Engine, request: Request): Credential | null {
   return cookie ? { kind: "session", secret: cookie.slice(start.length) } : null;
 }
 
+/** The last entry is the one that the nearest proxy, or else Next.js, wrote. */
+export function addressOf(request: Request): string | undefined {
+  return request.headers.get("x-forwarded-for")?.split(",").at(-1)?.trim();
+}
+
 export function personOf({ id, email, name, isOperator }: User, credential: Credential | null): Person {
   return { kind: "person", actor: "human", userId: id, email, name, isOperator, credential };
 }
@@ -52,13 +57,15 @@ export async function resolveCaller(engine: Engine, credential: Credential | nul
   return person(token?.user);
 }
 
-/** The same for a request from outside, whose calls count against the caller's rate limit. */
+/** The same for a request from outside, whose calls count against the rate limit of the caller, or else of `from`. */
 export async function admitCaller(
   engine: Engine,
   credential: Credential | null,
   calls = 1,
+  from?: string,
 ): Promise<Caller | null> {
   const caller = await resolveCaller(engine, credential);
+  if (!caller && from) await engine.rateLimits.count("api", `from ${from}`, calls);
   if (caller && caller.kind !== "runner")
     await engine.rateLimits.count("api", caller.kind === "person" ? caller.userId : caller.turn.id, calls);
   return caller;

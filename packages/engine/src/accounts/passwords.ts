@@ -69,6 +69,7 @@ export async function resetPassword(
   await transact(engine, async (change) => {
     if (!(await change.tx.passwordReset.deleteMany({ where })).count) throw gone;
     await setPassword(change, user.id, passwordHash);
+    await endOtherWaysIn(change, user.id);
   });
   await engine.rateLimits.clear("password", user.email);
   return { email: user.email };
@@ -83,6 +84,13 @@ async function resetLink(engine: Engine, email: string, hours: number): Promise<
   await engine.db.passwordReset.deleteMany({ where: { expiresAt: { lte: now } } });
   await engine.db.passwordReset.create({ data: { tokenHash: sha256(token), userId: user.id, expiresAt } });
   return `${engine.env.publicUrl}/reset?token=${token}`;
+}
+
+/** Addresses are not verified, so until now the account may have been a stranger's. */
+async function endOtherWaysIn({ tx }: Change, userId: string): Promise<void> {
+  await tx.apiToken.deleteMany({ where: { userId } });
+  await tx.modelKey.deleteMany({ where: { userId } });
+  await tx.user.update({ where: { id: userId }, data: { githubId: null, githubLogin: null } });
 }
 
 /** Whoever knew the old one is signed out. */

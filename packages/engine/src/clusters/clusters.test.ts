@@ -1,3 +1,4 @@
+// @module-tag long
 import { refusalOf } from "@lazy/testkit/api-client";
 import { takeClock } from "@lazy/testkit/clock";
 import { finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";

@@ -1,3 +1,4 @@
+// @module-tag long
 import { refusalOf } from "@lazy/testkit/api-client";
 import { committing } from "@lazy/testkit/engine-bench";
 import { startGithubBench } from "@lazy/testkit/github/bench";

@@ -14,35 +14,34 @@ import { topics } from "../topics";
 import { transact } from "../transact";
 import { variablesForRunner } from "../variables/variables";
 import { leased, staleLease } from "./lease";
+import { type InLine, takeShare } from "./shares";
 
 // The runner's side of `accept_check`. A check changes nothing, so a lost one is simply run again.
 
 const MOST_MISHAPS = 3;
 
-/** Checks go before turns, because each holds up every accept into its target. */
-export async function claimCheck(engine: Engine, claimKey: string): Promise<Assignment | null> {
-  const { db } = engine;
-  const include = { accept: { include: { task: { include: { project: { include: { team: true } } } } } } };
-  const found =
-    (await db.check.findFirst({ where: { claimKey, state: "leased" }, include })) ??
-    (await db.check.findFirst({ where: { state: "queued" }, include, orderBy: { createdAt: "asc" } }));
-  if (!found) return null;
-  const { id, commit, onto, accept } = found;
-  const attempt = found.attempt + Number(found.state === "queued");
-  if (found.state === "queued") {
-    const { count } = await db.check.updateMany({
-      where: { id, state: "queued", attempt: found.attempt },
-      data: {
-        state: "leased",
-        attempt,
-        claimKey,
-        leaseExpiresAt: renewedUntil(engine.now(), engine.env.leaseMs, null),
-      },
+/** Does nothing if another runner was first. */
+export async function leaseCheck(engine: Engine, { id, teamId }: InLine, claimKey: string): Promise<void> {
+  await transact(engine, async (change) => {
+    const { tx, now, env } = change;
+    const isQueued =
+      await tx.$executeRaw`SELECT 1 FROM "Check" WHERE id = ${id}::uuid AND state = 'queued' FOR NO KEY UPDATE`;
+    if (!isQueued || !(await takeShare(change, teamId))) return;
+    const leaseExpiresAt = renewedUntil(now, env.leaseMs, null);
+    await tx.check.update({
+      where: { id },
+      data: { state: "leased", attempt: { increment: 1 }, claimKey, leaseExpiresAt },
     });
-    if (!count) return claimCheck(engine, claimKey);
-    await db.outbox.deleteMany({ where: { subjectId: id } });
-  }
+    await tx.outbox.deleteMany({ where: { subjectId: id } });
+  });
+}
 
+/** The check that this claim holds, if it holds one that can run. */
+export async function assignCheck(engine: Engine, claimKey: string): Promise<Assignment | null> {
+  const include = { accept: { include: { task: { include: { project: { include: { team: true } } } } } } };
+  const found = await engine.db.check.findFirst({ where: { claimKey, state: "leased" }, include });
+  if (!found) return null;
+  const { id, attempt, commit, onto, accept } = found;
   const { task, target } = accept;
   const { project } = task;
   const settings = settingsOf(engine, project);
@@ -54,7 +53,7 @@ export async function claimCheck(engine: Engine, claimKey: string): Promise<Assi
       outcome: { kind: "failed", cause: "environment", detail: error.message },
     });
   });
-  if (!variables) return claimCheck(engine, claimKey);
+  if (!variables) return null;
   const ref = keepingRef(task.id, "passing", commit);
   await setRef(repoOf(engine, project.id), ref, commit);
   const { accept_check = "", accept_check_timeout } = settings.automation;

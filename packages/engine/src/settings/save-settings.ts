@@ -2,6 +2,7 @@ import { bareHost } from "@lazy/core/access/addresses";
 import { allows } from "@lazy/core/access/roles";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import { type Credential, credentialOf } from "@lazy/core/settings/agents";
 import { type Check, checkLayer } from "@lazy/core/settings/check-layer";
 import {
   describeChanges,
@@ -65,8 +66,9 @@ export async function saveSettings(
   const settings = resolveSettings(layers);
   const { role } = await findTeam(engine, caller, scope.team.slug, "read");
   const known = endpointsIn(settingsOf(engine, seen));
-  for (const endpoint of endpointsIn(settings)) {
-    if (!known.includes(endpoint) && !allows(role, "administer"))
+  for (const { endpoint, credential } of endpointsIn(settings)) {
+    const isKnown = known.some((one) => one.endpoint === endpoint && one.credential === credential);
+    if (!isKnown && !allows(role, "administer"))
       throw new LazyError(
         "forbidden",
         `${endpoint} would be sent the team's key, so only an admin of the team can add it. Ask one, or give the project a key with an endpoint of its own. Nothing was saved.`,
@@ -108,10 +110,13 @@ export async function saveSettings(
   return showSettings(engine, caller, input);
 }
 
-function endpointsIn({ agents }: Settings): string[] {
-  return Object.values(agents).flatMap(({ endpoint }) => endpoint ?? []);
+/** Each with the kind of key that it is sent. */
+function endpointsIn({ agents }: Settings): { endpoint: string; credential: Credential }[] {
+  return Object.values(agents).flatMap((profile) =>
+    profile.endpoint ? { endpoint: profile.endpoint, credential: credentialOf(profile) } : [],
+  );
 }
 
 function addressesIn(settings: Settings): string[] {
-  return [...endpointsIn(settings), ...settings.sandbox.allow_hosts];
+  return [...endpointsIn(settings).map(({ endpoint }) => endpoint), ...settings.sandbox.allow_hosts];
 }

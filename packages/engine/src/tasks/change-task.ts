@@ -53,6 +53,7 @@ export async function changeTask(
   });
   signalTask(change, changed);
   if (changed.pullState) await askToTend(change, task.id);
-  if (changed.status !== task.status && by.actor !== "human") await askToAnnounce(change, changed);
+  const mayNeedSomeone = changed.status !== task.status || (task.resumeAt && !changed.resumeAt);
+  if (mayNeedSomeone && by.actor !== "human") await askToAnnounce(change, changed);
   return changed;
 }

@@ -1,5 +1,6 @@
 import { FINISHED_STATUSES, isFinished } from "@lazy/core/tasks/statuses";
 import { assertOpenParent, type ParentFacts } from "@lazy/core/tasks/tree";
+import type { SpendLimit } from "@lazy/core/turns/budgets";
 import type { Task, Transaction } from "@lazy/db/client";
 import type { By } from "../access/by";
 import { noteArrival } from "../clusters/arrivals";
@@ -32,6 +33,15 @@ export async function levelsBelow(db: Transaction, ids: string[]): Promise<strin
   return level.length ? [level, ...(await levelsBelow(db, level))] : [];
 }
 
+/** In another family a halted task would find a fresh limit, and go on spending though nobody raised one. */
+export async function endWaitsForRoom(change: Change, top: Pick<Task, "id">): Promise<void> {
+  const ids = [top.id, ...(await levelsBelow(change.tx, [top.id])).flat()];
+  await change.tx.task.updateMany({
+    where: { id: { in: ids }, spentBudget: "limits.max_task_usd" satisfies SpendLimit },
+    data: { spentBudget: null },
+  });
+}
+
 /** When a task finishes, its unfinished children take its place. Each keeps its base, and so only its own work. */
 export async function moveChildrenUp(change: Change, parent: Task, by: By): Promise<void> {
   const children = await change.tx.task.findMany({
@@ -40,6 +50,7 @@ export async function moveChildrenUp(change: Change, parent: Task, by: By): Prom
   });
   for (const { id } of children) {
     const place = { parentId: parent.parentId, target: parent.target };
+    if (!parent.parentId) await endWaitsForRoom(change, { id });
     const moved = await changeTask(change, await lockTask(change, id), { kind: "moved_up", by }, place);
     await noteArrival(change, moved, by, "moved");
   }

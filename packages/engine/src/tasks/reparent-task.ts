@@ -10,7 +10,7 @@ import type { Engine } from "../engine";
 import { topics } from "../topics";
 import { changeTask, lockTask } from "./change-task";
 import { cutBranch, fetchGround } from "./cut-branch";
-import { ancestorsOf, levelsBelow, parentFacts } from "./family";
+import { ancestorsOf, endWaitsForRoom, levelsBelow, parentFacts } from "./family";
 import { findPlace, parentInput } from "./find-place";
 import { publishBranch } from "./task-refs";
 
@@ -49,6 +49,7 @@ export async function reparentTask(
       if (task.branch && !parent.branch)
         throw new LazyError("busy", `${task.code} has just started. Move it again.`);
     }
+    if (task.parentId !== place.parentId) await endWaitsForRoom(change, task);
     const moved = await changeTask(
       change,
       task,

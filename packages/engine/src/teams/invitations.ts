@@ -12,6 +12,7 @@ import type { Engine } from "../engine";
 import { sendMail } from "../mail";
 import { newToken, sha256 } from "../secrets";
 import { transact } from "../transact";
+import { lockMembers } from "./members";
 
 const VALID_DAYS = 7;
 
@@ -31,11 +32,15 @@ export async function invite(
   const scope = await findTeam(engine, caller, input.team, "administer");
   const { team } = scope;
   const { role, email } = input;
-  const refusal = refuseRoleChange({ by: scope.role, isOwn: false, from: null, to: role, owners: 0 });
-  if (refusal) throw new LazyError("forbidden", refusal);
+
   const token = newToken("join");
   await transact(engine, async (change) => {
     const { tx, now } = change;
+    // Under the lock, or a link could outlive the removal of the admin who makes it.
+    const inviter = (await lockMembers(change, team.id)).find(({ userId }) => userId === caller.userId);
+    const by = inviter?.role ?? "viewer";
+    const refusal = refuseRoleChange({ by, isOwn: false, from: null, to: role, owners: 0 });
+    if (refusal) throw new LazyError("forbidden", refusal);
     await tx.invitation.deleteMany({ where: { teamId: team.id, expiresAt: { lte: now } } });
     if ((await tx.invitation.count({ where: { teamId: team.id } })) >= LIMITS.openInvitations)
       throw new LazyError(

@@ -1,13 +1,14 @@
 import { allows, ROLES, type Role, refuseRoleChange } from "@lazy/core/access/roles";
 import { LazyError } from "@lazy/core/errors";
 import { emailInput } from "@lazy/core/text/inputs";
+import type { Membership, User } from "@lazy/db/client";
 import { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTeam, teamInput } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
-import { transact } from "../transact";
+import { type Change, transact } from "../transact";
 
 export const memberInput = teamInput.extend({ email: emailInput });
 export const setRoleInput = memberInput.extend({ role: z.enum(ROLES) });
@@ -25,6 +26,11 @@ export function removeMember(
   return changeMember(engine, caller, input, null);
 }
 
+export async function lockMembers({ tx }: Change, teamId: string): Promise<(Membership & { user: User })[]> {
+  await tx.$executeRaw`SELECT 1 FROM "Team" WHERE id = ${teamId}::uuid FOR NO KEY UPDATE`;
+  return tx.membership.findMany({ where: { teamId }, include: { user: true } });
+}
+
 async function changeMember(
   engine: Engine,
   caller: Person,
@@ -36,8 +42,7 @@ async function changeMember(
   await transact(engine, async (change) => {
     const { tx } = change;
     // Two owners who remove each other at once must not both succeed.
-    await tx.$executeRaw`SELECT 1 FROM "Team" WHERE id = ${teamId}::uuid FOR NO KEY UPDATE`;
-    const members = await tx.membership.findMany({ where: { teamId }, include: { user: true } });
+    const members = await lockMembers(change, teamId);
     const member = members.find(({ user }) => user.email === email);
     const refusal = refuseRoleChange({
       by: members.find(({ userId }) => userId === caller.userId)?.role ?? "viewer",

@@ -1,6 +1,7 @@
 import {
   type Cause,
   charge,
+  haltOutlasting,
   isTrigger,
   kindOf,
   type Spent,
@@ -93,7 +94,7 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
       agent,
       status: "working",
       resumeAt: null,
-      spentBudget: null,
+      spentBudget: haltOutlasting(kind, task.spentBudget),
       turnsWithoutHuman: spent.withoutHuman,
       automaticTurns: spent.automatic,
       ...asChild,

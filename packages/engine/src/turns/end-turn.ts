@@ -1,4 +1,5 @@
 import { looseFilesNotice } from "@lazy/core/accept/blockers";
+import { haltOutlasting } from "@lazy/core/turns/budgets";
 import { isCompleted, isFinalAfter, mayWrite, type TurnEnd } from "@lazy/core/turns/next-step";
 import { Prisma, type Task } from "@lazy/db/client";
 import type { By } from "../access/by";
@@ -50,7 +51,7 @@ export async function endTurn(
     {
       ...task,
       stoppedBy: isCompleted(ending) ? null : task.stoppedBy,
-      spentBudget: haltedBy ?? null,
+      spentBudget: haltedBy ?? haltOutlasting(turn.kind, task.spentBudget),
       cutOff: worked ? ending === "crashed" : task.cutOff,
     },
     settings,

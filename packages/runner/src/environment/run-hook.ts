@@ -15,9 +15,12 @@ const PIECE_BYTES = LIMITS.eventChars / 4;
 
 export type HookName = "setup" | "pre_turn" | "post_turn" | "accept_check";
 
-function readOutput({ transcript }: Shell, name: HookName): { write(data: Buffer): void; tail(): string } {
+function readOutput(
+  { transcript, mask }: Shell,
+  name: HookName,
+): { write(data: Buffer): void; tail(): string } {
   const decoder = new StringDecoder();
-  const tail = createTail(QUOTED_CHARS);
+  const tail = createTail(QUOTED_CHARS, mask);
   let room = SHOWN_BYTES;
   return {
     tail: tail.text,

@@ -27,7 +27,7 @@ export type ServiceProcess = {
 export async function startServiceProcess(shell: Shell, command: string): Promise<ServiceProcess> {
   const sandbox = await shell.sandbox();
   const decoder = new StringDecoder();
-  const tail = createTail(QUOTED_CHARS);
+  const tail = createTail(QUOTED_CHARS, shell.mask);
   let pid: number | undefined;
   const stdout = (data: Buffer) => {
     const text = decoder.write(data);

@@ -1,3 +1,4 @@
+import type { Mask } from "@lazy/core/text/mask";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
 import type { Transcript } from "../run/transcript";
 
@@ -7,6 +8,7 @@ export type Shell = {
   sandbox(): Promise<Sandbox>;
   env: Record<string, string>;
   transcript: Transcript;
+  mask: Mask;
   /** The run is cut short. */
   signal: AbortSignal;
 };

@@ -26,9 +26,9 @@ const serve = async (listener: RequestListener) => `http://127.0.0.1:${await lis
 /** Calls the gateway as an agent would. Unlike `fetch`, this sends the path exactly as it is spelt. */
 async function agentOf(routes: Route[]) {
   const port = await listen(createTcpServer(createGateway(routes).serve));
-  return async (path: string, body: string | Buffer = question(), headers = {}, method = "POST") => {
+  return async (path: string, body: string | Buffer = question(), headers = {}, method = "POST", signal?) => {
     const [answer] = await once(
-      request({ host: "127.0.0.1", port, path, method, headers }).end(body),
+      request({ host: "127.0.0.1", port, path, method, headers, signal }).end(body),
       "response",
     );
     return { status: answer.statusCode, headers: answer.headers, body: await text(answer) };
@@ -219,6 +219,14 @@ test("a reply that is cut off is counted, by estimate where the provider had not
   expect(openai.meter.total()).toMatchObject([
     { requests: 2, input_tokens: 1500, cache_read_tokens: 1000, output_tokens: 200 },
   ]);
+});
+
+test("a request that the agent gives up is counted by its prompt, and none is made in the background", async () => {
+  const givenUp = new AbortController();
+  const { call, meter } = await modelGateway(await serve(() => givenUp.abort()), { kind: "openai" });
+  expect(await call("/v1/responses", question({ background: true }))).toMatchObject({ status: 400 });
+  await expect(call("/v1/responses", question().padEnd(4000), {}, "POST", givenUp.signal)).rejects.toThrow();
+  await expect.poll(meter.total).toMatchObject([{ model: "m", requests: 1, input_tokens: 1000 }]);
 });
 
 test("a lack of credit that is reported inside a stream ends the turn, masked, and costs nothing", async () => {

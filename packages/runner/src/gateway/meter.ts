@@ -17,6 +17,8 @@ export type Watched = {
 export type Meter = {
   /** Passes a reply's bytes on, and counts its tokens as they go by. Those of a cut-off reply are estimated. */
   watch(body: AsyncIterable<Uint8Array>, watched: Watched): AsyncIterable<Uint8Array>;
+  /** The agent hung up before any reply. The provider has read the prompt all the same. */
+  abandoned(request: Buffer): void;
   total(): ModelUsage[];
 };
 
@@ -76,6 +78,11 @@ export function createMeter(): Meter {
   }
 
   return {
+    abandoned(request) {
+      const reply = countOneReply({ request, isStream: false, onError() {} });
+      reply.read(JSON.stringify({ model: readMeterEvent(String(request))?.model }));
+      reply.end();
+    },
     total: () => [...rows.values()].map((row) => ({ ...row })),
     async *watch(body, watched) {
       const reply = countOneReply(watched);

@@ -4,12 +4,13 @@ import { LIMITS } from "@lazy/core/limits";
 import type { ModelAccess } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { PROVIDERS, type Provider } from "@lazy/core/settings/agents";
+import { z } from "zod";
 import { errorAnswer, type GatewayAnswer, type GatewayRequest, type Route } from "./gateway";
 import type { Meter } from "./meter";
 import { readMeterEvent } from "./meter-events";
 import { MODEL_APIS, RETURNED_HEADERS } from "./model-apis";
 import { lastingFailure } from "./model-failures";
-import { type Refusal, readRefusal } from "./model-refusal";
+import { parseJson, type Refusal, readRefusal } from "./model-refusal";
 import { providerUpstream, scriptedUpstream, type Upstream } from "./model-upstream";
 import { redact } from "./redact";
 import type { SpendGate } from "./spend-gate";
@@ -17,6 +18,8 @@ import type { SpendGate } from "./spend-gate";
 const ERROR_BODY_BYTES = 64 * 1024;
 /** A shorter key may be an ordinary word, and masking it would damage the model's replies. */
 const DISTINCT_KEY_CHARS = 16;
+
+const inBackground = z.object({ background: z.literal(true) });
 
 export type ModelRouteOptions = {
   meter: Meter;
@@ -71,6 +74,11 @@ function providerRoutes(
   async function forward(method: string, path: string, request: GatewayRequest): Promise<GatewayAnswer> {
     const { body, signal } = request;
     if (metered.includes(path)) {
+      if (provider === "openai" && inBackground.safeParse(parseJson(String(body))).success)
+        return errorAnswer(
+          400,
+          "Lazy cannot meter a reply that is made in the background. Leave `background` out.",
+        );
       const halt = await gate.before(readMeterEvent(String(body))?.model || "unknown", signal);
       if (halt) {
         onFailure(halt);
@@ -80,8 +88,10 @@ function providerRoutes(
     const query = request.query.get("beta") === "true" ? "?beta=true" : "";
     const sent = { method, path: path + query, headers: pickHeaders(request.headers, api.sentHeaders) };
     const answer = await upstream({ ...sent, body, signal }).catch((error: NodeJS.ErrnoException) => error);
-    if (answer instanceof Error)
+    if (answer instanceof Error) {
+      if (signal.aborted && metered.includes(path)) meter.abandoned(body);
       return errorAnswer(502, `The model endpoint cannot be reached (${answer.code ?? messageOf(answer)}).`);
+    }
 
     const { status } = answer;
     const headers = pickHeaders(answer.headers, RETURNED_HEADERS, distinctKey);

@@ -1,4 +1,5 @@
 import { LIMITS } from "@lazy/core/limits";
+import type { Mask } from "@lazy/core/text/mask";
 import type { TranscriptEvent } from "@lazy/core/turns/transcript";
 import { z } from "zod";
 import { createTail } from "./output";
@@ -45,10 +46,14 @@ function outputOf({ content, rawOutput }: z.infer<typeof callSchema>): string | 
 }
 
 /** Joins an agent's stream of small updates into whole messages and calls. `onStep` follows each of those. */
-export function createUpdates(emit: (event: TranscriptEvent) => void, onStep: () => void): Updates {
+export function createUpdates(
+  emit: (event: TranscriptEvent) => void,
+  onStep: () => void,
+  mask: Mask,
+): Updates {
   const calls = new Map<string, OpenCall>();
   let saying: { type: "text" | "thinking"; text: string } | null = null;
-  let report = createTail(0);
+  let report = createTail(0, mask);
 
   function endMessage(): void {
     if (saying?.text.trim()) {
@@ -61,7 +66,7 @@ export function createUpdates(emit: (event: TranscriptEvent) => void, onStep: ()
   function readChunk(type: "text" | "thinking", text: string): void {
     if (saying?.type !== type) {
       endMessage();
-      if (type === "text") report = createTail(LIMITS.reportChars - 100);
+      if (type === "text") report = createTail(LIMITS.reportChars - 100, mask);
     }
     if (saying && saying.text.length + text.length > LIMITS.eventChars) endMessage();
     saying = { type, text: (saying?.text ?? "") + text };

@@ -54,7 +54,7 @@ function preamble(instructions: string, isKnown: boolean): string {
 export const acp: HarnessAdapter = {
   conversationFolder: CONVERSATION_FOLDER,
   mounts: ({ opencode }) => (opencode ? [{ source: opencode, target: "/lazy/bin/opencode" }] : []),
-  async begin({ assignment, step, conversationId, box, emit, onAnswer, onProgress }) {
+  async begin({ mask, assignment, step, conversationId, box, emit, onAnswer, onProgress }) {
     await refuseUntrustedPlugins(box, assignment);
     const resumed = conversationId ? await readRecord(box) : null;
     if (resumed === undefined) return { kind: "conversation_lost" };
@@ -62,8 +62,8 @@ export const acp: HarnessAdapter = {
     await writeHomeFiles(box, { ...SESSION_LINKS, [INSTRUCTIONS_FILE]: instructions });
 
     const warn = (text: string) => emit({ type: "notice", level: "warning", text });
-    const updates = createUpdates(emit, onProgress);
-    const errors = createTail(2000);
+    const updates = createUpdates(emit, onProgress, mask);
+    const errors = createTail(2000, mask);
     let isOpen = false;
     let hasAnswered = false;
     // Until the prompt is sent, updates replay the earlier turns.

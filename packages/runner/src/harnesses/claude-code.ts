@@ -66,7 +66,7 @@ export const claudeCode: HarnessAdapter = {
     );
     let result: ClaudeResult | undefined;
     let started = false;
-    const errors = createTail(2000);
+    const errors = createTail(2000, input.mask);
     const lines = jsonLines(emit, (json) => {
       const read = readClaudeLine(json);
       read.events.forEach(emit);

@@ -35,7 +35,7 @@ export const codex: HarnessAdapter = {
     const argv = commandLine(input);
     await writeHomeFiles(box, codexHome(input, await readGuidance(box)));
     const read = createCodexReader(`${randomUUID().slice(0, 8)}-`);
-    const errors = createTail(2000);
+    const errors = createTail(2000, input.mask);
     let threadId: string | undefined;
     let failure: string | null | undefined;
     let hasAnswered = false;

@@ -11,12 +11,12 @@ const PIECE_BYTES = LIMITS.eventChars / 4;
 export const command: HarnessAdapter = {
   conversationFolder: null,
   mounts: () => [],
-  async begin({ assignment, emit, onProgress }) {
+  async begin({ assignment, mask, emit, onProgress }) {
     const { command: argv, model, effort } = assignment.agent;
     const provider = providerOf(assignment.model);
     const reader = (stream: "stdout" | "stderr", keep: number) => {
       const decoder = new StringDecoder();
-      const tail = createTail(keep);
+      const tail = createTail(keep, mask);
       const take = (text: string) => {
         tail.add(text);
         if (text) emit({ type: "output", stream, text });

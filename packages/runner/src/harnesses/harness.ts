@@ -1,5 +1,6 @@
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Outcome, Step } from "@lazy/core/runner/protocol";
+import type { Mask } from "@lazy/core/text/mask";
 import type { TranscriptEvent } from "@lazy/core/turns/transcript";
 import type { Exit, Mount } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
@@ -17,6 +18,7 @@ export type StepInput = {
   conversationId: string | null;
   systemPromptFile: string;
   box: Box;
+  mask: Mask;
   /** Added to the agent's environment: the proxy, package caches. */
   env: Record<string, string>;
   emit(event: TranscriptEvent): void;

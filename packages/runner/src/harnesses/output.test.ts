@@ -1,3 +1,4 @@
+import { createMask } from "@lazy/core/text/mask";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createTail, splitLines } from "./output";
@@ -18,8 +19,14 @@ test("lines are split on LF alone wherever the bytes are split, and a long one i
   );
 });
 
+test("a tail never begins inside a secret", () => {
+  const tail = createTail(12, createMask(["hunter2hunter2"]));
+  for (const piece of ["The key is hunter2", "hunter2, I think"]) tail.add(piece);
+  expect(tail.text()).toBe("[11 characters cut] …***, I think");
+});
+
 test("a tail keeps the end, and says how much went before", () => {
-  const tail = createTail(5);
+  const tail = createTail(5, createMask([]));
   for (const piece of ["0123456789", "abc", "def"]) tail.add(piece);
   expect(tail.text()).toBe("[11 characters cut] …bcdef");
 });

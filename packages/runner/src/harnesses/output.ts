@@ -1,20 +1,28 @@
 import { LIMITS } from "@lazy/core/limits";
+import type { Mask } from "@lazy/core/text/mask";
 import type { TranscriptEvent } from "@lazy/core/turns/transcript";
 import { parseJson } from "../gateway/model-refusal";
 
 export type Tail = { add(text: string): void; text(): string };
 
-/** The last `max` characters of a stream. */
-export function createTail(max: number): Tail {
+/** The last `max` characters of a stream. They are masked first, since half a secret is not recognised. */
+export function createTail(max: number, mask: Mask): Tail {
   let kept = "";
-  let total = 0;
+  let cut = 0;
+  const shorten = () => {
+    const masked = mask.text(kept);
+    cut += Math.max(0, masked.length - max);
+    kept = masked.slice(-max);
+  };
   return {
     add(text) {
-      total += text.length;
       kept += text;
-      if (kept.length > 2 * max) kept = kept.slice(-max);
+      if (kept.length > 2 * max) shorten();
     },
-    text: () => (total > max ? `[${total - max} characters cut] …${kept.slice(-max)}` : kept).trim(),
+    text() {
+      shorten();
+      return (cut ? `[${cut} characters cut] …${kept}` : kept).trim();
+    },
   };
 }
 

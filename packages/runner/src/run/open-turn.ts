@@ -38,7 +38,7 @@ async function goesOnWhenBroken({ assignment }: Run, { git, targetTip }: Worktre
 
 /** Step 0: the worktree, then `setup`, the services, `pre_turn` and LAZY.md, each of which may need the last. */
 export async function openTurn(run: Run): Promise<OpenTurn> {
-  const { context, assignment, transcript, signal, outlets } = run;
+  const { context, assignment, transcript, mask, signal, outlets } = run;
   const { automation, turn, task } = assignment;
   const warn = (text: string) => transcript.notice("warning", text);
   await checkImage(context, assignment.sandbox, warn);
@@ -74,7 +74,7 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
       LAZY_TASK: task.code,
       LAZY_TURN: String(turn.sequence),
     };
-    const shell = { sandbox: () => outlets.open(worktree.box), env, transcript, signal };
+    const shell = { sandbox: () => outlets.open(worktree.box), env, transcript, mask, signal };
     const frozen = turn.read_only ? await savedFacts(worktree) : null;
     if (automation.setup) await weigh(await setUp(worktree, shell, automation.setup));
     if (turn.read_only) worktree = await worktree.reopenReadOnly();

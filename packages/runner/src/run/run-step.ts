@@ -73,6 +73,7 @@ async function runWatchedAgent(run: Run, turn: OpenTurn, given: Step): Promise<O
       harness,
       signal,
       env: shell.env,
+      mask: run.mask,
       killAgent: sandbox.killAll,
       emit: run.transcript.add,
       onAnswer: saves.noteAnswer,

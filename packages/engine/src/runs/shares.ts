@@ -1,0 +1,44 @@
+import { Prisma } from "@lazy/db/client";
+import type { Engine } from "../engine";
+import type { Change } from "../transact";
+
+export type InLine = { id: string; teamId: string; isCheck: boolean };
+
+const TEAMS_CHECKS = Prisma.sql`
+  SELECT "Check".*, project."teamId" FROM "Check"
+  JOIN "Accept" accept ON accept.id = "Check"."acceptId"
+  JOIN "Task" task ON task.id = accept."taskId"
+  JOIN "Project" project ON project.id = task."projectId"`;
+
+/** A run that waits on others holds no slot. If it counted, a driver could keep its own children out. */
+const slotsHeld = (now: Date) => Prisma.sql`
+  SELECT "teamId" FROM "Run" WHERE state = 'leased' AND coalesce("waitingUntil" <= ${now}, true)
+  UNION ALL SELECT "teamId" FROM (${TEAMS_CHECKS}) checks WHERE state = 'leased'`;
+
+/**
+ * The next slot is for the team that holds the fewest, or was served longest ago.
+ * Its checks go before its turns, because each holds up every accept into its target.
+ */
+export async function nextInLine({ db, env, now }: Engine): Promise<InLine | undefined> {
+  const [next] = await db.$queryRaw<InLine[]>`
+    SELECT queued.id, queued."teamId", queued."isCheck" FROM (
+      SELECT id, "teamId", "createdAt", false AS "isCheck" FROM "Run"
+      WHERE state = 'queued' AND coalesce("notBefore" <= ${now()}, true)
+      UNION ALL SELECT id, "teamId", "createdAt", true FROM (${TEAMS_CHECKS}) checks WHERE state = 'queued'
+    ) queued
+    JOIN "Team" team ON team.id = queued."teamId"
+    LEFT JOIN (SELECT "teamId", count(*) AS slots FROM (${slotsHeld(now())}) slots GROUP BY 1) held USING ("teamId")
+    WHERE coalesce(held.slots < ${env.teamTurns}::int, true)
+    ORDER BY coalesce(held.slots, 0), team."servedAt" NULLS FIRST, queued."isCheck" DESC, queued."createdAt"
+    LIMIT 1`;
+  return next;
+}
+
+/** Sends the team to the back of the line. False if another runner has just filled its ceiling. */
+export async function takeShare({ tx, env, now }: Change, teamId: string): Promise<boolean> {
+  // Also the lock under which the team's slots are counted.
+  await tx.$executeRaw`UPDATE "Team" SET "servedAt" = clock_timestamp() WHERE id = ${teamId}::uuid`;
+  if (!env.teamTurns) return true;
+  const held = await tx.$executeRaw`SELECT 1 FROM (${slotsHeld(now)}) slots WHERE "teamId" = ${teamId}::uuid`;
+  return held < env.teamTurns;
+}
