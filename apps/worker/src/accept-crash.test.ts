@@ -32,8 +32,9 @@ const folder = await mkdtemp(join(cache, "halting-"));
 afterAll(() => Promise.all([server.close(), rm(folder, { recursive: true })]));
 const inTestkit = (name) => fileURLToPath(import.meta.resolve(`@lazy/testkit/${name}`));
 function setup(bundler) {
+  // npm keeps nodemailer beside the engine, out of this folder's reach.
   bundler.onResolve({ filter: /^[^./]/ }, ({ path }) =>
-    path.startsWith("@lazy/") ? null : { path, external: true },
+    /^(@lazy\/|nodemailer)/.test(path) ? null : { path, external: true },
   );
   bundler.onResolve({ filter: /^\.\/shell-pool$/ }, ({ importer }) =>
     importer.endsWith("run-git.ts") ? { path: inTestkit("halting-steps") } : null,
@@ -45,6 +46,7 @@ await build({
   bundle: true,
   format: "esm",
   platform: "node",
+  banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
   plugins: [{ name: "counted-git", setup }],
 });
 
