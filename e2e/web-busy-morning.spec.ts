@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { AxeBuilder } from "@axe-core/playwright";
 import { TASK_STATUSES } from "@lazy/core/tasks/statuses";
 import { apiClient } from "@lazy/testkit/api-client";
 import { type Install, startInstall } from "@lazy/testkit/install";
 import { expect, type Page, test } from "@playwright/test";
+import { expectAccessible } from "./pages/accessibility";
 import { alert, button, field, goTo, signIn, watchConsole } from "./pages/app";
 import { look } from "./pages/look";
 import { taskPage } from "./pages/task";
@@ -90,7 +90,6 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
       ["by-child", "api/tasks/query-layer/changes?by-child", "step0"],
       ["clusters", "api/clusters", "11 of 12 accepted"],
     ];
-    const violations = [];
     for (const [name, path, ready, keys] of pages) {
       await open(page, path);
       await page.getByRole("main").getByText(ready).first().waitFor();
@@ -98,17 +97,9 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
       await look(page, name);
       for (const colorScheme of ["light", "dark"] as const) {
         await page.emulateMedia({ colorScheme });
-        await page.waitForFunction(() => document.getAnimations().length === 0);
-        for (const { id, impact, nodes } of (
-          await new AxeBuilder({ page }).options({ resultTypes: ["violations"] }).analyze()
-        ).violations)
-          if (impact === "serious" || impact === "critical")
-            violations.push(
-              `${name}, ${colorScheme}: ${id}: ${nodes[0].html.slice(0, 150)} ${nodes[0].any[0]?.message ?? ""}`,
-            );
+        await expectAccessible(page, `${name}, ${colorScheme}`);
       }
     }
-    expect(violations).toEqual([]);
   });
 
   test("by keyboard alone, a task is found, commented on, sent back, read again and accepted", async ({

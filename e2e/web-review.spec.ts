@@ -1,10 +1,9 @@
-import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Script } from "@lazy/sample/scripted-model";
 import { inOrder, type ModelServer, startModelServer } from "@lazy/testkit/model-server";
+import { startRelay } from "@lazy/testkit/relay";
 import { expect, type Page } from "@playwright/test";
 import { addLocalProject, alert, button, field, goTo, signIn, watchConsole, writeTask } from "./pages/app";
 import { makeOrigin } from "./pages/origin";
@@ -123,43 +122,32 @@ test("a long transcript opens at its end, and earlier steps come on request", { 
 test("a dropped connection shows, and the page then catches up with each step once", {
   tag: "@long",
 }, async ({ page }) => {
-  const sockets: Socket[] = [];
-  let cut = false;
-  const relay = createServer((near) => {
-    if (cut) return near.destroy();
-    const far = connect(install.port, "127.0.0.1");
-    for (const socket of [near, far]) sockets.push(socket.on("error", () => socket.destroy()));
-    near.pipe(far).pipe(near);
-  });
-  await once(relay.listen(0, "127.0.0.1"), "listening");
+  const relay = await startRelay(install.port);
+  let goOn: () => void;
   script = async ({ results }) => {
     if (results.length === 0)
       return { text: "Before.", calls: [{ name: "Read", input: { file_path: "run.sh" } }] };
-    await once(relay, "cut");
+    await new Promise<void>((resolve) => {
+      goOn = resolve;
+    });
     return { text: "Meanwhile." };
   };
   try {
-    const task = await startTask(
-      page,
-      "dropped",
-      `http://127.0.0.1:${(relay.address() as AddressInfo).port}`,
-    );
+    const task = await startTask(page, "dropped", relay.url);
     await task.open("Turns");
     await expect(page.getByText("Before.")).toBeVisible();
-    await expect.poll(() => relay.listenerCount("cut")).toBe(1);
+    await expect.poll(() => Boolean(goOn)).toBe(true);
 
-    cut = true;
-    for (const socket of sockets) socket.destroy();
-    relay.emit("cut");
+    relay.cut();
+    goOn();
     await expect(page.getByText("Connection lost")).toBeVisible();
 
-    cut = false;
+    relay.mend();
     await expect(task.status).toHaveText("Waiting for you");
     await expect(page.getByText("Connection lost")).toBeHidden();
     await expect(page.getByText(/^(Before|Meanwhile)\.$/)).toHaveText(["Before.", "Meanwhile."]);
   } finally {
     relay.close();
-    for (const socket of sockets) socket.destroy();
   }
 });
 

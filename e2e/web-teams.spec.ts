@@ -1,12 +1,12 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { AxeBuilder } from "@axe-core/playwright";
 import { apiClient } from "@lazy/testkit/api-client";
 import { type ModelServer, startModelServer } from "@lazy/testkit/model-server";
 import { startReceiver } from "@lazy/testkit/receivers";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { expect, type Page } from "@playwright/test";
+import { expectAccessible } from "./pages/accessibility";
 import { alert, button, createAccount, field, goTo, signIn, watchConsole, writeTask } from "./pages/app";
 import { look } from "./pages/look";
 import { makeOrigin } from "./pages/origin";
@@ -112,11 +112,7 @@ test("a team is run from its pages, none of which holds a key or a secret", { ta
     await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
     await page.waitForLoadState("load");
     await look(page, name);
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    expect(
-      violations.filter(({ impact }) => impact === "serious" || impact === "critical"),
-      name,
-    ).toEqual([]);
+    await expectAccessible(page, name);
     expect(await page.content(), name).not.toMatch(new RegExp(`${KEY}|${SECRET}`));
   };
   await check("environment");

@@ -1,17 +1,33 @@
 import { expect, test } from "vitest";
 import { playwrightTally, tallyOf, vitestTally } from "./tally";
 
-test("a file that fails to load counts as a failure", () => {
+test("each failure is named with its error, that of a file which fails to load too", () => {
+  const assertionResults = ["passed", "failed"].map((status) => ({
+    status,
+    fullName: "it works",
+    failureMessages: ["No"],
+  }));
   const testResults = [
-    { status: "failed", assertionResults: [] },
-    { status: "failed", assertionResults: ["passed", "failed", "failed"].map((status) => ({ status })) },
+    { name: "a.ts", status: "failed", message: "No module", assertionResults: [] },
+    { name: "b.ts", status: "failed", assertionResults },
   ];
-  expect(vitestTally({ testResults })).toEqual({ passed: 1, failed: 3 });
-  const stats = { expected: 2, unexpected: 1, flaky: 0 };
-  expect(playwrightTally({ stats, errors: [{}] })).toEqual({ passed: 2, failed: 2 });
+  expect(vitestTally({ testResults })).toEqual({
+    passed: 1,
+    failures: ["FAILED a.ts\n  No module", "FAILED b.ts: it works\n  No"],
+  });
+  const results = [{ errors: [{ message: "\x1b[31mLate\x1b[39m" }] }];
+  const tests = ["expected", "skipped", "unexpected"].map((status) => ({ status, results }));
+  const suites = [{ suites: [{ specs: [{ title: "it opens", file: "c.ts", tests }] }] }];
+  expect(playwrightTally({ suites, errors: [{ message: "Gone" }] })).toEqual({
+    passed: 1,
+    failures: ["FAILED c.ts: it opens\n  Late", "FAILED outside any test\n  Gone"],
+  });
 });
 
 test("a suite that crashes is never reported as clean", () => {
-  expect(tallyOf(false, () => ({ passed: 5, failed: 0 }))).toEqual({ passed: 5, failed: 1 });
-  expect(tallyOf(true, () => vitestTally("no report"))).toEqual({ passed: 0, failed: 1 });
+  expect(tallyOf(false, () => ({ passed: 5, failures: [] }))).toMatchObject({
+    passed: 5,
+    failures: { length: 1 },
+  });
+  expect(tallyOf(true, () => vitestTally("no report"))).toMatchObject({ passed: 0, failures: { length: 1 } });
 });

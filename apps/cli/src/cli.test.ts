@@ -76,8 +76,8 @@ test.each([
   [["comment", "a"], {}, 2, "invalid", "no note"],
   [["wait", "a", "--timeout", "soon"], {}, 2, "invalid", "number of seconds"],
   [["list"], { LAZY_URL: "localhost" }, 2, "invalid", "LAZY_URL"],
-  [["list"], { LAZY_TOKEN: "" }, 1, "unauthenticated", "LAZY_TOKEN is not set"],
-  [["list"], { LAZY_TOKEN: "wrong" }, 1, "unauthenticated", "token"],
+  [["list"], { LAZY_TOKEN: "" }, 1, "unauthenticated", "not logged in"],
+  [["list"], { LAZY_TOKEN: "wrong" }, 1, "unauthenticated", "LAZY_TOKEN is not"],
   [["list", "--project", "default/absent"], {}, 1, "not_found", "not found"],
 ])("%j with %j is a JSON error and exit code %i", async (args, env, exit, code, words) => {
   const error = { code, message: expect.stringContaining(words) };

@@ -2,7 +2,15 @@ import { ERROR_CODES, type ErrorBody, type ErrorCode, messageOf } from "@lazy/co
 import { CommanderError } from "commander";
 
 /** What can go wrong on this side of the connection. */
-type LocalCode = "unreachable" | "timeout" | "turn_failed" | "truncated" | "deploy_key_needed";
+type LocalCode =
+  | "unreachable"
+  | "timeout"
+  | "turn_failed"
+  | "truncated"
+  | "deploy_key_needed"
+  | "wrong_version"
+  | "git_failed"
+  | "conflict";
 
 /** What `--json` prints under `error`. */
 export type FailureBody = Omit<ErrorBody, "code"> & {

@@ -4,12 +4,13 @@ import { type Command, Option } from "commander";
 
 export const TASK_HELP = "the task's code or id";
 
-export type AgentOptions = { agent?: string; model?: string; effort?: Effort };
+export type AgentOptions = { agent?: string; model?: string; effort?: Effort; runner?: string };
 
 export function withAgentOptions(command: Command): Command {
   return command
     .option("--agent <profile>", "one of the project's agents")
     .option("--model <model>", "a model in place of the agent's own")
+    .option("--runner <runner>", "hosted, connector or a connector's name; inherit takes a choice back")
     .addOption(new Option("--effort <effort>", "how hard the model thinks").choices(EFFORTS));
 }
 

@@ -2,12 +2,14 @@ import type { Command } from "commander";
 import { invalid } from "./failure";
 import { printJson, printLines } from "./output/print";
 import { type Api, connect } from "./server/connect";
+import { findTarget, namedProject, type Target } from "./server/target";
 
 export type TaskName = { project: string; task: string };
 
 /** What every command works with: the server, the chosen project, and the chosen form of output. */
 export type Session = {
   api: Api;
+  target: Target;
   json: boolean;
   project(): Promise<string>;
   task(code: string): Promise<TaskName>;
@@ -18,25 +20,33 @@ export type Session = {
 export function openSession(command: Command): Session {
   const options = command.optsWithGlobals<{ project?: string; json?: boolean }>();
   const json = options.json ?? false;
-  const api = connect(process.env);
-  const project = async (): Promise<string> =>
-    options.project ?? (process.env.LAZY_PROJECT?.trim() || onlyProject(api));
+  const target = findTarget();
+  const api = connect(target);
+  const project = async (): Promise<string> => namedProject(target, options.project) ?? onlyProject(api);
   return {
     api,
+    target,
     json,
     project,
     task: async (task) => ({ project: await project(), task }),
-    answer: (value, lines) => (json ? printJson(value) : printLines(lines)),
+    answer: answerer(command),
   };
+}
+
+/** For a command that may have no server to talk to. */
+export function answerer(command: Command): Session["answer"] {
+  return (value, lines) => (command.optsWithGlobals().json ? printJson(value) : printLines(lines));
 }
 
 async function onlyProject(api: Api): Promise<string> {
   const [first, ...others] = (await api.projects.list.query()).map(({ name }) => name);
   if (!first)
     throw invalid(
-      "You have no project yet. Make one with `lazy project create TEAM/NAME --origin URL_OR_PATH`.",
+      "You have no project yet. Make one with `lazy init` in a clone, or with `lazy project create`.",
     );
   if (others.length === 0) return first;
   const names = [first, ...others.slice(0, 9)].join(", ") + (others.length > 9 ? ", …" : "");
-  throw invalid(`You have several projects: ${names}. Choose one with --project or LAZY_PROJECT.`);
+  throw invalid(
+    `You have several projects: ${names}. Choose one with --project or LAZY_PROJECT, or run \`lazy init\` in its clone.`,
+  );
 }

@@ -47,7 +47,10 @@ export async function test(args: string[]): Promise<number> {
   rmSync(reports, { recursive: true });
 
   const passed = units.passed + journeys.passed;
-  const failed = units.failed + journeys.failed;
+  const failures = [...units.failures, ...journeys.failures];
+  const failed = failures.length;
+  // The two suites' output is interleaved, and a failure may be far up.
+  for (const failure of failures) console.log(`\n${failure}`);
   if (passed + failed === 0) console.log("No test matches those arguments.");
   console.log(`\n${passed} passed, ${failed} failed`);
   return passed > 0 && failed === 0 ? 0 : 1;

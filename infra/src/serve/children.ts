@@ -21,6 +21,8 @@ export function describeChildren(
   const env = {
     LAZY_SECRET_KEY: secrets.secretKey,
     LAZY_RUNNER_TOKEN: secrets.runnerToken,
+    // Any free one, so that installs side by side need no further choice.
+    LAZY_PREVIEW_PORT: "0",
     ...Object.fromEntries(Object.entries(config.env).filter(([name]) => INHERITED.test(name))),
     ...NO_TELEMETRY,
     PATH: process.env.PATH,

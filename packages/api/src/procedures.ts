@@ -1,11 +1,14 @@
-import { type Caller, type Person, requireCaller } from "@lazy/engine/access/caller";
+import type { Lease } from "@lazy/core/runner/protocol";
+import { type Caller, type Person, type RunnerCaller, requireCaller } from "@lazy/engine/access/caller";
 import type { Receipt } from "@lazy/engine/act";
+import { assertWasGiven } from "@lazy/engine/connectors/connector-work";
 import type { Engine } from "@lazy/engine/engine";
 import { showTask } from "@lazy/engine/tasks/show-task";
 import { initTRPC } from "@trpc/server";
 import { causeOf, errorShape } from "./trpc-errors";
 
-export type Context = { engine: Engine; caller: Caller | null };
+/** `from` is the request's network address. */
+export type Context = { engine: Engine; caller: Caller | null; from?: string | undefined };
 
 const trpc = initTRPC.context<Context>().create({
   errorFormatter: ({ error }) => errorShape(causeOf(error)),
@@ -40,6 +43,24 @@ export function thenShow<Input extends { project: string }>(
   return asPerson(async (engine, caller, input: Input) => {
     const { task_id } = await operation(engine, caller, input);
     return showTask(engine, caller, { project: input.project, task: task_id });
+  });
+}
+
+type AsRunner<Input> = { ctx: { engine: Engine; caller: RunnerCaller }; input: Input };
+
+export function asRunner<Input, Output>(
+  operation: (engine: Engine, caller: RunnerCaller, input: Input) => Output,
+) {
+  return ({ ctx, input }: AsRunner<Input>): Output => operation(ctx.engine, ctx.caller, input);
+}
+
+/** For a runner's call about a lease, which must be its own. */
+export function asHolder<Input extends Lease | { lease: Lease }, Output>(
+  operation: (engine: Engine, input: Input) => Promise<Output>,
+) {
+  return asRunner(async (engine, caller, input: Input) => {
+    await assertWasGiven(engine, caller, "lease" in input ? input.lease : input);
+    return operation(engine, input);
   });
 }
 

@@ -2,8 +2,11 @@ import { router } from "./procedures";
 import { account, sessions, tokens } from "./routers/account";
 import { changes } from "./routers/changes";
 import { clusters } from "./routers/clusters";
+import { connectors } from "./routers/connectors";
 import { everywhere } from "./routers/everywhere";
 import { github } from "./routers/github";
+import { logins } from "./routers/logins";
+import { previews } from "./routers/previews";
 import { projects } from "./routers/projects";
 import { raised } from "./routers/raised";
 import { runs } from "./routers/runs";
@@ -17,6 +20,9 @@ export const appRouter = router({
   account,
   tokens,
   sessions,
+  logins,
+  connectors,
+  previews,
   teams,
   usage,
   projects,

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { previewLabel } from "@lazy/core/tasks/previews";
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { startByHand } from "@lazy/testkit/hand-runner";
 import { mcpClient } from "@lazy/testkit/mcp-client";
@@ -74,17 +75,18 @@ const input = {
   ...{ input: 1, output: 1, cache_read: 1, cache_write: 1 },
   timeout_ms: 0,
   check: "check",
+  label: previewLabel(run.task.id, "web"),
 };
 
 const procedures = Object.entries(appRouter._def.procedures).map(([path, { _def }]) => ({
   path,
   type: _def.type,
 }));
-/** These lead to an account, and are tried with their own tokens in account.test.ts and members.test.ts. */
+/** These lead to an account, and are tried with their own tokens in account.test.ts, members.test.ts and the CLI's tests. */
 const OPEN =
-  /^account\.(setupNeeded|setUp|invitation|register|offersGithub|waysIn|signUp|mailResetLink|resetPassword)$/;
+  /^(account\.(setupNeeded|setUp|invitation|register|offersGithub|waysIn|signUp|mailResetLink|resetPassword)|logins\.(begin|finish))$/;
 const OF_NO_TEAM =
-  /^(account\.|tokens\.|sessions\.|everywhere\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/;
+  /^(account\.|tokens\.|sessions\.|logins\.|connectors\.(?!ofTeam)|everywhere\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/;
 const ADMINS_READ = ["teams.invitations", "teams.audit"];
 const guarded = procedures.filter(({ path }) => !OPEN.test(path));
 const forPeople = guarded.filter(({ path }) => !path.startsWith("runner."));
@@ -93,7 +95,11 @@ const inATeam = forPeople.filter(({ path }) => !OF_NO_TEAM.test(path));
 
 function call(token, { path, type }) {
   const procedure = path.split(".").reduce((router, key) => router[key], apiClient(server.url, token));
-  if (type !== "subscription") return procedure[type === "query" ? "query" : "mutate"](input);
+  if (type !== "subscription")
+    return procedure[type === "query" ? "query" : "mutate"]({
+      ...input,
+      ...(path === "tasks.finishPairing" && { from: input.head }),
+    });
   return new Promise((resolve, onError) => {
     const onData = (data) => resolve([data, live.unsubscribe()]);
     const live = procedure.subscribe(input, { onData, onError });

@@ -1,5 +1,6 @@
 import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import { VERSION, VERSION_HEADER } from "@lazy/core/version";
 import { retryHeader } from "@lazy/engine/access/rate-limits";
 import { addressOf, admitCaller, sessionOf, tokenOf } from "@lazy/engine/access/resolve-caller";
 import type { Engine } from "@lazy/engine/engine";
@@ -25,12 +26,16 @@ export async function handleTrpc(engine: Engine, request: Request): Promise<Resp
         caller?.kind === "runner" ? LIMITS.runnerRequestBytes : LIMITS.requestBytes,
       ),
       router: appRouter,
-      createContext: () => ({ engine, caller }),
+      createContext: () => ({ engine, caller, from: addressOf(request) }),
       maxBatchSize: CALLS_PER_BATCH,
       // So that a query too long for a URL can be a POST.
       allowMethodOverride: true,
-      responseMeta: ({ type }) =>
-        type === "subscription" ? {} : { headers: { "Cache-Control": "no-store" } },
+      responseMeta: ({ type }) => ({
+        headers: {
+          [VERSION_HEADER]: VERSION,
+          ...(type !== "subscription" && { "Cache-Control": "no-store" }),
+        },
+      }),
       onError: ({ error, path }) => logIfUnexpected(causeOf(error), path),
     });
   } catch (error) {

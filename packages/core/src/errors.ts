@@ -11,6 +11,7 @@ export const ERROR_CODES = {
   not_acceptable: { status: 409, refusal: true },
   no_credential: { status: 412, refusal: true },
   no_sandbox: { status: 412, refusal: false },
+  no_preview: { status: 412, refusal: false },
   empty_repository: { status: 412, refusal: true },
   origin_unreachable: { status: 422, refusal: false },
   forge_unreachable: { status: 502, refusal: false },

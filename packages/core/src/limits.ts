@@ -20,6 +20,9 @@ export const LIMITS = {
   teamsOwned: 20,
   openInvitations: 500,
   tokens: 500,
+  connectors: 50,
+  /** Those of one team that run at once. */
+  previews: 10,
   prices: 500,
   dollars: 1_000_000,
   usageDays: 366,

@@ -16,6 +16,16 @@ const variables = z.object({
   REDIS_URL: z.string().optional(),
   PORT: z.coerce.number().int().min(1).max(65535).default(3000),
   LAZY_PUBLIC_URL: z.url({ protocol: /^https?$/, error: "give an http or https URL" }).optional(),
+  LAZY_HOST: z.string().trim().default("127.0.0.1"),
+  LAZY_PREVIEW_PORT: z.coerce.number().int().min(0).max(65535).optional(),
+  LAZY_PREVIEW_URL: z
+    .url({
+      protocol: /^https?$/,
+      hostname: /^[a-z\d.-]*[a-z][a-z\d-]*$/,
+      error: "give an http or https URL whose host is a name, because each service gets a subdomain of it",
+    })
+    .optional(),
+  LAZY_PREVIEW_IDLE_MS: z.coerce.number().int().min(1000).max(86_400_000).default(900_000),
   LAZY_DATA_DIR: z.string().default(".lazy"),
   LAZY_SECRET_KEY: secret,
   LAZY_SECRET_KEY_PREVIOUS: secret.optional(),
@@ -49,6 +59,9 @@ export type Env = {
   redisUrl: string | undefined;
   /** With no slash at the end. */
   publicUrl: string;
+  /** Where a control worker listens for previews. With no `url` they are under `localhost`. */
+  previews: { host: string; port: number; url: string | null } | null;
+  previewIdleMs: number;
   dataDir: string;
   secretKey: string;
   previousSecretKey: string | undefined;
@@ -68,6 +81,16 @@ export type Env = {
   logLevel: string;
 };
 
+function previewsOf(env: z.infer<typeof variables>, publicUrl: URL): Env["previews"] {
+  const { LAZY_PREVIEW_PORT: port, LAZY_PREVIEW_URL: url } = env;
+  if (port === undefined) return null;
+  if (url) return { host: env.LAZY_HOST.replace(/^\[|\]$/g, ""), port, url: new URL(url).origin };
+  // Names under `localhost` lead to the browser's own machine.
+  return ["localhost", "127.0.0.1", "[::1]"].includes(publicUrl.hostname)
+    ? { host: "127.0.0.1", port, url: null }
+    : null;
+}
+
 export function readEnv(source: Record<string, string | undefined>): Env {
   const set = Object.entries(source).filter(([, value]) => value?.trim());
   const parsed = variables.safeParse(Object.fromEntries(set));
@@ -79,6 +102,8 @@ export function readEnv(source: Record<string, string | undefined>): Env {
     databaseUrl: env.DATABASE_URL,
     redisUrl: env.REDIS_URL,
     publicUrl: publicUrl.origin,
+    previews: previewsOf(env, publicUrl),
+    previewIdleMs: env.LAZY_PREVIEW_IDLE_MS,
     dataDir: resolve(env.LAZY_DATA_DIR),
     secretKey: env.LAZY_SECRET_KEY,
     previousSecretKey: env.LAZY_SECRET_KEY_PREVIOUS,

@@ -10,6 +10,8 @@ export const JOBS = {
   "task.wake": { queue: "control" },
   /** A task was halted at a spend limit. It stays owed until there is room, or someone deals with the task. */
   "task.continue": { queue: "control" },
+  /** A person's hold on a task's branch may have lapsed. */
+  "pairing.lapse": { queue: "control" },
   /** A task has come to rest, and may need someone. */
   "task.announce": { queue: "control" },
   /** A notification is to be mailed or posted. */

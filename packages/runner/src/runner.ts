@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { messageOf } from "@lazy/core/errors";
+import type { Assignment } from "@lazy/core/runner/assignment";
 import { HELLO_EVERY_MS, type Outcome, type RunnerServer } from "@lazy/core/runner/protocol";
 import { chooseDriver, type DriverChoice } from "@lazy/sandbox/choose-driver";
 import { findSandboxProblem } from "@lazy/sandbox/self-test";
@@ -41,6 +42,8 @@ export type RunnerOptions = {
   sandbox?: DriverChoice;
   /** Told whether the runner would claim a run if it were rung, each time that this changes. At first it would not. */
   onAvailable?(available: boolean): void;
+  /** Told of each run that it begins. What it gives is told how that ended. */
+  onRun?(assignment: Assignment): (outcome: Outcome | null) => void;
 };
 
 export type Runner = {
@@ -90,7 +93,9 @@ export function startRunner(options: RunnerOptions): Runner {
       const assignment = await context.repeat(() => server.claim(claim), stopping.signal);
       if (!assignment) return;
       const slot = places.take();
+      const onEnd = options.onRun?.(assignment);
       const run = executeRun(context, assignment, slot, stopping.signal).then((outcome) => {
+        onEnd?.(outcome);
         if (outcome?.kind === "failed" && outcome.cause === "no_sandbox") problem = outcome.detail;
         runs.delete(run);
         slot.release();

@@ -1,13 +1,51 @@
 import { ERROR_CODES, type ErrorBody, LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import type { RunnerServer } from "@lazy/core/runner/protocol";
 
-export type { RunnerServer } from "@lazy/core/runner/protocol";
+export type { RunnerServer };
 
 /** A little longer than the server ever holds a call. */
 export const CALL_TIMEOUT_MS = LIMITS.longestWaitMs + 5000;
 
+type Mutation<Input, Output> = { mutate(input: Input, options: { signal: AbortSignal }): Promise<Output> };
+
+/** The `runner` part of a tRPC client. */
+type RunnerClient = {
+  [Name in keyof RunnerServer]: Mutation<
+    Parameters<RunnerServer[Name]>[0],
+    Awaited<ReturnType<RunnerServer[Name]>>
+  >;
+};
+
 /** The server's error as a `LazyError`; null if this is not one, as from a proxy or a broken connection. */
-export function readServerError(body: unknown): LazyError | null {
-  const { code, message, ...details } = (body ?? {}) as Partial<ErrorBody>;
+function readServerError(error: unknown): LazyError | null {
+  const { code, message, ...details } =
+    (error as { data?: { lazy?: Partial<ErrorBody> } } | null)?.data?.lazy ?? {};
   return code && Object.hasOwn(ERROR_CODES, code) ? new LazyError(code, String(message), details) : null;
+}
+
+function call<Input, Output>(procedure: Mutation<Input, Output>): (input: Input) => Promise<Output> {
+  return (input) =>
+    procedure.mutate(input, { signal: AbortSignal.timeout(CALL_TIMEOUT_MS) }).catch((error: unknown) => {
+      throw readServerError(error) ?? error;
+    });
+}
+
+export function asRunnerServer(client: RunnerClient): RunnerServer {
+  return {
+    hello: call(client.hello),
+    claim: call(client.claim),
+    heartbeat: call(client.heartbeat),
+    conversation: call(client.conversation),
+    branch: call(client.branch),
+    spend: call(client.spend),
+    append: call(client.append),
+    save: call(client.save),
+    next: call(client.next),
+    rescue: call(client.rescue),
+    checkHeartbeat: call(client.checkHeartbeat),
+    checkResult: call(client.checkResult),
+    previewHeartbeat: call(client.previewHeartbeat),
+    previewResult: call(client.previewResult),
+  };
 }

@@ -1,8 +1,11 @@
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { type ClientHttp2Session, connect } from "node:http2";
 import { createRequire } from "node:module";
 import type { Socket } from "node:net";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { armCleanUp, BARE_ENVIRONMENT } from "./clean-up";
 import type { Driver, Launch, NamedSpec } from "./drivers/driver";
 import { watchMemory } from "./watch-memory";
@@ -29,7 +32,12 @@ export type Launched = {
 
 async function readSupervisor(): Promise<string> {
   try {
-    return await readFile(createRequire(import.meta.url).resolve("@lazy/sandbox/supervisor"), "utf8");
+    // A package that bundles this file carries the supervisor beside it.
+    const beside = join(dirname(fileURLToPath(import.meta.url)), "supervisor.cjs");
+    return await readFile(
+      existsSync(beside) ? beside : createRequire(import.meta.url).resolve("@lazy/sandbox/supervisor"),
+      "utf8",
+    );
   } catch {
     throw new SandboxUnavailable("its supervisor is not built.", "Run `npx turbo build` in Lazy's folder.");
   }

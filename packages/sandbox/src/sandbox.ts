@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ClientHttp2Stream } from "node:http2";
 import { Duplex } from "node:stream";
+import { text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { chooseDriver } from "./drivers/choose";
 import type { Driver, SandboxSpec } from "./drivers/driver";
@@ -31,6 +32,9 @@ export type Sandbox = {
    * sandbox the loopback is the host's, which all share, so any free port is taken instead.
    */
   relay(port: number, onConnection: (connection: Duplex) => void): Promise<number>;
+  /** A connection to this port on the sandbox's loopback. It closes with no byte if nothing listens there. */
+  dial(port: number): Duplex;
+  isListening(port: number): Promise<boolean>;
   /**
    * With no sandbox, puts the real places of the spec's paths and of relayed addresses into `text`. `run`
    * does this to a command itself, but not to its input.
@@ -108,6 +112,11 @@ export async function openSandbox(asked: SandboxSpec, driver: Driver = chooseDri
       if (listening === null) return fail();
       if (listening !== port) places.set(`127.0.0.1:${port}`, `127.0.0.1:${listening}`);
       return listening;
+    },
+    dial: (port) => (isOpen() ? request(`/dial/${port}`) : Duplex.from([])),
+    async isListening(port) {
+      if (!isOpen()) return fail();
+      return (await text(request(`/knock/${port}`).end()).catch(() => "")) !== "";
     },
     async killAll() {
       const slow = setTimeout(() => kill("its supervisor did not answer"), ANSWER_MS);

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ROOT } from "@lazy/infra/paths";
 
 export type LazyOptions = {
@@ -25,10 +26,22 @@ function onTerminal(command: string[]): string[] {
     : ["script", "-q", "/dev/null", ...command];
 }
 
-/** Runs the built CLI with these variables and no others. */
-export function lazyCommand(baseEnv: NodeJS.ProcessEnv): Lazy {
+/** The code of a running `lazy login`. */
+export async function codeShownBy(login: LazyRun): Promise<string> {
+  for (; ; await sleep(50)) {
+    const [code] = /\b[A-Z]{4}-[A-Z]{4}\b/.exec(login.soFar().stderr) ?? [];
+    if (code) return code;
+    if (login.process.exitCode !== null) throw new Error((await login).stderr);
+  }
+}
+
+/** Runs the built CLI, or an installed one, with these variables and no others. */
+export function lazyCommand(baseEnv: NodeJS.ProcessEnv, installed?: string): Lazy {
   return (args, { env, input, cwd = tmpdir(), terminal } = {}) => {
-    const command = [process.execPath, join(ROOT, "apps/cli/bin/lazy.js"), ...args];
+    const command = [
+      ...(installed ? [installed] : [process.execPath, join(ROOT, "apps/cli/bin/lazy.js")]),
+      ...args,
+    ];
     const [program, ...rest] = terminal ? onTerminal(command) : command;
     const child = spawn(program, rest, {
       cwd,

@@ -6,7 +6,7 @@ import { examples } from "../options";
 import { openSession } from "../session";
 
 /** The token goes by environment, so that it is in no process list and no file. */
-const PASSED = ["LAZY_URL", "LAZY_TOKEN"];
+const PASSED = ["LAZY_URL", "LAZY_TOKEN", "XDG_CONFIG_HOME"];
 
 type Wiring = { command: string; args: string[]; brief: string };
 
@@ -54,6 +54,7 @@ export function builder(parent: Command): void {
       for (const agent of agents) {
         const { status, error } = spawnSync(agent, [...AGENTS[agent](wiring), ...extra], {
           stdio: "inherit",
+          env: { ...process.env, LAZY_URL: session.target.server },
         });
         if ((error as NodeJS.ErrnoException | undefined)?.code === "ENOENT") continue;
         if (error) throw error;

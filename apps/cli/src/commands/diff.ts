@@ -2,8 +2,9 @@ import type { ChangedFile } from "@lazy/core/tasks/views";
 import type { Command } from "commander";
 import { Failure } from "../failure";
 import { examples, TASK_HELP } from "../options";
+import { pageLines } from "../output/pager";
 import { patchLines } from "../output/patch";
-import { printJson, printLines, printNote } from "../output/print";
+import { printJson, printNote } from "../output/print";
 import { table } from "../output/table";
 import { openSession } from "../session";
 
@@ -35,7 +36,7 @@ export function diff(parent: Command): void {
         old_path,
       });
       if (session.json) return printJson({ base, head, files, patch, truncated });
-      if (process.stdout.isTTY) printLines(patchLines(patch));
+      if (process.stdout.isTTY) pageLines(patchLines(patch));
       else pipePatch(patch);
       if (!truncated) return;
       const message = "The patch is cut at the size limit. Name a path, or fetch the task's branch with git.";

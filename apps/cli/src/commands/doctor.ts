@@ -1,6 +1,7 @@
 import { oneLine } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
 import type { Command } from "commander";
+import { examples } from "../options";
 import { type Colour, paint } from "../output/print";
 import { table } from "../output/table";
 import { openSession } from "../session";
@@ -11,6 +12,7 @@ export function doctor(parent: Command): void {
   parent
     .command("doctor")
     .description("check that the project can run a task, and show what its LAZY.md costs")
+    .addHelpText("after", examples("lazy doctor", "lazy doctor --project default/shop"))
     .action(async (_: unknown, command: Command) => {
       const session = openSession(command);
       const found = await session.api.projects.doctor.query({ project: await session.project() });

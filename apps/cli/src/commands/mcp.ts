@@ -4,6 +4,7 @@ import { failureOf } from "../failure";
 import { examples } from "../options";
 import { printJsonLine } from "../output/print";
 import { reach } from "../server/connect";
+import { findTarget, namedProject } from "../server/target";
 
 type Message = { id?: string | number; method?: string; params?: { requestId?: string | number } };
 
@@ -16,9 +17,10 @@ export function mcp(parent: Command): void {
     .description("serve Lazy's tools over standard input and output, to an agent that acts as your builder")
     .addHelpText("after", examples("claude mcp add lazy -- lazy mcp --project default/shop"))
     .action(async (_: unknown, command: Command) => {
-      const { server, send } = reach(process.env);
-      const project = command.optsWithGlobals().project ?? process.env.LAZY_PROJECT?.trim();
-      const url = `${server}/api/mcp${project ? `?${new URLSearchParams({ project })}` : ""}`;
+      const target = findTarget();
+      const send = reach(target);
+      const project = namedProject(target, command.optsWithGlobals().project);
+      const url = `${target.server}/api/mcp${project ? `?${new URLSearchParams({ project })}` : ""}`;
       const underWay = new Map<unknown, AbortController>();
 
       // The server keeps no session, so each message is one POST, and a long wait holds up no other.

@@ -1,17 +1,15 @@
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { createInterface } from "node:readline";
 import { type Command, Option } from "commander";
 import { Failure, failureOf, invalid } from "../failure";
+import { readLine } from "../input/read-line";
 import { readText } from "../input/read-text";
 import { examples } from "../options";
-import { printNote } from "../output/print";
 import { table } from "../output/table";
 import { openSession, type Session } from "../session";
 
-type Options = {
+export type OriginOptions = {
   origin?: string;
   github?: string;
   originTokenFile?: string;
@@ -19,11 +17,8 @@ type Options = {
   deployKeyId?: string;
 };
 
-export function projectCreate(parent: Command): void {
-  parent
-    .command("create")
-    .description("add a project, after testing its origin")
-    .argument("<team/name>", "the new project")
+export function withOriginOptions(command: Command): Command {
+  return command
     .option(
       "--origin <url-or-path>",
       "a git URL, or a path on the server; with none, Lazy hosts the repository",
@@ -36,7 +31,13 @@ export function projectCreate(parent: Command): void {
         "originTokenFile",
       ]),
     )
-    .option("--deploy-key-id <id>", "use a key that --deploy-key generated")
+    .option("--deploy-key-id <id>", "use a key that --deploy-key generated");
+}
+
+export function projectCreate(parent: Command): void {
+  withOriginOptions(parent.command("create"))
+    .description("add a project, after testing its origin")
+    .argument("<team/name>", "the new project")
     .addHelpText(
       "after",
       examples(
@@ -45,24 +46,9 @@ export function projectCreate(parent: Command): void {
         "lazy project create default/shop --origin git@git.example.com:shop.git --deploy-key",
       ),
     )
-    .action(async (name: string, options: Options, command: Command) => {
+    .action(async (name: string, options: OriginOptions, command: Command) => {
       const session = openSession(command);
-      if (options.deployKey && !options.origin)
-        throw invalid("--deploy-key needs an SSH origin. Add --origin git@host:repo.git.");
-      const keyId = options.deployKey ? await handOutKey(session, name) : options.deployKeyId;
-      const project = await session.api.projects.create
-        .mutate({
-          project: name,
-          origin: options.origin && absolute(options.origin),
-          token: options.originTokenFile && (await readText(options.originTokenFile)),
-          deploy_key_id: keyId,
-          repository: options.github,
-        })
-        .catch((error: unknown) => {
-          throw options.deployKey
-            ? failureOf(error).adding(`To try the same key again, use --deploy-key-id ${keyId}.`)
-            : error;
-        });
+      const project = await addProject(session, name, options);
       const facts = [
         ["Page", project.url],
         project.origin ? ["Origin", project.origin] : ["Push to", project.clone_url],
@@ -70,6 +56,25 @@ export function projectCreate(parent: Command): void {
         ...project.settings_notices.map((notice) => ["Notice", notice]),
       ];
       session.answer(project, [`Created ${project.name}.`, ...table(null, facts)]);
+    });
+}
+
+export async function addProject(session: Session, name: string, options: OriginOptions) {
+  if (options.deployKey && !options.origin)
+    throw invalid("--deploy-key needs an SSH origin. Add --origin git@host:repo.git.");
+  const keyId = options.deployKey ? await handOutKey(session, name) : options.deployKeyId;
+  return session.api.projects.create
+    .mutate({
+      project: name,
+      origin: options.origin && absolute(options.origin),
+      token: options.originTokenFile && (await readText(options.originTokenFile)),
+      deploy_key_id: keyId,
+      repository: options.github,
+    })
+    .catch((error: unknown) => {
+      throw options.deployKey
+        ? failureOf(error).adding(`To try the same key again, use --deploy-key-id ${keyId}.`)
+        : error;
     });
 }
 
@@ -83,13 +88,8 @@ function absolute(origin: string): string {
 async function handOutKey({ api, json }: Session, project: string): Promise<string> {
   const key = await api.teams.createDeployKey.mutate({ team: project.split("/")[0] ?? "" });
   const request = `Add this deploy key to the repository, with write access:\n\n${key.public_key}\n`;
-  if (!json && process.stdin.isTTY) {
-    printNote(`${request}\nPress Enter when it is there.`);
-    const terminal = createInterface({ input: process.stdin });
-    const [line] = await Promise.race([once(terminal, "line"), once(terminal, "close")]);
-    terminal.close();
-    if (line !== undefined) return key.id;
-  }
+  if (!json && process.stdin.isTTY && (await readLine(`${request}\nPress Enter when it is there.`)) !== null)
+    return key.id;
   const message = `${request}\nThen run this command again with --deploy-key-id ${key.id} in place of --deploy-key.`;
   throw new Failure({ code: "deploy_key_needed", message, deploy_key: key });
 }

@@ -36,6 +36,8 @@ function describeTask(task: TaskView): string[] {
     ["Tags", task.tags.join(", ")],
     ["Owner", task.owner],
     ["Agent", [task.agent, task.model, task.effort].filter(Boolean).join(", ")],
+    ["Runner", task.runner],
+    ["Pairing", task.pairing?.by ?? null],
     ["Review", describeReview(task.review)],
     ["Branch", task.branch && `${task.branch} into ${task.target}`],
     ["Pull request", pull && [pull.url, `(${pull.state})`, pull.problem].filter(Boolean).join(" ")],
@@ -102,6 +104,7 @@ function describeTurn(turn: TurnView): string[] {
     ending.replace("_", " "),
     `${cause} by ${turn.started_by}`,
     describeUsage(turn.usage) || [],
+    turn.ran_on ? `on ${turn.ran_on}` : [],
     turn.key_of ? `on the key of ${turn.key_of}` : [],
   ].flat();
   const parts = [

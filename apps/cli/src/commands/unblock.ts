@@ -30,11 +30,11 @@ export function unblock(parent: Command): void {
     .action(
       async (
         code: string,
-        { agent, model, effort, follow }: AgentOptions & { follow?: boolean },
+        { agent, model, effort, runner, follow }: AgentOptions & { follow?: boolean },
         command: Command,
       ) => {
         const task = await sendTurnWords(command, { code, kind: "work" }, ({ api }, name, feedback) =>
-          api.tasks.unblock.mutate({ ...name, feedback, agent, model, effort }),
+          api.tasks.unblock.mutate({ ...name, feedback, agent, model, effort, runner }),
         );
         await reportTurn(openSession(command), task, follow);
       },

@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import { harmless } from "@lazy/core/text/harmless";
 import type { Failure } from "../failure";
+import { clearProgress } from "./progress";
 
 export type Colour = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -12,11 +13,13 @@ export function paint(colour: Colour | undefined, text: string): string {
 }
 
 export function printLines(lines: string[]): void {
+  clearProgress();
   process.stdout.write(lines.map((line) => `${line}\n`).join(""));
 }
 
 /** Something beside the result, on standard error. */
 export function printNote(text: string): void {
+  clearProgress();
   process.stderr.write(`${harmless(text)}\n`);
 }
 

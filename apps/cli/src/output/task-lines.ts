@@ -7,6 +7,7 @@ import { type Cell, table } from "./table";
 
 const COLOURS: Partial<Record<TaskStatus, Colour>> = {
   working: "cyan",
+  pairing: "cyan",
   merging: "cyan",
   blocked: "yellow",
   conflict: "yellow",
@@ -22,7 +23,8 @@ export function statusOf({ status, activity, stopped, ending }: TaskSummary): Ex
 }
 
 /** What a task waits for, where that is not simply its next instruction. */
-export function waitingFor({ retry_at, spent_budget }: TaskSummary): string | null {
+export function waitingFor({ retry_at, spent_budget, waits_for }: TaskSummary): string | null {
+  if (waits_for) return waits_for;
   return retry_at
     ? `Lazy goes on by itself at ${retry_at.slice(0, 19).replace("T", " ")} UTC.`
     : (spent_budget?.message ?? null);

@@ -1,4 +1,3 @@
-import type { Activity } from "@lazy/core/tasks/views";
 import { clip, harmless, oneLine } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
 import type { TranscriptEntry, TranscriptEvent } from "@lazy/core/turns/transcript";
@@ -10,14 +9,15 @@ const NOTICE_COLOURS = { info: "dim", warning: "yellow", error: "red" } as const
 
 export type TranscriptPrinter = {
   entry(entry: TranscriptEntry): void;
-  activity(activity: Activity | null): void;
+  /** Says what the turn waits for, when that changes. */
+  waiting(why: string | null): void;
   /** Ends a program's last line, if it left that open. */
   endLine(): void;
 };
 
 export function transcriptPrinter(): TranscriptPrinter {
   let shownTurn = 0;
-  let shownActivity: Activity | null = null;
+  let shownWait: string | null = null;
   let inLine = false;
   const endLine = (): void => {
     if (inLine) printLines([""]);
@@ -33,10 +33,9 @@ export function transcriptPrinter(): TranscriptPrinter {
       process.stdout.write(paint(event.stream === "stderr" ? "dim" : undefined, harmless(event.text)));
       if (event.text) inLine = !event.text.endsWith("\n");
     },
-    activity(activity) {
-      if (activity === "no_runner" && activity !== shownActivity)
-        printNote("No worker is online. The turn waits for one.");
-      shownActivity = activity;
+    waiting(why) {
+      if (why && why !== shownWait) printNote(why);
+      shownWait = why;
     },
   };
 }

@@ -1,8 +1,11 @@
 import type { AppRouter } from "@lazy/api/router";
 import { LIMITS } from "@lazy/core/limits";
+import { VERSION, VERSION_HEADER, versionMismatch } from "@lazy/core/version";
 import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCClient } from "@trpc/client";
 import { EventSource } from "eventsource";
-import { Failure, invalid } from "../failure";
+import { Failure } from "../failure";
+import { progressLink } from "./progress-link";
+import type { Target } from "./target";
 
 export type Api = TRPCClient<AppRouter>;
 
@@ -11,53 +14,57 @@ const QUERY_MS = LIMITS.longestWaitMs + 35_000;
 
 export type Send = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
-/** The server's address, and a `fetch` that signs in and accepts only Lazy's own answers. */
-export function reach(env: NodeJS.ProcessEnv): { server: string; send: Send } {
-  const server = serverOf(env.LAZY_URL?.trim() || "http://localhost:3000");
-  const token = env.LAZY_TOKEN?.trim();
-  if (!token) {
-    throw new Failure({
-      code: "unauthenticated",
-      message: `LAZY_TOKEN is not set. Make an API token in the web app at ${server}, and set LAZY_TOKEN to it.`,
-    });
-  }
-  if (!/^[\x20-\x7e]+$/.test(token))
-    throw invalid("LAZY_TOKEN holds a line break or an unusual character. Copy it again.");
+/** Someone who is logging in has no token yet. */
+type Reachable = Pick<Target, "server"> & Partial<Target>;
 
+/** A `fetch` that signs in, and accepts only the answers of a Lazy that this version can work with. */
+export function reach({ server, token, isFromVariable }: Reachable): Send {
   const unreachable = (cause: string): Failure =>
     new Failure({
       code: "unreachable",
-      message: `Lazy cannot be reached at ${server}: ${cause}. Check that it is running, and that LAZY_URL names it.`,
+      message: `Lazy cannot be reached at ${server}: ${cause}. Check that it is running, and that LAZY_URL or your login names it.`,
     });
 
-  async function send(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
-    const headers = { ...init.headers, authorization: `Bearer ${token}` };
+  function faultOf({ status, headers }: Response): Failure | null {
+    if (status !== 202 && !/json|event-stream/.test(headers.get("content-type") ?? "")) {
+      const location = headers.get("location");
+      return unreachable(
+        location ? `it redirects to ${location}` : `the answer (HTTP ${status}) is not Lazy's`,
+      );
+    }
+    const mismatch = versionMismatch(headers.get(VERSION_HEADER) ?? VERSION, VERSION);
+    if (mismatch) return new Failure({ code: "wrong_version", message: mismatch });
+    if (status !== 401) return null;
+    const message = isFromVariable
+      ? `LAZY_TOKEN is not, or no longer, valid at ${server}. Make another on your account page, or unset it and run \`lazy login\`.`
+      : `Your login has expired or was revoked. Run \`lazy login ${server}\`.`;
+    return new Failure({ code: "unauthenticated", message });
+  }
+
+  return async (url, init = {}) => {
+    const headers = { ...init.headers, ...(token && { authorization: `Bearer ${token}` }) };
     const response = await fetch(url, { ...init, headers, redirect: "manual" }).catch((error: Error) => {
       if (error.name === "AbortError") throw error;
       const cause = error.cause as NodeJS.ErrnoException | undefined;
       throw unreachable(cause?.code ?? cause?.message ?? "it did not answer");
     });
-    if (response.status === 202 || /json|event-stream/.test(response.headers.get("content-type") ?? ""))
-      return response;
+    const fault = faultOf(response);
+    if (!fault) return response;
     await response.body?.cancel();
-    const location = response.headers.get("location");
-    throw unreachable(
-      location ? `it redirects to ${location}` : `the answer (HTTP ${response.status}) is not Lazy's`,
-    );
-  }
-
-  return { server, send };
+    throw fault;
+  };
 }
 
-export function connect(env: NodeJS.ProcessEnv): Api {
-  const { server, send } = reach(env);
-  const url = `${server}/api/trpc`;
-  const timed: typeof send = (input, init) => {
+export function connect(target: Reachable): Api {
+  const send = reach(target);
+  const url = `${target.server}/api/trpc`;
+  const timed: Send = (input, init) => {
     const signals = [AbortSignal.timeout(QUERY_MS), ...(init?.signal ? [init.signal] : [])];
     return send(input, { ...init, signal: AbortSignal.any(signals) });
   };
   return createTRPCClient<AppRouter>({
     links: [
+      progressLink,
       splitLink({
         condition: ({ type }) => type === "subscription",
         true: httpSubscriptionLink({ url, EventSource, eventSourceOptions: { fetch: send } }),
@@ -70,11 +77,4 @@ export function connect(env: NodeJS.ProcessEnv): Api {
       }),
     ],
   });
-}
-
-/** The address of any of Lazy's pages will do. */
-function serverOf(text: string): string {
-  const url = URL.parse(text);
-  if (url?.protocol === "http:" || url?.protocol === "https:") return url.origin;
-  throw invalid("LAZY_URL is not an http or https address. Set it to one such as http://localhost:3000.");
 }

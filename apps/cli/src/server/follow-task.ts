@@ -1,7 +1,7 @@
 import { isSettled } from "@lazy/core/tasks/statuses";
 import type { TaskView } from "@lazy/core/tasks/views";
 import { Failure } from "../failure";
-import { printJsonLine, printLines } from "../output/print";
+import { printJsonLine, printLines, printNote } from "../output/print";
 import { outcomeLines } from "../output/task-lines";
 import { transcriptPrinter } from "../output/transcript";
 import type { Session } from "../session";
@@ -27,7 +27,7 @@ export async function followTask(
           onData({ data: update }) {
             reached();
             if (update.kind === "task") {
-              if (!json) printer.activity(update.task.activity);
+              if (!json) printer.waiting(update.task.waits_for);
               if (isSettled(update.task)) end(() => resolve(update.task));
               return;
             }
@@ -57,6 +57,7 @@ export async function followTask(
 export async function reportTurn(session: Session, task: TaskView, follow?: boolean): Promise<void> {
   const turn = task.turns.length;
   const queued = `${task.code}: turn ${turn} is queued.`;
+  if (!follow && !session.json && task.waits_for) printNote(task.waits_for);
   if (!follow)
     return session.answer(task, [`${queued} Follow it with \`lazy watch ${task.code}\`.`, task.url]);
   if (!session.json) printLines([queued, task.url]);

@@ -14,6 +14,7 @@ import { YourTeams } from "@/teams/your-teams";
 import { Button } from "@/ui/button";
 import { CopyBlock } from "@/ui/copy";
 import { Section } from "@/ui/section";
+import { Connectors } from "./connectors";
 import { Password, ResetLinks } from "./password";
 import { Notifications, Profile } from "./profile";
 import { Sessions } from "./sessions";
@@ -26,10 +27,9 @@ export function AccountPage(): ReactNode {
     onSuccess: () => location.assign("/sign-in"),
   });
   const commands = [
-    `export LAZY_URL=${location.origin}`,
-    "export LAZY_TOKEN=your-token",
-    `export LAZY_PROJECT=${me.teams[0]?.slug ?? "team"}/your-project`,
-    'npx lazy create --goal "Fix the flaky login test" --start',
+    `lazy login ${location.origin}`,
+    "lazy init",
+    'lazy create --goal "Fix the flaky login test" --start',
   ];
   return (
     <>
@@ -46,10 +46,11 @@ export function AccountPage(): ReactNode {
         <Tokens />
         <Section
           title="Command line"
-          about="Run these in the folder where Lazy is checked out, with a token from above."
+          about="Run these in a clone of your repository. To install lazy, run npm install -g ./apps/cli in Lazy's folder."
         >
           <CopyBlock what="commands" text={commands.join("\n")} />
         </Section>
+        <Connectors />
         <GithubAccount />
         <Profile />
         <Password />

@@ -14,6 +14,7 @@ import type { Edit } from "./use-edit";
 const HINTS: Partial<Record<SettingInForce["kind"], string>> = {
   list: " One on each line.",
   table: " One `name = value` on each line.",
+  numbers: " One `name = number` on each line.",
 };
 
 function Help({ text }: { text: string }): ReactNode {

@@ -1,5 +1,5 @@
 import { isCluster } from "@lazy/core/clusters/children";
-import { EFFORTS, type Effort } from "@lazy/core/settings/agents";
+import { EFFORTS, type Effort, RUNNERS } from "@lazy/core/settings/agents";
 import type { TaskSummary, TaskView } from "@lazy/core/tasks/views";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
@@ -8,17 +8,23 @@ import type { KeptFields } from "@/client/use-kept-fields";
 import { usePlace } from "@/client/use-place";
 import { options, SelectField, TextField, VERBATIM } from "@/ui/field";
 
-export function chosenAgent({ typed }: KeptFields): { agent?: string; model?: string; effort?: Effort } {
+export function chosenAgent({ typed }: KeptFields): {
+  agent?: string;
+  model?: string;
+  effort?: Effort;
+  runner?: string;
+} {
   return {
     agent: typed("agent") || undefined,
     model: typed("model")?.trim() || undefined,
     effort: EFFORTS.find((effort) => effort === typed("effort")),
+    runner: typed("runner") || undefined,
   };
 }
 
-type Current = Pick<TaskView, "type"> & Partial<Pick<TaskView, "agent" | "model" | "effort">>;
+type Current = Pick<TaskView, "type"> & Partial<Pick<TaskView, "agent" | "model" | "effort" | "runner">>;
 
-/** Three cells of a grid. Each shows what applies if it is left alone. */
+/** Three cells of a grid, and a fourth where there are connectors. Each shows what applies if it is left alone. */
 export function AgentFields({
   fields,
   task,
@@ -29,6 +35,7 @@ export function AgentFields({
   parent?: TaskSummary | undefined;
 }): ReactNode {
   const project = useQuery(useTRPC().projects.get.queryOptions({ project: usePlace().project })).data;
+  const connectors = useQuery(useTRPC().connectors.ofTeam.queryOptions({ team: usePlace().team })).data ?? [];
   // A cluster's child runs on its driver's profile.
   const like = parent && isCluster(parent) ? parent : task;
   const usual = like.agent ?? project?.agents_by_type[like.type] ?? project?.default_agent;
@@ -53,6 +60,14 @@ export function AgentFields({
         <option value="">{`${own?.effort ? "Keep" : "Default"} (${own?.effort ?? profile?.effort ?? "…"})`}</option>
         {options(EFFORTS)}
       </SelectField>
+      {(connectors.length > 0 || task.runner || profile?.runner === "connector") && (
+        <SelectField label="Runner" {...fields.bind("runner")}>
+          <option value="">
+            {task.runner ? `Keep (${task.runner})` : `Default (${profile?.runner ?? "…"})`}
+          </option>
+          {options([...RUNNERS, ...new Set(connectors.map((connector) => connector.name))])}
+        </SelectField>
+      )}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import type { Resolved } from "@lazy/core/review/choices";
 import type { ReactNode } from "react";
+import { PreviewLinks } from "@/previews/preview-buttons";
 import { Cost, Tokens } from "@/turns/tokens";
 import { Ago } from "@/ui/time";
 import { useOpenTask } from "./open-task";
@@ -25,6 +26,8 @@ export function Details(): ReactNode {
     Agent: task.agent,
     Model: task.scripted ? "Scripted" : (task.model ?? usage.models.join(", ")),
     Effort: task.effort,
+    Runner: task.runner,
+    Previews: task.services.length > 0 && <PreviewLinks />,
     Review: <Inherited setting={task.review.mode} />,
     Gate: <Inherited setting={task.review.gate} />,
     "Auto-fix": <Inherited setting={task.review.auto_fix} />,

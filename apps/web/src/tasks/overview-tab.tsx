@@ -18,6 +18,7 @@ import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/section";
 import { Details } from "./details";
 import { useOpenTask } from "./open-task";
+import { PairingNotice } from "./pairing-notice";
 import { Readiness } from "./readiness";
 
 const LIVE_STEPS = 10;
@@ -42,6 +43,7 @@ export function OverviewTab(): ReactNode {
               {task.close_reason}
             </Callout>
           )}
+          <PairingNotice />
           {task.retry_at && (
             <Callout tone="info">
               Lazy goes on by itself at{" "}

@@ -16,6 +16,7 @@ import {
   MessageCircleQuestion,
   RotateCw,
   ShieldAlert,
+  Users,
 } from "lucide-react";
 import type { ReactNode } from "react";
 
@@ -92,6 +93,8 @@ export function statusLook(task: TaskSummary): Look {
         : { word: "Needs approval", icon: ShieldAlert, ink: "text-warn" };
     case "interrupted":
       return { word: task.retry_at ? "Resuming soon" : "Interrupted", icon: RotateCw, ink: "text-warn" };
+    case "pairing":
+      return { word: "Pairing", icon: Users, ink: "text-warn" };
     case "merging":
       return busy("Merging");
     case "complete":

@@ -4,6 +4,7 @@ import { CircleStop, GitMerge, GitPullRequest, Play, RefreshCw, RotateCcw } from
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useTRPCClient } from "@/client/trpc";
+import { PreviewButton } from "@/previews/preview-buttons";
 import { Failure } from "@/shell/failure";
 import { type Action, ActionMenu } from "@/ui/action-menu";
 import { Button } from "@/ui/button";
@@ -74,6 +75,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const buttons = (
     <>
       <ActionMenu actions={more.filter((action) => action !== false)} />
+      <PreviewButton />
       {allowed.has("sync") && needsSync && (
         <Button icon={RefreshCw} hotkey="y" {...press("sync")}>
           Sync

@@ -5,6 +5,7 @@ import { useOpenTask } from "@/tasks/open-task";
 import { Status } from "@/tasks/status";
 import { LinkButton } from "@/ui/button";
 import { Callout } from "@/ui/callout";
+import { Markdown } from "@/ui/markdown";
 import { Duration } from "@/ui/time";
 import { Cost, Tokens } from "./tokens";
 
@@ -73,6 +74,7 @@ export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
           </span>
         )}
         {turn.usage.requests > 0 && !task.scripted && <Cost usage={turn.usage} />}
+        {turn.ran_on && <span>On {turn.ran_on}</span>}
         {turn.key_of && <span>On the key of {turn.key_of}</span>}
         {turn.kind === "work" && turn.uncommitted.length > 0 && (
           <span className="wrap-anywhere line-clamp-2 text-warn" title={turn.uncommitted.join("\n")}>
@@ -80,10 +82,9 @@ export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
           </span>
         )}
       </p>
-      {!ending && task.activity === "no_runner" && (
+      {!ending && task.waits_for && (
         <Callout tone="warning">
-          No runner that can take this turn is online. It starts as soon as one is; the operator can find the
-          cause in the worker's log.
+          <Markdown text={task.waits_for} />
         </Callout>
       )}
     </>

@@ -1,4 +1,6 @@
 import * as protocol from "@lazy/core/runner/protocol";
+import { awaitWork } from "@lazy/engine/connectors/connector-work";
+import { renewPreview, reportPreview } from "@lazy/engine/previews/preview-runs";
 import { appendEvents } from "@lazy/engine/runs/append-events";
 import { renewCheck, reportCheck } from "@lazy/engine/runs/check-runs";
 import { claimRun } from "@lazy/engine/runs/claim-run";
@@ -10,19 +12,22 @@ import { rescueWork } from "@lazy/engine/runs/rescue-work";
 import { saveWork } from "@lazy/engine/runs/save-work";
 import { sayHello } from "@lazy/engine/runs/say-hello";
 import { checkSpend } from "@lazy/engine/spend/check-spend";
-import { plainly, router, runner } from "../procedures";
+import { asHolder, asRunner, router, runner } from "../procedures";
 
 export const runs = router({
-  hello: runner.input(protocol.helloSchema).mutation(plainly(sayHello)),
-  claim: runner.input(protocol.claimSchema).mutation(plainly(claimRun)),
-  heartbeat: runner.input(protocol.heartbeatSchema).mutation(plainly(renewLease)),
-  conversation: runner.input(protocol.leaseSchema).mutation(plainly(readConversation)),
-  branch: runner.input(protocol.leaseSchema).mutation(plainly(readBranch)),
-  spend: runner.input(protocol.spendSchema).mutation(plainly(checkSpend)),
-  append: runner.input(protocol.appendSchema).mutation(plainly(appendEvents)),
-  save: runner.input(protocol.saveSchema).mutation(plainly(saveWork)),
-  next: runner.input(protocol.nextSchema).mutation(plainly(nextStep)),
-  checkHeartbeat: runner.input(protocol.heartbeatSchema).mutation(plainly(renewCheck)),
-  checkResult: runner.input(protocol.checkResultSchema).mutation(plainly(reportCheck)),
-  rescue: runner.input(protocol.rescueSchema).mutation(plainly(rescueWork)),
+  hello: runner.input(protocol.helloSchema).mutation(asRunner(sayHello)),
+  claim: runner.input(protocol.claimSchema).mutation(asRunner(claimRun)),
+  awaitWork: runner.input(protocol.awaitWorkSchema).mutation(asRunner(awaitWork)),
+  heartbeat: runner.input(protocol.heartbeatSchema).mutation(asHolder(renewLease)),
+  conversation: runner.input(protocol.leaseSchema).mutation(asHolder(readConversation)),
+  branch: runner.input(protocol.leaseSchema).mutation(asHolder(readBranch)),
+  spend: runner.input(protocol.spendSchema).mutation(asHolder(checkSpend)),
+  append: runner.input(protocol.appendSchema).mutation(asHolder(appendEvents)),
+  save: runner.input(protocol.saveSchema).mutation(asHolder(saveWork)),
+  next: runner.input(protocol.nextSchema).mutation(asHolder(nextStep)),
+  checkHeartbeat: runner.input(protocol.heartbeatSchema).mutation(asHolder(renewCheck)),
+  checkResult: runner.input(protocol.checkResultSchema).mutation(asHolder(reportCheck)),
+  previewHeartbeat: runner.input(protocol.heartbeatSchema).mutation(asHolder(renewPreview)),
+  previewResult: runner.input(protocol.checkResultSchema).mutation(asHolder(reportPreview)),
+  rescue: runner.input(protocol.rescueSchema).mutation(asHolder(rescueWork)),
 });

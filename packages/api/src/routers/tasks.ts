@@ -6,6 +6,7 @@ import { revertChild } from "@lazy/engine/clusters/revert-child";
 import { submitTask } from "@lazy/engine/forge/submit-task";
 import { comment, commentInput } from "@lazy/engine/notes/add-note";
 import { writeJournal, writeJournalInput } from "@lazy/engine/notes/write-journal";
+import { endPairing, finishPairing, finishPairingInput, pair, pairInput } from "@lazy/engine/pairing/pair";
 import { syncTask } from "@lazy/engine/sync/sync-task";
 import { closeTask, closeTaskInput, rejectTask } from "@lazy/engine/tasks/close-task";
 import {
@@ -48,6 +49,9 @@ export const tasks = router({
   review: person.input(taskInput).mutation(thenShow(reviewTask)),
   sync: person.input(taskInput).mutation(asPerson(syncTask)),
   submit: person.input(taskInput).mutation(thenShow(submitTask)),
+  pair: person.input(pairInput).mutation(thenShow(pair)),
+  finishPairing: person.input(finishPairingInput).mutation(thenShow(finishPairing)),
+  endPairing: person.input(taskInput).mutation(thenShow(endPairing)),
   reparent: person.input(reparentTaskInput).mutation(thenShow(reparentTask)),
   approve: person.input(approveFilesInput).mutation(thenShow(approveFiles)),
   revert: person.input(taskInput).mutation(thenShow(revertChild)),

@@ -6,7 +6,7 @@ import { isCompleted } from "../turns/next-step";
 
 type Child = Ref & { tags: string[] };
 
-const RUNNING: TaskStatus[] = ["working", "interrupted", "merging"];
+const RUNNING: TaskStatus[] = ["working", "interrupted", "pairing", "merging"];
 
 export function isCluster(task: { type: string } | null | undefined): boolean {
   return task?.type === "cluster";

@@ -50,6 +50,7 @@ function headline({ status, stopped, isDue, blockers }: Standing): string {
   if (status === "complete") return "Merged.";
   if (status === "abandoned") return "The task is closed.";
   if (status === "working") return "The agent is at work.";
+  if (status === "pairing") return "Someone is working on the branch by hand.";
   if (isDue) return "The agent is about to go on.";
   if (!isParked(status)) return "The agent's turn was cut off.";
   const standing = blockers.length ? "Not ready to accept." : "Ready to accept.";

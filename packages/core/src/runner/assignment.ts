@@ -9,7 +9,12 @@ export type ModelAccess =
    * `endpoint` is the part of the URL before `/v1`. If `pinned_address` is set, connect there: the address
    * rule passed that one, and DNS may change.
    */
-  | { kind: Provider; endpoint: string; pinned_address: string | null; key: string };
+  | { kind: Provider; endpoint: string; pinned_address: string | null; key: string; login?: AgentLogin }
+  /** For a connector, which puts its owner's access in its place. */
+  | { kind: "own"; provider: Provider };
+
+/** In place of a key, the agent signs in as it does for the person. These lead it to where it keeps that login. */
+export type AgentLogin = { home: string; folder: string | null };
 
 /** A shell command of the project's own. A `timeout_s` of 0 means no limit. */
 export type Hook = { command: string; timeout_s: number };
@@ -50,6 +55,9 @@ export type OwedMerge = {
   carrier: { ref: string; commit: string };
 };
 
+/** The protocol to which a preview's tunnel is upgraded: HTTP/2, with a stream to `/<port>` for each connection. */
+export const TUNNEL_PROTOCOL = "lazy-tunnel";
+
 /** All that a runner is told of a run that it has claimed. */
 export type Assignment = {
   lease: Lease;
@@ -79,4 +87,12 @@ export type Assignment = {
   conversation: { id: string; digest: string } | null;
   /** Set for a run of `accept_check`, which has no agent. Its commit comes under one of `rescues`. */
   check?: { commit: string; hook: Hook };
+  /** Set for a run of the `[serve]` services, which has no agent. The runner dials `tunnel_url` once one listens. */
+  preview?: {
+    commit: string;
+    command: string | null;
+    ports: number[];
+    tunnel_url: string;
+    tunnel_token: string;
+  };
 };

@@ -3,6 +3,13 @@ import { type Lease, leaseSchema } from "./protocol";
 /** A runner's git requests carry its bearer token, and its lease in this header. */
 export const LEASE_HEADER = "Lazy-Lease";
 
+/** The push of a person who is pairing names the task in this header, and goes to `pairingRef`. */
+export const PAIRING_HEADER = "Lazy-Pairing";
+
+export function pairingRef(taskId: string): string {
+  return `refs/lazy/tasks/${taskId}/paired`;
+}
+
 export function formatLease(lease: Lease): string {
   return `${lease.run_id}.${lease.attempt}`;
 }

@@ -43,6 +43,9 @@ export type HelloAnswer = {
 export const claimSchema = z.object({ runner_id: id, claim_key: id });
 export type Claim = z.infer<typeof claimSchema>;
 
+/** How a connector hears of work, since it cannot reach the queue. */
+export const awaitWorkSchema = z.object({ wait_ms: index.max(LIMITS.longestWaitMs) });
+
 /** What the gateway has seen of this attempt so far. */
 const traffic = {
   usage: z.array(modelUsageSchema).max(100),
@@ -113,6 +116,7 @@ export type Rescue = z.infer<typeof rescueSchema>;
 export const FAILURE_CAUSES = [
   "bad_key",
   "no_credit",
+  "no_own_key",
   "key_withdrawn",
   "max_task_usd",
   "max_daily_usd",
@@ -155,7 +159,7 @@ export const nextSchema = z.object({
 });
 export type Next = z.input<typeof nextSchema>;
 
-/** How a runner's run of `accept_check` ended. `failed` has the end of what it printed. */
+/** How a run of `accept_check`, or a preview, ended. `failed` has the end of what it printed. */
 export const checkResultSchema = z.object({ lease: leaseSchema, outcome: outcomeSchema });
 export type CheckResult = z.infer<typeof checkResultSchema>;
 
@@ -204,4 +208,7 @@ export type RunnerServer = {
   /** A check has only these two calls. */
   checkHeartbeat(input: Heartbeat): Promise<{ stop: boolean }>;
   checkResult(input: CheckResult): Promise<void>;
+  /** And a preview these. */
+  previewHeartbeat(input: Heartbeat): Promise<{ stop: boolean }>;
+  previewResult(input: CheckResult): Promise<void>;
 };

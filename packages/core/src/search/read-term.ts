@@ -1,8 +1,8 @@
-import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { TASK_STATUSES } from "../tasks/statuses";
 import { normaliseTag } from "../tasks/tags";
 import { TASK_TYPES } from "../tasks/views";
+import { nearest } from "../text/nearest";
 import { SearchFault } from "./fault";
 import { type Comparison, FILTERS, type Filter, PLACES, type Place, type Term } from "./grammar";
 import type { Token } from "./tokens";
@@ -79,6 +79,6 @@ function readFilter(kind: Filter, value: string, refuse: Refuse): Term | Narrowi
 }
 
 function suggest(written: string, known: readonly string[]): string {
-  const nearest = closest(written, known);
-  return distance(written, nearest) <= 2 ? `Did you mean "${nearest}"?` : `Use one of ${known.join(", ")}.`;
+  const meant = nearest(written, known);
+  return meant ? `Did you mean "${meant}"?` : `Use one of ${known.join(", ")}.`;
 }

@@ -7,6 +7,11 @@ export type Provider = (typeof PROVIDERS)[number];
 
 export const PROVIDER_NAMES: Record<Provider, string> = { anthropic: "Anthropic", openai: "OpenAI" };
 
+export const ENDPOINTS: Record<Provider, string> = {
+  anthropic: "https://api.anthropic.com",
+  openai: "https://api.openai.com",
+};
+
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = (typeof EFFORTS)[number];
 
@@ -22,6 +27,10 @@ export const HARNESS_CREDENTIALS: Record<Harness, [Credential, ...Credential[]]>
   command: ["none", "anthropic", "openai"],
 };
 
+/** Where a turn runs: on the install's workers, or on a person's own machine. */
+export const RUNNERS = ["hosted", "connector"] as const;
+export type RunnerKind = (typeof RUNNERS)[number];
+
 /** An agent as a project offers it. */
 export type AgentProfile = {
   name: string;
@@ -34,6 +43,7 @@ export type AgentProfile = {
   credential: Credential;
   /** Null is the endpoint that was entered with the key. */
   endpoint: string | null;
+  runner: RunnerKind;
 };
 
 export function credentialOf(profile: {

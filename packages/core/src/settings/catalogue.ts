@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { profileSchema, SECTIONS, type Traits } from "./schema";
 
-export type Value = string | number | boolean | string[] | Record<string, string>;
+export type Value = string | number | boolean | string[] | Record<string, string | number>;
 
 /** A setting as a form or a reference page needs it. */
 export type Setting = Traits & {
   /** Such as `["daemon", "auto_resume"]`, or `["agents", "codex", "model"]`. */
   path: string[];
   help: string;
-  kind: "text" | "number" | "flag" | "choice" | "list" | "table";
+  kind: "text" | "number" | "flag" | "choice" | "list" | "table" | "numbers";
   choices: string[];
   default: Value | null;
 };
@@ -21,13 +21,22 @@ const KINDS: Record<string, Setting["kind"]> = {
   object: "table",
 };
 
+function kindOf({
+  enum: choices,
+  type,
+  additionalProperties: entry,
+}: z.core.JSONSchema.BaseSchema): Setting["kind"] {
+  if (choices) return "choice";
+  return typeof entry === "object" && entry.type === "integer" ? "numbers" : (KINDS[String(type)] ?? "text");
+}
+
 function settingsIn(section: z.ZodObject): (path: string[]) => Setting[] {
   const described = Object.entries(section.shape).map(([name, schema]: [string, z.ZodType]) => {
     const json = z.toJSONSchema(schema);
     const { guarded, zeroIsNoLimit }: Traits = schema.meta() as Traits;
     const setting = {
       help: json.description ?? "",
-      kind: json.enum ? ("choice" as const) : (KINDS[String(json.type)] ?? "text"),
+      kind: kindOf(json),
       choices: (json.enum ?? []).map(String),
       default: (schema.parse(undefined) ?? null) as Value | null,
       ...(guarded && { guarded }),

@@ -11,6 +11,8 @@ export function toField(value: unknown): string {
     .join("\n");
 }
 
+const asNumber = (text: string) => (/^\d{1,15}(\.\d+)?$/.test(text) ? Number(text) : text);
+
 /** Null for an empty field. What does not fit its kind stays text, for the check to find fault with. */
 export function fromField(kind: Setting["kind"], typed: string): Value | null {
   const text = typed.trim();
@@ -20,14 +22,15 @@ export function fromField(kind: Setting["kind"], typed: string): Value | null {
     case "flag":
       return text === "true";
     case "number":
-      return /^\d{1,15}(\.\d+)?$/.test(text) ? Number(text) : text;
+      return asNumber(text);
     case "list":
       return lines;
     case "table":
+    case "numbers":
       return Object.fromEntries(
         lines
           .map((line) => /^([^=]*?)\s*(?:=\s*(.*))?$/s.exec(line) ?? [])
-          .map(([, name, value = ""]) => [name, value]),
+          .map(([, name, value = ""]) => [name, kind === "numbers" ? asNumber(value) : value]),
       );
     default:
       return text;

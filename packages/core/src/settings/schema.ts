@@ -3,9 +3,10 @@ import { isHostPattern } from "../access/allowed-hosts";
 import { LIMITS } from "../limits";
 import { gateSchema, modeSchema, USUAL_REVIEW } from "../review/choices";
 import { isBranchName } from "../tasks/branch-name";
+import { SERVICE_NAME } from "../tasks/previews";
 import { TASK_TYPES } from "../tasks/views";
 import { emailInput, lineInput } from "../text/inputs";
-import { CREDENTIALS, HARNESSES } from "./agents";
+import { CREDENTIALS, HARNESSES, RUNNERS } from "./agents";
 import { PACKAGE_REGISTRIES } from "./package-registries";
 import {
   argument,
@@ -52,6 +53,10 @@ export const profileSchema = z.object({
     guarded,
   ),
   endpoint: key(endpointSchema.optional(), "The model API's URL, if not the key's own.", guarded),
+  runner: key(
+    choice(RUNNERS).default("hosted"),
+    "Where its turns run: on the install's workers, or on a member's own machine.",
+  ),
 });
 
 export const SECTIONS = {
@@ -155,6 +160,23 @@ export const SECTIONS = {
     accept_check: hook("on the result of each accept's merge, which lands only if it succeeds"),
     accept_check_timeout: timeout("accept_check", 1800),
   }),
+  serve: z.object({
+    services: key(
+      z
+        .record(
+          z.string().regex(SERVICE_NAME),
+          whole(1, 65_535),
+          "give each a name of up to 30 characters and a port, as in { web = 3000 }",
+        )
+        .refine(
+          (services) => Object.keys(services).length <= LIMITS.services,
+          `the limit is ${LIMITS.services}`,
+        )
+        .default({}),
+      "The ports that members can open in their browser, each under a name.",
+    ),
+    start_services_cmd: hook("for as long as a preview is in use, and listens on those ports"),
+  }),
   forge: z.object({
     allow_bots: key(
       z
@@ -233,6 +255,7 @@ export const settingsSchema = z.object({
   cluster: SECTIONS.cluster.prefault({}),
   daemon: SECTIONS.daemon.prefault({}),
   automation: SECTIONS.automation.prefault({}),
+  serve: SECTIONS.serve.prefault({}),
   forge: SECTIONS.forge.prefault({}),
   git: SECTIONS.git.prefault({}),
   sandbox: SECTIONS.sandbox.prefault({}),

@@ -5,7 +5,7 @@ import type { TaskAction, TaskStatus } from "./views";
 const NEXT_TURN = ["unblock", "resume", "ask", "sync"] as const;
 const CHANGE = ["comment", "edit", "reparent"] as const;
 const GIVE_UP = ["reject", "close"] as const;
-const PARKED = [...NEXT_TURN, "review", ...CHANGE, "submit", "accept", ...GIVE_UP] as const;
+const PARKED = [...NEXT_TURN, "review", "pair", ...CHANGE, "submit", "accept", ...GIVE_UP] as const;
 
 const ACTIONS: Record<TaskStatus, readonly TaskAction[]> = {
   backlog: ["start", ...CHANGE, "close"],
@@ -14,6 +14,7 @@ const ACTIONS: Record<TaskStatus, readonly TaskAction[]> = {
   conflict: PARKED,
   submitted: PARKED,
   interrupted: [...NEXT_TURN, "stop", ...CHANGE, ...GIVE_UP],
+  pairing: ["comment", "edit"],
   merging: ["comment"],
   complete: ["comment", "reopen"],
   abandoned: ["comment", "reopen"],
@@ -47,7 +48,7 @@ export function parkedStatus(facts: { hasUndecidedFiles: boolean; hasOpenPull: b
 }
 
 export function isBusy(status: TaskStatus): boolean {
-  return status === "working" || status === "merging";
+  return status === "working" || status === "pairing" || status === "merging";
 }
 
 /** At rest, with no automatic turn due: nothing more happens to it until someone acts. */
@@ -67,6 +68,8 @@ function explain(action: TaskAction, status: TaskStatus): string {
   switch (status) {
     case "working":
       return "is busy with a turn. Wait for it to end, or stop it.";
+    case "pairing":
+      return "is held by someone who is pairing on it. Wait for them to finish, or end the pairing.";
     case "merging":
       return "is being accepted. Wait for that to end.";
     case "complete":

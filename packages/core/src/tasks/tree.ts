@@ -1,6 +1,6 @@
 import { LazyError } from "../errors";
 import { LIMITS } from "../limits";
-import { isFinished } from "./statuses";
+import { isBusy, isFinished } from "./statuses";
 import type { TaskStatus } from "./views";
 
 export type ParentFacts = { code: string; status: TaskStatus; closing: boolean };
@@ -8,6 +8,8 @@ export type ParentFacts = { code: string; status: TaskStatus; closing: boolean }
 /** Why nothing can be put under this task or into its branch now; null if it can. */
 export function whyShut({ code, status, closing }: ParentFacts): string | null {
   if (status === "merging") return `${code} is being accepted. Wait for that to end.`;
+  if (status === "pairing")
+    return `${code} is held by someone who is pairing on it. Wait for them to finish.`;
   if (closing || isFinished(status)) return `${code} is finished. Reopen it first.`;
   return null;
 }
@@ -15,7 +17,10 @@ export function whyShut({ code, status, closing }: ParentFacts): string | null {
 export function assertOpenParent(parent: ParentFacts): void {
   const why = whyShut(parent);
   if (why)
-    throw new LazyError(parent.status === "merging" ? "busy" : "wrong_status", `The parent task ${why}`);
+    throw new LazyError(
+      isBusy(parent.status) && !parent.closing ? "busy" : "wrong_status",
+      `The parent task ${why}`,
+    );
 }
 
 /** `line` is the new parent, then its ancestors. */

@@ -31,6 +31,7 @@ export type TaskStatus =
   | "conflict"
   | "submitted"
   | "interrupted"
+  | "pairing"
   | "merging"
   | "complete"
   | "abandoned";
@@ -55,6 +56,7 @@ export type TaskAction =
   | "ask"
   | "review"
   | "sync"
+  | "pair"
   | "reparent"
   | "comment"
   | "edit"
@@ -85,6 +87,8 @@ export type TaskSummary = {
   type: TaskType;
   status: TaskStatus;
   activity: Activity | null;
+  /** With `no_runner`: what it waits for, and what to do. */
+  waits_for: string | null;
   stopped: boolean;
   /** How the latest work turn ended; null while it runs, and before the first. */
   ending: Ending | null;
@@ -127,6 +131,8 @@ export type TurnView = {
   owner_name: string;
   /** Whose model key it spent, in words: "the team", "the project" or a name. Null if it needed none. */
   key_of: string | null;
+  /** The connector that it ran on, in words. Null if it was hosted. */
+  ran_on: string | null;
   agent: string;
   harness: Harness;
   model: string | null;
@@ -246,6 +252,12 @@ export type TaskView = TaskSummary & {
   head: string | null;
   model: string | null;
   effort: Effort | null;
+  /** `hosted`, `connector` or a connector's name. Null follows its agent's profile. */
+  runner: string | null;
+  /** Who holds its branch, and when that lapses. */
+  pairing: { by: string; until: string } | null;
+  /** The `[serve]` services that the caller can open. */
+  services: { name: string; url: string }[];
   close_reason: string | null;
   /** It was closed by a reject. */
   rejected: boolean;

@@ -10,6 +10,9 @@ export const STOP_ANSWER_MS = 6000;
 /** A runner that answers but never closes a stopped turn loses it after this long. */
 const STOP_DEADLINE_MS = 60_000;
 
+/** How long a person holds a branch after the last word from their `lazy pair`. */
+export const PAIRING_MS = 8 * 3_600_000;
+
 export type Pulse = { beatAt: Date; upSince: Date };
 
 export function isAlive(pulse: Pulse | null, now: Date): pulse is Pulse {

@@ -5,6 +5,7 @@ import type { FailureCause } from "../runner/protocol";
 const REMEDIES: Record<Exclude<FailureCause, "max_task_usd" | "max_daily_usd">, string> = {
   bad_key: "The model provider refused the key. Enter a working key in its place",
   no_credit: "The model key has no credit left. Add credit, or enter another key in its place",
+  no_own_key: "The connector has no key for this agent. Start it with one",
   key_withdrawn: "The turn spent the key of someone who can no longer work here. See that another key is set",
   unpriced_model:
     "Under a spend limit, a model with no price is refused. Have an admin enter its price in the team's settings",

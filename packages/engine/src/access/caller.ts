@@ -37,7 +37,8 @@ export type TurnCaller = {
 /** Anyone who can work on tasks. */
 export type Steerer = Person | TurnCaller;
 
-export type RunnerCaller = { kind: "runner" };
+/** One of the install's workers, or else a person's connector. */
+export type RunnerCaller = { kind: "runner"; connector: { id: string; userId: string } | null };
 
 /** Who is asking. It comes from the credential, never from a field of the request. */
 export type Caller = Person | TurnCaller | RunnerCaller;

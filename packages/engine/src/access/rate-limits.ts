@@ -11,6 +11,7 @@ const SHARED = {
   signUp: { points: 100, duration: 3600, what: "new accounts on this install" },
   reset: { points: 3, duration: 3600, what: "links for this email address" },
   invitation: { points: 200, duration: 86_400, what: "invitations by mail" },
+  login: { points: 100, duration: 900, what: "tries to log the command line in" },
   export: { points: 30, duration: 3600, what: "exports" },
 };
 

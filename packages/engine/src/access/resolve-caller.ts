@@ -10,6 +10,8 @@ import { leaseOfTurnToken } from "./turn-token";
 
 const LAST_USED_PRECISION_MS = 60_000;
 
+export const CONNECTOR_TOKEN_PREFIX = "connector";
+
 /** A bearer token, or the password of Basic authentication, which is how git sends one. */
 export function tokenOf(request: Request): Credential | null {
   const [, scheme, value = ""] =
@@ -42,7 +44,15 @@ export async function resolveCaller(engine: Engine, credential: Credential | nul
   const person = (user: User | null | undefined) => (user ? personOf(user, credential) : null);
   if (credential.kind === "session") return person((await findSession(engine, secret))?.user);
 
-  if (engine.env.runnerToken && isSameSecret(secret, engine.env.runnerToken)) return { kind: "runner" };
+  if (engine.env.runnerToken && isSameSecret(secret, engine.env.runnerToken))
+    return { kind: "runner", connector: null };
+  const connector =
+    secret.startsWith(CONNECTOR_TOKEN_PREFIX) &&
+    (await engine.db.connector.findUnique({
+      where: { tokenHash: sha256(secret), apiTokenId: { not: null } },
+      select: { id: true, userId: true },
+    }));
+  if (connector) return { kind: "runner", connector };
   const lease = leaseOfTurnToken(engine, secret);
   if (lease) return agentHolding(engine, lease);
 

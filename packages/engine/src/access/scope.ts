@@ -3,6 +3,7 @@ import { allows, leastRole, type Need, type Role, roleInProject } from "@lazy/co
 import { LazyError } from "@lazy/core/errors";
 import { looksLikeId } from "@lazy/core/tasks/codes";
 import { referenceInput } from "@lazy/core/text/inputs";
+import { nearest } from "@lazy/core/text/nearest";
 import type { Project, Task, Team, Transaction, User } from "@lazy/db/client";
 import { z } from "zod";
 import type { Engine } from "../engine";
@@ -101,13 +102,19 @@ export async function taskIn(
   input: z.infer<typeof taskInput>,
 ): Promise<Task> {
   const task = await engine.db.task.findFirst({ where: { projectId: project.id, ...named(input.task) } });
-  if (!task) {
-    throw new LazyError(
-      "not_found",
-      `Task ${input.task} not found in ${input.project}. Look for it in the task list.`,
-    );
-  }
-  return task;
+  if (task) return task;
+  const recent = await engine.db.task.findMany({
+    where: { projectId: project.id },
+    select: { code: true },
+    orderBy: { createdAt: "desc" },
+    take: 1000,
+  });
+  const meant = nearest(
+    input.task.toLowerCase(),
+    recent.map(({ code }) => code),
+  );
+  const next = meant ? `Did you mean ${meant}?` : "Look for it in the task list.";
+  throw new LazyError("not_found", `Task ${input.task} not found in ${input.project}. ${next}`);
 }
 
 export function visibleTeams(engine: Engine, caller: Person, slug?: string): Promise<TeamScope[]> {

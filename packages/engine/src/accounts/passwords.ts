@@ -89,6 +89,7 @@ async function resetLink(engine: Engine, email: string, hours: number): Promise<
 /** Addresses are not verified, so until now the account may have been a stranger's. */
 async function endOtherWaysIn({ tx }: Change, userId: string): Promise<void> {
   await tx.apiToken.deleteMany({ where: { userId } });
+  await tx.login.deleteMany({ where: { userId } });
   await tx.modelKey.deleteMany({ where: { userId } });
   await tx.user.update({ where: { id: userId }, data: { githubId: null, githubLogin: null } });
 }

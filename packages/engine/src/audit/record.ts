@@ -11,6 +11,7 @@ export type Action =
   | `${"key" | "variable" | "price" | "webhook"}.${"set" | "removed"}`
   | `gate.${"overridden" | "files_approved" | "review_changed"}`
   | `github.${"connected" | "disconnected"}`
+  | "connector.shared"
   | "settings.saved"
   | "team.exported";
 

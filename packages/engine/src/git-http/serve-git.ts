@@ -1,11 +1,12 @@
 import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/errors";
-import { LEASE_HEADER } from "@lazy/core/runner/lease-refs";
+import { LEASE_HEADER, PAIRING_HEADER } from "@lazy/core/runner/lease-refs";
 import { parseGitRoute, serveRepository } from "@lazy/git/http-backend";
 import { requireCaller } from "../access/caller";
 import { retryHeader } from "../access/rate-limits";
 import { admitCaller, tokenOf } from "../access/resolve-caller";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
+import { pairingAccess } from "./pairing-access";
 import { personAccess } from "./person-access";
 import { runnerAccess } from "./runner-access";
 
@@ -19,10 +20,12 @@ export async function serveGit(engine: Engine, request: Request): Promise<Respon
     if (!name || !route) throw new LazyError("not_found", "Not found. Clone /git/TEAM/PROJECT.git with git.");
     const caller = requireCaller(await admitCaller(engine, tokenOf(request)), "person", "runner");
     const pushes = route.service === "git-receive-pack";
-    const { projectId, access } =
-      caller.kind === "person"
-        ? await personAccess(engine, caller, { name, pushes })
-        : await runnerAccess(engine, request.headers.get(LEASE_HEADER) ?? "", { name, pushes });
+    const pairedOn = request.headers.get(PAIRING_HEADER);
+    const { projectId, access } = await (caller.kind === "runner"
+      ? runnerAccess(engine, caller, request.headers.get(LEASE_HEADER) ?? "", { name, pushes })
+      : pairedOn
+        ? pairingAccess(engine, caller, { project: name, task: pairedOn })
+        : personAccess(engine, caller, { name, pushes }));
     return await serveRepository(repoOf(engine, projectId), request, route, access);
   } catch (error) {
     if (!isLazyError(error)) engine.log.error({ err: error }, "A git request failed");

@@ -6,6 +6,7 @@ import { pollForge } from "../forge/poll-forge";
 import { tendPull } from "../forge/tend-pull";
 import { announceTask } from "../notifications/announce-task";
 import { sendNotification } from "../notifications/send-notification";
+import { lapsePairing } from "../pairing/hold";
 import { eraseRepository } from "../projects/delete-project";
 import { tidyProject } from "../projects/tidy-project";
 import { continueHalted } from "../spend/continue-halted";
@@ -22,6 +23,7 @@ const HANDLERS: Record<Exclude<JobName, "run.ring">, Handler> = {
   "accept.land": landAccept,
   "task.wake": wakeTask,
   "task.continue": continueHalted,
+  "pairing.lapse": lapsePairing,
   "task.announce": announceTask,
   "notification.send": sendNotification,
   "project.erase": eraseRepository,

@@ -1,16 +1,17 @@
 import { bareHost } from "@lazy/core/access/addresses";
 import { LazyError } from "@lazy/core/errors";
 import type { ModelAccess } from "@lazy/core/runner/assignment";
-import { type AgentProfile, PROVIDER_NAMES, type Provider } from "@lazy/core/settings/agents";
+import {
+  type AgentProfile,
+  type Credential,
+  ENDPOINTS,
+  PROVIDER_NAMES,
+  type Provider,
+} from "@lazy/core/settings/agents";
 import type { Project } from "@lazy/db/client";
 import { checkHost } from "../access/address-rule";
 import { whoCanSteer } from "../access/scope";
 import type { Engine } from "../engine";
-
-const ENDPOINTS: Record<Provider, string> = {
-  anthropic: "https://api.anthropic.com",
-  openai: "https://api.openai.com",
-};
 
 export type ProviderAccess = Extract<ModelAccess, { key: string }>;
 
@@ -20,6 +21,11 @@ export type Spender = { ownerId: string | null; taskId?: string };
 /** How an agent reaches its model, and whose key that spends. */
 export type KeyedAccess = { access: ModelAccess; keyOf: string | null; keyUserId: string | null };
 
+/** For an agent that needs no model, or the sample's, which has a script. */
+export function keylessAccess(credential: Credential): KeyedAccess {
+  return { access: { kind: credential === "none" ? "none" : "scripted" }, keyOf: null, keyUserId: null };
+}
+
 /** The owner's key, else the project's, else the team's; for a system turn, last of all that of whoever last steered. */
 export async function modelAccess(
   engine: Engine,
@@ -27,8 +33,7 @@ export async function modelAccess(
   { credential: provider, endpoint }: Pick<AgentProfile, "credential" | "endpoint">,
   { ownerId, taskId }: Spender,
 ): Promise<KeyedAccess> {
-  if (provider === "none" || project.scripted)
-    return { access: { kind: provider === "none" ? "none" : "scripted" }, keyOf: null, keyUserId: null };
+  if (provider === "none" || project.scripted) return keylessAccess(provider);
   const { db } = engine;
   const { id: projectId, teamId } = project;
   const personId = ownerId ?? (taskId && (await lastSteerer(engine, taskId)));

@@ -51,6 +51,8 @@ export async function examineProject(
   const settings = settingsOf(engine, project);
   const agent = await attempt("Agent", async () => {
     const profile = chooseAgent(settings, { agent: null, model: null, effort: null }, "task");
+    if (profile.runner === "connector")
+      return { status: "ok", message: `${profile.name} runs on a connector, with its owner's key.` };
     const { access, keyOf } = await modelAccess(engine, project, profile, { ownerId: caller.userId });
     const model =
       { none: "needs no key", scripted: "runs on the scripted model" }[access.kind as string] ??

@@ -2,19 +2,18 @@ import { setTimeout } from "node:timers/promises";
 import { isLazyError } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { CheckResult, heartbeatSchema, Outcome } from "@lazy/core/runner/protocol";
-import { lapsedBefore, type Pulse, renewedUntil } from "@lazy/core/turns/leases";
+import { renewedUntil } from "@lazy/core/turns/leases";
 import { setRef } from "@lazy/git/refs";
 import type { z } from "zod";
 import type { Engine } from "../engine";
-import { gitPath, repoOf } from "../projects/places";
-import { automationOf, sandboxSettingsOf } from "../settings/for-runner";
+import { repoOf } from "../projects/places";
 import { settingsOf } from "../settings/settings-of";
 import { keepingRef } from "../tasks/task-refs";
 import { topics } from "../topics";
 import { transact } from "../transact";
-import { variablesForRunner } from "../variables/variables";
 import { leased, staleLease } from "./lease";
 import { type InLine, takeShare } from "./shares";
+import { assignmentWithoutAgent } from "./without-agent";
 
 // The runner's side of `accept_check`. A check changes nothing, so a lost one is simply run again.
 
@@ -46,37 +45,21 @@ export async function assignCheck(engine: Engine, claimKey: string): Promise<Ass
   const { project } = task;
   const settings = settingsOf(engine, project);
   const lease = { run_id: id, attempt };
-  const variables = await variablesForRunner(engine, project.id).catch(async (error: unknown) => {
+  const shared = await assignmentWithoutAgent(engine, lease, task).catch(async (error: unknown) => {
     if (!isLazyError(error)) throw error;
     await reportCheck(engine, {
       lease,
       outcome: { kind: "failed", cause: "environment", detail: error.message },
     });
   });
-  if (!variables) return null;
+  if (!shared) return null;
   const ref = keepingRef(task.id, "passing", commit);
   await setRef(repoOf(engine, project.id), ref, commit);
   const { accept_check = "", accept_check_timeout } = settings.automation;
   return {
-    lease,
-    variables,
-    lease_ms: engine.env.leaseMs,
-    turn_token: "",
-    project: { id: project.id, git_path: gitPath({ team: project.team, project }) },
-    // An id of its own gives it a fresh worktree, with none of the agent's ignored files.
-    task: { id, code: task.code },
-    turn: { sequence: 0, author: settings.identity, read_only: false },
+    ...shared,
     branch: { name: target, head: onto, floor: onto, target, target_head: onto },
-    ...{
-      loose: null,
-      rescues: [{ ref, commit }],
-      conversation: null,
-      watchdog_ms: 0,
-      model: { kind: "none" },
-    },
-    agent: { harness: "command", model: null, effort: "low", command: [] },
-    sandbox: sandboxSettingsOf(engine, project, settings),
-    automation: { ...automationOf(settings), pre_turn: null, post_turn: null },
+    rescues: [{ ref, commit }],
     check: { commit, hook: { command: accept_check, timeout_s: accept_check_timeout } },
   };
 }
@@ -109,8 +92,7 @@ export async function reportCheck(engine: Engine, { lease, outcome }: CheckResul
   });
 }
 
-export async function expireChecks(engine: Engine, server: Pulse | null): Promise<void> {
-  const cutOff = lapsedBefore(server, { leaseMs: engine.env.leaseMs, stopRequested: false });
+export async function expireChecks(engine: Engine, cutOff: Date | null): Promise<void> {
   const silent = cutOff
     ? await engine.db.check.findMany({ where: { state: "leased", leaseExpiresAt: { lt: cutOff } } })
     : [];

@@ -3,25 +3,36 @@ import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Claim, Lease } from "@lazy/core/runner/protocol";
 import { renewedUntil } from "@lazy/core/turns/leases";
 import { SYSTEM } from "../access/by";
+import type { RunnerCaller } from "../access/caller";
+import { nextForConnector } from "../connectors/connector-work";
 import type { Engine } from "../engine";
+import { assignPreview, leasePreview } from "../previews/preview-runs";
 import { signalTask } from "../tasks/change-task";
 import { transact } from "../transact";
 import { endTurn } from "../turns/end-turn";
 import { assignCheck, leaseCheck } from "./check-runs";
-import { lockRun, underLease } from "./lease";
+import { lockRun, staleLease, underLease } from "./lease";
 import { type InLine, nextInLine, takeShare } from "./shares";
 import { writeAssignment } from "./write-assignment";
 
-/** Leases the next turn or check to this runner. A repeated claim gets the same one. */
-export async function claimRun(engine: Engine, claim: Claim): Promise<Assignment | null> {
+/** Leases the next run to this runner; to a connector, only a turn. A repeated claim gets the same one. */
+export async function claimRun(
+  engine: Engine,
+  { connector }: RunnerCaller,
+  asked: Claim,
+): Promise<Assignment | null> {
+  const claim = { ...asked, runner_id: connector?.id ?? asked.runner_id };
   for (;;) {
-    const check = await assignCheck(engine, claim.claim_key);
-    if (check) return check;
+    const withoutAgent =
+      !connector &&
+      ((await assignCheck(engine, claim.claim_key)) ?? (await assignPreview(engine, claim.claim_key)));
+    if (withoutAgent) return withoutAgent;
     let lease = await leaseOfEarlierTry(engine, claim);
     if (!lease) {
-      const next = await nextInLine(engine);
+      const next = await (connector ? nextForConnector(engine, connector.id) : nextInLine(engine));
       if (!next) return null;
-      if (next.isCheck) await leaseCheck(engine, next, claim.claim_key);
+      if (next.kind === "check") await leaseCheck(engine, next, claim.claim_key);
+      else if (next.kind === "preview") await leasePreview(engine, next, claim.claim_key);
       else lease = await leaseRun(engine, next, claim);
     }
     if (!lease) continue;
@@ -41,6 +52,7 @@ export async function claimRun(engine: Engine, claim: Claim): Promise<Assignment
 
 async function leaseOfEarlierTry({ db }: Engine, claim: Claim): Promise<Lease | null> {
   const run = await db.run.findUnique({ where: { claimKey: claim.claim_key }, omit: { step: true } });
+  if (run && run.runnerId !== claim.runner_id) throw staleLease();
   if (run?.state === "leased") return { run_id: run.id, attempt: run.attempt };
   if (run) await db.run.updateMany({ where: { claimKey: claim.claim_key }, data: { claimKey: null } });
   return null;
@@ -52,7 +64,7 @@ function leaseRun(engine: Engine, next: InLine, claim: Claim): Promise<Lease | n
     const { tx, now } = change;
     const held = await lockRun(change, next.id);
     if (held?.run.state !== "queued" || (held.run.notBefore ?? now) > now) return null;
-    if (!(await takeShare(change, next.teamId))) return null;
+    if (!held.run.isForConnector && !(await takeShare(change, next.teamId))) return null;
     const rescues = await tx.rescue.findMany({ where: { taskId: held.task.id, offered: false } });
     const { attempt } = await tx.run.update({
       where: { id: next.id },
@@ -60,6 +72,7 @@ function leaseRun(engine: Engine, next: InLine, claim: Claim): Promise<Lease | n
         state: "leased",
         attempt: { increment: 1 },
         runnerId: claim.runner_id,
+        holders: { push: claim.runner_id },
         claimKey: claim.claim_key,
         leaseExpiresAt: renewedUntil(now, engine.env.leaseMs, null),
         rescuesGiven: rescues.map(({ commit }) => commit),

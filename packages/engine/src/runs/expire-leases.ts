@@ -3,6 +3,7 @@ import { afterLapsedLease } from "@lazy/core/turns/next-step";
 import { SYSTEM } from "../access/by";
 import type { Engine } from "../engine";
 import { readPulse } from "../install/pulse";
+import { expirePreviews } from "../previews/preview-runs";
 import { transact } from "../transact";
 import { endTurn } from "../turns/end-turn";
 import { expireChecks } from "./check-runs";
@@ -12,7 +13,8 @@ import { requeueRun } from "./requeue-run";
 /** Takes runs away from runners that have gone silent. */
 export async function expireLeases(engine: Engine): Promise<void> {
   const server = await readPulse(engine, "web");
-  await expireChecks(engine, server);
+  const lapsed = lapsedBefore(server, { leaseMs: engine.env.leaseMs, stopRequested: false });
+  await Promise.all([expireChecks(engine, lapsed), expirePreviews(engine, lapsed)]);
   const silent = await engine.db.run.findMany({
     where: { state: "leased", leaseExpiresAt: { lt: engine.now() } },
     select: { id: true },

@@ -4,6 +4,7 @@ import type { Change } from "../transact";
 import { rescueUnmerged } from "../turns/end-turn";
 import { addNotice } from "../turns/transcript";
 import type { Held } from "./lease";
+import { ring } from "./ring";
 
 /** Puts a turn back in the queue: until a usage limit resets, or with no time because its runner went away. */
 export async function requeueRun(
@@ -44,6 +45,6 @@ export async function requeueRun(
     ? `The model's usage limit is reached. The turn goes on at ${until.toISOString().slice(0, 16).replace("T", " ")} UTC.`
     : "The turn's runner went away. It goes on with the next one.";
   await addNotice(change, turn, `${why}\n\n${detail}`.trim());
-  await change.owe("run.ring", run.id, until ?? undefined);
+  await ring(change, run, until ?? undefined);
   signalTask(change, task);
 }

@@ -1,39 +1,43 @@
 import type { Hello, HelloAnswer } from "@lazy/core/runner/protocol";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
+import type { RunnerCaller } from "../access/caller";
+import { nextForConnector } from "../connectors/connector-work";
 import type { Engine } from "../engine";
+import { nextInLine } from "./shares";
 
-export async function sayHello(engine: Engine, input: Hello): Promise<HelloAnswer> {
+export async function sayHello(
+  engine: Engine,
+  { connector }: RunnerCaller,
+  input: Hello,
+): Promise<HelloAnswer> {
   const { db } = engine;
-  const seen = {
-    name: input.name,
-    slots: input.slots,
-    sandboxProblem: input.sandbox_problem,
-    lastSeenAt: engine.now(),
-  };
-  const [checks, queued, finished, deleted] = await Promise.all([
-    db.check.findMany({
-      where: { OR: [{ state: "queued" }, { state: "ended", id: { in: input.task_ids } }] },
-      select: { id: true, state: true },
-    }),
-    db.run.findFirst({
-      where: { state: "queued", OR: [{ notBefore: null }, { notBefore: { lte: seen.lastSeenAt } }] },
-      select: { id: true },
-    }),
-    db.task.findMany({
-      where: { id: { in: input.task_ids }, status: { in: FINISHED_STATUSES } },
-      select: { id: true },
-    }),
-    db.deletedProject.findMany({ where: { id: { in: input.project_ids ?? [] } } }),
-    db.runner.upsert({
-      where: { id: input.runner_id },
-      create: { id: input.runner_id, ...seen },
-      update: seen,
-    }),
+  const seen = { sandboxProblem: input.sandbox_problem, lastSeenAt: engine.now() };
+  const worker = { ...seen, name: input.name, slots: input.slots };
+  const held = { id: { in: input.task_ids } };
+  const select = { id: true };
+  const ofItsOwner = connector && { project: { team: { members: { some: { userId: connector.userId } } } } };
+  const [next, deleted, finished] = await Promise.all([
+    connector ? nextForConnector(engine, connector.id) : nextInLine(engine),
+    input.project_ids?.length ? db.deletedProject.findMany({ where: { id: { in: input.project_ids } } }) : [],
+    // The worktree of a check or a preview goes by that one's id.
+    input.task_ids.length
+      ? Promise.all([
+          db.task.findMany({ where: { ...held, ...ofItsOwner, status: { in: FINISHED_STATUSES } }, select }),
+          connector ? [] : db.check.findMany({ where: { ...held, state: "ended" }, select }),
+          connector ? [] : db.preview.findMany({ where: { ...held, state: "ended" }, select }),
+        ])
+      : [],
+    connector
+      ? db.connector.update({ where: { id: connector.id }, data: seen })
+      : db.runner.upsert({
+          where: { id: input.runner_id },
+          create: { id: input.runner_id, ...worker },
+          update: worker,
+        }),
   ]);
-  const ended = checks.filter(({ state }) => state === "ended");
   return {
-    has_queued_runs: queued !== null || checks.length > ended.length,
-    finished_task_ids: [...finished, ...ended].map(({ id }) => id),
+    has_queued_runs: next !== undefined,
+    finished_task_ids: finished.flat().map(({ id }) => id),
     deleted_project_ids: deleted.map(({ id }) => id),
   };
 }

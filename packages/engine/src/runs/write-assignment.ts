@@ -4,6 +4,7 @@ import type { Credential, Effort, Harness } from "@lazy/core/settings/agents";
 import { mayWrite } from "@lazy/core/turns/next-step";
 import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
 import { turnToken } from "../access/turn-token";
+import { forConnector, onConnector } from "../connectors/for-connector";
 import type { Engine } from "../engine";
 import { modelAccess } from "../model-keys/model-access";
 import { gitPath, repoOf } from "../projects/places";
@@ -41,14 +42,17 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
     turn.kind !== "review" && conversation?.harness === harness && task.briefedHarness === harness;
 
   const profile = { credential: turn.credential as Credential, endpoint: turn.endpoint };
-  const { access, ...key } = await modelAccess(engine, project, profile, turn);
-  if (key.keyOf) await db.turn.update({ where: { id: turn.id }, data: key, select: { id: true } });
+  const { access, ...spent } = run.isForConnector
+    ? await onConnector(engine, run.runnerId ?? "", project, profile.credential)
+    : await modelAccess(engine, project, profile, turn);
+  if (spent.keyOf || run.isForConnector)
+    await db.turn.update({ where: { id: turn.id }, data: spent, select: { id: true } });
 
   // Prompts name the base, and one that was made by a merge is on no branch.
   const base = { ref: keepingRef(task.id, "base", branch.base), commit: branch.base };
   const madeBase = branch.formerBases.length && (await resolveCommit(repo, base.ref)) ? [base] : [];
 
-  return {
+  const assignment: Assignment = {
     lease,
     lease_ms: engine.env.leaseMs,
     turn_token: turnToken(engine, lease),
@@ -79,4 +83,5 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
     model: access,
     conversation: resumable ? { id: conversation.sessionId, digest: conversation.digest } : null,
   };
+  return run.isForConnector ? forConnector(assignment) : assignment;
 }

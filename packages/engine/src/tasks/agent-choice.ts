@@ -1,5 +1,6 @@
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import { runnerNameInput } from "@lazy/core/runner/connectors";
 import type { AgentProfile, Effort } from "@lazy/core/settings/agents";
 import { type AgentChoice, changeChoice, chooseAgent, usualAgent } from "@lazy/core/settings/choose-agent";
 import type { Settings } from "@lazy/core/settings/schema";
@@ -8,6 +9,7 @@ import type { TaskType } from "@lazy/core/tasks/views";
 import { lineInput } from "@lazy/core/text/inputs";
 import type { Project, Task } from "@lazy/db/client";
 import { z } from "zod";
+import { chooseRunner } from "../connectors/choose-runner";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
 import { modelAccess } from "../model-keys/model-access";
@@ -18,6 +20,9 @@ export const agentChoiceInput = z.object({
   agent: lineInput(LIMITS.nameChars).optional().describe("One of the project's agent profiles."),
   model: modelSchema.optional(),
   effort: effortSchema.optional().describe("low, medium, high, xhigh or max."),
+  runner: runnerNameInput
+    .optional()
+    .describe("hosted, connector, or the name of one connector. inherit follows the agent's profile again."),
 });
 
 export type ChoiceChange = z.infer<typeof agentChoiceInput>;
@@ -34,6 +39,10 @@ export function agentAfter(
   return { choice, profile: chooseAgent(settings, choice, type as TaskType) };
 }
 
+export function runsOnConnector(task: Pick<Task, "runner">, profile: AgentProfile): boolean {
+  return (task.runner ?? profile.runner) === "connector";
+}
+
 /** Refuses now, while someone is listening, a turn that could only fail. */
 export async function assertRunnable(
   engine: Engine,
@@ -43,6 +52,9 @@ export async function assertRunnable(
   change?: ChoiceChange,
 ): Promise<void> {
   const { profile } = agentAfter(settingsOf(engine, project), task, change);
+  const chooser = { teamId: project.teamId, userId: owner.userId };
+  const chosen = await chooseRunner({ tx: engine.db, now: engine.now() }, chooser, change?.runner);
+  if (runsOnConnector({ ...task, ...chosen }, profile)) return void (await requireRoom(engine, project.id));
   const [capacity] = await Promise.all([
     readCapacity(engine),
     modelAccess(engine, project, profile, { ownerId: owner.userId, taskId: task.id }),

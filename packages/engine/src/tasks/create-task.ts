@@ -15,6 +15,7 @@ import { findProject, projectInput } from "../access/scope";
 import { act, type Receipt } from "../act";
 import { auditReview } from "../audit/record";
 import { noteArrival } from "../clusters/arrivals";
+import { chooseRunner } from "../connectors/choose-runner";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
 import { chooserOf, lineOf } from "../review/review-settings";
@@ -53,9 +54,10 @@ export async function createTask(
     chooseAgent(settingsOf(engine, await refreshIfReachable(engine, scope.project)), choice, type);
   const place = await findPlace(engine, caller, scope, input.parent);
   const fields = { projectId: scope.project.id, goal, prompt, code, type, tags: withTags([], input.tags) };
-  return act(engine, caller, scope, async (change, by) => ({
-    task_id: (await addTask(change, by, { ...fields, ...place, ...choice }, input)).id,
-  }));
+  return act(engine, caller, scope, async (change, by) => {
+    const runner = await chooseRunner(change, { teamId: scope.team.id, userId: by.userId }, input.runner);
+    return { task_id: (await addTask(change, by, { ...fields, ...place, ...choice, ...runner }, input)).id };
+  });
 }
 
 type NewTask = Omit<Prisma.TaskUncheckedCreateInput, "code" | "ownerId"> & {

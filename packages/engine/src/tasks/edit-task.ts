@@ -9,6 +9,7 @@ import type { Steerer } from "../access/caller";
 import { assertReach, findOwnOrOther, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import { auditReview } from "../audit/record";
+import { chooseRunner } from "../connectors/choose-runner";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
 import { chooserOf, lineOf } from "../review/review-settings";
@@ -33,12 +34,14 @@ export async function editTask(
   input: z.infer<typeof editTaskInput>,
 ): Promise<Receipt> {
   const scope = await findOwnOrOther(engine, caller, input);
-  const { goal, prompt, code, type, agent, model, effort } = input;
-  const onlyReview = [goal, prompt, code, type, agent, model, effort].every((value) => value === undefined);
+  const { goal, prompt, code, type, agent, model, effort, runner } = input;
+  const onlyReview = [goal, prompt, code, type, agent, model, effort, runner].every(
+    (value) => value === undefined,
+  );
   if (onlyReview && !changesReview(input))
     throw new LazyError(
       "invalid",
-      "Say what to change: the goal, prompt, code, type, agent, model, effort or review.",
+      "Say what to change: the goal, prompt, code, type, agent, model, effort, runner or review.",
     );
   // All that a driver may change on itself is the review that its children inherit.
   if (!onlyReview || !isCluster(scope.task)) assertReach(caller, scope.task);
@@ -54,7 +57,10 @@ export async function editTask(
       await freeCode(change, { ...task, code });
     }
     const settings = await readSettings(change, task);
-    const chosen = agent || model || effort ? agentAfter(settings, task, input).choice : {};
+    const chosen = {
+      ...((agent || model || effort) && agentAfter(settings, task, input).choice),
+      ...(await chooseRunner(change, { teamId: scope.team.id, userId: by.userId }, runner)),
+    };
     const review = chooseReview(
       await lineOf(change.tx, task),
       settings.review,

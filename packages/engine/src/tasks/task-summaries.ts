@@ -4,6 +4,7 @@ import type { Activity, TaskSummary, TaskType } from "@lazy/core/tasks/views";
 import { type BudgetKey, explainBudget } from "@lazy/core/turns/budgets";
 import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import type { Prisma, Transaction } from "@lazy/db/client";
+import { explainWaits } from "../connectors/connector-work";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
 import { OPEN_QUESTION } from "../notes/raised-item-views";
@@ -39,7 +40,14 @@ const SUMMARY_FIELDS = {
   _count: { select: { raisedItems: { where: OPEN_QUESTION } } },
   turns: { select: { kind: true, ending: true, progress: true, usage: true }, orderBy: { sequence: "desc" } },
   runs: {
-    select: { state: true, stepName: true, stopRequestedAt: true, notBefore: true, waitingUntil: true },
+    select: {
+      state: true,
+      stepName: true,
+      stopRequestedAt: true,
+      notBefore: true,
+      waitingUntil: true,
+      isForConnector: true,
+    },
     where: { state: { not: "ended" } },
   },
 } satisfies Prisma.TaskSelect;
@@ -58,10 +66,19 @@ export async function taskSummaries(
     orderBy: { createdAt: "desc" },
     take: LIMITS.tasksListed,
   });
-  const anyQueued = rows.some(({ runs }) => runs[0]?.state === "queued");
-  const hasRunner = !anyQueued || (await readCapacity(engine, undefined, db)).kind === "ready";
-  return rows.map((row) => summarise(row, { hasRunner, now: engine.now() }));
+  const now = engine.now();
+  const queued = (isForConnector: boolean) =>
+    rows
+      .filter(({ runs: [run] }) => run?.state === "queued" && run.isForConnector === isForConnector)
+      .map(({ id }) => id);
+  const waits = await explainWaits(db, now, queued(true));
+  if (queued(false).length && (await readCapacity(engine, undefined, db)).kind !== "ready")
+    for (const id of queued(false)) waits.set(id, NO_WORKER);
+  return rows.map((row) => summarise(row, waits.get(row.id) ?? null, now));
 }
+
+const NO_WORKER =
+  "No worker that can take this turn is online. It starts as soon as one is; the operator can find the cause in the worker's log.";
 
 const DOING: Record<string, Activity> = {
   work: "agent",
@@ -72,10 +89,9 @@ const DOING: Record<string, Activity> = {
   revise: "reviewing",
 };
 
-type Install = { hasRunner: boolean; now: Date };
-
-function summarise(row: Row, install: Install): TaskSummary {
+function summarise(row: Row, waitsFor: string | null, now: Date): TaskSummary {
   const [run] = row.runs;
+  const activity = row.status === "working" ? activityOf(run, waitsFor === null, now) : null;
   const turn = row.turns.find(({ kind }) => kind === "work");
   const usage = totalUsage(row.turns.flatMap((one) => one.usage as PricedUsage[]));
   const [review] = row.reviews;
@@ -87,7 +103,8 @@ function summarise(row: Row, install: Install): TaskSummary {
     goal: row.goal,
     type: row.type as TaskType,
     status: row.status,
-    activity: row.status === "working" ? activityOf(run, install) : null,
+    activity,
+    waits_for: activity === "no_runner" ? waitsFor : null,
     stopped: row.stoppedBy !== null,
     ending: turn?.ending ?? null,
     final: row.isFinal,
@@ -108,7 +125,7 @@ function summarise(row: Row, install: Install): TaskSummary {
   };
 }
 
-function activityOf(run: Row["runs"][number] | undefined, { hasRunner, now }: Install): Activity {
+function activityOf(run: Row["runs"][number] | undefined, hasRunner: boolean, now: Date): Activity {
   if (!run) return "wrapping_up";
   if (run.stopRequestedAt) return "stopping";
   if (run.notBefore && run.notBefore > now) return "retrying";

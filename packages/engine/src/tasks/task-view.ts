@@ -3,6 +3,7 @@ import { allows } from "@lazy/core/access/roles";
 import { clusterProgress, isCluster } from "@lazy/core/clusters/children";
 import { LIMITS } from "@lazy/core/limits";
 import type { Effort } from "@lazy/core/settings/agents";
+import { previewLabel } from "@lazy/core/tasks/previews";
 import { actionsFor } from "@lazy/core/tasks/statuses";
 import type { DraftKind, TaskView } from "@lazy/core/tasks/views";
 import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
@@ -17,6 +18,8 @@ import type { Engine } from "../engine";
 import { LATEST_PULL, pullView } from "../forge/pull-view";
 import { whyNotEditable } from "../notes/add-note";
 import { raisedItemView } from "../notes/raised-item-views";
+import { pairingOf } from "../pairing/hold";
+import { previewPage } from "../previews/addresses";
 import { projectName, projectUrl, repoOf } from "../projects/places";
 import { reviewSettingsOf } from "../review/review-settings";
 import { reviewView } from "../review/review-views";
@@ -50,6 +53,7 @@ export async function taskView(
           orderBy: { createdAt: "asc" },
         },
         pulls: LATEST_PULL,
+        connector: { select: { name: true } },
         project: { select: { forgeLink: { select: { projectId: true } } } },
         reviews: {
           where: { OR: [{ landed: false }, { task: { status: "complete" } }] },
@@ -65,12 +69,13 @@ export async function taskView(
   const maySubmit = task.project.forgeLink !== null && task.parentId === null;
   const actions = actionsFor(task).filter((action) => action !== "submit" || maySubmit);
   const [pull] = task.pulls;
+  const settings = settingsOf(engine, scope.project);
   const [commits, weighed, review] = await Promise.all([
     base && head
       ? listCommits(repoOf(engine, task.projectId), { ...task, base, head }, LIMITS.commitsListed)
       : [],
     actions.includes("accept") ? weighAsLastSeen(engine, scope.project, task, byCaller(caller)) : null,
-    reviewSettingsOf(engine.db, task, settingsOf(engine, scope.project)),
+    reviewSettingsOf(engine.db, task, settings),
   ]);
   const children = family.filter((member) => member.id !== id).reverse();
   const protectedFiles = protectedChangesOf(task).map((change) => ({
@@ -97,6 +102,12 @@ export async function taskView(
     head,
     model: task.model ?? ranAs?.model ?? null,
     effort: (task.effort ?? ranAs?.effort ?? null) as Effort | null,
+    runner: task.connector?.name ?? task.runner,
+    pairing: pairingOf(task),
+    services: Object.keys(mayAct && head ? settings.serve.services : {}).map((name) => ({
+      name,
+      url: previewPage(engine, previewLabel(id, name)),
+    })),
     close_reason: task.closeReason,
     rejected: task.rejected,
     usage: totalUsage(turns.flatMap(({ usage }) => usage as PricedUsage[])),

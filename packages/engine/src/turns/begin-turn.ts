@@ -14,12 +14,15 @@ import type { Task } from "@lazy/db/client";
 import type { By } from "../access/by";
 import type { Owner } from "../access/caller";
 import { chargeAsChild } from "../clusters/as-child";
+import { chooseRunner } from "../connectors/choose-runner";
 import { openReview } from "../review/self-review";
+import { ring } from "../runs/ring";
 import { settingsOf } from "../settings/settings-of";
-import { agentAfter, type ChoiceChange } from "../tasks/agent-choice";
+import { agentAfter, type ChoiceChange, runsOnConnector } from "../tasks/agent-choice";
 import { branchOf } from "../tasks/branch-of";
 import { changeTask } from "../tasks/change-task";
 import type { Change } from "../transact";
+import { askerBehind, starterOf } from "./asker";
 
 export type NewTurn = {
   cause: Cause;
@@ -50,9 +53,16 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
   const asChild = await chargeAsChild(change, task, starter, settings);
 
   const { choice, profile } = agentAfter(settings, task, wanted.choice);
-  const { name: agent, description: _, ...fixed } = profile;
+  const { name: agent, description: _, runner: __, ...fixed } = profile;
   if (kind === "review") fixed.effort = settings.review.review_effort;
   const owner = wanted.owner ?? { userId: null, ...settings.identity };
+  const askerId = owner.userId ?? (await askerBehind(tx, task, starter));
+  const runner = await chooseRunner(
+    change,
+    { teamId: project.teamId, userId: askerId },
+    wanted.choice?.runner,
+  );
+  const placed = { ...task, ...runner };
   const sequence = (await tx.turn.count({ where: { taskId } })) + 1;
   const turn = await tx.turn.create({
     data: {
@@ -65,6 +75,7 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
       ownerId: owner.userId,
       ownerName: owner.name,
       ownerEmail: owner.email,
+      askerId,
       agent,
       ...fixed,
       headBefore: branchOf(task).head,
@@ -80,10 +91,17 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
     await tx.note.updateMany({ where: { id: { in: carried } }, data: { dueInTurn: sequence } });
 
   const run = await tx.run.create({
-    data: { teamId: project.teamId, taskId, turnId: turn.id, createdAt: now },
-    select: { id: true },
+    data: {
+      teamId: project.teamId,
+      taskId,
+      turnId: turn.id,
+      isForConnector: runsOnConnector(placed, profile),
+      connectorId: placed.connectorId,
+      createdAt: now,
+    },
+    select: { id: true, teamId: true, isForConnector: true },
   });
-  await change.owe("run.ring", run.id);
+  await ring(change, run);
   const spent = charge(spentBy(task), starter);
   await changeTask(
     change,
@@ -91,6 +109,8 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
     { kind: "turn_queued", by },
     {
       ...choice,
+      ...runner,
+      ...(cause === "start" && { starterId: await starterOf(tx, task, askerId) }),
       agent,
       status: "working",
       resumeAt: null,

@@ -14,6 +14,7 @@ export function turnView(turn: Turn): TurnView {
     owner: turn.ownerEmail,
     owner_name: turn.ownerName,
     key_of: turn.keyOf,
+    ran_on: turn.ranOn,
     agent: turn.agent,
     harness: turn.harness as Harness,
     model: turn.model,

@@ -18,6 +18,7 @@ const START = 'echo $$; exec sh -c "$1" 2>&1';
 export type ServiceProcess = {
   /** How it ended, in words, with the end of its output. Never rejects. */
   ended: Promise<string>;
+  hasSucceeded(): boolean;
   /** `detached` means that its command succeeded and returned, as one that starts a daemon does. */
   untilReady(signal: AbortSignal): Promise<"ready" | "detached" | "ended" | "slow">;
   /** Asks it to end, gives it a moment, and kills what is left of it. */
@@ -59,6 +60,7 @@ export async function startServiceProcess(shell: Shell, command: string): Promis
 
   return {
     ended,
+    hasSucceeded: () => succeeded,
     async untilReady(signal) {
       const isReady = judgeReadiness();
       for (const until = Date.now() + LONGEST_START_MS; Date.now() < until && !signal.aborted; ) {

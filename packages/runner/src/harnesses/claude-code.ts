@@ -1,3 +1,5 @@
+import type { AgentLogin } from "@lazy/core/runner/assignment";
+import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { MCP_URL } from "../gateway/mcp-route";
 import { type ClaudeResult, readClaudeLine } from "./claude-code-events";
 import { claudeHome } from "./claude-code-home";
@@ -5,17 +7,26 @@ import { bundledDidNotStart, crashed, mountBundled } from "./endings";
 import { readGuidance } from "./guidance";
 import type { HarnessAdapter, StepInput } from "./harness";
 import { writeHomeFiles } from "./home-files";
-import { MODEL_VARIABLES, modelFor } from "./model-access";
+import { loginOf, MODEL_VARIABLES, modelFor } from "./model-access";
 import { createTail, jsonLines } from "./output";
 import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
 
 const NAME = "Claude Code";
 const PROGRAM = "/lazy/bin/claude";
 
-const ENVIRONMENT = {
-  ...MODEL_VARIABLES.anthropic,
+function modelEnvironment(login: AgentLogin | undefined): Record<string, string> {
   // No settings file can lead the CLI past the gateway, where there is no model to reach.
-  CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
+  if (!login) return { ...MODEL_VARIABLES.anthropic, CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" };
+  return {
+    ANTHROPIC_BASE_URL: MODEL_VARIABLES.anthropic.ANTHROPIC_BASE_URL,
+    // The login stays where it is, be that a keychain, while settings and conversation are the task's.
+    HOME: login.home,
+    CLAUDE_SECURESTORAGE_CONFIG_DIR: login.folder ?? "",
+    CLAUDE_CONFIG_DIR: `${SANDBOX_HOME}/.claude`,
+  };
+}
+
+const ENVIRONMENT = {
   CLAUDE_CODE_MAX_RETRIES: "10",
   CLAUDE_CODE_DISABLE_BUNDLED_SKILLS: "1",
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
@@ -77,7 +88,7 @@ export const claudeCode: HarnessAdapter = {
     });
     return {
       argv,
-      env: ENVIRONMENT,
+      env: { ...modelEnvironment(loginOf(assignment.model)), ...ENVIRONMENT },
       // Feedback that starts with a slash is still feedback, and the space keeps it from being a command.
       ...(step.prompt.startsWith("/") && { stdin: ` ${step.prompt}` }),
       stdout: lines.write,

@@ -4,7 +4,7 @@ import { MCP_URL } from "../gateway/mcp-route";
 import { type Guidance, skillLinks, withGuidance } from "./guidance";
 import type { StepInput } from "./harness";
 import type { HomeFiles } from "./home-files";
-import { MODEL_VARIABLES } from "./model-access";
+import { loginOf, MODEL_VARIABLES } from "./model-access";
 import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
 
 /** Indexes of the conversation's files. They are rebuilt in each step, as the files may have been replaced. */
@@ -13,7 +13,7 @@ const INDEXES = ".codex/indexes";
 /** A project that is not listed has its AGENTS.md read and its settings ignored. "untrusted" would drop both. */
 const TRUSTED = `[projects."${WORKSPACE}"]\ntrust_level = "trusted"`;
 
-function configuration({ agent, sandbox }: StepInput["assignment"]): string {
+function configuration({ agent, sandbox, model }: StepInput["assignment"]): string {
   return `model_provider = "lazy"
 model_reasoning_effort = "${agent.effort}"
 sqlite_home = "${SANDBOX_HOME}/${INDEXES}"
@@ -25,7 +25,7 @@ web_search = "disabled"
 [model_providers.lazy]
 name = "Lazy's gateway"
 base_url = "${MODEL_VARIABLES.openai.OPENAI_BASE_URL}"
-env_key = "OPENAI_API_KEY"
+${loginOf(model) ? "requires_openai_auth = true" : 'env_key = "OPENAI_API_KEY"'}
 # Only retries of the stream are announced. Ten of them take about three minutes.
 request_max_retries = 0
 stream_max_retries = 10
@@ -62,8 +62,11 @@ ${sandbox.trust_repo_agent_config ? TRUSTED : ""}
 export function codexHome({ assignment, step }: StepInput, guidance: Guidance): HomeFiles {
   const root = guidance.root.filter(({ path }) => path !== "AGENTS.md");
   const skills = guidance.skills.filter(({ path }) => !path.startsWith(".agents/"));
+  const login = loginOf(assignment.model);
   return {
     [INDEXES]: null,
+    // A link, so that a login which it renews is renewed for the person too.
+    ".codex/auth.json": login ? { linkTo: `${login.folder ?? `${login.home}/.codex`}/auth.json` } : null,
     ".codex/config.toml": configuration(assignment),
     ".codex/AGENTS.override.md": null,
     ".codex/AGENTS.md": withGuidance(step.system_prompt, { ...guidance, root, skills: [] }),

@@ -1,21 +1,23 @@
 import { randomUUID } from "node:crypto";
+import { statSync } from "node:fs";
 import { createCodexReader } from "./codex-events";
 import { codexHome } from "./codex-home";
 import { bundledDidNotStart, crashed, mountBundled } from "./endings";
 import { readGuidance } from "./guidance";
 import type { HarnessAdapter, StepInput } from "./harness";
 import { writeHomeFiles } from "./home-files";
-import { MODEL_VARIABLES, modelFor } from "./model-access";
+import { loginOf, MODEL_VARIABLES, modelFor } from "./model-access";
 import { createTail, jsonLines } from "./output";
 
 const NAME = "Codex";
 /** The whole folder, because Codex looks for its own tools beside its program. */
 const FOLDER = "/lazy/codex";
+const PROGRAM = `${FOLDER}/bin/codex`;
 
 function commandLine({ assignment, conversationId }: StepInput): string[] {
   const model = modelFor(assignment);
   return [
-    `${FOLDER}/bin/codex`,
+    PROGRAM,
     "exec",
     "--json",
     // It runs in Lazy's sandbox.
@@ -29,7 +31,13 @@ function commandLine({ assignment, conversationId }: StepInput): string[] {
 
 export const codex: HarnessAdapter = {
   conversationFolder: ".codex/sessions",
-  mounts: (programs) => mountBundled(NAME, programs.codex, FOLDER),
+  // A person's own may be a program by itself.
+  mounts: ({ codex }) =>
+    mountBundled(
+      NAME,
+      codex,
+      codex && statSync(codex, { throwIfNoEntry: false })?.isFile() ? PROGRAM : FOLDER,
+    ),
   async begin(input) {
     const { box, emit, onAnswer, onProgress, conversationId } = input;
     const argv = commandLine(input);
@@ -56,7 +64,7 @@ export const codex: HarnessAdapter = {
     });
     return {
       argv,
-      env: MODEL_VARIABLES.openai,
+      env: loginOf(input.assignment.model) ? {} : MODEL_VARIABLES.openai,
       stdout: lines.write,
       stderr: (data) => errors.add(String(data)),
       end(exit) {

@@ -15,7 +15,7 @@ export function crashed(name: string, exit: Exit, lastWords: string): Outcome {
 /** Mounts a program that comes with Lazy, or fails the turn. */
 export function mountBundled(name: string, source: string | null, target: string): Mount[] {
   if (source && existsSync(source)) return [{ source, target }];
-  const detail = `${name} is not installed on the runner. Run \`npm install\` in Lazy's folder there, with optional dependencies, and restart Lazy.`;
+  const detail = `${name} is not installed on the runner. On a worker, run \`npm install\` in Lazy's folder, with optional dependencies, and restart Lazy. For a connector, put it on the PATH.`;
   throw new Failure("missing_program", detail);
 }
 

@@ -1,7 +1,8 @@
-import type { Assignment, ModelAccess } from "@lazy/core/runner/assignment";
+import type { AgentLogin, Assignment, ModelAccess } from "@lazy/core/runner/assignment";
 import type { Provider } from "@lazy/core/settings/agents";
 import { SCRIPTED_MODEL } from "@lazy/sample/scripted-model";
 import { GATEWAY_URL } from "../gateway/gateway";
+import { Failure } from "../run/outcomes";
 
 const DUMMY_KEY = "added-by-the-gateway";
 
@@ -13,7 +14,20 @@ export const MODEL_VARIABLES = {
 
 /** The API that the gateway offers an agent that could speak either. */
 export function providerOf({ kind }: ModelAccess): Provider | null {
-  return kind === "none" ? null : kind === "scripted" ? "anthropic" : kind;
+  return kind === "none" || kind === "own" ? null : kind === "scripted" ? "anthropic" : kind;
+}
+
+export function loginOf(access: ModelAccess): AgentLogin | undefined {
+  return "login" in access ? access.login : undefined;
+}
+
+/** A connector has put its owner's key in place of `own`, if it has one. */
+export function refuseWithoutKey(access: ModelAccess): void {
+  if (access.kind !== "own") return;
+  throw new Failure(
+    "no_own_key",
+    `Set ${access.provider.toUpperCase()}_API_KEY where \`lazy connect\` runs. With --no-sandbox, Claude Code and Codex can use their own login instead.`,
+  );
 }
 
 /** The model to ask for. Null leaves the choice to the agent. */

@@ -5,6 +5,7 @@ import { createMask } from "@lazy/core/text/mask";
 import type { Logger } from "pino";
 import type { RunnerContext } from "../context";
 import { HARNESS_ADAPTERS } from "../harnesses/adapters";
+import { runPreview } from "../preview/run-preview";
 import type { Slot } from "../slots";
 import { worktreeFolder } from "../worktree/folder";
 import { rescueUnsaved } from "../worktree/rescue";
@@ -69,7 +70,7 @@ export async function executeRun(
   shutdown: AbortSignal,
 ): Promise<Outcome | null> {
   const { server, repeat } = context;
-  const { lease, check } = assignment;
+  const { lease, check, preview } = assignment;
   const log = context.logger.child({ ...lease, task: assignment.task.code });
 
   const interruption = new AbortController();
@@ -83,8 +84,9 @@ export async function executeRun(
 
   const mask = createMask(assignment.variables.flatMap(({ value, is_secret }) => (is_secret ? [value] : [])));
   const transcript = createTranscript(
-    // A check has no turn, and the end of its output goes with its result.
-    async (from, events) => (check ? undefined : repeat(() => server.append({ lease, from, events }))),
+    // These have no turn, and the end of their output goes with their result.
+    async (from, events) =>
+      check || preview ? undefined : repeat(() => server.append({ lease, from, events })),
     mask,
     onError,
   );
@@ -92,7 +94,8 @@ export async function executeRun(
     onModelFailure: interrupt,
     warn: (text) => transcript.notice("warning", text),
   });
-  const releaseLease = keepLease(check ? server.checkHeartbeat : server.heartbeat, assignment, {
+  const heartbeat = check ? server.checkHeartbeat : preview ? server.previewHeartbeat : server.heartbeat;
+  const releaseLease = keepLease(heartbeat, assignment, {
     traffic: outlets.traffic,
     onStop: () => interrupt({ kind: "stopped" }),
     onLost: () => interrupt(LOST),
@@ -103,7 +106,7 @@ export async function executeRun(
   log.info({ harness: assignment.agent.harness }, "Run claimed");
   try {
     const outcome = await context.lanes(worktreeFolder(context.dir, assignment), () =>
-      check ? runCheck(run, check) : runSteps(run, log),
+      check ? runCheck(run, check) : preview ? runPreview(run, preview) : runSteps(run, log),
     );
     log.info(
       { outcome: outcome?.kind, detail: outcome && "detail" in outcome ? outcome.detail : undefined },

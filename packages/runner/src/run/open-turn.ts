@@ -4,6 +4,7 @@ import { createServices, type Services } from "../environment/services";
 import { setUp } from "../environment/setup";
 import type { Shell } from "../environment/shell";
 import { toolVariables } from "../environment/variables";
+import { refuseWithoutKey } from "../harnesses/model-access";
 import { checkOut } from "../worktree/check-out";
 import { identityEnvironment } from "../worktree/git";
 import { savedFacts } from "../worktree/inspect";
@@ -41,6 +42,7 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
   const { context, assignment, transcript, mask, signal, outlets } = run;
   const { automation, turn, task } = assignment;
   const warn = (text: string) => transcript.notice("warning", text);
+  refuseWithoutKey(assignment.model);
   await checkImage(context, assignment.sandbox, warn);
   const shown = (context.shown ?? []).map((folder) => ({ source: folder, target: folder }));
   const fittings = {
@@ -65,7 +67,8 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
   }
 
   try {
-    if (assignment.check) await checkOut(worktree, assignment.check.commit, undefined);
+    const { commit } = assignment.check ?? assignment.preview ?? {};
+    if (commit) await checkOut(worktree, commit, undefined);
     const env = {
       ...(await toolVariables(worktree.box)),
       ...Object.fromEntries(assignment.variables.map(({ name, value }) => [name, value])),

@@ -13,6 +13,7 @@ import { modelRoutes } from "../gateway/model-route";
 import { createProxy } from "../gateway/proxy";
 import { proxyEnvironment } from "../gateway/proxy-environment";
 import { createSpendGate } from "../gateway/spend-gate";
+import { loginOf } from "../harnesses/model-access";
 
 export type Traffic = { usage: ModelUsage[]; refused_hosts: string[] };
 
@@ -75,7 +76,8 @@ export function createOutlets(
       await connected.get(sandbox);
       return sandbox;
     },
-    variables: proxyEnvironment(Object.keys(assignment.automation.services)),
+    // An agent renews its own login at its maker's hosts, and has no sandbox to keep it from them.
+    variables: loginOf(assignment.model) ? {} : proxyEnvironment(Object.keys(assignment.automation.services)),
     traffic: () => ({ usage: meter.total(), refused_hosts: [...refused] }),
     serveStep(hooks) {
       step = hooks;

@@ -3,7 +3,7 @@ import { Duplex } from "node:stream";
 import { SESSION_OPTIONS } from "../wire";
 import { endAll, killOthers } from "./kill-others";
 import { ONLY_ENDS } from "./mode";
-import { accept, listen } from "./relay";
+import { accept, dial, knock, listen } from "./relay";
 import { run, signal } from "./run";
 
 // Agents end their own servers with `pkill node`, which must miss this process.
@@ -13,6 +13,8 @@ const ROUTES: Record<string, (stream: ServerHttp2Stream, ...args: string[]) => v
   run,
   listen,
   accept,
+  dial,
+  knock,
   signal: (stream, id, name) => {
     signal(id, name as NodeJS.Signals);
     stream.end();

@@ -1,5 +1,6 @@
+import { once } from "node:events";
 import type { ServerHttp2Stream } from "node:http2";
-import { type AddressInfo, createServer, type Socket } from "node:net";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { pipeline } from "node:stream";
 import { HOST_MARK } from "./mode";
 
@@ -26,6 +27,32 @@ export function listen(stream: ServerHttp2Stream, port: string): void {
 export function accept(stream: ServerHttp2Stream, port: string): void {
   const socket = waiting.get(port)?.shift();
   if (!socket) throw new Error("No connection is waiting.");
+  join(stream, socket);
+}
+
+async function connectTo(port: string): Promise<Socket | null> {
+  for (const host of ["127.0.0.1", "::1"]) {
+    const socket = connect({ host, port: Number(port), allowHalfOpen: true, noDelay: true });
+    if (await once(socket, "connect").catch(() => null)) return socket;
+  }
+  return null;
+}
+
+/** Joins this stream to a port on loopback. It is closed at once if nothing listens. */
+export async function dial(stream: ServerHttp2Stream, port: string): Promise<void> {
+  const socket = await connectTo(port);
+  if (socket) join(stream, socket);
+  else stream.resume().end();
+}
+
+/** Writes one byte if something listens on the port. */
+export async function knock(stream: ServerHttp2Stream, port: string): Promise<void> {
+  const socket = await connectTo(port);
+  socket?.destroy();
+  stream.resume().end(socket ? "." : "");
+}
+
+function join(stream: ServerHttp2Stream, socket: Socket): void {
   pipeline(socket, stream, () => {});
   pipeline(stream, socket, () => socket.destroySoon());
 }

@@ -1,0 +1,88 @@
+import { basename, resolve } from "node:path";
+import { oneLine } from "@lazy/core/text/harmless";
+import type { Command } from "commander";
+import { failureOf, invalid } from "../failure";
+import { bind } from "../local/binding";
+import { askGit, git, gitUrl, signedIn } from "../local/git";
+import { examples } from "../options";
+import { openSession, type Session } from "../session";
+import { addProject, type OriginOptions, withOriginOptions } from "./project-create";
+
+export function init(parent: Command): void {
+  withOriginOptions(parent.command("init"))
+    .description("bind this clone to its project, creating that if there is none")
+    .argument("[team/name]", "the project (default: the one with this clone's origin, or a new one)")
+    .addHelpText("after", examples("lazy init", "lazy init default/shop", "lazy init --deploy-key"))
+    .action(async (given: string | undefined, options: OriginOptions, command: Command) => {
+      const clone = askGit(".", "rev-parse", "--show-toplevel");
+      if (!clone) throw invalid("This folder is in no git repository. Run `lazy init` in a clone.");
+      const session = openSession(command);
+      const named: string | undefined = given ?? command.optsWithGlobals().project;
+      const remote = askGit(clone, "remote", "get-url", "origin");
+      const remotes = [clone, ...(remote ? [remote] : [])].map((address) => comparable(address, clone));
+      const projects = (await session.api.projects.list.query()).filter(({ name, origin, clone_url }) =>
+        named ? name === named.toLowerCase() : remotes.includes(comparable(origin ?? clone_url, clone)),
+      );
+      if (projects.length > 1)
+        throw invalid(
+          `Several projects have this origin: ${projects.map(({ name }) => name).join(", ")}. Name one.`,
+        );
+      const project = projects[0] ?? (await create(session, { clone, remote, named }, options));
+      bind(clone, { server: session.target.server, project: project.name });
+      session.answer({ ...project, created: projects.length === 0 }, [
+        oneLine(
+          `${projects.length ? "This clone is" : `Created ${project.name}, and this clone is`} bound to ${project.url}.`,
+        ),
+        ...(project.origin || remote
+          ? []
+          : [`Accepted work lands in ${project.clone_url}. Pull it from there.`]),
+        'Make a task with `lazy create --goal "…" --start`.',
+      ]);
+    });
+}
+
+/** The same for a repository's SSH and HTTP addresses. */
+function comparable(address: string, clone: string): string {
+  const remote = /^(?:\w+:\/\/)?(?:[^@/]*@)?([^/:]+)(?::\d+(?=\/))?[:/](.+)$/.exec(address);
+  const isRemote = remote && /^[^/]*:/.test(address) && !address.startsWith("file:");
+  const place = isRemote
+    ? `${remote[1]}/${remote[2]}`.toLowerCase()
+    : resolve(clone, address.replace(/^file:\/\//, ""));
+  return place.replace(/\/*(\.git)?\/*$/, "");
+}
+
+async function create(
+  session: Session,
+  { clone, remote, named }: { clone: string; remote: string | null; named: string | undefined },
+  options: OriginOptions,
+) {
+  const { api, target } = session;
+  const me = await api.account.me.query();
+  const [team, ...others] = me.teams.map(({ slug }) => slug);
+  const slug = basename(clone)
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, 63)
+    .replace(/^-|-$/g, "");
+  if (!named && (!team || others.length || slug.length < 2))
+    throw invalid(
+      `No project has this clone's origin. Name the one to create: \`lazy init ${team ?? "TEAM"}/${slug || "NAME"}\`.`,
+    );
+  // Only a server on this machine can read a folder here, and only its operator may have it do so.
+  const isOwnServer =
+    me.is_operator && /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(target.server);
+  const own =
+    remote &&
+    (/^[^/]*:/.test(remote) ? remote.replace(/^(https?:\/\/)[^/]*@/, "$1") : resolve(clone, remote));
+  const origin = options.github ? undefined : (options.origin ?? own ?? (isOwnServer ? clone : undefined));
+  const project = await addProject(session, named ?? `${team}/${slug}`, { ...options, origin });
+  if (project.origin || !askGit(clone, "rev-parse", "-q", "--verify", "HEAD")) return project;
+  try {
+    git(clone, ["push", "-q", "--no-verify", gitUrl(target, project.name), "HEAD"], signedIn(target));
+  } catch (error) {
+    throw failureOf(error).adding(
+      `${project.name} was created. Push a branch to ${project.clone_url}, then run \`lazy init ${project.name}\`.`,
+    );
+  }
+  return project;
+}

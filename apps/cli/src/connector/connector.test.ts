@@ -1,0 +1,236 @@
+// @module-tag long
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ROOT } from "@lazy/infra/paths";
+import { lazyTool, replay } from "@lazy/sample/play";
+import { lazyCommand } from "@lazy/testkit/lazy-command";
+import { startModelServer } from "@lazy/testkit/model-server";
+import { acceptTask, createProject } from "@lazy/testkit/projects";
+import { startRelay } from "@lazy/testkit/relay";
+import { git } from "@lazy/testkit/repositories";
+import { storedRows } from "@lazy/testkit/stored-rows";
+import { startTask, startTestRunner } from "@lazy/testkit/test-runner";
+import { startTestServer } from "@lazy/testkit/test-server";
+import { expect, onTestFinished, test } from "vitest";
+
+const [TEAM_KEY, OWN_KEY] = ["dummy-key-of-the-team-0123456789", "dummy-key-of-the-person-0123456789"];
+const SETTINGS = { "lazy.toml": 'review.mode = "off"\ndaemon.auto_react_backoff = "none"' };
+const bash = (command) => ({ calls: [{ name: "Bash", input: { command } }] });
+
+/** A person's machine: a home, and a PATH with the project's own copies of the agents and no others. */
+function newMachine(url, token) {
+  const home = mkdtempSync(join(tmpdir(), "lazy-machine-"));
+  chmodSync(home, 0o755);
+  onTestFinished(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  const bin = join(home, "bin");
+  mkdirSync(bin);
+  for (const name of ["claude", "codex"]) symlinkSync(join(ROOT, "node_modules/.bin", name), join(bin, name));
+  // No session manager runs under a test, so this notes when it would have held the machine awake.
+  const awake = join(home, "awake");
+  writeFileSync(
+    join(bin, "systemd-inhibit"),
+    `#!/bin/sh\necho held >> ${awake}; cat; echo freed >> ${awake}`,
+    { mode: 0o755 },
+  );
+  const system = process.env.PATH.split(":").filter((folder) => !folder.includes("node_modules"));
+  const lazy = lazyCommand({
+    HOME: home,
+    PATH: [bin, ...system].join(":"),
+    LAZY_URL: url,
+    LAZY_TOKEN: token,
+  });
+  async function connect(args, env) {
+    const run = lazy(["connect", "--name", "laptop", ...args], { env });
+    onTestFinished(async () => void (run.process.kill() && (await run)));
+    await expect.poll(() => JSON.stringify(run.soFar())).toContain("Connected.");
+    return run;
+  }
+  return { home, connect, awake: () => readFileSync(awake, "utf8") };
+}
+
+function gate() {
+  const state = { isReached: false };
+  const opened = new Promise((open) => Object.assign(state, { open }));
+  return Object.assign(state, { pass: () => Object.assign(state, { isReached: true }) && opened });
+}
+
+test("a connector runs Claude Code for one child of a hosted cluster, and loses nothing when it is cut off", async () => {
+  const server = await startTestServer({ env: { LAZY_LEASE_MS: "20000" } });
+  const relay = await startRelay(Number(new URL(server.url).port));
+  function* driver() {
+    yield* lazyTool("create", { code: "local", goal: "Do local", runner: "laptop" });
+    yield* lazyTool("create", { code: "hosted", goal: "Do hosted" });
+    const children = ["local", "hosted"];
+    for (const task_id of children) yield* lazyTool("start", { task_id });
+    for (let pending = children; pending.length; )
+      ({ pending } = yield* lazyTool("wait", { task_ids: pending }));
+    for (const task_id of children) yield* lazyTool("accept", { task_id });
+    yield* lazyTool("final", {});
+    return "Driven.";
+  }
+  const commit = (name) => `echo ${name} > ${name}.txt; git add .; git commit -qm ${name}`;
+  function* hosted() {
+    yield bash(commit("hosted"));
+    yield* lazyTool("final", {});
+    return "Done.";
+  }
+  const teams = await startModelServer({
+    key: TEAM_KEY,
+    script: ({ system, results }) =>
+      replay(system.includes("You drive this cluster") ? driver() : hosted(), results),
+  });
+  const [brief, afterBrief, long, afterLong] = [gate(), gate(), gate(), gate()];
+  const own = await startModelServer({
+    key: OWN_KEY,
+    async script({ results }) {
+      if (afterLong.isReached)
+        return (
+          [bash("git add .; git commit -qm rest"), { calls: [{ name: "mcp__lazy__lazy_final", input: {} }] }][
+            results.length
+          ] ?? { text: "Done." }
+        );
+      await [null, brief, afterBrief, long, afterLong][results.length]?.pass();
+      return bash(
+        [
+          `${commit("before")}; env`,
+          `${commit("brief")}; echo Said while cut off`,
+          "true",
+          `${commit("long")}; echo loose > loose.txt`,
+        ][results.length] ?? "true",
+      );
+    },
+  });
+  const runner = startTestRunner(server);
+  onTestFinished(() => runner.stop().then(relay.close).then(teams.close).then(own.close).then(server.close));
+  await server.api.teams.setModelKey.mutate({ team: "default", key: TEAM_KEY, endpoint: teams.url });
+  const machine = newMachine(relay.url, server.token);
+  const connector = await machine.connect([], { ANTHROPIC_API_KEY: OWN_KEY, ANTHROPIC_BASE_URL: own.url });
+  const { project, origin } = await createProject(server, SETTINGS);
+  const cluster = await startTask(server, project, { type: "cluster" });
+  const local = () => server.api.tasks.show.query({ project, task: "local" });
+  const printed = () => connector.soFar().stdout;
+
+  // Briefly: the turn goes on, and its model request waits for the server's word on spend.
+  await expect.poll(() => brief.isReached).toBe(true);
+  expect(machine.awake()).toBe("held\n");
+  expect(printed()).toContain(`${project} local: turn 1 is running on claude-code`);
+  relay.cut();
+  brief.open();
+  await expect.poll(printed).toContain("The connection is lost");
+  relay.mend();
+  await expect
+    .poll(async () => (await local()).commits.map(({ message }) => message))
+    .toEqual(["before", "brief"]);
+  afterBrief.open();
+
+  // Past the lease, with a commit and a file that the server has never seen.
+  await expect.poll(() => long.isReached).toBe(true);
+  expect((await local()).turns).toMatchObject([{ ending: null }]);
+  relay.cut();
+  long.open();
+  await expect.poll(async () => (await local()).waits_for).toContain("laptop, which is offline");
+  expect(await local()).toMatchObject({
+    turns: [{ ending: "crashed" }, { cause: "crash" }],
+    commits: { length: 2 },
+  });
+  void afterLong.pass();
+  relay.mend();
+
+  expect(await cluster.settled()).toMatchObject({ final: true, cluster_progress: { accepted: 2 } });
+  await acceptTask(server, cluster.ref);
+  expect((await git(origin, "show", "--name-only", "--format=")).split("\n")).toEqual(
+    ["before", "brief", "hosted", "long", "loose"].map((name) => `${name}.txt`),
+  );
+  const transcript = await server.api.tasks.transcript.query({ project, task: "local", limit: 1000 });
+  expect(transcript.filter(({ event }) => event.output?.includes("Said while cut off"))).toHaveLength(1);
+  expect(own.conversations.at(-1).prompts[0]).toContain("Do local");
+  expect((await local()).turns.map(({ ran_on }) => ran_on)).toEqual(
+    Array(2).fill(expect.stringContaining("laptop")),
+  );
+  expect(relay.traffic()).toContain("runner.claim");
+  expect(relay.traffic()).not.toMatch(new RegExp(`${TEAM_KEY}|${OWN_KEY}`));
+  expect(JSON.stringify(await storedRows(server.engine, []))).not.toContain(OWN_KEY);
+  await expect.poll(() => machine.awake().split("\n").sort().join(" ").trim()).toBe("freed freed held held");
+
+  await server.api.connectors.revoke.mutate((await server.api.connectors.list.query())[0]);
+  expect(await connector).toMatchObject({ code: 1, stderr: expect.stringContaining("was revoked") });
+});
+
+test("a connector leaves a teammate's task alone, fails a turn that it has no key for, and hands back on Ctrl-C", async () => {
+  const server = await startTestServer();
+  onTestFinished(server.close);
+  const sleeper =
+    '[agents.sleeper]\nharness = "command"\ncommand = ["sh", "-c", "git commit -qm Early --allow-empty; echo Asleep; sleep 600"]';
+  const { project } = await createProject(server, { "lazy.toml": sleeper });
+  const connector = await newMachine(server.url, server.token).connect([]);
+  const theirs = await startTask({ ...server, ...(await server.addMember("default", "member")) }, project, {
+    runner: "connector",
+  });
+  const keyless = await startTask(server, project, { runner: "connector" });
+  expect((await keyless.settled()).turn.problem).toContain("Set ANTHROPIC_API_KEY");
+  expect(await theirs.show()).toMatchObject({ activity: "no_runner", turns: [{ started_at: null }] });
+
+  const busy = await startTask(server, project, { runner: "connector", agent: "sleeper" });
+  await expect.poll(busy.printed).toContain("Asleep");
+  connector.process.kill("SIGINT");
+  expect((await connector).code).toBe(0);
+  expect(await busy.show()).toMatchObject({
+    status: "working",
+    turns: [{ ending: null }],
+    commits: [{ message: "Early" }],
+  });
+});
+
+test("with no sandbox, after a warning, Claude Code and Codex use their own logins, which stay on the machine", async () => {
+  const server = await startTestServer();
+  const model = await startModelServer({ script: () => ({ text: "Hello." }) });
+  onTestFinished(() => model.close().then(server.close));
+  const machine = newMachine(server.url, server.token);
+  const logins = {
+    ".claude/.credentials.json": {
+      claudeAiOauth: {
+        accessToken: "dummy-claude-login",
+        refreshToken: "dummy",
+        expiresAt: 4e12,
+        scopes: ["user:inference"],
+      },
+    },
+    ".codex/auth.json": { OPENAI_API_KEY: "dummy-codex-login" },
+  };
+  for (const [path, login] of Object.entries(logins)) {
+    mkdirSync(join(machine.home, path, ".."));
+    writeFileSync(join(machine.home, path), JSON.stringify(login));
+  }
+  const connector = await machine.connect(["--no-sandbox"], {
+    ANTHROPIC_BASE_URL: model.url,
+    OPENAI_BASE_URL: `${model.url}/v1`,
+  });
+  expect(connector.soFar().stderr).toContain("Warning: there is no sandbox");
+  const { project } = await createProject(server, SETTINGS);
+  for (const [agent, login] of [
+    ["claude-code", "dummy-claude-login"],
+    ["codex", "dummy-codex-login"],
+  ]) {
+    const task = await startTask(server, project, { runner: "laptop", agent, prompt: "The first prompt." });
+    expect((await task.settled()).turn).toMatchObject({
+      problem: null,
+      report: "Hello.",
+      usage: { requests: 1 },
+    });
+    await task.unblock();
+    expect(model.conversations.at(-1).prompts.join()).toContain("The first prompt.");
+    expect(model.requests.at(-1).headers.authorization).toBe(`Bearer ${login}`);
+  }
+  expect(existsSync(join(machine.home, ".claude/projects"))).toBe(false);
+  expect(JSON.stringify(await storedRows(server.engine, []))).not.toMatch(/dummy-\w+-login/);
+});

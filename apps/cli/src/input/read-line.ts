@@ -1,0 +1,12 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { printNote } from "../output/print";
+
+/** Only for a terminal. Null if it has closed. */
+export async function readLine(question: string): Promise<string | null> {
+  printNote(question);
+  const terminal = createInterface({ input: process.stdin });
+  const [line] = await Promise.race([once(terminal, "line"), once(terminal, "close")]);
+  terminal.close();
+  return line ?? null;
+}

@@ -1,0 +1,1 @@
+export { PreviewPage as default } from "@/previews/preview-page";

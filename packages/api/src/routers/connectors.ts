@@ -1,0 +1,17 @@
+import { teamInput } from "@lazy/engine/access/scope";
+import { revokeTokenInput } from "@lazy/engine/accounts/api-tokens";
+import {
+  listOwnConnectors,
+  listTeamConnectors,
+  registerConnector,
+  registerConnectorInput,
+  revokeConnector,
+} from "@lazy/engine/connectors/connectors";
+import { asPerson, person, router } from "../procedures";
+
+export const connectors = router({
+  register: person.input(registerConnectorInput).mutation(asPerson(registerConnector)),
+  list: person.query(asPerson(listOwnConnectors)),
+  ofTeam: person.input(teamInput).query(asPerson(listTeamConnectors)),
+  revoke: person.input(revokeTokenInput).mutation(asPerson(revokeConnector)),
+});

@@ -1,0 +1,19 @@
+import {
+  answerLogin,
+  answerLoginInput,
+  beginLogin,
+  beginLoginInput,
+  finishLogin,
+  finishLoginInput,
+  loginCodeInput,
+  showLogin,
+} from "@lazy/engine/accounts/logins";
+import { anyone, asPerson, person, plainly, router } from "../procedures";
+
+export const logins = router({
+  begin: anyone.input(beginLoginInput).mutation(({ ctx, input }) => beginLogin(ctx.engine, input, ctx.from)),
+  // A mutation, because each look counts against a limit on guesses.
+  show: person.input(loginCodeInput).mutation(asPerson(showLogin)),
+  answer: person.input(answerLoginInput).mutation(asPerson(answerLogin)),
+  finish: anyone.input(finishLoginInput).mutation(plainly(finishLogin)),
+});

@@ -1,0 +1,33 @@
+import { homedir } from "node:os";
+import type { Assignment, ModelAccess } from "@lazy/core/runner/assignment";
+import { ENDPOINTS, type Harness, type Provider } from "@lazy/core/settings/agents";
+
+type Variables = Record<string, string | undefined>;
+
+/** The variable with which a person moves the folder of each agent that has a login. */
+const LOGIN_FOLDERS: Partial<Record<Harness, string>> = {
+  "claude-code": "CLAUDE_CONFIG_DIR",
+  codex: "CODEX_HOME",
+};
+
+const read = (env: Variables, name: string): string | null => env[name]?.trim() || null;
+
+export function ownKey(env: Variables, provider: Provider): string | null {
+  return read(env, `${provider.toUpperCase()}_API_KEY`);
+}
+
+/**
+ * The person's own way to the model, by the variables that each provider's tools read. The server has no say in
+ * where the key goes. Stays `own`, which fails the turn, if they have none.
+ */
+export function ownModel({ model, agent }: Assignment, env: Variables, sandboxed: boolean): ModelAccess {
+  if (model.kind !== "own") return model;
+  const { provider: kind } = model;
+  const endpoint = read(env, `${kind.toUpperCase()}_BASE_URL`)?.replace(/(\/v1)?\/*$/, "") ?? ENDPOINTS[kind];
+  const access = { kind, endpoint, pinned_address: null };
+  const key = ownKey(env, kind);
+  if (key) return { ...access, key };
+  const folder = LOGIN_FOLDERS[agent.harness];
+  if (sandboxed || !folder) return model;
+  return { ...access, key: "", login: { home: homedir(), folder: read(env, folder) } };
+}

@@ -1,0 +1,74 @@
+import { once } from "node:events";
+import { messageOf } from "@lazy/core/errors";
+import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Outcome } from "@lazy/core/runner/protocol";
+import type { Sandbox } from "@lazy/sandbox/sandbox";
+import { startServiceProcess } from "../environment/service-process";
+import { pause } from "../repeat";
+import { openTurn } from "../run/open-turn";
+import { Failure, outcomeOf } from "../run/outcomes";
+import type { Run } from "../run/run";
+import { openTunnel } from "./tunnel";
+
+type Preview = NonNullable<Assignment["preview"]>;
+
+const LONGEST_START_MS = 5 * 60_000;
+const LOOK_EVERY_MS = 150;
+
+/** Runs the `[serve]` services in a fresh worktree, until they end or the server ends the preview. */
+export async function runPreview(run: Run, preview: Preview): Promise<Outcome> {
+  const { server, repeat } = run.context;
+  const undo: (() => unknown)[] = [];
+  let outcome = await serve(run, preview, undo).catch((error) => outcomeOf(error, "They could not be run."));
+  outcome = run.signal.aborted ? run.signal.reason : run.mask.deep(outcome);
+  try {
+    // Before the tunnel closes, or the server would know only that it has.
+    await repeat(() => server.previewResult({ lease: run.assignment.lease, outcome }));
+  } finally {
+    for (const step of undo.reverse()) await step();
+  }
+  return outcome;
+}
+
+async function serve(run: Run, preview: Preview, undo: (() => unknown)[]): Promise<Outcome> {
+  const { shell, close } = await openTurn(run);
+  undo.push(close);
+  const failed = new AbortController();
+  const signal = AbortSignal.any([run.signal, failed.signal]);
+  const hasEnded = once(signal, "abort");
+  if (preview.command) {
+    const process = await startServiceProcess(shell, preview.command);
+    undo.push(process.stop);
+    void process.ended.then((how) => {
+      // One that has put its servers in the background has not failed.
+      if (!process.hasSucceeded())
+        failed.abort(new Failure("environment", `serve.start_services_cmd ${how}`));
+    });
+  }
+  const sandbox = await shell.sandbox();
+  await untilOneListens(sandbox, preview.ports, signal);
+  const tunnel = await openTunnel(preview, sandbox).catch((error) => {
+    const listener = new URL(preview.tunnel_url).origin;
+    throw new Failure(
+      "environment",
+      `Their worker cannot reach ${listener}: ${messageOf(error)}. Ask the operator to check LAZY_PREVIEW_URL.`,
+    );
+  });
+  undo.push(tunnel.close);
+  // From here on it mostly waits, and must not keep turns from running.
+  run.slot.lend();
+  await Promise.race([tunnel.closed, hasEnded]);
+  failed.signal.throwIfAborted();
+  return { kind: "completed", report: "" };
+}
+
+async function untilOneListens(sandbox: Sandbox, ports: number[], signal: AbortSignal): Promise<void> {
+  for (const until = Date.now() + LONGEST_START_MS; Date.now() < until; await pause(LOOK_EVERY_MS, signal)) {
+    signal.throwIfAborted();
+    if ((await Promise.all(ports.map(sandbox.isListening))).includes(true)) return;
+  }
+  throw new Failure(
+    "environment",
+    `Nothing listened on port ${ports.join(" or ")} within 5 minutes. Check serve.services and serve.start_services_cmd.`,
+  );
+}
