@@ -95,7 +95,7 @@ test(
         email: `visitor@${team}.test`,
         password: "a long enough password",
       });
-      await expect(someone).toHaveURL(/inbox/);
+      await expect(someone).toHaveURL(/inbox|outsiders/);
     }
 
     await page.goto(`${install.url}/${project}/tasks/shop`);

@@ -53,7 +53,7 @@ function newMachine(url, token) {
     const run = lazy(["connect", "--name", "laptop", ...args], { env });
     onTestFinished(async () => void (run.process.kill() && (await run)));
     await expect.poll(() => JSON.stringify(run.soFar())).toContain("Connected.");
-    return run;
+    return { soFar: run.soFar, process: run.process, ended: run };
   }
   return { home, connect, awake: () => readFileSync(awake, "utf8") };
 }
@@ -163,7 +163,7 @@ test("a connector runs Claude Code for one child of a hosted cluster, and loses 
   await expect.poll(() => machine.awake().split("\n").sort().join(" ").trim()).toBe("freed freed held held");
 
   await server.api.connectors.revoke.mutate((await server.api.connectors.list.query())[0]);
-  expect(await connector).toMatchObject({ code: 1, stderr: expect.stringContaining("was revoked") });
+  expect(await connector.ended).toMatchObject({ code: 1, stderr: expect.stringContaining("was revoked") });
 });
 
 test("a connector leaves a teammate's task alone, fails a turn that it has no key for, and hands back on Ctrl-C", async () => {
@@ -183,7 +183,7 @@ test("a connector leaves a teammate's task alone, fails a turn that it has no ke
   const busy = await startTask(server, project, { runner: "connector", agent: "sleeper" });
   await expect.poll(busy.printed).toContain("Asleep");
   connector.process.kill("SIGINT");
-  expect((await connector).code).toBe(0);
+  expect((await connector.ended).code).toBe(0);
   expect(await busy.show()).toMatchObject({
     status: "working",
     turns: [{ ending: null }],

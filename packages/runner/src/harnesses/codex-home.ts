@@ -66,7 +66,9 @@ export function codexHome({ assignment, step }: StepInput, guidance: Guidance): 
   return {
     [INDEXES]: null,
     // A link, so that a login which it renews is renewed for the person too.
-    ".codex/auth.json": login ? { linkTo: `${login.folder ?? `${login.home}/.codex`}/auth.json` } : null,
+    ".codex/auth.json": login
+      ? { linkTo: `${login.folder ?? `${login.home}/.codex`}/auth.json`, isFile: true }
+      : null,
     ".codex/config.toml": configuration(assignment),
     ".codex/AGENTS.override.md": null,
     ".codex/AGENTS.md": withGuidance(step.system_prompt, { ...guidance, root, skills: [] }),

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Box } from "../box";
 
-/** By path within the agent's home. Null only removes; a link's folder is made if it is missing. */
-export type HomeFiles = Record<string, string | { linkTo: string } | null>;
+/** By path within the agent's home. Null only removes; what a link leads to is made if it is a missing folder. */
+export type HomeFiles = Record<string, string | { linkTo: string; isFile?: true } | null>;
 
 const quoted = (text: string) => `'${text.replaceAll("\0", "").replaceAll("'", "'\\''")}'`;
 
@@ -14,7 +14,7 @@ export async function writeHomeFiles(box: Box, files: HomeFiles): Promise<void> 
     const write =
       typeof content === "string"
         ? `printf %s ${quoted(content)} > ${quoted(path)}`
-        : `mkdir -p ${quoted(content.linkTo)}; ln -s ${quoted(content.linkTo)} ${quoted(path)}`;
+        : `${content.isFile ? "" : `mkdir -p ${quoted(content.linkTo)}; `}ln -s ${quoted(content.linkTo)} ${quoted(path)}`;
     return [clear, `mkdir -p ${quoted(posix.dirname(path))}`, write];
   });
   const { localise } = await box.sandbox();
