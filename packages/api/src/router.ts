@@ -5,6 +5,7 @@ import { clusters } from "./routers/clusters";
 import { connectors } from "./routers/connectors";
 import { everywhere } from "./routers/everywhere";
 import { github } from "./routers/github";
+import { install } from "./routers/install";
 import { logins } from "./routers/logins";
 import { previews } from "./routers/previews";
 import { projects } from "./routers/projects";
@@ -34,6 +35,7 @@ export const appRouter = router({
   clusters,
   everywhere,
   github,
+  install,
   runner: runs,
 });
 

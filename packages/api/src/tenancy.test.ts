@@ -86,11 +86,12 @@ const procedures = Object.entries(appRouter._def.procedures).map(([path, { _def 
 const OPEN =
   /^(account\.(setupNeeded|setUp|invitation|register|offersGithub|waysIn|signUp|mailResetLink|resetPassword)|logins\.(begin|finish))$/;
 const OF_NO_TEAM =
-  /^(account\.|tokens\.|sessions\.|logins\.|connectors\.(?!ofTeam)|everywhere\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/;
+  /^(account\.|tokens\.|sessions\.|logins\.|install\.|connectors\.(?!ofTeam)|everywhere\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/;
 const ADMINS_READ = ["teams.invitations", "teams.audit"];
 const guarded = procedures.filter(({ path }) => !OPEN.test(path));
 const forPeople = guarded.filter(({ path }) => !path.startsWith("runner."));
 const forRunners = guarded.filter((procedure) => !forPeople.includes(procedure));
+const forOperator = forPeople.filter(({ path }) => path.startsWith("install."));
 const inATeam = forPeople.filter(({ path }) => !OF_NO_TEAM.test(path));
 
 function call(token, { path, type }) {
@@ -119,6 +120,7 @@ const post = (body) => ({ method: "POST", body: JSON.stringify(body) });
 const ROUTES = {
   "api/auth/[...nextauth]": null,
   "api/health": null,
+  "api/metrics": { read: [], admin: [["/api/metrics"]] },
   "api/trpc/[trpc]": { read: [[`/api/trpc/tasks.show?input=${JSON.stringify(name)}`]], admin: [] },
   "api/mcp": {
     read: [
@@ -183,7 +185,8 @@ test.for([
 
     if (code !== "unauthenticated") {
       expect(await codesFor(token, forRunners)).toEqual(all(forRunners, "forbidden"));
-      const reads = forPeople.filter((one) => isRead(one) && !refused.includes(one));
+      for (const one of forOperator) expect((await refusalOf(call(token, one))).code).toBe("forbidden");
+      const reads = forPeople.filter((one) => isRead(one) && ![...refused, ...forOperator].includes(one));
       const answers = await Promise.all(
         reads.map((one) => call(token, one).catch((error) => error.data.lazy)),
       );

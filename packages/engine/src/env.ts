@@ -30,6 +30,7 @@ const variables = z.object({
   LAZY_SECRET_KEY: secret,
   LAZY_SECRET_KEY_PREVIOUS: secret.optional(),
   LAZY_RUNNER_TOKEN: secret.optional(),
+  LAZY_METRICS_TOKEN: secret.optional(),
   LAZY_SIGN_UP: z.enum(["invited", "open"], "use invited or open").default("invited"),
   LAZY_SMTP_URL: z.url({ protocol: /^smtps?$/, error: "give an smtp or smtps URL" }).optional(),
   LAZY_MAIL_FROM: z.string().trim().optional(),
@@ -66,6 +67,7 @@ export type Env = {
   secretKey: string;
   previousSecretKey: string | undefined;
   runnerToken: string | undefined;
+  metricsToken: string | undefined;
   openSignUp: boolean;
   mail: { url: string; from: string } | null;
   apiCallsPerMinute: number;
@@ -108,6 +110,7 @@ export function readEnv(source: Record<string, string | undefined>): Env {
     secretKey: env.LAZY_SECRET_KEY,
     previousSecretKey: env.LAZY_SECRET_KEY_PREVIOUS,
     runnerToken: env.LAZY_RUNNER_TOKEN?.trim(),
+    metricsToken: env.LAZY_METRICS_TOKEN?.trim(),
     openSignUp: env.LAZY_SIGN_UP === "open",
     mail: env.LAZY_SMTP_URL
       ? { url: env.LAZY_SMTP_URL, from: env.LAZY_MAIL_FROM ?? `Lazy <lazy@${publicUrl.hostname}>` }

@@ -17,6 +17,7 @@ import { serveExport } from "@lazy/engine/export/serve-export";
 import { serveGit } from "@lazy/engine/git-http/serve-git";
 import { receiveDelivery } from "@lazy/engine/github/receive-delivery";
 import { checkHealth } from "@lazy/engine/install/check-health";
+import { serveMetrics } from "@lazy/engine/install/serve-metrics";
 import { startServing } from "@lazy/engine/install/start-serving";
 import { startControl } from "@lazy/engine/jobs/start-control";
 import { type Api, apiClient } from "./api-client";
@@ -129,6 +130,7 @@ async function route(engine: Engine, request: Request): Promise<Response> {
   if (pathname.startsWith("/api/trpc/")) return handleTrpc(engine, request);
   if (pathname.startsWith("/git/")) return serveGit(engine, request);
   if (pathname === "/api/export") return serveExport(engine, request);
+  if (pathname === "/api/metrics") return serveMetrics(engine, request);
   if (pathname === "/api/mcp") return handleMcp(engine, request);
   if (pathname === "/api/webhooks/github") return receiveDelivery(engine, request);
   if (pathname !== "/api/health") return new Response("Not found", { status: 404 });

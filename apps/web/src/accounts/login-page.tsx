@@ -28,7 +28,7 @@ export function LoginPage(): ReactNode {
       <TopBar title="Log in" />
       <Column
         heading="Log in the command line"
-        about="Enter the code that lazy login shows in your terminal."
+        about={login ? `For the code ${login.code}.` : "Enter the code that your terminal shows."}
       >
         {!login ? (
           <div className="flex flex-col gap-3">

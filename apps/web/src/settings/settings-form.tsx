@@ -9,6 +9,7 @@ import { Badge } from "@/ui/badge";
 import { Callout } from "@/ui/callout";
 import { options, VERBATIM } from "@/ui/field";
 import { Section } from "@/ui/section";
+import { WithCode } from "@/ui/with-code";
 import type { Edit } from "./use-edit";
 
 const HINTS: Partial<Record<SettingInForce["kind"], string>> = {
@@ -16,10 +17,6 @@ const HINTS: Partial<Record<SettingInForce["kind"], string>> = {
   table: " One `name = value` on each line.",
   numbers: " One `name = number` on each line.",
 };
-
-function Help({ text }: { text: string }): ReactNode {
-  return [...text.split("`").entries()].map(([at, part]) => (at % 2 ? <code key={at}>{part}</code> : part));
-}
 
 type RowProps = { setting: SettingInForce; own: unknown; disabled: boolean; onChange(text: string): void };
 
@@ -54,7 +51,7 @@ function Row({ setting, own, disabled, onChange }: RowProps) {
           )}
         </div>
         <p className="mt-0.5 text-faint text-xs">
-          <Help text={setting.help + (HINTS[kind] ?? "")} />
+          <WithCode text={setting.help + (HINTS[kind] ?? "")} />
         </p>
       </div>
       {choices.length > 0 ? (

@@ -5,6 +5,7 @@ import { failureOf } from "@/client/failure";
 import { usePlace } from "@/client/use-place";
 import { LinkButton } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
+import { WithCode } from "@/ui/with-code";
 
 function WayOut({ code }: { code: ErrorCode }) {
   const { team, project } = usePlace();
@@ -30,7 +31,9 @@ export function Failure({
   const unsaid = reasons.map((reason) => reason.message).filter((reason) => !message.includes(reason));
   return (
     <Callout tone="error" title={title} action={action ?? <WayOut code={code} />}>
-      <p>{message}</p>
+      <p>
+        <WithCode text={message} />
+      </p>
       <Points points={unsaid} />
     </Callout>
   );

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import {
+  Activity,
   ChartColumn,
   FolderGit2,
   Inbox,
@@ -103,6 +104,7 @@ export function Sidebar(): ReactNode {
         </Item>
         {team && <TeamItems team={team} />}
       </div>
+      {me.is_operator && <Item href="/-/install" icon={Activity} name="Install" />}
       <Item href="/account" icon={UserRound} name={me.name} />
     </nav>
   );

@@ -5,8 +5,8 @@ import { useOpenTask } from "@/tasks/open-task";
 import { Status } from "@/tasks/status";
 import { LinkButton } from "@/ui/button";
 import { Callout } from "@/ui/callout";
-import { Markdown } from "@/ui/markdown";
 import { Duration } from "@/ui/time";
+import { WithCode } from "@/ui/with-code";
 import { Cost, Tokens } from "./tokens";
 
 const ENDINGS: Record<Ending, { words: string; icon: LucideIcon; ink: string }> = {
@@ -84,7 +84,7 @@ export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
       </p>
       {!ending && task.waits_for && (
         <Callout tone="warning">
-          <Markdown text={task.waits_for} />
+          <WithCode text={task.waits_for} />
         </Callout>
       )}
     </>

@@ -1,6 +1,7 @@
 import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { STILL_WAITING } from "@lazy/core/runner/protocol";
+import { VERSION } from "@lazy/core/version";
 import { requireCaller } from "@lazy/engine/access/caller";
 import { retryHeader } from "@lazy/engine/access/rate-limits";
 import { admitCaller, tokenOf } from "@lazy/engine/access/resolve-caller";
@@ -56,7 +57,7 @@ export async function handleMcp(engine: Engine, request: Request): Promise<Respo
 function toolServer(call: Call): Server {
   const audiences = audiencesOf(call.caller);
   const offered = TOOLS.filter(({ offeredTo }) => offeredTo.some((audience) => audiences.includes(audience)));
-  const server = new Server({ name: "lazy", version: "0.1.0" }, { capabilities: { tools: {} } });
+  const server = new Server({ name: "lazy", version: VERSION }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: offered.map(({ name, description, input }) => {
       const schema = audiences.includes("builder") ? input.extend({ project: projectField }) : input;

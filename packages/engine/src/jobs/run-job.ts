@@ -1,3 +1,5 @@
+import { messageOf } from "@lazy/core/errors";
+import { clip, harmless } from "@lazy/core/text/harmless";
 import type { Job, JobName } from "@lazy/queue/jobs";
 import { landAccept } from "../accept/land-accept";
 import type { Engine } from "../engine";
@@ -35,13 +37,16 @@ const HANDLERS: Record<Exclude<JobName, "run.ring">, Handler> = {
 };
 
 const LONGEST_BACKOFF_S = 60;
+const PROBLEM_CHARS = 1000;
 
 export async function runJob(engine: Engine, job: Job): Promise<void> {
   const where = { id: job.outboxId };
   const row = await engine.db.outbox.findUnique({ where });
   if (!row || job.name === "run.ring") return;
 
+  let problem: string | null = null;
   const result = await HANDLERS[job.name](engine, row.subjectId).catch((error: unknown) => {
+    problem = clip(harmless(messageOf(error)), PROBLEM_CHARS);
     engine.log.error(
       { err: error, job: job.name, subjectId: row.subjectId },
       "A job failed and will be tried again",
@@ -53,6 +58,6 @@ export async function runJob(engine: Engine, job: Job): Promise<void> {
     return;
   }
   const dueAt = new Date(engine.now().getTime() + result.retryInMs);
-  const data = { dueAt, enqueuedAt: dueAt, tries: { increment: 1 } };
+  const data = { dueAt, enqueuedAt: dueAt, tries: { increment: 1 }, problem };
   for (const again of await engine.db.outbox.updateManyAndReturn({ where, data })) sendToQueue(engine, again);
 }

@@ -1,0 +1,6 @@
+import { serveMetrics } from "@lazy/engine/install/serve-metrics";
+import { getEngine } from "@/server/engine";
+
+export function GET(request: Request): Promise<Response> {
+  return serveMetrics(getEngine(), request);
+}

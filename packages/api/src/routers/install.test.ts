@@ -1,0 +1,64 @@
+import { renameSync } from "node:fs";
+import { repoOf } from "@lazy/engine/projects/places";
+import { transact } from "@lazy/engine/transact";
+import { finishedTask, startByHand } from "@lazy/testkit/hand-runner";
+import { createProject } from "@lazy/testkit/projects";
+import { startTestServer } from "@lazy/testkit/test-server";
+import { afterAll, expect, test } from "vitest";
+
+const TOKEN = "a-token-for-prometheus-and-nothing-else";
+const server = await startTestServer({
+  env: { LAZY_METRICS_TOKEN: TOKEN, LAZY_LEASE_MS: "600000", LAZY_LOG_LEVEL: "silent" },
+});
+afterAll(() => server.close());
+const { api, engine } = server;
+const scrape = (token) =>
+  fetch(`${server.url}/api/metrics`, { headers: { authorization: `Bearer ${token}` } });
+
+test("the operator and Prometheus see queues and runners, and no team's words", async () => {
+  const { project } = await createProject(server);
+  await finishedTask(server, project, {});
+  const { run } = await startByHand(server, project);
+  await run.runner.hello.mutate({
+    runner_id: run.claim.runner_id,
+    name: "one",
+    slots: 4,
+    sandbox_problem: null,
+    task_ids: [],
+  });
+  await api.tasks.create.mutate({ project, goal: "Waiting" });
+  await api.tasks.start.mutate({ project, task: "waiting" });
+  const shown = await api.install.show.query();
+  expect(shown.queues[0]).toMatchObject({ name: "turns", waiting: 1, running: 1 });
+  expect(shown.runners).toMatchObject([{ name: "one", slots: 4, running: 1 }]);
+
+  const metrics = await (await scrape(TOKEN)).text();
+  expect(metrics.split("\n")).toEqual(
+    expect.arrayContaining([
+      'lazy_queue_waiting{queue="turns"} 1',
+      'lazy_tasks{status="working"} 2',
+      'lazy_turns_ended{ending="undeclared"} 1',
+    ]),
+  );
+  expect(metrics).not.toContain(project);
+  expect([(await scrape(server.token)).status, (await scrape("wrong")).status]).toEqual([200, 401]);
+});
+
+test("a job that fails is listed with its error until it succeeds", async () => {
+  const { project } = await createProject(server);
+  const { id } = await api.tasks.show.query(await finishedTask(server, project, {}));
+  const repo = repoOf(engine, (await engine.db.task.findUnique({ where: { id } })).projectId);
+  renameSync(repo, `${repo}-away`);
+  await transact(engine, (change) => change.owe("task.tidy", id));
+  const failed = async () => (await api.install.show.query()).failed_jobs;
+  await expect
+    .poll(failed)
+    .toContainEqual(
+      expect.objectContaining({ job: "task.tidy", subject: id, problem: expect.stringContaining("git") }),
+    );
+  expect(await (await scrape(TOKEN)).text()).toMatch(/^lazy_jobs_failing [1-9]/m);
+  const jobs = await failed();
+  renameSync(`${repo}-away`, repo);
+  for (const job of jobs) await api.install.retryJob.mutate(job);
+  await expect.poll(failed).toEqual([]);
+});
