@@ -92,12 +92,14 @@ test("a hold that lapses frees the task, and the commits still go back beside th
   await api.tasks.resume.mutate(name);
   const { run } = await takeTurn(server);
   await run.commit({ "later.txt": "later\n" }, "Meanwhile");
+  await run.write({ "person.txt": "half done\n" });
   expect((await pair(["work", "--finish"])).stderr).toContain("busy with a turn");
   while (await run.finish());
 
   expect((await pair(["work", "--finish"])).code).toBe(0);
   const { files } = await api.tasks.changes.query(name);
   expect(files.map(({ path }) => path)).toEqual(["agent.txt", "later.txt", "person.txt"]);
+  expect((await show()).comments[0].content).toContain("conflict with mine in person.txt");
 });
 
 test("on a terminal it opens a shell there, and leaving that finishes", async () => {

@@ -19,11 +19,12 @@ const variables = z.object({
   LAZY_HOST: z.string().trim().default("127.0.0.1"),
   LAZY_PREVIEW_PORT: z.coerce.number().int().min(0).max(65535).optional(),
   LAZY_PREVIEW_URL: z
-    .url({
-      protocol: /^https?$/,
-      hostname: /^[a-z\d.-]*[a-z][a-z\d-]*$/,
-      error: "give an http or https URL whose host is a name, because each service gets a subdomain of it",
-    })
+    .url()
+    // Over plain HTTP a browser does not say which site a request comes from.
+    .regex(
+      /^(https:\/\/[a-z\d.-]*[a-z]|http:\/\/([a-z\d.-]+\.)?localhost)(:\d+)?\/?$/,
+      "give an https URL whose host is a name, because each service gets a subdomain of it",
+    )
     .optional(),
   LAZY_PREVIEW_IDLE_MS: z.coerce.number().int().min(1000).max(86_400_000).default(900_000),
   LAZY_DATA_DIR: z.string().default(".lazy"),

@@ -11,7 +11,7 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export type Repeat = <T>(call: () => Promise<T>, signal?: AbortSignal) => Promise<T>;
 
 export function isRefusal(error: unknown): boolean {
-  return isLazyError(error) && error.code !== "internal";
+  return isLazyError(error) && error.code !== "internal" && error.code !== "rate_limited";
 }
 
 /** Waits, but no longer than until `signal` fires. */

@@ -134,6 +134,23 @@ test("with no sandbox it takes its owner's turns, their subtasks and recoveries,
   expect(await bare.claim()).toBeNull();
 });
 
+test("with no sandbox it takes nothing that a teammate, or an agent on a teammate's connector, sends to it", async () => {
+  const { project } = await createProject(server, ON_CONNECTOR);
+  const [owner, teammate] = [await member(), await member()];
+  const shared = await connect(teammate, { name: "shared", share_with: ["default"] });
+  const bare = await connect(owner, { sandboxed: false });
+  await start(owner, project, { type: "cluster" });
+  const tools = mcpClient(server.url, (await shared.take()).turn_token);
+  await tools.call("lazy_create", { goal: "Child", runner: "laptop" });
+  await tools.call("lazy_start", { task_id: "child" });
+  await teammate.api.tasks.create.mutate({ project, goal: "Sent", runner: "connector" });
+  await owner.api.tasks.start.mutate({ project, task: "sent" });
+  for (const task of ["child", "sent"]) expect((await show({ project, task })).status).toBe("working");
+  expect(await bare.claim()).toBeNull();
+  expect((await refusalOf(connect(teammate, { name: "shared" }))).message).toContain("is running a turn");
+  await teammate.api.connectors.revoke.mutate(shared);
+});
+
 test("a task that is sent by name waits for that connector while it is offline, and can be moved", async () => {
   const { project } = await createProject(server);
   const owner = await member();

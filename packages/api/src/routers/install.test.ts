@@ -1,6 +1,5 @@
 import { renameSync } from "node:fs";
 import { repoOf } from "@lazy/engine/projects/places";
-import { transact } from "@lazy/engine/transact";
 import { finishedTask, startByHand } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -49,7 +48,7 @@ test("a job that fails is listed with its error until it succeeds", async () => 
   const { id } = await api.tasks.show.query(await finishedTask(server, project, {}));
   const repo = repoOf(engine, (await engine.db.task.findUnique({ where: { id } })).projectId);
   renameSync(repo, `${repo}-away`);
-  await transact(engine, (change) => change.owe("task.tidy", id));
+  await engine.db.outbox.create({ data: { job: "task.tidy", subjectId: id, enqueuedAt: new Date(0) } });
   const failed = async () => (await api.install.show.query()).failed_jobs;
   await expect
     .poll(failed)

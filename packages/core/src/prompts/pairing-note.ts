@@ -2,8 +2,11 @@ import { oneLine } from "../text/harmless";
 
 /** Tells the agent of the commits that a person made while they held the branch. */
 export function pairingNote(
-  commits: { sha: string; message: string }[],
-  from: string,
+  {
+    commits,
+    from,
+    clashes,
+  }: { commits: { sha: string; message: string }[]; from: string; clashes: string[] },
   words: string,
 ): string {
   const listed = commits.map(
@@ -13,6 +16,8 @@ export function pairingNote(
     "I worked on your branch by hand. Keep these commits, and build on them:",
     listed.join("\n"),
     `\`git diff ${from.slice(0, 12)} HEAD\` shows what has changed since you had the branch.`,
+    clashes.length > 0 &&
+      `Your uncommitted changes conflict with mine in ${clashes.slice(0, 50).map(oneLine).join(", ")}. Resolve the conflict markers there before you commit.`,
   ];
   return [...changed, words].filter(Boolean).join("\n\n");
 }

@@ -6,7 +6,7 @@ import { VERSION, versionMismatch } from "../version";
 import { mayTake, whyNoConnector } from "./connectors";
 
 const own = { id: "c", name: "laptop", ownerId: "me", sandboxed: true, isShared: false, isOnline: true };
-const mine = { connectorId: null, starterId: "me", askerId: "me" };
+const mine = { connectorId: null, senderId: null, starterId: "me", askerId: "me" };
 
 test.each([
   ["takes its owner's turn", {}, {}, true],
@@ -27,6 +27,7 @@ test.each([
     { askerId: "other" },
     false,
   ],
+  ["with no sandbox leaves what a teammate sent to it", { sandboxed: false }, { senderId: "other" }, false],
   ["with no sandbox leaves a turn that a comment began", { sandboxed: false }, { askerId: null }, false],
 ])("a connector %s", (_, connector, turn, takes) => {
   expect(mayTake({ ...own, ...connector }, { ...mine, ...turn })).toBe(takes);
@@ -41,6 +42,7 @@ test("a waiting turn says why exactly when no connector that is online may take 
   });
   const turn = fc.record({
     connectorId: fc.option(id),
+    senderId: fc.option(person),
     starterId: fc.option(person),
     askerId: fc.option(person),
   });

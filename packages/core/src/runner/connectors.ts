@@ -35,6 +35,8 @@ export type ConnectorFacts = {
 export type ConnectorTurn = {
   /** The connector that its task was sent to, if one was named. */
   connectorId: string | null;
+  /** Who sent its task to a connector. Null if its profile did. */
+  senderId: string | null;
   /** Who started its task. */
   starterId: string | null;
   /** The person behind this turn. Null if a comment, a check or a new child woke the task. */
@@ -45,7 +47,8 @@ export type ConnectorTurn = {
 export function mayTake(connector: ConnectorFacts, turn: ConnectorTurn): boolean {
   const { id, ownerId, isShared, sandboxed } = connector;
   if (turn.connectorId !== null && turn.connectorId !== id) return false;
-  return (isShared || turn.starterId === ownerId) && (sandboxed || turn.askerId === ownerId);
+  const isOwnersOwn = turn.askerId === ownerId && (turn.senderId ?? ownerId) === ownerId;
+  return (isShared || turn.starterId === ownerId) && (sandboxed || isOwnersOwn);
 }
 
 /** A recovery, or a review that the settings call for, stays the doing of whoever asked for the work. */

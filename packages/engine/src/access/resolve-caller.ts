@@ -10,6 +10,9 @@ import { leaseOfTurnToken } from "./turn-token";
 
 const LAST_USED_PRECISION_MS = 60_000;
 
+/** A running turn makes many small calls, so connectors get this many times the calls of a person. */
+const CONNECTOR_ALLOWANCE = 16;
+
 export const CONNECTOR_TOKEN_PREFIX = "connector";
 
 /** A bearer token, or the password of Basic authentication, which is how git sends one. */
@@ -76,6 +79,12 @@ export async function admitCaller(
 ): Promise<Caller | null> {
   const caller = await resolveCaller(engine, credential);
   if (!caller && from) await engine.rateLimits.count("api", `from ${from}`, calls);
+  if (caller?.kind === "runner" && caller.connector)
+    await engine.rateLimits.count(
+      "api",
+      `connectors of ${caller.connector.userId}`,
+      calls / CONNECTOR_ALLOWANCE,
+    );
   if (caller && caller.kind !== "runner")
     await engine.rateLimits.count("api", caller.kind === "person" ? caller.userId : caller.turn.id, calls);
   return caller;

@@ -4,7 +4,7 @@ import { RUNNERS } from "@lazy/core/settings/agents";
 import type { Task, Transaction } from "@lazy/db/client";
 import { connectorsOfTeam } from "./team-connectors";
 
-export type RunnerChoice = Pick<Task, "runner" | "connectorId">;
+export type RunnerChoice = Pick<Task, "runner" | "connectorId" | "runnerChosenById">;
 
 /** What a task stores when this person names its runner. Their own connector goes before a teammate's of that name. */
 export async function chooseRunner(
@@ -13,14 +13,15 @@ export async function chooseRunner(
   name: string | undefined,
 ): Promise<Partial<RunnerChoice>> {
   if (name === undefined) return {};
-  if (name === INHERIT) return { runner: null, connectorId: null };
-  if (RUNNERS.some((kind) => kind === name)) return { runner: name, connectorId: null };
+  if (name === INHERIT) return { runner: null, connectorId: null, runnerChosenById: null };
+  if (RUNNERS.some((kind) => kind === name))
+    return { runner: name, connectorId: null, runnerChosenById: userId };
   const offered = (await connectorsOfTeam(tx, now, teamId)).filter(
     ({ ownerId, isShared }) => ownerId === userId || isShared,
   );
   const named = offered.filter((connector) => connector.name === name);
   const chosen = named.find(({ ownerId }) => ownerId === userId) ?? (named.length === 1 ? named[0] : null);
-  if (chosen) return { runner: "connector", connectorId: chosen.id };
+  if (chosen) return { runner: "connector", connectorId: chosen.id, runnerChosenById: userId };
   if (named.length)
     throw new LazyError("invalid", `Several members share a connector named ${name}. Have one renamed.`);
   const names = [...RUNNERS, ...new Set(offered.map((connector) => connector.name))].join(", ");

@@ -41,6 +41,16 @@ export async function registerConnector(
       );
     const where = { userId_name: { userId, name } };
     const before = await tx.connector.findUnique({ where: { ...where, ...NOT_REVOKED } });
+    // The first would lose its token, and with it the means to save its work.
+    if (
+      before &&
+      isOnline(before, now) &&
+      (await tx.run.count({ where: { runnerId: before.id, state: "leased" } }))
+    )
+      throw new LazyError(
+        "busy",
+        `Your connector ${name} is running a turn. Stop it first, or choose another --name. If it has just ended, wait 15 seconds.`,
+      );
     for (const scope of teams.filter(({ team }) => !before?.sharedWith.includes(team.id)))
       await audit(change, scope, caller, "connector.shared", name);
     const state = {

@@ -9,12 +9,13 @@ export const NOT_REVOKED = { apiTokenId: { not: null } } satisfies Prisma.Connec
 export const CONNECTOR_TURN = {
   teamId: true,
   connectorId: true,
+  senderId: true,
   task: { select: { starterId: true } },
   turn: { select: { askerId: true } },
 } satisfies Prisma.RunSelect;
 
 export function connectorTurnOf(run: Prisma.RunGetPayload<{ select: typeof CONNECTOR_TURN }>): ConnectorTurn {
-  return { connectorId: run.connectorId, ...run.task, ...run.turn };
+  return { connectorId: run.connectorId, senderId: run.senderId, ...run.task, ...run.turn };
 }
 
 export function isOnline(connector: Connector, now: Date): boolean {

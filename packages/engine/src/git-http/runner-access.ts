@@ -4,6 +4,7 @@ import type { RunnerCaller } from "../access/caller";
 import { assertWasGiven } from "../connectors/connector-work";
 import type { Engine } from "../engine";
 import { projectName } from "../projects/places";
+import { requireRoom } from "../projects/repository-room";
 import { leased, staleLease } from "../runs/lease";
 import { taskRefPrefix } from "../tasks/task-refs";
 
@@ -34,6 +35,8 @@ export async function runnerAccess(
     access: {
       alsoVisible: [taskRefPrefix(run.task.id), ...own],
       checkObjects: true,
+      // The install's own workers always get to save, and any member can have a connector.
+      roomBytes: pushes && caller.connector ? await requireRoom(engine, project.id) : Infinity,
       refusePush: (ref) => (own.includes(ref) ? null : "a runner pushes only to its lease's refs"),
     },
   };

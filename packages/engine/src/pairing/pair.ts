@@ -5,6 +5,7 @@ import { assertMay } from "@lazy/core/tasks/statuses";
 import { proseInput, shaInput } from "@lazy/core/text/inputs";
 import { PAIRING_MS } from "@lazy/core/turns/leases";
 import { contains, listCommits } from "@lazy/git/commits";
+import { mergeCommits } from "@lazy/git/merge";
 import { resolveCommit } from "@lazy/git/refs";
 import { z } from "zod";
 import type { Person } from "../access/caller";
@@ -86,8 +87,13 @@ export async function finishPairing(
     input.head !== branch.head &&
     (await adoptHead(repo, seen, input.head, settingsOf(engine, scope.project)));
   const theirs = { base: branch.head, formerBases: [], head: input.head };
+  const loose = moved && seen.looseCommit ? await mergeCommits(repo, input.head, seen.looseCommit) : null;
+  const clashes = loose?.kind === "conflict" ? loose.paths : [];
   const text = moved
-    ? pairingNote(await listCommits(repo, theirs, COMMITS_NAMED), branch.head, input.message)
+    ? pairingNote(
+        { commits: await listCommits(repo, theirs, COMMITS_NAMED), from: branch.head, clashes },
+        input.message,
+      )
     : input.message;
 
   const receipt = await actOn(engine, caller, scope, async (change, task, by) => {

@@ -76,6 +76,7 @@ export function forwardUpgrade(incoming: IncomingMessage, socket: Duplex, to: De
   const sent = send(incoming, to, upgrade).on("error", refuse).on("response", refuse);
   socket.on("close", () => sent.destroy());
   sent.end().on("upgrade", (answer, connection, head) => {
+    if (socket.destroyed) return void connection.destroy();
     const lines = Object.entries({ ...toBrowser(answer, to), ...upgrade }).flatMap(([name, values = []]) =>
       [values].flat().map((value) => `${name}: ${value}\r\n`),
     );

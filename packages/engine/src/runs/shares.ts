@@ -14,7 +14,8 @@ const TEAMS_CHECKS = Prisma.sql`
 const slotsHeld = (now: Date) => Prisma.sql`
   SELECT "teamId" FROM "Run"
   WHERE state = 'leased' AND NOT "isForConnector" AND coalesce("waitingUntil" <= ${now}, true)
-  UNION ALL SELECT "teamId" FROM (${TEAMS_CHECKS}) checks WHERE state = 'leased'`;
+  UNION ALL SELECT "teamId" FROM (${TEAMS_CHECKS}) checks WHERE state = 'leased'
+  UNION ALL SELECT "teamId" FROM "Preview" WHERE state = 'leased' AND NOT "isUp"`;
 
 /**
  * The next slot is for the team that holds the fewest, or was served longest ago.

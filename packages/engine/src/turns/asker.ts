@@ -2,23 +2,33 @@ import { carriesOn } from "@lazy/core/runner/connectors";
 import type { Starter } from "@lazy/core/turns/budgets";
 import type { Task, Transaction } from "@lazy/db/client";
 
-/** The person behind a new turn of the system identity's, if there is one. A connector goes by it. */
+/** The person behind a new turn, if there is one. A connector goes by it. */
 export async function askerBehind(
   tx: Transaction,
   task: Task,
   { actor, cause }: Starter,
+  ownerId: string | null,
 ): Promise<string | null> {
-  const where =
-    actor === "agent"
-      ? task.parentId && { taskId: task.parentId, endedAt: null }
-      : carriesOn(cause) && { taskId: task.id, kind: "work" as const };
-  if (!where) return null;
+  if (actor === "agent") return task.parentId && askerOfRunning(tx, task.parentId);
+  if (actor !== "system") return ownerId;
+  if (!carriesOn(cause)) return null;
   const earlier = await tx.turn.findFirst({
-    where,
+    where: { taskId: task.id, kind: { in: cause === "crash" ? ["work"] : ["work", "review"] } },
     select: { askerId: true },
     orderBy: { sequence: "desc" },
   });
   return earlier?.askerId ?? null;
+}
+
+/** Whoever's connector runs a turn can speak as its agent, so on a teammate's it speaks for nobody. */
+async function askerOfRunning(tx: Transaction, taskId: string): Promise<string | null> {
+  const run = await tx.run.findFirst({
+    where: { taskId, state: "leased" },
+    select: { isForConnector: true, runnerId: true, turn: { select: { askerId: true } } },
+  });
+  const userId = run?.turn.askerId;
+  if (!userId || !run.isForConnector) return userId ?? null;
+  return (await tx.connector.count({ where: { id: run.runnerId ?? undefined, userId } })) ? userId : null;
 }
 
 /** Who counts as having started a task: the person behind its first turn, else behind its parent's. */

@@ -56,10 +56,10 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
   const { name: agent, description: _, runner: __, ...fixed } = profile;
   if (kind === "review") fixed.effort = settings.review.review_effort;
   const owner = wanted.owner ?? { userId: null, ...settings.identity };
-  const askerId = owner.userId ?? (await askerBehind(tx, task, starter));
+  const askerId = await askerBehind(tx, task, starter, owner.userId);
   const runner = await chooseRunner(
     change,
-    { teamId: project.teamId, userId: askerId },
+    { teamId: project.teamId, userId: owner.userId ?? askerId },
     wanted.choice?.runner,
   );
   const placed = { ...task, ...runner };
@@ -97,6 +97,7 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
       turnId: turn.id,
       isForConnector: runsOnConnector(placed, profile),
       connectorId: placed.connectorId,
+      senderId: placed.runnerChosenById,
       createdAt: now,
     },
     select: { id: true, teamId: true, isForConnector: true },
