@@ -15,7 +15,7 @@ export const IMPORT_TABLE: Record<string, Allowed> = {
   "apps/web": { values: ["api", "engine", "core"] },
   "apps/worker": { values: ["engine", "queue", "runner", "sandbox"], types: ["api"] },
   "apps/cli": { values: ["runner", "core"], types: ["api"] },
-  infra: { values: ["db", "sandbox"] },
+  infra: { values: ["db", "engine", "git", "sandbox"] },
   e2e: "any",
   "packages/testkit": "any",
 };

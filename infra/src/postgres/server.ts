@@ -57,13 +57,18 @@ export async function untilServing(server: Child, url: string): Promise<void> {
   throw postgresProblem("did not start", server);
 }
 
-export async function query(url: string, sql: string): Promise<pg.QueryResultRow[]> {
+export function query(url: string, sql: string): Promise<pg.QueryResultRow[]> {
+  return withConnection(url, async (client) => (await client.query(sql)).rows);
+}
+
+/** A transaction that `work` leaves open is rolled back. */
+export async function withConnection<T>(url: string, work: (client: pg.Client) => Promise<T>): Promise<T> {
   const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 });
   // The same failure rejects the call under way.
   client.on("error", () => {});
   try {
     await client.connect();
-    return (await client.query(sql)).rows;
+    return await work(client);
   } finally {
     await client.end();
   }

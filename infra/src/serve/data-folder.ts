@@ -18,7 +18,7 @@ export type DataFolder = {
 /** Makes the folder if need be, and holds it until this process ends. */
 export async function holdDataFolder(dataDir: string): Promise<DataFolder> {
   const records = join(dataDir, "processes");
-  makeFolder(dataDir, records);
+  makeDataFolder(dataDir, records);
   const began = Date.now();
   let told = false;
   const release = await lock(records, (holders) => {
@@ -51,13 +51,13 @@ export async function holdDataFolder(dataDir: string): Promise<DataFolder> {
   };
 }
 
-function makeFolder(dataDir: string, records: string): void {
+export function makeDataFolder(dataDir: string, inner: string): void {
   try {
     mkdirSync(dirname(dataDir), { recursive: true });
     if (mkdirSync(dataDir, { recursive: true, mode: 0o700 }))
       writeFileSync(join(dataDir, ".gitignore"), "*\n");
-    mkdirSync(records, { recursive: true, mode: 0o700 });
-    accessSync(records, constants.W_OK);
+    mkdirSync(inner, { recursive: true, mode: 0o700 });
+    accessSync(inner, constants.W_OK);
   } catch (error) {
     throw new Problem(
       `The data folder ${dataDir} cannot be used: ${reasonOf(error)}. Set LAZY_DATA_DIR to a folder that this user can write to.`,

@@ -1,10 +1,7 @@
-import { join } from "node:path";
 import { migrate } from "@lazy/db/migrate";
 import { MIGRATIONS_DIR } from "../paths";
-import { createCluster } from "../postgres/cluster";
-import { clusterVersion, findPostgres } from "../postgres/find-postgres";
-import { databaseUrl, POSTGRES_STOP_MS, query, startServer, untilServing } from "../postgres/server";
-import { Problem } from "../problem";
+import { addressFile, openPrivateDatabase, preparePrivateCluster } from "../postgres/private-database";
+import { POSTGRES_STOP_MS, startServer } from "../postgres/server";
 import { type Child, startChild } from "../processes/child";
 import { freePort } from "../processes/ports";
 import { createAnnouncer } from "./announcer";
@@ -42,23 +39,13 @@ export async function runInstall({ mode, config, secrets, folder }: Install): Pr
   }
 
   async function startDatabase(): Promise<string> {
-    const home = join(config.dataDir, "postgres");
-    const version = clusterVersion(home);
-    const bin = findPostgres(version);
-    if (!bin) throw new Problem("PostgreSQL was removed while Lazy was starting. Start again to install it.");
-    const cluster = { bin, folder: home, password: secrets.postgresPassword };
-    console.log(version ? "Starting PostgreSQL…" : `Creating a private database in ${home}…`);
-    if (!version) await createCluster(cluster);
+    const cluster = await preparePrivateCluster(config.dataDir, secrets.postgresPassword, console.log);
     const port = await freePort();
     const start = (): Child => startServer(cluster, port, served ? announcer.relay("postgres") : undefined);
     const first = folder.track(start(), "database");
     keep("database", POSTGRES_STOP_MS, start, first);
-    const adminUrl = databaseUrl(cluster, port, "postgres");
-    await untilServing(first, adminUrl);
-    const found = await query(adminUrl, "SELECT FROM pg_database WHERE datname = 'lazy'");
-    if (found.length === 0) await query(adminUrl, "CREATE DATABASE lazy");
-    const url = databaseUrl(cluster, port, "lazy");
-    writePrivately(join(config.dataDir, "database-url"), `${url}\n`);
+    const url = await openPrivateDatabase(cluster, first, port);
+    writePrivately(addressFile(config.dataDir), `${url}\n`);
     return url;
   }
 

@@ -9,13 +9,16 @@ const secretsSchema = z.object({ secretKey: secret, runnerToken: secret, postgre
 
 export type Secrets = z.infer<typeof secretsSchema>;
 
+export function secretsFile(dataDir: string): string {
+  return join(dataDir, "secrets.json");
+}
+
 /** Made on the first run and never again: with a new key, nothing that is stored could be decrypted. */
 export function loadSecrets(dataDir: string): Secrets {
-  const file = join(dataDir, "secrets.json");
+  const file = secretsFile(dataDir);
   if (!existsSync(file) && !existsSync(join(dataDir, "postgres"))) {
     const random = (): string => randomBytes(32).toString("hex");
-    const secrets: Secrets = { secretKey: random(), runnerToken: random(), postgresPassword: random() };
-    writePrivately(file, `${JSON.stringify(secrets, null, 2)}\n`);
+    saveSecrets(dataDir, { secretKey: random(), runnerToken: random(), postgresPassword: random() });
   }
   try {
     return secretsSchema.parse(JSON.parse(readFileSync(file, "utf8").trim()));
@@ -24,6 +27,10 @@ export function loadSecrets(dataDir: string): Secrets {
       `${file} is missing or damaged, and the data cannot be opened without it. Restore it from a backup, or set LAZY_DATA_DIR to a new folder to start afresh.`,
     );
   }
+}
+
+export function saveSecrets(dataDir: string, secrets: Secrets): void {
+  writePrivately(secretsFile(dataDir), `${JSON.stringify(secrets, null, 2)}\n`);
 }
 
 export function writePrivately(file: string, text: string): void {

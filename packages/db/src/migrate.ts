@@ -17,15 +17,18 @@ const CREATE_HISTORY = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
   applied_steps_count INTEGER NOT NULL DEFAULT 0
 )`;
 
-type Migration = { name: string; sql: string; checksum: string };
+export type Migration = { name: string; sql: string; checksum: string };
 type Applied = { name: string; checksum: string; finished: boolean };
 
 /** Its message names the cause and the next step. */
 export class MigrationError extends Error {}
 
 /** Applies the migrations that the database lacks, and returns their names. Safe to run from many processes. */
-export async function migrate(databaseUrl: string, migrationsDir: string): Promise<string[]> {
-  const migrations = readMigrations(migrationsDir);
+export function migrate(databaseUrl: string, migrationsDir: string): Promise<string[]> {
+  return applyMigrations(databaseUrl, readMigrations(migrationsDir));
+}
+
+export async function applyMigrations(databaseUrl: string, migrations: Migration[]): Promise<string[]> {
   const client = new pg.Client({ connectionString: databaseUrl });
   // The same failure rejects the query under way.
   client.on("error", () => {});
@@ -89,7 +92,7 @@ function check({ name, checksum, finished }: Applied, migrations: Migration[]): 
   }
 }
 
-function readMigrations(folder: string): Migration[] {
+export function readMigrations(folder: string): Migration[] {
   return readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isDirectory())
     .map((entry) => entry.name)

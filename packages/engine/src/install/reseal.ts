@@ -1,20 +1,6 @@
 import { Prisma } from "@lazy/db/client";
 import type { Engine } from "../engine";
-
-/** Every sealed column, with the id that its values are sealed for. */
-export const SEALED: [table: string, column: string, owner: string][] = [
-  ["ModelKey", "sealedKey", 'coalesce("teamId", "projectId", "userId")'],
-  ["DeployKey", "sealedPrivateKey", '"teamId"'],
-  ["Project", "sealedOriginToken", '"teamId"'],
-  ["ForgeLink", "sealedToken", '"teamId"'],
-  ["ForgeLink", "sealedWebhookSecret", '"teamId"'],
-  ["Variable", "sealedValue", '"projectId"'],
-  ["Webhook", "sealedUrl", '"projectId"'],
-  ["Webhook", "sealedSecret", '"projectId"'],
-  ["GithubApp", "sealedClientSecret", '"appId"'],
-  ["GithubApp", "sealedPrivateKey", '"appId"'],
-  ["GithubApp", "sealedWebhookSecret", '"appId"'],
-];
+import { SEALED } from "./sealed-columns";
 
 /** Seals with the new key what the previous one sealed. It can be cut off, repeated and run side by side. */
 export async function reseal({ db, secrets }: Engine): Promise<{ resealed: number; unreadable: number }> {

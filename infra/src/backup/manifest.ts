@@ -1,0 +1,46 @@
+import { z } from "zod";
+
+/** Rises when an older version of Lazy could no longer read the archive. Every older format stays readable. */
+export const FORMAT = 1;
+
+export const MANIFEST_FILE = "manifest.json";
+export const KEY_FILE = "secret-key";
+export const ARCHIVED_FILE = /^(manifest\.json|secret-key|tables\/\w+\.tsv|repos\/[\da-f-]+\.pack)$/;
+
+export const tableFile = (name: string): string => `tables/${name}.tsv`;
+export const packFile = (projectId: string): string => `repos/${projectId}.pack`;
+
+const name = z.string().regex(/^\w+$/);
+
+export const manifestSchema = z.object({
+  format: z.literal(FORMAT),
+  takenAt: z.iso.datetime(),
+  migrations: z.array(z.object({ name: z.string(), checksum: z.string() })),
+  tables: z.array(z.object({ name, columns: z.array(name), rows: z.int() })),
+  sequences: z.array(z.object({ name, value: z.string() })),
+  projects: z.array(
+    z.object({ id: z.uuid(), name: z.string(), head: z.string(), refs: z.record(z.string(), z.string()) }),
+  ),
+  /** One of the stored secrets, on which a key can be tried. Null if there are none. */
+  sealedSample: z.object({ sealed: z.string(), owner: z.string() }).nullable(),
+  holdsKey: z.boolean(),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** The archive's files, the manifest first. */
+export function filesOf({ holdsKey, tables, projects }: Manifest): string[] {
+  return [
+    MANIFEST_FILE,
+    ...(holdsKey ? [KEY_FILE] : []),
+    ...tables.map((table) => tableFile(table.name)),
+    ...projects.map(({ id }) => packFile(id)),
+  ];
+}
+
+export function summaryOf({ projects, tables, takenAt }: Manifest): string {
+  const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+  const tasks = tables.find((table) => table.name === "Task")?.rows ?? 0;
+  const time = takenAt.slice(0, 19).replace("T", " ");
+  return `${count(projects.length, "project")} and ${count(tasks, "task")}, as of ${time} UTC`;
+}

@@ -1,0 +1,19 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { makeDataFolder } from "../serve/data-folder";
+
+/** A folder for an archive's files, beside the repositories so that these can be moved into place. */
+export async function withStaging<T>(dataDir: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = join(dataDir, `staging-${randomBytes(4).toString("hex")}`);
+  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  makeDataFolder(dataDir, folder);
+  process.on("exit", remove);
+  try {
+    for (const name of ["tables", "repos"]) mkdirSync(join(folder, name));
+    return await work(folder);
+  } finally {
+    process.off("exit", remove);
+    remove();
+  }
+}

@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { keepingRef } from "@lazy/engine/tasks/task-refs";
+import { branchRef } from "@lazy/git/refs";
+import { readRefs } from "@lazy/git/snapshot";
+import type pg from "pg";
+import { withConnection } from "../postgres/server";
+import { Problem } from "../problem";
+import type { Manifest } from "./manifest";
+import { repositoryIn } from "./repositories";
+
+type Projects = Manifest["projects"];
+type TaskRow = { id: string; branch: string; head: string; looseCommit: string | null };
+
+/**
+ * Opens a snapshot on `client`, and gives the refs that go with it. An accept stores its commit before it moves
+ * a branch, so while accepts are held still, no branch can gain one that the snapshot does not know.
+ */
+export async function takeMoment(client: pg.Client, url: string, dataDir: string): Promise<Projects> {
+  const projects = await withConnection(url, async (holder) => {
+    // A backup that freezes must not hold accepts for good.
+    await holder.query("SET idle_in_transaction_session_timeout = '2min'");
+    await holder.query('BEGIN; LOCK TABLE "Accept" IN SHARE MODE');
+    await client.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    const found = await readProjects(client, dataDir);
+    await holder.query("COMMIT");
+    return found;
+  });
+  for (const project of projects) await followRows(client, project);
+  return projects;
+}
+
+async function readProjects(client: pg.Client, dataDir: string): Promise<Projects> {
+  const { rows } = await client.query<{ id: string; name: string }>(
+    `SELECT p.id, t.slug || '/' || p.slug AS name FROM "Project" p JOIN "Team" t ON t.id = p."teamId" ORDER BY 2`,
+  );
+  const projects: Projects = [];
+  for (const { id, name } of rows) {
+    const repo = repositoryIn(dataDir, id);
+    if (!existsSync(repo)) {
+      throw new Problem(
+        `The repository of ${name} is not at ${repo}. Set LAZY_DATA_DIR to the web server's data folder. If the project was deleted just now, back up again.`,
+      );
+    }
+    projects.push({ id, name, ...(await readRefs(repo)) });
+  }
+  return projects;
+}
+
+/** Turns go on saving meanwhile, so a task's refs may be ahead of its row, or behind. The row is the truth. */
+async function followRows(client: pg.Client, { id, refs }: Projects[number]): Promise<void> {
+  const { rows } = await client.query<TaskRow>(
+    `SELECT id, branch, head, "looseCommit" FROM "Task"
+     WHERE "projectId" = $1 AND branch IS NOT NULL AND head IS NOT NULL`,
+    [id],
+  );
+  for (const task of rows) {
+    refs[branchRef(task.branch)] = task.head;
+    if (task.looseCommit) refs[keepingRef(task.id, "loose", task.looseCommit)] = task.looseCommit;
+  }
+}

@@ -1,0 +1,14 @@
+/** Every sealed column, with the id that its values are sealed for. */
+export const SEALED: [table: string, column: string, owner: string][] = [
+  ["ModelKey", "sealedKey", 'coalesce("teamId", "projectId", "userId")'],
+  ["DeployKey", "sealedPrivateKey", '"teamId"'],
+  ["Project", "sealedOriginToken", '"teamId"'],
+  ["ForgeLink", "sealedToken", '"teamId"'],
+  ["ForgeLink", "sealedWebhookSecret", '"teamId"'],
+  ["Variable", "sealedValue", '"projectId"'],
+  ["Webhook", "sealedUrl", '"projectId"'],
+  ["Webhook", "sealedSecret", '"projectId"'],
+  ["GithubApp", "sealedClientSecret", '"appId"'],
+  ["GithubApp", "sealedPrivateKey", '"appId"'],
+  ["GithubApp", "sealedWebhookSecret", '"appId"'],
+];
