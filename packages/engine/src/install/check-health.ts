@@ -17,8 +17,20 @@ export async function checkHealth(engine: Engine): Promise<{ ok: boolean; proble
       problems.push("No control worker is online. Start a worker, and check its log if one is running.");
     }
   } catch (error) {
-    engine.log.warn({ cause: messageOf(error) }, "The health check cannot read the database");
-    problems.push("The database does not answer. Check that PostgreSQL is running.");
+    problems.push(databaseProblem(engine, error));
   }
   return { ok: problems.length === 0, problems };
+}
+
+/** What one process needs for itself. A missing worker is no reason to restart a web server. */
+export function findDatabaseProblems(engine: Engine): Promise<string[]> {
+  return readPulse(engine, "web").then(
+    () => [],
+    (error: unknown) => [databaseProblem(engine, error)],
+  );
+}
+
+function databaseProblem(engine: Engine, error: unknown): string {
+  engine.log.warn({ cause: messageOf(error) }, "The health check cannot read the database");
+  return "The database does not answer. Check that PostgreSQL is running.";
 }
