@@ -24,6 +24,7 @@ const workerVariables = z.object({
     .transform((text) => text.split(",").map((role) => role.trim()))
     .pipe(z.array(z.enum(["control", "turns"], "use control, turns, or both with a comma between"))),
   LAZY_LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
+  LAZY_HEALTH_PORT: whole(1, 65535).optional(),
 });
 
 const turnsVariables = z.object({
@@ -47,9 +48,11 @@ function read<T>(schema: z.ZodType<T>, source: Source): T {
   throw new Error(`The worker cannot start with these variables. ${problems.join(" ")}`);
 }
 
-export function readWorkerEnv(source: Source): { roles: ("control" | "turns")[]; logLevel: string } {
+export type WorkerEnv = { roles: ("control" | "turns")[]; logLevel: string; healthPort: number | undefined };
+
+export function readWorkerEnv(source: Source): WorkerEnv {
   const env = read(workerVariables, source);
-  return { roles: env.LAZY_ROLES, logLevel: env.LAZY_LOG_LEVEL };
+  return { roles: env.LAZY_ROLES, logLevel: env.LAZY_LOG_LEVEL, healthPort: env.LAZY_HEALTH_PORT };
 }
 
 export type TurnsEnv = {

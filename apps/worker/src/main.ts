@@ -1,6 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { destination, pino, stdSerializers } from "pino";
 import { readWorkerEnv } from "./env";
+import type { Role } from "./role";
+import { serveHealth } from "./serve-health";
 
 const STOP_MS = 7500;
 
@@ -8,7 +10,7 @@ const logger = pino(
   { name: "worker", serializers: { err: stdSerializers.err } },
   destination({ sync: true }),
 );
-const roles: { stop(fault?: unknown): Promise<void> }[] = [];
+const roles: Role[] = [];
 let isStopping = false;
 
 async function shutDown(code: number, fault?: unknown): Promise<void> {
@@ -41,6 +43,7 @@ try {
     const { startControlRole } = await import("./control-role");
     roles.push(await startControlRole(process.env));
   }
+  if (env.healthPort) await serveHealth(env.healthPort, roles);
 } catch (error) {
   logger.fatal(error instanceof Error ? error.message : String(error));
   await shutDown(1);

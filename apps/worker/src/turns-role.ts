@@ -2,16 +2,16 @@ import { resolve } from "node:path";
 import { type Consumer, consume } from "@lazy/queue/consumer";
 import { findPrograms } from "@lazy/runner/find-programs";
 import { startRunner } from "@lazy/runner/runner";
+import { chooseDriver } from "@lazy/sandbox/choose-driver";
+import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import type { Logger } from "pino";
 import { connectServer } from "./connect-server";
 import { readTurnsEnv } from "./env";
+import type { Role } from "./role";
 
 const CHECKOUT = resolve(import.meta.dirname, "../../..");
 
-export function startTurnsRole(
-  source: NodeJS.ProcessEnv,
-  logger: Logger,
-): { stop(fault?: unknown): Promise<void> } {
+export function startTurnsRole(source: NodeJS.ProcessEnv, logger: Logger): Role {
   const { serverUrl, token, slots, memoryBytes, cpus, sandbox, dataDir, backend } = readTurnsEnv(source);
   let lastComplaint = "";
   const onError = (error: Error) => {
@@ -19,9 +19,20 @@ export function startTurnsRole(
     lastComplaint = error.message;
   };
 
+  const server = connectServer(serverUrl, token);
+  let serverProblem: string | null = `The server at ${serverUrl} has not answered yet.`;
+  const hello: typeof server.hello = async (input) => {
+    const answer = await server.hello(input).catch((error: Error) => {
+      serverProblem = `The server at ${serverUrl} does not take this worker's calls: ${error.message}`;
+      throw error;
+    });
+    serverProblem = null;
+    return answer;
+  };
+
   let bell: Consumer | undefined;
   const runner = startRunner({
-    server: connectServer(serverUrl, token),
+    server: { ...server, hello },
     serverUrl,
     token,
     dir: dataDir,
@@ -40,6 +51,10 @@ export function startTurnsRole(
     },
   });
   return {
+    async findProblems() {
+      const sandboxProblem = await findSandboxProblem({ driver: chooseDriver(sandbox), memoryBytes, cpus });
+      return [sandboxProblem, serverProblem].filter((problem) => problem !== null);
+    },
     async stop(fault) {
       await Promise.all([runner.stop(fault), bell?.close().catch(onError)]);
     },

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@lazy/core/errors";
 import type { Engine } from "@lazy/engine/engine";
 import { startServing } from "@lazy/engine/install/start-serving";
+import { drainOnSignal } from "./drain";
 import { getEngine } from "./engine";
 
-const GRACE_MS = 1000;
 const RETRY_MS = 500;
 
 async function untilDatabaseAnswers({ db, log }: Engine): Promise<void> {
@@ -17,10 +17,8 @@ async function untilDatabaseAnswers({ db, log }: Engine): Promise<void> {
 }
 
 export async function boot(): Promise<void> {
-  // Next.js waits for every response to end, and a live stream never does. Its readers resume by themselves.
-  for (const signal of ["SIGTERM", "SIGINT"])
-    process.once(signal, () => setTimeout(() => process.exit(0), GRACE_MS).unref());
   try {
+    drainOnSignal(process.env.LAZY_DRAIN_MS);
     await untilDatabaseAnswers(getEngine());
     await startServing(getEngine());
   } catch (error) {
