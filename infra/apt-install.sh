@@ -22,6 +22,6 @@ apt-get update -qq
 status=0
 for package; do
   apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "$package" >/dev/null || status=1
-  case $package in redis-server | caddy) systemctl disable "$package" >/dev/null 2>&1 ;; esac
+  if [ "$package" = redis-server ]; then systemctl disable redis-server >/dev/null 2>&1; fi
 done
 exit $status

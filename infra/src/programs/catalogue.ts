@@ -57,3 +57,30 @@ export const SSH: Program = {
   isInstalled: () => findProgram("ssh") !== undefined,
   packages: { apt: "openssh-client", brew: "openssh", conda: "openssh" },
 };
+
+/** As in the compose file. Debian's 2.6 loses a request's body when it tries a second server. */
+export const CADDY: Program = {
+  name: "Caddy 2.11 or later",
+  isInstalled() {
+    const caddy = findProgram("caddy");
+    const said = caddy ? spawnSync(caddy, ["version"], { encoding: "utf8" }).stdout : "";
+    return Number(/^v?2\.(\d+)/.exec(said ?? "")?.[1]) >= 11;
+  },
+  packages: { brew: "caddy", conda: "caddy" },
+};
+
+/** Debian 12 has only version 1, which knows another file format. */
+export const COMPOSE: Program = {
+  name: "Docker Compose 2 or later",
+  isInstalled: () => findCompose() !== undefined,
+  packages: { brew: "docker-compose", conda: "docker-compose" },
+};
+
+/** The command, as a program of its own or as the Docker client's plug-in. */
+export function findCompose(): string[] | undefined {
+  const commands = [[findProgram("docker-compose") ?? ""], [findProgram("docker") ?? "", "compose"]];
+  return commands.find(([program, ...args]) => {
+    const asked = program ? spawnSync(program, [...args, "version", "--short"], { encoding: "utf8" }) : null;
+    return asked?.status === 0 && !asked.stdout.startsWith("1.");
+  });
+}

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { ROOT } from "@lazy/infra/paths";
+import type { Api } from "./api-client";
+
+export const FIXTURES = join(ROOT, "infra/src/backup/fixtures");
+
+/** What every fixture's install has. None of it opens anything else. */
+export const FIXTURE = {
+  email: "operator@example.test",
+  password: "the fixture's password",
+  token: "fixture-token-0123456789-0123456789",
+  secret: "the fixture's secret",
+  conversation: "What an agent remembers",
+  publicUrl: "http://lazy.test",
+  parked: { project: "default/notes", task: "parked" },
+};
+
+/** What people can see of an install. A later version may show more, but no less. */
+export async function readInstall(api: Api) {
+  const projects = [];
+  for (const project of ["default/notes", "default/pile"]) {
+    const tasks = [];
+    for (const { code: task } of await api.tasks.list.query({ project, all: true })) {
+      const ref = { project, task };
+      tasks.push({
+        task: await api.tasks.show.query(ref),
+        history: await api.tasks.history.query(ref),
+        transcript: await api.tasks.transcript.query({ ...ref, limit: 1000 }),
+        changes: await api.tasks.changes.query(ref),
+      });
+    }
+    const variables = await api.projects.variables.query({ project });
+    projects.push({ project, tasks, variables, settings: await api.settings.history.query({ project }) });
+  }
+  return { projects, audit: await api.teams.audit.query({ team: "default" }) };
+}
