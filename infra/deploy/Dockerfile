@@ -4,7 +4,8 @@ FROM docker.io/library/node:22-bookworm AS build
 ENV TURBO_TELEMETRY_DISABLED=1
 WORKDIR /app
 COPY . .
-RUN npm ci --no-audit --no-fund \
+# The checkout may be closed to other users, and the images run as one.
+RUN chmod -R go+rX . && npm ci --no-audit --no-fund \
   && node_modules/.bin/turbo run build --filter=@lazy/web --filter=@lazy/worker --cache=local:,remote: \
   && rm -rf apps/web/.next/cache
 
