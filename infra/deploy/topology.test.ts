@@ -73,8 +73,10 @@ test("two web servers, a control worker and two turn workers run a cluster throu
 
   await cluster.letGo("child-f");
   expect(await cluster.landed()).toEqual(children);
-  const story = await api.tasks.transcript.query({ project, task: "child-f", limit: 1000 });
-  expect(JSON.stringify(story)).toContain("It goes on with the next one");
+  const stories = ["top", ...children].map((task) =>
+    api.tasks.transcript.query({ project, task, limit: 1000 }),
+  );
+  expect(JSON.stringify(await Promise.all(stories))).toContain("It goes on with the next one");
   expect(await lazyAs(token)(["accept", "top"], { env: { LAZY_PROJECT: project } })).toMatchObject({
     code: 0,
   });

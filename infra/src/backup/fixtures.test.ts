@@ -16,6 +16,17 @@ import { loadSecrets } from "../serve/secrets";
 
 const versions = readdirSync(FIXTURES).flatMap((name) => /^(.*)\.tar\.gz$/.exec(name)?.[1] ?? []);
 
+/** The rest of a task's view, such as the actions on offer, follows from rules that a later version may change. */
+const STORED = `id code goal prompt type status parent tags owner agent branch target base head close_reason
+  created_at turns commits comments journal raised_items`.split(/\s+/);
+
+function readSeen(version: string) {
+  const json = String(gunzipSync(readFileSync(join(FIXTURES, `${version}.seen.json.gz`))));
+  return JSON.parse(json, (key, value) =>
+    key === "task" && value?.turns ? Object.fromEntries(STORED.map((name) => [name, value[name]])) : value,
+  );
+}
+
 test("the first release's archive is still among the fixtures", () => {
   expect(versions).toContain("0.1.0");
 });
@@ -33,8 +44,7 @@ test.each(versions)(
     onTestFinished(server.close);
     const api = apiClient(server.url, FIXTURE.token);
 
-    const seen = JSON.parse(String(gunzipSync(readFileSync(join(FIXTURES, `${version}.seen.json.gz`)))));
-    expect(await readInstall(api)).toMatchObject(seen);
+    expect(await readInstall(api)).toMatchObject(readSeen(version));
     expect(await checkPassword(server.engine, FIXTURE)).toHaveProperty("id");
     for (const name of readdirSync(join(target.LAZY_DATA_DIR, "repos")))
       await git(join(target.LAZY_DATA_DIR, "repos", name), "fsck", "--full");

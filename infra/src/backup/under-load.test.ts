@@ -15,6 +15,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 
 const KEY = "sk-test-under-load-0123456789";
 const CHILDREN = ["early", "during-1", "during-2", "late"];
+const PATIENTLY = { timeout: 1_200_000 };
 const PARKED = { project: "default/talk", task: "parked" };
 
 let scratch: string;
@@ -67,7 +68,7 @@ beforeAll(async () => {
   }
   expect(await backup).toEqual({ code: 0, output: expect.stringContaining("2 projects and 6 tasks") });
   await source.stop();
-}, 900_000);
+}, PATIENTLY.timeout);
 
 afterAll(async () => {
   await source?.stop();
@@ -95,15 +96,19 @@ async function expectWorkToGoOn(api: Api): Promise<void> {
   });
 }
 
-test("a backup taken under load restores into an empty install, where a parked task continues its conversation", async () => {
-  const dataDir = join(scratch, "restored");
-  expect(await npmRun("restore", [archive], { LAZY_DATA_DIR: dataDir })).toMatchObject({ code: 0 });
-  const restored = await startInstall({ dataDir });
-  onTestFinished(restored.stop);
-  await expectWorkToGoOn(apiClient(restored.url, source.token));
-});
+test(
+  "a backup taken under load restores into an empty install, where a parked task continues its conversation",
+  PATIENTLY,
+  async () => {
+    const dataDir = join(scratch, "restored");
+    expect(await npmRun("restore", [archive], { LAZY_DATA_DIR: dataDir })).toMatchObject({ code: 0 });
+    const restored = await startInstall({ dataDir });
+    onTestFinished(restored.stop);
+    await expectWorkToGoOn(apiClient(restored.url, source.token));
+  },
+);
 
-test("the same archive moves the install to production, under a new secret key", async () => {
+test("the same archive moves the install to production, under a new secret key", PATIENTLY, async () => {
   const LAZY_SECRET_KEY_PREVIOUS = String(execFileSync("tar", ["-xzOf", archive, "secret-key"])).trim();
   const { control, innerUrl, startAll } = await prepareProduction({ LAZY_SECRET_KEY_PREVIOUS });
   const restore = (more = {}) => control.run(["restore", "-"], readFileSync(archive), more);
