@@ -110,7 +110,7 @@ test("mcp answers each line, and says what is wrong with one that it cannot", as
     { id: 7, result: { structuredContent: { default_agent: "script" } } },
   ]);
   expect(await answers(call, { LAZY_TOKEN: "wrong" })).toMatchObject([
-    { id: 7, error: { message: expect.stringContaining("token") } },
+    { id: 7, error: { message: expect.stringContaining("LAZY_TOKEN") } },
   ]);
 });
 

@@ -1,12 +1,15 @@
 import { createEngine } from "@lazy/engine/engine";
+import { findDatabaseProblems } from "@lazy/engine/install/check-health";
 import { startControl } from "@lazy/engine/jobs/start-control";
 import { startPreviews } from "@lazy/engine/previews/listener";
+import type { Role } from "./role";
 
-export async function startControlRole(env: NodeJS.ProcessEnv): Promise<{ stop(): Promise<void> }> {
+export async function startControlRole(env: NodeJS.ProcessEnv): Promise<Role> {
   const engine = createEngine(env);
   const previews = engine.env.previews && (await startPreviews(engine, engine.env.previews));
   const control = startControl(engine);
   return {
+    findProblems: () => findDatabaseProblems(engine),
     async stop() {
       previews?.stop();
       await control.stop();

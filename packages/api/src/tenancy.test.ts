@@ -120,6 +120,7 @@ const post = (body) => ({ method: "POST", body: JSON.stringify(body) });
 const ROUTES = {
   "api/auth/[...nextauth]": null,
   "api/health": null,
+  "api/health/web": null,
   "api/metrics": { read: [], admin: [["/api/metrics"]] },
   "api/trpc/[trpc]": { read: [[`/api/trpc/tasks.show?input=${JSON.stringify(name)}`]], admin: [] },
   "api/mcp": {

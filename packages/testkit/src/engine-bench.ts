@@ -35,7 +35,11 @@ export async function engineBench({ engine, token, scratch }: TestServer) {
 
   /** The next turn, if one is queued. Every `accept_check` ahead of it passes. */
   async function claim() {
-    const run = await claimRun(engine, { runner_id: randomUUID(), claim_key: randomUUID() });
+    const run = await claimRun(
+      engine,
+      { kind: "runner", connector: null },
+      { runner_id: randomUUID(), claim_key: randomUUID() },
+    );
     if (!run?.check) return run;
     await reportCheck(engine, { lease: run.lease, outcome: done });
     return claim();

@@ -237,7 +237,12 @@ describe("shares of the runners", () => {
     }
     for (const name of checked) await landAccept(engine, (await api.tasks.accept.mutate(name)).id);
 
-    const claim = () => claimRun(engine, { runner_id: randomUUID(), claim_key: randomUUID() });
+    const claim = () =>
+      claimRun(
+        engine,
+        { kind: "runner", connector: null },
+        { runner_id: randomUUID(), claim_key: randomUUID() },
+      );
     engine.env.teamTurns = 1;
     const served = [await claim(), await claim(), await claim()];
     engine.env.teamTurns = null;

@@ -31,6 +31,7 @@ const key = <Schema extends z.ZodType>(schema: Schema, description: string, trai
 const guarded = { guarded: true } as const;
 const noLimit = { zeroIsNoLimit: true } as const;
 const count = whole(0, 1_000_000);
+const LONGEST_LIST = `the limit is ${LIMITS.listEntries} entries`;
 const profileName = lineInput(LIMITS.nameChars);
 const hook = (when: string) => key(shellCommand.optional(), `A shell command that runs ${when}.`);
 const timeout = (name: string, seconds: number) =>
@@ -44,7 +45,7 @@ export const profileSchema = z.object({
   model: key(modelSchema.optional(), "The model, if not the harness's own choice."),
   effort: key(effortSchema.optional(), "How hard the model thinks, if not `agent.effort`."),
   command: key(
-    z.array(argument(COMMAND_FORM), COMMAND_FORM).max(LIMITS.listEntries).default([]),
+    z.array(argument(COMMAND_FORM), COMMAND_FORM).max(LIMITS.listEntries, LONGEST_LIST).default([]),
     "For `acp` and `command`: the program and its arguments.",
   ),
   credential: key(
@@ -109,7 +110,7 @@ export const SECTIONS = {
     protected: key(
       z
         .array(lineInput(LIMITS.addressChars), 'give a list, such as ["migrations/"]')
-        .max(LIMITS.listEntries)
+        .max(LIMITS.listEntries, LONGEST_LIST)
         .default([]),
       "Paths, written as in .gitignore, that a task may change or delete only with a person's approval.",
     ),
@@ -181,7 +182,7 @@ export const SECTIONS = {
     allow_bots: key(
       z
         .array(lineInput(LIMITS.nameChars), 'give a list, such as ["renovate[bot]"]')
-        .max(LIMITS.listEntries)
+        .max(LIMITS.listEntries, LONGEST_LIST)
         .default([]),
       "The bots whose comments on a pull request reach the agent.",
     ),
@@ -209,7 +210,7 @@ export const SECTIONS = {
           z.string().trim().toLowerCase().refine(isHostPattern, "write host, *.host, or either with :port"),
           'give a list, such as ["example.com"]',
         )
-        .max(LIMITS.listEntries)
+        .max(LIMITS.listEntries, LONGEST_LIST)
         .default(PACKAGE_REGISTRIES),
       "The hosts that a sandbox may reach. A list of your own replaces the common package registries.",
       guarded,

@@ -176,7 +176,11 @@ test("a failed check stops holding the accept once the project no longer has one
   const name = await bench.start(project, committing({ own: "o" }));
   const { id } = await tasks.accept.mutate(name);
   await landAccept(server.engine, id);
-  const { lease } = await claimRun(server.engine, { runner_id: id, claim_key: id });
+  const { lease } = await claimRun(
+    server.engine,
+    { kind: "runner", connector: null },
+    { runner_id: id, claim_key: id },
+  );
   await reportCheck(server.engine, {
     lease,
     outcome: { kind: "failed", cause: "environment", detail: "No." },

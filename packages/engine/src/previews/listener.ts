@@ -110,21 +110,25 @@ export async function startPreviews(
     upgrade(request, socket).catch(failed(socket));
   });
 
-  // Their tunnels went with the last listener.
-  await transact(engine, (change) => endPreviews(change, { isUp: true }, null));
-  await announceListener(engine, address);
-  const loops = [
-    repeat(engine, "Announcing previews", ANNOUNCE_EVERY_MS, () => announceListener(engine, address)),
-    repeat(engine, "Sweeping previews", SWEEP_EVERY_MS, async () => {
-      checked.clear();
-      await tunnels.sweep();
-      for (const [socket, request] of upgraded)
-        if (request && !(await destinationOf(request))) socket.destroy();
-    }),
-  ];
+  let announcedAt = 0;
+  async function announce(): Promise<void> {
+    // Their tunnels went with the last listener.
+    if (!announcedAt) await transact(engine, (change) => endPreviews(change, { isUp: true }, null));
+    await announceListener(engine, address);
+    announcedAt = Date.now();
+  }
+  // The database may be down. The sweep then tries again.
+  await announce().catch(() => {});
+  const stopSweeping = repeat(engine, "Sweeping previews", SWEEP_EVERY_MS, async () => {
+    if (Date.now() - announcedAt >= ANNOUNCE_EVERY_MS) await announce();
+    checked.clear();
+    await tunnels.sweep();
+    for (const [socket, request] of upgraded)
+      if (request && !(await destinationOf(request))) socket.destroy();
+  });
   return {
     stop() {
-      for (const stop of loops) stop();
+      stopSweeping();
       server.close().closeAllConnections();
       for (const socket of upgraded.keys()) socket.destroy();
     },

@@ -144,7 +144,11 @@ async function newWorld() {
   }
 
   async function claim() {
-    const assignment = await claimRun(engine, { runner_id: randomUUID(), claim_key: randomUUID() });
+    const assignment = await claimRun(
+      engine,
+      { kind: "runner", connector: null },
+      { runner_id: randomUUID(), claim_key: randomUUID() },
+    );
     if (!assignment) return false;
     const book = books[assignment.task.code];
     drop(book);

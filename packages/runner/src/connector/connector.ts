@@ -9,7 +9,7 @@ import { pino } from "pino";
 import { pause } from "../repeat";
 import { startRunner } from "../runner";
 import { keepAwake } from "./keep-awake";
-import { ownKey, ownModel } from "./own-model";
+import { ownKey, withOwnModel } from "./own-model";
 import { ownPrograms } from "./own-programs";
 
 const RETRY_MS = 1000;
@@ -84,7 +84,7 @@ export function startConnector({ server, awaitWork, tell, ...options }: Connecto
   const claim: RunnerServer["claim"] = async (input) => {
     const assignment = await server.claim(input);
     const sandboxed = options.sandbox.name !== "none";
-    return assignment && { ...assignment, model: ownModel(assignment, process.env, sandboxed) };
+    return assignment && withOwnModel(assignment, process.env, sandboxed);
   };
 
   function onRun({ project, task, turn, agent }: Assignment): (outcome: Outcome | null) => void {

@@ -10,6 +10,9 @@ const LOGIN_FOLDERS: Partial<Record<Harness, string>> = {
   codex: "CODEX_HOME",
 };
 
+/** Where each renews its login. */
+const LOGIN_HOSTS: Record<Provider, string> = { anthropic: "platform.claude.com", openai: "auth.openai.com" };
+
 const read = (env: Variables, name: string): string | null => env[name]?.trim() || null;
 
 export function ownKey(env: Variables, provider: Provider): string | null {
@@ -20,7 +23,7 @@ export function ownKey(env: Variables, provider: Provider): string | null {
  * The person's own way to the model, by the variables that each provider's tools read. The server has no say in
  * where the key goes. Stays `own`, which fails the turn, if they have none.
  */
-export function ownModel({ model, agent }: Assignment, env: Variables, sandboxed: boolean): ModelAccess {
+function ownModel({ model, agent }: Assignment, env: Variables, sandboxed: boolean): ModelAccess {
   if (model.kind !== "own") return model;
   const { provider: kind } = model;
   const endpoint = read(env, `${kind.toUpperCase()}_BASE_URL`)?.replace(/(\/v1)?\/*$/, "") ?? ENDPOINTS[kind];
@@ -30,4 +33,15 @@ export function ownModel({ model, agent }: Assignment, env: Variables, sandboxed
   const folder = LOGIN_FOLDERS[agent.harness];
   if (sandboxed || !folder) return model;
   return { ...access, key: "", login: { home: homedir(), folder: read(env, folder) } };
+}
+
+export function withOwnModel(assignment: Assignment, env: Variables, sandboxed: boolean): Assignment {
+  const { sandbox } = assignment;
+  const model = ownModel(assignment, env, sandboxed);
+  const forLogin = "login" in model ? [{ pattern: LOGIN_HOSTS[model.kind], set_by_operator: false }] : [];
+  return {
+    ...assignment,
+    model,
+    sandbox: { ...sandbox, allow_hosts: [...sandbox.allow_hosts, ...forLogin] },
+  };
 }

@@ -76,8 +76,7 @@ export function createOutlets(
       await connected.get(sandbox);
       return sandbox;
     },
-    // An agent renews its own login at its maker's hosts, and has no sandbox to keep it from them.
-    variables: loginOf(assignment.model) ? {} : proxyEnvironment(Object.keys(assignment.automation.services)),
+    variables: proxyEnvironment(Object.keys(assignment.automation.services)),
     traffic: () => ({ usage: meter.total(), refused_hosts: [...refused] }),
     serveStep(hooks) {
       step = hooks;
