@@ -13,7 +13,6 @@ import { modelRoutes } from "../gateway/model-route";
 import { createProxy } from "../gateway/proxy";
 import { proxyEnvironment } from "../gateway/proxy-environment";
 import { createSpendGate } from "../gateway/spend-gate";
-import { loginOf } from "../harnesses/model-access";
 
 export type Traffic = { usage: ModelUsage[]; refused_hosts: string[] };
 
