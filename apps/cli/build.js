@@ -10,7 +10,7 @@ await build({
   entryPoints: { lazy: join(import.meta.dirname, "src/main.ts") },
   outdir,
   bundle: true,
-  // The runner is a chunk of its own, which only `lazy connect` loads.
+  // Each command is a chunk of its own, and so is the runner, which only `lazy connect` loads.
   splitting: true,
   format: "esm",
   platform: "node",

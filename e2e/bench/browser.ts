@@ -46,8 +46,8 @@ export const browser: Bench = async ({ install, api, scratch }) => {
       await page.goto("about:blank");
       return timed(async () => {
         await page.goto(`${url}/changes`, { waitUntil: "commit" });
-        await page.waitForFunction(
-          `document.querySelector('[aria-label="d10/f10.js"] [data-line-new-num="1"]')`,
+        await page.waitForFunction(() =>
+          document.querySelector('[aria-label="d10/f10.js"] [data-line-new-num="1"]'),
         );
       });
     });

@@ -6,7 +6,7 @@ import { createApp, linkInstallations } from "@lazy/testkit/github/connect";
 import { type Delivery, deliver, startGithub } from "@lazy/testkit/github/stand-in";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { sql } from "./database";
-import { type Bench, check, ms, percentile, settle, timed } from "./figure";
+import { type Bench, ms, percentile, settle, timed } from "./figure";
 
 const SECONDS = 20;
 
@@ -19,7 +19,8 @@ async function flood(delivery: Delivery, name: string, seconds: number): Promise
     answers.push(
       timed(async () => {
         const response = await deliver({ ...delivery, id: `${name}-${at}` });
-        check(response.status === 202, await response.text());
+        // One that is refused is not stored, and counts as lost.
+        await response.text();
       }),
     );
   }

@@ -3,7 +3,7 @@ import { CommanderError } from "commander";
 import { failureOf } from "./failure";
 import { withValuesAttached } from "./options";
 import { printFailure } from "./output/print";
-import { program } from "./program";
+import { loadProgram } from "./program";
 
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   // A reader such as `head` has seen enough.
@@ -16,6 +16,7 @@ process.stderr.on("error", () => {});
 // Node would optimise the HTTP parser behind fetch, and wait for that before it exits.
 setFlagsFromString("--liftoff-only");
 
+const program = await loadProgram(process.argv[2]);
 const argv = withValuesAttached(program, process.argv);
 program.parseAsync(argv).catch((error: unknown) => {
   if (error instanceof CommanderError && error.exitCode === 0) return;

@@ -1,42 +1,5 @@
 import { VERSION } from "@lazy/core/version";
 import { Command } from "commander";
-import { accept } from "./commands/accept";
-import { ask } from "./commands/ask";
-import { builder } from "./commands/builder";
-import { close, reject } from "./commands/close";
-import { comment } from "./commands/comment";
-import { completion } from "./commands/completion";
-import { config } from "./commands/config";
-import { connect } from "./commands/connect";
-import { create } from "./commands/create";
-import { diff } from "./commands/diff";
-import { doctor } from "./commands/doctor";
-import { edit } from "./commands/edit";
-import { init } from "./commands/init";
-import { journal } from "./commands/journal";
-import { list } from "./commands/list";
-import { login, logout } from "./commands/login";
-import { loop } from "./commands/loop";
-import { mcp } from "./commands/mcp";
-import { pair } from "./commands/pair";
-import { projectCreate } from "./commands/project-create";
-import { projectList } from "./commands/project-list";
-import { raised } from "./commands/raised";
-import { reopen, revert } from "./commands/reopen";
-import { reparent } from "./commands/reparent";
-import { review } from "./commands/review";
-import { search } from "./commands/search";
-import { show } from "./commands/show";
-import { resume, start } from "./commands/start";
-import { stop } from "./commands/stop";
-import { submit } from "./commands/submit";
-import { sync } from "./commands/sync";
-import { tag, untag } from "./commands/tag";
-import { unblock } from "./commands/unblock";
-import { url } from "./commands/url";
-import { wait } from "./commands/wait";
-import { watch } from "./commands/watch";
-import { examples } from "./options";
 
 const EPILOGUE = `
 Examples:
@@ -51,34 +14,82 @@ Variables, which win over \`lazy login\` and \`lazy init\`:
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused by a rule.`;
 
-// Commands inherit these settings, so they come first.
-export const program = new Command("lazy")
-  .description("Hand coding tasks to agents, and review what they did.")
-  .version(VERSION, "--version")
-  .option("--project <team/name>", "the project to work in")
-  .option("--json", "print JSON, errors too")
-  .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: () => {} })
-  .exitOverride()
-  .addHelpText("after", EPILOGUE);
+type Module = Record<string, unknown>;
 
-const GROUPS = {
-  "Set up:": [login, logout, init, project, config, doctor, completion],
-  "Make:": [create, edit, reparent, tag, untag],
-  "Steer:": [start, unblock, resume, stop, ask, comment, sync, review, pair],
-  "Finish:": [submit, accept, reject, revert, close, reopen, raised],
-  "Look:": [list, search, show, diff, watch, wait, journal, url],
-  "Drive:": [loop, builder, mcp, connect],
+/** Each module exports a function of its command's name, which defines it. */
+const GROUPS: Record<string, Record<string, () => Promise<Module>>> = {
+  "Set up:": {
+    login: () => import("./commands/login"),
+    logout: () => import("./commands/login"),
+    init: () => import("./commands/init"),
+    project: () => import("./commands/project"),
+    config: () => import("./commands/config"),
+    doctor: () => import("./commands/doctor"),
+    completion: () => import("./commands/completion"),
+  },
+  "Make:": {
+    create: () => import("./commands/create"),
+    edit: () => import("./commands/edit"),
+    reparent: () => import("./commands/reparent"),
+    tag: () => import("./commands/tag"),
+    untag: () => import("./commands/tag"),
+  },
+  "Steer:": {
+    start: () => import("./commands/start"),
+    unblock: () => import("./commands/unblock"),
+    resume: () => import("./commands/start"),
+    stop: () => import("./commands/stop"),
+    ask: () => import("./commands/ask"),
+    comment: () => import("./commands/comment"),
+    sync: () => import("./commands/sync"),
+    review: () => import("./commands/review"),
+    pair: () => import("./commands/pair"),
+  },
+  "Finish:": {
+    submit: () => import("./commands/submit"),
+    accept: () => import("./commands/accept"),
+    reject: () => import("./commands/close"),
+    revert: () => import("./commands/reopen"),
+    close: () => import("./commands/close"),
+    reopen: () => import("./commands/reopen"),
+    raised: () => import("./commands/raised"),
+  },
+  "Look:": {
+    list: () => import("./commands/list"),
+    search: () => import("./commands/search"),
+    show: () => import("./commands/show"),
+    diff: () => import("./commands/diff"),
+    watch: () => import("./commands/watch"),
+    wait: () => import("./commands/wait"),
+    journal: () => import("./commands/journal"),
+    url: () => import("./commands/url"),
+  },
+  "Drive:": {
+    loop: () => import("./commands/loop"),
+    builder: () => import("./commands/builder"),
+    mcp: () => import("./commands/mcp"),
+    connect: () => import("./commands/connect"),
+  },
 };
-for (const [heading, commands] of Object.entries(GROUPS)) {
-  program.commandsGroup(heading);
-  for (const define of commands) define(program);
-}
 
-function project(parent: Command): void {
-  const command = parent
-    .command("project")
-    .description("create and list projects")
-    .addHelpText("after", examples("lazy project list"));
-  for (const define of [projectCreate, projectList]) define(command);
+/** With a command's name, only that one is loaded, which keeps the start short. */
+export async function loadProgram(wanted = ""): Promise<Command> {
+  // Commands inherit these settings, so they come first.
+  const program = new Command("lazy")
+    .description("Hand coding tasks to agents, and review what they did.")
+    .version(VERSION, "--version")
+    .option("--project <team/name>", "the project to work in")
+    .option("--json", "print JSON, errors too")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride()
+    .addHelpText("after", EPILOGUE);
+
+  const isKnown = Object.values(GROUPS).some((group) => Object.hasOwn(group, wanted));
+  for (const [heading, group] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const [name, load] of Object.entries(group))
+      if (!isKnown || name === wanted) ((await load())[name] as (parent: Command) => void)(program);
+  }
+  return program;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { program } from "./program";
+import { loadProgram } from "./program";
 
 function helpOf(command) {
   let text = "";
@@ -12,6 +12,7 @@ function helpOf(command) {
   return text.trimEnd();
 }
 
+const program = await loadProgram();
 const commands = program.commands.filter((command) => !command.name().startsWith("_"));
 
 test("every command's help has examples, and each names only options that exist", () => {

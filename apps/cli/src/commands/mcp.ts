@@ -18,7 +18,7 @@ export function mcp(parent: Command): void {
     .addHelpText("after", examples("claude mcp add lazy -- lazy mcp --project default/shop"))
     .action(async (_: unknown, command: Command) => {
       const target = findTarget();
-      const send = reach(target);
+      const send = reach(target, fetch);
       const project = namedProject(target, command.optsWithGlobals().project);
       const url = `${target.server}/api/mcp${project ? `?${new URLSearchParams({ project })}` : ""}`;
       const underWay = new Map<unknown, AbortController>();

@@ -4,6 +4,7 @@ import { VERSION, VERSION_HEADER, versionMismatch } from "@lazy/core/version";
 import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCClient } from "@trpc/client";
 import { EventSource } from "eventsource";
 import { Failure } from "../failure";
+import { type Answer, post } from "./post";
 import { progressLink } from "./progress-link";
 import type { Target } from "./target";
 
@@ -12,20 +13,23 @@ export type Api = TRPCClient<AppRouter>;
 /** A query that takes this long has met a server that is frozen or gone. */
 const QUERY_MS = LIMITS.longestWaitMs + 35_000;
 
-export type Send = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
+type Send<Got> = (url: string | URL | Request, init?: RequestInit) => Promise<Got>;
 
 /** Someone who is logging in has no token yet. */
 type Reachable = Pick<Target, "server"> & Partial<Target>;
 
 /** A `fetch` that signs in, and accepts only the answers of a Lazy that this version can work with. */
-export function reach({ server, token, isFromVariable }: Reachable): Send {
+export function reach<Got extends Answer>(
+  { server, token, isFromVariable }: Reachable,
+  transport: (url: string | URL | Request, init: RequestInit) => Promise<Got>,
+): Send<Got> {
   const unreachable = (cause: string): Failure =>
     new Failure({
       code: "unreachable",
       message: `Lazy cannot be reached at ${server}: ${cause}. Check that it is running, and that LAZY_URL or your login names it.`,
     });
 
-  function faultOf({ status, headers }: Response): Failure | null {
+  function faultOf({ status, headers }: Answer): Failure | null {
     if (status !== 202 && !/json|event-stream/.test(headers.get("content-type") ?? "")) {
       const location = headers.get("location");
       return unreachable(
@@ -43,10 +47,10 @@ export function reach({ server, token, isFromVariable }: Reachable): Send {
 
   return async (url, init = {}) => {
     const headers = { ...init.headers, ...(token && { authorization: `Bearer ${token}` }) };
-    const response = await fetch(url, { ...init, headers, redirect: "manual" }).catch((error: Error) => {
-      if (error.name === "AbortError") throw error;
-      const cause = error.cause as NodeJS.ErrnoException | undefined;
-      throw unreachable(cause?.code ?? cause?.message ?? "it did not answer");
+    const response = await transport(url, { ...init, headers, redirect: "manual" }).catch((error: Error) => {
+      const cause = (error.cause ?? error) as NodeJS.ErrnoException;
+      if (cause.name === "TimeoutError") throw unreachable("it did not answer");
+      throw error.name === "AbortError" ? error : unreachable(cause.code ?? cause.message);
     });
     const fault = faultOf(response);
     if (!fault) return response;
@@ -56,9 +60,10 @@ export function reach({ server, token, isFromVariable }: Reachable): Send {
 }
 
 export function connect(target: Reachable): Api {
-  const send = reach(target);
+  const send = reach(target, post) as Send<Response>;
+  const stream = reach(target, (url, init) => fetch(url, init));
   const url = `${target.server}/api/trpc`;
-  const timed: Send = (input, init) => {
+  const timed: typeof send = (input, init) => {
     const signals = [AbortSignal.timeout(QUERY_MS), ...(init?.signal ? [init.signal] : [])];
     return send(input, { ...init, signal: AbortSignal.any(signals) });
   };
@@ -67,7 +72,7 @@ export function connect(target: Reachable): Api {
       progressLink,
       splitLink({
         condition: ({ type }) => type === "subscription",
-        true: httpSubscriptionLink({ url, EventSource, eventSourceOptions: { fetch: send } }),
+        true: httpSubscriptionLink({ url, EventSource, eventSourceOptions: { fetch: stream } }),
         false: splitLink({
           condition: ({ type }) => type === "query",
           true: httpLink({ url, fetch: timed, methodOverride: "POST" }),

@@ -7,7 +7,12 @@ export async function askToTend(change: Change, taskId: string): Promise<void> {
   const pulls = await change.tx.pullRequest.updateManyAndReturn({
     where: { taskId, ...LIVE_PULL },
     data: { asked: { increment: 1 } },
-    select: { id: true },
+    select: { id: true, asked: true, answered: true },
   });
-  for (const { id } of pulls) await change.owe("pull.tend", id);
+  for (const { id, asked, answered } of pulls) {
+    // A job that has yet to answer an earlier ask sees this one too, so a burst makes one job.
+    const isOwed =
+      asked - answered > 1 && (await change.tx.outbox.count({ where: { job: "pull.tend", subjectId: id } }));
+    if (!isOwed) await change.owe("pull.tend", id);
+  }
 }

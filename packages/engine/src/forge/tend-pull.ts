@@ -39,7 +39,8 @@ export async function tendPull(engine: Engine, pullId: string): Promise<JobResul
   const result = await withTargetLease(engine, pullLease(due.task.projectId, pullId), async () =>
     (await isDue()) ? look(engine, pullId) : "done",
   );
-  return result === "busy" ? { retryInMs: BUSY_MS } : result;
+  if (result === "busy") return { retryInMs: BUSY_MS };
+  return result === "done" && (await isDue()) ? { retryInMs: 0 } : result;
 }
 
 async function look(engine: Engine, pullId: string): Promise<JobResult> {

@@ -3,7 +3,7 @@ import { ERROR_CODES } from "@lazy/core/errors";
 import { catalogue } from "@lazy/core/settings/catalogue";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { program } from "../../../../apps/cli/src/program";
+import { loadProgram } from "../../../../apps/cli/src/program";
 import { TOOLS } from "../../../api/src/mcp/handler";
 import { appRouter } from "../../../api/src/router";
 import { finishedTask, startByHand } from "../hand-runner";
@@ -68,7 +68,7 @@ async function answers() {
 
 test("no command, flag, procedure, tool, setting or JSON key that has been recorded is gone (after adding one, run vitest with -u)", async () => {
   const now = new Set([
-    ...commandLines(program),
+    ...commandLines(await loadProgram()),
     ...Object.entries(appRouter._def.procedures).flatMap(([path, { _def }]) => [
       ...inputLines(`${_def.type} ${path}`, _def.inputs[0]),
     ]),

@@ -1,0 +1,12 @@
+import type { Command } from "commander";
+import { examples } from "../options";
+import { projectCreate } from "./project-create";
+import { projectList } from "./project-list";
+
+export function project(parent: Command): void {
+  const command = parent
+    .command("project")
+    .description("create and list projects")
+    .addHelpText("after", examples("lazy project list"));
+  for (const define of [projectCreate, projectList]) define(command);
+}
