@@ -27,11 +27,15 @@ export async function handleMcp(engine: Engine, request: Request): Promise<Respo
     const caller = requireCaller(await admitCaller(engine, tokenOf(request)), "turn", "person");
     if (request.method !== "POST") return new Response(null, { status: 405, headers: { Allow: "POST" } });
     const idempotencyKey = request.headers.get("idempotency-key") ?? undefined;
-    const server = toolServer({
+    const call: Call = {
       engine,
       caller: caller.kind === "turn" ? { ...caller, idempotencyKey } : { ...caller, actor: "builder" },
       project: request.headers.get("lazy-project") ?? new URL(request.url).searchParams.get("project"),
       hungUp: request.signal,
+    };
+    let hasBroken = false;
+    const server = toolServer(call, () => {
+      hasBroken = true;
     });
     const transport = new WebStandardStreamableHTTPServerTransport({
       enableJsonResponse: true,
@@ -43,7 +47,12 @@ export async function handleMcp(engine: Engine, request: Request): Promise<Respo
     headers.set("accept", "application/json, text/event-stream");
     headers.set("content-type", "application/json");
     const plain = { method: "POST", headers, body: request.body, duplex: "half" as const };
-    return await transport.handleRequest(new Request(request.url, plain)).finally(() => server.close());
+    const answer = await transport
+      .handleRequest(new Request(request.url, plain))
+      .finally(() => server.close());
+    // The call may have acted. After a 500 the gateway repeats it under its key, which an agent cannot.
+    const isRepeatable = hasBroken && caller.kind === "turn" && idempotencyKey;
+    return isRepeatable ? new Response(answer.body, { status: 500, headers: answer.headers }) : answer;
   } catch (error) {
     const body = refusal(engine, error);
     return Response.json(body, {
@@ -53,7 +62,7 @@ export async function handleMcp(engine: Engine, request: Request): Promise<Respo
   }
 }
 
-function toolServer(call: Call): Server {
+function toolServer(call: Call, onUnexpected: () => void): Server {
   const audiences = audiencesOf(call.caller);
   const offered = TOOLS.filter(({ offeredTo }) => offeredTo.some((audience) => audiences.includes(audience)));
   const server = new Server({ name: "lazy", version: "0.1.0" }, { capabilities: { tools: {} } });
@@ -80,6 +89,7 @@ function toolServer(call: Call): Server {
       const answer = await tool.run(call, params.arguments ?? {});
       return answer ? result(answer) : { ...result({ waiting: true }), _meta: { [STILL_WAITING]: true } };
     } catch (error) {
+      if (!isLazyError(error)) onUnexpected();
       return { ...result(refusal(call.engine, error)), isError: true };
     }
   });
