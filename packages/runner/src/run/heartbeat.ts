@@ -15,18 +15,28 @@ export function keepLease(
 ): () => void {
   const over = new AbortController();
   const wait_ms = Math.min(3000, Math.floor(lease_ms / 3));
+  // A frozen server or a dead connection would hold one call until the lease had lapsed.
+  const overdueMs = wait_ms + lease_ms / 6;
+
+  async function beat(): Promise<void> {
+    try {
+      const { stop } = await heartbeat({ lease, ...hooks.traffic(), wait_ms });
+      if (!stop) return;
+      hooks.onStop();
+      // From now on the server answers at once.
+      await pause(wait_ms, over.signal);
+    } catch (error) {
+      if (!isRefusal(error)) return pause(RETRY_MS, over.signal);
+      over.abort();
+      hooks.onLost();
+    }
+  }
+
   void (async () => {
     while (!over.signal.aborted) {
-      try {
-        const { stop } = await heartbeat({ lease, ...hooks.traffic(), wait_ms });
-        if (!stop) continue;
-        hooks.onStop();
-        // From now on the server answers at once.
-        await pause(wait_ms, over.signal);
-      } catch (error) {
-        if (isRefusal(error)) return hooks.onLost();
-        await pause(RETRY_MS, over.signal);
-      }
+      const answered = new AbortController();
+      void beat().finally(() => answered.abort());
+      await pause(overdueMs, answered.signal);
     }
   })();
   return () => over.abort();
