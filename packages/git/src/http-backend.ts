@@ -5,6 +5,7 @@ import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { readPushCommands, refusalReport } from "./push-commands";
 import { gitEnvironment } from "./run-git";
+import { clearStaleLocks } from "./stale-locks";
 
 export type GitRoute = { service: "git-upload-pack" | "git-receive-pack"; path: string };
 
@@ -49,6 +50,10 @@ export async function serveRepository(
     );
     return new Response(report, { headers: { "Content-Type": "application/x-git-receive-pack-result" } });
   }
+  await clearStaleLocks(
+    repo,
+    [...push.refs, "HEAD", "packed-refs"].map((ref) => `${ref}.lock`),
+  );
   const whole = async function* () {
     yield push.consumed;
     yield* body;

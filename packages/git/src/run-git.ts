@@ -1,5 +1,6 @@
 import { remember } from "./remember";
 import { type ProgramResult, runProgram } from "./shell-pool";
+import { clearStaleLocks, locksNamedIn } from "./stale-locks";
 
 export type GitOptions = {
   input?: string;
@@ -63,6 +64,8 @@ export async function tryGit(repo: string, args: string[], options: GitOptions =
     maxBytes,
     signal: late.signal,
   }).finally(() => clearTimeout(timer));
+  if (result.code !== 0 && (await clearStaleLocks(repo, locksNamedIn(result.stderr))))
+    return tryGit(repo, args, options);
   return { ...result, timedOut: late.signal.aborted };
 }
 
