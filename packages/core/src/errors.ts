@@ -62,9 +62,17 @@ export function isLazyError(error: unknown, code?: ErrorCode): error is LazyErro
   return code === undefined || (error as LazyError).code === code;
 }
 
+export const FULL_DISK = "Lazy's disk is full. Ask the operator to free some space, then try again.";
+
+/** In the words of the system, which Node, git and PostgreSQL all pass on, or in git's or Lazy's own. */
+export function tellsOfFullDisk(text: string): boolean {
+  return /no space left on device|disk quota exceeded|out of diskspace|disk is full/i.test(text);
+}
+
 /** An unexpected error's own text may hold paths or queries, so it stays in the log. */
 export function errorBody(error: unknown): ErrorBody {
   if (isLazyError(error)) return { code: error.code, message: error.message, ...error.details };
+  if (tellsOfFullDisk(messageOf(error))) return { code: "internal", message: FULL_DISK };
   return {
     code: "internal",
     message: "Something went wrong in Lazy. Try again; if it repeats, the server's log has the cause.",

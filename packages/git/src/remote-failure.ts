@@ -1,4 +1,4 @@
-import { LazyError } from "@lazy/core/errors";
+import { FULL_DISK, LazyError, tellsOfFullDisk } from "@lazy/core/errors";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import type { GitResult } from "./run-git";
 import type { Remote } from "./transport";
@@ -40,6 +40,8 @@ export function originsWords(remote: Remote, said: string): string {
 }
 
 export function unreachable(remote: Remote, result: GitResult): LazyError {
+  // Reading an origin writes only on this side.
+  if (tellsOfFullDisk(result.stderr)) return new LazyError("origin_unreachable", FULL_DISK);
   const cause = result.timedOut ? "it did not answer in time." : originsWords(remote, result.stderr);
   const nextStep =
     NEXT_STEPS.find(([pattern]) => pattern.test(result.stderr))?.[1] ??

@@ -1,3 +1,4 @@
+import { tellsOfFullDisk } from "../errors";
 import type { FailureCause } from "../runner/protocol";
 
 // What a turn says when it did not complete.
@@ -33,5 +34,6 @@ export function failureProblem(cause: keyof typeof REMEDIES, detail: string): st
 }
 
 export function crashProblem(detail: string): string {
-  return `The turn was cut off. What it had saved is kept.\n\n${detail}`.trim();
+  const cause = tellsOfFullDisk(detail) ? " A disk is full: ask the operator to free some space." : "";
+  return `The turn was cut off. What it had saved is kept.${cause}\n\n${detail}`.trim();
 }

@@ -1,5 +1,5 @@
 import { originRefused, originSilent, targetChanged, targetGone } from "@lazy/core/accept/origin-reasons";
-import { isLazyError, type Reason } from "@lazy/core/errors";
+import { FULL_DISK, isLazyError, messageOf, type Reason, tellsOfFullDisk } from "@lazy/core/errors";
 import type { Accept } from "@lazy/db/client";
 import { contains } from "@lazy/git/commits";
 import type { Engine } from "../engine";
@@ -51,7 +51,7 @@ export async function landAccept(engine: Engine, acceptId: string): Promise<JobR
     { projectId: first.task.projectId, target: first.target },
     async () => {
       for (let accept = await load(); accept; accept = await load()) {
-        const round = await tryToLand(engine, accept);
+        const round = await tryToLand(engine, accept).catch(waitForRoom(engine, accept));
         if (typeof round === "object") return round;
         if (round === "checking") return { retryInMs: CHECKING_MS };
         if (round === "later") return { retryInMs: 1000 * Math.min(2 ** accept.pushes, 30) };
@@ -60,6 +60,14 @@ export async function landAccept(engine: Engine, acceptId: string): Promise<JobR
     },
   );
   return result === "busy" ? { retryInMs: TARGET_BUSY_MS } : result;
+}
+
+/** The job would be tried again anyway, but only its log would say why the task stays `merging`. */
+function waitForRoom(engine: Engine, accept: Accept): (error: unknown) => Promise<Round> {
+  return (error) => {
+    if (!tellsOfFullDisk(messageOf(error))) throw error;
+    return explainDelay(engine, accept, { code: "disk_full", message: FULL_DISK });
+  };
 }
 
 async function tryToLand(engine: Engine, accept: Landing): Promise<Round> {

@@ -1,3 +1,4 @@
+import { messageOf, tellsOfFullDisk } from "@lazy/core/errors";
 import { removeSandboxFolder } from "@lazy/sandbox/folders";
 import type { RunnerContext } from "../context";
 import { connectRemote } from "../git/remote";
@@ -17,7 +18,7 @@ export function evictWorktree(context: RunnerContext, folder: string): Promise<v
         await rescueUnsaved(worktree).finally(() => worktree.close());
       }
     } catch (err) {
-      if (isNoSandbox(err)) throw err;
+      if (isNoSandbox(err) || tellsOfFullDisk(messageOf(err))) throw err;
       const place = await setAside(context.dir, folder);
       return context.logger.warn({ err, place }, "Set aside a worktree whose work could not be sent");
     }

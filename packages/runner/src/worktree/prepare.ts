@@ -1,4 +1,4 @@
-import { isLazyError, messageOf } from "@lazy/core/errors";
+import { isLazyError, messageOf, tellsOfFullDisk } from "@lazy/core/errors";
 import type { RunnerContext } from "../context";
 import { findLfsRule, mirrorPath, updateMirror } from "../git/mirror";
 import { connectRemote } from "../git/remote";
@@ -76,6 +76,7 @@ export async function prepareWorktree(
   } catch (error) {
     // None of these is the worktree's fault.
     if (how.signal.aborted || isNoSandbox(error) || isLazyError(error)) throw error;
+    if (tellsOfFullDisk(messageOf(error))) throw error;
     const place = await setAside(context.dir, folder);
     how.warn(
       `The last worktree could not be used (${messageOf(error)}). It was moved to ${place} in the runner's folder, and this turn starts from the last save.`,
