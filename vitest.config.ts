@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     root: import.meta.dirname,
-    include: ["{packages,apps,infra}/**/*.test.ts"],
+    include: ["{packages,apps,infra,e2e}/**/*.test.ts"],
     exclude: ["**/node_modules/**", "**/.next/**", "**/dist/**"],
     globalSetup: "packages/testkit/src/global-setup.ts",
     tags: [{ name: "long", description: "Left to `npm test -- --long`, and run by CI.", timeout: 600_000 }],

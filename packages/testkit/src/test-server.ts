@@ -6,20 +6,15 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
-import { handleMcp } from "@lazy/api/mcp-handler";
-import { handleTrpc } from "@lazy/api/trpc-handler";
 import type { Role } from "@lazy/core/access/roles";
 import { resolveCaller } from "@lazy/engine/access/resolve-caller";
 import { createToken } from "@lazy/engine/accounts/api-tokens";
 import { checkPassword, openSession } from "@lazy/engine/accounts/sessions";
 import { createEngine, type Engine } from "@lazy/engine/engine";
-import { serveExport } from "@lazy/engine/export/serve-export";
-import { serveGit } from "@lazy/engine/git-http/serve-git";
-import { receiveDelivery } from "@lazy/engine/github/receive-delivery";
-import { checkHealth } from "@lazy/engine/install/check-health";
 import { startServing } from "@lazy/engine/install/start-serving";
 import { startControl } from "@lazy/engine/jobs/start-control";
 import { type Api, apiClient } from "./api-client";
+import { route } from "./route";
 import { createTestDatabase } from "./test-database";
 
 export type Account = { email: string; password: string; token: string; api: Api };
@@ -122,16 +117,4 @@ export async function startTestServer(
       await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
     },
   };
-}
-
-async function route(engine: Engine, request: Request): Promise<Response> {
-  const { pathname } = new URL(request.url);
-  if (pathname.startsWith("/api/trpc/")) return handleTrpc(engine, request);
-  if (pathname.startsWith("/git/")) return serveGit(engine, request);
-  if (pathname === "/api/export") return serveExport(engine, request);
-  if (pathname === "/api/mcp") return handleMcp(engine, request);
-  if (pathname === "/api/webhooks/github") return receiveDelivery(engine, request);
-  if (pathname !== "/api/health") return new Response("Not found", { status: 404 });
-  const health = await checkHealth(engine);
-  return Response.json(health, { status: health.ok ? 200 : 503 });
 }

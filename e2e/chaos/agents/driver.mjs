@@ -1,0 +1,46 @@
+// A driver that remembers nothing, and so goes on from the tree after a crash. Its prompt's line
+// `plan: {...}` says how many children to run, and how often to send each back.
+import { readFileSync } from "node:fs";
+
+const { LAZY_MCP_URL, LAZY_TASK: me, LAZY_STEP } = process.env;
+const prompt = readFileSync(0, "utf8");
+if (LAZY_STEP !== "work") process.exit();
+const plan = JSON.parse(/^plan: (.*)$/m.exec(prompt)[1]);
+
+/** Any other refusal is a crash, which the report counts. */
+async function call(name, input, mayBeRefused) {
+  const params = { name: `lazy_${name}`, arguments: input };
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
+  const { result, error } = await (await fetch(LAZY_MCP_URL, { method: "POST", body })).json();
+  const refusal = error ?? (result.isError && result.structuredContent.error);
+  if (!refusal) return result.structuredContent;
+  if (refusal.code === mayBeRefused) return null;
+  console.error(`lazy_${name} was refused as ${refusal.code}: ${refusal.message}`);
+  process.exit(1);
+}
+
+const { tasks } = await call("list", { task_id: me });
+const pending = new Set();
+for (const letter of "abcdefgh".slice(0, plan.children)) {
+  const code = `${me}-${letter}`;
+  const child =
+    tasks.find((task) => task.code === code) ??
+    (await call("create", { code, goal: `Do ${code}`, prompt: `word-${code}` }));
+  if (child.status === "backlog") await call("start", { task_id: code });
+  if (child.status !== "complete") pending.add(code);
+}
+
+while (pending.size) {
+  for (const { code, status, rounds_left } of (await call("wait", { task_ids: [...pending] })).settled) {
+    const round = plan.mostRounds - rounds_left + 1;
+    const feedback = `word-${code}-${round}`;
+    if (status !== "complete" && round <= plan.rounds) {
+      if (await call("unblock", { task_id: code, feedback }, "budget_spent")) continue;
+      // Out of rounds, it asks until that is refused too.
+      for (let asks = 0; asks < plan.rounds; asks++)
+        if (!(await call("ask", { task_id: code, question: "Why?" }, "budget_spent"))) break;
+    } else if (status !== "complete") await call("accept", { task_id: code });
+    pending.delete(code);
+  }
+}
+if (plan.rounds < plan.mostRounds) await call("final", {});

@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import type { Accept, Task, Turn } from "@lazy/db/client";
+import type { Ledger } from "../ledger";
+import type { Rig } from "../rig/rig";
+import type { Witnessed } from "../rig/witness";
+import type { Projects } from "../stories/projects";
+
+export type Evidence = Awaited<ReturnType<typeof gatherEvidence>>;
+
+export type TaskRecord = Evidence["tasks"][number];
+
+/** How many things a check looked at, and what was wrong. */
+export type Finding = { checked: number; violations: string[] };
+
+/** Each task with its history, its repository and its project's origin. */
+export async function gatherEvidence(rig: Rig, projects: Projects, ledger: Ledger) {
+  const { sql } = rig;
+  const rows = await sql<Task & { slug: keyof Projects }>(
+    `SELECT t.*, p.slug FROM "Task" t JOIN "Project" p ON p.id = t."projectId" ORDER BY t."createdAt"`,
+  );
+  const turns = await sql<Turn>(`SELECT * FROM "Turn" ORDER BY sequence`);
+  const accepts = await sql<Accept>(`SELECT * FROM "Accept"`);
+  const log = await sql<Witnessed>("SELECT * FROM witness.log WHERE value IS NOT NULL ORDER BY id");
+  const deliveries = await sql<{ id: string; outcome: string | null }>(`SELECT id, outcome FROM "Delivery"`);
+  const tasks = rows.map((task) => ({
+    ...task,
+    project: projects[task.slug],
+    repo: join(rig.disks.repos, `${task.projectId}.git`),
+    turns: turns.filter(({ taskId }) => taskId === task.id),
+    accepts: accepts.filter(({ taskId }) => taskId === task.id),
+    log: log.filter((entry) => entry.task === task.id),
+  }));
+  return { tasks, deliveries, ledger, leaseMs: rig.leaseMs };
+}

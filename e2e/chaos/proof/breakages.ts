@@ -1,0 +1,123 @@
+import type { Invariant } from "../checks/check";
+import type { Plan } from "../run-chaos";
+import type { Edit } from "./build-broken";
+
+export type Breakage = { breaks: Invariant; plan: Partial<Plan>; edits: Edit[] };
+
+const KILLS = { kinds: ["kill a worker"], faults: 12, turns: 12, stories: ["feedback", "cluster"] } as const;
+
+/** Bugs that Lazy could have had, each with the invariant that must fail and a small run that meets it. */
+export const BREAKAGES: Record<string, Breakage> = {
+  "notes-left-out": {
+    breaks: "No feedback, note or comment is lost",
+    plan: { stories: ["feedback"] },
+    edits: [
+      {
+        file: "engine/src/notes/add-note.ts",
+        from: "dueInTurn: live?.sequence,",
+        to: "deliveredInTurn: 0,",
+      },
+    ],
+  },
+  "webhooks-dropped": {
+    breaks: "No webhook is lost",
+    plan: { stories: ["pull"] },
+    edits: [
+      {
+        file: "engine/src/github/receive-delivery.ts",
+        from: "await transact(engine, (change) => store(change, projectId, id, hint));",
+        to: "if (hint.comment) await transact(engine, (change) => store(change, projectId, id, hint));",
+      },
+    ],
+  },
+  "floor-ignored": {
+    breaks: "No saved commit is lost",
+    plan: { stories: ["cluster"] },
+    edits: [
+      {
+        file: "engine/src/runs/adopt-head.ts",
+        from: "if (await contains(repo, floor, offered)) return floor;",
+        to: "return offered;",
+      },
+      {
+        file: "runner/src/run/saves.ts",
+        from: "frozen || signal.aborted ? null : catchUp(worktree, { save, signal, onError, begun })",
+        to: "null",
+      },
+      {
+        file: "runner/src/run/saves.ts",
+        from: "if (key === sent.key && heard_step",
+        to: "if (false && heard_step",
+      },
+    ],
+  },
+  "leased-run-claimed": {
+    breaks: "A task has one live turn at most",
+    plan: { stories: ["cluster", "feedback"] },
+    edits: [
+      {
+        file: "engine/src/runs/claim-run.ts",
+        from: 'held?.run.state !== "queued" ||',
+        to: '!held || held.run.state === "ended" ||',
+      },
+    ],
+  },
+  "accept-pushed-again": {
+    breaks: "Each accept lands once",
+    plan: { stories: ["feedback"] },
+    edits: [
+      {
+        file: "engine/src/accept/land-accept.ts",
+        from: 'if (push.kind === "pushed") return',
+        to: 'if (push.kind === "pushed" && stored.pushes === 1) return "look again";\nif (push.kind === "pushed") return',
+      },
+      {
+        file: "engine/src/accept/land-accept.ts",
+        from: "if (accept.commit && (await contains(",
+        to: "if (false && (await contains(",
+      },
+    ],
+  },
+  "budget-off-by-one": {
+    breaks: "No budget is exceeded",
+    plan: { stories: ["crash", "stubborn"] },
+    edits: [
+      {
+        file: "core/src/turns/budgets.ts",
+        from: ">= daemon.auto_react_max_retries",
+        to: "> daemon.auto_react_max_retries",
+      },
+      {
+        file: "core/src/turns/budgets.ts",
+        from: "spent.withoutHuman >= most",
+        to: "spent.withoutHuman > most",
+      },
+    ],
+  },
+  "outbox-never-resent": {
+    breaks: "Every task and cluster finishes",
+    plan: { stories: ["pull"], kinds: ["empty Redis"], faults: 30, turns: 1 },
+    edits: [
+      {
+        file: "engine/src/jobs/start-control.ts",
+        from: "for (const row of overdue) sendToQueue(engine, row);",
+        to: "",
+      },
+    ],
+  },
+  "leases-never-lapse": {
+    breaks: "No run lacks a runner for two leases",
+    plan: KILLS,
+    edits: [{ file: "engine/src/jobs/start-control.ts", from: "await expireLeases(engine);", to: "" }],
+  },
+  "worktrees-kept": {
+    breaks: "No process, worktree or job is left",
+    plan: { stories: ["feedback"] },
+    edits: [{ file: "runner/src/worktree/evict.ts", from: "await removeSandboxFolder(folder);", to: "" }],
+  },
+  "sandboxes-kept": {
+    breaks: "No process, worktree or job is left",
+    plan: { stories: ["feedback"] },
+    edits: [{ file: "runner/src/run/execute-run.ts", from: "await turn?.close();", to: "" }],
+  },
+};

@@ -1,0 +1,55 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createApp, linkInstallations } from "@lazy/testkit/github/connect";
+import { createRepository, git } from "@lazy/testkit/repositories";
+import type { Rig } from "../rig/rig";
+
+export type Budgets = Record<"withoutHuman" | "rounds" | "retries" | "automatic" | "daily", number>;
+
+/** So that Lazy cannot pass by parking tasks. */
+export const RAISED: Budgets = {
+  withoutHuman: 500,
+  rounds: 100,
+  retries: 500,
+  automatic: 500,
+  daily: 100_000,
+};
+
+/** One project keeps small budgets, or none could ever be exceeded. */
+export const TIGHT: Budgets = { withoutHuman: 3, rounds: 1, retries: 2, automatic: 3, daily: 2 };
+
+export type Projects = Awaited<ReturnType<typeof createProjects>>;
+
+function filesWith(budgets: Budgets) {
+  const agent = (name: string) => readFileSync(join(import.meta.dirname, "../agents", name), "utf8");
+  const settings = `
+    review.mode = "off"
+    agent.agent_id = "script"
+    agents.script = { harness = "command", command = ["sh", "work.sh"] }
+    limits.max_turns_without_human = ${budgets.withoutHuman}
+    cluster.max_child_fix_rounds = ${budgets.rounds}
+    [daemon]
+    auto_react_backoff = "none"
+    auto_react_max_retries = ${budgets.retries}
+    max_auto_turns = ${budgets.automatic}
+    auto_react_daily_budget = ${budgets.daily}`;
+  return { "lazy.toml": settings, "work.sh": agent("work.sh"), "driver.mjs": agent("driver.mjs") };
+}
+
+export async function createProjects({ api, github, scratch }: Rig) {
+  async function onPlainGit(slug: string, budgets: Budgets) {
+    const origin = join(scratch, `${slug}.git`);
+    await git(scratch, "clone", "-q", "--bare", await createRepository(scratch, filesWith(budgets)), origin);
+    await api.projects.create.mutate({ project: `default/${slug}`, origin });
+    return { name: `default/${slug}`, origin, budgets };
+  }
+  const repo = await github.addRepository("acme/hosted", filesWith(RAISED), ["ana"]);
+  await createApp(api, github);
+  await linkInstallations(api, github, "default", "ana");
+  await api.projects.create.mutate({ project: "default/hosted", repository: "acme/hosted" });
+  return {
+    hosted: { name: "default/hosted", origin: repo.bare, budgets: RAISED, repo },
+    plain: await onPlainGit("plain", RAISED),
+    tight: await onPlainGit("tight", TIGHT),
+  };
+}

@@ -1,0 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Delivery, deliver, type Github } from "@lazy/testkit/github/stand-in";
+import type { Ledger } from "../ledger";
+
+/** Sends each webhook again until Lazy has answered it, and never after. Gives a way to see them all through. */
+export function redeliverWebhooks(github: Github, ledger: Ledger, over: AbortSignal): () => Promise<unknown> {
+  const underWay = new Set<Promise<void>>();
+  async function send(delivery: Delivery): Promise<void> {
+    while (!over.aborted) {
+      const answer = await deliver(delivery).catch(() => null);
+      await answer?.text().catch(() => {});
+      if (answer?.status === 202) ledger.deliveries.add(delivery.id);
+      if (answer?.ok) return;
+      await sleep(500);
+    }
+  }
+  github.post = (delivery) => {
+    const sending = send(delivery).finally(() => underWay.delete(sending));
+    underWay.add(sending);
+  };
+  return () => Promise.all(underWay);
+}

@@ -1,0 +1,20 @@
+import { handleMcp } from "@lazy/api/mcp-handler";
+import { handleTrpc } from "@lazy/api/trpc-handler";
+import type { Engine } from "@lazy/engine/engine";
+import { serveExport } from "@lazy/engine/export/serve-export";
+import { serveGit } from "@lazy/engine/git-http/serve-git";
+import { receiveDelivery } from "@lazy/engine/github/receive-delivery";
+import { checkHealth } from "@lazy/engine/install/check-health";
+
+/** The web app's routes that are not pages. */
+export async function route(engine: Engine, request: Request): Promise<Response> {
+  const { pathname } = new URL(request.url);
+  if (pathname.startsWith("/api/trpc/")) return handleTrpc(engine, request);
+  if (pathname.startsWith("/git/")) return serveGit(engine, request);
+  if (pathname === "/api/export") return serveExport(engine, request);
+  if (pathname === "/api/mcp") return handleMcp(engine, request);
+  if (pathname === "/api/webhooks/github") return receiveDelivery(engine, request);
+  if (pathname !== "/api/health") return new Response("Not found", { status: 404 });
+  const health = await checkHealth(engine);
+  return Response.json(health, { status: health.ok ? 200 : 503 });
+}
