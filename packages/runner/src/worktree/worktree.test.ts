@@ -1,5 +1,5 @@
 // @module-tag long
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createProject } from "@lazy/testkit/projects";
 import { commitFiles, type Files, git } from "@lazy/testkit/repositories";
@@ -149,6 +149,19 @@ test("a worktree whose repository the agent removed is set aside with its files,
   expect(turn.report).toBe(`## ${branch}`);
   const [aside] = readdirSync(join(runner.dir, "set-aside"));
   expect(readFileSync(join(runner.dir, "set-aside", aside, "work/note"), "utf8")).toBe("precious\n");
+});
+
+test("a turn that finds the worker's disk full says so, and its worktree stays in place", async () => {
+  const task = await start(["mkdir cache; touch cache/kept", "", "ls cache"], { ".gitignore": "cache\n" });
+  await task.settled();
+  const nextState = join(task.worktree(runner.dir), "../state.json.new");
+  symlinkSync("/dev/full", nextState);
+  expect((await task.unblock()).turn).toMatchObject({
+    ending: "crashed",
+    problem: expect.stringContaining("A disk is full"),
+  });
+  rmSync(nextState);
+  expect((await task.unblock()).turn.report).toBe("kept");
 });
 
 test("a submodule's gitlink survives a commit of everything, and Git LFS is refused by name", async () => {
