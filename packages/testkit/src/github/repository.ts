@@ -83,6 +83,8 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     },
 
     async openPull(login: string, { head, base, title = "By hand", body = "", draft = false }) {
+      // Before it takes a number, or two that open at once would get the same.
+      const [headSha, baseSha] = [await tip(head), await tip(base)];
       const number = self.pulls.length + self.issues.length + 1;
       const pull = {
         ...written(login, body, ""),
@@ -92,8 +94,8 @@ export async function hostRepository(host: Host, full_name: string, files: Files
         html_url: `${html_url}/pull/${number}`,
         state: "open",
         merged: false,
-        head: { ref: head, label: `${owner}:${head}`, sha: await tip(head) },
-        base: { ref: base, sha: await tip(base) },
+        head: { ref: head, label: `${owner}:${head}`, sha: headSha },
+        base: { ref: base, sha: baseSha },
       };
       self.pulls.push(pull);
       emit("pull_request", { action: "opened", pull_request: pull });
