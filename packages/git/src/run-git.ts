@@ -1,3 +1,4 @@
+import { statfs } from "node:fs/promises";
 import { remember } from "./remember";
 import { type ProgramResult, runProgram } from "./shell-pool";
 import { clearStaleLocks, locksNamedIn } from "./stale-locks";
@@ -66,7 +67,15 @@ export async function tryGit(repo: string, args: string[], options: GitOptions =
   }).finally(() => clearTimeout(timer));
   if (result.code !== 0 && (await clearStaleLocks(repo, locksNamedIn(result.stderr))))
     return tryGit(repo, args, options);
+  // Git does not always say why a write failed.
+  if (result.code !== 0 && result.stderr && (await isOnFullDisk(repo)))
+    result.stderr += "No space left on device\n";
   return { ...result, timedOut: late.signal.aborted };
+}
+
+async function isOnFullDisk(repo: string): Promise<boolean> {
+  const disk = await statfs(repo).catch(() => null);
+  return disk !== null && disk.blocks > 0 && disk.bavail * disk.bsize < 1024 ** 2;
 }
 
 export function gitFailure(args: string[], result: GitResult): Error {
