@@ -93,6 +93,7 @@ export async function seedBusyMorning(
     if (after === "stop") return api.tasks.stop.mutate(name);
     await until(name, isSettled);
     if (after === "accept") await acceptTask({ api }, name);
+    if (after === "pair") await api.tasks.pair.mutate(name);
     if (after === "close" || after === "reject")
       await api.tasks[after].mutate({ ...name, reason: "Not worth what it costs." });
     if (after === "spend") {

@@ -2,7 +2,7 @@ import { SHOP } from "./shop-files";
 
 /** What the seed does with a task once its turn has ended. `backlog` is never started, and `working` never ends. */
 export type After =
-  "backlog" | "working" | "accept" | "close" | "reject" | "submit" | "merging" | "stop" | "spend";
+  "backlog" | "working" | "accept" | "close" | "reject" | "submit" | "merging" | "stop" | "spend" | "pair";
 
 export type Plan = { goal: string; turns: object[]; after?: After; fields?: object; [more: string]: unknown };
 
@@ -146,7 +146,7 @@ export const PLANS: Record<string, Record<string, Plan>> = {
     task("Draw the deployment diagram", { after: "stop" }, { seconds: 86_400 }),
     task("Write the incident template", { after: "accept" }),
     task("List the on-call duties", { after: "backlog" }),
-    task("Explain the release train", { after: "backlog" }),
+    task("Explain the release train", { after: "pair" }),
     task("Archive the 2024 roadmap", { after: "backlog", fields: { type: "tidy" } }),
     task("Fix the glossary order", { fields: { type: "tidy" } }),
   ]),

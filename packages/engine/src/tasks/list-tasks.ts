@@ -1,4 +1,4 @@
-import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
+import { isFinished, TASK_STATUSES } from "@lazy/core/tasks/statuses";
 import type { TaskSummary } from "@lazy/core/tasks/views";
 import { referenceInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
@@ -23,6 +23,7 @@ export async function listTasks(
   return taskSummaries(engine, {
     projectId: scope.project.id,
     parentId: parent?.id,
-    status: { notIn: input.all || parent ? [] : FINISHED_STATUSES },
+    // Named one by one, because an index cannot find what is left out.
+    ...(!input.all && !parent && { status: { in: TASK_STATUSES.filter((status) => !isFinished(status)) } }),
   });
 }
