@@ -23,6 +23,8 @@ export type IssueComment = ForgeComment & { issue: number; updatedAt: string };
  * one that is declined `forge_refused`: neither is ever given as "none" or "passed".
  */
 export type Forge = {
+  /** As messages and prompts call it, such as "GitHub". */
+  name: string;
   repository(): Promise<Repository>;
   /** A password for git over HTTP, good for one operation. */
   gitToken(): Promise<string>;

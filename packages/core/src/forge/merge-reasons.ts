@@ -20,16 +20,18 @@ export function targetProtected(target: string): Reason {
   };
 }
 
-export const PULL_CLOSED: Reason = {
-  code: "pull_closed",
-  message: "Its pull request has been closed on GitHub. Reopen the task, and submit it again.",
-};
+export function pullClosed(forgeName: string): Reason {
+  return {
+    code: "pull_closed",
+    message: `Its pull request has been closed on ${forgeName}. Reopen the task, and submit it again.`,
+  };
+}
 
 export const PULL_MOVED: Reason = {
   code: "head_moved",
   message: "Someone has just pushed to its pull request. Read the changes again.",
 };
 
-export function mergeRefused(words: string): Reason {
-  return { code: "merge_refused", message: `GitHub did not merge the pull request: ${words}` };
+export function mergeRefused(forgeName: string, words: string): Reason {
+  return { code: "merge_refused", message: `${forgeName} did not merge the pull request: ${words}` };
 }

@@ -1,7 +1,7 @@
 import { acceptMessage } from "@lazy/core/accept/commit-message";
 import { targetGone } from "@lazy/core/accept/origin-reasons";
 import { isLazyError, type Reason } from "@lazy/core/errors";
-import { mergeRefused, PULL_CLOSED, PULL_MOVED, pullHolds } from "@lazy/core/forge/merge-reasons";
+import { mergeRefused, PULL_MOVED, pullClosed, pullHolds } from "@lazy/core/forge/merge-reasons";
 import type { Accept } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { pauseAfter, withForge } from "../forge/open-forge";
@@ -70,7 +70,8 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
   const pull = await forge.readPull(row.number ?? 0);
   // With another head it was someone else's merge, which the next look at the pull request follows.
   if (pull.merged && pull.head === head) return land(accept, pull.merged.commit ?? head);
-  if (pull.state !== "open") return refuse(engine, accept, [pull.merged ? PULL_MOVED : PULL_CLOSED]);
+  if (pull.state !== "open")
+    return refuse(engine, accept, [pull.merged ? PULL_MOVED : pullClosed(forge.name)]);
 
   const { origin, project } = await refreshProject(engine, task.project);
   const tip = await origin.fetch(target);
@@ -82,7 +83,7 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
 
   const traded = await tradeCommits(tending, pull);
   if (!traded.isOnForge)
-    return refuse(engine, accept, [mergeRefused(traded.problem ?? "Sync the task first.")]);
+    return refuse(engine, accept, [mergeRefused(forge.name, traded.problem ?? "Sync the task first.")]);
   const isNews = await setGate(tending, head, {
     state: "passed",
     description: `Accepted by ${accept.author}.`.slice(0, 140),
@@ -90,7 +91,7 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
   if (traded.pushed || isNews) return SOON;
   if (pull.head !== head || pull.target !== target || pull.mergeability === "unknown") {
     return isLate(tending, accept, PATIENCE_MS)
-      ? refuse(engine, accept, [mergeRefused("It has not found out whether it can. Try again.")])
+      ? refuse(engine, accept, [mergeRefused(forge.name, "It has not found out whether it can. Try again.")])
       : SOON;
   }
   // An admin's token could merge past what the forge requires, so this is not left to the forge.
@@ -111,7 +112,9 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
   });
   const asked = { ...accept, pushes };
   if (result.kind === "merged") return land(asked, result.commit);
-  return refuse(engine, asked, [result.kind === "moved" ? PULL_MOVED : mergeRefused(result.words)]);
+  return refuse(engine, asked, [
+    result.kind === "moved" ? PULL_MOVED : mergeRefused(forge.name, result.words),
+  ]);
 }
 
 function isLate({ engine, settings }: Omit<Tending, "forge">, accept: Landing, patienceMs: number): boolean {

@@ -49,7 +49,7 @@ export async function finishPull(tending: TendingOpen): Promise<void> {
 }
 
 async function abandon(tending: TendingOpen): Promise<void> {
-  const closeReason = `Pull request #${tending.pull.number} was closed on GitHub.`;
+  const closeReason = `Pull request #${tending.pull.number} was closed on ${tending.forge.name}.`;
   await onTask(tending, async (change, task) => {
     if (task.closeReason !== null || task.status === "merging" || isFinished(task.status)) return;
     await moveChildrenUp(change, task, SYSTEM);
@@ -71,11 +71,11 @@ async function mergedPart({ engine, project, task, pull, row }: TendingOpen): Pr
 }
 
 async function complete(tending: TendingOpen): Promise<void> {
-  const { engine, project, pull } = tending;
+  const { engine, forge, project, pull } = tending;
   const merger = pull.merged?.by;
   const member = merger && (await memberBehind(tending, merger));
   const by: By = merger
-    ? { actor: "human", userId: member?.id ?? null, author: `${merger.login} on GitHub` }
+    ? { actor: "human", userId: member?.id ?? null, author: `${merger.login} on ${forge.name}` }
     : SYSTEM;
   await refreshIfReachable(engine, project, [pull.target]);
   const seen = branchOf(tending.task).head;

@@ -52,7 +52,7 @@ async function readIssues(reading: Reading): Promise<void> {
   const { projectId } = link;
   const deliveries = await pendingDeliveries(engine, { projectId, id: null });
   const all = await forge.listIssueComments(new Date(link.issuesReadAt.getTime() - OVERLAP_MS));
-  // GitHub's times are whole seconds.
+  // A forge's times may be whole seconds.
   const isNew = ({ createdAt }: IssueComment) => Date.parse(createdAt) + 1000 > link.createdAt.getTime();
   const posted = new Set(all.map((comment) => purposeOf(link, comment)));
   const news = all.filter((comment) => isNew(comment) && !isLazys(link, comment));
@@ -119,7 +119,7 @@ async function take(reading: Reading, comment: IssueComment, madeBefore: string 
   if (!member)
     return {
       outcome: `${author.login} is not linked to a member of the team.`,
-      answer: `Only members of the team can start a task. If you are one, link your GitHub account at ${engine.env.publicUrl}/account, and ask again.`,
+      answer: `Only members of the team can start a task. If you are one, link your ${forge.name} account at ${engine.env.publicUrl}/account, and ask again.`,
     };
 
   const task = madeBefore
@@ -151,6 +151,7 @@ async function createFor(
   const projectId = project.id;
   const goal = clip(issue.title, LIMITS.goalChars) || `Issue ${issue.number}`;
   const prompt = issuePrompt(
+    forge.name,
     visibleText(comment.body),
     comment.kind === "issue" ? { ...issue, body: "" } : issue,
   );

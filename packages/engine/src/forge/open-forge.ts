@@ -1,41 +1,18 @@
-import { isLazyError, LazyError } from "@lazy/core/errors";
-import type { ForgeLink, GithubApp } from "@lazy/db/client";
+import { isLazyError, type LazyError } from "@lazy/core/errors";
+import type { ForgeLink } from "@lazy/db/client";
 import type { Forge } from "@lazy/forge/forge";
-import { rateLimited } from "@lazy/forge/github/failures";
-import { githubForge } from "@lazy/forge/github/github-forge";
-import type { Site } from "@lazy/forge/github/site";
-import { guardedFetch } from "../access/guarded-fetch";
+import { rateLimited } from "@lazy/forge/rate-limited";
 import type { Engine } from "../engine";
+import { openGithub } from "../github/open-github";
 
 export type ForgeAccess = Pick<
   ForgeLink,
   "teamId" | "apiUrl" | "setByOperator" | "repository" | "repositoryId" | "installationId" | "sealedToken"
 >;
 
-export function siteOf(
-  engine: Engine,
-  { apiUrl, setByOperator }: Pick<ForgeLink, "apiUrl" | "setByOperator">,
-): Site {
-  return { apiUrl, fetch: guardedFetch(engine, { setByOperator, ifUnknown: "forge_unreachable" }) };
-}
-
-export async function requireApp(engine: Engine): Promise<GithubApp> {
-  const app = await engine.db.githubApp.findFirst();
-  if (app) return app;
-  throw new LazyError(
-    "not_found",
-    "This install has no GitHub App. Its operator creates one on their account page.",
-  );
-}
-
-export async function openForge(engine: Engine, link: ForgeAccess): Promise<Forge> {
-  const { teamId, repository, repositoryId, installationId, sealedToken } = link;
-  const site = siteOf(engine, link);
-  if (!installationId)
-    return githubForge(site, repository, { token: engine.secrets.open(sealedToken ?? "", teamId) });
-  const { appId, sealedPrivateKey } = await requireApp(engine);
-  const privateKey = engine.secrets.open(sealedPrivateKey, appId);
-  return githubForge(site, repository, { appId, privateKey, installationId, repositoryId });
+/** Asks the forge nothing yet. Every link is to GitHub, so there is no choice to make. */
+export function openForge(engine: Engine, link: ForgeAccess): Promise<Forge> {
+  return openGithub(engine, link);
 }
 
 /** Once the forge has named a rate limit, no worker asks it again until that ends. */
@@ -45,9 +22,10 @@ export async function withForge<T>(
   work: (forge: Forge) => Promise<T>,
 ): Promise<T> {
   const { projectId, installationId, pausedUntil } = link;
-  if (pausedUntil && pausedUntil > engine.now()) throw rateLimited(pausedUntil.toISOString());
+  const forge = await openForge(engine, link);
+  if (pausedUntil && pausedUntil > engine.now()) throw rateLimited(forge.name, pausedUntil.toISOString());
   try {
-    return await work(await openForge(engine, link));
+    return await work(forge);
   } catch (error) {
     if (isLazyError(error) && error.details.retry_at)
       await engine.db.forgeLink.updateMany({

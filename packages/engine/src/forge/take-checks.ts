@@ -49,8 +49,9 @@ export async function takeChecks(tending: TendingOpen): Promise<void> {
         select: { name: true },
       });
     }
-    const text = checksNote(pull.head, failures, own.length - failures.length);
-    await addForgeNote(change, task, { ...SYSTEM, author: "GitHub's checks" }, { text, forgeCause: "ci" });
+    const text = checksNote(forge.name, pull.head, failures, own.length - failures.length);
+    const by = { ...SYSTEM, author: `${forge.name}'s checks` };
+    await addForgeNote(change, task, by, { text, forgeCause: "ci" });
     await planForgeTurn(change, task);
   });
 }

@@ -47,7 +47,7 @@ export async function takeComments(tending: TendingOpen, all: ForgeComment[]): P
       const gone = { pullId, key: { in: deleted } };
       await change.tx.note.deleteMany({ where: { sent: false, pullComments: { some: gone } } });
       await change.tx.pullComment.deleteMany({ where: gone });
-      for (const judged of news) await store(change, task, pullId, judged);
+      for (const judged of news) await store(change, task, tending, judged);
       await planForgeTurn(change, task);
     });
 
@@ -62,15 +62,16 @@ export async function takeComments(tending: TendingOpen, all: ForgeComment[]): P
 }
 
 /** An edit replaces a note that no agent has been shown, and follows one that has. */
-async function store(change: Change, task: Task, pullId: string, judged: Judged): Promise<void> {
+async function store(change: Change, task: Task, { forge, row }: TendingOpen, judged: Judged): Promise<void> {
   const { tx } = change;
+  const pullId = row.id;
   const { comment, asker } = judged;
   const { key, kind, author, body, url, createdAt, place } = comment;
   const where = { pullId_key: { pullId, key } };
   const before = await tx.pullComment.findUnique({ where, include: { note: true } });
   const unread = before?.note?.sent === false ? before.note : null;
-  const text = commentNote(comment, Boolean(before?.note?.sent));
-  const name = `${author.login} on GitHub`;
+  const text = commentNote(forge.name, comment, Boolean(before?.note?.sent));
+  const name = `${author.login} on ${forge.name}`;
   const by: By = { actor: author.isBot ? "system" : "human", userId: asker?.id ?? null, author: name };
 
   let [noteId, ignored] = [before?.noteId ?? null, judged.ignored];

@@ -46,7 +46,7 @@ export async function tradeCommits(tending: Tending, pull: Pull | null): Promise
   if (copy !== commit) {
     const push = await origin.pushCopy({ branch: name, onto: copy, commit });
     // As by a rule against secrets. Only a further turn can mend that, so comments must still get through.
-    if (push.kind === "refused") return held(`GitHub refused the push of ${name}: ${push.words}`);
+    if (push.kind === "refused") return held(`${forge.name} refused the push of ${name}: ${push.words}`);
     if (push.kind === "failed")
       throw new LazyError("origin_unreachable", `The push of ${name} failed: ${push.words}`);
     tending.did.push(`Pushed ${commit.slice(0, 7)}.`);

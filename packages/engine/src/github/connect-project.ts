@@ -11,12 +11,12 @@ import { findProject, projectInput } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Engine } from "../engine";
 import { letGoIfUnreachable } from "../forge/let-go";
-import { openForge, siteOf } from "../forge/open-forge";
 import { newToken } from "../secrets";
 import { lockProject, lockTask } from "../tasks/change-task";
 import { topics } from "../topics";
 import { transact } from "../transact";
 import { linkByApp, type NewLink, saveLink } from "./links";
+import { openGithub, siteOf } from "./open-github";
 
 export const webAddressInput = z
   .url({ protocol: /^https?$/, error: "give an http or https URL" })
@@ -55,7 +55,7 @@ export async function connectProject(
       installationId: null,
       sealedToken: seal(input.token),
     };
-    const { id: repositoryId, webUrl } = await (await openForge(engine, access)).repository();
+    const { id: repositoryId, webUrl } = await (await openGithub(engine, access)).repository();
     const { login: writesAs } = await ownerOfToken(siteOf(engine, access), input.token);
     link = { ...access, repositoryId, webUrl, writesAs, sealedWebhookSecret: seal(webhook_secret) };
   } else {
@@ -68,7 +68,7 @@ export async function connectProject(
         `The origin is not on ${site}, where the App is. Connect it with a token.`,
       );
     link = installed.link;
-    await (await openForge(engine, link)).repository();
+    await (await openGithub(engine, link)).repository();
   }
   await transact(engine, async (change) => {
     await saveLink(change, project.id, link);

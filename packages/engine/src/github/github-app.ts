@@ -8,8 +8,8 @@ import { apiUrlOf, GITHUB_COM } from "@lazy/forge/github/site";
 import { z } from "zod";
 import type { Person } from "../access/caller";
 import type { Engine } from "../engine";
-import { siteOf } from "../forge/open-forge";
 import { webAddressInput } from "./connect-project";
+import { siteOf } from "./open-github";
 import { issueTicket, readTicket } from "./tickets";
 
 export const webhookUrl = ({ env }: Engine): string => `${env.publicUrl}/api/webhooks/github`;

@@ -9,9 +9,9 @@ import type { Person } from "../access/caller";
 import { findTeam, teamInput } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Engine } from "../engine";
-import { requireApp, siteOf } from "../forge/open-forge";
 import { transact } from "../transact";
 import { installedUrl, type returnInput } from "./github-app";
+import { requireApp, siteOf } from "./open-github";
 import { issueTicket, readTicket } from "./tickets";
 
 // The `installation_id` that GitHub puts in an address can be forged, so it is never read. An admin is offered

@@ -2,9 +2,10 @@ import { LazyError } from "@lazy/core/errors";
 import type { Repository } from "@lazy/core/forge/facts";
 import type { ForgeLink } from "@lazy/db/client";
 import type { Engine } from "../engine";
-import { type ForgeAccess, requireApp } from "../forge/open-forge";
+import type { ForgeAccess } from "../forge/open-forge";
 import { topics } from "../topics";
 import type { Change } from "../transact";
+import { requireApp } from "./open-github";
 
 export type NewLink = ForgeAccess & Pick<ForgeLink, "webUrl" | "writesAs" | "sealedWebhookSecret">;
 

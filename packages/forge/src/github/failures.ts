@@ -1,6 +1,8 @@
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import { z } from "zod";
+import { rateLimited } from "../rate-limited";
+import { GITHUB } from "./site";
 
 const UNNAMED_LIMIT_MS = 60_000;
 const LONGEST_LIMIT_MS = 2 * 3_600_000;
@@ -52,7 +54,7 @@ export function explain(error: unknown): unknown {
   const wait = limitMs(failure);
   if (wait !== null) {
     const retry_at = new Date(Date.now() + Math.min(Math.max(wait, 1000), LONGEST_LIMIT_MS)).toISOString();
-    return rateLimited(retry_at);
+    return rateLimited(GITHUB, retry_at);
   }
   if (!response || status >= 500) {
     const cause = response ? `status ${status}` : wordsOf(error).slice(0, -1);
@@ -62,11 +64,6 @@ export function explain(error: unknown): unknown {
     ? " Check that the token or the App's installation still has access to the repository."
     : "";
   return new LazyError("forge_refused", `GitHub answered ${status}: ${wordsOf(error)}${next}`);
-}
-
-export function rateLimited(retry_at: string): LazyError {
-  const time = retry_at.slice(11, 19);
-  return new LazyError("forge_unreachable", `GitHub's rate limit holds until ${time} UTC.`, { retry_at });
 }
 
 /** Runs calls to GitHub. An answer of another shape than GitHub's is an outage too, as behind a proxy's error page. */

@@ -12,9 +12,11 @@ import { commentCalls } from "./comments";
 import { asking, unless } from "./failures";
 import { pullCalls } from "./pulls";
 import * as shapes from "./shapes";
-import type { Site } from "./site";
+import { GITHUB, type Site } from "./site";
 
 export type Repo = { owner: string; repo: string };
+
+type Calls = Omit<Forge, "name">;
 
 /** `name` is `owner/repository`. */
 export function githubForge(site: Site, name: string, access: { token: string } | Installed): Forge {
@@ -23,13 +25,14 @@ export function githubForge(site: Site, name: string, access: { token: string } 
   const client = createClient(site, tokens);
   const [owner = "", repo = ""] = name.split("/");
   const at = { owner, repo };
-  return explained({
+  const calls = explained({
     gitToken: () => tokens("fresh"),
     ...repositoryCalls(client, at),
     ...pullCalls(client, at),
     ...commentCalls(client, at),
     ...checkCalls(client, at),
   });
+  return { name: GITHUB, ...calls };
 }
 
 function repositoryCalls(client: Client, at: Repo): Pick<Forge, "repository" | "isProtected" | "mayWrite"> {
@@ -56,8 +59,8 @@ function repositoryCalls(client: Client, at: Repo): Pick<Forge, "repository" | "
   };
 }
 
-function explained(forge: Forge): Forge {
+function explained(forge: Calls): Calls {
   const calls: [string, (...args: never[]) => Promise<unknown>][] = Object.entries(forge);
   const wrapped = calls.map(([name, call]) => [name, (...args: never[]) => asking(() => call(...args))]);
-  return Object.fromEntries(wrapped) as Forge;
+  return Object.fromEntries(wrapped) as Calls;
 }

@@ -1,6 +1,7 @@
 /** Where a GitHub is, and how to reach it. */
 export type Site = { apiUrl: string; fetch: typeof fetch };
 
+export const GITHUB = "GitHub";
 export const GITHUB_COM = "https://github.com";
 
 /** Where GitHub.com, Enterprise Cloud and Enterprise Server each keep their API. */
