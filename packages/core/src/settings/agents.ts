@@ -19,12 +19,18 @@ export type Effort = (typeof EFFORTS)[number];
 export const CREDENTIALS = [...PROVIDERS, "none"] as const;
 export type Credential = (typeof CREDENTIALS)[number];
 
-/** The credentials that each harness can work with. The first is its default. */
-export const HARNESS_CREDENTIALS: Record<Harness, [Credential, ...Credential[]]> = {
-  "claude-code": ["anthropic"],
-  codex: ["openai"],
-  acp: ["anthropic", "openai", "none"],
-  command: ["none", "anthropic", "openai"],
+type HarnessTraits = {
+  /** Those that it can work with. The first is its default. */
+  credentials: [Credential, ...Credential[]];
+  /** It has no program of its own, so a profile must name one. */
+  needsCommand: boolean;
+};
+
+export const HARNESS_TRAITS: Record<Harness, HarnessTraits> = {
+  "claude-code": { credentials: ["anthropic"], needsCommand: false },
+  codex: { credentials: ["openai"], needsCommand: false },
+  acp: { credentials: ["anthropic", "openai", "none"], needsCommand: true },
+  command: { credentials: ["none", "anthropic", "openai"], needsCommand: true },
 };
 
 /** Where a turn runs: on the install's workers, or on a person's own machine. */
@@ -50,5 +56,5 @@ export function credentialOf(profile: {
   harness: Harness;
   credential?: Credential | null | undefined;
 }): Credential {
-  return profile.credential ?? HARNESS_CREDENTIALS[profile.harness][0];
+  return profile.credential ?? HARNESS_TRAITS[profile.harness].credentials[0];
 }

@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { clip, oneLine } from "../text/harmless";
-import { HARNESS_CREDENTIALS } from "./agents";
+import { HARNESS_TRAITS } from "./agents";
 import { guardedIn, type Layers, SOURCE_NAMES, stack, withoutGuarded } from "./layers";
 import { lineOf } from "./line-of";
 import { COMMAND_FORM, profileSchema, SECTIONS, type Settings, settingsSchema } from "./schema";
@@ -49,9 +49,9 @@ export function checkLayer(layers: Omit<Layers, "ceilings">, layer: "file" | "co
 function contradictions({ agent, agents }: Settings): Finding[] {
   const findings: Finding[] = [];
   for (const [name, { harness, command, credential }] of Object.entries(agents)) {
-    if ((harness === "command" || harness === "acp") && !command[0])
+    const { needsCommand, credentials: usable } = HARNESS_TRAITS[harness];
+    if (needsCommand && !command[0])
       findings.push({ path: ["agents", name, "command"], message: COMMAND_FORM });
-    const usable = HARNESS_CREDENTIALS[harness];
     if (credential && !usable.includes(credential))
       findings.push({
         path: ["agents", name, "credential"],
