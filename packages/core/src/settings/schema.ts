@@ -248,19 +248,13 @@ export const SECTIONS = {
   }),
 };
 
+/** A section that is left out has all its defaults. */
+const optionalSections = Object.fromEntries(
+  Object.entries<z.ZodObject>(SECTIONS).map(([name, section]) => [name, section.prefault({})]),
+) as { [Name in keyof typeof SECTIONS]: z.ZodPrefault<(typeof SECTIONS)[Name]> };
+
 export const settingsSchema = z.object({
-  agent: SECTIONS.agent.prefault({}),
-  limits: SECTIONS.limits.prefault({}),
-  review: SECTIONS.review.prefault({}),
-  permissions: SECTIONS.permissions.prefault({}),
-  cluster: SECTIONS.cluster.prefault({}),
-  daemon: SECTIONS.daemon.prefault({}),
-  automation: SECTIONS.automation.prefault({}),
-  serve: SECTIONS.serve.prefault({}),
-  forge: SECTIONS.forge.prefault({}),
-  git: SECTIONS.git.prefault({}),
-  sandbox: SECTIONS.sandbox.prefault({}),
-  identity: SECTIONS.identity.prefault({}),
+  ...optionalSections,
   agents: z
     .record(
       z.string().regex(/^[\w.-]{1,100}$/),
