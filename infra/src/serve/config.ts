@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { join, resolve } from "node:path";
+import { adminProblems } from "@lazy/engine/env";
 import { type DriverChoice, readDriverChoice } from "@lazy/sandbox/choose-driver";
 import { z } from "zod";
 import { ROOT } from "../paths";
@@ -87,14 +88,4 @@ function readSandbox(env: Record<string, string>): DriverChoice {
   } catch (error) {
     throw new Problem(reasonOf(error));
   }
-}
-
-function adminProblems(env: Record<string, string>): string[] {
-  const needed = ["LAZY_ADMIN_EMAIL", "LAZY_ADMIN_TOKEN"];
-  const set = [...needed, "LAZY_ADMIN_PASSWORD"].filter((name) => env[name]);
-  const unset = needed.filter((name) => !env[name]);
-  if (set.length === 0 || unset.length === 0) return [];
-  return [
-    `${set.join(" and ")} cannot be used without ${unset.join(" and ")}. Set both the email and the token for an unattended first run, or no LAZY_ADMIN variable to get a set-up link.`,
-  ];
 }

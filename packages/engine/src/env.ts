@@ -94,11 +94,23 @@ function previewsOf(env: z.infer<typeof variables>, publicUrl: URL): Env["previe
     : null;
 }
 
+/** Half of the first operator would otherwise be ignored without a word. `env` holds no empty variable. */
+export function adminProblems(env: Record<string, string | undefined>): string[] {
+  const needed = ["LAZY_ADMIN_EMAIL", "LAZY_ADMIN_TOKEN"];
+  const set = [...needed, "LAZY_ADMIN_PASSWORD"].filter((name) => env[name]);
+  const unset = needed.filter((name) => !env[name]);
+  if (set.length === 0 || unset.length === 0) return [];
+  return [
+    `${set.join(" and ")} cannot be used without ${unset.join(" and ")}. Set both the email and the token for an unattended first run, or no LAZY_ADMIN variable to get a set-up link.`,
+  ];
+}
+
 export function readEnv(source: Record<string, string | undefined>): Env {
-  const set = Object.entries(source).filter(([, value]) => value?.trim());
-  const parsed = variables.safeParse(Object.fromEntries(set));
-  if (!parsed.success)
-    throw new Error(`Lazy cannot start with these variables. ${describeIssues(parsed.error)}`);
+  const set = Object.fromEntries(Object.entries(source).filter(([, value]) => value?.trim()));
+  const parsed = variables.safeParse(set);
+  const problems = [...(parsed.success ? [] : [describeIssues(parsed.error)]), ...adminProblems(set)];
+  if (!parsed.success || problems.length > 0)
+    throw new Error(`Lazy cannot start with these variables. ${problems.join("\n")}`);
   const env = parsed.data;
   const publicUrl = new URL(env.LAZY_PUBLIC_URL ?? `http://localhost:${env.PORT}`);
   return {

@@ -25,7 +25,8 @@ describe("the first run", () => {
   });
 
   test("attended, takes its own link once and no other", async () => {
-    const fresh = await startTestServer({ env: { LAZY_ADMIN_EMAIL: "" }, control: false });
+    const env = { LAZY_ADMIN_EMAIL: "", LAZY_ADMIN_TOKEN: "", LAZY_ADMIN_PASSWORD: "" };
+    const fresh = await startTestServer({ env, control: false });
     onTestFinished(fresh.close);
     const account = { email: " First@Example.test ", name: "First", password: "a long password" };
     const setUp = (token) => apiClient(fresh.url, null).account.setUp.mutate({ ...account, token });
