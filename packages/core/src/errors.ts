@@ -63,6 +63,11 @@ export function isLazyError(error: unknown, code?: ErrorCode): error is LazyErro
   return code === undefined || (error as LazyError).code === code;
 }
 
+/** Whether the same call may well work in a moment. */
+export function isWorthRetrying({ code }: { code: ErrorCode }): boolean {
+  return code === "internal" || code === "rate_limited";
+}
+
 export const FULL_DISK = "Lazy's disk is full. Ask the operator to free some space, then try again.";
 
 /** In the words of the system, which Node, git and PostgreSQL all pass on, or in git's or Lazy's own. */

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { isLazyError } from "@lazy/core/errors";
+import { isLazyError, isWorthRetrying } from "@lazy/core/errors";
 
 /** A call that fails while the server answers this many hellos is not waiting on an outage. */
 const HELLOS_BEFORE_GIVING_UP = 12;
@@ -11,7 +11,7 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export type Repeat = <T>(call: () => Promise<T>, signal?: AbortSignal) => Promise<T>;
 
 export function isRefusal(error: unknown): boolean {
-  return isLazyError(error) && error.code !== "internal" && error.code !== "rate_limited";
+  return isLazyError(error) && !isWorthRetrying(error);
 }
 
 /** Waits, but no longer than until `signal` fires. */

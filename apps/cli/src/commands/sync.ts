@@ -1,4 +1,5 @@
 import { oneLine } from "@lazy/core/text/harmless";
+import { isSyncResolved } from "@lazy/core/turns/next-step";
 import type { Command } from "commander";
 import { Failure } from "../failure";
 import { examples, TASK_HELP } from "../options";
@@ -29,7 +30,7 @@ export function sync(parent: Command): void {
           ),
         );
         const { ending, problem } = await endedTurn(api, { ...name, turn });
-        if (ending !== "undeclared")
+        if (!isSyncResolved(ending))
           throw new Failure({ code: "turn_failed", message: problem ?? "The sync was stopped." });
         merged.push(conflict.from);
         conflicts.push(...conflict.paths);

@@ -1,5 +1,5 @@
 import type { AppRouter } from "@lazy/api/router";
-import { type ErrorBody, errorBody, isLazyError } from "@lazy/core/errors";
+import { type ErrorBody, errorBody, isLazyError, isWorthRetrying } from "@lazy/core/errors";
 import { isTRPCClientError } from "@trpc/client";
 
 const NO_ANSWER: ErrorBody = {
@@ -13,7 +13,6 @@ export function failureOf(error: unknown): ErrorBody {
   return (isTRPCClientError<AppRouter>(error) && error.data?.lazy) || NO_ANSWER;
 }
 
-/** Whether the same call may well work in a moment. */
 export function isTransient(error: unknown): boolean {
-  return ["internal", "rate_limited"].includes(failureOf(error).code);
+  return isWorthRetrying(failureOf(error));
 }

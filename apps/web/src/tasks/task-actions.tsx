@@ -1,4 +1,5 @@
-import { isBusy, isParked } from "@lazy/core/tasks/statuses";
+import { isLivePull } from "@lazy/core/forge/pull-states";
+import { isParked, isRunning } from "@lazy/core/tasks/statuses";
 import { useMutation } from "@tanstack/react-query";
 import { CircleStop, GitMerge, GitPullRequest, Play, RefreshCw, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -42,13 +43,13 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   });
   const allowed = new Set(task.actions);
   const wasCutShort = task.ending === "crashed" || task.ending === "failed" || task.ending === "stopped";
-  const childrenAtWork = task.children.some(({ status }) => isBusy(status) || status === "interrupted");
+  const childrenAtWork = task.children.some(({ status }) => isRunning(status));
   const needsSync = [
     ...task.accept_blockers,
     ...(task.last_accept?.reasons ?? []).filter(({ code }) => code === "unsynced"),
   ].some(({ code }) => code === "merge_conflict" || code === "unsynced");
   const mustSubmit = task.accept_blockers.some(({ code }) => code === "target_protected");
-  const hasPull = task.pull_request?.state === "open" || task.pull_request?.state === "opening";
+  const hasPull = isLivePull(task.pull_request);
   const stopsNothing = isParked(task.status) && !task.retry_at;
   const more: (Action | false)[] = [
     allowed.has("resume") &&

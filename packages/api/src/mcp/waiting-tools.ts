@@ -1,5 +1,6 @@
 import { LIMITS } from "@lazy/core/limits";
 import { howToResolve } from "@lazy/core/prompts/sync-prompt";
+import { isSyncResolved } from "@lazy/core/turns/next-step";
 import { acceptTask, acceptTaskInput } from "@lazy/engine/accept/accept-task";
 import { awaitAccept } from "@lazy/engine/accept/await-accept";
 import { taskInput } from "@lazy/engine/access/scope";
@@ -133,7 +134,7 @@ export const WAITING_TOOLS: Tool[] = [
             answer: {
               ...answer,
               turn,
-              resolved: ending === "undeclared",
+              resolved: isSyncResolved(ending),
               timed_out: ending === null,
               report,
               problem,

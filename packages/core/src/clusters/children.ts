@@ -1,12 +1,10 @@
 import { LazyError } from "../errors";
 import type { Settings } from "../settings/schema";
-import { isFinished } from "../tasks/statuses";
-import type { ClusterProgress, Ending, Ref, TaskStatus } from "../tasks/views";
+import { isFinished, isRunning } from "../tasks/statuses";
+import type { ClusterProgress, Ending, Ref } from "../tasks/views";
 import { isCompleted } from "../turns/next-step";
 
 type Child = Ref & { tags: string[] };
-
-const RUNNING: TaskStatus[] = ["working", "interrupted", "pairing", "merging"];
 
 export function isCluster(task: { type: string } | null | undefined): boolean {
   return task?.type === "cluster";
@@ -28,7 +26,7 @@ export function clusterProgress(clusterCode: string, children: Child[]): Cluster
     accepted: children.filter(({ status }) => status === "complete").length,
     total: children.length - closed,
     closed,
-    running: refs(children.filter(({ status }) => RUNNING.includes(status))),
+    running: refs(children.filter(({ status }) => isRunning(status))),
     deferred: refs(children.filter((child) => isDeferred(child, clusterCode))),
   };
 }

@@ -1,5 +1,5 @@
 import { isSpendLimit } from "../turns/budgets";
-import { isParked } from "./statuses";
+import { isResting } from "./statuses";
 import type { TaskSummary } from "./views";
 
 export type Need =
@@ -25,7 +25,7 @@ export type InboxItem = TaskSummary & {
 
 /** Why a task needs a person, the most pressing first. Null if it goes on by itself, or a driver sees to it. */
 export function needOf(task: TaskSummary): Need | null {
-  if (!(isParked(task.status) || task.status === "interrupted") || task.retry_at || task.driven) return null;
+  if (!isResting(task.status) || task.retry_at || task.driven) return null;
   if (task.open_questions) return "question";
   if (task.stopped) return "stopped";
   if (isSpendLimit(task.spent_budget?.key)) return "budget";

@@ -42,6 +42,13 @@ export function isParked(status: TaskStatus): boolean {
   return PARKED_STATUSES.some((parked) => parked === status);
 }
 
+export const RESTING_STATUSES = [...PARKED_STATUSES, "interrupted"] satisfies TaskStatus[];
+
+/** Parked or interrupted: begun, unfinished, and free for a next turn. */
+export function isResting(status: TaskStatus): boolean {
+  return RESTING_STATUSES.some((resting) => resting === status);
+}
+
 /** Which parked status applies follows from the facts. */
 export function parkedStatus(facts: { hasUndecidedFiles: boolean; hasOpenPull: boolean }): TaskStatus {
   return facts.hasUndecidedFiles ? "conflict" : facts.hasOpenPull ? "submitted" : "blocked";
@@ -49,6 +56,11 @@ export function parkedStatus(facts: { hasUndecidedFiles: boolean; hasOpenPull: b
 
 export function isBusy(status: TaskStatus): boolean {
   return status === "working" || status === "pairing" || status === "merging";
+}
+
+/** As its parent sees it: an interrupted task is still in the middle of its work. */
+export function isRunning(status: TaskStatus): boolean {
+  return isBusy(status) || status === "interrupted";
 }
 
 /** At rest, with no automatic turn due: nothing more happens to it until someone acts. */

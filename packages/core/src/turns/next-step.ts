@@ -57,6 +57,11 @@ export function isCompleted(ending: Ending): boolean {
   return ending === "final" || ending === "needs_input" || ending === "undeclared";
 }
 
+/** A sync turn declares nothing, and fails if its merge is left unfinished. */
+export function isSyncResolved(ending: Ending | null): boolean {
+  return ending === "undeclared";
+}
+
 const close = (ending: Ending, problem: string | null = null): Decision => ({
   kind: "close",
   ending,

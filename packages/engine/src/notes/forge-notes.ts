@@ -1,5 +1,5 @@
 import { LIMITS } from "@lazy/core/limits";
-import { isParked } from "@lazy/core/tasks/statuses";
+import { isResting } from "@lazy/core/tasks/statuses";
 import type { Waker } from "@lazy/core/turns/come-to-rest";
 import type { Task } from "@lazy/db/client";
 import { type By, SYSTEM } from "../access/by";
@@ -25,7 +25,7 @@ export async function addForgeNote(
 
 /** Plans the turn that such notes call for, or drops one that they no longer do. A running turn's end does the same. */
 export async function planForgeTurn(change: Change, task: Task): Promise<void> {
-  if (!isParked(task.status) && task.status !== "interrupted") return;
+  if (!isResting(task.status)) return;
   // A turn that failed on the same notes would only fail again.
   const untried = await change.tx.note.count({
     where: { taskId: task.id, wakes: true, forgeCause: { not: null }, dueInTurn: null },

@@ -2,7 +2,7 @@ import { allows } from "@lazy/core/access/roles";
 import { isDeferred } from "@lazy/core/clusters/children";
 import { type Finding, headline } from "@lazy/core/review/verdict";
 import { type InboxItem, needOf } from "@lazy/core/tasks/inbox";
-import { PARKED_STATUSES } from "@lazy/core/tasks/statuses";
+import { RESTING_STATUSES } from "@lazy/core/tasks/statuses";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import type { Prisma } from "@lazy/db/client";
 import type { Person } from "../access/caller";
@@ -35,7 +35,7 @@ export async function inboxOf(
   const where = {
     ...among,
     projectId: { in: [...names.keys()] },
-    status: { in: [...PARKED_STATUSES, "interrupted" as const] },
+    status: { in: RESTING_STATUSES },
   };
   const [summaries, rows] = await Promise.all([
     taskSummaries(engine, where),
