@@ -1,5 +1,5 @@
 import { statfs } from "node:fs/promises";
-import { remember } from "./remember";
+import { cacheAnswer } from "./cache-answers";
 import { type ProgramResult, runProgram } from "./shell-pool";
 import { clearStaleLocks, locksNamedIn } from "./stale-locks";
 
@@ -55,7 +55,7 @@ export function gitEnvironment(options: Pick<GitOptions, "env" | "config">): Nod
 /** For commands whose exit code is an answer. `repo` is the bare repository's folder. */
 export async function tryGit(repo: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const { about, ...rest } = options;
-  if (about) return remember([repo, args, rest], about, () => tryGit(repo, args, rest));
+  if (about) return cacheAnswer([repo, args, rest], about, () => tryGit(repo, args, rest));
   const { input, maxBytes = 256 * 1024 ** 2, timeoutMs = 120_000 } = options;
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), timeoutMs);

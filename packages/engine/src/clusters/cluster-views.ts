@@ -6,8 +6,8 @@ import { byAgent } from "../access/by";
 import type { Person } from "../access/caller";
 import { findProject, findTask, type projectInput, type taskInput } from "../access/scope";
 import type { Engine } from "../engine";
+import { readConsistently } from "../read-consistently";
 import { settingsOf } from "../settings/settings-of";
-import { snapshot } from "../snapshot";
 import { taskSummaries } from "../tasks/task-summaries";
 
 export type ClusterSummary = TaskSummary & { cluster_progress: ClusterProgress; children: TaskSummary[] };
@@ -59,7 +59,7 @@ export async function showCluster(
   const { project, task: cluster } = await findTask(engine, caller, input, "read");
   const settings = settingsOf(engine, project);
   const where = { OR: [{ id: cluster.id }, { parentId: cluster.id }] };
-  const { summaries, rows } = await snapshot(engine, async (db) => ({
+  const { summaries, rows } = await readConsistently(engine, async (db) => ({
     summaries: await taskSummaries(engine, where, db),
     rows: await db.task.findMany({
       where,

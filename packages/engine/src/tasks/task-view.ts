@@ -21,10 +21,10 @@ import { raisedItemView } from "../notes/raised-item-views";
 import { pairingOf } from "../pairing/hold";
 import { previewPage } from "../previews/addresses";
 import { projectName, projectUrl, repoOf } from "../projects/places";
+import { readConsistently } from "../read-consistently";
 import { reviewSettingsOf } from "../review/review-settings";
 import { reviewView } from "../review/review-views";
 import { settingsOf } from "../settings/settings-of";
-import { snapshot } from "../snapshot";
 import { turnView } from "../turns/turn-view";
 import { taskSummaries } from "./task-summaries";
 
@@ -37,7 +37,7 @@ export async function taskView(
 ): Promise<TaskView> {
   const { id } = scope.task;
   const ownDrafts = { authorId: { in: caller.kind === "person" ? [caller.userId] : [] } };
-  const { task, family } = await snapshot(engine, async (db) => ({
+  const { task, family } = await readConsistently(engine, async (db) => ({
     task: await db.task.findUniqueOrThrow({
       where: { id },
       include: {

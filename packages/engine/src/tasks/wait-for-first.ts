@@ -8,15 +8,15 @@ import { act, type Receipt } from "../act";
 import { standsReverted } from "../clusters/as-child";
 import type { Engine } from "../engine";
 import { raisedItemView } from "../notes/raised-item-views";
+import { readConsistently } from "../read-consistently";
 import { reviewGate } from "../review/review-views";
 import { shortId } from "../secrets";
 import { readSettings } from "../settings/settings-of";
-import { snapshot } from "../snapshot";
 import { topics } from "../topics";
 import { UNREAD_ARRIVAL } from "../turns/rest-task";
 import { waitUntil } from "../wait-until";
 import { taskSummaries } from "./task-summaries";
-import { idsOf } from "./wait-for-tasks";
+import { findTaskIds } from "./wait-for-tasks";
 
 /** One wait of an agent or a builder, which may take many calls. `until` is null for no limit. */
 export type Wait = Receipt & { id: string; task_ids: string[]; until: number | null };
@@ -49,7 +49,7 @@ export async function beginWait(
   caller: Steerer,
   input: { project: string; tasks: string[]; timeout?: number | undefined },
 ): Promise<Wait> {
-  const task_ids = await idsOf(engine, caller, input);
+  const task_ids = await findTaskIds(engine, caller, input);
   const until = input.timeout === undefined ? null : Date.now() + 1000 * input.timeout;
   const wait = { id: shortId(), task_id: task_ids[0] ?? "", task_ids, until };
   if (caller.kind === "person") return wait;
@@ -124,7 +124,7 @@ function readArrivals(
 }
 
 function readSettlements(engine: Engine, caller: Steerer, ids: string[], told: Set<string>) {
-  return snapshot(engine, async (db) => {
+  return readConsistently(engine, async (db) => {
     const summaries = (await taskSummaries(engine, { id: { in: ids } }, db)).reverse();
     const news: { key: string; settlement: Settlement }[] = [];
     for (const {

@@ -20,7 +20,7 @@ export const waitForTasksInput = projectInput.extend({
 
 export type WaitAnswer = { settled: TaskSummary[]; pending: string[]; timed_out: boolean };
 
-export async function idsOf(
+export async function findTaskIds(
   engine: Engine,
   caller: Steerer,
   input: { project: string; tasks: string[] },
@@ -37,7 +37,7 @@ export async function waitForTasks(
   caller: Person,
   input: z.infer<typeof waitForTasksInput>,
 ): Promise<WaitAnswer> {
-  const ids = await idsOf(engine, caller, input);
+  const ids = await findTaskIds(engine, caller, input);
   const tasks = await waitUntil(engine, {
     topics: ids.map(topics.task),
     ms: input.timeout_ms,

@@ -12,7 +12,7 @@ const answers = new LRUCache<string, GitResult>({
 });
 
 /** Objects never change, so a question about nothing but `objects` has one answer, if each is given by its hash. */
-export async function remember(
+export async function cacheAnswer(
   question: unknown,
   objects: string[],
   ask: () => Promise<GitResult>,
