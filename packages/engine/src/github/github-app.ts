@@ -8,6 +8,7 @@ import { apiUrlOf, GITHUB_COM } from "@lazy/forge/github/site";
 import { z } from "zod";
 import type { Person } from "../access/caller";
 import type { Engine } from "../engine";
+import { transact } from "../transact";
 import { webAddressInput } from "./connect-project";
 import { siteOf } from "./open-github";
 import { issueTicket, readTicket } from "./tickets";
@@ -87,7 +88,7 @@ export async function finishApp(
     sealedPrivateKey: seal(made.pem),
     sealedWebhookSecret: made.webhook_secret && seal(made.webhook_secret),
   };
-  await engine.db.$transaction(async (tx) => {
+  await transact(engine, async ({ tx }) => {
     // On another GitHub, the same ids are other people.
     if (await tx.githubApp.count({ where: { apiUrl: { not: apiUrl } } }))
       await tx.user.updateMany({ data: { githubId: null, githubLogin: null } });

@@ -5,6 +5,7 @@ import type { z } from "zod";
 import { hashPassword, newAccountInput, refuseTakenEmail } from "../accounts/new-account";
 import type { Engine } from "../engine";
 import { isSameSecret, sha256 } from "../secrets";
+import { transact } from "../transact";
 
 /** True until an operator can sign in. */
 export async function isSetupNeeded(engine: Engine): Promise<boolean> {
@@ -27,15 +28,12 @@ export async function setUp(engine: Engine, input: z.infer<typeof setUpInput>): 
     );
   }
   const account = { email: input.email, name: input.name, passwordHash: await hashPassword(input.password) };
-  await engine.db
-    .$transaction(async (tx) => {
-      const operator = await lockOperator(tx);
-      if (operator?.passwordHash)
-        throw new LazyError("forbidden", "This link has been used. Sign in instead.");
-      if (operator) await tx.user.update({ where: { id: operator.id }, data: account });
-      else await createOperator(tx, account);
-    })
-    .catch(refuseTakenEmail);
+  await transact(engine, async ({ tx }) => {
+    const operator = await lockOperator(tx);
+    if (operator?.passwordHash) throw new LazyError("forbidden", "This link has been used. Sign in instead.");
+    if (operator) await tx.user.update({ where: { id: operator.id }, data: account });
+    else await createOperator(tx, account);
+  }).catch(refuseTakenEmail);
 }
 
 /** Creates the operator that the variables describe, unless there is one. */
@@ -46,7 +44,7 @@ export async function setUpUnattended(engine: Engine): Promise<void> {
   if (!parsed.success) throw new Error(`LAZY_ADMIN_EMAIL: ${describeIssues(parsed.error)}`);
   const email = parsed.data;
   const passwordHash = admin.password ? await hashPassword(admin.password) : null;
-  await engine.db.$transaction(async (tx) => {
+  await transact(engine, async ({ tx }) => {
     if (await lockOperator(tx)) return;
     const tokens = { create: { name: "LAZY_ADMIN_TOKEN", tokenHash: sha256(admin.token) } };
     await createOperator(tx, { email, name: email.slice(0, email.indexOf("@")), passwordHash, tokens });

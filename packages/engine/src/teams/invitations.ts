@@ -115,11 +115,9 @@ export async function register(
   // Before the costly hash, which a stranger must not be able to order.
   await showInvitation(engine, input);
   const account = { email: input.email, name: input.name, passwordHash: await hashPassword(input.password) };
-  return engine.db
-    .$transaction(async (tx) =>
-      redeem(tx, input.token, (await tx.user.create({ data: account })).id, engine.now()),
-    )
-    .catch(refuseTakenEmail);
+  return transact(engine, async ({ tx, now }) =>
+    redeem(tx, input.token, (await tx.user.create({ data: account })).id, now),
+  ).catch(refuseTakenEmail);
 }
 
 export function join(
@@ -127,7 +125,7 @@ export function join(
   caller: Person,
   input: z.infer<typeof invitationInput>,
 ): Promise<InvitationView> {
-  return engine.db.$transaction((tx) => redeem(tx, input.token, caller.userId, engine.now()));
+  return transact(engine, ({ tx, now }) => redeem(tx, input.token, caller.userId, now));
 }
 
 async function redeem(tx: Transaction, token: string, userId: string, now: Date): Promise<InvitationView> {
