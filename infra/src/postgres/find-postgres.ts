@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isExecutable, searchPath } from "../programs/find";
+import { isExecutable } from "@lazy/sandbox/find-program";
+import { searchPath } from "../programs/find";
 
 const OLDEST_POSTGRES = 14;
 

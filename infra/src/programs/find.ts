@@ -1,6 +1,7 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { findProgram as findIn, isExecutable } from "@lazy/sandbox/find-program";
 
 export const IS_ROOT = process.getuid?.() === 0;
 
@@ -17,18 +18,9 @@ export function searchPath(): string[] {
   return [...new Set(folders.filter(Boolean).map((folder) => resolve(folder)))];
 }
 
-export function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
 /** The full path of the first of these programs that is installed. */
 export function findProgram(...names: string[]): string | undefined {
-  return names.flatMap((name) => searchPath().map((folder) => join(folder, name))).find(isExecutable);
+  return names.flatMap((name) => findIn(name, searchPath()) ?? [])[0];
 }
 
 export function findChromium(): string | undefined {

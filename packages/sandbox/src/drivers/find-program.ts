@@ -1,15 +1,21 @@
-import { accessSync, constants } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 
-/** The full path of a program on Lazy's own PATH. */
-export function findProgram(name: string): string | null {
-  for (const folder of (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder))) {
-    try {
-      accessSync(join(folder, name), constants.X_OK);
-      return join(folder, name);
-    } catch {
-      // Not in this folder.
-    }
+export function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    // A folder that may be entered has the same permission.
+    return statSync(file).isFile();
+  } catch {
+    return false;
   }
-  return null;
+}
+
+/** The full path of a program on Lazy's own PATH, or in `folders` if given. */
+export function findProgram(
+  name: string,
+  folders: string[] = (process.env.PATH ?? "").split(delimiter),
+): string | null {
+  const files = folders.filter((folder) => isAbsolute(folder)).map((folder) => join(folder, name));
+  return files.find(isExecutable) ?? null;
 }
