@@ -11,7 +11,7 @@ export type Edit = { file: string; from: string; to: string };
 const OUT = join(import.meta.dirname, "../dist");
 
 /** Fails if the product no longer has the line, or the proof would prove nothing. */
-export function applyEdits(edits: Edit[]): Map<string, string> {
+function applyEdits(edits: Edit[]): Map<string, string> {
   const sources = new Map<string, string>();
   for (const { file, from, to } of edits) {
     const path = join(ROOT, "packages", file);

@@ -19,7 +19,7 @@ const MOST_CONNECTIONS = 256;
 const ANSWER_MS = 3000;
 
 /** The sandbox ended under a command. */
-export class SandboxEnded extends Error {
+class SandboxEnded extends Error {
   override readonly name = "SandboxEnded";
 }
 

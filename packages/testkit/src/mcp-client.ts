@@ -1,8 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { STILL_WAITING } from "@lazy/core/runner/protocol";
 
-export type Tools = ReturnType<typeof mcpClient>;
-
 /** Lazy's tools over plain POSTs, as whoever holds this token. */
 export function mcpClient(serverUrl: string, token: string, headers: Record<string, string> = {}) {
   async function post(method: string, params: object, key: string) {

@@ -13,7 +13,7 @@ export async function readWords(what: string, { message, file }: WordsOptions): 
   return file === undefined && process.stdin.isTTY ? writeInEditor(what) : readText(file ?? "-");
 }
 
-export function noWords(what: string): Failure {
+function noWords(what: string): Failure {
   return invalid(`There is no ${what} to send. Give it with -m TEXT or -f FILE, or pipe it in.`);
 }
 

@@ -72,7 +72,7 @@ function parked({
   return spent_budget ? BUDGET_SPENT : WAITING;
 }
 
-export function statusLook(task: TaskSummary): Look {
+function statusLook(task: TaskSummary): Look {
   switch (task.status) {
     case "backlog":
       return { word: "Backlog", icon: CircleDashed, ink: "text-faint" };

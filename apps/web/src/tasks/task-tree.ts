@@ -6,7 +6,7 @@ export type TreeRow = { task: TaskSummary; depth: number; children: number };
 
 export const GROUPS = ["Needs you", "In progress", "Backlog", "Finished"] as const;
 
-export function groupOf(task: TaskSummary): (typeof GROUPS)[number] {
+function groupOf(task: TaskSummary): (typeof GROUPS)[number] {
   if (isFinished(task.status)) return "Finished";
   if (task.status === "backlog") return "Backlog";
   return needOf(task) ? "Needs you" : "In progress";

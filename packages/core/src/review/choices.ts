@@ -13,7 +13,7 @@ export const USUAL_REVIEW = { mode: "self", gate: "auto", auto_fix: false } as c
 
 export type ReviewKey = keyof typeof REVIEW_VALUES;
 export type ReviewValues = { [Key in ReviewKey]: (typeof REVIEW_VALUES)[Key][number] };
-export const REVIEW_KEYS = Object.keys(REVIEW_VALUES) as ReviewKey[];
+const REVIEW_KEYS = Object.keys(REVIEW_VALUES) as ReviewKey[];
 
 export const modeSchema = z
   .string()

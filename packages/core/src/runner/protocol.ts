@@ -113,7 +113,7 @@ export const rescueSchema = z.object({ lease: leaseSchema, worktree: worktreeSch
 export type Rescue = z.infer<typeof rescueSchema>;
 
 /** Failures that trying again would not cure. */
-export const FAILURE_CAUSES = [
+const FAILURE_CAUSES = [
   "bad_key",
   "no_credit",
   "no_own_key",

@@ -19,7 +19,7 @@ export type Starter = { actor: Actor; cause: Cause };
 /** What a task has used of its turn budgets. */
 export type Spent = { withoutHuman: number; automatic: Partial<Record<Trigger, number>> };
 
-export const BUDGETS = {
+const BUDGETS = {
   "limits.max_turns_without_human": "Agents or the builder have started as many turns in a row as it allows",
   "daemon.auto_react_max_retries": "Lazy has started as many turns for the same reason as it allows",
   "daemon.max_auto_turns": "Lazy has started as many turns by itself as it allows",

@@ -49,10 +49,7 @@ export async function pollForge(engine: Engine, projectId: string): Promise<JobR
   return { retryInMs };
 }
 
-export async function readProtection(
-  forge: Forge,
-  branches: string[],
-): Promise<{ protectedBranches: string[] }> {
+async function readProtection(forge: Forge, branches: string[]): Promise<{ protectedBranches: string[] }> {
   const protectedBranches: string[] = [];
   for (const branch of new Set(branches)) if (await forge.isProtected(branch)) protectedBranches.push(branch);
   return { protectedBranches };
