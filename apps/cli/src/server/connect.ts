@@ -1,7 +1,13 @@
 import type { AppRouter } from "@lazy/api/router";
 import { LIMITS } from "@lazy/core/limits";
 import { VERSION, VERSION_HEADER, versionMismatch } from "@lazy/core/version";
-import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCClient } from "@trpc/client";
+import {
+  createTRPCClient,
+  httpBatchLink,
+  httpSubscriptionLink,
+  splitLink,
+  type TRPCClient,
+} from "@trpc/client";
 import { EventSource } from "eventsource";
 import { Failure } from "../failure";
 import { type Answer, post } from "./post";
@@ -67,6 +73,8 @@ export function connect(target: Reachable): Api {
     const signals = [AbortSignal.timeout(QUERY_MS), ...(init?.signal ? [init.signal] : [])];
     return send(input, { ...init, signal: AbortSignal.any(signals) });
   };
+  // Batches of one, because the plain link loads Node's `fetch` just to look for form data.
+  const calls = { url, maxItems: 1, methodOverride: "POST" } as const;
   return createTRPCClient<AppRouter>({
     links: [
       progressLink,
@@ -75,9 +83,9 @@ export function connect(target: Reachable): Api {
         true: httpSubscriptionLink({ url, EventSource, eventSourceOptions: { fetch: stream } }),
         false: splitLink({
           condition: ({ type }) => type === "query",
-          true: httpLink({ url, fetch: timed, methodOverride: "POST" }),
+          true: httpBatchLink({ ...calls, fetch: timed }),
           // No time limit of ours: a first clone of a large origin takes long.
-          false: httpLink({ url, fetch: send }),
+          false: httpBatchLink({ ...calls, fetch: send }),
         }),
       }),
     ],
