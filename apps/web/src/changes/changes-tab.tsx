@@ -8,6 +8,7 @@ import { Loaded } from "@/shell/loaded";
 import { useOpenTask } from "@/tasks/open-task";
 import { EmptyState } from "@/ui/empty-state";
 import { Files } from "./files";
+import { loadViewer } from "./load-viewer";
 import { useScope } from "./scope-select";
 
 export function ChangesTab(): ReactNode {
@@ -23,6 +24,8 @@ export function ChangesTab(): ReactNode {
     }),
     placeholderData: keepPreviousData,
   });
+  // While the server lists the files. If it fails, the first file tries again and says so.
+  useEffect(() => void loadViewer().catch(() => {}), []);
   const readHead = changes.data?.isToEnd ? changes.data.head : null;
   useEffect(() => {
     if (readHead) setReadHead(readHead);

@@ -91,7 +91,7 @@ export function FileChange({ isCurrent, ...diff }: FileDiff & { isCurrent?: bool
           )}
         </header>
         <Collapsible.Content className="border-t">
-          <FilePatch {...diff} remarks={remarks} ref={shownPatch} />
+          <FilePatch {...diff} isCurrent={isCurrent} remarks={remarks} ref={shownPatch} />
         </Collapsible.Content>
       </section>
     </Collapsible.Root>

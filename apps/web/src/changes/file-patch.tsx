@@ -1,17 +1,15 @@
 import { isGenerated } from "@lazy/core/changes/generated";
 import { plural } from "@lazy/core/text/plural";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { lazy, type ReactNode, type Ref, Suspense, useEffect, useImperativeHandle, useState } from "react";
+import { type ReactNode, type Ref, useEffect, useImperativeHandle, useState } from "react";
 import { useTRPCClient } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
 import { Button } from "@/ui/button";
 import { FileImage, IMAGE_NAME } from "./file-image";
+import { loadViewer } from "./load-viewer";
 import { type FileDiff, useReview } from "./review-context";
 import { RemarkList, type Remarks } from "./use-remarks";
-
-// The highlighter's grammars are most of the app's weight, so only a page with a diff loads them.
-const Diff = lazy(() => import("./diff").then(({ Diff }) => ({ default: Diff })));
 
 const LINES_SHOWN_UNASKED = 1000;
 const LINE_PX = 19;
@@ -22,10 +20,10 @@ const LINGER_MS = 80;
 /** Gives the patch that is shown, if there is one. */
 export type ShownPatch = () => string | undefined;
 
-type Props = FileDiff & { remarks: Remarks; ref: Ref<ShownPatch> };
+type Props = FileDiff & { isCurrent?: boolean; remarks: Remarks; ref: Ref<ShownPatch> };
 
 /** A large or generated patch is fetched only when asked for. */
-export function FilePatch({ remarks, ref, ...diff }: Props): ReactNode {
+export function FilePatch({ isCurrent, remarks, ref, ...diff }: Props): ReactNode {
   const { base, head, file } = diff;
   const { path, old_path } = file;
   const { which } = useOpenTask();
@@ -47,15 +45,17 @@ export function FilePatch({ remarks, ref, ...diff }: Props): ReactNode {
         file.change === "added" || file.change === "deleted"
           ? null
           : client.changes.file.query({ ...which, commit, path: at });
-      const [patch, before, after] = await Promise.all([
+      const [Diff, patch, before, after] = await Promise.all([
+        // Not by Suspense, which holds its content back for 300 ms.
+        loadViewer(),
         client.tasks.patch.query({ ...which, base, head, path, old_path }),
         read(base, old_path ?? path),
         read(head, path),
       ]);
       const isWhole = !patch.truncated && before?.kind === "text" && after?.kind === "text";
-      return { ...patch, texts: isWhole ? { old: before.text, new: after.text } : null };
+      return { ...patch, Diff, texts: isWhole ? { old: before.text, new: after.text } : null };
     },
-    enabled: hasLingered && lines > 0 && !isHeldBack,
+    enabled: (isCurrent || hasLingered) && lines > 0 && !isHeldBack,
     staleTime: "static",
     gcTime: 60_000,
     placeholderData: keepPreviousData,
@@ -92,23 +92,21 @@ export function FilePatch({ remarks, ref, ...diff }: Props): ReactNode {
       <Failure error={query.error} action={<Button onClick={() => query.refetch()}>Try again</Button>} />,
     );
 
-  const space = (
-    <div
-      aria-busy
-      style={{ height: Math.min(lines + (file.change === "modified" ? 8 : 1), 200) * LINE_PX }}
-    />
-  );
-  if (!query.data) return space;
+  if (!query.data) {
+    const height = Math.min(lines + (file.change === "modified" ? 8 : 1), 200) * LINE_PX;
+    return <div aria-busy style={{ height }} />;
+  }
+  const { Diff, ...shown } = query.data;
   // Until the new patch is here, the old one's line numbers would put a comment in the wrong place.
   const current = query.isPlaceholderData ? { ...remarks, select: null } : remarks;
   return (
-    <Suspense fallback={space}>
-      <Diff path={path} {...query.data} split={split} remarks={current} />
+    <>
+      <Diff path={path} {...shown} split={split} remarks={current} />
       {query.data.truncated && (
         <p role="status" className="border-t bg-warn/8 px-3 py-2 text-warn">
           This patch is too large to show whole, and is cut here. Fetch the task's branch to read the rest.
         </p>
       )}
-    </Suspense>
+    </>
   );
 }
