@@ -25,23 +25,28 @@ export type Saves = {
   afterRunning(command: () => Promise<void>): Promise<void>;
 };
 
+const positionOf = (tips: Map<string, string>): string => [...tips].join();
+
 /** In a read-only turn, `frozen` is what the server has of the worktree, and only the conversation is saved. */
 export function createSaves(run: Run, worktree: Worktree, frozen: WorktreeFacts | null): Saves {
   const { assignment, transcript, signal, onError } = run;
   const folder = run.harness.conversationFolder;
   const { box, checkpoint, context } = worktree;
   const { server, repeat } = context;
-  const { lease } = assignment;
+  const { lease, branch } = assignment;
   const lanes = createLanes();
   const inTurn = <T>(work: () => Promise<T>) => lanes("saves", work);
-  const readPosition = async () => (frozen ? "" : [...(await readTips(worktree))].join());
+  const readPosition = async () => (frozen ? "" : positionOf(await readTips(worktree)));
 
   const sent = {
     key: saveKey({ head: assignment.branch.head, loose: assignment.loose }),
     facts: null as WorktreeFacts | null,
     conversation: assignment.conversation,
     heardStep: null as number | null,
-    position: "",
+    // Otherwise the first look would take a fresh checkout for news, and read every file beside the agent.
+    position: frozen
+      ? ""
+      : positionOf(new Map(["HEAD", `refs/heads/${branch.name}`].map((ref) => [ref, branch.head]))),
     serial: 0,
   };
   const begun = new Set<string>();
