@@ -32,10 +32,22 @@ export function startControl(engine: Engine): { stop(): Promise<void> } {
 export async function reconcile(engine: Engine): Promise<void> {
   await beat(engine, "control");
   const now = engine.now();
+  if (await isIdle(engine, now)) return;
   const overdue = await engine.db.outbox.updateManyAndReturn({
     where: { dueAt: { lte: now }, enqueuedAt: { lt: new Date(now.getTime() - RESEND_AFTER_MS) } },
     data: { enqueuedAt: now },
   });
   for (const row of overdue) sendToQueue(engine, row);
   await expireLeases(engine);
+}
+
+/** One cheap look, in place of five, for an install that has nothing under way. */
+async function isIdle({ db }: Engine, now: Date): Promise<boolean> {
+  const work = await db.$queryRaw<unknown[]>`
+    SELECT 1 FROM "Outbox" WHERE "dueAt" <= ${now}
+    UNION ALL SELECT 1 FROM "Run" WHERE state = 'leased'
+    UNION ALL SELECT 1 FROM "Check" WHERE state = 'leased'
+    UNION ALL SELECT 1 FROM "Preview" WHERE state IN ('queued', 'leased')
+    LIMIT 1`;
+  return work.length === 0;
 }
