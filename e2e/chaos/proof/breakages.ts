@@ -25,8 +25,8 @@ export const BREAKAGES: Record<string, Breakage> = {
     edits: [
       {
         file: "engine/src/github/receive-delivery.ts",
-        from: "await transact(engine, (change) => store(change, projectId, id, hint));",
-        to: "if (hint.comment) await transact(engine, (change) => store(change, projectId, id, hint));",
+        from: "hint && to?.includes(link)",
+        to: "hint?.comment && to?.includes(link)",
       },
     ],
   },

@@ -1,6 +1,7 @@
+import { LIVE_PULL_STATES } from "@lazy/core/forge/pull-states";
 import type { Change } from "../transact";
 
-export const LIVE_PULL = { state: { in: ["opening" as const, "open" as const] } };
+export const LIVE_PULL = { state: { in: [...LIVE_PULL_STATES] } };
 
 /** Owes a look at a task's pull request. Looks that one has already answered cost no request. */
 export async function askToTend(change: Change, taskId: string): Promise<void> {

@@ -20,6 +20,8 @@ import { tradeCommits } from "./trade-commits";
 // and does what is missing on either side, so a look that is cut off is finished by the next.
 
 const BUSY_MS = 250;
+/** Between looks at one that keeps being asked about, so that a burst does not use up the forge's rate limit. */
+const AGAIN_MS = 1000;
 const LONGEST_BACKOFF_S = 300;
 
 export async function tendPull(engine: Engine, pullId: string): Promise<JobResult> {
@@ -40,7 +42,7 @@ export async function tendPull(engine: Engine, pullId: string): Promise<JobResul
     (await isDue()) ? look(engine, pullId) : "done",
   );
   if (result === "busy") return { retryInMs: BUSY_MS };
-  return result === "done" && (await isDue()) ? { retryInMs: 0 } : result;
+  return result === "done" && (await isDue()) ? { retryInMs: AGAIN_MS } : result;
 }
 
 async function look(engine: Engine, pullId: string): Promise<JobResult> {

@@ -103,6 +103,24 @@ test("a wrong signature is 401 and stores nothing, and what is unknown is acknow
   ]);
 });
 
+test("in a burst each delivery gets its own answer, and a forged one among them is not stored", async () => {
+  const { repo, project } = await hub.addProject();
+  const numbers = Array.from({ length: 12 }, (_, at) => at + 1);
+  const isForged = (number) => number % 3 === 0;
+  const answers = await Promise.all(
+    numbers.map((number) =>
+      send("pull_request", { ...from(repo), pull_request: { number } }, isForged(number) ? "x" : undefined),
+    ),
+  );
+  expect(answers.map(({ status }) => status)).toEqual(
+    numbers.map((number) => (isForged(number) ? 401 : 202)),
+  );
+  const { deliveries } = await api.github.connection.query({ project });
+  expect(deliveries.map(({ outcome }) => outcome.split(" ")[0]).sort()).toEqual(
+    numbers.flatMap((number) => (isForged(number) ? [] : `#${number}`)).sort(),
+  );
+});
+
 test("a body past 25 MB is refused before any of it has been sent", async () => {
   const status = await new Promise((resolve, reject) => {
     const outgoing = request(

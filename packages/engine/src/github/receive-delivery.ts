@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { isLazyError } from "@lazy/core/errors";
-import type { Hint } from "@lazy/core/forge/facts";
 import { LIMITS } from "@lazy/core/limits";
-import type { ForgeLink } from "@lazy/db/client";
+import type { ForgeLink, GithubApp } from "@lazy/db/client";
 import { type Delivery, readDelivery } from "@lazy/forge/github/deliveries";
 import type { Engine } from "../engine";
-import { askToTend } from "../forge/ask-to-tend";
+import { type Arrival, storeDeliveries } from "../forge/store-deliveries";
 import { readBody } from "../read-body";
-import { topics } from "../topics";
-import { type Change, transact } from "../transact";
+import { together } from "../together";
+import { transact } from "../transact";
+
+const BATCHES = { gapMs: 20, most: 200 };
+
+const receivers = new WeakMap<Engine, (repositoryId: string, delivery: Delivery) => Promise<Response>>();
 
 const answer = (status: number, message: string): Response => Response.json({ message }, { status });
 
@@ -17,24 +20,43 @@ export async function receiveDelivery(engine: Engine, request: Request): Promise
   const body = await readBody(request, LIMITS.deliveryBytes);
   if (!body) return answer(413, `A delivery is at most ${LIMITS.deliveryBytes / 1024 ** 2} MB.`);
   const delivery = readDelivery(request.headers, body.toString());
-  const links = await addressees(engine, delivery);
-  if (!links)
-    return answer(401, "The signature fits no webhook secret of this install. Enter the secret again.");
-  const { hint } = delivery;
-  if (!hint || !links.length) return answer(200, "Ignored: it is about no repository of a project.");
-  const id = delivery.id ?? randomUUID();
-  for (const { projectId } of links) await transact(engine, (change) => store(change, projectId, id, hint));
-  return answer(202, "Stored.");
+  const receive =
+    receivers.get(engine) ?? together(BATCHES, (id, all: Delivery[]) => receiveAll(engine, id, all));
+  receivers.set(engine, receive);
+  return receive(delivery.hint?.repositoryId ?? "", delivery);
+}
+
+async function receiveAll(engine: Engine, repositoryId: string, deliveries: Delivery[]): Promise<Response[]> {
+  const [app, links] = await Promise.all([
+    engine.db.githubApp.findFirst(),
+    repositoryId ? engine.db.forgeLink.findMany({ where: { repositoryId } }) : [],
+  ]);
+  const signed = await Promise.all(
+    deliveries.map(async (delivery) => ({ delivery, to: await addressees(engine, delivery, app, links) })),
+  );
+  for (const link of links) {
+    const arrivals = signed.flatMap(({ delivery: { id, hint }, to }): Arrival[] =>
+      hint && to?.includes(link) ? [{ ...hint, id: id ?? randomUUID() }] : [],
+    );
+    if (arrivals.length)
+      await transact(engine, (change) => storeDeliveries(change, link.projectId, arrivals));
+  }
+  return signed.map(({ to }) => {
+    if (!to)
+      return answer(401, "The signature fits no webhook secret of this install. Enter the secret again.");
+    return to.length
+      ? answer(202, "Stored.")
+      : answer(200, "Ignored: it is about no repository of a project.");
+  });
 }
 
 /** The projects that it may speak to; null if it is signed by nobody. A project's own secret reaches only that project. */
-async function addressees(engine: Engine, delivery: Delivery): Promise<ForgeLink[] | null> {
-  const { db, secrets } = engine;
-  const repositoryId = delivery.hint?.repositoryId;
-  const [app, links] = await Promise.all([
-    db.githubApp.findFirst(),
-    repositoryId ? db.forgeLink.findMany({ where: { repositoryId } }) : [],
-  ]);
+async function addressees(
+  { secrets }: Engine,
+  delivery: Delivery,
+  app: GithubApp | null,
+  links: ForgeLink[],
+): Promise<ForgeLink[] | null> {
   const fits = async (sealed: string | null, ownerId: string): Promise<boolean> => {
     try {
       return sealed !== null && (await delivery.isSignedWith(secrets.open(sealed, ownerId)));
@@ -47,43 +69,4 @@ async function addressees(engine: Engine, delivery: Delivery): Promise<ForgeLink
     return links.filter(({ installationId }) => installationId && installationId === delivery.installationId);
   for (const link of links) if (await fits(link.sealedWebhookSecret, link.teamId)) return [link];
   return null;
-}
-
-async function store(
-  change: Change,
-  projectId: string,
-  id: string,
-  { event, about, comment }: Hint,
-): Promise<void> {
-  const { tx } = change;
-  const pulls =
-    "pull" in about || "commit" in about
-      ? await tx.pullRequest.findMany({
-          where: {
-            task: { projectId },
-            state: "open",
-            ...("pull" in about
-              ? { number: about.pull }
-              : { OR: [{ head: about.commit }, { pushedHead: about.commit }] }),
-          },
-          select: { taskId: true },
-        })
-      : [];
-  const taskId = pulls[0]?.taskId ?? null;
-  const outcome = taskId || "issue" in about ? null : whyIdle(about);
-  const { count } = await tx.delivery.createMany({
-    data: { projectId, id, event, taskId, comment, outcome, receivedAt: change.now },
-    skipDuplicates: true,
-  });
-  if (!count) return;
-  for (const pull of pulls) await askToTend(change, pull.taskId);
-  if ("issue" in about) await change.owe("forge.issues", projectId);
-  change.signal(topics.project(projectId));
-}
-
-function whyIdle(about: Exclude<Hint["about"], { issue: number }>): string {
-  if ("nothing" in about) return about.nothing;
-  return "pull" in about
-    ? `#${about.pull} is not the open pull request of a task.`
-    : `${about.commit.slice(0, 7)} is not the head of a task's pull request.`;
 }
