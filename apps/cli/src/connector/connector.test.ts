@@ -166,6 +166,11 @@ test("a connector runs Claude Code for one child of a hosted cluster, and loses 
   expect(await connector.ended).toMatchObject({ code: 1, stderr: expect.stringContaining("was revoked") });
 });
 
+test("a connector with more than 64 slots is refused before it calls a server", async () => {
+  const refused = await lazyCommand({})(["connect", "--slots", "65"]);
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("from 1 to 64") });
+});
+
 test("a connector leaves a teammate's task alone, fails a turn that it has no key for, and hands back on Ctrl-C", async () => {
   const server = await startTestServer();
   onTestFinished(server.close);
