@@ -47,11 +47,15 @@ async function chaos(size: Partial<Plan>): Promise<boolean> {
   const onProgress = (turns: number, faults: number) => {
     if (faults % 10 === 0) console.error(`${turns} turns, ${faults} faults…`);
   };
-  const outcome = await runChaos({ ...FULL, ...size, scratch, onProgress });
+  const plan = { ...FULL, ...size, scratch, onProgress };
+  const outcome = await runChaos(plan);
   console.log(describeOutcome(outcome));
   if (violationsIn(outcome.findings).length) return false;
   removeScratch(scratch);
-  return true;
+  const turns = outcome.evidence.tasks.flatMap((task) => task.turns).length;
+  const isWhole = turns >= plan.turns && outcome.struck.length >= plan.faults;
+  if (!isWhole) console.log(`FAIL  The time ran out before ${plan.turns} turns and ${plan.faults} faults`);
+  return isWhole;
 }
 
 const { size, names, prove, fullDisk } = readArguments();

@@ -81,7 +81,8 @@ export async function runChaos(plan: Plan) {
       }),
       ...Array.from({ length: plan.storiesAtOnce }, tellStories),
     ]);
-    await Promise.race([allDelivered(), sleep(patienceMs, null, { ref: false })]);
+    if (!(await Promise.race([allDelivered(), sleep(patienceMs, null, { ref: false })])))
+      ledger.stuck.push("A webhook was never answered.");
     const seconds = Math.round((Date.now() - began) / 1000);
     return { seed, seconds, struck, ...(await check(rig, projects, ledger, patienceMs)) };
   } finally {

@@ -14,10 +14,9 @@ export const STORIES = {
     project: "plain",
     async tell(person, { dice, size, ledger }) {
       const [children, rounds] = [dice.between(2, Math.max(2, Math.min(size, 4))), dice.between(1, size)];
-      ledger.toLand.push(
-        person.task,
-        ...[..."abcd"].slice(0, children).map((one) => `${person.task}-${one}`),
-      );
+      const codes = [..."abcd"].slice(0, children).map((one) => `${person.task}-${one}`);
+      ledger.toLand.push(person.task, ...codes);
+      for (const task of codes) ledger.words.push({ task, word: `word-${task}`, as: "prompt" });
       await person.start({ children, rounds, mostRounds: RAISED.rounds });
       const { status, ending } = await person.rest();
       if (ending !== "final") throw new Error(`Its driver left it ${status}, as ${ending}.`);

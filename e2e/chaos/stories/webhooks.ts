@@ -9,7 +9,8 @@ export function redeliverWebhooks(github: Github, ledger: Ledger, over: AbortSig
     while (!over.aborted) {
       const answer = await deliver(delivery).catch(() => null);
       await answer?.text().catch(() => {});
-      if (answer?.status === 202) ledger.deliveries.add(delivery.id);
+      // The stand-in has one repository, so Lazy may ignore only what names none.
+      if (answer?.ok && "repository" in JSON.parse(delivery.body)) ledger.deliveries.add(delivery.id);
       if (answer?.ok) return;
       await sleep(500);
     }
