@@ -39,10 +39,10 @@ export const browser: Bench = async ({ install, api, scratch }) => {
   const call = `(async () => { const at = performance.now(); await (await fetch("/api/trpc/account.me")).text(); return performance.now() - at; })()`;
   const calls: number[] = await times(40, () => page.evaluate(call));
 
-  async function firstFile(task: string): Promise<number> {
+  async function firstFile(task: string): Promise<number[]> {
     const url = await start(task);
     await settle(api, { project, task });
-    const opened = await times(5, async () => {
+    return times(5, async () => {
       await page.goto("about:blank");
       return timed(async () => {
         await page.goto(`${url}/changes`, { waitUntil: "commit" });
@@ -51,7 +51,6 @@ export const browser: Bench = async ({ install, api, scratch }) => {
         );
       });
     });
-    return median(opened);
   }
   const [narrow, wide] = [await firstFile("narrow"), await firstFile("wide")];
   await chrome.close();
@@ -65,10 +64,10 @@ export const browser: Bench = async ({ install, api, scratch }) => {
     },
     {
       work: "The first file of a 3,000-file diff",
-      measured: ms(wide),
-      baseline: `${ms(narrow)}, a diff of one file`,
+      measured: `${ms(median(wide))}; the first time ${ms(wide[0])}`,
+      baseline: `${ms(median(narrow))}, a diff of one file`,
       goal: "1 s",
-      isMet: wide <= 1000,
+      isMet: Math.max(median(wide), wide[0]) <= 1000,
     },
   ];
 };

@@ -20,6 +20,13 @@ const copies = (from: number, to: number) => `
   INSERT INTO "TranscriptEvent" ("taskId", seq, turn, event)
   SELECT id, seq, 1, '{"type": "text", "text": "One step of the work."}' FROM fresh, generate_series(1, 50) seq ORDER BY id, seq`;
 
+/** Times a call `most` times, or for five seconds. */
+async function forAWhile(most: number, call: () => Promise<unknown>): Promise<number[]> {
+  const took: number[] = [];
+  for (const end = Date.now() + 5000; took.length < most && Date.now() < end; ) took.push(await timed(call));
+  return took;
+}
+
 /** The calls behind each page, as one project's history grows tenfold. */
 export const history: Bench = async ({ install, api, scratch }) => {
   const { project } = await createProject({ api, scratch });
@@ -35,13 +42,17 @@ export const history: Bench = async ({ install, api, scratch }) => {
       Promise.all([api.tasks.show.query(name), counted(api.tasks.transcript.query(name), 50)]),
     "The inbox": () => counted(api.everywhere.inbox.query(), OPEN + 1),
     "A search for a rare word": () => counted(api.search.tasks.query({ project, query: "zeppelin" }), 20),
+    "A search for a word in every task": async () =>
+      check((await api.search.tasks.query({ project, query: "mend" })).length > 0, "rows are missing"),
   };
   async function measure(from: number, to: number): Promise<number[][]> {
     await sql(install, copies(from, to));
     await sql(install, "VACUUM ANALYZE");
     await sql(install, "CHECKPOINT");
     const calls = Object.values(pages);
-    return times(calls.length, async (at) => (await times(130, () => timed(calls[at]))).slice(30));
+    // Or the smaller size would also be the one with a cold server.
+    for (const call of calls) await forAWhile(300, call);
+    return times(calls.length, (at) => forAWhile(100, calls[at]));
   }
   const [tenth, whole] = [await measure(1, 10_000), await measure(10_001, 100_000)];
   return Object.keys(pages).map((page, at) => ({
