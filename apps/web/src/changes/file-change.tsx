@@ -18,8 +18,10 @@ import { useRemarks } from "./use-remarks";
 
 const CONTEXT_LINES = 3;
 
-/** `isCurrent`: the keys act on it. */
-export function FileChange({ isCurrent, ...diff }: FileDiff & { isCurrent?: boolean }): ReactNode {
+type Props = FileDiff & { isCurrent?: boolean; isFirst?: boolean };
+
+/** `isCurrent`: the keys act on it. `isFirst`: the page opened on it. */
+export function FileChange({ isCurrent, isFirst, ...diff }: Props): ReactNode {
   const { file } = diff;
   const { task } = useOpenTask();
   const review = useReview();
@@ -91,7 +93,7 @@ export function FileChange({ isCurrent, ...diff }: FileDiff & { isCurrent?: bool
           )}
         </header>
         <Collapsible.Content className="border-t">
-          <FilePatch {...diff} isCurrent={isCurrent} remarks={remarks} ref={shownPatch} />
+          <FilePatch {...diff} isFirst={isFirst} remarks={remarks} ref={shownPatch} />
         </Collapsible.Content>
       </section>
     </Collapsible.Root>

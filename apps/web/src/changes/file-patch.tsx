@@ -20,17 +20,17 @@ const LINGER_MS = 80;
 /** Gives the patch that is shown, if there is one. */
 export type ShownPatch = () => string | undefined;
 
-type Props = FileDiff & { isCurrent?: boolean; remarks: Remarks; ref: Ref<ShownPatch> };
+type Props = FileDiff & { isFirst?: boolean; remarks: Remarks; ref: Ref<ShownPatch> };
 
 /** A large or generated patch is fetched only when asked for. */
-export function FilePatch({ isCurrent, remarks, ref, ...diff }: Props): ReactNode {
+export function FilePatch({ isFirst = false, remarks, ref, ...diff }: Props): ReactNode {
   const { base, head, file } = diff;
   const { path, old_path } = file;
   const { which } = useOpenTask();
   const { split } = useReview();
   const client = useTRPCClient();
   const [isAskedFor, setAskedFor] = useState(false);
-  const [hasLingered, setLingered] = useState(false);
+  const [hasLingered, setLingered] = useState(isFirst);
   useEffect(() => {
     const timer = setTimeout(() => setLingered(true), LINGER_MS);
     return () => clearTimeout(timer);
@@ -55,7 +55,7 @@ export function FilePatch({ isCurrent, remarks, ref, ...diff }: Props): ReactNod
       const isWhole = !patch.truncated && before?.kind === "text" && after?.kind === "text";
       return { ...patch, Diff, texts: isWhole ? { old: before.text, new: after.text } : null };
     },
-    enabled: (isCurrent || hasLingered) && lines > 0 && !isHeldBack,
+    enabled: hasLingered && lines > 0 && !isHeldBack,
     staleTime: "static",
     gcTime: 60_000,
     placeholderData: keepPreviousData,

@@ -96,7 +96,13 @@ export function FileStream({ base, head, files, current, setCurrent, ref }: Prop
       onScroll={({ currentTarget }) => followScroll(currentTarget)}
       itemContent={(index, one) => (
         <div className="pb-3 sm:px-4" onFocusCapture={() => setCurrent(index)}>
-          <FileChange base={base} head={head} file={one} isCurrent={index === current} />
+          <FileChange
+            base={base}
+            head={head}
+            file={one}
+            isCurrent={index === current}
+            isFirst={index === first.current}
+          />
         </div>
       )}
     />
