@@ -9,7 +9,7 @@ test("each item gets its own result or its batch's failure, and no batch mixes k
   await fc.assert(
     fc.asyncProperty(arrivals, async (items) => {
       const batches = [];
-      const add = together({ gapMs: 0, most: 3 }, async (key, batch) => {
+      const add = together({ gapMs: 0, most: 3, patienceMs: 1000 }, async (key, batch) => {
         batches.push({ key, batch });
         if (batch.some(({ isBad }) => isBad)) throw new Error("failed");
         return batch;
@@ -26,4 +26,12 @@ test("each item gets its own result or its batch's failure, and no batch mixes k
     }),
     { seed: 1, numRuns: 50 },
   );
+});
+
+test("a batch that never ends does not hold up the next", async () => {
+  const add = together({ gapMs: 0, most: 3, patienceMs: 1 }, async (_, batch) =>
+    batch.includes("stuck") ? new Promise(() => {}) : batch,
+  );
+  void add("key", "stuck");
+  expect(await add("key", "next")).toBe("next");
 });

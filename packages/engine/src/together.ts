@@ -4,10 +4,11 @@ type Waiting<Item, Result> = { item: Item; resolve(result: Result): void; reject
 
 /**
  * Does the items of one key in batches: the first at once, and those that came meanwhile `gapMs` after it.
- * So a burst costs about as much as a trickle. `work` gives a result for each item, in their order.
+ * So a burst costs about as much as a trickle. A batch that hangs holds up the next for `patienceMs` only.
+ * `work` gives a result for each item, in their order.
  */
 export function together<Item, Result>(
-  { gapMs, most }: { gapMs: number; most: number },
+  { gapMs, most, patienceMs }: { gapMs: number; most: number; patienceMs: number },
   work: (key: string, items: Item[]) => Promise<Result[]>,
 ): (key: string, item: Item) => Promise<Result> {
   const lines = new Map<string, Waiting<Item, Result>[]>();
@@ -16,10 +17,11 @@ export function together<Item, Result>(
     while (line.length) {
       const batch = line.splice(0, most);
       const items = batch.map(({ item }) => item);
-      await work(key, items).then(
+      const done = work(key, items).then(
         (results) => results.map((result, at) => batch[at]?.resolve(result)),
         (error: unknown) => batch.map(({ reject }) => reject(error)),
       );
+      await Promise.race([done, sleep(patienceMs, null, { ref: false })]);
       if (line.length < most) await sleep(gapMs);
     }
     lines.delete(key);

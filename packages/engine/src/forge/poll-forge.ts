@@ -22,6 +22,8 @@ export async function pollForge(engine: Engine, projectId: string): Promise<JobR
       OR: [{ parentId: null, status: { notIn: FINISHED_STATUSES } }, { pullState: { not: null } }],
     },
     select: { id: true, target: true, pullState: true },
+    // The order in which a batch of deliveries locks their pull requests.
+    orderBy: { id: "asc" },
   });
   const submitted = tasks.filter(({ pullState }) => pullState);
   const targetsOf = (some: typeof tasks) => [...new Set(some.flatMap(({ target }) => target ?? []))];

@@ -20,8 +20,8 @@ import { tradeCommits } from "./trade-commits";
 // and does what is missing on either side, so a look that is cut off is finished by the next.
 
 const BUSY_MS = 250;
-/** Between looks at one that keeps being asked about, so that a burst does not use up the forge's rate limit. */
-const AGAIN_MS = 1000;
+/** This many asks during one look are a burst. The next look then waits, which spares the forge's rate limit. */
+const BURST = { asks: 3, pauseMs: 1000 };
 const LONGEST_BACKOFF_S = 300;
 
 export async function tendPull(engine: Engine, pullId: string): Promise<JobResult> {
@@ -34,7 +34,7 @@ export async function tendPull(engine: Engine, pullId: string): Promise<JobResul
         // The job that failed is the one that tries again.
         OR: [{ retryAt: null }, { retryAt: { lte: engine.now() } }],
       },
-      select: { task: { select: { projectId: true } } },
+      select: { asked: true, answered: true, task: { select: { projectId: true } } },
     });
   const due = await isDue();
   if (!due) return "done";
@@ -42,7 +42,9 @@ export async function tendPull(engine: Engine, pullId: string): Promise<JobResul
     (await isDue()) ? look(engine, pullId) : "done",
   );
   if (result === "busy") return { retryInMs: BUSY_MS };
-  return result === "done" && (await isDue()) ? { retryInMs: AGAIN_MS } : result;
+  const again = result === "done" && (await isDue());
+  if (!again) return result;
+  return { retryInMs: again.asked - again.answered >= BURST.asks ? BURST.pauseMs : 0 };
 }
 
 async function look(engine: Engine, pullId: string): Promise<JobResult> {

@@ -9,7 +9,7 @@ import { readBody } from "../read-body";
 import { together } from "../together";
 import { transact } from "../transact";
 
-const BATCHES = { gapMs: 20, most: 200 };
+const BATCHES = { gapMs: 20, most: 200, patienceMs: 1000 };
 
 const receivers = new WeakMap<Engine, (repositoryId: string, delivery: Delivery) => Promise<Response>>();
 
