@@ -144,7 +144,6 @@ export const PLANS: Record<string, Record<string, Plan>> = {
       { final: false, report: "I drafted two sections, and was unsure about the third." },
     ),
     task("Draw the deployment diagram", { after: "stop" }, { seconds: 86_400 }),
-    task("Write the incident template", { after: "accept" }),
     task("List the on-call duties", { after: "backlog" }),
     task("Explain the release train", { after: "backlog" }),
     task("Shorten the style guide", { after: "pair" }),
