@@ -44,6 +44,8 @@ export async function startTestServer(
   const http = createServer(
     getRequestListener((request) => route(engine, request), { overrideGlobalObjects: false }),
   );
+  // It shares the test's thread. After a long stall, it would close an idle connection just as a call reuses it.
+  http.keepAliveTimeout = 0;
   await once(http.listen(0, "127.0.0.1"), "listening");
   const { port } = http.address() as AddressInfo;
   const url = `http://127.0.0.1:${port}`;
