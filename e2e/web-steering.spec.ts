@@ -185,5 +185,14 @@ test("a search is typed after /, lives in the address, stays current and shows i
   await expect(box).toHaveValue("totals");
   await goTo(page, "searched");
   await expect(box).toHaveValue("");
+
+  for (let at = 0; at < 51; at++) await api.tasks.create.mutate({ project, goal: `Translate page ${at}` });
+  await box.fill("translate");
+  await expect(rows).toHaveCount(50);
+  await button(page, "Show older").scrollIntoViewIfNeeded();
+  await look(page, "search-older");
+  await button(page, "Show older").click();
+  await expect(rows).toHaveCount(51);
+  await expect(button(page, "Show older")).toBeHidden();
   expect(errors).toEqual([]);
 });

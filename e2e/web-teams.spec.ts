@@ -7,7 +7,17 @@ import { startReceiver } from "@lazy/testkit/receivers";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { expect, type Page } from "@playwright/test";
 import { expectAccessible } from "./pages/accessibility";
-import { alert, button, createAccount, field, goTo, signIn, watchConsole, writeTask } from "./pages/app";
+import {
+  alert,
+  button,
+  createAccount,
+  field,
+  follow,
+  goTo,
+  signIn,
+  watchConsole,
+  writeTask,
+} from "./pages/app";
 import { look } from "./pages/look";
 import { makeOrigin } from "./pages/origin";
 import { taskPage } from "./pages/task";
@@ -58,8 +68,8 @@ async function setUpTeam(page: Page, team: string) {
   return { api, project, limit };
 }
 
-const tab = (page: Page, name: string) =>
-  page.getByRole("main").getByRole("link", { name, exact: true }).click();
+const link = (page: Page, name: string) => page.getByRole("main").getByRole("link", { name, exact: true });
+const tab = (page: Page, name: string) => follow(link(page, name));
 
 test("someone is invited, joins, works and is removed, and their open pages lose access at once", async ({
   page,
@@ -208,7 +218,7 @@ test("a team is run from its pages, none of which holds a key or a secret", { ta
   await page.getByRole("checkbox", { name: guest.name }).click();
   await expect.poll(() => api.projects.admins.query({ project })).toEqual([guest.email]);
   await check("general");
-  const [archive] = await Promise.all([page.waitForEvent("download"), tab(page, "Export")]);
+  const [archive] = await Promise.all([page.waitForEvent("download"), link(page, "Export").click()]);
   expect([archive.suggestedFilename(), await archive.failure()]).toEqual(["books-shop.tar.gz", null]);
   await goTo(page, "Settings");
   await button(page, "Delete").click();

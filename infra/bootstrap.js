@@ -175,7 +175,7 @@ function endWithNpm() {
     if (process.ppid === npm) return;
     clearInterval(timer);
     process.kill(process.pid, "SIGTERM");
-  }, 100).unref();
+  }, 1000).unref();
 }
 
 /** @returns {Promise<void>} */

@@ -36,14 +36,15 @@ export const history: Bench = async ({ install, api, scratch }) => {
   const name = { project, task: "task-7" };
   const counted = async (call: Promise<unknown[]>, count: number) =>
     check((await call).length === count, "rows are missing");
+  // The web app's first page of results.
+  const search = (query: string) => api.search.tasks.query({ project, query, limit: 50 });
   const pages = {
     "The task list": () => counted(api.tasks.list.query({ project }), OPEN + 1),
     "A task's page": () =>
       Promise.all([api.tasks.show.query(name), counted(api.tasks.transcript.query(name), 50)]),
     "The inbox": () => counted(api.everywhere.inbox.query(), OPEN + 1),
-    "A search for a rare word": () => counted(api.search.tasks.query({ project, query: "zeppelin" }), 20),
-    "A search for a word in every task": async () =>
-      check((await api.search.tasks.query({ project, query: "mend" })).length > 0, "rows are missing"),
+    "A search for a rare word": () => counted(search("zeppelin"), 20),
+    "A search for a word in every task": () => counted(search("mend"), 50),
   };
   async function measure(from: number, to: number): Promise<number[][]> {
     await sql(install, copies(from, to));

@@ -20,9 +20,18 @@ export async function createAccount(page: Page, account: { name: string; email: 
   await button(page, "Create account").click();
 }
 
-export async function goTo(page: Page, item: string) {
-  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: item, exact: true }).click();
+/** The old page stays until the new one has loaded, and may have the very button that the test wants next. */
+export async function follow(link: Locator) {
+  const page = link.page();
+  const target = new URL(await link.getAttribute("href"), page.url());
+  const from = page.url();
+  await link.click();
+  // Some addresses lead on to another.
+  await page.waitForURL((url) => url.href === target.href || url.href !== from, { waitUntil: "commit" });
 }
+
+export const goTo = (page: Page, item: string) =>
+  follow(page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: item, exact: true }));
 
 export async function addLocalProject(page: Page, name: string, path: string) {
   await goTo(page, "New project");
@@ -34,7 +43,7 @@ export async function addLocalProject(page: Page, name: string, path: string) {
 }
 
 export async function writeTask(page: Page, task: { goal: string; prompt: string }) {
-  await page.getByRole("link", { name: "New task" }).click();
+  await follow(page.getByRole("link", { name: "New task" }));
   await field(page, "Goal").fill(task.goal);
   await field(page, "Prompt").fill(task.prompt);
 }

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { failureOf } from "./failure";
 import { withValuesAttached } from "./options";
@@ -12,9 +11,6 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(1);
 });
 process.stderr.on("error", () => {});
-
-// Node would optimise the HTTP parser behind fetch, and wait for that before it exits.
-setFlagsFromString("--liftoff-only");
 
 const program = await loadProgram(process.argv[2]);
 const argv = withValuesAttached(program, process.argv);

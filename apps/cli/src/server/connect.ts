@@ -67,7 +67,11 @@ export function reach<Got extends Answer>(
 
 export function connect(target: Reachable): Api {
   const send = reach(target, post) as Send<Response>;
-  const stream = reach(target, (url, init) => fetch(url, init));
+  const stream = reach(target, (url, init) => {
+    // Node would optimise the HTTP parser behind fetch, and wait for that before it exits.
+    process.getBuiltinModule("node:v8").setFlagsFromString("--liftoff-only");
+    return fetch(url, init);
+  });
   const url = `${target.server}/api/trpc`;
   const timed: typeof send = (input, init) => {
     const signals = [AbortSignal.timeout(QUERY_MS), ...(init?.signal ? [init.signal] : [])];

@@ -8,11 +8,14 @@ export type Answer = Pick<Response, "status" | "json"> & {
 
 /** `fetch` for one JSON answer. Loading Node's own takes longer than most commands do in all. */
 export async function post(url: string | URL | Request, init: RequestInit): Promise<Answer> {
-  const { request } = await (String(url).startsWith("https:") ? import("node:https") : import("node:http"));
+  const isSecure = String(url).startsWith("https:");
+  const { request } = isSecure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
   const options = {
     method: "POST",
     headers: init.headers as Record<string, string>,
     signal: init.signal ?? undefined,
+    // Only TLS needs the name, and Node takes 5 ms to work it out.
+    ...(!isSecure && { servername: "" }),
   };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     // A connection that is kept could have been closed by the time of the next call, which is then lost.

@@ -1,15 +1,19 @@
+import { LIMITS } from "@lazy/core/limits";
 import type { SearchFault } from "@lazy/core/search/fault";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/client/trpc";
 import { Loaded } from "@/shell/loaded";
 import { TaskList } from "@/tasks/task-list";
+import { Button } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { EmptyState } from "@/ui/empty-state";
 import { useSearch } from "./use-search";
 
 export const FAULT_ID = "search-fault";
+
+const FIRST_FOUND = 50;
 
 const EXAMPLES = {
   '"exact phrase"': "These words together",
@@ -59,9 +63,11 @@ function Fault({ query, fault: { span, advice } }: { query: string; fault: Searc
 /** What the search in the address finds, or what is wrong with it. */
 export function SearchResults({ project }: { project: string }): ReactNode {
   const { query, fault } = useSearch();
+  const [widened, widen] = useState({ query, limit: FIRST_FOUND });
+  const limit = widened.query === query ? widened.limit : FIRST_FOUND;
   const found = useQuery(
     useTRPC().search.tasks.queryOptions(
-      { project, query },
+      { project, query, limit },
       { enabled: !fault, placeholderData: keepPreviousData },
     ),
   );
@@ -91,6 +97,16 @@ export function SearchResults({ project }: { project: string }): ReactNode {
               </div>
               <Examples />
             </>
+          )}
+          {tasks.length === limit && (
+            <div className="flex items-center justify-center gap-3 p-4 text-faint text-xs">
+              These are the newest {limit.toLocaleString("en")} matches.
+              {limit < LIMITS.tasksListed && (
+                <Button onClick={() => widen({ query, limit: Math.min(10 * limit, LIMITS.tasksListed) })}>
+                  Show older
+                </Button>
+              )}
+            </div>
           )}
         </div>
       )}

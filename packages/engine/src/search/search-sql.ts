@@ -1,4 +1,3 @@
-import { LIMITS } from "@lazy/core/limits";
 import { PLACES, type Place, type Search, type Term } from "@lazy/core/search/grammar";
 import { Prisma } from "@lazy/db/client";
 import { named } from "../access/scope";
@@ -21,8 +20,9 @@ const TEXTS: Record<Place, Texts> = {
  * Selects the ids of the project's newest tasks that match. Each term is a query of its own, and the operators
  * combine their sets, so a term can use its index under OR and NOT too.
  */
-export function searchSql(projectId: string, search: Search): Prisma.Sql {
-  const tasks = sql`SELECT t.id FROM "Task" t WHERE t."projectId" = ${projectId}::uuid`;
+export function searchSql(projectId: string, search: Search, limit: number, among?: string[]): Prisma.Sql {
+  const all = sql`SELECT t.id FROM "Task" t WHERE t."projectId" = ${projectId}::uuid`;
+  const tasks = among ? sql`${all} AND t.id = ANY (${among}::uuid[])` : all;
 
   function matching(part: Search): Prisma.Sql {
     switch (part.kind) {
@@ -38,13 +38,13 @@ export function searchSql(projectId: string, search: Search): Prisma.Sql {
           textsOf(part.places).map((texts) => sql`${tasks} AND ${holds(texts, part.text)}`),
         );
       default:
-        return sql`${tasks} AND ${passes(part, tasks)}`;
+        return sql`${tasks} AND ${passes(part, all)}`;
     }
   }
 
   return sql`
     SELECT id FROM "Task" WHERE "projectId" = ${projectId}::uuid AND id IN (${matching(search)})
-    ORDER BY "createdAt" DESC LIMIT ${LIMITS.tasksListed}`;
+    ORDER BY "createdAt" DESC LIMIT ${limit}`;
 }
 
 function combine(operator: "INTERSECT" | "UNION" | "EXCEPT", sets: Prisma.Sql[]): Prisma.Sql {

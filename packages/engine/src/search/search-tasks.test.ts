@@ -120,15 +120,17 @@ test("a search finds exactly the tasks that reading each one would, newest first
   });
   let telling = 0;
   await fc.assert(
-    fc.asyncProperty(searches, async (search) => {
-      const found = await server.api.search.tasks.query({
-        project: "default/shop",
-        query: printSearch(search),
-      });
+    fc.asyncProperty(searches, one(1, 3, 10, 400), async (search, limit) => {
+      const input = { project: "default/shop", query: printSearch(search) };
+      const found = await server.api.search.tasks.query(input);
       const expected = tasks.filter((task) => matches(search, task));
       expect(found.map(({ id }) => id).sort()).toEqual(expected.map(({ id }) => id).sort());
       const times = found.map((task) => task.created_at);
       expect(times).toEqual(times.toSorted().reverse());
+      // Tasks of the same moment may come in any order.
+      const first = await server.api.search.tasks.query({ ...input, limit });
+      expect(first.map((task) => task.created_at)).toEqual(times.slice(0, limit));
+      expect(found).toEqual(expect.arrayContaining(first));
       if (found.length > 0 && found.length < tasks.length) telling++;
     }),
     { seed: 3, numRuns: 100, unbiased: true },
@@ -155,7 +157,7 @@ describe("with only the trigram indexes to choose from", () => {
   ])("the words of %j are all looked up in them", async (query, tables) => {
     const [, plan] = await db.$transaction([
       db.$queryRaw`SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`,
-      db.$queryRaw`EXPLAIN (FORMAT JSON) ${searchSql(other.projectId, parseSearch(query))}`,
+      db.$queryRaw`EXPLAIN (FORMAT JSON) ${searchSql(other.projectId, parseSearch(query), 5000)}`,
     ]);
     const used = JSON.stringify(plan).match(/\w+(?=_search")/g) ?? [];
     expect([...new Set(used)].sort()).toEqual(tables);

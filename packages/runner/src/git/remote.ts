@@ -7,6 +7,9 @@ import { hostGit } from "./host-git";
 const REFUSED =
   /returned error: 4\d\d|HTTP 4\d\d|remote rejected|could not read Username|Authentication failed/;
 
+/** An earlier try is still at work on the ref, or was killed there. The server clears such a lock in time. */
+const CONTENDED = /cannot lock ref .*(File exists|but expected|reference already exists)/;
+
 /** The project's repository on the server. Both calls ride out an outage. */
 export type Remote = {
   fetch(gitDir: string, refspecs: string[]): Promise<void>;
@@ -30,7 +33,8 @@ export function connectRemote(
   const call = (gitDir: string, args: string[], signal?: AbortSignal) =>
     context.repeat(async () => {
       await hostGit(gitDir, args, { config, signal }).catch((error) => {
-        throw REFUSED.test(messageOf(error)) ? new LazyError("forbidden", messageOf(error)) : error;
+        const message = messageOf(error);
+        throw REFUSED.test(message) && !CONTENDED.test(message) ? new LazyError("forbidden", message) : error;
       });
     }, signal);
   return {

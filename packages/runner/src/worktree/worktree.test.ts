@@ -1,6 +1,16 @@
 // @module-tag long
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { leaseRefs } from "@lazy/core/runner/lease-refs";
 import { createProject } from "@lazy/testkit/projects";
 import { commitFiles, type Files, git } from "@lazy/testkit/repositories";
 import {
@@ -140,6 +150,21 @@ test("a malformed commit never reaches the server, and the turn says why", async
     problem: expect.stringMatching(/could not be saved.*missingEmail/s),
   });
   expect(commits).toEqual([]);
+});
+
+test("a push that meets the lock of a killed git waits until the server clears it", async () => {
+  const task = await start([`echo waiting; until [ -e .git/go ]; do sleep 0.1; done; ${add("kept")}`]);
+  await expect.poll(task.printed, { timeout: 60_000 }).toContain("waiting");
+  const run = await server.engine.db.run.findFirstOrThrow({ where: { taskId: task.id } });
+  const ref = leaseRefs({ run_id: run.id, attempt: run.attempt }).head;
+  const lock = join(await task.git("rev-parse", "--absolute-git-dir"), `${ref}.lock`);
+  mkdirSync(dirname(lock), { recursive: true });
+  writeFileSync(lock, "");
+  const nearlyStale = new Date(Date.now() - 27_000);
+  utimesSync(lock, nearlyStale, nearlyStale);
+  writeFileSync(join(task.worktree(runner.dir), ".git/go"), "");
+  expect((await task.settled()).turn.ending).toBe("undeclared");
+  expect(await changed(task)).toEqual(["kept"]);
 });
 
 test("a worktree whose repository the agent removed is set aside with its files, and the task goes on", async () => {
