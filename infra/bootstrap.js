@@ -175,7 +175,7 @@ function endWithNpm() {
     if (process.ppid === npm) return;
     clearInterval(timer);
     process.kill(process.pid, "SIGTERM");
-  }, 1000).unref();
+  }, 500).unref();
 }
 
 /** @returns {Promise<void>} */
