@@ -9,7 +9,9 @@ export type Answer = Pick<Response, "status" | "json"> & {
 /** `fetch` for one JSON answer. Loading Node's own takes longer than most commands do in all. */
 export async function post(url: string | URL | Request, init: RequestInit): Promise<Answer> {
   const isSecure = String(url).startsWith("https:");
-  const { request } = isSecure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
+  const { request } = isSecure
+    ? process.getBuiltinModule("node:https")
+    : process.getBuiltinModule("node:http");
   const options = {
     method: "POST",
     headers: init.headers as Record<string, string>,

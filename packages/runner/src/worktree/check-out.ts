@@ -15,6 +15,15 @@ mkdir -p .git/objects/info
 printf '%s/objects\\n' "$mirror" > .git/objects/info/alternates
 git config -f .git/config --replace-all remote.origin.url "$mirror"`;
 
+/**
+ * Git distrusts a file that is as new as its index, and the agent's first `git add` would store it again, as
+ * the mirror is read-only. A `touch` that lacks this form costs only that time.
+ */
+const BACKDATE = `now=$(date +%s)
+touch -d "@$now" .git/lazy-now &&
+  find . -name .git -prune -o -type f -newer .git/lazy-now -exec touch -d "@$((now - 1))" {} +
+rm -f .git/lazy-now`;
+
 export async function initRepository({ box }: Worktree): Promise<void> {
   await box.exec(["sh", "-c", `${INIT}\n${LINK_MIRROR}`]);
 }
@@ -46,11 +55,13 @@ async function applySnapshot({ git }: Worktree, head: string, loose: string): Pr
 
 /** Puts the task's branch at `head`, with `loose` as uncommitted changes. All else but ignored files goes. */
 export async function checkOut(worktree: Worktree, head: string, loose: string | undefined): Promise<void> {
-  const { git } = worktree;
+  const { box, git } = worktree;
   const env = { GIT_INDEX_FILE: AGENT_INDEX };
   const files = loose ? await applySnapshot(worktree, head, loose) : head;
   await git.own(["read-tree", "--reset", "-u", files], { env });
   await git.own(["clean", "-fdq"], { env });
+  await box.exec(["sh", "-c", BACKDATE]);
+  await git.own(["update-index", "-q", "--refresh"], { env });
   if (loose) await git.own(["read-tree", "--reset", head], { env });
   await pointBranchAt(worktree, head);
 }

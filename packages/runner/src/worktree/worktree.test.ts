@@ -152,6 +152,14 @@ test("a malformed commit never reaches the server, and the turn says why", async
   expect(commits).toEqual([]);
 });
 
+test("a first commit stores only what changed, and sees a change that keeps a file's size", async () => {
+  const files = Object.fromEntries(Array.from({ length: 50 }, (_, at) => [`file-${at}`, `old ${at}\n`]));
+  const task = await start(["echo new 7 > file-7; git commit -qam Change; git count-objects"], files);
+  // The file, its folder and the commit.
+  expect((await task.settled()).turn.report).toMatch(/^3 objects/);
+  expect(await changed(task)).toEqual(["file-7"]);
+});
+
 test("a push that meets the lock of a killed git waits until the server clears it", async () => {
   const task = await start([`echo waiting; until [ -e .git/go ]; do sleep 0.1; done; ${add("kept")}`]);
   await expect.poll(task.printed, { timeout: 60_000 }).toContain("waiting");
