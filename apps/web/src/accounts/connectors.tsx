@@ -1,13 +1,13 @@
 import type { ConnectorView } from "@lazy/core/runner/connectors";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Laptop } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
 import { Failure } from "@/shell/failure";
 import { ConfirmButton } from "@/ui/confirm-button";
 import { CopyBlock } from "@/ui/copy";
+import { Link } from "@/ui/link";
 import { Section } from "@/ui/section";
 import { Ago } from "@/ui/time";
 

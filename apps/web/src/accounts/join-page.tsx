@@ -1,7 +1,6 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { failureOf } from "@/client/failure";
@@ -9,6 +8,7 @@ import { useTRPC, useTRPCClient } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
 import { Loading } from "@/shell/loaded";
 import { Button } from "@/ui/button";
+import { Link } from "@/ui/link";
 import { Door } from "./door";
 import { NewAccountForm } from "./new-account-form";
 import { signInPath } from "./sign-in";

@@ -1,7 +1,6 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/client/trpc";
@@ -11,6 +10,7 @@ import { Button } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { TextField } from "@/ui/field";
 import { Form } from "@/ui/form";
+import { Link } from "@/ui/link";
 import { Door } from "./door";
 import { NewPasswordField } from "./new-account-form";
 import { signIn } from "./sign-in";

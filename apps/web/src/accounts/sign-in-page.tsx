@@ -1,7 +1,6 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
@@ -11,6 +10,7 @@ import { Loaded } from "@/shell/loaded";
 import { Button } from "@/ui/button";
 import { TextField } from "@/ui/field";
 import { Form } from "@/ui/form";
+import { Link } from "@/ui/link";
 import { Door } from "./door";
 import { SetupLinkNeeded } from "./setup-page";
 import { signIn } from "./sign-in";

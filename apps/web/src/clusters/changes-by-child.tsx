@@ -1,6 +1,5 @@
 import { plural } from "@lazy/core/text/plural";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Virtuoso } from "react-virtuoso";
 import { FileChange } from "@/changes/file-change";
@@ -8,6 +7,7 @@ import { type Lane, useTRPC } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
 import { Loaded } from "@/shell/loaded";
 import { useOpenTask } from "@/tasks/open-task";
+import { Link } from "@/ui/link";
 import { useLanes } from "./use-lanes";
 
 const FILES_SHOWN = 25;

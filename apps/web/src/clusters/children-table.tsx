@@ -1,5 +1,4 @@
 import { useMutation } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { type Lane, useTRPC } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
@@ -8,6 +7,7 @@ import { Status } from "@/tasks/status";
 import { Cost } from "@/turns/tokens";
 import { Badge } from "@/ui/badge";
 import { ConfirmButton } from "@/ui/confirm-button";
+import { Link } from "@/ui/link";
 
 function Row({ lane }: { lane: Lane }) {
   const { task, which, refresh } = useOpenTask();

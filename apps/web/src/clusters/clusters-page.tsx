@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Network, Plus } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { taskPath, usePlace } from "@/client/use-place";
@@ -14,6 +13,7 @@ import { Status } from "@/tasks/status";
 import { Badge } from "@/ui/badge";
 import { LinkButton } from "@/ui/button";
 import { EmptyState } from "@/ui/empty-state";
+import { Link } from "@/ui/link";
 import { Ago } from "@/ui/time";
 import { ProgressLine } from "./progress-line";
 
@@ -64,7 +64,6 @@ export function ClustersPage(): ReactNode {
                       <Link
                         key={child.id}
                         href={taskPath(project, child.code)}
-                        prefetch={false}
                         className="flex items-center gap-3 px-3 py-1.5 -outline-offset-2 hover:bg-inset"
                       >
                         <span className="min-w-0 truncate">{child.goal}</span>

@@ -1,7 +1,7 @@
 import type { ClusterProgress, Ref } from "@lazy/core/tasks/views";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { taskPath } from "@/client/use-place";
+import { Link } from "@/ui/link";
 
 export function ProgressLine({
   project,

@@ -1,8 +1,8 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Lane } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
+import { Link } from "@/ui/link";
 import { describeDuration, useNow } from "@/ui/time";
 import { timeScale } from "./time-scale";
 
@@ -68,7 +68,6 @@ export function Timeline({ project, lanes }: { project: string; lanes: Lane[] })
                     {turn.started_at && (
                       <Link
                         href={`${taskPath(project, lane.code)}/turns`}
-                        prefetch={false}
                         title={label}
                         aria-label={label}
                         className={clsx(

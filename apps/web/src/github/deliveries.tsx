@@ -1,7 +1,7 @@
 import type { DeliveryView } from "@lazy/core/forge/views";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { taskPath, usePlace } from "@/client/use-place";
+import { Link } from "@/ui/link";
 import { Section } from "@/ui/section";
 import { Ago } from "@/ui/time";
 

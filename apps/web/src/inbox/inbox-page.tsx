@@ -14,7 +14,6 @@ import {
   ShieldAlert,
   Wallet,
 } from "lucide-react";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { LineCounts } from "@/changes/line-counts";
@@ -27,6 +26,7 @@ import { Loaded } from "@/shell/loaded";
 import { useMe } from "@/shell/me";
 import { TopBar } from "@/shell/top-bar";
 import { EmptyState } from "@/ui/empty-state";
+import { Link } from "@/ui/link";
 import { Paged } from "@/ui/paged";
 import { Segments } from "@/ui/segments";
 import { Ago } from "@/ui/time";
@@ -48,7 +48,6 @@ function Row({ item }: { item: InboxItem }) {
   return (
     <Link
       href={taskPath(item.project, item.code)}
-      prefetch={false}
       className="grid grid-cols-[minmax(0,1fr)_auto] gap-x-4 gap-y-0.5 border-b px-4 py-2.5 -outline-offset-2 hover:bg-inset lg:grid-cols-[9rem_minmax(0,1fr)_auto]"
     >
       <span className="flex h-5 items-center gap-1.5 text-soft">

@@ -1,7 +1,6 @@
 import type { Resolution } from "@lazy/core/tasks/raised-items";
 import type { RaisedItemView } from "@lazy/core/tasks/views";
 import { CircleCheck, Flag, MessageCircleQuestion } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { failureOf } from "@/client/failure";
@@ -10,6 +9,7 @@ import { taskPath } from "@/client/use-place";
 import { useOpenTask } from "@/tasks/open-task";
 import { Badge } from "@/ui/badge";
 import { Button } from "@/ui/button";
+import { Link } from "@/ui/link";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/section";
 import { TextForm } from "./text-form";

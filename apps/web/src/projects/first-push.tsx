@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Project } from "@/client/trpc";
 import { CopyBlock } from "@/ui/copy";
+import { Link } from "@/ui/link";
 import { Section } from "@/ui/section";
 
 function shellWord(text: string): string {

@@ -1,8 +1,8 @@
 import { FolderGit2, GitBranch } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Project } from "@/client/trpc";
 import { ScriptedBadge } from "@/ui/badge";
+import { Link } from "@/ui/link";
 
 export function ProjectList({ projects }: { projects: Project[] }): ReactNode {
   return (

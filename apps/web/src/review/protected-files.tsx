@@ -1,7 +1,6 @@
 import type { ProtectedFileView } from "@lazy/core/tasks/views";
 import { useMutation } from "@tanstack/react-query";
 import { Lock, LockOpen } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { fileAnchor } from "@/changes/file-anchor";
@@ -10,6 +9,7 @@ import { useTRPC } from "@/client/trpc";
 import { useOpenTask } from "@/tasks/open-task";
 import { Badge } from "@/ui/badge";
 import { Button } from "@/ui/button";
+import { Link } from "@/ui/link";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/section";
 

@@ -3,7 +3,6 @@ import type { ReviewView } from "@lazy/core/tasks/views";
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ShieldAlert, ShieldCheck } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { fileAnchor } from "@/changes/file-anchor";
 import { useTRPC } from "@/client/trpc";
@@ -12,6 +11,7 @@ import { useOpenTask } from "@/tasks/open-task";
 import { VERDICTS } from "@/tasks/status";
 import { Badge } from "@/ui/badge";
 import { Button } from "@/ui/button";
+import { Link } from "@/ui/link";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/section";
 

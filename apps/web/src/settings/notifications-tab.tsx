@@ -2,7 +2,6 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Webhook } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { type Project, useTRPC } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
@@ -12,6 +11,7 @@ import { ConfirmButton } from "@/ui/confirm-button";
 import { CopyBlock } from "@/ui/copy";
 import { TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
+import { Link } from "@/ui/link";
 import { Row } from "@/ui/row";
 import { Section } from "@/ui/section";
 import { Ago } from "@/ui/time";

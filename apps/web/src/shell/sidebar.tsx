@@ -13,13 +13,13 @@ import {
   SlidersHorizontal,
   UserRound,
 } from "lucide-react";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { Fragment, type ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
 import { ScriptedBadge } from "@/ui/badge";
 import { Kbd, withMod } from "@/ui/keys";
+import { Link } from "@/ui/link";
 import { useMe } from "./me";
 import { TeamMenu } from "./team-menu";
 import { useOpenPalette } from "./use-palette";

@@ -1,11 +1,11 @@
 import clsx from "clsx";
 import { ChevronRight, Menu } from "lucide-react";
-import Link from "next/link";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { usePlace } from "@/client/use-place";
 import { ScriptedBadge } from "@/ui/badge";
 import { Button } from "@/ui/button";
+import { Link } from "@/ui/link";
 import { Sidebar } from "./sidebar";
 
 function Drawer() {

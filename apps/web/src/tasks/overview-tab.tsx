@@ -1,7 +1,6 @@
 "use client";
 
 import { isSpendLimit } from "@lazy/core/turns/budgets";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ClusterSections } from "@/clusters/cluster-sections";
 import { PullSection } from "@/github/pull-section";
@@ -14,6 +13,7 @@ import { toSteps } from "@/turns/to-steps";
 import { RefusedHosts, TurnEnd } from "@/turns/turn-end";
 import { LinkButton } from "@/ui/button";
 import { Callout } from "@/ui/callout";
+import { Link } from "@/ui/link";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/section";
 import { Details } from "./details";

@@ -1,9 +1,9 @@
 import { ArrowRight, CornerLeftUp, GitBranch, GitPullRequest } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { taskPath } from "@/client/use-place";
 import { ProgressLine } from "@/clusters/progress-line";
 import { Cost } from "@/turns/tokens";
+import { Link } from "@/ui/link";
 import { Outside } from "@/ui/outside";
 import { AcceptOutcome } from "./accept-outcome";
 import { useOpenTask } from "./open-task";

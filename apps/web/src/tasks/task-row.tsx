@@ -1,10 +1,10 @@
 import type { TaskSummary } from "@lazy/core/tasks/views";
 import { describeCost } from "@lazy/core/turns/usage";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { LineCounts } from "@/changes/line-counts";
 import { taskPath } from "@/client/use-place";
 import { Badge } from "@/ui/badge";
+import { Link } from "@/ui/link";
 import { Ago } from "@/ui/time";
 import { Status } from "./status";
 
@@ -14,7 +14,6 @@ export function TaskRow({ project, task, namesParent }: Props): ReactNode {
   return (
     <Link
       href={taskPath(project, task.code)}
-      prefetch={false}
       className="flex min-w-0 flex-1 scroll-my-14 items-center gap-x-4 gap-y-0.5 py-2.25 pr-4 pl-1 -outline-offset-2 max-lg:flex-wrap"
     >
       <span className="flex min-w-0 basis-full items-center gap-2.5 lg:flex-1">

@@ -1,5 +1,4 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
@@ -9,6 +8,7 @@ import { Badge } from "@/ui/badge";
 import { Button } from "@/ui/button";
 import { TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
+import { Link } from "@/ui/link";
 import { Section } from "@/ui/section";
 
 export function YourTeams(): ReactNode {

@@ -2,9 +2,9 @@
 
 import clsx from "clsx";
 import { LoaderCircle, type LucideIcon } from "lucide-react";
-import Link from "next/link";
 import { type ComponentProps, type ReactNode, useRef } from "react";
 import { Kbd, keyName, useKey } from "./keys";
+import { Link } from "./link";
 
 const TONES = {
   primary: "border-transparent bg-accent-fill text-on-accent hover:brightness-110",

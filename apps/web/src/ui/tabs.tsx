@@ -1,7 +1,9 @@
-import Link from "next/link";
 import { usePathname, useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useKey } from "./keys";
+import { Link } from "./link";
+
+const PREFETCH_AFTER_MS = 1500;
 
 export type Tab = { href: string; name: string; count?: number };
 
@@ -14,11 +16,17 @@ function TabLink({ href, name, count, hotkey }: Tab & { hotkey: string }) {
   useEffect(() => {
     if (isCurrent) link.current?.scrollIntoView({ block: "nearest", inline: "center" });
   }, [isCurrent]);
+  // Not at once, when the open tab needs the processor.
+  const [prefetch, setPrefetch] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setPrefetch(true), PREFETCH_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, []);
   return (
     <Link
       ref={link}
       href={href}
-      prefetch
+      prefetch={prefetch}
       aria-current={isCurrent ? "page" : undefined}
       aria-keyshortcuts={hotkey}
       className="flex h-9 shrink-0 items-center gap-1.5 border-transparent border-b-2 font-medium text-faint -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"

@@ -2,7 +2,6 @@
 
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { ChartColumn, Download } from "lucide-react";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { type UsageView, useTRPC, useTRPCClient } from "@/client/trpc";
@@ -16,6 +15,7 @@ import { Button, LinkButton } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { EmptyState } from "@/ui/empty-state";
 import { options, Select } from "@/ui/field";
+import { Link } from "@/ui/link";
 import { Section } from "@/ui/section";
 import { Segments } from "@/ui/segments";
 import { Bar, Days, describeAmount, describeTokens, dollars, Shares } from "./shares";
@@ -87,7 +87,7 @@ function Report({ team, usage }: { team: string; usage: UsageView }) {
   const taskLink = ({ key, name }: { key: string; name: string }) => {
     const [project = "", code = ""] = key.split("/");
     return (
-      <Link href={taskPath(`${team}/${project}`, code)} prefetch={false} className="hover:underline">
+      <Link href={taskPath(`${team}/${project}`, code)} className="hover:underline">
         {name}
       </Link>
     );
