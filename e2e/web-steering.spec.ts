@@ -5,6 +5,7 @@ import { apiClient } from "@lazy/testkit/api-client";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { expect } from "@playwright/test";
 import { addLocalProject, alert, button, field, goTo, signIn, watchConsole, writeTask } from "./pages/app";
+import { look } from "./pages/look";
 import { git, makeOrigin } from "./pages/origin";
 import { taskPage } from "./pages/task";
 import { install, test } from "./shared-install";

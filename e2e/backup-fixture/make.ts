@@ -42,7 +42,7 @@ try {
   while (await db.outbox.count()) await sleep(100);
   // A runner is named after its machine.
   await db.runner.updateMany({ data: { name: "worker" } });
-  const seen = JSON.stringify(await readInstall(api));
+  const seen = JSON.stringify(await readInstall(api, db));
   const { code, output } = await npmRun("backup", [archive], {
     LAZY_DATA_DIR,
     DATABASE_URL: server.env.DATABASE_URL,

@@ -16,7 +16,7 @@ x-lazy: &lazy
 
 x-engine: &engine
   <<: *lazy
-  # Any variable of docs/running.md may be added there.
+  # Any variable of docs/running.md may be added there. Those that are fixed below win.
   env_file: .env
   environment:
     DATABASE_URL: postgresql://lazy:${POSTGRES_PASSWORD:?put it in .env}@postgres:5432/lazy
@@ -24,6 +24,10 @@ x-engine: &engine
     LAZY_PUBLIC_URL: https://${LAZY_DOMAIN:?put it in .env}
     LAZY_SECRET_KEY: ${LAZY_SECRET_KEY:?put it in .env}
     LAZY_RUNNER_TOKEN: ${LAZY_RUNNER_TOKEN:?put it in .env}
+    PORT: 3000
+    LAZY_HOST: 0.0.0.0
+    LAZY_DATA_DIR: /data
+    # Keep it under stop_grace_period.
     LAZY_DRAIN_MS: ${LAZY_DRAIN_MS:-10000}
   volumes: [repositories:/data]
   networks: [database, serving]
@@ -60,6 +64,8 @@ services:
     <<: *engine
     build: *worker-build
     command: [control]
+    deploy:
+      replicas: ${CONTROL_WORKERS:-1}
 
   # Runs the agents. It gets no database address, no secret key and no repository.
   turns:

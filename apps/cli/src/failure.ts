@@ -2,19 +2,29 @@ import { ERROR_CODES, type ErrorBody, type ErrorCode, messageOf } from "@lazy/co
 import { CommanderError } from "commander";
 
 /** What can go wrong on this side of the connection. */
-type LocalCode =
-  | "unreachable"
-  | "timeout"
-  | "turn_failed"
-  | "truncated"
-  | "deploy_key_needed"
-  | "wrong_version"
-  | "git_failed"
-  | "conflict";
+const LOCAL_CODES = [
+  "unreachable",
+  "timeout",
+  "turn_failed",
+  "truncated",
+  "deploy_key_needed",
+  "wrong_version",
+  "git_failed",
+  "conflict",
+] as const;
+
+export const ALL_CODES: string[] = [...Object.keys(ERROR_CODES), ...LOCAL_CODES];
+
+export function exitCodeOf(code: string): number {
+  if (code === "invalid") return 2;
+  // A newer server may send a code that is not listed here.
+  const known: Record<string, { refusal: boolean }> = ERROR_CODES;
+  return known[code]?.refusal ? 3 : 1;
+}
 
 /** What `--json` prints under `error`. */
 export type FailureBody = Omit<ErrorBody, "code"> & {
-  code: ErrorCode | LocalCode;
+  code: ErrorCode | (typeof LOCAL_CODES)[number];
   [detail: string]: unknown;
 };
 
@@ -32,10 +42,7 @@ export class Failure extends Error {
   }
 
   get exitCode(): number {
-    if (this.body.code === "invalid") return 2;
-    // A newer server may send a code that is not listed here.
-    const known: Record<string, { refusal: boolean }> = ERROR_CODES;
-    return known[this.body.code]?.refusal ? 3 : 1;
+    return exitCodeOf(this.body.code);
   }
 }
 

@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { ALL_CODES, exitCodeOf } from "./failure";
 import { loadProgram } from "./program";
 
 function helpOf(command) {
@@ -25,6 +27,13 @@ test("every command's help has examples, and each names only options that exist"
     for (const [, line] of examples.matchAll(new RegExp(`lazy ${command.name()} ([^|#\n]*)`, "g")))
       expect(known, line).toEqual(expect.arrayContaining(line.match(/--[a-z-]+/g) ?? []));
   }
+});
+
+test("the manual lists each error code beside its exit code", () => {
+  const rows = readFileSync(new URL("../../../docs/cli.md", import.meta.url), "utf8").split("\n");
+  // Only runners meet a stale lease.
+  for (const code of ALL_CODES.filter((code) => code !== "stale_lease"))
+    expect(rows.find((row) => row.startsWith(`| ${exitCodeOf(code)} `))).toContain(`\`${code}\``);
 });
 
 test("the manual has every command's help (after a change, run vitest with -u)", async () => {

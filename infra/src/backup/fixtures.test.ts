@@ -18,7 +18,7 @@ const versions = readdirSync(FIXTURES).flatMap((name) => /^(.*)\.tar\.gz$/.exec(
 
 /** The rest of a task's view, such as the actions on offer, follows from rules that a later version may change. */
 const STORED = `id code goal prompt type status parent tags owner agent branch target base head close_reason
-  created_at turns commits comments journal raised_items`.split(/\s+/);
+  created_at turns commits comments journal raised_items reviews drafts`.split(/\s+/);
 
 function readSeen(version: string) {
   const json = String(gunzipSync(readFileSync(join(FIXTURES, `${version}.seen.json.gz`))));
@@ -44,7 +44,7 @@ test.each(versions)(
     onTestFinished(server.close);
     const api = apiClient(server.url, FIXTURE.token);
 
-    expect(await readInstall(api)).toMatchObject(readSeen(version));
+    expect(await readInstall(api, server.engine.db)).toMatchObject(readSeen(version));
     expect(await checkPassword(server.engine, FIXTURE)).toHaveProperty("id");
     for (const name of readdirSync(join(target.LAZY_DATA_DIR, "repos")))
       await git(join(target.LAZY_DATA_DIR, "repos", name), "fsck", "--full");

@@ -28,6 +28,11 @@ test.each([
   ["setting up uid map: Permission denied", { appArmorRestricts: true }, "apparmor_parser"],
   ["No permissions to create new namespace", { inContainer: true }, "seccomp=unconfined"],
   ["No permissions to create new namespace", {}, "max_user_namespaces"],
+  [
+    "setting up uid map: Permission denied",
+    { inContainer: true, appArmorRestricts: true },
+    "apparmor_parser",
+  ],
   [NOT_LINUX, {}, "WSL 2"],
 ])("the remedy for %s on a host with %o names %s", (failure, host, remedy) => {
   expect(bubblewrapRemedy(failure, { inContainer: false, appArmorRestricts: false, ...host })).toContain(

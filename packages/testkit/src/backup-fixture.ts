@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Db } from "@lazy/db/client";
 import { ROOT } from "@lazy/infra/paths";
 import type { Api } from "./api-client";
 
@@ -16,21 +17,37 @@ export const FIXTURE = {
 };
 
 /** What people can see of an install. A later version may show more, but no less. */
-export async function readInstall(api: Api) {
+export async function readInstall(api: Api, db: Db) {
   const projects = [];
   for (const project of ["default/notes", "default/pile"]) {
     const tasks = [];
     for (const { code: task } of await api.tasks.list.query({ project, all: true })) {
       const ref = { project, task };
+      const view = await api.tasks.show.query(ref);
+      const { base, head } = view;
       tasks.push({
-        task: await api.tasks.show.query(ref),
+        task: view,
+        lineComments: head && (await api.changes.comments.query({ ...ref, base, head })),
+        viewed: await api.changes.viewed.query(ref),
         history: await api.tasks.history.query(ref),
         transcript: await api.tasks.transcript.query({ ...ref, limit: 1000 }),
         changes: await api.tasks.changes.query(ref),
       });
     }
-    const variables = await api.projects.variables.query({ project });
-    projects.push({ project, tasks, variables, settings: await api.settings.history.query({ project }) });
+    projects.push({
+      project,
+      tasks,
+      variables: await api.projects.variables.query({ project }),
+      settings: await api.settings.history.query({ project }),
+      keys: await api.projects.modelKeys.query({ project }),
+      webhook: await api.projects.webhook.query({ project }),
+    });
   }
-  return { projects, audit: await api.teams.audit.query({ team: "default" }) };
+  return { projects, audit: await api.teams.audit.query({ team: "default" }), rows: await countRows(db) };
+}
+
+/** For what no page shows for good, such as an invitation or one day's spend. */
+async function countRows(db: Db): Promise<Record<string, number>> {
+  const tables = ["spend", "invitation", "deployKey", "connector", "price"] as const;
+  return Object.fromEntries(await Promise.all(tables.map(async (name) => [name, await db[name].count()])));
 }

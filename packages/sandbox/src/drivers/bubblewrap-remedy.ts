@@ -33,7 +33,8 @@ export function bubblewrapRemedy(failure: string, host: Host): string {
     return "Install util-linux, or run Lazy as a user other than root.";
   if (/execvp|Can't find source/.test(failure))
     return "Check that Node and the agent's program can be read and run by every user.";
-  if (host.inContainer) return CONTAINER;
+  if (host.inContainer)
+    return host.appArmorRestricts ? `${CONTAINER}\nOn the container's host, too: ${APPARMOR}` : CONTAINER;
   if (host.appArmorRestricts) return APPARMOR;
   return "Check that users may make user namespaces: `sysctl user.max_user_namespaces` must be above 0, and `kernel.unprivileged_userns_clone`, where it exists, must be 1.";
 }

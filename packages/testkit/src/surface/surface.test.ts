@@ -3,18 +3,26 @@ import { ERROR_CODES } from "@lazy/core/errors";
 import { catalogue } from "@lazy/core/settings/catalogue";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
+import { ALL_CODES, exitCodeOf } from "../../../../apps/cli/src/failure";
 import { loadProgram } from "../../../../apps/cli/src/program";
 import { TOOLS } from "../../../api/src/mcp/handler";
 import { appRouter } from "../../../api/src/router";
+import { refusalOf } from "../api-client";
+import { startGithubBench } from "../github/bench";
 import { finishedTask, startByHand } from "../hand-runner";
 import { mcpClient } from "../mcp-client";
 import { acceptTask, createProject } from "../projects";
+import { reviewedTask } from "../reviewed-task";
 import { startTestServer } from "../test-server";
 
 // What outside programs rely on, a line for each part. `-u` adds lines to the record, and never takes one out.
 
 function* commandLines(command, name = "lazy") {
   yield name;
+  const needed = command.registeredArguments.filter(({ required }) => required);
+  yield `${name} needs ${needed.length} arguments`;
+  for (const [at, { variadic }] of command.registeredArguments.entries())
+    yield `${name} takes argument ${at + 1}${variadic ? " and more" : ""}`;
   for (const { short, long, argChoices = [] } of command.options) {
     for (const flag of [short, long].filter(Boolean)) yield `${name} ${flag}`;
     for (const choice of argChoices) yield `${name} ${long}=${choice}`;
@@ -28,7 +36,11 @@ function* inputLines(name, schema) {
     ? z.toJSONSchema(schema, { io: "input", unrepresentable: "any" })
     : {};
   yield `${name} needs only (${required.toSorted().join(" ")})`;
-  for (const field of Object.keys(properties)) yield `${name} takes ${field}`;
+  for (const [field, type] of Object.entries(properties)) {
+    yield `${name} takes ${field}`;
+    for (const value of [type, ...(type.anyOf ?? [])].flatMap((one) => one.enum ?? []))
+      yield `${name} takes ${field}=${value}`;
+  }
 }
 
 function* keyLines(name, value) {
@@ -36,6 +48,19 @@ function* keyLines(name, value) {
   else if (value && typeof value === "object")
     for (const [key, inner] of Object.entries(value))
       yield* [`${name}.${key}`, ...keyLines(`${name}.${key}`, inner)];
+}
+
+const EVENTS = [
+  { type: "tool_call", id: "1", name: "Bash", summary: "ls", input: "{}" },
+  { type: "tool_result", id: "1", output: "", is_error: false },
+  { type: "output", stream: "stdout", text: "Printed" },
+  { type: "notice", level: "info", text: "Noted" },
+];
+
+async function submitted() {
+  const bench = await startGithubBench();
+  onTestFinished(bench.server.close);
+  return (await bench.submitted()).show();
 }
 
 /** Answers have no schema, so they are read off a cluster that has some of everything. */
@@ -49,7 +74,12 @@ async function answers() {
   const child = await finishedTask(server, project, { "a.txt": "a" }, { parent: name.task });
   const waited = await run.tools.call("lazy_wait", { task_ids: [child.task] });
   const accept = await acceptTask(server, child);
+  const reviewed = await reviewedTask(server, project);
+  const refused = await refusalOf(acceptTask(server, reviewed));
+  const inReview = await api.tasks.show.query(reviewed);
+  await api.tasks.pair.mutate(reviewed);
   await startByHand(server, project, { parent: name.task });
+  await run.runner.append.mutate({ lease: run.lease, from: 0, events: EVENTS });
   await api.tasks.comment.mutate({ ...name, message: "A note" });
   await api.tasks.journal.mutate({ ...name, message: "An entry" });
   const builder = mcpClient(server.url, server.token);
@@ -58,7 +88,15 @@ async function answers() {
     lazy_wait: waited,
     lazy_agents: await builder.call("lazy_agents", {}),
     error: await builder.call("lazy_show", { task_id: "absent" }),
+    refused,
     show: await api.tasks.show.query(name),
+    shown: [
+      inReview,
+      await api.tasks.show.query(reviewed),
+      await api.tasks.show.query(child),
+      await submitted(),
+    ],
+    transcript: await api.tasks.transcript.query(name),
     list: await api.tasks.list.query({ project }),
     changes: await api.tasks.changes.query(name),
     project: await api.projects.get.query({ project }),
@@ -78,6 +116,7 @@ test("no command, flag, procedure, tool, setting or JSON key that has been recor
     ]),
     ...catalogue(["NAME"]).map(({ path }) => `setting ${path.join(".")}`),
     ...Object.entries(ERROR_CODES).map(([code, { status }]) => `error ${code} ${status}`),
+    ...ALL_CODES.map((code) => `exit ${exitCodeOf(code)} for ${code}`),
     ...keyLines("json", await answers()),
   ]);
   const recorded = readFileSync(new URL("surface.txt", import.meta.url), "utf8")
