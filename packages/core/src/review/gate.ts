@@ -1,6 +1,6 @@
 import type { Reason } from "../errors";
 import type { Actor, Ending, ReviewView } from "../tasks/views";
-import type { Cause } from "../turns/budgets";
+import { type Cause, kindOf } from "../turns/budgets";
 import type { ReviewValues } from "./choices";
 import { headline, isSerious } from "./verdict";
 
@@ -61,6 +61,8 @@ export function weighReviews({ mode, gate, reviews, head, actor }: GateFacts): {
 
 export type FollowFacts = Pick<ReviewValues, "mode" | "auto_fix"> & {
   turn: { cause: Cause; ending: Ending };
+  /** The task's, which may stand from an earlier turn. */
+  isFinal: boolean;
   hasChanges: boolean;
   head: string;
   /** The latest separate review. */
@@ -73,6 +75,7 @@ export function turnAfter({
   mode,
   auto_fix,
   turn,
+  isFinal,
   hasChanges,
   head,
   review,
@@ -86,10 +89,12 @@ export function turnAfter({
       ? "auto_fix"
       : null;
   }
+  // A final's review gives way to a turn that is due at once, and follows that one instead.
+  const isOwed = isFinal && kindOf(turn.cause) === "work" && review?.head !== head;
   const isDue =
     turn.cause === "auto_fix"
       ? turn.ending === "final" || turn.ending === "undeclared"
-      : turn.ending === "final" && mode === "separate";
+      : (turn.ending === "final" || isOwed) && mode === "separate";
   const isSeen = review?.head === head && review.verdict !== "failed";
   return isDue && hasChanges && !isSeen ? "auto_review" : null;
 }

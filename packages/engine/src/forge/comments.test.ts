@@ -142,6 +142,20 @@ test("a comment waits out a turn and a stop, and a member's @lazy is their own u
   });
 });
 
+test("a final that a comment's turn follows at once gets its separate review after that turn", async () => {
+  const { repo, name, show } = await submitted();
+  await api.tasks.edit.mutate({ ...name, review: "separate" });
+  await api.tasks.resume.mutate(name);
+  await turn(async ({ token }) => {
+    repo.comment("ben", 1, "Why this way?");
+    await pass(6);
+    await mcpClient(server.url, token).call("lazy_final");
+  });
+  await pass(6);
+  await turn();
+  expect(causes(await show())).toEqual(["start", "resume", "comment", "auto_review"]);
+});
+
 test("two listed bots that answer each other are ended by the budget, which the pull request then names", async () => {
   const { repo, show } = await submitted(TWO_BOTS);
   for (let round = 0; round < 5; round++) {

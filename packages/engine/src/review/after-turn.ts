@@ -43,6 +43,7 @@ export async function followWithReview(
     auto_fix: auto_fix.value,
     fixRounds: task.autoFixRounds,
     turn: { cause: turn.cause as Cause, ending: turn.ending },
+    isFinal: task.isFinal,
     hasChanges: task.filesChanged > 0,
     head: branchOf(task).head,
     review: (await reviewsOf(change.tx, task.id)).findLast(({ kind }) => kind === "separate"),
