@@ -227,6 +227,7 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
 
   test("a cluster links its deferred child, and one child is reverted from its table", async ({ page }) => {
     await open(page, "api/clusters");
+    await expect(page.getByText("Deferred", { exact: true })).toHaveCount(1);
     await page.getByRole("link", { name: /Move every resource/ }).click();
     const progress = page.getByRole("status", { name: "Progress" });
     await expect(
@@ -237,5 +238,18 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
     await button(page, "Revert port-coupons").click();
     await button(page, "Revert").click();
     await expect(progress).toContainText("10 of 12 accepted");
+  });
+
+  test("New cluster opens the form with its type chosen, and the cluster is then listed", async ({
+    page,
+  }) => {
+    await open(page, "api/clusters");
+    await page.getByRole("link", { name: "New cluster" }).click();
+    await expect(page.getByRole("combobox", { name: "Type" })).toHaveValue("cluster");
+    await field(page, "Goal").fill("Retire the old routes");
+    await button(page, "Save to backlog").click();
+    await expect(page).toHaveURL(/\/tasks\//);
+    await open(page, "api/clusters");
+    await expect(page.getByRole("link", { name: /Retire the old routes/ })).toBeVisible();
   });
 });

@@ -57,6 +57,34 @@ test("notes, answers, tags and the journal all show on the task, and an empty un
   await turn.run.finish();
 });
 
+test("feedback comes from a file, and show names what the turn left uncommitted", async () => {
+  const { task } = await finishedTask(server, project, {});
+  const file = join(server.scratch, "feedback.md");
+  writeFileSync(file, "From a file.\r\n");
+  await lazy(["unblock", task, "-f", file]);
+  const { run, step } = await takeTurn(server);
+  expect(step.prompt).toContain("From a file.");
+  await run.write({ "loose.txt": "l" });
+  while (await run.finish());
+  expect((await lazy(["show", task])).stdout).toContain("Not committed: loose.txt");
+});
+
+test("a task edited into a cluster shows its children that run, are deferred and are closed", async () => {
+  const { tasks } = server.api;
+  await tasks.create.mutate({ project, goal: "Pile", code: "pile" });
+  await lazy(["edit", "pile", "--type", "cluster"]);
+  const child = (code, tags = []) => tasks.create.mutate({ project, goal: code, code, tags, parent: "pile" });
+  await child("aside", ["deferred-by-pile"]);
+  await tasks.close.mutate({ project, task: (await child("dropped")).code });
+  await tasks.start.mutate({ project, task: "pile" });
+  const driver = (await takeTurn(server)).run;
+  const { run } = await startByHand(server, project, { code: "going", parent: "pile" });
+  expect((await lazy(["show", "pile"])).stdout).toMatch(
+    /0 of \d accepted; running: going; deferred: aside; 1 closed/,
+  );
+  for (const each of [run, driver]) while (await each.finish());
+});
+
 test("a task is edited, rejected, reopened and resumed", async () => {
   const { task } = await finishedTask(server, project, {});
   expect(await json(["edit", task, "--goal", "Better", "--effort", "high"])).toMatchObject({

@@ -22,7 +22,7 @@ export function comment(parent: Command): void {
           edit,
         });
         session.answer({ id, content: message, delivered_in_turn: null }, [
-          `Saved note ${id}. A running turn gets it before it ends; otherwise it goes with the next start or unblock.`,
+          `Saved note ${id}. A running work turn gets it before it ends; otherwise it goes with the next start or unblock.`,
         ]);
       }),
     );

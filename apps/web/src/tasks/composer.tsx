@@ -39,6 +39,7 @@ export function Composer(): ReactNode {
   const editing = text ? task.drafts.find(({ id }) => id === draftId) : undefined;
 
   const line_comments = task.pending_line_comments;
+  const getsNotesNow = task.status === "working" && task.turns.at(-1)?.kind === "work";
 
   const send = useMutation({
     async mutationFn() {
@@ -53,11 +54,7 @@ export function Composer(): ReactNode {
       for (const clear of [setText, setDraftId, pick]) clear("");
       if (mode === "unblock") choice.clear();
       if (mode === "comment")
-        toast(
-          task.status === "working"
-            ? "Saved. The agent gets it before its turn ends."
-            : "Saved for the next turn.",
-        );
+        toast(getsNotesNow ? "Saved. The agent gets it before its turn ends." : "Saved for the next turn.");
       setChoosing(false);
       box.current?.blur();
     },
@@ -144,7 +141,7 @@ export function Composer(): ReactNode {
       {text && !allowed && (
         <p className="text-faint text-xs">
           {task.status === "working"
-            ? "Kept here. Send it when this turn ends, or save it as a note, which this turn will get."
+            ? `Kept here. Send it when this turn ends${getsNotesNow ? ", or save it as a note, which this turn will get" : ""}.`
             : "Kept here, but this task takes none now."}
         </p>
       )}

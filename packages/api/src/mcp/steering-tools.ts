@@ -98,7 +98,7 @@ export const STEERING_TOOLS: Tool[] = [
     "lazy_comment",
     commentInput,
     comment,
-    "Leave a note for a task's agent. It starts nothing: a running turn gets it before it ends, or else the next unblock does.",
+    "Leave a note for a task's agent. It starts nothing: a running work turn gets it before it ends, or else the next unblock does.",
   ),
   steering(
     "lazy_journal",

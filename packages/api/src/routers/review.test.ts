@@ -69,6 +69,24 @@ describe("a self-review", () => {
     expect([message.includes("Left alone"), message.includes("token")]).toEqual([true, false]);
   });
 
+  test("and its revision both have LAZY.md", async () => {
+    const { code } = await tasks.create.mutate({ project, goal: "Instructed", review: "self" });
+    await tasks.start.mutate({ project, task: code });
+    const run = await claimByHand(server);
+    const instructions = { files: [{ path: "LAZY.md", text: "Use make." }], left_out: [], left_out_count: 0 };
+    await run.next(undefined, { instructions });
+    await run.commit({ "instructed.txt": "work" });
+    await run.tools.call("lazy_final");
+    const review = await run.finish();
+    await say(run, "needs_work", [HIGH]);
+    const system_prompt = expect.stringContaining("Use make.");
+    expect([review, await run.finish()]).toMatchObject([
+      { name: "self_review", system_prompt },
+      { name: "revise", system_prompt },
+    ]);
+    await run.finish();
+  });
+
   test("does not run without a final or without changes, and its tool is not offered outside it", async () => {
     const { run } = await startByHand(server, project, { review: "self" });
     expect(await say(run, "clean")).toMatchObject({ error: { code: "forbidden" } });

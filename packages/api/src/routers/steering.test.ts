@@ -81,6 +81,16 @@ describe("a note", () => {
     expect((await tasks.transcript.query(name)).at(-1).event.text).toMatch(/uncommitted.*loose\.txt/);
   });
 
+  test("written during an ask waits for the next unblock", async () => {
+    const name = await parked();
+    await tasks.ask.mutate({ ...name, question: "Why?" });
+    const { run } = await takeTurn(server);
+    await note(name, "Meanwhile.");
+    expect(await run.finish()).toBeNull();
+    await tasks.unblock.mutate({ ...name, feedback: "" });
+    expect((await runTurn()).prompt).toContain("Meanwhile.");
+  });
+
   test("that races the turn's end is handed over or stays pending, and is never marked unread", async () => {
     for (let round = 0; round < 4; round++) {
       const { name, run } = await startByHand(server, project);

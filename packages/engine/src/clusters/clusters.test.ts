@@ -3,7 +3,7 @@ import { refusalOf } from "@lazy/testkit/api-client";
 import { takeClock } from "@lazy/testkit/clock";
 import { finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
-import { commandAgent } from "@lazy/testkit/repositories";
+import { commandAgent, commitFiles, git } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { landAccept } from "../accept/land-accept";
@@ -271,6 +271,54 @@ test("however a driver's turn ends, each deferred child has exactly one blocking
   await (await takeTurn(server)).run.finish();
 });
 
+test.each([
+  ["crashes", (driver) => driver.next({ kind: "crashed", detail: "" })],
+  ["fails", (driver) => driver.next({ kind: "failed", cause: "no_credit", detail: "" })],
+])("a deferred child has its blocking item as soon as the driver's turn %s", async (_how, end) => {
+  const { cluster, driver } = await startCluster();
+  const task_id = await addChild(cluster);
+  await driver.tools.call("lazy_defer", { task_id, question: "Still wanted?" });
+  await end(driver);
+  expect((await show(cluster)).raised_items).toMatchObject([{ blocking: true, about: task_id }]);
+  await tasks.stop.mutate(named(cluster));
+});
+
+test("a parked child that its driver has reviewed comes back held if the reviewer leaves it to a person", async () => {
+  const { driver } = await startCluster();
+  const { task_id, run } = await workedChild(driver, { "doubtful.txt": "d" });
+  await endTurn(run);
+  await driver.tools.call("lazy_edit", { task_id, review: "separate" });
+  const refusal = await landing(task_id, driver.tools.call("lazy_accept", { task_id }));
+  expect(refusal.error.reasons).toMatchObject([{ code: "unreviewed" }]);
+  await driver.tools.call("lazy_review", { task_id });
+  const reviewer = (await takeTurn(server)).run;
+  const statements = { security: "Fine.", data_integrity: "Fine." };
+  await reviewer.tools.call("lazy_review_verdict", { verdict: "needs_human", findings: [], ...statements });
+  await reviewer.finish();
+  expect((await driver.tools.call("lazy_wait", { task_ids: [task_id] })).settled).toMatchObject([
+    { held_by: [expect.stringContaining("leaves a decision to a person")] },
+  ]);
+  await endTurn(driver);
+});
+
+test("a driver's own sync takes the origin's copy of its branch first, and stops at that conflict", async () => {
+  const { project, origin } = await createProject(server, { "lazy.toml": commandAgent("true") });
+  const { name, run: driver } = await startByHand(server, project, { type: "cluster" });
+  await driver.commit({ "both.txt": "driver" });
+  await driver.save();
+  await git(origin, "switch", "-qc", `lazy/${name.task}`);
+  await commitFiles(origin, { "both.txt": "by hand" });
+  await git(origin, "switch", "-q", "main");
+  await commitFiles(origin, { "upstream.txt": "u" });
+  expect(await driver.tools.call("lazy_sync", { task_id: name.task })).toMatchObject({
+    merged: [],
+    conflicts: ["both.txt"],
+    afterwards: "Sync again, for the target.",
+  });
+  await tasks.close.mutate(name);
+  await driver.next({ kind: "stopped" });
+});
+
 test("a reverted child is open again with its work, and its siblings' work stays", async () => {
   const cluster = await parkedCluster();
   await tasks.stop.mutate(named(cluster));
@@ -309,6 +357,7 @@ describe("a child that arrives", () => {
     await clock.pass(2);
     const { run, step } = await takeTurn(server);
     expect(step.prompt).toMatch(new RegExp(`${created} .*added.*${moved} .*moved`, "s"));
+    expect(step.system_prompt).toMatch(/You write none of the children's code.*lazy_review/s);
     await endTurn(run);
 
     for (const isWithinBudget of [true, true, false]) {
@@ -322,6 +371,15 @@ describe("a child that arrives", () => {
       status: "blocked",
       spent_budget: { key: "daemon.auto_react_max_retries" },
     });
+
+    await tasks.unblock.mutate({ ...named(cluster), feedback: "" });
+    const unblocked = await takeTurn(server);
+    expect(unblocked.step.prompt).toContain(created);
+    await endTurn(unblocked.run);
+    await addChild(cluster);
+    await clock.pass(2);
+    expect((await causes(cluster)).slice(4)).toEqual(["unblock", "child_added"]);
+    await tasks.stop.mutate(named(cluster));
   });
 
   test("wakes no cluster in the backlog, and no ordinary parent", async () => {

@@ -93,6 +93,17 @@ describe("an accept", () => {
   }
   const CUT_THE_LINE = "kill -9 $PPID";
 
+  test("keeps every turn from starting until it has landed, and refused feedback is kept", async () => {
+    const { name, id } = await askedFor();
+    const words = { ...name, feedback: "Wait", question: "Sure?" };
+    for (const action of ["unblock", "resume", "ask", "sync"])
+      expect([action, (await refusalOf(tasks[action].mutate(words))).code]).toEqual([action, "busy"]);
+    await landAccept(engine, id);
+    const { status, turns, drafts } = await tasks.show.query(name);
+    expect([status, turns.length]).toEqual(["complete", 1]);
+    expect(drafts.map(({ text }) => text).sort()).toEqual(["Sure?", "Wait"]);
+  });
+
   test("whose push is cut off pushes that very commit again", async () => {
     const { name, id, origin, hook } = await askedFor();
     await hook("pre-receive", `cut -d' ' -f2 > first-try; ${CUT_THE_LINE}`);

@@ -56,6 +56,7 @@ describe("a sync", () => {
   test("that conflicts is resolved in a turn, over the task's own base, so a closed parent's work goes", async () => {
     const { project, origin } = await createProject(server, {
       "lazy.toml": agent(RESOLVE),
+      "LAZY.md": "Use make.\n",
       "both.txt": "old\n",
     });
     const parent = await worked(project, "echo p > parent.txt");
@@ -68,6 +69,7 @@ describe("a sync", () => {
     expect(await child.settled()).toMatchObject({
       base: tip,
       turn: { kind: "sync", ending: "undeclared" },
+      turns: [{ instruction_files: ["LAZY.md"] }, { instruction_files: [] }],
       comments: [{ delivered_in_turn: null }],
       commits: [{ message: "Work" }, { message: "Resolve" }],
     });
