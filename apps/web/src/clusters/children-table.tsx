@@ -5,7 +5,6 @@ import { taskPath } from "@/client/use-place";
 import { useOpenTask } from "@/tasks/open-task";
 import { Status } from "@/tasks/status";
 import { Cost } from "@/turns/tokens";
-import { Badge } from "@/ui/badge";
 import { ConfirmButton } from "@/ui/confirm-button";
 import { Link } from "@/ui/link";
 
@@ -17,8 +16,7 @@ function Row({ lane }: { lane: Lane }) {
       <th scope="row" className="w-full text-left font-normal">
         <Link href={taskPath(task.project, lane.code)} className="wrap-anywhere font-medium hover:underline">
           {lane.goal}
-        </Link>{" "}
-        {lane.deferred && <Badge>Deferred</Badge>}
+        </Link>
         {lane.drivers_verdict && (
           <p title={lane.drivers_verdict} className="wrap-anywhere mt-0.5 line-clamp-2 text-soft">
             {lane.drivers_verdict}

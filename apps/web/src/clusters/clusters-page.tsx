@@ -10,7 +10,6 @@ import { ConnectionNotice } from "@/shell/connection-notice";
 import { Loaded } from "@/shell/loaded";
 import { TopBar } from "@/shell/top-bar";
 import { Status } from "@/tasks/status";
-import { Badge } from "@/ui/badge";
 import { LinkButton } from "@/ui/button";
 import { EmptyState } from "@/ui/empty-state";
 import { Link } from "@/ui/link";
@@ -67,9 +66,6 @@ export function ClustersPage(): ReactNode {
                         className="flex items-center gap-3 px-3 py-1.5 -outline-offset-2 hover:bg-inset"
                       >
                         <span className="min-w-0 truncate">{child.goal}</span>
-                        {cluster.cluster_progress.deferred.some(({ id }) => id === child.id) && (
-                          <Badge>Deferred</Badge>
-                        )}
                         <span className="ml-auto flex text-soft">
                           <Status task={child} />
                         </span>
