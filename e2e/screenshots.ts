@@ -1,4 +1,4 @@
-// Makes the README's pictures from the seed's data. Run it with `npx tsx e2e/screenshots.ts`.
+// `npm run screenshots`: the README's pictures, from the seed's data.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

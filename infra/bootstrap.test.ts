@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { npmRun } from "@lazy/testkit/npm-script";
 import { expect, onTestFinished, test } from "vitest";
 import { packagesAreCurrent, ROOT } from "./bootstrap.js";
 
@@ -47,6 +48,23 @@ test("packages are current only when all that the lock file requires is installe
   expect(withInstalled(a)).toBe(false);
   expect(withInstalled({ "node_modules/a": { version: "1.0.0" }, ...tool })).toBe(false);
   expect(withInstalled({ ...a, ...tool })).toBe(true);
+});
+
+test("every script that a person runs installs the packages first", () => {
+  const { prepare: _runByNpm, ...scripts } = JSON.parse(
+    readFileSync(join(ROOT, "package.json"), "utf8"),
+  ).scripts;
+  const bare = Object.keys(scripts).filter(
+    (name) => !/^(exec )?node infra\/bootstrap\.js /.test(scripts[name]),
+  );
+  expect(bare).toEqual([]);
+});
+
+test("a script gets its arguments once the checkout is ready, and keeps its exit code", async () => {
+  expect(await npmRun("chaos", ["--seed", "seven"], {})).toMatchObject({
+    code: 2,
+    output: expect.stringContaining("seven is not a whole number."),
+  });
 });
 
 test("the lock file names no registry", () => {

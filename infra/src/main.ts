@@ -5,6 +5,7 @@ const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
   start: async (args) => (await import("./commands/serve")).serve("production", args),
   dev: async (args) => (await import("./commands/serve")).serve("development", args),
   test: async (args) => (await import("./commands/test")).test(args),
+  ready: async (args) => (await import("./commands/ready")).ready(args),
   backup: async (args) => (await import("./commands/backup")).backup(args),
   restore: async (args) => (await import("./commands/restore")).restore(args),
   migrate: async () => (await import("./commands/migrate")).migrateDatabase(),

@@ -24,15 +24,21 @@ const planSchema = z.object({
 
 type Step = { package: string; task: string; hash: string; stampFile: string };
 
+/** Generates and builds what is out of date. */
+export const build = (except: string[] = []): Promise<void> => runStale(["generate", "build"], except);
+
+/** Makes the database client alone, without which the source neither loads nor type-checks. */
+export const generate = (): Promise<void> => runStale(["generate"], []);
+
 /**
- * Generates and builds what is out of date. Turbo's cache is not used, because a hit rewrites the output,
- * which a running server may be reading. Each output folder records turbo's hash of its inputs instead.
+ * Turbo's cache is not used, because a hit rewrites the output, which a running server may be reading.
+ * Each output folder records turbo's hash of its inputs instead.
  */
-export function build(except: string[] = []): Promise<void> {
+function runStale(tasks: string[], except: string[]): Promise<void> {
   return withCheckoutLock(async () => {
     const steps = plan();
     const stale = steps.filter((step) => !except.includes(step.package) && !isCurrent(step));
-    for (const task of ["generate", "build"]) {
+    for (const task of tasks) {
       const due = stale.filter((step) => step.task === task);
       if (due.length === 0) continue;
       const names = due.map((step) => step.package.replace("@lazy/", "")).join(", ");

@@ -2,19 +2,16 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { build } from "../build/build";
 import { packageProgram } from "../paths";
 import { Problem } from "../problem";
 import { runVisibly } from "../processes/run-visibly";
-import { BUBBLEWRAP, CHROMIUM, GIT, postgres, REDIS, SSH } from "../programs/catalogue";
-import { ensurePrograms } from "../programs/ensure-programs";
 import { playwrightTally, type Tally, tallyOf, vitestTally } from "../tally";
+import { readyForTests } from "./ready";
 
 /** `npm test -- [PATH…] [-t NAME] [--long]`: both suites, narrowed alike. */
 export async function test(args: string[]): Promise<number> {
   const { paths, name, long } = readArguments(args);
-  await ensurePrograms([GIT, postgres(), { ...BUBBLEWRAP, without: undefined }, REDIS, CHROMIUM, SSH]);
-  await build();
+  await readyForTests();
 
   const reports = mkdtempSync(join(tmpdir(), "lazy-reports-"));
   const narrowed = paths.length > 0 || name !== undefined;
