@@ -1,5 +1,5 @@
-import { findChromium } from "@lazy/infra/programs/find";
 import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./launch-options";
 
 const WITH_OWN_INSTALLS = /(launcher|ten-tasks|web-first-run|web-github|web-busy-morning)\.spec\.ts/;
 
@@ -22,17 +22,6 @@ export default defineConfig({
     // With no GPU, a turning spinner takes a good part of a core.
     contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",
-    launchOptions: {
-      executablePath: findChromium(),
-      // Without these, Chromium calls home at every start.
-      args: [
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-      ],
-    },
+    launchOptions: launchOptions(),
   },
 });

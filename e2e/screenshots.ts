@@ -2,19 +2,22 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { readyToRun } from "@lazy/infra/build/ready-to-run";
 import { ROOT } from "@lazy/infra/paths";
+import { CHROMIUM } from "@lazy/infra/programs/catalogue";
 import { startInstall } from "@lazy/testkit/install";
 import { chromium } from "@playwright/test";
+import { launchOptions } from "./launch-options";
 import { button, field, signIn } from "./pages/app";
 import { taskPage } from "./pages/task";
-import config from "./playwright.config";
 import { seedBusyMorning } from "./seed/busy-morning";
 
+await readyToRun(CHROMIUM);
 const scratch = mkdtempSync(join(tmpdir(), "lazy-seed-"));
 const install = await startInstall({ env: { LAZY_SLOTS: "8" } });
 try {
   const seed = await seedBusyMorning(install, "acme", scratch);
-  const browser = await chromium.launch(config.use?.launchOptions);
+  const browser = await chromium.launch(launchOptions());
   const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, deviceScaleFactor: 1.5 });
   const task = taskPage(page);
   const save = async (name: string) => {

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
+import { readyToRun } from "@lazy/infra/build/ready-to-run";
 import { ROOT } from "@lazy/infra/paths";
 import { loadSecrets } from "@lazy/infra/serve/secrets";
 import { apiClient } from "@lazy/testkit/api-client";
@@ -22,6 +23,7 @@ if (existsSync(archive)) {
   process.exit(1);
 }
 
+await readyToRun();
 const { email, password, token, publicUrl } = FIXTURE;
 const LAZY_DATA_DIR = mkdtempSync(join(tmpdir(), "lazy-fixture-"));
 const stopPostgres = await startPostgres();

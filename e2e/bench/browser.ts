@@ -1,9 +1,9 @@
 import { createProject } from "@lazy/testkit/projects";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { chromium, type Page } from "@playwright/test";
+import { launchOptions } from "../launch-options";
 import { signIn } from "../pages/app";
 import { taskPage } from "../pages/task";
-import config from "../playwright.config";
 import { type Bench, check, median, ms, percentile, settle, timed, times } from "./figure";
 
 const LINES = 150;
@@ -22,7 +22,7 @@ new MutationObserver(() => {
 
 export const browser: Bench = async ({ install, api, scratch }) => {
   const { project } = await createProject({ api, scratch }, { "lazy.toml": commandAgent("sh", "-ec", WORK) });
-  const chrome = await chromium.launch(config.use.launchOptions);
+  const chrome = await chromium.launch(launchOptions());
   const page: Page = await chrome.newPage({ reducedMotion: "reduce" });
   await signIn(page, install);
   const start = async (task: string) => {

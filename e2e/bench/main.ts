@@ -2,6 +2,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
+import { readyToRun } from "@lazy/infra/build/ready-to-run";
+import { CHROMIUM } from "@lazy/infra/programs/catalogue";
 import { apiClient } from "@lazy/testkit/api-client";
 import { startInstall } from "@lazy/testkit/install";
 import { browser } from "./browser";
@@ -20,6 +22,7 @@ if (names.some((name) => !Object.hasOwn(BENCHES, name))) {
   process.exit(2);
 }
 
+await readyToRun(...(names.includes("browser") ? [CHROMIUM] : []));
 console.log(
   `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}\n`,
 );

@@ -1,8 +1,7 @@
 // `npm run chaos`. docs/chaos.md has the method.
 import { parseArgs } from "node:util";
-import { build } from "@lazy/infra/build/build";
-import { BUBBLEWRAP, GIT, postgres, REDIS } from "@lazy/infra/programs/catalogue";
-import { ensurePrograms } from "@lazy/infra/programs/ensure-programs";
+import { readyToRun } from "@lazy/infra/build/ready-to-run";
+import { REDIS } from "@lazy/infra/programs/catalogue";
 import { FULL } from "./plans";
 import { describeOutcome, violationsIn } from "./report";
 import { makeScratch, removeScratch } from "./rig/scratch";
@@ -59,8 +58,7 @@ async function chaos(size: Partial<Plan>): Promise<boolean> {
 }
 
 const { size, names, prove, fullDisk } = readArguments();
-await ensurePrograms([GIT, postgres(), { ...BUBBLEWRAP, without: undefined }, REDIS]);
-await build();
+await readyToRun(REDIS);
 let passed: boolean;
 if (prove) passed = await (await import("./proof/prove")).prove(names);
 else if (fullDisk) passed = await (await import("./full-disk")).fullDisk();

@@ -5,7 +5,10 @@ const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
   start: async (args) => (await import("./commands/serve")).serve("production", args),
   dev: async (args) => (await import("./commands/serve")).serve("development", args),
   test: async (args) => (await import("./commands/test")).test(args),
-  ready: async (args) => (await import("./commands/ready")).ready(args),
+  // The bootstrap has installed the packages before any command runs.
+  install: async () => 0,
+  generate: async () => (await import("./build/build")).generate().then(() => 0),
+  build: async () => (await import("./build/build")).build().then(() => 0),
   backup: async (args) => (await import("./commands/backup")).backup(args),
   restore: async (args) => (await import("./commands/restore")).restore(args),
   migrate: async () => (await import("./commands/migrate")).migrateDatabase(),

@@ -5,12 +5,15 @@ import { schemaDiff } from "@lazy/db/schema-diff";
 import { MIGRATIONS_DIR, ROOT, SCHEMA_FILE } from "../paths";
 import { startScratchPostgres } from "../postgres/scratch-postgres";
 import { Problem } from "../problem";
+import { postgres } from "../programs/catalogue";
+import { ensurePrograms } from "../programs/ensure-programs";
 
 /** Writes the migration that takes the existing ones to the schema. */
 export async function migration([name = "", ...extra]: string[]): Promise<number> {
   if (!/^\w[\w-]{0,99}$/.test(name) || extra.length > 0) {
     throw new Problem("Name the migration in letters, digits and hyphens: npm run migration -- add-comments");
   }
+  await ensurePrograms([postgres()]);
   const scratch = await startScratchPostgres();
   try {
     await migrate(scratch.url, MIGRATIONS_DIR);

@@ -2,16 +2,17 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { readyToRun } from "../build/ready-to-run";
 import { packageProgram } from "../paths";
 import { Problem } from "../problem";
 import { runVisibly } from "../processes/run-visibly";
+import { CHROMIUM, REDIS, SSH } from "../programs/catalogue";
 import { playwrightTally, type Tally, tallyOf, vitestTally } from "../tally";
-import { readyForTests } from "./ready";
 
 /** `npm test -- [PATH…] [-t NAME] [--long]`: both suites, narrowed alike. */
 export async function test(args: string[]): Promise<number> {
   const { paths, name, long } = readArguments(args);
-  await readyForTests();
+  await readyToRun(REDIS, CHROMIUM, SSH);
 
   const reports = mkdtempSync(join(tmpdir(), "lazy-reports-"));
   const narrowed = paths.length > 0 || name !== undefined;

@@ -39,7 +39,7 @@ async function readSupervisor(): Promise<string> {
       "utf8",
     );
   } catch {
-    throw new SandboxUnavailable("its supervisor is not built.", "Run `npx turbo build` in Lazy's folder.");
+    throw new SandboxUnavailable("its supervisor is not built.", "Run `npm run build` in Lazy's folder.");
   }
 }
 
