@@ -153,6 +153,17 @@ describe.each([BUBBLEWRAP, NONE, ...CONTAINERS])("every driver: $name", (choice)
     expect((await sh(sandbox, "echo alive")).output).toBe("alive\n");
   });
 
+  test("a killAll that is under way does not outlast a later one, and so spares what starts next", async () => {
+    const { sandbox } = await open();
+    for (let round = 0; round < 30; round++) {
+      await sh(sandbox, "sleep 600 & true");
+      const earlier = sandbox.killAll();
+      await sandbox.killAll();
+      expect(await sh(sandbox, "sleep 0.005; echo alive")).toMatchObject({ code: 0, output: "alive\n" });
+      await earlier;
+    }
+  });
+
   test("a service and its daemons outlive killAll, and end with the sandbox", async () => {
     const { sandbox } = await open();
     const [service, agent] = [uniqueSeconds(), uniqueSeconds()];

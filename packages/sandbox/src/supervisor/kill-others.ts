@@ -48,9 +48,19 @@ function killOnHost(lastingToo: boolean): number {
   return otherProcesses().filter((pid) => isDoomed(pid) && send(pid, "SIGKILL")).length;
 }
 
-/** Kills all that commands started, but for lasting ones, and waits until it is gone. */
-export async function killOthers(): Promise<void> {
+async function killUntilGone(): Promise<void> {
   while ((HOST_MARK === null ? killInSandbox() : killOnHost(false)) > 0) await setTimeout(2);
+}
+
+let lastKilling = Promise.resolve();
+
+/**
+ * Kills all that commands started, but for lasting ones, and waits until it is gone. One at a time: an
+ * earlier call that outlasted a later one would kill the next command, which may be a save.
+ */
+export function killOthers(): Promise<void> {
+  lastKilling = lastKilling.then(killUntilGone, killUntilGone);
+  return lastKilling;
 }
 
 /** A sandbox's processes end with its supervisor. On the host they must be killed first. */
