@@ -15,6 +15,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { chooseDriver, readDriverChoice } from "./drivers/choose";
 import { makeSandboxFolder, removeSandboxFolder } from "./folders";
@@ -75,6 +76,14 @@ function containersOf({ name }) {
   return String(execFileSync(name, ["ps", "-aq", "--filter=label=lazy.sandbox"])).match(/\w+/g) ?? [];
 }
 
+async function inLanes(times: number, work: () => Promise<unknown>) {
+  let left = times;
+  const lane = async () => {
+    while (left-- > 0) await work();
+  };
+  await Promise.all(Array.from({ length: 8 }, lane));
+}
+
 const uniqueSeconds = () => `600.${Math.floor(Math.random() * 1e9)}`;
 
 describe.each([BUBBLEWRAP, NONE, ...CONTAINERS])("every driver: $name", (choice) => {
@@ -124,6 +133,44 @@ describe.each([BUBBLEWRAP, NONE, ...CONTAINERS])("every driver: $name", (choice)
     const get = `node -e 'Promise.all(Array.from({ length: 300 }, () => fetch("http://127.0.0.1:${port}", { headers: { connection: "close" } }).then((r) => r.text()))).then((all) => console.log(...new Set(all)), (e) => console.log(e.cause.code))'`;
     await sandbox.relay(port, (connection) => server.emit("connection", connection));
     expect((await sh(sandbox, get)).output).toBe("hello\n");
+  });
+
+  test("thousands of commands in a row leave the sandbox open", async () => {
+    const { sandbox } = await open();
+    await inLanes(2000, async () => expect((await sandbox.run({ argv: ["true"] }).exit).code).toBe(0));
+  });
+
+  test("thousands of connections that the host cuts off each close inside, and leave the sandbox open", async () => {
+    const { sandbox } = await open();
+    const port = await sandbox.relay(17_411, (connection) =>
+      connection.once("data", () => connection.destroy()),
+    );
+    // Passes each dialled connection on to the relay, and counts both kinds as they close.
+    const script = `const net = require("net"); let closed = 0;
+      const count = (socket) => socket.on("error", () => {}).on("close", () => ++closed === 4000 && process.exit());
+      const server = net.createServer((dialled) => {
+        count(dialled).resume();
+        count(net.connect(${port}, "127.0.0.1")).on("close", () => dialled.write(".")).resume().write(".");
+      }).listen(0, "127.0.0.1", () => console.log(server.address().port));`;
+    const output = new PassThrough();
+    const { exit } = sandbox.run({ argv: ["node", "-e", script] }, { stdout: (data) => output.write(data) });
+    const inside = Number((await once(output, "data"))[0]);
+    const dialling = inLanes(2000, async () => {
+      const connection = sandbox.dial(inside);
+      await once(connection, "data");
+      connection.destroy();
+    });
+    const [{ code }] = await Promise.all([exit, dialling]);
+    expect(code).toBe(0);
+  });
+
+  test("a command whose reader fails is killed", async () => {
+    const { sandbox } = await open();
+    const marker = uniqueSeconds();
+    const stdout = () => Promise.reject(new Error("No more"));
+    const { exit } = sandbox.run({ argv: ["sh", "-c", `sleep ${marker} & yes`] }, { stdout });
+    await expect(exit).rejects.toThrow("No more");
+    await expect.poll(() => countInside(sandbox, marker)).toBe(0);
   });
 
   test("a reader that is not ready holds the program back, and other commands still run", async () => {

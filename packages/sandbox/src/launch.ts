@@ -91,7 +91,10 @@ async function start(how: Launch, cleanUp: () => Promise<void>): Promise<Launche
   };
   child.on("exit", stop);
   const session = connect("http://sandbox", { ...SESSION_OPTIONS, createConnection: () => socket });
-  session.on("error", () => {}).on("close", stop);
+  session.on("close", stop).on("error", ({ code, message }: NodeJS.ErrnoException) => {
+    // Any other error only follows from the supervisor's death.
+    if (code === "ERR_HTTP2_SESSION_ERROR") kill(`its supervisor hung up (${message})`);
+  });
 
   const unwatch = watchedBytes && child.pid ? watchMemory(child.pid, watchedBytes, kill) : undefined;
   const ended = new Promise<string>((resolve) => {

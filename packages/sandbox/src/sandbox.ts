@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import type { ClientHttp2Stream } from "node:http2";
 import { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
@@ -7,6 +6,7 @@ import { chooseDriver } from "./drivers/choose";
 import type { Driver, SandboxSpec } from "./drivers/driver";
 import { launch } from "./launch";
 import { localise } from "./localise";
+import { isUsable, openStream } from "./open-stream";
 import { type CommandStreams, runCommand } from "./run-command";
 import type { Command, Exit } from "./wire";
 
@@ -53,9 +53,8 @@ export async function openSandbox(asked: SandboxSpec, driver: Driver = chooseDri
   const { session, ended, kill, warnings } = await launch(driver, spec);
   const places = driver.places?.(spec) ?? new Map<string, string>();
   const here = (text: string) => localise(text, places);
-  const isOpen = () => !session.destroyed && !session.closed;
-  const request = (path: string): ClientHttp2Stream =>
-    session.request({ ":method": "POST", ":path": path }).on("error", () => {});
+  const isOpen = () => isUsable(session);
+  const request = (path: string) => openStream(session, path);
   const fail = async (): Promise<never> => {
     const slow = setTimeout(() => kill("its supervisor broke off"), ANSWER_MS);
     const why = await ended;

@@ -9,6 +9,8 @@ import { run, signal } from "./run";
 // Agents end their own servers with `pkill node`, which must miss this process.
 process.title = "lazy-supervisor";
 
+const streams = new Map<string, ServerHttp2Stream>();
+
 const ROUTES: Record<string, (stream: ServerHttp2Stream, ...args: string[]) => void | Promise<void>> = {
   run,
   listen,
@@ -19,6 +21,10 @@ const ROUTES: Record<string, (stream: ServerHttp2Stream, ...args: string[]) => v
     signal(id, name as NodeJS.Signals);
     stream.end();
   },
+  drop: (stream, id) => {
+    streams.get(id)?.destroy();
+    stream.end();
+  },
   "kill-others": async (stream) => {
     await killOthers();
     stream.end();
@@ -27,7 +33,9 @@ const ROUTES: Record<string, (stream: ServerHttp2Stream, ...args: string[]) => v
 
 const server = createServer(SESSION_OPTIONS);
 server.on("stream", async (stream, headers) => {
-  stream.on("error", () => {});
+  const id = String(stream.id);
+  streams.set(id, stream);
+  stream.on("error", () => {}).on("close", () => streams.delete(id));
   const [name = "", ...args] = (headers[":path"] ?? "").split("/").slice(1);
   try {
     const route = ROUTES[name];
