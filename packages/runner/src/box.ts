@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type CommandStreams,
   type Driver,
@@ -5,11 +6,14 @@ import {
   type Sandbox,
   type SandboxSpec,
 } from "@lazy/sandbox/sandbox";
+import { createLanes } from "./lanes";
 
 /** The same on every runner, because an agent's conversation is tied to its folder. */
 export const WORKSPACE = "/workspace";
 
 const LONGEST_COMMAND_MS = 10 * 60_000;
+/** An agent can make Lazy's commands hang, and must not put off its own end that way. */
+const LONGEST_SPARED_MS = 5000;
 const MOST_OUTPUT_CHARS = 32 * 1024 * 1024;
 
 export type ExecOptions = Pick<CommandStreams, "stdin" | "stdout"> & {
@@ -23,6 +27,8 @@ export type Box = {
   sandbox(): Promise<Sandbox>;
   /** Runs one of Lazy's own commands in the worktree. */
   exec(argv: string[], options?: ExecOptions): Promise<{ ok: boolean; output: string }>;
+  /** For commands that must not be left half done: `killAll` waits some seconds for them. */
+  spare<T>(work: () => Promise<T>): Promise<T>;
   killAll(): Promise<void>;
   close(): Promise<void>;
 };
@@ -30,6 +36,7 @@ export type Box = {
 export function createBox(spec: SandboxSpec, driver: Driver): Box {
   let current: Promise<Sandbox | null> = Promise.resolve(null);
   let isClosed = false;
+  const lanes = createLanes();
   function sandbox(): Promise<Sandbox> {
     if (isClosed) return Promise.reject(new Error("The run has ended."));
     const next = current.then((last) => (last?.isOpen() ? last : openSandbox(spec, driver)));
@@ -58,7 +65,13 @@ export function createBox(spec: SandboxSpec, driver: Driver): Box {
       const why = errors.trim() || (exit.startError ?? exit.signal ?? `exit code ${exit.code}`);
       throw new Error(`${argv.slice(0, 2).join(" ")} failed in the worktree: ${why}`);
     },
-    killAll: async () => (await current)?.killAll(),
+    spare: (work) =>
+      new Promise((resolve, reject) => {
+        void lanes("kills", () =>
+          Promise.race([work().then(resolve, reject), sleep(LONGEST_SPARED_MS, null, { ref: false })]),
+        );
+      }),
+    killAll: () => lanes("kills", async () => (await current)?.killAll()),
     async close() {
       isClosed = true;
       await (await current)?.close();

@@ -2,6 +2,7 @@ import { chmod, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { WORKSPACE } from "../box";
+import type { Shell } from "../environment/shell";
 import { MCP_URL } from "../gateway/mcp-route";
 import type { HarnessAdapter, StepInput } from "../harnesses/harness";
 import { pause } from "../repeat";
@@ -10,8 +11,7 @@ import { HANDOVER, type Worktree } from "../worktree/worktree";
 
 export type AgentRun = Omit<StepInput, "systemPromptFile" | "box"> & {
   harness: HarnessAdapter;
-  /** Kills the agent and all that it started. It may be called many times. */
-  killAgent(): Promise<void>;
+  sandbox: Shell["sandbox"];
   /** Kills the agent. Its reason is the step's outcome. */
   signal: AbortSignal;
 };
@@ -30,7 +30,7 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
   const systemPromptFile = await handOver(worktree, "system-prompt.md", step.system_prompt);
   const agent = await run.harness.begin({ ...run, box, systemPromptFile });
   if ("kind" in agent) return agent;
-  const sandbox = await box.sandbox();
+  const sandbox = await run.sandbox();
   if (signal.aborted) return signal.reason;
 
   const env = {
@@ -48,7 +48,7 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
   const exited = new AbortController();
   const kill = async () => {
     // More than once, because the first may arrive before the agent has started.
-    while (!exited.signal.aborted) await run.killAgent().then(() => pause(100, exited.signal));
+    while (!exited.signal.aborted) await box.killAll().then(() => pause(100, exited.signal));
   };
   let killing: Promise<void> | undefined;
   signal.addEventListener("abort", () => (killing ??= kill()), { signal: exited.signal });
@@ -62,6 +62,6 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
   } finally {
     exited.abort();
     await killing;
-    await run.killAgent();
+    await box.killAll();
   }
 }

@@ -48,7 +48,6 @@ async function runWatchedAgent(run: Run, turn: OpenTurn, given: Step): Promise<O
   const { worktree, saves, shell } = turn;
   const step = await withRunnersWords(run, turn, given);
   const conversationId = await saves.beforeStep(step);
-  const sandbox = await shell.sandbox();
 
   const over = new AbortController();
   void saveWhileRunning(run, saves, over.signal);
@@ -74,7 +73,7 @@ async function runWatchedAgent(run: Run, turn: OpenTurn, given: Step): Promise<O
       signal,
       env: shell.env,
       mask: run.mask,
-      killAgent: sandbox.killAll,
+      sandbox: shell.sandbox,
       emit: run.transcript.add,
       onAnswer: saves.noteAnswer,
       onProgress: watchdog.feed,

@@ -65,6 +65,17 @@ test("a child starts from its parent's newest commit, and its accept reaches the
   );
 });
 
+test("an agent that ends while a child's files arrive is left with all of them, and none counts as loose", async () => {
+  const { parent } = await startParent({
+    "parent.work": `${START_CHILD}; ${WAIT} > /dev/null; (${ACCEPT}) > /dev/null 2>&1 &
+      until [ -e parts ]; do :; done; exit 1`,
+    "child.work": "mkdir parts; cd parts; seq 3000 | split -l 1 -a 3; git add .; git commit -qm Parts",
+  });
+  const { turn, head } = await parent.settled();
+  expect(turn).toMatchObject({ ending: "crashed", uncommitted: [] });
+  expect((await parent.git("ls-tree", "--name-only", `${head}:parts`)).split("\n")).toHaveLength(3000);
+});
+
 test("an accept that conflicts with loose files changes none of them, and the tool's result says what to merge", async () => {
   const { parent } = await startParent({
     "parent.work": `${START_CHILD}; ${WAIT} > /dev/null; echo mine > shared; ${ACCEPT} > /tmp/result; cat shared

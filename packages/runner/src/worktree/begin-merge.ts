@@ -22,12 +22,14 @@ export async function beginMerge({ box, git, checkpoint }: Worktree, merge: Owed
   await checkpoint.bringIn([carrier]);
   const head = await git.refs(["rev-parse", "HEAD"]);
   const env = { GIT_INDEX_FILE: AGENT_INDEX, [`GITHEAD_${head}`]: "HEAD" };
-  await git.refs(["merge-recursive", base, "--", head, theirs], { env, mayDecline: true });
-  if (
-    !(await git.own(["ls-files", "--unmerged"], { env })) &&
-    !(await git.refs(["status", "--porcelain", "--untracked-files=no"]))
-  )
-    return false;
-  await box.exec(["sh", "-c", MARK_AS_MERGING, "sh", theirs, message]);
-  return true;
+  return box.spare(async () => {
+    await git.refs(["merge-recursive", base, "--", head, theirs], { env, mayDecline: true });
+    if (
+      !(await git.own(["ls-files", "--unmerged"], { env })) &&
+      !(await git.refs(["status", "--porcelain", "--untracked-files=no"]))
+    )
+      return false;
+    await box.exec(["sh", "-c", MARK_AS_MERGING, "sh", theirs, message]);
+    return true;
+  });
 }

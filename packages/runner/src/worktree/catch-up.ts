@@ -63,17 +63,19 @@ async function mergeIntoWorktree(worktree: Worktree, theirs: string): Promise<bo
   if (!newFiles.ok || !newIndex.ok) return false;
 
   // The agent may still be at work. Git refuses each of these if what it would replace has changed since.
-  await git.own(["read-tree", "-m", "-u", files, newFiles.tree]);
-  try {
-    await inIndex("read-tree", "-m", "-i", staged, newIndex.tree);
-    await git.refs(["update-ref", "-m", "lazy: catch up", "HEAD", merged, head]).catch(async (error) => {
-      await inIndex("read-tree", "-m", "-i", newIndex.tree, staged);
+  await box.spare(async () => {
+    await git.own(["read-tree", "-m", "-u", files, newFiles.tree]);
+    try {
+      await inIndex("read-tree", "-m", "-i", staged, newIndex.tree);
+      await git.refs(["update-ref", "-m", "lazy: catch up", "HEAD", merged, head]).catch(async (error) => {
+        await inIndex("read-tree", "-m", "-i", newIndex.tree, staged);
+        throw error;
+      });
+    } catch (error) {
+      await git.own(["read-tree", "-m", "-u", newFiles.tree, files]);
       throw error;
-    });
-  } catch (error) {
-    await git.own(["read-tree", "-m", "-u", newFiles.tree, files]);
-    throw error;
-  }
+    }
+  });
   return true;
 }
 
