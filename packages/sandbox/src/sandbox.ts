@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
+import { isUsable, openStream } from "@lazy/streams/streams";
 import { chooseDriver } from "./drivers/choose";
 import type { Driver, SandboxSpec } from "./drivers/driver";
 import { launch } from "./launch";
 import { localise } from "./localise";
-import { isUsable, openStream } from "./open-stream";
 import { type CommandStreams, runCommand } from "./run-command";
 import type { Command, Exit } from "./wire";
 

@@ -99,6 +99,21 @@ test("a service is served from the task's latest commit, to members, with none o
   expect((await get(origin, { headers: { cookie } })).status).toBe(403);
 });
 
+test("a preview outlives thousands of requests, finished or given up", async () => {
+  const { labels } = await servedTask();
+  const { origin, cookie } = await enter(server, labels[0]);
+  const visit = async () => expect((await get(origin, { headers: { cookie } })).status).toBe(200);
+  const giveUp = async () => {
+    const upgrade = { cookie, connection: "Upgrade", upgrade: "websocket", "sec-websocket-key": "key" };
+    const sent = send(origin, { headers: upgrade });
+    sent.on("response", ({ statusCode }) => sent.destroy(new Error(`It answered ${statusCode}.`)));
+    (await once(sent, "upgrade"))[1].resetAndDestroy();
+  };
+  for (const act of [visit, giveUp])
+    for (let round = 0; round < 40; round++) await Promise.all(Array.from({ length: 50 }, act));
+  await visit();
+});
+
 test("services stop when idle, leave no process, and a later visit leads to the page that starts them", async () => {
   const sleep = markedSleep();
   const { labels } = await servedTask(`${sleep.command} & node server.mjs &`);

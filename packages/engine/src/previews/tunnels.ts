@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { type ClientHttp2Session, connect } from "node:http2";
 import { Duplex } from "node:stream";
 import { TUNNEL_PROTOCOL } from "@lazy/core/runner/assignment";
+import { openStream } from "@lazy/streams/streams";
 import type { Engine } from "../engine";
 import { isSameSecret } from "../secrets";
 import { topics } from "../topics";
@@ -41,7 +42,7 @@ export function createTunnels(engine: Engine): Tunnels {
         open.wasUsed = true;
       },
       connect(port) {
-        const stream = session.request({ ":method": "POST", ":path": `/${port}` }).on("error", () => {});
+        const stream = openStream(session, `/${port}`);
         // Wrapped, because node:http mistakes an HTTP/2 stream for a socket of its own.
         return Duplex.from({ readable: stream, writable: stream }).on("error", () => {});
       },

@@ -1,5 +1,6 @@
 import { createServer, type ServerHttp2Stream } from "node:http2";
 import { Duplex } from "node:stream";
+import { acceptStreams } from "@lazy/streams/streams";
 import { SESSION_OPTIONS } from "../wire";
 import { endAll, killOthers } from "./kill-others";
 import { ONLY_ENDS } from "./mode";
@@ -8,8 +9,6 @@ import { run, signal } from "./run";
 
 // Agents end their own servers with `pkill node`, which must miss this process.
 process.title = "lazy-supervisor";
-
-const streams = new Map<string, ServerHttp2Stream>();
 
 const ROUTES: Record<string, (stream: ServerHttp2Stream, ...args: string[]) => void | Promise<void>> = {
   run,
@@ -21,10 +20,6 @@ const ROUTES: Record<string, (stream: ServerHttp2Stream, ...args: string[]) => v
     signal(id, name as NodeJS.Signals);
     stream.end();
   },
-  drop: (stream, id) => {
-    streams.get(id)?.destroy();
-    stream.end();
-  },
   "kill-others": async (stream) => {
     await killOthers();
     stream.end();
@@ -32,15 +27,10 @@ const ROUTES: Record<string, (stream: ServerHttp2Stream, ...args: string[]) => v
 };
 
 const server = createServer(SESSION_OPTIONS);
-server.on("stream", async (stream, headers) => {
-  const id = String(stream.id);
-  streams.set(id, stream);
-  stream.on("error", () => {}).on("close", () => streams.delete(id));
-  const [name = "", ...args] = (headers[":path"] ?? "").split("/").slice(1);
+acceptStreams(server, async (stream, [name = "", ...args]) => {
   try {
     const route = ROUTES[name];
     if (!route) throw new Error(`No such route: ${name}`);
-    stream.respond();
     await route(stream, ...args);
   } catch (error) {
     if (!stream.destroyed) console.error(error);

@@ -1,0 +1,51 @@
+// An HTTP/2 server hangs up on a client that resets 1,000 streams in a burst, and Node 20 cannot raise that
+// limit. So a client here never resets a stream: it asks the server to.
+import type { ClientHttp2Session, ClientHttp2Stream, Http2Server, ServerHttp2Stream } from "node:http2";
+
+const DROP = "drop";
+
+const post = (session: ClientHttp2Session, path: string): ClientHttp2Stream =>
+  session.request({ ":method": "POST", ":path": path }).on("error", () => {});
+
+export const isUsable = (session: ClientHttp2Session): boolean => !session.destroyed && !session.closed;
+
+/** If it is destroyed while open, it closes one round trip later. */
+export function openStream(session: ClientHttp2Session, path: string): ClientHttp2Stream {
+  const stream = post(session, path);
+  const destroy = stream.destroy.bind(stream);
+  let isDropping = false;
+  stream.destroy = (error) => {
+    if (stream.closed || stream.pending || !isUsable(session)) return destroy(error);
+    if (isDropping) return stream;
+    isDropping = true;
+    post(session, `/${DROP}/${stream.id}`)
+      .on("close", () => destroy(error))
+      .end()
+      .resume();
+    return stream;
+  };
+  return stream;
+}
+
+/** Hands over each stream that `openStream` opens, with the parts of its path. For a server with one client. */
+export function acceptStreams(
+  server: Http2Server,
+  onStream: (stream: ServerHttp2Stream, path: string[]) => void,
+): void {
+  const open = new Map<number | undefined, ServerHttp2Stream>();
+  server.on("stream", (stream, headers) => {
+    const path = (headers[":path"] ?? "").split("/").slice(1);
+    const { id } = stream.on("error", () => {});
+    // `respond` would throw.
+    if (stream.closed || stream.destroyed) return;
+    stream.respond();
+    if (path[0] === DROP) {
+      open.get(Number(path[1]))?.destroy();
+      stream.end();
+      return;
+    }
+    open.set(id, stream);
+    stream.on("close", () => open.delete(id));
+    onStream(stream, path);
+  });
+}
