@@ -164,6 +164,24 @@ describe.each([BUBBLEWRAP, NONE, ...CONTAINERS])("every driver: $name", (choice)
     expect(code).toBe(0);
   });
 
+  test("connections that are cut off with bytes still to send do not use the line up", async () => {
+    const { sandbox } = await open();
+    const script = `const server = require("net").createServer((socket) => socket.on("error", () => {}).write("."))
+      .listen(0, "127.0.0.1", () => console.log(server.address().port));`;
+    const output = new PassThrough();
+    const { exit } = sandbox.run({ argv: ["node", "-e", script] }, { stdout: (data) => output.write(data) });
+    const inside = Number((await once(output, "data"))[0]);
+    const large = Buffer.alloc(16_000_000);
+    for (let round = 0; round < 20; round++) {
+      const connection = sandbox.dial(inside);
+      connection.write(large);
+      await once(connection, "data");
+      await once(connection.destroy(), "close");
+    }
+    await sandbox.killAll();
+    expect((await exit).signal).toBe("SIGKILL");
+  });
+
   test("a command whose reader fails is killed", async () => {
     const { sandbox } = await open();
     const marker = uniqueSeconds();

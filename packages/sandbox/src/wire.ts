@@ -1,5 +1,7 @@
 /** What the host and the supervisor say to each other, over HTTP/2 on the sandbox's stdin and stdout. */
 
+import { sessionOptions } from "@lazy/streams/streams";
+
 export type Command = {
   argv: string[];
   cwd?: string;
@@ -25,7 +27,7 @@ export const CHANNELS = ["command", "stdin", "stdout", "stderr", "exit"] as cons
 export type Channel = (typeof CHANNELS)[number];
 export type Frame = { channel: Channel; data: Buffer };
 
-export const SESSION_OPTIONS = { maxSessionMemory: 128, settings: { initialWindowSize: 512 * 1024 } };
+export const SESSION_OPTIONS = sessionOptions({ initialWindowSize: 512 * 1024 });
 
 const HEADER_BYTES = 5;
 const LARGEST_FRAME = 4 * 1024 * 1024;

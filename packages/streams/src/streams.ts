@@ -1,15 +1,31 @@
 // An HTTP/2 server hangs up on a client that resets 1,000 streams in a burst, and Node 20 cannot raise that
 // limit. So a client here never resets a stream: it asks the server to.
-import type { ClientHttp2Session, ClientHttp2Stream, Http2Server, ServerHttp2Stream } from "node:http2";
+import type {
+  ClientHttp2Session,
+  ClientHttp2Stream,
+  Http2Server,
+  ServerHttp2Stream,
+  SessionOptions,
+  Settings,
+} from "node:http2";
 
 const DROP = "drop";
+
+/**
+ * For both ends. Node never takes a reset stream's unsent bytes off its count of memory, so a limit in reach
+ * would come to refuse every stream. Flow control bounds each stream instead, and only the client opens them.
+ */
+export const sessionOptions = (settings: Settings = {}): SessionOptions => ({
+  maxSessionMemory: 1_000_000,
+  settings: { ...settings, enablePush: false },
+});
 
 const post = (session: ClientHttp2Session, path: string): ClientHttp2Stream =>
   session.request({ ":method": "POST", ":path": path }).on("error", () => {});
 
 export const isUsable = (session: ClientHttp2Session): boolean => !session.destroyed && !session.closed;
 
-/** If it is destroyed while open, it closes one round trip later. */
+/** If it is destroyed while open, it closes one round trip later, and what the server has not read is lost. */
 export function openStream(session: ClientHttp2Session, path: string): ClientHttp2Stream {
   const stream = post(session, path);
   const destroy = stream.destroy.bind(stream);

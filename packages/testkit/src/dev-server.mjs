@@ -12,10 +12,14 @@ socket.onopen = () => socket.send("ping");
 socket.onmessage = ({ data }) => say(data);
 socket.onclose = () => say("closed");
 </script>`;
+const LARGE = Buffer.alloc(16_000_000);
 
 const server = createServer(async (request, response) => {
   const { url, headers } = request;
   if (url === "/exit") process.exit(3);
+  if (url === "/large") return response.end(LARGE);
+  // Answers at once, and takes none of the body.
+  if (url === "/slow") return response.flushHeaders();
   if (url !== "/echo") return response.writeHead(200, { "content-type": "text/html" }).end(PAGE);
   response.writeHead(201, {
     location: "http://localhost:3000/next",

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { lazyCommand } from "@lazy/testkit/lazy-command";
 import { createProject } from "@lazy/testkit/projects";
@@ -112,6 +113,25 @@ test("a preview outlives thousands of requests, finished or given up", async () 
   for (const act of [visit, giveUp])
     for (let round = 0; round < 40; round++) await Promise.all(Array.from({ length: 50 }, act));
   await visit();
+});
+
+test.each([
+  ["downloads", "/large", {}],
+  ["uploads", "/slow", { method: "POST", body: Buffer.alloc(16_000_000) }],
+])("a preview outlives 1,500 large %s that are given up", { tags: ["long"] }, async (_, path, options) => {
+  const { labels } = await servedTask();
+  const { origin, cookie } = await enter(server, labels[0]);
+  const giveUp = async () => {
+    const sent = send(origin + path, { ...options, headers: { cookie } }).on("error", () => {});
+    const [response] = await once(sent, "response");
+    response.on("error", () => {});
+    // Lets the buffers on the way fill up.
+    await setTimeout(200);
+    sent.socket.resetAndDestroy();
+    expect(response.statusCode).toBe(200);
+  };
+  for (let round = 0; round < 60; round++) await Promise.all(Array.from({ length: 25 }, giveUp));
+  expect((await get(origin, { headers: { cookie } })).status).toBe(200);
 });
 
 test("services stop when idle, leave no process, and a later visit leads to the page that starts them", async () => {

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { type ClientHttp2Session, connect } from "node:http2";
 import { Duplex } from "node:stream";
 import { TUNNEL_PROTOCOL } from "@lazy/core/runner/assignment";
-import { openStream } from "@lazy/streams/streams";
+import { openStream, sessionOptions } from "@lazy/streams/streams";
 import type { Engine } from "../engine";
 import { isSameSecret } from "../secrets";
 import { topics } from "../topics";
@@ -33,7 +33,8 @@ export function createTunnels(engine: Engine): Tunnels {
   const live = (id: string) => ({ id, state: "leased" }) as const;
 
   function keep(id: string, taskId: string, socket: Duplex): void {
-    const session = connect("http://tunnel", { createConnection: () => socket }).on("error", () => {});
+    const session = connect("http://tunnel", { ...sessionOptions(), createConnection: () => socket });
+    session.on("error", () => {});
     const open: Open = {
       id,
       session,

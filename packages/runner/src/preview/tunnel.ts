@@ -5,7 +5,7 @@ import { request as httpsRequest } from "node:https";
 import { type Duplex, pipeline } from "node:stream";
 import { type Assignment, TUNNEL_PROTOCOL } from "@lazy/core/runner/assignment";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
-import { acceptStreams } from "@lazy/streams/streams";
+import { acceptStreams, sessionOptions } from "@lazy/streams/streams";
 
 type Preview = NonNullable<Assignment["preview"]>;
 
@@ -36,7 +36,7 @@ export async function openTunnel(
     });
   });
 
-  const server = createServer().on("sessionError", () => socket.destroy());
+  const server = createServer(sessionOptions()).on("sessionError", () => socket.destroy());
   acceptStreams(server, (stream, [name]) => {
     const port = Number(name);
     if (ports.includes(port)) pipeline(stream, sandbox.dial(port), stream, () => {});
