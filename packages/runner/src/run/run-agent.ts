@@ -28,9 +28,10 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
   const { assignment, step, signal } = run;
   const stdinFile = await handOver(worktree, "prompt.md", step.prompt);
   const systemPromptFile = await handOver(worktree, "system-prompt.md", step.system_prompt);
+  // First, because the harness writes down the gateway's address, which with no sandbox is chosen here.
+  const sandbox = await run.sandbox();
   const agent = await run.harness.begin({ ...run, box, systemPromptFile });
   if ("kind" in agent) return agent;
-  const sandbox = await run.sandbox();
   if (signal.aborted) return signal.reason;
 
   const env = {
