@@ -13,8 +13,10 @@ export type TaskRecord = Evidence["tasks"][number];
 export type Finding = { checked: number; violations: string[] };
 
 /** Each task with its history, its repository and its project's origin. */
-export async function gatherEvidence(rig: Rig, projects: Projects, ledger: Ledger) {
+export async function gatherEvidence(rig: Rig, projects: Projects, live: Ledger) {
   const { sql } = rig;
+  // Copied first, or a webhook that is answered after the tables are read would count as lost.
+  const ledger = { ...live, deliveries: new Set(live.deliveries) };
   const rows = await sql<Task & { slug: keyof Projects }>(
     `SELECT t.*, p.slug FROM "Task" t JOIN "Project" p ON p.id = t."projectId" ORDER BY t."createdAt"`,
   );
