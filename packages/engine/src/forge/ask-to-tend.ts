@@ -3,8 +3,8 @@ import type { Change } from "../transact";
 
 export const LIVE_PULL = { state: { in: [...LIVE_PULL_STATES] } };
 
-/** Owes a look at a task's pull request. Looks that one has already answered cost no request. */
-export async function askToTend(change: Change, taskId: string): Promise<void> {
+/** Owes a look at a task's pull request; false if it has none. Looks that one has already answered cost no request. */
+export async function askToTend(change: Change, taskId: string): Promise<boolean> {
   const pulls = await change.tx.pullRequest.updateManyAndReturn({
     where: { taskId, ...LIVE_PULL },
     data: { asked: { increment: 1 } },
@@ -16,4 +16,5 @@ export async function askToTend(change: Change, taskId: string): Promise<void> {
       asked - answered > 1 && (await change.tx.outbox.count({ where: { job: "pull.tend", subjectId: id } }));
     if (!isOwed) await change.owe("pull.tend", id);
   }
+  return pulls.length > 0;
 }

@@ -14,6 +14,7 @@ import type { Change } from "../transact";
 import { haltTask } from "../turns/stop-turn";
 import { LIVE_PULL } from "./ask-to-tend";
 import { memberBehind } from "./member-behind";
+import { endDeliveries } from "./pending-deliveries";
 import { showStanding } from "./show-standing";
 import { onTask, type TendingOpen } from "./tending";
 
@@ -27,10 +28,7 @@ export async function endPull(
   const { tx } = change;
   const taskId = task.id;
   await tx.pullRequest.updateMany({ where: { taskId, ...LIVE_PULL }, data: { state, problem } });
-  await tx.delivery.updateMany({
-    where: { projectId: task.projectId, taskId, outcome: null },
-    data: { outcome: "The pull request has ended." },
-  });
+  await endDeliveries(change, task.projectId, taskId);
   await tx.checkLog.deleteMany({ where: { pull: { taskId } } });
   await tx.note.deleteMany({ where: { taskId, forgeCause: "ci", sent: false } });
   await tx.note.updateMany({ where: { taskId, forgeCause: { not: null } }, data: { wakes: false } });

@@ -1,6 +1,7 @@
 import type { Delivery, Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
+import type { Change } from "../transact";
 import type { Tending } from "./tending";
 
 /** Read before the forge is, so that the look which explains a delivery has seen what it told of. */
@@ -9,6 +10,14 @@ export function pendingDeliveries(
   task: Pick<Task, "projectId"> & { id: string | null },
 ): Promise<Delivery[]> {
   return db.delivery.findMany({ where: { projectId: task.projectId, taskId: task.id, outcome: null } });
+}
+
+/** No look will explain these, since the task's pull request has ended. */
+export async function endDeliveries({ tx }: Change, projectId: string, taskId: string): Promise<void> {
+  await tx.delivery.updateMany({
+    where: { projectId, taskId, outcome: null },
+    data: { outcome: "The pull request has ended." },
+  });
 }
 
 export async function recordOutcomes(

@@ -2,6 +2,7 @@ import type { Hint } from "@lazy/core/forge/facts";
 import { topics } from "../topics";
 import type { Change } from "../transact";
 import { askToTend } from "./ask-to-tend";
+import { endDeliveries } from "./pending-deliveries";
 
 export type Arrival = Hint & { id: string };
 
@@ -33,7 +34,8 @@ export async function storeDeliveries(change: Change, projectId: string, arrival
   });
   const fresh = arrivals.filter(({ id }) => stored.some((row) => row.id === id));
   if (!fresh.length) return;
-  for (const taskId of [...new Set(fresh.flatMap(tasksOf))].sort()) await askToTend(change, taskId);
+  for (const taskId of [...new Set(fresh.flatMap(tasksOf))].sort())
+    if (!(await askToTend(change, taskId))) await endDeliveries(change, projectId, taskId);
   if (fresh.some(({ about }) => "issue" in about)) await change.owe("forge.issues", projectId);
   change.signal(topics.project(projectId));
 }

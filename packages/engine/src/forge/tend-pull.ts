@@ -25,24 +25,22 @@ const BURST = { asks: 3, pauseMs: 1000 };
 const LONGEST_BACKOFF_S = 300;
 
 export async function tendPull(engine: Engine, pullId: string): Promise<JobResult> {
-  const isDue = () =>
+  const unanswered = () =>
     engine.db.pullRequest.findFirst({
-      where: {
-        id: pullId,
-        ...LIVE_PULL,
-        asked: { gt: engine.db.pullRequest.fields.answered },
-        // The job that failed is the one that tries again.
-        OR: [{ retryAt: null }, { retryAt: { lte: engine.now() } }],
-      },
-      select: { asked: true, answered: true, task: { select: { projectId: true } } },
+      where: { id: pullId, ...LIVE_PULL, asked: { gt: engine.db.pullRequest.fields.answered } },
+      select: { asked: true, answered: true, retryAt: true, task: { select: { projectId: true } } },
     });
-  const due = await isDue();
-  if (!due) return "done";
-  const result = await withTargetLease(engine, pullLease(due.task.projectId, pullId), async () =>
-    (await isDue()) ? look(engine, pullId) : "done",
-  );
+  const owed = await unanswered();
+  if (!owed) return "done";
+  const result = await withTargetLease(engine, pullLease(owed.task.projectId, pullId), async () => {
+    const still = await unanswered();
+    if (!still) return "done";
+    // Not "done": this may be a second copy of the job that failed, and the two share one row in the outbox.
+    const waitMs = Number(still.retryAt) - engine.now().getTime();
+    return waitMs > 0 ? { retryInMs: waitMs + BUSY_MS } : look(engine, pullId);
+  });
   if (result === "busy") return { retryInMs: BUSY_MS };
-  const again = result === "done" && (await isDue());
+  const again = result === "done" && (await unanswered());
   if (!again) return result;
   return { retryInMs: again.asked - again.answered >= BURST.asks ? BURST.pauseMs : 0 };
 }

@@ -10,6 +10,7 @@ import { operationOf } from "@lazy/testkit/github/description";
 import { deliver } from "@lazy/testkit/github/stand-in";
 import fc from "fast-check";
 import { afterAll, afterEach, expect, test } from "vitest";
+import { runJob } from "../jobs/run-job";
 
 const hub = await startGithubBench();
 const { server, github, pass, poll, settle, submitted, turn } = hub;
@@ -155,6 +156,41 @@ test("every example payload of the events that the App subscribes to is taken, r
   const { deliveries } = await api.github.connection.query({ project });
   expect([count > 80, deliveries.length >= count]).toEqual([true, true]);
   expect(deliveries.filter(({ outcome }) => !outcome || outcome.includes("cannot read"))).toEqual([]);
+});
+
+test("a comment still arrives, with no poll, when the job that failed to read it runs twice", async () => {
+  const { repo } = await submitted();
+  github.interfere = () => new Response(null, { status: 502 });
+  repo.comment("ana", 1, "Rename it.");
+  await settle();
+  const { id, job } = await engine.db.outbox.findFirstOrThrow({ where: { job: "pull.tend" } });
+  await runJob(engine, { name: job, outboxId: id });
+  github.interfere = null;
+  await pass(10);
+  await pass(10);
+  expect(await engine.db.run.count({ where: { state: "queued" } })).toBe(1);
+  expect(await turn()).toContain("Rename it.");
+});
+
+test("a delivery that comes just as its pull request ends is not left waiting", async () => {
+  const { repo, project } = await submitted();
+  const payload = { ...from(repo), action: "edited", pull_request: { number: 1 } };
+  const waiting = () =>
+    engine.db
+      .$queryRaw`SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+  const { sending } = await engine.db.$transaction(async (tx) => {
+    await tx.pullRequest.updateMany({ where: { state: "open" }, data: { state: "closed" } });
+    const sending = send("pull_request", payload);
+    await expect.poll(waiting).toHaveLength(1);
+    return { sending };
+  });
+  expect((await sending).status).toBe(202);
+  await settle();
+  const { deliveries } = await api.github.connection.query({ project });
+  expect(deliveries[0]).toMatchObject({
+    event: "pull_request.edited",
+    outcome: "The pull request has ended.",
+  });
 });
 
 test("the stand-in finds fault with a request or a reply that GitHub's description does not allow", () => {
