@@ -112,6 +112,20 @@ test("a parent may be a branch of the origin, and a new prefix renames no branch
 });
 
 describe("a task's agent", () => {
+  test("is told again of a settled subtask when its turn moves to another runner", async () => {
+    const { run: first } = await startByHand(server, project);
+    const { task_id, run } = await startChild(first);
+    await run.finish();
+    const settled = async ({ tools }) => (await tools.call("lazy_wait", { task_ids: [task_id] })).settled;
+    expect(await settled(first)).toHaveLength(1);
+    await first.next({ kind: "handed_back" });
+    const { run: second } = await takeTurn(server);
+    const answers = [await settled(second), await settled(second)];
+    await second.finish();
+    expect(second.lease).toEqual({ ...first.lease, attempt: 2 });
+    expect(answers).toMatchObject([[{ code: task_id }], []]);
+  });
+
   test("starts, awaits, asks, unblocks and accepts its subtask, all in the name of its turn's owner", async () => {
     const owner = await server.addMember("default", "member");
     const name = await finishedTask(server, project, {});

@@ -31,7 +31,7 @@ export async function beginWait(
   return act(engine, caller, await findProject(engine, caller, input.project, "steer"), async () => wait);
 }
 
-/** Returns when one of the tasks has settled, or none is pending. A turn is told of each settlement once. */
+/** Returns when one of the tasks has settled, or none is pending. An agent is told of each settlement once. */
 export async function awaitFirst(
   engine: Engine,
   caller: Steerer,
@@ -41,11 +41,14 @@ export async function awaitFirst(
   const agent = caller.kind === "turn" ? caller : null;
   const turn =
     agent && (await engine.db.turn.findUnique({ where: { id: agent.turn.id }, select: { toldOf: true } }));
+  // An agent that was cut off may not have acted on what it was told, so each attempt starts afresh.
+  const attempt = String(agent?.lease.attempt);
   // A repeat of this very wait is told again, because its first answer may have been lost.
   const keysOf = (isThis: boolean) =>
     (turn?.toldOf ?? [])
-      .filter((entry) => entry.endsWith(wait.id) === isThis)
-      .map((entry) => entry.split(" ")[0] ?? "");
+      .map((entry) => entry.split(" "))
+      .filter(([, toldIn, waitId]) => toldIn === attempt && (waitId === wait.id) === isThis)
+      .map(([key = ""]) => key);
   const told = new Set(keysOf(false));
 
   const { news, pending, arrivals } = await waitUntil(engine, {
@@ -62,7 +65,7 @@ export async function awaitFirst(
     await transact(engine, async ({ tx }) => {
       await tx.turn.update({
         where: { id: agent.turn.id },
-        data: { toldOf: { push: keys.map((key) => `${key} ${wait.id}`) } },
+        data: { toldOf: { push: keys.map((key) => `${key} ${attempt} ${wait.id}`) } },
         select: { id: true },
       });
       await tx.note.updateMany({
