@@ -14,11 +14,14 @@ ${named.join("\n")}
 Resolve them so that both sides' work is kept, check that the result still works, then \`git add\` them and \`git commit\`. Finish this very merge: do not abort it, rebase or begin another.`;
 }
 
-export function syncPrompt(facts: { briefing: Briefing; conflict: Conflict }): string {
+const MERGED = "The merge is committed. You were cut off before you could report on it.";
+
+/** `conflict` is null for a turn that is taken up again after it has committed its merge. */
+export function syncPrompt(facts: { briefing: Briefing; conflict: Conflict | null }): string {
   return joinSections([
     ...briefing(facts.briefing),
     "## A merge conflict",
-    howToResolve(facts.conflict),
+    facts.conflict ? howToResolve(facts.conflict) : MERGED,
     "Do nothing else in this turn. End by saying how you resolved each conflict.",
   ]);
 }

@@ -1,7 +1,7 @@
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { refusalOf } from "@lazy/testkit/api-client";
-import { claimByHand, finishedTask, startByHand } from "@lazy/testkit/hand-runner";
+import { claimByHand, finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
 import { commitFiles, git } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -78,6 +78,28 @@ describe("a lease", async () => {
     await expect.poll(async () => (await tasks.show.query(name)).activity).toBe("stopping");
     await pass(8);
     expect(await stopping).toMatchObject({ status: "blocked", stopped: true, ending: "stopped" });
+  });
+});
+
+test("a sync that is handed back after its merge is committed asks for a report, and for no more work", async () => {
+  const { project, origin } = await createProject(server);
+  const name = await finishedTask(server, project, { "both.txt": "task\n" });
+  const tip = await commitFiles(origin, { "both.txt": "main\n" });
+  await tasks.comment.mutate({ ...name, message: "For later" });
+  await tasks.sync.mutate(name);
+  const { run } = await takeTurn(server);
+  await run.git("fetch", "--quiet", origin, "main");
+  await run.git("merge", "--quiet", "--no-edit", "--strategy=ours", tip);
+  await run.save();
+  await run.next({ kind: "handed_back" });
+
+  const again = await takeTurn(server);
+  expect(await again.run.finish()).toBeNull();
+  expect(again.step.prompt).toContain("The merge is committed");
+  expect(await tasks.show.query(name)).toMatchObject({
+    base: tip,
+    turns: [{ kind: "work" }, { kind: "sync", ending: "undeclared" }],
+    comments: [{ delivered_in_turn: null }],
   });
 });
 

@@ -58,8 +58,10 @@ export async function writeOpening(
       carried: { briefing: digest, words: [turn.sequence] },
     };
   }
-  const conflict = turn.kind === "sync" && syncingOf(task);
-  if (conflict) return { fresh, prompt: syncPrompt({ briefing, conflict }), carried: { briefing: digest } };
+  if (turn.kind === "sync") {
+    const conflict = syncingOf(task);
+    return { fresh, prompt: syncPrompt({ briefing, conflict }), carried: { briefing: digest } };
+  }
 
   const review = turn.cause === "resume" ? null : await unheardReview(tx, task.id);
   const unheard = await tx.turn.findMany({
