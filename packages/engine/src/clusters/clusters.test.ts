@@ -441,6 +441,27 @@ describe("a child that arrives", () => {
     expect((await show(cluster)).retry_at).toBeNull();
   });
 
+  test.each(["before", "after"])(
+    "%s a waiting driver is handed back is told to it on its next runner",
+    async (moment) => {
+      const { cluster, driver } = await startCluster();
+      await driver.save();
+      const { task_id, run } = await workedChild(driver, null);
+      const waiting = driver.tools.call("lazy_wait", { task_ids: [task_id] }).catch(() => {});
+      const where = { id: driver.lease.run_id, waitingUntil: { not: null } };
+      await expect.poll(() => server.engine.db.run.count({ where })).toBe(1);
+      if (moment === "after") await driver.next({ kind: "handed_back" });
+      const late = await addChild(cluster);
+      await waiting;
+      if (moment === "before") await driver.next({ kind: "handed_back" });
+      const again = await takeTurn(server);
+      await run.finish();
+      await endTurn(again.run);
+      expect(again.step.prompt).toContain(late);
+      expect((await show(cluster)).retry_at).toBeNull();
+    },
+  );
+
   test.each(["work", "ask"])(
     "at any moment around the end of a driver's %s turn is told of exactly once",
     { tags: "long" },

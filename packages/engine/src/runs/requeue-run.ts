@@ -2,6 +2,7 @@ import { Prisma } from "@lazy/db/client";
 import { signalTask } from "../tasks/change-task";
 import type { Change } from "../transact";
 import { rescueUnmerged } from "../turns/end-turn";
+import { ARRIVAL } from "../turns/rest-task";
 import { addNotice } from "../turns/transcript";
 import type { Held } from "./lease";
 import { ring } from "./ring";
@@ -40,6 +41,12 @@ export async function requeueRun(
     },
     select: { id: true },
   });
+  // A wait's answer may be in no saved conversation.
+  if (agentWasCutOff)
+    await change.tx.note.updateMany({
+      where: { taskId: task.id, ...ARRIVAL, deliveredInTurn: turn.sequence },
+      data: { deliveredInTurn: null },
+    });
   await rescueUnmerged(change, task, turn);
   const why = until
     ? `The model's usage limit is reached. The turn goes on at ${until.toISOString().slice(0, 16).replace("T", " ")} UTC.`

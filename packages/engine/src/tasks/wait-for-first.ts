@@ -3,9 +3,9 @@ import type { Steerer, TurnCaller } from "../access/caller";
 import { findProject, findTask } from "../access/scope";
 import { act, type Receipt } from "../act";
 import type { Engine } from "../engine";
+import { underLease } from "../runs/lease";
 import { shortId } from "../secrets";
 import { topics } from "../topics";
-import { transact } from "../transact";
 import { UNREAD_ARRIVAL } from "../turns/rest-task";
 import { waitUntil } from "../wait-until";
 import { readSettlements, type Settlement } from "./read-settlements";
@@ -62,17 +62,14 @@ export async function awaitFirst(
   });
   const keys = [...news.map(({ key }) => key), ...arrivals.map(({ id }) => id)];
   if (agent && keys.length) {
-    await transact(engine, async ({ tx }) => {
+    await underLease(engine, agent.lease, async ({ tx }) => {
       await tx.turn.update({
         where: { id: agent.turn.id },
         data: { toldOf: { push: keys.map((key) => `${key} ${attempt} ${wait.id}`) } },
         select: { id: true },
       });
       await tx.note.updateMany({
-        where: {
-          id: { in: arrivals.map(({ id }) => id) },
-          task: { turns: { some: { id: agent.turn.id, endedAt: null } } },
-        },
+        where: { id: { in: arrivals.map(({ id }) => id) } },
         data: { sent: true, deliveredInTurn: agent.turn.sequence },
       });
     });

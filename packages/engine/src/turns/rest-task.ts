@@ -9,7 +9,10 @@ import { spentBy } from "./begin-turn";
 
 const UNREAD_WAKER = { wakes: true, deliveredInTurn: null };
 
-export const UNREAD_ARRIVAL = { ...UNREAD_WAKER, forgeCause: null };
+/** The note that tells a driver of a child that someone else has added. */
+export const ARRIVAL = { wakes: true, forgeCause: null };
+
+export const UNREAD_ARRIVAL = { ...UNREAD_WAKER, ...ARRIVAL };
 
 /** A member's request gets one turn. If that crashes or fails, it goes on as any other turn would. */
 export const UNTRIED_REQUEST = { ...UNREAD_WAKER, forgeCause: "unblock", dueInTurn: null };
