@@ -37,6 +37,8 @@ export type QueueName = (typeof JOBS)[JobName]["queue"];
 export const jobSchema = z.object({
   name: z.enum(Object.keys(JOBS) as JobName[]),
   outboxId: z.uuid(),
+  /** The row's count of tries when the job was sent. */
+  tries: z.number().optional(),
 });
 
 export type Job = z.infer<typeof jobSchema>;

@@ -1,4 +1,5 @@
 import { LIVE_PULL_STATES } from "@lazy/core/forge/pull-states";
+import type { Prisma } from "@lazy/db/client";
 import type { Change } from "../transact";
 
 export const LIVE_PULL = { state: { in: [...LIVE_PULL_STATES] } };
@@ -17,4 +18,17 @@ export async function askToTend(change: Change, taskId: string): Promise<boolean
     if (!isOwed) await change.owe("pull.tend", id);
   }
   return pulls.length > 0;
+}
+
+/** For when a person may have mended what failed: a look that waits for its retry is taken now. */
+export async function retryLooksNow(change: Change, pulls: Prisma.PullRequestWhereInput): Promise<void> {
+  const paused = await change.tx.pullRequest.updateManyAndReturn({
+    where: { ...pulls, ...LIVE_PULL, retryAt: { not: null } },
+    data: { retryAt: null },
+    select: { id: true },
+  });
+  for (const { id } of paused) {
+    await change.tx.outbox.deleteMany({ where: { job: "pull.tend", subjectId: id } });
+    await change.owe("pull.tend", id);
+  }
 }

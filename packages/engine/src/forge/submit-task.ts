@@ -14,7 +14,7 @@ import { changeTask } from "../tasks/change-task";
 import { topics } from "../topics";
 import type { Change } from "../transact";
 import { waitUntil } from "../wait-until";
-import { LIVE_PULL } from "./ask-to-tend";
+import { LIVE_PULL, retryLooksNow } from "./ask-to-tend";
 
 /** Returns once the forge has it, or a first try has failed. Lazy then keeps trying, unless the forge has refused. */
 export async function submitTask(
@@ -41,8 +41,8 @@ export async function submitTask(
         `${task.code} has no committed changes to submit. Send its agent feedback.`,
       );
     await requestPull(change, task, by, { asDraft: false });
-    const where = { taskId: task.id, ...LIVE_PULL };
-    const [pull] = await change.tx.pullRequest.updateManyAndReturn({ where, data: { retryAt: null } });
+    await retryLooksNow(change, { taskId: task.id });
+    const pull = await change.tx.pullRequest.findFirst({ where: { taskId: task.id, ...LIVE_PULL } });
     return { pull: { id: pull?.id ?? "", asked: pull?.asked ?? 0 } };
   });
   const row = await waitUntil(engine, {

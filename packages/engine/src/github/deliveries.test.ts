@@ -9,7 +9,7 @@ import { installApp, linkInstallations } from "@lazy/testkit/github/connect";
 import { operationOf } from "@lazy/testkit/github/description";
 import { deliver } from "@lazy/testkit/github/stand-in";
 import fc from "fast-check";
-import { afterAll, afterEach, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test, vi } from "vitest";
 import { runJob } from "../jobs/run-job";
 
 const hub = await startGithubBench();
@@ -160,16 +160,49 @@ test("every example payload of the events that the App subscribes to is taken, r
 
 test("a comment still arrives, with no poll, when the job that failed to read it runs twice", async () => {
   const { repo } = await submitted();
+  const clock = vi.spyOn(engine, "now").mockReturnValue(engine.now());
   github.interfere = () => new Response(null, { status: 502 });
   repo.comment("ana", 1, "Rename it.");
   await settle();
   const { id, job } = await engine.db.outbox.findFirstOrThrow({ where: { job: "pull.tend" } });
   await runJob(engine, { name: job, outboxId: id });
+  clock.mockRestore();
   github.interfere = null;
   await pass(10);
   await pass(10);
   expect(await engine.db.run.count({ where: { state: "queued" } })).toBe(1);
   expect(await turn()).toContain("Rename it.");
+});
+
+test.each(["submitting again", "connecting again"])("%s ends the pause after a failure", async (way) => {
+  const { repo, project, name } = await submitted();
+  github.interfere = () => new Response(null, { status: 502 });
+  repo.comment("ana", 1, "Rename it.");
+  for (let failures = 0; failures < 7; failures++) await pass(2 ** failures + 1);
+  github.interfere = null;
+  const asking =
+    way === "submitting again"
+      ? api.tasks.submit.mutate(name)
+      : api.github.connect.mutate({ project, repository: repo.json.full_name });
+  const where = { job: "pull.tend", dueAt: { lte: new Date(engine.now().getTime() + 60_000) } };
+  await expect.poll(() => engine.db.outbox.count({ where })).toBe(1);
+  await hub.through(asking);
+  await pass(10);
+  expect(await turn()).toContain("Rename it.");
+});
+
+test("a poll that the queue hands out twice is followed by one poll", async () => {
+  await submitted();
+  const enqueue = vi.spyOn(engine.queue, "enqueue");
+  const polls = () => enqueue.mock.calls.map(([job]) => job).filter(({ name }) => name === "forge.poll");
+  await poll();
+  const [job] = polls();
+  enqueue.mockClear();
+  await runJob(engine, job);
+  await runJob(engine, job);
+  const next = polls();
+  enqueue.mockRestore();
+  expect(next).toHaveLength(1);
 });
 
 test("a delivery that comes just as its pull request ends is not left waiting", async () => {

@@ -2,6 +2,7 @@ import { LazyError } from "@lazy/core/errors";
 import type { Repository } from "@lazy/core/forge/facts";
 import type { ForgeLink } from "@lazy/db/client";
 import type { Engine } from "../engine";
+import { retryLooksNow } from "../forge/ask-to-tend";
 import type { ForgeAccess } from "../forge/open-forge";
 import { topics } from "../topics";
 import type { Change } from "../transact";
@@ -49,10 +50,7 @@ export async function saveLink(change: Change, projectId: string, link: NewLink)
     create: { projectId, ...link, issuesReadAt: now, createdAt: now },
     update: { ...link, problem: null, pausedUntil: null },
   });
-  await tx.pullRequest.updateMany({
-    where: { task: { projectId }, retryAt: { not: null } },
-    data: { retryAt: null },
-  });
+  await retryLooksNow(change, { task: { projectId } });
   await tx.outbox.deleteMany({ where: { subjectId: projectId, job: "forge.poll" } });
   await change.owe("forge.poll", projectId);
   change.signal(topics.project(projectId));
