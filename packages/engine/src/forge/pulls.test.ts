@@ -382,6 +382,8 @@ describe("when GitHub", () => {
       ++asked && Response.json({ message: "Slow down" }, { status, headers: headers() });
     repo.comment("ben", 1, "One more thing.");
     await settle();
+    // A rate limit ends by the real clock, which the bench's has fallen behind.
+    await pass(Math.max(0, Date.now() - server.engine.now().getTime()) / 1000);
     repo.comment("ben", 1, "And another.");
     await pass(300);
     await pass(240);

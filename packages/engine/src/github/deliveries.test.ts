@@ -160,13 +160,11 @@ test("every example payload of the events that the App subscribes to is taken, r
 
 test("a comment still arrives, with no poll, when the job that failed to read it runs twice", async () => {
   const { repo } = await submitted();
-  const clock = vi.spyOn(engine, "now").mockReturnValue(engine.now());
   github.interfere = () => new Response(null, { status: 502 });
   repo.comment("ana", 1, "Rename it.");
   await settle();
   const { id, job } = await engine.db.outbox.findFirstOrThrow({ where: { job: "pull.tend" } });
   await runJob(engine, { name: job, outboxId: id });
-  clock.mockRestore();
   github.interfere = null;
   await pass(10);
   await pass(10);

@@ -23,8 +23,9 @@ export async function startGithubBench() {
   await createApp(api, github);
   await enterWithGithub(engine, bench.person.userId, { id: String(github.user("ana").id), login: "ana" });
 
-  let skew = 0;
-  engine.now = () => new Date(Date.now() + skew);
+  // Real time does not count, or a slow machine would use up a wait. The tick keeps what is written in order.
+  let time = Date.now();
+  engine.now = () => new Date(++time);
   const sent: Delivery[] = [];
   github.post = (delivery) => void sent.push(delivery);
   let count = 0;
@@ -42,7 +43,7 @@ export async function startGithubBench() {
 
   async function pass(seconds: number): Promise<void> {
     await settle();
-    skew += 1000 * seconds;
+    time += 1000 * seconds;
     await settle();
   }
 
@@ -103,7 +104,7 @@ export async function startGithubBench() {
       await engine.db.outbox.deleteMany();
       await engine.db.run.updateMany({ data: { state: "ended" } });
       await engine.db.forgeLink.updateMany({ data: { pausedUntil: null } });
-      skew = 0;
+      time = Date.now();
     },
 
     close: () => server.close().then(github.close),
