@@ -1,4 +1,4 @@
-import type { Lease } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
 import { type Caller, type Person, type RunnerCaller, requireCaller } from "@lazy/engine/access/caller";
 import type { Receipt } from "@lazy/engine/act";
 import { assertWasGiven } from "@lazy/engine/connectors/connector-work";

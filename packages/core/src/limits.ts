@@ -69,6 +69,16 @@ export const LIMITS = {
   instructionFilesNamed: 200,
   refusedHostsListed: 50,
   loosePathsListed: 200,
+  /** Of one worktree, nested ones included. */
+  submodules: 500,
+  submoduleDepth: 8,
+  /** Those that one project asks for. */
+  tools: 100,
+  lfsObjectBytes: 5120 * MB,
+  /** In one request to the batch API. */
+  lfsObjectsPerBatch: 1000,
+  /** A version file, manifest or `devcontainer.json` that Lazy reads. */
+  manifestBytes: 4 * MB,
   commitsListed: 500,
   tasksListed: 5000,
   tasksWaitedFor: 200,

@@ -1,3 +1,5 @@
+import { rescueSchema } from "@lazy/core/runner/checkout";
+import { leaseSchema } from "@lazy/core/runner/lease";
 import * as protocol from "@lazy/core/runner/protocol";
 import { awaitWork } from "@lazy/engine/connectors/connector-work";
 import { renewPreview, reportPreview } from "@lazy/engine/previews/preview-runs";
@@ -19,8 +21,8 @@ export const runs = router({
   claim: runner.input(protocol.claimSchema).mutation(asRunner(claimRun)),
   awaitWork: runner.input(protocol.awaitWorkSchema).mutation(asRunner(awaitWork)),
   heartbeat: runner.input(protocol.heartbeatSchema).mutation(asHolder(renewLease)),
-  conversation: runner.input(protocol.leaseSchema).mutation(asHolder(readConversation)),
-  branch: runner.input(protocol.leaseSchema).mutation(asHolder(readBranch)),
+  conversation: runner.input(leaseSchema).mutation(asHolder(readConversation)),
+  branch: runner.input(leaseSchema).mutation(asHolder(readBranch)),
   spend: runner.input(protocol.spendSchema).mutation(asHolder(checkSpend)),
   append: runner.input(protocol.appendSchema).mutation(asHolder(appendEvents)),
   save: runner.input(protocol.saveSchema).mutation(asHolder(saveWork)),
@@ -29,5 +31,5 @@ export const runs = router({
   checkResult: runner.input(protocol.checkResultSchema).mutation(asHolder(reportCheck)),
   previewHeartbeat: runner.input(protocol.heartbeatSchema).mutation(asHolder(renewPreview)),
   previewResult: runner.input(protocol.checkResultSchema).mutation(asHolder(reportPreview)),
-  rescue: runner.input(protocol.rescueSchema).mutation(asHolder(rescueWork)),
+  rescue: runner.input(rescueSchema).mutation(asHolder(rescueWork)),
 });

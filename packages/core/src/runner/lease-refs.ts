@@ -1,4 +1,4 @@
-import { type Lease, leaseSchema } from "./protocol";
+import { type Lease, leaseSchema } from "./lease";
 
 /** A runner's git requests carry its bearer token, and its lease in this header. */
 export const LEASE_HEADER = "Lazy-Lease";

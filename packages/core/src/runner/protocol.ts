@@ -3,19 +3,16 @@ import { LIMITS } from "../limits";
 import { instructionsSchema } from "../prompts/lazy-md";
 import type { Effort } from "../settings/agents";
 import type { TurnKind } from "../tasks/views";
-import { clip, harmless, neutralise } from "../text/harmless";
+import { clip, harmless } from "../text/harmless";
 import { transcriptEventSchema } from "../turns/transcript";
 import { modelUsageSchema } from "../turns/usage";
-import type { Assignment, BranchPosition } from "./assignment";
+import type { Assignment } from "./assignment";
+import { type BranchPosition, type Rescue, worktreeSchema } from "./checkout";
+import { type Lease, leaseSchema } from "./lease";
 
 const id = z.uuid();
-const sha = z.string().regex(/^[0-9a-f]{40}$/);
 const index = z.number().int().nonnegative();
 const text = (max: number) => z.string().overwrite((value) => clip(harmless(value), max));
-
-/** Names one attempt at one run. Any call but `rescue` with a stale one is refused as `stale_lease`. */
-export const leaseSchema = z.object({ run_id: id, attempt: z.number().int().positive() });
-export type Lease = z.infer<typeof leaseSchema>;
 
 /** How often a runner says hello. One that is silent for three of these counts as gone. */
 export const HELLO_EVERY_MS = 5000;
@@ -79,19 +76,6 @@ export const appendSchema = z.object({
 });
 export type Append = z.infer<typeof appendSchema>;
 
-/** The worktree's facts. Its commits must have been pushed under `leaseRefs` first. */
-const worktreeSchema = z.object({
-  head: sha,
-  loose: z
-    .object({
-      commit: sha,
-      count: index,
-      paths: z.array(z.string().max(4096).overwrite(neutralise)).max(LIMITS.loosePathsListed),
-    })
-    .nullable(),
-});
-export type WorktreeFacts = z.infer<typeof worktreeSchema>;
-
 export const saveSchema = z.object({
   lease: leaseSchema,
   /** Rises with each save of an attempt; one that arrives after a later one is ignored. */
@@ -108,9 +92,6 @@ export const saveSchema = z.object({
   heard_step: index.nullable(),
 });
 export type Save = z.infer<typeof saveSchema>;
-
-export const rescueSchema = z.object({ lease: leaseSchema, worktree: worktreeSchema });
-export type Rescue = z.infer<typeof rescueSchema>;
 
 /** Failures that trying again would not cure. */
 const FAILURE_CAUSES = [

@@ -1,5 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
-import type { Lease } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
 import type { TurnKind } from "@lazy/core/tasks/views";
 
 export type Credential = { kind: "token" | "session"; secret: string };

@@ -1,4 +1,4 @@
-import type { Lease } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
 import type { User } from "@lazy/db/client";
 import { findSession, sessionCookieName } from "../accounts/sessions";
 import type { Engine } from "../engine";

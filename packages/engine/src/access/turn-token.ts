@@ -1,5 +1,5 @@
+import type { Lease } from "@lazy/core/runner/lease";
 import { formatLease, parseLease } from "@lazy/core/runner/lease-refs";
-import type { Lease } from "@lazy/core/runner/protocol";
 import type { Engine } from "../engine";
 import { isSameSecret } from "../secrets";
 

@@ -1,5 +1,6 @@
 import { type ConnectorFacts, mayTake, whyNoConnector } from "@lazy/core/runner/connectors";
-import type { awaitWorkSchema, Lease } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
+import type { awaitWorkSchema } from "@lazy/core/runner/protocol";
 import type { Transaction } from "@lazy/db/client";
 import type { z } from "zod";
 import type { RunnerCaller } from "../access/caller";

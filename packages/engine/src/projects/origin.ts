@@ -1,20 +1,10 @@
-import { parseOrigin } from "@lazy/core/access/origin";
-import type { Project } from "@lazy/db/client";
 import { isCheckout } from "@lazy/git/checkout-origin";
 import { branchRef, resolveCommit, setRef, swapRef } from "@lazy/git/refs";
-import { fetchBranch, listRemote, type Push, pushCommit, type Remote } from "@lazy/git/remote";
-import { checkHost, checkPath } from "../access/address-rule";
+import { fetchBranch, listRemote, type Push } from "@lazy/git/remote";
 import type { Engine } from "../engine";
-import { type ForgeAccess, openForge } from "../forge/open-forge";
+import { type OriginFacts, remoteOf } from "./origin-remote";
 import { repoOf } from "./places";
-
-export type OriginFacts = Pick<
-  Project,
-  "id" | "teamId" | "origin" | "originSetByOperator" | "sealedOriginToken" | "deployKeyId" | "defaultBranch"
-> & {
-  /** Of a project that is not stored yet. */
-  newLink?: ForgeAccess | undefined;
-};
+import { pushToOrigin } from "./push-to-origin";
 
 /** A project's origin as it was a moment ago. For a hosted project, that is Lazy's own repository. */
 export type OpenOrigin = {
@@ -69,48 +59,13 @@ export async function openOrigin(
       return (await resolveCommit(repo, listed)) ?? fetchBranch(repo, remote, branch);
     },
 
-    pushCopy: (move) => pushCommit(repo, remote, move),
+    pushCopy: (move) => pushToOrigin(engine, project, remote, move),
 
     async push(move) {
-      const push = hosted ? null : await pushCommit(repo, remote, move);
+      const push = hosted ? null : await pushToOrigin(engine, project, remote, move);
       if (push && push.kind !== "pushed") return push;
       const moved = await swapRef(repo, branchRef(move.branch), move.onto, move.commit);
       return push ?? (moved ? { kind: "pushed" } : { kind: "refused", words: "The branch moved." });
     },
-  };
-}
-
-/** The forge's, where there is one: a link is made only to the origin's own repository. */
-async function tokenFor(
-  engine: Engine,
-  { id, teamId, sealedOriginToken, newLink }: OriginFacts,
-): Promise<string | null> {
-  const link = newLink ?? (await engine.db.forgeLink.findUnique({ where: { projectId: id } }));
-  if (link) return (await openForge(engine, link)).gitToken();
-  return sealedOriginToken && engine.secrets.open(sealedOriginToken, teamId);
-}
-
-async function remoteOf(engine: Engine, project: OriginFacts): Promise<Remote> {
-  const { teamId, deployKeyId } = project;
-  const setByOperator = project.originSetByOperator;
-  const bare = { pinnedAddress: null, token: null, privateKey: null };
-  if (project.origin === null)
-    return { ...bare, origin: { kind: "path", address: repoOf(engine, project.id) } };
-
-  const origin = parseOrigin(project.origin);
-  if (origin.kind === "path") {
-    return {
-      ...bare,
-      origin: { ...origin, address: await checkPath(engine, origin.address, { setByOperator }) },
-    };
-  }
-  const key = deployKeyId
-    ? await engine.db.deployKey.findUniqueOrThrow({ where: { id: deployKeyId } })
-    : null;
-  return {
-    origin,
-    pinnedAddress: await checkHost(engine, origin.host, { setByOperator, ifUnknown: "origin_unreachable" }),
-    token: origin.kind === "http" ? await tokenFor(engine, project) : null,
-    privateKey: key && engine.secrets.open(key.sealedPrivateKey, teamId),
   };
 }

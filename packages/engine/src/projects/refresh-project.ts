@@ -1,15 +1,12 @@
 import { isLazyError } from "@lazy/core/errors";
-import { LIMITS } from "@lazy/core/limits";
-import { checkLayer } from "@lazy/core/settings/check-layer";
-import { SETTINGS_FILE } from "@lazy/core/settings/layers";
-import { decodeText } from "@lazy/core/text/decode";
 import type { Project } from "@lazy/db/client";
-import { readFileAt } from "@lazy/git/commits";
 import { setHeadBranch } from "@lazy/git/refs";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
-import { type OpenOrigin, type OriginFacts, openOrigin } from "./origin";
+import { type OpenOrigin, openOrigin } from "./origin";
+import type { OriginFacts } from "./origin-remote";
 import { repoOf } from "./places";
+import { readSettingsFile } from "./read-settings-file";
 
 export const QUICK_LOOK_MS = 5000;
 
@@ -32,20 +29,10 @@ export async function readDefaultBranch(
     return { target: null, seen: { defaultBranch: null, settingsToml: lastGood, settingsNotices: [] } };
   if (branch !== project.defaultBranch) await setHeadBranch(repo, branch);
 
-  const file = await readFileAt(repo, tip, SETTINGS_FILE, LIMITS.settingsFileBytes);
-  const toml = file ? decodeText(file.bytes) : "";
-  const { faults, warnings } = file?.truncated
-    ? {
-        faults: [`${SETTINGS_FILE} is over the limit of ${LIMITS.settingsFileBytes / 1024 ** 2} MB.`],
-        warnings: [],
-      }
-    : checkLayer({ file: toml, configuration: project.configurationToml }, "file");
-  const isValid = faults.length === 0;
-  const notices = [...faults, ...warnings];
-  if (!isValid) notices.push(`Correct it on ${branch}. Until then, the last valid settings stay in force.`);
+  const settings = await readSettingsFile(repo, project, { branch, tip });
   return {
     target: { branch, tip },
-    seen: { defaultBranch: branch, settingsToml: isValid ? toml : lastGood, settingsNotices: notices },
+    seen: { defaultBranch: branch, ...settings },
   };
 }
 

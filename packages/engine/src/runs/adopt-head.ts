@@ -1,5 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
-import type { WorktreeFacts } from "@lazy/core/runner/protocol";
+import type { WorktreeFacts } from "@lazy/core/runner/checkout";
 import type { Settings } from "@lazy/core/settings/schema";
 import { Prisma, type Task } from "@lazy/db/client";
 import { contains, createCommit, hasMerged, type Identity, mergeBase, treeOf } from "@lazy/git/commits";

@@ -1,6 +1,7 @@
 import { isLazyError } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
-import type { Claim, Lease } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
+import type { Claim } from "@lazy/core/runner/protocol";
 import { renewedUntil } from "@lazy/core/turns/leases";
 import { SYSTEM } from "../access/by";
 import type { RunnerCaller } from "../access/caller";

@@ -1,5 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
-import type { Lease } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
 import type { Run, Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { lockTask } from "../tasks/change-task";

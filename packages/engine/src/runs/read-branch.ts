@@ -1,5 +1,5 @@
-import type { BranchPosition } from "@lazy/core/runner/assignment";
-import type { Lease } from "@lazy/core/runner/protocol";
+import type { BranchPosition } from "@lazy/core/runner/checkout";
+import type { Lease } from "@lazy/core/runner/lease";
 import { setRef } from "@lazy/git/refs";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";

@@ -1,4 +1,4 @@
-import type { Lease } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
 import type { Engine } from "../engine";
 import { readHeld } from "./lease";
 

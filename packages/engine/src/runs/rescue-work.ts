@@ -1,4 +1,4 @@
-import type { Rescue } from "@lazy/core/runner/protocol";
+import type { Rescue } from "@lazy/core/runner/checkout";
 import { contains } from "@lazy/git/commits";
 import { setRef } from "@lazy/git/refs";
 import type { Engine } from "../engine";

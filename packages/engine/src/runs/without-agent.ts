@@ -1,11 +1,11 @@
 import type { Assignment } from "@lazy/core/runner/assignment";
-import type { Lease } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
 import type { Project, Team } from "@lazy/db/client";
 import type { Engine } from "../engine";
-import { gitPath } from "../projects/places";
 import { automationOf, sandboxSettingsOf } from "../settings/for-runner";
 import { settingsOf } from "../settings/settings-of";
 import { variablesForRunner } from "../variables/variables";
+import { assignedProject } from "./checkout";
 
 /** What the assignments of a check and of a preview share: the project's environment, and no turn. */
 export async function assignmentWithoutAgent(
@@ -18,7 +18,7 @@ export async function assignmentWithoutAgent(
     lease,
     lease_ms: engine.env.leaseMs,
     turn_token: "",
-    project: { id: project.id, git_path: gitPath({ team: project.team, project }) },
+    project: await assignedProject(engine, project),
     // An id of its own gives it a fresh worktree, with none of the agent's ignored files.
     task: { id: lease.run_id, code },
     turn: { sequence: 0, author: settings.identity, read_only: false },

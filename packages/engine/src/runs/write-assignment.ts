@@ -1,40 +1,29 @@
 import type { Assignment } from "@lazy/core/runner/assignment";
-import type { Lease } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
 import type { Credential, Effort, Harness } from "@lazy/core/settings/agents";
 import { mayWrite } from "@lazy/core/turns/next-step";
-import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
 import { turnToken } from "../access/turn-token";
 import { forConnector, onConnector } from "../connectors/for-connector";
 import type { Engine } from "../engine";
 import { modelAccess } from "../model-keys/model-access";
-import { gitPath, repoOf } from "../projects/places";
 import { requireRoom } from "../projects/repository-room";
 import { automationOf, sandboxSettingsOf } from "../settings/for-runner";
 import { settingsOf } from "../settings/settings-of";
-import { branchOf } from "../tasks/branch-of";
-import { keepingRef, publishBranch } from "../tasks/task-refs";
 import { variablesForRunner } from "../variables/variables";
+import { assignedProject, taskCheckout } from "./checkout";
 import { readHeld } from "./lease";
 
 /** All that a runner needs for a run, with the refs that it will fetch in place. */
 export async function writeAssignment(engine: Engine, lease: Lease): Promise<Assignment> {
   const { db } = engine;
   const { run, task } = await readHeld(engine, lease);
-  const branch = branchOf(task);
-  const repo = repoOf(engine, task.projectId);
-  const loose = task.looseCommit
-    ? { ref: keepingRef(task.id, "loose", task.looseCommit), commit: task.looseCommit }
-    : null;
-  if (task.parentId) await publishBranch(engine, { ...task, id: task.parentId });
-  const [turn, project, conversation, targetHead, variables] = await Promise.all([
+  const [turn, project, conversation, checkout, variables] = await Promise.all([
     db.turn.findUniqueOrThrow({ where: { id: run.turnId }, omit: { words: true, prompt: true } }),
     db.project.findUniqueOrThrow({ where: { id: task.projectId }, include: { team: true } }),
     db.conversation.findUnique({ where: { taskId: task.id }, omit: { archive: true } }),
-    resolveCommit(repo, branchRef(branch.target)),
+    taskCheckout(engine, task, run.rescuesGiven),
     variablesForRunner(engine, task.projectId),
     requireRoom(engine, task.projectId),
-    publishBranch(engine, task),
-    loose && setRef(repo, loose.ref, loose.commit),
   ]);
   const settings = settingsOf(engine, project);
   const harness = turn.harness as Harness;
@@ -48,33 +37,18 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
   if (spent.keyOf || run.isForConnector)
     await db.turn.update({ where: { id: turn.id }, data: spent, select: { id: true } });
 
-  // Prompts name the base, and one that was made by a merge is on no branch.
-  const base = { ref: keepingRef(task.id, "base", branch.base), commit: branch.base };
-  const madeBase = branch.formerBases.length && (await resolveCommit(repo, base.ref)) ? [base] : [];
-
   const assignment: Assignment = {
     lease,
     lease_ms: engine.env.leaseMs,
     turn_token: turnToken(engine, lease),
-    project: { id: project.id, git_path: gitPath({ team: project.team, project }) },
+    project: await assignedProject(engine, project),
+    ...checkout,
     task: { id: task.id, code: task.code },
     turn: {
       sequence: turn.sequence,
       author: { name: turn.ownerName, email: turn.ownerEmail },
       read_only: !mayWrite(turn.kind),
     },
-    branch: {
-      name: branch.name,
-      head: branch.head,
-      floor: branch.floor,
-      target: branch.target,
-      target_head: targetHead ?? branch.floor,
-    },
-    loose,
-    rescues: [
-      ...madeBase,
-      ...run.rescuesGiven.map((commit) => ({ ref: keepingRef(task.id, "rescued", commit), commit })),
-    ],
     agent: { harness, model: turn.model, effort: turn.effort as Effort, command: turn.command },
     watchdog_ms: settings.agent.watchdog_output_timeout_ms,
     sandbox: sandboxSettingsOf(engine, project, settings),

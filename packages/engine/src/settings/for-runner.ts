@@ -1,4 +1,4 @@
-import type { Automation, Hook, SandboxSettings } from "@lazy/core/runner/assignment";
+import type { Automation, Hook, SandboxSettings } from "@lazy/core/runner/environment";
 import type { Settings } from "@lazy/core/settings/schema";
 import type { Project } from "@lazy/db/client";
 import type { Engine } from "../engine";

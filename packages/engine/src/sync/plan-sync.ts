@@ -1,5 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
-import type { OwedMerge } from "@lazy/core/runner/assignment";
+import type { OwedMerge } from "@lazy/core/runner/checkout";
 import { neutralise } from "@lazy/core/text/harmless";
 import type { Project, Task } from "@lazy/db/client";
 import { contains, createCommit, type Identity, mergeBase } from "@lazy/git/commits";

@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import type { Hook } from "@lazy/core/runner/assignment";
+import type { Hook } from "@lazy/core/runner/environment";
 import { clip } from "@lazy/core/text/harmless";
 import { WORKSPACE } from "../box";
 import { describeExit } from "../harnesses/endings";

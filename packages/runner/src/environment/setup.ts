@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Hook } from "@lazy/core/runner/assignment";
+import type { Hook } from "@lazy/core/runner/environment";
 import { inspect } from "../worktree/inspect";
 import type { Worktree } from "../worktree/worktree";
 import { runHook } from "./run-hook";

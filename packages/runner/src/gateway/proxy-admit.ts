@@ -2,7 +2,7 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { isListedHost, isPublicAddress } from "@lazy/core/access/addresses";
 import { allowsDestination, type Destination, patternFor } from "@lazy/core/access/allowed-hosts";
-import type { SandboxSettings } from "@lazy/core/runner/assignment";
+import type { SandboxSettings } from "@lazy/core/runner/environment";
 
 export type ProxySettings = Pick<SandboxSettings, "allow_hosts" | "private_hosts">;
 

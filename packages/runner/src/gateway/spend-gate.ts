@@ -1,4 +1,5 @@
-import type { Lease, Outcome } from "@lazy/core/runner/protocol";
+import type { Lease } from "@lazy/core/runner/lease";
+import type { Outcome } from "@lazy/core/runner/protocol";
 import type { RunnerContext } from "../context";
 import type { Meter } from "./meter";
 

@@ -40,10 +40,3 @@ export function updateMirror(
     await remote.fetch(mirror, ["+refs/heads/*:refs/heads/*"]);
   });
 }
-
-/** The `.gitattributes` file that puts files in Git LFS, if there is one. */
-export async function findLfsRule(mirror: string, commit: string): Promise<string | null> {
-  const args = ["grep", "-l", "-E", "^[^#]*[[:space:]]filter=lfs", commit, "--", ":(glob)**/.gitattributes"];
-  const found = await hostGit(mirror, args).catch(() => "");
-  return found.split("\n")[0]?.slice(commit.length + 1) || null;
-}

@@ -1,5 +1,5 @@
 import { isListedHost, isPublicAddress } from "@lazy/core/access/addresses";
-import type { SandboxSettings } from "@lazy/core/runner/assignment";
+import type { SandboxSettings } from "@lazy/core/runner/environment";
 import { DOCKER_HUB, readImageName } from "@lazy/sandbox/image-name";
 import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import type { RunnerContext } from "../context";

@@ -3,9 +3,9 @@ import { runHook } from "../environment/run-hook";
 import { createServices, type Services } from "../environment/services";
 import { setUp } from "../environment/setup";
 import type { Shell } from "../environment/shell";
-import { toolVariables } from "../environment/variables";
+import { prepareTools, toolMounts } from "../environment/tools";
 import { refuseWithoutKey } from "../harnesses/model-access";
-import { checkOut } from "../worktree/check-out";
+import { prepareLfs } from "../lfs/prepare-lfs";
 import { identityEnvironment } from "../worktree/git";
 import { savedFacts } from "../worktree/inspect";
 import { readInstructions } from "../worktree/instructions";
@@ -24,6 +24,8 @@ export type OpenTurn = {
   instructions: Instructions;
   /** What is wrong with the project's environment, where the agent starts all the same. */
   problems: string[];
+  /** What the agent should know of its tools and its worktree. */
+  briefing: string[];
   close(): Promise<void>;
 };
 
@@ -44,13 +46,18 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
   const warn = (text: string) => transcript.notice("warning", text);
   refuseWithoutKey(assignment.model);
   await checkImage(context, assignment.sandbox, warn);
-  const shown = (context.shown ?? []).map((folder) => ({ source: folder, target: folder }));
   const fittings = {
-    programs: context.driver.runsHostPrograms ? [...run.harness.mounts(context.programs), ...shown] : [],
+    programs: [
+      ...(context.driver.runsHostPrograms ? run.harness.mounts(context.programs) : []),
+      ...(await toolMounts(run)),
+    ],
     settings: assignment.sandbox,
     hosts: Object.keys(automation.services),
   };
-  let worktree = await prepareWorktree(context, assignment, { fittings, signal, warn });
+  const { commit } = assignment.check ?? assignment.preview ?? {};
+  const job = { ...assignment, author: turn.author };
+  const prepared = await prepareWorktree(context, job, { fittings, commit, signal, warn });
+  let { worktree } = prepared;
   let services: Services | undefined;
   const close = async () => {
     await services?.stop();
@@ -67,10 +74,16 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
   }
 
   try {
-    const { commit } = assignment.check ?? assignment.preview ?? {};
-    if (commit) await checkOut(worktree, commit, undefined);
+    const lfs = await prepareLfs(worktree);
+    const tools = await prepareTools(run, worktree);
+    // A task may not need the missing part, so it goes on.
+    for (const missing of [...prepared.missing, ...lfs.missing, ...(tools.problem ? [tools.problem] : [])]) {
+      problems.push(missing);
+      warn(missing);
+    }
     const env = {
-      ...(await toolVariables(worktree.box)),
+      ...tools.env,
+      ...lfs.env,
       ...Object.fromEntries(assignment.variables.map(({ name, value }) => [name, value])),
       ...outlets.variables,
       ...identityEnvironment(turn.author),
@@ -86,7 +99,9 @@ export async function openTurn(run: Run): Promise<OpenTurn> {
     if (automation.pre_turn && !turn.read_only)
       await weigh(await runHook(shell, "pre_turn", automation.pre_turn));
     const instructions = await readInstructions(worktree.box);
-    return { worktree, saves: createSaves(run, worktree, frozen), shell, instructions, problems, close };
+    const briefing = [...tools.briefing, ...prepared.briefing];
+    const saves = createSaves(run, worktree, frozen);
+    return { worktree, saves, shell, instructions, problems, briefing, close };
   } catch (error) {
     await close();
     throw error;

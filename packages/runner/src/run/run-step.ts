@@ -30,12 +30,17 @@ async function catchUp(run: Run, saves: Saves): Promise<string | null> {
   return (await saves.catchUp().catch(run.onError)) ?? null;
 }
 
-async function withRunnersWords(run: Run, { saves, problems }: OpenTurn, step: Step): Promise<Step> {
+async function withRunnersWords(
+  run: Run,
+  { saves, problems, briefing }: OpenTurn,
+  step: Step,
+): Promise<Step> {
   const toMerge = await catchUp(run, saves);
   const opensConversation = step.index === 1 || step.fresh_conversation;
   const words = [
     step.prompt,
     step.name !== "catch_up" && toMerge,
+    ...(opensConversation ? briefing : []),
     opensConversation && problems.length > 0 && brokenEnvironmentPrompt(problems),
   ];
   return { ...step, prompt: words.filter(Boolean).join("\n\n") };

@@ -1,4 +1,5 @@
-import type { Step, WorktreeFacts } from "@lazy/core/runner/protocol";
+import type { WorktreeFacts } from "@lazy/core/runner/checkout";
+import type { Step } from "@lazy/core/runner/protocol";
 import type { Answered } from "../harnesses/harness";
 import { createLanes } from "../lanes";
 import { catchUp } from "../worktree/catch-up";

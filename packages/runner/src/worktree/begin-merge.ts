@@ -1,4 +1,4 @@
-import type { OwedMerge } from "@lazy/core/runner/assignment";
+import type { OwedMerge } from "@lazy/core/runner/checkout";
 import type { Box } from "../box";
 import { AGENT_INDEX } from "./git";
 import type { Worktree } from "./worktree";

@@ -1,5 +1,5 @@
 import { catchUpPrompt, MERGE_NOT_BEGUN } from "@lazy/core/prompts/catch-up-prompt";
-import type { BranchPosition } from "@lazy/core/runner/assignment";
+import type { BranchPosition } from "@lazy/core/runner/checkout";
 import { hasCommit, mirrorPath, updateMirror } from "../git/mirror";
 import { pause } from "../repeat";
 import { beginMerge, isInTheMiddle } from "./begin-merge";
@@ -47,7 +47,7 @@ async function mergeIntoWorktree(worktree: Worktree, theirs: string): Promise<bo
       tree,
       parents: [head, theirs],
       message: `Merge the new commits of ${job.branch.name}`,
-      author: job.turn.author,
+      author: job.author,
       date: new Date().toISOString(),
     });
   }

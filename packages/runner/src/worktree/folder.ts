@@ -1,14 +1,23 @@
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { Assignment } from "@lazy/core/runner/assignment";
+import type { AssignedProject, Checkout } from "@lazy/core/runner/checkout";
+import type { Lease } from "@lazy/core/runner/lease";
 import { makeSandboxFolder, removeSandboxFolder } from "@lazy/sandbox/folders";
 import { type Mount, SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";
+import type { Person } from "./git";
 
 export const PACKAGE_CACHE = "/lazy/cache";
 
 /** The part of an assignment that concerns git. It holds no secret. */
-export type Job = Pick<Assignment, "lease" | "project" | "task" | "turn" | "branch" | "loose" | "rescues">;
+export type Job = Checkout & {
+  lease: Lease;
+  project: AssignedProject;
+  /** Names the worktree's folder. */
+  task: { id: string };
+  /** Of the merges that Lazy makes in the worktree. */
+  author: Person;
+};
 
 /** What the runner remembers of a worktree. It lies beside the worktree, out of the agent's reach. */
 export type WorktreeState = {
@@ -32,7 +41,7 @@ export function saveKey({ head, loose }: { head: string; loose: { commit: string
   return `${head}+${loose?.commit ?? ""}`;
 }
 
-export function worktreeFolder(dir: string, { project, task }: Job): string {
+export function worktreeFolder(dir: string, { project, task }: Pick<Job, "project" | "task">): string {
   return join(dir, "worktrees", project.id, task.id);
 }
 

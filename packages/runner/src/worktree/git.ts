@@ -13,7 +13,8 @@ export const NO_INDEX = `${OWN_GIT_DIR}/no-index`;
 export const GIT_FILES = {
   [`${OWN_GIT_DIR}/HEAD`]: "ref: refs/heads/none\n",
   [`${OWN_GIT_DIR}/refs/.keep`]: "",
-  "/etc/gitconfig": `[safe]\n\tdirectory = ${MIRROR}\n`,
+  "/etc/gitconfig": // Mirrors belong to the worker's user, and a submodule's is fetched by its path.
+  `[safe]\n\tdirectory = *\n[protocol "file"]\n\tallow = always\n`,
 };
 
 const SHARED = {

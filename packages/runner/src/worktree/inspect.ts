@@ -1,5 +1,5 @@
 import { LIMITS } from "@lazy/core/limits";
-import type { WorktreeFacts } from "@lazy/core/runner/protocol";
+import type { WorktreeFacts } from "@lazy/core/runner/checkout";
 import { asSha, SNAPSHOT_INDEX } from "./git";
 import type { Worktree } from "./worktree";
 
@@ -27,7 +27,7 @@ async function joinHeads(worktree: Worktree, at: string, tip: string): Promise<s
     tree: merged.ok ? merged.tree : `${at}^{tree}`,
     parents: [tip, at],
     message: `Merge work that was committed off ${job.branch.name}`,
-    author: job.turn.author,
+    author: job.author,
     date: await git.own(["log", "-1", "--format=%cI", at]),
   });
 }

@@ -1,8 +1,8 @@
 import { isLazyError, messageOf, tellsOfFullDisk } from "@lazy/core/errors";
 import type { RunnerContext } from "../context";
-import { findLfsRule, mirrorPath, updateMirror } from "../git/mirror";
+import { mirrorPath, updateMirror } from "../git/mirror";
 import { connectRemote } from "../git/remote";
-import { Failure, isNoSandbox } from "../run/outcomes";
+import { isNoSandbox } from "../run/outcomes";
 import { checkOut, initRepository, linkMirror, removeStaleLocks } from "./check-out";
 import {
   type Job,
@@ -37,23 +37,29 @@ async function updateRefs({ git, checkpoint, job, targetTip }: Worktree): Promis
   await git.refs(["update-ref", "-z", "--stdin"], { stdin: updates.join("") });
 }
 
-/** Opens the task's worktree as the server last saved it, or with more: never with less than it held. */
+/** `briefing` is for the agent. `missing` is what the worktree lacks, each with its cause and the next step. */
+export type Prepared = { worktree: Worktree; briefing: string[]; missing: string[] };
+
+/** With `commit`, the worktree is put there, as a check or a preview needs. */
 export async function prepareWorktree(
   context: RunnerContext,
   assigned: Job,
-  how: Preparation,
-): Promise<Worktree> {
-  const { lease, project, task, turn, branch, loose, rescues } = assigned;
-  const job = { lease, project, task, turn, branch, loose, rescues };
+  how: Preparation & { commit?: string | undefined },
+): Promise<Prepared> {
+  const worktree = await openAsSaved(context, assigned, how);
+  const { commit } = how;
+  if (commit) await using(worktree, () => checkOut(worktree, commit, undefined));
+  return { worktree, briefing: [], missing: [] };
+}
+
+/** Opens the task's worktree as the server last saved it, or with more: never with less than it held. */
+async function openAsSaved(context: RunnerContext, assigned: Job, how: Preparation): Promise<Worktree> {
+  const { lease, project, task, author, branch, loose, rescues } = assigned;
+  const job = { lease, project, task, author, branch, loose, rescues };
   const folder = worktreeFolder(context.dir, job);
   const mirror = mirrorPath(context.dir, project.id);
   const remote = connectRemote(context, job, how.signal);
   await updateMirror(context, mirror, remote, [branch.head, branch.target_head]);
-  const lfsRule = await findLfsRule(mirror, branch.head);
-  if (lfsRule) {
-    const detail = `This repository uses Git LFS (see ${lfsRule}), which Lazy cannot carry: an agent would replace pointers with raw files.`;
-    throw new Failure("unsupported_repository", detail);
-  }
 
   const onServer = saveKey({ head: branch.head, loose });
   const open = (state: WorktreeState) =>

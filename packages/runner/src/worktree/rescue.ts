@@ -1,4 +1,4 @@
-import type { WorktreeFacts } from "@lazy/core/runner/protocol";
+import type { WorktreeFacts } from "@lazy/core/runner/checkout";
 import { saveKey } from "./folder";
 import { asSha } from "./git";
 import { inspect, readTips } from "./inspect";

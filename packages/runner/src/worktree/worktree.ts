@@ -1,6 +1,6 @@
 import { chmod, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { SandboxSettings } from "@lazy/core/runner/assignment";
+import type { SandboxSettings } from "@lazy/core/runner/environment";
 import type { Mount, SandboxSpec } from "@lazy/sandbox/sandbox";
 import { type Box, createBox } from "../box";
 import type { RunnerContext } from "../context";

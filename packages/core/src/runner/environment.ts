@@ -1,0 +1,23 @@
+/** A shell command of the project's own. A `timeout_s` of 0 means no limit. */
+export type Hook = { command: string; timeout_s: number };
+
+export type Automation = {
+  setup: Hook | null;
+  pre_turn: Hook | null;
+  post_turn: Hook | null;
+  /** Shell commands that keep running, by the host name that each is reached at. */
+  services: Record<string, string>;
+};
+
+export type SandboxSettings = {
+  /** Null is the runner's own default, for each of these three. */
+  image: string | null;
+  memory_mb: number | null;
+  cpus: number | null;
+  /** `host`, `*.host` or either with `:port`. One that the operator entered may lead to a private address. */
+  allow_hosts: { pattern: string; set_by_operator: boolean }[];
+  /** The private hosts and ranges that the operator allows everyone. */
+  private_hosts: string[];
+  /** Run the repository's own agent hooks and MCP servers. */
+  trust_repo_agent_config: boolean;
+};

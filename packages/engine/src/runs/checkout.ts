@@ -1,0 +1,46 @@
+import type { AssignedProject, Checkout } from "@lazy/core/runner/checkout";
+import type { Project, Task, Team } from "@lazy/db/client";
+import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
+import type { Engine } from "../engine";
+import { gitPath, repoOf } from "../projects/places";
+import { branchOf } from "../tasks/branch-of";
+import { keepingRef, publishBranch } from "../tasks/task-refs";
+
+export async function assignedProject(
+  _: Engine,
+  project: Project & { team: Team },
+): Promise<AssignedProject> {
+  return { id: project.id, git_path: gitPath({ team: project.team, project }) };
+}
+
+/** A task's branch and unsaved work, with the refs that its runner will fetch in place. */
+export async function taskCheckout(engine: Engine, task: Task, rescuesGiven: string[]): Promise<Checkout> {
+  const branch = branchOf(task);
+  const repo = repoOf(engine, task.projectId);
+  const loose = task.looseCommit
+    ? { ref: keepingRef(task.id, "loose", task.looseCommit), commit: task.looseCommit }
+    : null;
+  if (task.parentId) await publishBranch(engine, { ...task, id: task.parentId });
+  const [targetHead] = await Promise.all([
+    resolveCommit(repo, branchRef(branch.target)),
+    publishBranch(engine, task),
+    loose && setRef(repo, loose.ref, loose.commit),
+  ]);
+  // Prompts name the base, and one that was made by a merge is on no branch.
+  const base = { ref: keepingRef(task.id, "base", branch.base), commit: branch.base };
+  const madeBase = branch.formerBases.length && (await resolveCommit(repo, base.ref)) ? [base] : [];
+  return {
+    branch: {
+      name: branch.name,
+      head: branch.head,
+      floor: branch.floor,
+      target: branch.target,
+      target_head: targetHead ?? branch.floor,
+    },
+    loose,
+    rescues: [
+      ...madeBase,
+      ...rescuesGiven.map((commit) => ({ ref: keepingRef(task.id, "rescued", commit), commit })),
+    ],
+  };
+}
