@@ -3,7 +3,7 @@ import { build } from "../build/build";
 import { buildSandboxImage } from "../build/sandbox-image";
 import { clusterVersion } from "../postgres/find-postgres";
 import { Problem } from "../problem";
-import { BUBBLEWRAP, GIT, postgres } from "../programs/catalogue";
+import { BUBBLEWRAP, GIT, GIT_LFS, postgres } from "../programs/catalogue";
 import { ensurePrograms } from "../programs/ensure-programs";
 import type { Mode } from "../serve/children";
 import { readConfig } from "../serve/config";
@@ -27,7 +27,7 @@ export async function serve(mode: Mode, args: string[]): Promise<number> {
 
   const database = config.databaseUrl ? [] : [postgres(clusterVersion(join(config.dataDir, "postgres")))];
   const sandbox = config.sandbox.name === "bubblewrap" ? [BUBBLEWRAP] : [];
-  await ensurePrograms([GIT, ...database, ...sandbox]);
+  await ensurePrograms([GIT, GIT_LFS, ...database, ...sandbox]);
   await buildSandboxImage(config.sandbox);
   await build(mode === "development" ? ["@lazy/web", "@lazy/worker"] : []);
   await runInstall({ mode, config, secrets, folder });

@@ -6,13 +6,13 @@ import { readyToRun } from "../build/ready-to-run";
 import { packageProgram } from "../paths";
 import { Problem } from "../problem";
 import { runVisibly } from "../processes/run-visibly";
-import { CHROMIUM, REDIS, SSH } from "../programs/catalogue";
+import { CHROMIUM, GIT_LFS, REDIS, SSH } from "../programs/catalogue";
 import { playwrightTally, type Tally, tallyOf, vitestTally } from "../tally";
 
 /** `npm test -- [PATH…] [-t NAME] [--long]`: both suites, narrowed alike. */
 export async function test(args: string[]): Promise<number> {
   const { paths, name, long } = readArguments(args);
-  await readyToRun(REDIS, CHROMIUM, SSH);
+  await readyToRun(REDIS, CHROMIUM, SSH, { ...GIT_LFS, without: undefined });
 
   const reports = mkdtempSync(join(tmpdir(), "lazy-reports-"));
   const narrowed = paths.length > 0 || name !== undefined;

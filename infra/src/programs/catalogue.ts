@@ -21,6 +21,19 @@ export const GIT: Program = {
   packages: { apt: "git", brew: "git", conda: "git" },
 };
 
+/** 3.3 is the first to list its files as JSON. */
+export const GIT_LFS: Program = {
+  name: "git-lfs 3.3 or later",
+  isInstalled() {
+    const lfs = findProgram("git-lfs");
+    const said = lfs ? spawnSync(lfs, ["version"], { encoding: "utf8" }).stdout : "";
+    const [, major, minor] = /(\d+)\.(\d+)/.exec(said ?? "") ?? [];
+    return Number(major) * 1000 + Number(minor) >= 3003;
+  },
+  packages: { apt: "git-lfs", brew: "git-lfs", conda: "git-lfs --no-deps" },
+  without: "Tasks will run, but see pointers in place of the files that a repository keeps in Git LFS.",
+};
+
 /** Only the major version that made a data folder can open it. */
 export function postgres(major?: number): Program {
   return {
@@ -67,6 +80,13 @@ export const CADDY: Program = {
     return Number(/^v?2\.(\d+)/.exec(said ?? "")?.[1]) >= 11;
   },
   packages: { brew: "caddy", conda: "caddy" },
+};
+
+/** Its conda package would bring a git along, which would then come first on the PATH. */
+export const GITEA: Program = {
+  name: "Gitea",
+  isInstalled: () => findProgram("gitea") !== undefined,
+  packages: { brew: "gitea", conda: "gitea --no-deps" },
 };
 
 /** Debian 12 has only version 1, which knows another file format. */

@@ -39,10 +39,13 @@ const HOMEBREW: Installer = {
 };
 
 // A folder for each, so that installing one never upgrades another, such as the PostgreSQL in use.
-const condaCommand = (name: string): string[] => [
-  ...["micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"],
-  ...["--prefix", join(TOOLS_DIR, name.replace("=", "-")), name],
-];
+function condaCommand(wanted: string): string[] {
+  const [name = "", ...flags] = wanted.split(" ");
+  return [
+    ...["micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"],
+    ...["--prefix", join(TOOLS_DIR, name.replace("=", "-")), ...flags, name],
+  ];
+}
 
 const MICROMAMBA: Installer = {
   name: "micromamba",
