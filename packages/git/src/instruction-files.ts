@@ -49,7 +49,7 @@ export async function instructionsAt(repo: string, commit: string): Promise<Inst
 }
 
 /** Follows links within the commit. Null if the path leads to no file of it. */
-async function readFollowing(
+export async function readFollowing(
   repo: string,
   commit: string,
   path: string,

@@ -2,6 +2,8 @@
 export type Hook = { command: string; timeout_s: number };
 
 export type Automation = {
+  /** Versions, by the names that mise gives tools. */
+  tools: Record<string, string>;
   setup: Hook | null;
   pre_turn: Hook | null;
   post_turn: Hook | null;
@@ -9,13 +11,19 @@ export type Automation = {
   services: Record<string, string>;
 };
 
+/** `host`, `*.host` or either with `:port`. One that the operator entered may lead to a private address. */
+export type AllowedHost = { pattern: string; set_by_operator: boolean };
+
 export type SandboxSettings = {
   /** Null is the runner's own default, for each of these three. */
   image: string | null;
   memory_mb: number | null;
   cpus: number | null;
-  /** `host`, `*.host` or either with `:port`. One that the operator entered may lead to a private address. */
-  allow_hosts: { pattern: string; set_by_operator: boolean }[];
+  allow_hosts: AllowedHost[];
+  /** What the tools stage may reach in place of those. */
+  tool_hosts: AllowedHost[];
+  /** The start of an address, and what the tools stage puts in its place. */
+  tool_mirrors: Record<string, string>;
   /** The private hosts and ranges that the operator allows everyone. */
   private_hosts: string[];
   /** Run the repository's own agent hooks and MCP servers. */

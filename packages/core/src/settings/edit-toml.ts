@@ -14,7 +14,11 @@ export function readToml(toml: string): Table | null {
 
 /** The text with one value set, or with null removed. Comments and layout stay wherever they can. */
 export function editToml(toml: string, path: string[], value: Value | null): string {
-  const wanted = withValue(parse(toml), path, value ?? undefined);
+  return rewriteToml(toml, withValue(parse(toml), path, value ?? undefined));
+}
+
+/** The text changed to hold these values, with its comments and layout wherever they can stay. */
+export function rewriteToml(toml: string, wanted: Table): string {
   const plain = stringify(wanted);
   try {
     const patched = toml.trim() ? patch(toml, wanted) : plain;

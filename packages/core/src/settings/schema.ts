@@ -6,8 +6,10 @@ import { isBranchName } from "../tasks/branch-name";
 import { SERVICE_NAME } from "../tasks/previews";
 import { TASK_TYPES } from "../tasks/views";
 import { emailInput, lineInput } from "../text/inputs";
+import { TOOL_NAME, VERSION } from "../tools/tool";
 import { CREDENTIALS, HARNESSES, RUNNERS } from "./agents";
 import { PACKAGE_REGISTRIES } from "./package-registries";
+import { TOOL_HOSTS } from "./tool-hosts";
 import {
   argument,
   choice,
@@ -15,8 +17,10 @@ import {
   effortSchema,
   endpointSchema,
   flag,
+  isWebAddress,
   modelSchema,
   shellCommand,
+  webAddress,
   whole,
 } from "./values";
 
@@ -32,6 +36,13 @@ const guarded = { guarded: true } as const;
 const noLimit = { zeroIsNoLimit: true } as const;
 const count = whole(0, 1_000_000);
 const LONGEST_LIST = `the limit is ${LIMITS.listEntries} entries`;
+const TOOL_VERSION = 'give a version in quotes, such as "22", "latest" or "system"';
+const hosts = z
+  .array(
+    z.string().trim().toLowerCase().refine(isHostPattern, "write host, *.host, or either with :port"),
+    'give a list, such as ["example.com"]',
+  )
+  .max(LIMITS.listEntries, LONGEST_LIST);
 const profileName = lineInput(LIMITS.nameChars);
 const hook = (when: string) => key(shellCommand.optional(), `A shell command that runs ${when}.`);
 const timeout = (name: string, seconds: number) =>
@@ -138,6 +149,17 @@ export const SECTIONS = {
     ),
   }),
   automation: z.object({
+    tools: key(
+      z
+        .record(
+          z.string().regex(TOOL_NAME),
+          z.string(TOOL_VERSION).trim().regex(VERSION, TOOL_VERSION),
+          'give each as mise names it, with a version, as in { node = "22", "npm:prettier" = "3" }',
+        )
+        .refine((tools) => Object.keys(tools).length <= LIMITS.tools, `the limit is ${LIMITS.tools}`)
+        .default({}),
+      "Tools to install with mise, beside or in place of those that the repository's version files pin.",
+    ),
     setup: hook("in a new worktree, and again when a lock file changes"),
     setup_timeout: timeout("setup", 1200),
     services: key(
@@ -205,14 +227,25 @@ export const SECTIONS = {
   }),
   sandbox: z.object({
     allow_hosts: key(
-      z
-        .array(
-          z.string().trim().toLowerCase().refine(isHostPattern, "write host, *.host, or either with :port"),
-          'give a list, such as ["example.com"]',
-        )
-        .max(LIMITS.listEntries, LONGEST_LIST)
-        .default(PACKAGE_REGISTRIES),
+      hosts.default(PACKAGE_REGISTRIES),
       "The hosts that a sandbox may reach. A list of your own replaces the common package registries.",
+      guarded,
+    ),
+    tool_hosts: key(
+      hosts.default(TOOL_HOSTS),
+      "The hosts that mise may reach to install tools, and no agent. A list of your own replaces the common download sites.",
+      guarded,
+    ),
+    tool_mirrors: key(
+      z
+        .record(
+          z.string().refine(isWebAddress),
+          webAddress,
+          'give the start of each address and its mirror, as in { "https://nodejs.org/dist" = "https://mirror.example.com/node" }',
+        )
+        .refine((mirrors) => Object.keys(mirrors).length <= LIMITS.tools, `the limit is ${LIMITS.tools}`)
+        .default({}),
+      "Addresses that mise downloads from in place of others. Their hosts belong in `tool_hosts`.",
       guarded,
     ),
     image: key(

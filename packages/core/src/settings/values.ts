@@ -34,19 +34,18 @@ export const effortSchema = choice(EFFORTS);
 /** It becomes an argument of the agent's program, so it may not look like a flag. */
 export const modelSchema = lineInput(LIMITS.nameChars).regex(/^\w\S*$/, "this is not a model's name");
 
+export function isWebAddress(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search;
+}
+
+export const webAddress = z.string().trim().max(LIMITS.addressChars).refine(isWebAddress, {
+  message: "give an http or https URL, with no password or query in it",
+  abort: true,
+});
+
 /** The part of a model API's URL before `/v1`; people paste it with and without. */
-export const endpointSchema = z
-  .string()
-  .trim()
-  .max(LIMITS.addressChars)
-  .refine(
-    (text) => {
-      const url = URL.parse(text);
-      return url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search;
-    },
-    { message: "give an http or https URL, with no password or query in it", abort: true },
-  )
-  .overwrite((text) => {
-    const url = URL.parse(text);
-    return url ? url.origin + url.pathname.replace(/(\/v1(\/messages|\/responses)?)?\/*$/, "") : text;
-  });
+export const endpointSchema = webAddress.overwrite((text) => {
+  const url = URL.parse(text);
+  return url ? url.origin + url.pathname.replace(/(\/v1(\/messages|\/responses)?)?\/*$/, "") : text;
+});

@@ -22,6 +22,7 @@ import { refreshIfReachable } from "../projects/refresh-project";
 import { lockProject } from "../tasks/change-task";
 import { topics } from "../topics";
 import { transact } from "../transact";
+import { asToolHost } from "./for-runner";
 import { layersOf, settingsOf } from "./settings-of";
 import { type SettingsView, showSettings } from "./show-settings";
 
@@ -118,5 +119,10 @@ function endpointsIn({ agents }: Settings): { endpoint: string; credential: Cred
 }
 
 function addressesIn(settings: Settings): string[] {
-  return [...endpointsIn(settings).map(({ endpoint }) => endpoint), ...settings.sandbox.allow_hosts];
+  const { allow_hosts, tool_hosts } = settings.sandbox;
+  return [
+    ...endpointsIn(settings).map(({ endpoint }) => endpoint),
+    ...allow_hosts,
+    ...tool_hosts.map(asToolHost),
+  ];
 }

@@ -1,0 +1,18 @@
+import type { Ecosystem } from "./folder";
+
+export const cargo: Ecosystem = {
+  manifests: ["Cargo.toml"],
+  propose(folder) {
+    const from = folder.name("Cargo.toml");
+    const isLocked = folder.has("Cargo.lock");
+    const workspace = folder.toml("Cargo.toml").workspace ? " --workspace" : "";
+    return {
+      tools: [{ name: "rust", version: "stable", from }],
+      // Without a lock file, fetching would write one.
+      ...(isLocked && { setup: { command: "cargo fetch --locked", from: folder.name("Cargo.lock") } }),
+      ...(folder.marked("rust").length
+        ? { check: { command: `cargo test${workspace}${isLocked ? " --locked" : ""}`, from } }
+        : { notes: [`No Rust tests were found beside ${from}.`] }),
+    };
+  },
+};

@@ -1,0 +1,71 @@
+import { readToml } from "../settings/edit-toml";
+import type { Table } from "../settings/tables";
+
+/** Tests that no file's name gives away: for each kind, the files to search and a POSIX pattern. */
+export const TEST_MARKERS = {
+  rust: { files: "*.rs", pattern: "#\\[([a-z_]+::)?test|^[[:space:]]*//[/!] *```" },
+  unittest: { files: "*.py", pattern: "^class .*TestCase\\)" },
+  pytest: { files: "*.py", pattern: "^(import pytest|from pytest |(async )?def test)" },
+};
+
+export type Marker = keyof typeof TEST_MARKERS;
+
+/** What the rules know of a commit. */
+export type Repository = {
+  paths: string[];
+  /** The texts of `filesToRead`. Of a large file, its start. */
+  texts: Map<string, string>;
+  /** The files in which each marker was found. */
+  marked: Record<Marker, string[]>;
+};
+
+/** One folder of a repository. Every path that it takes or gives is relative to it. */
+export type Folder = {
+  paths: string[];
+  has(path: string): boolean;
+  text(path: string): string | undefined;
+  toml(path: string): Table;
+  marked(marker: Marker): string[];
+  /** The path from the repository's root, for a reason. */
+  name(path: string): string;
+};
+
+export type ProposedTool = { name: string; version: string; from: string };
+
+/** What one ecosystem proposes for one folder. */
+export type Proposal = {
+  tools: ProposedTool[];
+  setup?: { command: string; from: string };
+  check?: { command: string; from: string };
+  /** What could not be proposed, and why. */
+  notes?: string[];
+};
+
+export type Ecosystem = {
+  /** A folder with one of these is a project of its kind. */
+  manifests: string[];
+  /** The other files whose text it reads. */
+  reads?: RegExp;
+  propose(folder: Folder): Proposal;
+};
+
+/** `prefix` is empty, or ends in a slash. */
+export function folderOf({ paths, texts, marked }: Repository, prefix: string): Folder {
+  const inside = (all: string[]) =>
+    all.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+  const own = inside(paths);
+  const known = new Set(own);
+  return {
+    paths: own,
+    has: (path) => known.has(path),
+    text: (path) => texts.get(prefix + path),
+    toml: (path) => readToml(texts.get(prefix + path) ?? "") ?? {},
+    marked: (marker) => inside(marked[marker]),
+    name: (path) => prefix + path,
+  };
+}
+
+/** One word of a shell command. */
+export function quote(word: string): string {
+  return /^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

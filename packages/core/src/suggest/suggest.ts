@@ -1,0 +1,116 @@
+import { stringify } from "smol-toml";
+import { clip, oneLine } from "../text/harmless";
+import { plainName } from "../tools/tool";
+import { pinsIn, VERSION_FILES } from "../tools/version-files";
+import { cargo } from "./cargo";
+import { DEVCONTAINERS, devcontainer } from "./devcontainer";
+import { folderOf, type Proposal, type ProposedTool, quote, type Repository } from "./folder";
+import { go } from "./go";
+import { jvm } from "./jvm";
+import { node } from "./node";
+import { python } from "./python";
+
+/** `toml` is empty if there is nothing to propose. */
+export type Suggestion = { toml: string; reasons: string[] };
+
+const ECOSYSTEMS = [node, python, cargo, go, jvm];
+const MOST_FILES = 300;
+const MOST_PROJECTS = 10;
+const MOST_REASONS = 100;
+/** A manifest in one of these is not the repository's own work. */
+const ASIDE =
+  /(^|\/)(\.[^/]*|docs?|website|examples?|samples?|demos?|templates?|tests?|testdata|fixtures|e2e|bench(es|marks?)?|fuzz|scripts|vendor|third[-_]party|node_modules)\//;
+
+const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+const depthOf = (path: string) => path.split("/").length - 1;
+const shallowFirst = (paths: string[]) => paths.toSorted((one, other) => depthOf(one) - depthOf(other));
+
+/** The files whose text `suggest` needs. */
+export function filesToRead(paths: string[]): string[] {
+  const isWanted = (name: string) =>
+    VERSION_FILES.includes(name) ||
+    ECOSYSTEMS.some(({ manifests, reads }) => manifests.includes(name) || reads?.test(name));
+  const wanted = paths.filter(
+    (path) =>
+      [VERSION_FILES, DEVCONTAINERS].some((list) => list.includes(path)) ||
+      (!ASIDE.test(path) && isWanted(nameOf(path))),
+  );
+  return shallowFirst(wanted).slice(0, MOST_FILES);
+}
+
+/** The outermost folders with such a manifest, two levels down at most. Inner ones are their workspaces. */
+function projectsIn(paths: string[], manifests: string[]): string[] {
+  const found: string[] = [];
+  const candidates = paths.filter(
+    (path) => manifests.includes(nameOf(path)) && depthOf(path) <= 2 && !ASIDE.test(path),
+  );
+  for (const path of shallowFirst(candidates))
+    if (found.length <= MOST_PROJECTS && !found.some((prefix) => path.startsWith(prefix)))
+      found.push(path.slice(0, -nameOf(path).length));
+  return found;
+}
+
+/** As seen from the root, where only the root's version files count by themselves. */
+function fromRoot(repository: Repository, prefix: string, proposal: Proposal): Proposal {
+  if (!prefix) return proposal;
+  const folder = folderOf(repository, prefix);
+  const pins = pinsIn(folder.text).tools.map((pin) => ({ ...pin, from: folder.name(pin.source) }));
+  const inside = (step: Proposal["setup"]) =>
+    step && { ...step, command: `(cd ${quote(`./${prefix.slice(0, -1)}`)} && ${step.command})` };
+  const { tools, setup, check } = proposal;
+  return { ...proposal, tools: [...pins, ...tools], setup: inside(setup), check: inside(check) };
+}
+
+/** Proposes `tools`, `setup` and `accept_check`. `named` is what `automation.tools` names already. */
+export function suggest(repository: Repository, named: string[] = []): Suggestion {
+  const root = folderOf(repository, "");
+  const pins = pinsIn(root.text);
+  const container = devcontainer(root);
+  const notes = [...pins.ignored];
+  const found = ECOSYSTEMS.flatMap(({ manifests, propose }) => {
+    const prefixes = projectsIn(repository.paths, manifests);
+    if (prefixes.length > MOST_PROJECTS)
+      notes.push(`Only the first ${MOST_PROJECTS} folders with a ${manifests[0]} were looked at.`);
+    return prefixes
+      .slice(0, MOST_PROJECTS)
+      .map((prefix) => fromRoot(repository, prefix, propose(folderOf(repository, prefix))));
+  });
+  // A container's commands are written for people, and often rewrite lock files.
+  if (container.setup && found.length)
+    notes.push(`The commands of ${container.setup.from} are left out, as the manifests say what to install.`);
+  const proposals = [found.length ? { ...container, setup: undefined } : container, ...found];
+
+  const taken = new Set([...pins.tools.map(({ name }) => name), ...named].map(plainName));
+  const tools: ProposedTool[] = [];
+  const offered = proposals.flatMap((proposal) => proposal.tools);
+  const isVague = ({ version }: ProposedTool) => Number(version === "latest");
+  for (const tool of offered.toSorted((one, other) => isVague(one) - isVague(other))) {
+    if (!taken.has(plainName(tool.name))) tools.push(tool);
+    taken.add(plainName(tool.name));
+  }
+  const setups = proposals.flatMap(({ setup }) => setup ?? []);
+  const checks = proposals.flatMap(({ check }) => check ?? []);
+  const joined = (steps: typeof setups) => steps.map(({ command }) => command).join(" && ");
+  const automation = {
+    ...(setups.length > 0 && { setup: joined(setups) }),
+    ...(checks.length > 0 && { accept_check: joined(checks) }),
+    ...(tools.length > 0 && { tools: Object.fromEntries(tools.map(({ name, version }) => [name, version])) }),
+  };
+  if (!found.length)
+    notes.push("No manifest of npm, pnpm, Yarn, uv, Poetry, pip, Cargo, Go, Maven or Gradle was found.");
+  if (!checks.length) notes.push("No accept_check is proposed. Set it to the command that runs your tests.");
+  const reasons = [
+    ...pins.tools.map(
+      ({ name, version, source }) => `${source} pins ${name} ${version}, which needs no setting.`,
+    ),
+    ...tools.map(({ name, version, from }) => `${name} ${version} is for ${from}.`),
+    ...setups.map(({ command, from }) => `setup runs \`${command}\` for ${from}.`),
+    ...checks.map(({ command, from }) => `accept_check runs \`${command}\` for ${from}.`),
+    ...proposals.flatMap((proposal) => proposal.notes ?? []),
+    ...notes,
+  ];
+  return {
+    toml: Object.keys(automation).length ? `${stringify({ automation }).trim()}\n` : "",
+    reasons: reasons.slice(-MOST_REASONS).map((reason) => clip(oneLine(reason), 1000)),
+  };
+}

@@ -1,0 +1,29 @@
+/** A tool as mise names it, such as `node` or `conda:nodejs`, and the file or setting that asks for it. */
+export type Tool = { name: string; version: string; source: string; options?: Record<string, string> };
+
+/** A name of mise's registry. Such a name can carry no address, path or option. */
+export const REGISTRY_NAME = /^[a-z0-9][\w.-]{0,99}$/i;
+
+/** The same, or a package of one of mise's back ends. */
+export const TOOL_NAME = /^(?!.*\.\.)([a-z]+:@?\w[\w./@-]{0,199}|[a-z0-9][\w.-]{0,99})$/i;
+
+/** It leaves out mise's `path:` and `ref:`, and its templates, which run commands. */
+export const VERSION = /^(?!.*\.\.)[a-z0-9][\w.+-]{0,99}$/i;
+
+/** As a version: install nothing, and use what the sandbox has. */
+export const SYSTEM = "system";
+
+const OTHER_NAMES = new Map([
+  ["nodejs", "node"],
+  ["golang", "go"],
+  ["openjdk", "java"],
+  ["mvn", "maven"],
+  ["@yarnpkg/cli-dist", "yarn"],
+]);
+
+/** What a tool is, whichever back end it comes from: `conda:nodejs` is `node`. */
+export function plainName(name: string): string {
+  const inBackEnd = name.slice(name.indexOf(":") + 1).toLowerCase();
+  const last = inBackEnd.slice(inBackEnd.lastIndexOf("/") + 1);
+  return OTHER_NAMES.get(inBackEnd) ?? OTHER_NAMES.get(last) ?? last;
+}

@@ -1,0 +1,159 @@
+import { parse as parseToml } from "smol-toml";
+import { isTable, keysOf, valueAt } from "../settings/tables";
+import { clip, oneLine } from "../text/harmless";
+import { plainName, REGISTRY_NAME, type Tool, VERSION } from "./tool";
+
+// Lazy reads these files itself and hands mise only names and versions, because an agent can write them.
+
+type Entry = { name: string; version: unknown; options?: Tool["options"] };
+type Reader = (text: string) => Entry[];
+
+export type Pins = {
+  tools: Tool[];
+  /** What was asked for and cannot be taken, each with the next step. */
+  ignored: string[];
+};
+
+const linesOf = (text: string) => text.split("\n").flatMap((line) => line.split("#")[0]?.trim() || []);
+
+const firstLine =
+  (name: string, tidy = (version: string) => version): Reader =>
+  (text) =>
+    linesOf(text)
+      .slice(0, 1)
+      .map((line) => ({ name, version: tidy(line) }));
+
+const withoutV = (version: string) => version.replace(/^v(?=\d)/, "");
+
+/** nvm's aliases, as mise spells them. */
+const nodeVersion = (version: string) =>
+  withoutV(version)
+    .replace(/^(node|stable)$/, "latest")
+    .replace(/^lts\/\*$/, "lts")
+    .replace(/^lts\//, "lts-")
+    .replace(/(\.x){1,2}$/, "");
+
+const miseToml: Reader = (text) => {
+  const { tools } = parseToml(text);
+  return keysOf(tools).flatMap((name) =>
+    [valueAt(tools, [name])]
+      .flat()
+      .map((entry) => ({ name, version: isTable(entry) ? entry.version : entry })),
+  );
+};
+
+const toolVersions: Reader = (text) =>
+  linesOf(text).flatMap((line) => {
+    const [name = "", ...versions] = line.split(/\s+/);
+    return versions.map((version) => ({ name, version }));
+  });
+
+const packageManager: Reader = (text) => {
+  const manifest: unknown = JSON.parse(text);
+  const [, name, version] = /^(\w+)@([^+]*)/.exec(String(valueAt(manifest, ["packageManager"]))) ?? [];
+  return name ? [{ name, version }] : [];
+};
+
+const volta: Reader = (text) => {
+  const pinned = valueAt(JSON.parse(text), ["volta"]);
+  return keysOf(pinned)
+    .filter((name) => name !== "extends")
+    .map((name) => ({ name, version: valueAt(pinned, [name]) }));
+};
+
+const rustToolchain: Reader = (text) => {
+  if (!text.includes("[toolchain]")) return firstLine("rust")(text);
+  const { toolchain } = parseToml(text);
+  const lists = ["components", "targets"].flatMap((key) => {
+    const names = [valueAt(toolchain, [key]) ?? []].flat().filter((name) => REGISTRY_NAME.test(String(name)));
+    return names.length ? [[key, names.join(",")]] : [];
+  });
+  const version = valueAt(toolchain, ["channel"]) ?? valueAt(toolchain, ["path"]) ?? "stable";
+  return [{ name: "rust", version, ...(lists.length > 0 && { options: Object.fromEntries(lists) }) }];
+};
+
+/** The `go` line is a floor, which the last patch of that release always meets. */
+const goMod: Reader = (text) => {
+  const [, version] = /^toolchain[ \t]+go(\S+)/m.exec(text) ?? /^go[ \t]+(\d+\.\d+)/m.exec(text) ?? [];
+  return version ? [{ name: "go", version }] : [];
+};
+
+const JAVA_VENDORS = new Map([
+  ["amzn", "corretto"],
+  ["zulu", "zulu"],
+  ["librca", "liberica"],
+  ["ms", "microsoft"],
+  ["graalce", "graalvm-community"],
+]);
+
+/** Vendors number their builds in ways of their own, so only the major version carries over. */
+const sdkmanrc: Reader = (text) =>
+  linesOf(text).map((line) => {
+    const [name = "", version = ""] = line.split("=").map((part) => part.trim());
+    const [, major, vendor = ""] = /^(\d+)[^-]*-(\w+)$/.exec(version) ?? [];
+    const isJava = name === "java" && major;
+    return { name, version: isJava ? `${JAVA_VENDORS.get(vendor) ?? "temurin"}-${major}` : version };
+  });
+
+/** jenv writes `1.8` and `17.0`. mise's own choice of vendor has no 8, and no updates. */
+const javaVersion = (version: string) => version.replace(/^(?:1\.)?(\d+)(?:\.0)?$/, "temurin-$1");
+
+const MISE_FILES = [
+  ...["mise.toml", ".mise.toml", "mise/config.toml", ".mise/config.toml"],
+  ...[".config/mise.toml", ".config/mise/config.toml"],
+];
+
+/** The first file to name a tool decides. pnpm and Yarn refuse to differ from `packageManager`. */
+const READERS: [path: string, read: Reader][] = [
+  ["package.json", packageManager],
+  ...MISE_FILES.map((path): [string, Reader] => [path, miseToml]),
+  [".tool-versions", toolVersions],
+  [".nvmrc", firstLine("node", nodeVersion)],
+  [".node-version", firstLine("node", nodeVersion)],
+  ["package.json", volta],
+  [".python-version", (text) => linesOf(text).map((version) => ({ name: "python", version }))],
+  ["rust-toolchain", rustToolchain],
+  ["rust-toolchain.toml", rustToolchain],
+  [".go-version", firstLine("go", withoutV)],
+  ["go.work", goMod],
+  ["go.mod", goMod],
+  [".java-version", firstLine("java", javaVersion)],
+  [".sdkmanrc", sdkmanrc],
+  [".ruby-version", firstLine("ruby", (version) => version.replace(/^ruby-/, ""))],
+  ...["bun", "deno", "zig", "swift", "terraform"].map((name): [string, Reader] => [
+    `.${name}-version`,
+    firstLine(name, withoutV),
+  ]),
+];
+
+export const VERSION_FILES = [...new Set(READERS.map(([path]) => path))];
+
+/** What the version files of one folder pin. `read` gives a file's text, if there is one. */
+export function pinsIn(read: (path: string) => string | undefined): Pins {
+  const tools: Tool[] = [];
+  const ignored = new Set<string>();
+  const decidedBy = new Map<string, string>();
+  for (const [source, reader] of READERS) {
+    const text = read(source);
+    let entries: Entry[] = [];
+    try {
+      if (text?.trim()) entries = reader(text);
+    } catch {
+      const format = source.endsWith(".json") ? "JSON" : "TOML";
+      ignored.add(`${source} is not valid ${format}, so no tool was taken from it. Correct the file.`);
+    }
+    for (const { name: written, version, options } of entries) {
+      const name = plainName(written);
+      if ((decidedBy.get(name) ?? source) !== source) continue;
+      const exact = typeof version === "number" ? String(version) : version;
+      if (REGISTRY_NAME.test(written) && typeof exact === "string" && VERSION.test(exact)) {
+        decidedBy.set(name, source);
+        tools.push({ name, version: exact, source, ...(options && { options }) });
+      } else
+        ignored.add(
+          `${source} asks for ${clip(oneLine(`${written} ${JSON.stringify(version) ?? ""}`), 150)}, but a version file may give only a name from mise's registry and a plain version. Name the tool in automation.tools.`,
+        );
+    }
+  }
+  return { tools, ignored: [...ignored] };
+}

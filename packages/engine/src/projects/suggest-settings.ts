@@ -1,0 +1,49 @@
+import { LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
+import { type Repository, TEST_MARKERS } from "@lazy/core/suggest/folder";
+import { filesToRead, type Suggestion, suggest } from "@lazy/core/suggest/suggest";
+import { decodeText } from "@lazy/core/text/decode";
+import { readFollowing } from "@lazy/git/instruction-files";
+import { branchRef, resolveCommit } from "@lazy/git/refs";
+import { grepFiles, listFiles } from "@lazy/git/search-tree";
+import type { z } from "zod";
+import type { Person } from "../access/caller";
+import { findProject, type projectInput } from "../access/scope";
+import type { Engine } from "../engine";
+import { settingsOf } from "../settings/settings-of";
+import { repoOf } from "./places";
+import { refreshIfReachable } from "./refresh-project";
+
+/** Tools, `setup` and `accept_check` for the default branch. It saves nothing, and runs nothing of the repository's. */
+export async function suggestSettings(
+  engine: Engine,
+  caller: Person,
+  input: z.infer<typeof projectInput>,
+): Promise<Suggestion> {
+  const scope = await findProject(engine, caller, input.project, "read");
+  const project = await refreshIfReachable(engine, scope.project);
+  const repo = repoOf(engine, project.id);
+  const tip = project.defaultBranch && (await resolveCommit(repo, branchRef(project.defaultBranch)));
+  if (!tip)
+    throw new LazyError(
+      "empty_repository",
+      "The repository has no commits yet, so there is nothing to propose settings from. Push a first commit.",
+    );
+  const named = Object.keys(settingsOf(engine, project).automation.tools);
+  return suggest(await readRepository(repo, tip), named);
+}
+
+async function readRepository(repo: string, tip: string): Promise<Repository> {
+  const paths = await listFiles(repo, tip);
+  const texts = new Map<string, string>();
+  for (const path of filesToRead(paths)) {
+    const bytes = await readFollowing(repo, tip, path, LIMITS.manifestBytes);
+    if (bytes) texts.set(path, decodeText(bytes));
+  }
+  const marked = {
+    rust: await grepFiles(repo, tip, TEST_MARKERS.rust),
+    unittest: await grepFiles(repo, tip, TEST_MARKERS.unittest),
+    pytest: await grepFiles(repo, tip, TEST_MARKERS.pytest),
+  };
+  return { paths, texts, marked };
+}
