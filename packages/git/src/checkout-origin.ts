@@ -22,8 +22,16 @@ git diff-tree -r -z --name-only --diff-filter=A HEAD "$1" | xargs -0 sh -c '
     fi
   done
   exit 0' sh || refuse
-git update-index -q --refresh
-git read-tree -u -m HEAD "$1" || refuse
+# Git LFS marks a repository that it has worked in. Its owner's own settings are not in force here.
+if git config --local lfs.repositoryformatversion >/dev/null && command -v git-lfs >/dev/null; then
+  filtered() {
+    git -c filter.lfs.process="git-lfs filter-process" -c lfs.url=file:///dev/null -c lfs.skipdownloaderrors=true "$@"
+  }
+else
+  filtered() { git "$@"; }
+fi
+filtered update-index -q --refresh
+filtered read-tree -u -m HEAD "$1" || refuse
 `;
 
 /** Asks a local origin about itself. As git does, it takes the folder's `.git` if there is one. */
@@ -37,6 +45,13 @@ async function askOrigin(path: string, args: string[]): Promise<{ gitDir: string
 
 export async function isCheckout(path: string): Promise<boolean> {
   return (await askOrigin(path, ["config", "--local", "--bool", "core.bare"])).answer === "false";
+}
+
+/** Where Git LFS keeps a local origin's objects. */
+export async function lfsObjectsFolder(path: string): Promise<string> {
+  const { gitDir, answer: commonDir } = await askOrigin(path, ["rev-parse", "--git-common-dir"]);
+  const { answer: storage } = await askOrigin(path, ["config", "--local", "lfs.storage"]);
+  return resolve(gitDir, commonDir, storage || "lfs", "objects");
 }
 
 /** Fills `folder` with the hooks for one push to a local origin: its own, and one that updates its files. */

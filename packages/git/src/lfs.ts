@@ -1,26 +1,105 @@
+import { type LfsObject, POINTER_BYTES, parsePointer } from "@lazy/core/changes/lfs-pointer";
+import { inBatches } from "@lazy/core/runner/lfs-batch";
 import type { ChangedFile } from "@lazy/core/tasks/views";
-import { askGit, tryGit } from "./run-git";
+import { askGit, git, gitFailure, tryGit } from "./run-git";
 import { withIndexOf } from "./scratch-index";
 
-const POINTER = "version https://git-lfs.github.com/spec/";
+const BLOBS_AT_ONCE = 10_000;
 
-/** The paths among `files` that `tree` assigns to Git LFS, though they hold no pointer. */
-export async function rawLfsFiles(repo: string, tree: string, files: ChangedFile[]): Promise<string[]> {
-  if (!(await askGit(repo, ["grep", "-l", "filter=lfs", tree, "--", ":(glob)**/.gitattributes"]))) return [];
-  const regular = files.filter(({ mode }) => mode?.startsWith("100"));
+/** `path` is one of those at which its blob lies. */
+export type Pointer = LfsObject & { blob: string; path: string };
+
+/** Whether some `.gitattributes` of this commit or tree puts files in Git LFS. */
+export async function hasLfsRule(repo: string, tree: string): Promise<boolean> {
+  const args = ["grep", "-q", "-E", "^[^#]*[[:space:]]filter=lfs", tree, "--", ":(glob)**/.gitattributes"];
+  return (await askGit(repo, args, { about: [tree] })) !== null;
+}
+
+/** Those of `files` that `tree` assigns to Git LFS. */
+export async function inLfs<File extends { path: string }>(
+  repo: string,
+  tree: string,
+  files: File[],
+): Promise<File[]> {
+  if (files.length === 0 || !(await hasLfsRule(repo, tree))) return [];
   const answers = await withIndexOf(repo, tree, (inIndex) =>
     inIndex(
       ["check-attr", "--cached", "-z", "--stdin", "filter"],
-      regular.map(({ path }) => `${path}\0`).join(""),
+      files.map(({ path }) => `${path}\0`).join(""),
     ),
   );
   // Each answer is a path, the attribute and its value.
   const fields = answers.split("\0");
-  const raw: string[] = [];
-  for (const { path, blob } of regular.filter((_, at) => fields[3 * at + 2] === "lfs")) {
-    const { stdout } = await tryGit(repo, ["cat-file", "blob", `${blob}`], { maxBytes: POINTER.length });
-    // Git LFS stores an empty file as it is.
-    if (stdout.length && stdout.toString() !== POINTER) raw.push(path);
+  return files.filter((_, at) => fields[3 * at + 2] === "lfs");
+}
+
+/** The pointers in all that `tips` reach and `known` do not, whatever their paths' attributes say. */
+export async function findPointers(repo: string, tips: string[], known: string[]): Promise<Pointer[]> {
+  const small = [`--filter=blob:limit=${POINTER_BYTES}`, "--filter=object:type=blob"];
+  const listed = await git(repo, ["rev-list", "--objects", ...small, "--ignore-missing", "--stdin"], {
+    input: [...tips, ...known.map((commit) => `^${commit}`)].map((line) => `${line}\n`).join(""),
+    about: [...tips, ...known],
+  });
+  const blobs = [...listed.matchAll(/^([0-9a-f]+) ([^\n]+)/gm)];
+  const texts = await readSmallBlobs(
+    repo,
+    blobs.map(([, blob = ""]) => blob),
+  );
+  return blobs.flatMap(([, blob = "", path = ""]) => {
+    const object = parsePointer(texts.get(blob) ?? "");
+    return object ? [{ ...object, blob, path }] : [];
+  });
+}
+
+/** The paths among `files` that `tree` assigns to Git LFS, though they hold no pointer. */
+export async function rawLfsFiles(repo: string, tree: string, files: ChangedFile[]): Promise<string[]> {
+  const regular = files.filter(({ mode }) => mode?.startsWith("100"));
+  const assigned = await inLfs(repo, tree, regular);
+  if (assigned.length === 0) return [];
+  const input = assigned.map(({ blob }) => `${blob}\n`).join("");
+  const sizes = (await git(repo, ["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n");
+  const small = assigned.filter((_, at) => Number(sizes[at]) < POINTER_BYTES);
+  const texts = await readSmallBlobs(
+    repo,
+    small.map(({ blob }) => `${blob}`),
+  );
+  // Git LFS stores an empty file as it is.
+  const isRaw = (text?: string) => text !== "" && !parsePointer(text ?? "");
+  return assigned.filter(({ blob }) => isRaw(texts.get(`${blob}`))).map(({ path }) => path);
+}
+
+/** The address that this commit's `.lfsconfig` gives for LFS objects, if any. Git LFS ignores a broken file too. */
+export async function configuredLfsUrl(
+  repo: string,
+  commit: string,
+  isUpload: boolean,
+): Promise<string | null> {
+  const { stdout } = await tryGit(
+    repo,
+    ["config", "--no-includes", "-z", "-l", `--blob=${commit}:.lfsconfig`],
+    {
+      maxBytes: 1024 ** 2,
+    },
+  );
+  const entries = stdout.toString().split("\0");
+  const values = new Map(entries.map((entry) => entry.split("\n", 2) as [string, string]));
+  const keys = ["lfs.pushurl", "lfs.url", "remote.origin.lfspushurl", "remote.origin.lfsurl"];
+  return keys.flatMap((key) => ((isUpload || !key.includes("push")) && values.get(key)) || [])[0] ?? null;
+}
+
+async function readSmallBlobs(repo: string, blobs: string[]): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  const args = ["cat-file", "--batch=%(objectsize)"];
+  for (const some of inBatches(blobs, BLOBS_AT_ONCE)) {
+    const result = await tryGit(repo, args, { input: `${some.join("\n")}\n`, about: some });
+    if (result.code !== 0) throw gitFailure(args, result);
+    let at = 0;
+    for (const blob of some) {
+      const start = result.stdout.indexOf("\n", at) + 1;
+      const end = start + Number(result.stdout.toString("latin1", at, start));
+      texts.set(blob, result.stdout.toString("latin1", start, end));
+      at = end + 1;
+    }
   }
-  return raw;
+  return texts;
 }

@@ -31,7 +31,7 @@ export function gitWithRemote(
   args: string[],
   timeoutMs: number,
 ): Promise<GitResult> {
-  const { origin, pinnedAddress, token, privateKey } = remote;
+  const { origin, pinnedAddress, token } = remote;
   const run = (protocols: string, options: GitOptions = {}) =>
     tryGit(repo, args, { ...options, timeoutMs, env: { ...options.env, GIT_ALLOW_PROTOCOL: protocols } });
 
@@ -39,10 +39,7 @@ export function gitWithRemote(
 
   if (origin.kind === "http") {
     const config: [string, string][] = [["http.followRedirects", "false"]];
-    if (token) {
-      const credential = token.includes(":") ? token : `x-access-token:${token}`;
-      config.push(["http.extraHeader", `Authorization: Basic ${Buffer.from(credential).toString("base64")}`]);
-    }
+    if (token) config.push(["http.extraHeader", `Authorization: ${basicAuthorization(token)}`]);
     if (pinnedAddress && pinnedAddress !== origin.host) {
       const address = isIPv6(pinnedAddress) ? `[${pinnedAddress}]` : pinnedAddress;
       config.push(["http.curloptResolve", `${origin.host}:${origin.port}:${address}`]);
@@ -50,6 +47,23 @@ export function gitWithRemote(
     return run("http:https", { config });
   }
 
+  return withSshCommand(repo, remote, (ssh) =>
+    run("ssh", { env: { GIT_SSH_COMMAND: ssh.map(shellQuote).join(" "), GIT_SSH_VARIANT: "ssh" } }),
+  );
+}
+
+export function basicAuthorization(token: string): string {
+  return `Basic ${Buffer.from(token.includes(":") ? token : `x-access-token:${token}`).toString("base64")}`;
+}
+
+/** Gives `use` the start of a command line that reaches an SSH origin. */
+export function withSshCommand<T>(
+  repo: string,
+  remote: Remote,
+  use: (ssh: string[]) => Promise<T>,
+): Promise<T> {
+  const { origin, pinnedAddress, privateKey } = remote;
+  if (origin.kind !== "ssh") throw new Error("The origin is not reached by SSH.");
   return inScratchFolder(async (folder) => {
     const keyFile = join(folder, "key");
     if (privateKey) await writeFile(keyFile, privateKey, { mode: 0o600 });
@@ -65,7 +79,6 @@ export function gitWithRemote(
       "LogLevel=ERROR",
       ...(pinnedAddress ? [`HostName=${pinnedAddress}`, `HostKeyAlias=${origin.host}`] : []),
     ];
-    const command = ["ssh -F /dev/null", ...options.map((option) => `-o ${shellQuote(option)}`)].join(" ");
-    return run("ssh", { env: { GIT_SSH_COMMAND: command, GIT_SSH_VARIANT: "ssh" } });
+    return use(["ssh", "-F", "/dev/null", ...options.flatMap((option) => ["-o", option])]);
   });
 }

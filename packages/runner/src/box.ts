@@ -33,13 +33,26 @@ export type Box = {
   close(): Promise<void>;
 };
 
-export function createBox(spec: SandboxSpec, driver: Driver): Box {
+/** `connect` runs at each launch, before any command. */
+export function createBox(
+  spec: SandboxSpec,
+  driver: Driver,
+  connect?: (sandbox: Sandbox) => Promise<void>,
+): Box {
   let current: Promise<Sandbox | null> = Promise.resolve(null);
   let isClosed = false;
   const lanes = createLanes();
+  async function launch(): Promise<Sandbox> {
+    const opened = await openSandbox(spec, driver);
+    await connect?.(opened).catch(async (error: unknown) => {
+      await opened.close();
+      throw error;
+    });
+    return opened;
+  }
   function sandbox(): Promise<Sandbox> {
     if (isClosed) return Promise.reject(new Error("The run has ended."));
-    const next = current.then((last) => (last?.isOpen() ? last : openSandbox(spec, driver)));
+    const next = current.then((last) => (last?.isOpen() ? last : launch()));
     current = next.catch(() => null);
     return next;
   }

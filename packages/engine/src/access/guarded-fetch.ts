@@ -11,7 +11,7 @@ const TIMEOUT_MS = 60_000;
 const agents = new Map<string | null, Agent>();
 
 /** It connects to the address that was checked, whatever DNS says by then. */
-function agentFor(address: string | null): Agent {
+export function agentFor(address: string | null): Agent {
   const lookup: LookupFunction = (_host, { all }, answer) => {
     const found = { address: address ?? "", family: isIP(address ?? "") };
     if (all) answer(null, [found]);

@@ -12,7 +12,7 @@ import { transact } from "../transact";
 export async function personAccess(
   engine: Engine,
   caller: Person,
-  { name, pushes }: { name: string; pushes: boolean },
+  { name, pushes, movesRefs }: { name: string; pushes: boolean; movesRefs: boolean },
 ): Promise<{ projectId: string; access: GitAccess }> {
   const { project } = await findProject(engine, caller, name, pushes ? "steer" : "read");
   if (pushes && project.origin) {
@@ -21,7 +21,7 @@ export async function personAccess(
       `Lazy holds only a copy of this repository. Push to its origin, ${project.origin}.`,
     );
   }
-  const tasks = pushes
+  const tasks = movesRefs
     ? await engine.db.task.findMany({ where: { projectId: project.id }, select: { branch: true } })
     : [];
   const taskBranches = tasks.flatMap(({ branch }) => branch ?? []);

@@ -7,6 +7,7 @@ import type { Person } from "../access/caller";
 import { findAsTeamAdmin, projectInput } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Engine } from "../engine";
+import { eraseFiles } from "../files/file-store";
 import { lockProject } from "../tasks/change-task";
 import { topics } from "../topics";
 import { type Change, transact } from "../transact";
@@ -56,5 +57,6 @@ export async function removeProject(change: Change, { id, slug, deployKeyId }: P
 
 export async function eraseRepository(engine: Engine, projectId: string): Promise<"done"> {
   await rm(repoOf(engine, projectId), { recursive: true, force: true });
+  await eraseFiles(engine.env, projectId);
   return "done";
 }

@@ -5,6 +5,7 @@ import { LIMITS } from "@lazy/core/limits";
 import type { WorktreeFacts } from "@lazy/core/runner/checkout";
 import type { Lease } from "@lazy/core/runner/lease";
 import { leaseRefs } from "@lazy/core/runner/lease-refs";
+import type { SendObjects } from "../lfs/uploads";
 import type { WorktreeGit } from "../worktree/git";
 import { hostGit } from "./host-git";
 import type { Remote } from "./remote";
@@ -13,7 +14,7 @@ import type { Remote } from "./remote";
 export type Checkpoint = {
   /** Copies these refs' commits from the server into the worktree. */
   bringIn(refs: { ref: string; commit: string }[]): Promise<void>;
-  /** Checks the commits that the facts name, and pushes them to the lease's refs. */
+  /** Checks the commits that the facts name, and pushes them to the lease's refs, after their LFS objects. */
   sendOut(facts: WorktreeFacts): Promise<void>;
 };
 
@@ -25,6 +26,7 @@ type Parts = {
   git: WorktreeGit;
   remote: Remote;
   lease: Lease;
+  sendObjects: SendObjects;
 };
 
 const revisions = (wanted: string[], had: string[]) =>
@@ -37,6 +39,7 @@ export async function openCheckpoint({
   git,
   remote,
   lease,
+  sendObjects,
 }: Parts): Promise<Checkpoint> {
   await hostGit(path, ["init", "-q", "--bare", "--template="]);
   await mkdir(join(path, "objects/info"), { recursive: true });
@@ -87,9 +90,11 @@ export async function openCheckpoint({
     },
     async sendOut({ head, loose }) {
       const refspecs = [`${head}:${refs.head}`, ...(loose ? [`${loose.commit}:${refs.loose}`] : [])];
-      if (refspecs.join() === pushed) return;
-      const missing = [head, ...(loose ? [loose.commit] : [])].filter((commit) => !held.has(commit));
+      const commits = [head, ...(loose ? [loose.commit] : [])];
+      const missing = commits.filter((commit) => !held.has(commit));
       if (missing.length > 0) await takeFromWorktree(missing);
+      await sendObjects(path, commits);
+      if (refspecs.join() === pushed) return;
       pushed = "";
       await remote.push(path, refspecs);
       pushed = refspecs.join();

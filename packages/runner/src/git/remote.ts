@@ -2,6 +2,7 @@ import { LazyError, messageOf } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import { formatLease, LEASE_HEADER } from "@lazy/core/runner/lease-refs";
 import type { RunnerContext } from "../context";
+import { connectLfsServer, type LfsServer } from "../lfs/lfs-server";
 import { hostGit } from "./host-git";
 
 const REFUSED =
@@ -10,10 +11,11 @@ const REFUSED =
 /** An earlier try is still at work on the ref, or was killed there. The server clears such a lock in time. */
 const CONTENDED = /cannot lock ref .*(File exists|but expected|reference already exists)/;
 
-/** The project's repository on the server. Both calls ride out an outage. */
+/** The project's repository on the server. Its calls ride out an outage. */
 export type Remote = {
   fetch(gitDir: string, refspecs: string[]): Promise<void>;
   push(gitDir: string, refspecs: string[]): Promise<void>;
+  lfs: LfsServer;
 };
 
 /** `signal` cuts a fetch short. It never cuts a push, which carries work. */
@@ -23,9 +25,10 @@ export function connectRemote(
   signal?: AbortSignal,
 ): Remote {
   const url = context.serverUrl + project.git_path;
+  const signed = { Authorization: `Bearer ${context.token}`, [LEASE_HEADER]: formatLease(lease) };
   const config = {
-    "http.extraHeader": `Authorization: Bearer ${context.token}`,
-    "http.extraHeader#2": `${LEASE_HEADER}: ${formatLease(lease)}`,
+    "http.extraHeader": `Authorization: ${signed.Authorization}`,
+    "http.extraHeader#2": `${LEASE_HEADER}: ${signed[LEASE_HEADER]}`,
     "http.followRedirects": "false",
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "120",
@@ -45,5 +48,6 @@ export function connectRemote(
         signal,
       ),
     push: (gitDir, refspecs) => call(gitDir, ["push", "-q", "--force", url, ...refspecs]),
+    lfs: connectLfsServer(context.repeat, url, signed, signal),
   };
 }

@@ -1,7 +1,9 @@
-import { hostGit } from "../git/host-git";
-import { mirrorPath } from "../git/mirror";
-import { Failure } from "../run/outcomes";
+import { describeMissing } from "@lazy/core/changes/lfs-missing";
+import { messageOf } from "@lazy/core/errors";
+import { z } from "zod";
+import { AGENT_INDEX, asSha, type WorktreeGit } from "../worktree/git";
 import type { Worktree } from "../worktree/worktree";
+import { LFS_URL } from "./lfs-config";
 
 export type Lfs = {
   /** For the agent and the project's commands. */
@@ -10,17 +12,63 @@ export type Lfs = {
   missing: string[];
 };
 
-/** The `.gitattributes` file that puts files in Git LFS, if there is one. */
-async function findLfsRule(mirror: string, commit: string): Promise<string | null> {
-  const args = ["grep", "-l", "-E", "^[^#]*[[:space:]]filter=lfs", commit, "--", ":(glob)**/.gitattributes"];
-  const found = await hostGit(mirror, args).catch(() => "");
-  return found.split("\n")[0]?.slice(commit.length + 1) || null;
+const NO_GIT_LFS =
+  "This repository uses Git LFS, but the sandbox has no git-lfs. Its LFS files are only pointers: leave them as they are, since an accept refuses raw files in their place. The operator can install git-lfs on the worker, or in the sandbox's image.";
+
+const listingSchema = z.object({
+  files: z
+    .array(z.object({ name: z.string(), oid: z.string(), checkout: z.boolean(), downloaded: z.boolean() }))
+    .nullable(),
+});
+
+const inIndex = (git: WorktreeGit, args: string[], stdin?: string) =>
+  git.own(args, { env: { GIT_INDEX_FILE: AGENT_INDEX }, stdin });
+const fields = (output: string) => output.split("\0").filter(Boolean);
+
+/** The commit's LFS files that are still pointers in the worktree, and that nobody has edited or deleted. */
+async function listPointers(git: WorktreeGit, commit: string) {
+  const { files } = listingSchema.parse(JSON.parse(await git.own(["lfs", "ls-files", "--json", commit])));
+  const absent = (files ?? []).filter(({ checkout }) => !checkout);
+  if (absent.length === 0) return [];
+  const changed = new Set(
+    fields(await inIndex(git, ["diff", "--name-only", "--no-renames", "-z", commit, "--"])),
+  );
+  return absent.filter(({ name }) => !changed.has(name));
+}
+
+/** Git writes only a file that it cannot vouch for, so the index first forgets how these looked. */
+async function writeAgain({ box, git }: Worktree, paths: Set<string>): Promise<void> {
+  const entries = fields(await inIndex(git, ["ls-files", "--stage", "-z"])).filter(
+    (entry) => /^100\d+ \w+ 0\t/.test(entry) && paths.has(entry.slice(entry.indexOf("\t") + 1)),
+  );
+  const names = entries.map((entry) => `${entry.slice(entry.indexOf("\t") + 1)}\0`);
+  await box.spare(async () => {
+    await inIndex(git, ["update-index", "-z", "--index-info"], entries.map((entry) => `${entry}\0`).join(""));
+    await inIndex(git, ["checkout-index", "--force", "--index", "-z", "--stdin"], names.join(""));
+  });
+}
+
+/** An object that an earlier turn could not get may have come since. */
+async function fillPointers(worktree: Worktree): Promise<string[]> {
+  const { git, lfs } = worktree;
+  const head = asSha(await git.refs(["rev-parse", "HEAD"]));
+  let pointers = await listPointers(git, head);
+  if (pointers.some(({ oid, downloaded }) => !downloaded && !lfs.causeOf(oid))) {
+    // It fails if any object does, and each of those then has its cause. It passes over what `.lfsconfig` excludes.
+    await git.own(["lfs", "fetch", LFS_URL, head]).catch(() => {});
+    pointers = await listPointers(git, head);
+  }
+  const ready = pointers.filter(({ downloaded }) => downloaded).map(({ name }) => name);
+  if (ready.length) await writeAgain(worktree, new Set(ready));
+  return describeMissing(pointers.map(({ name, oid }) => ({ path: name, cause: lfs.causeOf(oid) })));
 }
 
 /** Once the worktree is checked out. */
-export async function prepareLfs({ context, job }: Worktree): Promise<Lfs> {
-  const lfsRule = await findLfsRule(mirrorPath(context.dir, job.project.id), job.branch.head);
-  if (!lfsRule) return { env: {}, missing: [] };
-  const detail = `This repository uses Git LFS (see ${lfsRule}), which Lazy cannot carry: an agent would replace pointers with raw files.`;
-  throw new Failure("unsupported_repository", detail);
+export async function prepareLfs(worktree: Worktree): Promise<Lfs> {
+  if (!(await worktree.lfs.isInUse())) return { env: {}, missing: [] };
+  if (!worktree.lfs.isInstalled()) return { env: {}, missing: [NO_GIT_LFS] };
+  const missing = await fillPointers(worktree).catch((error: unknown) => [
+    `Some Git LFS files may be only pointers, as they could not be listed (${messageOf(error)}). Check that .lfsconfig is valid, and that git-lfs is 3.3 or later.`,
+  ]);
+  return { env: {}, missing };
 }

@@ -1,5 +1,6 @@
 import { type Box, type ExecOptions, WORKSPACE } from "../box";
 import { gitEnvironment, QUIET_GIT } from "../git/host-git";
+import { LFS_CONFIG, LFS_SCOPE } from "../lfs/lfs-config";
 
 export const MIRROR = "/lazy/mirror.git";
 export const AGENT_GIT_DIR = `${WORKSPACE}/.git`;
@@ -14,13 +15,13 @@ export const GIT_FILES = {
   [`${OWN_GIT_DIR}/HEAD`]: "ref: refs/heads/none\n",
   [`${OWN_GIT_DIR}/refs/.keep`]: "",
   "/etc/gitconfig": // Mirrors belong to the worker's user, and a submodule's is fetched by its path.
-  `[safe]\n\tdirectory = *\n[protocol "file"]\n\tallow = always\n`,
+  `[safe]\n\tdirectory = *\n[protocol "file"]\n\tallow = always\n[include]\n\tpath = ${LFS_SCOPE}\n`,
 };
 
-const SHARED = {
-  ...gitEnvironment({ ...QUIET_GIT, "core.excludesFile": `${AGENT_GIT_DIR}/info/exclude` }),
-  GIT_WORK_TREE: WORKSPACE,
-};
+const SETTINGS = { ...QUIET_GIT, "core.excludesFile": `${AGENT_GIT_DIR}/info/exclude` };
+const SHARED = { ...gitEnvironment(SETTINGS), GIT_WORK_TREE: WORKSPACE };
+/** Not for a submodule or a nested repository, where the agent's git has no LFS filter either. */
+const WITH_LFS = gitEnvironment({ ...SETTINGS, "include.path": LFS_CONFIG });
 const OWN = {
   ...SHARED,
   GIT_DIR: OWN_GIT_DIR,
@@ -61,8 +62,13 @@ export type WorktreeGit = {
 };
 
 export function worktreeGit(box: Box): WorktreeGit {
-  const run = (env: Record<string, string>, args: string[], options?: ExecOptions) =>
-    box.exec(["git", ...args], { ...options, env: { ...env, ...options?.env } });
+  function run(env: Record<string, string>, args: string[], options?: ExecOptions) {
+    const isTop = (options?.env?.GIT_WORK_TREE ?? WORKSPACE) === WORKSPACE;
+    return box.exec(["git", ...args], {
+      ...options,
+      env: { ...env, ...(isTop && WITH_LFS), ...options?.env },
+    });
+  }
   const text = ({ output }: { output: string }) => output.replace(/\n$/, "");
   const own: WorktreeGit["own"] = (args, options) => run(OWN, args, options).then(text);
   return {

@@ -197,7 +197,7 @@ test("a turn that finds the worker's disk full says so, and its worktree stays i
   expect((await task.unblock()).turn.report).toBe("kept");
 });
 
-test("a submodule's gitlink survives a commit of everything, and Git LFS is refused by name", async () => {
+test("a submodule's gitlink survives a commit of everything", async () => {
   const { project, origin } = await createProject(
     server,
     shellAgent("touch a; git add -A; git commit -qm a"),
@@ -207,12 +207,6 @@ test("a submodule's gitlink survives a commit of everything, and Git LFS is refu
   const task = await startTask(server, project);
   expect(await changed(task)).toEqual(["a"]);
   expect((await task.show()).turns[0].uncommitted).toEqual([]);
-
-  const lfs = await start(["true"], { "art/.gitattributes": "*.psd filter=lfs -text\n" });
-  expect((await lfs.settled()).turn).toMatchObject({
-    ending: "failed",
-    problem: expect.stringContaining("Git LFS (see art/.gitattributes)"),
-  });
 });
 
 test("twenty tasks start at once on a cold runner, and a finished one's worktree is removed", {

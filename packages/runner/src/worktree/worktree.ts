@@ -7,6 +7,8 @@ import type { RunnerContext } from "../context";
 import { type Checkpoint, openCheckpoint } from "../git/checkpoint";
 import { hasCommit, mirrorPath } from "../git/mirror";
 import type { Remote } from "../git/remote";
+import { openLfs, type WorktreeLfs } from "../lfs/open-lfs";
+import { createUploads } from "../lfs/uploads";
 import { type Job, makeFolders, type WorktreeState, worktreeFolder, writeState } from "./folder";
 import { GIT_FILES, MIRROR, type WorktreeGit, worktreeGit } from "./git";
 
@@ -21,6 +23,7 @@ export type Worktree = {
   git: WorktreeGit;
   checkpoint: Checkpoint;
   remote: Remote;
+  lfs: WorktreeLfs;
   targetTip: string | null;
   /** A host folder for files that the agent may read and not change. */
   handover: string;
@@ -55,12 +58,23 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
   const handover = join(scratch, "step");
   await mkdir(handover);
   await chmod(handover, 0o755);
+  // The target may have been force-pushed since the claim.
+  const targetTip = (await hasCommit(mirror, job.branch.target_head)) ? job.branch.target_head : null;
+  const target = targetTip ?? job.branch.head;
+  const lfs = await openLfs(context, opening.remote.lfs, {
+    mirror,
+    target,
+    work: join(folder, "work"),
+    scratch,
+    readOnly: opening.readOnly ?? false,
+  });
 
   const spec = {
     mounts: [
       ...folders,
       { source: mirror, target: MIRROR },
       { source: handover, target: HANDOVER },
+      ...lfs.mounts,
       ...(opening.fittings?.programs ?? []),
     ],
     files: GIT_FILES,
@@ -68,10 +82,9 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
     hosts: opening.fittings?.hosts,
     ...limitsOf(context, opening.fittings?.settings),
   };
-  const box = createBox(spec, context.driver);
+  const box = createBox(spec, context.driver, lfs.connect);
   const git = worktreeGit(box);
-  // The target may have been force-pushed since the claim.
-  const targetTip = (await hasCommit(mirror, job.branch.target_head)) ? job.branch.target_head : null;
+  const sendObjects = createUploads(box, opening.remote.lfs, [target]);
   const checkpoint = await openCheckpoint({
     path: join(scratch, "checkpoint.git"),
     mirror,
@@ -79,6 +92,7 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
     git,
     remote: opening.remote,
     lease: job.lease,
+    sendObjects: async (path, commits) => ((await lfs.isInUse()) ? sendObjects(path, commits) : undefined),
   });
   let { state } = opening;
   async function close(): Promise<void> {
@@ -92,6 +106,7 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
     git,
     checkpoint,
     remote: opening.remote,
+    lfs,
     targetTip,
     handover,
     state: () => state,

@@ -3,4 +3,4 @@ import { getEngine } from "@/server/engine";
 
 const handle = (request: Request): Promise<Response> => serveGit(getEngine(), request);
 
-export { handle as GET, handle as POST };
+export { handle as GET, handle as POST, handle as PUT };

@@ -1,0 +1,21 @@
+import { neutralise } from "../text/harmless";
+
+const PATHS_NAMED = 5;
+const CAUSES_NAMED = 5;
+
+export function namePaths(paths: string[]): string {
+  const named = paths.slice(0, PATHS_NAMED).map(neutralise).join(", ");
+  const more = paths.length - PATHS_NAMED;
+  return more > 0 ? `${named} and ${more.toLocaleString("en-US")} more` : named;
+}
+
+/** A message for each cause, which holds the next step. Files with no cause are left out. */
+export function describeMissing(files: { path: string; cause: string | undefined }[]): string[] {
+  const byCause = new Map<string, string[]>();
+  for (const { path, cause } of files) {
+    if (cause && !byCause.get(cause)?.push(path)) byCause.set(cause, [path]);
+  }
+  return [...byCause]
+    .slice(0, CAUSES_NAMED)
+    .map(([cause, paths]) => `Only a Git LFS pointer stands in for ${namePaths(paths)}. ${cause}`);
+}

@@ -1,0 +1,106 @@
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  type Chunks,
+  type HashedFile,
+  isIn,
+  listIn,
+  moveInto,
+  pathIn,
+  storing,
+} from "@lazy/git/hashed-files";
+import { LRUCache } from "lru-cache";
+
+// Each project has a store of its own, so to know a hash gives access to nothing.
+
+/** Only Lazy may have an `own` file, so backups and exports hold it. A `fetched` one can be had again. */
+export type Shelf = "own" | "fetched";
+
+type Install = { dataDir: string };
+
+/** Counting again for each of a thousand uploads would be quadratic. Other processes' writes show this late. */
+const counts = new LRUCache<string, Promise<{ bytes: number }>>({ max: 1000, ttl: 10_000 });
+
+export function filesFolder({ dataDir }: Install): string {
+  return join(dataDir, "files");
+}
+
+export function shelfFolder(install: Install, projectId: string, shelf: Shelf): string {
+  return join(filesFolder(install), projectId, shelf);
+}
+
+/** The file's path, or null if the project has no such file. */
+export async function findFile(
+  install: Install,
+  projectId: string,
+  file: HashedFile,
+): Promise<string | null> {
+  // A file only ever moves in this direction.
+  for (const shelf of ["fetched", "own"] as const) {
+    const folder = shelfFolder(install, projectId, shelf);
+    if (await isIn(folder, file)) return pathIn(folder, file.oid);
+  }
+  return null;
+}
+
+/** Passes the bytes on while it stores them. It keeps nothing unless their hash and size are right. */
+export async function* storingFile(
+  install: Install,
+  projectId: string,
+  shelf: Shelf,
+  file: HashedFile,
+  chunks: Chunks,
+): AsyncGenerator<Uint8Array> {
+  const folder = shelfFolder(install, projectId, shelf);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  // It counts from the start, so that uploads side by side cannot each take the same room.
+  const count = (await counts.get(folder)) ?? { bytes: 0 };
+  let isStored = false;
+  count.bytes += file.size;
+  try {
+    yield* storing(folder, file, chunks);
+    isStored = true;
+  } finally {
+    if (!isStored) count.bytes -= file.size;
+  }
+}
+
+export async function storeFile(
+  install: Install,
+  projectId: string,
+  file: HashedFile,
+  chunks: Chunks,
+): Promise<void> {
+  for await (const _ of storingFile(install, projectId, "own", file, chunks));
+}
+
+/** Whether the project has this file. If it was only fetched, it is now kept for good. */
+export async function keepFile(install: Install, projectId: string, file: HashedFile): Promise<boolean> {
+  const [own, fetched] = [shelfFolder(install, projectId, "own"), shelfFolder(install, projectId, "fetched")];
+  if (await isIn(fetched, file)) {
+    // If another request has just moved or dropped it, the look below tells.
+    await moveInto(own, file.oid, pathIn(fetched, file.oid)).catch(() => {});
+    for (const folder of [own, fetched]) counts.delete(folder);
+  }
+  return isIn(own, file);
+}
+
+export async function shelfBytes(install: Install, projectId: string, shelf: Shelf): Promise<number> {
+  const folder = shelfFolder(install, projectId, shelf);
+  let count = counts.get(folder);
+  if (!count) {
+    count = listIn(folder).then((files) => ({ bytes: files.reduce((sum, { size }) => sum + size, 0) }));
+    counts.set(folder, count);
+  }
+  return (await count).bytes;
+}
+
+export async function dropFetchedFiles(install: Install, projectId: string): Promise<void> {
+  const folder = shelfFolder(install, projectId, "fetched");
+  await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  counts.delete(folder);
+}
+
+export function eraseFiles(install: Install, projectId: string): Promise<void> {
+  return rm(join(filesFolder(install), projectId), { recursive: true, force: true });
+}

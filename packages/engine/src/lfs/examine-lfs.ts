@@ -1,0 +1,35 @@
+import { describeMissing } from "@lazy/core/changes/lfs-missing";
+import { LIMITS } from "@lazy/core/limits";
+import { plural } from "@lazy/core/text/plural";
+import { treeOf } from "@lazy/git/commits";
+import { configuredLfsUrl, findPointers, hasLfsRule, inLfs } from "@lazy/git/lfs";
+import { branchRef, resolveCommit } from "@lazy/git/refs";
+import type { Engine } from "../engine";
+import type { OriginFacts } from "../projects/origin-remote";
+import { repoOf } from "../projects/places";
+import { findFaults } from "./read-objects";
+
+type LfsFinding = { name: string; status: "ok" | "warning"; message: string };
+
+/** For the doctor: whether the default branch's LFS files can be had. Nothing for a project without any rule. */
+export async function examineLfs(engine: Engine, project: OriginFacts): Promise<LfsFinding[]> {
+  const repo = repoOf(engine, project.id);
+  const tip = project.defaultBranch && (await resolveCommit(repo, branchRef(project.defaultBranch)));
+  if (!tip || !(await hasLfsRule(repo, tip))) return [];
+  const files = await inLfs(repo, tip, await findPointers(repo, [await treeOf(repo, tip)], []));
+  const tried = files.slice(0, LIMITS.lfsObjectsPerBatch);
+  const faults = await findFaults(engine, project, tried);
+  const problems = describeMissing(tried.map(({ path, oid }) => ({ path, cause: faults.get(oid)?.message })));
+  if (project.origin === null && (await configuredLfsUrl(repo, tip, true)))
+    problems.push(
+      ".lfsconfig sends people's LFS objects to another server, but a hosted project's tasks use only Lazy's. Remove its address, and run `git lfs push --all origin`.",
+    );
+  const among =
+    files.length > tried.length ? ` of ${files.length.toLocaleString("en-US")} were tried, and` : "";
+  const fine = files.length
+    ? `${plural(tried.length, "object")}${among} can be had.`
+    : "No file is in it yet.";
+  return [
+    { name: "Git LFS", status: problems.length ? "warning" : "ok", message: problems.join(" ") || fine },
+  ];
+}

@@ -1,0 +1,101 @@
+import { createHash, randomUUID } from "node:crypto";
+import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { Readable } from "node:stream";
+import type { LfsObject } from "@lazy/core/changes/lfs-pointer";
+import { LazyError } from "@lazy/core/errors";
+
+// A folder of files that are named by their SHA-256, laid out as Git LFS lays out `lfs/objects`.
+
+export type HashedFile = LfsObject;
+export type Chunks = AsyncIterable<Uint8Array>;
+
+/** A write that has made no progress for this long was cut off by a crash. */
+const ABANDONED_MS = 60 * 60_000;
+const UNFINISHED = "lazy-unfinished-";
+const TRANSFERS_AT_ONCE = 8;
+
+export function pathIn(folder: string, oid: string): string {
+  return join(folder, oid.slice(0, 2), oid.slice(2, 4), oid);
+}
+
+export async function isIn(folder: string, { oid, size }: HashedFile): Promise<boolean> {
+  const found = await stat(pathIn(folder, oid)).catch(ifAbsent(null));
+  return found?.isFile() === true && found.size === size;
+}
+
+export async function listIn(folder: string): Promise<HashedFile[]> {
+  const names = await readdir(folder, { recursive: true }).catch(ifAbsent([]));
+  const files: HashedFile[] = [];
+  await transferEach(names, async (name) => {
+    const oid = basename(name);
+    const found = oid.length === 64 && (await stat(join(folder, name)).catch(ifAbsent(null)));
+    if (found) files.push({ oid, size: found.size });
+  });
+  return files;
+}
+
+/** Works on a few at once, and stops at the first failure. */
+export function transferEach<T>(items: T[], work: (item: T) => Promise<void>): Promise<void> {
+  return Readable.from(items).forEach(work, { concurrency: TRANSFERS_AT_ONCE });
+}
+
+/** Passes the bytes on, and fails unless they are this file's. */
+export async function* verifying({ oid, size }: HashedFile, chunks: Chunks): AsyncGenerator<Uint8Array> {
+  const hash = createHash("sha256");
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    bytes += chunk.length;
+    if (bytes > size) break;
+    hash.update(chunk);
+    yield chunk;
+  }
+  if (bytes !== size || hash.digest("hex") !== oid)
+    throw new LazyError("invalid", `The bytes are not the ${size} whose SHA-256 is ${oid}.`);
+}
+
+/** Passes the bytes on while it stores them. The file gets its name only once it is whole, right and on the disk. */
+export async function* storing(folder: string, file: HashedFile, chunks: Chunks): AsyncGenerator<Uint8Array> {
+  const scratch = join(dirname(folder), "tmp");
+  await mkdir(scratch, { recursive: true });
+  await removeAbandoned(scratch);
+  const unfinished = join(scratch, UNFINISHED + randomUUID());
+  const output = await open(unfinished, "wx");
+  try {
+    for await (const chunk of verifying(file, chunks)) {
+      await output.writeFile(chunk);
+      yield chunk;
+    }
+    await output.sync();
+    await moveInto(folder, file.oid, unfinished);
+  } finally {
+    await output.close();
+    await rm(unfinished, { force: true });
+  }
+}
+
+export async function storeIn(folder: string, file: HashedFile, chunks: Chunks): Promise<void> {
+  for await (const _ of storing(folder, file, chunks));
+}
+
+export async function moveInto(folder: string, oid: string, from: string): Promise<void> {
+  const path = pathIn(folder, oid);
+  await mkdir(dirname(path), { recursive: true });
+  await rename(from, path);
+  const parent = await open(dirname(path));
+  await parent.sync().finally(() => parent.close());
+}
+
+async function removeAbandoned(scratch: string): Promise<void> {
+  for (const name of (await readdir(scratch)).filter((name) => name.startsWith(UNFINISHED))) {
+    const found = await stat(join(scratch, name)).catch(ifAbsent(null));
+    if (found && Date.now() - found.mtimeMs > ABANDONED_MS) await rm(join(scratch, name), { force: true });
+  }
+}
+
+function ifAbsent<T>(value: T): (error: NodeJS.ErrnoException) => T {
+  return (error) => {
+    if (error.code !== "ENOENT" && error.code !== "ENOTDIR") throw error;
+    return value;
+  };
+}

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import type { LfsObject } from "@lazy/core/changes/lfs-pointer";
+import { isLazyError, messageOf } from "@lazy/core/errors";
+import { isIn, pathIn, storeIn } from "@lazy/git/hashed-files";
+import type { Lanes } from "../lanes";
+import type { LfsServer } from "./lfs-server";
+
+const TRIES = 3;
+/** git-lfs asks again for each object that a batch lacked, one by one. */
+const FAILURE_HOLDS_MS = 30_000;
+
+/** A run's way to the worker's copy of a project's objects. Only the runner writes it, and only what it has verified. */
+export type Downloads = {
+  /** Finds out, in one go, which of these cannot be had. */
+  ask(objects: LfsObject[]): Promise<void>;
+  /** The copy's path, once it is there. */
+  fetch(object: LfsObject): Promise<string>;
+  /** Why the last try for this object failed, with the next step. */
+  causeOf(oid: string): string | undefined;
+};
+
+/** The copy lies in the project's mirror, and goes when that does. */
+export function createDownloads(mirror: string, server: LfsServer, lanes: Lanes): Downloads {
+  const folder = join(mirror, "large-files", "objects");
+  const failures = new Map<string, { cause: string; at: number }>();
+  const fail = (oid: string, cause: string) => failures.set(oid, { cause, at: performance.now() });
+  const explain = (error: unknown) =>
+    isLazyError(error)
+      ? error.message
+      : `The download broke off (${messageOf(error)}). Try \`git lfs pull\`.`;
+
+  return {
+    causeOf: (oid) => failures.get(oid)?.cause,
+    async ask(objects) {
+      const lacking: LfsObject[] = [];
+      for (const object of objects) {
+        const failure = failures.get(object.oid);
+        if (failure && performance.now() - failure.at < FAILURE_HOLDS_MS) continue;
+        failures.delete(object.oid);
+        if (!(await isIn(folder, object))) lacking.push(object);
+      }
+      try {
+        for (const { oid, error } of await server.batch("download", lacking))
+          if (error) fail(oid, error.message);
+      } catch (error) {
+        for (const { oid } of lacking) fail(oid, explain(error));
+      }
+    },
+    fetch: (object) =>
+      lanes(pathIn(folder, object.oid), async () => {
+        for (let tries = 1; !(await isIn(folder, object)); tries++) {
+          try {
+            await storeIn(folder, object, await server.download(object));
+          } catch (error) {
+            if (tries < TRIES && !isLazyError(error)) continue;
+            fail(object.oid, explain(error));
+            throw error;
+          }
+        }
+        return pathIn(folder, object.oid);
+      }),
+  };
+}

@@ -1,0 +1,83 @@
+import { PassThrough } from "node:stream";
+import { namePaths } from "@lazy/core/changes/lfs-missing";
+import { isLazyError, LazyError } from "@lazy/core/errors";
+import { type Chunks, pathIn, transferEach } from "@lazy/git/hashed-files";
+import { findPointers, type Pointer } from "@lazy/git/lfs";
+import type { Box } from "../box";
+import type { LfsServer } from "./lfs-server";
+
+/** Prints the number of each line `NUMBER SIZE PATH` that names a file of that size. */
+const FIND_SIZED = `while read -r number size path; do
+  [ -f "./$path" ] && [ $(wc -c < "./$path") = "$size" ] && echo "$number"
+done; exit 0`;
+
+/** Gives the server the objects that these commits of the checkpoint point to. */
+export type SendObjects = (checkpoint: string, commits: string[]) => Promise<void>;
+
+/**
+ * `onServer` holds commits whose objects are not the task's to send. A pointer whose content the worktree
+ * lacks is saved all the same, and looked for again at each save: the accept refuses it.
+ */
+export function createUploads(box: Box, server: LfsServer, onServer: string[]): SendObjects {
+  const seen = new Set(onServer);
+  let owed: Pointer[] = [];
+
+  function read(path: string): Chunks {
+    const bytes = new PassThrough();
+    const closed = new Promise((resolve) => bytes.on("close", resolve));
+    const stdout = (data: Buffer) =>
+      Promise.race([new Promise((written) => bytes.write(data, written)), closed]);
+    // If it fails, the bytes fall short and the server refuses them.
+    const end = () => bytes.end();
+    box.exec(["cat", `./${path}`], { stdout }).then(end, end);
+    return bytes;
+  }
+
+  /** The file itself serves too, as the agent may have emptied or moved git-lfs's store. */
+  async function locate(pointers: Pointer[]): Promise<Map<string, string[]>> {
+    const places = pointers.flatMap((pointer) => [
+      { ...pointer, path: pathIn(".git/lfs/objects", pointer.oid) },
+      pointer,
+    ]);
+    const stdin = places.map(({ size, path }, at) => `${at} ${size} ${path}\n`).join("");
+    const found = new Set((await box.exec(["sh", "-c", FIND_SIZED], { stdin })).output.split("\n"));
+    const paths = new Map<string, string[]>();
+    for (const { oid, path } of places.filter((_, at) => found.has(String(at))))
+      paths.set(oid, [...(paths.get(oid) ?? []), path]);
+    return paths;
+  }
+
+  async function upload(pointer: Pointer, paths: string[]): Promise<boolean> {
+    for (const path of paths) {
+      try {
+        await server.upload(pointer, () => read(path));
+        return true;
+      } catch (error) {
+        if (!isLazyError(error, "invalid")) throw error;
+      }
+    }
+    return false;
+  }
+
+  return async (checkpoint, commits) => {
+    const fresh = commits.filter((commit) => !seen.has(commit));
+    const pointers = [...owed, ...(fresh.length ? await findPointers(checkpoint, fresh, [...seen]) : [])];
+    const byId = new Map(pointers.map((pointer) => [pointer.oid, pointer]));
+    const answers = new Map(
+      (await server.batch("upload", [...byId.values()])).map((answer) => [answer.oid, answer]),
+    );
+    const lacking = [...byId.values()].filter(
+      ({ oid }) => answers.get(oid)?.actions || answers.get(oid)?.error,
+    );
+    const paths = lacking.length ? await locate(lacking) : new Map<string, string[]>();
+    const unsent: Pointer[] = [];
+    await transferEach(lacking, async (pointer) => {
+      const refusal = paths.has(pointer.oid) && answers.get(pointer.oid)?.error;
+      if (refusal)
+        throw new LazyError("over_limit", `${namePaths([pointer.path])} cannot be saved. ${refusal.message}`);
+      if (!(await upload(pointer, paths.get(pointer.oid) ?? []))) unsent.push(pointer);
+    });
+    owed = unsent;
+    for (const commit of fresh) seen.add(commit);
+  };
+}
