@@ -68,5 +68,10 @@ function cataloguePool(connectionString: string): pg.Pool {
       },
     );
   });
-  return pool;
+  // The engine panics on the type of a CHECK constraint's row. It compares none of them, so it is shown none.
+  const query = pool.query.bind(pool);
+  return Object.assign(pool, {
+    query: (config: pg.QueryConfig, values?: unknown[]) =>
+      query({ ...config, text: config.text.replace("contype NOT IN ('p', 'u', 'f')", "false") }, values),
+  });
 }

@@ -8,6 +8,8 @@ export const topics = {
   connectorWork: (teamId: string): string => `connector-work:${teamId}`,
   /** A `lazy login` has been answered. */
   login: (code: string): string => `login:${code}`,
+  /** A run with no agent. */
+  run: (id: string): string => `run:${id}`,
   task: (id: string): string => `task:${id}`,
   transcript: (taskId: string): string => `transcript:${taskId}`,
 };

@@ -43,9 +43,6 @@ export function asRunnerServer(client: RunnerClient): RunnerServer {
     save: call(client.save),
     next: call(client.next),
     rescue: call(client.rescue),
-    checkHeartbeat: call(client.checkHeartbeat),
-    checkResult: call(client.checkResult),
-    previewHeartbeat: call(client.previewHeartbeat),
-    previewResult: call(client.previewResult),
+    result: call(client.result),
   };
 }

@@ -5,9 +5,9 @@ import { awaitAccept } from "@lazy/engine/accept/await-accept";
 import { landAccept } from "@lazy/engine/accept/land-accept";
 import { resolveCaller } from "@lazy/engine/access/resolve-caller";
 import { repoOf } from "@lazy/engine/projects/places";
-import { reportCheck } from "@lazy/engine/runs/check-runs";
 import { claimRun } from "@lazy/engine/runs/claim-run";
 import { nextStep } from "@lazy/engine/runs/next-step";
+import { reportResult } from "@lazy/engine/runs/report-result";
 import { saveWork } from "@lazy/engine/runs/save-work";
 import { resumeTask } from "@lazy/engine/tasks/continue-task";
 import { createTask } from "@lazy/engine/tasks/create-task";
@@ -40,8 +40,8 @@ export async function engineBench({ engine, token, scratch }: TestServer) {
       { kind: "runner", connector: null },
       { runner_id: randomUUID(), claim_key: randomUUID() },
     );
-    if (!run?.check) return run;
-    await reportCheck(engine, { lease: run.lease, outcome: done });
+    if (run?.kind !== "check") return run;
+    await reportResult(engine, { lease: run.lease, outcome: done });
     return claim();
   }
 

@@ -189,7 +189,7 @@ test("a connector can do nothing with another's lease, nor once it is revoked or
     };
     const input = { ...all, heard_step: null, step: 0, outcome: { kind: "stopped" } };
     const calls =
-      "heartbeat conversation branch spend append save next rescue checkHeartbeat checkResult previewHeartbeat previewResult";
+      "heartbeat conversation branch spend append save next rescue result checkHeartbeat checkResult previewHeartbeat previewResult";
     const refusals = calls.split(" ").map((call) => refusalOf(laptop.runner[call].mutate(input)));
     const headers = { authorization: `Bearer ${laptop.token}`, [LEASE_HEADER]: formatLease(lease) };
     for (const service of ["upload", "receive"]) {

@@ -2,34 +2,38 @@ import { rescueSchema } from "@lazy/core/runner/checkout";
 import { leaseSchema } from "@lazy/core/runner/lease";
 import * as protocol from "@lazy/core/runner/protocol";
 import { awaitWork } from "@lazy/engine/connectors/connector-work";
-import { renewPreview, reportPreview } from "@lazy/engine/previews/preview-runs";
 import { appendEvents } from "@lazy/engine/runs/append-events";
-import { renewCheck, reportCheck } from "@lazy/engine/runs/check-runs";
 import { claimRun } from "@lazy/engine/runs/claim-run";
 import { nextStep } from "@lazy/engine/runs/next-step";
 import { readBranch } from "@lazy/engine/runs/read-branch";
 import { readConversation } from "@lazy/engine/runs/read-conversation";
 import { renewLease } from "@lazy/engine/runs/renew-lease";
+import { reportResult } from "@lazy/engine/runs/report-result";
 import { rescueWork } from "@lazy/engine/runs/rescue-work";
 import { saveWork } from "@lazy/engine/runs/save-work";
 import { sayHello } from "@lazy/engine/runs/say-hello";
 import { checkSpend } from "@lazy/engine/spend/check-spend";
 import { asHolder, asRunner, router, runner } from "../procedures";
 
+const heartbeat = runner.input(protocol.heartbeatSchema).mutation(asHolder(renewLease));
+const result = runner.input(protocol.resultSchema).mutation(asHolder(reportResult));
+
 export const runs = router({
   hello: runner.input(protocol.helloSchema).mutation(asRunner(sayHello)),
   claim: runner.input(protocol.claimSchema).mutation(asRunner(claimRun)),
   awaitWork: runner.input(protocol.awaitWorkSchema).mutation(asRunner(awaitWork)),
-  heartbeat: runner.input(protocol.heartbeatSchema).mutation(asHolder(renewLease)),
+  heartbeat,
   conversation: runner.input(leaseSchema).mutation(asHolder(readConversation)),
   branch: runner.input(leaseSchema).mutation(asHolder(readBranch)),
   spend: runner.input(protocol.spendSchema).mutation(asHolder(checkSpend)),
   append: runner.input(protocol.appendSchema).mutation(asHolder(appendEvents)),
   save: runner.input(protocol.saveSchema).mutation(asHolder(saveWork)),
   next: runner.input(protocol.nextSchema).mutation(asHolder(nextStep)),
-  checkHeartbeat: runner.input(protocol.heartbeatSchema).mutation(asHolder(renewCheck)),
-  checkResult: runner.input(protocol.checkResultSchema).mutation(asHolder(reportCheck)),
-  previewHeartbeat: runner.input(protocol.heartbeatSchema).mutation(asHolder(renewPreview)),
-  previewResult: runner.input(protocol.checkResultSchema).mutation(asHolder(reportPreview)),
   rescue: runner.input(rescueSchema).mutation(asHolder(rescueWork)),
+  result,
+  // Other names for the same two, which surface.txt records.
+  checkHeartbeat: heartbeat,
+  checkResult: result,
+  previewHeartbeat: heartbeat,
+  previewResult: result,
 });

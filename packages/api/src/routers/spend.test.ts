@@ -254,7 +254,7 @@ describe("shares of the runners", () => {
       "check",
       "default",
     ]);
-    await Promise.all([engine.db.check.deleteMany(), engine.db.run.deleteMany()]);
+    await engine.db.run.deleteMany();
   });
 
   test("while one team has 200 turns queued, another's takes the next free slot, and no team passes its ceiling", {

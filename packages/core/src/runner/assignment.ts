@@ -21,34 +21,58 @@ export type AgentLogin = { home: string; folder: string | null };
 /** The protocol to which a preview's tunnel is upgraded: HTTP/2, with a stream to `/<port>` for each connection. */
 export const TUNNEL_PROTOCOL = "lazy-tunnel";
 
-/** All that a runner is told of a run that it has claimed. */
-export type Assignment = Checkout & {
+type Author = { name: string; email: string };
+
+/** What a run of any kind is told. */
+export type CommonAssignment = {
   lease: Lease;
   lease_ms: number;
-  /** The gateway sends it to `/api/mcp` as a bearer token. It never enters the sandbox. */
-  turn_token: string;
   project: AssignedProject;
-  task: { id: string; code: string };
-  /** In a `read_only` turn the sandbox keeps the agent from changing the worktree. */
-  turn: { sequence: number; author: { name: string; email: string }; read_only: boolean };
-  agent: { harness: Harness; model: string | null; effort: Effort; command: string[] };
-  /** How long the agent may go without completing a step of its own. 0 means for ever. */
-  watchdog_ms: number;
-  model: ModelAccess;
   sandbox: SandboxSettings;
   automation: Automation;
   /** For the agent and the project's commands. The runner masks the secret ones in all that it sends on. */
   variables: { name: string; value: string; is_secret: boolean }[];
-  /** The conversation to continue. `digest` is the SHA-256 of its archive. */
-  conversation: { id: string; digest: string } | null;
-  /** Set for a run of `accept_check`, which has no agent. Its commit comes under one of `rescues`. */
-  check?: { commit: string; hook: Hook };
-  /** Set for a run of the `[serve]` services, which has no agent. The runner dials `tunnel_url` once one listens. */
-  preview?: {
-    commit: string;
-    command: string | null;
-    ports: number[];
-    tunnel_url: string;
-    tunnel_token: string;
-  };
 };
+
+export type TurnAssignment = CommonAssignment &
+  Checkout & {
+    kind: "turn";
+    /** The gateway sends it to `/api/mcp` as a bearer token. It never enters the sandbox. */
+    turn_token: string;
+    task: { id: string; code: string };
+    /** In a `read_only` turn the sandbox keeps the agent from changing the worktree. */
+    turn: { sequence: number; author: Author; read_only: boolean };
+    agent: { harness: Harness; model: string | null; effort: Effort; command: string[] };
+    /** How long the agent may go without completing a step of its own. 0 means for ever. */
+    watchdog_ms: number;
+    model: ModelAccess;
+    /** The conversation to continue. `digest` is the SHA-256 of its archive. */
+    conversation: { id: string; digest: string } | null;
+  };
+
+/** A run with no agent works in a fresh worktree, with none of an agent's ignored files, and saves nothing. */
+type Agentless = CommonAssignment &
+  Checkout & {
+    /** Where the worktree is put. If it is not on the branch, it comes under one of `rescues`. */
+    commit: string;
+    /** The value of `LAZY_TASK`. */
+    task_code: string;
+    author: Author;
+  };
+
+/** Runs `accept_check` on a merge. */
+export type CheckAssignment = Agentless & { kind: "check"; check: Hook };
+
+/** Runs the `[serve]` services. The runner dials `tunnel_url` once one listens. */
+export type PreviewAssignment = Agentless & {
+  kind: "preview";
+  command: string | null;
+  ports: number[];
+  tunnel_url: string;
+  tunnel_token: string;
+};
+
+export type AgentlessAssignment = CheckAssignment | PreviewAssignment;
+
+/** All that a runner is told of a run that it has claimed. */
+export type Assignment = TurnAssignment | AgentlessAssignment;

@@ -140,9 +140,9 @@ export const nextSchema = z.object({
 });
 export type Next = z.input<typeof nextSchema>;
 
-/** How a run of `accept_check`, or a preview, ended. `failed` has the end of what it printed. */
-export const checkResultSchema = z.object({ lease: leaseSchema, outcome: outcomeSchema });
-export type CheckResult = z.infer<typeof checkResultSchema>;
+/** How a run with no agent ended. `failed` has the end of what it printed. */
+export const resultSchema = z.object({ lease: leaseSchema, outcome: outcomeSchema });
+export type Result = z.infer<typeof resultSchema>;
 
 /** A turn opens with the step of its kind. The others close it. */
 export type StepName =
@@ -186,10 +186,6 @@ export type RunnerServer = {
   save(input: Save): Promise<void>;
   next(input: Next): Promise<NextAnswer>;
   rescue(input: Rescue): Promise<void>;
-  /** A check has only these two calls. */
-  checkHeartbeat(input: Heartbeat): Promise<{ stop: boolean }>;
-  checkResult(input: CheckResult): Promise<void>;
-  /** And a preview these. */
-  previewHeartbeat(input: Heartbeat): Promise<{ stop: boolean }>;
-  previewResult(input: CheckResult): Promise<void>;
+  /** Ends a run that has no agent, and so no steps. */
+  result(input: Result): Promise<void>;
 };

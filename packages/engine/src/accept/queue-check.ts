@@ -3,6 +3,7 @@ import type { Reason } from "@lazy/core/errors";
 import type { Accept, Check } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
+import { endRuns, queueRun } from "../runs/agentless";
 import { topics } from "../topics";
 import { type Change, transact } from "../transact";
 
@@ -10,13 +11,10 @@ const MOST_CHECKS = 5;
 const NO_RUNNER_MS = 5 * 60_000;
 
 /** Ends those still to run, whose merge can no longer land. Their runners find their leases gone. */
-export async function dropChecks({ tx }: Change, acceptId: string): Promise<void> {
-  const where = { acceptId, state: { not: "ended" as const } };
-  for (const { id } of await tx.check.findMany({ where, select: { id: true } })) {
-    // No tree has this name, so the check stands for no merge.
-    await tx.check.update({ where: { id }, data: { state: "ended", tree: id } });
-    await tx.outbox.deleteMany({ where: { subjectId: id } });
-  }
+export async function dropChecks(change: Change, acceptId: string): Promise<void> {
+  // No tree has this name, so the check stands for no merge.
+  for (const id of await endRuns(change, { kind: "check", check: { acceptId } }, null))
+    await change.tx.check.update({ where: { id }, data: { tree: id } });
 }
 
 /** Queues a check of this merge unless there is one, and says how it stands. A reason means that none can be had. */
@@ -25,8 +23,11 @@ export async function ensureCheck(
   accept: Accept,
   merge: Pick<Check, "tree" | "commit" | "onto">,
 ): Promise<"passed" | "failed" | "running" | Reason> {
-  const checks = await engine.db.check.findMany({ where: { acceptId: accept.id } });
-  const check = checks.find(({ tree }) => tree === merge.tree);
+  const checks = await engine.db.check.findMany({
+    where: { acceptId: accept.id },
+    select: { tree: true, run: { select: { state: true, failure: true, createdAt: true } } },
+  });
+  const check = checks.find(({ tree }) => tree === merge.tree)?.run;
   if (check?.state === "ended") return check.failure === null ? "passed" : "failed";
   if (check) {
     const hasWaited = engine.now().getTime() - check.createdAt.getTime() > NO_RUNNER_MS;
@@ -37,10 +38,12 @@ export async function ensureCheck(
   if (checks.length >= MOST_CHECKS) return targetRestless(accept.target);
   await transact(engine, async (change) => {
     await dropChecks(change, accept.id);
-    const { id } = await change.tx.check.create({
-      data: { acceptId: accept.id, ...merge, createdAt: change.now },
+    const { project } = await change.tx.task.findUniqueOrThrow({
+      where: { id: accept.taskId },
+      select: { project: { select: { id: true, teamId: true } } },
     });
-    await change.owe("run.ring", id);
+    const id = await queueRun(change, "check", project);
+    await change.tx.check.create({ data: { id, acceptId: accept.id, ...merge } });
     change.signal(topics.task(accept.taskId));
   });
   return "running";

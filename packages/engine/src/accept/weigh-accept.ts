@@ -65,8 +65,9 @@ export async function weighAccept(
       where: { taskId: task.id, deliveredInTurn: null, raisedItemId: null, actor: { not: "system" } },
     }),
   ]);
-  const check = await db.check.findFirst({
-    where: { acceptId, accept: { taskId: task.id }, tree: merge.tree },
+  const check = await db.run.findFirst({
+    where: { projectId: task.projectId, check: { acceptId, accept: { taskId: task.id }, tree: merge.tree } },
+    select: { failure: true },
     orderBy: { createdAt: "desc" },
   });
   // A second diff is too dear for each view of a task, so only a landing reads the merge's own files.

@@ -109,7 +109,7 @@ async function agentHolding(engine: Engine, lease: Lease): Promise<TurnCaller | 
       },
     },
   });
-  if (!run) return null;
+  if (!run?.task || !run.turn) return null;
   const { project, ...task } = run.task;
   const { ownerId: userId, ownerName: name, ownerEmail: email, ...turn } = run.turn;
   const owner = { userId, name, email };

@@ -28,7 +28,7 @@ export async function nextForConnector({ db, now }: Engine, id: string): Promise
   const next = queued.find((run) =>
     inTeams.some((connector) => connector.teamId === run.teamId && mayTake(connector, connectorTurnOf(run))),
   );
-  return next && { id: next.id, teamId: next.teamId, kind: "turn" };
+  return next && { id: next.id, teamId: next.teamId };
 }
 
 /** A connector's bell: waits until there is a turn for it. */
@@ -79,7 +79,7 @@ export async function explainWaits(
     const connectors = ofTeam.get(run.teamId) ?? (await connectorsOfTeam(db, now, run.teamId));
     ofTeam.set(run.teamId, connectors);
     const why = whyNoConnector(connectors, connectorTurnOf(run));
-    if (why) waits.set(run.taskId, why);
+    if (why && run.taskId) waits.set(run.taskId, why);
   }
   return waits;
 }

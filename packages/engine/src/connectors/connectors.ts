@@ -100,7 +100,8 @@ async function connectorViews(
     },
     select: {
       runnerId: true,
-      task: { select: { code: true, project: { select: { slug: true, team: true } } } },
+      task: { select: { code: true } },
+      project: { select: { slug: true, team: true } },
     },
   });
   return connectors.map((connector) => ({
@@ -114,10 +115,9 @@ async function connectorViews(
     last_seen_at: connector.lastSeenAt.toISOString(),
     running: runs
       .filter(({ runnerId }) => runnerId === connector.id)
-      .map(({ task: { code, project } }) => ({
-        code,
-        project: projectName({ team: project.team, project }),
-      })),
+      .flatMap(({ task, project }) =>
+        task ? { code: task.code, project: projectName({ team: project.team, project }) } : [],
+      ),
   }));
 }
 

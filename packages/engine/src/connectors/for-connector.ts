@@ -1,4 +1,4 @@
-import type { Assignment } from "@lazy/core/runner/assignment";
+import type { TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Credential } from "@lazy/core/settings/agents";
 import type { Project } from "@lazy/db/client";
 import type { Engine } from "../engine";
@@ -21,7 +21,7 @@ export async function onConnector(
 }
 
 /** Takes out of an assignment what must not reach a person's machine, or have a say on its network. */
-export function forConnector(assignment: Assignment): Assignment {
+export function forConnector(assignment: TurnAssignment): TurnAssignment {
   const { sandbox, variables } = assignment;
   return {
     ...assignment,

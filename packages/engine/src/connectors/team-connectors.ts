@@ -15,7 +15,8 @@ export const CONNECTOR_TURN = {
 } satisfies Prisma.RunSelect;
 
 export function connectorTurnOf(run: Prisma.RunGetPayload<{ select: typeof CONNECTOR_TURN }>): ConnectorTurn {
-  return { connectorId: run.connectorId, senderId: run.senderId, ...run.task, ...run.turn };
+  const { connectorId, senderId, task, turn } = run;
+  return { connectorId, senderId, starterId: task?.starterId ?? null, askerId: turn?.askerId ?? null };
 }
 
 export function isOnline(connector: Connector, now: Date): boolean {

@@ -18,22 +18,25 @@ export async function runnerAccess(
   const lease = parseLease(leaseHeader);
   if (!lease) throw staleLease();
   await assertWasGiven(engine, caller, lease);
-  const select = {
-    task: { select: { id: true, project: { select: { id: true, slug: true, team: true } } } },
-  };
-  // A lost lease may still push, for a rescue. A check or a preview never pushes.
-  const where = pushes ? { id: lease.run_id, attempt: { gte: lease.attempt } } : leased(lease);
-  const withoutAgent = async () =>
-    (await engine.db.check.findUnique({ where: leased(lease), select: { accept: { select } } }))?.accept ??
-    engine.db.preview.findUnique({ where: { id: lease.run_id, state: "leased" }, select });
-  const run = (await engine.db.run.findUnique({ where, select })) ?? (pushes ? null : await withoutAgent());
-  const project = run?.task.project;
+  const ofTask = { select: { taskId: true } };
+  const run = await engine.db.run.findUnique({
+    // A lost lease may still push, for a rescue. A run with no agent never pushes.
+    where: pushes ? { id: lease.run_id, kind: "turn", attempt: { gte: lease.attempt } } : leased(lease),
+    select: {
+      taskId: true,
+      check: { select: { accept: ofTask } },
+      preview: ofTask,
+      project: { select: { id: true, slug: true, team: true } },
+    },
+  });
+  const project = run?.project;
   if (!project || projectName({ team: project.team, project }) !== name) throw staleLease();
+  const { taskId } = run.check?.accept ?? run.preview ?? run;
   const own = Object.values(leaseRefs(lease));
   return {
     projectId: project.id,
     access: {
-      alsoVisible: [taskRefPrefix(run.task.id), ...own],
+      alsoVisible: taskId ? [taskRefPrefix(taskId), ...own] : own,
       checkObjects: true,
       // The install's own workers always get to save, and any member can have a connector.
       roomBytes: pushes && caller.connector ? await requireRoom(engine, project.id) : Infinity,

@@ -25,11 +25,9 @@ export async function readQueues({ db, now }: Engine): Promise<QueueLoad[]> {
       CASE WHEN NOT is_job THEN count(*) FILTER (WHERE NOT waits)::int END AS running,
       coalesce(extract(epoch FROM ${at}::timestamptz - min(since) FILTER (WHERE waits)), 0)::int AS oldest_wait_s
     FROM (
-      SELECT CASE WHEN "isForConnector" THEN 'connector turns' ELSE 'turns' END AS name, false AS is_job,
+      SELECT CASE WHEN "isForConnector" THEN 'connector turns' ELSE kind || 's' END AS name, false AS is_job,
         state = 'queued' AS waits, coalesce("notBefore", "createdAt") AS since
       FROM "Run" WHERE state IN ('queued', 'leased')
-      UNION ALL SELECT 'checks', false, state = 'queued', "createdAt" FROM "Check" WHERE state IN ('queued', 'leased')
-      UNION ALL SELECT 'previews', false, state = 'queued', "createdAt" FROM "Preview" WHERE state IN ('queued', 'leased')
       UNION ALL SELECT 'jobs', true, true, "dueAt" FROM "Outbox" WHERE job <> 'run.ring'
     ) owed WHERE NOT waits OR since <= ${at} GROUP BY name, is_job`;
   return ["turns", "connector turns", "checks", "previews", "jobs"].map(
@@ -50,7 +48,7 @@ export async function readRunners({ db, now }: Engine): Promise<RunnerLoad[]> {
       where: { lastSeenAt: { gte: new Date(now().getTime() - DAY_MS) } },
       orderBy: [{ name: "asc" }, { id: "asc" }],
     }),
-    db.run.groupBy({ by: ["runnerId"], where: { state: "leased" }, _count: true }),
+    db.run.groupBy({ by: ["runnerId"], where: { kind: "turn", state: "leased" }, _count: true }),
   ]);
   return runners.map(({ id, name, slots, sandboxProblem, lastSeenAt }) => ({
     id,

@@ -3,6 +3,7 @@ import { PULSE_EVERY_MS } from "@lazy/core/turns/leases";
 import { consume } from "@lazy/queue/consumer";
 import type { Engine } from "../engine";
 import { beat } from "../install/pulse";
+import { endIdlePreviews } from "../previews/preview-runs";
 import { repeat } from "../repeat";
 import { expireLeases } from "../runs/expire-leases";
 import { runJob } from "./run-job";
@@ -38,16 +39,14 @@ export async function reconcile(engine: Engine): Promise<void> {
     data: { enqueuedAt: now },
   });
   for (const row of overdue) sendToQueue(engine, row);
-  await expireLeases(engine);
+  await Promise.all([expireLeases(engine), endIdlePreviews(engine)]);
 }
 
-/** One cheap look, in place of five, for an install that has nothing under way. */
+/** One cheap look, in place of several, for an install that has nothing under way. */
 async function isIdle({ db }: Engine, now: Date): Promise<boolean> {
   const work = await db.$queryRaw<unknown[]>`
     SELECT 1 FROM "Outbox" WHERE "dueAt" <= ${now}
-    UNION ALL SELECT 1 FROM "Run" WHERE state = 'leased'
-    UNION ALL SELECT 1 FROM "Check" WHERE state = 'leased'
-    UNION ALL SELECT 1 FROM "Preview" WHERE state IN ('queued', 'leased')
+    UNION ALL SELECT 1 FROM "Run" WHERE state = 'leased' OR (state = 'queued' AND kind = 'preview')
     LIMIT 1`;
   return work.length === 0;
 }

@@ -2,12 +2,14 @@ import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { chooseService, type PreviewView, previewLabel } from "@lazy/core/tasks/previews";
 import { referenceInput } from "@lazy/core/text/inputs";
-import type { Preview } from "@lazy/db/client";
+import type { Prisma } from "@lazy/db/client";
 import { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTask, type TaskScope, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
+import { queueRun } from "../runs/agentless";
+import { LIVE } from "../runs/lease";
 import { settingsOf } from "../settings/settings-of";
 import { lockTask } from "../tasks/change-task";
 import { topics } from "../topics";
@@ -15,7 +17,10 @@ import { transact } from "../transact";
 import { waitUntil } from "../wait-until";
 import { ENTER_PATH, listenerAddress, previewPage, serviceOrigin } from "./addresses";
 import { findService, issuePass } from "./passes";
-import { endPreviews, LIVE } from "./preview-runs";
+import { endPreviews } from "./preview-runs";
+
+const WITH_RUN = { run: { select: { state: true, failure: true } } } satisfies Prisma.PreviewInclude;
+type Preview = Prisma.PreviewGetPayload<{ include: typeof WITH_RUN }>;
 
 /** `id` is that of an earlier answer, to go on waiting for the same start. */
 const waiting = { id: z.uuid().optional() };
@@ -55,17 +60,17 @@ async function open(engine: Engine, scope: TaskScope, asked?: string, id?: strin
   const taskId = scope.task.id;
   const preview = id ? await awaitChange(engine, { id, taskId }) : await start(engine, scope);
   // A newer commit took its place.
-  if (preview?.state === "ended" && !preview.failure) return open(engine, scope, asked);
-  if (!preview || preview.failure)
+  if (preview?.run.state === "ended" && !preview.run.failure) return open(engine, scope, asked);
+  if (!preview || preview.run.failure)
     throw new LazyError(
       "no_preview",
-      `The services of ${scope.task.code} did not start. ${preview?.failure ?? ""}`.trim(),
+      `The services of ${scope.task.code} did not start. ${preview?.run.failure ?? ""}`.trim(),
     );
   return {
     id: preview.id,
     service,
     url: previewPage(engine, previewLabel(taskId, service)),
-    state: preview.state === "queued" ? "queued" : preview.isUp ? "up" : "starting",
+    state: preview.run.state === "queued" ? "queued" : preview.isUp ? "up" : "starting",
     commit: preview.commit,
   };
 }
@@ -74,36 +79,34 @@ async function awaitChange(engine: Engine, where: { id: string; taskId: string }
   await engine.db.preview.updateMany({ where, data: { usedAt: engine.now() } });
   let first: string | undefined;
   return waitUntil(engine, {
-    topics: [topics.task(where.taskId)],
+    topics: [topics.run(where.id)],
     ms: Math.min(LIMITS.longestWaitMs, engine.env.previewIdleMs / 2),
-    read: () => engine.db.preview.findUnique({ where }),
+    read: () => engine.db.preview.findUnique({ where, include: WITH_RUN }),
     isDone(preview) {
-      first ??= preview?.state;
-      return !preview || preview.isUp || preview.state === "ended" || preview.state !== first;
+      first ??= preview?.run.state;
+      return !preview || preview.isUp || preview.run.state === "ended" || preview.run.state !== first;
     },
   });
 }
 
-function start(engine: Engine, { team, task: { id: taskId } }: TaskScope): Promise<Preview> {
+function start(engine: Engine, { team, project, task: { id: taskId } }: TaskScope): Promise<Preview> {
   return transact(engine, async (change) => {
     const { tx, now } = change;
     const { code, head: commit } = await lockTask(change, taskId);
     if (!commit) throw new LazyError("wrong_status", `${code} has no branch to serve. Start it first.`);
     const [current] = await tx.preview.updateManyAndReturn({
-      where: { taskId, commit, ...LIVE },
+      where: { taskId, commit, run: LIVE },
       data: { usedAt: now },
+      include: WITH_RUN,
     });
     if (current) return current;
     await endPreviews(change, { taskId }, null);
-    if ((await tx.preview.count({ where: { teamId: team.id, ...LIVE } })) >= LIMITS.previews)
+    if ((await tx.run.count({ where: { kind: "preview", teamId: team.id, ...LIVE } })) >= LIMITS.previews)
       throw new LazyError(
         "over_limit",
         `The team has ${LIMITS.previews} previews running, which is the limit. Close one's tabs, and try again once it has stopped.`,
       );
-    const preview = await tx.preview.create({
-      data: { teamId: team.id, taskId, commit, usedAt: now, createdAt: now },
-    });
-    await change.owe("run.ring", preview.id);
-    return preview;
+    const id = await queueRun(change, "preview", project);
+    return tx.preview.create({ data: { id, taskId, commit, usedAt: now }, include: WITH_RUN });
   });
 }

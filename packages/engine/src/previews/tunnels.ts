@@ -30,7 +30,7 @@ type Open = Tunnel & { id: string; session: ClientHttp2Session; wasUsed: boolean
 /** Runners take no connections, so each dials in, and the listener then speaks HTTP/2 back along that line. */
 export function createTunnels(engine: Engine): Tunnels {
   const byTask = new Map<string, Open>();
-  const live = (id: string) => ({ id, state: "leased" }) as const;
+  const live = (id: string) => ({ id, run: { state: "leased" } }) as const;
 
   function keep(id: string, taskId: string, socket: Duplex): void {
     const session = connect("http://tunnel", { ...sessionOptions(), createConnection: () => socket });
@@ -68,7 +68,7 @@ export function createTunnels(engine: Engine): Tunnels {
       );
       keep(id, preview.taskId, socket);
       await engine.db.preview.updateMany({ where: live(id), data: { isUp: true, usedAt: engine.now() } });
-      engine.signals.publish([topics.task(preview.taskId)]);
+      engine.signals.publish([topics.run(id)]);
       return true;
     },
     async sweep() {

@@ -7,10 +7,10 @@ export function appendEvents(engine: Engine, { lease, from, events }: Append): P
   return underLease(engine, lease, async (change, { run }) => {
     const unseen = events.slice(Math.max(0, run.eventsReceived - from));
     if (!unseen.length) return;
-    const { turn } = await change.tx.run.update({
-      where: { id: run.id },
-      data: { eventsReceived: from + events.length },
-      select: { turn: { select: { taskId: true, sequence: true } } },
+    const turn = await change.tx.turn.update({
+      where: { id: run.turnId },
+      data: { run: { update: { eventsReceived: from + events.length } } },
+      select: { taskId: true, sequence: true },
     });
     await addToTranscript(change, turn, unseen);
   });

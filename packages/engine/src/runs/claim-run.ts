@@ -7,12 +7,12 @@ import { SYSTEM } from "../access/by";
 import type { RunnerCaller } from "../access/caller";
 import { nextForConnector } from "../connectors/connector-work";
 import type { Engine } from "../engine";
-import { assignPreview, leasePreview } from "../previews/preview-runs";
 import { signalTask } from "../tasks/change-task";
-import { transact } from "../transact";
+import { topics } from "../topics";
+import { type Change, transact } from "../transact";
 import { endTurn } from "../turns/end-turn";
-import { assignCheck, leaseCheck } from "./check-runs";
-import { lockRun, staleLease, underLease } from "./lease";
+import { lockLeased, lockRun, staleLease } from "./lease";
+import { settleRun } from "./report-result";
 import { type InLine, nextInLine, takeShare } from "./shares";
 import { writeAssignment } from "./write-assignment";
 
@@ -24,17 +24,11 @@ export async function claimRun(
 ): Promise<Assignment | null> {
   const claim = { ...asked, runner_id: connector?.id ?? asked.runner_id };
   for (;;) {
-    const withoutAgent =
-      !connector &&
-      ((await assignCheck(engine, claim.claim_key)) ?? (await assignPreview(engine, claim.claim_key)));
-    if (withoutAgent) return withoutAgent;
     let lease = await leaseOfEarlierTry(engine, claim);
     if (!lease) {
       const next = await (connector ? nextForConnector(engine, connector.id) : nextInLine(engine));
       if (!next) return null;
-      if (next.kind === "check") await leaseCheck(engine, next, claim.claim_key);
-      else if (next.kind === "preview") await leasePreview(engine, next, claim.claim_key);
-      else lease = await leaseRun(engine, next, claim);
+      lease = await leaseRun(engine, next, claim);
     }
     if (!lease) continue;
     try {
@@ -42,13 +36,17 @@ export async function claimRun(
     } catch (error) {
       if (!isLazyError(error)) throw error;
       if (error.code === "stale_lease") continue;
-      // Such as a key that was removed while the run was queued.
-      await underLease(engine, lease, async (change, { task, run }) => {
-        await change.tx.run.update({ where: { id: run.id }, data: { claimKey: null }, select: { id: true } });
-        await endTurn(change, task, run, { ending: "failed", problem: error.message, by: SYSTEM });
-      });
+      await transact(engine, (change) => failAtOnce(change, lease, error.message));
     }
   }
+}
+
+/** For a run that cannot be assigned, as when its key was removed while it was queued. */
+async function failAtOnce(change: Change, lease: Lease, problem: string): Promise<void> {
+  const { task, run } = await lockLeased(change, lease);
+  if (!task) return settleRun(change, run, { kind: "failed", cause: "environment", detail: problem });
+  await change.tx.run.update({ where: { id: run.id }, data: { claimKey: null }, select: { id: true } });
+  await endTurn(change, task, run, { ending: "failed", problem, by: SYSTEM });
 }
 
 async function leaseOfEarlierTry({ db }: Engine, claim: Claim): Promise<Lease | null> {
@@ -66,7 +64,8 @@ function leaseRun(engine: Engine, next: InLine, claim: Claim): Promise<Lease | n
     const held = await lockRun(change, next.id);
     if (held?.run.state !== "queued" || (held.run.notBefore ?? now) > now) return null;
     if (!held.run.isForConnector && !(await takeShare(change, next.teamId))) return null;
-    const rescues = await tx.rescue.findMany({ where: { taskId: held.task.id, offered: false } });
+    const { run, task } = held;
+    const rescues = task ? await tx.rescue.findMany({ where: { taskId: task.id, offered: false } }) : [];
     const { attempt } = await tx.run.update({
       where: { id: next.id },
       data: {
@@ -80,12 +79,13 @@ function leaseRun(engine: Engine, next: InLine, claim: Claim): Promise<Lease | n
         eventsReceived: 0,
         saveSerial: 0,
         notBefore: null,
-        ...(held.run.attempt === 0 && { turn: { update: { startedAt: now } } }),
+        ...(task && run.attempt === 0 && { turn: { update: { startedAt: now } } }),
       },
       select: { attempt: true },
     });
     await tx.outbox.deleteMany({ where: { subjectId: next.id } });
-    signalTask(change, held.task);
+    if (task) signalTask(change, task);
+    else change.signal(topics.run(run.id));
     return { run_id: next.id, attempt };
   });
 }

@@ -3,8 +3,9 @@ import { renewedUntil } from "@lazy/core/turns/leases";
 import type { z } from "zod";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
+import { transact } from "../transact";
 import { waitUntil } from "../wait-until";
-import { leased, underLease } from "./lease";
+import { leased, lockLeased } from "./lease";
 import { recordTraffic } from "./record-traffic";
 
 /** The heartbeat. It doubles as the line on which a stop reaches the runner at once. */
@@ -12,18 +13,20 @@ export async function renewLease(
   engine: Engine,
   { lease, wait_ms, ...traffic }: z.infer<typeof heartbeatSchema>,
 ): Promise<{ stop: boolean }> {
-  const taskId = await underLease(engine, lease, async (change, held) => {
+  const taskId = await transact(engine, async (change) => {
+    const held = await lockLeased(change, lease);
     const { run } = held;
     const leaseExpiresAt = renewedUntil(change.now, engine.env.leaseMs, run.stopRequestedAt);
     await change.tx.run.update({ where: { id: run.id }, data: { leaseExpiresAt }, select: { id: true } });
-    await recordTraffic(change, held, traffic);
+    if (held.task) await recordTraffic(change, held, traffic);
     return run.taskId;
   });
   const run = await waitUntil(engine, {
-    topics: [topics.task(taskId)],
+    topics: [taskId ? topics.task(taskId) : topics.run(lease.run_id)],
     ms: wait_ms,
     read: () => engine.db.run.findUnique({ where: leased(lease), select: { stopRequestedAt: true } }),
     isDone: (reading) => reading?.stopRequestedAt !== null,
   });
-  return { stop: Boolean(run?.stopRequestedAt) };
+  // A run with no agent has nothing to save, so it is stopped by being ended.
+  return { stop: run ? run.stopRequestedAt !== null : !taskId };
 }

@@ -14,7 +14,7 @@ export async function rescueWork(engine: Engine, { lease, worktree }: Rescue): P
     where: { id: lease.run_id, attempt: { gte: lease.attempt } },
     select: { task: true },
   });
-  if (!run) throw staleLease();
+  if (!run?.task) throw staleLease();
   const { task } = run;
   const repo = repoOf(engine, task.projectId);
   await assertPushed(repo, worktree);

@@ -19,12 +19,11 @@ export async function sayHello(
   const [next, deleted, finished] = await Promise.all([
     connector ? nextForConnector(engine, connector.id) : nextInLine(engine),
     input.project_ids?.length ? db.deletedProject.findMany({ where: { id: { in: input.project_ids } } }) : [],
-    // The worktree of a check or a preview goes by that one's id.
+    // The worktree of a run with no agent goes by the run's id.
     input.task_ids.length
       ? Promise.all([
           db.task.findMany({ where: { ...held, ...ofItsOwner, status: { in: FINISHED_STATUSES } }, select }),
-          connector ? [] : db.check.findMany({ where: { ...held, state: "ended" }, select }),
-          connector ? [] : db.preview.findMany({ where: { ...held, state: "ended" }, select }),
+          connector ? [] : db.run.findMany({ where: { ...held, state: "ended" }, select }),
         ])
       : [],
     connector

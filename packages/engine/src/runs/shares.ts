@@ -2,36 +2,28 @@ import { Prisma } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import type { Change } from "../transact";
 
-export type InLine = { id: string; teamId: string; kind: "turn" | "check" | "preview" };
+export type InLine = { id: string; teamId: string };
 
-const TEAMS_CHECKS = Prisma.sql`
-  SELECT "Check".*, project."teamId" FROM "Check"
-  JOIN "Accept" accept ON accept.id = "Check"."acceptId"
-  JOIN "Task" task ON task.id = accept."taskId"
-  JOIN "Project" project ON project.id = task."projectId"`;
-
-/** A run that waits on others holds no slot, or a driver could keep its own children out. Nor does a connector's. */
+/**
+ * A run that waits on others holds no slot, or a driver could keep its own children out. Nor does a
+ * connector's, or a preview that is up.
+ */
 const slotsHeld = (now: Date) => Prisma.sql`
   SELECT "teamId" FROM "Run"
   WHERE state = 'leased' AND NOT "isForConnector" AND coalesce("waitingUntil" <= ${now}, true)
-  UNION ALL SELECT "teamId" FROM (${TEAMS_CHECKS}) checks WHERE state = 'leased'
-  UNION ALL SELECT "teamId" FROM "Preview" WHERE state = 'leased' AND NOT "isUp"`;
+    AND NOT EXISTS (SELECT 1 FROM "Preview" WHERE id = "Run".id AND "isUp")`;
 
 /**
  * The next slot is for the team that holds the fewest, or was served longest ago.
- * Its checks and previews go before its turns, because an accept or a person waits for each.
+ * Its runs with no agent go before its turns, because an accept or a person waits for each.
  */
 export async function nextInLine({ db, env, now }: Engine): Promise<InLine | undefined> {
   const [next] = await db.$queryRaw<InLine[]>`
-    SELECT queued.id, queued."teamId", queued.kind FROM (
-      SELECT id, "teamId", "createdAt", 'turn' AS kind FROM "Run"
-      WHERE state = 'queued' AND NOT "isForConnector" AND coalesce("notBefore" <= ${now()}, true)
-      UNION ALL SELECT id, "teamId", "createdAt", 'check' FROM (${TEAMS_CHECKS}) checks WHERE state = 'queued'
-      UNION ALL SELECT id, "teamId", "createdAt", 'preview' FROM "Preview" WHERE state = 'queued'
-    ) queued
+    SELECT queued.id, queued."teamId" FROM "Run" queued
     JOIN "Team" team ON team.id = queued."teamId"
     LEFT JOIN (SELECT "teamId", count(*) AS slots FROM (${slotsHeld(now())}) slots GROUP BY 1) held USING ("teamId")
-    WHERE coalesce(held.slots < ${env.teamTurns}::int, true)
+    WHERE queued.state = 'queued' AND NOT queued."isForConnector" AND coalesce(queued."notBefore" <= ${now()}, true)
+      AND coalesce(held.slots < ${env.teamTurns}::int, true)
     ORDER BY coalesce(held.slots, 0), team."servedAt" NULLS FIRST, queued.kind = 'turn', queued."createdAt"
     LIMIT 1`;
   return next;

@@ -1,31 +1,44 @@
-import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Assignment, TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Lease } from "@lazy/core/runner/lease";
 import type { Credential, Effort, Harness } from "@lazy/core/settings/agents";
 import { mayWrite } from "@lazy/core/turns/next-step";
+import type { Project, Team } from "@lazy/db/client";
 import { turnToken } from "../access/turn-token";
 import { forConnector, onConnector } from "../connectors/for-connector";
 import type { Engine } from "../engine";
 import { modelAccess } from "../model-keys/model-access";
 import { requireRoom } from "../projects/repository-room";
-import { automationOf, sandboxSettingsOf } from "../settings/for-runner";
 import { settingsOf } from "../settings/settings-of";
-import { variablesForRunner } from "../variables/variables";
-import { assignedProject, taskCheckout } from "./checkout";
-import { readHeld } from "./lease";
+import { taskCheckout } from "./checkout";
+import { commonAssignment } from "./common-assignment";
+import { rulesOf } from "./kinds";
+import { type Held, readLeased, staleLease } from "./lease";
 
 /** All that a runner needs for a run, with the refs that it will fetch in place. */
 export async function writeAssignment(engine: Engine, lease: Lease): Promise<Assignment> {
+  const held = await readLeased(engine, lease);
+  const { kind, projectId } = held.run;
+  const project = await engine.db.project.findUnique({ where: { id: projectId }, include: { team: true } });
+  if (project && held.task) return assignTurn(engine, lease, held, project);
+  if (project && kind !== "turn") return rulesOf(kind).assign(engine, lease, project);
+  throw staleLease();
+}
+
+async function assignTurn(
+  engine: Engine,
+  lease: Lease,
+  { run, task }: Held,
+  project: Project & { team: Team },
+): Promise<TurnAssignment> {
   const { db } = engine;
-  const { run, task } = await readHeld(engine, lease);
-  const [turn, project, conversation, checkout, variables] = await Promise.all([
+  const settings = settingsOf(engine, project);
+  const [turn, conversation, checkout, common] = await Promise.all([
     db.turn.findUniqueOrThrow({ where: { id: run.turnId }, omit: { words: true, prompt: true } }),
-    db.project.findUniqueOrThrow({ where: { id: task.projectId }, include: { team: true } }),
     db.conversation.findUnique({ where: { taskId: task.id }, omit: { archive: true } }),
     taskCheckout(engine, task, run.rescuesGiven),
-    variablesForRunner(engine, task.projectId),
+    commonAssignment(engine, lease, project, settings),
     requireRoom(engine, task.projectId),
   ]);
-  const settings = settingsOf(engine, project);
   const harness = turn.harness as Harness;
   const resumable =
     turn.kind !== "review" && conversation?.harness === harness && task.briefedHarness === harness;
@@ -37,12 +50,11 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
   if (spent.keyOf || run.isForConnector)
     await db.turn.update({ where: { id: turn.id }, data: spent, select: { id: true } });
 
-  const assignment: Assignment = {
-    lease,
-    lease_ms: engine.env.leaseMs,
-    turn_token: turnToken(engine, lease),
-    project: await assignedProject(engine, project),
+  const assignment: TurnAssignment = {
+    ...common,
     ...checkout,
+    kind: "turn",
+    turn_token: turnToken(engine, lease),
     task: { id: task.id, code: task.code },
     turn: {
       sequence: turn.sequence,
@@ -51,9 +63,6 @@ export async function writeAssignment(engine: Engine, lease: Lease): Promise<Ass
     },
     agent: { harness, model: turn.model, effort: turn.effort as Effort, command: turn.command },
     watchdog_ms: settings.agent.watchdog_output_timeout_ms,
-    sandbox: sandboxSettingsOf(engine, project, settings),
-    automation: automationOf(settings),
-    variables,
     model: access,
     conversation: resumable ? { id: conversation.sessionId, digest: conversation.digest } : null,
   };

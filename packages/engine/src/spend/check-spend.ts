@@ -22,16 +22,16 @@ export async function checkSpend(engine: Engine, input: Spend): Promise<SpendAns
     select: {
       teamId: true,
       turn: { select: { keyUserId: true } },
-      task: { select: { project: { select: { settingsToml: true, configurationToml: true } } } },
+      project: { select: { settingsToml: true, configurationToml: true } },
     },
   });
-  if (!run) throw staleLease();
+  if (!run?.turn) throw staleLease();
   const { keyUserId } = run.turn;
   // Their endpoint would go on seeing the project, and steering its agent.
   if (keyUserId && !(await whoCanSteer(engine.db, run.teamId, [keyUserId])).length)
     return { halt: { kind: "failed", cause: "key_withdrawn", detail: "" }, is_limited: false };
 
-  const settings: Settings = settingsOf(engine, run.task.project);
+  const settings: Settings = settingsOf(engine, run.project);
   if (!hasSpendLimit(settings)) return { halt: null, is_limited: false };
   return underLease(engine, lease, async (change, held) => {
     await recordTraffic(change, held, input);

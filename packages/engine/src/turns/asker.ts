@@ -26,7 +26,7 @@ async function askerOfRunning(tx: Transaction, taskId: string): Promise<string |
     where: { taskId, state: "leased" },
     select: { isForConnector: true, runnerId: true, turn: { select: { askerId: true } } },
   });
-  const userId = run?.turn.askerId;
+  const userId = run?.turn?.askerId;
   if (!userId || !run.isForConnector) return userId ?? null;
   return (await tx.connector.count({ where: { id: run.runnerId ?? undefined, userId } })) ? userId : null;
 }

@@ -92,7 +92,9 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
 
   const run = await tx.run.create({
     data: {
+      kind: "turn",
       teamId: project.teamId,
+      projectId: task.projectId,
       taskId,
       turnId: turn.id,
       isForConnector: runsOnConnector(placed, profile),

@@ -40,7 +40,9 @@ async function requestStop(change: Change, task: Task, by: By): Promise<void> {
     where: { taskId: task.id, state: { not: "ended" } },
     omit: { step: true },
   });
-  if (run.state === "queued") return endTurn(change, task, run, { ending: "stopped", problem: null, by });
+  const { id, turnId } = run;
+  if (run.state === "queued" && turnId)
+    return endTurn(change, task, { id, turnId }, { ending: "stopped", problem: null, by });
   if (run.stopRequestedAt) return;
   const leaseExpiresAt = new Date(Math.min(Number(run.leaseExpiresAt), now.getTime() + STOP_ANSWER_MS));
   await tx.run.update({

@@ -84,10 +84,12 @@ export function startConnector({ server, awaitWork, tell, ...options }: Connecto
   const claim: RunnerServer["claim"] = async (input) => {
     const assignment = await server.claim(input);
     const sandboxed = options.sandbox.name !== "none";
-    return assignment && withOwnModel(assignment, process.env, sandboxed);
+    return assignment?.kind === "turn" ? withOwnModel(assignment, process.env, sandboxed) : null;
   };
 
-  function onRun({ project, task, turn, agent }: Assignment): (outcome: Outcome | null) => void {
+  function onRun(assignment: Assignment): (outcome: Outcome | null) => void {
+    if (assignment.kind !== "turn") return () => {};
+    const { project, task, turn, agent } = assignment;
     const name = {
       project: project.git_path.replace(/^\/git\/|\.git$/g, ""),
       task: task.code,

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import type { Assignment, ModelAccess } from "@lazy/core/runner/assignment";
+import type { ModelAccess, TurnAssignment } from "@lazy/core/runner/assignment";
 import { ENDPOINTS, type Harness, type Provider } from "@lazy/core/settings/agents";
 
 type Variables = Record<string, string | undefined>;
@@ -23,7 +23,7 @@ export function ownKey(env: Variables, provider: Provider): string | null {
  * The person's own way to the model, by the variables that each provider's tools read. The server has no say in
  * where the key goes. Stays `own`, which fails the turn, if they have none.
  */
-function ownModel({ model, agent }: Assignment, env: Variables, sandboxed: boolean): ModelAccess {
+function ownModel({ model, agent }: TurnAssignment, env: Variables, sandboxed: boolean): ModelAccess {
   if (model.kind !== "own") return model;
   const { provider: kind } = model;
   const endpoint = read(env, `${kind.toUpperCase()}_BASE_URL`)?.replace(/(\/v1)?\/*$/, "") ?? ENDPOINTS[kind];
@@ -35,7 +35,7 @@ function ownModel({ model, agent }: Assignment, env: Variables, sandboxed: boole
   return { ...access, key: "", login: { home: homedir(), folder: read(env, folder) } };
 }
 
-export function withOwnModel(assignment: Assignment, env: Variables, sandboxed: boolean): Assignment {
+export function withOwnModel(assignment: TurnAssignment, env: Variables, sandboxed: boolean): TurnAssignment {
   const { sandbox } = assignment;
   const model = ownModel(assignment, env, sandboxed);
   const forLogin = "login" in model ? [{ pattern: LOGIN_HOSTS[model.kind], set_by_operator: false }] : [];

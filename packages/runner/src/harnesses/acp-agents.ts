@@ -1,4 +1,4 @@
-import type { Assignment } from "@lazy/core/runner/assignment";
+import type { TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Provider } from "@lazy/core/settings/agents";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
@@ -51,7 +51,7 @@ const FIND_OPENCODE_PLUGINS = `find -L .opencode/plugin .opencode/plugins -maxde
 grep -lsE '"plugins?"' opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc; true`;
 
 /** opencode runs a repository's plugins whatever its switches say, so the only way to stop them is not to start it. */
-export async function refuseUntrustedPlugins(box: Box, { agent, sandbox }: Assignment): Promise<void> {
+export async function refuseUntrustedPlugins(box: Box, { agent, sandbox }: TurnAssignment): Promise<void> {
   if (sandbox.trust_repo_agent_config || !agent.command.some((word) => word.includes("opencode"))) return;
   const [found] = (await box.exec(["sh", "-c", FIND_OPENCODE_PLUGINS])).output.split("\n");
   if (!found) return;
@@ -59,7 +59,7 @@ export async function refuseUntrustedPlugins(box: Box, { agent, sandbox }: Assig
   throw new Failure("unsupported_repository", detail);
 }
 
-export function acpEnvironment({ model, sandbox }: Assignment): Record<string, string> {
+export function acpEnvironment({ model, sandbox }: TurnAssignment): Record<string, string> {
   const provider = providerOf(model);
   return {
     LAZY_CONVERSATION_DIR: CONVERSATION_PATH,

@@ -6,7 +6,7 @@ import {
   PROTOCOL_VERSION,
   type SessionConfigOption,
 } from "@agentclientprotocol/sdk";
-import type { Assignment } from "@lazy/core/runner/assignment";
+import type { TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";
 import { MCP_URL } from "../gateway/mcp-route";
@@ -65,7 +65,7 @@ function choicesOf(options: SessionConfigOption[], category: string) {
 export async function applyProfile(
   agent: ClientContext,
   session: Session,
-  { model, effort }: Assignment["agent"],
+  { model, effort }: TurnAssignment["agent"],
   warn: (text: string) => void,
 ): Promise<void> {
   const choose = (configId: string, value: string) =>

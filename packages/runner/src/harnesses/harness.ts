@@ -1,4 +1,4 @@
-import type { Assignment } from "@lazy/core/runner/assignment";
+import type { TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Outcome, Step } from "@lazy/core/runner/protocol";
 import type { Mask } from "@lazy/core/text/mask";
 import type { TranscriptEvent } from "@lazy/core/turns/transcript";
@@ -12,7 +12,7 @@ export type Programs = { claude: string | null; codex: string | null; opencode: 
 export type Answered = { conversationId: string; mark: string };
 
 export type StepInput = {
-  assignment: Assignment;
+  assignment: TurnAssignment;
   step: Step;
   /** The conversation to resume. */
   conversationId: string | null;

@@ -1,4 +1,4 @@
-import type { AgentLogin, Assignment, ModelAccess } from "@lazy/core/runner/assignment";
+import type { AgentLogin, ModelAccess, TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Provider } from "@lazy/core/settings/agents";
 import { SCRIPTED_MODEL } from "@lazy/sample/scripted-model";
 import { GATEWAY_URL } from "../gateway/gateway";
@@ -31,6 +31,6 @@ export function refuseWithoutKey(access: ModelAccess): void {
 }
 
 /** The model to ask for. Null leaves the choice to the agent. */
-export function modelFor({ model, agent }: Assignment): string | null {
+export function modelFor({ model, agent }: TurnAssignment): string | null {
   return model.kind === "scripted" ? SCRIPTED_MODEL : agent.model;
 }

@@ -1,37 +1,33 @@
 import { once } from "node:events";
 import { messageOf } from "@lazy/core/errors";
-import type { Assignment } from "@lazy/core/runner/assignment";
+import type { PreviewAssignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
 import { startServiceProcess } from "../environment/service-process";
 import { pause } from "../repeat";
-import { openTurn } from "../run/open-turn";
+import { openWithoutAgent, sendResult } from "../run/agentless";
 import { Failure, outcomeOf } from "../run/outcomes";
 import type { Run } from "../run/run";
 import { openTunnel } from "./tunnel";
-
-type Preview = NonNullable<Assignment["preview"]>;
 
 const LONGEST_START_MS = 5 * 60_000;
 const LOOK_EVERY_MS = 150;
 
 /** Runs the `[serve]` services in a fresh worktree, until they end or the server ends the preview. */
-export async function runPreview(run: Run, preview: Preview): Promise<Outcome> {
-  const { server, repeat } = run.context;
+export async function runPreview(run: Run<PreviewAssignment>): Promise<Outcome> {
   const undo: (() => unknown)[] = [];
-  let outcome = await serve(run, preview, undo).catch((error) => outcomeOf(error, "They could not be run."));
-  outcome = run.signal.aborted ? run.signal.reason : run.mask.deep(outcome);
+  const outcome = await serve(run, undo).catch((error) => outcomeOf(error, "They could not be run."));
   try {
     // Before the tunnel closes, or the server would know only that it has.
-    await repeat(() => server.previewResult({ lease: run.assignment.lease, outcome }));
+    return await sendResult(run, outcome);
   } finally {
     for (const step of undo.reverse()) await step();
   }
-  return outcome;
 }
 
-async function serve(run: Run, preview: Preview, undo: (() => unknown)[]): Promise<Outcome> {
-  const { shell, close } = await openTurn(run);
+async function serve(run: Run<PreviewAssignment>, undo: (() => unknown)[]): Promise<never> {
+  const preview = run.assignment;
+  const { shell, close, failure } = await openWithoutAgent(run);
   undo.push(close);
   const failed = new AbortController();
   const signal = AbortSignal.any([run.signal, failed.signal]);
@@ -41,8 +37,7 @@ async function serve(run: Run, preview: Preview, undo: (() => unknown)[]): Promi
     undo.push(process.stop);
     void process.ended.then((how) => {
       // One that has put its servers in the background has not failed.
-      if (!process.hasSucceeded())
-        failed.abort(new Failure("environment", `serve.start_services_cmd ${how}`));
+      if (!process.hasSucceeded()) failed.abort(failure(`serve.start_services_cmd ${how}`));
     });
   }
   const sandbox = await shell.sandbox();
@@ -59,7 +54,7 @@ async function serve(run: Run, preview: Preview, undo: (() => unknown)[]): Promi
   run.slot.lend();
   await Promise.race([tunnel.closed, hasEnded]);
   failed.signal.throwIfAborted();
-  return { kind: "completed", report: "" };
+  throw new Failure("environment", "Their connection was lost. Open them again.");
 }
 
 async function untilOneListens(sandbox: Sandbox, ports: number[], signal: AbortSignal): Promise<void> {

@@ -3,17 +3,15 @@ import { request as httpRequest, type IncomingMessage } from "node:http";
 import { createServer } from "node:http2";
 import { request as httpsRequest } from "node:https";
 import { type Duplex, pipeline } from "node:stream";
-import { type Assignment, TUNNEL_PROTOCOL } from "@lazy/core/runner/assignment";
+import { type PreviewAssignment, TUNNEL_PROTOCOL } from "@lazy/core/runner/assignment";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
 import { acceptStreams, sessionOptions } from "@lazy/streams/streams";
-
-type Preview = NonNullable<Assignment["preview"]>;
 
 const CONNECT_MS = 30_000;
 
 /** Dials Lazy's listener for previews, and joins each stream that comes back to one of the declared ports. */
 export async function openTunnel(
-  { tunnel_url, tunnel_token, ports }: Preview,
+  { tunnel_url, tunnel_token, ports }: PreviewAssignment,
   sandbox: Sandbox,
 ): Promise<{ closed: Promise<unknown>; close(): void }> {
   const request = (tunnel_url.startsWith("https:") ? httpsRequest : httpRequest)(tunnel_url, {

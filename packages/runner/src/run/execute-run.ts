@@ -8,54 +8,25 @@ import { HARNESS_ADAPTERS } from "../harnesses/adapters";
 import { runPreview } from "../preview/run-preview";
 import type { Slot } from "../slots";
 import { worktreeFolder } from "../worktree/folder";
-import { rescueUnsaved } from "../worktree/rescue";
 import { keepLease } from "./heartbeat";
-import { type OpenTurn, openTurn } from "./open-turn";
-import { outcomeOf } from "./outcomes";
+import { jobOf } from "./job-of";
 import { createOutlets } from "./outlets";
 import type { Run } from "./run";
 import { runCheck } from "./run-check";
-import { runPostTurn, runStep } from "./run-step";
+import { runTurn } from "./run-turn";
 import { createTranscript } from "./transcript";
 
 const LOST: Outcome = { kind: "crashed", detail: "The runner lost its lease on this turn." };
 
-async function runSteps(run: Run, log: Logger): Promise<Outcome | null> {
-  const { server, repeat } = run.context;
-  const { lease } = run.assignment;
-  let outcome: Outcome = { kind: "completed", report: "" };
-  let turn: OpenTurn | undefined;
-  try {
-    turn = await openTurn(run);
-  } catch (error) {
-    outcome = outcomeOf(error, "The worktree could not be prepared.");
-  }
-  if (run.signal.aborted) outcome = run.signal.reason;
-
-  try {
-    for (let step = 0; ; ) {
-      await run.transcript.flush();
-      const instructions = step === 0 ? turn?.instructions : undefined;
-      outcome = run.mask.deep(outcome);
-      const report = {
-        lease,
-        step,
-        outcome,
-        instructions: run.mask.deep(instructions),
-        ...run.outlets.traffic(),
-      };
-      const answer = await repeat(() => server.next(report));
-      if (answer.kind === "closed") return outcome;
-      step = answer.kind === "step" ? answer.step.index : answer.index;
-      if (turn)
-        outcome = await (answer.kind === "step" ? runStep(run, turn, answer.step) : runPostTurn(run, turn));
-    }
-  } catch (err) {
-    log.warn({ err }, "Gave the run up; sending what was not saved as a rescue");
-    if (turn && !run.assignment.turn.read_only) await rescueUnsaved(turn.worktree);
-    return null;
-  } finally {
-    await turn?.close();
+function runAsItsKind(run: Run, log: Logger): Promise<Outcome | null> {
+  const { assignment } = run;
+  switch (assignment.kind) {
+    case "turn":
+      return runTurn({ ...run, assignment, harness: HARNESS_ADAPTERS[assignment.agent.harness] }, log);
+    case "check":
+      return runCheck({ ...run, assignment });
+    case "preview":
+      return runPreview({ ...run, assignment });
   }
 }
 
@@ -70,8 +41,9 @@ export async function executeRun(
   shutdown: AbortSignal,
 ): Promise<Outcome | null> {
   const { server, repeat } = context;
-  const { lease, check, preview } = assignment;
-  const log = context.logger.child({ ...lease, task: assignment.task.code });
+  const { lease, kind } = assignment;
+  const task = kind === "turn" ? assignment.task.code : assignment.task_code;
+  const log = context.logger.child({ ...lease, kind, task });
 
   const interruption = new AbortController();
   const { signal } = interruption;
@@ -84,9 +56,9 @@ export async function executeRun(
 
   const mask = createMask(assignment.variables.flatMap(({ value, is_secret }) => (is_secret ? [value] : [])));
   const transcript = createTranscript(
-    // These have no turn, and the end of their output goes with their result.
+    // The end of any other run's output goes with its result.
     async (from, events) =>
-      check || preview ? undefined : repeat(() => server.append({ lease, from, events })),
+      kind === "turn" ? repeat(() => server.append({ lease, from, events })) : undefined,
     mask,
     onError,
   );
@@ -94,19 +66,17 @@ export async function executeRun(
     onModelFailure: interrupt,
     warn: (text) => transcript.notice("warning", text),
   });
-  const heartbeat = check ? server.checkHeartbeat : preview ? server.previewHeartbeat : server.heartbeat;
-  const releaseLease = keepLease(heartbeat, assignment, {
+  const releaseLease = keepLease(server.heartbeat, assignment, {
     traffic: outlets.traffic,
     onStop: () => interrupt({ kind: "stopped" }),
     onLost: () => interrupt(LOST),
   });
-  const harness = HARNESS_ADAPTERS[assignment.agent.harness];
-  const run = { context, assignment, harness, slot, mask, transcript, outlets, signal, interrupt, onError };
+  const run = { context, assignment, slot, mask, transcript, outlets, signal, interrupt, onError };
 
-  log.info({ harness: assignment.agent.harness }, "Run claimed");
+  log.info(kind === "turn" ? { harness: assignment.agent.harness } : {}, "Run claimed");
   try {
-    const outcome = await context.lanes(worktreeFolder(context.dir, assignment), () =>
-      check ? runCheck(run, check) : preview ? runPreview(run, preview) : runSteps(run, log),
+    const outcome = await context.lanes(worktreeFolder(context.dir, jobOf(assignment)), () =>
+      runAsItsKind(run, log),
     );
     log.info(
       { outcome: outcome?.kind, detail: outcome && "detail" in outcome ? outcome.detail : undefined },

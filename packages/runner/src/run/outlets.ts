@@ -52,14 +52,17 @@ export function createOutlets(
     },
   });
   const gate = createSpendGate(context, assignment.lease, meter);
-  const routes = [
-    ...modelRoutes(assignment.model, { meter, gate, onFailure: events.onModelFailure }),
-    mcpRoute(context, assignment.turn_token, {
-      before: () => step.before(),
-      onWait: () => step.onWait(),
-      after: () => step.after(),
-    }),
-  ];
+  const routes =
+    assignment.kind === "turn"
+      ? [
+          ...modelRoutes(assignment.model, { meter, gate, onFailure: events.onModelFailure }),
+          mcpRoute(context, assignment.turn_token, {
+            before: () => step.before(),
+            onWait: () => step.onWait(),
+            after: () => step.after(),
+          }),
+        ]
+      : [];
   // A model that never reads a secret cannot repeat it, in a commit or in any other form.
   const masked = (route: Route): Route => ({
     ...route,

@@ -5,7 +5,7 @@ import { runHook } from "../environment/run-hook";
 import { pause } from "../repeat";
 import type { OpenTurn } from "./open-turn";
 import { outcomeOf } from "./outcomes";
-import type { Run } from "./run";
+import type { TurnRun } from "./run";
 import { runAgent } from "./run-agent";
 import type { Saves } from "./saves";
 import { startWatchdog } from "./watchdog";
@@ -13,7 +13,7 @@ import { startWatchdog } from "./watchdog";
 const WATCH_HEAD_MS = 1000;
 const SAVE_EVERY_MS = 30_000;
 
-async function saveWhileRunning({ onError }: Run, saves: Saves, over: AbortSignal): Promise<void> {
+async function saveWhileRunning({ onError }: TurnRun, saves: Saves, over: AbortSignal): Promise<void> {
   let savedAt = Date.now();
   for (await pause(WATCH_HEAD_MS, over); !over.aborted; await pause(WATCH_HEAD_MS, over)) {
     const isDue = Date.now() - savedAt >= SAVE_EVERY_MS;
@@ -26,12 +26,12 @@ async function saveWhileRunning({ onError }: Run, saves: Saves, over: AbortSigna
 }
 
 /** Gives words for the agent if it must do the merge itself. */
-async function catchUp(run: Run, saves: Saves): Promise<string | null> {
+async function catchUp(run: TurnRun, saves: Saves): Promise<string | null> {
   return (await saves.catchUp().catch(run.onError)) ?? null;
 }
 
 async function withRunnersWords(
-  run: Run,
+  run: TurnRun,
   { saves, problems, briefing }: OpenTurn,
   step: Step,
 ): Promise<Step> {
@@ -46,7 +46,7 @@ async function withRunnersWords(
   return { ...step, prompt: words.filter(Boolean).join("\n\n") };
 }
 
-async function runWatchedAgent(run: Run, turn: OpenTurn, given: Step): Promise<Outcome> {
+async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promise<Outcome> {
   const { harness, signal } = run;
   const { agent } = run.assignment;
   const assignment = { ...run.assignment, agent: { ...agent, effort: given.effort ?? agent.effort } };
@@ -91,7 +91,7 @@ async function runWatchedAgent(run: Run, turn: OpenTurn, given: Step): Promise<O
 }
 
 /** A step has not completed until its work is saved. */
-async function onceSaved({ transcript }: Run, saving: Promise<void>, outcome: Outcome): Promise<Outcome> {
+async function onceSaved({ transcript }: TurnRun, saving: Promise<void>, outcome: Outcome): Promise<Outcome> {
   try {
     await saving;
   } catch (error) {
@@ -102,7 +102,7 @@ async function onceSaved({ transcript }: Run, saving: Promise<void>, outcome: Ou
   return outcome;
 }
 
-export async function runStep(run: Run, turn: OpenTurn, step: Step): Promise<Outcome> {
+export async function runStep(run: TurnRun, turn: OpenTurn, step: Step): Promise<Outcome> {
   const outcome = await runWatchedAgent(run, turn, step).catch((error) =>
     run.signal.aborted ? run.signal.reason : outcomeOf(error, "The agent could not run to its end."),
   );
@@ -110,7 +110,7 @@ export async function runStep(run: Run, turn: OpenTurn, step: Step): Promise<Out
 }
 
 /** The agent's work is done, so a failure here only warns. After a shutdown, the next runner does it again. */
-export async function runPostTurn(run: Run, { saves, shell }: OpenTurn): Promise<Outcome> {
+export async function runPostTurn(run: TurnRun, { saves, shell }: OpenTurn): Promise<Outcome> {
   const { post_turn } = run.assignment.automation;
   const done: Outcome = { kind: "completed", report: "" };
   if (!post_turn || run.assignment.turn.read_only) return done;

@@ -1,4 +1,4 @@
-import type { Assignment } from "@lazy/core/runner/assignment";
+import type { Assignment, TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Mask } from "@lazy/core/text/mask";
 import type { RunnerContext } from "../context";
@@ -8,10 +8,9 @@ import type { Outlets } from "./outlets";
 import type { Transcript } from "./transcript";
 
 /** What the parts of one run share. */
-export type Run = {
+export type Run<Assigned extends Assignment = Assignment> = {
   context: RunnerContext;
-  assignment: Assignment;
-  harness: HarnessAdapter;
+  assignment: Assigned;
   slot: Slot;
   /** Hides the project's secrets. */
   mask: Mask;
@@ -23,3 +22,5 @@ export type Run = {
   /** For a failure that the run outlives, unless it shows that the lease is lost. */
   onError(error: unknown): void;
 };
+
+export type TurnRun = Run<TurnAssignment> & { harness: HarnessAdapter };

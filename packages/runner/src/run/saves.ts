@@ -9,7 +9,7 @@ import { inspect, readTips } from "../worktree/inspect";
 import { rescueStrays } from "../worktree/rescue";
 import type { Worktree } from "../worktree/worktree";
 import { archiveConversation, conversationHolds, digestOf, restoreConversation } from "./conversation";
-import type { Run } from "./run";
+import type { TurnRun } from "./run";
 
 /** Keeps the server's copy of the worktree and the conversation up to date. Calls take turns. */
 export type Saves = {
@@ -29,7 +29,7 @@ export type Saves = {
 const positionOf = (tips: Map<string, string>): string => [...tips].join();
 
 /** In a read-only turn, `frozen` is what the server has of the worktree, and only the conversation is saved. */
-export function createSaves(run: Run, worktree: Worktree, frozen: WorktreeFacts | null): Saves {
+export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFacts | null): Saves {
   const { assignment, transcript, signal, onError } = run;
   const folder = run.harness.conversationFolder;
   const { box, checkpoint, context } = worktree;

@@ -1,0 +1,45 @@
+import { setRef } from "@lazy/git/refs";
+import { repoOf } from "../projects/places";
+import type { AgentlessRules } from "../runs/agentless";
+import { commonAssignment } from "../runs/common-assignment";
+import { settingsOf } from "../settings/settings-of";
+import { keepingRef } from "../tasks/task-refs";
+import { topics } from "../topics";
+
+/** The runner's side of `accept_check`. */
+export const CHECK_RUNS: AgentlessRules = {
+  isRetried: true,
+  cutShort: "It was cut short.",
+
+  async assign(engine, lease, project) {
+    const { commit, onto, accept } = await engine.db.check.findUniqueOrThrow({
+      where: { id: lease.run_id },
+      include: { accept: { select: { target: true, task: { select: { id: true, code: true } } } } },
+    });
+    const { task, target } = accept;
+    const settings = settingsOf(engine, project);
+    const ref = keepingRef(task.id, "passing", commit);
+    await setRef(repoOf(engine, project.id), ref, commit);
+    const { accept_check = "", accept_check_timeout } = settings.automation;
+    return {
+      ...(await commonAssignment(engine, lease, project, settings)),
+      kind: "check",
+      branch: { name: target, head: onto, floor: onto, target, target_head: onto },
+      loose: null,
+      rescues: [{ ref, commit }],
+      commit,
+      task_code: task.code,
+      author: settings.identity,
+      check: { command: accept_check, timeout_s: accept_check_timeout },
+    };
+  },
+
+  async onEnd(change, id) {
+    const { accept } = await change.tx.check.findUniqueOrThrow({
+      where: { id },
+      select: { accept: { select: { id: true, taskId: true } } },
+    });
+    await change.owe("accept.land", accept.id);
+    change.signal(topics.task(accept.taskId));
+  },
+};

@@ -1,0 +1,53 @@
+import type { AgentlessAssignment } from "@lazy/core/runner/assignment";
+import type { Lease } from "@lazy/core/runner/lease";
+import type { Prisma, Project, RunKind, Team } from "@lazy/db/client";
+import type { Engine } from "../engine";
+import { topics } from "../topics";
+import type { Change } from "../transact";
+import { LIVE } from "./lease";
+import { ring } from "./ring";
+
+export type AgentlessKind = Exclude<RunKind, "turn">;
+
+/** What is particular to one kind of run that has no agent. */
+export type AgentlessRules = {
+  /** With the refs in place that its runner will fetch. A `LazyError` fails the run. */
+  assign(engine: Engine, lease: Lease, project: Project & { team: Team }): Promise<AgentlessAssignment>;
+  /** Whether it goes to the next runner when its own goes away. */
+  isRetried: boolean;
+  /** Its failure, if its runner stopped it and gave no reason. */
+  cutShort: string;
+  /** After its runner's result, or for want of one. */
+  onEnd?(change: Change, runId: string): Promise<void>;
+};
+
+/** Gives the run's id, under which the caller stores what it is to do. */
+export async function queueRun(
+  change: Change,
+  kind: AgentlessKind,
+  { id: projectId, teamId }: Pick<Project, "id" | "teamId">,
+): Promise<string> {
+  const run = await change.tx.run.create({
+    data: { kind, teamId, projectId, createdAt: change.now },
+    select: { id: true, teamId: true, isForConnector: true },
+  });
+  await ring(change, run);
+  return run.id;
+}
+
+/** Ends those of these that are live, and gives their ids. Their runners learn of it from their heartbeats. */
+export async function endRuns(
+  { tx, signal }: Change,
+  where: Prisma.RunWhereInput & { kind: AgentlessKind },
+  failure: string | null,
+): Promise<string[]> {
+  const ended = await tx.run.updateManyAndReturn({
+    where: { AND: [where, LIVE] },
+    data: { state: "ended", claimKey: null, leaseExpiresAt: null, failure },
+    select: { id: true },
+  });
+  const ids = ended.map(({ id }) => id);
+  if (ids.length) await tx.outbox.deleteMany({ where: { subjectId: { in: ids } } });
+  signal(...ids.map(topics.run));
+  return ids;
+}

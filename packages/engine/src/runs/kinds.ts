@@ -1,0 +1,8 @@
+import { CHECK_RUNS } from "../accept/check-runs";
+import { PREVIEW_RUNS } from "../previews/preview-runs";
+import type { AgentlessKind, AgentlessRules } from "./agentless";
+
+/** The kinds of run beside the turn. */
+export function rulesOf(kind: AgentlessKind): AgentlessRules {
+  return { check: CHECK_RUNS, preview: PREVIEW_RUNS }[kind];
+}

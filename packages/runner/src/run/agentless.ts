@@ -1,0 +1,42 @@
+import type { AgentlessAssignment } from "@lazy/core/runner/assignment";
+import type { Outcome } from "@lazy/core/runner/protocol";
+import { clip } from "@lazy/core/text/harmless";
+import { type Environment, openEnvironment } from "./open-environment";
+import { Failure } from "./outcomes";
+import type { Run } from "./run";
+
+/** With the end of a command's output, this fits an outcome's detail. */
+const MISSING_CHARS = 700;
+
+export type Ready = Pick<Environment, "shell" | "close"> & {
+  /** The failure of one of the project's commands, with what was missing and may be its cause. */
+  failure(problem: string): Failure;
+};
+
+/** A fresh worktree with the project's tools, `setup` and services. Fails if either of the last two does. */
+export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<Ready> {
+  const environment = await openEnvironment(run);
+  const { shell, close } = environment;
+  try {
+    const missing = [await environment.installTools(), ...environment.missing].filter(Boolean).join("\n");
+    const cause = missing && `\n\nThis may be why: ${clip(run.mask.text(missing), MISSING_CHARS)}`;
+    const failure = (problem: string) => new Failure("environment", problem + cause);
+    for (const stage of [environment.setUp, environment.startServices]) {
+      const problem = await stage();
+      run.signal.throwIfAborted();
+      if (problem) throw failure(problem);
+    }
+    return { shell, close, failure };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Tells the server how the run ended, and gives what it was told. */
+export async function sendResult(run: Run<AgentlessAssignment>, reached: Outcome): Promise<Outcome> {
+  const { server, repeat } = run.context;
+  const outcome: Outcome = run.signal.aborted ? run.signal.reason : run.mask.deep(reached);
+  await repeat(() => server.result({ lease: run.assignment.lease, outcome }));
+  return outcome;
+}

@@ -1,0 +1,87 @@
+import type { Mount } from "@lazy/sandbox/sandbox";
+import { createServices } from "../environment/services";
+import { setUp } from "../environment/setup";
+import type { Shell } from "../environment/shell";
+import { prepareTools, toolMounts } from "../environment/tools";
+import { prepareLfs } from "../lfs/prepare-lfs";
+import { identityEnvironment } from "../worktree/git";
+import { prepareWorktree } from "../worktree/prepare";
+import type { Worktree } from "../worktree/worktree";
+import { checkImage } from "./check-image";
+import { jobOf } from "./job-of";
+import type { Run } from "./run";
+
+/** A run's worktree and sandbox. Its stages are to be run in this order, and each says what went wrong. */
+export type Environment = {
+  worktree: Worktree;
+  shell: Shell;
+  /** What the worktree lacks, each with its cause and the next step. */
+  missing: string[];
+  /** What an agent should know of its tools and its worktree. */
+  briefing: string[];
+  installTools(): Promise<string | null>;
+  setUp(): Promise<string | null>;
+  startServices(): Promise<string | null>;
+  close(): Promise<void>;
+};
+
+function namingVariables({ assignment }: Run): Record<string, string> {
+  return assignment.kind === "turn"
+    ? { LAZY_TASK: assignment.task.code, LAZY_TURN: String(assignment.turn.sequence) }
+    : { LAZY_TASK: assignment.task_code, LAZY_TURN: "0" };
+}
+
+/** Checks out the worktree of a run of any kind. `programs` are its agent's. */
+export async function openEnvironment(run: Run, programs: Mount[] = []): Promise<Environment> {
+  const { context, assignment, transcript, mask, signal, outlets } = run;
+  const { automation } = assignment;
+  const warn = (text: string) => transcript.notice("warning", text);
+  await checkImage(context, assignment.sandbox, warn);
+  const fittings = {
+    programs: [...programs, ...(await toolMounts(run))],
+    settings: assignment.sandbox,
+    hosts: Object.keys(automation.services),
+  };
+  const job = jobOf(assignment);
+  const commit = assignment.kind === "turn" ? undefined : assignment.commit;
+  const prepared = await prepareWorktree(context, job, { fittings, commit, signal, warn });
+  const lfs = await prepareLfs(prepared.worktree).catch(async (error: unknown) => {
+    await prepared.worktree.close();
+    throw error;
+  });
+  const env = {
+    ...lfs.env,
+    ...Object.fromEntries(assignment.variables.map(({ name, value }) => [name, value])),
+    ...outlets.variables,
+    ...identityEnvironment(job.author),
+    ...namingVariables(run),
+  };
+  const shell: Shell = {
+    sandbox: () => outlets.open(environment.worktree.box),
+    env,
+    transcript,
+    mask,
+    signal,
+  };
+  const services = createServices(shell);
+
+  const environment: Environment = {
+    worktree: prepared.worktree,
+    shell,
+    missing: [...prepared.missing, ...lfs.missing],
+    briefing: prepared.briefing,
+    async installTools() {
+      const tools = await prepareTools(run, environment.worktree);
+      shell.env = { ...tools.env, ...env };
+      environment.briefing = [...tools.briefing, ...prepared.briefing];
+      return tools.problem;
+    },
+    setUp: async () => automation.setup && setUp(environment.worktree, shell, automation.setup),
+    startServices: () => services.start(automation.services),
+    async close() {
+      await services.stop();
+      await environment.worktree.close();
+    },
+  };
+  return environment;
+}
