@@ -6,8 +6,8 @@ import { createProject } from "@lazy/testkit/projects";
 import { commandAgent, commitFiles, git } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, describe, expect, test } from "vitest";
-import { reportCheck } from "../runs/check-runs";
 import { claimRun } from "../runs/claim-run";
+import { reportResult } from "../runs/report-result";
 import { landAccept } from "./land-accept";
 
 const server = await startTestServer({ control: false });
@@ -181,7 +181,7 @@ test("a failed check stops holding the accept once the project no longer has one
     { kind: "runner", connector: null },
     { runner_id: id, claim_key: id },
   );
-  await reportCheck(server.engine, {
+  await reportResult(server.engine, {
     lease,
     outcome: { kind: "failed", cause: "environment", detail: "No." },
   });

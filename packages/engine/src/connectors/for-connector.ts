@@ -23,12 +23,14 @@ export async function onConnector(
 /** Takes out of an assignment what must not reach a person's machine, or have a say on its network. */
 export function forConnector(assignment: TurnAssignment): TurnAssignment {
   const { sandbox, variables } = assignment;
+  const asAnyones = ({ pattern }: { pattern: string }) => ({ pattern, set_by_operator: false });
   return {
     ...assignment,
     variables: variables.filter(({ is_secret }) => !is_secret),
     sandbox: {
       ...sandbox,
-      allow_hosts: sandbox.allow_hosts.map(({ pattern }) => ({ pattern, set_by_operator: false })),
+      allow_hosts: sandbox.allow_hosts.map(asAnyones),
+      tool_hosts: sandbox.tool_hosts.map(asAnyones),
       private_hosts: [],
     },
   };

@@ -16,6 +16,7 @@ import type { Person } from "../access/caller";
 import { findProject, type projectInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { checkHealth } from "../install/check-health";
+import { examineLfs } from "../lfs/examine-lfs";
 import { modelAccess } from "../model-keys/model-access";
 import { settingsOf } from "../settings/settings-of";
 import { repoOf } from "./places";
@@ -67,6 +68,7 @@ export async function examineProject(
   const checks = [
     verdict("Workers", "failed", health.problems, "A runner with a working sandbox is online."),
     origin,
+    ...(await examineLfs(engine, project)),
     verdict("Settings", "warning", project.settingsNotices, "Nothing is wrong with lazy.toml."),
     agent,
     verdict(

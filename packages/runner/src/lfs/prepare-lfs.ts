@@ -6,8 +6,6 @@ import type { Worktree } from "../worktree/worktree";
 import { LFS_URL } from "./lfs-config";
 
 export type Lfs = {
-  /** For the agent and the project's commands. */
-  env: Record<string, string>;
   /** What the worktree lacks, each with its cause and the next step. */
   missing: string[];
 };
@@ -65,10 +63,10 @@ async function fillPointers(worktree: Worktree): Promise<string[]> {
 
 /** Once the worktree is checked out. */
 export async function prepareLfs(worktree: Worktree): Promise<Lfs> {
-  if (!(await worktree.lfs.isInUse())) return { env: {}, missing: [] };
-  if (!worktree.lfs.isInstalled()) return { env: {}, missing: [NO_GIT_LFS] };
+  if (!(await worktree.lfs.isInUse())) return { missing: [] };
+  if (!worktree.lfs.isInstalled()) return { missing: [NO_GIT_LFS] };
   const missing = await fillPointers(worktree).catch((error: unknown) => [
     `Some Git LFS files may be only pointers, as they could not be listed (${messageOf(error)}). Check that .lfsconfig is valid, and that git-lfs is 3.3 or later.`,
   ]);
-  return { env: {}, missing };
+  return { missing };
 }

@@ -50,7 +50,6 @@ export async function openEnvironment(run: Run, programs: Mount[] = []): Promise
     throw error;
   });
   const env = {
-    ...lfs.env,
     ...Object.fromEntries(assignment.variables.map(({ name, value }) => [name, value])),
     ...outlets.variables,
     ...identityEnvironment(job.author),

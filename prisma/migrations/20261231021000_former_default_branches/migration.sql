@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "Project" ADD COLUMN     "formerDefaultBranches" TEXT[] DEFAULT ARRAY[]::TEXT[];
