@@ -29,7 +29,7 @@ CMD ["web"]
 
 # Agents see this image's /usr. The full base gives them git, Python and a C compiler.
 FROM docker.io/library/node:22-bookworm AS worker
-RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap openssh-client \
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap git-lfs openssh-client \
   && rm -rf /var/lib/apt/lists/* && install -d -o node -g node -m 700 /data
 COPY --from=worker-files /app /app
 ENV LAZY_DATA_DIR=/data LAZY_HOST=0.0.0.0

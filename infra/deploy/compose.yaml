@@ -79,6 +79,7 @@ services:
       LAZY_RUNNER_TOKEN: ${LAZY_RUNNER_TOKEN:?put it in .env}
       REDIS_URL: redis://redis:6379
       LAZY_SLOTS: ${LAZY_SLOTS:-4}
+      LAZY_SANDBOX_MOUNTS: ${LAZY_SANDBOX_MOUNTS:-}
       LAZY_SANDBOX_MEMORY_MB: ${LAZY_SANDBOX_MEMORY_MB:-}
       LAZY_LOG_LEVEL: ${LAZY_LOG_LEVEL:-}
     # What bubblewrap needs to build a sandbox as an ordinary user with no capabilities.

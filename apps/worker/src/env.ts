@@ -1,6 +1,7 @@
 import { totalmem } from "node:os";
 import { resolve } from "node:path";
 import { type DriverChoice, readDriverChoice } from "@lazy/sandbox/choose-driver";
+import { readShownFolders } from "@lazy/sandbox/host-mounts";
 import { z } from "zod";
 
 const MB = 1024 * 1024;
@@ -62,6 +63,7 @@ export type TurnsEnv = {
   memoryBytes: number;
   cpus: number | undefined;
   sandbox: DriverChoice;
+  shown: string[];
   dataDir: string;
   /** Null if there is no queue to listen to; the runner's hellos then find the work. */
   backend: { redisUrl: string } | { databaseUrl: string } | null;
@@ -85,6 +87,7 @@ export function readTurnsEnv(source: Source, memory: number = availableMemory())
       : Math.min(8192 * MB, memory / 2),
     cpus: env.LAZY_SANDBOX_CPUS,
     sandbox: readDriverChoice(source),
+    shown: readShownFolders(source),
     dataDir: resolve(env.LAZY_DATA_DIR),
     backend: env.REDIS_URL ? { redisUrl: env.REDIS_URL } : database,
   };

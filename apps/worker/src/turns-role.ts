@@ -3,6 +3,7 @@ import { type Consumer, consume } from "@lazy/queue/consumer";
 import { findPrograms } from "@lazy/runner/find-programs";
 import { startRunner } from "@lazy/runner/runner";
 import { chooseDriver } from "@lazy/sandbox/choose-driver";
+import { hostMounts } from "@lazy/sandbox/host-mounts";
 import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import type { Logger } from "pino";
 import { connectServer } from "./connect-server";
@@ -12,7 +13,8 @@ import type { Role } from "./role";
 const CHECKOUT = resolve(import.meta.dirname, "../../..");
 
 export function startTurnsRole(source: NodeJS.ProcessEnv, logger: Logger): Role {
-  const { serverUrl, token, slots, memoryBytes, cpus, sandbox, dataDir, backend } = readTurnsEnv(source);
+  const { serverUrl, token, slots, memoryBytes, cpus, sandbox, shown, dataDir, backend } =
+    readTurnsEnv(source);
   let lastComplaint = "";
   const onError = (error: Error) => {
     if (error.message !== lastComplaint) logger.warn({ cause: error.message }, "The queue is not answering");
@@ -42,6 +44,7 @@ export function startTurnsRole(source: NodeJS.ProcessEnv, logger: Logger): Role 
     sandbox,
     logger,
     programs: findPrograms(import.meta.url),
+    shown,
     hidden: [CHECKOUT],
     // A worker that cannot take a run leaves the bell to one that can.
     onAvailable(available) {
@@ -50,6 +53,7 @@ export function startTurnsRole(source: NodeJS.ProcessEnv, logger: Logger): Role 
         bell = consume({ queue: "turns", backend, concurrency: 1, onError }, async () => runner.ring());
     },
   });
+  for (const problem of hostMounts({ shown, hidden: [dataDir, CHECKOUT] }).problems) logger.error(problem);
   return {
     async findProblems() {
       const sandboxProblem = await findSandboxProblem({ driver: chooseDriver(sandbox), memoryBytes, cpus });

@@ -11,10 +11,13 @@ const FOLDER = join(ROOT, "infra/sandbox");
 const LABEL = "lazy.inputs";
 const AGENTS = ["@anthropic-ai/claude-code", "@openai/codex"];
 
-/** The agents' CLIs, at the worker's own versions. */
+/** The agents' CLIs and mise, at the worker's own versions. */
 function agentPackages(): string {
-  const { dependencies } = JSON.parse(readFileSync(join(ROOT, "apps/worker/package.json"), "utf8"));
-  return AGENTS.map((name) => `${name}@${dependencies[name]}`).join(" ");
+  const manifest = (folder: string) => JSON.parse(readFileSync(join(ROOT, folder, "package.json"), "utf8"));
+  const { dependencies } = manifest("apps/worker");
+  const mise = manifest("packages/runner").optionalDependencies["@jdxcode/mise-linux-x64"];
+  const agents = AGENTS.map((name) => `${name}@${dependencies[name]}`);
+  return [...agents, `@jdxcode/mise-linux-${process.arch}@${mise}`].join(" ");
 }
 
 /** Builds the default image if it is wanted and out of date. Lazy serves without it, and the worker says why. */

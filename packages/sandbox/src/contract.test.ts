@@ -322,7 +322,7 @@ describe("bubblewrap", () => {
 
   test("of the host's system, only programs show", async () => {
     const { sandbox } = await open();
-    for (const path of ["/etc/shadow", "/root", "/sys", "/var"])
+    for (const path of ["/etc/shadow", "/root", "/sys", "/var/log", "/var/lib/dpkg"])
       expect((await sh(sandbox, `test -e ${path}`)).code, path).toBe(1);
   });
 

@@ -1,23 +1,81 @@
+import { chmod, mkdir } from "node:fs/promises";
+import { toolsPrompt } from "@lazy/core/prompts/tools-prompt";
+import { byPrecedence, chooseTools } from "@lazy/core/tools/choose-tools";
+import { plainName, type Tool } from "@lazy/core/tools/tool";
+import { hostMounts } from "@lazy/sandbox/host-mounts";
 import type { Mount } from "@lazy/sandbox/sandbox";
 import type { Run } from "../run/run";
+import { ensureTool } from "../tools/ensure-tool";
+import type { Earlier } from "../tools/install-tool";
+import { readPins } from "../tools/read-pins";
+import { type Installed, projectTools, toolFolder } from "../tools/store";
 import type { Worktree } from "../worktree/worktree";
-import { toolVariables } from "./variables";
+import { certificatesOf } from "./certificates";
+import { javaSettings } from "./java-settings";
+import { LINK_COREPACK, PNPM_SETTINGS, toolVariables } from "./variables";
+
+const MOST_PROBLEMS = 10;
 
 export type Tools = {
   env: Record<string, string>;
-  /** What could not be installed, with the next step. */
+  /** What could not be installed or mounted, with the next step. */
   problem: string | null;
   /** Paragraphs that tell the agent what it has. */
   briefing: string[];
 };
 
-/** What a run's sandbox shows beside its worktree and its agent. */
-export async function toolMounts({ context }: Run): Promise<Mount[]> {
-  const shown = (context.shown ?? []).map((folder) => ({ source: folder, target: folder }));
-  return context.driver.runsHostPrograms ? shown : [];
+/** What a run's sandbox shows beside its worktree and its agent. Tools that are installed later appear in it. */
+export async function toolMounts(run: Run): Promise<Mount[]> {
+  const tools = projectTools(run);
+  await mkdir(tools.source, { recursive: true });
+  await chmod(tools.source, 0o755);
+  return [tools, ...(await certificatesOf(run.context)).mounts, ...hostMounts(run.context).mounts];
+}
+
+/** The first tool to set a variable keeps it. */
+function together(tools: (Tool & Installed & { folder: Mount })[]): Earlier {
+  const ordered = byPrecedence(tools);
+  return {
+    mounts: ordered.map(({ folder }) => folder),
+    path: ordered.flatMap(({ path }) => path),
+    env: Object.fromEntries(ordered.toReversed().flatMap(({ env }) => Object.entries(env))),
+  };
 }
 
 /** Once the worktree is checked out, and before any of the project's own commands. */
-export async function prepareTools(_: Run, { box }: Worktree): Promise<Tools> {
-  return { env: await toolVariables(box), problem: null, briefing: [] };
+export async function prepareTools(run: Run, { box }: Worktree): Promise<Tools> {
+  const { context, assignment } = run;
+  const certificates = await certificatesOf(context);
+  const java = javaSettings({
+    needsProxy: context.driver.name !== "none",
+    trustStore: certificates.javaStore,
+  });
+  const { path, pins } = await readPins(box, `${PNPM_SETTINGS}\n${java}`);
+  const { tools, ignored } = chooseTools(pins, assignment.automation.tools);
+  const installed: Parameters<typeof together>[0] = [];
+  const missing: string[] = [];
+  for (const tool of tools) {
+    const folder = toolFolder(run, tool);
+    // A version file may name one version twice.
+    if (installed.some((other) => other.folder.source === folder.source)) continue;
+    const result = await ensureTool(run, tool, together(installed));
+    if (typeof result === "string") missing.push(result);
+    else installed.push({ ...tool, ...result, folder });
+  }
+  const own = together(installed);
+  const node = installed.find(({ name }) => plainName(name) === "node");
+  if (node) await box.exec(["sh", "-c", LINK_COREPACK, "sh", ...node.path]);
+
+  const shown = hostMounts(context);
+  const problems = [...shown.problems, ...missing, ...ignored];
+  const rest = problems.splice(MOST_PROBLEMS);
+  if (rest.length) problems.push(`There are ${rest.length} more such problems.`);
+  return {
+    env: { ...own.env, ...certificates.env, ...toolVariables(own.path, path) },
+    problem: problems.join("\n\n") || null,
+    briefing: toolsPrompt(
+      installed,
+      shown.mounts.map(({ target }) => target),
+    ),
+  };
 }

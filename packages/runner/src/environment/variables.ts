@@ -1,14 +1,14 @@
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
-import type { Box } from "../box";
 import { PACKAGE_CACHE } from "../worktree/folder";
 
 const LOCAL = `${SANDBOX_HOME}/.local`;
+const COREPACK = `${LOCAL}/share/corepack`;
 const PNPM_STORE = `${PACKAGE_CACHE}/pnpm`;
 const CARGO_HOME = `${PACKAGE_CACHE}/cargo`;
 
 /** Where installers put programs when they cannot write to the system's folders. */
 const TOOL_FOLDERS = [
-  ...[".local/bin", "bin", ".cargo/bin", "go/bin", ".bun/bin", ".deno/bin", ".yarn/bin"],
+  ...[".local/bin", "bin", ".cargo/bin", "go/bin", ".bun/bin", ".deno/bin", ".yarn/bin", ".gem/bin"],
   ...[".local/share/pnpm", ".local/share/mise/shims"],
 ].map((folder) => `${SANDBOX_HOME}/${folder}`);
 
@@ -20,22 +20,32 @@ const PACKAGE_MANAGERS = {
   PNPM_HOME: `${LOCAL}/share/pnpm`,
   YARN_CACHE_FOLDER: `${PACKAGE_CACHE}/yarn`,
   YARN_GLOBAL_FOLDER: `${PACKAGE_CACHE}/yarn-global`,
+  COREPACK_HOME: `${PACKAGE_CACHE}/corepack`,
   PIP_CACHE_DIR: `${PACKAGE_CACHE}/pip`,
   UV_CACHE_DIR: `${PACKAGE_CACHE}/uv`,
   UV_LINK_MODE: "copy",
   CARGO_HOME,
   CARGO_INSTALL_ROOT: LOCAL,
+  GEM_HOME: `${SANDBOX_HOME}/.gem`,
   GOMODCACHE: `${PACKAGE_CACHE}/go/mod`,
   GOCACHE: `${PACKAGE_CACHE}/go/build`,
 };
 
 /** Before version 11, pnpm takes its store only from its own file or from a variable that npm warns about. */
-const READ_PATH = `rc=$HOME/.config/pnpm/rc
-[ -e "$rc" ] || (mkdir -p "\${rc%/rc}" && echo "store-dir=$1" > "$rc")
-printf %s "$PATH"`;
+export const PNPM_SETTINGS = `rc=$HOME/.config/pnpm/rc
+[ -e "$rc" ] || (mkdir -p "\${rc%/rc}" && echo "store-dir=${PNPM_STORE}" > "$rc")`;
+
+/** `corepack enable` writes beside the first corepack on PATH. Takes the folders of the project's Node. */
+export const LINK_COREPACK = `for bin; do
+  [ ! -e "$bin/corepack" ] || [ "$bin/corepack" -ef ${COREPACK}/corepack ] ||
+    { rm -rf ${COREPACK}; mkdir -p ${COREPACK}; ln -s "$bin/corepack" ${COREPACK}; }
+done; true`;
 
 /** For the agent and the project's own commands. Lazy's git keeps the sandbox's PATH, which no task can add to. */
-export async function toolVariables(box: Box): Promise<Record<string, string>> {
-  const { output: path } = await box.exec(["sh", "-c", READ_PATH, "sh", PNPM_STORE]);
-  return { ...PACKAGE_MANAGERS, PATH: [...TOOL_FOLDERS, `${CARGO_HOME}/bin`, path].join(":") };
+export function toolVariables(toolsPath: string[], sandboxPath: string): Record<string, string> {
+  const tools = toolsPath.length ? [COREPACK, ...toolsPath] : [];
+  return {
+    ...PACKAGE_MANAGERS,
+    PATH: [...tools, ...TOOL_FOLDERS, `${CARGO_HOME}/bin`, sandboxPath].join(":"),
+  };
 }

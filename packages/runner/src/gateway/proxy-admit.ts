@@ -19,6 +19,7 @@ export async function admit(
   settings: ProxySettings,
   destination: Destination,
   resolve: Resolve,
+  setting = "sandbox.allow_hosts",
 ): Promise<Admission> {
   const { host } = destination;
   const name = patternFor(destination);
@@ -26,7 +27,7 @@ export async function admit(
   // Before any look-up, because the name in a DNS query is itself a message to the outside.
   if (entries.length === 0)
     return {
-      refusal: `Lazy's sandbox may not reach ${name}. To allow it, add it to sandbox.allow_hosts, in Settings, Configuration.`,
+      refusal: `Lazy's sandbox may not reach ${name}. To allow it, add it to ${setting}, in Settings, Configuration.`,
     };
   const isTrusted = entries.some((entry) => entry.set_by_operator);
   const addresses = (isIP(host) ? [host] : await resolve(host)).filter(
@@ -34,6 +35,6 @@ export async function admit(
   );
   if (addresses.length > 0) return { addresses };
   return {
-    refusal: `Lazy's sandbox may not reach ${name}, which has a private address. Only Lazy's operator can allow it, by entering it in sandbox.allow_hosts, in Settings, Configuration, or in LAZY_ALLOW_PRIVATE_HOSTS.`,
+    refusal: `Lazy's sandbox may not reach ${name}, which has a private address. Only Lazy's operator can allow it, by entering it in ${setting}, in Settings, Configuration, or in LAZY_ALLOW_PRIVATE_HOSTS.`,
   };
 }

@@ -16,8 +16,6 @@ export function proxyEnvironment(
     HTTP_PROXY: gatewayUrl,
     HTTPS_PROXY: gatewayUrl,
     NO_PROXY: direct,
-    // Node's own fetch obeys the above only with this, and not at all in Node 20.
-    NODE_USE_ENV_PROXY: "1",
     YARN_HTTP_PROXY: gatewayUrl,
     YARN_HTTPS_PROXY: gatewayUrl,
   };

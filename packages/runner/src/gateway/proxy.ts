@@ -13,7 +13,9 @@ const HOP_HEADERS = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect)
 
 export type ProxyOptions = {
   /** Told of each refused `host:port` once, and of the first twenty only. */
-  onRefused(hostAndPort: string): void;
+  onRefused(hostAndPort: string, refusal: string): void;
+  /** The setting that a refusal names, if not `sandbox.allow_hosts`. */
+  setting?: string;
   resolve?: Resolve;
 };
 
@@ -55,11 +57,11 @@ export function createProxy(settings: ProxySettings, options: ProxyOptions): Hos
     if (!destination)
       return { status: 400, text: "Lazy's proxy takes CONNECT host:port, or an http:// URL." };
     try {
-      const admission = await admit(settings, destination, options.resolve ?? resolveByDns);
+      const admission = await admit(settings, destination, options.resolve ?? resolveByDns, options.setting);
       if ("addresses" in admission) return await dial(destination, admission.addresses);
       if (!reported.has(authority) && reported.size < MOST_REPORTED) {
         reported.add(authority);
-        options.onRefused(authority);
+        options.onRefused(authority, admission.refusal);
       }
       return { status: 403, text: admission.refusal };
     } catch (error) {

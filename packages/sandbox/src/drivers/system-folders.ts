@@ -1,19 +1,9 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { HOST_USER } from "../folders";
+import { settingsArguments } from "./system-settings";
 
 const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
-
-/** What programs need of /etc in order to start. None of it is secret. */
-const SYSTEM_SETTINGS = [
-  "alternatives",
-  "ld.so.cache",
-  "os-release",
-  "protocols",
-  "services",
-  "ssl/certs",
-  "ssl/openssl.cnf",
-].map((name) => `/etc/${name}`);
 
 export function isWithin(folder: string, path: string): boolean {
   return !/^\.\.(\/|$)/.test(relative(folder, path));
@@ -43,7 +33,7 @@ export function systemArguments(hidden: string[]): string[] {
         ? ["--symlink", readlinkSync(folder), folder]
         : ["--ro-bind", folder, folder],
     ),
-    ...SYSTEM_SETTINGS.flatMap((path) => ["--ro-bind-try", path, path]),
+    ...settingsArguments(),
     ...covered.flatMap((path) => ["--tmpfs", path, "--remount-ro", path]),
   ];
 }

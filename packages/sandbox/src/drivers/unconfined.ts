@@ -23,8 +23,12 @@ const CLEAN_UP = '"$1" "$2" end "$3"; chmod -R u+rwX "$4"; rm -rf "$4"';
 /** An even number, far from any real limit. The next one marks lasting commands. */
 const markOf = ({ id }: NamedSpec) => 1e9 + 2 * Number.parseInt(id.slice(0, 7), 16);
 
+/** A host folder that is shown at its own path is there already. */
+const isInPlace = ({ source, target }: Mount) =>
+  existsSync(target) && realpathSync(target) === realpathSync(source);
+
 /** Lazy's own files are large, or change during the run, so they are used where they lie. */
-const isCopied = ({ writable, target }: Mount) => !writable && !isWithin("/lazy", target);
+const isCopied = (mount: Mount) => !mount.writable && !isWithin("/lazy", mount.target) && !isInPlace(mount);
 
 /** A path that means the same to a shell, and in JSON or TOML, with or without quotes. */
 const isPlain = (path: string) => /^[\w/.+-]+$/.test(path);
@@ -38,7 +42,7 @@ function placeOf(spec: NamedSpec, mount: Mount): string {
 
 /** /tmp is left out: it is a real place on the host too, and TMPDIR names the task's own. */
 function places(spec: NamedSpec): Map<string, string> {
-  const mounts = spec.mounts.filter(({ target }) => target !== "/tmp");
+  const mounts = spec.mounts.filter((mount) => mount.target !== "/tmp" && !isInPlace(mount));
   return new Map([
     ["/lazy", join(stageOf(spec), "lazy")],
     ...mounts.map((mount) => [mount.target, placeOf(spec, mount)] as const),

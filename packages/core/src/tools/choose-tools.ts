@@ -1,0 +1,49 @@
+import { LIMITS } from "../limits";
+import { plainName, SYSTEM, type Tool } from "./tool";
+import type { Pins } from "./version-files";
+
+/** Other tools are installed with these, or run on them. */
+const RUNTIMES = ["node", "python", "uv", "java", "go", "rust", "ruby", "erlang", "dotnet"];
+
+const hasBackEnd = ({ name }: Tool) => name.includes(":");
+const isRuntime = ({ name }: Tool) => RUNTIMES.includes(plainName(name));
+
+/** Corepack takes these from npm too, so they need no host that the project's packages do not. */
+function fromNpm(tool: Tool): Tool {
+  const { name, version } = tool;
+  if (name === "yarn")
+    return { ...tool, name: /^1(\.|$)/.test(version) ? "npm:yarn" : "npm:@yarnpkg/cli-dist" };
+  return name === "pnpm" || name === "npm" ? { ...tool, name: `npm:${name}` } : tool;
+}
+
+/**
+ * What to install, in order. `automation.tools` wins over the version files, and within it a back end's
+ * package wins over the plain name: `conda:nodejs` stands in for `node`.
+ */
+export function chooseTools(pins: Pins, settings: Record<string, string>): Pins {
+  const named = Object.entries(settings).map(([name, version]) => ({
+    name,
+    version,
+    source: "automation.tools",
+  }));
+  const isAmong = (tools: Tool[]) => {
+    const names = new Set(tools.map(({ name }) => plainName(name)));
+    return ({ name }: Tool) => names.has(plainName(name));
+  };
+  const [hasStandIn, isNamed] = [isAmong(named.filter(hasBackEnd)), isAmong(named)];
+  const wanted = [
+    ...named.filter((tool) => hasBackEnd(tool) || !hasStandIn(tool)),
+    ...pins.tools.filter((tool) => !isNamed(tool)),
+  ].filter(({ version }) => version !== SYSTEM);
+  const tools = wanted.slice(0, LIMITS.tools).map(fromNpm);
+  const tooMany = `The project asks for ${wanted.length} tools, and only the first ${LIMITS.tools} are installed. Remove some from its version files.`;
+  return {
+    tools: [...tools.filter(isRuntime), ...tools.filter((tool) => !isRuntime(tool))],
+    ignored: [...pins.ignored, ...(wanted.length > LIMITS.tools ? [tooMany] : [])],
+  };
+}
+
+/** In the order of `PATH`. A runtime comes last, since it may bring an older copy of another: Node brings npm. */
+export function byPrecedence<T extends Tool>(tools: T[]): T[] {
+  return [...tools.filter((tool) => !isRuntime(tool)), ...tools.filter(isRuntime)];
+}

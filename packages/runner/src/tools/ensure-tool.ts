@@ -1,0 +1,55 @@
+import type { Tool } from "@lazy/core/tools/tool";
+import type { Run } from "../run/run";
+import { type Earlier, type Failed, installTool } from "./install-tool";
+import { findMise } from "./mise";
+import { type Installed, readInstalled, toolFolder } from "./store";
+
+const NO_MISE =
+  "This runner has no mise, which installs tools. Install it (https://mise.jdx.dev) in a folder on the PATH of the worker or of `lazy connect`.";
+
+/** By the tool's folder. An install gives null if its own run was cut short. */
+const underWay = new Map<string, Promise<Installed | Failed | null>>();
+
+function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  const over = new AbortController();
+  return new Promise<T>((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(signal.reason), { signal: over.signal });
+    promise.then(resolve, reject);
+  }).finally(() => over.abort());
+}
+
+function explain({ name, version, source }: Tool, { said, refusals }: Failed): string {
+  const next = refusals.length
+    ? `If the name and version are right, a refused download is the cause. ${refusals.join(" ")}`
+    : `Check the name and version in ${source}: \`mise ls-remote ${name}\` lists those that exist. The next turn tries again.`;
+  return `${name} ${version}, which ${source} asks for, could not be installed. ${next}\n${said}`;
+}
+
+/** The tool, or why it is missing. Runs that need it at the same time share one install, and its failure. */
+export async function ensureTool(run: Run, tool: Tool, earlier: Earlier): Promise<Installed | string> {
+  const { context, transcript, signal } = run;
+  const folder = toolFolder(run, tool);
+  const label = `${tool.name} ${tool.version}`;
+  const install = async () => {
+    // Another run may have finished it since the look below.
+    const kept = await readInstalled(folder);
+    if (kept) return kept;
+    transcript.notice("info", `Installing tools: ${label}`);
+    const result = await installTool(run, tool, earlier);
+    return signal.aborted ? null : result;
+  };
+  let result: Installed | Failed | null = await readInstalled(folder);
+  if (!result && !findMise() && context.driver.runsHostPrograms)
+    return `${label}, which ${tool.source} asks for, is not installed. ${NO_MISE}`;
+  while (!result) {
+    signal.throwIfAborted();
+    const other = underWay.get(folder.source);
+    if (other)
+      transcript.notice("info", `Installing tools: waiting for ${label}, which another run installs`);
+    const own = other ?? install().finally(() => underWay.delete(folder.source));
+    underWay.set(folder.source, own);
+    result = await (other ? unlessAborted(other, signal) : own);
+  }
+  return "said" in result ? explain(tool, result) : result;
+}
