@@ -18,9 +18,13 @@ export async function applySuggestion(
     where: { projectId: project.id },
     orderBy: { revision: "desc" },
   });
-  const toml = mergeToml(latest?.toml ?? "", input.toml);
-  const merged = saveSettingsInput.safeParse({ ...input, toml, revision: latest?.revision ?? 0 });
+  const toml = withProposal(latest?.toml ?? "", input.toml);
+  return saveSettings(engine, caller, { ...input, toml, revision: latest?.revision ?? 0 });
+}
+
+export function withProposal(configuration: string, proposal: string): string {
+  const merged = saveSettingsInput.shape.toml.safeParse(mergeToml(configuration, proposal));
   if (!merged.success)
     throw new LazyError("invalid", "With the proposal, the Configuration would be too long. Shorten either.");
-  return saveSettings(engine, caller, merged.data);
+  return merged.data;
 }

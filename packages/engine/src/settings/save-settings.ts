@@ -15,7 +15,7 @@ import { decodeText } from "@lazy/core/text/decode";
 import { z } from "zod";
 import { checkHost } from "../access/address-rule";
 import type { Person } from "../access/caller";
-import { findProject, findTeam, projectInput } from "../access/scope";
+import { findProject, findTeam, type ProjectScope, projectInput } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
@@ -61,22 +61,8 @@ export async function saveSettings(
   const { toml } = input;
   const scope = await findProject(engine, caller, input.project, "administer");
   const seen = await refreshIfReachable(engine, scope.project);
+  const settings = await admitConfiguration(engine, caller, { ...scope, project: seen }, toml, "saved");
   const layers = { ...layersOf(engine, seen), configuration: toml };
-  const { faults } = checkLayer(layers, "configuration");
-  if (faults.length) throw new LazyError("invalid", `${faults.join(" ")} Nothing was saved.`);
-  const settings = resolveSettings(layers);
-  const { role } = await findTeam(engine, caller, scope.team.slug, "read");
-  const known = endpointsIn(settingsOf(engine, seen));
-  for (const { endpoint, credential } of endpointsIn(settings)) {
-    const isKnown = known.some((one) => one.endpoint === endpoint && one.credential === credential);
-    if (!isKnown && !allows(role, "administer"))
-      throw new LazyError(
-        "forbidden",
-        `${endpoint} would be sent the team's key, so only an admin of the team can add it. Ask one, or give the project a key with an endpoint of its own. Nothing was saved.`,
-      );
-    const setByOperator = caller.isOperator || seen.operatorAddresses.includes(endpoint);
-    await checkHost(engine, bareHost(new URL(endpoint)), { setByOperator, ifUnknown: "invalid" });
-  }
 
   await transact(engine, async (change) => {
     const { tx, now } = change;
@@ -91,11 +77,7 @@ export async function saveSettings(
         "Someone else has saved the configuration since you opened it. Look at their change in the history, then save yours on top of it.",
       );
     }
-    // The operator vouches for what they add, not for what they happen to save again.
-    const before = addressesIn(settingsOf(change, project));
-    const operatorAddresses = addressesIn(settings).filter((address) =>
-      before.includes(address) ? project.operatorAddresses.includes(address) : caller.isOperator,
-    );
+    const operatorAddresses = operatorAddressesIn(settings, change, project, caller);
     await tx.configuration.create({
       data: { projectId, revision: latest + 1, toml, author: caller.name, createdAt: now },
     });
@@ -109,6 +91,46 @@ export async function saveSettings(
     await change.owe("project.tidy", projectId);
   });
   return showSettings(engine, caller, input);
+}
+
+/** The settings that this Configuration would give. Throws if it has faults, or is not this person's to set. */
+export async function admitConfiguration(
+  engine: Engine,
+  caller: Person,
+  { team, project: seen }: ProjectScope,
+  toml: string,
+  undone: "saved" | "tried",
+): Promise<Settings> {
+  const layers = { ...layersOf(engine, seen), configuration: toml };
+  const { faults } = checkLayer(layers, "configuration");
+  if (faults.length) throw new LazyError("invalid", `${faults.join(" ")} Nothing was ${undone}.`);
+  const settings = resolveSettings(layers);
+  const { role } = await findTeam(engine, caller, team.slug, "read");
+  const known = endpointsIn(settingsOf(engine, seen));
+  for (const { endpoint, credential } of endpointsIn(settings)) {
+    const isKnown = known.some((one) => one.endpoint === endpoint && one.credential === credential);
+    if (!isKnown && !allows(role, "administer"))
+      throw new LazyError(
+        "forbidden",
+        `${endpoint} would be sent the team's key, so only an admin of the team can add it. Ask one, or give the project a key with an endpoint of its own. Nothing was ${undone}.`,
+      );
+    const setByOperator = caller.isOperator || seen.operatorAddresses.includes(endpoint);
+    await checkHost(engine, bareHost(new URL(endpoint)), { setByOperator, ifUnknown: "invalid" });
+  }
+  return settings;
+}
+
+/** The operator vouches for what they add, not for what they happen to save again. */
+export function operatorAddressesIn(
+  settings: Settings,
+  install: Pick<Engine, "env">,
+  project: ProjectScope["project"],
+  caller: Person,
+): string[] {
+  const before = addressesIn(settingsOf(install, project));
+  return addressesIn(settings).filter((address) =>
+    before.includes(address) ? project.operatorAddresses.includes(address) : caller.isOperator,
+  );
 }
 
 /** Each with the kind of key that it is sent. */
