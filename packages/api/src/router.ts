@@ -15,6 +15,7 @@ import { search } from "./routers/search";
 import { settings } from "./routers/settings";
 import { tasks } from "./routers/tasks";
 import { teams } from "./routers/teams";
+import { trials } from "./routers/trials";
 import { usage } from "./routers/usage";
 
 export const appRouter = router({
@@ -28,6 +29,7 @@ export const appRouter = router({
   usage,
   projects,
   settings,
+  trials,
   tasks,
   raised,
   search,

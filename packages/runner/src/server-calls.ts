@@ -43,6 +43,7 @@ export function asRunnerServer(client: RunnerClient): RunnerServer {
     save: call(client.save),
     next: call(client.next),
     rescue: call(client.rescue),
+    stage: call(client.stage),
     result: call(client.result),
   };
 }

@@ -5,7 +5,9 @@ import { failureOf, invalid } from "../failure";
 import { bind } from "../local/binding";
 import { askGit, git, gitUrl, signedIn } from "../local/git";
 import { examples } from "../options";
+import { printLines } from "../output/print";
 import { openSession, type Session } from "../session";
+import { offerSetUp } from "./init-set-up";
 import { addProject, type OriginOptions, withOriginOptions } from "./project-create";
 
 export function init(parent: Command): void {
@@ -36,8 +38,10 @@ export function init(parent: Command): void {
         ...(project.origin || remote
           ? []
           : [`Accepted work lands in ${project.clone_url}. Pull it from there.`]),
-        'Make a task with `lazy create --goal "…" --start`.',
       ]);
+      if (session.json) return;
+      if (project.needs_set_up) await offerSetUp(session, project);
+      printLines(['Make a task with `lazy create --goal "…" --start`.']);
     });
 }
 

@@ -6,10 +6,10 @@ import { failureOf, invalid } from "../failure";
 import { readText } from "./read-text";
 
 /** Opens the person's editor on a file, as git does. The file goes only once its text is in hand. */
-export async function writeInEditor(what: string, start = ""): Promise<string> {
+export async function writeInEditor(what: string, start = "", extension = "md"): Promise<string> {
   const editor = process.env.VISUAL?.trim() || process.env.EDITOR?.trim() || "vi";
   const folder = mkdtempSync(join(tmpdir(), "lazy-"));
-  const file = join(folder, `${what.replaceAll(" ", "-")}.md`);
+  const file = join(folder, `${what.replaceAll(" ", "-")}.${extension}`);
   writeFileSync(file, start, { mode: 0o600 });
   // The variable may hold arguments, as in `code --wait`.
   const { status } = spawnSync("sh", ["-c", `${editor} "$1"`, "sh", file], { stdio: "inherit" });

@@ -15,9 +15,7 @@ export type TranscriptPrinter = {
   endLine(): void;
 };
 
-export function transcriptPrinter(): TranscriptPrinter {
-  let shownTurn = 0;
-  let shownWait: string | null = null;
+export function eventPrinter(): { print(event: TranscriptEvent): void; endLine(): void } {
   let inLine = false;
   const endLine = (): void => {
     if (inLine) printLines([""]);
@@ -25,13 +23,30 @@ export function transcriptPrinter(): TranscriptPrinter {
   };
   return {
     endLine,
-    entry({ turn, event }) {
-      if (turn !== shownTurn || event.type !== "output") endLine();
-      if (turn !== shownTurn) printLines(["", paint("bold", `Turn ${turn}`)]);
-      shownTurn = turn;
-      if (event.type !== "output") return printLines(linesOf(event));
+    print(event) {
+      if (event.type !== "output") {
+        endLine();
+        return printLines(linesOf(event));
+      }
       process.stdout.write(paint(event.stream === "stderr" ? "dim" : undefined, harmless(event.text)));
       if (event.text) inLine = !event.text.endsWith("\n");
+    },
+  };
+}
+
+export function transcriptPrinter(): TranscriptPrinter {
+  const { print, endLine } = eventPrinter();
+  let shownTurn = 0;
+  let shownWait: string | null = null;
+  return {
+    endLine,
+    entry({ turn, event }) {
+      if (turn !== shownTurn) {
+        endLine();
+        printLines(["", paint("bold", `Turn ${turn}`)]);
+      }
+      shownTurn = turn;
+      print(event);
     },
     waiting(why) {
       if (why && why !== shownWait) printNote(why);

@@ -7,6 +7,7 @@ const DOING: Record<string, string> = {
   "logins.finish": "Waiting for your approval",
   "previews.open": "Starting the services",
   "projects.create": "Reading the origin",
+  "settings.suggest": "Reading the repository",
   "tasks.awaitAccept": "Landing",
   "tasks.awaitTurn": "The agent is at work",
   "tasks.stop": "Stopping",

@@ -9,6 +9,7 @@ import { usePlace } from "@/client/use-place";
 import { SearchBox } from "@/search/search-box";
 import { SearchResults } from "@/search/search-results";
 import { useSearch } from "@/search/use-search";
+import { SetUpOffer } from "@/set-up/set-up-offer";
 import { ConnectionNotice } from "@/shell/connection-notice";
 import { Loaded } from "@/shell/loaded";
 import { TopBar } from "@/shell/top-bar";
@@ -27,20 +28,24 @@ function Listing({ project, all }: { project: Project; all: boolean }) {
   );
   return (
     <Loaded query={tasks}>
-      {(list) => {
-        if (list.length > 0) return <TaskList project={project.name} tasks={list} />;
-        if (project.default_branch === null) return null;
-        return (
-          <EmptyState
-            icon={ListTodo}
-            title={all ? "No tasks yet" : "No open tasks"}
-            action={project.can_steer && <LinkButton href={`/${project.name}/new`}>Create a task</LinkButton>}
-          >
-            A task gives an agent a goal and a branch of its own. Nothing lands on {project.default_branch}{" "}
-            until someone accepts it.
-          </EmptyState>
-        );
-      }}
+      {(list) => (
+        <>
+          <SetUpOffer project={project} hasTasks={list.length > 0} />
+          {list.length > 0 && <TaskList project={project.name} tasks={list} />}
+          {list.length === 0 && project.default_branch !== null && (
+            <EmptyState
+              icon={ListTodo}
+              title={all ? "No tasks yet" : "No open tasks"}
+              action={
+                project.can_steer && <LinkButton href={`/${project.name}/new`}>Create a task</LinkButton>
+              }
+            >
+              A task gives an agent a goal and a branch of its own. Nothing lands on {project.default_branch}{" "}
+              until someone accepts it.
+            </EmptyState>
+          )}
+        </>
+      )}
     </Loaded>
   );
 }
@@ -54,6 +59,7 @@ function ProjectTasks({ project }: { project: Project }) {
     trpc.tasks.list.queryFilter(input),
     trpc.search.tasks.queryFilter(input),
     trpc.projects.get.queryFilter(input),
+    trpc.trials.read.queryFilter(input),
   ]);
 
   return (

@@ -6,6 +6,8 @@ import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
+import { useLiveProject } from "@/projects/use-live-project";
+import { SetUpPanel } from "@/set-up/set-up-panel";
 import { Column } from "@/shell/column";
 import { Loaded } from "@/shell/loaded";
 import { Section } from "@/ui/section";
@@ -35,6 +37,14 @@ function Size({
   );
 }
 
+function SetUp() {
+  const trpc = useTRPC();
+  const input = { project: usePlace().project };
+  const project = useQuery(trpc.projects.get.queryOptions(input)).data;
+  useLiveProject([trpc.projects.get.queryFilter(input), trpc.trials.read.queryFilter(input)]);
+  return project?.default_branch ? <SetUpPanel key={project.name} project={project} /> : null;
+}
+
 export function DoctorTab(): ReactNode {
   const query = useQuery(useTRPC().projects.doctor.queryOptions({ project: usePlace().project }));
   return (
@@ -55,6 +65,7 @@ export function DoctorTab(): ReactNode {
               </li>
             ))}
           </ul>
+          <SetUp />
           <Section
             title="What instructions cost"
             about="Lazy adds this to every request of a task's agent. Providers cache it."

@@ -34,6 +34,7 @@ const DEEDS: Record<AuditEntry["action"], string> = {
   "github.connected": "connected GitHub",
   "github.disconnected": "disconnected GitHub",
   "settings.saved": "saved the configuration",
+  "settings.tried": "tried unsaved settings",
   "connector.shared": "shared a connector with the team",
   "team.exported": "exported the team",
 };

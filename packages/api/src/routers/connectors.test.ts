@@ -187,9 +187,16 @@ test("a connector can do nothing with another's lease, nor once it is revoked or
       serial: 1,
       worktree,
     };
-    const input = { ...all, heard_step: null, step: 0, outcome: { kind: "stopped" } };
+    const input = {
+      ...all,
+      heard_step: null,
+      step: 0,
+      outcome: { kind: "stopped" },
+      name: "setup",
+      state: "passed",
+    };
     const calls =
-      "heartbeat conversation branch spend append save next rescue result checkHeartbeat checkResult previewHeartbeat previewResult";
+      "heartbeat conversation branch spend append save next rescue stage result checkHeartbeat checkResult previewHeartbeat previewResult";
     const refusals = calls.split(" ").map((call) => refusalOf(laptop.runner[call].mutate(input)));
     const headers = { authorization: `Bearer ${laptop.token}`, [LEASE_HEADER]: formatLease(lease) };
     for (const service of ["upload", "receive"]) {

@@ -1,6 +1,7 @@
 import { rescueSchema } from "@lazy/core/runner/checkout";
 import { leaseSchema } from "@lazy/core/runner/lease";
 import * as protocol from "@lazy/core/runner/protocol";
+import { stageReportSchema } from "@lazy/core/runner/trial";
 import { awaitWork } from "@lazy/engine/connectors/connector-work";
 import { appendEvents } from "@lazy/engine/runs/append-events";
 import { claimRun } from "@lazy/engine/runs/claim-run";
@@ -13,6 +14,7 @@ import { rescueWork } from "@lazy/engine/runs/rescue-work";
 import { saveWork } from "@lazy/engine/runs/save-work";
 import { sayHello } from "@lazy/engine/runs/say-hello";
 import { checkSpend } from "@lazy/engine/spend/check-spend";
+import { reportStage } from "@lazy/engine/trials/record-progress";
 import { asHolder, asRunner, router, runner } from "../procedures";
 
 const heartbeat = runner.input(protocol.heartbeatSchema).mutation(asHolder(renewLease));
@@ -30,6 +32,7 @@ export const runs = router({
   save: runner.input(protocol.saveSchema).mutation(asHolder(saveWork)),
   next: runner.input(protocol.nextSchema).mutation(asHolder(nextStep)),
   rescue: runner.input(rescueSchema).mutation(asHolder(rescueWork)),
+  stage: runner.input(stageReportSchema).mutation(asHolder(reportStage)),
   result,
   // Other names for the same two, which surface.txt records.
   checkHeartbeat: heartbeat,

@@ -1,4 +1,6 @@
 import { projectInput } from "@lazy/engine/access/scope";
+import { suggestSettings } from "@lazy/engine/projects/suggest-settings";
+import { applySuggestion } from "@lazy/engine/settings/apply-suggestion";
 import {
   checkSettings,
   checkSettingsInput,
@@ -12,5 +14,7 @@ export const settings = router({
   show: person.input(projectInput).query(asPerson(showSettings)),
   check: person.input(checkSettingsInput).query(asPerson(checkSettings)),
   save: person.input(saveSettingsInput).mutation(asPerson(saveSettings)),
+  suggest: person.input(projectInput).query(asPerson(suggestSettings)),
+  applySuggestion: person.input(checkSettingsInput).mutation(asPerson(applySuggestion)),
   history: person.input(projectInput).query(asPerson(listRevisions)),
 });

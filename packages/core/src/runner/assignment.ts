@@ -72,7 +72,10 @@ export type PreviewAssignment = Agentless & {
   tunnel_token: string;
 };
 
-export type AgentlessAssignment = CheckAssignment | PreviewAssignment;
+/** Runs all that an accept's check would, on the default branch, and reports each stage. */
+export type TrialAssignment = Agentless & { kind: "trial"; check: Hook | null };
+
+export type AgentlessAssignment = CheckAssignment | PreviewAssignment | TrialAssignment;
 
 /** All that a runner is told of a run that it has claimed. */
 export type Assignment = TurnAssignment | AgentlessAssignment;

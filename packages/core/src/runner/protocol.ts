@@ -9,6 +9,7 @@ import { modelUsageSchema } from "../turns/usage";
 import type { Assignment } from "./assignment";
 import { type BranchPosition, type Rescue, worktreeSchema } from "./checkout";
 import { type Lease, leaseSchema } from "./lease";
+import type { StageReport } from "./trial";
 
 const id = z.uuid();
 const index = z.number().int().nonnegative();
@@ -186,6 +187,7 @@ export type RunnerServer = {
   save(input: Save): Promise<void>;
   next(input: Next): Promise<NextAnswer>;
   rescue(input: Rescue): Promise<void>;
+  stage(input: StageReport): Promise<void>;
   /** Ends a run that has no agent, and so no steps. */
   result(input: Result): Promise<void>;
 };

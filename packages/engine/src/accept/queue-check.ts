@@ -3,12 +3,11 @@ import type { Reason } from "@lazy/core/errors";
 import type { Accept, Check } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { readCapacity } from "../install/runners-online";
-import { endRuns, queueRun } from "../runs/agentless";
+import { endRuns, NO_RUNNER_MS, queueRun } from "../runs/agentless";
 import { topics } from "../topics";
 import { type Change, transact } from "../transact";
 
 const MOST_CHECKS = 5;
-const NO_RUNNER_MS = 5 * 60_000;
 
 /** Ends those still to run, whose merge can no longer land. Their runners find their leases gone. */
 export async function dropChecks(change: Change, acceptId: string): Promise<void> {

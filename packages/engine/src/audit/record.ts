@@ -12,7 +12,7 @@ export type Action =
   | `gate.${"overridden" | "files_approved" | "review_changed"}`
   | `github.${"connected" | "disconnected"}`
   | "connector.shared"
-  | "settings.saved"
+  | `settings.${"saved" | "tried"}`
   | "team.exported";
 
 type Place = { team: { id: string }; project?: { slug: string } };

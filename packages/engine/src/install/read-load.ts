@@ -30,7 +30,7 @@ export async function readQueues({ db, now }: Engine): Promise<QueueLoad[]> {
       FROM "Run" WHERE state IN ('queued', 'leased')
       UNION ALL SELECT 'jobs', true, true, "dueAt" FROM "Outbox" WHERE job <> 'run.ring'
     ) owed WHERE NOT waits OR since <= ${at} GROUP BY name, is_job`;
-  return ["turns", "connector turns", "checks", "previews", "jobs"].map(
+  return ["turns", "connector turns", "checks", "previews", "trials", "jobs"].map(
     (name) =>
       rows.find((row) => row.name === name) ?? {
         name,

@@ -6,6 +6,7 @@ import { beat } from "../install/pulse";
 import { endIdlePreviews } from "../previews/preview-runs";
 import { repeat } from "../repeat";
 import { expireLeases } from "../runs/expire-leases";
+import { endStrandedTrials } from "../trials/stop-trial";
 import { runJob } from "./run-job";
 import { sendToQueue } from "./send-to-queue";
 
@@ -39,14 +40,14 @@ export async function reconcile(engine: Engine): Promise<void> {
     data: { enqueuedAt: now },
   });
   for (const row of overdue) sendToQueue(engine, row);
-  await Promise.all([expireLeases(engine), endIdlePreviews(engine)]);
+  await Promise.all([expireLeases(engine), endIdlePreviews(engine), endStrandedTrials(engine)]);
 }
 
 /** One cheap look, in place of several, for an install that has nothing under way. */
 async function isIdle({ db }: Engine, now: Date): Promise<boolean> {
   const work = await db.$queryRaw<unknown[]>`
     SELECT 1 FROM "Outbox" WHERE "dueAt" <= ${now}
-    UNION ALL SELECT 1 FROM "Run" WHERE state = 'leased' OR (state = 'queued' AND kind = 'preview')
+    UNION ALL SELECT 1 FROM "Run" WHERE state = 'leased' OR (state = 'queued' AND kind IN ('preview', 'trial'))
     LIMIT 1`;
   return work.length === 0;
 }

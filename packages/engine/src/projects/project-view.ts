@@ -26,11 +26,14 @@ export type ProjectView = {
   /** The profile for each type of task that has one of its own. */
   agents_by_type: Settings["agent"]["by_type"];
   settings_notices: string[];
+  /** Its settings name no tool, `setup` or `accept_check`. */
+  needs_set_up: boolean;
 };
 
 export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
   const { team, project } = scope;
   const settings = settingsOf(engine, project);
+  const { tools, setup, accept_check } = settings.automation;
   return {
     name: projectName(scope),
     team: team.slug,
@@ -46,5 +49,6 @@ export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
     default_agent: settings.agent.agent_id,
     agents_by_type: settings.agent.by_type,
     settings_notices: project.settingsNotices,
+    needs_set_up: !project.scripted && !setup && !accept_check && Object.keys(tools).length === 0,
   };
 }

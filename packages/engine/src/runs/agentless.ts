@@ -9,6 +9,9 @@ import { ring } from "./ring";
 
 export type AgentlessKind = Exclude<RunKind, "turn">;
 
+/** A check or a trial is given up after this long with no runner online. */
+export const NO_RUNNER_MS = 5 * 60_000;
+
 /** What is particular to one kind of run that has no agent. */
 export type AgentlessRules = {
   /** With the refs in place that its runner will fetch. A `LazyError` fails the run. */
@@ -17,6 +20,8 @@ export type AgentlessRules = {
   isRetried: boolean;
   /** Its failure, if its runner stopped it and gave no reason. */
   cutShort: string;
+  /** When it goes back to the queue. */
+  onRetry?(change: Change, runId: string): Promise<void>;
   /** After its runner's result, or for want of one. */
   onEnd?(change: Change, runId: string): Promise<void>;
 };

@@ -1,17 +1,22 @@
 import type { Append } from "@lazy/core/runner/protocol";
 import type { Engine } from "../engine";
+import { transact } from "../transact";
+import { addTrialOutput } from "../trials/record-progress";
 import { addToTranscript } from "../turns/transcript";
-import { underLease } from "./lease";
+import { lockLeased } from "./lease";
 
+/** To a turn's transcript, or to a trial's output. */
 export function appendEvents(engine: Engine, { lease, from, events }: Append): Promise<void> {
-  return underLease(engine, lease, async (change, { run }) => {
+  return transact(engine, async (change) => {
+    const { run } = await lockLeased(change, lease);
     const unseen = events.slice(Math.max(0, run.eventsReceived - from));
     if (!unseen.length) return;
-    const turn = await change.tx.turn.update({
-      where: { id: run.turnId },
-      data: { run: { update: { eventsReceived: from + events.length } } },
-      select: { taskId: true, sequence: true },
+    const { turn } = await change.tx.run.update({
+      where: { id: run.id },
+      data: { eventsReceived: from + events.length },
+      select: { turn: { select: { taskId: true, sequence: true } } },
     });
-    await addToTranscript(change, turn, unseen);
+    if (turn) await addToTranscript(change, turn, unseen);
+    if (run.kind === "trial") await addTrialOutput(change, run.id, unseen);
   });
 }

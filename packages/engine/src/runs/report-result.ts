@@ -27,6 +27,7 @@ export async function settleRun(change: Change, run: RunRow, outcome: Outcome): 
   if (!hasResult && rules.isRetried && requeues < MOST_TRIES) {
     const data = { state: "queued", claimKey: null, leaseExpiresAt: null, requeues } as const;
     await change.tx.run.update({ where: { id }, data, select: { id: true } });
+    await rules.onRetry?.(change, id);
     change.signal(topics.run(id));
     return ring(change, run);
   }

@@ -18,12 +18,17 @@ export type HookName = "setup" | "pre_turn" | "post_turn" | "accept_check";
 function readOutput(
   { transcript, mask }: Shell,
   name: HookName,
-): { write(data: Buffer): void; tail(): string } {
+): { write(data: Buffer): void; end(): void; tail(): string } {
   const decoder = new StringDecoder();
   const tail = createTail(QUOTED_CHARS, mask);
   let room = SHOWN_BYTES;
   return {
     tail: tail.text,
+    end() {
+      if (room > 0) return;
+      transcript.notice("info", `The output of ${name} ends with:`);
+      transcript.add({ type: "output", stream: "stdout", text: `${tail.text()}\n` });
+    },
     write(data) {
       for (let at = 0; at < data.length; at += PIECE_BYTES) {
         const piece = data.subarray(at, at + PIECE_BYTES);
@@ -70,5 +75,6 @@ export async function runHook(shell: Shell, name: HookName, hook: Hook): Promise
   ended.abort();
   if (limit) clearTimeout(limit);
   await sandbox.killAll();
+  output.end();
   return failure && `automation.${name} ${why ?? failure}.\n${output.tail()}`.trim();
 }

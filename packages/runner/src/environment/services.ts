@@ -28,7 +28,8 @@ export function createServices(shell: Shell): Services {
       processes.add(process);
       const state = await process.untilReady(signal);
       if (signal.aborted) break;
-      if (state === "slow") transcript.notice("warning", `${label} is still starting. The turn goes on.`);
+      if (state === "slow")
+        transcript.notice("warning", `${label} is still starting. Lazy goes on without waiting for it.`);
       if (state === "detached") {
         transcript.notice("warning", `${label} did not stay in the foreground, so Lazy cannot restart it.`);
         break;

@@ -13,6 +13,7 @@ import { jobOf } from "./job-of";
 import { createOutlets } from "./outlets";
 import type { Run } from "./run";
 import { runCheck } from "./run-check";
+import { runTrial } from "./run-trial";
 import { runTurn } from "./run-turn";
 import { createTranscript } from "./transcript";
 
@@ -27,6 +28,8 @@ function runAsItsKind(run: Run, log: Logger): Promise<Outcome | null> {
       return runCheck({ ...run, assignment });
     case "preview":
       return runPreview({ ...run, assignment });
+    case "trial":
+      return runTrial({ ...run, assignment });
   }
 }
 
@@ -58,7 +61,7 @@ export async function executeRun(
   const transcript = createTranscript(
     // The end of any other run's output goes with its result.
     async (from, events) =>
-      kind === "turn" ? repeat(() => server.append({ lease, from, events })) : undefined,
+      kind === "turn" || kind === "trial" ? repeat(() => server.append({ lease, from, events })) : undefined,
     mask,
     onError,
   );

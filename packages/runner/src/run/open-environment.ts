@@ -1,9 +1,11 @@
+import { removeSandboxFolder } from "@lazy/sandbox/folders";
 import type { Mount } from "@lazy/sandbox/sandbox";
 import { createServices } from "../environment/services";
 import { setUp } from "../environment/setup";
 import type { Shell } from "../environment/shell";
 import { prepareTools, toolMounts } from "../environment/tools";
 import { prepareLfs } from "../lfs/prepare-lfs";
+import { worktreeFolder } from "../worktree/folder";
 import { identityEnvironment } from "../worktree/git";
 import { prepareWorktree } from "../worktree/prepare";
 import type { Worktree } from "../worktree/worktree";
@@ -44,6 +46,8 @@ export async function openEnvironment(run: Run, programs: Mount[] = []): Promise
   };
   const job = jobOf(assignment);
   const commit = assignment.kind === "turn" ? undefined : assignment.commit;
+  // An earlier attempt may have left half of its work here.
+  if (commit) await removeSandboxFolder(worktreeFolder(context.dir, job));
   const prepared = await prepareWorktree(context, job, { fittings, commit, signal, warn });
   const lfs = await prepareLfs(prepared.worktree).catch(async (error: unknown) => {
     await prepared.worktree.close();

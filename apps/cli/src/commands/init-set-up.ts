@@ -1,0 +1,70 @@
+import { failureOf } from "../failure";
+import { writeInEditor } from "../input/editor";
+import { readLine } from "../input/read-line";
+import { printLines, printNote } from "../output/print";
+import { suggestionLines } from "../output/suggestion";
+import { runTrial } from "../server/follow-trial";
+import { rideOut } from "../server/ride-out";
+import type { Session } from "../session";
+import { SAVED } from "./doctor-set-up";
+
+const LATER = "Try it and save it with `lazy doctor --suggest --trial --apply`.";
+
+const QUESTIONS = {
+  untried: { text: "Try it now, with no model? [T]ry, [e]dit, [s]ave untried, [l]ater", enter: "t" },
+  passed: { text: "Save it to the Configuration? [S]ave, [e]dit, [l]ater", enter: "s" },
+  failed: { text: "[E]dit it, [t]ry again, [s]ave anyway, or [l]ater?", enter: "e" },
+};
+
+/** The end of `lazy init`. The clone is bound by now, so nothing that goes wrong here fails the command. */
+export async function offerSetUp(
+  session: Session,
+  { name: project, can_administer }: { name: string; can_administer: boolean },
+): Promise<void> {
+  const suggestion = await session.api.settings.suggest.query({ project }).catch(() => null);
+  if (!suggestion?.toml) return;
+  printLines([
+    "",
+    "For agents to build and test this project, Lazy proposes:",
+    "",
+    ...suggestionLines(suggestion),
+    "",
+  ]);
+  if (!can_administer)
+    printLines([
+      "An admin of the project can try it and save it, with `lazy doctor --suggest --trial --apply`.",
+    ]);
+  else if (process.stdin.isTTY && process.stdout.isTTY) await leadThrough(session, project, suggestion.toml);
+  else printLines([LATER]);
+}
+
+async function leadThrough(session: Session, project: string, proposal: string): Promise<void> {
+  let toml = proposal;
+  for (let stands: keyof typeof QUESTIONS = "untried"; ; ) {
+    const { text, enter }: { text: string; enter: string } = QUESTIONS[stands];
+    const line = await readLine(text);
+    const typed = line === null ? "l" : line.trim().toLowerCase().charAt(0);
+    const choice = typed === "" || (typed === "y" && stands !== "failed") ? enter : typed;
+    if (choice === "l" || choice === "n")
+      return printLines(
+        toml === proposal
+          ? [LATER]
+          : [
+              "Not saved. Put this in a file, for `lazy doctor -f FILE --trial --apply`:",
+              "",
+              ...suggestionLines({ toml, reasons: [] }),
+            ],
+      );
+    try {
+      if (choice === "e") [toml, stands] = [await writeInEditor("proposal", toml, "toml"), "untried"];
+      if (choice === "t")
+        stands = (await runTrial(session, project, toml)).state === "passed" ? "passed" : "failed";
+      if (choice !== "s") continue;
+      await rideOut(() => session.api.settings.applySuggestion.mutate({ project, toml }));
+      return printLines([SAVED]);
+    } catch (error) {
+      printNote(failureOf(error).message);
+      stands = "failed";
+    }
+  }
+}

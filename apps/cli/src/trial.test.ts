@@ -1,0 +1,153 @@
+// @module-tag long
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { refusalOf } from "@lazy/testkit/api-client";
+import { lazyCommand } from "@lazy/testkit/lazy-command";
+import { acceptTask, createProject } from "@lazy/testkit/projects";
+import { markedSleep, shellAgent, startTask, startTestRunner } from "@lazy/testkit/test-runner";
+import { startTestServer } from "@lazy/testkit/test-server";
+import { afterAll, expect, test } from "vitest";
+
+const server = await startTestServer();
+const runner = startTestRunner(server);
+afterAll(async () => {
+  await runner.stop();
+  await server.close();
+});
+const lazy = lazyCommand({
+  PATH: process.env.PATH,
+  HOME: server.scratch,
+  LAZY_URL: server.url,
+  LAZY_TOKEN: server.token,
+});
+
+function npmProject(testScript: string) {
+  const lock = { name: "shop", lockfileVersion: 3, requires: true, packages: { "": { name: "shop" } } };
+  return {
+    "package.json": JSON.stringify({ name: "shop", scripts: { test: testScript } }),
+    "package-lock.json": JSON.stringify(lock),
+    ".npmrc": "audit=false\nupdate-notifier=false\n",
+  };
+}
+
+async function projectWith(files, toml = "") {
+  const { project, origin } = await createProject(server, files);
+  await server.api.settings.save.mutate({ project, toml });
+  return {
+    project,
+    origin,
+    doctor: (args, options?) => lazy(["doctor", "--project", project, ...args], options),
+    saved: async () => (await server.api.settings.show.query({ project })).toml,
+  };
+}
+
+test("the proposal is shown, tried unsaved, and saved once it has passed", async () => {
+  const { doctor, saved } = await projectWith(npmProject("echo 3 tests are green"));
+  const { toml } = JSON.parse((await doctor(["--suggest", "--json"])).stdout);
+  expect(toml).toContain("npm ci");
+  expect(await saved()).toBe("");
+  const { code, stdout, stderr } = await doctor(["--suggest", "--trial", "--apply"]);
+  expect(stdout).toMatch(
+    /== checkout\n.*== tools\n.*== setup\n.*setup passed after [\d.]+ s\nservices skipped\n== check\n.*3 tests are green\ncheck passed.*\n\nThe trial passed\.\n$/s,
+  );
+  expect([code, stderr, await saved()]).toEqual([0, expect.stringContaining("Saved"), toml]);
+});
+
+test("a proposal that fails is not saved, and can be edited in a file as any editor saves it", async () => {
+  const { doctor, saved } = await projectWith(npmProject("no-such-runner"));
+  const failed = await doctor(["--suggest", "--trial", "--apply"]);
+  expect(failed).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/check failed.*name it in automation.tools/s),
+  });
+  expect(await saved()).toBe("");
+
+  const edited = (await doctor(["--suggest"])).stdout.replace(/^accept_check.*\n/m, "");
+  const file = join(server.scratch, "set-up.toml");
+  writeFileSync(file, Buffer.from(`\uFEFF${edited.replaceAll("\n", "\r\n")}`, "utf16le"));
+  const passed = await doctor(["-f", file, "--trial", "--apply"]);
+  expect(passed).toMatchObject({ code: 0, stdout: expect.stringContaining("nothing was checked") });
+  expect(await saved()).toBe(edited);
+  for (const wrong of [["--apply"], ["-f", file], ["-f", file, "--suggest"], ["-f", "-", "--trial"]])
+    expect((await doctor(wrong)).code).toBe(2);
+});
+
+test("a trial runs the services, masks secrets, names leftovers and refused hosts, and leaves no worktree", async () => {
+  const closed = `node -e 'const { hostname: host, port } = new URL(process.env.HTTP_PROXY); require("http").request({ host, port, method: "CONNECT", path: "refused.test:443" }).on("connect", () => process.exit()).end()'`;
+  const { project, doctor } = await projectWith(
+    { ".gitignore": "ignored\n" },
+    `[automation]
+setup = '''mkdir venv; touch venv/a ignored; echo more >> README.md; echo "token $TOKEN"; ${closed}'''
+accept_check = '''yes filler | head -c 1500000; node -e 'fetch("http://db:4000").then((r) => r.text()).then(console.log)' '''
+services.db = '''node -e 'require("http").createServer((_, out) => out.end("db answers")).listen(4000)' '''`,
+  );
+  await server.api.projects.setVariable.mutate({
+    project,
+    name: "TOKEN",
+    value: "a-secret-value",
+    is_secret: true,
+  });
+  const { code, stdout } = await doctor(["--trial", "--json"]);
+  expect(stdout).not.toContain("a-secret-value");
+  const { ok, trial } = JSON.parse(stdout);
+  const [, , setup, services, check] = trial.stages;
+  expect([code, ok, services.state]).toEqual([0, true, "passed"]);
+  expect(setup.output).toContain("token ***\n");
+  expect(setup.warnings).toEqual([
+    expect.stringMatching(/refused.test:443.*sandbox.allow_hosts/),
+    expect.stringContaining("does not ignore: venv/."),
+    expect.stringContaining("are in git: README.md."),
+  ]);
+  expect(check).toMatchObject({ warnings: [], output: expect.stringMatching(/db answers\n$/) });
+  expect(check.output.length).toBeLessThan(1_100_000);
+  const worktrees = () => readdirSync(join(runner.dir, "worktrees"), { recursive: true }).join();
+  await expect.poll(worktrees).not.toContain(trial.id);
+});
+
+test("a tool that cannot be installed fails a trial, and an accept's failed check names it", async () => {
+  const toml =
+    '[automation]\naccept_check = "no-such-tool"\ntools.no-such-tool = "1"\n[sandbox]\ntool_hosts = []';
+  const { project, doctor } = await projectWith(shellAgent("touch a; git add a; git commit -qm a"), toml);
+  const { code, stdout } = await doctor(["--trial"]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/tools failed.*no-such-tool.*check skipped/s)]);
+  const task = await startTask(server, project);
+  await task.settled();
+  expect(JSON.stringify(await refusalOf(acceptTask(server, task.ref)))).toMatch(
+    /This may be why: .*no-such-tool/,
+  );
+});
+
+test("output shows while a trial runs, and Ctrl-C or --stop ends it with its processes", async () => {
+  const sleep = markedSleep();
+  const { doctor } = await projectWith({}, `automation.setup = "echo begun$((1+1)); ${sleep.command}"`);
+  for (const stop of [(running) => running.process.kill("SIGINT"), () => doctor(["--stop"])]) {
+    const running = doctor(["--trial"]);
+    await expect.poll(() => running.soFar().stdout).toContain("begun2");
+    expect(await doctor(["--trial"])).toMatchObject({ code: 3, stderr: expect.stringContaining("--stop") });
+    await stop(running);
+    expect(await running).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/setup stopped.*stopped the trial/s),
+    });
+    await expect.poll(sleep.isRunning).toBe(false);
+  }
+});
+
+test("init shows the proposal and asks nothing without a terminal, and on one tries and saves it", async () => {
+  const { origin: cwd, saved } = await projectWith(npmProject("echo 3 tests are green"));
+  const plain = await lazy(["init"], { cwd });
+  expect(plain).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/npm ci.*--suggest --trial --apply.*lazy create/s),
+  });
+  expect((await lazy(["init"], { cwd, terminal: true, input: "l\n" })).code).toBe(0);
+  expect(await saved()).toBe("");
+
+  const led = await lazy(["init"], { cwd, terminal: true, input: "\n\n" });
+  expect(led).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/3 tests are green.*The trial passed.*Saved/s),
+  });
+  expect(await saved()).toContain("npm ci");
+  expect((await lazy(["init"], { cwd })).stdout).not.toContain("proposes");
+});

@@ -1,0 +1,32 @@
+import type { Suggestion } from "@lazy/core/suggest/suggest";
+import type { ReactNode } from "react";
+import { AreaField, VERBATIM } from "@/ui/field";
+import { WithCode } from "@/ui/with-code";
+
+type Props = { suggestion: Suggestion; toml: string; readOnly: boolean; onChange(toml: string): void };
+
+export function ProposalField({ suggestion, toml, readOnly, onChange }: Props): ReactNode {
+  return (
+    <div className="flex flex-col gap-2">
+      <AreaField
+        label="Proposed settings"
+        placeholder={'[automation]\nsetup = "make deps"\naccept_check = "make test"'}
+        className="max-h-96 min-h-20 font-mono text-xs"
+        readOnly={readOnly}
+        value={toml}
+        onChange={(event) => onChange(event.target.value)}
+        {...VERBATIM}
+      />
+      <ul
+        aria-label="Why this is proposed"
+        className="wrap-anywhere flex flex-col gap-0.5 text-faint text-xs"
+      >
+        {[...new Set(suggestion.reasons)].map((reason) => (
+          <li key={reason}>
+            <WithCode text={reason} />
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

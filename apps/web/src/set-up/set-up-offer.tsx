@@ -1,0 +1,44 @@
+import { type ReactNode, useState } from "react";
+import type { Project } from "@/client/trpc";
+import { useKept } from "@/client/use-kept";
+import { Button } from "@/ui/button";
+import { Callout } from "@/ui/callout";
+import { SetUpPanel } from "./set-up-panel";
+
+/** On the page of a project that has not been set up. Above a list of tasks it is one line, until it is opened. */
+export function SetUpOffer({ project, hasTasks }: { project: Project; hasTasks: boolean }): ReactNode {
+  const [dismissed, dismiss] = useKept(`set-up-dismissed:${project.name}`);
+  const isOffered = project.needs_set_up && project.default_branch !== null && project.can_steer;
+  // Once open it stays, so that nobody's save or new task takes it away from under its reader.
+  const [isOpen, setOpen] = useState(false);
+  if (isOffered && !hasTasks && !isOpen) setOpen(true);
+  if (dismissed || !(isOffered || isOpen)) return null;
+  const close = (
+    <Button tone="quiet" title="It stays in Settings, under Doctor" onClick={() => dismiss("yes")}>
+      {project.needs_set_up ? "Not now" : "Done"}
+    </Button>
+  );
+  return (
+    <div className="border-b">
+      {isOpen ? (
+        <div className="mx-auto max-w-2xl px-4 py-6 md:py-8">
+          <SetUpPanel project={project} aside={close} />
+        </div>
+      ) : (
+        <div className="p-4">
+          <Callout
+            tone="info"
+            action={
+              <div className="flex gap-2">
+                <Button onClick={() => setOpen(true)}>Set up</Button>
+                {close}
+              </div>
+            }
+          >
+            Agents have not been told how to build and test this project.
+          </Callout>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,110 @@
+import { outputOf, type Stage } from "@lazy/core/runner/trial";
+import {
+  ChevronRight,
+  Circle,
+  CircleAlert,
+  CircleCheck,
+  CircleMinus,
+  CircleStop,
+  LoaderCircle,
+  TriangleAlert,
+} from "lucide-react";
+import { Collapsible } from "radix-ui";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import type { TrialReading } from "@/client/trpc";
+import { SCROLLS } from "@/ui/scrolls";
+import { Duration, describeDuration } from "@/ui/time";
+import { WithCode } from "@/ui/with-code";
+
+const TITLES = { checkout: "Checkout", tools: "Tools", setup: "Setup", services: "Services", check: "Check" };
+
+const STATES = {
+  waiting: { word: "Waiting", mark: <Circle className="text-faint" /> },
+  running: { word: "Running", mark: <LoaderCircle className="text-accent motion-safe:animate-spin" /> },
+  passed: { word: "Passed", mark: <CircleCheck className="text-good" /> },
+  failed: { word: "Failed", mark: <CircleAlert className="text-bad" /> },
+  stopped: { word: "Stopped", mark: <CircleStop className="text-faint" /> },
+  skipped: { word: "Skipped", mark: <CircleMinus className="text-faint" /> },
+};
+
+/** Follows the end of the text, unless the reader has scrolled away from it. */
+function Log({ label, text }: { label: string; text: string }) {
+  const box = useRef<HTMLElement>(null);
+  const follows = useRef(true);
+  useLayoutEffect(() => {
+    if (text && follows.current) box.current?.scrollTo({ top: box.current.scrollHeight });
+  }, [text]);
+  return (
+    <section
+      {...SCROLLS}
+      ref={box}
+      aria-label={label}
+      onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
+        follows.current = scrollHeight - scrollTop - clientHeight < 24;
+      }}
+      className="-outline-offset-2 mx-3 mb-2.5 max-h-64 overflow-y-auto rounded-md border bg-inset px-3 py-2 text-xs"
+    >
+      <pre className="wrap-anywhere whitespace-pre-wrap">{text}</pre>
+    </section>
+  );
+}
+
+function StageRow({ stage, output }: { stage: Stage; output: string }) {
+  const { name, state, started_at, seconds, problem, warnings } = stage;
+  const [chosen, choose] = useState<boolean>();
+  const isOpen = output !== "" && (chosen ?? state !== "passed");
+  const line = (
+    <>
+      {STATES[state].mark}
+      <span className={started_at ? "flex-1 font-medium" : "flex-1 text-soft"}>{TITLES[name]}</span>
+      <span className="text-faint text-xs tabular-nums">
+        {STATES[state].word}
+        {started_at && " · "}
+        {seconds === null
+          ? started_at && <Duration from={started_at} to={null} />
+          : describeDuration(seconds * 1000)}
+      </span>
+    </>
+  );
+  const row = "flex h-9 w-full items-center gap-2.5 px-3 text-left";
+  return (
+    <Collapsible.Root asChild open={isOpen} onOpenChange={choose}>
+      <li>
+        {output ? (
+          <Collapsible.Trigger className={`group -outline-offset-2 hover:bg-hover ${row}`}>
+            {line}
+            <ChevronRight className="size-3 text-faint transition-transform group-aria-expanded:rotate-90" />
+          </Collapsible.Trigger>
+        ) : (
+          <div className={`${row} pr-8.5`}>{line}</div>
+        )}
+        <Collapsible.Content>
+          <Log label={`Output of ${name}`} text={output} />
+        </Collapsible.Content>
+        {problem && (
+          <p className="wrap-anywhere whitespace-pre-wrap pr-3 pb-2.5 pl-9">
+            <WithCode text={problem} />
+          </p>
+        )}
+        {warnings.map((warning) => (
+          <div key={warning} className="flex gap-2.5 px-3 pb-2.5">
+            <TriangleAlert role="img" aria-label="Warning" className="mt-0.75 text-warn" />
+            <p className="wrap-anywhere min-w-0 whitespace-pre-wrap text-soft">
+              <WithCode text={warning} />
+            </p>
+          </div>
+        ))}
+      </li>
+    </Collapsible.Root>
+  );
+}
+
+export function TrialStages({ reading: { trial, output } }: { reading: TrialReading }): ReactNode {
+  return (
+    <ol aria-label="Stages of the trial" className="rows">
+      {trial.stages.map((stage) => (
+        <StageRow key={`${trial.id}.${stage.name}`} stage={stage} output={outputOf(output, stage.name)} />
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,42 @@
+import { oneLine } from "@lazy/core/text/harmless";
+import { AGENT_INDEX } from "../worktree/git";
+import type { Worktree } from "../worktree/worktree";
+
+const PATHS_NAMED = 10;
+
+const KINDS = [
+  {
+    // An untracked folder is one entry.
+    args: ["ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"],
+    words: (paths: string) =>
+      `left files that git does not ignore: ${paths}. Add them to .gitignore, so that no agent commits them.`,
+  },
+  {
+    args: ["diff", "-z", "--name-only", "--no-renames", "--ignore-submodules"],
+    words: (paths: string) =>
+      `changed files that are in git: ${paths}. Commit the change, or use a command that leaves them alone.`,
+  },
+];
+
+function named(paths: string[]): string {
+  const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
+  return paths.slice(0, PATHS_NAMED).map(oneLine).join(", ") + more;
+}
+
+/** Gives a function that says what a command has left in the worktree since the last look. */
+export async function watchLeftovers({ git }: Worktree): Promise<(command: string) => Promise<string[]>> {
+  const known = new Set<string>();
+  async function look(command: string): Promise<string[]> {
+    const warnings: string[] = [];
+    for (const { args, words } of KINDS) {
+      // A command may have done anything to the repository, and this is only worth a mention.
+      const listed = await git.own(args, { env: { GIT_INDEX_FILE: AGENT_INDEX } }).catch(() => "");
+      const paths = listed.split("\0").filter((path) => path && !known.has(path));
+      for (const path of paths) known.add(path);
+      if (paths.length) warnings.push(`${command} ${words(named(paths))}`);
+    }
+    return warnings;
+  }
+  await look("The checkout");
+  return look;
+}

@@ -1,0 +1,93 @@
+import type { TrialAssignment } from "@lazy/core/runner/assignment";
+import type { Outcome } from "@lazy/core/runner/protocol";
+import { MOST_WARNINGS, type StageName, type StageReport } from "@lazy/core/runner/trial";
+import { watchLeftovers } from "../environment/leftovers";
+import { runHook } from "../environment/run-hook";
+import { sendResult } from "./agentless";
+import { type Environment, openEnvironment } from "./open-environment";
+import { Failure, outcomeOf } from "./outcomes";
+import type { Run } from "./run";
+
+type Trial = Run<TrialAssignment>;
+type Found = { problem?: string | null; warnings?: string[] };
+
+/** Runs a stage, or with no `work` skips it. Throws if it fails. */
+type RunStage = (name: StageName, work: (() => Promise<Found>) | null) => Promise<void>;
+
+function stageRunner({ context, assignment, transcript, mask, outlets, signal }: Trial): RunStage {
+  const { lease } = assignment;
+  async function report(name: StageName, state: StageReport["state"], found: Found = {}): Promise<void> {
+    await transcript.flush();
+    signal.throwIfAborted();
+    const said = mask.deep({
+      problem: found.problem ?? null,
+      warnings: (found.warnings ?? []).slice(0, MOST_WARNINGS),
+    });
+    await context.repeat(() => context.server.stage({ lease, name, state, ...said }));
+  }
+
+  return async (name, work) => {
+    if (!work) return report(name, "skipped");
+    await report(name, "running");
+    const refusedBefore = outlets.traffic().refused_hosts.length;
+    const { problem, warnings = [] } = await work();
+    const refused = outlets.traffic().refused_hosts.slice(refusedBefore);
+    const ofHosts = `Connections to ${refused.join(", ")} were refused. Add those that the project needs to sandbox.allow_hosts.`;
+    await report(name, problem ? "failed" : "passed", {
+      problem,
+      warnings: refused.length ? [ofHosts, ...warnings] : warnings,
+    });
+    if (problem) throw new Failure("environment", `The trial failed at its ${name} stage.`);
+  };
+}
+
+/** A failed command's first line says how it ended. The rest quotes output that a trial has shown already. */
+function withNextStep(problem: string | null): string | null {
+  if (!problem) return null;
+  const [how = ""] = problem.split("\n", 1);
+  return how.endsWith("code 127.")
+    ? `${how} A program was not found: name it in automation.tools, or correct the command.`
+    : `${how} Its output may say why. Correct that or the command, then try again.`;
+}
+
+async function runStages(run: Trial): Promise<void> {
+  const { automation, check } = run.assignment;
+  const stage = stageRunner(run);
+  let opening: Promise<Environment> | undefined;
+  const open = () => (opening ??= openEnvironment(run));
+  try {
+    await stage("checkout", async () => ({ warnings: (await open()).missing }));
+    const environment = await open();
+    await stage("tools", async () => ({ problem: await environment.installTools() }));
+    const leftovers = await watchLeftovers(environment.worktree);
+    const command = (name: string, execute: () => Promise<string | null>) => async () => ({
+      problem: withNextStep(await execute()),
+      warnings: await leftovers(name),
+    });
+    await stage("setup", automation.setup && command("setup", environment.setUp));
+    const hasServices = Object.keys(automation.services).length > 0;
+    await stage(
+      "services",
+      hasServices ? async () => ({ problem: await environment.startServices() }) : null,
+    );
+    await stage(
+      "check",
+      check && command("accept_check", () => runHook(environment.shell, "accept_check", check)),
+    );
+  } finally {
+    await opening?.then(
+      ({ close }) => close(),
+      () => {},
+    );
+  }
+}
+
+/** Runs the project's tools, setup, services and check in a fresh worktree, and reports each as a stage. */
+export async function runTrial(run: Trial): Promise<Outcome> {
+  const outcome = await runStages(run).then(
+    (): Outcome => ({ kind: "completed", report: "" }),
+    (error) => outcomeOf(error, "The trial could not be run."),
+  );
+  await run.transcript.flush();
+  return sendResult(run, outcome);
+}
