@@ -18,7 +18,7 @@ test.afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 const FILES = {
   "package.json": JSON.stringify({
     name: "shop",
-    scripts: { test: "echo '<b>2 tests failed</b>'; touch report.xml; exit 1" },
+    scripts: { test: "node -p \"'<b>' + 2 + ' tests failed</b>'\"; touch report.xml; exit 1" },
   }),
   "package-lock.json": JSON.stringify({
     name: "shop",

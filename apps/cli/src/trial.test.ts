@@ -21,6 +21,8 @@ const lazy = lazyCommand({
   LAZY_TOKEN: server.token,
 });
 
+const GREEN = `node -p "1 + 2 + ' tests are green'"`;
+
 function npmProject(testScript: string) {
   const lock = { name: "shop", lockfileVersion: 3, requires: true, packages: { "": { name: "shop" } } };
   return {
@@ -42,7 +44,7 @@ async function projectWith(files, toml = "") {
 }
 
 test("the proposal is shown, tried unsaved, and saved once it has passed", async () => {
-  const { doctor, saved } = await projectWith(npmProject("echo 3 tests are green"));
+  const { doctor, saved } = await projectWith(npmProject(GREEN));
   const { toml } = JSON.parse((await doctor(["--suggest", "--json"])).stdout);
   expect(toml).toContain("npm ci");
   expect(await saved()).toBe("");
@@ -134,7 +136,7 @@ test("output shows while a trial runs, and Ctrl-C or --stop ends it with its pro
 });
 
 test("init shows the proposal and asks nothing without a terminal, and on one tries and saves it", async () => {
-  const { origin: cwd, saved } = await projectWith(npmProject("echo 3 tests are green"));
+  const { origin: cwd, saved } = await projectWith(npmProject(GREEN));
   const plain = await lazy(["init"], { cwd });
   expect(plain).toMatchObject({
     code: 0,

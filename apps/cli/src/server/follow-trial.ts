@@ -10,6 +10,8 @@ import { rideOut } from "./ride-out";
 
 /** A command that prints without pause would otherwise use up the caller's rate limit. */
 const PAUSE_MS = 200;
+/** A wait for a worker that is shorter than this is not worth a line. */
+const SHORT_WAIT_MS = 1500;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 export type EndedTrial = Omit<TrialView, "stages"> & { stages: (Stage & { output: string })[] };
@@ -32,15 +34,21 @@ export async function runTrial(session: Session, project: string, toml?: string)
 
 async function follow({ api, json }: Session, project: string, id: string): Promise<EndedTrial> {
   let shown = { attempt: 0, print: trialPrinter(), output: [] as TrialOutput[] };
-  let summary = "";
-  for (let cursor: string | undefined; ; ) {
-    const read = () => api.trials.read.query({ project, id, cursor }, { context: { quiet: true } });
+  let noted = "";
+  for (let cursor: string | undefined, timeout_ms: number | undefined; ; ) {
+    const read = () =>
+      api.trials.read.query({ project, id, cursor, timeout_ms }, { context: { quiet: true } });
     const reading = await rideOut(read);
     if (!reading) throw new Error("The trial is gone.");
     const { trial, output, has_more } = reading;
+    const { summary } = trial;
+    const isNewWait = trial.state === "queued" && summary !== noted;
+    if (isNewWait && cursor === reading.cursor) {
+      printNote(summary);
+      noted = summary;
+    }
+    timeout_ms = isNewWait ? SHORT_WAIT_MS : undefined;
     cursor = reading.cursor;
-    if (trial.state === "queued" && trial.summary !== summary) printNote(trial.summary);
-    summary = trial.summary;
     if (trial.attempt !== shown.attempt) {
       shown = { attempt: trial.attempt, print: trialPrinter(), output: [] };
       const again = trial.attempt > 1 ? " afresh, on another worker" : "";

@@ -50,7 +50,7 @@ test("a trial lays unsaved settings over the Configuration, on the branch as it 
   expect((await settings.show.query({ project })).toml).toBe(saved);
   expect(await claimTrial()).toMatchObject({
     kind: "trial",
-    commit: head,
+    branch: { head },
     automation: { setup: { command: "saved" } },
     check: { command: "unsaved" },
   });

@@ -4,6 +4,7 @@ import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Outcome, RunnerServer } from "@lazy/core/runner/protocol";
 import { PROVIDERS } from "@lazy/core/settings/agents";
 import { chooseDriver, type DriverChoice, readDriverChoice } from "@lazy/sandbox/choose-driver";
+import { readShownFolders } from "@lazy/sandbox/host-mounts";
 import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import { pino } from "pino";
 import { pause } from "../repeat";
@@ -123,6 +124,7 @@ export function startConnector({ server, awaitWork, tell, ...options }: Connecto
     ...options,
     server: { ...server, hello, claim },
     programs: ownPrograms(),
+    shown: readShownFolders(process.env),
     logger: pino({ level: "error" }, { write: logLine }),
     onRun,
     onAvailable: (available) => (isAvailable = available),

@@ -1,12 +1,9 @@
 import type { AgentlessAssignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
-import { clip } from "@lazy/core/text/harmless";
+import { environmentFailure } from "./environment-failure";
 import { type Environment, openEnvironment } from "./open-environment";
-import { Failure } from "./outcomes";
+import type { Failure } from "./outcomes";
 import type { Run } from "./run";
-
-/** With the end of a command's output, this fits an outcome's detail. */
-const MISSING_CHARS = 700;
 
 export type Ready = Pick<Environment, "shell" | "close"> & {
   /** The failure of one of the project's commands, with what was missing and may be its cause. */
@@ -18,9 +15,8 @@ export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<R
   const environment = await openEnvironment(run);
   const { shell, close } = environment;
   try {
-    const missing = [await environment.installTools(), ...environment.missing].filter(Boolean).join("\n");
-    const cause = missing && `\n\nThis may be why: ${clip(run.mask.text(missing), MISSING_CHARS)}`;
-    const failure = (problem: string) => new Failure("environment", problem + cause);
+    const missing = [await environment.installTools(), ...environment.missing];
+    const failure = (problem: string) => environmentFailure(run, problem, missing);
     for (const stage of [environment.setUp, environment.startServices]) {
       const problem = await stage();
       run.signal.throwIfAborted();

@@ -5,8 +5,8 @@ import { refuseWithoutKey } from "../harnesses/model-access";
 import { savedFacts } from "../worktree/inspect";
 import { readInstructions } from "../worktree/instructions";
 import type { Worktree } from "../worktree/worktree";
+import { environmentFailure } from "./environment-failure";
 import { openEnvironment } from "./open-environment";
-import { Failure } from "./outcomes";
 import type { TurnRun } from "./run";
 import { createSaves, type Saves } from "./saves";
 
@@ -46,14 +46,15 @@ export async function openTurn(run: TurnRun): Promise<OpenTurn> {
   async function weigh(problem: string | null): Promise<void> {
     signal.throwIfAborted();
     if (!problem) return;
-    if (!(await goesOnWhenBroken(run, environment.worktree))) throw new Failure("environment", problem);
+    if (!(await goesOnWhenBroken(run, environment.worktree)))
+      throw environmentFailure(run, problem, problems);
     problems.push(problem);
     transcript.notice("warning", `The agent starts although ${problem}`);
   }
 
   try {
     // A task may not need the missing part, so it goes on.
-    for (const missing of [...environment.missing, await environment.installTools()]) {
+    for (const missing of [await environment.installTools(), ...environment.missing]) {
       if (!missing) continue;
       problems.push(missing);
       transcript.notice("warning", missing);
