@@ -26,14 +26,14 @@ export type RunnerOptions = {
   server: RunnerServer;
   serverUrl: string;
   token: string;
-  /** The runner keeps `worktrees/`, `mirrors/`, `caches/`, `scratch/` and `runner-id` here. */
+  /** The runner keeps `worktrees/`, `mirrors/`, `caches/`, `tools/`, `scratch/` and `runner-id` here. */
   dir: string;
   slots: number;
   logger: Logger;
   programs: Programs;
   /** Host folders that no sandbox may see, besides `dir`. */
   hidden?: string[];
-  /** Host folders of programs that every sandbox may read, at the same path. */
+  /** Host folders that every sandbox may read, at the same path. */
   shown?: string[];
   /** The most that one sandbox may use. */
   memoryBytes?: number;

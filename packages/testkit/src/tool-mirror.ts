@@ -111,6 +111,8 @@ export type ToolMirror = {
   /** `[sandbox]` keys that send mise here, and let it reach nothing else. */
   settings: string;
   requests: string[];
+  /** Keeps requests waiting until the function that it gives is called. */
+  hold(): () => void;
   close(): void;
 };
 
@@ -130,11 +132,18 @@ export async function startToolMirror(scratch: string): Promise<ToolMirror> {
   ]);
   writeFileSync(certificate, pem);
   const requests: string[] = [];
+  let held = Promise.resolve();
+  const hold = () => {
+    let release = () => {};
+    held = new Promise((resolve) => (release = resolve));
+    return release;
+  };
   const files = new Map([...nodeSite(nodeVersion), ...condaSite()]);
-  const server = createServer({ key: pem, cert: pem }, (request, response) => {
+  const server = createServer({ key: pem, cert: pem }, async (request, response) => {
     const path = decodeURIComponent(request.url ?? "").split("?")[0] ?? "";
     const body = files.get(path);
     requests.push(`${request.method} ${path}`);
+    await held;
     response.writeHead(body ? 200 : 404, { "content-length": Buffer.byteLength(body ?? "") }).end(body);
   });
   await once(server.listen(0, MIRROR_HOST), "listening");
@@ -148,5 +157,5 @@ tool_mirrors."https://mise-versions.jdx.dev" = "${url}/versions"
 tool_mirrors."https://conda.anaconda.org" = "${url}/conda"
 tool_mirrors."https://registry.npmjs.org/" = "${url}/npm"`;
   const close = () => server.close().closeAllConnections();
-  return { url, address, certificate, nodeVersion, settings, requests, close };
+  return { url, address, certificate, nodeVersion, settings, requests, hold, close };
 }

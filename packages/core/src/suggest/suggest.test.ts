@@ -190,6 +190,11 @@ const CASES: [string, Files, { setup?: string; accept_check?: string; tools?: ob
     },
   ],
   [
+    "packages that mise.toml names",
+    { "mise.toml": '[tools]\n"npm:prettier" = "3"\n"asdf:a/b" = "1"' },
+    { tools: { "npm:prettier": "3" } },
+  ],
+  [
     "a dev container alone",
     {
       ".devcontainer/devcontainer.json": `{ // Ours

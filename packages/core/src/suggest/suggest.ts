@@ -1,6 +1,7 @@
 import { stringify } from "smol-toml";
+import { LIMITS } from "../limits";
 import { clip, oneLine } from "../text/harmless";
-import { plainName } from "../tools/tool";
+import { plainName, TOOL_NAME, VERSION } from "../tools/tool";
 import { pinsIn, VERSION_FILES } from "../tools/version-files";
 import { cargo } from "./cargo";
 import { DEVCONTAINERS, devcontainer } from "./devcontainer";
@@ -14,6 +15,7 @@ import { python } from "./python";
 export type Suggestion = { toml: string; reasons: string[] };
 
 const ECOSYSTEMS = [node, python, cargo, go, jvm];
+const PACKAGE = /^(npm|pipx|cargo|go|gem|conda|aqua|github):/;
 const MOST_FILES = 300;
 const MOST_PROJECTS = 10;
 const MOST_REASONS = 100;
@@ -66,7 +68,12 @@ export function suggest(repository: Repository, named: string[] = []): Suggestio
   const root = folderOf(repository, "");
   const pins = pinsIn(root.text);
   const container = devcontainer(root);
-  const notes = [...pins.ignored];
+  // A person reads the proposal, so it may name the packages that a version file may not.
+  const packages = pins.ignored.flatMap(({ tool }) =>
+    tool && PACKAGE.test(tool.name) && TOOL_NAME.test(tool.name) && VERSION.test(tool.version) ? [tool] : [],
+  );
+  const proposable = new Set(packages);
+  const notes = pins.ignored.flatMap(({ tool, message }) => (tool && proposable.has(tool) ? [] : [message]));
   const found = ECOSYSTEMS.flatMap(({ manifests, propose }) => {
     const prefixes = projectsIn(repository.paths, manifests);
     if (prefixes.length > MOST_PROJECTS)
@@ -82,10 +89,13 @@ export function suggest(repository: Repository, named: string[] = []): Suggestio
 
   const taken = new Set([...pins.tools.map(({ name }) => name), ...named].map(plainName));
   const tools: ProposedTool[] = [];
-  const offered = proposals.flatMap((proposal) => proposal.tools);
+  const offered = [
+    ...packages.map((tool) => ({ ...tool, from: tool.source })),
+    ...proposals.flatMap((proposal) => proposal.tools),
+  ];
   const isVague = ({ version }: ProposedTool) => Number(version === "latest");
   for (const tool of offered.toSorted((one, other) => isVague(one) - isVague(other))) {
-    if (!taken.has(plainName(tool.name))) tools.push(tool);
+    if (!taken.has(plainName(tool.name)) && named.length + tools.length < LIMITS.tools) tools.push(tool);
     taken.add(plainName(tool.name));
   }
   const setups = proposals.flatMap(({ setup }) => setup ?? []);

@@ -36,8 +36,15 @@ test("a pinned npm comes before Node's own on PATH", () => {
 
 test("tools past the limit are left out, and the settings' are not among them", () => {
   const many = Array.from({ length: LIMITS.tools }, (_, at) => `tool${at} 1`).join("\n");
-  const { tools, ignored } = choose(many, { jq: "1" });
+  const { tools, problems } = choose(many, { jq: "1" });
   expect(tools).toHaveLength(LIMITS.tools);
   expect(tools[0]?.name).toBe("jq");
-  expect(ignored).toEqual([expect.stringContaining(`only the first ${LIMITS.tools}`)]);
+  expect(problems).toEqual([expect.stringContaining(`only the first ${LIMITS.tools}`)]);
+});
+
+test("a pin that cannot be taken is a problem until the settings name its tool", () => {
+  expect(choose("npm:prettier 3").problems).toEqual([
+    expect.stringContaining("Name the tool in automation.tools"),
+  ]);
+  expect(choose("npm:prettier 3", { "npm:prettier": "3" }).problems).toEqual([]);
 });

@@ -6,7 +6,7 @@ import type { Pins } from "./version-files";
 const RUNTIMES = ["node", "python", "uv", "java", "go", "rust", "ruby", "erlang", "dotnet"];
 
 const hasBackEnd = ({ name }: Tool) => name.includes(":");
-const isRuntime = ({ name }: Tool) => RUNTIMES.includes(plainName(name));
+export const isRuntime = ({ name }: Tool) => RUNTIMES.includes(plainName(name));
 
 /** Corepack takes these from npm too, so they need no host that the project's packages do not. */
 function fromNpm(tool: Tool): Tool {
@@ -20,7 +20,10 @@ function fromNpm(tool: Tool): Tool {
  * What to install, in order. `automation.tools` wins over the version files, and within it a back end's
  * package wins over the plain name: `conda:nodejs` stands in for `node`.
  */
-export function chooseTools(pins: Pins, settings: Record<string, string>): Pins {
+export function chooseTools(
+  pins: Pins,
+  settings: Record<string, string>,
+): { tools: Tool[]; problems: string[] } {
   const named = Object.entries(settings).map(([name, version]) => ({
     name,
     version,
@@ -39,7 +42,10 @@ export function chooseTools(pins: Pins, settings: Record<string, string>): Pins 
   const tooMany = `The project asks for ${wanted.length} tools, and only the first ${LIMITS.tools} are installed. Remove some from its version files.`;
   return {
     tools: [...tools.filter(isRuntime), ...tools.filter((tool) => !isRuntime(tool))],
-    ignored: [...pins.ignored, ...(wanted.length > LIMITS.tools ? [tooMany] : [])],
+    problems: [
+      ...pins.ignored.filter(({ tool }) => !tool || !isNamed(tool)).map(({ message }) => message),
+      ...(wanted.length > LIMITS.tools ? [tooMany] : []),
+    ],
   };
 }
 

@@ -19,6 +19,11 @@ test.each([
     '[tools]\nnode = 22\nuv = { version = "0.9" }\npython = ["3.12"]',
     ["node@22", "uv@0.9", "python@3.12"],
   ],
+  [
+    "mise.toml",
+    '[tools]\npython = 3.10\n"core:go" = "prefix:1.2"\na = { version = "1", os = ["macos"] }',
+    ["go@1.2"],
+  ],
   ["rust-toolchain", "nightly-2026-01-01\n", ["rust@nightly-2026-01-01"]],
   ["rust-toolchain", '# old\n[toolchain]\nchannel = "1.95.0"', ["rust@1.95.0"]],
   ["go.mod", "module a\n\ngo 1.22.3\n", ["go@1.22"]],
@@ -56,7 +61,7 @@ test("back ends, paths, addresses, templates and options are not taken, and a br
     "package.json": "{",
   });
   expect(tools).toEqual([{ name: "node", version: "22", source: "mise.toml" }]);
-  expect(ignored).toEqual([
+  expect(ignored.map(({ message }) => message)).toEqual([
     expect.stringContaining("package.json is not valid JSON"),
     ...Array(4).fill(expect.stringMatching(/^mise.toml asks for .* automation.tools/)),
   ]);

@@ -10,8 +10,8 @@ type Reader = (text: string) => Entry[];
 
 export type Pins = {
   tools: Tool[];
-  /** What was asked for and cannot be taken, each with the next step. */
-  ignored: string[];
+  /** What cannot be taken, with the next step. `tool` is set if the settings could name it instead. */
+  ignored: { message: string; tool?: Tool }[];
 };
 
 const linesOf = (text: string) => text.split("\n").flatMap((line) => line.split("#")[0]?.trim() || []);
@@ -38,7 +38,11 @@ const miseToml: Reader = (text) => {
   return keysOf(tools).flatMap((name) =>
     [valueAt(tools, [name])]
       .flat()
-      .map((entry) => ({ name, version: isTable(entry) ? entry.version : entry })),
+      .filter((entry) => /linux/.test(String(valueAt(entry, ["os"]) ?? "linux")))
+      .map((entry) => ({
+        name: name.replace(/^core:/, ""),
+        version: isTable(entry) ? entry.version : entry,
+      })),
   );
 };
 
@@ -131,7 +135,7 @@ export const VERSION_FILES = [...new Set(READERS.map(([path]) => path))];
 /** What the version files of one folder pin. `read` gives a file's text, if there is one. */
 export function pinsIn(read: (path: string) => string | undefined): Pins {
   const tools: Tool[] = [];
-  const ignored = new Set<string>();
+  const ignored = new Map<string, Tool | undefined>();
   const decidedBy = new Map<string, string>();
   for (const [source, reader] of READERS) {
     const text = read(source);
@@ -140,20 +144,26 @@ export function pinsIn(read: (path: string) => string | undefined): Pins {
       if (text?.trim()) entries = reader(text);
     } catch {
       const format = source.endsWith(".json") ? "JSON" : "TOML";
-      ignored.add(`${source} is not valid ${format}, so no tool was taken from it. Correct the file.`);
+      ignored.set(
+        `${source} is not valid ${format}, so no tool was taken from it. Correct the file.`,
+        undefined,
+      );
     }
     for (const { name: written, version, options } of entries) {
       const name = plainName(written);
       if ((decidedBy.get(name) ?? source) !== source) continue;
-      const exact = typeof version === "number" ? String(version) : version;
-      if (REGISTRY_NAME.test(written) && typeof exact === "string" && VERSION.test(exact)) {
+      // As a number, 3.10 has become 3.1.
+      const isExact = typeof version === "string" || Number.isInteger(version);
+      const exact = isExact ? String(version).replace(/^prefix:/, "") : "";
+      if (REGISTRY_NAME.test(written) && VERSION.test(exact)) {
         decidedBy.set(name, source);
         tools.push({ name, version: exact, source, ...(options && { options }) });
       } else
-        ignored.add(
+        ignored.set(
           `${source} asks for ${clip(oneLine(`${written} ${JSON.stringify(version) ?? ""}`), 150)}, but a version file may give only a name from mise's registry and a plain version. Name the tool in automation.tools.`,
+          { name: written, version: exact, source },
         );
     }
   }
-  return { tools, ignored: [...ignored] };
+  return { tools, ignored: [...ignored].map(([message, tool]) => ({ message, tool })) };
 }

@@ -32,7 +32,7 @@ const PARENT = "<groupId>test.lazy</groupId><artifactId>parent</artifactId><vers
 const pom = (body: string) =>
   `<project><modelVersion>4.0.0</modelVersion>${body}<packaging>pom</packaging></project>`;
 
-test("the system's javac, Maven and Python work in silence, and Maven downloads through the proxy once for all tasks", async () => {
+test("the system's javac, Maven and Python work in silence, and Maven shares what it downloads through the proxy but not what it installs", async () => {
   const paths: string[] = [];
   const repository = createServer(({ url = "" }, response) => {
     paths.push(url);
@@ -46,7 +46,8 @@ test("the system's javac, Maven and Python work in silence, and Maven downloads 
   const address = `localhost.:${port}`;
   const files = {
     ...shellAgent(`exec 2>&1; javac -d /tmp Hello.java; java -cp /tmp Hello; mvn -B -q validate
-      /usr/bin/python3 -c 'import multiprocessing, ssl; multiprocessing.Lock(); print("python")'`),
+      /usr/bin/python3 -c 'import multiprocessing, ssl; multiprocessing.Lock(); print("python")'
+      mvn -B -o -X install | grep -o "Using local repository at .*"`),
     "Hello.java": `class Hello { public static void main(String[] a) throws Exception {
       System.out.println(java.security.MessageDigest.getInstance("SHA-256").getAlgorithm()); } }`,
     "pom.xml": pom(`<parent>${PARENT}<relativePath/></parent><artifactId>app</artifactId>
@@ -58,7 +59,7 @@ test("the system's javac, Maven and Python work in silence, and Maven downloads 
     const { turn } = await task.settled();
     expect(turn, await task.printed()).toMatchObject({
       problem: null,
-      report: "SHA-256\npython",
+      report: "SHA-256\npython\nUsing local repository at /home/agent/.m2/repository",
       refused_hosts: [],
     });
   }

@@ -12,18 +12,25 @@ const PROXY = [
   "http.nonProxyHosts=localhost|127.0.0.1|sandbox",
 ];
 
+/** Maven 3.9 and 4 need these to use the properties above, and to take turns at the cache. */
 const MAVEN = [
   "aether.connector.http.useSystemProperties=true",
   "aether.transport.apache.useSystemProperties=true",
-  `maven.repo.local=${PACKAGE_CACHE}/maven`,
-  // From Maven 3.9 on: tasks take turns at the cache, and what `mvn install` builds stays in the task's home.
   "aether.syncContext.named.factory=file-lock",
   "aether.syncContext.named.nameMapper=file-gav",
-  "aether.enhancedLocalRepository.split=true",
-  "aether.enhancedLocalRepository.localPrefix=../../..$HOME/.m2/installed",
 ];
 
-/** Gradles that share a whole home wait for ever on each other's locks, so they share only downloads. */
+/**
+ * What `mvn install` builds must not reach another task, so from its first on a task has a repository of its
+ * own. Maven 3.9 and later still read the cache behind it.
+ */
+const MAVEN_REPOSITORY = `case " $* " in *[" :"]install* | *[" :"]deploy*) mkdir -p "$HOME/.m2/repository" ;; esac
+if [ -d "$HOME/.m2/repository" ]
+then MAVEN_OPTS="-Dmaven.repo.local=$HOME/.m2/repository -Dmaven.repo.local.tail=${PACKAGE_CACHE}/maven $MAVEN_OPTS"
+else MAVEN_OPTS="-Dmaven.repo.local=${PACKAGE_CACHE}/maven $MAVEN_OPTS"
+fi`;
+
+/** Gradles that share a whole home time out on each other's locks, so they share only downloads. */
 const GRADLE_DOWNLOADS = { dists: "wrapper", "files-2.1": "caches/modules-2" };
 
 /** A shell script that writes whichever of the files are missing. */
@@ -44,7 +51,8 @@ export function javaSettings({
     parent: `"$HOME/.gradle/${parent}"`,
   }));
   const caches = shared.map(({ cache }) => cache).join(" ");
-  return `[ -e "$HOME/.mavenrc" ] || echo 'MAVEN_OPTS="${options} $MAVEN_OPTS"' > "$HOME/.mavenrc"
+  return `[ -e "$HOME/.mavenrc" ] || echo 'MAVEN_OPTS="${options} $MAVEN_OPTS"
+${MAVEN_REPOSITORY}' > "$HOME/.mavenrc"
 [ -d ${PACKAGE_CACHE}/gradle ] || mkdir -p ${caches}
 [ -e "$HOME/.gradle" ] || {
   mkdir -p ${shared.map(({ parent }) => parent).join(" ")}

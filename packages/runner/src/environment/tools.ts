@@ -1,14 +1,13 @@
 import { chmod, mkdir } from "node:fs/promises";
 import { toolsPrompt } from "@lazy/core/prompts/tools-prompt";
-import { byPrecedence, chooseTools } from "@lazy/core/tools/choose-tools";
+import { byPrecedence, chooseTools, isRuntime } from "@lazy/core/tools/choose-tools";
 import { plainName, type Tool } from "@lazy/core/tools/tool";
 import { hostMounts } from "@lazy/sandbox/host-mounts";
 import type { Mount } from "@lazy/sandbox/sandbox";
 import type { Run } from "../run/run";
 import { ensureTool } from "../tools/ensure-tool";
-import type { Earlier } from "../tools/install-tool";
 import { readPins } from "../tools/read-pins";
-import { type Installed, projectTools, toolFolder } from "../tools/store";
+import { type Installed, projectTools, type Toolset, toolFolder } from "../tools/store";
 import type { Worktree } from "../worktree/worktree";
 import { certificatesOf } from "./certificates";
 import { javaSettings } from "./java-settings";
@@ -33,7 +32,7 @@ export async function toolMounts(run: Run): Promise<Mount[]> {
 }
 
 /** The first tool to set a variable keeps it. */
-function together(tools: (Tool & Installed & { folder: Mount })[]): Earlier {
+function together(tools: (Tool & Installed & { folder: Mount })[]): Toolset {
   const ordered = byPrecedence(tools);
   return {
     mounts: ordered.map(({ folder }) => folder),
@@ -51,14 +50,15 @@ export async function prepareTools(run: Run, { box }: Worktree): Promise<Tools> 
     trustStore: certificates.javaStore,
   });
   const { path, pins } = await readPins(box, `${PNPM_SETTINGS}\n${java}`);
-  const { tools, ignored } = chooseTools(pins, assignment.automation.tools);
+  const { tools, problems: ignored } = chooseTools(pins, assignment.automation.tools);
   const installed: Parameters<typeof together>[0] = [];
   const missing: string[] = [];
   for (const tool of tools) {
-    const folder = toolFolder(run, tool);
+    const runtimes = together(isRuntime(tool) ? [] : installed.filter(isRuntime));
+    const folder = toolFolder(run, tool, runtimes);
     // A version file may name one version twice.
     if (installed.some((other) => other.folder.source === folder.source)) continue;
-    const result = await ensureTool(run, tool, together(installed));
+    const result = await ensureTool(run, tool, runtimes);
     if (typeof result === "string") missing.push(result);
     else installed.push({ ...tool, ...result, folder });
   }

@@ -1,8 +1,8 @@
 import type { Tool } from "@lazy/core/tools/tool";
 import type { Run } from "../run/run";
-import { type Earlier, type Failed, installTool } from "./install-tool";
+import { type Failed, installTool } from "./install-tool";
 import { findMise } from "./mise";
-import { type Installed, readInstalled, toolFolder } from "./store";
+import { type Installed, readInstalled, type Toolset, toolFolder } from "./store";
 
 const NO_MISE =
   "This runner has no mise, which installs tools. Install it (https://mise.jdx.dev) in a folder on the PATH of the worker or of `lazy connect`.";
@@ -27,16 +27,16 @@ function explain({ name, version, source }: Tool, { said, refusals }: Failed): s
 }
 
 /** The tool, or why it is missing. Runs that need it at the same time share one install, and its failure. */
-export async function ensureTool(run: Run, tool: Tool, earlier: Earlier): Promise<Installed | string> {
+export async function ensureTool(run: Run, tool: Tool, runtimes: Toolset): Promise<Installed | string> {
   const { context, transcript, signal } = run;
-  const folder = toolFolder(run, tool);
+  const folder = toolFolder(run, tool, runtimes);
   const label = `${tool.name} ${tool.version}`;
   const install = async () => {
     // Another run may have finished it since the look below.
     const kept = await readInstalled(folder);
     if (kept) return kept;
     transcript.notice("info", `Installing tools: ${label}`);
-    const result = await installTool(run, tool, earlier);
+    const result = await installTool(run, tool, runtimes);
     return signal.aborted ? null : result;
   };
   let result: Installed | Failed | null = await readInstalled(folder);

@@ -4,7 +4,7 @@ import { StringDecoder } from "node:string_decoder";
 import { messageOf } from "@lazy/core/errors";
 import type { Tool } from "@lazy/core/tools/tool";
 import { makeSandboxFolder, removeSandboxFolder } from "@lazy/sandbox/folders";
-import { type Mount, openSandbox, SANDBOX_HOME, type Sandbox } from "@lazy/sandbox/sandbox";
+import { openSandbox, SANDBOX_HOME, type Sandbox } from "@lazy/sandbox/sandbox";
 import { certificatesOf } from "../environment/certificates";
 import { createGateway, GATEWAY_PORT } from "../gateway/gateway";
 import { createProxy } from "../gateway/proxy";
@@ -12,7 +12,7 @@ import { proxyEnvironment } from "../gateway/proxy-environment";
 import { createTail } from "../harnesses/output";
 import type { Run } from "../run/run";
 import { findMise, MISE, MISE_CONFIG, miseConfig, miseVariables, REPORT, readReport } from "./mise";
-import { type Installed, recordInstalled, toolFolder } from "./store";
+import { type Installed, recordInstalled, type Toolset, toolFolder } from "./store";
 
 const LONGEST_MINUTES = 20;
 const SHOWN_CHARS = 100_000;
@@ -24,14 +24,11 @@ const REPORT_CHARS = 1_000_000;
 /** What mise said last, and the proxy's words for each host that it refused. */
 export type Failed = { said: string; refusals: string[] };
 
-/** The tools that are installed already, which this one's install may need. */
-export type Earlier = { mounts: Mount[]; path: string[]; env: Record<string, string> };
-
 /** Runs mise for one tool, in a sandbox that has no worktree, no secret and no agent. A failure leaves nothing. */
-export async function installTool(run: Run, tool: Tool, earlier: Earlier): Promise<Installed | Failed> {
+export async function installTool(run: Run, tool: Tool, runtimes: Toolset): Promise<Installed | Failed> {
   const { context, assignment, signal } = run;
   const { tool_hosts, tool_mirrors, private_hosts, image } = assignment.sandbox;
-  const folder = toolFolder(run, tool);
+  const folder = toolFolder(run, tool, runtimes);
   const scratch = await mkdtemp(join(context.dir, "scratch", "tool-"));
   const writable = [
     folder,
@@ -57,7 +54,7 @@ export async function installTool(run: Run, tool: Tool, earlier: Earlier): Promi
     const program = mise && context.driver.runsHostPrograms ? [{ source: mise, target: MISE }] : [];
     sandbox = await openSandbox(
       {
-        mounts: [...writable, ...earlier.mounts, ...certificates.mounts, ...program],
+        mounts: [...writable, ...runtimes.mounts, ...certificates.mounts, ...program],
         files: { [MISE_CONFIG]: miseConfig(tool, tool_mirrors) },
         hidden: context.hidden,
         memoryBytes: context.memoryBytes,
@@ -70,11 +67,11 @@ export async function installTool(run: Run, tool: Tool, earlier: Earlier): Promi
     signal.throwIfAborted();
     await sandbox.relay(GATEWAY_PORT, gateway.serve);
     const env = {
-      ...earlier.env,
+      ...runtimes.env,
       ...certificates.env,
       ...proxyEnvironment(),
       ...miseVariables(folder.target, tool_mirrors),
-      EARLIER_PATH: earlier.path.map((entry) => `${entry}:`).join(""),
+      RUNTIMES_PATH: runtimes.path.map((entry) => `${entry}:`).join(""),
     };
     const report = await runMise(run, sandbox, env);
     // With no sandbox, mise saw the folder's real place.
@@ -117,7 +114,7 @@ async function runMise(
   const stdout = (data: Buffer) => {
     if (report.length < REPORT_CHARS) report += data;
   };
-  const script = `PATH=$EARLIER_PATH$PATH; ${MISE} install >&2 || exit; ${REPORT}`;
+  const script = `PATH=$RUNTIMES_PATH$PATH; ${MISE} install >&2 || exit; ${REPORT}`;
   const command = { argv: ["sh", "-c", script], cwd: "/", env, realPipes: true };
   const { code } = await sandbox.run(command, { stdout, stderr }).exit;
   if (code !== 0) throw new Error(tail.text().replace(CHATTER, "").trim());

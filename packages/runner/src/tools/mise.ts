@@ -34,10 +34,16 @@ function replacements(mirrors: Record<string, string>): [string, string][] {
     .sort(([one], [other]) => other.length - one.length);
 }
 
+/** rustup's usual profile, less its tens of thousands of HTML pages. */
+function withoutDocs(options: Tool["options"]): Tool["options"] {
+  const components = new Set(["rustfmt", "clippy", ...(options?.components?.split(",") ?? [])]);
+  return { ...options, profile: "minimal", components: [...components].join(",") };
+}
+
 /** All that mise is told. It never sees a file of the repository. */
 export function miseConfig({ name, version, options }: Tool, mirrors: Record<string, string>): string {
   return stringify({
-    tools: { [name]: { version, ...options } },
+    tools: { [name]: { version, ...(name === "rust" ? withoutDocs(options) : options) } },
     settings: {
       url_replacements: Object.fromEntries(replacements(mirrors)),
       // Otherwise a version that has no build is compiled, for an hour. The shim would call mise in turns.

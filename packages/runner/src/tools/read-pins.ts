@@ -27,5 +27,5 @@ export async function readPins(box: Box, script: string): Promise<{ path: string
       );
   }
   const { tools, ignored } = pinsIn((name) => texts.get(name));
-  return { path, pins: { tools, ignored: [...tooLarge, ...ignored] } };
+  return { path, pins: { tools, ignored: [...tooLarge.map((message) => ({ message })), ...ignored] } };
 }

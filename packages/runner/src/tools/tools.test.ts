@@ -151,3 +151,20 @@ test("a mise.toml gives only names and versions: its hooks, variables, plug-ins 
   expect(mirror.requests.filter((request) => request.includes("trap"))).toEqual([]);
   expect(existsSync(join(task.worktree(dir), "trap"))).toBe(false);
 });
+
+test("tasks wait for one install, can be stopped meanwhile, and take it over if its own task is stopped", async () => {
+  const files = { ...stepsAgent({ "1.work": "yarn -v" }), ".tool-versions": `yarn ${NPM_VERSIONS.yarn}` };
+  const { project } = await start(files);
+  const release = mirror.hold();
+  const installing = await startTask(server, project);
+  await expect.poll(() => mirror.requests).not.toEqual([]);
+  const [leaving, staying] = [await startTask(server, project), await startTask(server, project)];
+  for (const task of [leaving, staying])
+    await expect.poll(task.notices).toContainEqual(expect.stringContaining("which another run installs"));
+  for (const task of [leaving, installing]) {
+    await server.api.tasks.stop.mutate(task.ref);
+    expect((await task.settled()).turn.ending).toBe("stopped");
+  }
+  release();
+  expect((await staying.settled()).turn.report).toBe(NPM_VERSIONS.yarn);
+});
