@@ -94,7 +94,7 @@ test("a new project's proposal is tried, edited and saved, while a member watche
   await proposal(page).fill(checking("echo green"));
   await button(page, "Try these settings").click();
   await expect(page.getByText("The trial passed.")).toBeVisible();
-  await expect(other.getByText("tried other settings than those above")).toBeVisible();
+  await expect(other.getByText("with other settings than those above")).toBeVisible();
   await button(page, "Save settings").click();
   await expect(proposal(page)).toBeHidden();
   expect((await api.settings.show.query({ project })).toml).toBe(checking("echo green"));
@@ -106,7 +106,7 @@ test("a new project's proposal is tried, edited and saved, while a member watche
   await expectAccessible(other, "the doctor");
 
   await button(member, "Run a trial").click();
-  await expect(other.getByText("Member tried the settings as saved then")).toBeVisible();
+  await expect(other.getByText(/Started by Member .* with the saved settings/)).toBeVisible();
   await expect(other.getByText("The trial passed.")).toBeVisible();
   await page.reload();
   await expect(page.getByText("No open tasks")).toBeVisible();

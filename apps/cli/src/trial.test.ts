@@ -9,7 +9,7 @@ import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
 
 const server = await startTestServer();
-const runner = startTestRunner(server);
+let runner = startTestRunner(server);
 afterAll(async () => {
   await runner.stop();
   await server.close();
@@ -133,6 +133,26 @@ test("output shows while a trial runs, and Ctrl-C or --stop ends it with its pro
     });
     await expect.poll(sleep.isRunning).toBe(false);
   }
+});
+
+test("a trial whose worker stops begins again on the next, in a fresh worktree", async () => {
+  const toml = `[automation]
+setup = "test ! -e made && touch made && echo begun$((1+1))"
+accept_check = 'sleep "$PAUSE"'`;
+  const { project, doctor } = await projectWith({}, toml);
+  const pause = (value) =>
+    server.api.projects.setVariable.mutate({ project, name: "PAUSE", value, is_secret: false });
+  await pause("600");
+  const running = doctor(["--trial"]);
+  await expect.poll(() => running.soFar().stdout).toContain("Running accept_check");
+  await runner.stop();
+  await expect.poll(() => running.soFar().stderr).toContain("starts afresh");
+  await pause("0");
+  runner = startTestRunner(server, { dir: runner.dir });
+  expect(await running).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/begun2.*afresh.*begun2.*The trial passed/s),
+  });
 });
 
 test("init shows the proposal and asks nothing without a terminal, and on one tries and saves it", async () => {

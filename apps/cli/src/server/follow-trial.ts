@@ -51,7 +51,7 @@ async function follow({ api, json }: Session, project: string, id: string): Prom
     cursor = reading.cursor;
     if (trial.attempt !== shown.attempt) {
       shown = { attempt: trial.attempt, print: trialPrinter(), output: [] };
-      const again = trial.attempt > 1 ? " afresh, on another worker" : "";
+      const again = trial.attempt > 1 ? " afresh" : "";
       if (!json) printLines([harmless(`Trying ${trial.branch} at ${trial.commit.slice(0, 7)}${again}.`)]);
     }
     shown.output.push(...output);

@@ -11,7 +11,7 @@ export function ProposalField({ suggestion, toml, readOnly, onChange }: Props): 
       <AreaField
         label="Proposed settings"
         placeholder={'[automation]\nsetup = "make deps"\naccept_check = "make test"'}
-        className="max-h-96 min-h-20 font-mono text-xs"
+        className="max-h-96 min-h-20 font-mono text-xs read-only:bg-inset"
         readOnly={readOnly}
         value={toml}
         onChange={(event) => onChange(event.target.value)}
@@ -21,6 +21,7 @@ export function ProposalField({ suggestion, toml, readOnly, onChange }: Props): 
         aria-label="Why this is proposed"
         className="wrap-anywhere flex flex-col gap-0.5 text-faint text-xs"
       >
+        {toml !== suggestion.toml && <li className="font-medium">Before your edits</li>}
         {[...new Set(suggestion.reasons)].map((reason) => (
           <li key={reason}>
             <WithCode text={reason} />

@@ -14,7 +14,12 @@ export function SetUpOffer({ project, hasTasks }: { project: Project; hasTasks: 
   if (isOffered && !hasTasks && !isOpen) setOpen(true);
   if (dismissed || !(isOffered || isOpen)) return null;
   const close = (
-    <Button tone="quiet" title="It stays in Settings, under Doctor" onClick={() => dismiss("yes")}>
+    <Button
+      tone="quiet"
+      className={isOpen ? "-mr-2.5" : undefined}
+      title="It stays in Settings, under Doctor"
+      onClick={() => dismiss("yes")}
+    >
       {project.needs_set_up ? "Not now" : "Done"}
     </Button>
   );

@@ -1,12 +1,11 @@
 "use client";
 
 import { isLive } from "@lazy/core/runner/trial";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Play, Square } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { type Project, useTRPC } from "@/client/trpc";
-import { useKept } from "@/client/use-kept";
 import { Failure } from "@/shell/failure";
 import { Loaded } from "@/shell/loaded";
 import { Button } from "@/ui/button";
@@ -15,32 +14,9 @@ import { Link } from "@/ui/link";
 import { Section } from "@/ui/section";
 import { ProposalField } from "./proposal-field";
 import { TrialReport } from "./trial-report";
+import { useProposal } from "./use-proposal";
 import { useStartTrial } from "./use-start-trial";
 import { useTrial } from "./use-trial";
-
-/** The proposal as it is being edited. An edit outlives the page until it is saved or discarded. */
-function useProposal({ name: project, needs_set_up }: Project) {
-  const [kept, keep] = useKept(`set-up:${project}`);
-  const [isAskedFor, ask] = useState(false);
-  const isOpen = needs_set_up || isAskedFor || kept !== "";
-  const query = useQuery(
-    useTRPC().settings.suggest.queryOptions({ project }, { enabled: isOpen, refetchOnWindowFocus: false }),
-  );
-  // As JSON, so that an emptied field is an edit too.
-  const toml: string = kept ? JSON.parse(kept) : (query.data?.toml ?? "");
-  return {
-    query,
-    toml,
-    isOpen,
-    isEdited: kept !== "",
-    open: () => ask(true),
-    edit: (next: string) => keep(next === query.data?.toml ? "" : JSON.stringify(next)),
-    discard() {
-      keep("");
-      ask(false);
-    },
-  };
-}
 
 function whoMay({ can_administer, can_steer }: Project, isProposing: boolean): string | null {
   if (can_administer || (can_steer && !isProposing)) return null;
@@ -92,10 +68,10 @@ export function SetUpPanel({ project, aside }: { project: Project; aside?: React
       aside={aside}
       about={
         needs_set_up ? (
-          "Agents need to build and test it. Lazy proposes how from the repository's files, and a trial proves that with no model."
+          "Lazy proposes how agents build and test it. A trial proves that, with no model."
         ) : (
           <>
-            Its set-up is saved, in the {configuration} or in lazy.toml. A trial runs it on{" "}
+            This project is set up, in its {configuration} or lazy.toml. A trial runs that on{" "}
             {project.default_branch}, with no model.
           </>
         )
@@ -133,6 +109,7 @@ export function SetUpPanel({ project, aside }: { project: Project; aside?: React
           ) : (
             <Button
               icon={Play}
+              hotkey="r"
               tone={unsaved && !hasPassed ? "primary" : "plain"}
               busy={starting.isPending}
               disabled={isLoading}

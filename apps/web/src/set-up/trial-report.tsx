@@ -1,3 +1,4 @@
+import type { TrialView } from "@lazy/core/runner/trial";
 import type { ReactNode } from "react";
 import type { TrialReading } from "@/client/trpc";
 import { Callout } from "@/ui/callout";
@@ -5,33 +6,28 @@ import { Ago } from "@/ui/time";
 import { WithCode } from "@/ui/with-code";
 import { TrialStages } from "./trial-stages";
 
-const TONES = { queued: "info", running: "info", passed: "good", failed: "error", stopped: "info" } as const;
-
-/** `shown` is the proposal on the page, or null if there is none. A pass of other settings is no pass of those. */
-export function TrialReport({ reading, shown }: { reading: TrialReading; shown: string | null }): ReactNode {
-  const { state, summary, branch, commit, toml, started_by, created_at, stages } = reading.trial;
-  const isOfShown = (toml?.trim() ?? null) === (shown?.trim() ?? null);
-  const unsaved = isOfShown
-    ? "the settings above"
-    : shown === null
-      ? "a proposal"
-      : "other settings than those above";
-  const hasCaveat = stages.some(
-    ({ name, state, warnings }) => warnings.length > 0 || (name === "check" && state === "skipped"),
+/** A pass is green only for the settings in view, and only if it checked something and warns of nothing. */
+function toneOf({ state, stages }: TrialView, isOfThese: boolean) {
+  if (state === "failed") return "error";
+  if (state !== "passed" || !isOfThese) return "info";
+  const isClean = stages.every(
+    ({ name, state, warnings }) => warnings.length === 0 && (name !== "check" || state === "passed"),
   );
-  const tone =
-    state !== "passed"
-      ? TONES[state]
-      : !isOfShown && shown !== null
-        ? "info"
-        : hasCaveat
-          ? "warning"
-          : "good";
+  return isClean ? "good" : "warning";
+}
+
+/** `shown` is the proposal on the page, or null if there is none. */
+export function TrialReport({ reading, shown }: { reading: TrialReading; shown: string | null }): ReactNode {
+  const { trial } = reading;
+  const isOfShown = shown !== null && trial.toml?.trim() === shown.trim();
+  const others = shown === null ? "other settings than the saved ones" : "other settings than those above";
+  const settings = isOfShown ? "the settings above" : trial.is_saved ? "the saved settings" : others;
+  const isOfThese = shown === null ? trial.is_saved : isOfShown;
   return (
     <>
-      <Callout tone={tone} title={<WithCode text={summary} />}>
-        {started_by} tried {toml === null ? "the settings as saved then" : unsaved} on {branch} at{" "}
-        <code className="text-xs">{commit.slice(0, 7)}</code>, <Ago at={created_at} />.
+      <Callout tone={toneOf(trial, isOfThese)} title={<WithCode text={trial.summary} />}>
+        Started by {trial.started_by} <Ago at={trial.created_at} />, with {settings}, on {trial.branch} at{" "}
+        <code className="text-xs">{trial.commit.slice(0, 7)}</code>.
       </Callout>
       <TrialStages reading={reading} />
     </>

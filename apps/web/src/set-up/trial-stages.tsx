@@ -78,14 +78,14 @@ function StageRow({ stage, output }: { stage: Stage; output: string }) {
         ) : (
           <div className={`${row} pr-8.5`}>{line}</div>
         )}
-        <Collapsible.Content>
-          <Log label={`Output of ${name}`} text={output} />
-        </Collapsible.Content>
         {problem && (
           <p className="wrap-anywhere whitespace-pre-wrap pr-3 pb-2.5 pl-9">
             <WithCode text={problem} />
           </p>
         )}
+        <Collapsible.Content>
+          <Log label={`Output of ${name}`} text={output} />
+        </Collapsible.Content>
         {warnings.map((warning) => (
           <div key={warning} className="flex gap-2.5 px-3 pb-2.5">
             <TriangleAlert role="img" aria-label="Warning" className="mt-0.75 text-warn" />

@@ -54,9 +54,11 @@ test("a trial lays unsaved settings over the Configuration, on the branch as it 
     automation: { setup: { command: "saved" } },
     check: { command: "unsaved" },
   });
-  expect((await read()).trial).toMatchObject({ state: "running", commit: head, toml });
+  expect((await read()).trial).toMatchObject({ state: "running", commit: head, toml, is_saved: false });
+  await settings.applySuggestion.mutate({ project, toml });
+  expect((await read()).trial.is_saved).toBe(true);
   const { entries } = await server.api.teams.audit.query({ team: "default" });
-  expect(entries[0]).toMatchObject({
+  expect(entries[1]).toMatchObject({
     action: "settings.tried",
     detail: expect.stringContaining("accept_check"),
   });

@@ -27,6 +27,8 @@ export type TrialView = {
   commit: string;
   /** The unsaved settings that it tries. Null if it runs the saved ones. */
   toml: string | null;
+  /** The Configuration that it ran with is the one that is saved now. */
+  is_saved: boolean;
   started_by: string;
   created_at: string;
   /** Rises when it starts afresh on another runner, which drops its output so far. */

@@ -62,8 +62,17 @@ function notFound(): LazyError {
 async function readAfter(engine: Engine, id: string, after: number): Promise<TrialReading> {
   const row = await engine.db.trial.findUnique({
     where: { id },
-    omit: { configurationToml: true },
-    include: { run: { select: { state: true, attempt: true, failure: true, createdAt: true } } },
+    include: {
+      run: {
+        select: {
+          state: true,
+          attempt: true,
+          failure: true,
+          createdAt: true,
+          project: { select: { configurationToml: true } },
+        },
+      },
+    },
   });
   if (!row) throw notFound();
   const { run, stopped, branch, commit, toml } = row;
@@ -76,6 +85,7 @@ async function readAfter(engine: Engine, id: string, after: number): Promise<Tri
     branch,
     commit,
     toml,
+    is_saved: row.configurationToml === null || row.configurationToml === run.project.configurationToml,
     started_by: row.author,
     created_at: run.createdAt.toISOString(),
     attempt: run.attempt,

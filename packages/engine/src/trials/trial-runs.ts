@@ -29,11 +29,12 @@ export const TRIAL_RUNS: AgentlessRules = {
   async assign(engine, lease, saved) {
     // The branch may have moved while the trial was queued, and `lazy.toml` with it.
     const { branch, commit } = await defaultTip(engine, saved);
-    const { configurationToml, operatorAddresses } = await engine.db.trial.update({
-      where: { id: lease.run_id },
-      data: { branch, commit },
-    });
-    const project = configurationToml === null ? saved : { ...saved, configurationToml, operatorAddresses };
+    const where = { id: lease.run_id };
+    const { toml, configurationToml, operatorAddresses } = await engine.db.trial.findUniqueOrThrow({ where });
+    const project =
+      toml === null ? saved : { ...saved, configurationToml: configurationToml ?? "", operatorAddresses };
+    const data = { branch, commit, configurationToml: project.configurationToml };
+    await engine.db.trial.update({ where, data, select: { id: true } });
     const settings = settingsOf(engine, project);
     const { accept_check, accept_check_timeout } = settings.automation;
     return {
