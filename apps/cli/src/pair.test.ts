@@ -1,12 +1,16 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { objectPath } from "@lazy/core/runner/lfs-batch";
 import { runJob } from "@lazy/engine/jobs/run-job";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { takeClock } from "@lazy/testkit/clock";
 import { finishedTask, takeTurn } from "@lazy/testkit/hand-runner";
 import { lazyCommand } from "@lazy/testkit/lazy-command";
-import { createProject } from "@lazy/testkit/projects";
-import { commitFiles, git, writeFiles } from "@lazy/testkit/repositories";
+import { createLfsRepository, objectOf, pointerTo } from "@lazy/testkit/lfs";
+import { startLfsServer } from "@lazy/testkit/lfs-server";
+import { createProject, newProjectName } from "@lazy/testkit/projects";
+import { commandAgent, commitFiles, git, writeFiles } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
 
@@ -138,4 +142,29 @@ test("only whoever holds the branch can hand commits back, and any member can en
     head: from,
     comments: [],
   });
+});
+
+test("a pairing has real LFS files and hands new ones back, and a task's .lfsconfig gets no token", async () => {
+  const files = { "lazy.toml": commandAgent("true"), "art.bin": "art\n", "lost.bin": pointerTo("lost\n") };
+  const origin = await createLfsRepository(server.scratch, files);
+  const project = newProjectName();
+  await api.projects.create.mutate({ project, origin });
+  const elsewhere = await startLfsServer();
+  const lfsconfig = `[lfs]\nurl = ${elsewhere.url}\npushurl = ${elsewhere.url}\n`;
+  await finishedTask(server, project, { ".lfsconfig": lfsconfig }, { code: "work" });
+  const env = { PATH: process.env.PATH, HOME: mkdtempSync(join(server.scratch, "home-")) };
+  execFileSync("git", ["lfs", "install", "--skip-repo"], { env, cwd: env.HOME });
+  const lazy = lazyCommand({ ...env, LAZY_URL: server.url, LAZY_TOKEN: server.token, LAZY_PROJECT: project });
+
+  expect(await lazy(["pair", "work"], { cwd: origin })).toMatchObject({ code: 0 });
+  const folder = join(origin, ".lazy/worktrees/work");
+  const read = (name) => readFileSync(join(folder, name), "utf8");
+  expect([read("art.bin"), read("lost.bin")]).toEqual(["art\n", pointerTo("lost\n")]);
+  await writeFiles(folder, { "mine.bin": "mine\n" });
+  execFileSync("sh", ["-ec", "git add -A; git commit -qm Mine"], { env, cwd: folder });
+  expect(await lazy(["pair", "--finish"], { cwd: folder })).toMatchObject({ code: 0 });
+
+  const url = `${server.url}/git/${project}.git/info/lfs/${objectPath(objectOf("mine\n"))}`;
+  const stored = await fetch(url, { headers: { authorization: `Bearer ${server.token}` } });
+  expect([await stored.text(), elsewhere.requests]).toEqual(["mine\n", []]);
 });

@@ -7,11 +7,12 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { applyMigrations, readMigrations } from "@lazy/db/migrate";
 import { emptyInstall } from "@lazy/testkit/empty-install";
 import { finishedTask, startByHand } from "@lazy/testkit/hand-runner";
+import { cloneWithLfs, createHostedLfsProject, createLfsRepository, signedGitUrl } from "@lazy/testkit/lfs";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
 import { startTestServer, type TestServer } from "@lazy/testkit/test-server";
 import { create, extract } from "tar";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { MIGRATIONS_DIR } from "../paths";
 import { query, withConnection } from "../postgres/server";
 import { repositoryIn } from "./repositories";
@@ -225,4 +226,32 @@ test("a backup that cannot find a repository names it, and makes no archive with
     /repository of default\/p-.*Set LAZY_DATA_DIR/,
   );
   expect(readdirSync(LAZY_DATA_DIR)).toEqual([]);
+});
+
+test("LFS objects that only Lazy has come back, the origin's are left out, and a changed one is refused", async () => {
+  const own = await startTestServer({ control: false });
+  onTestFinished(own.close);
+  await createHostedLfsProject(own, "default/hosted", { "art.bin": "only here\n" });
+  const origin = await createLfsRepository(own.scratch, { "art.bin": "at the origin\n" });
+  await own.api.projects.create.mutate({ project: "default/copy", origin });
+  await cloneWithLfs(own.scratch, signedGitUrl(own, "default/copy", own.token));
+  const bytes = await backUp(own.env as Install);
+  expect(String(gunzipSync(bytes))).not.toContain("at the origin");
+
+  const changed = gzipSync(
+    Buffer.from(gunzipSync(bytes).toString("latin1").replace("only here", "only HERE"), "latin1"),
+  );
+  await expect(restore(changed, await emptyInstall())).rejects.toThrow(
+    "a stored file of default/hosted has changed",
+  );
+
+  const target = await emptyInstall();
+  await restore(bytes, target);
+  const restored = await startTestServer({
+    control: false,
+    env: { ...target, LAZY_SECRET_KEY: own.env.LAZY_SECRET_KEY },
+  });
+  onTestFinished(restored.close);
+  const clone = await cloneWithLfs(own.scratch, signedGitUrl(restored, "default/hosted", own.token));
+  expect(readFileSync(join(clone, "art.bin"), "utf8")).toBe("only here\n");
 });

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Migration } from "@lazy/db/migrate";
+import { filesFolder } from "@lazy/engine/files/file-store";
 import type pg from "pg";
 import { Problem } from "../problem";
 import { findMigrations, listApplied, listTables, onlyLazys, quote } from "./catalogue";
@@ -20,9 +21,10 @@ export async function checkEmpty(client: pg.Client, dataDir: string, known: Migr
     throw refuse("The database holds the tables of another program, or of a newer Lazy.", elsewhere);
   if (applied.length && (await client.query('SELECT FROM "User" LIMIT 1')).rowCount)
     throw refuse("This install is not empty: it has accounts.", elsewhere);
-  const repos = repositoriesIn(dataDir);
-  if (existsSync(repos) && readdirSync(repos).length > 0)
-    throw refuse(`This install is not empty: ${repos} holds repositories.`, elsewhere);
+  const folders = { repositories: repositoriesIn(dataDir), files: filesFolder({ dataDir }) };
+  for (const [what, folder] of Object.entries(folders))
+    if (existsSync(folder) && readdirSync(folder).length > 0)
+      throw refuse(`This install is not empty: ${folder} holds ${what}.`, elsewhere);
   if (applied.length && (await isRunning(client)))
     throw refuse("Lazy is running on this database.", "Stop its web server and workers, then restore again.");
 }

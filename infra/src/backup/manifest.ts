@@ -1,25 +1,38 @@
+import { shelfFolder } from "@lazy/engine/files/file-store";
+import { pathIn } from "@lazy/git/hashed-files";
 import { z } from "zod";
 
 /** Rises when an older version of Lazy could no longer read the archive. Every older format stays readable. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 export const MANIFEST_FILE = "manifest.json";
 export const KEY_FILE = "secret-key";
-export const ARCHIVED_FILE = /^(manifest\.json|secret-key|tables\/\w+\.tsv|repos\/[\da-f-]+\.pack)$/;
+export const ARCHIVED_FILE =
+  /^(manifest\.json|secret-key|tables\/\w+\.tsv|repos\/[\da-f-]+\.pack|files\/[\da-f-]+\/own(\/[\da-f]+){3})$/;
 
 export const tableFile = (name: string): string => `tables/${name}.tsv`;
 export const packFile = (projectId: string): string => `repos/${projectId}.pack`;
+/** An archive lays these out as the data folder does. */
+export const ownFiles = (dataDir: string, projectId: string): string =>
+  shelfFolder({ dataDir }, projectId, "own");
 
 const name = z.string().regex(/^\w+$/);
 
 export const manifestSchema = z.object({
-  format: z.literal(FORMAT),
+  format: z.int().min(1).max(FORMAT),
   takenAt: z.iso.datetime(),
   migrations: z.array(z.object({ name: z.string(), checksum: z.string() })),
   tables: z.array(z.object({ name, columns: z.array(name), rows: z.int() })),
   sequences: z.array(z.object({ name, value: z.string() })),
   projects: z.array(
-    z.object({ id: z.uuid(), name: z.string(), head: z.string(), refs: z.record(z.string(), z.string()) }),
+    z.object({
+      id: z.uuid(),
+      name: z.string(),
+      head: z.string(),
+      refs: z.record(z.string(), z.string()),
+      /** What only Lazy has of the project's file store. */
+      files: z.array(z.object({ oid: z.hash("sha256"), size: z.int() })).default([]),
+    }),
   ),
   /** One of the stored secrets, on which a key can be tried. Null if there are none. */
   sealedSample: z.object({ sealed: z.string(), owner: z.string() }).nullable(),
@@ -35,6 +48,7 @@ export function filesOf({ holdsKey, tables, projects }: Manifest): string[] {
     ...(holdsKey ? [KEY_FILE] : []),
     ...tables.map((table) => tableFile(table.name)),
     ...projects.map(({ id }) => packFile(id)),
+    ...projects.flatMap(({ id, files }) => files.map(({ oid }) => pathIn(ownFiles("", id), oid))),
   ];
 }
 

@@ -13,6 +13,7 @@ import { checkEmpty, dropSchema } from "./empty-install";
 import { KEY_FILE, type Manifest, packFile } from "./manifest";
 import { repositoriesIn, repositoryIn } from "./repositories";
 import { withStaging } from "./staging";
+import { checkStoredFiles, moveStoredFiles } from "./stored-files";
 
 export type Target = {
   databaseUrl: string;
@@ -42,6 +43,7 @@ async function restoreAlone(input: Readable, target: Target): Promise<Restored> 
     const itsMigrations = findMigrations(manifest.migrations, migrations);
     if (!itsMigrations) throw fromNewerVersion();
     await stageRepositories(manifest, folder);
+    await checkStoredFiles(manifest, folder);
     // Again, because a large archive takes minutes to unpack.
     await refuseUnlessEmpty();
     const key = manifest.holdsKey ? await readFile(join(folder, KEY_FILE), "utf8") : undefined;
@@ -74,6 +76,7 @@ function load(manifest: Manifest, folder: string, { databaseUrl, dataDir }: Targ
         `The database did not take the archive's rows: ${reasonOf(error)}. Nothing was restored. Fix that, then restore again.`,
       );
     });
+    moveStoredFiles(folder, dataDir);
     renameSync(repositoriesIn(folder), repositoriesIn(dataDir));
     await client.query("COMMIT");
   });

@@ -41,7 +41,7 @@ async function readProjects(client: pg.Client, dataDir: string): Promise<Project
         `The repository of ${name} is not at ${repo}. Set LAZY_DATA_DIR to the web server's data folder. If the project was deleted just now, back up again.`,
       );
     }
-    projects.push({ id, name, ...(await readRefs(repo)) });
+    projects.push({ id, name, ...(await readRefs(repo)), files: [] });
   }
   return projects;
 }

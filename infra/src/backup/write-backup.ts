@@ -13,6 +13,7 @@ import { FORMAT, KEY_FILE, type Manifest, packFile } from "./manifest";
 import { repositoryIn } from "./repositories";
 import { opens, sampleSealed } from "./secret-key";
 import { withStaging } from "./staging";
+import { stageStoredFiles } from "./stored-files";
 import { takeMoment } from "./take-moment";
 
 export type Source = {
@@ -24,7 +25,7 @@ export type Source = {
   archiveKey: boolean;
 };
 
-/** Writes the database and the repositories as they were at one moment, while the install runs on. */
+/** Writes the database, the repositories and their files as they were at one moment, while the install runs on. */
 export function writeBackup(source: Source, output: Writable): Promise<Manifest> {
   return withStaging(source.dataDir, async (folder) => {
     const manifest = await withConnection(source.databaseUrl, (client) => stageRows(client, source, folder));
@@ -37,6 +38,7 @@ export function writeBackup(source: Source, output: Writable): Promise<Manifest>
         );
       });
     }
+    await stageStoredFiles(manifest, source.dataDir, folder);
     if (manifest.holdsKey) await writeFile(join(folder, KEY_FILE), `${source.secretKey}\n`, { mode: 0o600 });
     await packArchive(folder, manifest, output);
     return manifest;

@@ -1,9 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { formatLease, LEASE_HEADER } from "@lazy/core/runner/lease-refs";
+import { objectPath } from "@lazy/core/runner/lfs-batch";
 import { previewLabel } from "@lazy/core/tasks/previews";
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { startByHand } from "@lazy/testkit/hand-runner";
+import { createHostedProject } from "@lazy/testkit/hosted-project";
+import { objectOf } from "@lazy/testkit/lfs";
 import { mcpClient } from "@lazy/testkit/mcp-client";
 import { createProject } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
@@ -116,6 +120,13 @@ async function codesFor(token, tried) {
 const all = (tried, code) => Object.fromEntries(tried.map(({ path }) => [path, code]));
 
 const post = (body) => ({ method: "POST", body: JSON.stringify(body) });
+// People push only to a hosted project, so only there does a refused upload prove anything.
+const lfs = `/git/${await createHostedProject(server, "default/hosted", { file: "text" })}.git/info/lfs`;
+const object = objectOf(MARK);
+const uploads = [
+  [`${lfs}/objects/batch`, post({ operation: "upload", objects: [object] })],
+  [`${lfs}/${objectPath(object)}`, { method: "PUT", body: MARK }],
+];
 /** The requests that each route of the web app is tried with. Null where it has no data of a team to give. */
 const ROUTES = {
   "api/auth/[...nextauth]": null,
@@ -143,10 +154,14 @@ const ROUTES = {
     read: [
       [`/git/${project}.git/info/refs?service=git-upload-pack`],
       [`/git/${project}.git/git-upload-pack`, { method: "POST", body: "0000" }],
+      [`${lfs}/objects/batch`, post({ operation: "download", objects: [object] })],
+      [`${lfs}/${objectPath(object)}`],
+      [`${lfs}/locks`],
     ],
     admin: [
       [`/git/${project}.git/info/refs?service=git-receive-pack`],
       [`/git/${project}.git/git-receive-pack`, { method: "POST", body: "0000" }],
+      ...uploads,
     ],
   },
 };
@@ -159,6 +174,8 @@ async function isServed(token, [path, init]) {
   const response = await fetch(server.url + path, { ...init, headers });
   return response.ok && !(await response.text()).includes('"isError":true');
 }
+
+for (const request of uploads) expect(await isServed(server.token, request)).toBe(true);
 
 const everything = () => storedRows(server.engine, ["Pulse", "ApiToken", "bullmq"]);
 
@@ -220,6 +237,21 @@ test("another team's task is not found by its id through one's own project, nor 
   const url = `${server.url.replace("://", `://me:${outsider.token}@`)}/git/${project}.git`;
   await expect(git(server.scratch, "ls-remote", url)).rejects.toThrow("not found");
   await expect(run.git("ls-remote", `${server.url}/git/rivals/own.git`)).rejects.toThrow("409");
+});
+
+test("to know an LFS object's hash gives no way to it, through one's own project or a lease on another", async () => {
+  await outsider.api.projects.create.mutate({ project: "rivals/art" });
+  const own = `${server.url}/git/rivals/art.git/info/lfs`;
+  const headers = { authorization: `Bearer ${outsider.token}` };
+  expect((await fetch(`${own}/${objectPath(object)}`, { headers })).status).toBe(404);
+  const offer = await fetch(`${own}/objects/batch`, { ...uploads[0][1], headers });
+  expect((await offer.json()).objects[0].actions).toHaveProperty("upload");
+
+  const leased = { authorization: `Bearer ${server.runnerToken}`, [LEASE_HEADER]: formatLease(run.lease) };
+  for (const [path, init] of [[`${lfs}/${objectPath(object)}`], ...uploads]) {
+    expect((await fetch(server.url + path, { ...init, headers: leased })).status).toBe(409);
+    expect(await isServed(run.turn_token, [path, init])).toBe(false);
+  }
 });
 
 test("a viewer is offered no action", async () => {

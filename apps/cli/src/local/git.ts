@@ -34,11 +34,16 @@ export function git(cwd: string, args: string[], env?: NodeJS.ProcessEnv): strin
 }
 
 /** Signs git in to Lazy by its environment, so that the token is in no file and no process list. */
-export function signedIn({ token }: Target, ...headers: string[]): NodeJS.ProcessEnv {
+export function signedIn(
+  { token }: Target,
+  headers: string[] = [],
+  more: Record<string, string> = {},
+): NodeJS.ProcessEnv {
   const settings = [
     ...[`Authorization: Bearer ${token}`, ...headers].map((header) => ["http.extraHeader", header]),
     ["http.followRedirects", "false"],
     ["credential.helper", ""],
+    ...Object.entries(more),
   ];
   const entries = settings.flatMap(([key, value], at) => [
     [`GIT_CONFIG_KEY_${at}`, key],

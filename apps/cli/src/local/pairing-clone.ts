@@ -6,6 +6,7 @@ import { Failure } from "../failure";
 import type { Target } from "../server/target";
 import { bind } from "./binding";
 import { askGit, git, gitUrl, signedIn } from "./git";
+import { lfsUrl, pushLfsObjects, withLfsFrom } from "./lfs";
 
 // A pairing gets a repository of its own. A linked worktree would put branches and refs in the person's.
 
@@ -63,8 +64,10 @@ export function catchUp(
     fetch(fetched.slice(0, 1));
   }
   const known = askGit(folder, "rev-parse", "-q", "--verify", KNOWN);
-  if (!known) git(folder, ["checkout", "-q", "--no-track", "-B", branch, head]);
-  else if (known !== head) merge(folder, task, known, head);
+  const env = withLfsFrom(target, task.project);
+  git(folder, ["config", "lfs.url", lfsUrl(target, task.project)]);
+  if (!known) git(folder, ["checkout", "-q", "--no-track", "-B", branch, head], env);
+  else if (known !== head) merge(folder, task, { known, head }, env);
   git(folder, ["update-ref", KNOWN, head]);
 }
 
@@ -74,16 +77,24 @@ function assertOnBranch(folder: string, { branch }: TaskView): void {
   throw new Failure({ code: "wrong_status", message });
 }
 
-function merge(folder: string, task: TaskView, known: string, head: string): void {
+function merge(
+  folder: string,
+  task: TaskView,
+  { known, head }: { known: string; head: string },
+  env: NodeJS.ProcessEnv,
+): void {
   assertOnBranch(folder, task);
   const isUntouched = askGit(folder, "rev-parse", "HEAD") === known;
   // With nothing of the person's here, follow the agent even if it has amended.
   const args = isUntouched ? ["reset", "-q", "--keep", head] : ["merge", "--ff", "--no-edit", head];
-  if (askGit(folder, ...args) !== null) return;
-  throw new Failure({
-    code: "conflict",
-    message: `${task.code} has moved on, in ways that conflict with your work in ${folder}. Commit that, merge ${head.slice(0, 12)} there, and run this again.`,
-  });
+  try {
+    git(folder, args, env);
+  } catch {
+    throw new Failure({
+      code: "conflict",
+      message: `${task.code} has moved on, in ways that conflict with your work in ${folder}. Commit that, merge ${head.slice(0, 12)} there, and run this again.`,
+    });
+  }
 }
 
 /** Pushes what is committed, and gives its head. Refuses to leave anything behind. */
@@ -108,7 +119,10 @@ export function pushWork(folder: string, target: Target, task: TaskView): string
     gitUrl(target, task.project),
     `+${head}:${pairingRef(task.id)}`,
   ];
-  if (head !== task.head) git(folder, args, signedIn(target, `${PAIRING_HEADER}: ${task.id}`));
+  if (head === task.head) return head;
+  const pairing = `${PAIRING_HEADER}: ${task.id}`;
+  pushLfsObjects(folder, ["origin", head], withLfsFrom(target, task.project, pairing));
+  git(folder, args, signedIn(target, [pairing]));
   return head;
 }
 

@@ -1,11 +1,10 @@
+import { parsePointer } from "@lazy/core/changes/lfs-pointer";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
 import type { FileDiff } from "./review-context";
-
-export const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
 
 function Version({ caption, commit, path }: { caption: string; commit: string; path: string }) {
   const { which } = useOpenTask();
@@ -25,7 +24,11 @@ function Version({ caption, commit, path }: { caption: string; commit: string; p
           />
         )}
         {data && data.kind !== "image" && (
-          <p className="text-soft">It is too large to show, or is no image.</p>
+          <p className="text-soft">
+            {data.kind === "text" && parsePointer(data.text)
+              ? "It is too large to show, or its content cannot be had."
+              : "It is too large to show, or is no image."}
+          </p>
         )}
       </div>
     </figure>

@@ -1,4 +1,5 @@
 import { isGenerated } from "@lazy/core/changes/generated";
+import { IMAGE_NAME } from "@lazy/core/changes/views";
 import { plural } from "@lazy/core/text/plural";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, type Ref, useEffect, useImperativeHandle, useState } from "react";
@@ -6,7 +7,8 @@ import { useTRPCClient } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
 import { Button } from "@/ui/button";
-import { FileImage, IMAGE_NAME } from "./file-image";
+import { FileImage } from "./file-image";
+import { LfsChange } from "./lfs-change";
 import { loadViewer } from "./load-viewer";
 import { type FileDiff, useReview } from "./review-context";
 import { RemarkList, type Remarks } from "./use-remarks";
@@ -101,6 +103,7 @@ export function FilePatch({ isFirst = false, remarks, ref, ...diff }: Props): Re
   const current = query.isPlaceholderData ? { ...remarks, select: null } : remarks;
   return (
     <>
+      <LfsChange patch={shown.patch} {...diff} />
       <Diff path={path} {...shown} split={split} remarks={current} />
       {query.data.truncated && (
         <p role="status" className="border-t bg-warn/8 px-3 py-2 text-warn">

@@ -12,3 +12,15 @@ export function parsePointer(text: string): LfsObject | null {
   const [, oid, size] = (text.length < POINTER_BYTES && POINTER.exec(text.trim())) || [];
   return oid ? { oid, size: Number(size) } : null;
 }
+
+/** What one file's patch does, if the file is a pointer on each side that has it. */
+export function pointerChange(patch: string): { before: LfsObject | null; after: LfsObject | null } | null {
+  const start = patch.search(/^@@ /m);
+  if (start < 0 || patch.length - start > 3 * POINTER_BYTES) return null;
+  const lines = patch.slice(start).split("\n").slice(1);
+  const [before = "", after = ""] = [/^[ -]/, /^[ +]/].map((side) =>
+    lines.flatMap((line) => (side.test(line) ? line.slice(1) : [])).join("\n"),
+  );
+  const change = { before: parsePointer(before), after: parsePointer(after) };
+  return (before && !change.before) || (after && !change.after) || !(before || after) ? null : change;
+}

@@ -22,6 +22,9 @@ export type LineCommentView = {
 export type FileContent =
   { kind: "text"; text: string } | { kind: "image"; data_url: string } | { kind: "other" };
 
+/** The files that are shown as pictures. */
+export const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
+
 /** What a "viewed" tick is for. */
 export function versionOf({ mode, blob }: Pick<ChangedFile, "mode" | "blob">): string {
   return blob ? `${mode} ${blob}` : "deleted";

@@ -1,6 +1,7 @@
 import type { Reason } from "@lazy/core/errors";
 import type { Accept, Project, Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
+import { missingLfsObjects } from "../lfs/new-objects";
 import { settingsOf } from "../settings/settings-of";
 import { ensureCheck } from "./queue-check";
 import { squashCommit } from "./squash-commit";
@@ -32,6 +33,8 @@ export async function prepareCommit(
   const { blockers, tree } = await weigh();
   if (!tree) return { kind: "refused", reasons: blockers };
   const commit = await squashCommit(engine, task, { tree, onto: tip });
+  const missing = await missingLfsObjects(engine, task.project, { onto: tip, commit });
+  if (missing) return { kind: "refused", reasons: [missing] };
   if (!settingsOf(engine, task.project).automation.accept_check || overrides.includes("check"))
     return { kind: "ready", commit };
   const check = await ensureCheck(engine, accept, { tree, commit, onto: tip });

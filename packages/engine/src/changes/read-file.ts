@@ -1,11 +1,16 @@
-import type { FileContent } from "@lazy/core/changes/views";
+import { buffer } from "node:stream/consumers";
+import { POINTER_BYTES, parsePointer } from "@lazy/core/changes/lfs-pointer";
+import { type FileContent, IMAGE_NAME } from "@lazy/core/changes/views";
+import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { shaInput } from "@lazy/core/text/inputs";
+import type { Project } from "@lazy/db/client";
 import { readFileAt } from "@lazy/git/commits";
 import type { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
+import { readObject } from "../lfs/read-objects";
 import { repoOf } from "../projects/places";
 import { findCommit, pathInput } from "../tasks/read-changes";
 
@@ -24,7 +29,7 @@ export async function readFile(
   caller: Person,
   input: z.infer<typeof readFileInput>,
 ): Promise<FileContent> {
-  const { task } = await findTask(engine, caller, input, "read");
+  const { task, project } = await findTask(engine, caller, input, "read");
   const repo = repoOf(engine, task.projectId);
   const file = await readFileAt(
     repo,
@@ -34,10 +39,28 @@ export async function readFile(
   );
   if (!file || file.truncated) return { kind: "other" };
   const { bytes } = file;
-  const start = bytes.toString("latin1", 0, 12);
-  const [type] = Object.entries(IMAGES).find(([, pattern]) => pattern.test(start)) ?? [];
-  if (type) return { kind: "image", data_url: `data:image/${type};base64,${bytes.toString("base64")}` };
+  const image =
+    asImage(bytes) ?? (IMAGE_NAME.test(input.path) ? await imageInLfs(engine, project, bytes) : null);
+  if (image) return image;
   return bytes.length > LIMITS.shownFileBytes || bytes.includes(0)
     ? { kind: "other" }
     : { kind: "text", text: bytes.toString() };
+}
+
+function asImage(bytes: Buffer): FileContent | null {
+  const start = bytes.toString("latin1", 0, 12);
+  const [type] = Object.entries(IMAGES).find(([, pattern]) => pattern.test(start)) ?? [];
+  return type ? { kind: "image", data_url: `data:image/${type};base64,${bytes.toString("base64")}` } : null;
+}
+
+/** Null if it cannot be had, and the pointer is then shown. */
+async function imageInLfs(engine: Engine, project: Project, pointer: Buffer): Promise<FileContent | null> {
+  const object = parsePointer(pointer.toString("latin1", 0, POINTER_BYTES));
+  if (!object || object.size > LIMITS.shownImageBytes) return null;
+  try {
+    return asImage(await buffer(await readObject(engine, project, object)));
+  } catch (error) {
+    if (!isLazyError(error)) throw error;
+    return null;
+  }
 }

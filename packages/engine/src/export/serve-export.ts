@@ -63,7 +63,7 @@ async function pack({ name, write }: Export): Promise<Response> {
     await mkdir(join(scratch, name));
     await write(join(scratch, name));
     const file = join(scratch, `${name}.tar.gz`);
-    await create({ cwd: scratch, file, gzip: true, portable: true }, [name]);
+    await create({ cwd: scratch, file, gzip: true, portable: true, follow: true }, [name]);
     const archive = await open(file);
     const headers = {
       "Content-Type": "application/gzip",

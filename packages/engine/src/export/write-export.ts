@@ -1,9 +1,11 @@
-import { appendFile, mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { appendFile, mkdir, symlink, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { bundleRepository } from "@lazy/git/repository";
 import type { Person } from "../access/caller";
 import type { ProjectScope, TeamScope } from "../access/scope";
 import type { Engine } from "../engine";
+import { shelfFolder } from "../files/file-store";
 import { projectName, repoOf } from "../projects/places";
 import { listPrices } from "../spend/prices";
 import { entriesBetween } from "../turns/transcript";
@@ -58,6 +60,9 @@ export async function writeProject(
     await writeTask(engine, id, join(folder, "tasks"));
   // Last, so that it holds every commit that the tasks name.
   await bundleRepository(repoOf(engine, projectId), join(folder, "repository.bundle"));
+  // The archive follows this link, which spares a copy.
+  const files = resolve(shelfFolder(engine.env, projectId, "own"));
+  if (existsSync(files)) await symlink(files, join(folder, "files"));
 }
 
 async function writeTask(engine: Engine, id: string, folder: string): Promise<void> {

@@ -3,7 +3,6 @@ import type { ReadableStream as WebStream } from "node:stream/web";
 import type { LfsObject } from "@lazy/core/changes/lfs-pointer";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import { LEASE_HEADER, PAIRING_HEADER } from "@lazy/core/runner/lease-refs";
 import {
   BATCH_BYTES,
   batchRequestSchema,
@@ -63,12 +62,10 @@ async function batch(
     throw new LazyError("invalid", `This is no batch request that Lazy takes: ${error.issues[0]?.message}.`);
   const { operation, objects } = data;
   const { projectId, access } = await admit(operation === "upload");
-  const header = Object.fromEntries(
-    ["Authorization", LEASE_HEADER, PAIRING_HEADER].flatMap((name) => {
-      const value = request.headers.get(name);
-      return value ? [[name, value]] : [];
-    }),
-  );
+  // A password is handed back, or git-lfs would ask for it again. A bearer token comes from http.extraHeader,
+  // which git-lfs adds to each transfer by itself.
+  const signed = request.headers.get("authorization") ?? "";
+  const header: Record<string, string> = /^basic /i.test(signed) ? { Authorization: signed } : {};
   const answer = (object: LfsObject, fault: Fault | null | undefined): ObjectAnswer =>
     fault
       ? { ...object, error: fault }

@@ -135,6 +135,24 @@ test("a missing object leaves its pointer, is named, holds up nothing, and is fi
   );
 });
 
+test("a pointer with no content is saved but does not land, until the agent supplies the file", async () => {
+  const { project } = await hosted(
+    shellAgent(
+      `printf '${pointerTo("real\n")}' > made.bin; git add -A; git commit -qm Pointer`,
+      "echo real > made.bin; git add -A; rm -rf .git/lfs",
+    ),
+  );
+  const task = await startTask(server, project);
+  await task.settled();
+  expect((await refusalOf(acceptTask(server, task.ref))).reasons).toMatchObject([
+    { code: "missing_lfs_objects", message: expect.stringContaining("made.bin: nobody has the content") },
+  ]);
+  await task.unblock();
+  await acceptTask(server, task.ref);
+  const clone = await cloneWithLfs(server.scratch, signedGitUrl(server, project, server.token));
+  expect(read(clone, "made.bin")).toEqual(["real\n"]);
+});
+
 test("a worker downloads each object once and in batches, and no task can change what the next one gets", async () => {
   const files = Object.fromEntries(Array.from({ length: 250 }, (_, at) => [`art/${at}.bin`, `file ${at}\n`]));
   const spoil = `for file in $(find .git/lfs/objects /lazy/mirror.git -name ${objectOf("file 7\n").oid} 2>/dev/null); do

@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Target } from "../server/target";
+import { askGit, git, gitUrl, signedIn } from "./git";
+
+export function lfsUrl(target: Target, project: string): string {
+  return `${gitUrl(target, project)}/info/lfs`;
+}
+
+/** These outrank the repository's `.lfsconfig`, which could otherwise have the token sent elsewhere. */
+export function withLfsFrom(target: Target, project: string, ...headers: string[]): NodeJS.ProcessEnv {
+  const url = lfsUrl(target, project);
+  return signedIn(target, headers, {
+    "lfs.url": url,
+    "lfs.pushurl": url,
+    [`lfs.${url}.access`]: "none",
+    "lfs.locksverify": "false",
+    // What Lazy cannot get stays a pointer, as it does for the agent.
+    "lfs.skipdownloaderrors": "true",
+    "lfs.allowincompletepush": "true",
+    "remote.origin.url": gitUrl(target, project),
+  });
+}
+
+/** git-lfs would do this in its hook, which Lazy's pushes skip with all others. */
+export function pushLfsObjects(folder: string, args: string[], env: NodeJS.ProcessEnv): void {
+  const gitDir = resolve(folder, git(folder, ["rev-parse", "--git-common-dir"]));
+  const storage = resolve(gitDir, askGit(folder, "config", "lfs.storage") ?? "lfs");
+  if (existsSync(join(storage, "objects")) && askGit(folder, "lfs", "version"))
+    git(folder, ["lfs", "push", ...args], env);
+}
+
+/** For a first push to a hosted project: all that this clone has of HEAD's history. */
+export function pushAllLfsObjects(folder: string, target: Target, project: string): void {
+  pushLfsObjects(folder, ["--all", gitUrl(target, project), "HEAD"], withLfsFrom(target, project));
+}

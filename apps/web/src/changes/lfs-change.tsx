@@ -1,0 +1,25 @@
+import { pointerChange } from "@lazy/core/changes/lfs-pointer";
+import { IMAGE_NAME } from "@lazy/core/changes/views";
+import type { ReactNode } from "react";
+import { FileImage } from "./file-image";
+import type { FileDiff } from "./review-context";
+
+const UNITS = ["bytes", "KB", "MB", "GB"];
+
+function sizeInWords(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), UNITS.length - 1);
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${UNITS[power]}`;
+}
+
+/** Says what a pointer's patch means. The patch stays below, to be commented on. */
+export function LfsChange({ patch, ...diff }: FileDiff & { patch: string }): ReactNode {
+  const change = pointerChange(patch);
+  if (!change) return null;
+  const sizes = [change.before, change.after].flatMap((object) => (object ? sizeInWords(object.size) : []));
+  return (
+    <div className="border-b">
+      {IMAGE_NAME.test(diff.file.path) && <FileImage {...diff} />}
+      <p className="px-3 py-2.5 text-soft">Stored in Git LFS: {sizes.join(" → ")}. Its pointer is below.</p>
+    </div>
+  );
+}
