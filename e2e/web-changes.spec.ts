@@ -172,3 +172,17 @@ test("a diff of 3,000 files and a transcript of 100,000 events are scrolled with
   expect(Math.max(...sizes)).toBeLessThan(6000);
   expect(errors).toEqual([]);
 });
+
+test("a file in Git LFS shows its size, and a picture its content", async ({ page }) => {
+  const task = taskPage(page);
+  await startTask(
+    page,
+    `git lfs track '*.png' '*.bin'; echo ${PIXEL} | base64 -d > b.png; head -c 3072 /dev/zero > c.bin`,
+  );
+  await expect(task.file("b.png").getByRole("img", { name: "After: b.png" })).toHaveJSProperty(
+    "naturalWidth",
+    1,
+  );
+  await expect(task.file("c.bin")).toContainText("Stored in Git LFS: 3 KB.");
+  await look(page, "lfs");
+});

@@ -5,6 +5,7 @@ import { clusterVersion } from "../postgres/find-postgres";
 import { Problem } from "../problem";
 import { BUBBLEWRAP, GIT, GIT_LFS, postgres } from "../programs/catalogue";
 import { ensurePrograms } from "../programs/ensure-programs";
+import { MISE } from "../programs/toolchains";
 import type { Mode } from "../serve/children";
 import { readConfig } from "../serve/config";
 import { holdDataFolder } from "../serve/data-folder";
@@ -27,7 +28,7 @@ export async function serve(mode: Mode, args: string[]): Promise<number> {
 
   const database = config.databaseUrl ? [] : [postgres(clusterVersion(join(config.dataDir, "postgres")))];
   const sandbox = config.sandbox.name === "bubblewrap" ? [BUBBLEWRAP] : [];
-  await ensurePrograms([GIT, GIT_LFS, ...database, ...sandbox]);
+  await ensurePrograms([GIT, GIT_LFS, MISE, ...database, ...sandbox]);
   await buildSandboxImage(config.sandbox);
   await build(mode === "development" ? ["@lazy/web", "@lazy/worker"] : []);
   await runInstall({ mode, config, secrets, folder });

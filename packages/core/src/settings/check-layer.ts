@@ -2,6 +2,7 @@ import { closest, distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { clip, oneLine } from "../text/harmless";
 import { HARNESS_TRAITS } from "./agents";
+import { explainSyntax, oddTexts } from "./explain-toml";
 import { guardedIn, type Layers, SOURCE_NAMES, stack, withoutGuarded } from "./layers";
 import { lineOf } from "./line-of";
 import { COMMAND_FORM, profileSchema, SECTIONS, type Settings, settingsSchema } from "./schema";
@@ -9,7 +10,7 @@ import { keysOf, type Table, valueAt } from "./tables";
 
 const NOTICES = 20;
 
-/** With any fault, the text cannot be used. A warning is about a key that is ignored. */
+/** With any fault, the text cannot be used. A warning is about a key that is ignored, or a value that hides something. */
 export type Check = { faults: string[]; warnings: string[] };
 
 type Finding = { path: string[]; message: string };
@@ -22,7 +23,7 @@ export function checkLayer(layers: Omit<Layers, "ceilings">, layer: "file" | "co
     table = parse(toml);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    const fault = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    const fault = explainSyntax(toml, error);
     return { faults: [oneLine(`${SOURCE_NAMES[layer]}, line ${error.line}: ${fault}.`)], warnings: [] };
   }
   const file = withoutGuarded(parse(layers.file));
@@ -43,7 +44,7 @@ export function checkLayer(layers: Omit<Layers, "ceilings">, layer: "file" | "co
           `${SOURCE_NAMES[layer]}, line ${lineOf(toml, path)}: ${path.join(".")}: ${message}.`,
       )
       .map((notice) => clip(oneLine(notice), 1000));
-  return { faults: place(faults), warnings: place([...ignored, ...unknownKeys(table)]) };
+  return { faults: place(faults), warnings: place([...ignored, ...unknownKeys(table), ...oddTexts(table)]) };
 }
 
 function contradictions({ agent, agents }: Settings): Finding[] {

@@ -51,7 +51,9 @@ test("people push and clone a hosted project with git-lfs; its export holds the 
   const project = newProjectName();
   const checkout = await createHostedLfsProject(server, project, { "art.bin": "art\n" });
   await commitFiles(checkout, { "more.bin": "more\n" });
-  const push = await runProgram(["git", "-C", checkout, "push", "--quiet", "origin", "main"], { env: { PATH: process.env.PATH } });
+  const push = await runProgram(["git", "-C", checkout, "push", "--quiet", "origin", "main"], {
+    env: { PATH: process.env.PATH },
+  });
   expect(push).toMatchObject({ code: 0, stderr: expect.not.stringMatching(/lock/i) });
   const viewer = await server.addMember("default", "viewer");
   const clone = await cloneWithLfs(server.scratch, signedGitUrl(server, project, viewer.token));
