@@ -11,10 +11,11 @@ import { cluster } from "./cluster";
 import { commands } from "./commands";
 import { history } from "./history";
 import { resources } from "./resources";
+import { sync } from "./sync";
 import { turn } from "./turn";
 import { webhooks } from "./webhooks";
 
-const BENCHES = { turn, commands, cluster, browser, webhooks, history, resources };
+const BENCHES = { turn, sync, commands, cluster, browser, webhooks, history, resources };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 if (names.some((name) => !Object.hasOwn(BENCHES, name))) {

@@ -60,6 +60,10 @@ export function treeOf(repo: string, commit: string): Promise<string> {
   return git(repo, ["rev-parse", `${commit}^{tree}`], { about: [commit] });
 }
 
+export async function parentsOf(repo: string, commit: string): Promise<string[]> {
+  return (await git(repo, ["rev-parse", `${commit}^@`], { about: [commit] })).split("\n").filter(Boolean);
+}
+
 /** Whether some commit of `head` that `before` lacks has `parent` as a parent. */
 export async function hasMerged(
   repo: string,

@@ -1,5 +1,6 @@
+import { cacheAnswer } from "./cache-answers";
 import { createCommit } from "./commits";
-import { type GitOptions, git, gitFailure, tryGit } from "./run-git";
+import { askGit, type GitOptions, git, gitFailure, tryGit } from "./run-git";
 import { withIndexOf } from "./scratch-index";
 import { inScratchFolder } from "./transport";
 
@@ -12,18 +13,35 @@ const THEIR_LINES: GitOptions["config"] = [
   ["merge.theirs.driver", "git merge-file -q --theirs %A %O %B || cp %B %A"],
 ];
 
-/** Merges two commits over their common history, with no checkout. */
+/** Git reads `merge=union` and the like only from a working folder, which a bare repository lacks. */
+async function attributeFiles(repo: string, commit: string): Promise<string[]> {
+  const args = ["grep", "-l", "-z", "-E", "merge|binary", commit, "--", ":(glob)**/.gitattributes"];
+  const found = (await askGit(repo, args, { about: [commit] })) ?? "";
+  return found.split("\0").flatMap((name) => name.slice(commit.length + 1) || []);
+}
+
+/** Merges two commits over their common history, with no checkout, under the attributes of `ours`. */
 export async function mergeCommits(
   repo: string,
   ours: string,
   theirs: string,
-  driver?: { folder: string; config: GitOptions["config"] },
+  config?: GitOptions["config"],
 ): Promise<Merge> {
   const flags = ["--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
   const args = ["merge-tree", ...flags, ours, theirs];
-  const result = await tryGit(repo, driver ? ["-C", driver.folder, ...args] : args, {
-    config: driver?.config,
-    about: driver ? undefined : [ours, theirs],
+  const result = await cacheAnswer([repo, args, config], [ours, theirs], async () => {
+    const attributes = await attributeFiles(repo, ours);
+    if (attributes.length === 0 && !config) return tryGit(repo, args);
+    // A merge driver also gets its files in the working folder.
+    return inScratchFolder(async (folder) => {
+      const there = ["-C", folder, `--work-tree=${folder}`];
+      const stdin = attributes.map((path) => `${path}\0`).join("");
+      if (stdin)
+        await withIndexOf(repo, ours, (inIndex) =>
+          inIndex([...there, "checkout-index", "-z", "--stdin"], stdin),
+        );
+      return tryGit(repo, [...there, ...args], { config });
+    });
   });
   const [tree, ...paths] = result.stdout.toString().split("\0").filter(Boolean);
   // An unknown commit also exits with 1, but prints no tree.
@@ -68,10 +86,7 @@ export async function replayOn(
 export async function mergeTheirWay(repo: string, ours: string, theirs: string): Promise<string> {
   const plain = await mergeCommits(repo, ours, theirs);
   if (plain.kind === "clean") return plain.tree;
-  // A merge driver gets its files in the working folder.
-  const merge = await inScratchFolder((folder) =>
-    mergeCommits(repo, ours, theirs, { folder, config: THEIR_LINES }),
-  );
+  const merge = await mergeCommits(repo, ours, theirs, THEIR_LINES);
   if (merge.kind === "clean") return merge.tree;
 
   // What is left is about whole paths, such as a file that one side changed and the other deleted. Where a

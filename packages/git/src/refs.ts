@@ -26,6 +26,24 @@ export async function listRefs(repo: string, prefixes: string[]): Promise<string
   return (await git(repo, ["for-each-ref", "--format=%(refname)", ...prefixes])).split("\n").filter(Boolean);
 }
 
+/** What each ref under these prefixes points to. */
+export async function readRefs(repo: string, prefixes: string[]): Promise<Map<string, string>> {
+  const listing = await git(repo, ["for-each-ref", "--format=%(refname) %(objectname)", ...prefixes]);
+  return new Map([...listing.matchAll(/^([^ \n]+) (\w+)$/gm)].map(([, ref = "", id = ""]) => [ref, id]));
+}
+
+export async function setRefs(repo: string, refs: [ref: string, id: string][]): Promise<void> {
+  if (!refs.length) return;
+  await git(repo, ["update-ref", "--stdin", "-z"], {
+    input: refs.map(([ref, id]) => `update ${ref}\0${id}\0\0`).join(""),
+  });
+}
+
+/** Thousands of refs, each in a file of its own, slow every later command down. */
+export async function packRefs(repo: string): Promise<void> {
+  await git(repo, ["pack-refs", "--all"]);
+}
+
 export async function deleteRefs(repo: string, refs: string[]): Promise<void> {
   if (!refs.length) return;
   await git(repo, ["update-ref", "--stdin", "-z"], {

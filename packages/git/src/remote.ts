@@ -12,6 +12,7 @@ const PUSH_MS = 5 * 60_000;
 
 export type RemoteBranches = {
   tips: Map<string, string>;
+  tags: Map<string, string>;
   /** The branch that its HEAD names. */
   head: string | null;
   /** If it is a clone itself: the default branch of what it was cloned from. */
@@ -19,24 +20,38 @@ export type RemoteBranches = {
 };
 
 export async function listRemote(repo: string, remote: Remote, timeoutMs: number): Promise<RemoteBranches> {
-  const args = ["ls-remote", "--symref", "--", remote.origin.address, "HEAD", "refs/heads/*"];
+  const args = ["ls-remote", "--symref", "--", remote.origin.address, "HEAD", "refs/heads/*", "refs/tags/*"];
   const result = await gitWithRemote(repo, remote, args, timeoutMs);
   if (result.code !== 0) throw unreachable(remote, result);
   const listing = result.stdout.toString();
-  const tips = [...listing.matchAll(/^([0-9a-f]+)\trefs\/heads\/(.+)$/gm)];
+  const named = (lines: RegExp) =>
+    new Map([...listing.matchAll(lines)].map(([, id = "", name = ""]) => [name, id]));
   return {
-    tips: new Map(tips.map(([, tip = "", branch = ""]) => [branch, tip])),
+    tips: named(/^([0-9a-f]+)\trefs\/heads\/(.+)$/gm),
+    tags: named(/^([0-9a-f]+)\trefs\/tags\/([^^\n]+)$/gm),
     head: /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1] ?? null,
     upstreamHead:
       /^ref: refs\/remotes\/origin\/(.+)\trefs\/remotes\/origin\/HEAD$/m.exec(listing)?.[1] ?? null,
   };
 }
 
+const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+
+/** As `git fetch --prune` with these refspecs. */
+export async function fetchRefs(repo: string, remote: Remote, refspecs: string[]): Promise<void> {
+  const result = await gitWithRemote(
+    repo,
+    remote,
+    [...FETCH, "--prune", "--", remote.origin.address, ...refspecs],
+    TRANSFER_MS,
+  );
+  if (result.code !== 0) throw unreachable(remote, result);
+}
+
 /** Gives the branch's tip. Each fetch has a ref of its own, so that any number can run at once. */
 export async function fetchBranch(repo: string, remote: Remote, branch: string): Promise<string> {
   const landing = `refs/lazy/fetching/${randomUUID()}`;
-  const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
-  const args = ["fetch", ...flags, "--", remote.origin.address, `${branchRef(branch)}:${landing}`];
+  const args = [...FETCH, "--", remote.origin.address, `${branchRef(branch)}:${landing}`];
   const result = await gitWithRemote(repo, remote, args, TRANSFER_MS);
   const tip = await resolveCommit(repo, landing);
   if (!tip) throw unreachable(remote, result);

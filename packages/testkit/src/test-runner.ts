@@ -90,7 +90,14 @@ export type TestTask = {
 export async function startTask(
   { api, engine }: TestServer,
   project: string,
-  input: { goal?: string; prompt?: string; model?: string; code?: string } = {},
+  input: {
+    goal?: string;
+    prompt?: string;
+    model?: string;
+    code?: string;
+    type?: string;
+    parent?: string;
+  } = {},
 ): Promise<TestTask> {
   const { id } = await api.tasks.create.mutate({ project, goal: "Do the work", ...input });
   const { projectId } = await engine.db.task.findUniqueOrThrow({ where: { id } });

@@ -16,6 +16,12 @@ export function Readiness(): ReactNode {
       <Callout tone="warning" title="Before this can be accepted">
         <div className="max-h-72 overflow-y-auto">
           <Points points={task.accept_blockers.map(({ message }) => message)} />
+          {warnings.length > 0 && (
+            <div className="mt-2">
+              <p className="font-medium">Also worth knowing</p>
+              <Points points={warnings} />
+            </div>
+          )}
         </div>
       </Callout>
     );

@@ -1,7 +1,9 @@
 import { LazyError, type Reason } from "../errors";
 import type { Mergeability } from "../forge/facts";
 import { pullHolds, targetProtected } from "../forge/merge-reasons";
+import { hasLooseWork, type LooseWork } from "../tasks/loose-work";
 import { type ParentFacts, whyShut } from "../tasks/tree";
+import type { RescuedWork } from "../tasks/views";
 import { plural } from "../text/plural";
 
 export type AcceptFacts = {
@@ -10,7 +12,9 @@ export type AcceptFacts = {
   head: string;
   /** The head that the reviewer saw, whole or abbreviated, if they named one. */
   reviewedHead?: string | undefined;
-  loose: { paths: string[]; count: number };
+  loose: LooseWork;
+  /** The gitlinks that it adds or moves, and that `.gitmodules` does not declare. */
+  undeclaredGitlinks: string[];
   /** The titles of its open blocking items. */
   questions: string[];
   /** The codes of its subtasks that are running, due to resume or merging. */
@@ -61,10 +65,12 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
       message: `${target} already holds all that it changes, so there is nothing to land. Close the task.`,
     });
   }
-  if (loose.count > 0) {
+  if (hasLooseWork(loose)) reasons.push({ code: "loose_files", message: looseReason(loose) });
+  const links = facts.undeclaredGitlinks;
+  if (links.length > 0) {
     reasons.push({
-      code: "loose_files",
-      message: `It has ${plural(loose.count, "uncommitted file")}: ${name(loose.paths, loose.count)}. Ask the agent to commit or discard ${loose.count === 1 ? "it" : "them"}.`,
+      code: "nested_repository",
+      message: `It would land a bare link to a nested repository, and none of its files: ${name(links, links.length)}. Ask the agent to delete the .git in it, and to commit it as a plain folder.`,
     });
   }
   const { questions, busyChildren } = facts;
@@ -92,7 +98,7 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
   if (rawLfs.length > 0) {
     reasons.push({
       code: "raw_lfs_files",
-      message: `It would land raw files where Git LFS expects pointers: ${name(rawLfs, rawLfs.length)}. Lazy cannot store files in Git LFS, so fetch the task's branch and land it by hand.`,
+      message: `It would land raw files where Git LFS expects pointers: ${name(rawLfs, rawLfs.length)}. Sync it, then have the agent run \`git add --renormalize\` on them and commit. Its sandbox needs git-lfs.`,
     });
   }
   if (facts.isUnsynced) {
@@ -121,8 +127,30 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
   return reasons.length ? reasons : pullHolds(forge.pull);
 }
 
-export function looseFilesNotice({ paths, count }: AcceptFacts["loose"]): string {
-  return `Left uncommitted, which holds the accept: ${name(paths, count)}.`;
+function looseReason({ paths, count, operation, submodules = [] }: LooseWork): string {
+  const files = `${plural(count, "uncommitted file")}: ${name(paths, count)}`;
+  if (operation)
+    return `Its worktree is in the middle of a git ${operation}${count ? `, with ${files}` : ""}. Ask the agent to finish or abort it.`;
+  const inside = submodules.length
+    ? ` Work inside a submodule (${name(submodules, submodules.length)}) is saved, but cannot land here: it belongs in that repository.`
+    : "";
+  return `It has ${files}. Ask the agent to commit or discard ${count === 1 ? "it" : "them"}.${inside}`;
+}
+
+export function looseFilesNotice({ paths, count, operation }: LooseWork): string {
+  const left = [operation && `an unfinished git ${operation}`, count > 0 && name(paths, count)];
+  return `Left uncommitted, which holds the accept: ${left.filter(Boolean).join(", with ")}.`;
+}
+
+export function rescueWarnings(rescued: RescuedWork[]): Reason[] {
+  const places = { stash: "in the agent's stash", commits: "that never reached its branch" };
+  return (["stash", "commits"] as const).flatMap((kind) => {
+    const works = rescued.filter((work) => work.kind === kind);
+    const paths = [...new Set(works.flatMap((work) => work.paths))];
+    const count = Math.max(paths.length, ...works.map((work) => work.count));
+    const message = `Work ${places[kind]} does not land with it: ${name(paths, count)}. If it is needed, ask the agent to commit it.`;
+    return works.length ? [{ code: "rescued_work", message }] : [];
+  });
 }
 
 export function noteWarnings(pending: number): Reason[] {

@@ -6,7 +6,10 @@ import { neutralise } from "../text/harmless";
 /** `content` names exactly what the path becomes, so an approval of it covers nothing else. */
 export type ProtectedChange = { path: string; change: "added" | "modified" | "deleted"; content: string };
 
-/** Patterns read as in .gitignore. A new file may be added anywhere, except as the settings file. */
+/** They say what Lazy runs, and where it connects to. */
+const ALWAYS_PROTECTED = [SETTINGS_FILE, ".gitmodules", ".lfsconfig"];
+
+/** Patterns read as in .gitignore. A new file may be added anywhere, except as one that is always protected. */
 export function protectedChanges(files: ChangedFile[], patterns: string[]): ProtectedChange[] {
   const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(
     patterns.map((pattern) => pattern.replace(/^\.\//, "/")),
@@ -20,7 +23,9 @@ export function protectedChanges(files: ChangedFile[], patterns: string[]): Prot
         content: blob ? `${mode}:${blob}` : "deleted",
       },
     ])
-    .filter(({ path, change }) => path === SETTINGS_FILE || (change !== "added" && matcher.ignores(path)));
+    .filter(
+      ({ path, change }) => ALWAYS_PROTECTED.includes(path) || (change !== "added" && matcher.ignores(path)),
+    );
 }
 
 /** The paths that a merge changes, though no change to them was there to be decided on. */

@@ -216,6 +216,15 @@ export type ReviewView = {
 
 export type ProtectedFileView = ProtectedChange & { approved: boolean };
 
+/** Work that is kept but is not on the task's branch. `paths` lists the first of the `count` files that it would change. */
+export type RescuedWork = {
+  kind: "stash" | "commits";
+  commit: string;
+  ref: string;
+  paths: string[];
+  count: number;
+};
+
 export type ClusterProgress = {
   accepted: number;
   total: number;
@@ -281,6 +290,8 @@ export type TaskView = TaskSummary & {
   accept_blockers: Reason[];
   /** What is worth knowing before an accept, but does not hold it. */
   accept_warnings: Reason[];
+  /** While it can be accepted: the work that would not land with it. */
+  rescued_work: RescuedWork[];
   review: ReviewSettings;
   /** Since it was last accepted, oldest first. */
   reviews: ReviewView[];

@@ -1,4 +1,4 @@
-import { originRefused, originSilent, targetChanged, targetGone } from "@lazy/core/accept/origin-reasons";
+import { originRefused, originSilent, targetChanged } from "@lazy/core/accept/origin-reasons";
 import { FULL_DISK, isLazyError, messageOf, type Reason, tellsOfFullDisk } from "@lazy/core/errors";
 import type { Accept } from "@lazy/db/client";
 import { contains } from "@lazy/git/commits";
@@ -13,6 +13,7 @@ import { explainDelay } from "./explain-delay";
 import { landByPull } from "./land-by-pull";
 import { landOnParent } from "./land-on-parent";
 import { type Landing, prepareCommit } from "./prepare-commit";
+import { refuseUnlessRenamed } from "./target-gone";
 import { withTargetLease } from "./target-lease";
 
 // The push is the commit point. Each round first asks the origin what became of the stored commit, so a
@@ -95,7 +96,7 @@ async function tryToLand(engine: Engine, accept: Landing): Promise<Round> {
     // It may have landed, so it cannot be given up until the origin answers.
     return explainDelay(engine, accept, originSilent(error.message));
   }
-  if (!tip) return refuse(targetGone(target));
+  if (!tip) return refuseUnlessRenamed(engine, accept);
   if (accept.commit && (await contains(repoOf(engine, task.projectId), tip, accept.commit)))
     return end({ state: "landed" });
   if (accept.pushes >= MAX_PUSHES)

@@ -1,5 +1,4 @@
 import { acceptMessage } from "@lazy/core/accept/commit-message";
-import { targetGone } from "@lazy/core/accept/origin-reasons";
 import { isLazyError, type Reason } from "@lazy/core/errors";
 import { mergeRefused, PULL_MOVED, pullClosed, pullHolds } from "@lazy/core/forge/merge-reasons";
 import type { Accept } from "@lazy/db/client";
@@ -17,6 +16,7 @@ import { explainDelay } from "./explain-delay";
 import type { Round } from "./land-accept";
 import { type Landing, prepareCommit } from "./prepare-commit";
 import { unlandedReports } from "./squash-commit";
+import { refuseUnlessRenamed } from "./target-gone";
 import { withTargetLease } from "./target-lease";
 
 // The forge's merge is the commit point. Each round first asks whether it has happened, so a worker may die anywhere.
@@ -75,7 +75,7 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
 
   const { origin, project } = await refreshProject(engine, task.project);
   const tip = await origin.fetch(target);
-  if (!tip) return refuse(engine, accept, [targetGone(target)]);
+  if (!tip) return refuseUnlessRenamed(engine, accept);
   const isUnsynced = (await unsyncedCopy(repoOf(engine, project.id), origin, task)) !== null;
   const prepared = await prepareCommit(engine, { ...accept, task: { ...task, project } }, tip, isUnsynced);
   if (prepared.kind === "checking") return "checking";

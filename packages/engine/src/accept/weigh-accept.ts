@@ -1,9 +1,15 @@
-import { type AcceptFacts, acceptBlockers, leftoverWarnings, noteWarnings } from "@lazy/core/accept/blockers";
+import {
+  type AcceptFacts,
+  acceptBlockers,
+  leftoverWarnings,
+  noteWarnings,
+  rescueWarnings,
+} from "@lazy/core/accept/blockers";
 import { protectedChanges, unseenPaths } from "@lazy/core/accept/protected-files";
 import type { Reason } from "@lazy/core/errors";
 import type { Mergeability } from "@lazy/core/forge/facts";
 import { FINISHED_STATUSES, isBusy } from "@lazy/core/tasks/statuses";
-import type { Actor } from "@lazy/core/tasks/views";
+import type { Actor, RescuedWork } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
 import type { Project, Task } from "@lazy/db/client";
 import { treeOf } from "@lazy/git/commits";
@@ -11,6 +17,7 @@ import { changedFiles } from "@lazy/git/diff";
 import { rawLfsFiles } from "@lazy/git/lfs";
 import { mergeOver } from "@lazy/git/merge";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
+import { undeclaredGitlinks } from "@lazy/git/submodules";
 import type { Engine } from "../engine";
 import { openQuestions } from "../notes/raised-item-views";
 import { repoOf } from "../projects/places";
@@ -18,7 +25,9 @@ import { reviewGate } from "../review/review-views";
 import { settingsOf } from "../settings/settings-of";
 import { branchOf } from "../tasks/branch-of";
 import { parentFacts } from "../tasks/family";
+import { looseWorkOf } from "../tasks/loose-work";
 import { remeasure } from "../tasks/remeasure";
+import { rescuedWork } from "../tasks/rescued-work";
 import { protectedChangesOf, undecidedFiles } from "./undecided-files";
 
 export type Asker = {
@@ -33,7 +42,7 @@ export type Asker = {
 };
 
 /** `tree` is what would land, if nothing is in the way. */
-export type Weighed = { blockers: Reason[]; warnings: Reason[]; tree: string | null };
+export type Weighed = { blockers: Reason[]; warnings: Reason[]; rescued: RescuedWork[]; tree: string | null };
 
 /** Merges the task into `tip` without moving anything. */
 export async function weighAccept(
@@ -49,22 +58,25 @@ export async function weighAccept(
   const repo = repoOf(engine, project.id);
   const { base, head, target } = branchOf(task);
   const settings = settingsOf(engine, project);
-  const [merge, targetTree, questions, children, parent, gate, undecided, notes] = await Promise.all([
-    mergeOver(repo, base, tip, head),
-    treeOf(repo, tip),
-    openQuestions(db, task.id),
-    db.task.findMany({
-      where: { parentId: task.id, status: { notIn: FINISHED_STATUSES } },
-      select: { code: true, status: true, resumeAt: true },
-      orderBy: { createdAt: "asc" },
-    }),
-    task.parentId ? db.task.findUnique({ where: { id: task.parentId } }) : null,
-    reviewGate(db, task, settings, actor),
-    undecidedFiles(db, task),
-    db.note.count({
-      where: { taskId: task.id, deliveredInTurn: null, raisedItemId: null, actor: { not: "system" } },
-    }),
-  ]);
+  const [merge, targetTree, questions, children, parent, gate, undecided, notes, gitlinks, rescued] =
+    await Promise.all([
+      mergeOver(repo, base, tip, head),
+      treeOf(repo, tip),
+      openQuestions(db, task.id),
+      db.task.findMany({
+        where: { parentId: task.id, status: { notIn: FINISHED_STATUSES } },
+        select: { code: true, status: true, resumeAt: true },
+        orderBy: { createdAt: "asc" },
+      }),
+      task.parentId ? db.task.findUnique({ where: { id: task.parentId } }) : null,
+      reviewGate(db, task, settings, actor),
+      undecidedFiles(db, task),
+      db.note.count({
+        where: { taskId: task.id, deliveredInTurn: null, raisedItemId: null, actor: { not: "system" } },
+      }),
+      undeclaredGitlinks(repo, base, head),
+      rescuedWork(engine, task),
+    ]);
   const check = await db.run.findFirst({
     where: { projectId: task.projectId, check: { acceptId, accept: { taskId: task.id }, tree: merge.tree } },
     select: { failure: true },
@@ -78,7 +90,8 @@ export async function weighAccept(
     head,
     reviewedHead,
     isUnsynced,
-    loose: { paths: task.loosePaths, count: task.looseCount },
+    loose: looseWorkOf(task),
+    undeclaredGitlinks: gitlinks.map(neutralise),
     questions: questions.map(({ title }) => title),
     reviewHolds: overrides.includes("review")
       ? []
@@ -107,8 +120,10 @@ export async function weighAccept(
     warnings: [
       ...gate.warnings,
       ...noteWarnings(notes),
+      ...rescueWarnings(rescued),
       ...leftoverWarnings(children.map(({ code }) => code)),
     ],
+    rescued,
     tree: blockers.length ? null : merge.tree,
   };
 }

@@ -1,3 +1,4 @@
+import { ORIGIN_BRANCHES } from "@lazy/core/runner/checkout";
 import { leaseRefs, parseLease } from "@lazy/core/runner/lease-refs";
 import type { GitAccess } from "@lazy/git/http-backend";
 import type { RunnerCaller } from "../access/caller";
@@ -36,7 +37,7 @@ export async function runnerAccess(
   return {
     projectId: project.id,
     access: {
-      alsoVisible: taskId ? [taskRefPrefix(taskId), ...own] : own,
+      alsoVisible: [ORIGIN_BRANCHES, ...(taskId ? [taskRefPrefix(taskId)] : []), ...own],
       checkObjects: true,
       // The install's own workers always get to save, and any member can have a connector.
       roomBytes: pushes && caller.connector ? await requireRoom(engine, project.id) : Infinity,

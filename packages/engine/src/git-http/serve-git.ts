@@ -7,6 +7,7 @@ import { admitCaller, tokenOf } from "../access/resolve-caller";
 import type { Engine } from "../engine";
 import { lfsJson, serveLfs } from "../lfs/serve-lfs";
 import { repoOf } from "../projects/places";
+import { serveSubmodule } from "../submodules/serve-submodule";
 import { pairingAccess } from "./pairing-access";
 import { personAccess } from "./person-access";
 import { runnerAccess } from "./runner-access";
@@ -20,6 +21,7 @@ const LFS_TRANSFER_CALLS = 0.05;
 export async function serveGit(engine: Engine, request: Request): Promise<Response> {
   const [, name, isLfs, path = ""] = PATH.exec(new URL(request.url).pathname) ?? [];
   try {
+    if (name && path.startsWith("submodules/")) return await serveSubmodule(engine, request, { name, path });
     const route = isLfs ? null : parseGitRoute(request, path);
     if (!name || !(route || isLfs))
       throw new LazyError("not_found", "Not found. Clone /git/TEAM/PROJECT.git with git.");

@@ -8,6 +8,7 @@ import {
 } from "@lazy/core/prompts/lazy-md";
 import { systemPrompt } from "@lazy/core/prompts/system-prompt";
 import { chooseAgent } from "@lazy/core/settings/choose-agent";
+import { plural } from "@lazy/core/text/plural";
 import type { Project } from "@lazy/db/client";
 import { instructionsAt } from "@lazy/git/instruction-files";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
@@ -19,6 +20,7 @@ import { checkHealth } from "../install/check-health";
 import { examineLfs } from "../lfs/examine-lfs";
 import { modelAccess } from "../model-keys/model-access";
 import { settingsOf } from "../settings/settings-of";
+import { examineSubmodules } from "../submodules/examine-submodules";
 import { repoOf } from "./places";
 import { refreshProject } from "./refresh-project";
 
@@ -65,9 +67,20 @@ export async function examineProject(
   const verdict = (name: string, status: Finding["status"], problems: string[], fine: string): Finding =>
     problems.length ? { name, status, message: problems.join(" ") } : { name, status: "ok", message: fine };
   const tooLong = `${left_out.join(", ")} did not fit in ${LIMITS.instructionChars.toLocaleString("en-US")} characters. Shorten the files.`;
+  const submodules = await examineSubmodules(engine, project);
   const checks = [
     verdict("Workers", "failed", health.problems, "A runner with a working sandbox is online."),
     origin,
+    ...(submodules.count || submodules.problems.length
+      ? [
+          verdict(
+            "Submodules",
+            "warning",
+            submodules.problems,
+            `${plural(submodules.count, "submodule")} can be had.`,
+          ),
+        ]
+      : []),
     ...(await examineLfs(engine, project)),
     verdict("Settings", "warning", project.settingsNotices, "Nothing is wrong with lazy.toml."),
     agent,

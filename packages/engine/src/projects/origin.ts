@@ -1,7 +1,9 @@
+import { ORIGIN_BRANCHES } from "@lazy/core/runner/checkout";
 import { isCheckout } from "@lazy/git/checkout-origin";
 import { branchRef, resolveCommit, setRef, swapRef } from "@lazy/git/refs";
 import { fetchBranch, listRemote, type Push } from "@lazy/git/remote";
 import type { Engine } from "../engine";
+import { followOrigin, makeRoomFor } from "./follow-origin";
 import { type OriginFacts, remoteOf } from "./origin-remote";
 import { repoOf } from "./places";
 import { pushToOrigin } from "./push-to-origin";
@@ -11,6 +13,8 @@ export type OpenOrigin = {
   branches: string[];
   /** Null while it has no commit. */
   defaultBranch: string | null;
+  /** Brings all its branches and tags into Lazy's repository, and drops those that it no longer has. */
+  follow(): Promise<void>;
   /** Brings a branch's commits into Lazy's repository, and gives its tip; null if there is no such branch. */
   fetch(branch: string): Promise<string | null>;
   /** The same for the origin's copy of a task's branch, which moves no branch of Lazy's. */
@@ -28,7 +32,8 @@ export async function openOrigin(
   const repo = repoOf(engine, project.id);
   const hosted = project.origin === null;
   const remote = await remoteOf(engine, project);
-  const { tips, head, upstreamHead } = await listRemote(repo, remote, timeoutMs);
+  const listed = await listRemote(repo, remote, timeoutMs);
+  const { tips, head, upstreamHead } = listed;
   const branches = [...tips.keys()];
 
   // In a checkout, HEAD is only what its owner is working on today.
@@ -45,18 +50,24 @@ export async function openOrigin(
     branches,
     defaultBranch: likely.find((branch) => branch && tips.has(branch)) ?? null,
 
+    follow: () => followOrigin(engine, project.id, hosted ? null : remote, listed),
+
     async fetch(branch) {
-      const listed = tips.get(branch) ?? null;
-      if (!listed || hosted || (await resolveCommit(repo, branchRef(branch))) === listed) return listed;
-      const tip = await fetchBranch(repo, remote, branch);
-      await setRef(repo, branchRef(branch), tip);
+      const named = tips.get(branch) ?? null;
+      if (!named || hosted || (await resolveCommit(repo, branchRef(branch))) === named) return named;
+      const isFollowed = (await resolveCommit(repo, ORIGIN_BRANCHES + branch)) === named;
+      const tip = isFollowed ? named : await fetchBranch(repo, remote, branch);
+      await setRef(repo, branchRef(branch), tip).catch(async () => {
+        await makeRoomFor(engine, project.id, branch);
+        await setRef(repo, branchRef(branch), tip);
+      });
       return tip;
     },
 
     async fetchCopy(branch) {
-      const listed = tips.get(branch);
-      if (!listed || hosted) return null;
-      return (await resolveCommit(repo, listed)) ?? fetchBranch(repo, remote, branch);
+      const named = tips.get(branch);
+      if (!named || hosted) return null;
+      return (await resolveCommit(repo, named)) ?? fetchBranch(repo, remote, branch);
     },
 
     pushCopy: (move) => pushToOrigin(engine, project, remote, move),

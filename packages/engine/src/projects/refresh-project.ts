@@ -3,6 +3,7 @@ import type { Project } from "@lazy/db/client";
 import { setHeadBranch } from "@lazy/git/refs";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
+import { followDefaultBranch } from "./follow-default-branch";
 import { type OpenOrigin, openOrigin } from "./origin";
 import type { OriginFacts } from "./origin-remote";
 import { repoOf } from "./places";
@@ -22,6 +23,7 @@ export async function readDefaultBranch(
   origin: OpenOrigin,
 ): Promise<{ target: Target | null; seen: Remembered }> {
   const repo = repoOf(engine, project.id);
+  await origin.follow();
   const branch = origin.defaultBranch;
   const tip = branch && (await origin.fetch(branch));
   const lastGood = project.settingsToml;
@@ -42,7 +44,8 @@ export async function refreshProject(
   timeoutMs?: number,
 ): Promise<{ project: Project; target: Target | null; origin: OpenOrigin }> {
   const origin = await openOrigin(engine, project, timeoutMs);
-  const { target, seen } = await readDefaultBranch(engine, project, origin);
+  const { target, seen: read } = await readDefaultBranch(engine, project, origin);
+  const seen = { ...read, formerDefaultBranches: await followDefaultBranch(engine, project, origin) };
   const fresh = { ...project, ...seen };
   if (JSON.stringify(fresh) !== JSON.stringify(project)) {
     await engine.db.project.update({ where: { id: project.id }, data: seen });

@@ -1,16 +1,24 @@
 import type { AssignedProject, Checkout } from "@lazy/core/runner/checkout";
 import type { Project, Task, Team } from "@lazy/db/client";
-import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
+import { branchRef, readRefs, resolveCommit, setRef } from "@lazy/git/refs";
 import type { Engine } from "../engine";
+import { FOLLOWED } from "../projects/follow-origin";
 import { gitPath, repoOf } from "../projects/places";
+import { sha256 } from "../secrets";
 import { branchOf } from "../tasks/branch-of";
 import { keepingRef, publishBranch } from "../tasks/task-refs";
 
 export async function assignedProject(
-  _: Engine,
+  engine: Engine,
   project: Project & { team: Team },
 ): Promise<AssignedProject> {
-  return { id: project.id, git_path: gitPath({ team: project.team, project }) };
+  const refs = await readRefs(repoOf(engine, project.id), FOLLOWED);
+  return {
+    id: project.id,
+    git_path: gitPath({ team: project.team, project }),
+    default_branch: project.defaultBranch,
+    refs_digest: sha256([...refs].join()),
+  };
 }
 
 /** A task's branch and unsaved work, with the refs that its runner will fetch in place. */
@@ -21,14 +29,19 @@ export async function taskCheckout(engine: Engine, task: Task, rescuesGiven: str
     ? { ref: keepingRef(task.id, "loose", task.looseCommit), commit: task.looseCommit }
     : null;
   if (task.parentId) await publishBranch(engine, { ...task, id: task.parentId });
-  const [targetHead] = await Promise.all([
+  const [targetHead, stash] = await Promise.all([
     resolveCommit(repo, branchRef(branch.target)),
+    engine.db.rescue.findMany({
+      where: { taskId: task.id, isStash: true, settled: false },
+      orderBy: { createdAt: "asc" },
+    }),
     publishBranch(engine, task),
     loose && setRef(repo, loose.ref, loose.commit),
   ]);
   // Prompts name the base, and one that was made by a merge is on no branch.
   const base = { ref: keepingRef(task.id, "base", branch.base), commit: branch.base };
   const madeBase = branch.formerBases.length && (await resolveCommit(repo, base.ref)) ? [base] : [];
+  const rescued = (commit: string) => ({ ref: keepingRef(task.id, "rescued", commit), commit });
   return {
     branch: {
       name: branch.name,
@@ -40,7 +53,8 @@ export async function taskCheckout(engine: Engine, task: Task, rescuesGiven: str
     loose,
     rescues: [
       ...madeBase,
-      ...rescuesGiven.map((commit) => ({ ref: keepingRef(task.id, "rescued", commit), commit })),
+      ...stash.map(({ commit }) => ({ ...rescued(commit), is_stash: true })),
+      ...rescuesGiven.filter((given) => !stash.some(({ commit }) => commit === given)).map(rescued),
     ],
   };
 }

@@ -9,7 +9,7 @@ import { assertPushed } from "./adopt-head";
 import { staleLease } from "./lease";
 
 /** Keeps work that cannot go on the branch, for the next turn to be offered. Any past lease will do. */
-export async function rescueWork(engine: Engine, { lease, worktree }: Rescue): Promise<void> {
+export async function rescueWork(engine: Engine, { lease, worktree, kind }: Rescue): Promise<void> {
   const run = await engine.db.run.findUnique({
     where: { id: lease.run_id, attempt: { gte: lease.attempt } },
     select: { task: true },
@@ -19,8 +19,15 @@ export async function rescueWork(engine: Engine, { lease, worktree }: Rescue): P
   const repo = repoOf(engine, task.projectId);
   await assertPushed(repo, worktree);
   const commit = worktree.loose?.commit ?? worktree.head;
-  if (commit === task.looseCommit || (await contains(repo, branchOf(task).head, commit))) return;
+  const rescue = { taskId: task.id, commit };
+  if (kind === "unstashed")
+    return void (await engine.db.rescue.updateMany({ where: rescue, data: { settled: true } }));
+  const isSaved = commit === task.looseCommit && kind !== "unresumable";
+  if (isSaved || (await contains(repo, branchOf(task).head, commit))) return;
   await setRef(repo, keepingRef(task.id, "rescued", commit), commit);
-  await engine.db.rescue.createMany({ data: { taskId: task.id, commit }, skipDuplicates: true });
+  // The runner itself tells the agent of a save that it could not resume.
+  const data = { ...rescue, isStash: kind === "stashed", offered: kind === "unresumable" };
+  await engine.db.rescue.createMany({ data, skipDuplicates: true });
+  if (data.isStash) await engine.db.rescue.updateMany({ where: rescue, data: { settled: false } });
   engine.log.info({ taskId: task.id, commit }, "Kept a runner's unsaved work");
 }

@@ -8,6 +8,7 @@ import { repoOf } from "../projects/places";
 import { sha256 } from "../secrets";
 import { readSettings } from "../settings/settings-of";
 import { signalTask } from "../tasks/change-task";
+import { looseColumns } from "../tasks/loose-work";
 import { keepingRef, publishBranch } from "../tasks/task-refs";
 import type { Change } from "../transact";
 import { type Carried, markDelivered } from "../turns/carried";
@@ -29,10 +30,9 @@ export async function saveWork(engine: Engine, save: Save): Promise<void> {
   if (writes) await assertPushed(repo, worktree);
   const settings = await readSettings({ env: engine.env, tx: engine.db }, before);
   const moved = writes ? await adoptHead(repo, before, worktree.head, settings) : null;
-  // Half a merge cannot be restored from its files, so a sync turn keeps all of it or none.
-  const isMidMerge = turn.kind === "sync" && before.syncing !== null && !moved?.syncing;
-  const looseCommit = worktree.loose?.commit ?? null;
-  const looseChanged = writes && !isMidMerge && looseCommit !== before.looseCommit;
+  const loose = looseColumns(worktree.loose);
+  const { looseCommit } = loose;
+  const looseChanged = writes && looseCommit !== before.looseCommit;
   const looseRef = (commit: string) => keepingRef(before.id, "loose", commit);
   if (looseCommit && looseChanged) await setRef(repo, looseRef(looseCommit), looseCommit);
 
@@ -41,11 +41,6 @@ export async function saveWork(engine: Engine, save: Save): Promise<void> {
     if (save.serial <= run.saveSerial) return "outdated";
     if (task.head !== before.head || task.looseCommit !== before.looseCommit) return "raced";
     if (moved || looseChanged) {
-      const loose = {
-        looseCommit,
-        looseCount: worktree.loose?.count ?? 0,
-        loosePaths: worktree.loose?.paths ?? [],
-      };
       await change.tx.task.update({
         where: { id: task.id },
         data: { ...moved, ...(looseChanged && loose) },

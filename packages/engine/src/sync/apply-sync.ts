@@ -1,4 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
+import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { Prisma, type Project, type Task } from "@lazy/db/client";
 import type { By } from "../access/by";
@@ -10,6 +11,7 @@ import { settingsOf } from "../settings/settings-of";
 import { assertRunnable } from "../tasks/agent-choice";
 import { measureBranch } from "../tasks/branch-of";
 import { changeTask } from "../tasks/change-task";
+import { looseWorkOf } from "../tasks/loose-work";
 import { publishBranch } from "../tasks/task-refs";
 import type { Change } from "../transact";
 import { beginTurn } from "../turns/begin-turn";
@@ -44,7 +46,7 @@ export async function applySync<Done>(
   if (conflict && onConflict === "refuse")
     throw new LazyError("wrong_status", `${seen.code} conflicts with ${conflict.from}. Sync it to go on.`);
   if (conflict && onConflict === "turn") {
-    if (seen.looseCount) {
+    if (hasLooseWork(looseWorkOf(seen))) {
       throw new LazyError(
         "wrong_status",
         `${seen.code} conflicts with ${conflict.from}, and has uncommitted files that the merge would mix with. Have its agent commit or discard them, then sync again.`,

@@ -32,9 +32,21 @@ export async function syncTask(
     if (task.parentId && isLazyError(error)) return { project: scope.project, origin: null };
     throw error;
   });
+  // The refresh moves it if the default branch has been renamed.
+  const { target } = await engine.db.task.findUniqueOrThrow({
+    where: { id: task.id },
+    select: { target: true },
+  });
   return applySync(
     engine,
-    { project, task, origin, owner: ownerOf(caller), withTarget: true, onConflict: isOwn ? "tell" : "turn" },
+    {
+      project,
+      task: task.parentId ? task : { ...task, target },
+      origin,
+      owner: ownerOf(caller),
+      withTarget: true,
+      onConflict: isOwn ? "tell" : "turn",
+    },
     (write) => actOn(engine, caller, scope, write),
   );
 }

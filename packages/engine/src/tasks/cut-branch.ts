@@ -42,7 +42,9 @@ export async function fetchGround(engine: Engine, scope: TaskScope): Promise<Gro
       `The repository has no commits yet, so there is nothing to branch from. Push a first commit to ${address}, ${kept}`,
     );
   }
-  const branch = top.target ?? target.branch;
+  // The refresh moves it if the default branch has been renamed.
+  const chosen = await engine.db.task.findUniqueOrThrow({ where: { id: top.id }, select: { target: true } });
+  const branch = chosen.target ?? target.branch;
   const tip = branch === target.branch ? target.tip : await origin.fetch(branch);
   if (!tip)
     throw new LazyError("not_found", `The origin no longer has the branch ${branch}. Push it, ${kept}`);

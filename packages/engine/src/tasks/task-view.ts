@@ -136,6 +136,7 @@ export async function taskView(
     actions: mayAct ? [...actions] : [],
     accept_blockers: weighed?.blockers ?? [],
     accept_warnings: weighed?.warnings ?? [],
+    rescued_work: weighed?.rescued ?? [],
     review,
     reviews: task.reviews.map(reviewView),
     protected_files: protectedFiles,

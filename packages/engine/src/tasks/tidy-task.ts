@@ -9,7 +9,12 @@ import { keepingRef, publishBranch } from "./task-refs";
 export async function tidyTask(engine: Engine, taskId: string): Promise<"done"> {
   const task = await engine.db.task.findUnique({
     where: { id: taskId },
-    select: { id: true, projectId: true, status: true, runs: { select: { id: true, closedAttempts: true } } },
+    select: {
+      id: true,
+      projectId: true,
+      status: true,
+      runs: { select: { id: true, closedAttempts: true } },
+    },
   });
   if (!task) return "done";
   await publishBranch(engine, task);
@@ -19,5 +24,11 @@ export async function tidyTask(engine: Engine, taskId: string): Promise<"done"> 
   );
   if (isFinished(task.status)) prefixes.push(keepingRef(task.id, "passing", ""));
   if (prefixes.length) await deleteRefs(repo, await listRefs(repo, prefixes));
+
+  // A save removes the one before it, but none follows the half of a merge that a sync turn left. They are
+  // listed before the row is read, so that no later turn's is among them.
+  const loose = await listRefs(repo, [keepingRef(task.id, "loose", "")]);
+  const where = { id: taskId, looseCommit: null, status: { not: "working" as const } };
+  if (loose.length && (await engine.db.task.count({ where }))) await deleteRefs(repo, loose);
   return "done";
 }

@@ -1,4 +1,5 @@
 import { looseFilesNotice } from "@lazy/core/accept/blockers";
+import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { haltOutlasting } from "@lazy/core/turns/budgets";
 import { isCompleted, isFinalAfter, mayWrite, type TurnEnd } from "@lazy/core/turns/next-step";
 import { Prisma, type Task } from "@lazy/db/client";
@@ -8,6 +9,7 @@ import { submitIfWanted } from "../forge/submit-task";
 import { closeReview, followWithReview } from "../review/after-turn";
 import { readSettings } from "../settings/settings-of";
 import { watchForRoom } from "../spend/continue-halted";
+import { looseColumns, looseWorkOf } from "../tasks/loose-work";
 import type { Change } from "../transact";
 import { restTask } from "./rest-task";
 import { addNotice } from "./transcript";
@@ -15,11 +17,12 @@ import { addNotice } from "./transcript";
 /** Every turn ends here: the run's lease dies, and the locked task comes to rest. */
 export async function endTurn(
   change: Change,
-  task: Task,
+  locked: Task,
   run: { id: string; turnId: string },
   { ending, problem, haltedBy, by }: TurnEnd & { by: By },
 ): Promise<void> {
   const { tx, now } = change;
+  const task = await withoutUnfinishedSync(change, locked, run.turnId);
   await tx.run.update({
     where: { id: run.id },
     data: { state: "ended", leaseExpiresAt: null, step: Prisma.DbNull, systemPrompt: null },
@@ -33,13 +36,9 @@ export async function endTurn(
   await tx.outbox.deleteMany({ where: { subjectId: run.id } });
   await rescueUnmerged(change, task, turn);
 
-  if (mayWrite(turn.kind) && task.looseCount)
-    await addNotice(
-      change,
-      turn,
-      looseFilesNotice({ paths: task.loosePaths, count: task.looseCount }),
-      "warning",
-    );
+  const loose = looseWorkOf(task);
+  if (mayWrite(turn.kind) && hasLooseWork(loose))
+    await addNotice(change, turn, looseFilesNotice(loose), "warning");
   await closeReview(change, task, { ...turn, ending });
   await raiseDeferrals(change, task, turn.sequence);
 
@@ -67,6 +66,13 @@ export async function endTurn(
   if (!rested.resumeAt) await followWithReview(change, submitted, { ...turn, ending }, settings);
   if (haltedBy) await watchForRoom(change, task.id);
   await change.owe("task.tidy", task.id);
+}
+
+/** A sync turn keeps all of its merge or none. It began with no loose files, so these are the merge's. */
+async function withoutUnfinishedSync({ tx }: Change, task: Task, turnId: string): Promise<Task> {
+  if (!task.syncing || !task.looseCommit || !(await tx.turn.count({ where: { id: turnId, kind: "sync" } })))
+    return task;
+  return tx.task.update({ where: { id: task.id }, data: looseColumns(null) });
 }
 
 /** Commits that never got past a conflict are offered to the next agent, wherever it runs. */

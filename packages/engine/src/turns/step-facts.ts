@@ -2,6 +2,7 @@ import { except, keyOf } from "@lazy/core/accept/protected-files";
 import { isCluster, undecidedChildren } from "@lazy/core/clusters/children";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Settings } from "@lazy/core/settings/schema";
+import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { oneLine } from "@lazy/core/text/harmless";
 import { notesForOneStep } from "@lazy/core/turns/notes";
 import type { Task, Turn } from "@lazy/db/client";
@@ -14,6 +15,7 @@ import { repoOf } from "../projects/places";
 import { noteRevision, selfReviewFacts } from "../review/self-review";
 import type { Held } from "../runs/lease";
 import { branchOf } from "../tasks/branch-of";
+import { looseWorkOf } from "../tasks/loose-work";
 import type { Change } from "../transact";
 
 const RECALLED_COMMITS = 50;
@@ -97,7 +99,7 @@ export async function gatherFacts(
     hasUnexplainedFiles: unexplained.length > 0,
     isBehind: task.unmerged !== null,
     isMerging: task.syncing !== null,
-    hasLooseFiles: task.looseCount > 0,
+    hasLooseFiles: hasLooseWork(looseWorkOf(task)),
     hasPostTurn: Boolean(settings.automation.post_turn),
   };
 }

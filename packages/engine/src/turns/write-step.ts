@@ -13,6 +13,7 @@ import { openReview } from "../review/self-review";
 import { writeReview } from "../review/write-review";
 import type { Held } from "../runs/lease";
 import { branchOf } from "../tasks/branch-of";
+import { looseWorkOf } from "../tasks/loose-work";
 import type { Change } from "../transact";
 import type { StepFacts } from "./step-facts";
 import { addNotice } from "./transcript";
@@ -86,7 +87,7 @@ export async function writeStep(
         return closing("The merge is not committed. Lazy asks the agent to finish it.", FINISH_MERGE_PROMPT);
       return closing(
         "Some files are not committed. Lazy asks the agent to commit or discard them.",
-        looseFilesPrompt({ paths: task.loosePaths, count: task.looseCount }),
+        looseFilesPrompt(looseWorkOf(task)),
       );
   }
 }

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Hook } from "@lazy/core/runner/environment";
-import { inspect } from "../worktree/inspect";
+import { examine } from "../worktree/inspect";
+import { leftoversOf, stillThere } from "../worktree/leftovers";
+import { recordLeftovers } from "../worktree/record-leftovers";
 import type { Worktree } from "../worktree/worktree";
 import { runHook } from "./run-hook";
 import type { Shell } from "./shell";
@@ -12,22 +14,28 @@ const LOCK_FILES = [
   ...["requirements*.txt", "requirements/*.txt", "go.mod", "go.sum", "Package.resolved"],
 ];
 
-/** Of the command and of every lock file that is not ignored, committed or not. */
-async function stampOf(worktree: Worktree, { command }: Hook): Promise<string> {
-  // This leaves the files as they are now in Lazy's own index.
-  await inspect(worktree);
+/** Of the command, the tools and every lock file that is not ignored, committed or not. Only just after a snapshot. */
+async function stampOf({ git }: Worktree, { env }: Shell, { command }: Hook): Promise<string> {
   const patterns = LOCK_FILES.map((name) => `:(glob)**/${name}`);
-  const locks = await worktree.git.own(["ls-files", "--stage", "-z", "--", ...patterns]);
-  return createHash("sha256").update(`${command}\0${locks}`).digest("hex");
+  const locks = await git.own(["ls-files", "--stage", "-z", "--", ...patterns]);
+  // What was built with one version of a tool may not run under the next.
+  const tools = env.PATH?.split(":").filter((folder) => folder.startsWith("/lazy/tools/"));
+  return createHash("sha256").update(`${command}\0${tools}\0${locks}`).digest("hex");
 }
 
 /** Runs `setup`, unless this worktree's last run of it succeeded and still holds. Says what went wrong, if anything. */
 export async function setUp(worktree: Worktree, shell: Shell, hook: Hook): Promise<string | null> {
-  const last = worktree.state().setup;
-  if (last && last === (await stampOf(worktree, hook))) return null;
-  await worktree.remember({ setup: null });
+  const before = await examine(worktree);
+  const { added } = leftoversOf(worktree);
+  const isWhole = (await stillThere(worktree, added)).length === added.length;
+  if (isWhole && worktree.state().setup === (await stampOf(worktree, shell, hook))) return null;
+
+  // If the runner dies now, nothing tells what `setup` left. So a worktree with no unsaved work is restored.
+  const { continues, clean } = worktree.state();
+  await worktree.remember({ setup: null, ...(clean && { continues: [] }) });
   const problem = await runHook(shell, "setup", hook);
+  await recordLeftovers(worktree, before);
   // Taken afterwards, because an installer may write the lock file itself.
-  if (!problem) await worktree.remember({ setup: await stampOf(worktree, hook) });
+  await worktree.remember({ continues, setup: problem ? null : await stampOf(worktree, shell, hook) });
   return problem;
 }

@@ -1,42 +1,93 @@
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readdir, rename, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { chmod, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { type AssignedProject, ORIGIN_BRANCHES } from "@lazy/core/runner/checkout";
 import type { RunnerContext } from "../context";
 import { hostGit } from "./host-git";
 import type { Remote } from "./remote";
 
-/** A project's branches. Worktrees borrow its objects, so none is ever removed. */
+/**
+ * The origin's branches and tags under their own names, and under `refs/lazy` the branches that runs here
+ * have needed. Worktrees borrow its objects, so none is ever removed.
+ */
 export function mirrorPath(dir: string, projectId: string): string {
   return join(dir, "mirrors", `${projectId}.git`);
 }
 
-/** A killed fetch can leave a commit without its files, so only one that a branch leads to counts. */
+/** A name that can collide with no other, as a folder or as a ref. */
+export const flatName = (name: string): string =>
+  createHash("sha256").update(name).digest("hex").slice(0, 32);
+
+/** Where the mirror has Lazy's own copy of a branch. */
+export const neededRef = (branch: string): string => `refs/lazy/branches/${flatName(branch)}`;
+
+/** A killed fetch can leave a commit without its files, so only one that a ref under `refs/lazy` leads to counts. */
 export async function hasCommit(mirror: string, commit: string): Promise<boolean> {
-  return Boolean(await hostGit(mirror, ["for-each-ref", "--count=1", "--contains", commit]).catch(() => ""));
+  const args = ["for-each-ref", "--count=1", "--contains", commit, "refs/lazy"];
+  return Boolean(await hostGit(mirror, args).catch(() => ""));
 }
 
-async function removeStaleLocks(mirror: string): Promise<void> {
+export async function readMirrorRefs(mirror: string, prefixes: string[]): Promise<Map<string, string>> {
+  return parseRefs(await hostGit(mirror, ["for-each-ref", REF_FORMAT, ...prefixes]));
+}
+
+export const REF_FORMAT = "--format=%(objectname) %(refname)";
+
+export function parseRefs(listing: string): Map<string, string> {
+  const lines = listing.split("\n").filter(Boolean);
+  return new Map(lines.map((line) => [line.slice(41), line.slice(0, 40)]));
+}
+
+/** Makes the mirror if there is none. Only in its lane. */
+export async function createMirror(mirror: string): Promise<void> {
+  if (existsSync(mirror)) return;
+  await rm(`${mirror}.new`, { recursive: true, force: true });
+  // Sandboxes may run as another user, whatever the umask. The folder of all mirrors keeps others out.
+  await hostGit(`${mirror}.new`, ["init", "-q", "--bare", "--template=", "--shared=0644"]);
+  await rename(`${mirror}.new`, mirror);
+}
+
+/** Only in the mirror's lane, where any lock was left by a killed fetch. */
+export async function fetchIntoMirror(mirror: string, remote: Remote, refspecs: string[]): Promise<void> {
   const refs = (await readdir(join(mirror, "refs"), { recursive: true })).map((name) => join("refs", name));
   for (const lock of ["packed-refs.lock", ...refs.filter((name) => name.endsWith(".lock"))])
     await rm(join(mirror, lock), { force: true });
+  await remote.fetch(mirror, refspecs);
 }
 
-/** Sees to it that the mirror has these commits, if the server's branches lead to them. */
+/** A submodule's mirror lies in its project's, so every sandbox sees it. Gives its path from there. */
+export async function placeForSubmodule(mirror: string, names: string[]): Promise<string> {
+  const place = join("modules", `${flatName(JSON.stringify(names))}.git`);
+  await mkdir(dirname(join(mirror, place)), { recursive: true });
+  await chmod(dirname(join(mirror, place)), 0o755);
+  return place;
+}
+
+/** Sees to it that the mirror has the origin's refs, and these commits if the server's `branches` lead to them. */
 export function updateMirror(
   context: RunnerContext,
-  mirror: string,
+  project: AssignedProject,
   remote: Remote,
-  commits: string[],
+  needed: { branches: string[]; commits: string[] },
 ): Promise<void> {
+  const mirror = mirrorPath(context.dir, project.id);
+  const digestFile = join(mirror, "lazy-refs-digest");
   return context.lanes(mirror, async () => {
-    if (!existsSync(mirror)) {
-      await rm(`${mirror}.new`, { recursive: true, force: true });
-      // Sandboxes may run as another user, whatever the umask. The folder above keeps others out.
-      await hostGit(`${mirror}.new`, ["init", "-q", "--bare", "--template=", "--shared=0644"]);
-      await rename(`${mirror}.new`, mirror);
-    }
-    if ((await Promise.all(commits.map((commit) => hasCommit(mirror, commit)))).every(Boolean)) return;
-    await removeStaleLocks(mirror);
-    await remote.fetch(mirror, ["+refs/heads/*:refs/heads/*"]);
+    await createMirror(mirror);
+    const [digest, ...found] = await Promise.all([
+      readFile(digestFile, "utf8").catch(() => null),
+      ...needed.commits.map((commit) => hasCommit(mirror, commit)),
+    ]);
+    if (digest === project.refs_digest && found.every(Boolean)) return;
+    await fetchIntoMirror(mirror, remote, [
+      `+${ORIGIN_BRANCHES}*:refs/heads/*`,
+      "+refs/tags/*:refs/tags/*",
+      // As a pattern, so that a branch which is gone is no error.
+      ...[...new Set(needed.branches)].map(
+        (branch) => `+refs/head*/${branch}:refs/lazy/branche*/${flatName(branch)}`,
+      ),
+    ]);
+    await writeFile(digestFile, project.refs_digest);
   });
 }

@@ -1,8 +1,10 @@
 import { isLazyError, messageOf } from "@lazy/core/errors";
 import { brokenEnvironmentPrompt } from "@lazy/core/prompts/broken-environment-prompt";
+import { changedBySetup } from "@lazy/core/prompts/worktree-prompts";
 import type { Outcome, Step } from "@lazy/core/runner/protocol";
 import { runHook } from "../environment/run-hook";
 import { pause } from "../repeat";
+import { leftoversOf } from "../worktree/leftovers";
 import type { OpenTurn } from "./open-turn";
 import { outcomeOf } from "./outcomes";
 import type { TurnRun } from "./run";
@@ -32,15 +34,17 @@ async function catchUp(run: TurnRun, saves: Saves): Promise<string | null> {
 
 async function withRunnersWords(
   run: TurnRun,
-  { saves, problems, briefing }: OpenTurn,
+  { worktree, saves, problems, briefing }: OpenTurn,
   step: Step,
 ): Promise<Step> {
   const toMerge = await catchUp(run, saves);
   const opensConversation = step.index === 1 || step.fresh_conversation;
+  const bySetup = leftoversOf(worktree).changed.map(([path]) => path);
   const words = [
     step.prompt,
     step.name !== "catch_up" && toMerge,
     ...(opensConversation ? briefing : []),
+    opensConversation && bySetup.length > 0 && changedBySetup(bySetup),
     opensConversation && problems.length > 0 && brokenEnvironmentPrompt(problems),
   ];
   return { ...step, prompt: words.filter(Boolean).join("\n\n") };

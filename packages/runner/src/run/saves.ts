@@ -3,10 +3,12 @@ import type { Step } from "@lazy/core/runner/protocol";
 import type { Answered } from "../harnesses/harness";
 import { createLanes } from "../lanes";
 import { catchUp } from "../worktree/catch-up";
-import { removeStaleLocks, returnToBranch } from "../worktree/check-out";
 import { saveKey } from "../worktree/folder";
+import { removeStaleLocks } from "../worktree/init-repository";
 import { inspect, readTips } from "../worktree/inspect";
-import { rescueStrays } from "../worktree/rescue";
+import { returnToBranch } from "../worktree/return-to-branch";
+import { saveStash } from "../worktree/stash";
+import { rescueStrays } from "../worktree/strays";
 import type { Worktree } from "../worktree/worktree";
 import { archiveConversation, conversationHolds, digestOf, restoreConversation } from "./conversation";
 import type { TurnRun } from "./run";
@@ -26,8 +28,6 @@ export type Saves = {
   afterRunning(command: () => Promise<void>): Promise<void>;
 };
 
-const positionOf = (tips: Map<string, string>): string => [...tips].join();
-
 /** In a read-only turn, `frozen` is what the server has of the worktree, and only the conversation is saved. */
 export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFacts | null): Saves {
   const { assignment, transcript, signal, onError } = run;
@@ -37,7 +37,12 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
   const { lease, branch } = assignment;
   const lanes = createLanes();
   const inTurn = <T>(work: () => Promise<T>) => lanes("saves", work);
-  const readPosition = async () => (frozen ? "" : positionOf(await readTips(worktree)));
+  const warn = (text: string) => transcript.notice("warning", text);
+  async function readPosition(): Promise<string> {
+    if (frozen) return "";
+    const tips = await readTips(worktree);
+    return [tips.get("HEAD"), tips.get(`refs/heads/${branch.name}`)].join();
+  }
 
   const sent = {
     key: saveKey({ head: assignment.branch.head, loose: assignment.loose }),
@@ -45,9 +50,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     conversation: assignment.conversation,
     heardStep: null as number | null,
     // Otherwise the first look would take a fresh checkout for news, and read every file beside the agent.
-    position: frozen
-      ? ""
-      : positionOf(new Map(["HEAD", `refs/heads/${branch.name}`].map((ref) => [ref, branch.head]))),
+    position: frozen ? "" : [branch.head, branch.head].join(),
     serial: 0,
   };
   const begun = new Set<string>();
@@ -103,13 +106,15 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
   async function settle(): Promise<void> {
     if (frozen) return worktree.remember({ conversation: (await save()).digest });
     await removeStaleLocks(worktree);
-    await returnToBranch(worktree);
+    if (await returnToBranch(worktree, { save, signal }))
+      warn(
+        "The agent ended off the task's branch, with commits that conflict with it. Lazy has begun to merge the two.",
+      );
     const { head, digest } = await save();
     if (await rescueStrays(worktree, head))
-      transcript.notice(
-        "warning",
-        "The agent left commits off the task's branch. They are kept, and the next turn is offered them.",
-      );
+      warn("The agent left commits off the task's branch. They are kept, and the next turn is offered them.");
+    if (await saveStash(worktree))
+      warn("The agent left work in the stash. It is kept there, and does not land with the task.");
     await worktree.remember({ clean: true, conversation: digest });
   }
 
@@ -136,7 +141,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
       }),
     catchUp: () =>
       inTurn(async () =>
-        frozen || signal.aborted ? null : catchUp(worktree, { save, signal, onError, begun }),
+        frozen || signal.aborted ? null : catchUp(worktree, { save, signal, onError, warn, begun }),
       ),
     afterStep: (completed) =>
       inTurn(() => {

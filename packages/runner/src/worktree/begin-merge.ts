@@ -1,35 +1,47 @@
 import type { OwedMerge } from "@lazy/core/runner/checkout";
-import type { Box } from "../box";
 import { AGENT_INDEX } from "./git";
+import { examine } from "./inspect";
+import { findOperation, markAsMerging } from "./operation";
+import { joinWithNul, listChanges, NO_ENTRY, setEntries, topRepository } from "./repository";
+import type { Snapshot } from "./snapshot";
 import type { Worktree } from "./worktree";
 
-const IN_THE_MIDDLE = `for mark in MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD rebase-merge rebase-apply
-do [ -e .git/$mark ] && exit 0; done; exit 1`;
-
-/** `no-ff` keeps the second parent even where it is an ancestor of the first, as after a change of parent. */
-const MARK_AS_MERGING = `printf '%s\\n' "$1" > .git/MERGE_HEAD; printf %s "$2" > .git/MERGE_MSG; printf no-ff > .git/MERGE_MODE`;
-
-export async function isInTheMiddle(box: Box): Promise<boolean> {
-  return (await box.exec(["sh", "-c", IN_THE_MIDDLE], { mayDecline: true })).ok;
+/** Undoes what `setup` did to files that are about to get new versions. It runs again before the next turn. */
+export async function makeWay(
+  worktree: Worktree,
+  { bySetup }: Snapshot,
+  { from, to }: { from: string; to: string },
+): Promise<void> {
+  const top = topRepository(worktree);
+  const incoming = new Set(bySetup.length ? (await listChanges(top, from, to)).map(({ path }) => path) : []);
+  const inTheWay = bySetup.filter(({ path, before }) => incoming.has(path) && before !== NO_ENTRY);
+  if (inTheWay.length === 0) return;
+  await worktree.remember({ setup: null });
+  await setEntries(
+    top,
+    inTheWay.map(({ path, before }) => [path, before]),
+  );
+  const stdin = joinWithNul(inTheWay.map(({ path }) => path));
+  await top.own(["checkout-index", "--force", "-u", "-z", "--stdin"], { stdin });
 }
 
 /** Leaves the worktree as `git merge` does at a conflict, but over the task's base, which git cannot be told. */
-export async function beginMerge({ box, git, checkpoint }: Worktree, merge: OwedMerge): Promise<boolean> {
+export async function beginMerge(worktree: Worktree, merge: OwedMerge): Promise<boolean> {
+  const { box, git, checkpoint } = worktree;
   const { base, theirs, message, carrier } = merge;
-  if (await isInTheMiddle(box))
-    return (await git.refs(["rev-parse", "-q", "--verify", "MERGE_HEAD"], { mayDecline: true })) === theirs;
-  if (await git.refs(["status", "--porcelain", "--untracked-files=no"])) return false;
   await checkpoint.bringIn([carrier]);
-  const head = await git.refs(["rev-parse", "HEAD"]);
+  if (await findOperation(box))
+    return (await git.refs(["rev-parse", "-q", "--verify", "MERGE_HEAD"], { mayDecline: true })) === theirs;
+  const { at: head, snapshot } = await examine(worktree);
   const env = { GIT_INDEX_FILE: AGENT_INDEX, [`GITHEAD_${head}`]: "HEAD" };
+  const isStaged = () => git.own(["diff-index", "--cached", "--name-only", head], { env });
+  if (snapshot.changes.some(({ before }) => before !== NO_ENTRY) || (await isStaged())) return false;
   return box.spare(async () => {
+    await makeWay(worktree, snapshot, { from: base, to: theirs });
+    await git.refs(["update-index", "-q", "--refresh"], { env, mayDecline: true });
     await git.refs(["merge-recursive", base, "--", head, theirs], { env, mayDecline: true });
-    if (
-      !(await git.own(["ls-files", "--unmerged"], { env })) &&
-      !(await git.refs(["status", "--porcelain", "--untracked-files=no"]))
-    )
-      return false;
-    await box.exec(["sh", "-c", MARK_AS_MERGING, "sh", theirs, message]);
+    if (!(await isStaged())) return false;
+    await markAsMerging(box, theirs, message);
     return true;
   });
 }

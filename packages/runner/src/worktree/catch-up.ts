@@ -1,10 +1,13 @@
 import { catchUpPrompt, MERGE_NOT_BEGUN } from "@lazy/core/prompts/catch-up-prompt";
 import type { BranchPosition } from "@lazy/core/runner/checkout";
-import { hasCommit, mirrorPath, updateMirror } from "../git/mirror";
+import { hasCommit, mirrorPath, neededRef, readMirrorRefs, updateMirror } from "../git/mirror";
 import { pause } from "../repeat";
-import { beginMerge, isInTheMiddle } from "./begin-merge";
+import { beginMerge, makeWay } from "./begin-merge";
 import { AGENT_INDEX, asSha } from "./git";
-import { inspect, readTips } from "./inspect";
+import { examine } from "./inspect";
+import { findOperation } from "./operation";
+import { updateOriginRefs } from "./origin-refs";
+import { updateSubmodules } from "./submodules";
 import type { Worktree } from "./worktree";
 
 const FETCH_TRIES = 10;
@@ -24,7 +27,8 @@ async function fetchBranch(worktree: Worktree, signal: AbortSignal): Promise<Bra
   const mirror = mirrorPath(context.dir, job.project.id);
   for (let tries = 1; tries <= FETCH_TRIES && !signal.aborted; tries++) {
     const position = await context.repeat(() => context.server.branch(job.lease), signal);
-    await updateMirror(context, mirror, remote, [position.head]);
+    const branches = [job.branch.name, job.branch.target];
+    await updateMirror(context, job.project, remote, { branches, commits: [position.head] });
     if (await hasCommit(mirror, position.head)) return position;
     // The server's git ref moves a moment after its row.
     await pause(50 * tries, signal);
@@ -33,11 +37,11 @@ async function fetchBranch(worktree: Worktree, signal: AbortSignal): Promise<Bra
 }
 
 /** Merges `theirs` into HEAD, the index and the files. False, with nothing changed, if any of them conflicts. */
-async function mergeIntoWorktree(worktree: Worktree, theirs: string): Promise<boolean> {
+async function mergeIntoWorktree(worktree: Worktree, theirs: string, how: CatchingUp): Promise<boolean> {
   const { box, git, job } = worktree;
-  if (await isInTheMiddle(box)) return false;
-  const { head, loose } = await inspect(worktree);
-  if ((await readTips(worktree)).get("HEAD") !== head) return false;
+  if (await findOperation(box)) return false;
+  const { at: head, facts, snapshot } = await examine(worktree);
+  if (facts.head !== head) return false;
 
   let merged = theirs;
   if (!(await git.isAncestor(head, theirs))) {
@@ -53,7 +57,7 @@ async function mergeIntoWorktree(worktree: Worktree, theirs: string): Promise<bo
   }
 
   const inIndex = (...args: string[]) => git.own(args, { env: { GIT_INDEX_FILE: AGENT_INDEX } });
-  const files = loose?.commit ?? head;
+  const files = facts.loose?.commit ?? head;
   const staged = asSha(await inIndex("write-tree"));
   const newFiles = await git.merge(merged, files);
   const newIndex = await git.merge(
@@ -64,6 +68,7 @@ async function mergeIntoWorktree(worktree: Worktree, theirs: string): Promise<bo
 
   // The agent may still be at work. Git refuses each of these if what it would replace has changed since.
   await box.spare(async () => {
+    await makeWay(worktree, snapshot, { from: head, to: merged });
     await git.own(["read-tree", "-m", "-u", files, newFiles.tree]);
     try {
       await inIndex("read-tree", "-m", "-i", staged, newIndex.tree);
@@ -76,13 +81,31 @@ async function mergeIntoWorktree(worktree: Worktree, theirs: string): Promise<bo
       throw error;
     }
   });
+  await followSubmodules(worktree, { from: head, to: merged }, how);
   return true;
+}
+
+async function followSubmodules(
+  worktree: Worktree,
+  move: { from: string; to: string },
+  how: CatchingUp,
+): Promise<void> {
+  for (const missing of await updateSubmodules(worktree, move, how.signal)) how.warn(missing);
+}
+
+/** A driver that has synced itself compares its work with the target as it is now. */
+async function followTarget(worktree: Worktree): Promise<void> {
+  const { context, job, targetTip } = worktree;
+  const ref = neededRef(job.branch.target);
+  const tip = (await readMirrorRefs(mirrorPath(context.dir, job.project.id), [ref])).get(ref);
+  await updateOriginRefs(worktree, tip ?? targetTip);
 }
 
 export type CatchingUp = {
   save(): Promise<unknown>;
   signal: AbortSignal;
   onError(error: unknown): void;
+  warn(text: string): void;
   /** The merges that this run has begun, so that one which the agent gave up is not forced on it again. */
   begun: Set<string>;
 };
@@ -95,11 +118,15 @@ export async function catchUp(worktree: Worktree, how: CatchingUp): Promise<stri
     // The server merges what is saved, so that the worktree usually has only to move forward.
     await how.save().catch(how.onError);
     const branch = await fetchBranch(worktree, how.signal);
-    if (!(await mergeIntoWorktree(worktree, branch.head).catch(how.onError)))
+    await followTarget(worktree).catch(how.onError);
+    if (!(await mergeIntoWorktree(worktree, branch.head, how).catch(how.onError)))
       return catchUpPrompt(branch.floor);
     await how.save();
   }
   if (!merge || how.begun.has(merge.carrier.commit)) return null;
   how.begun.add(merge.carrier.commit);
-  return (await beginMerge(worktree, merge).catch(how.onError)) ? null : MERGE_NOT_BEGUN;
+  if (!(await beginMerge(worktree, merge).catch(how.onError))) return MERGE_NOT_BEGUN;
+  const from = await worktree.git.refs(["rev-parse", "HEAD"]);
+  await followSubmodules(worktree, { from, to: merge.carrier.commit }, how).catch(how.onError);
+  return null;
 }

@@ -19,6 +19,18 @@ export type Job = Checkout & {
   author: Person;
 };
 
+/** What `setup` left in a worktree that git does not ignore. */
+export type Leftovers = {
+  /** New files and folders. */
+  added: string[];
+  /** Files among them that the agent had changed when `setup` ran again. */
+  touched: string[];
+  /** Each tracked file that it changed, with the `mode id` that it left. */
+  changed: [path: string, entry: string][];
+  /** Each submodule that it changed, with the tree that it left. */
+  submodules: [path: string, tree: string][];
+};
+
 /** What the runner remembers of a worktree. It lies beside the worktree, out of the agent's reach. */
 export type WorktreeState = {
   /** The last run to use it. */
@@ -35,6 +47,11 @@ export type WorktreeState = {
   strays: string[];
   /** What the project's `setup` last succeeded for. */
   setup: string | null;
+  leftovers?: Leftovers;
+  /** The entries of its stash that the server has. */
+  stashed?: string[];
+  /** What its copies of the origin's refs were made from. */
+  refs?: string;
 };
 
 export function saveKey({ head, loose }: { head: string; loose: { commit: string } | null }): string {

@@ -1,7 +1,24 @@
 import { LIMITS } from "@lazy/core/limits";
-import type { WorktreeFacts } from "@lazy/core/runner/checkout";
-import { asSha, SNAPSHOT_INDEX } from "./git";
+import type { LooseExtras, WorktreeFacts } from "@lazy/core/runner/checkout";
+import { type Extras, writeExtras } from "./extras";
+import { asSha } from "./git";
+import { findNestedWork } from "./nested-work";
+import { findOperation, listUnmerged, saveOperation } from "./operation";
+import { listChanges, topRepository } from "./repository";
+import { type Snapshot, takeSnapshot } from "./snapshot";
 import type { Worktree } from "./worktree";
+
+/** A worktree as it is now. */
+export type Inspection = {
+  facts: WorktreeFacts;
+  snapshot: Snapshot;
+  extras: Extras;
+  /** The commit that is checked out, and the tip of the task's branch. */
+  at: string;
+  tip: string;
+  /** The agent has made commits off the task's branch that conflict with it. */
+  hasDiverged: boolean;
+};
 
 /** HEAD and the local branches, by full name. */
 export async function readTips({ git }: Worktree): Promise<Map<string, string>> {
@@ -9,22 +26,20 @@ export async function readTips({ git }: Worktree): Promise<Map<string, string>> 
   return new Map(lines.filter(Boolean).map((line) => [line.slice(41), asSha(line.slice(0, 40))]));
 }
 
-export async function isRebasing({ box }: Worktree): Promise<boolean> {
-  const test = ["test", "-d", ".git/rebase-merge", "-o", "-d", ".git/rebase-apply"];
-  return (await box.exec(test, { mayDecline: true })).ok;
+/** The full name of the branch that is checked out; null if HEAD is detached. */
+export async function currentRef({ git }: Worktree): Promise<string | null> {
+  return (await git.refs(["symbolic-ref", "-q", "HEAD"], { mayDecline: true })) || null;
 }
 
-/** The commit that holds the task's work, when HEAD (`at`) is not on the tip of the task's branch. */
-async function joinHeads(worktree: Worktree, at: string, tip: string): Promise<string> {
-  const { git, targetTip, job } = worktree;
-  if (await isRebasing(worktree)) return tip;
-  const onlyLooking = (await git.isAncestor(at, tip)) || (targetTip && (await git.isAncestor(at, targetTip)));
+/** The commit that holds the task's work, when HEAD (`at`) is not on the tip of its branch. Null if the two conflict. */
+async function joinHeads({ git, job }: Worktree, at: string, tip: string): Promise<string | null> {
+  const onlyLooking = !(await git.own(["rev-list", "-1", at, "--not", tip, "--alternate-refs"]));
   if (onlyLooking) return tip;
   if (await git.isAncestor(tip, at)) return at;
-  const merged = await git.merge(tip, at);
+  const { ok, tree } = await git.merge(tip, at);
+  if (!ok) return null;
   return git.commit({
-    // Where the two lines conflict, the files are the ones that the agent chose to work on.
-    tree: merged.ok ? merged.tree : `${at}^{tree}`,
+    tree,
     parents: [tip, at],
     message: `Merge work that was committed off ${job.branch.name}`,
     author: job.author,
@@ -32,47 +47,58 @@ async function joinHeads(worktree: Worktree, at: string, tip: string): Promise<s
   });
 }
 
-/** The tree of all files but ignored ones, made with an index of Lazy's own. */
-async function readFiles({ box, git }: Worktree, at: string): Promise<string> {
-  // Exit code 1 means that something git cannot hold, such as an empty nested repository, was passed over.
-  const addAll = () => git.own(["add", "--all", "--ignore-errors"], { mayDecline: true });
-  const clear = `rm -f ${SNAPSHOT_INDEX} ${SNAPSHOT_INDEX}.lock`;
-  try {
-    // The agent's index spares reading unchanged files again.
-    await box.exec(["sh", "-c", `${clear} && cp -p .git/index ${SNAPSHOT_INDEX}`]);
-    await addAll();
-  } catch {
-    await box.exec(["sh", "-c", clear]);
-    await git.own(["read-tree", at]);
-    await addAll();
-  }
-  return asSha(await git.own(["write-tree"]));
+const listed = (paths: string[]): string[] =>
+  paths.slice(0, LIMITS.loosePathsListed).map((path) => path.slice(0, 4096));
+
+function describeLoose(commit: string, all: string[], extras?: LooseExtras): WorktreeFacts["loose"] {
+  const paths = [...new Set(all)];
+  return { commit, count: paths.length, paths: listed(paths), extras };
 }
 
-async function changedPaths({ git }: Worktree, from: string, to: string): Promise<string[]> {
-  const changed = await git.own(["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to]);
-  return changed.split("\0").filter(Boolean);
-}
-
-function describeLoose(commit: string, paths: string[]): WorktreeFacts["loose"] {
-  const listed = paths.slice(0, LIMITS.loosePathsListed).map((path) => path.slice(0, 4096));
-  return { commit, count: paths.length, paths: listed };
-}
-
-/** The commit to save as the task's head, and a snapshot of the loose files. No ref or file changes. */
-export async function inspect(worktree: Worktree): Promise<WorktreeFacts> {
-  const { git, job } = worktree;
-  const tips = await readTips(worktree);
-  const tip = tips.get(`refs/heads/${job.branch.name}`);
-  const at = tips.get("HEAD") ?? tip;
+/** No ref or file changes. */
+export async function examine(worktree: Worktree): Promise<Inspection> {
+  const { box, git, job } = worktree;
+  const top = topRepository(worktree);
+  const [tips, underWay] = await Promise.all([readTips(worktree), findOperation(box)]);
+  const at = tips.get("HEAD") ?? tips.get(`refs/heads/${job.branch.name}`);
   if (!at) throw new Error("The worktree has neither a HEAD nor the task's branch.");
-  const head = !tip || tip === at ? at : await joinHeads(worktree, at, tip);
+  const tip = tips.get(`refs/heads/${job.branch.name}`) ?? at;
+  const joined = tip === at || underWay === "rebase" ? tip : await joinHeads(worktree, at, tip);
+  const head = joined ?? tip;
 
-  const tree = await readFiles(worktree, at);
-  const paths = await changedPaths(worktree, at, tree);
-  if (paths.length === 0) return { head, loose: null };
-  const commit = await git.commit({ tree, parents: [at], message: "Uncommitted files" });
-  return { head, loose: describeLoose(commit, paths) };
+  const snapshot = await takeSnapshot(worktree, top, at);
+  const { paths: inside, ...nested } = await findNestedWork(worktree, top, { at, snapshot });
+  const operation = underWay ?? (joined ? undefined : "merge");
+  // A stash that was popped leaves its conflicts in the index alone.
+  const isHalfDone = operation || (snapshot.changes.length > 0 && (await listUnmerged(worktree)).length > 0);
+  const extras: Extras = {
+    ...nested,
+    ...(isHalfDone && {
+      operation: { ...(await saveOperation(worktree)), head, tip, ref: await currentRef(worktree) },
+    }),
+  };
+  const inspection = { snapshot, extras, at, tip, hasDiverged: !joined };
+  const paths = [...snapshot.changes.map(({ path }) => path), ...snapshot.unreadable, ...inside];
+  if (paths.length === 0 && !operation) return { ...inspection, facts: { head, loose: null } };
+
+  const second = await writeExtras(worktree, extras);
+  const parents = second ? [at, second] : [at];
+  const commit = await git.commit({ tree: snapshot.tree, parents, message: "Uncommitted files" });
+  const touched = new Set(snapshot.touched);
+  const loose = describeLoose(commit, paths, {
+    operation,
+    repositories: listed([
+      ...new Set([...snapshot.repositories, ...nested.repositories.map(({ path }) => path)]),
+    ]),
+    submodules: listed(nested.submodules.map(({ path }) => path)),
+    hidden: paths.some((path) => touched.has(path)),
+  });
+  return { ...inspection, facts: { head, loose } };
+}
+
+/** The commit to save as the task's head, and a snapshot of all that is not committed. */
+export async function inspect(worktree: Worktree): Promise<WorktreeFacts> {
+  return (await examine(worktree)).facts;
 }
 
 /** The facts as the server had them when the run began, whatever else the worktree holds. */
@@ -80,6 +106,7 @@ export async function savedFacts(worktree: Worktree): Promise<WorktreeFacts> {
   const { branch, loose } = worktree.job;
   if (!loose) return { head: branch.head, loose: null };
   await worktree.checkpoint.bringIn([loose]);
-  const paths = await changedPaths(worktree, `${loose.commit}^`, loose.commit);
+  const changes = await listChanges(topRepository(worktree), `${loose.commit}^`, loose.commit);
+  const paths = changes.map(({ path }) => path);
   return { head: branch.head, loose: describeLoose(loose.commit, paths) };
 }

@@ -1,101 +1,114 @@
-import { isLazyError, messageOf, tellsOfFullDisk } from "@lazy/core/errors";
+import { messageOf } from "@lazy/core/errors";
 import type { RunnerContext } from "../context";
-import { mirrorPath, updateMirror } from "../git/mirror";
+import { updateMirror } from "../git/mirror";
 import { connectRemote } from "../git/remote";
-import { isNoSandbox } from "../run/outcomes";
-import { checkOut, initRepository, linkMirror, removeStaleLocks } from "./check-out";
-import {
-  type Job,
-  readState,
-  saveKey,
-  setAside,
-  type WorktreeState,
-  worktreeFolder,
-  writeState,
-} from "./folder";
-import { inspect } from "./inspect";
+import { type Job, readState, saveKey, setAside, type WorktreeState, worktreeFolder } from "./folder";
+import { initRepository, linkMirror, removeStaleLocks } from "./init-repository";
+import { examine } from "./inspect";
+import { updateOriginRefs } from "./origin-refs";
 import { rescueUnsaved } from "./rescue";
+import { isWorktreesFault, type Restored, restore } from "./restore";
+import { restoreStash } from "./stash";
+import { updateSubmodules } from "./submodules";
 import { type Fittings, openWorktree, type Worktree } from "./worktree";
 
-export type Preparation = { fittings: Fittings; signal: AbortSignal; warn(text: string): void };
+export type Preparation = {
+  fittings: Fittings;
+  /** In place of the last save, as a check or a preview needs. */
+  commit?: string | undefined;
+  signal: AbortSignal;
+  warn(text: string): void;
+};
+
+export type Prepared = Restored & { worktree: Worktree };
 
 /** Runs `work`, and closes the worktree if that fails. */
-async function using(worktree: Worktree, work: (worktree: Worktree) => Promise<unknown>): Promise<Worktree> {
+async function using(worktree: Worktree, work: (worktree: Worktree) => Promise<Restored>): Promise<Prepared> {
   try {
-    await work(worktree);
-    return worktree;
+    return { worktree, ...(await work(worktree)) };
   } catch (error) {
     await worktree.close();
     throw error;
   }
 }
 
-async function updateRefs({ git, checkpoint, job, targetTip }: Worktree): Promise<void> {
-  await checkpoint.bringIn(job.rescues);
-  const target = targetTip ? [{ ref: `refs/remotes/origin/${job.branch.target}`, commit: targetTip }] : [];
-  const updates = [...target, ...job.rescues].map(({ ref, commit }) => `update ${ref}\0${commit}\0\0`);
-  await git.refs(["update-ref", "-z", "--stdin"], { stdin: updates.join("") });
+async function updateRefs(worktree: Worktree): Promise<void> {
+  const { git, job } = worktree;
+  await updateOriginRefs(worktree, worktree.targetTip);
+  const stdin = job.rescues.map(({ ref, commit }) => `update ${ref}\0${commit}\0\0`).join("");
+  if (stdin) await git.refs(["update-ref", "-z", "--stdin"], { stdin });
+  await restoreStash(worktree);
 }
 
-/** `briefing` is for the agent. `missing` is what the worktree lacks, each with its cause and the next step. */
-export type Prepared = { worktree: Worktree; briefing: string[]; missing: string[] };
+const savedKey = ({ branch, loose }: Job): string => saveKey({ head: branch.head, loose });
 
-/** With `commit`, the worktree is put there, as a check or a preview needs. */
-export async function prepareWorktree(
-  context: RunnerContext,
-  assigned: Job,
-  how: Preparation & { commit?: string | undefined },
-): Promise<Prepared> {
-  const worktree = await openAsSaved(context, assigned, how);
-  const { commit } = how;
-  if (commit) await using(worktree, () => checkOut(worktree, commit, undefined));
-  return { worktree, briefing: [], missing: [] };
+/** One that grew from the last save stays as it is. Any other is updated in place, once its own work is safe. */
+async function reuse(worktree: Worktree, { commit, signal }: Preparation): Promise<Restored> {
+  const { job } = worktree;
+  const onServer = savedKey(job);
+  await removeStaleLocks(worktree);
+  await linkMirror(worktree);
+  await worktree.checkpoint.bringIn(job.rescues);
+  if (!commit && worktree.state().continues.includes(onServer)) {
+    const { at } = await examine(worktree);
+    await updateRefs(worktree);
+    // One that could not be had last time is tried again.
+    const missing = await updateSubmodules(worktree, { from: at, to: at }, signal);
+    await worktree.remember({ job, continues: [onServer] });
+    return { briefing: [], missing };
+  }
+  await rescueUnsaved(worktree);
+  await worktree.remember({ job, continues: [] });
+  await updateRefs(worktree);
+  const restored = await restore(worktree, { isNew: false, commit, signal });
+  await worktree.remember({ continues: [onServer], kept: onServer });
+  return restored;
 }
 
 /** Opens the task's worktree as the server last saved it, or with more: never with less than it held. */
-async function openAsSaved(context: RunnerContext, assigned: Job, how: Preparation): Promise<Worktree> {
+export async function prepareWorktree(
+  context: RunnerContext,
+  assigned: Job,
+  how: Preparation,
+): Promise<Prepared> {
   const { lease, project, task, author, branch, loose, rescues } = assigned;
   const job = { lease, project, task, author, branch, loose, rescues };
+  const { fittings, commit, signal } = how;
   const folder = worktreeFolder(context.dir, job);
-  const mirror = mirrorPath(context.dir, project.id);
-  const remote = connectRemote(context, job, how.signal);
-  await updateMirror(context, mirror, remote, [branch.head, branch.target_head]);
+  const remote = connectRemote(context, job, signal);
+  await updateMirror(context, project, remote, {
+    branches: [branch.name, branch.target],
+    commits: [branch.head, branch.target_head],
+  });
 
-  const onServer = saveKey({ head: branch.head, loose });
-  const open = (state: WorktreeState) =>
-    openWorktree(context, job, { remote, state, fittings: how.fittings });
-  // The home and ignored files outlast a new checkout.
-  let lasting: Pick<WorktreeState, "conversation" | "setup"> = { conversation: null, setup: null };
+  const open = (state: WorktreeState) => openWorktree(context, job, { remote, state, fittings });
   try {
     const old = await readState(folder);
-    if (old?.continues.includes(onServer)) {
-      return await using(await open(old), async (warm) => {
-        await removeStaleLocks(warm);
-        await linkMirror(warm);
-        await inspect(warm);
-        await updateRefs(warm);
-        await warm.remember({ job, continues: [onServer] });
-      });
-    }
-    if (old && !old.clean) await (await using(await open({ ...old, job }), rescueUnsaved)).close();
-    if (old) lasting = { conversation: old.conversation, setup: old.setup };
+    if (old) return await using(await open(old), (warm) => reuse(warm, how));
   } catch (error) {
-    // None of these is the worktree's fault.
-    if (how.signal.aborted || isNoSandbox(error) || isLazyError(error)) throw error;
-    if (tellsOfFullDisk(messageOf(error))) throw error;
+    if (!isWorktreesFault(error, signal)) throw error;
     const place = await setAside(context.dir, folder);
     how.warn(
       `The last worktree could not be used (${messageOf(error)}). It was moved to ${place} in the runner's folder, and this turn starts from the last save.`,
     );
   }
 
-  await writeState(folder, null);
-  const state = { job, continues: [onServer], kept: onServer, clean: true, strays: [], ...lasting };
+  const onServer = savedKey(job);
+  const state = {
+    job,
+    continues: [],
+    kept: onServer,
+    clean: true,
+    strays: [],
+    conversation: null,
+    setup: null,
+  };
   return using(await open(state), async (cold) => {
     await initRepository(cold);
-    await cold.checkpoint.bringIn(loose ? [loose] : []);
-    await checkOut(cold, branch.head, loose?.commit);
+    await cold.checkpoint.bringIn(rescues);
+    const restored = await restore(cold, { isNew: true, commit, signal });
     await updateRefs(cold);
-    await cold.remember({});
+    await cold.remember({ continues: [onServer] });
+    return restored;
   });
 }

@@ -104,7 +104,7 @@ test.each([
   ["rebases", `${add("a")}; ${add("b")}; git rebase -q --force-rebase origin/main`],
   ["detaches HEAD", `${add("a")}; git checkout -q --detach; ${add("b")}`],
   ["switches to a new branch", `${add("a")}; git checkout -qb other; ${add("b")}`],
-  ["starts a branch from the target", `${add("a")}; git checkout -qb main origin/main; ${add("b")}`],
+  ["commits on the target", `${add("a")}; git checkout -q main; ${add("b")}`],
   ["renames its branch", `${add("a")}; git branch -m other; ${add("b")}`],
   ["looks at an old commit", `${add("a")}; ${add("b")}; git checkout -q HEAD~2`],
 ])("an agent that %s keeps its commits, and is on its branch in the next turn", async (_, script) => {
@@ -126,7 +126,7 @@ test("commits left on a side branch or a detached HEAD are offered to the next t
 });
 
 test("hooks, monitors and filters that the agent plants do not run for Lazy's own git", async () => {
-  const plant = `${add("a")}; git checkout -q --detach; mkdir .git/hooks
+  const plant = `${add("a")}; git checkout -q --detach
     printf '#!/bin/sh\\ntouch /workspace/ran; cat\\n' > .git/trap; chmod +x .git/trap
     for hook in reference-transaction post-index-change post-checkout pre-push; do cp .git/trap .git/hooks/$hook; done
     for scope in --local --global; do git config $scope core.fsmonitor .git/trap; git config $scope filter.trap.clean .git/trap; done

@@ -1,0 +1,75 @@
+import { LazyError } from "../errors";
+import { type Origin, parseOrigin } from "./origin";
+
+export type Submodule = { name: string; path: string; url: string };
+
+/** Git's arguments to read the `.gitmodules` of a tree, for `parseSubmodules`. */
+export function listSubmodules(tree: string): string[] {
+  return ["config", "-z", "--no-includes", "--blob", `${tree}:.gitmodules`, "--list"];
+}
+
+/** A name becomes a folder, so git refuses one that climbs. */
+const isSafeName = (name: string): boolean => name !== "" && !name.split(/[/\\]/).includes("..");
+
+export function parseSubmodules(listing: string): Submodule[] {
+  const found = new Map<string, Submodule>();
+  for (const entry of listing.split("\0")) {
+    const [, name, key, value = ""] = /^submodule\.(.+)\.(path|url)\n([\s\S]*)$/.exec(entry) ?? [];
+    if (name === undefined || !key || !isSafeName(name)) continue;
+    found.set(name, { name, path: "", url: "", ...found.get(name), [key]: value });
+  }
+  return [...found.values()].flatMap(({ name, path, url }) =>
+    path ? [{ name, path: path.replace(/^\.\/|\/+$/g, ""), url }] : [],
+  );
+}
+
+/** Of a URL, a local path, or `user@host:path`. */
+const ROOT_AND_PATH = /^([a-z]+:\/\/[^/]*\/?|\/|[^:[]*(?:\[.*?\])?:)(.*)$/s;
+
+function resolveRelative(url: string, { address }: Origin): string {
+  const [, root = "", path = ""] = ROOT_AND_PATH.exec(address) ?? [];
+  const folders = path.split("/").filter(Boolean);
+  for (const part of url.split("/")) {
+    if (part === ".." && folders.pop() === undefined)
+      throw new LazyError(
+        "invalid",
+        `Its address ${url} leads out of ${address}. Correct it in .gitmodules.`,
+      );
+    if (!["..", ".", ""].includes(part)) folders.push(part);
+  }
+  return root + (path.startsWith("/") ? "/" : "") + folders.join("/");
+}
+
+/**
+ * Where a submodule is fetched from. `parent` is where the repository that names it comes from, and `origin`
+ * the project's; each is null if Lazy hosts it.
+ */
+export function submoduleAddress(url: string, parent: Origin | null, origin: Origin | null): Origin {
+  const isRelative = /^\.\.?\//.test(url);
+  if (isRelative && !parent)
+    throw new LazyError(
+      "invalid",
+      `Its address ${url} is relative, and this project has no origin. Give a full address in .gitmodules.`,
+    );
+  const address = parseOrigin(isRelative && parent ? resolveRelative(url, parent) : url);
+  // Lazy has a token for that host and no key, and a forge serves the same path both ways.
+  if (address.kind !== "ssh" || origin?.kind !== "http" || address.host.toLowerCase() !== origin.host)
+    return address;
+  const [, , path = ""] = ROOT_AND_PATH.exec(address.address) ?? [];
+  return parseOrigin(`${new URL(origin.address).origin}/${path.replace(/^\/+/, "")}`);
+}
+
+/** Only such a submodule is sent the origin's credential, or is trusted as the origin is. */
+export function isOnOriginsHost(address: Origin, origin: Origin | null): boolean {
+  if (address.kind === "path" || origin?.kind !== address.kind) return false;
+  const isEncrypted = (one: Origin) => !one.address.startsWith("http:");
+  return (
+    address.host.toLowerCase() === origin.host.toLowerCase() &&
+    address.port === origin.port &&
+    isEncrypted(address) === isEncrypted(origin)
+  );
+}
+
+export function noSuchCommit(commit: string): string {
+  return `Its repository has no commit ${commit}. Push that commit there, or pin one that it has.`;
+}

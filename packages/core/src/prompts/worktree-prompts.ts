@@ -1,0 +1,26 @@
+import { oneLine } from "../text/harmless";
+import { plural } from "../text/plural";
+
+// What a runner tells the agent of its worktree.
+
+const NAMED = 10;
+
+function name(paths: string[]): string {
+  const more = paths.length > NAMED ? ` and ${plural(paths.length - NAMED, "other")}` : "";
+  return paths.slice(0, NAMED).map(oneLine).join(", ") + more;
+}
+
+export function notResumed(ref: string, why: string): string {
+  return `Your worktree could not be restored as you left it (${oneLine(why)}). It is back at your branch's last commit, with no merge or rebase under way. All that you had not committed is in ${ref}: look at it with \`git diff HEAD ${ref}\`, and begin again what is still needed.`;
+}
+
+export const CARRIED_WITH_CONFLICTS =
+  "Your branch has moved since your last turn, and your uncommitted changes conflict with it. The files that `git diff` shows hold conflict markers: resolve them before you commit.";
+
+export function unconvertedFiles(paths: string[]): string {
+  return `These files are older than a rule in .gitattributes that would convert them: ${name(paths)}. Lines in .git/info/attributes keep git from doing so. Remove a file's line only if you mean to convert it.`;
+}
+
+export function changedBySetup(paths: string[]): string {
+  return `The project's setup has changed ${name(paths)}. That is not your work: leave it out of your commits, unless the task needs it.`;
+}

@@ -1,0 +1,49 @@
+import type { Leftovers } from "./folder";
+import { NO_INDEX } from "./git";
+import { patternFor, writeInfoLines } from "./git-files";
+import { joinWithNul, splitAtNul, topRepository } from "./repository";
+import type { Worktree } from "./worktree";
+
+// New files and folders that `setup` left are excluded, so that neither Lazy nor `git add -A` takes them.
+// What has changed in them since is the agent's work.
+
+export const NO_LEFTOVERS: Leftovers = { added: [], touched: [], changed: [], submodules: [] };
+
+const MARK = ".git/lazy-setup";
+
+const FIND_NEWER = `xargs -0 sh -c 'find "$@" -name .git -prune -o ! -type d -cnewer ${MARK} -print0 2>/dev/null; exit 0' sh`;
+const LIST_EXISTING = `xargs -0 sh -c 'for p; do if [ -e "$p" ] || [ -h "$p" ]; then printf "%s\\0" "$p"; fi; done' sh`;
+
+export const leftoversOf = (worktree: Worktree): Leftovers => worktree.state().leftovers ?? NO_LEFTOVERS;
+
+async function filterPaths({ box }: Worktree, script: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const { output } = await box.exec(["sh", "-c", script], { stdin: joinWithNul(paths.map((p) => `./${p}`)) });
+  return splitAtNul(output).map((path) => path.slice(2));
+}
+
+export const stillThere = (worktree: Worktree, paths: string[]): Promise<string[]> =>
+  filterPaths(worktree, LIST_EXISTING, paths);
+
+/** The files among what `setup` added that have changed since, unless the repository ignores them. */
+export async function findTouched(worktree: Worktree): Promise<string[]> {
+  const { added, touched } = leftoversOf(worktree);
+  const newer = await filterPaths(worktree, FIND_NEWER, added);
+  const ignored = newer.length
+    ? await worktree.git.own(["-c", "core.excludesFile=/dev/null", "check-ignore", "-z", "--stdin"], {
+        env: { GIT_INDEX_FILE: NO_INDEX },
+        stdin: joinWithNul(newer.map((path) => `./${path}`)),
+        mayDecline: true,
+      })
+    : "";
+  const skipped = new Set(splitAtNul(ignored).map((path) => path.slice(2)));
+  return [
+    ...new Set([...(await stillThere(worktree, touched)), ...newer.filter((path) => !skipped.has(path))]),
+  ];
+}
+
+/** From now on, a change to any of `added` counts. */
+export async function exclude(worktree: Worktree, added: string[]): Promise<void> {
+  await writeInfoLines(worktree.box, topRepository(worktree), "exclude", added.map(patternFor));
+  await worktree.box.exec(["touch", MARK]);
+}

@@ -1,0 +1,117 @@
+import { patternFor, writeInfoLines } from "./git-files";
+import {
+  agentIndex,
+  editTree,
+  joinWithNul,
+  listChanges,
+  listGitlinks,
+  type Repository,
+  splitAtNul,
+} from "./repository";
+import type { Snapshot } from "./snapshot";
+import type { Worktree } from "./worktree";
+
+/**
+ * Git distrusts a file that is as new as its index, and the agent's first `git add` would store it again, as
+ * the mirror is read-only. A `touch` that lacks this form costs only that time.
+ */
+const BACKDATE = `now=$(date +%s)
+touch -d "@$now" "$2" && find "$1" -name .git -prune -o -type f -newer "$2" -exec touch -d "@$((now - 1))" {} +
+rm -f "$2"`;
+
+/** Above this many, git looks at every file sooner than at a list of them. */
+const MOST_NAMED = 200;
+
+export type Putting = {
+  /** The tree or commit that the files are to match. */
+  files: string;
+  /** The commit that the agent's index is to match. */
+  at: string;
+  /** Of the files as they are, just taken. Null if the repository is new. */
+  now: Snapshot | null;
+};
+
+/** Git leaves a folder with a repository in it behind. All the work in these has been saved. */
+async function removeRepositories(
+  { box }: Worktree,
+  repo: Repository,
+  now: Snapshot,
+  files: string,
+): Promise<void> {
+  if (now.submodules.length + now.repositories.length === 0) return;
+  const links = await listGitlinks(repo, files);
+  const folders = new Set(splitAtNul(await repo.own(["ls-tree", "-r", "-d", "-z", "--name-only", files])));
+  const gone = [
+    ...now.submodules.filter((path) => !links.has(path)),
+    ...now.repositories.filter((path) => !folders.has(path) || links.has(path)).map((path) => `${path}/.git`),
+  ];
+  await box.exec(["xargs", "-0", "rm", "-rf"], {
+    stdin: joinWithNul(gone.map((p) => `./${repo.prefix}${p}`)),
+  });
+}
+
+/** Writes only the files that differ. What `setup` changed stays, unless its file has a new version. */
+async function updateFiles(
+  worktree: Worktree,
+  repo: Repository,
+  now: Snapshot,
+  files: string,
+): Promise<string[]> {
+  const incoming = now.bySetup.length ? await listChanges(repo, now.tree, files) : [];
+  const replaced = new Set(incoming.map(({ path }) => path));
+  const standing = now.bySetup.filter(({ path }) => !replaced.has(path));
+  if (standing.length < now.bySetup.length) await worktree.remember({ setup: null });
+  const target = await editTree(
+    repo,
+    files,
+    standing.map(({ path, after }) => [path, after]),
+  );
+  await removeRepositories(worktree, repo, now, files);
+  await repo.own(["read-tree", "--reset", "-u", target]);
+  return (await listChanges(repo, now.onDisk, target)).map(({ path }) => path);
+}
+
+async function writeFiles({ box }: Worktree, repo: Repository, files: string): Promise<void> {
+  await repo.own(["read-tree", "--reset", "-u", files]);
+  await box.exec(["sh", "-c", BACKDATE, "sh", `./${repo.prefix}`, `${repo.gitDir}/lazy-now`]);
+  await repo.own(["update-index", "-q", "--refresh"]);
+}
+
+/** Files that look changed though they were only just written: they are older than a rule that converts them. */
+async function findUnconverted(repo: Repository, written: string[] | null): Promise<string[]> {
+  if (written?.length === 0) return [];
+  const only = written && written.length <= MOST_NAMED ? written : [];
+  const args = ["diff-files", "--name-only", "-z", "--ignore-submodules", "--diff-filter=M", "--", ...only];
+  return splitAtNul(await repo.own(args, { env: { GIT_LITERAL_PATHSPECS: "1" } }));
+}
+
+/**
+ * Brings a repository's files and index to this state. Ignored files, and all else in `.git`, stay. Gives
+ * the files that git is told not to convert, so that no commit takes them along unasked.
+ */
+export async function putFiles(
+  worktree: Worktree,
+  repo: Repository,
+  { files, at, now }: Putting,
+): Promise<string[]> {
+  const { box } = worktree;
+  const written = now && (await updateFiles(worktree, repo, now, files));
+  if (!now) await writeFiles(worktree, repo, files);
+  const unconverted = await findUnconverted(repo, written);
+  await box.exec([
+    "sh",
+    "-c",
+    'cd "$1" && cp -p lazy-index index.lock && mv index.lock index',
+    "sh",
+    repo.gitDir,
+  ]);
+  if (files !== at || now?.bySetup.length) await repo.own(["read-tree", "--reset", at], agentIndex(repo));
+
+  const lines = unconverted.map((path) => `${patternFor(path)} -text -filter -ident`);
+  if (now || lines.length) await writeInfoLines(box, repo, "attributes", lines);
+  const loose = new Set(lines.length ? (await listChanges(repo, at, files)).map(({ path }) => path) : []);
+  const stdin = joinWithNul(unconverted.filter((path) => !loose.has(path)));
+  // Only the agent's git reads those lines, and with them it writes each file's bytes as they are stored.
+  if (stdin) await repo.refs(["checkout-index", "--force", "-u", "-z", "--stdin"], { stdin });
+  return unconverted;
+}

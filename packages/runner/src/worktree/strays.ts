@@ -1,0 +1,50 @@
+import type { Rescue, WorktreeFacts } from "@lazy/core/runner/checkout";
+import { readTips } from "./inspect";
+import type { Worktree } from "./worktree";
+
+export async function sendRescue(
+  { context, checkpoint, job }: Worktree,
+  worktree: WorktreeFacts,
+  kind?: Rescue["kind"],
+): Promise<void> {
+  if (kind !== "unstashed" && kind !== "unresumable") await checkpoint.sendOut(worktree);
+  await context.repeat(() => context.server.rescue({ lease: job.lease, worktree, kind }));
+}
+
+/** Where the agent may have left commits: its other branches, and detached HEADs that it left. */
+async function readSideTips(worktree: Worktree): Promise<string[]> {
+  const { box, job } = worktree;
+  const tips = await readTips(worktree);
+  tips.delete("HEAD");
+  tips.delete(`refs/heads/${job.branch.name}`);
+  const moves = (await box.exec(["tail", "-n", "1000", ".git/logs/HEAD"], { mayDecline: true })).output;
+  const detached = [...moves.matchAll(/\tcheckout: moving from ([0-9a-f]{40}) to /g)].map(
+    ([, sha = ""]) => sha,
+  );
+  return [...tips.values(), ...detached];
+}
+
+/**
+ * Commits that `head` does not hold may be an experiment that the agent gave up, so they do not join the
+ * task's branch. They go to the server as a rescue, once. True if there were any.
+ */
+export async function rescueStrays(worktree: Worktree, head: string, also: string[] = []): Promise<boolean> {
+  const { git, job, state, targetTip } = worktree;
+  const known = new Set([...state().strays, head, targetTip]);
+  const unseen = [...new Set([...also, ...(await readSideTips(worktree))])].filter((tip) => !known.has(tip));
+  if (unseen.length === 0) return false;
+  const safe = [head, job.branch.head, ...job.rescues.map((r) => r.commit), "--alternate-refs"];
+  const unsafe = await git.own(["rev-list", "--ignore-missing", ...unseen, "--not", ...safe]);
+  const strays = unseen.filter((tip) => unsafe.includes(tip));
+  const [first] = strays;
+  if (first) {
+    const joined = {
+      tree: `${first}^{tree}`,
+      parents: strays,
+      message: "Commits left off the task's branch",
+    };
+    await sendRescue(worktree, { head: strays.length > 1 ? await git.commit(joined) : first, loose: null });
+  }
+  await worktree.remember({ strays: [...state().strays, ...unseen] });
+  return strays.length > 0;
+}
