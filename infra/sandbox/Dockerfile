@@ -3,13 +3,19 @@ FROM docker.io/library/node:22-bookworm
 
 RUN apt-get update && apt-get install -y --no-install-recommends git-lfs && rm -rf /var/lib/apt/lists/*
 
-# A Linux worker mounts its own agent CLIs and mise. Any other names their npm packages here.
+# A Linux worker mounts its own agent CLIs. Any other names their npm packages here.
 ARG AGENTS=""
 RUN set -e; [ -n "$AGENTS" ] || exit 0; \
   npm install --prefix /lazy/agents --ignore-scripts --no-audit --no-fund $AGENTS; \
   mkdir /lazy/bin; cd /lazy/agents/node_modules; \
   ln -s "$PWD"/@anthropic-ai/claude-code-linux-*64/claude /lazy/bin/claude; \
   ln -s "$PWD"/@openai/codex-linux-*/vendor/*-linux-musl /lazy/codex; \
-  ln -s "$PWD"/@jdxcode/mise-linux-*/bin/mise /lazy/bin/mise; \
   /lazy/bin/claude --version; /lazy/codex/bin/codex --version; \
+  rm -rf /root/.npm
+
+# The same for mise, without which tasks still run.
+ARG MISE=""
+RUN [ -n "$MISE" ] || exit 0; \
+  npm install --prefix /lazy/mise --ignore-scripts --no-audit --no-fund $MISE \
+  && ln -s /lazy/mise/node_modules/@jdxcode/mise-linux-*/bin/mise /lazy/bin/mise; \
   rm -rf /root/.npm

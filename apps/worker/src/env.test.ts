@@ -12,6 +12,14 @@ test.each([
   expect(readTurnsEnv(needed, gigabytes * GB).slots).toBe(slots);
 });
 
+test("LAZY_SANDBOX_MOUNTS lists folders with commas between", () => {
+  const env = { LAZY_URL: "http://localhost", LAZY_RUNNER_TOKEN: "token" };
+  expect(readTurnsEnv({ ...env, LAZY_SANDBOX_MOUNTS: " /opt/a b, /srv/c," }).shown).toEqual([
+    "/opt/a b",
+    "/srv/c",
+  ]);
+});
+
 test("Redis is the queue if it is set, else the database, else there is none", () => {
   const backend = (more: object) => readTurnsEnv({ ...needed, ...more }).backend;
   expect(backend({ REDIS_URL: "redis://r", DATABASE_URL: "postgresql://d" })).toEqual({

@@ -11,13 +11,15 @@ const FOLDER = join(ROOT, "infra/sandbox");
 const LABEL = "lazy.inputs";
 const AGENTS = ["@anthropic-ai/claude-code", "@openai/codex"];
 
-/** The agents' CLIs and mise, at the worker's own versions. */
-function agentPackages(): string {
+/** The npm packages of the agents' CLIs and of mise, at the worker's own versions. */
+function packageArguments(): string[] {
   const manifest = (folder: string) => JSON.parse(readFileSync(join(ROOT, folder, "package.json"), "utf8"));
   const { dependencies } = manifest("apps/worker");
   const mise = manifest("packages/runner").optionalDependencies["@jdxcode/mise-linux-x64"];
-  const agents = AGENTS.map((name) => `${name}@${dependencies[name]}`);
-  return [...agents, `@jdxcode/mise-linux-${process.arch}@${mise}`].join(" ");
+  return [
+    `--build-arg=AGENTS=${AGENTS.map((name) => `${name}@${dependencies[name]}`).join(" ")}`,
+    `--build-arg=MISE=@jdxcode/mise-linux-${process.arch}@${mise}`,
+  ];
 }
 
 /** Builds the default image if it is wanted and out of date. Lazy serves without it, and the worker says why. */
@@ -25,16 +27,16 @@ export async function buildSandboxImage(choice: DriverChoice): Promise<void> {
   const driver = chooseDriver(choice);
   const engine = driver.ownImage === DEFAULT_IMAGE && findProgram(driver.name);
   if (!engine) return;
-  const agents = driver.runsHostPrograms ? "" : agentPackages();
+  const packages = driver.runsHostPrograms ? [] : packageArguments();
   const inputs = createHash("sha256")
     .update(readFileSync(join(FOLDER, "Dockerfile")))
-    .update(agents)
+    .update(packages.join(" "))
     .digest("hex");
   const inspect = ["image", "inspect", "--format={{json .Config.Labels}}", DEFAULT_IMAGE];
   if (spawnSync(engine, inspect, { encoding: "utf8", timeout: 60_000 }).stdout?.includes(inputs)) return;
 
   console.log(`Building the sandbox's image with ${driver.name}…`);
-  const flags = [`--tag=${DEFAULT_IMAGE}`, `--label=${LABEL}=${inputs}`, `--build-arg=AGENTS=${agents}`];
+  const flags = [`--tag=${DEFAULT_IMAGE}`, `--label=${LABEL}=${inputs}`, ...packages];
   if (await runVisibly([engine, "build", ...flags, FOLDER])) return;
   console.log(
     "The image could not be built: the reason is above. Fix that and start again, or name another in LAZY_SANDBOX_IMAGE.",
