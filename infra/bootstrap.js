@@ -127,19 +127,32 @@ export async function withCheckoutLock(work) {
 }
 
 /**
+ * @typedef {{ version?: string, optional?: boolean, os?: string | string[], cpu?: string | string[],
+ *   optionalDependencies?: Record<string, string> }} LockEntry
+ */
+
+/**
  * Compares the lock file with npm's own record of what it installed, which it writes last.
  * @param {string} root
  * @returns {boolean}
  */
 export function packagesAreCurrent(root) {
-  /** @type {(file: string) => Record<string, { version?: string, optional?: boolean }>} */
+  /** @type {(file: string) => Record<string, LockEntry>} */
   const packagesIn = (file) => JSON.parse(readFileSync(join(root, file), "utf8")).packages;
   try {
     const installed = packagesIn("node_modules/.package-lock.json");
-    return Object.entries(packagesIn("package-lock.json")).every(([path, wanted]) => {
+    const locked = Object.entries(packagesIn("package-lock.json"));
+    // Lazy's own optional packages are so only because each is built for one platform.
+    const own = locked
+      .filter(([path]) => !path.includes("node_modules/"))
+      .flatMap(([, { optionalDependencies = {} }]) => Object.keys(optionalDependencies))
+      .map((name) => `node_modules/${name}`);
+    return locked.every(([path, wanted]) => {
       const found = installed[path];
       if (!path.includes("node_modules/")) return true;
-      return found ? found.version === wanted.version : wanted.optional;
+      if (found) return found.version === wanted.version;
+      const fits = wanted.os?.includes(process.platform) && wanted.cpu?.includes(process.arch);
+      return wanted.optional && !(fits && own.includes(path));
     });
   } catch {
     return false;

@@ -48,6 +48,17 @@ test("packages are current only when all that the lock file requires is installe
   expect(withInstalled(a)).toBe(false);
   expect(withInstalled({ "node_modules/a": { version: "1.0.0" }, ...tool })).toBe(false);
   expect(withInstalled({ ...a, ...tool })).toBe(true);
+
+  const native = (os) => ({ version: "1.0.0", optional: true, os, cpu: process.arch });
+  const lock = (os) => ({
+    "packages/one": { optionalDependencies: { native: "1.0.0" } },
+    "node_modules/native": native(os),
+  });
+  write("package-lock.json", lock("another"));
+  expect(withInstalled({})).toBe(true);
+  write("package-lock.json", lock(process.platform));
+  expect(withInstalled({})).toBe(false);
+  expect(withInstalled({ "node_modules/native": native(process.platform) })).toBe(true);
 });
 
 test("every script that a person runs installs the packages first", () => {

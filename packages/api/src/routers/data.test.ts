@@ -71,7 +71,7 @@ test("a team is exported whole, and once deleted leaves no row, no repository an
 
   const folders = [
     join(engine.env.dataDir, "repos"),
-    ...["worktrees", "mirrors", "caches"].map((name) => join(runner.dir, name)),
+    ...["worktrees", "mirrors", "caches", "tools"].map((name) => join(runner.dir, name)),
   ];
   await expect.poll(() => folders.flatMap((one) => readdirSync(one))).toEqual([]);
   expect(JSON.stringify(await storedRows(engine))).not.toMatch(new RegExp(`${teamId}|${task.id}|leaving`));
