@@ -8,6 +8,7 @@ import { ROOT } from "@lazy/infra/paths";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { finishedTask, startByHand } from "@lazy/testkit/hand-runner";
 import { codeShownBy, lazyCommand } from "@lazy/testkit/lazy-command";
+import { cloneWithLfs, createLfsRepository, signedGitUrl } from "@lazy/testkit/lfs";
 import { createProject } from "@lazy/testkit/projects";
 import { createRepository, git } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -93,9 +94,12 @@ test("init finds a clone's project or creates one, and commands there need no pr
   ]);
 
   await lazy(["login", "--with-token"], { input: (await server.addMember("default", "admin")).token });
-  const unshared = await createRepository(server.scratch, { "b.txt": "b" }, "trunk");
+  const unshared = await createLfsRepository(server.scratch, { "b.bin": "b" });
+  await git(unshared, "branch", "--move", "trunk");
   expect(await init(unshared, "default/hosted")).toMatchObject({ origin: null, created: true });
   expect((await server.api.projects.get.query({ project: "default/hosted" })).default_branch).toBe("trunk");
+  const copy = await cloneWithLfs(server.scratch, signedGitUrl(server, "default/hosted", server.token));
+  expect(readFileSync(join(copy, "b.bin"), "utf8")).toBe("b");
   expect((await init(server.scratch)).error.message).toContain("no git repository");
 });
 

@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { Readable } from "node:stream";
@@ -33,6 +34,11 @@ export async function listIn(folder: string): Promise<HashedFile[]> {
     if (found) files.push({ oid, size: found.size });
   });
   return files;
+}
+
+/** Opens the file only when it is read. A stream that failed before then would have nobody to tell. */
+export async function* chunksOfFile(path: string): AsyncGenerator<Uint8Array> {
+  yield* createReadStream(path);
 }
 
 /** Works on a few at once, and stops at the first failure. */

@@ -41,6 +41,18 @@ export async function findPointers(repo: string, tips: string[], known: string[]
     about: [...tips, ...known],
   });
   const blobs = [...listed.matchAll(/^([0-9a-f]+) ([^\n]+)/gm)];
+  return pointersAmong(repo, blobs);
+}
+
+/** The files of a commit that are in Git LFS. */
+export async function listLfsFiles(repo: string, commit: string): Promise<Pointer[]> {
+  const listed = await git(repo, ["ls-tree", "-r", "-l", "-z", commit]);
+  const small = [...listed.matchAll(/(?:^|\0)100\d+ blob (\w+) +\d{1,3}\t([^\0]+)/g)];
+  return inLfs(repo, commit, await pointersAmong(repo, small));
+}
+
+/** Each match holds a small blob and its path. */
+async function pointersAmong(repo: string, blobs: RegExpMatchArray[]): Promise<Pointer[]> {
   const texts = await readSmallBlobs(
     repo,
     blobs.map(([, blob = ""]) => blob),

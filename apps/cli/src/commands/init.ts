@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { failureOf, invalid } from "../failure";
 import { bind } from "../local/binding";
 import { askGit, git, gitUrl, signedIn } from "../local/git";
+import { pushAllLfsObjects } from "../local/lfs";
 import { examples } from "../options";
 import { printLines } from "../output/print";
 import { openSession, type Session } from "../session";
@@ -82,6 +83,7 @@ async function create(
   const project = await addProject(session, named ?? `${team}/${slug}`, { ...options, origin });
   if (project.origin || !askGit(clone, "rev-parse", "-q", "--verify", "HEAD")) return project;
   try {
+    pushAllLfsObjects(clone, target, project.name);
     git(clone, ["push", "-q", "--no-verify", gitUrl(target, project.name), "HEAD"], signedIn(target));
   } catch (error) {
     throw failureOf(error).adding(

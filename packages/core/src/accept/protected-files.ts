@@ -9,8 +9,16 @@ export type ProtectedChange = { path: string; change: "added" | "modified" | "de
 /** They say what Lazy runs, and where it connects to. */
 const ALWAYS_PROTECTED = [SETTINGS_FILE, ".gitmodules", ".lfsconfig"];
 
-/** Patterns read as in .gitignore. A new file may be added anywhere, except as one that is always protected. */
-export function protectedChanges(files: ChangedFile[], patterns: string[]): ProtectedChange[] {
+/**
+ * Patterns read as in .gitignore. A new file may be added anywhere, except as one that is always protected.
+ * `settingsPaths` are those that the settings file leads through, if it is a link.
+ */
+export function protectedChanges(
+  files: ChangedFile[],
+  patterns: string[],
+  settingsPaths: string[] = [],
+): ProtectedChange[] {
+  const always = new Set([...ALWAYS_PROTECTED, ...settingsPaths]);
   const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(
     patterns.map((pattern) => pattern.replace(/^\.\//, "/")),
   );
@@ -23,9 +31,7 @@ export function protectedChanges(files: ChangedFile[], patterns: string[]): Prot
         content: blob ? `${mode}:${blob}` : "deleted",
       },
     ])
-    .filter(
-      ({ path, change }) => ALWAYS_PROTECTED.includes(path) || (change !== "added" && matcher.ignores(path)),
-    );
+    .filter(({ path, change }) => always.has(path) || (change !== "added" && matcher.ignores(path)));
 }
 
 /** The paths that a merge changes, though no change to them was there to be decided on. */

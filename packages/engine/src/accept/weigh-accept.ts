@@ -21,6 +21,7 @@ import { undeclaredGitlinks } from "@lazy/git/submodules";
 import type { Engine } from "../engine";
 import { openQuestions } from "../notes/raised-item-views";
 import { repoOf } from "../projects/places";
+import { settingsPaths } from "../projects/read-settings-file";
 import { reviewGate } from "../review/review-views";
 import { settingsOf } from "../settings/settings-of";
 import { branchOf } from "../tasks/branch-of";
@@ -98,7 +99,11 @@ export async function weighAccept(
       : gate.holds.map(({ code, message }) => ({ code, message })),
     undecided: undecided.map(({ path }) => path),
     unseenProtected: unseenPaths(
-      protectedChanges(landing, settings.permissions.protected),
+      protectedChanges(
+        landing,
+        settings.permissions.protected,
+        landing.length ? await settingsPaths(repo, tip) : [],
+      ),
       protectedChangesOf(task),
     ),
     rawLfs: landing.length ? (await rawLfsFiles(repo, merge.tree, landing)).map(neutralise) : [],

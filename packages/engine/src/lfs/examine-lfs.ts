@@ -1,8 +1,7 @@
 import { describeMissing } from "@lazy/core/changes/lfs-missing";
 import { LIMITS } from "@lazy/core/limits";
 import { plural } from "@lazy/core/text/plural";
-import { treeOf } from "@lazy/git/commits";
-import { configuredLfsUrl, findPointers, hasLfsRule, inLfs } from "@lazy/git/lfs";
+import { configuredLfsUrl, hasLfsRule, listLfsFiles } from "@lazy/git/lfs";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
 import type { Engine } from "../engine";
 import type { OriginFacts } from "../projects/origin-remote";
@@ -16,7 +15,7 @@ export async function examineLfs(engine: Engine, project: OriginFacts): Promise<
   const repo = repoOf(engine, project.id);
   const tip = project.defaultBranch && (await resolveCommit(repo, branchRef(project.defaultBranch)));
   if (!tip || !(await hasLfsRule(repo, tip))) return [];
-  const files = await inLfs(repo, tip, await findPointers(repo, [await treeOf(repo, tip)], []));
+  const files = await listLfsFiles(repo, tip);
   const tried = files.slice(0, LIMITS.lfsObjectsPerBatch);
   const faults = await findFaults(engine, project, tried);
   const problems = describeMissing(tried.map(({ path, oid }) => ({ path, cause: faults.get(oid)?.message })));
@@ -26,9 +25,7 @@ export async function examineLfs(engine: Engine, project: OriginFacts): Promise<
     );
   const among =
     files.length > tried.length ? ` of ${files.length.toLocaleString("en-US")} were tried, and` : "";
-  const fine = files.length
-    ? `${plural(tried.length, "object")}${among} can be had.`
-    : "No file is in it yet.";
+  const fine = files.length ? `${plural(tried.length, "file")}${among} can be had.` : "No file is in it yet.";
   return [
     { name: "Git LFS", status: problems.length ? "warning" : "ok", message: problems.join(" ") || fine },
   ];

@@ -1,8 +1,8 @@
-import { createReadStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isLazyError, LazyError, messageOf } from "@lazy/core/errors";
 import { lfsObjectsFolder } from "@lazy/git/checkout-origin";
-import { isIn, pathIn, storeIn, transferEach } from "@lazy/git/hashed-files";
+import { chunksOfFile, isIn, pathIn, storeIn, transferEach } from "@lazy/git/hashed-files";
 import { checkPath } from "../access/address-rule";
 import type { Engine } from "../engine";
 import type { LfsOrigin, Source } from "./lfs-origin";
@@ -22,7 +22,7 @@ export async function localLfsOrigin(
       await transferEach(objects, async (object) => {
         const place = pathIn(folder, object.oid);
         const real = await check(place);
-        if (await isIn(folder, object)) sources.set(object.oid, async () => createReadStream(real));
+        if (await isIn(folder, object)) sources.set(object.oid, async () => chunksOfFile(real));
       });
       return sources;
     },
@@ -30,7 +30,7 @@ export async function localLfsOrigin(
       transferEach(objects, async (object) => {
         await Promise.all([check(pathIn(folder, object.oid)), check(join(folder, "../tmp"))]);
         if (await isIn(folder, object)) return;
-        await storeIn(folder, object, createReadStream(object.file)).catch((error: unknown) => {
+        await storeIn(folder, object, chunksOfFile(object.file)).catch((error: unknown) => {
           if (isLazyError(error)) throw error;
           throw new LazyError("forbidden", `Lazy cannot write to ${folder}: ${messageOf(error)}.`);
         });

@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import type { ReadableStream as WebStream } from "node:stream/web";
 import type { LfsObject } from "@lazy/core/changes/lfs-pointer";
 import { LazyError } from "@lazy/core/errors";
@@ -109,12 +108,7 @@ async function upload(
 ): Promise<Response> {
   const fault = refuseUpload(object, access.roomBytes);
   if (fault) throw new LazyError("over_limit", fault.message);
-  await storeFile(
-    engine.env,
-    projectId,
-    object,
-    body ? Readable.fromWeb(body as WebStream) : Readable.from([]),
-  );
+  await storeFile(engine.env, projectId, object, (body ?? new Blob([]).stream()) as WebStream<Uint8Array>);
   return lfsJson({});
 }
 

@@ -1,9 +1,48 @@
 import { LIMITS } from "@lazy/core/limits";
-import { checkLayer } from "@lazy/core/settings/check-layer";
+import { LAZY_MD } from "@lazy/core/prompts/lazy-md";
+import { type Check, checkLayer } from "@lazy/core/settings/check-layer";
 import { SETTINGS_FILE } from "@lazy/core/settings/layers";
 import { decodeText } from "@lazy/core/text/decode";
+import { clip, oneLine } from "@lazy/core/text/harmless";
 import type { Project } from "@lazy/db/client";
 import { readFileAt } from "@lazy/git/commits";
+import { type Followed, followLinks, listFolder } from "@lazy/git/follow-links";
+
+/** The paths whose change would change the settings: more than one if `lazy.toml` is a link. */
+export async function settingsPaths(repo: string, commit: string): Promise<string[]> {
+  return (await followLinks(repo, commit, SETTINGS_FILE)).via;
+}
+
+/** Why a name that the root has leads to no file. */
+function whyUnread(name: string, { kind, via }: Followed): string | null {
+  if (kind === "file" || (kind === "absent" && via.length === 1)) return null;
+  const cause = {
+    absent: `a link to ${clip(oneLine(via.at(-1) ?? ""), 200)}, which is no file of the repository`,
+    folder: via.length > 1 ? "a link to a folder" : "a folder",
+    outside: "a link that leads out of the repository",
+    loop: "a link that leads in a circle",
+  }[kind];
+  return `${name} is ${cause}. Make it a file, or a link to one inside the repository.`;
+}
+
+/** Where case does not count, as on a Mac, such a file looks right. Notepad adds `.txt` unseen. */
+function misnamed(name: string, root: Map<string, string>): string[] {
+  if (root.has(name)) return [];
+  return [...root.keys()]
+    .filter(
+      (found) =>
+        found
+          .trim()
+          .toLowerCase()
+          .replace(/\.txt$/, "") === name.toLowerCase(),
+    )
+    .slice(0, 1)
+    .map((found) => (/\s/.test(found) ? JSON.stringify(found) : found))
+    .map(
+      (found) =>
+        `${found} is ignored, because the name must be exactly ${name}. Run \`git mv ${found} ${name}\`.`,
+    );
+}
 
 /** `lazy.toml` at the default branch's tip. While it has a fault, the last valid one stays in force. */
 export async function readSettingsFile(
@@ -11,16 +50,25 @@ export async function readSettingsFile(
   project: Pick<Project, "settingsToml" | "configurationToml">,
   { branch, tip }: { branch: string; tip: string },
 ): Promise<Pick<Project, "settingsToml" | "settingsNotices">> {
-  const file = await readFileAt(repo, tip, SETTINGS_FILE, LIMITS.settingsFileBytes);
+  const root = await listFolder(repo, tip, "");
+  const found = await followLinks(repo, tip, SETTINGS_FILE);
+  const file =
+    found.kind === "file" ? await readFileAt(repo, tip, found.path, LIMITS.settingsFileBytes) : null;
   const toml = file ? decodeText(file.bytes) : "";
-  const { faults, warnings } = file?.truncated
-    ? {
-        faults: [`${SETTINGS_FILE} is over the limit of ${LIMITS.settingsFileBytes / 1024 ** 2} MB.`],
-        warnings: [],
-      }
+  const unread = file?.truncated
+    ? `${SETTINGS_FILE} is over the limit of ${LIMITS.settingsFileBytes / 1024 ** 2} MB.`
+    : whyUnread(SETTINGS_FILE, found);
+  const { faults, warnings }: Check = unread
+    ? { faults: [unread], warnings: [] }
     : checkLayer({ file: toml, configuration: project.configurationToml }, "file");
   const isValid = faults.length === 0;
   const notices = [...faults, ...warnings];
   if (!isValid) notices.push(`Correct it on ${branch}. Until then, the last valid settings stay in force.`);
+  const noInstructions = whyUnread(LAZY_MD, await followLinks(repo, tip, LAZY_MD));
+  notices.push(
+    ...misnamed(SETTINGS_FILE, root),
+    ...misnamed(LAZY_MD, root),
+    ...(noInstructions ? [noInstructions] : []),
+  );
   return { settingsToml: isValid ? toml : project.settingsToml, settingsNotices: notices };
 }

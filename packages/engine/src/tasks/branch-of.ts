@@ -5,6 +5,7 @@ import { harmless, neutralise } from "@lazy/core/text/harmless";
 import type { Task } from "@lazy/db/client";
 import { listCommits } from "@lazy/git/commits";
 import { changedFiles } from "@lazy/git/diff";
+import { settingsPaths } from "../projects/read-settings-file";
 
 /** A task's own work is what `head` has and `base` lacks. */
 export type Range = { base: string; formerBases: string[]; head: string };
@@ -32,9 +33,10 @@ export async function measureBranch(
   { permissions }: Settings,
 ) {
   const range = { base, formerBases, head };
-  const [files, commits] = await Promise.all([
+  const [files, commits, linked] = await Promise.all([
     changedFiles(repo, base, head),
     listCommits(repo, range, LIMITS.commitsListed),
+    settingsPaths(repo, base),
   ]);
   const sum = (key: "additions" | "deletions") =>
     Math.min(
@@ -47,7 +49,7 @@ export async function measureBranch(
     additions: sum("additions"),
     deletions: sum("deletions"),
     commitText: harmless(commits.map(({ message }) => message).join("\n")),
-    protectedChanges: protectedChanges(files, permissions.protected).map((change) => ({
+    protectedChanges: protectedChanges(files, permissions.protected, linked).map((change) => ({
       ...change,
       path: neutralise(change.path),
     })),

@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import type { ReadableStream as WebStream } from "node:stream/web";
 import type { LfsObject } from "@lazy/core/changes/lfs-pointer";
 import { ERROR_CODES, type ErrorCode, LazyError } from "@lazy/core/errors";
@@ -67,7 +66,7 @@ export function connectLfsServer(
     },
     async download(object) {
       const { body } = await repeat(() => call(objectPath(object), { signal }), signal);
-      return Readable.fromWeb(body as WebStream);
+      return body as WebStream<Uint8Array>;
     },
     upload: (object, read) =>
       repeat(async () => {

@@ -22,15 +22,30 @@ export function createUploads(box: Box, server: LfsServer, onServer: string[]): 
   const seen = new Set(onServer);
   let owed: Pointer[] = [];
 
-  function read(path: string): Chunks {
-    const bytes = new PassThrough();
-    const closed = new Promise((resolve) => bytes.on("close", resolve));
-    const stdout = (data: Buffer) =>
-      Promise.race([new Promise((written) => bytes.write(data, written)), closed]);
-    // If it fails, the bytes fall short and the server refuses them.
-    const end = () => bytes.end();
-    box.exec(["cat", `./${path}`], { stdout }).then(end, end);
-    return bytes;
+  /** False if the file's bytes are not the object's. */
+  async function uploadFrom(path: string, pointer: Pointer): Promise<boolean> {
+    const tries: { bytes: PassThrough; reading: Promise<unknown> }[] = [];
+    function read(): Chunks {
+      const bytes = new PassThrough();
+      const stdout = (data: Buffer) =>
+        bytes.destroyed ||
+        new Promise<void>((resolve) => {
+          bytes.once("close", resolve).write(data, () => resolve(void bytes.off("close", resolve)));
+        });
+      const reading = box.exec(["cat", `./${path}`], { stdout });
+      reading.catch(() => {}).then(() => bytes.destroyed || bytes.end());
+      tries.push({ bytes, reading });
+      return bytes;
+    }
+    try {
+      await server.upload(pointer, read).finally(() => tries.map(({ bytes }) => bytes.destroy()));
+      return true;
+    } catch (error) {
+      if (!isLazyError(error, "invalid")) throw error;
+      // Bytes that fell short because the reading failed must fail the save, or the only copy could be lost.
+      await tries.at(-1)?.reading;
+      return false;
+    }
   }
 
   /** The file itself serves too, as the agent may have emptied or moved git-lfs's store. */
@@ -45,18 +60,6 @@ export function createUploads(box: Box, server: LfsServer, onServer: string[]): 
     for (const { oid, path } of places.filter((_, at) => found.has(String(at))))
       paths.set(oid, [...(paths.get(oid) ?? []), path]);
     return paths;
-  }
-
-  async function upload(pointer: Pointer, paths: string[]): Promise<boolean> {
-    for (const path of paths) {
-      try {
-        await server.upload(pointer, () => read(path));
-        return true;
-      } catch (error) {
-        if (!isLazyError(error, "invalid")) throw error;
-      }
-    }
-    return false;
   }
 
   return async (checkpoint, commits) => {
@@ -75,7 +78,8 @@ export function createUploads(box: Box, server: LfsServer, onServer: string[]): 
       const refusal = paths.has(pointer.oid) && answers.get(pointer.oid)?.error;
       if (refusal)
         throw new LazyError("over_limit", `${namePaths([pointer.path])} cannot be saved. ${refusal.message}`);
-      if (!(await upload(pointer, paths.get(pointer.oid) ?? []))) unsent.push(pointer);
+      for (const path of paths.get(pointer.oid) ?? []) if (await uploadFrom(path, pointer)) return;
+      unsent.push(pointer);
     });
     owed = unsent;
     for (const commit of fresh) seen.add(commit);
