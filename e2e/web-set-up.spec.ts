@@ -113,3 +113,25 @@ test("a new project's proposal is tried, edited and saved, while a member watche
   await expect(stages(page)).toBeHidden();
   await member.context().close();
 });
+
+test("above a list of tasks the offer is one line, and once it is dismissed the doctor still has it", {
+  tag: "@long",
+}, async ({ page }) => {
+  const api = apiClient(install.url, install.token);
+  const { project } = await createProject({ api, scratch });
+  await api.tasks.create.mutate({ project, goal: "Rename the shop" });
+  await signIn(page, { ...install, url: `${install.url}/${project}` });
+  await expect(button(page, "Set up")).toBeVisible();
+  await look(page, "set-up-line");
+  await button(page, "Set up").click();
+  await expect(page.getByText("No manifest of npm")).toBeVisible();
+  await button(page, "Run a trial").click();
+  await expect(page.getByText("nothing was checked")).toBeVisible();
+  await look(page, "set-up-unchecked");
+  await button(page, "Not now").click();
+  await page.reload();
+  await expect(page.getByText("Rename the shop")).toBeVisible();
+  await expect(button(page, "Not now")).toBeHidden();
+  await page.goto(`${install.url}/${project}/settings/doctor`);
+  await expect(proposal(page)).toBeEditable();
+});

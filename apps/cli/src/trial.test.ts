@@ -3,7 +3,10 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { lazyCommand } from "@lazy/testkit/lazy-command";
+import { pointerTo } from "@lazy/testkit/lfs";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
+import { commitFiles } from "@lazy/testkit/repositories";
+import { gitmodules, pin } from "@lazy/testkit/submodules";
 import { markedSleep, shellAgent, startTask, startTestRunner } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
@@ -116,6 +119,32 @@ test("a tool that cannot be installed fails a trial, and an accept's failed chec
   await task.settled();
   expect(JSON.stringify(await refusalOf(acceptTask(server, task.ref)))).toMatch(
     /This may be why: .*no-such-tool/,
+  );
+});
+
+test("a submodule or an LFS object that cannot be had is named by a trial, and by a check that then fails", async () => {
+  const files = {
+    ...shellAgent("touch a; git add a; git commit -qm a"),
+    ".gitattributes": "*.bin filter=lfs -text\n",
+    "logo.bin": pointerTo("never uploaded"),
+  };
+  const { project, origin, doctor } = await projectWith(
+    files,
+    'automation.accept_check = "test -f lib/lib.c"',
+  );
+  await pin(origin, "lib", "1".repeat(40));
+  await commitFiles(origin, gitmodules({ lib: join(server.scratch, "gone") }));
+  const { code, stdout } = await doctor(["--trial", "--json"]);
+  const [checkout] = JSON.parse(stdout).trial.stages;
+  expect([code, checkout.state]).toEqual([1, "passed"]);
+  expect(checkout.warnings).toEqual([
+    expect.stringMatching(/submodule.*lib/is),
+    expect.stringContaining("logo.bin"),
+  ]);
+  const task = await startTask(server, project);
+  await task.settled();
+  expect(JSON.stringify(await refusalOf(acceptTask(server, task.ref)))).toMatch(
+    /This may be why: .*submodule/i,
   );
 });
 

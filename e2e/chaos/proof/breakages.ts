@@ -118,6 +118,6 @@ export const BREAKAGES: Record<string, Breakage> = {
   "sandboxes-kept": {
     breaks: "No process, worktree or job is left",
     plan: { stories: ["feedback"] },
-    edits: [{ file: "runner/src/run/execute-run.ts", from: "await turn?.close();", to: "" }],
+    edits: [{ file: "runner/src/run/run-turn.ts", from: "await turn?.close();", to: "" }],
   },
 };

@@ -10,8 +10,10 @@ export function ProposalField({ suggestion, toml, readOnly, onChange }: Props): 
     <div className="flex flex-col gap-2">
       <AreaField
         label="Proposed settings"
-        placeholder={'[automation]\nsetup = "make deps"\naccept_check = "make test"'}
-        className="max-h-96 min-h-20 font-mono text-xs read-only:bg-inset"
+        placeholder={
+          '# None yet. Write your own, such as:\n[automation]\nsetup = "make deps"\naccept_check = "make test"'
+        }
+        className="max-h-96 min-h-24 font-mono text-xs read-only:bg-inset"
         readOnly={readOnly}
         value={toml}
         onChange={(event) => onChange(event.target.value)}

@@ -40,7 +40,7 @@ export function SetUpOffer({ project, hasTasks }: { project: Project; hasTasks: 
               </div>
             }
           >
-            Agents have not been told how to build and test this project.
+            This project has no setup or check yet, so agents may be unable to test their work.
           </Callout>
         </div>
       )}

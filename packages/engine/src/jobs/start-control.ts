@@ -40,7 +40,8 @@ export async function reconcile(engine: Engine): Promise<void> {
     data: { enqueuedAt: now },
   });
   for (const row of overdue) sendToQueue(engine, row);
-  await Promise.all([expireLeases(engine), endIdlePreviews(engine), endStrandedTrials(engine)]);
+  await expireLeases(engine);
+  await Promise.all([endIdlePreviews(engine), endStrandedTrials(engine)]);
 }
 
 /** One cheap look, in place of several, for an install that has nothing under way. */

@@ -1,7 +1,7 @@
 import type { TrialAssignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { MOST_WARNINGS, type StageName, type StageReport } from "@lazy/core/runner/trial";
-import { watchLeftovers } from "../environment/leftovers";
+import { watchDirtyFiles } from "../environment/dirty-files";
 import { runHook } from "../environment/run-hook";
 import { sendResult } from "./agentless";
 import { type Environment, openEnvironment } from "./open-environment";
@@ -59,10 +59,10 @@ async function runStages(run: Trial): Promise<void> {
     await stage("checkout", async () => ({ warnings: (await open()).missing }));
     const environment = await open();
     await stage("tools", async () => ({ problem: await environment.installTools() }));
-    const leftovers = await watchLeftovers(environment.worktree);
+    const dirtiedBy = await watchDirtyFiles(environment.worktree);
     const command = (name: string, execute: () => Promise<string | null>) => async () => ({
       problem: withNextStep(await execute()),
-      warnings: await leftovers(name),
+      warnings: await dirtiedBy(name),
     });
     await stage("setup", automation.setup && command("setup", environment.setUp));
     const hasServices = Object.keys(automation.services).length > 0;

@@ -6,10 +6,16 @@ const PATHS_NAMED = 10;
 
 const KINDS = [
   {
-    // An untracked folder is one entry.
-    args: ["ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"],
-    words: (paths: string) =>
-      `left files that git does not ignore: ${paths}. Add them to .gitignore, so that no agent commits them.`,
+    // An untracked folder is one entry. Only .gitignore counts, since Lazy itself excludes what `setup` leaves.
+    args: [
+      "ls-files",
+      "-z",
+      "--others",
+      "--exclude-per-directory=.gitignore",
+      "--directory",
+      "--no-empty-directory",
+    ],
+    words: (paths: string) => `left files that git does not ignore: ${paths}. Add them to .gitignore.`,
   },
   {
     args: ["diff", "-z", "--name-only", "--no-renames", "--ignore-submodules"],
@@ -24,7 +30,7 @@ function named(paths: string[]): string {
 }
 
 /** Gives a function that says what a command has left in the worktree since the last look. */
-export async function watchLeftovers({ git }: Worktree): Promise<(command: string) => Promise<string[]>> {
+export async function watchDirtyFiles({ git }: Worktree): Promise<(command: string) => Promise<string[]>> {
   const known = new Set<string>();
   async function look(command: string): Promise<string[]> {
     const warnings: string[] = [];
