@@ -19,11 +19,17 @@ function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> 
   }).finally(() => over.abort());
 }
 
-function explain({ name, version, source }: Tool, { said, refusals }: Failed): string {
-  const next = refusals.length
-    ? `If the name and version are right, a refused download is the cause. ${refusals.join(" ")}`
-    : `Check the name and version in ${source}: \`mise ls-remote ${name}\` lists those that exist. The next turn tries again.`;
-  return `${name} ${version}, which ${source} asks for, could not be installed. ${next}\n${said}`;
+function nextStep({ name, source }: Tool, { said, refusals }: Failed): string {
+  if (refusals.length)
+    return `If the name and version are right, a refused download is the cause. ${refusals.join(" ")}`;
+  if (/certificate|UnknownIssuer/i.test(said))
+    return "The download's certificate is not trusted. If your network has an authority of its own, ask the operator to name it in NODE_EXTRA_CA_CERTS.";
+  return `Check the name and version in ${source}: \`mise ls-remote ${name}\` lists those that exist. The next turn tries again.`;
+}
+
+function explain(tool: Tool, failed: Failed): string {
+  const { name, version, source } = tool;
+  return `${name} ${version}, which ${source} asks for, could not be installed. ${nextStep(tool, failed)}\n${failed.said}`;
 }
 
 /** The tool, or why it is missing. Runs that need it at the same time share one install, and its failure. */

@@ -18,7 +18,8 @@ const LONGEST_MINUTES = 20;
 const SHOWN_CHARS = 100_000;
 const QUOTED_CHARS = 1500;
 /** Lines that say nothing of why an install failed. */
-const CHATTER = /^(\[\d+ characters cut|mise (by |WARN|█|✗|ERROR (Version:|Run with))).*\n?/gm;
+const CHATTER =
+  /^(\[\d+ characters cut|mise (by |WARN|█|░|✗|ERROR (Version:|Run with))| {2}\S+@\S+ {2}).*\n?/gm;
 const REPORT_CHARS = 1_000_000;
 
 /** What mise said last, and the proxy's words for each host that it refused. */

@@ -6,7 +6,7 @@ import type { Files } from "@lazy/testkit/repositories";
 import { startTask, startTestRunner, stepsAgent, type TestRunner } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { NPM_VERSIONS, startToolMirror } from "@lazy/testkit/tool-mirror";
-import { afterAll, afterEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import type { RunnerOptions } from "../runner";
 
 const server = await startTestServer();
@@ -131,6 +131,14 @@ test("a tool that does not exist and a refused download are explained, the rest 
 
   await configure(project);
   expect((await task.unblock()).turn.report).toBe(NODE);
+});
+
+test("a mirror whose certificate is not trusted is named as the cause", async () => {
+  vi.stubEnv("NODE_EXTRA_CA_CERTS", undefined);
+  onTestFinished(() => void vi.stubEnv("NODE_EXTRA_CA_CERTS", mirror.certificate));
+  const { project } = await start({ ...stepsAgent({ "1.work": "cat" }), ".nvmrc": mirror.nodeVersion });
+  const { turn } = await (await startTask(server, project)).settled();
+  expect(turn.report).toContain("ask the operator to name it in NODE_EXTRA_CA_CERTS");
 });
 
 test("a mise.toml gives only names and versions: its hooks, variables, plug-ins and addresses do nothing", async () => {
