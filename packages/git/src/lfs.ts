@@ -11,7 +11,8 @@ export type Pointer = LfsObject & { blob: string; path: string };
 
 /** Whether some `.gitattributes` of this commit or tree puts files in Git LFS. */
 export async function hasLfsRule(repo: string, tree: string): Promise<boolean> {
-  const args = ["grep", "-q", "-E", "^[^#]*[[:space:]]filter=lfs", tree, "--", ":(glob)**/.gitattributes"];
+  const rule = "^[[:space:]]*[^#[:space:]].*[[:space:]]filter=lfs";
+  const args = ["grep", "-q", "-E", rule, tree, "--", ":(glob)**/.gitattributes"];
   return (await askGit(repo, args, { about: [tree] })) !== null;
 }
 

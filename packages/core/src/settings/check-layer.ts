@@ -44,7 +44,12 @@ export function checkLayer(layers: Omit<Layers, "ceilings">, layer: "file" | "co
           `${SOURCE_NAMES[layer]}, line ${lineOf(toml, path)}: ${path.join(".")}: ${message}.`,
       )
       .map((notice) => clip(oneLine(notice), 1000));
-  return { faults: place(faults), warnings: place([...ignored, ...unknownKeys(table), ...oddTexts(table)]) };
+  // What a refused value hides is the likelier cause.
+  const odd = oddTexts(table);
+  const causeOf = (fault: Finding) => odd.find(({ path }) => path.join() === fault.path.join()) ?? fault;
+  const causes = faults.slice(0, NOTICES).map(causeOf);
+  const warnings = [...ignored, ...unknownKeys(table), ...odd.filter((one) => !causes.includes(one))];
+  return { faults: place(causes), warnings: place(warnings) };
 }
 
 function contradictions({ agent, agents }: Settings): Finding[] {

@@ -43,6 +43,8 @@ test.each([
   ["[automation]", "there twice"],
   ["[agent", "a section's name goes in brackets"],
   ["accept check = 1", "a key has no spaces"],
+  ["```toml", "Markdown's fence"],
+  ['setup_timeout = "６０"', "automation.setup_timeout: it holds the full-width ６ (U+FF16)"],
   ["<<<<<<< HEAD", "conflict marker"],
 ])("%j is named with its cause and its fix, in the file and in the Configuration", (line, words) => {
   for (const [layer, name] of [

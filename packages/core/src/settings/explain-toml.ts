@@ -24,6 +24,7 @@ const retype = (character: string) =>
 export function explainSyntax(toml: string, { line, column, message }: TomlError): string {
   const said = message.split("\n")[0]?.replace("Invalid TOML document: ", "") ?? "";
   const text = toml.split(/\r?\n/)[line - 1] ?? "";
+  if (text.trimStart().startsWith("```")) return "``` is Markdown's fence around the settings. Delete both such lines";
   const [before, rest] = [text.slice(0, column - 1), text.slice(column - 1)];
   return (
     aboutCharacter(said, before, rest) ??
@@ -108,6 +109,10 @@ export function oddTexts(value: unknown, path: string[] = []): { path: string[];
   const [character] = /(?! )[\p{Z}\u00AD\u200B\u2060\uFEFF]/u.exec(value) ?? [];
   if (character)
     return [{ path, message: `it holds ${named(character)}. ${retype(character)}, unless you mean it` }];
+  const [wide] = /[！-～]/.exec(value) ?? [];
+  // Among Chinese or Japanese, full-width forms are meant.
+  if (wide && /^[\p{ASCII}！-～]*$/u.test(value))
+    return [{ path, message: `it holds the full-width ${named(wide)}. Type it again in plain letters` }];
   if (!/(^|\s)[A-Z]:[\b\t\n\f\r]\w/.test(value)) return [];
   return [{ path, message: "a backslash in it was read as an escape. Put a Windows path in single quotes" }];
 }

@@ -22,8 +22,8 @@ async function connect(files, links = {}) {
 test("a settings file with a wrong case or a hidden ending is named on the project's page and by the doctor", async () => {
   const { project, notices } = await connect({ "Lazy.toml": "", "lazy.md.txt": "", "docs/lazy.md": "" });
   expect(notices).toEqual([
-    "Lazy.toml is ignored, because the name must be exactly lazy.toml. Run `git mv Lazy.toml lazy.toml`.",
-    "lazy.md.txt is ignored, because the name must be exactly LAZY.md. Run `git mv lazy.md.txt LAZY.md`.",
+    "Lazy.toml is ignored, because the name must be exactly lazy.toml. Rename it with git mv.",
+    "lazy.md.txt is ignored, because the name must be exactly LAZY.md. Rename it with git mv.",
   ]);
   const { checks } = await projects.doctor.query({ project });
   expect(checks).toContainEqual({ name: "Settings", status: "warning", message: notices.join(" ") });

@@ -37,10 +37,10 @@ function misnamed(name: string, root: Map<string, string>): string[] {
           .replace(/\.txt$/, "") === name.toLowerCase(),
     )
     .slice(0, 1)
-    .map((found) => (/\s/.test(found) ? JSON.stringify(found) : found))
+    .map((found) => (/\s/.test(found) ? `"${oneLine(found)}" with its stray space` : found))
     .map(
       (found) =>
-        `${found} is ignored, because the name must be exactly ${name}. Run \`git mv ${found} ${name}\`.`,
+        `${found} is ignored, because the name must be exactly ${name}. Rename it with git mv.`,
     );
 }
 
