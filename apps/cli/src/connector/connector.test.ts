@@ -14,12 +14,13 @@ import { join } from "node:path";
 import { ROOT } from "@lazy/infra/paths";
 import { lazyTool, replay } from "@lazy/sample/play";
 import { lazyCommand } from "@lazy/testkit/lazy-command";
+import { createLfsRepository } from "@lazy/testkit/lfs";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { startRelay } from "@lazy/testkit/relay";
 import { git } from "@lazy/testkit/repositories";
 import { storedRows } from "@lazy/testkit/stored-rows";
-import { startTask, startTestRunner } from "@lazy/testkit/test-runner";
+import { shellAgent, startTask, startTestRunner } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { expect, onTestFinished, test } from "vitest";
 
@@ -238,4 +239,17 @@ test("with no sandbox, after a warning, Claude Code and Codex use their own logi
   }
   expect(existsSync(join(machine.home, ".claude/projects"))).toBe(false);
   expect(JSON.stringify(await storedRows(server.engine, []))).not.toMatch(/dummy-\w+-login/);
+});
+
+test("a connector gets and saves LFS objects with its own token", async () => {
+  const server = await startTestServer();
+  onTestFinished(server.close);
+  const agent = shellAgent("echo more >> art.bin; git commit -qam More");
+  const origin = await createLfsRepository(server.scratch, { "art.bin": "art\n", ...agent });
+  await server.api.projects.create.mutate({ project: "default/art", origin });
+  await newMachine(server.url, server.token).connect([]);
+  const task = await startTask(server, "default/art", { runner: "laptop" });
+  await task.settled();
+  await acceptTask(server, task.ref);
+  expect(readFileSync(join(origin, "art.bin"), "utf8")).toBe("art\nmore\n");
 });

@@ -24,7 +24,8 @@ const retype = (character: string) =>
 export function explainSyntax(toml: string, { line, column, message }: TomlError): string {
   const said = message.split("\n")[0]?.replace("Invalid TOML document: ", "") ?? "";
   const text = toml.split(/\r?\n/)[line - 1] ?? "";
-  if (text.trimStart().startsWith("```")) return "``` is Markdown's fence around the settings. Delete both such lines";
+  if (text.trimStart().startsWith("```"))
+    return "``` is Markdown's fence around the settings. Delete both such lines";
   const [before, rest] = [text.slice(0, column - 1), text.slice(column - 1)];
   return (
     aboutCharacter(said, before, rest) ??

@@ -37,8 +37,8 @@ async function get(url, options) {
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
 }
 
-async function servedTask(command) {
-  const { project } = await createProject(server, servedProject(command));
+async function servedTask(command, files = {}) {
+  const { project } = await createProject(server, { ...servedProject(command), ...files });
   const task = await startTask(server, project);
   const { services } = await task.settled();
   return { task, project, labels: services.map(({ url }) => url.split("/").at(-1)) };
@@ -160,4 +160,14 @@ test("a service that cannot be opened says why", async () => {
   expect((await url(task.id, "api")).stderr).toContain("Choose one of web, docs.");
   await server.api.tasks.create.mutate({ project, goal: "Later" });
   expect(await url("later")).toMatchObject({ code: 3, stderr: expect.stringContaining("Start it first") });
+});
+
+test("a preview has the content of files in Git LFS", { tags: "long" }, async () => {
+  const { task, labels } = await servedTask(undefined, {
+    ".gitattributes": "title.txt filter=lfs\n",
+    "title.txt": "",
+  });
+  expect(await task.git("show", `${(await task.show()).head}:title.txt`)).toContain("oid sha256:");
+  const { origin, cookie } = await enter(server, labels[0]);
+  expect((await get(origin, { headers: { cookie } })).body).toContain("Shop of turn 1");
 });

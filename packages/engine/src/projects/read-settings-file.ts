@@ -38,10 +38,7 @@ function misnamed(name: string, root: Map<string, string>): string[] {
     )
     .slice(0, 1)
     .map((found) => (/\s/.test(found) ? `"${oneLine(found)}" with its stray space` : found))
-    .map(
-      (found) =>
-        `${found} is ignored, because the name must be exactly ${name}. Rename it with git mv.`,
-    );
+    .map((found) => `${found} is ignored, because the name must be exactly ${name}. Rename it with git mv.`);
 }
 
 /** `lazy.toml` at the default branch's tip. While it has a fault, the last valid one stays in force. */
