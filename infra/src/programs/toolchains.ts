@@ -11,7 +11,7 @@ export const MISE: Program = {
   without: "Tasks will run, but without the tools that their repositories pin.",
 };
 
-/** Only tests need these two, and they need the system's own. */
+/** Only tests need these three, and they need the system's own. */
 export const SYSTEM_JDK: Program = {
   name: "the system's JDK",
   isInstalled: () => existsSync("/usr/bin/javac"),
@@ -22,4 +22,10 @@ export const SYSTEM_MAVEN: Program = {
   name: "the system's Maven",
   isInstalled: () => existsSync("/usr/bin/mvn"),
   packages: { apt: "maven" },
+};
+
+export const SYSTEM_COMPILER: Program = {
+  name: "the system's C++ compiler and make",
+  isInstalled: () => ["g++", "make"].every((name) => existsSync(`/usr/bin/${name}`)),
+  packages: { apt: "build-essential" },
 };

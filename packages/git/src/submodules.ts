@@ -14,11 +14,21 @@ export async function pinnedCommit(repo: string, tree: string, path: string): Pr
   return /^160000 commit (\w+)/.exec(stdout.toString())?.[1] ?? null;
 }
 
-/** The gitlinks that `to` adds or moves, and that its `.gitmodules` does not declare. Nobody could check them out. */
-export async function undeclaredGitlinks(repo: string, from: string, to: string): Promise<string[]> {
+/** The commit of each gitlink that `to` adds or moves, by its path. */
+export async function movedGitlinks(repo: string, from: string, to: string): Promise<Map<string, string>> {
   const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to];
   const fields = (await git(repo, args, { about: [from, to] })).split("\0");
-  const links = fields.filter((_, at) => at % 2 && fields[at - 1]?.slice(8, 14) === "160000");
+  return new Map(
+    fields.flatMap((field, at): [string, string][] => {
+      const [, mode, , commit = ""] = field.split(" ");
+      return at % 2 === 0 && mode === "160000" ? [[fields[at + 1] ?? "", commit]] : [];
+    }),
+  );
+}
+
+/** Those of them that the `.gitmodules` of `to` does not declare. Nobody could check them out. */
+export async function undeclaredGitlinks(repo: string, from: string, to: string): Promise<string[]> {
+  const links = [...(await movedGitlinks(repo, from, to)).keys()];
   const declared = new Set(links.length ? (await submodulesAt(repo, to)).map(({ path }) => path) : []);
   return links.filter((path) => !declared.has(path));
 }

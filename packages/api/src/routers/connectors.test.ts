@@ -195,8 +195,7 @@ test("a connector can do nothing with another's lease, nor once it is revoked or
       name: "setup",
       state: "passed",
     };
-    const calls =
-      "heartbeat conversation branch spend append save next rescue stage result checkHeartbeat checkResult previewHeartbeat previewResult";
+    const calls = "heartbeat conversation branch spend append save next rescue stage result";
     const refusals = calls.split(" ").map((call) => refusalOf(laptop.runner[call].mutate(input)));
     const headers = { authorization: `Bearer ${laptop.token}`, [LEASE_HEADER]: formatLease(lease) };
     for (const service of ["upload", "receive"]) {

@@ -17,14 +17,11 @@ import { checkSpend } from "@lazy/engine/spend/check-spend";
 import { reportStage } from "@lazy/engine/trials/record-progress";
 import { asHolder, asRunner, router, runner } from "../procedures";
 
-const heartbeat = runner.input(protocol.heartbeatSchema).mutation(asHolder(renewLease));
-const result = runner.input(protocol.resultSchema).mutation(asHolder(reportResult));
-
 export const runs = router({
   hello: runner.input(protocol.helloSchema).mutation(asRunner(sayHello)),
   claim: runner.input(protocol.claimSchema).mutation(asRunner(claimRun)),
   awaitWork: runner.input(protocol.awaitWorkSchema).mutation(asRunner(awaitWork)),
-  heartbeat,
+  heartbeat: runner.input(protocol.heartbeatSchema).mutation(asHolder(renewLease)),
   conversation: runner.input(leaseSchema).mutation(asHolder(readConversation)),
   branch: runner.input(leaseSchema).mutation(asHolder(readBranch)),
   spend: runner.input(protocol.spendSchema).mutation(asHolder(checkSpend)),
@@ -33,10 +30,5 @@ export const runs = router({
   next: runner.input(protocol.nextSchema).mutation(asHolder(nextStep)),
   rescue: runner.input(rescueSchema).mutation(asHolder(rescueWork)),
   stage: runner.input(stageReportSchema).mutation(asHolder(reportStage)),
-  result,
-  // Other names for the same two, which surface.txt records.
-  checkHeartbeat: heartbeat,
-  checkResult: result,
-  previewHeartbeat: heartbeat,
-  previewResult: result,
+  result: runner.input(protocol.resultSchema).mutation(asHolder(reportResult)),
 });

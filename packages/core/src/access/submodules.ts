@@ -1,4 +1,5 @@
-import { LazyError } from "../errors";
+import { LazyError, type Reason } from "../errors";
+import { oneLine } from "../text/harmless";
 import { type Origin, parseOrigin } from "./origin";
 
 export type Submodule = { name: string; path: string; url: string };
@@ -72,4 +73,9 @@ export function isOnOriginsHost(address: Origin, origin: Origin | null): boolean
 
 export function noSuchCommit(commit: string): string {
   return `Its repository has no commit ${commit}. Push that commit there, or pin one that it has.`;
+}
+
+export function unknownSubmoduleCommit(path: string, commit: string): Reason {
+  const message = `It moves the submodule ${oneLine(path)} where no clone could follow. ${noSuchCommit(commit)}`;
+  return { code: "unknown_submodule_commit", message };
 }

@@ -16,11 +16,14 @@ export function looseFilesPrompt(loose: LooseWork): string {
     operation
       ? `A \`git ${operation}\` is unfinished; \`git status\` shows it. Resolve any conflict so that both sides' work is kept, and finish it. Abort it only if its work is not wanted.`
       : "",
+    loose.conflicts && !operation
+      ? "Those that `git status` shows as unmerged hold conflict markers. Resolve them so that both sides' work is kept."
+      : "",
     repositories.length
       ? `These folders are git repositories of their own: ${list(repositories)}. A commit cannot carry their files. To keep one, delete its .git, run \`git rm -r --cached\` on it if you have added it, then add and commit it as a plain folder.`
       : "",
     submodules.length
-      ? `These are submodules: ${list(submodules)}. Work inside one cannot land with this task, even if it is committed there. If the task needs it, raise that with lazy_raise and leave it: it is saved. Otherwise put the submodule back at the commit that the target pins, with no changes.`
+      ? `These are submodules: ${list(submodules)}. Work inside one cannot land with this task, even if it is committed there. If the task needs it, raise that with lazy_raise and leave it: it is saved. Otherwise put the submodule back at the commit that the target pins, with no changes, branches or stash of yours.`
       : "",
     loose.hidden
       ? "Some of them lie in a folder that the project's setup made, so `git status` does not show them. Add one with `git add --force`, or delete it."

@@ -15,12 +15,12 @@ export function notResumed(ref: string, why: string): string {
 }
 
 export const CARRIED_WITH_CONFLICTS =
-  "Your branch has moved since your last turn, and your uncommitted changes conflict with it. The files that `git diff` shows hold conflict markers: resolve them before you commit.";
+  "Your branch has moved since your last turn, and your uncommitted changes conflict with it. The files that `git status` shows as unmerged hold conflict markers: resolve them before you commit.";
 
 export function unconvertedFiles(paths: string[]): string {
   return `These files are older than a rule in .gitattributes that would convert them: ${name(paths)}. Lines in .git/info/attributes keep git from doing so. Remove a file's line only if you mean to convert it.`;
 }
 
 export function changedBySetup(paths: string[]): string {
-  return `The project's setup has changed ${name(paths)}. That is not your work: leave it out of your commits, unless the task needs it.`;
+  return `The project's setup has changed ${name(paths)}. That is not your work, so git is told to pass over it. To commit a change of your own to such a file, first run \`git update-index --no-assume-unchanged\` on it.`;
 }

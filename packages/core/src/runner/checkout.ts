@@ -62,6 +62,8 @@ const paths = z.array(z.string().max(4096).overwrite(neutralise)).max(LIMITS.loo
 export const looseExtrasSchema = z.object({
   /** Git's unfinished operation. */
   operation: z.enum(["merge", "rebase", "cherry-pick", "revert", "am"]).optional(),
+  /** Some loose files are unmerged in the index. */
+  conflicts: z.boolean().optional(),
   /** Folders that are repositories of their own, and no submodules. */
   repositories: paths.optional(),
   /** Submodules with work in them. */

@@ -3,6 +3,7 @@ import type { Accept, Project, Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { missingLfsObjects } from "../lfs/new-objects";
 import { settingsOf } from "../settings/settings-of";
+import { unknownSubmoduleCommits } from "../submodules/unknown-commits";
 import { ensureCheck } from "./queue-check";
 import { squashCommit } from "./squash-commit";
 import { weighAccept } from "./weigh-accept";
@@ -35,6 +36,8 @@ export async function prepareCommit(
   const commit = await squashCommit(engine, task, { tree, onto: tip });
   const missing = await missingLfsObjects(engine, task.project, { onto: tip, commit });
   if (missing) return { kind: "refused", reasons: [missing] };
+  const unknown = await unknownSubmoduleCommits(engine, task.project, { onto: tip, commit });
+  if (unknown.length) return { kind: "refused", reasons: unknown };
   if (!settingsOf(engine, task.project).automation.accept_check || overrides.includes("check"))
     return { kind: "ready", commit };
   const check = await ensureCheck(engine, accept, { tree, commit, onto: tip });

@@ -21,7 +21,10 @@ export async function rescueWork(engine: Engine, { lease, worktree, kind }: Resc
   const commit = worktree.loose?.commit ?? worktree.head;
   const rescue = { taskId: task.id, commit };
   if (kind === "unstashed")
-    return void (await engine.db.rescue.updateMany({ where: rescue, data: { settled: true } }));
+    return void (await engine.db.rescue.updateMany({
+      where: rescue,
+      data: { settled: true, offered: true },
+    }));
   const isSaved = commit === task.looseCommit && kind !== "unresumable";
   if (isSaved || (await contains(repo, branchOf(task).head, commit))) return;
   await setRef(repo, keepingRef(task.id, "rescued", commit), commit);

@@ -57,7 +57,7 @@ test("the origin's token opens private submodules on its own host, and goes nowh
     ),
     expect.stringMatching(/^The submodule unlisted is not checked out\. .*LAZY_ALLOW_PRIVATE_HOSTS/),
   ]);
-  expect(stranger.requests.map(({ url }) => url?.split("/")[1])).toEqual(["moved.git", "lib.git"]);
+  expect(stranger.requests.map(({ url }) => url?.split("/")[1]).sort()).toEqual(["lib.git", "moved.git"]);
   expect(stranger.requests.filter(({ authorization }) => authorization)).toEqual([]);
   expect(unlisted.requests).toEqual([]);
 });

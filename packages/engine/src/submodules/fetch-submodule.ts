@@ -4,8 +4,8 @@ import { type Origin, parseOrigin } from "@lazy/core/access/origin";
 import { isOnOriginsHost, submoduleAddress } from "@lazy/core/access/submodules";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import type { Project } from "@lazy/db/client";
-import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
-import { fetchRefs, listRemote, type Remote } from "@lazy/git/remote";
+import { branchRef, readRefs, resolveCommit, setRef } from "@lazy/git/refs";
+import { fetchRefs, listRemote, type Remote, type RemoteBranches } from "@lazy/git/remote";
 import { createRepository } from "@lazy/git/repository";
 import { pinnedCommit, submodulesAt } from "@lazy/git/submodules";
 import { checkHost, checkPath } from "../access/address-rule";
@@ -21,7 +21,7 @@ const ANSWER_MS = 10_000;
 const SILENCE_HOLDS_MS = 60_000;
 
 /** `pinned` is the commit that the default branch wants of it. */
-export type Submodule = { path: string; address: Origin; repo: string; pinned: string | null };
+export type Submodule = { path: string; url: string; address: Origin; repo: string; pinned: string | null };
 
 /** What names submodules: the project's default branch, or a submodule at the commit that this pins. */
 export type Parent = { path: string; address: Origin | null; repo: string; pinned: string | null };
@@ -51,6 +51,7 @@ export async function findSubmodule(
   const address = readAddress(found.url, parent.address, originOf(project));
   return {
     path: join(parent.path, found.path),
+    url: found.url,
     address,
     repo: join(repoOf(engine, project.id), "submodules", `${sha256(address.address)}.git`),
     pinned: await pinnedCommit(parent.repo, parent.pinned, found.path),
@@ -86,13 +87,13 @@ async function remoteFor(engine: Engine, project: Project, { address }: Submodul
 /** By project and host. Without it, every submodule on a silent host would hold each turn up in turn. */
 const silences = new Map<string, LazyError>();
 
-async function requireAnswer({ id }: Project, repo: string, remote: Remote): Promise<void> {
+async function requireAnswer({ id }: Project, repo: string, remote: Remote): Promise<RemoteBranches> {
   const { origin } = remote;
   const key = `${id} ${origin.kind === "path" ? origin.address : origin.host}`;
   const known = silences.get(key);
   if (known) throw known;
   const began = performance.now();
-  await listRemote(repo, remote, ANSWER_MS).catch((error: unknown) => {
+  return listRemote(repo, remote, ANSWER_MS).catch((error: unknown) => {
     if (isLazyError(error) && performance.now() - began >= ANSWER_MS) {
       silences.set(key, error);
       setTimeout(() => silences.delete(key), SILENCE_HOLDS_MS).unref();
@@ -114,8 +115,16 @@ async function fetchAll(
   if (!existsSync(join(repo, "refs"))) await createRepository(repo);
   try {
     await requireRoom(engine, project.id);
-    await requireAnswer(project, repo, remote);
-    await fetchRefs(repo, remote, ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]);
+    const { tips, tags, head } = await requireAnswer(project, repo, remote);
+    const had = await readRefs(repo, ["refs/heads", "refs/tags"]);
+    const has =
+      (kind: string) =>
+      ([name, id]: [string, string]) =>
+        had.get(`refs/${kind}/${name}`) === id;
+    if (![...tips].every(has("heads")) || ![...tags].every(has("tags")))
+      await fetchRefs(repo, remote, ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]);
+    const tip = head && (await resolveCommit(repo, branchRef(head)));
+    if (tip) await setRef(repo, pinRef("HEAD"), tip);
     // It may be on no branch, as a merged pull request's is. If the server lacks it too, the caller says so.
     if (!(await resolveCommit(repo, commit))) await fetchRefs(repo, remote, [commit]).catch(() => {});
   } catch (error) {

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { CHROMIUM } from "@lazy/infra/programs/catalogue";
 import { ensurePrograms } from "@lazy/infra/programs/ensure-programs";
 import { findChromium } from "@lazy/infra/programs/find";
-import { SYSTEM_JDK, SYSTEM_MAVEN } from "@lazy/infra/programs/toolchains";
+import { SYSTEM_COMPILER, SYSTEM_JDK, SYSTEM_MAVEN } from "@lazy/infra/programs/toolchains";
 import { createProject } from "@lazy/testkit/projects";
 import type { Files } from "@lazy/testkit/repositories";
 import { shellAgent, startTask, startTestRunner } from "@lazy/testkit/test-runner";
@@ -16,7 +16,7 @@ import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import type { RunnerOptions } from "../runner";
 
-await ensurePrograms([SYSTEM_JDK, SYSTEM_MAVEN, CHROMIUM]);
+await ensurePrograms([SYSTEM_COMPILER, SYSTEM_JDK, SYSTEM_MAVEN, CHROMIUM]);
 const server = await startTestServer();
 afterAll(() => server.close());
 
@@ -64,6 +64,21 @@ test("the system's javac, Maven and Python work in silence, and Maven shares wha
     });
   }
   expect(paths.filter((path) => path.endsWith(".pom"))).toEqual(["/test/lazy/parent/1/parent-1.pom"]);
+});
+
+test("a native Node addon builds with no download", async () => {
+  const { project } = await start({
+    ...shellAgent(
+      `npm install --offline --no-update-notifier --no-package-lock >&2; node -p 'require("./build/Release/addon.node")'`,
+    ),
+    ".gitignore": "build\n",
+    "package.json": "{}",
+    "binding.gyp": JSON.stringify({ targets: [{ target_name: "addon", sources: ["addon.c"] }] }),
+    "addon.c": `#include <node_api.h>
+NAPI_MODULE_INIT() { napi_value answer; napi_create_int32(env, 42, &answer); return answer; }`,
+  });
+  const { turn } = await (await startTask(server, project)).settled();
+  expect(turn).toMatchObject({ report: "42", refused_hosts: [] });
 });
 
 test("the system's Chromium takes a screenshot, with the text drawn", async () => {

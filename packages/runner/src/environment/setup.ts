@@ -3,6 +3,7 @@ import type { Hook } from "@lazy/core/runner/environment";
 import { examine } from "../worktree/inspect";
 import { leftoversOf, stillThere } from "../worktree/leftovers";
 import { recordLeftovers } from "../worktree/record-leftovers";
+import { hideFromAgent } from "../worktree/setup-changes";
 import type { Worktree } from "../worktree/worktree";
 import { runHook } from "./run-hook";
 import type { Shell } from "./shell";
@@ -28,7 +29,9 @@ export async function setUp(worktree: Worktree, shell: Shell, hook: Hook): Promi
   const before = await examine(worktree);
   const { added } = leftoversOf(worktree);
   const isWhole = (await stillThere(worktree, added)).length === added.length;
-  if (isWhole && worktree.state().setup === (await stampOf(worktree, shell, hook))) return null;
+  const holds = isWhole && worktree.state().setup === (await stampOf(worktree, shell, hook));
+  await hideFromAgent(worktree, holds ? before.snapshot.bySetup : []);
+  if (holds) return null;
 
   // If the runner dies now, nothing tells what `setup` left. So a worktree with no unsaved work is restored.
   const { continues, clean } = worktree.state();

@@ -11,7 +11,7 @@ import { type Installed, projectTools, type Toolset, toolFolder } from "../tools
 import type { Worktree } from "../worktree/worktree";
 import { certificatesOf } from "./certificates";
 import { javaSettings } from "./java-settings";
-import { LINK_COREPACK, PNPM_SETTINGS, toolVariables } from "./variables";
+import { LINK_COREPACK, LINK_NODE_HEADERS, PNPM_SETTINGS, toolVariables } from "./variables";
 
 const MOST_PROBLEMS = 10;
 
@@ -49,7 +49,7 @@ export async function prepareTools(run: Run, { box }: Worktree): Promise<Tools> 
     needsProxy: context.driver.name !== "none",
     trustStore: certificates.javaStore,
   });
-  const { path, pins } = await readPins(box, `${PNPM_SETTINGS}\n${java}`);
+  const { path, pins } = await readPins(box, `${PNPM_SETTINGS}\n${LINK_NODE_HEADERS}\n${java}`);
   const { tools, problems: ignored } = chooseTools(pins, assignment.automation.tools);
   const installed: Parameters<typeof together>[0] = [];
   const missing: string[] = [];
@@ -64,7 +64,10 @@ export async function prepareTools(run: Run, { box }: Worktree): Promise<Tools> 
   }
   const own = together(installed);
   const node = installed.find(({ name }) => plainName(name) === "node");
-  if (node) await box.exec(["sh", "-c", LINK_COREPACK, "sh", ...node.path]);
+  if (node)
+    await box.exec(["sh", "-c", `${LINK_COREPACK}\n${LINK_NODE_HEADERS}`, "sh", ...node.path], {
+      env: { PATH: [...node.path, path].join(":") },
+    });
 
   const shown = hostMounts(context);
   const problems = [...shown.problems, ...missing, ...ignored];

@@ -42,6 +42,15 @@ export const LINK_COREPACK = `for bin; do
     { rm -rf ${COREPACK}; mkdir -p ${COREPACK}; ln -s "$bin/corepack" ${COREPACK}; }
 done; true`;
 
+/**
+ * node-gyp would fetch Node's headers from nodejs.org, which agents do not reach. So those of the `node` on
+ * PATH go into its cache. It takes any `installVersion` that is no older than its own.
+ */
+export const LINK_NODE_HEADERS = `node=$(command -v node) && include=\${node%/*}/../include &&
+  version=$(sed -n 's/^#define NODE_[A-Z]*_VERSION \\([0-9]*\\)$/\\1/p' "$include/node/node_version.h" | head -n 3 | paste -sd .) &&
+  [ "$version" ] && cache=$HOME/.cache/node-gyp/$version && [ ! -e "$cache/include" ] &&
+  mkdir -p "$cache" && ln -sfn "$include" "$cache/include" && echo 999 > "$cache/installVersion"; true`;
+
 /** For the agent and the project's own commands. Lazy's git keeps the sandbox's PATH, which no task can add to. */
 export function toolVariables(toolsPath: string[], sandboxPath: string): Record<string, string> {
   const tools = toolsPath.length ? [COREPACK, ...toolsPath] : [];

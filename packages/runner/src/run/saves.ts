@@ -5,9 +5,11 @@ import { createLanes } from "../lanes";
 import { catchUp } from "../worktree/catch-up";
 import { saveKey } from "../worktree/folder";
 import { removeStaleLocks } from "../worktree/init-repository";
-import { inspect, readTips } from "../worktree/inspect";
+import { examine, inspect, readTips } from "../worktree/inspect";
+import { leftoversOf } from "../worktree/leftovers";
 import { returnToBranch } from "../worktree/return-to-branch";
-import { saveStash } from "../worktree/stash";
+import { hideFromAgent } from "../worktree/setup-changes";
+import { saveStash, settleStash } from "../worktree/stash";
 import { rescueStrays } from "../worktree/strays";
 import type { Worktree } from "../worktree/worktree";
 import { archiveConversation, conversationHolds, digestOf, restoreConversation } from "./conversation";
@@ -53,6 +55,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     position: frozen ? "" : [branch.head, branch.head].join(),
     serial: 0,
   };
+  const toldOf = new Set(worktree.state().stashed);
   const begun = new Set<string>();
   let step = { index: 0, answered: null as Answered | null, completed: false };
 
@@ -93,6 +96,8 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     // The conversation first, so that it never tells of work that the saved files lack.
     const conversation = await readConversation();
     const facts = frozen ?? (await inspect(worktree));
+    // Files that were loose at the last save may be only there now.
+    if (!frozen) await saveStash(worktree);
     await send(facts, conversation).catch(async (error) => {
       // Loose files that cannot be sent must not hold the commits back.
       if (facts.loose && (sent.facts || !assignment.loose))
@@ -113,8 +118,12 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     const { head, digest } = await save();
     if (await rescueStrays(worktree, head))
       warn("The agent left commits off the task's branch. They are kept, and the next turn is offered them.");
-    if (await saveStash(worktree))
+    const stash = await settleStash(worktree);
+    if (stash.some((entry) => !toldOf.has(entry)))
       warn("The agent left work in the stash. It is kept there, and does not land with the task.");
+    for (const entry of stash) toldOf.add(entry);
+    if (leftoversOf(worktree).changed.length)
+      await hideFromAgent(worktree, (await examine(worktree)).snapshot.bySetup);
     await worktree.remember({ clean: true, conversation: digest });
   }
 

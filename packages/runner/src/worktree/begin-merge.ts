@@ -3,6 +3,7 @@ import { AGENT_INDEX } from "./git";
 import { examine } from "./inspect";
 import { findOperation, markAsMerging } from "./operation";
 import { joinWithNul, listChanges, NO_ENTRY, setEntries, topRepository } from "./repository";
+import { hideFromAgent } from "./setup-changes";
 import type { Snapshot } from "./snapshot";
 import type { Worktree } from "./worktree";
 
@@ -17,6 +18,10 @@ export async function makeWay(
   const inTheWay = bySetup.filter(({ path, before }) => incoming.has(path) && before !== NO_ENTRY);
   if (inTheWay.length === 0) return;
   await worktree.remember({ setup: null });
+  await hideFromAgent(
+    worktree,
+    bySetup.filter(({ path }) => !incoming.has(path)),
+  );
   await setEntries(
     top,
     inTheWay.map(({ path, before }) => [path, before]),

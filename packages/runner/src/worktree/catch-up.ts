@@ -90,7 +90,7 @@ async function followSubmodules(
   move: { from: string; to: string },
   how: CatchingUp,
 ): Promise<void> {
-  for (const missing of await updateSubmodules(worktree, move, how.signal)) how.warn(missing);
+  for (const missing of await updateSubmodules(worktree, move, { signal: how.signal })) how.warn(missing);
 }
 
 /** A driver that has synced itself compares its work with the target as it is now. */

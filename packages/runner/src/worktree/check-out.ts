@@ -1,6 +1,7 @@
 import { WORKSPACE } from "../box";
 import type { Extras } from "./extras";
 import { restoreGitFiles } from "./git-files";
+import type { Fetching } from "./open-submodule";
 import { forgetOperation } from "./operation";
 import { putFiles } from "./put-files";
 import { topRepository } from "./repository";
@@ -15,14 +16,12 @@ export type CheckedOut = {
   missing: string[];
 };
 
-export type Target = {
+export type Target = Fetching & {
   /** The commit to check out, on the task's branch. */
   at: string;
   /** The files, if they are to differ from that commit's. */
   files?: string;
   nested?: Extras;
-  /** Cuts the fetch of a submodule short. */
-  signal: AbortSignal;
 };
 
 export async function pointBranchAt({ git, job }: Worktree, head: string): Promise<void> {
@@ -31,31 +30,22 @@ export async function pointBranchAt({ git, job }: Worktree, head: string): Promi
   await git.refs(["symbolic-ref", "HEAD", ref]);
 }
 
-/** The files of `head` with the changes from `at` to `files`. If `ok` is false, some hold conflict markers. */
-export async function carryOver(
-  { git }: Worktree,
-  { at, files }: { at: string; files: string },
-  head: string,
-): Promise<{ ok: boolean; tree: string }> {
-  if (at === head) return { ok: true, tree: files };
-  // git 2.39 cannot be given a merge base, so both sides are put on children of it.
-  const side = (tree: string, message: string) =>
-    git.commit({ tree: `${tree}^{tree}`, parents: [at], message });
-  return git.merge(await side(head, "The head"), await side(files, "Uncommitted files"));
-}
-
 /** Updates the worktree in place. `now` is a snapshot just taken, or null in a new one. All that it holds goes. */
 export async function checkOut(
   worktree: Worktree,
   target: Target,
   now: Snapshot | null,
 ): Promise<CheckedOut> {
-  const { at, files = at, nested, signal } = target;
+  const { at, files = at, nested, signal, refresh } = target;
   const top = topRepository(worktree);
   if (now) await forgetOperation(worktree.box);
   const unconverted = await putFiles(worktree, top, { files, at, now });
   await pointBranchAt(worktree, at);
-  const missing = await updateSubmodules(worktree, { to: files, saved: nested?.submodules ?? [] }, signal);
+  const missing = await updateSubmodules(
+    worktree,
+    { to: files, saved: nested?.submodules ?? [] },
+    { signal, refresh },
+  );
   for (const { path, gitFiles } of nested?.repositories ?? [])
     await restoreGitFiles(worktree, `${WORKSPACE}/${path}/.git`, gitFiles);
   return { unconverted, missing };

@@ -7,6 +7,9 @@ import { type Mount, SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";
 import type { Person } from "./git";
 
+/** Of `state.json`. */
+const FORMAT = 2;
+
 export const PACKAGE_CACHE = "/lazy/cache";
 
 /** The part of an assignment that concerns git. It holds no secret. */
@@ -48,6 +51,8 @@ export type WorktreeState = {
   /** What the project's `setup` last succeeded for. */
   setup: string | null;
   leftovers?: Leftovers;
+  /** The files that git is told not to convert, by the prefix of their repository. */
+  unconverted?: Record<string, string[]>;
   /** The entries of its stash that the server has. */
   stashed?: string[];
   /** What its copies of the origin's refs were made from. */
@@ -97,7 +102,9 @@ export async function setAside(dir: string, folder: string): Promise<string> {
 /** Null if the worktree was never finished, and so holds no work. */
 export async function readState(folder: string): Promise<WorktreeState | null> {
   try {
-    return JSON.parse(await readFile(join(folder, "state.json"), "utf8"));
+    const { format, ...state } = JSON.parse(await readFile(join(folder, "state.json"), "utf8"));
+    // A save by 0.1.0 left nested repositories out, so such a worktree may hold more than the server.
+    return format === FORMAT ? state : { ...state, clean: false };
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
     throw error;
@@ -107,6 +114,6 @@ export async function readState(folder: string): Promise<WorktreeState | null> {
 export async function writeState(folder: string, state: WorktreeState | null): Promise<void> {
   const path = join(folder, "state.json");
   if (!state) return rm(path, { force: true });
-  await writeFile(`${path}.new`, JSON.stringify(state));
+  await writeFile(`${path}.new`, JSON.stringify({ format: FORMAT, ...state }));
   await rename(`${path}.new`, path);
 }

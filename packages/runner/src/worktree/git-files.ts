@@ -27,22 +27,30 @@ export async function writeInfoLines(
   await box.exec(["sh", "-c", REPLACE_BLOCK, "sh", `${repo.gitDir}/info/${name}`], { stdin });
 }
 
-function ownGitIn(worktree: Worktree, folder: string): (args: string[]) => Promise<string> {
+function ownGitIn(worktree: Worktree, folder: string, index?: string): (args: string[]) => Promise<string> {
   const top = topRepository(worktree);
-  const env = { ...scratchIndex(top).env, GIT_WORK_TREE: folder };
+  const env = { GIT_INDEX_FILE: index ?? scratchIndex(top).env.GIT_INDEX_FILE, GIT_WORK_TREE: folder };
   return (args) => top.own(["-C", folder, ...args], { env });
 }
 
-/** These files of a git folder as a tree among the worktree's objects. */
+/** These files of a git folder as a tree among the worktree's objects. `isSteady` says that `pathspecs` never change. */
 export async function storeGitFiles(
   worktree: Worktree,
   gitDir: string,
   pathspecs: string[],
+  { isSteady = false } = {},
 ): Promise<string> {
+  async function store(git: (args: string[]) => Promise<string>): Promise<string> {
+    await git(["add", "--force", "--", ...pathspecs, ":(exclude)*.lock", ":(exclude)lazy-*"]);
+    return asSha(await git(["write-tree"]));
+  }
+  // An index that is kept spares reading a clone's packs at every save. The agent's gc may have spoilt it.
+  const quick =
+    isSteady && (await store(ownGitIn(worktree, gitDir, `${gitDir}/lazy-saved`)).catch(() => null));
+  if (quick) return quick;
   const git = ownGitIn(worktree, gitDir);
   await git(["read-tree", "--empty"]);
-  await git(["add", "--force", "--", ...pathspecs, ":(exclude)*.lock", ":(exclude)lazy-*"]);
-  return asSha(await git(["write-tree"]));
+  return store(git);
 }
 
 export async function restoreGitFiles(worktree: Worktree, gitDir: string, tree: string): Promise<void> {

@@ -31,10 +31,29 @@ export async function currentRef({ git }: Worktree): Promise<string | null> {
   return (await git.refs(["symbolic-ref", "-q", "HEAD"], { mayDecline: true })) || null;
 }
 
+/** Those of `commits` that neither `holders` nor the target or any of the origin's refs leads to, with their history. */
+export function beyondOrigin(
+  { git, targetTip }: Worktree,
+  commits: string[],
+  holders: string[],
+): Promise<string> {
+  // The mirror's other refs are copies of tasks' branches, this one's among them.
+  const origins = ["-c", "core.alternateRefsPrefixes=refs/heads refs/tags"];
+  const held = [...holders, ...(targetTip ? [targetTip] : []), "--alternate-refs"];
+  return git.own([...origins, "rev-list", "--ignore-missing", ...commits, "--not", ...held]);
+}
+
+async function isOnlyLooking(worktree: Worktree, at: string, tip: string): Promise<boolean> {
+  const { git, job, targetTip } = worktree;
+  if ((await git.isAncestor(at, tip)) || (targetTip && (await git.isAncestor(at, targetTip)))) return true;
+  // After a submit, the origin has the task's own commits too.
+  return !(await git.isAncestor(at, job.branch.head)) && !(await beyondOrigin(worktree, [at], []));
+}
+
 /** The commit that holds the task's work, when HEAD (`at`) is not on the tip of its branch. Null if the two conflict. */
-async function joinHeads({ git, job }: Worktree, at: string, tip: string): Promise<string | null> {
-  const onlyLooking = !(await git.own(["rev-list", "-1", at, "--not", tip, "--alternate-refs"]));
-  if (onlyLooking) return tip;
+async function joinHeads(worktree: Worktree, at: string, tip: string): Promise<string | null> {
+  const { git, job } = worktree;
+  if (await isOnlyLooking(worktree, at, tip)) return tip;
   if (await git.isAncestor(tip, at)) return at;
   const { ok, tree } = await git.merge(tip, at);
   if (!ok) return null;
@@ -70,7 +89,8 @@ export async function examine(worktree: Worktree): Promise<Inspection> {
   const { paths: inside, ...nested } = await findNestedWork(worktree, top, { at, snapshot });
   const operation = underWay ?? (joined ? undefined : "merge");
   // A stash that was popped leaves its conflicts in the index alone.
-  const isHalfDone = operation || (snapshot.changes.length > 0 && (await listUnmerged(worktree)).length > 0);
+  const conflicts = snapshot.changes.length > 0 && (await listUnmerged(worktree)).length > 0;
+  const isHalfDone = operation || conflicts;
   const extras: Extras = {
     ...nested,
     ...(isHalfDone && {
@@ -87,6 +107,7 @@ export async function examine(worktree: Worktree): Promise<Inspection> {
   const touched = new Set(snapshot.touched);
   const loose = describeLoose(commit, paths, {
     operation,
+    conflicts,
     repositories: listed([
       ...new Set([...snapshot.repositories, ...nested.repositories.map(({ path }) => path)]),
     ]),

@@ -49,7 +49,7 @@ describe("what setup leaves", () => {
   test("is not swept up by git add -A, and is rebuilt once it has been deleted", async () => {
     const { task } = await bench.start(
       {
-        "1.work": "echo a > a; git checkout -q deps.lock; git add -A; git commit -qm A; rm -r venv",
+        "1.work": "echo a > a; git add -A; git commit -qm A; rm -r venv",
         "2.work": "cat venv/tool ~/runs",
       },
       { "deps.lock": "old\n" },
@@ -63,7 +63,7 @@ describe("what setup leaves", () => {
     const { task } = await bench.start(
       {
         "1.work": "echo mine > venv/mine; echo x > venv/a.pyc; echo edited >> deps.lock",
-        "1.loose_files": "cat",
+        "1.loose_files": "cat; git status --short",
         "2.work": "cat venv/mine ~/runs",
         "3.work": "cat venv/mine",
       },
@@ -72,7 +72,7 @@ describe("what setup leaves", () => {
     );
     const loose = ["deps.lock", "venv/mine"];
     expect((await task.settled()).turn.uncommitted).toEqual(loose);
-    expect(await task.printed()).toContain("git add --force");
+    expect(await task.printed()).toMatch(/git add --force.* M deps.lock\n$/s);
     expect((await task.unblock()).turn).toMatchObject({ report: "mine\nran\nran", uncommitted: loose });
     await bench.changeWorker();
     expect((await task.unblock()).turn).toMatchObject({ report: "mine", uncommitted: loose });
@@ -99,8 +99,8 @@ describe("what setup leaves", () => {
 
 test("files that are older than their eol rule are never loose, and no commit takes them along", async () => {
   const agent = stepsAgent({
-    "1.work": "touch *.txt *.bat; echo a > a; git add -A; git commit -qm A",
-    "2.work": "git status --short; printf 'more\\r\\n' >> 'old one.txt'",
+    "1.work": "touch *.txt *.bat; echo a > a; git add -A; git commit -qm A; sleep 1; git status",
+    "2.work": "touch *.txt *.bat; git add -A; git status --short; printf 'more\\r\\n' >> 'old one.txt'",
   });
   const files = { "old one.txt": "one\r\ntwo\r\n", "mixed.bat": "one\r\ntwo\n" };
   const { project, origin } = await createProject(bench.server, { ...agent, ...files });

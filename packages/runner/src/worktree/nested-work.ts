@@ -36,12 +36,21 @@ async function saveRepository(worktree: Worktree, path: string): Promise<SavedRe
   const gitDir = `${WORKSPACE}/${path}/.git`;
   const { ok } = await worktree.box.exec(["test", "-d", gitDir], { mayDecline: true });
   const history = ok && (await worktree.git.refs(["rev-list", "-1", "--all"], { env: { GIT_DIR: gitDir } }));
-  return history ? [{ path, gitFiles: await storeGitFiles(worktree, gitDir, ["."]) }] : [];
+  return history
+    ? [{ path, gitFiles: await storeGitFiles(worktree, gitDir, ["."], { isSteady: true }) }]
+    : [];
 }
 
 /** The paths that commits which exist only here change. `pinned` counts too: the agent may have moved away from it. */
 async function unpublishedPaths(repo: Repository, pinned: string | undefined): Promise<string[] | null> {
-  const tips = ["--ignore-missing", "HEAD", ...(pinned ? [pinned] : []), ...UNPUBLISHED];
+  const tips = [
+    "--ignore-missing",
+    "HEAD",
+    "--branches",
+    "refs/stash",
+    ...(pinned ? [pinned] : []),
+    ...UNPUBLISHED,
+  ];
   if (!(await repo.refs(["rev-list", "-1", ...tips]))) return null;
   return splitAtNul(await repo.refs(["log", "--format=", "--name-only", "-z", "--no-renames", ...tips]));
 }

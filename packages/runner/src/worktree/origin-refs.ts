@@ -6,7 +6,7 @@ import type { Worktree } from "./worktree";
 type Refs = Map<string, string>;
 
 const REMOTE = "refs/remotes/origin/";
-const ORIGIN_HEAD = `${REMOTE}HEAD`;
+export const ORIGIN_HEAD = `${REMOTE}HEAD`;
 
 /** `$1` is a git folder, and the rest are what `git fetch` is to take there. */
 const SET_REFSPECS = `set -e; config=$1/config; shift

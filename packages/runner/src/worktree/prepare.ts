@@ -53,7 +53,7 @@ async function reuse(worktree: Worktree, { commit, signal }: Preparation): Promi
     const { at } = await examine(worktree);
     await updateRefs(worktree);
     // One that could not be had last time is tried again.
-    const missing = await updateSubmodules(worktree, { from: at, to: at }, signal);
+    const missing = await updateSubmodules(worktree, { from: at, to: at }, { signal, refresh: true });
     await worktree.remember({ job, continues: [onServer] });
     return { briefing: [], missing };
   }

@@ -97,7 +97,12 @@ export async function putFiles(
   const { box } = worktree;
   const written = now && (await updateFiles(worktree, repo, now, files));
   if (!now) await writeFiles(worktree, repo, files);
-  const unconverted = await findUnconverted(repo, written);
+  const found = await findUnconverted(repo, written);
+  const rewritten = new Set(written);
+  const earlier = worktree.state().unconverted ?? {};
+  const unconverted = [
+    ...new Set([...(earlier[repo.prefix] ?? []).filter((path) => !rewritten.has(path)), ...found]),
+  ];
   await box.exec([
     "sh",
     "-c",
@@ -110,8 +115,10 @@ export async function putFiles(
   const lines = unconverted.map((path) => `${patternFor(path)} -text -filter -ident`);
   if (now || lines.length) await writeInfoLines(box, repo, "attributes", lines);
   const loose = new Set(lines.length ? (await listChanges(repo, at, files)).map(({ path }) => path) : []);
-  const stdin = joinWithNul(unconverted.filter((path) => !loose.has(path)));
+  const stdin = joinWithNul(found.filter((path) => !loose.has(path)));
   // Only the agent's git reads those lines, and with them it writes each file's bytes as they are stored.
   if (stdin) await repo.refs(["checkout-index", "--force", "-u", "-z", "--stdin"], { stdin });
+  if (lines.length || earlier[repo.prefix])
+    await worktree.remember({ unconverted: { ...earlier, [repo.prefix]: unconverted } });
   return unconverted;
 }

@@ -3,6 +3,7 @@ import type { Inspection } from "./inspect";
 import { exclude, leftoversOf, stillThere } from "./leftovers";
 import { findNestedWork } from "./nested-work";
 import { listChanges, scratchIndex, splitAtNul, topRepository } from "./repository";
+import { hideFromAgent } from "./setup-changes";
 import { takeSnapshot } from "./snapshot";
 import type { Worktree } from "./worktree";
 
@@ -40,4 +41,5 @@ export async function recordLeftovers(worktree: Worktree, before: Inspection): P
     submodules: [...trees],
   };
   await worktree.remember({ leftovers });
+  await hideFromAgent(worktree, changes);
 }

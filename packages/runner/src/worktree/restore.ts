@@ -1,7 +1,8 @@
 import { isLazyError, messageOf, tellsOfFullDisk } from "@lazy/core/errors";
 import { CARRIED_WITH_CONFLICTS, notResumed, unconvertedFiles } from "@lazy/core/prompts/worktree-prompts";
 import { isNoSandbox } from "../run/outcomes";
-import { type CheckedOut, carryOver, checkOut } from "./check-out";
+import { carryOver } from "./carry-over";
+import { type CheckedOut, checkOut } from "./check-out";
 import { readExtras } from "./extras";
 import { resumeOperation } from "./operation";
 import { topRepository } from "./repository";
@@ -32,15 +33,18 @@ async function withLooseWork(
   const { at, extras } = await readExtras(worktree, loose);
   const { operation } = extras;
   if (!operation) {
-    const { ok, tree } = await carryOver(worktree, { at, files: loose }, head);
-    const done = await checkOut(worktree, { at: head, files: tree, nested: extras, signal }, now);
-    return ok ? report(done) : report(done, CARRIED_WITH_CONFLICTS);
+    const done = await carryOver(
+      worktree,
+      { at: head, files: loose, madeOn: at, nested: extras, signal, refresh: true },
+      now,
+    );
+    return done.hasConflicts ? report(done, CARRIED_WITH_CONFLICTS) : report(done);
   }
   // What Lazy or a person has added since is merged once the operation is over. Anything else would be lost.
   const isResumable =
     operation.head === head || (head === floor && (await git.isAncestor(operation.head, head)));
   if (!isResumable) throw new Error("your branch has moved while git had an operation under way");
-  const done = await checkOut(worktree, { at, files: loose, nested: extras, signal }, now);
+  const done = await checkOut(worktree, { at, files: loose, nested: extras, signal, refresh: true }, now);
   await git.refs(["update-ref", `refs/heads/${name}`, operation.tip]);
   if (operation.ref) await git.refs(["update-ref", operation.ref, at]);
   await resumeOperation(worktree, operation);
@@ -55,7 +59,8 @@ export async function restore(
   const { branch, loose } = worktree.job;
   const look = (at: string) => takeSnapshot(worktree, topRepository(worktree), at);
   const now = isNew ? null : await look(await worktree.git.refs(["rev-parse", "--verify", "HEAD"]));
-  if (commit || !loose) return report(await checkOut(worktree, { at: commit ?? branch.head, signal }, now));
+  if (commit || !loose)
+    return report(await checkOut(worktree, { at: commit ?? branch.head, signal, refresh: !commit }, now));
 
   await worktree.checkpoint.bringIn([loose]);
   try {

@@ -1,5 +1,5 @@
-import { carryOver, checkOut, pointBranchAt } from "./check-out";
-import { asSha } from "./git";
+import { carryOver, mergeAsIndex } from "./carry-over";
+import { checkOut, pointBranchAt } from "./check-out";
 import { currentRef, examine, type Inspection } from "./inspect";
 import { findOperation, markAsMerging, restoreIndex } from "./operation";
 import { rescueStrays } from "./strays";
@@ -12,12 +12,10 @@ async function mergeByHand(
   signal: AbortSignal,
 ): Promise<void> {
   const { box, git, job } = worktree;
-  const args = ["merge-tree", "--write-tree", "--allow-unrelated-histories", "--no-messages", tip, at];
-  const [staged = "", ...unmerged] = (await git.own(args, { mayDecline: true })).split("\n");
   const withLoose = await git.commit({ tree: snapshot.tree, parents: [at], message: "Uncommitted files" });
   const { tree: files } = await git.merge(tip, snapshot.changes.length ? withLoose : at);
   await checkOut(worktree, { at: tip, files, nested: extras, signal }, snapshot);
-  await restoreIndex(worktree, { staged: asSha(staged), unmerged });
+  await restoreIndex(worktree, await mergeAsIndex(worktree, tip, at));
   await markAsMerging(box, at, `Merge work that was committed off ${job.branch.name}\n`);
 }
 
@@ -40,9 +38,11 @@ export async function returnToBranch(
     await rescueStrays(worktree, facts.head, [at]);
     await mergeByHand(worktree, seen, signal);
   } else if (at === facts.head) await pointBranchAt(worktree, at);
-  else {
-    const { tree: files } = await carryOver(worktree, { at, files: snapshot.tree }, facts.head);
-    await checkOut(worktree, { at: facts.head, files, nested: extras, signal }, snapshot);
-  }
+  else
+    await carryOver(
+      worktree,
+      { at: facts.head, files: snapshot.tree, madeOn: at, nested: extras, signal },
+      snapshot,
+    );
   return hasDiverged;
 }

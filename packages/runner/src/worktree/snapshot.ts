@@ -13,6 +13,7 @@ import {
   setEntries,
   splitAtNul,
 } from "./repository";
+import { showToLazy } from "./setup-changes";
 import type { Worktree } from "./worktree";
 
 /** A repository's files, but for ignored ones. Its paths are from that repository's top. */
@@ -63,11 +64,13 @@ async function addAll(repo: Repository): Promise<string[]> {
   return splitAtNul(await repo.own(["ls-files", "-z", "--others", "--exclude-standard"]));
 }
 
-async function indexFiles({ box }: Worktree, repo: Repository, at: string): Promise<string[]> {
+async function indexFiles(worktree: Worktree, repo: Repository, at: string): Promise<string[]> {
+  const { box } = worktree;
   const clear = 'cd "$1" && rm -f lazy-index lazy-index.lock lazy-scratch.lock';
   try {
     // The agent's index spares reading unchanged files again.
     await box.exec(["sh", "-c", `${clear} && cp -p index lazy-index`, "sh", repo.gitDir]);
+    if (repo.prefix === "") await showToLazy(worktree);
     return await addAll(repo);
   } catch {
     await box.exec(["sh", "-c", clear, "sh", repo.gitDir]);

@@ -12,15 +12,23 @@ async function readStash({ box }: Worktree): Promise<string[]> {
   return output.split("\n").flatMap((line) => (line ? [asSha(line.slice(41, 81))] : []));
 }
 
-/** Tells the server what has come into the stash and what has left it. True if something has come. */
-export async function saveStash(worktree: Worktree): Promise<boolean> {
-  const [had, has] = [new Set(worktree.state().stashed), new Set(await readStash(worktree))];
-  const added = [...has].filter((entry) => !had.has(entry));
-  const gone = [...had].filter((entry) => !has.has(entry));
+/** Sends the server what has come into the stash. Gives all that is in it. */
+export async function saveStash(worktree: Worktree): Promise<string[]> {
+  const [had, has] = [worktree.state().stashed ?? [], await readStash(worktree)];
+  const added = [...new Set(has)].filter((entry) => !had.includes(entry));
   for (const head of added) await sendRescue(worktree, { head, loose: null }, "stashed");
+  if (added.length) await worktree.remember({ stashed: [...had, ...added] });
+  return has;
+}
+
+/** Tells it what has left the stash too. Only once the files are saved, since that work may now be among them. */
+export async function settleStash(worktree: Worktree): Promise<string[]> {
+  const has = await saveStash(worktree);
+  const had = worktree.state().stashed ?? [];
+  const gone = had.filter((entry) => !has.includes(entry));
   for (const head of gone) await sendRescue(worktree, { head, loose: null }, "unstashed");
-  if (added.length + gone.length > 0) await worktree.remember({ stashed: [...has] });
-  return added.length > 0;
+  if (gone.length) await worktree.remember({ stashed: had.filter((entry) => has.includes(entry)) });
+  return has;
 }
 
 /** Takes over what has happened to the stash on other workers. */

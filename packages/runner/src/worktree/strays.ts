@@ -1,5 +1,5 @@
 import type { Rescue, WorktreeFacts } from "@lazy/core/runner/checkout";
-import { readTips } from "./inspect";
+import { beyondOrigin, readTips } from "./inspect";
 import type { Worktree } from "./worktree";
 
 export async function sendRescue(
@@ -33,8 +33,7 @@ export async function rescueStrays(worktree: Worktree, head: string, also: strin
   const known = new Set([...state().strays, head, targetTip]);
   const unseen = [...new Set([...also, ...(await readSideTips(worktree))])].filter((tip) => !known.has(tip));
   if (unseen.length === 0) return false;
-  const safe = [head, job.branch.head, ...job.rescues.map((r) => r.commit), "--alternate-refs"];
-  const unsafe = await git.own(["rev-list", "--ignore-missing", ...unseen, "--not", ...safe]);
+  const unsafe = await beyondOrigin(worktree, unseen, [head, ...job.rescues.map(({ commit }) => commit)]);
   const strays = unseen.filter((tip) => unsafe.includes(tip));
   const [first] = strays;
   if (first) {

@@ -72,13 +72,57 @@ test("work inside a submodule is loose, is saved, and stops holding the accept o
   expect(await task.unblock()).toMatchObject({ accept_blockers: [], diff_stat: { files: 1 } });
 });
 
-test("a task may move a submodule to a commit that its repository has", async () => {
-  const { start, origin, lib } = await withSubmodules({
-    "1.work": "git -C vendor/lib checkout -q origin/main; git commit -qam Bump",
+test("a branch or a stash in a submodule is loose too, and an unpublished commit cannot be pinned by hiding it", async () => {
+  const { start } = await withSubmodules({
+    "1.work": `cd vendor/lib; git checkout -qb fix; ${commit("new.c", "new")}; cd ../..; git submodule -q update`,
+    "2.work":
+      "cd vendor/lib; git checkout -q --detach fix; git branch -qD fix; cd ../..; git commit -qam Bump; git submodule -q deinit -f vendor/lib",
   });
-  const newer = await commitFiles(lib, { "lib.c": "lib 2\n" });
   const task = await start();
-  expect((await task.settled()).accept_blockers).toEqual([]);
+  expect((await task.settled()).turn.uncommitted).toEqual(["vendor/lib/new.c"]);
+  await task.unblock();
+  await expect(acceptTask(bench.server, task.ref)).rejects.toThrow(
+    "moves the submodule vendor/lib where no clone",
+  );
+});
+
+test("a submodule that the target turns into a plain folder keeps its files through a sync's conflict", async () => {
+  const { start, origin } = await withSubmodules({
+    "1.work": commit("both", "task"),
+    "2.sync": "echo resolved > both; git commit -qam Resolve",
+  });
+  const task = await start();
+  await task.settled();
+  await git(origin, "update-index", "--force-remove", "vendor/lib");
+  await commitFiles(origin, { ".gitmodules": null, "vendor/lib/lib.c": "lib 1\n", both: "main\n" });
+  await sync(task);
+  expect(await task.settled()).toMatchObject({
+    diff_stat: { files: 1 },
+    turn: { uncommitted: ["vendor/lib/.gitmodules", "vendor/lib/deep/deep.c"] },
+  });
+});
+
+test("edits in a submodule follow it when a sync moves it", async () => {
+  const { start, origin, bump } = await withSubmodules({
+    "1.work": "echo mine > vendor/lib/mine.c",
+    "2.work": "cat vendor/lib/lib.c",
+  });
+  const task = await start();
+  await task.settled();
+  await bump();
+  await commitFiles(origin, { other: "" });
+  await sync(task);
+  expect((await task.unblock()).turn).toMatchObject({ report: "lib 2", uncommitted: ["vendor/lib/mine.c"] });
+});
+
+test("a task may move a submodule to a commit that its repository has gained since the last turn", async () => {
+  const { start, origin, lib } = await withSubmodules({
+    "2.work": "git submodule -q update --remote; git commit -qam Bump",
+  });
+  const task = await start();
+  await task.settled();
+  const newer = await commitFiles(lib, { "lib.c": "lib 2\n" });
+  expect((await task.unblock()).accept_blockers).toEqual([]);
   await acceptTask(bench.server, task.ref);
   expect(await git(origin, "rev-parse", "main:vendor/lib")).toBe(newer);
 });

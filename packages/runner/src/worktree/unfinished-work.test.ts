@@ -1,7 +1,10 @@
 // @module-tag long
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { acceptTask } from "@lazy/testkit/projects";
 import { commitFiles, git } from "@lazy/testkit/repositories";
-import { toolCall } from "@lazy/testkit/test-runner";
+import { startTask, toolCall } from "@lazy/testkit/test-runner";
 import { commit, useWorkers } from "@lazy/testkit/workers";
 import { describe, expect, test } from "vitest";
 
@@ -220,4 +223,65 @@ test("every entry of the stash is shown and warned of, follows the task, and sto
 test("a file that git cannot read is named as loose", async () => {
   const { task } = await bench.start({ "1.work": "echo secret > closed; chmod 0 closed" });
   expect((await task.settled()).turn.uncommitted).toEqual(["closed"]);
+});
+
+test("commits on a side branch stay the task's when a subtask's start brings them into the worker's mirror", async () => {
+  const { task, project } = await bench.start({
+    "do-the-work.work": `git checkout -qb feature; ${commit("a", "a")}; until [ -e .git/go ]; do sleep 0.1; done`,
+  });
+  await expect.poll(async () => (await task.show()).commits).toHaveLength(1);
+  await (await startTask(bench.server, project, { code: "child", parent: task.id })).settled();
+  writeFileSync(join(task.worktree(bench.runner.dir), ".git/go"), "");
+  expect((await task.settled()).commits).toHaveLength(1);
+});
+
+test("commits on a side branch stay the task's when an operation there is aborted in the next turn", async () => {
+  const { task } = await bench.start({
+    "1.work": `git checkout -qb feature; ${commit("a", "a")}; git cherry-pick HEAD || true`,
+    "2.work": "git cherry-pick --abort",
+  });
+  await task.settled();
+  expect(await task.unblock()).toMatchObject({ diff_stat: { files: 1 }, accept_blockers: [] });
+});
+
+test("edits on another branch that conflict with the task's come back as unmerged, and the agent is told", async () => {
+  const { task } = await bench.start(
+    {
+      "1.work": `${commit("both", "task")}; git checkout -q main; echo edit > both`,
+      "1.loose_files": "grep -o 'hold conflict markers'; git status --short",
+    },
+    { both: "old\n" },
+  );
+  await task.settled();
+  expect(await task.printed()).toBe("hold conflict markers\nUU both\n");
+});
+
+test("work that is stashed in the middle of a turn is saved with the next commit", async () => {
+  const { task } = await bench.start({
+    "1.work": `echo more >> README.md; git stash -q; ${commit("a", "a")}; until [ -e .git/go ]; do sleep 0.1; done; git stash pop -q`,
+    "2.work": "grep -c Rescued || true",
+  });
+  await expect.poll(async () => (await task.show()).commits).toHaveLength(1);
+  expect(await task.git("for-each-ref", "--format=%(subject)", `refs/lazy/tasks/${task.id}/rescued`)).toMatch(
+    /^WIP on/,
+  );
+  writeFileSync(join(task.worktree(bench.runner.dir), ".git/go"), "");
+  expect(await task.settled()).toMatchObject({ turn: { uncommitted: ["README.md"] }, rescued_work: [] });
+  expect((await task.unblock()).turn.report).toBe("0");
+});
+
+test("a nested repository that 0.1.0 left unsaved in a worktree is rescued before that is updated", async () => {
+  const { task, origin } = await bench.start({ "1.work": commit("a", "a"), "2.work": "true" });
+  await task.settled();
+  const folder = task.worktree(bench.runner.dir);
+  await bench.changeWorker(bench.runner.dir);
+  await git(folder, "-c", "safe.directory=*", "init", "-q", "app");
+  writeFileSync(join(folder, "app/index.js"), "code\n");
+  execFileSync("chown", ["-R", `--reference=${folder}`, join(folder, "app")]);
+  const { format: _, ...state } = JSON.parse(readFileSync(join(folder, "../state.json"), "utf8"));
+  writeFileSync(join(folder, "../state.json"), JSON.stringify(state));
+
+  await commitFiles(origin, { other: "" });
+  await bench.server.api.tasks.sync.mutate(task.ref);
+  expect((await task.unblock()).rescued_work).toMatchObject([{ paths: ["app/index.js"] }]);
 });

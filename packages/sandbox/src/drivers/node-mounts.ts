@@ -8,7 +8,7 @@ export const NODE_PREFIX = "/lazy/node";
 
 let found: Mount[] | undefined;
 
-/** Node, its libraries and npm, one by one: the folder that they lie in may be somebody's home. */
+/** Node, its libraries, its headers and npm, one by one: the folder that they lie in may be somebody's home. */
 export function nodeMounts(): Mount[] {
   found ??= findNode();
   return found;
@@ -34,9 +34,10 @@ function findNode(): Mount[] {
     .filter((path) => path.startsWith("/") && !isSystemPath(path))
     .map((path) => resolve(path));
   const npm = join(prefix, "lib/node_modules/npm");
+  const extras = [npm, join(prefix, "include/node")].filter((path) => existsSync(path));
   return [
     { source: node, target: `${NODE_PREFIX}/bin/node` },
-    ...[...libraries, ...(existsSync(npm) ? [npm] : [])].map((source) => ({
+    ...[...libraries, ...extras].map((source) => ({
       source,
       target: isWithin(prefix, source) ? join(NODE_PREFIX, relative(prefix, source)) : source,
     })),
