@@ -108,6 +108,8 @@ export const LIMITS = {
   shownImageBytes: 5 * MB,
   filePatchBytes: MB,
   wholePatchBytes: 32 * MB,
+  /** For a client to send one request, such as a push. */
+  uploadMs: 2 * 60 * 60_000,
   /** No call waits longer, so that proxies and restarts of the server cut nothing off. */
   longestWaitMs: 25_000,
 } as const;

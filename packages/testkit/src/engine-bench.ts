@@ -41,7 +41,7 @@ export async function engineBench({ engine, token, scratch }: TestServer) {
       { runner_id: randomUUID(), claim_key: randomUUID() },
     );
     if (run?.kind !== "check") return run;
-    await reportResult(engine, { lease: run.lease, outcome: done });
+    await reportResult(engine, { lease: run.lease, outcome: { ...done, report: "" } });
     return claim();
   }
 

@@ -4,6 +4,7 @@ import type { Engine } from "@lazy/engine/engine";
 import { startServing } from "@lazy/engine/install/start-serving";
 import { drainOnSignal } from "./drain";
 import { getEngine } from "./engine";
+import { allowLongUploads } from "./long-uploads";
 
 const RETRY_MS = 500;
 
@@ -19,6 +20,7 @@ async function untilDatabaseAnswers({ db, log }: Engine): Promise<void> {
 export async function boot(): Promise<void> {
   try {
     drainOnSignal(process.env.LAZY_DRAIN_MS);
+    allowLongUploads();
     await untilDatabaseAnswers(getEngine());
     await startServing(getEngine());
   } catch (error) {

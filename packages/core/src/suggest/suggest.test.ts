@@ -11,14 +11,17 @@ import { filesToRead, suggest } from "./suggest";
 type Files = Record<string, string | object>;
 
 /** A file whose text is a marker's name stands for one in which git found that marker. */
-function suggestFor(files: Files, named?: string[]) {
+function suggestFor(files: Files, named: string[] = [], commands = {}) {
   const paths = Object.keys(files);
   const textOf = (path: string) =>
     typeof files[path] === "string" ? files[path] : JSON.stringify(files[path]);
   const texts = new Map(filesToRead(paths).map((path) => [path, textOf(path)]));
   const found = (marker: Marker) => paths.filter((path) => files[path] === marker);
   const marked = { rust: found("rust"), unittest: found("unittest"), pytest: found("pytest") };
-  const { toml, reasons } = suggest({ paths, texts, marked }, named);
+  const { toml, reasons } = suggest(
+    { paths, texts, marked },
+    { tools: Object.fromEntries(named.map((name) => [name, "1"])), ...commands },
+  );
   return { toml, texts, reasons: reasons.join("\n"), automation: parse(toml).automation ?? {} };
 }
 
@@ -264,4 +267,16 @@ test("any mix of sound and broken files gives valid settings, which repeat no pi
     }),
     { seed: 16, numRuns: 150 },
   );
+});
+
+test("a project's own commands are never replaced, and the proposal says what it would have been", () => {
+  const files = { "package.json": tested, "package-lock.json": "" };
+  const { automation, reasons } = suggestFor(files, [], { accept_check: "make lint test" });
+  expect(automation).toEqual({ setup: "npm ci" });
+  expect(reasons).toContain("The project's own accept_check stays. Its files suggest `npm test`.");
+});
+
+test("two packages whose names end alike are both proposed", () => {
+  const { automation } = suggestFor({ "mise.toml": '[tools]\n"npm:@one/cli" = "1"\n"npm:@other/cli" = "2"' });
+  expect(automation.tools).toEqual({ "npm:@one/cli": "1", "npm:@other/cli": "2" });
 });

@@ -1,7 +1,7 @@
 import { stringify } from "smol-toml";
 import { LIMITS } from "../limits";
 import { clip, oneLine } from "../text/harmless";
-import { plainName, TOOL_NAME, VERSION } from "../tools/tool";
+import { TOOL_NAME, toolNames, VERSION } from "../tools/tool";
 import { pinsIn, VERSION_FILES } from "../tools/version-files";
 import { cargo } from "./cargo";
 import { DEVCONTAINERS, devcontainer } from "./devcontainer";
@@ -63,8 +63,14 @@ function fromRoot(repository: Repository, prefix: string, proposal: Proposal): P
   return { ...proposal, tools: [...pins, ...tools], setup: inside(setup), check: inside(check) };
 }
 
-/** Proposes `tools`, `setup` and `accept_check`. `named` is what `automation.tools` names already. */
-export function suggest(repository: Repository, named: string[] = []): Suggestion {
+type Command = "setup" | "accept_check";
+
+/** What the project's `[automation]` says already. */
+export type Chosen = { tools: Record<string, string> } & { [key in Command]?: string | undefined };
+
+/** Proposes `tools`, `setup` and `accept_check`, and never in place of what the project has chosen. */
+export function suggest(repository: Repository, chosen: Chosen = { tools: {} }): Suggestion {
+  const named = Object.keys(chosen.tools);
   const root = folderOf(repository, "");
   const pins = pinsIn(root.text);
   const container = devcontainer(root);
@@ -87,7 +93,7 @@ export function suggest(repository: Repository, named: string[] = []): Suggestio
     notes.push(`The commands of ${container.setup.from} are left out, as the manifests say what to install.`);
   const proposals = [found.length ? { ...container, setup: undefined } : container, ...found];
 
-  const taken = new Set([...pins.tools.map(({ name }) => name), ...named].map(plainName));
+  const taken = toolNames([...pins.tools.map(({ name }) => name), ...named]);
   const tools: ProposedTool[] = [];
   const offered = [
     ...packages.map((tool) => ({ ...tool, from: tool.source })),
@@ -95,12 +101,26 @@ export function suggest(repository: Repository, named: string[] = []): Suggestio
   ];
   const isVague = ({ version }: ProposedTool) => Number(version === "latest");
   for (const tool of offered.toSorted((one, other) => isVague(one) - isVague(other))) {
-    if (!taken.has(plainName(tool.name)) && named.length + tools.length < LIMITS.tools) tools.push(tool);
-    taken.add(plainName(tool.name));
+    if (named.length + tools.length >= LIMITS.tools) break;
+    if (taken.has(tool.name)) continue;
+    tools.push(tool);
+    taken.add(tool.name);
   }
-  const setups = proposals.flatMap(({ setup }) => setup ?? []);
-  const checks = proposals.flatMap(({ check }) => check ?? []);
-  const joined = (steps: typeof setups) => steps.map(({ command }) => command).join(" && ");
+  type Steps = NonNullable<Proposal["setup"]>[];
+  const joined = (steps: Steps) => steps.map(({ command }) => command).join(" && ");
+  const unlessChosen = (key: Command, steps: Steps): Steps => {
+    if (!chosen[key] || steps.length === 0 || chosen[key] === joined(steps)) return steps;
+    notes.push(`The project's own ${key} stays. Its files suggest \`${joined(steps)}\`.`);
+    return [];
+  };
+  const setups = unlessChosen(
+    "setup",
+    proposals.flatMap(({ setup }) => setup ?? []),
+  );
+  const checks = unlessChosen(
+    "accept_check",
+    proposals.flatMap(({ check }) => check ?? []),
+  );
   const automation = {
     ...(setups.length > 0 && { setup: joined(setups) }),
     ...(checks.length > 0 && { accept_check: joined(checks) }),
@@ -108,7 +128,8 @@ export function suggest(repository: Repository, named: string[] = []): Suggestio
   };
   if (!found.length)
     notes.push("No manifest of npm, pnpm, Yarn, uv, Poetry, pip, Cargo, Go, Maven or Gradle was found.");
-  if (!checks.length) notes.push("No accept_check is proposed. Set it to the command that runs your tests.");
+  if (!checks.length && !chosen.accept_check)
+    notes.push("No accept_check is proposed. Set it to the command that runs your tests.");
   const reasons = [
     ...pins.tools.map(
       ({ name, version, source }) => `${source} pins ${name} ${version}, which needs no setting.`,

@@ -1,5 +1,5 @@
 import { LIMITS } from "../limits";
-import { plainName, SYSTEM, type Tool } from "./tool";
+import { plainName, SYSTEM, type Tool, toolNames } from "./tool";
 import type { Pins } from "./version-files";
 
 /** Other tools are installed with these, or run on them. */
@@ -30,8 +30,8 @@ export function chooseTools(
     source: "automation.tools",
   }));
   const isAmong = (tools: Tool[]) => {
-    const names = new Set(tools.map(({ name }) => plainName(name)));
-    return ({ name }: Tool) => names.has(plainName(name));
+    const names = toolNames(tools.map(({ name }) => name));
+    return ({ name }: Tool) => names.has(name);
   };
   const [hasStandIn, isNamed] = [isAmong(named.filter(hasBackEnd)), isAmong(named)];
   const wanted = [

@@ -27,3 +27,23 @@ export function plainName(name: string): string {
   const last = inBackEnd.slice(inBackEnd.lastIndexOf("/") + 1);
   return OTHER_NAMES.get(inBackEnd) ?? OTHER_NAMES.get(last) ?? last;
 }
+
+export type ToolNames = { add(name: string): void; has(name: string): boolean };
+
+/** `conda:nodejs` counts as `node`. But two packages of one back end are two tools, however alike their names end. */
+export function toolNames(first: string[]): ToolNames {
+  const names = new Set<string>();
+  const backEnds = new Map<string, Set<string>>();
+  const backEndOf = (name: string) => name.slice(0, name.indexOf(":") + 1);
+  function add(name: string): void {
+    names.add(name);
+    backEnds.set(plainName(name), (backEnds.get(plainName(name)) ?? new Set<string>()).add(backEndOf(name)));
+  }
+  for (const name of first) add(name);
+  return {
+    add,
+    has: (name) =>
+      names.has(name) ||
+      [...(backEnds.get(plainName(name)) ?? [])].some((one) => !one || one !== backEndOf(name)),
+  };
+}

@@ -1,4 +1,5 @@
 import { setRef } from "@lazy/git/refs";
+import { SYSTEM } from "../access/by";
 import { repoOf } from "../projects/places";
 import type { AgentlessRules } from "../runs/agentless";
 import { commonAssignment } from "../runs/common-assignment";
@@ -34,11 +35,17 @@ export const CHECK_RUNS: AgentlessRules = {
     };
   },
 
-  async onEnd(change, id) {
+  async onEnd(change, id, outcome) {
     const { accept } = await change.tx.check.findUniqueOrThrow({
       where: { id },
       select: { accept: { select: { id: true, taskId: true } } },
     });
+    if (outcome.kind === "completed" && outcome.report) {
+      const text = `The check passed, but without all that the project asks for.\n\n${outcome.report}`;
+      await change.tx.journalEntry.create({
+        data: { taskId: accept.taskId, ...SYSTEM, text, createdAt: change.now },
+      });
+    }
     await change.owe("accept.land", accept.id);
     change.signal(topics.task(accept.taskId));
   },

@@ -29,8 +29,7 @@ export async function suggestSettings(
       "empty_repository",
       "The repository has no commits yet, so there is nothing to propose settings from. Push a first commit.",
     );
-  const named = Object.keys(settingsOf(engine, project).automation.tools);
-  return suggest(await readRepository(repo, tip), named);
+  return suggest(await readRepository(repo, tip), settingsOf(engine, project).automation);
 }
 
 async function readRepository(repo: string, tip: string): Promise<Repository> {

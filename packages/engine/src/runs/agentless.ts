@@ -1,5 +1,6 @@
 import type { AgentlessAssignment } from "@lazy/core/runner/assignment";
 import type { Lease } from "@lazy/core/runner/lease";
+import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Prisma, Project, RunKind, Team } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
@@ -23,7 +24,7 @@ export type AgentlessRules = {
   /** When it goes back to the queue. */
   onRetry?(change: Change, runId: string): Promise<void>;
   /** After its runner's result, or for want of one. */
-  onEnd?(change: Change, runId: string): Promise<void>;
+  onEnd?(change: Change, runId: string, outcome: Outcome): Promise<void>;
 };
 
 /** Gives the run's id, under which the caller stores what it is to do. */

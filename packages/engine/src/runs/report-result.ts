@@ -33,5 +33,5 @@ export async function settleRun(change: Change, run: RunRow, outcome: Outcome): 
   }
   const failure = outcome.kind === "completed" ? null : "detail" in outcome ? outcome.detail : rules.cutShort;
   await endRuns(change, { id, kind }, failure);
-  await rules.onEnd?.(change, id);
+  await rules.onEnd?.(change, id, outcome);
 }

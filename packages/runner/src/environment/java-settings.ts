@@ -57,6 +57,7 @@ ${MAVEN_REPOSITORY}' > "$HOME/.mavenrc"
 [ -e "$HOME/.gradle" ] || {
   mkdir -p ${shared.map(({ parent }) => parent).join(" ")}
   ${shared.map(({ cache, parent }) => `ln -s ${cache} ${parent}`).join("; ")}
-  echo '${network.map((property) => `systemProp.${property}`).join("\n")}' > "$HOME/.gradle/gradle.properties"
-}`;
+}
+[ -e "$HOME/.gradle/gradle.properties" ] ||
+  echo '${network.map((property) => `systemProp.${property}`).join("\n")}' > "$HOME/.gradle/gradle.properties"`;
 }

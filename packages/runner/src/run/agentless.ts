@@ -6,6 +6,8 @@ import type { Failure } from "./outcomes";
 import type { Run } from "./run";
 
 export type Ready = Pick<Environment, "shell" | "close"> & {
+  /** The tools, submodules and LFS objects that it lacks, each with its cause. */
+  missing: string[];
   /** The failure of one of the project's commands, with what was missing and may be its cause. */
   failure(problem: string): Failure;
 };
@@ -15,14 +17,14 @@ export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<R
   const environment = await openEnvironment(run);
   const { shell, close } = environment;
   try {
-    const missing = [await environment.installTools(), ...environment.missing];
+    const missing = [(await environment.installTools()) ?? [], environment.missing].flat();
     const failure = (problem: string) => environmentFailure(run, problem, missing);
     for (const stage of [environment.setUp, environment.startServices]) {
       const problem = await stage();
       run.signal.throwIfAborted();
       if (problem) throw failure(problem);
     }
-    return { shell, close, failure };
+    return { shell, close, missing, failure };
   } catch (error) {
     await close();
     throw error;

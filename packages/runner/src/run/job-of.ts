@@ -5,5 +5,5 @@ import type { Job } from "../worktree/folder";
 export function jobOf(assignment: Assignment): Job {
   return assignment.kind === "turn"
     ? { ...assignment, author: assignment.turn.author }
-    : { ...assignment, task: { id: assignment.lease.run_id } };
+    : { ...assignment, task: { id: assignment.lease.run_id }, isIsolated: assignment.kind !== "preview" };
 }

@@ -6,9 +6,9 @@ import { outcomeOf } from "./outcomes";
 import type { Run } from "./run";
 
 async function check(run: Run<CheckAssignment>): Promise<Outcome> {
-  const { shell, close, failure } = await openWithoutAgent(run);
+  const { shell, close, missing, failure } = await openWithoutAgent(run);
   const problem = await runHook(shell, "accept_check", run.assignment.check).finally(close);
-  return problem ? failure(problem).outcome : { kind: "completed", report: "" };
+  return problem ? failure(problem).outcome : { kind: "completed", report: missing.join("\n\n") };
 }
 
 /** Runs `accept_check` on the merge result, in a fresh worktree with the project's setup and services. */

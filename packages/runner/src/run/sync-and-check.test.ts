@@ -119,3 +119,24 @@ test("accept_check runs on the merge result in a fresh worktree, and only a pers
   });
   expect(await git(origin, "rev-list", "--count", "main")).toBe("4");
 });
+
+test("a check has a package cache of its own, so no agent can plant a program that makes it pass", async () => {
+  const { project } = await createProject(server, {
+    "lazy.toml": `${agent()}[automation]\naccept_check = "make"\n`,
+  });
+  const bin = "/lazy/cache/cargo/bin";
+  const task = await worked(project, `mkdir -p ${bin}; ln -s /bin/true ${bin}/make; make; echo x > a.txt`);
+  await expect(acceptTask(server, task.ref)).rejects.toThrow("The check failed");
+});
+
+test("a check that passes without a tool that the project asks for says so in the task's journal", async () => {
+  const { project } = await createProject(server, {
+    "lazy.toml": `${agent()}[automation]\naccept_check = "true"\n`,
+    ".tool-versions": "node path:/opt/node\n",
+  });
+  const task = await worked(project, "echo x > a.txt");
+  await acceptTask(server, task.ref);
+  expect((await task.show()).journal).toMatchObject([
+    { actor: "system", content: expect.stringMatching(/^The check passed, but without .*\.tool-versions/s) },
+  ]);
+});

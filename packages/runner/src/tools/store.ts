@@ -21,12 +21,20 @@ export function projectTools({ context, assignment }: Run): Mount {
 /** Installed tools, as a sandbox gets them. */
 export type Toolset = { mounts: Mount[]; path: string[]; env: Record<string, string> };
 
-/** A tool is built against the system and the runtimes that installed it, so with others it is installed anew. */
+/** A tool comes from some mirror, and is built against a system and runtimes. With others, it is installed anew. */
 export function toolFolder(run: Run, { name, version, options }: Tool, runtimes: Toolset): Mount {
   const { driver } = run.context;
   const image = driver.ownImage && (run.assignment.sandbox.image ?? driver.ownImage);
   const hash = createHash("sha256").update(
-    JSON.stringify([name, version, options, driver.name, image, runtimes.path]),
+    JSON.stringify([
+      name,
+      version,
+      options,
+      driver.name,
+      image,
+      runtimes.path,
+      run.assignment.sandbox.tool_mirrors,
+    ]),
   );
   // Short, because the kernel cuts a script's first line, and conda the paths that it writes into programs.
   const folder = `${basename(name.replace(":", "/")).slice(0, 20)}-${hash.digest("hex").slice(0, 16)}`;

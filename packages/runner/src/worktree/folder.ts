@@ -20,6 +20,8 @@ export type Job = Checkout & {
   task: { id: string };
   /** Of the merges that Lazy makes in the worktree. */
   author: Person;
+  /** It trusts nothing that an agent could write, so it gets a package cache of its own. */
+  isIsolated?: boolean;
 };
 
 /** What `setup` left in a worktree that git does not ignore. */
@@ -80,11 +82,12 @@ export async function listWorktrees(dir: string): Promise<Map<string, string>> {
 /** Makes the task's own folders, with an empty /tmp, and the package cache that its project's tasks share. */
 export async function makeFolders(dir: string, job: Job, { readOnly = false }): Promise<Mount[]> {
   const folder = worktreeFolder(dir, job);
+  const cache = job.isIsolated ? join(folder, "cache") : join(dir, "caches", job.project.id);
   const mounts = [
     { source: join(folder, "work"), target: WORKSPACE, writable: !readOnly },
     { source: join(folder, "home"), target: SANDBOX_HOME, writable: true },
     { source: join(folder, "tmp"), target: "/tmp", writable: true },
-    { source: join(dir, "caches", job.project.id), target: PACKAGE_CACHE, writable: true },
+    { source: cache, target: PACKAGE_CACHE, writable: true },
   ];
   await removeSandboxFolder(join(folder, "tmp"));
   for (const { source } of mounts) await makeSandboxFolder(source);

@@ -71,8 +71,8 @@ export async function prepareWorktree(
   assigned: Job,
   how: Preparation,
 ): Promise<Prepared> {
-  const { lease, project, task, author, branch, loose, rescues } = assigned;
-  const job = { lease, project, task, author, branch, loose, rescues };
+  const { lease, project, task, author, branch, loose, rescues, isIsolated } = assigned;
+  const job = { lease, project, task, author, branch, loose, rescues, isIsolated };
   const { fittings, commit, signal } = how;
   const folder = worktreeFolder(context.dir, job);
   const remote = connectRemote(context, job, signal);
