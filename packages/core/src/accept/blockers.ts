@@ -131,10 +131,11 @@ function looseReason({ paths, count, operation, submodules = [] }: LooseWork): s
   const files = `${plural(count, "uncommitted file")}: ${name(paths, count)}`;
   if (operation)
     return `Its worktree is in the middle of a git ${operation}${count ? `, with ${files}` : ""}. Ask the agent to finish or abort it.`;
-  const inside = submodules.length
-    ? ` Work inside a submodule (${name(submodules, submodules.length)}) is saved, but cannot land here: it belongs in that repository.`
-    : "";
-  return `It has ${files}. Ask the agent to commit or discard ${count === 1 ? "it" : "them"}.${inside}`;
+  const inside = `It has work inside a submodule (${name(submodules, submodules.length)}), which is saved but cannot land here. Make that change in the submodule's own repository, and ask the agent to undo it in this task.`;
+  const isInside = (path: string) => submodules.some((folder) => `${path}/`.startsWith(`${folder}/`));
+  if (submodules.length && paths.every(isInside)) return `${inside} It changes ${name(paths, count)}.`;
+  const loose = `It has ${files}. Ask the agent to commit or discard ${count === 1 ? "it" : "them"}.`;
+  return submodules.length ? `${loose} ${inside}` : loose;
 }
 
 export function looseFilesNotice({ paths, count, operation }: LooseWork): string {
@@ -143,12 +144,13 @@ export function looseFilesNotice({ paths, count, operation }: LooseWork): string
 }
 
 export function rescueWarnings(rescued: RescuedWork[]): Reason[] {
-  const places = { stash: "in the agent's stash", commits: "that never reached its branch" };
+  const places = { stash: "in the agent's stash", commits: "that the agent left off the task's branch" };
   return (["stash", "commits"] as const).flatMap((kind) => {
     const works = rescued.filter((work) => work.kind === kind);
     const paths = [...new Set(works.flatMap((work) => work.paths))];
     const count = Math.max(paths.length, ...works.map((work) => work.count));
-    const message = `Work ${places[kind]} does not land with it: ${name(paths, count)}. If it is needed, ask the agent to commit it.`;
+    const commits = works.map(({ commit }) => commit.slice(0, 7));
+    const message = `Work ${places[kind]} does not land with it: ${name(paths, count)}. It is kept as ${name(commits, commits.length)}. If it is needed, ask the agent to commit it.`;
     return works.length ? [{ code: "rescued_work", message }] : [];
   });
 }

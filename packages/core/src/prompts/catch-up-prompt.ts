@@ -6,5 +6,9 @@ Commit what you have, run \`git merge ${floor}\`, resolve the conflicts so that 
 `;
 }
 
+export function catchUpLater(operation: string): string {
+  return `Your branch has gained commits that your worktree lacks. Lazy merges them in once you have finished or aborted the \`git ${operation}\` that is under way.`;
+}
+
 export const MERGE_NOT_BEGUN =
   "Lazy could not begin that merge, because your worktree has uncommitted changes or another merge in it. Commit or discard those, and sync again.";

@@ -24,3 +24,7 @@ export function unconvertedFiles(paths: string[]): string {
 export function changedBySetup(paths: string[]): string {
   return `The project's setup has changed ${name(paths)}. That is not your work, so git is told to pass over it. To commit a change of your own to such a file, first run \`git update-index --no-assume-unchanged\` on it.`;
 }
+
+export function stillUnderWay(operation: string): string {
+  return `A \`git ${operation}\` that you began is still unfinished; \`git status\` shows it.`;
+}

@@ -90,7 +90,7 @@ export type WorktreeFacts = z.infer<typeof worktreeSchema>;
 export const rescueSchema = z.object({
   lease: leaseSchema,
   worktree: worktreeSchema,
-  /** `unresumable` is the last save, which this runner could not restore. `unstashed` has left the stash. */
-  kind: z.enum(["stashed", "unstashed", "unresumable"]).optional(),
+  /** `unresumable` is the last save, which this runner could not restore. `dropped` has left the stash or its branch. */
+  kind: z.enum(["stashed", "dropped", "unresumable"]).optional(),
 });
 export type Rescue = z.infer<typeof rescueSchema>;

@@ -20,7 +20,7 @@ export async function rescueWork(engine: Engine, { lease, worktree, kind }: Resc
   await assertPushed(repo, worktree);
   const commit = worktree.loose?.commit ?? worktree.head;
   const rescue = { taskId: task.id, commit };
-  if (kind === "unstashed")
+  if (kind === "dropped")
     return void (await engine.db.rescue.updateMany({
       where: rescue,
       data: { settled: true, offered: true },

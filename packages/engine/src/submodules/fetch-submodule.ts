@@ -78,7 +78,7 @@ async function remoteFor(engine: Engine, project: Project, { address }: Submodul
   const allowed = await checkPath(engine, address.address, use).catch(() => {
     throw new LazyError(
       "forbidden",
-      `Its address is the path ${address.address} on the server. Give it a git URL, or ask the operator to add its folder to LAZY_ALLOW_LOCAL_PATHS.`,
+      `Its address is the path ${address.address} on the server, and no repository in a folder of LAZY_ALLOW_LOCAL_PATHS is there. Correct it in .gitmodules, or ask the operator to allow that folder.`,
     );
   });
   return { ...anonymous, origin: { ...address, address: allowed } };

@@ -10,7 +10,7 @@ import { leftoversOf } from "../worktree/leftovers";
 import { returnToBranch } from "../worktree/return-to-branch";
 import { hideFromAgent } from "../worktree/setup-changes";
 import { saveStash, settleStash } from "../worktree/stash";
-import { rescueStrays } from "../worktree/strays";
+import { rescueStrays, settleStrays } from "../worktree/strays";
 import type { Worktree } from "../worktree/worktree";
 import { archiveConversation, conversationHolds, digestOf, restoreConversation } from "./conversation";
 import type { TurnRun } from "./run";
@@ -118,6 +118,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     const { head, digest } = await save();
     if (await rescueStrays(worktree, head))
       warn("The agent left commits off the task's branch. They are kept, and the next turn is offered them.");
+    await settleStrays(worktree);
     const stash = await settleStash(worktree);
     if (stash.some((entry) => !toldOf.has(entry)))
       warn("The agent left work in the stash. It is kept there, and does not land with the task.");

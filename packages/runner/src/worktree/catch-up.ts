@@ -1,4 +1,4 @@
-import { catchUpPrompt, MERGE_NOT_BEGUN } from "@lazy/core/prompts/catch-up-prompt";
+import { catchUpLater, catchUpPrompt, MERGE_NOT_BEGUN } from "@lazy/core/prompts/catch-up-prompt";
 import type { BranchPosition } from "@lazy/core/runner/checkout";
 import { hasCommit, mirrorPath, neededRef, readMirrorRefs, updateMirror } from "../git/mirror";
 import { pause } from "../repeat";
@@ -39,7 +39,6 @@ async function fetchBranch(worktree: Worktree, signal: AbortSignal): Promise<Bra
 /** Merges `theirs` into HEAD, the index and the files. False, with nothing changed, if any of them conflicts. */
 async function mergeIntoWorktree(worktree: Worktree, theirs: string, how: CatchingUp): Promise<boolean> {
   const { box, git, job } = worktree;
-  if (await findOperation(box)) return false;
   const { at: head, facts, snapshot } = await examine(worktree);
   if (facts.head !== head) return false;
 
@@ -119,6 +118,8 @@ export async function catchUp(worktree: Worktree, how: CatchingUp): Promise<stri
     await how.save().catch(how.onError);
     const branch = await fetchBranch(worktree, how.signal);
     await followTarget(worktree).catch(how.onError);
+    const operation = await findOperation(worktree.box);
+    if (operation) return catchUpLater(operation);
     if (!(await mergeIntoWorktree(worktree, branch.head, how).catch(how.onError)))
       return catchUpPrompt(branch.floor);
     await how.save();

@@ -50,6 +50,8 @@ export type WorktreeState = {
   conversation: string | null;
   /** Tips of the agent's other branches that have been dealt with. */
   strays: string[];
+  /** The rescues that were made of such tips, each with its own. */
+  rescued?: Record<string, string[]>;
   /** What the project's `setup` last succeeded for. */
   setup: string | null;
   leftovers?: Leftovers;

@@ -171,3 +171,14 @@ test("a subtask sees its parent's branch as its target, also after git fetch", a
   const child = await startTask(bench.server, project, { code: "child", parent: task.id });
   expect((await child.settled()).turn.report).toBe("parent\nparent");
 });
+
+test("a worktree follows a renamed default branch, and keeps no stale copy of the old one", async () => {
+  const agent = stepsAgent({ "2.work": "git for-each-ref --format='%(refname:lstrip=1) %(symref)' | xargs" });
+  const { project, origin } = await createProject(bench.server, agent, "master");
+  const task = await startTask(bench.server, project, { code: "own" });
+  await task.settled();
+  await git(origin, "branch", "-m", "main");
+  expect((await task.unblock()).turn.report).toBe(
+    "heads/lazy/own heads/main remotes/origin/HEAD refs/remotes/origin/main remotes/origin/main",
+  );
+});

@@ -53,15 +53,15 @@ export async function fetchRefs(
   return had;
 }
 
-/** So that `git diff main` works. A branch that the agent has moved or checked out is its own. */
+/** So that `git diff main` works, and `git diff master` fails once that is gone. A branch that the agent has moved or checked out is its own. */
 async function followLocally({ git, job }: Worktree, branch: string, had: Refs, wanted: Refs): Promise<void> {
   const [ref, tip] = [`refs/heads/${branch}`, wanted.get(REMOTE + branch)];
   const local = had.get(ref);
-  if (!tip || local === tip || branchesCollide(branch, job.branch.name)) return;
+  if (local === tip || branchesCollide(branch, job.branch.name)) return;
   if (local && local !== had.get(REMOTE + branch)) return;
   if (local && (await git.refs(["symbolic-ref", "-q", "HEAD"], { mayDecline: true })) === ref) return;
   // Git refuses if a branch of the agent's is in the way of the name.
-  await git.refs(["update-ref", ref, tip]).catch(() => {});
+  await git.refs(["update-ref", ...(tip ? [ref, tip] : ["-d", ref])]).catch(() => {});
 }
 
 /** Gives the worktree the origin's branches and tags, and its target at `targetTip`, as a clone has them. */
@@ -83,7 +83,10 @@ export async function updateOriginRefs(worktree: Worktree, targetTip: string | n
   const refspecs = isOwn ? [`^refs/heads/${target}`, `+${neededRef(target)}:${targetRef}`] : [];
   const had = await fetchRefs(worktree, topRepository(worktree), wanted, refspecs);
   if (default_branch) await git.refs(["symbolic-ref", ORIGIN_HEAD, REMOTE + default_branch]);
-  for (const branch of new Set([default_branch ?? target, target]))
+  const gone = [...had.keys()]
+    .map((ref) => ref.replace(/^refs\/heads\//, ""))
+    .filter((branch) => had.has(REMOTE + branch) && !wanted.has(REMOTE + branch));
+  for (const branch of new Set([...gone, default_branch ?? target, target]))
     await followLocally(worktree, branch, had, wanted);
   await worktree.remember({ refs: stamp });
 }

@@ -1,10 +1,12 @@
 import { messageOf } from "@lazy/core/errors";
+import { stillUnderWay } from "@lazy/core/prompts/worktree-prompts";
 import type { RunnerContext } from "../context";
 import { updateMirror } from "../git/mirror";
 import { connectRemote } from "../git/remote";
 import { type Job, readState, saveKey, setAside, type WorktreeState, worktreeFolder } from "./folder";
 import { initRepository, linkMirror, removeStaleLocks } from "./init-repository";
 import { examine } from "./inspect";
+import { findOperation } from "./operation";
 import { updateOriginRefs } from "./origin-refs";
 import { rescueUnsaved } from "./rescue";
 import { isWorktreesFault, type Restored, restore } from "./restore";
@@ -25,7 +27,9 @@ export type Prepared = Restored & { worktree: Worktree };
 /** Runs `work`, and closes the worktree if that fails. */
 async function using(worktree: Worktree, work: (worktree: Worktree) => Promise<Restored>): Promise<Prepared> {
   try {
-    return { worktree, ...(await work(worktree)) };
+    const { briefing, missing } = await work(worktree);
+    const operation = worktree.job.loose && (await findOperation(worktree.box));
+    return { worktree, missing, briefing: operation ? [...briefing, stillUnderWay(operation)] : briefing };
   } catch (error) {
     await worktree.close();
     throw error;

@@ -26,7 +26,7 @@ export async function settleStash(worktree: Worktree): Promise<string[]> {
   const has = await saveStash(worktree);
   const had = worktree.state().stashed ?? [];
   const gone = had.filter((entry) => !has.includes(entry));
-  for (const head of gone) await sendRescue(worktree, { head, loose: null }, "unstashed");
+  for (const head of gone) await sendRescue(worktree, { head, loose: null }, "dropped");
   if (gone.length) await worktree.remember({ stashed: had.filter((entry) => has.includes(entry)) });
   return has;
 }

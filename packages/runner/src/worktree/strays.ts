@@ -7,7 +7,7 @@ export async function sendRescue(
   worktree: WorktreeFacts,
   kind?: Rescue["kind"],
 ): Promise<void> {
-  if (kind !== "unstashed" && kind !== "unresumable") await checkpoint.sendOut(worktree);
+  if (kind !== "dropped" && kind !== "unresumable") await checkpoint.sendOut(worktree);
   await context.repeat(() => context.server.rescue({ lease: job.lease, worktree, kind }));
 }
 
@@ -30,8 +30,9 @@ async function readSideTips(worktree: Worktree): Promise<string[]> {
  */
 export async function rescueStrays(worktree: Worktree, head: string, also: string[] = []): Promise<boolean> {
   const { git, job, state, targetTip } = worktree;
+  const tips = await readSideTips(worktree);
   const known = new Set([...state().strays, head, targetTip]);
-  const unseen = [...new Set([...also, ...(await readSideTips(worktree))])].filter((tip) => !known.has(tip));
+  const unseen = [...new Set([...also, ...tips])].filter((tip) => !known.has(tip));
   if (unseen.length === 0) return false;
   const unsafe = await beyondOrigin(worktree, unseen, [head, ...job.rescues.map(({ commit }) => commit)]);
   const strays = unseen.filter((tip) => unsafe.includes(tip));
@@ -42,8 +43,22 @@ export async function rescueStrays(worktree: Worktree, head: string, also: strin
       parents: strays,
       message: "Commits left off the task's branch",
     };
-    await sendRescue(worktree, { head: strays.length > 1 ? await git.commit(joined) : first, loose: null });
+    const commit = strays.length > 1 ? await git.commit(joined) : first;
+    await sendRescue(worktree, { head: commit, loose: null });
+    if (strays.every((tip) => tips.includes(tip)))
+      await worktree.remember({ rescued: { ...state().rescued, [commit]: strays } });
   }
   await worktree.remember({ strays: [...state().strays, ...unseen] });
   return strays.length > 0;
+}
+
+/** Work on branches that the agent has since deleted or moved is still kept, but no longer warned of. */
+export async function settleStrays(worktree: Worktree): Promise<void> {
+  const rescued = Object.entries(worktree.state().rescued ?? {});
+  if (rescued.length === 0) return;
+  const tips = new Set(await readSideTips(worktree));
+  const isLeft = ([, own]: [string, string[]]) => own.some((tip) => tips.has(tip));
+  for (const [head] of rescued.filter((one) => !isLeft(one)))
+    await sendRescue(worktree, { head, loose: null }, "dropped");
+  await worktree.remember({ rescued: Object.fromEntries(rescued.filter(isLeft)) });
 }

@@ -63,7 +63,7 @@ test("work inside a submodule is loose, is saved, and stops holding the accept o
   const first = await task.settled();
   expect(first.turn.uncommitted).toEqual(loose);
   expect(first.accept_blockers).toEqual([
-    { code: "loose_files", message: expect.stringContaining("Work inside a submodule") },
+    { code: "loose_files", message: expect.stringContaining("It has work inside a submodule") },
   ]);
   expect(await task.printed()).toContain("These are submodules: vendor/lib, vendor/lib/deep.");
 
@@ -174,7 +174,10 @@ test("a submodule that cannot be had is named to the agent and by doctor, and th
 
   const task = await start();
   const { turn, accept_blockers } = await task.settled();
-  const causes = [`has no commit ${unpushed}. Push that commit`, "add its folder to LAZY_ALLOW_LOCAL_PATHS"];
+  const causes = [
+    `has no commit ${unpushed}. Push that commit`,
+    "no repository in a folder of LAZY_ALLOW_LOCAL_PATHS",
+  ];
   const { checks } = await bench.server.api.projects.doctor.query({ project });
   for (const cause of causes) {
     expect(turn.report).toContain(cause);

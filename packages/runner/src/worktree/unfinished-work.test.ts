@@ -105,7 +105,7 @@ test("a rebase of a side branch is finished on another worker, after a sync has 
   const { task, origin } = await bench.start(
     {
       "1.work": `${commit("both", "task")}; git checkout -qb side main; ${commit("both", "side")}; git rebase - || true`,
-      "2.work": "echo resolved > both; git add both; GIT_EDITOR=true git rebase --continue",
+      "2.work": "cat; echo resolved > both; git add both; GIT_EDITOR=true git rebase --continue",
     },
     { both: "old\n" },
   );
@@ -113,7 +113,9 @@ test("a rebase of a side branch is finished on another worker, after a sync has 
   await commitFiles(origin, { upstream: "" });
   await bench.server.api.tasks.sync.mutate(task.ref);
   await bench.changeWorker();
-  const { head, accept_blockers } = await task.unblock();
+  const { head, accept_blockers, turn } = await task.unblock();
+  expect(turn.report).toMatch(/once you have finished or aborted the `git rebase`.*is still unfinished/s);
+  expect(turn.report).not.toContain("Commit what you have");
   expect(await task.git("show", `${head}:both`, `${head}:upstream`)).toBe("resolved");
   expect(accept_blockers).toEqual([]);
 });
@@ -218,6 +220,15 @@ test("every entry of the stash is shown and warned of, follows the task, and sto
     rescued_work: [],
     accept_warnings: [],
   });
+});
+
+test("commits on a side branch are warned of until the agent deletes it", async () => {
+  const { task } = await bench.start({
+    "1.work": `git checkout -qb try; ${commit("try", "try")}; git checkout -q -; ${commit("own", "own")}`,
+    "2.work": "git branch -qD try",
+  });
+  expect(codes((await task.settled()).accept_warnings)).toEqual(["rescued_work"]);
+  expect((await task.unblock()).accept_warnings).toEqual([]);
 });
 
 test("a file that git cannot read is named as loose", async () => {
