@@ -103,6 +103,7 @@ test("the doctor prices the LAZY.md files that a task would get, and names what 
     Workers: "failed",
     Repository: "ok",
     Settings: "warning",
+    Tools: "ok",
     Agent: "failed",
     "LAZY.md": "warning",
   });

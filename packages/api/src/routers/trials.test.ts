@@ -81,6 +81,46 @@ test("unsaved settings take the right to save them, and are refused as a save wo
   expect((await refusalOf(trials.start.mutate({ project: empty }))).code).toBe("empty_repository");
 });
 
+test.each([
+  [
+    '[automation]\naccept-check = "false"',
+    "line 2: automation.accept-check: Lazy has no such key (did you mean accept_check).",
+  ],
+  ['setup = "false"', "line 1: setup: Lazy has no such key (did you mean setup, under [automation])."],
+  ["[automation]\nsetup = 3", "line 2: automation.setup: "],
+  ['agent.agent_id = "nobody"', "line 1: agent.agent_id: add an [agents.nobody] section"],
+  ["[automation]\nsetup = “make”", "line 2: “ is a curly quote"],
+  ["[automation]\nsetup = make all", 'line 2: text needs quotes. Write "make all"'],
+])("the proposal %j is neither tried nor saved, and its own line is named", async (toml, fault) => {
+  const { project, read } = await newProject();
+  const saved = '# Ours\n\n[agent]\neffort = "low"\n\n[automation]\npre_turn = "date"\n';
+  await settings.save.mutate({ project, toml: saved });
+  for (const call of [trials.start, settings.applySuggestion])
+    expect(await refusalOf(call.mutate({ project, toml }))).toMatchObject({
+      code: "invalid",
+      message: expect.stringContaining(`The proposal, ${fault}`),
+    });
+  expect([await read(), (await settings.show.query({ project })).toml]).toEqual([null, saved]);
+});
+
+test("a trial warns of what is ignored in the saved settings, which does not hold a proposal up", async () => {
+  const { project, origin, read } = await newProject();
+  await commitFiles(origin, { "lazy.toml": "[automation" });
+  await settings.save.mutate({ project, toml: 'agent.efort = "low"\n[agents.mine]' });
+  await trials.start.mutate({ project, toml: 'agent.agent_id = "mine"\nautomation.setup = "npm\u00A0ci"' });
+  const run = await claimTrial();
+  for (const state of ["running", "passed", "passed"]) await run.stage("checkout", state);
+  await run.end(DONE);
+  const { stages, summary } = (await read()).trial;
+  expect(stages[0].warnings).toEqual([
+    expect.stringMatching(/^lazy.toml, line 1/),
+    expect.stringContaining("last valid settings stay"),
+    expect.stringMatching(/^Configuration, line 1: agent.efort/),
+    expect.stringMatching(/^The proposal, line 2: .*no-break space/),
+  ]);
+  expect(summary).toMatch(/^The trial passed with 4 warnings, but nothing was checked/);
+});
+
 test("only the operator's own trial reaches a private host that it names", async () => {
   const admin = await server.addMember("default", "admin");
   const toml = '[sandbox]\nallow_hosts = ["localhost:1"]\ntool_hosts = ["localhost:2"]';

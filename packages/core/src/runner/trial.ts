@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { clip, harmless } from "../text/harmless";
+import { plural } from "../text/plural";
 import { leaseSchema } from "./lease";
 
 export const STAGES = ["checkout", "tools", "setup", "services", "check"] as const;
@@ -67,6 +68,18 @@ export function outputOf(output: TrialOutput[], name: StageName): string {
       return level ? `${isInLine ? "\n" : ""}[${text}]\n` : text;
     })
     .join("");
+}
+
+/** A bare "passed" would hide its warnings. */
+export function summaryOf({
+  state,
+  summary,
+  stages,
+}: Pick<TrialView, "state" | "summary" | "stages">): string {
+  const count = stages.flatMap(({ warnings }) => warnings).length;
+  return state === "passed" && count
+    ? summary.replace("passed", `passed with ${plural(count, "warning")}`)
+    : summary;
 }
 
 export function isLive({ state }: Pick<TrialView, "state">): boolean {

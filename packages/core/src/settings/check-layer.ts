@@ -2,11 +2,11 @@ import { closest, distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { clip, oneLine } from "../text/harmless";
 import { HARNESS_TRAITS } from "./agents";
-import { explainSyntax, oddTexts } from "./explain-toml";
+import { oddTexts, syntaxFault } from "./explain-toml";
 import { guardedIn, type Layers, SOURCE_NAMES, stack, withoutGuarded } from "./layers";
 import { lineOf } from "./line-of";
 import { COMMAND_FORM, profileSchema, SECTIONS, type Settings, settingsSchema } from "./schema";
-import { keysOf, type Table, valueAt } from "./tables";
+import { keysOf, overlay, type Table, valueAt } from "./tables";
 
 const NOTICES = 20;
 
@@ -15,41 +15,69 @@ export type Check = { faults: string[]; warnings: string[] };
 
 type Finding = { path: string[]; message: string };
 
+type Texts = Omit<Layers, "ceilings">;
+
 /** Checks one of the two texts: by itself, and together with the other, which is taken to be sound. */
-export function checkLayer(layers: Omit<Layers, "ceilings">, layer: "file" | "configuration"): Check {
-  const toml = layers[layer];
+export function checkLayer(layers: Texts, layer: "file" | "configuration"): Check {
+  return checkText(SOURCE_NAMES[layer], layers[layer], (table) => {
+    const file = withoutGuarded(parse(layers.file));
+    const guarded = (layer === "file" ? guardedIn(table) : []).map((path) => ({
+      path,
+      message: "ignored, because it counts only in Settings → Configuration",
+    }));
+    const unknown = unknownKeys(table).map(({ path, message }) => ({
+      path,
+      message: `ignored, because ${message}`,
+    }));
+    return {
+      faults: faultsIn(layer === "file" ? file : table, [file, parse(layers.configuration)]),
+      ignored: [...guarded, ...unknown],
+    };
+  });
+}
+
+/** Checks keys that are to be laid over the Configuration. An unknown one is a fault: a trial would pass without it. */
+export function checkProposal(layers: Texts, proposal: string): Check {
+  return checkText("The proposal", proposal, (table) => {
+    const configuration = overlay(parse(layers.configuration), table) as Table;
+    const faults = faultsIn(configuration, [withoutGuarded(parse(layers.file)), configuration]);
+    return { faults: [...unknownKeys(table), ...faults], ignored: [] };
+  });
+}
+
+/** Gives each finding the line of the text that it is about. */
+function checkText(
+  name: string,
+  toml: string,
+  examine: (table: Table) => { faults: Finding[]; ignored: Finding[] },
+): Check {
   let table: Table;
   try {
     table = parse(toml);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    const fault = explainSyntax(toml, error);
-    return { faults: [oneLine(`${SOURCE_NAMES[layer]}, line ${error.line}: ${fault}.`)], warnings: [] };
+    return { faults: [syntaxFault(name, toml, error)], warnings: [] };
   }
-  const file = withoutGuarded(parse(layers.file));
-  const alone = settingsSchema.safeParse(stack(layer === "file" ? file : table));
-  const together = alone.success ? settingsSchema.safeParse(stack(file, parse(layers.configuration))) : alone;
-  const faults = together.success
-    ? contradictions(together.data)
-    : together.error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
-  const ignored = (layer === "file" ? guardedIn(table) : []).map((path) => ({
-    path,
-    message: "ignored, because it counts only in Settings → Configuration",
-  }));
+  const { faults, ignored } = examine(table);
   const place = (findings: Finding[]) =>
     findings
       .slice(0, NOTICES)
-      .map(
-        ({ path, message }) =>
-          `${SOURCE_NAMES[layer]}, line ${lineOf(toml, path)}: ${path.join(".")}: ${message}.`,
-      )
+      .map(({ path, message }) => `${name}, line ${lineOf(toml, path)}: ${path.join(".")}: ${message}.`)
       .map((notice) => clip(oneLine(notice), 1000));
   // What a refused value hides is the likelier cause.
   const odd = oddTexts(table);
   const causeOf = (fault: Finding) => odd.find(({ path }) => path.join() === fault.path.join()) ?? fault;
   const causes = faults.slice(0, NOTICES).map(causeOf);
-  const warnings = [...ignored, ...unknownKeys(table), ...odd.filter((one) => !causes.includes(one))];
+  const warnings = [...ignored, ...odd.filter((one) => !causes.includes(one))];
   return { faults: place(causes), warnings: place(warnings) };
+}
+
+function faultsIn(own: Table, all: Table[]): Finding[] {
+  const alone = settingsSchema.safeParse(stack(own));
+  const together = alone.success ? settingsSchema.safeParse(stack(...all)) : alone;
+  return together.success
+    ? contradictions(together.data)
+    : together.error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
 }
 
 function contradictions({ agent, agents }: Settings): Finding[] {
@@ -73,18 +101,28 @@ function contradictions({ agent, agents }: Settings): Finding[] {
   return findings;
 }
 
+const SECTION_OF = new Map(
+  Object.entries(SECTIONS).flatMap(([name, { shape }]) => Object.keys(shape).map((key) => [key, name])),
+);
+
+/** The nearest key, which may be one whose section's heading was left out. */
+function hintFor(key: string, known: string[]): string {
+  const here = closest(key, known);
+  const elsewhere = closest(key, [...SECTION_OF.keys()]);
+  const away = distance(key, elsewhere);
+  if (away < distance(key, here) && away <= elsewhere.length / 4)
+    return `did you mean ${elsewhere}, under [${SECTION_OF.get(elsewhere)}]`;
+  const isNear = distance(key, here) <= Math.ceil(here.length / 2);
+  return isNear ? `did you mean ${here}` : `the keys here are ${known.join(", ")}`;
+}
+
 function unknownKeys(table: Table): Finding[] {
   const unknownIn = (path: string[], shape: object): Finding[] => {
     const known = Object.keys(shape);
     return keysOf(valueAt(table, path))
       .filter((key) => !known.includes(key))
       .slice(0, NOTICES)
-      .map((key) => {
-        const nearest = closest(key, known);
-        const isNear = distance(key, nearest) <= Math.ceil(nearest.length / 2);
-        const hint = isNear ? `did you mean ${nearest}` : `the keys here are ${known.join(", ")}`;
-        return { path: [...path, key], message: `ignored, because Lazy has no such key (${hint})` };
-      });
+      .map((key) => ({ path: [...path, key], message: `Lazy has no such key (${hintFor(key, known)})` }));
   };
   return [
     ...unknownIn([], settingsSchema.shape),

@@ -1,5 +1,5 @@
 import type { TomlError } from "smol-toml";
-import { clip } from "../text/harmless";
+import { clip, oneLine } from "../text/harmless";
 import { keysOf, valueAt } from "./tables";
 
 const FALSE_QUOTE = /[“”„‟‘’‚‛«»″′`´]/;
@@ -20,8 +20,13 @@ function named(character: string): string {
 const retype = (character: string) =>
   /\p{Z}/u.test(character) ? "Type a plain space in its place" : "Delete it";
 
+/** Why the text of this name is not TOML, as a sentence with its line. */
+export function syntaxFault(name: string, toml: string, error: TomlError): string {
+  return oneLine(`${name}, line ${error.line}: ${explainSyntax(toml, error)}.`);
+}
+
 /** The cause and the fix, where the parser says only "invalid value" or "illegal character". */
-export function explainSyntax(toml: string, { line, column, message }: TomlError): string {
+function explainSyntax(toml: string, { line, column, message }: TomlError): string {
   const said = message.split("\n")[0]?.replace("Invalid TOML document: ", "") ?? "";
   const text = toml.split(/\r?\n/)[line - 1] ?? "";
   if (text.trimStart().startsWith("```"))

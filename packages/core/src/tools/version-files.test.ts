@@ -67,6 +67,22 @@ test("back ends, paths, addresses, templates and options are not taken, and a br
   ]);
 });
 
+test.each([
+  [
+    "mise.toml",
+    "[tools]\npython = 3.10",
+    /^mise.toml gives the version of python as a number.* in quotes\.$/,
+  ],
+  ["mise.toml", "[tools]\nnode = “22”", /^mise.toml, line 2: “ is a curly quote/],
+  ["rust-toolchain.toml", "[toolchain]\nchannel = stable", /line 2: text needs quotes. Write "stable"/],
+  [".nvmrc", '"22"\n', /^.nvmrc asks for node "22", with the quotes .* Delete them\.$/],
+])("%s holding %j is ignored, with the cause", (path, text, cause) => {
+  expect(pinsOf({ [path]: text })).toMatchObject({
+    tools: [],
+    ignored: [{ message: expect.stringMatching(cause) }],
+  });
+});
+
 test("whatever the files hold, only plain names and versions come out", () => {
   const word = fc.oneof(fc.string(), fc.constantFrom("node", "22", "ref:main", "../a", "{{a}}", "a[b=c]"));
   const text = fc

@@ -1,5 +1,8 @@
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml, TomlError } from "smol-toml";
+import { LIMITS } from "../limits";
+import { syntaxFault } from "../settings/explain-toml";
 import { isTable, keysOf, valueAt } from "../settings/tables";
+import { decodeText } from "../text/decode";
 import { clip, oneLine } from "../text/harmless";
 import { plainName, REGISTRY_NAME, type Tool, VERSION } from "./tool";
 
@@ -132,6 +135,15 @@ const READERS: [path: string, read: Reader][] = [
 
 export const VERSION_FILES = [...new Set(READERS.map(([path]) => path))];
 
+function whyIgnored(source: string, { name, version }: Entry): string {
+  const shown = (text: string) => clip(oneLine(text), 150);
+  if (typeof version === "number" && !Number.isInteger(version))
+    return `${source} gives the version of ${shown(name)} as a number, which cannot tell 3.10 from 3.1. Put the version in quotes.`;
+  if (typeof version === "string" && /^["'“‘].*["'”’]$/.test(version))
+    return `${source} asks for ${shown(`${name} ${version}`)}, with the quotes as part of the version. Delete them.`;
+  return `${source} asks for ${shown(`${name} ${JSON.stringify(version) ?? ""}`)}, but a version file may give only a name from mise's registry and a plain version. Name the tool in automation.tools.`;
+}
+
 /** What the version files of one folder pin. `read` gives a file's text, if there is one. */
 export function pinsIn(read: (path: string) => string | undefined): Pins {
   const tools: Tool[] = [];
@@ -142,12 +154,12 @@ export function pinsIn(read: (path: string) => string | undefined): Pins {
     let entries: Entry[] = [];
     try {
       if (text?.trim()) entries = reader(text);
-    } catch {
-      const format = source.endsWith(".json") ? "JSON" : "TOML";
-      ignored.set(
-        `${source} is not valid ${format}, so no tool was taken from it. Correct the file.`,
-        undefined,
-      );
+    } catch (error) {
+      const fault =
+        error instanceof TomlError
+          ? `${syntaxFault(source, text ?? "", error)} Until then, no tool is taken from it.`
+          : `${source} is not valid JSON, so no tool was taken from it. Correct the file.`;
+      ignored.set(fault, undefined);
     }
     for (const { name: written, version, options } of entries) {
       const name = plainName(written);
@@ -159,11 +171,25 @@ export function pinsIn(read: (path: string) => string | undefined): Pins {
         decidedBy.set(name, source);
         tools.push({ name, version: exact, source, ...(options && { options }) });
       } else
-        ignored.set(
-          `${source} asks for ${clip(oneLine(`${written} ${JSON.stringify(version) ?? ""}`), 150)}, but a version file may give only a name from mise's registry and a plain version. Name the tool in automation.tools.`,
-          { name: written, version: exact, source },
-        );
+        ignored.set(whyIgnored(source, { name: written, version }), {
+          name: written,
+          version: exact,
+          source,
+        });
     }
   }
   return { tools, ignored: [...ignored].map(([message, tool]) => ({ message, tool })) };
+}
+
+/** The same from the files' bytes, each read to one past its limit. */
+export function pinsInFiles(files: Map<string, Buffer>): Pins {
+  const tooLarge = [...files].flatMap(([path, { length }]) => (length > LIMITS.manifestBytes ? path : []));
+  const { tools, ignored } = pinsIn((path) => {
+    const bytes = files.get(path);
+    return bytes && !tooLarge.includes(path) ? decodeText(bytes) : undefined;
+  });
+  const unread = tooLarge.map((path) => ({
+    message: `${path} is over the limit of ${LIMITS.manifestBytes / 1024 ** 2} MB, so no tool was taken from it. Name its tools in automation.tools.`,
+  }));
+  return { tools, ignored: [...unread, ...ignored] };
 }

@@ -19,7 +19,8 @@ import type { Engine } from "../engine";
 import { checkHealth } from "../install/check-health";
 import { examineLfs } from "../lfs/examine-lfs";
 import { modelAccess } from "../model-keys/model-access";
-import { settingsOf } from "../settings/settings-of";
+import { examineTools } from "../settings/examine-tools";
+import { noticesOf, settingsOf } from "../settings/settings-of";
 import { examineSubmodules } from "../submodules/examine-submodules";
 import { repoOf } from "./places";
 import { refreshProject } from "./refresh-project";
@@ -82,7 +83,8 @@ export async function examineProject(
         ]
       : []),
     ...(await examineLfs(engine, project)),
-    verdict("Settings", "warning", project.settingsNotices, "Nothing is wrong with lazy.toml."),
+    verdict("Settings", "warning", noticesOf(project), soundSettings(project)),
+    await examineTools(engine, project),
     agent,
     verdict(
       "LAZY.md",
@@ -105,6 +107,14 @@ export async function examineProject(
       left_out_count,
     },
   };
+}
+
+function soundSettings({ settingsToml, configurationToml }: Project): string {
+  const texts = [settingsToml.trim() && "lazy.toml", configurationToml.trim() && "the Configuration"];
+  const named = texts.filter(Boolean).join(" or ");
+  return named
+    ? `Nothing is wrong with ${named}.`
+    : "The project has none of its own, so the defaults count.";
 }
 
 async function attempt(name: string, check: () => Promise<Omit<Finding, "name">>): Promise<Finding> {

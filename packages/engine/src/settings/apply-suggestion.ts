@@ -1,9 +1,12 @@
 import { LazyError } from "@lazy/core/errors";
+import { checkProposal } from "@lazy/core/settings/check-layer";
 import { mergeToml } from "@lazy/core/settings/merge-toml";
+import type { Project } from "@lazy/db/client";
 import type { z } from "zod";
 import type { Person } from "../access/caller";
 import { findProject } from "../access/scope";
 import type { Engine } from "../engine";
+import { refreshIfReachable } from "../projects/refresh-project";
 import { type checkSettingsInput, saveSettings, saveSettingsInput } from "./save-settings";
 import type { SettingsView } from "./show-settings";
 
@@ -13,16 +16,27 @@ export async function applySuggestion(
   caller: Person,
   input: z.infer<typeof checkSettingsInput>,
 ): Promise<SettingsView> {
-  const { project } = await findProject(engine, caller, input.project, "administer");
+  const scope = await findProject(engine, caller, input.project, "administer");
+  const project = await refreshIfReachable(engine, scope.project);
   const latest = await engine.db.configuration.findFirst({
     where: { projectId: project.id },
     orderBy: { revision: "desc" },
   });
-  const toml = withProposal(latest?.toml ?? "", input.toml);
+  const toml = withProposal({ ...project, configurationToml: latest?.toml ?? "" }, input.toml, "saved");
   return saveSettings(engine, caller, { ...input, toml, revision: latest?.revision ?? 0 });
 }
 
-export function withProposal(configuration: string, proposal: string): string {
+/** The Configuration with a proposal's keys. Throws the proposal's faults, by its own lines. */
+export function withProposal(
+  {
+    settingsToml: file,
+    configurationToml: configuration,
+  }: Pick<Project, "settingsToml" | "configurationToml">,
+  proposal: string,
+  undone: "saved" | "tried",
+): string {
+  const { faults } = checkProposal({ file, configuration }, proposal);
+  if (faults.length) throw new LazyError("invalid", `${faults.join(" ")} Nothing was ${undone}.`);
   const merged = saveSettingsInput.shape.toml.safeParse(mergeToml(configuration, proposal));
   if (!merged.success)
     throw new LazyError("invalid", "With the proposal, the Configuration would be too long. Shorten either.");

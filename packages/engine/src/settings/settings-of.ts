@@ -1,3 +1,4 @@
+import { checkLayer } from "@lazy/core/settings/check-layer";
 import { type Layers, resolveSettings } from "@lazy/core/settings/layers";
 import type { Settings } from "@lazy/core/settings/schema";
 import type { Project } from "@lazy/db/client";
@@ -11,6 +12,12 @@ export function layersOf({ env }: Pick<Change, "env">, project: Texts): Layers {
 
 export function settingsOf(install: Pick<Change, "env">, project: Texts): Settings {
   return resolveSettings(layersOf(install, project));
+}
+
+/** What is wrong or ignored in the repository's files and in the Configuration. */
+export function noticesOf(project: Texts & Pick<Project, "settingsNotices">): string[] {
+  const layers = { file: project.settingsToml, configuration: project.configurationToml };
+  return [...project.settingsNotices, ...checkLayer(layers, "configuration").warnings];
 }
 
 /** The settings of a task's project, as they are now. */

@@ -1,12 +1,11 @@
 import { allows } from "@lazy/core/access/roles";
-import { checkLayer } from "@lazy/core/settings/check-layer";
 import { type SettingInForce, settingsInForce } from "@lazy/core/settings/layers";
 import type { z } from "zod";
 import type { Person } from "../access/caller";
 import { findProject, type projectInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
-import { layersOf } from "./settings-of";
+import { layersOf, noticesOf } from "./settings-of";
 
 const REVISIONS_SHOWN = 50;
 
@@ -36,7 +35,7 @@ export async function showSettings(
     toml: layers.configuration,
     revision: latest?.revision ?? 0,
     file: layers.file,
-    notices: [...project.settingsNotices, ...checkLayer(layers, "configuration").warnings],
+    notices: noticesOf({ ...project, configurationToml: layers.configuration }),
     settings: settingsInForce(layers),
     can_edit: allows(scope.role, "administer"),
   };

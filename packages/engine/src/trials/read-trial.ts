@@ -1,5 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
-import { isLive, type Stage, type TrialOutput, type TrialView } from "@lazy/core/runner/trial";
+import { isLive, type Stage, summaryOf, type TrialOutput, type TrialView } from "@lazy/core/runner/trial";
 import { judgeTrial } from "@lazy/core/runner/trial-stages";
 import { z } from "zod";
 import type { Person } from "../access/caller";
@@ -79,9 +79,11 @@ async function readAfter(engine: Engine, id: string, after: number): Promise<Tri
   const stages = row.stages as Stage[];
   const capacity = run.state === "queued" ? await readCapacity(engine) : null;
   const noRunner = capacity && capacity.kind !== "ready" ? capacity.problem : null;
+  const judged = judgeTrial({ run, stopped, stages, noRunner });
   const trial: TrialView = {
     id,
-    ...judgeTrial({ run, stopped, stages, noRunner }),
+    state: judged.state,
+    summary: summaryOf({ ...judged, stages }),
     branch,
     commit,
     toml,

@@ -1,8 +1,10 @@
 import type { Stage, StageReport } from "@lazy/core/runner/trial";
 import { afterReport } from "@lazy/core/runner/trial-stages";
+import { checkProposal } from "@lazy/core/settings/check-layer";
 import type { TranscriptEvent } from "@lazy/core/turns/transcript";
 import type { Engine } from "../engine";
 import { lockLeased, staleLease } from "../runs/lease";
+import { noticesOf } from "../settings/settings-of";
 import { topics } from "../topics";
 import { type Change, transact } from "../transact";
 
@@ -29,8 +31,18 @@ export function reportStage(engine: Engine, { lease, ...report }: StageReport): 
   return transact(engine, async (change) => {
     const { run } = await lockLeased(change, lease);
     if (run.kind !== "trial") throw staleLease();
-    await changeStages(change, run.id, (stages) => afterReport(stages, report, change.now));
+    const isCheckedOut = report.name === "checkout" && report.state !== "running";
+    const warnings = [...(isCheckedOut ? await settingsWarnings(change, run.id) : []), ...report.warnings];
+    await changeStages(change, run.id, (stages) => afterReport(stages, { ...report, warnings }, change.now));
   });
+}
+
+/** A trial that passes without the settings that someone meant it to have proves little. */
+async function settingsWarnings({ tx }: Change, id: string): Promise<string[]> {
+  const select = { toml: true, run: { select: { project: true } } };
+  const { toml, run } = await tx.trial.findUniqueOrThrow({ where: { id }, select });
+  const layers = { file: run.project.settingsToml, configuration: run.project.configurationToml };
+  return [...noticesOf(run.project), ...checkProposal(layers, toml ?? "").warnings];
 }
 
 /** Output belongs to the stage that began last. */

@@ -71,7 +71,7 @@ export async function startTrial(
 }
 
 async function admitUnsaved(engine: Engine, caller: Person, scope: ProjectScope, toml: string) {
-  const configurationToml = withProposal(scope.project.configurationToml, toml);
+  const configurationToml = withProposal(scope.project, toml, "tried");
   const settings = await admitConfiguration(engine, caller, scope, configurationToml, "tried");
   const operatorAddresses = operatorAddressesIn(settings, engine, scope.project, caller);
   return { toml, configurationToml, operatorAddresses };

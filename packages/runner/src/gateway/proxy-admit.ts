@@ -12,29 +12,40 @@ export type Resolve = (host: string) => Promise<string[]>;
 export const resolveByDns: Resolve = async (host) =>
   (await lookup(host, { all: true })).map(({ address }) => address);
 
-export type Admission = { addresses: string[] } | { refusal: string };
+/** `name` is as a setting would list it. */
+export type Refusal = { name: string; cause: "unlisted" | "private" };
+
+export type Admission = { addresses: string[] } | { refusal: Refusal };
 
 /** The addresses at which a sandbox may reach this destination. Throws if its name does not resolve. */
 export async function admit(
   settings: ProxySettings,
   destination: Destination,
   resolve: Resolve,
-  setting = "sandbox.allow_hosts",
 ): Promise<Admission> {
   const { host } = destination;
   const name = patternFor(destination);
   const entries = settings.allow_hosts.filter(({ pattern }) => allowsDestination(pattern, destination));
   // Before any look-up, because the name in a DNS query is itself a message to the outside.
-  if (entries.length === 0)
-    return {
-      refusal: `Lazy's sandbox may not reach ${name}. To allow it, add it to ${setting}, in Settings, Configuration.`,
-    };
+  if (entries.length === 0) return { refusal: { name, cause: "unlisted" } };
   const isTrusted = entries.some((entry) => entry.set_by_operator);
   const addresses = (isIP(host) ? [host] : await resolve(host)).filter(
     (address) => isTrusted || isPublicAddress(address) || isListedHost(settings.private_hosts, host, address),
   );
-  if (addresses.length > 0) return { addresses };
-  return {
-    refusal: `Lazy's sandbox may not reach ${name}, which has a private address. Only Lazy's operator can allow it, by entering it in ${setting}, in Settings, Configuration, or in LAZY_ALLOW_PRIVATE_HOSTS.`,
-  };
+  return addresses.length > 0 ? { addresses } : { refusal: { name, cause: "private" } };
+}
+
+/** Says each cause once, with all its hosts. */
+export function explainRefusals(refusals: Refusal[], setting = "sandbox.allow_hosts"): string {
+  return (["unlisted", "private"] as const)
+    .flatMap((cause) => {
+      const names = new Set(refusals.filter((one) => one.cause === cause).map(({ name }) => name));
+      if (names.size === 0) return [];
+      const [it, has] = names.size > 1 ? ["them", "have private addresses"] : ["it", "has a private address"];
+      const refused = `Lazy's sandbox may not reach ${[...names].join(", ")}`;
+      return cause === "unlisted"
+        ? `${refused}. To allow ${it}, add ${it} to ${setting}, in Settings, Configuration.`
+        : `${refused}, which ${has}. Only Lazy's operator can allow ${it}, by entering ${it} in ${setting}, in Settings, Configuration, or in LAZY_ALLOW_PRIVATE_HOSTS.`;
+    })
+    .join(" ");
 }

@@ -5,7 +5,14 @@ import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { type Destination, readDestination } from "@lazy/core/access/allowed-hosts";
 import { messageOf } from "@lazy/core/errors";
-import { admit, type ProxySettings, type Resolve, resolveByDns } from "./proxy-admit";
+import {
+  admit,
+  explainRefusals,
+  type ProxySettings,
+  type Refusal,
+  type Resolve,
+  resolveByDns,
+} from "./proxy-admit";
 
 const CONNECT_MS = 30_000;
 const MOST_REPORTED = 20;
@@ -13,7 +20,7 @@ const HOP_HEADERS = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect)
 
 export type ProxyOptions = {
   /** Told of each refused `host:port` once, and of the first twenty only. */
-  onRefused(hostAndPort: string, refusal: string): void;
+  onRefused(hostAndPort: string, refusal: Refusal): void;
   /** The setting that a refusal names, if not `sandbox.allow_hosts`. */
   setting?: string;
   resolve?: Resolve;
@@ -57,13 +64,13 @@ export function createProxy(settings: ProxySettings, options: ProxyOptions): Hos
     if (!destination)
       return { status: 400, text: "Lazy's proxy takes CONNECT host:port, or an http:// URL." };
     try {
-      const admission = await admit(settings, destination, options.resolve ?? resolveByDns, options.setting);
+      const admission = await admit(settings, destination, options.resolve ?? resolveByDns);
       if ("addresses" in admission) return await dial(destination, admission.addresses);
       if (!reported.has(authority) && reported.size < MOST_REPORTED) {
         reported.add(authority);
         options.onRefused(authority, admission.refusal);
       }
-      return { status: 403, text: admission.refusal };
+      return { status: 403, text: explainRefusals([admission.refusal], options.setting) };
     } catch (error) {
       const why = (error as NodeJS.ErrnoException).code ?? messageOf(error);
       return { status: 502, text: `Lazy's proxy could not reach ${authority}: ${why}.` };

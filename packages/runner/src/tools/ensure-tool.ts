@@ -1,6 +1,7 @@
 import type { Tool } from "@lazy/core/tools/tool";
+import { explainRefusals } from "../gateway/proxy-admit";
 import type { Run } from "../run/run";
-import { type Failed, installTool } from "./install-tool";
+import { type Failed, installTool, TOOL_HOSTS } from "./install-tool";
 import { findMise } from "./mise";
 import { type Installed, readInstalled, type Toolset, toolFolder } from "./store";
 
@@ -19,17 +20,19 @@ function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> 
   }).finally(() => over.abort());
 }
 
-function nextStep({ name, source }: Tool, { said, refusals }: Failed): string {
+function nextStep({ name, source }: Tool, { said, refusals }: Failed, isTrial: boolean): string {
+  if (/not found in mise tool registry/.test(said))
+    return `Check the name in ${source}: mise's registry (https://mise.jdx.dev/registry.html) has no such tool.`;
   if (refusals.length)
-    return `If the name and version are right, a refused download is the cause. ${refusals.join(" ")}`;
+    return `If the name and version are right, a refused download is the cause. ${explainRefusals(refusals, TOOL_HOSTS)}`;
   if (/certificate|UnknownIssuer/i.test(said))
     return "The download's certificate is not trusted. If your network has an authority of its own, ask the operator to name it in NODE_EXTRA_CA_CERTS.";
-  return `Check the name and version in ${source}: \`mise ls-remote ${name}\` lists those that exist. The next turn tries again.`;
+  return `Check the name and version in ${source}: \`mise ls-remote ${name}\` lists those that exist.${isTrial ? "" : " The next turn tries again."}`;
 }
 
-function explain(tool: Tool, failed: Failed): string {
+function explain({ assignment }: Run, tool: Tool, failed: Failed): string {
   const { name, version, source } = tool;
-  return `${name} ${version}, which ${source} asks for, could not be installed. ${nextStep(tool, failed)}\n${failed.said}`;
+  return `${name} ${version}, which ${source} asks for, could not be installed. ${nextStep(tool, failed, assignment.kind === "trial")}\n${failed.said}`;
 }
 
 /** The tool, or why it is missing. Runs that need it at the same time share one install, and its failure. */
@@ -57,5 +60,5 @@ export async function ensureTool(run: Run, tool: Tool, runtimes: Toolset): Promi
     underWay.set(folder.source, own);
     result = await (other ? unlessAborted(other, signal) : own);
   }
-  return "said" in result ? explain(tool, result) : result;
+  return "said" in result ? explain(run, tool, result) : result;
 }

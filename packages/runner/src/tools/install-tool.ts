@@ -8,12 +8,14 @@ import { openSandbox, SANDBOX_HOME, type Sandbox } from "@lazy/sandbox/sandbox";
 import { certificatesOf } from "../environment/certificates";
 import { createGateway, GATEWAY_PORT } from "../gateway/gateway";
 import { createProxy } from "../gateway/proxy";
+import type { Refusal } from "../gateway/proxy-admit";
 import { proxyEnvironment } from "../gateway/proxy-environment";
 import { createTail } from "../harnesses/output";
 import type { Run } from "../run/run";
 import { findMise, MISE, MISE_CONFIG, miseConfig, miseVariables, REPORT, readReport } from "./mise";
 import { type Installed, recordInstalled, type Toolset, toolFolder } from "./store";
 
+export const TOOL_HOSTS = "sandbox.tool_hosts";
 const LONGEST_MINUTES = 20;
 const SHOWN_CHARS = 100_000;
 const QUOTED_CHARS = 1500;
@@ -22,8 +24,8 @@ const CHATTER =
   /^(\[\d+ characters cut|mise (by |WARN|█|░|✗|ERROR (Version:|Run with))| {2}\S+@\S+ {2}).*\n?/gm;
 const REPORT_CHARS = 1_000_000;
 
-/** What mise said last, and the proxy's words for each host that it refused. */
-export type Failed = { said: string; refusals: string[] };
+/** What mise said last, and the hosts that the proxy refused. */
+export type Failed = { said: string; refusals: Refusal[] };
 
 /** Runs mise for one tool, in a sandbox that has no worktree, no secret and no agent. A failure leaves nothing. */
 export async function installTool(run: Run, tool: Tool, runtimes: Toolset): Promise<Installed | Failed> {
@@ -36,10 +38,10 @@ export async function installTool(run: Run, tool: Tool, runtimes: Toolset): Prom
     { source: join(scratch, "home"), target: SANDBOX_HOME },
     { source: join(scratch, "tmp"), target: "/tmp" },
   ].map((mount) => ({ ...mount, writable: true }));
-  const refusals: string[] = [];
+  const refusals: Refusal[] = [];
   const proxy = createProxy(
     { allow_hosts: tool_hosts, private_hosts },
-    { setting: "sandbox.tool_hosts", onRefused: (_, refusal) => refusals.push(refusal) },
+    { setting: TOOL_HOSTS, onRefused: (_, refusal) => refusals.push(refusal) },
   );
   const gateway = createGateway([], proxy);
   const tooSlow = AbortSignal.timeout(LONGEST_MINUTES * 60_000);

@@ -123,7 +123,7 @@ test("a tool that does not exist and a refused download are explained, the rest 
   const task = await startTask(server, project);
   const { report } = (await task.settled()).turn;
   expect(report).toMatch(
-    /no-such-tool 1, which .tool-versions asks for, could not be installed. Check the name/,
+    /no-such-tool 1, which .tool-versions asks for, could not be installed. Check the name in .tool-versions: mise's registry/,
   );
   expect(report).toMatch(/pnpm 0.0.1, which .tool-versions asks for, could not be installed. Check the name/);
   expect(report).toMatch(/node 22, .* may not reach 127.0.0.3. To allow it, add it to sandbox.tool_hosts/);
@@ -131,6 +131,14 @@ test("a tool that does not exist and a refused download are explained, the rest 
 
   await configure(project);
   expect((await task.unblock()).turn.report).toBe(NODE);
+});
+
+test("a trial of a version that does not exist promises no next turn", async () => {
+  const { project } = await start({ ".tool-versions": "pnpm 0.0.1" });
+  await server.api.trials.start.mutate({ project });
+  const read = async () => (await server.api.trials.read.query({ project })).trial;
+  await expect.poll(async () => (await read()).state).toBe("failed");
+  expect((await read()).stages[1].problem).toMatch(/`mise ls-remote npm:pnpm` lists those that exist\.\n/);
 });
 
 test("a mirror whose certificate is not trusted is named as the cause", async () => {
