@@ -1,11 +1,11 @@
 // @module-tag long
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { lazyCommand } from "@lazy/testkit/lazy-command";
 import { pointerTo } from "@lazy/testkit/lfs";
-import { acceptTask, createProject } from "@lazy/testkit/projects";
-import { commitFiles } from "@lazy/testkit/repositories";
+import { acceptTask, createProject, newProjectName } from "@lazy/testkit/projects";
+import { commitFiles, createRepository, git } from "@lazy/testkit/repositories";
 import { gitmodules, pin } from "@lazy/testkit/submodules";
 import { markedSleep, shellAgent, startTask, startTestRunner } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -201,4 +201,50 @@ test("init shows the proposal and asks nothing without a terminal, and on one tr
   });
   expect(await saved()).toContain("npm ci");
   expect((await lazy(["init"], { cwd })).stdout).not.toContain("proposes");
+});
+
+test("init's editor gets the reasons, and what it leaves broken is named at once and cannot be saved", async () => {
+  const { origin: cwd, saved } = await projectWith(npmProject(GREEN));
+  const seen = join(server.scratch, "seen.toml");
+  const env = { EDITOR: `edit() { cp "$1" ${seen}; echo 'pre_turn = make all' >> "$1"; }; edit` };
+  const { stdout } = await lazy(["init"], { cwd, env, terminal: true, input: "e\ns\nl\n" });
+  expect(readFileSync(seen, "utf8")).toMatch(/^# setup runs `npm ci`.*\n\[automation\]/s);
+  expect(stdout).toMatch(/The proposal, line \d+: text needs quotes.*dit it again.*Not saved.*make all/s);
+  expect([stdout.includes("anyway"), await saved()]).toEqual([false, ""]);
+});
+
+test("init proposes nothing just after lazy.toml has set the project up", async () => {
+  const { origin: cwd } = await projectWith(npmProject(GREEN));
+  await commitFiles(cwd, { "lazy.toml": 'automation.setup = "true"' });
+  expect((await lazy(["init"], { cwd })).stdout).not.toContain("proposes");
+});
+
+test("init pushes to a hosted project that has no commits, and says so if there is none to push", async () => {
+  const project = newProjectName();
+  await server.api.projects.create.mutate({ project });
+  const unborn = join(server.scratch, "unborn");
+  await git(server.scratch, "init", unborn);
+  const { stdout } = await lazy(["init", project], { cwd: unborn });
+  expect(stdout).toMatch(/It has no commits yet. Push a first one .* again\.\n$/);
+  const cwd = await createRepository(server.scratch, npmProject(GREEN));
+  expect((await lazy(["init", project], { cwd })).stdout).toMatch(/npm ci.*Make a task/s);
+  expect((await server.api.projects.get.query({ project })).default_branch).not.toBeNull();
+});
+
+test("with nothing to propose, a save is mentioned only if one was asked for", async () => {
+  const { doctor } = await projectWith({});
+  expect((await doctor(["--suggest"])).stderr).toBe("There is nothing to propose.\n");
+  expect((await doctor(["--suggest", "--apply"])).stderr).toContain("so nothing was saved");
+});
+
+test("a refused accept gives each blocker a line, and one message as JSON", async () => {
+  const { project } = await projectWith(shellAgent("touch loose"));
+  const task = await startTask(server, project);
+  await task.settled();
+  const accept = (...more) => lazy(["accept", task.ref.task, "--project", project, ...more]);
+  const { error } = JSON.parse((await accept("--json")).stdout);
+  const reasons = error.reasons.map(({ message }) => message);
+  const head = `${(await task.show()).code} cannot be accepted.`;
+  expect([reasons.length > 1, error.message]).toEqual([true, [head, ...reasons].join(" ")]);
+  expect(await accept()).toMatchObject({ code: 3, stderr: `${[head, ...reasons].join("\n  - ")}\n` });
 });

@@ -34,7 +34,9 @@ export async function setUp(session: Session, options: SetUpOptions): Promise<vo
 
   const source = options.suggest ? "--suggest" : "-f FILE";
   if (applied) printNote(SAVED);
-  else if (!toml) options.suggest && printNote("There is nothing to propose, so nothing was saved.");
+  else if (!toml)
+    options.suggest &&
+      printNote(`There is nothing to propose${options.apply ? ", so nothing was saved" : ""}.`);
   else if (!ok) printNote(`Nothing was saved.${options.suggest ? EDIT_FIRST : ""}`);
   else
     printNote(

@@ -1,8 +1,10 @@
+import { checkProposal } from "@lazy/core/settings/check-layer";
+import type { Suggestion } from "@lazy/core/suggest/suggest";
 import { failureOf } from "../failure";
 import { writeInEditor } from "../input/editor";
 import { readLine } from "../input/read-line";
 import { printLines, printNote } from "../output/print";
-import { suggestionLines } from "../output/suggestion";
+import { suggestionFile, suggestionLines } from "../output/suggestion";
 import { runTrial } from "../server/follow-trial";
 import { rideOut } from "../server/ride-out";
 import type { Session } from "../session";
@@ -14,6 +16,7 @@ const QUESTIONS = {
   untried: { text: "Try it now, with no model? [T]ry, [e]dit, [s]ave untried, [l]ater", enter: "t" },
   passed: { text: "Save it to the Configuration? [S]ave, [e]dit, [l]ater", enter: "s" },
   failed: { text: "[E]dit it, [t]ry again, [s]ave anyway, or [l]ater?", enter: "e" },
+  faulty: { text: "[E]dit it again, or [l]ater?", enter: "e" },
 };
 
 /** The end of `lazy init`. The clone is bound by now, so nothing that goes wrong here fails the command. */
@@ -34,12 +37,13 @@ export async function offerSetUp(
     printLines([
       "An admin of the project can try it and save it, with `lazy doctor --suggest --trial --apply`.",
     ]);
-  else if (process.stdin.isTTY && process.stdout.isTTY) await leadThrough(session, project, suggestion.toml);
+  else if (process.stdin.isTTY && process.stdout.isTTY) await leadThrough(session, project, suggestion);
   else printLines([LATER]);
 }
 
-async function leadThrough(session: Session, project: string, proposal: string): Promise<void> {
-  let toml = proposal;
+async function leadThrough(session: Session, project: string, proposal: Suggestion): Promise<void> {
+  const explained = suggestionFile(proposal);
+  let { toml } = proposal;
   for (let stands: keyof typeof QUESTIONS = "untried"; ; ) {
     const { text, enter }: { text: string; enter: string } = QUESTIONS[stands];
     const line = await readLine(text);
@@ -47,7 +51,7 @@ async function leadThrough(session: Session, project: string, proposal: string):
     const choice = typed === "" || (typed === "y" && stands !== "failed") ? enter : typed;
     if (choice === "l" || choice === "n")
       return printLines(
-        toml === proposal
+        toml === proposal.toml || toml === explained
           ? [LATER]
           : [
               "Not saved. Put this in a file, for `lazy doctor -f FILE --trial --apply`:",
@@ -56,15 +60,29 @@ async function leadThrough(session: Session, project: string, proposal: string):
             ],
       );
     try {
-      if (choice === "e") [toml, stands] = [await writeInEditor("proposal", toml, "toml"), "untried"];
+      if (choice === "e") {
+        toml = await writeInEditor("proposal", toml === proposal.toml ? explained : toml, "toml");
+        stands = "untried";
+        if (!(await isSound(session, project, toml))) stands = "faulty";
+      }
+      if (stands === "faulty") continue;
       if (choice === "t")
         stands = (await runTrial(session, project, toml)).state === "passed" ? "passed" : "failed";
       if (choice !== "s") continue;
       await rideOut(() => session.api.settings.applySuggestion.mutate({ project, toml }));
       return printLines([SAVED]);
     } catch (error) {
-      printNote(failureOf(error).message);
-      stands = "failed";
+      const { code, message } = failureOf(error).body;
+      printNote(message);
+      if (choice !== "e") stands = code === "invalid" ? "faulty" : "failed";
     }
   }
+}
+
+/** Prints what the server would refuse it for. */
+async function isSound({ api }: Session, project: string, proposal: string): Promise<boolean> {
+  const { file, toml: configuration } = await api.settings.show.query({ project });
+  const { faults, warnings } = checkProposal({ file, configuration }, proposal);
+  for (const notice of [...faults, ...warnings]) printNote(notice);
+  return faults.length === 0;
 }

@@ -6,7 +6,7 @@ import { bind } from "../local/binding";
 import { askGit, git, gitUrl, signedIn } from "../local/git";
 import { pushAllLfsObjects } from "../local/lfs";
 import { examples } from "../options";
-import { printLines } from "../output/print";
+import { printLines, printNote } from "../output/print";
 import { openSession, type Session } from "../session";
 import { offerSetUp } from "./init-set-up";
 import { addProject, type OriginOptions, withOriginOptions } from "./project-create";
@@ -30,7 +30,9 @@ export function init(parent: Command): void {
         throw invalid(
           `Several projects have this origin: ${projects.map(({ name }) => name).join(", ")}. Name one.`,
         );
-      const project = projects[0] ?? (await create(session, { clone, remote, named }, options));
+      const project = projects[0]
+        ? await join(session, clone, projects[0].name)
+        : await create(session, { clone, remote, named }, options);
       bind(clone, { server: session.target.server, project: project.name });
       session.answer({ ...project, created: projects.length === 0 }, [
         oneLine(
@@ -41,6 +43,12 @@ export function init(parent: Command): void {
           : [`Accepted work lands in ${project.clone_url}. Pull it from there.`]),
       ]);
       if (session.json) return;
+      if (project.default_branch === null)
+        return printLines([
+          oneLine(
+            `It has no commits yet. Push a first one to ${project.origin ?? project.clone_url}, then run \`lazy init\` again.`,
+          ),
+        ]);
       if (project.needs_set_up) await offerSetUp(session, project);
       printLines(['Make a task with `lazy create --goal "…" --start`.']);
     });
@@ -81,14 +89,39 @@ async function create(
     (/^[^/]*:/.test(remote) ? remote.replace(/^(https?:\/\/)[^/]*@/, "$1") : resolve(clone, remote));
   const origin = options.github ? undefined : (options.origin ?? own ?? (isOwnServer ? clone : undefined));
   const project = await addProject(session, named ?? `${team}/${slug}`, { ...options, origin });
-  if (project.origin || !askGit(clone, "rev-parse", "-q", "--verify", "HEAD")) return project;
+  if (project.origin || !hasCommits(clone)) return project;
   try {
-    pushAllLfsObjects(clone, target, project.name);
-    git(clone, ["push", "-q", "--no-verify", gitUrl(target, project.name), "HEAD"], signedIn(target));
+    pushHead(session, clone, project.name);
   } catch (error) {
     throw failureOf(error).adding(
       `${project.name} was created. Push a branch to ${project.clone_url}, then run \`lazy init ${project.name}\`.`,
     );
   }
-  return project;
+  return readAfresh(session, project.name);
+}
+
+/** A hosted project that is still empty gets this clone's branch, as a new one does. */
+async function join(session: Session, clone: string, name: string) {
+  const project = await readAfresh(session, name);
+  if (project.origin || project.default_branch || !project.can_steer || !hasCommits(clone)) return project;
+  try {
+    pushHead(session, clone, name);
+    if (!session.json) printNote(`${name} had no commits, so this branch was pushed to it.`);
+  } catch (error) {
+    printNote(failureOf(error).message);
+  }
+  return readAfresh(session, name);
+}
+
+/** Showing the settings makes the server look at the default branch, which may have just moved. */
+async function readAfresh({ api }: Session, project: string) {
+  await api.settings.show.query({ project });
+  return api.projects.get.query({ project });
+}
+
+const hasCommits = (clone: string) => Boolean(askGit(clone, "rev-parse", "-q", "--verify", "HEAD"));
+
+function pushHead({ target }: Session, clone: string, project: string): void {
+  pushAllLfsObjects(clone, target, project);
+  git(clone, ["push", "-q", "--no-verify", gitUrl(target, project), "HEAD"], signedIn(target));
 }

@@ -33,9 +33,16 @@ export function printJsonLine(value: unknown): void {
 }
 
 export function printFailure({ body }: Failure, json: boolean): void {
-  const unsaid = (body.reasons ?? []).filter(({ message }) => !body.message.includes(message));
   if (json) printJson({ error: body });
-  else printNote([body.message, ...unsaid.map(({ message }) => `  - ${message}`)].join("\n"));
+  else printNote(withReasons(body));
+}
+
+/** A message that runs several reasons together gives each a line. */
+function withReasons({ message, reasons = [] }: Failure["body"]): string {
+  const all = reasons.map((reason) => reason.message);
+  const listed = (points: string[]) => points.map((point) => `\n  - ${point}`).join("");
+  const split = all.length > 1 ? message.replace(` ${all.join(" ")}`, () => listed(all)) : message;
+  return split + listed(all.filter((reason) => !message.includes(reason)));
 }
 
 /** JSON.stringify leaves DEL and the C1 controls as they are, and terminals act on those too. */

@@ -3,7 +3,14 @@ import { harmless, oneLine } from "@lazy/core/text/harmless";
 import { paint } from "./print";
 
 /** The reasons are comments, so the whole can go into a file, to be edited and given back with `-f`. */
-export function suggestionLines({ toml, reasons }: Suggestion): string[] {
-  const comments = reasons.map((reason) => paint("dim", `# ${oneLine(reason)}`));
+export function suggestionLines(
+  { toml, reasons }: Suggestion,
+  style = (comment: string) => paint("dim", comment),
+): string[] {
+  const comments = reasons.map((reason) => style(`# ${oneLine(reason)}`));
   return toml ? [...comments, "", harmless(toml).trimEnd()] : comments;
+}
+
+export function suggestionFile(suggestion: Suggestion): string {
+  return `${suggestionLines(suggestion, String).join("\n")}\n`;
 }
