@@ -7,6 +7,7 @@ import { type Install, startInstall } from "@lazy/testkit/install";
 import { type ModelServer, startModelServer } from "@lazy/testkit/model-server";
 import { expect, test } from "@playwright/test";
 import { addLocalProject, button, field, signIn, watchConsole, writeTask } from "./pages/app";
+import { look } from "./pages/look";
 import { git, makeOrigin } from "./pages/origin";
 import { taskPage } from "./pages/task";
 
@@ -88,8 +89,10 @@ test("a reviewer's high finding holds the accept and says why, until the fix rou
   await expect(page.getByRole("dialog")).toContainText("The review of turn 2 found: The password is logged");
   await button(page, "Accept and land").click();
   await expect(page.getByRole("alert").filter({ hasText: "The last accept was refused" })).toContainText(
-    FINDING.title,
+    "listed below",
   );
+  await expect(page.getByText(`The review of turn 2 found: ${FINDING.title}`)).toHaveCount(1);
+  await look(page, "accept-refused");
   expect(git(origin, "rev-list", "--count", "trunk")).toBe("1");
 
   await button(page, "Send findings to the agent").click();

@@ -31,6 +31,7 @@ const FILES = {
 const proposal = (page: Page) => field(page, "Proposed settings");
 const stages = (page: Page) => page.getByRole("list", { name: "Stages of the trial" });
 const output = (page: Page) => page.getByRole("region", { name: "Output of check" });
+const primary = (page: Page) => page.locator("a.bg-accent-fill, button.bg-accent-fill");
 const checking = (command: string) => `[automation]\nsetup = "npm ci"\naccept_check = "${command}"\n`;
 
 test("a new project's proposal is tried, edited and saved, while a member watches and stops a trial", {
@@ -56,6 +57,7 @@ test("a new project's proposal is tried, edited and saved, while a member watche
   await signIn(page, install);
   await page.goto(url);
   await expect(proposal(page)).toHaveValue(/npm ci/);
+  await expect(primary(page)).toHaveText(/Try these settings/);
   await look(page, "set-up-proposal");
   await button(page, "Try these settings").click();
   await expect(alert(page)).toContainText("The trial failed at its check stage");
@@ -78,12 +80,15 @@ test("a new project's proposal is tried, edited and saved, while a member watche
   // The server starts the trial, and its reply is lost.
   const starts = /trials\.start/;
   await page.route(starts, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  const wide = page.viewportSize();
+  await page.setViewportSize({ width: 390, height: 600 });
   const repeated = page.waitForResponse(starts);
   await button(page, "Try these settings").click();
   await repeated;
   for (const watcher of [page, member]) await expect(output(watcher)).toContainText("begun2");
   await expect(alert(page)).toBeHidden();
-  await stages(page).scrollIntoViewIfNeeded();
+  await expect(output(page)).toBeInViewport({ ratio: 1 });
+  await page.setViewportSize(wide);
   await look(page, "set-up-running");
   await button(member, "Stop the trial").click();
   await expect(page.getByText("Member stopped the trial.")).toBeVisible();
@@ -91,6 +96,13 @@ test("a new project's proposal is tried, edited and saved, while a member watche
   const other = await page.context().newPage();
   await other.goto(`${url}/settings/doctor`);
   await expect(proposal(other)).toHaveValue(slow);
+  await proposal(page).fill(checking("touch report.xml"));
+  await button(page, "Try these settings").click();
+  await expect(page.getByText("The trial passed with 1 warning.")).toBeVisible();
+  await expect(stages(page).getByRole("listitem").last()).toContainText("Passed with warnings");
+  await expect(page.getByText("These settings are not saved yet.")).toBeVisible();
+  await expect(primary(page)).toHaveText("Save settings");
+  await look(page, "set-up-warned");
   await proposal(page).fill(checking("echo green"));
   await button(page, "Try these settings").click();
   await expect(page.getByText("The trial passed.")).toBeVisible();
@@ -98,6 +110,8 @@ test("a new project's proposal is tried, edited and saved, while a member watche
   await button(page, "Save settings").click();
   await expect(proposal(page)).toBeHidden();
   expect((await api.settings.show.query({ project })).toml).toBe(checking("echo green"));
+  await expect(primary(page)).toHaveText(/New task/);
+  await expect(page.getByText("not saved yet")).toBeHidden();
   await look(page, "set-up-saved");
   await expect(other.getByText("This project is set up already")).toBeVisible();
   await expect(proposal(other)).toHaveValue(slow);

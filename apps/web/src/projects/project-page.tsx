@@ -3,7 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ListTodo, Plus, Settings } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { type Project, useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
 import { SearchBox } from "@/search/search-box";
@@ -22,7 +22,9 @@ import { FirstPush } from "./first-push";
 import { SettingsNotices } from "./settings-notices";
 import { useLiveProject } from "./use-live-project";
 
-function Listing({ project, all }: { project: Project; all: boolean }) {
+type ListingProps = { project: Project; all: boolean; onSetUpLead(leads: boolean): void };
+
+function Listing({ project, all, onSetUpLead }: ListingProps) {
   const tasks = useQuery(
     useTRPC().tasks.list.queryOptions({ project: project.name, all }, { placeholderData: keepPreviousData }),
   );
@@ -30,7 +32,7 @@ function Listing({ project, all }: { project: Project; all: boolean }) {
     <Loaded query={tasks}>
       {(list) => (
         <>
-          <SetUpOffer project={project} hasTasks={list.length > 0} />
+          <SetUpOffer project={project} hasTasks={list.length > 0} onLead={onSetUpLead} />
           {list.length > 0 && <TaskList project={project.name} tasks={list} />}
           {list.length === 0 && project.default_branch !== null && (
             <EmptyState
@@ -54,6 +56,7 @@ function ProjectTasks({ project }: { project: Project }) {
   const trpc = useTRPC();
   const all = useSearchParams().has("all");
   const input = { project: project.name };
+  const [setUpLeads, setSetUpLeads] = useState(false);
   const searching = useSearch().query !== "";
   const connection = useLiveProject([
     trpc.tasks.list.queryFilter(input),
@@ -73,7 +76,12 @@ function ProjectTasks({ project }: { project: Project }) {
           title="Project settings"
         />
         {project.can_steer && (
-          <LinkButton href={`/${project.name}/new`} tone="primary" icon={Plus} hotkey="c">
+          <LinkButton
+            href={`/${project.name}/new`}
+            tone={setUpLeads ? "plain" : "primary"}
+            icon={Plus}
+            hotkey="c"
+          >
             New task
           </LinkButton>
         )}
@@ -101,7 +109,11 @@ function ProjectTasks({ project }: { project: Project }) {
       <div className="relative flex-1 overflow-y-auto">
         <SettingsNotices project={project} className="border-b p-4" />
         {project.default_branch === null && <FirstPush project={project} />}
-        {searching ? <SearchResults project={project.name} /> : <Listing project={project} all={all} />}
+        {searching ? (
+          <SearchResults project={project.name} />
+        ) : (
+          <Listing project={project} all={all} onSetUpLead={setSetUpLeads} />
+        )}
       </div>
     </>
   );

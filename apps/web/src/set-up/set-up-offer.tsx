@@ -5,8 +5,10 @@ import { Button } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { SetUpPanel } from "./set-up-panel";
 
+type Props = { project: Project; hasTasks: boolean; onLead(leads: boolean): void };
+
 /** On the page of a project that has not been set up. Above a list of tasks it is one line, until it is opened. */
-export function SetUpOffer({ project, hasTasks }: { project: Project; hasTasks: boolean }): ReactNode {
+export function SetUpOffer({ project, hasTasks, onLead }: Props): ReactNode {
   const [dismissed, dismiss] = useKept(`set-up-dismissed:${project.name}`);
   const isOffered = project.needs_set_up && project.default_branch !== null && project.can_steer;
   // Once open it stays, so that nobody's save or new task takes it away from under its reader.
@@ -27,7 +29,7 @@ export function SetUpOffer({ project, hasTasks }: { project: Project; hasTasks: 
     <div className="border-b">
       {isOpen ? (
         <div className="mx-auto max-w-2xl px-4 py-6 md:py-8">
-          <SetUpPanel project={project} aside={close} />
+          <SetUpPanel project={project} aside={close} onLead={onLead} />
         </div>
       ) : (
         <div className="p-4">

@@ -2,8 +2,8 @@
 
 import { isLive } from "@lazy/core/runner/trial";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { Play, Square } from "lucide-react";
-import type { ReactNode } from "react";
+import { CircleStop, Play } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
 import { type Project, useTRPC } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
@@ -25,8 +25,15 @@ function whoMay({ can_administer, can_steer }: Project, isProposing: boolean): s
   return "Members can run a trial, and the project's admins can save a proposal.";
 }
 
+type Props = {
+  project: Project;
+  aside?: ReactNode;
+  /** Told whether the panel has the page's next step, and so its primary button. */
+  onLead?(leads: boolean): void;
+};
+
 /** See the proposal, try it, save it. The page that shows it keeps `projects.get` and `trials` live. */
-export function SetUpPanel({ project, aside }: { project: Project; aside?: ReactNode }): ReactNode {
+export function SetUpPanel({ project, aside, onLead }: Props): ReactNode {
   const trpc = useTRPC();
   const queries = useQueryClient();
   const { name, can_administer, can_steer, needs_set_up } = project;
@@ -54,6 +61,11 @@ export function SetUpPanel({ project, aside }: { project: Project; aside?: React
   const shown = proposal.isOpen && proposal.toml.trim() ? proposal.toml : null;
   const unsaved = can_administer ? shown : null;
   const hasPassed = trial?.state === "passed" && trial.toml?.trim() === unsaved?.trim();
+  const leads = unsaved !== null;
+  useEffect(() => {
+    onLead?.(leads);
+    return () => onLead?.(false);
+  }, [onLead, leads]);
   const isLoading = proposal.isOpen && proposal.query.isPending;
   const rights = whoMay(project, proposal.isOpen);
   const configuration = (
@@ -100,7 +112,7 @@ export function SetUpPanel({ project, aside }: { project: Project; aside?: React
         {can_steer &&
           (trial && isLive(trial) ? (
             <Button
-              icon={Square}
+              icon={CircleStop}
               busy={stop.isPending}
               onClick={() => afresh(() => stop.mutate({ project: name, id: trial.id }))}
             >
@@ -139,7 +151,9 @@ export function SetUpPanel({ project, aside }: { project: Project; aside?: React
         )}
       </div>
       {rights && <p className="text-soft">{rights}</p>}
-      {reading && <TrialReport reading={reading} shown={shown} />}
+      {reading && (
+        <TrialReport reading={reading} shown={shown} follows={starting.startedId === reading.trial.id} />
+      )}
     </Section>
   );
 }

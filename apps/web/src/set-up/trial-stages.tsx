@@ -15,6 +15,7 @@ import type { TrialReading } from "@/client/trpc";
 import { SCROLLS } from "@/ui/scrolls";
 import { Duration, describeDuration } from "@/ui/time";
 import { WithCode } from "@/ui/with-code";
+import { useIntoView } from "./use-into-view";
 
 const TITLES = { checkout: "Checkout", tools: "Tools", setup: "Setup", services: "Services", check: "Check" };
 
@@ -26,6 +27,8 @@ const STATES = {
   stopped: { word: "Stopped", mark: <CircleStop className="text-faint" /> },
   skipped: { word: "Skipped", mark: <CircleMinus className="text-faint" /> },
 };
+
+const WARNED = { word: "Passed with warnings", mark: <TriangleAlert className="text-warn" /> };
 
 /** Follows the end of the text, unless the reader has scrolled away from it. */
 function Log({ label, text }: { label: string; text: string }) {
@@ -49,16 +52,21 @@ function Log({ label, text }: { label: string; text: string }) {
   );
 }
 
-function StageRow({ stage, output }: { stage: Stage; output: string }) {
+function StageRow({ stage, output, follows }: { stage: Stage; output: string; follows: boolean }) {
   const { name, state, started_at, seconds, problem, warnings } = stage;
   const [chosen, choose] = useState<boolean>();
   const isOpen = output !== "" && (chosen ?? state !== "passed");
+  const { word, mark } = state === "passed" && warnings.length > 0 ? WARNED : STATES[state];
+  const isCurrent = state === "running" || state === "failed";
+  // Its log grows to a height that some dozen lines fill.
+  const height = output.split("\n", 20).length;
+  const item = useIntoView<HTMLLIElement>(follows && isCurrent && `${state} ${height}`);
   const line = (
     <>
-      {STATES[state].mark}
+      {mark}
       <span className={started_at ? "flex-1 font-medium" : "flex-1 text-soft"}>{TITLES[name]}</span>
       <span className="text-faint text-xs tabular-nums">
-        {STATES[state].word}
+        {word}
         {started_at && " · "}
         {seconds === null
           ? started_at && <Duration from={started_at} to={null} />
@@ -69,7 +77,7 @@ function StageRow({ stage, output }: { stage: Stage; output: string }) {
   const row = "flex h-9 w-full items-center gap-2.5 px-3 text-left";
   return (
     <Collapsible.Root asChild open={isOpen} onOpenChange={choose}>
-      <li>
+      <li ref={item} className="scroll-mb-4">
         {output ? (
           <Collapsible.Trigger className={`group -outline-offset-2 hover:bg-hover ${row}`}>
             {line}
@@ -87,23 +95,32 @@ function StageRow({ stage, output }: { stage: Stage; output: string }) {
           <Log label={`Output of ${name}`} text={output} />
         </Collapsible.Content>
         {warnings.map((warning) => (
-          <div key={warning} className="flex gap-2.5 px-3 pb-2.5">
-            <TriangleAlert role="img" aria-label="Warning" className="mt-0.75 text-warn" />
-            <p className="wrap-anywhere min-w-0 whitespace-pre-wrap text-soft">
-              <WithCode text={warning} />
-            </p>
-          </div>
+          <p key={warning} className="wrap-anywhere whitespace-pre-wrap pr-3 pb-2.5 pl-9 text-soft">
+            <span className="font-medium text-warn">Warning: </span>
+            <WithCode text={warning} />
+          </p>
         ))}
       </li>
     </Collapsible.Root>
   );
 }
 
-export function TrialStages({ reading: { trial, output } }: { reading: TrialReading }): ReactNode {
+export function TrialStages({
+  reading: { trial, output },
+  follows,
+}: {
+  reading: TrialReading;
+  follows: boolean;
+}): ReactNode {
   return (
     <ol aria-label="Stages of the trial" className="rows">
       {trial.stages.map((stage) => (
-        <StageRow key={`${trial.id}.${stage.name}`} stage={stage} output={outputOf(output, stage.name)} />
+        <StageRow
+          key={`${trial.id}.${stage.name}`}
+          stage={stage}
+          output={outputOf(output, stage.name)}
+          follows={follows}
+        />
       ))}
     </ol>
   );

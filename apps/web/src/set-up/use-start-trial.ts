@@ -12,17 +12,25 @@ function newKey(): string {
 export function useStartTrial(project: string): {
   start(toml: string | undefined): void;
   reset(): void;
+  /** The trial that this page started last. */
+  startedId: string | undefined;
   isPending: boolean;
   error: unknown;
 } {
   const client = useTRPCClient();
   const queries = useQueryClient();
   const trials = useTRPC().trials.pathFilter();
-  const { mutate, reset, isPending, error } = useMutation({
+  const { mutate, reset, data, isPending, error } = useMutation({
     mutationFn: (input: { toml: string | undefined; idempotency_key: string }) =>
       client.trials.start.mutate({ project, ...input }),
     retry: (count, error) => count < 3 && isTransient(error),
     onSettled: () => void queries.invalidateQueries(trials),
   });
-  return { start: (toml) => mutate({ toml, idempotency_key: newKey() }), reset, isPending, error };
+  return {
+    start: (toml) => mutate({ toml, idempotency_key: newKey() }),
+    reset,
+    startedId: data?.id,
+    isPending,
+    error,
+  };
 }

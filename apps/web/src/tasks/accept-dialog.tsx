@@ -10,6 +10,7 @@ import { Button, LinkButton } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
 import { Dialog } from "@/ui/dialog";
 import { TextField } from "@/ui/field";
+import { AcceptWarnings } from "./accept-warnings";
 import { useOpenTask } from "./open-task";
 
 const GATES = { review: "Override the review", check: "Skip the check" };
@@ -56,11 +57,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
           </Callout>
         )
       )}
-      {task.accept_warnings.length > 0 && (
-        <Callout tone="info">
-          <Points points={task.accept_warnings.map(({ message }) => message)} />
-        </Callout>
-      )}
+      <AcceptWarnings />
       {gates.map((gate) => (
         <label key={gate} className="flex flex-wrap items-center gap-x-2">
           <input

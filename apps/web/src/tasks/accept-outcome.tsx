@@ -1,11 +1,13 @@
 import { isParked } from "@lazy/core/tasks/statuses";
+import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
 import { useOpenTask } from "./open-task";
 
 export function AcceptOutcome(): ReactNode {
-  const { task } = useOpenTask();
+  const { task, path } = useOpenTask();
+  const isOverview = usePathname() === path;
   const [dismissed, setDismissed] = useState<string | null>(null);
   const accept = task.last_accept;
   if (!accept || accept.id === dismissed) return null;
@@ -31,6 +33,9 @@ export function AcceptOutcome(): ReactNode {
         </Callout>
       )
     );
+  // The overview lists the blockers itself.
+  const listed = new Set(isOverview ? task.accept_blockers.map(({ message }) => message) : []);
+  const unlisted = accept.reasons.map(({ message }) => message).filter((message) => !listed.has(message));
   return (
     accept.state === "refused" &&
     isParked(task.status) && (
@@ -39,7 +44,9 @@ export function AcceptOutcome(): ReactNode {
         title="The last accept was refused"
         action={<Button onClick={() => setDismissed(accept.id)}>Dismiss</Button>}
       >
-        <div className="max-h-32 overflow-y-auto">{reasons}</div>
+        <div className="max-h-32 overflow-y-auto">
+          {unlisted.length > 0 ? <Points points={unlisted} /> : "What stands in the way is listed below."}
+        </div>
       </Callout>
     )
   );

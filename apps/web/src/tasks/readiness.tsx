@@ -4,24 +4,27 @@ import type { ReactNode } from "react";
 import { LineCounts } from "@/changes/line-counts";
 import { LinkButton } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
+import { AcceptWarnings } from "./accept-warnings";
 import { useOpenTask } from "./open-task";
 
 /** What stands between a parked task and its accept. */
 export function Readiness(): ReactNode {
+  if (!isParked(useOpenTask().task.status)) return null;
+  return (
+    <div className="flex flex-col gap-2">
+      <Verdict />
+      <AcceptWarnings />
+    </div>
+  );
+}
+
+function Verdict() {
   const { task, path } = useOpenTask();
-  if (!isParked(task.status)) return null;
-  const warnings = task.accept_warnings.map(({ message }) => message);
   if (task.accept_blockers.length > 0)
     return (
       <Callout tone="warning" title="Before this can be accepted">
         <div className="max-h-72 overflow-y-auto">
           <Points points={task.accept_blockers.map(({ message }) => message)} />
-          {warnings.length > 0 && (
-            <div className="mt-2">
-              <p className="font-medium">Also worth knowing</p>
-              <Points points={warnings} />
-            </div>
-          )}
         </div>
       </Callout>
     );
@@ -38,11 +41,6 @@ export function Readiness(): ReactNode {
     >
       {plural(task.commits.length, "commit")}, {plural(task.diff_stat.files, "file")}{" "}
       <LineCounts {...task.diff_stat} />
-      {warnings.length > 0 && (
-        <div className="mt-1 text-warn">
-          <Points points={warnings} />
-        </div>
-      )}
     </Callout>
   );
 }
