@@ -1,0 +1,32 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { apiClient } from "@lazy/testkit/api-client";
+import { createProject } from "@lazy/testkit/projects";
+import { expect } from "@playwright/test";
+import { button, signIn } from "./pages/app";
+import { look } from "./pages/look";
+import { install, test } from "./shared-install";
+
+const STASHES = "touch kept; git add kept; git commit -qm Keep; touch aside; git stash -qu";
+
+test("a warning of an accept stands by itself, the same on the page and in the dialog", {
+  tag: "@long",
+}, async ({ page }) => {
+  const api = apiClient(install.url, install.token);
+  const scratch = mkdtempSync(join(tmpdir(), "lazy-warnings-"));
+  try {
+    const toml = `[agent]\nagent_id = "sh"\n[agents.sh]\nharness = "command"\ncommand = ["sh", "-c", "test -e kept || { ${STASHES}; }"]`;
+    const { project } = await createProject({ api, scratch }, { "lazy.toml": toml });
+    const { code } = await api.tasks.create.mutate({ project, goal: "Keep one file" });
+    await api.tasks.start.mutate({ project, task: code });
+    await signIn(page, { ...install, url: `${install.url}/${project}/tasks/${code}` });
+    const warning = /^Worth knowing[^.]*stash.*aside/;
+    await expect(page.getByRole("main").getByRole("status").filter({ hasText: "stash" })).toHaveText(warning);
+    await look(page, "accept-warning");
+    await button(page, "Accept").click();
+    await expect(page.getByRole("dialog").getByRole("status")).toHaveText(warning);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+});
