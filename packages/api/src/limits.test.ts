@@ -187,8 +187,8 @@ test.for([
     async () => {
       await configure("serve.services.web = 8080");
       await announceListener(engine, "http://localhost:1");
-      const row = () => ({ teamId, taskId: reviewer.task.id, commit, usedAt: now, createdAt: now });
-      await afterFilling("preview", LIMITS.previews, row, () => api.previews.open.mutate(name));
+      const row = () => ({ kind: "preview", teamId, projectId: run.project.id, state: "leased" });
+      await afterFilling("run", LIMITS.previews, row, () => api.previews.open.mutate(name));
     },
   ],
   ["a prompt", "1 MB", () => create({ prompt: megabyte })],

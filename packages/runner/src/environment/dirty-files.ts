@@ -1,5 +1,6 @@
 import { oneLine } from "@lazy/core/text/harmless";
 import { AGENT_INDEX } from "../worktree/git";
+import { leftoversOf } from "../worktree/leftovers";
 import type { Worktree } from "../worktree/worktree";
 
 const PATHS_NAMED = 10;
@@ -19,6 +20,8 @@ const KINDS = [
   },
   {
     args: ["diff", "-z", "--name-only", "--no-renames", "--ignore-submodules"],
+    // The index hides these from `git diff`.
+    hidden: (worktree: Worktree) => leftoversOf(worktree).changed.map(([path]) => path),
     words: (paths: string) =>
       `changed files that are in git: ${paths}. Commit the change, or use a command that leaves them alone.`,
   },
@@ -30,14 +33,16 @@ function named(paths: string[]): string {
 }
 
 /** Gives a function that says what a command has left in the worktree since the last look. */
-export async function watchDirtyFiles({ git }: Worktree): Promise<(command: string) => Promise<string[]>> {
+export async function watchDirtyFiles(worktree: Worktree): Promise<(command: string) => Promise<string[]>> {
   const known = new Set<string>();
   async function look(command: string): Promise<string[]> {
     const warnings: string[] = [];
-    for (const { args, words } of KINDS) {
+    for (const { args, words, hidden } of KINDS) {
       // A command may have done anything to the repository, and this is only worth a mention.
-      const listed = await git.own(args, { env: { GIT_INDEX_FILE: AGENT_INDEX } }).catch(() => "");
-      const paths = listed.split("\0").filter((path) => path && !known.has(path));
+      const listed = await worktree.git.own(args, { env: { GIT_INDEX_FILE: AGENT_INDEX } }).catch(() => "");
+      const paths = [...new Set([...listed.split("\0"), ...(hidden?.(worktree) ?? [])])].filter(
+        (path) => path && !known.has(path),
+      );
       for (const path of paths) known.add(path);
       if (paths.length) warnings.push(`${command} ${words(named(paths))}`);
     }
