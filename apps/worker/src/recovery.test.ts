@@ -90,12 +90,16 @@ test("a worker that is frozen past its lease changes nothing once thawed, and it
   const { turns, branch } = await task.settled();
   expect(turns).toMatchObject([{ ending: "crashed" }, { ending: "final" }]);
   const look = () => Promise.all([task.show(), task.events(), task.git("rev-parse", `${branch}`)]);
-  const before = await look();
+  const [shown, ...rest] = await look();
 
   worker.child.kill("SIGCONT");
   await worker.hasLogged("Run ended");
   expect(sleep.isRunning()).toBe(false);
-  expect(await look()).toEqual(before);
+  const offered = {
+    rescued_work: [expect.objectContaining({ paths: ["unsaved"] })],
+    accept_warnings: [expect.objectContaining({ code: "rescued_work" })],
+  };
+  expect(await look()).toEqual([{ ...shown, ...offered }, ...rest]);
   expect((await task.unblock()).turn.report).toBe("precious");
   expect(await subjects(task)).toEqual(["Early", "Late"]);
 });
