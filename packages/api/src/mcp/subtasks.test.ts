@@ -1,3 +1,4 @@
+// @module-tag long
 import { refusalOf } from "@lazy/testkit/api-client";
 import { finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { mcpClient } from "@lazy/testkit/mcp-client";

@@ -1,3 +1,4 @@
+// @module-tag long
 import { randomUUID } from "node:crypto";
 import { reconcile } from "@lazy/engine/jobs/start-control";
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";

@@ -1,3 +1,4 @@
+// @module-tag long
 import { randomUUID } from "node:crypto";
 import { request } from "node:http";
 import { createRequire } from "node:module";

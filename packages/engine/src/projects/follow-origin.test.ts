@@ -1,3 +1,4 @@
+// @module-tag long
 import { committing, engineBench } from "@lazy/testkit/engine-bench";
 import { createHostedProject } from "@lazy/testkit/hosted-project";
 import { createProject, newProjectName } from "@lazy/testkit/projects";

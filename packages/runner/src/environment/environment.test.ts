@@ -1,3 +1,4 @@
+// @module-tag long
 import { createProject } from "@lazy/testkit/projects";
 import type { Files } from "@lazy/testkit/repositories";
 import {

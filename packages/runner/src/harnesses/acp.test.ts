@@ -1,3 +1,4 @@
+// @module-tag long
 import { type AgentBench, type Case, startAgentBench } from "@lazy/testkit/agent-bench";
 import { type SmallAgent, smallAcpAgent } from "@lazy/testkit/small-acp-agent";
 import { afterAll, beforeAll, expect, test } from "vitest";

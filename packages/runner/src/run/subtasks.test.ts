@@ -1,3 +1,4 @@
+// @module-tag long
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createProject } from "@lazy/testkit/projects";

@@ -1,3 +1,4 @@
+// @module-tag long
 import { refusalOf } from "@lazy/testkit/api-client";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { commandAgent, commitFiles, git } from "@lazy/testkit/repositories";
