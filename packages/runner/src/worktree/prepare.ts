@@ -9,7 +9,7 @@ import { examine } from "./inspect";
 import { findOperation } from "./operation";
 import { updateOriginRefs } from "./origin-refs";
 import { rescueUnsaved } from "./rescue";
-import { isWorktreesFault, type Restored, restore } from "./restore";
+import { isWorktreesFault, type Restored, restore, snapshotAtHead } from "./restore";
 import { restoreStash } from "./stash";
 import { updateSubmodules } from "./submodules";
 import { type Fittings, openWorktree, type Worktree } from "./worktree";
@@ -63,8 +63,8 @@ async function reuse(worktree: Worktree, { commit, signal }: Preparation): Promi
   }
   await rescueUnsaved(worktree);
   await worktree.remember({ job, continues: [] });
-  await updateRefs(worktree);
-  const restored = await restore(worktree, { isNew: false, commit, signal });
+  const [now] = await Promise.all([snapshotAtHead(worktree), updateRefs(worktree)]);
+  const restored = await restore(worktree, { now, commit, signal });
   await worktree.remember({ continues: [onServer], kept: onServer });
   return restored;
 }
@@ -110,7 +110,7 @@ export async function prepareWorktree(
   return using(await open(state), async (cold) => {
     await initRepository(cold);
     await cold.checkpoint.bringIn(rescues);
-    const restored = await restore(cold, { isNew: true, commit, signal });
+    const restored = await restore(cold, { now: null, commit, signal });
     await updateRefs(cold);
     await cold.remember({ continues: [onServer] });
     return restored;

@@ -67,8 +67,14 @@ async function updateFiles(
     standing.map(({ path, after }) => [path, after]),
   );
   await removeRepositories(worktree, repo, now, files);
-  await repo.own(["read-tree", "--reset", "-u", target]);
-  return (await listChanges(repo, now.onDisk, target)).map(({ path }) => path);
+  const [changes] = await Promise.all([
+    listChanges(repo, now.onDisk, target),
+    // Unlike a reset, a merge looks at no unchanged file. It refuses if anything is in the way.
+    repo
+      .own(["read-tree", "-m", "-u", now.onDisk, target])
+      .catch(() => repo.own(["read-tree", "--reset", "-u", target])),
+  ]);
+  return changes.map(({ path }) => path);
 }
 
 async function writeFiles({ box }: Worktree, repo: Repository, files: string): Promise<void> {
@@ -113,7 +119,7 @@ export async function putFiles(
   if (files !== at || now?.bySetup.length) await repo.own(["read-tree", "--reset", at], agentIndex(repo));
 
   const lines = unconverted.map((path) => `${patternFor(path)} -text -filter -ident`);
-  if (now || lines.length) await writeInfoLines(box, repo, "attributes", lines);
+  if (lines.length || earlier[repo.prefix]) await writeInfoLines(box, repo, "attributes", lines);
   const loose = new Set(lines.length ? (await listChanges(repo, at, files)).map(({ path }) => path) : []);
   const stdin = joinWithNul(found.filter((path) => !loose.has(path)));
   // Only the agent's git reads those lines, and with them it writes each file's bytes as they are stored.

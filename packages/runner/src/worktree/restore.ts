@@ -51,14 +51,20 @@ async function withLooseWork(
   return report(done);
 }
 
-/** Brings the worktree to the last save, or to `commit`. `isNew` says that it holds nothing yet. */
+export async function snapshotAtHead(worktree: Worktree): Promise<Snapshot> {
+  return takeSnapshot(
+    worktree,
+    topRepository(worktree),
+    await worktree.git.refs(["rev-parse", "--verify", "HEAD"]),
+  );
+}
+
+/** Brings the worktree to the last save, or to `commit`. `now` is a snapshot just taken, or null in a new one. */
 export async function restore(
   worktree: Worktree,
-  { isNew, commit, signal }: { isNew: boolean; commit?: string | undefined; signal: AbortSignal },
+  { now, commit, signal }: { now: Snapshot | null; commit?: string | undefined; signal: AbortSignal },
 ): Promise<Restored> {
   const { branch, loose } = worktree.job;
-  const look = (at: string) => takeSnapshot(worktree, topRepository(worktree), at);
-  const now = isNew ? null : await look(await worktree.git.refs(["rev-parse", "--verify", "HEAD"]));
   if (commit || !loose)
     return report(await checkOut(worktree, { at: commit ?? branch.head, signal, refresh: !commit }, now));
 
@@ -70,7 +76,8 @@ export async function restore(
     await sendRescue(worktree, { head: loose.commit, loose: null }, "unresumable");
     const ref = loose.ref.replace("/loose/", "/rescued/");
     await worktree.git.refs(["update-ref", ref, loose.commit]);
-    const done = await checkOut(worktree, { at: branch.head, signal }, await look(branch.head));
+    const left = await takeSnapshot(worktree, topRepository(worktree), branch.head);
+    const done = await checkOut(worktree, { at: branch.head, signal }, left);
     return report(done, notResumed(ref, messageOf(error)));
   }
 }
