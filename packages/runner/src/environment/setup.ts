@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Hook } from "@lazy/core/runner/environment";
+import { TOOLS } from "../tools/store";
 import { examine } from "../worktree/inspect";
 import { leftoversOf, stillThere } from "../worktree/leftovers";
 import { recordLeftovers } from "../worktree/record-leftovers";
@@ -20,7 +21,7 @@ async function stampOf({ git }: Worktree, { env }: Shell, { command }: Hook): Pr
   const patterns = LOCK_FILES.map((name) => `:(glob)**/${name}`);
   const locks = await git.own(["ls-files", "--stage", "-z", "--", ...patterns]);
   // What was built with one version of a tool may not run under the next.
-  const tools = env.PATH?.split(":").filter((folder) => folder.startsWith("/lazy/tools/"));
+  const tools = env.PATH?.split(":").filter((folder) => folder.startsWith(`${TOOLS}/`));
   return createHash("sha256").update(`${command}\0${tools}\0${locks}`).digest("hex");
 }
 

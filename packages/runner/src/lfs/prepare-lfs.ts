@@ -2,6 +2,7 @@ import { describeMissing } from "@lazy/core/changes/lfs-missing";
 import { messageOf } from "@lazy/core/errors";
 import { z } from "zod";
 import { AGENT_INDEX, asSha, type WorktreeGit } from "../worktree/git";
+import { splitAtNul } from "../worktree/repository";
 import type { Worktree } from "../worktree/worktree";
 import { LFS_URL } from "./lfs-config";
 
@@ -21,7 +22,6 @@ const listingSchema = z.object({
 
 const inIndex = (git: WorktreeGit, args: string[], stdin?: string) =>
   git.own(args, { env: { GIT_INDEX_FILE: AGENT_INDEX }, stdin });
-const fields = (output: string) => output.split("\0").filter(Boolean);
 
 /** The commit's LFS files that are still pointers in the worktree, and that nobody has edited or deleted. */
 async function listPointers(git: WorktreeGit, commit: string) {
@@ -29,14 +29,14 @@ async function listPointers(git: WorktreeGit, commit: string) {
   const absent = (files ?? []).filter(({ checkout }) => !checkout);
   if (absent.length === 0) return [];
   const changed = new Set(
-    fields(await inIndex(git, ["diff", "--name-only", "--no-renames", "-z", commit, "--"])),
+    splitAtNul(await inIndex(git, ["diff", "--name-only", "--no-renames", "-z", commit, "--"])),
   );
   return absent.filter(({ name }) => !changed.has(name));
 }
 
 /** Git writes only a file that it cannot vouch for, so the index first forgets how these looked. */
 async function writeAgain({ box, git }: Worktree, paths: Set<string>): Promise<void> {
-  const entries = fields(await inIndex(git, ["ls-files", "--stage", "-z"])).filter(
+  const entries = splitAtNul(await inIndex(git, ["ls-files", "--stage", "-z"])).filter(
     (entry) => /^100\d+ \w+ 0\t/.test(entry) && paths.has(entry.slice(entry.indexOf("\t") + 1)),
   );
   const names = entries.map((entry) => `${entry.slice(entry.indexOf("\t") + 1)}\0`);

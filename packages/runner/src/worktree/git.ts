@@ -4,7 +4,7 @@ import { LFS_CONFIG, LFS_SCOPE } from "../lfs/lfs-config";
 
 export const MIRROR = "/lazy/mirror.git";
 export const AGENT_GIT_DIR = `${WORKSPACE}/.git`;
-export const SNAPSHOT_INDEX = `${AGENT_GIT_DIR}/lazy-index`;
+const SNAPSHOT_INDEX = `${AGENT_GIT_DIR}/lazy-index`;
 export const AGENT_INDEX = `${AGENT_GIT_DIR}/index`;
 const OWN_GIT_DIR = "/lazy/git";
 /** There is no such file, which git takes for an empty index. */

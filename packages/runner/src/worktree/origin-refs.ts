@@ -1,5 +1,6 @@
 import { branchesCollide } from "@lazy/core/tasks/branch-name";
 import { mirrorPath, neededRef, parseRefs, REF_FORMAT, readMirrorRefs } from "../git/mirror";
+import { currentRef } from "./inspect";
 import { type Repository, topRepository } from "./repository";
 import type { Worktree } from "./worktree";
 
@@ -54,12 +55,13 @@ export async function fetchRefs(
 }
 
 /** So that `git diff main` works, and `git diff master` fails once that is gone. A branch that the agent has moved or checked out is its own. */
-async function followLocally({ git, job }: Worktree, branch: string, had: Refs, wanted: Refs): Promise<void> {
+async function followLocally(worktree: Worktree, branch: string, had: Refs, wanted: Refs): Promise<void> {
+  const { git, job } = worktree;
   const [ref, tip] = [`refs/heads/${branch}`, wanted.get(REMOTE + branch)];
   const local = had.get(ref);
   if (local === tip || branchesCollide(branch, job.branch.name)) return;
   if (local && local !== had.get(REMOTE + branch)) return;
-  if (local && (await git.refs(["symbolic-ref", "-q", "HEAD"], { mayDecline: true })) === ref) return;
+  if (local && (await currentRef(worktree)) === ref) return;
   // Git refuses if a branch of the agent's is in the way of the name.
   await git.refs(["update-ref", ...(tip ? [ref, tip] : ["-d", ref])]).catch(() => {});
 }
