@@ -8,6 +8,7 @@ export const ERROR_CODES = {
   budget_spent: { status: 409, refusal: true },
   wrong_status: { status: 409, refusal: true },
   taken: { status: 409, refusal: true },
+  edit_conflict: { status: 409, refusal: true },
   not_acceptable: { status: 409, refusal: true },
   no_credential: { status: 412, refusal: true },
   no_sandbox: { status: 412, refusal: false },
@@ -36,6 +37,8 @@ export type ErrorBody = {
   reasons?: Reason[];
   /** The refused feedback was kept as this draft. */
   draft_id?: string;
+  /** With `edit_conflict`: each field that someone else has changed meanwhile. */
+  conflicts?: { field: string; current: string; yours: string }[];
   /** With `budget_spent`: the setting that ran out. */
   budget?: string;
   /** With `forge_unreachable` or `rate_limited`: when the rate limit ends. */

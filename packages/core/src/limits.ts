@@ -23,6 +23,7 @@ export const LIMITS = {
   connectors: 50,
   /** Those of one team that run at once. */
   previews: 10,
+  previewsPerWorker: 20,
   prices: 500,
   dollars: 1_000_000,
   usageDays: 366,
@@ -69,6 +70,9 @@ export const LIMITS = {
   instructionFilesNamed: 200,
   refusedHostsListed: 50,
   loosePathsListed: 200,
+  /** A save leaves out an uncommitted file that is larger, and then the largest until the rest fit `looseBytes`. */
+  looseFileBytes: 100 * MB,
+  looseBytes: 500 * MB,
   /** Of one worktree, nested ones included. */
   submodules: 500,
   submoduleDepth: 8,
@@ -82,6 +86,11 @@ export const LIMITS = {
   commitsListed: 500,
   tasksListed: 5000,
   tasksWaitedFor: 200,
+  /** The waiting tool calls of one suspended turn. */
+  suspendedCalls: 100,
+  /** How long, and for how many of a person's latest sends, a repeat is recognised. */
+  sendKeyDays: 7,
+  sendKeysPerPerson: 1000,
   searchChars: 1000,
   /** Words, phrases and filters. */
   searchTerms: 32,
