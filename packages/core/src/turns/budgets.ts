@@ -31,12 +31,23 @@ const SPEND_LIMITS = {
   "limits.max_task_usd": "The task goes on when that is raised in the project's settings",
   "limits.max_daily_usd":
     "The task goes on at midnight UTC, or when that is raised in the project's settings",
+  "limits.max_usd_without_human":
+    "The task goes on, with the others that it halted, when a person resumes or unblocks one of them or it is raised in the project's settings",
 } as const;
 export type SpendLimit = keyof typeof SPEND_LIMITS;
-export type BudgetKey = keyof typeof BUDGETS | SpendLimit;
+
+/** A spend limit as the cause of a step's failure. */
+export type SpendCause = SpendLimit extends `limits.${infer Cause}` ? Cause : never;
+
+export const TASK_LIMIT = "limits.max_tasks_without_human";
+export type BudgetKey = keyof typeof BUDGETS | SpendLimit | typeof TASK_LIMIT;
 
 export function isSpendLimit(key: string | null | undefined): key is SpendLimit {
   return typeof key === "string" && Object.hasOwn(SPEND_LIMITS, key);
+}
+
+export function isSpendCause(cause: string): cause is SpendCause {
+  return isSpendLimit(`limits.${cause}`);
 }
 
 export function isTrigger(cause: Cause): cause is Trigger {
@@ -81,6 +92,8 @@ export function haltOutlasting(kind: TurnKind, budget: string | null): SpendLimi
 
 export function explainBudget(key: BudgetKey): string {
   if (isSpendLimit(key)) return `Spend has reached ${key}. ${SPEND_LIMITS[key]}.`;
+  if (key === TASK_LIMIT)
+    return `Agents have created as many subtasks as ${key} allows. They can create more once a person acts on one of these tasks, or it is raised in the project's settings.`;
   return `The budget ${key} is spent. ${BUDGETS[key]}, so the task waits for a person to start its next turn.`;
 }
 
