@@ -245,6 +245,8 @@ export type AcceptView = {
   commit: string | null;
   /** Why it was refused, or why landing is taking more than one try. */
   reasons: Reason[];
+  /** What was worth knowing when it was weighed. */
+  warnings: Reason[];
 };
 
 export type TaskView = TaskSummary & {

@@ -12,6 +12,7 @@ export function acceptView({
   target,
   commit,
   reasons,
+  warnings,
   overrides,
   checks = [],
 }: Accept & { checks?: unknown[] }): AcceptView {
@@ -21,6 +22,7 @@ export function acceptView({
     target,
     commit: state === "landed" ? commit : null,
     reasons: reasons as Reason[],
+    warnings: warnings as Reason[],
     checking: checks.length > 0,
     overrode: overrides,
   };
