@@ -46,6 +46,7 @@ const SUMMARY_FIELDS = {
       stopRequestedAt: true,
       notBefore: true,
       waitingUntil: true,
+      awaitedIds: true,
       isForConnector: true,
     },
     where: { state: { not: "ended" } },
@@ -129,6 +130,7 @@ function activityOf(run: Row["runs"][number] | undefined, hasRunner: boolean, no
   if (!run) return "wrapping_up";
   if (run.stopRequestedAt) return "stopping";
   if (run.notBefore && run.notBefore > now) return "retrying";
+  if (run.state === "queued" && run.awaitedIds.length > 0) return "waiting";
   if (run.state === "queued") return hasRunner ? "queued" : "no_runner";
   if (!run.stepName) return "preparing";
   if (run.waitingUntil && run.waitingUntil > now) return "waiting";
