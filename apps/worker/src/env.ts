@@ -1,5 +1,6 @@
 import { totalmem } from "node:os";
 import { resolve } from "node:path";
+import { type Bounds, readBounds } from "@lazy/runner/bounds";
 import { type DriverChoice, readDriverChoice } from "@lazy/sandbox/choose-driver";
 import { readShownFolders } from "@lazy/sandbox/host-mounts";
 import { z } from "zod";
@@ -60,6 +61,7 @@ export type TurnsEnv = {
   serverUrl: string;
   token: string;
   slots: number;
+  bounds: Bounds;
   memoryBytes: number;
   cpus: number | undefined;
   sandbox: DriverChoice;
@@ -82,6 +84,7 @@ export function readTurnsEnv(source: Source, memory: number = availableMemory())
     serverUrl: env.LAZY_URL.replace(/\/+$/, ""),
     token: env.LAZY_RUNNER_TOKEN,
     slots: env.LAZY_SLOTS ?? Math.max(2, Math.min(MOST_DEFAULT_SLOTS, fitting)),
+    bounds: readBounds(source),
     memoryBytes: env.LAZY_SANDBOX_MEMORY_MB
       ? env.LAZY_SANDBOX_MEMORY_MB * MB
       : Math.min(8192 * MB, memory / 2),

@@ -13,7 +13,7 @@ import type { Role } from "./role";
 const CHECKOUT = resolve(import.meta.dirname, "../../..");
 
 export function startTurnsRole(source: NodeJS.ProcessEnv, logger: Logger): Role {
-  const { serverUrl, token, slots, memoryBytes, cpus, sandbox, shown, dataDir, backend } =
+  const { serverUrl, token, slots, bounds, memoryBytes, cpus, sandbox, shown, dataDir, backend } =
     readTurnsEnv(source);
   let lastComplaint = "";
   const onError = (error: Error) => {
@@ -39,6 +39,7 @@ export function startTurnsRole(source: NodeJS.ProcessEnv, logger: Logger): Role 
     token,
     dir: dataDir,
     slots,
+    bounds,
     memoryBytes,
     cpus,
     sandbox,

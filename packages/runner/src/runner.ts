@@ -3,10 +3,12 @@ import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { messageOf } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
+import { teamOf } from "@lazy/core/runner/checkout";
 import { HELLO_EVERY_MS, type Outcome, type RunnerServer } from "@lazy/core/runner/protocol";
 import { chooseDriver, type DriverChoice } from "@lazy/sandbox/choose-driver";
 import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import type { Logger } from "pino";
+import { type Bounds, readBounds } from "./bounds";
 import type { RunnerContext } from "./context";
 import type { Programs } from "./harnesses/harness";
 import { createLanes } from "./lanes";
@@ -29,6 +31,8 @@ export type RunnerOptions = {
   /** The runner keeps `worktrees/`, `mirrors/`, `caches/`, `tools/`, `scratch/` and `runner-id` here. */
   dir: string;
   slots: number;
+  /** By default, as with no variable set. */
+  bounds?: Bounds;
   logger: Logger;
   programs: Programs;
   /** Host folders that no sandbox may see, besides `dir`. */
@@ -57,7 +61,7 @@ export type Runner = {
 };
 
 export function startRunner(options: RunnerOptions): Runner {
-  const { server, slots, logger } = options;
+  const { server, slots, logger, bounds = readBounds({}) } = options;
   const { dir, id: runner_id, release } = takeRunnerFolder(options.dir);
   const stopping = new AbortController();
   const deadline = new AbortController();
@@ -76,7 +80,7 @@ export function startRunner(options: RunnerOptions): Runner {
     lanes: createLanes(),
   };
   const runs = new Set<Promise<void>>();
-  const places = createSlots(slots, ring);
+  const places = createSlots(slots, bounds.waitingSandboxes ?? slots, ring);
   const evictions = new Map<string, Promise<void>>();
 
   let wasAvailable = false;
@@ -92,7 +96,10 @@ export function startRunner(options: RunnerOptions): Runner {
       const claim = { runner_id, claim_key: randomUUID() };
       const assignment = await context.repeat(() => server.claim(claim), stopping.signal);
       if (!assignment) return;
-      const slot = places.take();
+      const slot = places.take({
+        team: teamOf(assignment.project),
+        isPreview: assignment.kind === "preview",
+      });
       const onEnd = options.onRun?.(assignment);
       const run = executeRun(context, assignment, slot, stopping.signal).then((outcome) => {
         onEnd?.(outcome);

@@ -105,6 +105,7 @@ const ENDED: Record<string, string> = {
   completed: "ended",
   stopped: "was stopped",
   handed_back: "was handed back",
+  suspended: "waits for its subtasks, with no sandbox",
   usage_limit: "waits for the model's usage limit",
   lost: "lost its lease; its work goes to the next turn",
 };

@@ -11,7 +11,7 @@ import { summariseTask } from "@lazy/engine/tasks/show-task";
 import { awaitFirst, beginWait } from "@lazy/engine/tasks/wait-for-first";
 import { waitForTasksInput } from "@lazy/engine/tasks/wait-for-tasks";
 import { awaitTurn } from "@lazy/engine/turns/await-turn";
-import { markWaiting } from "@lazy/engine/turns/mark-waiting";
+import { type Awaited, markWaiting } from "@lazy/engine/turns/mark-waiting";
 import { z } from "zod";
 import { firstPages } from "./pages";
 import { STEERERS } from "./steering-tools";
@@ -20,13 +20,14 @@ import { type Call, type Json, type Tool, tool } from "./tool";
 /** Agent CLIs give a call up after five minutes, and no gateway repeats a builder's. */
 const BUILDER_WAIT_MS = 240_000;
 
-type Look = { isOver: boolean; answer: Json };
+/** Without `awaited`, it waits on the task that it began something for. */
+type Look = { isOver: boolean; answer: Json; awaited?: Awaited };
 
 /**
  * Does `begin` once, then looks until the wait is over. An agent's first call returns at once, so that its
  * runner can free the slot; its gateway then repeats the call, and each repeat is held.
  */
-async function waitOut<Begun>(
+async function waitOut<Begun extends { task_id: string }>(
   { engine, caller, hungUp }: Call,
   begin: () => Promise<Begun>,
   look: (begun: Begun, ms: number) => Promise<Look>,
@@ -34,13 +35,13 @@ async function waitOut<Begun>(
   const { receipt, isRepeat } = await once(engine, caller, begin);
   const paged = (answer: Json) => firstPages(answer, () => "lazy_show has the rest.");
   if (caller.kind === "turn") {
-    let isWaiting = false;
+    let waitsOn: Awaited | null = null;
     try {
-      const { isOver, answer } = await look(receipt, isRepeat ? LIMITS.longestWaitMs : 0);
-      isWaiting = !isOver;
+      const { isOver, answer, awaited } = await look(receipt, isRepeat ? LIMITS.longestWaitMs : 0);
+      if (!isOver) waitsOn = awaited ?? { id: receipt.task_id };
       return isOver ? paged(answer) : null;
     } finally {
-      await markWaiting(engine, caller, isWaiting);
+      await markWaiting(engine, caller, waitsOn);
     }
   }
   const deadline = performance.now() + BUILDER_WAIT_MS;
@@ -80,6 +81,7 @@ export const WAITING_TOOLS: Tool[] = [
           };
           return {
             isOver: !timed_out || left() < 1,
+            awaited: { codes: pending, until: wait.until },
             answer: { settled, pending, timed_out, ...(arrived.length > 0 && { arrived }), ...idle },
           };
         },

@@ -2,6 +2,7 @@ import type { Effort, Harness, Provider } from "../settings/agents";
 import type { AssignedProject, Checkout } from "./checkout";
 import type { Automation, Hook, SandboxSettings } from "./environment";
 import type { Lease } from "./lease";
+import type { SentToolCall } from "./protocol";
 
 export type ModelAccess =
   | { kind: "none" }
@@ -48,6 +49,8 @@ export type TurnAssignment = CommonAssignment &
     model: ModelAccess;
     /** The conversation to continue. `digest` is the SHA-256 of its archive. */
     conversation: { id: string; digest: string } | null;
+    /** The calls that were waiting when the turn was suspended. The agent is still owed their answers. */
+    suspended_calls: SentToolCall[];
   };
 
 /** A run with no agent works in a fresh worktree, with none of an agent's ignored files, and saves nothing. */

@@ -12,6 +12,10 @@ export type AssignedProject = {
   refs_digest: string;
 };
 
+export function teamOf({ git_path }: AssignedProject): string {
+  return git_path.split("/")[2] ?? "";
+}
+
 /** Where a project's repository holds the origin's branches. Its tags are under their own names. */
 export const ORIGIN_BRANCHES = "refs/lazy/origin/";
 

@@ -113,11 +113,21 @@ const FAILURE_CAUSES = [
 ] as const;
 export type FailureCause = (typeof FAILURE_CAUSES)[number];
 
+/** A tool call as the gateway sent it. Under the same key, it gets its answer and does not act again. */
+const toolCallSchema = z.object({ key: z.string().max(100), body: z.string() });
+export type SentToolCall = z.infer<typeof toolCallSchema>;
+
 export const outcomeSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("completed"), report: text(LIMITS.reportChars) }),
   z.object({ kind: z.literal("stopped") }),
-  /** The runner is shutting down. It has saved the work, and another may go on with the turn. */
-  z.object({ kind: z.literal("handed_back") }),
+  /**
+   * The runner has saved the work and given the run up, and any runner may go on with it. With
+   * `waiting_calls`, the turn is suspended until what those wait on has settled.
+   */
+  z.object({
+    kind: z.literal("handed_back"),
+    waiting_calls: z.array(toolCallSchema).max(LIMITS.suspendedCalls).optional(),
+  }),
   /** The provider will not answer before `resets_at`. */
   z.object({ kind: z.literal("usage_limit"), resets_at: z.iso.datetime(), detail: text(4000) }),
   /** The harness could not resume the conversation, and did nothing. */

@@ -19,6 +19,7 @@ export async function nextForConnector({ db, now }: Engine, id: string): Promise
     where: {
       state: "queued",
       isForConnector: true,
+      awaitedIds: { isEmpty: true },
       teamId: { in: inTeams.map(({ teamId }) => teamId) },
       OR: [{ notBefore: null }, { notBefore: { lte: now() } }],
     },

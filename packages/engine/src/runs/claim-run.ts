@@ -63,6 +63,7 @@ function leaseRun(engine: Engine, next: InLine, claim: Claim): Promise<Lease | n
     const { tx, now } = change;
     const held = await lockRun(change, next.id);
     if (held?.run.state !== "queued" || (held.run.notBefore ?? now) > now) return null;
+    if (held.run.awaitedIds.length > 0) return null;
     if (!held.run.isForConnector && !(await takeShare(change, next.teamId))) return null;
     const { run, task } = held;
     const rescues = task ? await tx.rescue.findMany({ where: { taskId: task.id, offered: false } }) : [];

@@ -15,7 +15,7 @@ import { writeStep } from "../turns/write-step";
 import { writeSystemPrompt } from "../turns/write-system-prompt";
 import { type Held, readHeld, underLease } from "./lease";
 import { recordTraffic } from "./record-traffic";
-import { requeueRun } from "./requeue-run";
+import { requeueRun, suspendRun } from "./requeue-run";
 
 type Report = z.infer<typeof nextSchema>;
 type Handed = Exclude<NextAnswer, { kind: "closed" }>;
@@ -78,7 +78,10 @@ async function advance(
 
   if (decision.kind !== "step") {
     await updateRun({ closedAttempts: { push: lease.attempt } });
-    if (decision.kind === "requeue") {
+    const waitingCalls = outcome.kind === "handed_back" && outcome.waiting_calls;
+    if (decision.kind === "requeue" && waitingCalls) {
+      await suspendRun(change, { task, run }, waitingCalls);
+    } else if (decision.kind === "requeue") {
       await requeueRun(
         change,
         { task, run },

@@ -1,5 +1,7 @@
+import type { SentToolCall } from "@lazy/core/runner/protocol";
 import { Prisma } from "@lazy/db/client";
 import { signalTask } from "../tasks/change-task";
+import { toldInNextAttempt } from "../tasks/wait-for-first";
 import type { Change } from "../transact";
 import { rescueUnmerged } from "../turns/end-turn";
 import { ARRIVAL } from "../turns/rest-task";
@@ -7,18 +9,20 @@ import { addNotice } from "../turns/transcript";
 import type { Held } from "./lease";
 import { ring } from "./ring";
 
-/** Puts a turn back in the queue: until a usage limit resets, or with no time because its runner went away. */
-export async function requeueRun(
+const hadAgent = ({ run }: Held): boolean => run.stepName !== null && run.stepName !== "post_turn";
+
+/** Ends a turn's attempt, so that the next one begins with its preparation. */
+async function backToQueue(
   change: Change,
-  { task, run }: Held,
-  until: Date | null,
-  detail = "",
-): Promise<void> {
+  held: Held,
+  notice: string,
+  data: Prisma.RunUpdateInput,
+): Promise<{ sequence: number; toldOf: string[] }> {
+  const { task, run } = held;
   const turn = await change.tx.turn.findUniqueOrThrow({
     where: { id: run.turnId },
-    select: { taskId: true, sequence: true, usage: true },
+    select: { taskId: true, sequence: true, usage: true, toldOf: true },
   });
-  const agentWasCutOff = run.stepName !== null && run.stepName !== "post_turn";
   await change.tx.run.update({
     where: { id: run.id },
     data: {
@@ -26,7 +30,6 @@ export async function requeueRun(
       claimKey: null,
       leaseExpiresAt: null,
       waitingUntil: null,
-      notBefore: until,
       ...{
         stepIndex: 0,
         stepName: null,
@@ -35,23 +38,48 @@ export async function requeueRun(
         notesHanded: [],
         systemPrompt: null,
       },
-      stepsDone: agentWasCutOff ? [] : run.stepsDone,
-      requeues: { increment: until ? 0 : 1 },
+      stepsDone: hadAgent(held) ? [] : run.stepsDone,
       earlierUsage: turn.usage ?? [],
+      ...data,
     },
     select: { id: true },
   });
-  // A wait's answer may be in no saved conversation.
-  if (agentWasCutOff)
-    await change.tx.note.updateMany({
-      where: { taskId: task.id, ...ARRIVAL, deliveredInTurn: turn.sequence },
-      data: { deliveredInTurn: null },
-    });
   await rescueUnmerged(change, task, turn);
+  await addNotice(change, turn, notice);
+  signalTask(change, task);
+  return turn;
+}
+
+/** Puts a turn back in the queue: until a usage limit resets, or with no time because its runner went away. */
+export async function requeueRun(change: Change, held: Held, until: Date | null, detail = ""): Promise<void> {
   const why = until
     ? `The model's usage limit is reached. The turn goes on at ${until.toISOString().slice(0, 16).replace("T", " ")} UTC.`
     : "The turn's runner went away. It goes on with the next one.";
-  await addNotice(change, turn, `${why}\n\n${detail}`.trim());
-  await ring(change, run, until ?? undefined);
-  signalTask(change, task);
+  const { sequence } = await backToQueue(change, held, `${why}\n\n${detail}`.trim(), {
+    notBefore: until,
+    requeues: { increment: until ? 0 : 1 },
+    awaitedIds: [],
+    ...(held.run.stepName !== null && { suspendedCalls: Prisma.DbNull }),
+  });
+  // A wait's answer may be in no saved conversation.
+  if (hadAgent(held))
+    await change.tx.note.updateMany({
+      where: { taskId: held.task.id, ...ARRIVAL, deliveredInTurn: sequence },
+      data: { deliveredInTurn: null },
+    });
+  await ring(change, held.run, until ?? undefined);
+}
+
+/** Keeps a waiting turn in the queue, with no sandbox, until `resumeSuspended` finds its wait over. It costs no budget. */
+export async function suspendRun(change: Change, held: Held, calls: SentToolCall[]): Promise<void> {
+  const { run } = held;
+  const notice =
+    "The turn has given up its sandbox while it waits, because its runner keeps no more than LAZY_WAITING_SANDBOXES. It goes on when the wait is over.";
+  const { toldOf } = await backToQueue(change, held, notice, { suspendedCalls: calls });
+  await change.tx.turn.update({
+    where: { id: run.turnId },
+    data: { toldOf: toldInNextAttempt(toldOf, run.attempt) },
+    select: { id: true },
+  });
+  if (run.awaitedIds.length === 0) await ring(change, run);
 }

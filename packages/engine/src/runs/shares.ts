@@ -23,6 +23,7 @@ export async function nextInLine({ db, env, now }: Engine): Promise<InLine | und
     JOIN "Team" team ON team.id = queued."teamId"
     LEFT JOIN (SELECT "teamId", count(*) AS slots FROM (${slotsHeld(now())}) slots GROUP BY 1) held USING ("teamId")
     WHERE queued.state = 'queued' AND NOT queued."isForConnector" AND coalesce(queued."notBefore" <= ${now()}, true)
+      AND cardinality(queued."awaitedIds") = 0
       AND coalesce(held.slots < ${env.teamTurns}::int, true)
     ORDER BY coalesce(held.slots, 0), team."servedAt" NULLS FIRST, queued.kind = 'turn', queued."createdAt"
     LIMIT 1`;

@@ -1,5 +1,6 @@
 import type { Assignment, TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Lease } from "@lazy/core/runner/lease";
+import type { SentToolCall } from "@lazy/core/runner/protocol";
 import type { Credential, Effort, Harness } from "@lazy/core/settings/agents";
 import { mayWrite } from "@lazy/core/turns/next-step";
 import type { Project, Team } from "@lazy/db/client";
@@ -65,6 +66,7 @@ async function assignTurn(
     watchdog_ms: settings.agent.watchdog_output_timeout_ms,
     model: access,
     conversation: resumable ? { id: conversation.sessionId, digest: conversation.digest } : null,
+    suspended_calls: (run.suspendedCalls as SentToolCall[] | null) ?? [],
   };
   return run.isForConnector ? forConnector(assignment) : assignment;
 }

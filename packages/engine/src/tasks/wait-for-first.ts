@@ -81,6 +81,11 @@ export async function awaitFirst(
   };
 }
 
+/** A suspended agent was not cut off, so its next attempt is not told again what this one was. */
+export function toldInNextAttempt(toldOf: string[], attempt: number): string[] {
+  return toldOf.map((entry) => entry.replace(` ${attempt} `, ` ${attempt + 1} `));
+}
+
 function readArrivals(
   { db }: Engine,
   driver: TurnCaller,

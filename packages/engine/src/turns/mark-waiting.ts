@@ -4,13 +4,26 @@ import type { Engine } from "../engine";
 import { leased } from "../runs/lease";
 import { topics } from "../topics";
 
-/** Shows that an agent waits on other runs. It lapses by itself if the agent gives the call up. */
+/** What a call waits on: any of several tasks, until it times out, or one task. */
+export type Awaited = { codes: string[]; until: number | null } | { id: string };
+
+async function idsOf({ db }: Engine, projectId: string, awaited: Awaited): Promise<string[]> {
+  if ("id" in awaited) return [awaited.id];
+  const where = { projectId, code: { in: awaited.codes } };
+  return (await db.task.findMany({ where, select: { id: true } })).map(({ id }) => id);
+}
+
+/** Shows that an agent waits on other runs, or with null that it does not. It lapses by itself if the agent gives the call up. */
 export async function markWaiting(
   engine: Engine,
   { lease, task }: TurnCaller,
-  isWaiting: boolean,
+  awaited: Awaited | null,
 ): Promise<void> {
-  const waitingUntil = isWaiting ? new Date(engine.now().getTime() + 1.5 * LIMITS.longestWaitMs) : null;
-  await engine.db.run.updateMany({ where: leased(lease), data: { waitingUntil } });
+  const data = {
+    waitingUntil: awaited && new Date(engine.now().getTime() + 1.5 * LIMITS.longestWaitMs),
+    awaitedIds: awaited ? await idsOf(engine, task.projectId, awaited) : [],
+    awaitedUntil: awaited && "until" in awaited && awaited.until !== null ? new Date(awaited.until) : null,
+  };
+  await engine.db.run.updateMany({ where: leased(lease), data });
   engine.signals.publish([topics.task(task.id), topics.project(task.projectId)]);
 }

@@ -87,7 +87,10 @@ export async function writeOpening(
       openQuestions: (await openQuestions(tx, task.id))
         .filter(({ isOwn }) => isOwn)
         .map(({ title }) => title),
-      wasCutOff: isTakenUp || previous?.ending === "crashed" || previous?.ending === "stopped",
+      // The runner tells a suspended agent what happened, with the answers that it waited for.
+      wasCutOff:
+        !run.suspendedCalls &&
+        (isTakenUp || previous?.ending === "crashed" || previous?.ending === "stopped"),
     }),
     carried: {
       briefing: digest,

@@ -7,6 +7,7 @@ import { chooseDriver, type DriverChoice, readDriverChoice } from "@lazy/sandbox
 import { readShownFolders } from "@lazy/sandbox/host-mounts";
 import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import { pino } from "pino";
+import { readBounds } from "../bounds";
 import { pause } from "../repeat";
 import { startRunner } from "../runner";
 import { keepAwake } from "./keep-awake";
@@ -20,7 +21,7 @@ export type ConnectorEvent =
   | { event: "offline"; cause: string }
   | { event: "warning"; message: string }
   | ({ event: "began" } & TurnName)
-  | ({ event: "ended"; outcome: Outcome["kind"] | "lost"; detail: string | null } & TurnName);
+  | ({ event: "ended"; outcome: Outcome["kind"] | "suspended" | "lost"; detail: string | null } & TurnName);
 
 type TurnName = { project: string; task: string; turn: number; harness: string };
 
@@ -111,7 +112,13 @@ export function startConnector({ server, awaitWork, tell, ...options }: Connecto
     return (outcome) => {
       if (letSleep) letSleep();
       const detail = outcome && "detail" in outcome ? outcome.detail : null;
-      tell({ event: "ended", ...name, outcome: outcome?.kind ?? "lost", detail });
+      const isSuspended = outcome?.kind === "handed_back" && outcome.waiting_calls;
+      tell({
+        event: "ended",
+        ...name,
+        outcome: isSuspended ? "suspended" : (outcome?.kind ?? "lost"),
+        detail,
+      });
     };
   }
 
@@ -124,6 +131,7 @@ export function startConnector({ server, awaitWork, tell, ...options }: Connecto
     ...options,
     server: { ...server, hello, claim },
     programs: ownPrograms(),
+    bounds: readBounds(process.env),
     shown: readShownFolders(process.env),
     logger: pino({ level: "error" }, { write: logLine }),
     onRun,

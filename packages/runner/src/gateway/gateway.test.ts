@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type RequestListener, request } from "node:http";
 import { type AddressInfo, createServer as createTcpServer, type Server } from "node:net";
@@ -247,7 +248,12 @@ test("a tool call is saved for, sent with the turn's token alone, and repeated u
   });
   let saves = 0;
   const repeat = createRepeat(() => 0, new AbortController().signal);
-  const hooks = { before: async () => void saves++, onWait: () => () => {}, after: async () => null };
+  const hooks = {
+    keyOf: () => randomUUID(),
+    before: async () => void saves++,
+    onWait: () => () => {},
+    after: async () => null,
+  };
   const call = await agentOf([mcpRoute({ serverUrl, repeat }, "turn-token", hooks)]);
   const own = { authorization: "Bearer mine", "idempotency-key": "mine", "x-mine": "1" };
   expect(await call("/mcp", '{"method":"tools/call"}', own)).toMatchObject({ status: 200, body: "{}" });
@@ -270,6 +276,7 @@ test("a call that is still waiting is repeated under one key, and the agent sees
     response.end(JSON.stringify({ result: results.shift() }));
   });
   const hooks = {
+    keyOf: () => randomUUID(),
     before: async () => void happened.push("save"),
     onWait() {
       happened.push("wait");

@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { buffer } from "node:stream/consumers";
 import { LIMITS } from "@lazy/core/limits";
+import type { SentToolCall } from "@lazy/core/runner/protocol";
 import type { RunnerContext } from "../context";
 import { CALL_TIMEOUT_MS } from "../server-calls";
 import { GATEWAY_URL, type Route } from "./gateway";
@@ -8,12 +10,17 @@ import { callsATool, isStillWaiting, withNotice } from "./mcp-messages";
 export const MCP_URL = `${GATEWAY_URL}/mcp`;
 
 export type ToolCallHooks = {
+  /** The key under which a call acts once. */
+  keyOf(request: Buffer): string;
   before(): Promise<void>;
   /** The call has begun to wait on another run. The returned function is called once it no longer does. */
-  onWait(): () => void;
+  onWait(call: SentToolCall): () => void;
   /** Gives words for the agent, to go with the result. */
   after(): Promise<string | null>;
 };
+
+/** `answerTo` waits out a call that an earlier attempt made. */
+export type McpRoute = Route & { answerTo(call: SentToolCall, signal: AbortSignal): Promise<Buffer> };
 
 type Reply = { status: number; type: string; body: Buffer };
 
@@ -48,17 +55,27 @@ export function mcpRoute(
   { serverUrl, repeat }: Pick<RunnerContext, "serverUrl" | "repeat">,
   turnToken: string,
   hooks: ToolCallHooks,
-): Route {
+): McpRoute {
   const finish = async ({ body }: Reply) => withNotice(body, await hooks.after());
 
+  function send({ key, body }: SentToolCall, signal: AbortSignal): Promise<Reply> {
+    const headers = {
+      authorization: `Bearer ${turnToken}`,
+      "idempotency-key": key,
+      "content-type": "application/json",
+      accept: "application/json, text/event-stream",
+    };
+    return repeat(() => post(`${serverUrl}/api/mcp`, { headers, body }, signal), signal);
+  }
+
   /** JSON may begin with blank lines, and these keep the agent's HTTP client from giving up. */
-  async function* waitOut(send: () => Promise<Reply>): AsyncGenerator<Buffer> {
-    const endWait = hooks.onWait();
+  async function* waitOut(call: SentToolCall, signal: AbortSignal): AsyncGenerator<Buffer> {
+    const endWait = hooks.onWait(call);
     let reply: Reply;
     try {
       do {
         yield Buffer.from("\n");
-        reply = await send();
+        reply = await send(call, signal);
       } while (isStillWaiting(reply.body));
     } finally {
       endWait();
@@ -70,21 +87,15 @@ export function mcpRoute(
     method: "POST",
     path: "/mcp",
     maxBodyBytes: LIMITS.requestBytes,
+    answerTo: (call, signal) => buffer(waitOut(call, signal)),
     async answer({ body, signal }) {
-      const headers = {
-        authorization: `Bearer ${turnToken}`,
-        "idempotency-key": randomUUID(),
-        "content-type": "application/json",
-        accept: "application/json, text/event-stream",
-      };
-      const request = { headers, body: new Uint8Array(body) };
-      const send = () => repeat(() => post(`${serverUrl}/api/mcp`, request, signal), signal);
       const isToolCall = callsATool(body);
+      const call = { key: isToolCall ? hooks.keyOf(body) : randomUUID(), body: String(body) };
       if (isToolCall) await hooks.before();
-      const reply = await send();
+      const reply = await send(call, signal);
       const head = { status: reply.status, headers: { "content-type": reply.type } };
       if (!isToolCall) return { ...head, body: [reply.body] };
-      return { ...head, body: isStillWaiting(reply.body) ? waitOut(send) : [await finish(reply)] };
+      return { ...head, body: isStillWaiting(reply.body) ? waitOut(call, signal) : [await finish(reply)] };
     },
   };
 }

@@ -51,7 +51,9 @@ async function serve(run: Run<PreviewAssignment>, undo: (() => unknown)[]): Prom
   });
   undo.push(tunnel.close);
   // From here on it mostly waits, and must not keep turns from running.
-  run.slot.lend();
+  run.slot.lend(() =>
+    failed.abort(new Failure("environment", "Their worker needed the room for newer ones. Open them again.")),
+  );
   await Promise.race([tunnel.closed, hasEnded]);
   failed.signal.throwIfAborted();
   throw new Failure("environment", "Their connection was lost. Open them again.");

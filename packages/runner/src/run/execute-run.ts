@@ -22,8 +22,10 @@ const LOST: Outcome = { kind: "crashed", detail: "The runner lost its lease on t
 function runAsItsKind(run: Run, log: Logger): Promise<Outcome | null> {
   const { assignment } = run;
   switch (assignment.kind) {
-    case "turn":
-      return runTurn({ ...run, assignment, harness: HARNESS_ADAPTERS[assignment.agent.harness] }, log);
+    case "turn": {
+      const harness = HARNESS_ADAPTERS[assignment.agent.harness];
+      return runTurn({ ...run, assignment, harness, owedCalls: assignment.suspended_calls }, log);
+    }
     case "check":
       return runCheck({ ...run, assignment });
     case "preview":

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Mask } from "@lazy/core/text/mask";
@@ -7,7 +8,7 @@ import type { Box } from "../box";
 import type { RunnerContext } from "../context";
 import { createGateway, GATEWAY_PORT, type Route } from "../gateway/gateway";
 import { maskJson } from "../gateway/mask-json";
-import { mcpRoute, type ToolCallHooks } from "../gateway/mcp-route";
+import { type McpRoute, mcpRoute, type ToolCallHooks } from "../gateway/mcp-route";
 import { createMeter } from "../gateway/meter";
 import { modelRoutes } from "../gateway/model-route";
 import { createProxy } from "../gateway/proxy";
@@ -25,10 +26,12 @@ export type Outlets = {
   traffic(): Traffic;
   /** Tool calls go through these hooks until the returned function is called, which cuts the agent's calls off. */
   serveStep(hooks: ToolCallHooks): () => void;
+  answerTo: McpRoute["answerTo"];
   close(): void;
 };
 
 const BETWEEN_STEPS: ToolCallHooks = {
+  keyOf: () => randomUUID(),
   before: async () => {},
   onWait: () => () => {},
   after: async () => null,
@@ -52,17 +55,16 @@ export function createOutlets(
     },
   });
   const gate = createSpendGate(context, assignment.lease, meter);
-  const routes =
-    assignment.kind === "turn"
-      ? [
-          ...modelRoutes(assignment.model, { meter, gate, onFailure: events.onModelFailure }),
-          mcpRoute(context, assignment.turn_token, {
-            before: () => step.before(),
-            onWait: () => step.onWait(),
-            after: () => step.after(),
-          }),
-        ]
-      : [];
+  const isTurn = assignment.kind === "turn";
+  const tools = mcpRoute(context, isTurn ? assignment.turn_token : "", {
+    keyOf: (request) => step.keyOf(request),
+    before: () => step.before(),
+    onWait: (call) => step.onWait(call),
+    after: () => step.after(),
+  });
+  const routes = isTurn
+    ? [...modelRoutes(assignment.model, { meter, gate, onFailure: events.onModelFailure }), tools]
+    : [];
   // A model that never reads a secret cannot repeat it, in a commit or in any other form.
   const masked = (route: Route): Route => ({
     ...route,
@@ -87,6 +89,7 @@ export function createOutlets(
         gateway.hangUp();
       };
     },
+    answerTo: tools.answerTo,
     close: gateway.hangUp,
   };
 }

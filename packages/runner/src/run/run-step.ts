@@ -10,6 +10,7 @@ import { outcomeOf } from "./outcomes";
 import type { TurnRun } from "./run";
 import { runAgent } from "./run-agent";
 import type { Saves } from "./saves";
+import { answerOwedCalls, callKeys, lendWhileWaiting } from "./suspension";
 import { startWatchdog } from "./watchdog";
 
 const WATCH_HEAD_MS = 1000;
@@ -37,11 +38,13 @@ async function withRunnersWords(
   { worktree, saves, problems, briefing }: OpenTurn,
   step: Step,
 ): Promise<Step> {
+  const answers = await answerOwedCalls(run);
   const toMerge = await catchUp(run, saves);
   const opensConversation = step.index === 1 || step.fresh_conversation;
   const bySetup = leftoversOf(worktree).changed.map(([path]) => path);
   const words = [
     step.prompt,
+    answers,
     step.name !== "catch_up" && toMerge,
     ...(opensConversation ? briefing : []),
     opensConversation && bySetup.length > 0 && changedBySetup(bySetup),
@@ -55,17 +58,17 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
   const { agent } = run.assignment;
   const assignment = { ...run.assignment, agent: { ...agent, effort: given.effort ?? agent.effort } };
   const { worktree, saves, shell } = turn;
-  const step = await withRunnersWords(run, turn, given);
-  const conversationId = await saves.beforeStep(step);
 
   const over = new AbortController();
-  void saveWhileRunning(run, saves, over.signal);
   const detail = `The agent completed no step for ${assignment.watchdog_ms / 1000} s, so it was stopped. If its commands need longer, raise agent.watchdog_output_timeout_ms.`;
   const watchdog = startWatchdog(assignment.watchdog_ms, () => run.interrupt({ kind: "crashed", detail }));
+  const agentBegins = watchdog.pause();
+  const lendSlot = lendWhileWaiting(run);
   const hangUp = run.outlets.serveStep({
+    keyOf: callKeys(run, given),
     before: () => saves.saveIfHeadMoved().catch(run.onError),
-    onWait() {
-      const [takeSlotBack, resumeWatchdog] = [run.slot.lend(), watchdog.pause()];
+    onWait(call) {
+      const [takeSlotBack, resumeWatchdog] = [lendSlot(call), watchdog.pause()];
       return () => {
         takeSlotBack();
         resumeWatchdog();
@@ -74,6 +77,10 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
     after: () => catchUp(run, saves),
   });
   try {
+    const step = await withRunnersWords(run, turn, given);
+    const conversationId = await saves.beforeStep(step);
+    void saveWhileRunning(run, saves, over.signal);
+    agentBegins();
     return await runAgent(worktree, {
       assignment,
       step,

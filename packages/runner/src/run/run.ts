@@ -1,5 +1,5 @@
 import type { Assignment, TurnAssignment } from "@lazy/core/runner/assignment";
-import type { Outcome } from "@lazy/core/runner/protocol";
+import type { Outcome, SentToolCall } from "@lazy/core/runner/protocol";
 import type { Mask } from "@lazy/core/text/mask";
 import type { RunnerContext } from "../context";
 import type { HarnessAdapter } from "../harnesses/harness";
@@ -23,4 +23,8 @@ export type Run<Assigned extends Assignment = Assignment> = {
   onError(error: unknown): void;
 };
 
-export type TurnRun = Run<TurnAssignment> & { harness: HarnessAdapter };
+export type TurnRun = Run<TurnAssignment> & {
+  harness: HarnessAdapter;
+  /** The calls of a suspended attempt whose answers the agent has yet to be given. */
+  owedCalls: SentToolCall[];
+};

@@ -1,0 +1,49 @@
+import { isSettled } from "@lazy/core/tasks/statuses";
+import type { Engine } from "../engine";
+import { signalTask } from "../tasks/change-task";
+import { transact } from "../transact";
+import { UNREAD_ARRIVAL } from "../turns/rest-task";
+import { lockRun } from "./lease";
+import { ring } from "./ring";
+
+/**
+ * Offers the runners each suspended turn whose wait may be over. One that is offered too early only waits
+ * again, so this need not know what each tool waits for.
+ */
+export async function resumeSuspended(engine: Engine): Promise<void> {
+  const { db } = engine;
+  const runs = await db.run.findMany({
+    where: { state: "queued", awaitedIds: { isEmpty: false } },
+    select: { id: true, attempt: true, taskId: true, awaitedIds: true, awaitedUntil: true },
+  });
+  if (runs.length === 0) return;
+  const [awaited, arrivals] = await Promise.all([
+    db.task.findMany({
+      where: { id: { in: runs.flatMap(({ awaitedIds }) => awaitedIds) } },
+      select: { id: true, status: true, resumeAt: true },
+    }),
+    db.note.findMany({
+      where: { taskId: { in: runs.flatMap(({ taskId }) => taskId ?? []) }, ...UNREAD_ARRIVAL, sent: false },
+      select: { taskId: true },
+    }),
+  ]);
+  const settled = new Set(
+    awaited.filter(({ status, resumeAt }) => isSettled({ status, retry_at: resumeAt })).map(({ id }) => id),
+  );
+  const withArrival = new Set<string | null>(arrivals.map(({ taskId }) => taskId));
+  for (const { id, attempt, taskId, awaitedIds, awaitedUntil } of runs) {
+    const hasTimedOut = awaitedUntil !== null && awaitedUntil <= engine.now();
+    if (hasTimedOut || withArrival.has(taskId) || awaitedIds.some((one) => settled.has(one)))
+      await resume(engine, id, attempt);
+  }
+}
+
+function resume(engine: Engine, id: string, attempt: number): Promise<void> {
+  return transact(engine, async (change) => {
+    const held = await lockRun(change, id);
+    if (!held?.task || held.run.state !== "queued" || held.run.attempt !== attempt) return;
+    await change.tx.run.update({ where: { id }, data: { awaitedIds: [] }, select: { id: true } });
+    await ring(change, held.run);
+    signalTask(change, held.task);
+  });
+}
