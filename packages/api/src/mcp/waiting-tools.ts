@@ -155,7 +155,7 @@ export const WAITING_TOOLS: Tool[] = [
         call,
         () => acceptTask(call.engine, call.caller, input),
         async ({ id: accept_id }, timeout_ms) => {
-          const { state, target, commit } = await awaitAccept(call.engine, call.caller, {
+          const { state, target, commit, warnings } = await awaitAccept(call.engine, call.caller, {
             ...input,
             accept_id,
             timeout_ms,
@@ -163,7 +163,13 @@ export const WAITING_TOOLS: Tool[] = [
           const task = await summariseTask(call.engine, call.caller, input);
           return {
             isOver: state !== "landing",
-            answer: { ...task, target, commit, timed_out: state === "landing" },
+            answer: {
+              ...task,
+              target,
+              commit,
+              timed_out: state === "landing",
+              ...(warnings.length > 0 && { warnings }),
+            },
           };
         },
       ),

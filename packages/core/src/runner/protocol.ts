@@ -2,8 +2,8 @@ import { z } from "zod";
 import { LIMITS } from "../limits";
 import { instructionsSchema } from "../prompts/lazy-md";
 import type { Effort } from "../settings/agents";
-import type { TurnKind } from "../tasks/views";
 import { clip, harmless } from "../text/harmless";
+import type { StepName } from "../turns/steps";
 import { transcriptEventSchema } from "../turns/transcript";
 import { modelUsageSchema } from "../turns/usage";
 import type { Assignment } from "./assignment";
@@ -155,9 +155,7 @@ export type Next = z.input<typeof nextSchema>;
 export const resultSchema = z.object({ lease: leaseSchema, outcome: outcomeSchema });
 export type Result = z.infer<typeof resultSchema>;
 
-/** A turn opens with the step of its kind. The others close it. */
-export type StepName =
-  TurnKind | "notes" | "catch_up" | "children" | "self_review" | "revise" | "protected" | "loose_files";
+export type { StepName };
 
 export type Step = {
   index: number;

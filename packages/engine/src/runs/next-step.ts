@@ -60,7 +60,7 @@ async function advance(
   const settings = await readSettings(change, task);
   const conversationLost = outcome.kind === "conversation_lost";
   const handedBefore = conversationLost ? [] : run.notesHanded;
-  const facts = await gatherFacts(change, { task, turn, settings, handedBefore });
+  const facts = { ...gitFacts, ...(await gatherFacts(change, { task, turn, settings, handedBefore })) };
   const decision = decideNextStep(
     {
       ...{
@@ -108,7 +108,6 @@ async function advance(
     run.systemPrompt ?? (await writeSystemPrompt(change, { task, turn, settings, instructions }));
   const { prompt, carried, fresh } = await writeStep(change, { task, run }, turn, name, {
     ...facts,
-    ...gitFacts,
     conversationLost,
   });
   const sent = carried.notes ?? [];

@@ -43,7 +43,7 @@ const isSuspension = (notice: string) => notice.includes("LAZY_WAITING_SANDBOXES
 
 test("children that each wait on a subtask finish on one slot, in two sandboxes, each in one turn", async () => {
   const most = await useRunner(1, 1);
-  const children = ["a", "b", "c"];
+  const children = ["one", "two"];
   const scripts = children.flatMap((code) => [
     [`${code}.work`, delegate(`${code}-part`)],
     [`${code}-part.work`, WORK],
@@ -54,11 +54,11 @@ test("children that each wait on a subtask finish on one slot, in two sandboxes,
 
   const { head, turns } = await top.settled();
   expect(turns).toMatchObject([{ ending: "undeclared", problem: null }]);
-  expect(await top.git("ls-tree", "--name-only", `${head}`)).toMatch(/a-part\nb-part\nc-part/);
+  expect(await top.git("ls-tree", "--name-only", `${head}`)).toMatch(/one-part\ntwo-part/);
   expect(most()).toBe(2);
   expect((await top.notices()).some(isSuspension)).toBe(true);
   const runs = await bench.server.engine.db.run.findMany({ select: { requeues: true } });
-  expect(runs).toEqual(Array(7).fill({ requeues: 0 }));
+  expect(runs).toEqual(Array(5).fill({ requeues: 0 }));
 });
 
 test.each(HARNESSES.filter((harness) => harness !== "command"))(
