@@ -1,6 +1,6 @@
 import type { Outcome, StepName } from "../runner/protocol";
 import type { Ending, TurnKind } from "../tasks/views";
-import type { SpendLimit } from "./budgets";
+import { isSpendCause, type SpendLimit } from "./budgets";
 import { crashProblem, failureProblem, haltProblem, UNFINISHED_MERGE } from "./problems";
 
 /** The agent's steps, and the project's own last one. */
@@ -89,8 +89,7 @@ export function decideNextStep(facts: TurnFacts, now: Date): Decision {
     case "completed":
       return afterCompleted(facts);
     case "failed":
-      if (outcome.cause === "max_task_usd" || outcome.cause === "max_daily_usd")
-        return halt(facts.kind, `limits.${outcome.cause}`, outcome.detail);
+      if (isSpendCause(outcome.cause)) return halt(facts.kind, `limits.${outcome.cause}`, outcome.detail);
       return close("failed", failureProblem(outcome.cause, outcome.detail));
     case "crashed":
       return crash(outcome.detail);
