@@ -6,6 +6,7 @@ import { beat } from "../install/pulse";
 import { endIdlePreviews } from "../previews/preview-runs";
 import { repeat } from "../repeat";
 import { expireLeases } from "../runs/expire-leases";
+import { resumeSuspended } from "../runs/resume-suspended";
 import { endStrandedTrials } from "../trials/stop-trial";
 import { runJob } from "./run-job";
 import { sendToQueue } from "./send-to-queue";
@@ -41,14 +42,14 @@ export async function reconcile(engine: Engine): Promise<void> {
   });
   for (const row of overdue) sendToQueue(engine, row);
   await expireLeases(engine);
-  await Promise.all([endIdlePreviews(engine), endStrandedTrials(engine)]);
+  await Promise.all([endIdlePreviews(engine), endStrandedTrials(engine), resumeSuspended(engine)]);
 }
 
 /** One cheap look, in place of several, for an install that has nothing under way. */
 async function isIdle({ db }: Engine, now: Date): Promise<boolean> {
   const work = await db.$queryRaw<unknown[]>`
     SELECT 1 FROM "Outbox" WHERE "dueAt" <= ${now}
-    UNION ALL SELECT 1 FROM "Run" WHERE state = 'leased' OR (state = 'queued' AND kind IN ('preview', 'trial'))
+    UNION ALL SELECT 1 FROM "Run" WHERE state = 'leased' OR (state = 'queued' AND (kind IN ('preview', 'trial') OR cardinality("awaitedIds") > 0))
     LIMIT 1`;
   return work.length === 0;
 }

@@ -4,6 +4,7 @@ import type { SpendLimit } from "@lazy/core/turns/budgets";
 import type { Task, Transaction } from "@lazy/db/client";
 import type { By } from "../access/by";
 import { noteArrival } from "../clusters/arrivals";
+import { leaveUnfinished } from "../clusters/left-unfinished";
 import type { Change } from "../transact";
 import { changeTask, lockTask } from "./change-task";
 
@@ -46,8 +47,9 @@ export async function endWaitsForRoom(change: Change, top: Pick<Task, "id">): Pr
 export async function moveChildrenUp(change: Change, parent: Task, by: By): Promise<void> {
   const children = await change.tx.task.findMany({
     where: { parentId: parent.id, status: { notIn: FINISHED_STATUSES } },
-    select: { id: true },
+    select: { id: true, code: true },
   });
+  await leaveUnfinished(change, parent, children);
   for (const { id } of children) {
     const place = { parentId: parent.parentId, target: parent.target };
     if (!parent.parentId) await endWaitsForRoom(change, { id });

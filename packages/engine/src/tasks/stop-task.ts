@@ -1,12 +1,18 @@
+import { LazyError } from "@lazy/core/errors";
 import { actionsFor, assertMay } from "@lazy/core/tasks/statuses";
+import { plural } from "@lazy/core/text/plural";
 import { z } from "zod";
+import type { By } from "../access/by";
 import type { Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import type { Engine } from "../engine";
+import type { Change } from "../transact";
 import { haltTask, untilStopped } from "../turns/stop-turn";
 import { lockTask } from "./change-task";
 import { levelsBelow } from "./family";
+
+const STANDING = { status: true, type: true, pullState: true, spentBudget: true } as const;
 
 export const stopTaskInput = taskInput.extend({ with_children: z.boolean().optional() });
 
@@ -17,19 +23,34 @@ export async function stopTask(
   input: z.infer<typeof stopTaskInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
-  const stopped: string[] = [];
+  let stopped: string[] = [];
   const receipt = await actOn(engine, caller, scope, async (change, top, by) => {
-    const below = input.with_children ? (await levelsBelow(change.tx, [top.id])).flat() : [];
-    for (const id of [top.id, ...below]) {
-      const task = await lockTask(change, id);
-      if (!actionsFor(task).includes("stop")) continue;
-      // An agent must not make a person's stop into one of its own, which it could end.
-      const stoppedBy = by.actor === "agent" ? (task.stoppedBy ?? by.actor) : by.actor;
-      await haltTask(change, task, { kind: "stopped", by }, { stoppedBy, status: "blocked" });
-      stopped.push(id);
-    }
-    if (!stopped.length) assertMay("stop", top);
+    const below = (await levelsBelow(change.tx, [top.id])).flat();
+    stopped = await stopEach(change, input.with_children ? [top.id, ...below] : [top.id], by);
+    if (stopped.length) return;
+    const subtasks = await change.tx.task.findMany({ where: { id: { in: below } }, select: STANDING });
+    const stoppable = subtasks.filter((task) => actionsFor(task).includes("stop")).length;
+    if (stoppable)
+      throw new LazyError(
+        "wrong_status",
+        `${top.code} has no turn running, but ${plural(stoppable, "task")} below it can be stopped: use \`lazy stop ${top.code} --with-children\`.`,
+      );
+    assertMay("stop", top);
   });
   await untilStopped(engine, stopped);
   return receipt;
+}
+
+/** Stops those of these tasks that can be stopped, and gives their ids. Needs the project's lock. */
+export async function stopEach(change: Change, ids: string[], by: By): Promise<string[]> {
+  const stopped: string[] = [];
+  for (const id of ids) {
+    const task = await lockTask(change, id);
+    if (!actionsFor(task).includes("stop")) continue;
+    // An agent must not make a person's stop into one of its own, which it could end.
+    const stoppedBy = by.actor === "agent" ? (task.stoppedBy ?? by.actor) : by.actor;
+    await haltTask(change, task, { kind: "stopped", by }, { stoppedBy, status: "blocked" });
+    stopped.push(id);
+  }
+  return stopped;
 }
