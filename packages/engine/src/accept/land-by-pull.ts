@@ -120,5 +120,5 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
 function isLate({ engine, settings }: Omit<Tending, "forge">, accept: Landing, patienceMs: number): boolean {
   const { accept_check, accept_check_timeout } = settings.automation;
   const checkMs = accept_check ? 1000 * accept_check_timeout : 0;
-  return engine.now().getTime() - accept.createdAt.getTime() > patienceMs + checkMs;
+  return engine.now().getTime() - (accept.begunAt ?? accept.createdAt).getTime() > patienceMs + checkMs;
 }

@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "Accept" ADD COLUMN     "begunAt" TIMESTAMPTZ;
