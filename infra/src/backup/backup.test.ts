@@ -1,10 +1,13 @@
 // @module-tag long
+
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { applyMigrations, readMigrations } from "@lazy/db/migrate";
+import { readArchive } from "@lazy/engine/files/conversation-files";
+import { sweepConversation } from "@lazy/engine/files/sweep-conversation";
 import { emptyInstall } from "@lazy/testkit/empty-install";
 import { finishedTask, startByHand } from "@lazy/testkit/hand-runner";
 import { cloneWithLfs, createHostedLfsProject, createLfsRepository, signedGitUrl } from "@lazy/testkit/lfs";
@@ -93,7 +96,9 @@ test("a restore gives back every row, constraint, counter and ref, also where La
   expect(await rowsOf(target)).toEqual(await rowsOf(source));
   expect(await schemaOf(target)).toEqual(await schemaOf(source));
   expect(await gitIn(target, "show-ref", "--head")).toBe(await gitIn(source, "show-ref", "--head"));
-  expect(readdirSync(target.LAZY_DATA_DIR)).toEqual(["repos"]);
+  expect(readdirSync(target.LAZY_DATA_DIR)).toEqual(["files", "repos"]);
+  const restored = { db: server.engine.db, env: { dataDir: target.LAZY_DATA_DIR } };
+  expect(String(gunzipSync(await readArchive(restored, parked)))).toBe(AWKWARD);
 });
 
 test("a task's refs go by its row when turns have moved them on, and a commit with no ref is kept", async () => {
@@ -111,6 +116,17 @@ test("a task's refs go by its row when turns have moved them on, and a commit wi
   expect(await gitIn(target, "rev-parse", parked.branch)).toBe(parked.head);
   expect(await gitIn(target, "show", `${looseRef}:loose.txt`)).toBe("Loose");
   expect(await gitIn(target, "cat-file", "-t", unpushed)).toBe("commit");
+});
+
+test("no conversation is swept while a backup runs", async () => {
+  await withConnection(source.DATABASE_URL, async (blocker) => {
+    await blocker.query('BEGIN; LOCK "Price"');
+    const backup = backUp();
+    await expect.poll(() => sweepConversation(server.engine, parked.id)).toBe(false);
+    await blocker.query("COMMIT");
+    await backup;
+  });
+  await expect.poll(() => sweepConversation(server.engine, parked.id)).toBe(true);
 });
 
 test("no accept can store a commit between a backup's snapshot and its reading of the refs", async () => {

@@ -9,6 +9,7 @@ import { FIXTURE, FIXTURES, readInstall } from "@lazy/testkit/backup-fixture";
 import { emptyInstall } from "@lazy/testkit/empty-install";
 import { npmRun } from "@lazy/testkit/npm-script";
 import { git } from "@lazy/testkit/repositories";
+import { storedConversations } from "@lazy/testkit/stored-rows";
 import { startTestRunner } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { expect, onTestFinished, test } from "vitest";
@@ -48,8 +49,7 @@ test.each(versions)(
     expect(await checkPassword(server.engine, FIXTURE)).toHaveProperty("id");
     for (const name of readdirSync(join(target.LAZY_DATA_DIR, "repos")))
       await git(join(target.LAZY_DATA_DIR, "repos", name), "fsck", "--full");
-    const conversations = await server.engine.db.conversation.findMany();
-    expect(conversations.map(({ archive }) => String(gunzipSync(archive)))).toEqual([FIXTURE.conversation]);
+    expect(await storedConversations(server.engine)).toEqual([FIXTURE.conversation]);
 
     const runner = startTestRunner(server);
     onTestFinished(() => runner.stop());

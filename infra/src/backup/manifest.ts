@@ -1,14 +1,15 @@
-import { shelfFolder } from "@lazy/engine/files/file-store";
-import { pathIn } from "@lazy/git/hashed-files";
+import { join } from "node:path";
+import { conversationsFolder, shelfFolder } from "@lazy/engine/files/file-store";
+import { type HashedFile, pathIn } from "@lazy/git/hashed-files";
 import { z } from "zod";
 
 /** Rises when an older version of Lazy could no longer read the archive. Every older format stays readable. */
-export const FORMAT = 2;
+export const FORMAT = 3;
 
 export const MANIFEST_FILE = "manifest.json";
 export const KEY_FILE = "secret-key";
 export const ARCHIVED_FILE =
-  /^(manifest\.json|secret-key|tables\/\w+\.tsv|repos\/[\da-f-]+\.pack|files\/[\da-f-]+\/own(\/[\da-f]+){3})$/;
+  /^(manifest\.json|secret-key|tables\/\w+\.tsv|repos\/[\da-f-]+\.pack|files\/[\da-f-]+\/(own|conversations\/[\da-f-]+)(\/[\da-f]+){3})$/;
 
 export const tableFile = (name: string): string => `tables/${name}.tsv`;
 export const packFile = (projectId: string): string => `repos/${projectId}.pack`;
@@ -16,6 +17,7 @@ export const packFile = (projectId: string): string => `repos/${projectId}.pack`
 export const ownFiles = (dataDir: string, projectId: string): string =>
   shelfFolder({ dataDir }, projectId, "own");
 
+const files = z.array(z.object({ oid: z.hash("sha256"), size: z.int() }));
 const name = z.string().regex(/^\w+$/);
 
 export const manifestSchema = z.object({
@@ -31,7 +33,9 @@ export const manifestSchema = z.object({
       head: z.string(),
       refs: z.record(z.string(), z.string()),
       /** What only Lazy has of the project's file store. */
-      files: z.array(z.object({ oid: z.hash("sha256"), size: z.int() })).default([]),
+      files: files.default([]),
+      /** The pieces of its conversations, by task. */
+      conversations: z.record(z.uuid(), files).optional(),
     }),
   ),
   /** One of the stored secrets, on which a key can be tried. Null if there are none. */
@@ -41,6 +45,20 @@ export const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 
+export function storedFilesOf(
+  dataDir: string,
+  { id, files, conversations = {} }: Manifest["projects"][number],
+): (HashedFile & { path: string })[] {
+  const within = (folder: string, held: HashedFile[]) =>
+    held.map((file) => ({ ...file, path: pathIn(folder, file.oid) }));
+  return [
+    ...within(ownFiles(dataDir, id), files),
+    ...Object.entries(conversations).flatMap(([task, pieces]) =>
+      within(join(conversationsFolder({ dataDir }, id), task), pieces),
+    ),
+  ];
+}
+
 /** The archive's files, the manifest first. */
 export function filesOf({ holdsKey, tables, projects }: Manifest): string[] {
   return [
@@ -48,7 +66,7 @@ export function filesOf({ holdsKey, tables, projects }: Manifest): string[] {
     ...(holdsKey ? [KEY_FILE] : []),
     ...tables.map((table) => tableFile(table.name)),
     ...projects.map(({ id }) => packFile(id)),
-    ...projects.flatMap(({ id, files }) => files.map(({ oid }) => pathIn(ownFiles("", id), oid))),
+    ...projects.flatMap((project) => storedFilesOf("", project).map(({ path }) => path)),
   ];
 }
 

@@ -1,21 +1,20 @@
 import { createReadStream, existsSync, renameSync } from "node:fs";
-import { symlink } from "node:fs/promises";
-import { resolve } from "node:path";
-import { filesFolder } from "@lazy/engine/files/file-store";
-import { listIn, pathIn, transferEach, verifying } from "@lazy/git/hashed-files";
+import { readdir, symlink } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { conversationsFolder, filesFolder } from "@lazy/engine/files/file-store";
+import { listIn, transferEach, verifying } from "@lazy/git/hashed-files";
 import { Problem, reasonOf } from "../problem";
 import { damaged } from "./archive";
-import { type Manifest, ownFiles } from "./manifest";
+import { type Manifest, ownFiles, storedFilesOf } from "./manifest";
 
 type Project = Manifest["projects"][number];
 
 function verify(
   dataDir: string,
-  { id, files }: Project,
+  project: Project,
   fail: (path: string, cause: string) => Problem,
 ): Promise<void> {
-  return transferEach(files, async (file) => {
-    const path = pathIn(ownFiles(dataDir, id), file.oid);
+  return transferEach(storedFilesOf(dataDir, project), async ({ path, ...file }) => {
     try {
       for await (const _ of verifying(file, createReadStream(path)));
     } catch (error) {
@@ -24,7 +23,18 @@ function verify(
   });
 }
 
-/** A file is stored before any commit points to it, and never changes. So listing them late misses none, and needs no copy. */
+async function listConversations(dataDir: string, projectId: string): Promise<Project["conversations"]> {
+  const folder = conversationsFolder({ dataDir }, projectId);
+  const conversations: Project["conversations"] = {};
+  for (const task of existsSync(folder) ? await readdir(folder) : [])
+    if (task !== "tmp") conversations[task] = await listIn(join(folder, task));
+  return conversations;
+}
+
+/**
+ * A file is stored before any commit or row points to it, never changes, and is not removed during a backup. So
+ * listing them late misses none, and needs no copy.
+ */
 export async function stageStoredFiles(
   { projects }: Manifest,
   dataDir: string,
@@ -33,6 +43,7 @@ export async function stageStoredFiles(
   await symlink(resolve(filesFolder({ dataDir })), filesFolder({ dataDir: staging }));
   for (const project of projects) {
     project.files = await listIn(ownFiles(dataDir, project.id));
+    project.conversations = await listConversations(dataDir, project.id);
     await verify(
       dataDir,
       project,

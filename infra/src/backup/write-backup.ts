@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import type { Migration } from "@lazy/db/migrate";
+import { BACKUP_LOCK } from "@lazy/engine/install/backup-lock";
 import { packRepository } from "@lazy/git/snapshot";
 import type pg from "pg";
 import { withConnection } from "../postgres/server";
@@ -27,6 +28,13 @@ export type Source = {
 
 /** Writes the database, the repositories and their files as they were at one moment, while the install runs on. */
 export function writeBackup(source: Source, output: Writable): Promise<Manifest> {
+  return withConnection(source.databaseUrl, async (holder) => {
+    await holder.query("SELECT pg_advisory_lock_shared($1)", [BACKUP_LOCK]);
+    return writeLocked(source, output);
+  });
+}
+
+function writeLocked(source: Source, output: Writable): Promise<Manifest> {
   return withStaging(source.dataDir, async (folder) => {
     const manifest = await withConnection(source.databaseUrl, (client) => stageRows(client, source, folder));
     // Objects are only ever added, or pruned when weeks old, so packing them later misses none.

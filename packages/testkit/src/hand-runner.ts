@@ -61,9 +61,17 @@ export async function claimByHand(server: TestServer) {
     return { head, loose: commit ? { commit, paths, count: paths.length } : null };
   }
 
+  /** A conversation has its `parts`, or else is one `archive`. */
   async function save({ heard = true, conversation = undefined } = {}) {
     const heard_step = heard ? (step?.index ?? null) : null;
-    await runner.save.mutate({ lease, serial: ++serial, worktree: await push(), heard_step, conversation });
+    const sent = conversation && { parts: [conversation.archive], ...conversation };
+    await runner.save.mutate({
+      lease,
+      serial: ++serial,
+      worktree: await push(),
+      heard_step,
+      conversation: sent,
+    });
   }
 
   /** Reports the step's outcome. Gives the next step, or null once the turn has closed. */

@@ -1,8 +1,10 @@
 import { gunzipSync } from "node:zlib";
 import type { Engine } from "@lazy/engine/engine";
+import { readArchive } from "@lazy/engine/files/conversation-files";
 
 /** Every row of every table as text, the queue's too, with the agents' conversations unpacked. */
-export async function storedRows({ db }: Engine, except: string[] = []): Promise<Record<string, string[]>> {
+export async function storedRows(engine: Engine, except: string[] = []): Promise<Record<string, string[]>> {
+  const { db } = engine;
   const tables = await db.$queryRaw<{ name: string }[]>`
     SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables
     WHERE schemaname NOT IN ('pg_catalog', 'information_schema')`;
@@ -13,6 +15,11 @@ export async function storedRows({ db }: Engine, except: string[] = []): Promise
     );
     stored[name] = rows.map(({ row }) => row);
   }
-  stored.conversations = (await db.conversation.findMany()).map(({ archive }) => String(gunzipSync(archive)));
+  stored.conversations = await storedConversations(engine);
   return stored;
+}
+
+export async function storedConversations(engine: Engine): Promise<string[]> {
+  const tasks = await engine.db.task.findMany({ where: { conversation: { isNot: null } } });
+  return Promise.all(tasks.map(async (task) => String(gunzipSync(await readArchive(engine, task)))));
 }

@@ -1,5 +1,6 @@
 import type { Effort, Harness, Provider } from "../settings/agents";
 import type { AssignedProject, Checkout } from "./checkout";
+import type { SavedConversation } from "./conversation";
 import type { Automation, Hook, SandboxSettings } from "./environment";
 import type { Lease } from "./lease";
 import type { SentToolCall } from "./protocol";
@@ -47,8 +48,8 @@ export type TurnAssignment = CommonAssignment &
     /** How long the agent may go without completing a step of its own. 0 means for ever. */
     watchdog_ms: number;
     model: ModelAccess;
-    /** The conversation to continue. `digest` is the SHA-256 of its archive. */
-    conversation: { id: string; digest: string } | null;
+    /** The conversation to continue. */
+    conversation: SavedConversation | null;
     /** The calls that were waiting when the turn was suspended. The agent is still owed their answers. */
     suspended_calls: SentToolCall[];
   };

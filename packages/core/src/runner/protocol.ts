@@ -8,6 +8,7 @@ import { transcriptEventSchema } from "../turns/transcript";
 import { modelUsageSchema } from "../turns/usage";
 import type { Assignment } from "./assignment";
 import { type BranchPosition, type Rescue, worktreeSchema } from "./checkout";
+import { conversationSchema } from "./conversation";
 import { type Lease, leaseSchema } from "./lease";
 import type { StageReport } from "./trial";
 
@@ -82,13 +83,8 @@ export const saveSchema = z.object({
   /** Rises with each save of an attempt; one that arrives after a later one is ignored. */
   serial: z.number().int().positive(),
   worktree: worktreeSchema,
-  /** Left out if unchanged. The archive is base64, and opaque to the server. */
-  conversation: z
-    .object({
-      id: z.string().regex(/^[\w-]{1,100}$/),
-      archive: z.string().max(Math.ceil(LIMITS.conversationBytes / 3) * 4),
-    })
-    .optional(),
+  /** Left out if unchanged. */
+  conversation: conversationSchema.optional(),
   /** The last step whose prompt the saved conversation holds; with no conversation, the last completed. */
   heard_step: index.nullable(),
 });
@@ -102,6 +98,7 @@ const FAILURE_CAUSES = [
   "key_withdrawn",
   "max_task_usd",
   "max_daily_usd",
+  "max_usd_without_human",
   "unpriced_model",
   "unknown_model",
   "model_unreachable",

@@ -1,9 +1,10 @@
 import { tellsOfFullDisk } from "../errors";
 import type { FailureCause } from "../runner/protocol";
+import type { SpendCause } from "./budgets";
 
 // What a turn says when it did not complete.
 
-const REMEDIES: Record<Exclude<FailureCause, "max_task_usd" | "max_daily_usd">, string> = {
+const REMEDIES: Record<Exclude<FailureCause, SpendCause>, string> = {
   bad_key: "The model provider refused the key. Enter a working key in its place",
   no_credit: "The model key has no credit left. Add credit, or enter another key in its place",
   no_own_key: "The connector has no key for this agent. Start it with one",

@@ -5,6 +5,7 @@ import { bundleRepository } from "@lazy/git/repository";
 import type { Person } from "../access/caller";
 import type { ProjectScope, TeamScope } from "../access/scope";
 import type { Engine } from "../engine";
+import { readArchive } from "../files/conversation-files";
 import { shelfFolder } from "../files/file-store";
 import { projectName, repoOf } from "../projects/places";
 import { listPrices } from "../spend/prices";
@@ -82,6 +83,8 @@ async function writeTask(engine: Engine, id: string, folder: string): Promise<vo
     },
   });
   await writeJson(join(folder, `${task.code}.json`), task);
+  const conversation = await readArchive(engine, task);
+  if (conversation) await writeFile(join(folder, `${task.code}.conversation.tar.gz`), conversation);
   for (let after = 0; after < task.transcriptLength; after += EVENTS_AT_ONCE) {
     const entries = await entriesBetween(engine, id, after, after + EVENTS_AT_ONCE);
     const lines = entries.map((entry) => `${JSON.stringify(entry)}\n`);

@@ -16,7 +16,7 @@ import { LRUCache } from "lru-cache";
 /** Only Lazy may have an `own` file, so backups and exports hold it. A `fetched` one can be had again. */
 export type Shelf = "own" | "fetched";
 
-type Install = { dataDir: string };
+export type Install = { dataDir: string };
 
 /** Counting again for each of a thousand uploads would be quadratic. Other processes' writes show this late. */
 const counts = new LRUCache<string, Promise<{ bytes: number }>>({ max: 1000, ttl: 10_000 });
@@ -27,6 +27,11 @@ export function filesFolder({ dataDir }: Install): string {
 
 export function shelfFolder(install: Install, projectId: string, shelf: Shelf): string {
   return join(filesFolder(install), projectId, shelf);
+}
+
+/** It has a folder for each task, so that a superseded piece is known to be nobody else's. */
+export function conversationsFolder(install: Install, projectId: string): string {
+  return join(filesFolder(install), projectId, "conversations");
 }
 
 /** The file's path, or null if the project has no such file. */

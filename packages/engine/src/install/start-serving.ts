@@ -1,5 +1,6 @@
 import { PULSE_EVERY_MS } from "@lazy/core/turns/leases";
 import type { Engine } from "../engine";
+import { moveConversations } from "../files/move-conversations";
 import { repeat } from "../repeat";
 import { isSetupNeeded, setUpUnattended, setupLink } from "./first-run";
 import { beat } from "./pulse";
@@ -7,6 +8,7 @@ import { reseal } from "./reseal";
 
 /** What a web process does before its first request. */
 export async function startServing(engine: Engine): Promise<{ stop(): void }> {
+  await moveConversations(engine);
   await setUpUnattended(engine);
   if (engine.secrets.previous) {
     const result = await reseal(engine);

@@ -4,8 +4,9 @@ import { mayWrite } from "@lazy/core/turns/next-step";
 import { Prisma } from "@lazy/db/client";
 import { deleteRefs, setRef } from "@lazy/git/refs";
 import type { Engine } from "../engine";
+import { measurePieces, type StoredConversation, storePieces } from "../files/conversation-files";
+import { sweepConversation } from "../files/sweep-conversation";
 import { repoOf } from "../projects/places";
-import { sha256 } from "../secrets";
 import { readSettings } from "../settings/settings-of";
 import { signalTask } from "../tasks/change-task";
 import { looseColumns } from "../tasks/loose-work";
@@ -35,6 +36,9 @@ export async function saveWork(engine: Engine, save: Save): Promise<void> {
   const looseChanged = writes && looseCommit !== before.looseCommit;
   const looseRef = (commit: string) => keepingRef(before.id, "loose", commit);
   if (looseCommit && looseChanged) await setRef(repo, looseRef(looseCommit), looseCommit);
+  // A reviewer's conversation is thrown away, and must not replace the author's.
+  const sent = turn.kind !== "review" && save.serial > run.saveSerial && save.conversation;
+  const conversation = sent ? { id: sent.id, ...(await storePieces(engine.env, before, sent)) } : null;
 
   const result = await underLease(engine, lease, async (change, held) => {
     const { task, run } = held;
@@ -48,13 +52,14 @@ export async function saveWork(engine: Engine, save: Save): Promise<void> {
       });
       signalTask(change, task);
     }
-    await saveConversation(change, held, turn, save);
+    await saveConversation(change, held, turn, save, conversation);
     return "saved";
   });
   if (result === "raced") return saveWork(engine, save);
   if (moved || result === "outdated") await publishBranch(engine, before);
   if (result === "saved" && looseChanged && before.looseCommit)
     await deleteRefs(repo, [looseRef(before.looseCommit)]);
+  if (conversation) await sweepConversation(engine, before.id);
 }
 
 /** In one transaction with the marks of delivery: words count as delivered only once they are safe here. */
@@ -63,13 +68,13 @@ async function saveConversation(
   { task, run }: Held,
   turn: SavingTurn,
   save: Save,
+  conversation: ({ id: string } & StoredConversation) | null,
 ): Promise<void> {
   const { tx } = change;
   const { taskId, harness } = turn;
-  // A reviewer's conversation is thrown away, and must not replace the author's.
-  if (save.conversation && turn.kind !== "review") {
-    const archive = Buffer.from(save.conversation.archive, "base64");
-    const saved = { harness, sessionId: save.conversation.id, digest: sha256(archive), archive };
+  if (conversation) {
+    const bytes = await measurePieces(change.env, task, conversation);
+    const saved = { harness, sessionId: conversation.id, digest: conversation.digest, bytes };
     await tx.conversation.upsert({
       where: { taskId },
       create: { taskId, ...saved },

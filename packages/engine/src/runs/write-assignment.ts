@@ -7,6 +7,7 @@ import type { Project, Team } from "@lazy/db/client";
 import { turnToken } from "../access/turn-token";
 import { forConnector, onConnector } from "../connectors/for-connector";
 import type { Engine } from "../engine";
+import { listPieces } from "../files/conversation-files";
 import { modelAccess } from "../model-keys/model-access";
 import { requireRoom } from "../projects/repository-room";
 import { settingsOf } from "../settings/settings-of";
@@ -35,7 +36,7 @@ async function assignTurn(
   const settings = settingsOf(engine, project);
   const [turn, conversation, checkout, common] = await Promise.all([
     db.turn.findUniqueOrThrow({ where: { id: run.turnId }, omit: { words: true, prompt: true } }),
-    db.conversation.findUnique({ where: { taskId: task.id }, omit: { archive: true } }),
+    db.conversation.findUnique({ where: { taskId: task.id } }),
     taskCheckout(engine, task, run.rescuesGiven),
     commonAssignment(engine, lease, project, settings),
     requireRoom(engine, task.projectId),
@@ -65,7 +66,13 @@ async function assignTurn(
     agent: { harness, model: turn.model, effort: turn.effort as Effort, command: turn.command },
     watchdog_ms: settings.agent.watchdog_output_timeout_ms,
     model: access,
-    conversation: resumable ? { id: conversation.sessionId, digest: conversation.digest } : null,
+    conversation: resumable
+      ? {
+          id: conversation.sessionId,
+          digest: conversation.digest,
+          pieces: (await listPieces(engine.env, task, conversation.digest)) ?? [],
+        }
+      : null,
     suspended_calls: (run.suspendedCalls as SentToolCall[] | null) ?? [],
   };
   return run.isForConnector ? forConnector(assignment) : assignment;

@@ -169,7 +169,7 @@ function contract(harness: Harness): void {
     test("begins anew if its conversation is lost, runs a trusted repository's hooks, and is killed by a stop", async () => {
       await bench.server.engine.db.conversation.updateMany({
         where: { taskId: task.id },
-        data: { archive: Buffer.from("junk"), digest: "junk" },
+        data: { digest: "junk" },
       });
       const adapter = HARNESS_ADAPTERS[harness];
       const { begin } = adapter;

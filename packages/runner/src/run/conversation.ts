@@ -1,28 +1,16 @@
 import { createHash } from "node:crypto";
 import { promisify } from "node:util";
-import { gunzip, gzip, gzipSync } from "node:zlib";
+import { gzip } from "node:zlib";
 import { LIMITS } from "@lazy/core/limits";
+import { type Part, partsOf, writeList } from "@lazy/core/runner/conversation";
 import type { Mask } from "@lazy/core/text/mask";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
+import { createCutter } from "./cut-pieces";
 
-const EMPTY_ARCHIVE = gzipSync(Buffer.alloc(1024));
+const MOST_UNPACKED_BYTES = 10 * LIMITS.conversationBytes;
 
-const MOST_UNPACKED_BYTES = 5 * LIMITS.conversationBytes;
-
-/** Writes over each secret where it stands, so that the sizes in the archive stay right. */
-async function withoutSecrets(archive: Buffer, mask: Mask): Promise<Buffer> {
-  if (mask.isEmpty) return archive;
-  const tar = await promisify(gunzip)(archive, { maxOutputLength: MOST_UNPACKED_BYTES }).catch(() => null);
-  if (!tar) return EMPTY_ARCHIVE;
-  const spans = mask.spansInBytes(tar.toString("latin1"));
-  for (const [from, to] of spans) tar.fill("*", from, to);
-  return spans.length ? promisify(gzip)(tar) : archive;
-}
-
-export function digestOf(archive: Buffer): string {
-  return createHash("sha256").update(archive).digest("hex");
-}
+const sha256 = (data: Buffer | string): string => createHash("sha256").update(data).digest("hex");
 
 /** Replaces the harness's files. If the archive is missing or damaged, the harness will find none and say so. */
 export async function restoreConversation(box: Box, folder: string, archive: Buffer | null): Promise<void> {
@@ -41,20 +29,48 @@ export async function conversationHolds(box: Box, folder: string, mark: string):
   );
 }
 
+/** `parts` make it from the pieces that the server has. */
+export type Archive = { digest: string; pieces: string[]; parts: Part[] };
+
 /**
- * One that is too large is saved as empty. This runner goes on with its own copy, and any other starts a
- * new conversation, rather than resume one that lacks what the server counts as delivered.
+ * Gives a function that archives the conversation, given the pieces that the server has. One that is too large
+ * is saved as empty. This runner goes on with its own copy, and any other starts a new conversation, rather
+ * than resume one that lacks what the server counts as delivered.
  */
-export async function archiveConversation(box: Box, folder: string, mask: Mask): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  // Exit code 1 means that a file grew while it was read.
-  await box.exec(["tar", "-czf", "-", "-C", `${SANDBOX_HOME}/${folder}`, "."], {
-    mayDecline: true,
-    stdout: (data) => {
-      bytes += data.length;
-      if (bytes <= LIMITS.conversationBytes) chunks.push(data);
-    },
-  });
-  return bytes <= LIMITS.conversationBytes ? withoutSecrets(Buffer.concat(chunks), mask) : EMPTY_ARCHIVE;
+export function createArchiver(box: Box, folder: string, mask: Mask): (base: string[]) => Promise<Archive> {
+  /** By the hash of a piece before it is compressed, so that only new ones are. */
+  const packed = new Map<string, { oid: string; size: number }>();
+
+  return async (base) => {
+    const onServer = new Set(base);
+    const added = new Map<string, Buffer>();
+    const cutter = createCutter(mask);
+    let pieces: string[] = [];
+    let [unpackedBytes, packedBytes] = [0, 0];
+    const fits = () => unpackedBytes <= MOST_UNPACKED_BYTES && packedBytes <= LIMITS.conversationBytes;
+    async function take(cut: Buffer[]): Promise<void> {
+      for (const plain of cut) {
+        const key = sha256(plain);
+        let piece = packed.get(key);
+        if (!piece || !onServer.has(piece.oid)) {
+          const data = await promisify(gzip)(plain);
+          piece = { oid: sha256(data), size: data.length };
+          packed.set(key, piece);
+          if (!onServer.has(piece.oid)) added.set(piece.oid, data);
+        }
+        pieces.push(piece.oid);
+        unpackedBytes += plain.length;
+        packedBytes += piece.size;
+      }
+    }
+    // Exit code 1 means that a file grew while it was read.
+    await box.exec(["tar", "-cf", "-", "-C", `${SANDBOX_HOME}/${folder}`, "."], {
+      mayDecline: true,
+      stdout: (data) => (fits() ? take(cutter.write(data)) : undefined),
+    });
+    await take(cutter.end());
+    if (!fits()) pieces = [];
+    const parts = partsOf(pieces, base, (oid) => added.get(oid)?.toString("base64") ?? "");
+    return { digest: sha256(writeList(pieces)), pieces, parts };
+  };
 }

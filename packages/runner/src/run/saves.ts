@@ -1,3 +1,4 @@
+import { isLazyError } from "@lazy/core/errors";
 import type { WorktreeFacts } from "@lazy/core/runner/checkout";
 import type { Step } from "@lazy/core/runner/protocol";
 import type { Answered } from "../harnesses/harness";
@@ -12,7 +13,7 @@ import { hideFromAgent } from "../worktree/setup-changes";
 import { saveStash, settleStash } from "../worktree/stash";
 import { rescueStrays, settleStrays } from "../worktree/strays";
 import type { Worktree } from "../worktree/worktree";
-import { archiveConversation, conversationHolds, digestOf, restoreConversation } from "./conversation";
+import { type Archive, conversationHolds, createArchiver, restoreConversation } from "./conversation";
 import type { TurnRun } from "./run";
 
 /** Keeps the server's copy of the worktree and the conversation up to date. Calls take turns. */
@@ -55,17 +56,19 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     position: frozen ? "" : [branch.head, branch.head].join(),
     serial: 0,
   };
+  const archive = folder && createArchiver(box, folder, run.mask);
   const toldOf = new Set(worktree.state().stashed);
   const begun = new Set<string>();
   let step = { index: 0, answered: null as Answered | null, completed: false };
 
   /** Until the model has answered, the harness's files hold a prompt that the next turn will send again. */
-  async function readConversation(): Promise<{ id: string; archive: Buffer; digest: string } | null> {
+  async function readConversation(): Promise<(Archive & { id: string; base: string | null }) | null> {
     const { answered, completed } = step;
-    if (!folder || !answered) return null;
+    if (!folder || !archive || !answered) return null;
     if (!completed && !(await conversationHolds(box, folder, answered.mark))) return null;
-    const archive = await archiveConversation(box, folder, run.mask);
-    return { id: answered.conversationId, archive, digest: digestOf(archive) };
+    const { digest, pieces = [] } = sent.conversation ?? {};
+    const base = (pieces.length > 0 && digest) || null;
+    return { id: answered.conversationId, base, ...(await archive(pieces)) };
   }
 
   async function send(facts: WorktreeFacts, conversation: Awaited<ReturnType<typeof readConversation>>) {
@@ -83,11 +86,11 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
       serial: ++sent.serial,
       worktree: facts,
       heard_step,
-      ...(changed && { conversation: { id: changed.id, archive: changed.archive.toString("base64") } }),
+      ...(changed && { conversation: { id: changed.id, base: changed.base, parts: changed.parts } }),
     };
     await repeat(() => server.save(save));
     Object.assign(sent, { key, facts, heardStep: heard_step });
-    if (changed) sent.conversation = { id: changed.id, digest: changed.digest };
+    if (changed) sent.conversation = { id: changed.id, digest: changed.digest, pieces: changed.pieces };
     if (!frozen) await worktree.remember({ continues: [key], kept: key });
   }
 
@@ -98,12 +101,19 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     const facts = frozen ?? (await inspect(worktree));
     // Files that were loose at the last save may be only there now.
     if (!frozen) await saveStash(worktree);
-    await send(facts, conversation).catch(async (error) => {
+    try {
+      await send(facts, conversation);
+    } catch (error) {
+      if (isLazyError(error, "not_found") && conversation?.base) {
+        // The server lacks the pieces that this one builds on, so all are sent.
+        sent.conversation = { id: conversation.id, digest: "", pieces: [] };
+        return save();
+      }
       // Loose files that cannot be sent must not hold the commits back.
       if (facts.loose && (sent.facts || !assignment.loose))
         await send({ head: facts.head, loose: sent.facts?.loose ?? null }, conversation);
       throw error;
-    });
+    }
     sent.position = position;
     return { head: facts.head, digest: conversation?.digest ?? null };
   }

@@ -46,7 +46,7 @@ export type WorktreeState = {
   kept: string;
   /** No agent has run in it since all was saved. */
   clean: boolean;
-  /** The digest of the archive that the agent's home matches. */
+  /** The digest of the saved conversation that the agent's home matches. */
   conversation: string | null;
   /** Tips of the agent's other branches that have been dealt with. */
   strays: string[];
