@@ -118,7 +118,14 @@ export async function readFileAt(
     env: { GIT_LITERAL_PATHSPECS: "1" },
   });
   const blob = /^\d+ blob (\w+)/.exec(entry)?.[1];
-  if (!blob) return null;
+  return blob ? readBlob(repo, blob, maxBytes) : null;
+}
+
+export async function readBlob(
+  repo: string,
+  blob: string,
+  maxBytes: number,
+): Promise<{ bytes: Buffer; truncated: boolean }> {
   const args = ["cat-file", "blob", blob];
   const result = await tryGit(repo, args, { maxBytes, about: [blob] });
   if (result.code !== 0 && !result.truncated) throw gitFailure(args, result);

@@ -1,3 +1,4 @@
+import { GATES, type Gate } from "@lazy/core/accept/gates";
 import { oneLine } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
 import { examples, repeated, TASK_HELP } from "../options";
@@ -10,6 +11,8 @@ type Options = {
   approveFile?: string[];
   overrideReview?: boolean;
   overrideCheck?: boolean;
+  overrideSecret?: boolean;
+  overrideMarkers?: boolean;
   reason?: string;
 };
 
@@ -22,13 +25,21 @@ export function accept(parent: Command): void {
     .option("--approve-file <path>", "approve the change to a protected file; repeat it for more", repeated)
     .option("--override-review", "accept although a review holds it; this is recorded")
     .option("--override-check", "accept without accept_check; this is recorded")
+    .option("--override-secret", "accept although it gives away a secret of the project; this is recorded")
+    .option("--override-markers", "accept although it holds conflict markers; this is recorded")
     .option("--reason <reason>", "why you override, for the journal")
     .addHelpText(
       "after",
       examples("lazy accept fix-login", "lazy accept fix-login --head 3f2a91c --approve-file lazy.toml"),
     )
     .action(async (code: string, options: Options, command: Command) => {
-      const { head, reason, approveFile = [], overrideReview, overrideCheck } = options;
+      const { head, reason, approveFile = [] } = options;
+      const overrides: Record<Gate, boolean | undefined> = {
+        review: options.overrideReview,
+        check: options.overrideCheck,
+        secret: options.overrideSecret,
+        markers: options.overrideMarkers,
+      };
       const session = openSession(command);
       const name = await session.task(code);
       const { accept_warnings } = await session.api.tasks.show.query(name);
@@ -38,10 +49,7 @@ export function accept(parent: Command): void {
         head,
         reason,
         approve_files: approveFile.map((path) => ({ path })),
-        override: [
-          ...(overrideReview ? (["review"] as const) : []),
-          ...(overrideCheck ? (["check"] as const) : []),
-        ],
+        override: GATES.filter((gate) => overrides[gate]),
       });
       const accepted = await untilLanded(session.api, name, asked.id);
       session.answer({ ...accepted, warnings: accept_warnings }, [

@@ -1,5 +1,5 @@
 import { describeProgress } from "@lazy/core/clusters/children";
-import type { TaskView, TurnView } from "@lazy/core/tasks/views";
+import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { oneLine } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
 import { describeCost, type Usage } from "@lazy/core/turns/usage";
@@ -49,7 +49,8 @@ function describeTask(task: TaskView): string[] {
     ["Page", task.url],
   ];
   const commits = task.commits.map(({ sha, message }) => `${sha.slice(0, 8)} ${message.split("\n")[0]}`);
-  const obstacles = task.accept_blockers.length ? task.accept_blockers : (task.last_accept?.reasons ?? []);
+  // The two lists have what still holds of a refusal, but not why a landing takes long.
+  const obstacles = task.last_accept?.state === "landing" ? task.last_accept.reasons : task.accept_blockers;
   const protectedFiles = task.protected_files.map(
     ({ path, change, approved }) => `${path} (${change}, ${approved ? "approved" : "not approved"})`,
   );
@@ -63,9 +64,8 @@ function describeTask(task: TaskView): string[] {
     ...section("Prompt", task.prompt),
     ...task.turns.flatMap(describeTurn),
     ...section("Commits", commits.join("\n")),
-    ...(task.children.length
-      ? ["", paint("bold", "Subtasks"), ...taskTable(task.children).map((row) => `  ${row}`)]
-      : []),
+    ...taskSection("Subtasks", task.children),
+    ...taskSection("Left unfinished", task.left_unfinished),
     ...task.reviews.slice(-1).flatMap(reviewLines),
     ...section("Protected files", [...protectedFiles, task.protected_justification ?? []].flat().join("\n")),
     ...raisedItemLines(task.raised_items),
@@ -80,6 +80,10 @@ function describeTask(task: TaskView): string[] {
     ...section(task.rejected ? "Rejected because" : "Closed because", task.close_reason),
     ...(next.length ? ["", ...next] : []),
   ];
+}
+
+function taskSection(title: string, tasks: TaskSummary[]): string[] {
+  return tasks.length ? ["", paint("bold", title), ...taskTable(tasks).map((row) => `  ${row}`)] : [];
 }
 
 function describeReview(review: TaskView["review"]): string {

@@ -17,8 +17,14 @@ const COLOURS: Partial<Record<TaskStatus, Colour>> = {
   abandoned: "dim",
 };
 
-export function statusOf({ status, activity, stopped, ending }: TaskSummary): Exclude<Cell, string> {
-  const detail = isParked(status) ? (stopped ? "stopped" : ending) : activity;
+export function statusOf({
+  status,
+  activity,
+  stopped,
+  reverted,
+  ending,
+}: TaskSummary): Exclude<Cell, string> {
+  const detail = isParked(status) ? (stopped ? "stopped" : reverted ? "reverted" : ending) : activity;
   return { text: detail ? `${status} (${detail.replace("_", " ")})` : status, colour: COLOURS[status] };
 }
 

@@ -17,6 +17,9 @@ function Row({ lane }: { lane: Lane }) {
         <Link href={taskPath(task.project, lane.code)} className="wrap-anywhere font-medium hover:underline">
           {lane.goal}
         </Link>
+        {lane.parent !== task.code && (
+          <p className="mt-0.5 text-warn">Left unfinished. Its work did not land with this cluster.</p>
+        )}
         {lane.drivers_verdict && (
           <p title={lane.drivers_verdict} className="wrap-anywhere mt-0.5 line-clamp-2 text-soft">
             {lane.drivers_verdict}
@@ -43,7 +46,7 @@ function Row({ lane }: { lane: Lane }) {
         )}
       </td>
       <td className="py-1! pr-1.5! max-md:ml-auto">
-        {lane.status === "complete" && task.actions.includes("edit") && (
+        {lane.status === "complete" && lane.parent === task.code && task.actions.includes("edit") && (
           <ConfirmButton
             verb="Revert"
             subject={lane.code}

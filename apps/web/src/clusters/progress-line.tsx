@@ -10,7 +10,7 @@ export function ProgressLine({
   project: string;
   progress: ClusterProgress;
 }): ReactNode {
-  const { accepted, total, closed, running, deferred } = progress;
+  const { accepted, total, closed, running, deferred, reverted, left_unfinished } = progress;
   const named = (word: string, refs: Ref[]) =>
     refs.length > 0 && (
       <span className="wrap-anywhere">
@@ -38,12 +38,14 @@ export function ProgressLine({
         <span aria-hidden className="flex h-1.5 w-20 overflow-hidden rounded-full bg-hover">
           {part(accepted, "bg-good")}
           {part(running.length, "bg-accent")}
-          {part(deferred.length, "bg-warn")}
+          {part(deferred.length + left_unfinished.length, "bg-warn")}
         </span>
         {accepted} of {total} accepted
       </span>
       {named("Running", running)}
       {named("Deferred", deferred)}
+      {named("Reverted", reverted)}
+      {named("Left unfinished", left_unfinished)}
       {closed > 0 && <span>{closed} closed</span>}
     </p>
   );

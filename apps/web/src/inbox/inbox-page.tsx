@@ -12,6 +12,7 @@ import {
   type LucideIcon,
   MessageCircleQuestion,
   ShieldAlert,
+  Undo2,
   Wallet,
 } from "lucide-react";
 import { useSearchParams } from "next/navigation";
@@ -33,6 +34,8 @@ import { Ago } from "@/ui/time";
 import { useWalk } from "@/ui/use-walk";
 
 const NEEDS: Record<Need, [LucideIcon, string]> = {
+  refused: [CircleAlert, "text-bad"],
+  reverted: [Undo2, "text-warn"],
   question: [MessageCircleQuestion, "text-accent"],
   failure: [CircleAlert, "text-bad"],
   budget: [Wallet, "text-warn"],

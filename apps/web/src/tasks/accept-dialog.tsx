@@ -1,7 +1,8 @@
+import { GATES, type Gate, lifts } from "@lazy/core/accept/gates";
 import { plural } from "@lazy/core/text/plural";
 import { useMutation } from "@tanstack/react-query";
 import { GitMerge } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { LineCounts } from "@/changes/line-counts";
 import { useTRPC } from "@/client/trpc";
 import { useKept } from "@/client/use-kept";
@@ -13,8 +14,12 @@ import { TextField } from "@/ui/field";
 import { AcceptWarnings } from "./accept-warnings";
 import { useOpenTask } from "./open-task";
 
-const GATES = { review: "Override the review", check: "Skip the check" };
-type Gate = keyof typeof GATES;
+const OVERRIDES: Record<Gate, string> = {
+  review: "Override the review",
+  check: "Skip the check",
+  secret: "Land it with the secret",
+  markers: "Land it with the markers",
+};
 
 export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { task, which, path, refresh, readHead } = useOpenTask();
@@ -26,10 +31,12 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
   const moved = head !== task.head;
   const [override, setOverride] = useState<Gate[]>([]);
   const [reason, setReason] = useKept(`override:${task.id}`);
-  const reasons = [...task.accept_blockers, ...(task.last_accept?.reasons ?? [])];
-  const gates = (Object.keys(GATES) as Gate[]).filter((gate) =>
-    reasons.some(({ code }) => code.startsWith(gate)),
-  );
+  // A check that could not run is only a warning, since it may run this time.
+  const holds = [...task.accept_blockers, ...task.accept_warnings.filter((reason) => lifts("check", reason))];
+  const gates = GATES.filter((gate) => holds.some((reason) => lifts(gate, reason)));
+  // The origin may have moved since the page last asked.
+  const askAgain = useEffectEvent(() => void refresh());
+  useEffect(() => askAgain(), []);
 
   return (
     <Dialog
@@ -70,7 +77,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
               )
             }
           />
-          {GATES[gate]}
+          {OVERRIDES[gate]}
           <span className="text-faint text-xs">This is recorded under your name.</span>
         </label>
       ))}

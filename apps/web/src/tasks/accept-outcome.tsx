@@ -33,8 +33,10 @@ export function AcceptOutcome(): ReactNode {
         </Callout>
       )
     );
-  // The overview lists the blockers itself.
-  const listed = new Set(isOverview ? task.accept_blockers.map(({ message }) => message) : []);
+  // The overview lists what still holds.
+  const listed = new Set(
+    isOverview ? [...task.accept_blockers, ...task.accept_warnings].map(({ message }) => message) : [],
+  );
   const unlisted = accept.reasons.map(({ message }) => message).filter((message) => !listed.has(message));
   return (
     accept.state === "refused" &&

@@ -1,9 +1,12 @@
+import { isFinished, isRunning } from "@lazy/core/tasks/statuses";
+import { nameSome } from "@lazy/core/text/name-some";
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/client/trpc";
 import { useKept } from "@/client/use-kept";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
+import { Callout } from "@/ui/callout";
 import { Dialog } from "@/ui/dialog";
 import { AreaField } from "@/ui/field";
 import { Form } from "@/ui/form";
@@ -28,6 +31,10 @@ export function CloseDialog({
       onSettled: refresh,
     }),
   );
+  const [stopsChildren, setStopsChildren] = useState(true);
+  const unfinished = task.children.filter(({ status }) => !isFinished(status));
+  const running = unfinished.filter(({ status, retry_at }) => isRunning(status) || retry_at);
+  const codes = (some: typeof unfinished) => nameSome(some.map(({ code }) => code));
   const stopping = task.status === "working" ? "Its turn stops. " : "";
   return (
     <Dialog
@@ -35,7 +42,24 @@ export function CloseDialog({
       description={`${stopping}Nothing lands, and its branch and history are kept. You can reopen it.`}
       onClose={onClose}
     >
-      <Form onSubmit={() => close.mutate({ ...which, reason })}>
+      <Form onSubmit={() => close.mutate({ ...which, reason, stop_children: stopsChildren })}>
+        {unfinished.length > 0 && (
+          <Callout tone={running.length ? "warning" : "info"}>
+            Its unfinished subtasks stay open, and move up to {task.parent ?? task.target ?? "the top level"}:{" "}
+            {codes(unfinished)}.{running.length > 0 && ` Still running: ${codes(running)}.`}
+          </Callout>
+        )}
+        {unfinished.length > 0 && (
+          <label className="flex items-center gap-2">
+            <input
+              type="checkbox"
+              className="size-4 accent-accent-fill"
+              checked={stopsChildren}
+              onChange={({ target }) => setStopsChildren(target.checked)}
+            />
+            Stop the subtasks that are running
+          </label>
+        )}
         <AreaField
           label="Reason"
           className="max-h-60 min-h-20"

@@ -16,6 +16,7 @@ import {
   MessageCircleQuestion,
   RotateCw,
   ShieldAlert,
+  Undo2,
   Users,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -60,13 +61,17 @@ function parked({
   spent_budget,
   verdict,
   retry_at,
+  reverted,
+  accept_refused,
 }: TaskSummary): Look {
   if (retry_at) return { word: "Waking soon", icon: RotateCw, ink: "text-warn" };
+  if (accept_refused) return { word: "Accept refused", icon: CircleAlert, ink: "text-bad" };
   if (open_questions) return { word: "Has a question", icon: MessageCircleQuestion, ink: "text-accent" };
   if (stopped) return { word: "Stopped", icon: CircleStop, ink: "text-faint" };
   if (isSpendLimit(spent_budget?.key)) return BUDGET_SPENT;
   if (ending === "failed" || ending === "crashed")
     return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
+  if (reverted) return { word: "Reverted", icon: Undo2, ink: "text-warn" };
   if (verdict && verdict !== "clean") return { word: VERDICTS[verdict], icon: ShieldAlert, ink: "text-warn" };
   if (final) return READY;
   return spent_budget ? BUDGET_SPENT : WAITING;
@@ -80,7 +85,7 @@ function statusLook(task: TaskSummary): Look {
       return ACTIVITIES[task.activity ?? "agent"];
     case "blocked":
       return task.parent && isDeferred(task, task.parent)
-        ? { ...WAITING, word: "Deferred", ink: "text-warn" }
+        ? { ...WAITING, word: task.reverted ? "Reverted, deferred" : "Deferred", ink: "text-warn" }
         : parked(task);
     case "submitted":
       if (task.spent_budget && !task.open_questions) return BUDGET_SPENT;

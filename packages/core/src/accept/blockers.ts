@@ -3,8 +3,12 @@ import type { Mergeability } from "../forge/facts";
 import { pullHolds, targetProtected } from "../forge/merge-reasons";
 import { hasLooseWork, type LooseWork } from "../tasks/loose-work";
 import { type ParentFacts, whyShut } from "../tasks/tree";
-import type { RescuedWork } from "../tasks/views";
+import { nameSome } from "../text/name-some";
 import { plural } from "../text/plural";
+import { markersLeft } from "./conflict-markers";
+import { type Gate, lifts } from "./gates";
+import { type Leak, secretInFiles, secretInHistory } from "./leaks";
+import { REVERTED } from "./warnings";
 
 export type AcceptFacts = {
   target: string;
@@ -12,7 +16,14 @@ export type AcceptFacts = {
   head: string;
   /** The head that the reviewer saw, whole or abbreviated, if they named one. */
   reviewedHead?: string | undefined;
+  overrides: Gate[];
   loose: LooseWork;
+  /** The secrets that its files gain, and those in commits that its pull request would be sent. */
+  leaks: { inFiles: Leak[]; inUnpushed: Leak[] };
+  /** The paths in which a merge left conflict markers. */
+  markers: string[];
+  /** A person reverted this very work, and an agent is asking. */
+  isReverted: boolean;
   /** The gitlinks that it adds or moves, and that `.gitmodules` does not declare. */
   undeclaredGitlinks: string[];
   /** The titles of its open blocking items. */
@@ -20,7 +31,6 @@ export type AcceptFacts = {
   /** The codes of its subtasks that are running, due to resume or merging. */
   busyChildren: string[];
   parent: ParentFacts | null;
-  /** The reviews' objections, unless they are overridden. */
   reviewHolds: Reason[];
   /** The protected paths whose change nobody has approved. */
   undecided: string[];
@@ -28,20 +38,28 @@ export type AcceptFacts = {
   unseenProtected: string[];
   /** The paths that would land as raw files where the target expects Git LFS pointers. */
   rawLfs: string[];
-  /** The origin's copy of its branch has commits that it lacks. */
-  isUnsynced: boolean;
-  /** How `accept_check` failed on this very merge, unless that is overridden. */
+  /** What only the origin could tell. */
+  fromOrigin: Reason[];
+  /** How `accept_check` failed on this very merge. */
   failedCheck: string | null;
   /** What the forge says of its open pull request; with none, whether it protects the target. */
   forge: { pull: Mergeability } | { isProtected: boolean };
   merge: { kind: "clean"; changesTarget: boolean } | { kind: "conflict"; paths: string[] };
 };
 
-const NAMED_PATHS = 10;
+export const NOT_AS_IT_IS = `${REVERTED} Only a person may accept it as it is: have it mended, or defer it.`;
 
 /** All that stands in the way of an accept. The page, the CLI and the landing itself all ask here. */
 export function acceptBlockers(facts: AcceptFacts): Reason[] {
-  const { target, head, loose, merge } = facts;
+  const { target, overrides, forge } = facts;
+  const reasons = ownReasons(facts).filter((reason) => !overrides.some((gate) => lifts(gate, reason)));
+  if ("isProtected" in forge) return forge.isProtected ? [...reasons, targetProtected(target)] : reasons;
+  // The forge may be waiting only for Lazy's own status, which the reasons above keep red.
+  return reasons.length ? reasons : pullHolds(forge.pull);
+}
+
+function ownReasons(facts: AcceptFacts): Reason[] {
+  const { target, head, loose, leaks, markers, merge } = facts;
   const reasons: Reason[] = [];
   if (!isReviewed(head, facts.reviewedHead)) {
     reasons.push({
@@ -57,7 +75,7 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
   } else if (merge.kind === "conflict") {
     reasons.push({
       code: "merge_conflict",
-      message: `It conflicts with ${target} in ${name(merge.paths, merge.paths.length)}. Sync it, and its agent will resolve the conflict.`,
+      message: `It conflicts with ${target} in ${nameSome(merge.paths)}. Sync it, and its agent will resolve the conflict.`,
     });
   } else if (!merge.changesTarget) {
     reasons.push({
@@ -65,12 +83,16 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
       message: `${target} already holds all that it changes, so there is nothing to land. Close the task.`,
     });
   }
+  if (leaks.inFiles.length > 0) reasons.push(secretInFiles(leaks.inFiles));
+  else if (leaks.inUnpushed.length > 0) reasons.push(secretInHistory(leaks.inUnpushed, true));
+  if (markers.length > 0) reasons.push(markersLeft(markers));
+  if (facts.isReverted) reasons.push({ code: "reverted", message: NOT_AS_IT_IS });
   if (hasLooseWork(loose)) reasons.push({ code: "loose_files", message: looseReason(loose) });
   const links = facts.undeclaredGitlinks;
   if (links.length > 0) {
     reasons.push({
       code: "nested_repository",
-      message: `It would land a bare link to a nested repository, and none of its files: ${name(links, links.length)}. Ask the agent to delete the .git in it, and to commit it as a plain folder.`,
+      message: `It would land a bare link to a nested repository, and none of its files: ${nameSome(links)}. Ask the agent to delete the .git in it, and to commit it as a plain folder.`,
     });
   }
   const { questions, busyChildren } = facts;
@@ -78,39 +100,34 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
     const titles = questions.map((title) => `"${title}"`);
     reasons.push({
       code: "open_blocking_items",
-      message: `It has ${plural(questions.length, "open blocking item")}: ${name(titles, titles.length)}. Answer or dismiss ${questions.length === 1 ? "it" : "them"}.`,
+      message: `It has ${plural(questions.length, "open blocking item")}: ${nameSome(titles)}. Answer or dismiss ${questions.length === 1 ? "it" : "them"}.`,
     });
   }
   reasons.push(...facts.reviewHolds);
   if (facts.undecided.length > 0) {
     reasons.push({
       code: "protected_files",
-      message: `It changes ${plural(facts.undecided.length, "protected file")}: ${name(facts.undecided, facts.undecided.length)}. A person must approve that, or the agent must revert it.`,
+      message: `It changes ${plural(facts.undecided.length, "protected file")}: ${nameSome(facts.undecided)}. A person must approve that, or the agent must revert it.`,
     });
   }
   const { unseenProtected, rawLfs } = facts;
   if (unseenProtected.length > 0) {
     reasons.push({
       code: "protected_files",
-      message: `Merged with ${target}, it changes protected files that its diff does not show: ${name(unseenProtected, unseenProtected.length)}. Sync it, so that a person can decide on them.`,
+      message: `Merged with ${target}, it changes protected files that its diff does not show: ${nameSome(unseenProtected)}. Sync it, so that a person can decide on them.`,
     });
   }
   if (rawLfs.length > 0) {
     reasons.push({
       code: "raw_lfs_files",
-      message: `It would land raw files where Git LFS expects pointers: ${name(rawLfs, rawLfs.length)}. Sync it, then have the agent run \`git add --renormalize\` on them and commit. Its sandbox needs git-lfs.`,
+      message: `It would land raw files where Git LFS expects pointers: ${nameSome(rawLfs)}. Sync it, then have the agent run \`git add --renormalize\` on them and commit. Its sandbox needs git-lfs.`,
     });
   }
-  if (facts.isUnsynced) {
-    reasons.push({
-      code: "unsynced",
-      message: "Someone has pushed to its branch on the origin. Sync it to bring those commits in.",
-    });
-  }
+  reasons.push(...facts.fromOrigin);
   if (busyChildren.length > 0) {
     reasons.push({
       code: "busy_children",
-      message: `It has subtasks at work: ${name(busyChildren, busyChildren.length)}. Wait for them, or stop them.`,
+      message: `It has subtasks at work: ${nameSome(busyChildren)}. Wait for them, or stop them.`,
     });
   }
   const shut = facts.parent && whyShut(facts.parent);
@@ -121,50 +138,23 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
       message: `The check failed on its merge with ${target}. Send the agent what it says, or have a person override it.\n\n${facts.failedCheck}`,
     });
   }
-  const { forge } = facts;
-  if ("isProtected" in forge) return forge.isProtected ? [...reasons, targetProtected(target)] : reasons;
-  // The forge may be waiting only for Lazy's own status, which the reasons above keep red.
-  return reasons.length ? reasons : pullHolds(forge.pull);
+  return reasons;
 }
 
 function looseReason({ paths, count, operation, submodules = [] }: LooseWork): string {
-  const files = `${plural(count, "uncommitted file")}: ${name(paths, count)}`;
+  const files = `${plural(count, "uncommitted file")}: ${nameSome(paths, count)}`;
   if (operation)
     return `Its worktree is in the middle of a git ${operation}${count ? `, with ${files}` : ""}. Ask the agent to finish or abort it.`;
-  const inside = `It has work inside a submodule (${name(submodules, submodules.length)}), which is saved but cannot land here. Make that change in the submodule's own repository, and ask the agent to undo it in this task.`;
+  const inside = `It has work inside a submodule (${nameSome(submodules)}), which is saved but cannot land here. Make that change in the submodule's own repository, and ask the agent to undo it in this task.`;
   const isInside = (path: string) => submodules.some((folder) => `${path}/`.startsWith(`${folder}/`));
-  if (submodules.length && paths.every(isInside)) return `${inside} It changes ${name(paths, count)}.`;
+  if (submodules.length && paths.every(isInside)) return `${inside} It changes ${nameSome(paths, count)}.`;
   const loose = `It has ${files}. Ask the agent to commit or discard ${count === 1 ? "it" : "them"}.`;
   return submodules.length ? `${loose} ${inside}` : loose;
 }
 
 export function looseFilesNotice({ paths, count, operation }: LooseWork): string {
-  const left = [operation && `an unfinished git ${operation}`, count > 0 && name(paths, count)];
+  const left = [operation && `an unfinished git ${operation}`, count > 0 && nameSome(paths, count)];
   return `Left uncommitted, which holds the accept: ${left.filter(Boolean).join(", with ")}.`;
-}
-
-export function rescueWarnings(rescued: RescuedWork[]): Reason[] {
-  const places = { stash: "in the agent's stash", commits: "that the agent left off the task's branch" };
-  return (["stash", "commits"] as const).flatMap((kind) => {
-    const works = rescued.filter((work) => work.kind === kind);
-    const paths = [...new Set(works.flatMap((work) => work.paths))];
-    const count = Math.max(paths.length, ...works.map((work) => work.count));
-    const commits = works.map(({ commit }) => commit.slice(0, 7));
-    const message = `Work ${places[kind]} does not land with it: ${name(paths, count)}. It is kept as ${name(commits, commits.length)}. If it is needed, ask the agent to commit it.`;
-    return works.length ? [{ code: "rescued_work", message }] : [];
-  });
-}
-
-export function noteWarnings(pending: number): Reason[] {
-  return pending
-    ? [{ code: "unread_notes", message: `The agent has not read ${plural(pending, "note")}.` }]
-    : [];
-}
-
-/** They move up at the accept, which must not happen unnoticed. */
-export function leftoverWarnings(codes: string[]): Reason[] {
-  const message = `These subtasks are unfinished, and their work does not land with it: ${name(codes, codes.length)}.`;
-  return codes.length ? [{ code: "unfinished_children", message }] : [];
 }
 
 export function isReviewed(head: string, reviewedHead: string | undefined): boolean {
@@ -174,9 +164,4 @@ export function isReviewed(head: string, reviewedHead: string | undefined): bool
 export function notAcceptable(code: string, reasons: Reason[]): LazyError {
   const because = reasons.map((reason) => reason.message).join(" ");
   return new LazyError("not_acceptable", `${code} cannot be accepted. ${because}`, { reasons });
-}
-
-function name(paths: string[], count: number): string {
-  const named = paths.slice(0, NAMED_PATHS);
-  return count > named.length ? `${named.join(", ")} and ${count - named.length} more` : named.join(", ");
 }

@@ -1,6 +1,11 @@
 import type { Reason } from "../errors";
 
-// What can stand in the way of an accept at the origin, which only a landing finds out.
+// What can stand in the way of an accept at the origin.
+
+export const UNSYNCED: Reason = {
+  code: "unsynced",
+  message: "Someone has pushed to its branch on the origin. Sync it to bring those commits in.",
+};
 
 export function targetGone(target: string): Reason {
   return {

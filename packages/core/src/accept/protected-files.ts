@@ -1,13 +1,51 @@
 import ignore from "ignore";
+import type { Reason } from "../errors";
 import { SETTINGS_FILE } from "../settings/layers";
 import type { ChangedFile } from "../tasks/views";
 import { neutralise } from "../text/harmless";
+import { nameSome } from "../text/name-some";
 
 /** `content` names exactly what the path becomes, so an approval of it covers nothing else. */
 export type ProtectedChange = { path: string; change: "added" | "modified" | "deleted"; content: string };
 
 /** They say what Lazy runs, and where it connects to. */
 const ALWAYS_PROTECTED = [SETTINGS_FILE, ".gitmodules", ".lfsconfig"];
+
+/** A forge runs these with the repository's secrets, as soon as a branch that has them is pushed. */
+const CI_DEFINITIONS = [
+  "/.github/workflows",
+  "/.github/actions",
+  "/.gitea/workflows",
+  "/.forgejo/workflows",
+  "*.gitlab-ci.y*ml",
+  "/.gitlab/ci",
+  "/.circleci",
+  "/.buildkite",
+  "/.woodpecker*",
+  "/.semaphore",
+  "/.teamcity",
+  "/.tekton",
+  "/.drone.*",
+  "/.cirrus.*",
+  "/.travis.yml",
+  "/*appveyor.yml",
+  "/bitbucket-pipelines.yml",
+  "*azure-pipelines*",
+  "cloudbuild*.y*ml",
+  "buildspec*.y*ml",
+  "Jenkinsfile",
+];
+
+const CI = ignore({ allowRelativePaths: true }).add(CI_DEFINITIONS);
+
+/** A task remembers these, and is measured again once they are others. */
+export function protectedPatterns(own: string[]): string[] {
+  return [...CI_DEFINITIONS, ...own];
+}
+
+export function isCiDefinition(path: string): boolean {
+  return CI.ignores(path);
+}
 
 /**
  * Patterns read as in .gitignore. A new file may be added anywhere, except as one that is always protected.
@@ -31,7 +69,10 @@ export function protectedChanges(
         content: blob ? `${mode}:${blob}` : "deleted",
       },
     ])
-    .filter(({ path, change }) => always.has(path) || (change !== "added" && matcher.ignores(path)));
+    .filter(
+      ({ path, change }) =>
+        always.has(path) || isCiDefinition(path) || (change !== "added" && matcher.ignores(path)),
+    );
 }
 
 /** The paths that a merge changes, though no change to them was there to be decided on. */
@@ -48,4 +89,11 @@ export function keyOf({ path, content }: Omit<ProtectedChange, "change">): strin
 export function except(changes: ProtectedChange[], keys: string[]): ProtectedChange[] {
   const known = new Set(keys);
   return changes.filter((change) => !known.has(keyOf(change)));
+}
+
+export function ciUnapproved(paths: string[]): Reason {
+  return {
+    code: "protected_files",
+    message: `It changes a CI definition, which would run with the repository's secrets: ${nameSome(paths)}. Its branch is not pushed until a person approves that.`,
+  };
 }

@@ -1,12 +1,11 @@
 import { neutralise } from "../text/harmless";
+import { nameSome } from "../text/name-some";
 
 const PATHS_NAMED = 5;
 const CAUSES_NAMED = 5;
 
 export function namePaths(paths: string[]): string {
-  const named = paths.slice(0, PATHS_NAMED).map(neutralise).join(", ");
-  const more = paths.length - PATHS_NAMED;
-  return more > 0 ? `${named} and ${more.toLocaleString("en-US")} more` : named;
+  return nameSome(paths.map(neutralise), paths.length, PATHS_NAMED);
 }
 
 /** A message for each cause, which holds the next step. Files with no cause are left out. */

@@ -1,7 +1,7 @@
 import { LazyError } from "../errors";
 import type { Settings } from "../settings/schema";
 import { isFinished, isRunning } from "../tasks/statuses";
-import type { ClusterProgress, Ending, Ref } from "../tasks/views";
+import type { ClusterProgress, Ending, Ref, TaskSummary } from "../tasks/views";
 import { isCompleted } from "../turns/next-step";
 
 type Child = Ref & { tags: string[] };
@@ -18,26 +18,38 @@ export function isDeferred(child: Pick<Child, "status" | "tags">, clusterCode: s
   return !isFinished(child.status) && child.tags.includes(deferralTag(clusterCode));
 }
 
-/** From the tree alone, so it is right whoever accepted or closed a child. */
-export function clusterProgress(clusterCode: string, children: Child[]): ClusterProgress {
+/**
+ * From the tree alone, so it is right whoever accepted or closed a child. `members` are its children, and
+ * those that it left unfinished, which have another parent by now.
+ */
+export function clusterProgress(
+  clusterCode: string,
+  members: (Child & Pick<TaskSummary, "parent" | "reverted">)[],
+): ClusterProgress {
   const refs = (some: Child[]) => some.map(({ id, code, goal, status }) => ({ id, code, goal, status }));
+  const children = members.filter(({ parent }) => parent === clusterCode);
   const closed = children.filter(({ status }) => status === "abandoned").length;
   return {
     accepted: children.filter(({ status }) => status === "complete").length,
-    total: children.length - closed,
+    total: members.length - closed,
     closed,
     running: refs(children.filter(({ status }) => isRunning(status))),
     deferred: refs(children.filter((child) => isDeferred(child, clusterCode))),
+    reverted: refs(children.filter(({ reverted, status }) => reverted && !isFinished(status))),
+    left_unfinished: refs(members.filter(({ parent }) => parent !== clusterCode)),
   };
 }
 
-export function describeProgress({ accepted, total, closed, running, deferred }: ClusterProgress): string {
+export function describeProgress(progress: ClusterProgress): string {
+  const { accepted, total, closed, running, deferred, reverted, left_unfinished } = progress;
   const named = (word: string, refs: Ref[]) =>
     refs.length > 0 && `${word}: ${refs.map(({ code }) => code).join(", ")}`;
   const parts = [
     `${accepted} of ${total} accepted`,
     named("running", running),
     named("deferred", deferred),
+    named("reverted", reverted),
+    named("left unfinished", left_unfinished),
     closed > 0 && `${closed} closed`,
   ];
   return parts.filter(Boolean).join("; ");

@@ -5,9 +5,9 @@ export type Notice = { project: string; task: string; goal: string; need: Need; 
 
 export type Mail = { subject: string; text: string };
 
-/** Whoever stopped a task knows that they did. */
+/** Whoever stopped or reverted a task knows that they did. */
 export function isWorthTelling(need: Need): boolean {
-  return need !== "stopped";
+  return need !== "stopped" && need !== "reverted";
 }
 
 export function headlineOf({ need, goal }: Pick<Notice, "need" | "goal">): string {

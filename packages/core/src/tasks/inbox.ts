@@ -3,9 +3,20 @@ import { isResting } from "./statuses";
 import type { TaskSummary } from "./views";
 
 export type Need =
-  "question" | "failure" | "budget" | "approval" | "findings" | "stopped" | "review" | "waiting";
+  | "refused"
+  | "reverted"
+  | "question"
+  | "failure"
+  | "budget"
+  | "approval"
+  | "findings"
+  | "stopped"
+  | "review"
+  | "waiting";
 
 export const NEED_NAMES: Record<Need, string> = {
+  refused: "Accept refused",
+  reverted: "Reverted",
   question: "Has a question",
   failure: "Failed",
   budget: "Budget spent",
@@ -25,7 +36,10 @@ export type InboxItem = TaskSummary & {
 
 /** Why a task needs a person, the most pressing first. Null if it goes on by itself, or a driver sees to it. */
 export function needOf(task: TaskSummary): Need | null {
-  if (!isResting(task.status) || task.retry_at || task.driven) return null;
+  if (!isResting(task.status)) return null;
+  // Whoever asked for it expects it to have landed.
+  if (task.accept_refused) return "refused";
+  if (task.retry_at || task.driven) return null;
   if (task.open_questions) return "question";
   if (task.stopped) return "stopped";
   if (isSpendLimit(task.spent_budget?.key)) return "budget";
@@ -33,6 +47,7 @@ export function needOf(task: TaskSummary): Need | null {
   // An agent that has used its turns and is done needs only a review.
   const isAutomatic = task.spent_budget?.key.startsWith("daemon.");
   if (task.spent_budget && (isAutomatic || !task.final)) return "budget";
+  if (task.reverted) return "reverted";
   if (task.status === "conflict") return "approval";
   if (task.verdict && task.verdict !== "clean") return "findings";
   return task.final || task.status === "submitted" ? "review" : "waiting";

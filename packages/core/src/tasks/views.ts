@@ -94,6 +94,10 @@ export type TaskSummary = {
   ending: Ending | null;
   /** Its agent has declared the work done, and has committed nothing in a later turn. */
   final: boolean;
+  /** A person backed its work out of its parent, and that work has not changed since. */
+  reverted: boolean;
+  /** The last thing that happened to it is that a person's accept was refused. */
+  accept_refused: boolean;
   /** When Lazy goes on by itself, after a crash or a usage limit. */
   retry_at: string | null;
   /** The budget that keeps it waiting for a person. */
@@ -231,6 +235,9 @@ export type ClusterProgress = {
   closed: number;
   running: Ref[];
   deferred: Ref[];
+  reverted: Ref[];
+  /** Those that moved up when the cluster was accepted or closed. They count in `total`. */
+  left_unfinished: Ref[];
 };
 
 export type AcceptView = {
@@ -280,6 +287,8 @@ export type TaskView = TaskSummary & {
   raised_items: RaisedItemView[];
   /** Oldest first, finished ones too. */
   children: TaskSummary[];
+  /** The children that moved up when it was accepted or closed, as they are now. */
+  left_unfinished: TaskSummary[];
   /** Oldest first. */
   commits: { sha: string; message: string; author: string; at: string }[];
   /** The caller's feedback and questions that were refused and kept, oldest first. */
@@ -288,7 +297,7 @@ export type TaskView = TaskSummary & {
   pending_line_comments: string[];
   /** What its status and the caller's role allow now. */
   actions: TaskAction[];
-  /** What stands in the way of an accept, by what Lazy last saw of the origin. */
+  /** What stands in the way of an accept by the caller. */
   accept_blockers: Reason[];
   /** What is worth knowing before an accept, but does not hold it. */
   accept_warnings: Reason[];

@@ -16,6 +16,8 @@ type Span = [from: number, to: number];
 export type Mask = {
   isEmpty: boolean;
   text(text: string): string;
+  /** Keeps every line in its place, also where a secret runs over several. */
+  lines(lines: string[]): string[];
   /** Each text within a JSON value. */
   deep<Value>(value: Value): Value;
   /** Where secrets stand in bytes that were read as latin1. */
@@ -100,15 +102,17 @@ export function createMask(secrets: string[]): Mask {
   const forms = [...new Set(secrets.flatMap(formsOf))];
   const byteForms = forms.map(asBytes);
 
-  function text(raw: string): string {
+  function replace(raw: string, by: (secret: string) => string): string {
     let masked = "";
     let done = 0;
     for (const [from, to] of spansOf(raw, forms)) {
-      masked += raw.slice(done, from) + MASK;
+      masked += raw.slice(done, from) + by(raw.slice(from, to));
       done = to;
     }
     return masked + raw.slice(done);
   }
+
+  const text = (raw: string): string => replace(raw, () => MASK);
 
   function deep(value: unknown): unknown {
     if (typeof value === "string") return text(value);
@@ -134,6 +138,7 @@ export function createMask(secrets: string[]): Mask {
   return {
     isEmpty: forms.length === 0,
     text,
+    lines: (lines) => replace(lines.join("\n"), (secret) => secret.replace(/[^\n]+/g, MASK)).split("\n"),
     deep: deep as Mask["deep"],
     spansInBytes: (bytes) => spansOf(bytes, byteForms),
     stream() {

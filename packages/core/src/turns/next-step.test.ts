@@ -10,6 +10,7 @@ const afterWork = {
   outcome: completed,
   done: ["work"],
   requeues: 0,
+  markers: [],
 };
 const limitUntil = (resets_at) => ({ outcome: { kind: "usage_limit", resets_at, detail: "" } });
 
@@ -22,6 +23,21 @@ test.each([
     "a sync's turn is asked about loose files too",
     { kind: "sync", done: ["sync"], hasLooseFiles: true },
     { name: "loose_files" },
+  ],
+  [
+    "a secret is named before anything is reviewed",
+    { hasLeaks: true, declaredFinal: true, needsSelfReview: true },
+    { name: "secret" },
+  ],
+  [
+    "a secret that a later step commits is named too",
+    { hasLeaks: true, done: ["work", "loose_files"] },
+    { name: "secret" },
+  ],
+  [
+    "a sync that keeps its markers fails",
+    { kind: "sync", markers: ["a"], done: ["sync", "conflict_markers"] },
+    { ending: "failed" },
   ],
   ["notes go before loose files", { hasNewNotes: true, hasLooseFiles: true }, { name: "notes" }],
   ["loose files go before post_turn", { hasLooseFiles: true, hasPostTurn: true }, { name: "loose_files" }],

@@ -1,3 +1,4 @@
+import { unresolvedSync } from "../accept/conflict-markers";
 import type { Outcome, StepName } from "../runner/protocol";
 import type { Ending, TurnKind } from "../tasks/views";
 import { isSpendCause, type SpendLimit } from "./budgets";
@@ -32,6 +33,10 @@ export type TurnFacts = {
   hasUnexplainedFiles: boolean;
   /** The merge that a sync began is not committed. */
   isMerging: boolean;
+  /** Its commits hold a secret of the project. */
+  hasLeaks: boolean;
+  /** The paths in which a merge has left conflict markers. */
+  markers: string[];
   hasLooseFiles: boolean;
   hasPostTurn: boolean;
 };
@@ -113,9 +118,13 @@ export function decideNextStep(facts: TurnFacts, now: Date): Decision {
 function afterCompleted(facts: TurnFacts): Decision {
   const isDue = (name: Stage) => !facts.done.includes(name);
   if (isDue(facts.kind)) return take(facts.kind);
+  if (facts.markers.length > 0 && isDue("conflict_markers")) return take("conflict_markers");
+  if (facts.kind === "work" && facts.hasLeaks && isDue("secret")) return take("secret");
   if ((facts.isMerging || (facts.kind === "sync" && facts.hasLooseFiles)) && isDue("loose_files"))
     return take("loose_files");
   if (facts.kind === "sync" && facts.isMerging) return close("failed", UNFINISHED_MERGE);
+  if (facts.kind === "sync" && facts.markers.length > 0)
+    return close("failed", unresolvedSync(facts.markers));
   if (facts.kind !== "work") return close(facts.needsInput ? "needs_input" : "undeclared");
   if (facts.hasNewNotes) return take("notes");
   if (facts.isBehind && isDue("catch_up")) return take("catch_up");

@@ -9,11 +9,15 @@ export type PendingNote = {
   sent: boolean;
   /** It is reason for a turn. */
   wakes: boolean;
+  actor: string;
+  forgeCause: string | null;
 };
 
 /** Whether a new turn is to carry this note. A resume brings no new words, but repeats those that were lost. */
 export function carriesNote(cause: Cause, note: PendingNote): boolean {
-  if (isTrigger(cause) || cause === "auto_fix") return note.dueInTurn !== null || note.wakes;
+  // What Lazy itself has to tell, such as a revert, must not wait for a person's next feedback.
+  const isLazys = note.actor === "system" && note.forgeCause === null;
+  if (isTrigger(cause) || cause === "auto_fix") return note.dueInTurn !== null || note.wakes || isLazys;
   return cause === "resume" ? note.sent : kindOf(cause) === "work";
 }
 

@@ -1,4 +1,5 @@
 import { isReviewed, notAcceptable } from "@lazy/core/accept/blockers";
+import { GATES } from "@lazy/core/accept/gates";
 import { isCluster } from "@lazy/core/clusters/children";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
@@ -27,8 +28,8 @@ export const acceptTaskInput = taskInput.extend({
     .optional()
     .describe("Only for a cluster's driver: why you accept over a review that holds. A person is shown it."),
   override: z
-    .array(z.enum(["review", "check"], "use review or check"))
-    .max(2)
+    .array(z.enum(GATES, `use one of ${GATES.join(", ")}`))
+    .max(GATES.length)
     .optional(),
   approve_files: filesInput.optional(),
 });
@@ -94,8 +95,9 @@ export async function acceptTask(
   });
 }
 
-/** A person may override either gate, and a driver the review, by giving a reason. */
+/** A person may override any gate, and a driver the review, by giving a reason. */
 function overridesOf(caller: Steerer, { override = [], reason }: Input): string[] {
-  if (caller.kind === "person" && caller.actor === "human") return [...new Set(override)].sort().reverse();
+  if (caller.kind === "person" && caller.actor === "human")
+    return GATES.filter((gate) => override.includes(gate));
   return caller.kind === "turn" && isCluster(caller.task) && reason ? ["review"] : [];
 }

@@ -2,6 +2,7 @@ import type { Reason } from "@lazy/core/errors";
 import type { Accept } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { planForgeTurn } from "../notes/forge-notes";
+import { askToAnnounce } from "../notifications/ask-to-announce";
 import { changeTask, lockProject, lockTask } from "../tasks/change-task";
 import { moveChildrenUp } from "../tasks/family";
 import { type Change, transact } from "../transact";
@@ -45,13 +46,23 @@ export async function closeAccept(change: Change, accept: Accept, end: AcceptEnd
     const event = { kind: "accept_refused", by: accept };
     const back = await changeTask(change, task, event, { status: accept.statusBefore });
     if (back.pullState) await planForgeTurn(change, back);
+    // Whoever asked may have left by now.
+    if (accept.actor === "human") await askToAnnounce(change, back);
     return true;
   }
   await changeTask(
     change,
     task,
     { kind: "accepted", by: accept },
-    { status: "complete", spentBudget: null, fixRounds: 0, resumeAt: null, cutOff: false },
+    {
+      status: "complete",
+      spentBudget: null,
+      fixRounds: 0,
+      resumeAt: null,
+      cutOff: false,
+      revertedCommit: null,
+      isReverted: false,
+    },
   );
   await change.tx.review.updateMany({ where: { taskId: task.id }, data: { landed: true } });
   await change.owe("task.tidy", task.id);

@@ -15,7 +15,7 @@ import { endAccept } from "./end-accept";
 import { explainDelay } from "./explain-delay";
 import type { Round } from "./land-accept";
 import { type Landing, prepareCommit } from "./prepare-commit";
-import { unlandedReports } from "./squash-commit";
+import { publicWords } from "./squash-commit";
 import { refuseUnlessRenamed } from "./target-gone";
 import { withTargetLease } from "./target-lease";
 
@@ -81,6 +81,8 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
   if (prepared.kind === "checking") return "checking";
   if (prepared.kind === "refused") return refuse(engine, accept, prepared.reasons);
 
+  if (accept.overrides.includes("secret") && row.clearedHead !== head)
+    await writeRow(tending, { clearedHead: head });
   const traded = await tradeCommits(tending, pull);
   if (!traded.isOnForge)
     return refuse(engine, accept, [mergeRefused(forge.name, traded.problem ?? "Sync the task first.")]);
@@ -99,15 +101,15 @@ async function merge(tending: Tending, accept: Landing): Promise<Round> {
   const holds = pullHolds(pull.mergeability);
   if (holds.length) return refuse(engine, accept, holds);
 
-  const whole = acceptMessage({ ...task, reports: await unlandedReports(engine, task.id) });
+  const words = await publicWords(engine, task);
   const { pushes } = await engine.db.accept.update({
     where: { id: accept.id },
     data: { pushes: { increment: 1 } },
   });
-  const message = whole.slice(task.goal.length).trim();
+  const message = acceptMessage(words).slice(words.goal.length).trim();
   const result = await forge.mergePull(pull.number, {
     head,
-    title: `${task.goal} (#${pull.number})`,
+    title: `${words.goal} (#${pull.number})`,
     message,
   });
   const asked = { ...accept, pushes };

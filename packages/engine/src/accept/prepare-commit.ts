@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
+import { UNSYNCED } from "@lazy/core/accept/origin-reasons";
 import type { Reason } from "@lazy/core/errors";
 import type { Accept, Project, Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
-import { missingLfsObjects } from "../lfs/new-objects";
 import { settingsOf } from "../settings/settings-of";
-import { unknownSubmoduleCommits } from "../submodules/unknown-commits";
+import { branchOf } from "../tasks/branch-of";
+import { missingObjects } from "./ask-origin";
 import { ensureCheck } from "./queue-check";
 import { squashCommit } from "./squash-commit";
 import { weighAccept } from "./weigh-accept";
@@ -25,19 +27,19 @@ export async function prepareCommit(
     weighAccept(engine, task.project, task, tip, {
       actor,
       overrides,
-      isUnsynced,
+      fromOrigin: isUnsynced ? [UNSYNCED] : [],
       acceptId: accept.id,
       // Its landing asks the forge afresh.
       withoutForge: task.pullState === "open",
       reviewedHead: accept.head,
     });
-  const { blockers, tree } = await weigh();
-  if (!tree) return { kind: "refused", reasons: blockers };
-  const commit = await squashCommit(engine, task, { tree, onto: tip });
-  const missing = await missingLfsObjects(engine, task.project, { onto: tip, commit });
-  if (missing) return { kind: "refused", reasons: [missing] };
-  const unknown = await unknownSubmoduleCommits(engine, task.project, { onto: tip, commit });
-  if (unknown.length) return { kind: "refused", reasons: unknown };
+  const { blockers, warnings, tree } = await weigh();
+  const commit = tree && (await squashCommit(engine, task, { tree, onto: tip }));
+  const move = commit ? { onto: tip, commit } : { onto: branchOf(task).base, commit: accept.head };
+  const reasons = [...blockers, ...(await missingObjects(engine, task.project, move))];
+  if (!tree || !commit || reasons.length) return { kind: "refused", reasons };
+  if (!isDeepStrictEqual(warnings, accept.warnings))
+    await engine.db.accept.updateMany({ where: { id: accept.id }, data: { warnings } });
   if (!settingsOf(engine, task.project).automation.accept_check || overrides.includes("check"))
     return { kind: "ready", commit };
   const check = await ensureCheck(engine, accept, { tree, commit, onto: tip });

@@ -4,10 +4,11 @@ import { createCommit } from "@lazy/git/commits";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
 import { settingsOf } from "../settings/settings-of";
+import { projectMask } from "../variables/project-secrets";
 import { lastLanded } from "./accepted-work";
 
 /** Of the work turns since its last accept. */
-export async function unlandedReports(engine: Engine, taskId: string): Promise<string[]> {
+async function unlandedReports(engine: Engine, taskId: string): Promise<string[]> {
   const landed = await lastLanded(engine.db, taskId);
   const turns = await engine.db.turn.findMany({
     where: { taskId, kind: "work", queuedAt: { gt: landed?.createdAt } },
@@ -15,6 +16,15 @@ export async function unlandedReports(engine: Engine, taskId: string): Promise<s
     orderBy: { sequence: "asc" },
   });
   return turns.flatMap(({ report }) => report ?? []);
+}
+
+/** The words that go to the origin with a task's work. A person's were never masked, nor is a secret that was set later. */
+export async function publicWords(
+  engine: Engine,
+  { id, projectId, code, goal }: Task,
+): Promise<{ code: string; goal: string; reports: string[] }> {
+  const [mask, reports] = await Promise.all([projectMask(engine, projectId), unlandedReports(engine, id)]);
+  return { code, goal: mask.text(goal), reports: reports.map(mask.text) };
 }
 
 /** The one commit that an accept lands, authored by the task's owner. */
@@ -30,7 +40,7 @@ export async function squashCommit(
   return createCommit(repoOf(engine, task.projectId), {
     tree,
     parents: [onto],
-    message: acceptMessage({ ...task, reports: await unlandedReports(engine, task.id) }),
+    message: acceptMessage(await publicWords(engine, task)),
     author: owner,
     committer: settingsOf(engine, project).identity,
     at: engine.now(),

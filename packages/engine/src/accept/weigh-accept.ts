@@ -1,23 +1,22 @@
-import {
-  type AcceptFacts,
-  acceptBlockers,
-  leftoverWarnings,
-  noteWarnings,
-  rescueWarnings,
-} from "@lazy/core/accept/blockers";
+import { acceptBlockers } from "@lazy/core/accept/blockers";
+import type { Gate } from "@lazy/core/accept/gates";
 import { protectedChanges, unseenPaths } from "@lazy/core/accept/protected-files";
+import { acceptWarnings } from "@lazy/core/accept/warnings";
 import type { Reason } from "@lazy/core/errors";
-import type { Mergeability } from "@lazy/core/forge/facts";
+import type { ForgeCheck, Mergeability } from "@lazy/core/forge/facts";
 import { FINISHED_STATUSES, isBusy } from "@lazy/core/tasks/statuses";
 import type { Actor, RescuedWork } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
-import type { Project, Task } from "@lazy/db/client";
+import type { Project, Task, Transaction } from "@lazy/db/client";
 import { treeOf } from "@lazy/git/commits";
 import { changedFiles } from "@lazy/git/diff";
 import { rawLfsFiles } from "@lazy/git/lfs";
 import { mergeOver } from "@lazy/git/merge";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
 import { undeclaredGitlinks } from "@lazy/git/submodules";
+import { byCaller } from "../access/by";
+import type { Steerer } from "../access/caller";
+import { offersRevertedWork } from "../clusters/reverted-work";
 import type { Engine } from "../engine";
 import { openQuestions } from "../notes/raised-item-views";
 import { repoOf } from "../projects/places";
@@ -29,13 +28,18 @@ import { parentFacts } from "../tasks/family";
 import { looseWorkOf } from "../tasks/loose-work";
 import { remeasure } from "../tasks/remeasure";
 import { rescuedWork } from "../tasks/rescued-work";
+import { askOrigin } from "./ask-origin";
+import { leakFinder } from "./find-leaks";
+import { findMarkers } from "./find-markers";
 import { protectedChangesOf, undecidedFiles } from "./undecided-files";
+import { unheardWords } from "./unheard-words";
 
 export type Asker = {
   actor: Actor;
   reviewedHead?: string | undefined;
   overrides?: string[];
-  isUnsynced?: boolean;
+  /** What the origin holds against it; null if it has not answered. */
+  fromOrigin?: Reason[] | null;
   /** Of an accept under way, which runs the check anew whatever an earlier one found. */
   acceptId?: string;
   /** Leaves out what the forge itself holds against it. */
@@ -54,92 +58,128 @@ export async function weighAccept(
   asker: Asker,
 ): Promise<Weighed> {
   const { db } = engine;
-  const { actor, reviewedHead, overrides = [], isUnsynced = false, acceptId } = asker;
+  const { actor, reviewedHead, overrides = [], fromOrigin = [], acceptId } = asker;
   const task = await remeasure(engine, project, seen);
   const repo = repoOf(engine, project.id);
-  const { base, head, target } = branchOf(task);
+  const branch = branchOf(task);
+  const { base, head, target } = branch;
   const settings = settingsOf(engine, project);
-  const [merge, targetTree, questions, children, parent, gate, undecided, notes, gitlinks, rescued] =
-    await Promise.all([
-      mergeOver(repo, base, tip, head),
-      treeOf(repo, tip),
-      openQuestions(db, task.id),
-      db.task.findMany({
-        where: { parentId: task.id, status: { notIn: FINISHED_STATUSES } },
-        select: { code: true, status: true, resumeAt: true },
-        orderBy: { createdAt: "asc" },
-      }),
-      task.parentId ? db.task.findUnique({ where: { id: task.parentId } }) : null,
-      reviewGate(db, task, settings, actor),
-      undecidedFiles(db, task),
-      db.note.count({
-        where: { taskId: task.id, deliveredInTurn: null, raisedItemId: null, actor: { not: "system" } },
-      }),
-      undeclaredGitlinks(repo, base, head),
-      rescuedWork(engine, task),
-    ]);
-  const check = await db.run.findFirst({
-    where: { projectId: task.projectId, check: { acceptId, accept: { taskId: task.id }, tree: merge.tree } },
-    select: { failure: true },
-    orderBy: { createdAt: "desc" },
-  });
-  // A second diff is too dear for each view of a task, so only a landing reads the merge's own files.
-  const landing = acceptId && merge.kind === "clean" ? await changedFiles(repo, tip, merge.tree) : [];
+  const [
+    merge,
+    targetTree,
+    questions,
+    rows,
+    gate,
+    undecided,
+    unheard,
+    gitlinks,
+    markers,
+    isReverted,
+    rescued,
+    finder,
+  ] = await Promise.all([
+    mergeOver(repo, base, tip, head),
+    treeOf(repo, tip),
+    openQuestions(db, task.id),
+    readAround(db, task),
+    reviewGate(db, task, settings, actor),
+    undecidedFiles(db, task),
+    unheardWords(db, task),
+    undeclaredGitlinks(repo, base, head),
+    findMarkers(repo, branch),
+    offersRevertedWork(db, repo, task),
+    rescuedWork(engine, task),
+    leakFinder(engine, project.id),
+  ]);
+  const { children, parent, pull, lastAccept } = rows;
+  const isClean = merge.kind === "clean";
+  // On an unmoved target the merge is the head, whose diff git has answered before.
+  const landing = isClean && tip !== base ? { from: tip, to: merge.tree } : { from: base, to: head };
+  const [files, inFiles, inHistory, check] = await Promise.all([
+    isClean ? changedFiles(repo, landing.from, landing.to) : [],
+    finder.inFiles(landing),
+    // A subtask's commits are squashed into its parent, and so are never pushed.
+    task.parentId ? [] : finder.inHistory(head, [tip, base, task.originHead, pull?.clearedHead ?? null]),
+    settings.automation.accept_check
+      ? db.run.findFirst({
+          where: {
+            projectId: project.id,
+            check: { acceptId, accept: { taskId: task.id }, tree: merge.tree },
+          },
+          select: { failure: true },
+          orderBy: { createdAt: "desc" },
+        })
+      : null,
+  ]);
+  const linked = files.length ? await settingsPaths(repo, tip) : [];
+  const isPerson = actor === "human";
+
   const blockers = acceptBlockers({
     target,
     base,
     head,
     reviewedHead,
-    isUnsynced,
+    overrides: overrides as Gate[],
+    fromOrigin: fromOrigin ?? [],
     loose: looseWorkOf(task),
+    leaks: { inFiles, inUnpushed: pull ? inHistory : [] },
+    markers,
+    isReverted: isReverted && !isPerson,
     undeclaredGitlinks: gitlinks.map(neutralise),
     questions: questions.map(({ title }) => title),
-    reviewHolds: overrides.includes("review")
-      ? []
-      : gate.holds.map(({ code, message }) => ({ code, message })),
+    reviewHolds: gate.holds.map(({ code, message }) => ({ code, message })),
     undecided: undecided.map(({ path }) => path),
     unseenProtected: unseenPaths(
-      protectedChanges(
-        landing,
-        settings.permissions.protected,
-        landing.length ? await settingsPaths(repo, tip) : [],
-      ),
+      protectedChanges(files, settings.permissions.protected, linked),
       protectedChangesOf(task),
     ),
-    rawLfs: landing.length ? (await rawLfsFiles(repo, merge.tree, landing)).map(neutralise) : [],
+    rawLfs: (await rawLfsFiles(repo, merge.tree, files)).map(neutralise),
     busyChildren: children
       .filter(({ status, resumeAt }) => isBusy(status) || resumeAt)
       .map(({ code }) => code),
     parent: parent && parentFacts(parent),
     forge:
-      task.parentId || asker.withoutForge ? { isProtected: false } : await forgeFacts(engine, task, target),
-    failedCheck:
-      overrides.includes("check") || !settings.automation.accept_check ? null : (check?.failure ?? null),
-    merge:
-      merge.kind === "clean"
-        ? { kind: "clean", changesTarget: merge.tree !== targetTree }
-        : { kind: "conflict", paths: merge.paths.map(neutralise) },
+      pull && !asker.withoutForge
+        ? { pull: pull.mergeability as Mergeability }
+        : { isProtected: !asker.withoutForge && !parent && rows.protectedBranches.includes(target) },
+    failedCheck: check?.failure ?? null,
+    merge: isClean
+      ? { kind: "clean", changesTarget: merge.tree !== targetTree }
+      : { kind: "conflict", paths: merge.paths.map(neutralise) },
   });
-  return {
-    blockers,
-    warnings: [
-      ...gate.warnings,
-      ...noteWarnings(notes),
-      ...rescueWarnings(rescued),
-      ...leftoverWarnings(children.map(({ code }) => code)),
-    ],
+  const warnings = acceptWarnings({
+    ...unheard,
+    target,
+    reviewWarnings: gate.warnings,
+    isReverted: isReverted && isPerson,
+    checks: (pull?.checks ?? []) as ForgeCheck[],
+    leaksInHistory: pull || inFiles.length ? [] : inHistory,
     rescued,
-    tree: blockers.length ? null : merge.tree,
-  };
+    unfinished: children.map(({ code }) => code),
+    lastRefusal:
+      lastAccept?.state === "refused" && lastAccept.head === head ? (lastAccept.reasons as Reason[]) : [],
+    isOriginUnchecked: fromOrigin === null,
+  });
+  return { blockers, warnings, rescued, tree: blockers.length ? null : merge.tree };
 }
 
-async function forgeFacts({ db }: Engine, task: Task, target: string): Promise<AcceptFacts["forge"]> {
-  if (task.pullState === "open") {
-    const pull = await db.pullRequest.findFirst({ where: { taskId: task.id, state: "open" } });
-    return { pull: (pull?.mergeability ?? "unknown") as Mergeability };
-  }
-  const where = { projectId: task.projectId, protectedBranches: { has: target } };
-  return { isProtected: (await db.forgeLink.count({ where })) > 0 };
+async function readAround(db: Transaction, { id }: Task) {
+  const { children, parent, pulls, accepts, project } = await db.task.findUniqueOrThrow({
+    where: { id },
+    select: {
+      children: {
+        where: { status: { notIn: FINISHED_STATUSES } },
+        select: { code: true, status: true, resumeAt: true },
+        orderBy: { createdAt: "asc" },
+      },
+      parent: true,
+      pulls: { where: { state: "open" }, take: 1 },
+      accepts: { orderBy: { createdAt: "desc" }, take: 1 },
+      project: { select: { forgeLink: { select: { protectedBranches: true } } } },
+    },
+  });
+  const protectedBranches = project.forgeLink?.protectedBranches ?? [];
+  return { children, parent, pull: pulls[0], lastAccept: accepts[0], protectedBranches };
 }
 
 /** Against Lazy's copy of the target, with no call to the origin. */
@@ -152,4 +192,12 @@ export async function weighAsLastSeen(
   const { base, target } = branchOf(task);
   const tip = await resolveCommit(repoOf(engine, project.id), branchRef(target));
   return weighAccept(engine, project, task, tip ?? base, asker);
+}
+
+/** For whoever is deciding whether to accept: against the target as the origin has it now. */
+export async function weighNow(engine: Engine, caller: Steerer, seen: Project, task: Task): Promise<Weighed> {
+  const fromOrigin = await askOrigin(engine, caller, seen, task);
+  // The origin may have had a newer lazy.toml.
+  const project = await engine.db.project.findUniqueOrThrow({ where: { id: seen.id } });
+  return weighAsLastSeen(engine, project, task, { actor: byCaller(caller).actor, fromOrigin });
 }

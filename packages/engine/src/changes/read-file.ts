@@ -13,6 +13,7 @@ import type { Engine } from "../engine";
 import { readObject } from "../lfs/read-objects";
 import { repoOf } from "../projects/places";
 import { findCommit, pathInput } from "../tasks/read-changes";
+import { projectMask } from "../variables/project-secrets";
 
 /** By their first bytes, not their names. SVG is not among them: it can hold scripts, and is shown as text. */
 const IMAGES = {
@@ -42,9 +43,9 @@ export async function readFile(
   const image =
     asImage(bytes) ?? (IMAGE_NAME.test(input.path) ? await imageInLfs(engine, project, bytes) : null);
   if (image) return image;
-  return bytes.length > LIMITS.shownFileBytes || bytes.includes(0)
-    ? { kind: "other" }
-    : { kind: "text", text: bytes.toString() };
+  if (bytes.length > LIMITS.shownFileBytes || bytes.includes(0)) return { kind: "other" };
+  const mask = await projectMask(engine, project.id);
+  return { kind: "text", text: mask.lines(bytes.toString().split("\n")).join("\n") };
 }
 
 function asImage(bytes: Buffer): FileContent | null {

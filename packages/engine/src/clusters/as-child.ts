@@ -20,17 +20,6 @@ export async function withDriversAgent<Child extends { parentId: string | null; 
   return cluster ? { ...child, agent: agentAfter(settings, cluster).profile.name } : child;
 }
 
-/** A person backed its work out of its parent, and no agent has worked on it since. */
-export async function standsReverted(db: Transaction, taskId: string): Promise<boolean> {
-  const reverted = await db.accept.findFirst({
-    where: { taskId, state: { in: ["landed", "reverted"] } },
-    select: { state: true, createdAt: true },
-    orderBy: { createdAt: "desc" },
-  });
-  if (reverted?.state !== "reverted") return false;
-  return !(await db.turn.count({ where: { taskId, kind: "work", queuedAt: { gt: reverted.createdAt } } }));
-}
-
 /** What a new work turn changes on a cluster's child. Refuses a driver's send-back past the last round. */
 export async function chargeAsChild(
   { tx }: Change,

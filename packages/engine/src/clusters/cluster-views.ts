@@ -40,17 +40,24 @@ export async function listClusters(
 ): Promise<ClusterSummary[]> {
   const { project } = await findProject(engine, caller, input.project, "read");
   const where = { projectId: project.id, type: "cluster" };
+  const leaving = await engine.db.task.findMany({
+    where: { ...where, leftUnfinished: { isEmpty: false } },
+    select: { id: true, leftUnfinished: true },
+  });
+  const leftBy = new Map(leaving.map(({ id, leftUnfinished }) => [id, leftUnfinished]));
   const [clusters, all] = await Promise.all([
     taskSummaries(engine, where),
-    taskSummaries(engine, { parent: where }),
+    taskSummaries(engine, { OR: [{ parent: where }, { id: { in: [...leftBy.values()].flat() } }] }),
   ]);
   return clusters.map((cluster) => {
-    const children = all.filter(({ parent }) => parent === cluster.code).reverse();
-    return { ...cluster, children, cluster_progress: clusterProgress(cluster.code, children) };
+    const left = new Set(leftBy.get(cluster.id));
+    const members = all.filter(({ id, parent }) => parent === cluster.code || left.has(id)).reverse();
+    const children = members.filter(({ parent }) => parent === cluster.code);
+    return { ...cluster, children, cluster_progress: clusterProgress(cluster.code, members) };
   });
 }
 
-/** The driver's lane, then its children's, oldest first. `usage` is that of them all. */
+/** The driver's lane, then its children's, oldest first, with those that it left unfinished. `usage` is that of them all. */
 export async function showCluster(
   engine: Engine,
   caller: Person,
@@ -58,7 +65,7 @@ export async function showCluster(
 ): Promise<{ lanes: Lane[]; usage: Usage }> {
   const { project, task: cluster } = await findTask(engine, caller, input, "read");
   const settings = settingsOf(engine, project);
-  const where = { OR: [{ id: cluster.id }, { parentId: cluster.id }] };
+  const where = { OR: [{ id: { in: [cluster.id, ...cluster.leftUnfinished] } }, { parentId: cluster.id }] };
   const { summaries, rows } = await readConsistently(engine, async (db) => ({
     summaries: await taskSummaries(engine, where, db),
     rows: await db.task.findMany({

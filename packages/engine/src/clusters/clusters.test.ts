@@ -157,7 +157,9 @@ test("a driver's wait says that a child's review failed, that none ran, or that 
   expect((await heldBy())[0]).toContain("reverted");
   await clock.pass(1);
   await driver.tools.call("lazy_unblock", { task_id, feedback: "Mend it" });
-  await endTurn((await takeTurn(server)).run);
+  const mending = (await takeTurn(server)).run;
+  await mending.commit({ "part.txt": "mended" });
+  await endTurn(mending);
   expect((await heldBy()).join()).not.toContain("reverted");
   await endTurn(driver);
 });

@@ -1,6 +1,7 @@
 import { LazyError } from "@lazy/core/errors";
 import { assertOpenParent } from "@lazy/core/tasks/tree";
 import { neutralise } from "@lazy/core/text/harmless";
+import { nameSome } from "@lazy/core/text/name-some";
 import { createCommit } from "@lazy/git/commits";
 import { mergeOver } from "@lazy/git/merge";
 import type { z } from "zod";
@@ -51,7 +52,7 @@ export async function revertChild(
   const branch = branchOf(seen);
   const merge = await mergeOver(repo, accept.commit, branch.head, `${accept.commit}^`);
   if (merge.kind === "conflict") {
-    const paths = merge.paths.slice(0, 10).map(neutralise).join(", ");
+    const paths = nameSome(merge.paths.map(neutralise));
     throw new LazyError(
       "wrong_status",
       `Later work in ${seen.code} builds on ${child.code}, in ${paths}. Revert that first, or reopen ${child.code} and have its agent undo it.`,
@@ -76,9 +77,13 @@ export async function revertChild(
     if (parent.head !== branch.head)
       throw new LazyError("busy", `${parent.code} has just moved. Revert ${task.code} again.`);
     await takeBack(change, accept);
-    await changeTask(change, task, { kind: "reverted", by }, { status: "blocked" });
+    await changeTask(
+      change,
+      task,
+      { kind: "reverted", by },
+      { status: "blocked", revertedCommit: accept.commit, isReverted: true },
+    );
     await changeTask(change, parent, { kind: "child_reverted", by }, { ...measured, floor: head });
-    // It wakes nobody: a driver would only accept the child again.
     await addNote(change, parent, SYSTEM, {
       text: `${by.author} reverted ${task.code}, which is open again. Do not accept it as it is.`,
     });

@@ -2,6 +2,7 @@ import { isLazyError, LazyError } from "@lazy/core/errors";
 import { inertText } from "@lazy/core/forge/outside-text";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { clip } from "@lazy/core/text/harmless";
+import { publicWords } from "../accept/squash-commit";
 import { SYSTEM } from "../access/by";
 import { branchOf } from "../tasks/branch-of";
 import { changeTask } from "../tasks/change-task";
@@ -27,7 +28,7 @@ export async function openPull(tending: Tending): Promise<number | null> {
     const wanted = {
       branch,
       target,
-      title: inertText(clip(tending.task.goal, TITLE_CHARS)),
+      title: inertText(clip((await publicWords(tending.engine, tending.task)).goal, TITLE_CHARS)),
       body: await sectionOf(tending),
       draft: tending.row.asDraft,
     };

@@ -1,15 +1,16 @@
+import { UNSYNCED } from "@lazy/core/accept/origin-reasons";
 import type { ForgeComment, Gate } from "@lazy/core/forge/facts";
 import { bodySection, gateOf, type Standing, statusComment, withSection } from "@lazy/core/forge/pull-text";
 import { isFinished, isParked } from "@lazy/core/tasks/statuses";
 import type { BudgetKey } from "@lazy/core/turns/budgets";
-import { unlandedReports } from "../accept/squash-commit";
+import { publicWords } from "../accept/squash-commit";
 import { weighAsLastSeen } from "../accept/weigh-accept";
 import { unlessRefused } from "./open-forge";
 import { isUpToDate, marked, purposeOf } from "./own-comments";
 import { type Tending, type TendingOpen, writeRow } from "./tending";
 
 export async function sectionOf({ engine, task, url }: Tending): Promise<string> {
-  return bodySection({ ...task, url, reports: await unlandedReports(engine, task.id) });
+  return bodySection({ ...(await publicWords(engine, task)), url, issue: task.issue });
 }
 
 /** Keeps Lazy's section of the body, its status comment and its status current. It writes only what has changed. */
@@ -43,8 +44,10 @@ export async function setGate(tending: Tending, head: string, gate: Gate): Promi
   return !wasSo;
 }
 
-async function standingOf({ engine, project, task, url, pull }: TendingOpen): Promise<Standing> {
-  const asker = { actor: "human", isUnsynced: pull.head !== task.head, withoutForge: true } as const;
+async function standingOf({ engine, project, task, url, pull, row }: TendingOpen): Promise<Standing> {
+  // Where the forge still has what Lazy last pushed, it is Lazy's own push that is held.
+  const fromOrigin = [task.head, row.pushedHead].includes(pull.head) ? [] : [UNSYNCED];
+  const asker = { actor: "human", fromOrigin, withoutForge: true } as const;
   return {
     ...task,
     url,

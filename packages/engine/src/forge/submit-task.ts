@@ -1,26 +1,37 @@
-import { LazyError } from "@lazy/core/errors";
+import { LazyError, type Reason } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { Settings } from "@lazy/core/settings/schema";
 import { assertMay, isParked } from "@lazy/core/tasks/statuses";
 import type { Task } from "@lazy/db/client";
-import type { z } from "zod";
+import { branchRef, resolveCommit } from "@lazy/git/refs";
+import { z } from "zod";
 import { type By, SYSTEM } from "../access/by";
 import type { Person } from "../access/caller";
-import { findTask, type taskInput } from "../access/scope";
+import { findTask, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
+import { audit } from "../audit/record";
 import type { Engine } from "../engine";
-import { projectUrl } from "../projects/places";
+import { projectUrl, repoOf } from "../projects/places";
+import { branchOf } from "../tasks/branch-of";
 import { changeTask } from "../tasks/change-task";
 import { topics } from "../topics";
 import type { Change } from "../transact";
 import { waitUntil } from "../wait-until";
 import { LIVE_PULL, retryLooksNow } from "./ask-to-tend";
+import { pushHolds } from "./push-holds";
+
+export const submitTaskInput = taskInput.extend({
+  override_secret: z
+    .boolean()
+    .optional()
+    .describe("Push it although its commits hold a secret of the project."),
+});
 
 /** Returns once the forge has it, or a first try has failed. Lazy then keeps trying, unless the forge has refused. */
 export async function submitTask(
   engine: Engine,
   caller: Person,
-  input: z.infer<typeof taskInput>,
+  input: z.infer<typeof submitTaskInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
   if (!(await engine.db.forgeLink.count({ where: { projectId: scope.project.id } })))
@@ -28,6 +39,9 @@ export async function submitTask(
       "wrong_status",
       `${input.project} is not connected to GitHub. An admin connects it at ${projectUrl(engine, scope)}/settings/github.`,
     );
+  if (input.override_secret && caller.actor !== "human")
+    throw new LazyError("forbidden", "Only a person may push a secret. Have the agent take it out.");
+  const holds = await holdsAsLastSeen(engine, scope.task, input.override_secret);
   const { task_id, pull } = await actOn(engine, caller, scope, async (change, task, by) => {
     assertMay("submit", task);
     if (task.parentId)
@@ -40,7 +54,18 @@ export async function submitTask(
         "wrong_status",
         `${task.code} has no committed changes to submit. Send its agent feedback.`,
       );
+    if (holds.length)
+      throw new LazyError(
+        "not_acceptable",
+        `${task.code} cannot be submitted. ${holds.map(({ message }) => message).join(" ")}`,
+        { reasons: holds },
+      );
     await requestPull(change, task, by, { asDraft: false });
+    if (input.override_secret) {
+      const data = { clearedHead: scope.task.head };
+      await change.tx.pullRequest.updateMany({ where: { taskId: task.id, ...LIVE_PULL }, data });
+      await audit(change, scope, by, "gate.overridden", `${task.code}: the secret, to submit it.`);
+    }
     await retryLooksNow(change, { taskId: task.id });
     const pull = await change.tx.pullRequest.findFirst({ where: { taskId: task.id, ...LIVE_PULL } });
     return { pull: { id: pull?.id ?? "", asked: pull?.asked ?? 0 } };
@@ -53,6 +78,22 @@ export async function submitTask(
   });
   if (row.state === "refused") throw new LazyError("forge_refused", row.problem ?? "GitHub refused it.");
   return { task_id };
+}
+
+/** So that a refusal comes at once. Each push asks again, with the origin as it is then. */
+async function holdsAsLastSeen(engine: Engine, task: Task, isCleared = false): Promise<Reason[]> {
+  if (!task.head || task.parentId) return [];
+  const { base, head, target } = branchOf(task);
+  const tip = (await resolveCommit(repoOf(engine, task.projectId), branchRef(target))) ?? base;
+  const pull = await engine.db.pullRequest.findFirst({ where: { taskId: task.id, ...LIVE_PULL } });
+  const cleared = isCleared ? head : (pull?.clearedHead ?? null);
+  const { reasons, needsSquash } = await pushHolds(engine, task, {
+    commit: head,
+    tip,
+    copy: task.originHead,
+    cleared,
+  });
+  return reasons.filter(({ code }) => code !== "secret" || !needsSquash);
 }
 
 async function requestPull(change: Change, task: Task, by: By, pull: { asDraft: boolean }): Promise<Task> {

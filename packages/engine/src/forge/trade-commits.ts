@@ -8,6 +8,8 @@ import { repoOf } from "../projects/places";
 import { applySync } from "../sync/apply-sync";
 import { unsyncedCopy } from "../sync/plan-sync";
 import { branchOf } from "../tasks/branch-of";
+import { pushHolds } from "./push-holds";
+import { squashUnpushed } from "./squash-unpushed";
 import { onTask, type Tending, writeRow } from "./tending";
 
 /** `problem` says why the forge's branch lags, where waiting will not mend that. */
@@ -39,13 +41,22 @@ export async function tradeCommits(tending: Tending, pull: Pull | null): Promise
     if (problem || !isParked(tending.task.status)) return held(problem);
   }
 
-  const [copy, commit] = [await origin.fetchCopy(name), await finishedHead(tending)];
+  const copy = await origin.fetchCopy(name);
+  const holdsOf = async () => {
+    const commit = await finishedHead(tending);
+    return pushHolds(engine, tending.task, { commit, tip, copy, cleared: tending.row.clearedHead });
+  };
+  let holds = await holdsOf();
+  if (holds.needsSquash) holds = await squashUnpushed(tending, copy).then(holdsOf);
+  if (holds.reasons.length) return held(holds.reasons.map(({ message }) => message).join(" "));
+
+  const { commit } = holds;
   // Lazy replaces only what it has pushed itself, as after an amend. Anything else waits for the turn that has it.
   if (copy && copy !== tending.row.pushedHead && tending.task.status === "working")
     if (!(await contains(repo, commit, copy))) return held(null);
   if (copy !== commit) {
     const push = await origin.pushCopy({ branch: name, onto: copy, commit });
-    // As by a rule against secrets. Only a further turn can mend that, so comments must still get through.
+    // As by a rule of the forge's. Only a further turn can mend that, so comments must still get through.
     if (push.kind === "refused") return held(`${forge.name} refused the push of ${name}: ${push.words}`);
     if (push.kind === "failed")
       throw new LazyError("origin_unreachable", `The push of ${name} failed: ${push.words}`);

@@ -6,7 +6,7 @@ import { projectUrl } from "../projects/places";
 import { inboxOf } from "../tasks/inbox";
 import { transact } from "../transact";
 
-/** Tells the project's webhook, the task's owner and whoever last steered it: once for each turn and need. */
+/** Tells the project's webhook, the task's owner and whoever last steered it: once for each turn and need, or refused accept. */
 export async function announceTask(engine: Engine, taskId: string): Promise<"done"> {
   const { db } = engine;
   const task = await db.task.findUnique({
@@ -15,6 +15,7 @@ export async function announceTask(engine: Engine, taskId: string): Promise<"don
       ownerId: true,
       parentId: true,
       project: { include: { team: true, webhook: true } },
+      accepts: { select: { id: true, userId: true }, orderBy: { createdAt: "desc" }, take: 1 },
       _count: { select: { turns: { where: { kind: { not: "ask" } } } } },
     },
   });
@@ -29,13 +30,14 @@ export async function announceTask(engine: Engine, taskId: string): Promise<"don
   const { code, goal, need, detail } = item;
   const url = `${projectUrl(engine, scope)}/tasks/${code}`;
   const notice: Notice = { project: item.project, task: code, goal, need, detail, url };
-  const concerned = [task.ownerId, (await lastSteerer(engine, taskId)) ?? task.ownerId];
+  const refused = need === "refused" ? task.accepts[0] : undefined;
+  const concerned = [task.ownerId, refused?.userId ?? (await lastSteerer(engine, taskId)) ?? task.ownerId];
   const people = engine.env.mail ? await whoCanSteer(db, project.teamId, concerned) : [];
   const receivers = [
     ...people.filter(({ wantsMail }) => wantsMail).map(({ id }) => id),
     ...(project.webhook ? [null] : []),
   ];
-  const announced = `${task._count.turns}:${need}`;
+  const announced = `${refused?.id ?? task._count.turns}:${need}`;
   await transact(engine, async (change) => {
     const { tx, now } = change;
     // In SQL, which leaves `updatedAt` and so its place in the inbox alone.

@@ -1,13 +1,17 @@
+import { markersLeft } from "@lazy/core/accept/conflict-markers";
 import { isCluster } from "@lazy/core/clusters/children";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import type { z } from "zod";
+import { findMarkers } from "../accept/find-markers";
 import { ownerOf } from "../access/by";
 import type { Steerer } from "../access/caller";
 import { findOwnOrOther, type taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import type { Engine } from "../engine";
+import { repoOf } from "../projects/places";
 import { refreshProject } from "../projects/refresh-project";
+import { branchOf } from "../tasks/branch-of";
 import { applySync, type SyncOutcome } from "./apply-sync";
 
 export type Synced = Receipt & SyncOutcome;
@@ -26,6 +30,14 @@ export async function syncTask(
       "forbidden",
       `Only a cluster's driver may sync its own task. Merge origin/${task.target} with git instead.`,
     );
+
+  const markers = await findMarkers(repoOf(engine, task.projectId), branchOf(task));
+  if (markers.length) {
+    const reason = markersLeft(markers);
+    throw new LazyError("wrong_status", `${task.code} cannot be synced. ${reason.message}`, {
+      reasons: [reason],
+    });
+  }
 
   const { project, origin } = await refreshProject(engine, scope.project).catch((error: unknown) => {
     // A subtask's target is in Lazy.

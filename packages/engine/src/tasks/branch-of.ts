@@ -1,4 +1,4 @@
-import { protectedChanges } from "@lazy/core/accept/protected-files";
+import { protectedChanges, protectedPatterns } from "@lazy/core/accept/protected-files";
 import { LIMITS } from "@lazy/core/limits";
 import type { Settings } from "@lazy/core/settings/schema";
 import { harmless, neutralise } from "@lazy/core/text/harmless";
@@ -53,6 +53,6 @@ export async function measureBranch(
       ...change,
       path: neutralise(change.path),
     })),
-    protectedPatterns: permissions.protected,
+    protectedPatterns: protectedPatterns(permissions.protected),
   };
 }

@@ -1,14 +1,22 @@
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { proseInput } from "@lazy/core/text/inputs";
-import type { z } from "zod";
+import { z } from "zod";
 import type { Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import type { Engine } from "../engine";
+import type { Change } from "../transact";
 import { haltTask, untilStopped } from "../turns/stop-turn";
-import { moveChildrenUp } from "./family";
+import { levelsBelow, moveChildrenUp } from "./family";
+import { stopEach } from "./stop-task";
 
-export const closeTaskInput = taskInput.extend({ reason: proseInput.default("") });
+export const closeTaskInput = taskInput.extend({
+  reason: proseInput.default(""),
+  stop_children: z
+    .boolean()
+    .optional()
+    .describe("Stop the subtasks below it. Otherwise they move up, and go on."),
+});
 
 type Operation = (engine: Engine, caller: Steerer, input: z.infer<typeof closeTaskInput>) => Promise<Receipt>;
 
@@ -16,16 +24,31 @@ type Operation = (engine: Engine, caller: Steerer, input: z.infer<typeof closeTa
 function giveUp(action: "close" | "reject"): Operation {
   return async (engine, caller, input) => {
     const scope = await findTask(engine, caller, input, "steer");
+    let stopped: string[] = [];
     const receipt = await actOn(engine, caller, scope, async (change, task, by) => {
       assertMay(action, task);
       const rejected = action === "reject";
       const event = { kind: rejected ? "rejected" : "closed", by };
+      if (input.stop_children) stopped = await stopEach(change, await busyBelow(change, task), by);
       await moveChildrenUp(change, task, by);
       await haltTask(change, task, event, { closeReason: input.reason, rejected, status: "abandoned" });
     });
-    await untilStopped(engine, [scope.task.id]);
+    await untilStopped(engine, [scope.task.id, ...stopped]);
     return receipt;
   };
+}
+
+/** A stop would also mark a parked one, which is only waiting for a review. */
+async function busyBelow({ tx }: Change, task: { id: string }): Promise<string[]> {
+  const ids = (await levelsBelow(tx, [task.id])).flat();
+  const busy = await tx.task.findMany({
+    where: {
+      id: { in: ids },
+      OR: [{ status: "working" }, { resumeAt: { not: null } }, { spentBudget: { not: null } }],
+    },
+    select: { id: true },
+  });
+  return busy.map(({ id }) => id);
 }
 
 /** The task is no longer wanted. */

@@ -1,5 +1,6 @@
 import { allows } from "@lazy/core/access/roles";
 import { isDeferred } from "@lazy/core/clusters/children";
+import type { Reason } from "@lazy/core/errors";
 import { type Finding, headline } from "@lazy/core/review/verdict";
 import { type InboxItem, needOf } from "@lazy/core/tasks/inbox";
 import { RESTING_STATUSES } from "@lazy/core/tasks/statuses";
@@ -46,6 +47,7 @@ export async function inboxOf(
         projectId: true,
         parent: { select: { id: true, code: true, type: true } },
         raisedItems: { where: OPEN_QUESTION, select: { title: true }, orderBy: { serial: "asc" }, take: 1 },
+        accepts: { select: { reasons: true }, orderBy: { createdAt: "desc" }, take: 1 },
         reviews: {
           where: { kind: "separate" },
           select: { findings: true },
@@ -63,15 +65,25 @@ export async function inboxOf(
   ]);
   const summaryOf = new Map(summaries.map((task) => [task.id, task]));
   const items = rows.flatMap(
-    ({ id, projectId, parent, raisedItems: [question], turns: [turn], reviews: [review] }): InboxItem[] => {
+    ({
+      id,
+      projectId,
+      parent,
+      raisedItems: [question],
+      turns: [turn],
+      reviews: [review],
+      accepts: [accept],
+    }): InboxItem[] => {
       const task = summaryOf.get(id);
       const need = task && needOf(task);
       if (!task || !need) return [];
       // A deferred child's question is on its cluster, and a driver above that cluster sees to all of it.
-      if (parent?.type === "cluster" && (isDeferred(task, parent.code) || summaryOf.get(parent.id)?.driven))
-        return [];
+      const isClusters =
+        parent?.type === "cluster" && (isDeferred(task, parent.code) || summaryOf.get(parent.id)?.driven);
+      if (isClusters && need !== "refused") return [];
       const [finding] = (review?.findings ?? []) as Finding[];
       const details = {
+        refused: (accept?.reasons as Reason[] | undefined)?.[0]?.message.split("\n")[0],
         question: question?.title,
         // Its first paragraph is the same for every crash.
         failure: task.ending === "crashed" ? turn?.problem?.replace(/^.*\n\n/, "") : turn?.problem,

@@ -1,3 +1,4 @@
+import { maskPatch } from "@lazy/core/changes/mask-patch";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { ChangedFile, Patch } from "@lazy/core/tasks/views";
@@ -11,6 +12,7 @@ import type { Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
+import { projectMask } from "../variables/project-secrets";
 import { branchOf } from "./branch-of";
 
 export type Changes = { base: string | null; head: string | null; files: ChangedFile[] };
@@ -97,9 +99,10 @@ export async function showPatch(
   const [base, head] = await Promise.all([commit(input.base, task.base), commit(input.head, task.head)]);
   if (!base || !head) return { patch: "", truncated: false };
   const paths = [input.path ?? [], input.old_path ?? []].flat();
-  return readPatch(
+  const { patch, truncated } = await readPatch(
     repo,
     { base, head, paths },
     paths.length ? LIMITS.filePatchBytes : LIMITS.wholePatchBytes,
   );
+  return { patch: maskPatch(await projectMask(engine, task.projectId), patch), truncated };
 }

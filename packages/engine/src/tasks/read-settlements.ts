@@ -1,9 +1,9 @@
+import { NOT_AS_IT_IS } from "@lazy/core/accept/blockers";
 import { roundsLeft } from "@lazy/core/clusters/children";
 import { isSettled } from "@lazy/core/tasks/statuses";
 import type { RaisedItemView, ReviewView, TaskSummary } from "@lazy/core/tasks/views";
 import { byCaller } from "../access/by";
 import type { Steerer } from "../access/caller";
-import { standsReverted } from "../clusters/as-child";
 import type { Engine } from "../engine";
 import { raisedItemView } from "../notes/raised-item-views";
 import { readConsistently } from "../read-consistently";
@@ -32,8 +32,6 @@ export type Settlement = Pick<
 /** `key` changes when the task settles anew. `pending` has the codes of those that have not settled. */
 type Settlements = { news: { key: string; settlement: Settlement }[]; pending: string[] };
 
-const REVERTED = "A person reverted this very work. Do not accept it as it is: have it mended, or defer it.";
-
 /** Leaves out the settlements whose keys are in `told`. */
 export function readSettlements(
   engine: Engine,
@@ -54,10 +52,10 @@ export function readSettlements(
       stopped,
       diff_stat,
       spent_budget,
+      reverted,
     } of summaries.filter(isSettled)) {
       const turns = await db.turn.count({ where: { taskId: id, kind: { in: ["work", "review"] } } });
-      const isReverted = await standsReverted(db, id);
-      const key = `${id}:${turns}${isReverted ? ":reverted" : ""}`;
+      const key = `${id}:${turns}${reverted ? ":reverted" : ""}`;
       if (told.has(key)) continue;
       const task = await db.task.findUniqueOrThrow({
         where: { id },
@@ -90,7 +88,7 @@ export function readSettlements(
         raised_items: task.raisedItems.map((item) => raisedItemView(item, task)),
         review,
         verdict: review?.verdict ?? null,
-        held_by: [...(isReverted ? [REVERTED] : []), ...holds.map(({ fault }) => fault)],
+        held_by: [...(reverted ? [NOT_AS_IT_IS] : []), ...holds.map(({ fault }) => fault)],
         rounds_left: roundsLeft(settings, task.fixRounds),
       };
       news.push({ key, settlement });

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { protectedPatterns as patternsOf } from "@lazy/core/accept/protected-files";
 import type { Project, Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
@@ -10,7 +11,8 @@ import { lockTask, signalTask, withParkedStatus } from "./change-task";
 /** The task with its protected changes found by today's settings, which may not be those of its last save. */
 export async function remeasure(engine: Engine, project: Project, task: Task): Promise<Task> {
   const settings = settingsOf(engine, project);
-  if (!task.head || isDeepStrictEqual(task.protectedPatterns, settings.permissions.protected)) return task;
+  if (!task.head || isDeepStrictEqual(task.protectedPatterns, patternsOf(settings.permissions.protected)))
+    return task;
   const { protectedChanges, protectedPatterns } = await measureBranch(
     repoOf(engine, project.id),
     branchOf(task),

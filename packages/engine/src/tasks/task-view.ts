@@ -10,7 +10,7 @@ import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import { listCommits } from "@lazy/git/commits";
 import { acceptView, WITH_LIVE_CHECKS } from "../accept/accept-view";
 import { protectedChangesOf } from "../accept/undecided-files";
-import { weighAsLastSeen } from "../accept/weigh-accept";
+import { weighNow } from "../accept/weigh-accept";
 import { byCaller, signed } from "../access/by";
 import type { Steerer } from "../access/caller";
 import type { ProjectScope } from "../access/scope";
@@ -26,6 +26,7 @@ import { reviewSettingsOf } from "../review/review-settings";
 import { reviewView } from "../review/review-views";
 import { settingsOf } from "../settings/settings-of";
 import { turnView } from "../turns/turn-view";
+import { projectMask } from "../variables/project-secrets";
 import { taskSummaries } from "./task-summaries";
 
 const DRAFTS_SHOWN = 20;
@@ -37,8 +38,8 @@ export async function taskView(
 ): Promise<TaskView> {
   const { id } = scope.task;
   const ownDrafts = { authorId: { in: caller.kind === "person" ? [caller.userId] : [] } };
-  const { task, family } = await readConsistently(engine, async (db) => ({
-    task: await db.task.findUniqueOrThrow({
+  const { task, family } = await readConsistently(engine, async (db) => {
+    const task = await db.task.findUniqueOrThrow({
       where: { id },
       include: {
         turns: { orderBy: { sequence: "asc" } },
@@ -60,9 +61,10 @@ export async function taskView(
           orderBy: { turn: "asc" },
         },
       },
-    }),
-    family: await taskSummaries(engine, { OR: [{ id }, { parentId: id }] }, db),
-  }));
+    });
+    const members = { OR: [{ id: { in: [id, ...task.leftUnfinished] } }, { parentId: id }] };
+    return { task, family: await taskSummaries(engine, members, db) };
+  });
   const summary = family.find((member) => member.id === id);
   if (!summary) throw new Error(`${task.code} has more subtasks than can be listed`);
   const { base, head, turns } = task;
@@ -70,14 +72,16 @@ export async function taskView(
   const actions = actionsFor(task).filter((action) => action !== "submit" || maySubmit);
   const [pull] = task.pulls;
   const settings = settingsOf(engine, scope.project);
-  const [commits, weighed, review] = await Promise.all([
+  const [commits, mask, weighed, review] = await Promise.all([
     base && head
       ? listCommits(repoOf(engine, task.projectId), { ...task, base, head }, LIMITS.commitsListed)
       : [],
-    actions.includes("accept") ? weighAsLastSeen(engine, scope.project, task, byCaller(caller)) : null,
+    projectMask(engine, task.projectId),
+    actions.includes("accept") ? weighNow(engine, caller, scope.project, task) : null,
     reviewSettingsOf(engine.db, task, settings),
   ]);
-  const children = family.filter((member) => member.id !== id).reverse();
+  const others = family.filter((member) => member.id !== id).reverse();
+  const children = others.filter(({ parent }) => parent === task.code);
   const protectedFiles = protectedChangesOf(task).map((change) => ({
     ...change,
     approved: task.approvals.includes(keyOf(change)),
@@ -124,8 +128,9 @@ export async function taskView(
     journal: task.journal.map((entry) => ({ id: String(entry.id), content: entry.text, ...signed(entry) })),
     raised_items: task.raisedItems.map((item) => raisedItemView(item, task)),
     children,
-    ...(isCluster(task) && { cluster_progress: clusterProgress(task.code, children) }),
-    commits,
+    left_unfinished: others.filter(({ parent }) => parent !== task.code),
+    ...(isCluster(task) && { cluster_progress: clusterProgress(task.code, others) }),
+    commits: commits.map((commit) => ({ ...commit, message: mask.text(commit.message) })),
     drafts: task.drafts.map(({ id, kind, text, createdAt }) => ({
       id,
       kind: kind as DraftKind,

@@ -1,3 +1,4 @@
+import type { Leak } from "@lazy/core/accept/leaks";
 import { except, keyOf } from "@lazy/core/accept/protected-files";
 import { isCluster, undecidedChildren } from "@lazy/core/clusters/children";
 import type { Outcome } from "@lazy/core/runner/protocol";
@@ -8,6 +9,8 @@ import { notesForOneStep } from "@lazy/core/turns/notes";
 import type { Task, Turn } from "@lazy/db/client";
 import { listCommits } from "@lazy/git/commits";
 import { changedFiles } from "@lazy/git/diff";
+import { leakFinder } from "../accept/find-leaks";
+import { findMarkers } from "../accept/find-markers";
 import { protectedChangesOf } from "../accept/undecided-files";
 import type { Engine } from "../engine";
 import { openQuestions } from "../notes/raised-item-views";
@@ -20,7 +23,12 @@ import type { Change } from "../transact";
 
 const RECALLED_COMMITS = 50;
 
-export type GitFacts = { commitSubjects: string[]; revisedPaths: string[] };
+export type GitFacts = { commitSubjects: string[]; revisedPaths: string[] } & Mistakes;
+
+type Mistakes = { markers: string[]; leaks: { inFiles: Leak[]; inHistory: Leak[] }; hasLeaks: boolean };
+
+/** The steps after which no commit can have been made. */
+const READ_ONLY_STEPS = [null, "ask", "review"];
 
 /** What choosing and writing the next step needs of git, which has no place in its transaction. */
 export async function readGitFacts(engine: Engine, { task, run }: Held, outcome: Outcome): Promise<GitFacts> {
@@ -32,12 +40,29 @@ export async function readGitFacts(engine: Engine, { task, run }: Held, outcome:
     run.stepName === "revise" &&
     (await engine.db.review.findFirst({ where: { taskId: task.id }, orderBy: { turn: "desc" } }));
   const revised = review ? await changedFiles(repo, review.head, branch.head) : [];
+  const mayHaveCommitted = outcome.kind === "completed" && !READ_ONLY_STEPS.includes(run.stepName);
   return {
+    ...(mayHaveCommitted ? await findMistakes(engine, task) : NO_MISTAKES),
     commitSubjects: commits.map(
       ({ sha, message }) => `${sha.slice(0, 7)} ${oneLine(message.split("\n")[0] ?? "")}`,
     ),
     revisedPaths: revised.flatMap(({ path, old_path }) => [path, old_path ?? []].flat()),
   };
+}
+
+const NO_MISTAKES: Mistakes = { markers: [], leaks: { inFiles: [], inHistory: [] }, hasLeaks: false };
+
+/** What would hold the accept, and the agent can still mend. */
+async function findMistakes(engine: Engine, task: Task): Promise<Mistakes> {
+  const branch = branchOf(task);
+  const { base, floor, head } = branch;
+  const finder = await leakFinder(engine, task.projectId);
+  const [markers, inFiles, inHistory] = await Promise.all([
+    findMarkers(repoOf(engine, task.projectId), branch),
+    finder.inFiles({ from: base, to: head }),
+    task.parentId ? [] : finder.inHistory(head, [base, floor, task.originHead]),
+  ]);
+  return { markers, leaks: { inFiles, inHistory }, hasLeaks: inFiles.length + inHistory.length > 0 };
 }
 
 /** Keeps what a step that completed has said or done. */

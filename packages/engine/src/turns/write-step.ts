@@ -2,9 +2,11 @@ import { isCluster } from "@lazy/core/clusters/children";
 import { catchUpPrompt } from "@lazy/core/prompts/catch-up-prompt";
 import { childrenPrompt } from "@lazy/core/prompts/driver-contract";
 import { looseFilesPrompt } from "@lazy/core/prompts/loose-files-prompt";
+import { markersPrompt } from "@lazy/core/prompts/markers-prompt";
 import { notesPrompt } from "@lazy/core/prompts/notes-prompt";
 import { protectedPrompt } from "@lazy/core/prompts/protected-prompt";
 import { revisePrompt, selfReviewPrompt } from "@lazy/core/prompts/review-prompts";
+import { secretPrompt } from "@lazy/core/prompts/secret-prompt";
 import { FINISH_MERGE_PROMPT } from "@lazy/core/prompts/sync-prompt";
 import type { StepName } from "@lazy/core/runner/protocol";
 import { plural } from "@lazy/core/text/plural";
@@ -15,7 +17,7 @@ import type { Held } from "../runs/lease";
 import { branchOf } from "../tasks/branch-of";
 import { looseWorkOf } from "../tasks/loose-work";
 import type { Change } from "../transact";
-import type { StepFacts } from "./step-facts";
+import type { GitFacts, StepFacts } from "./step-facts";
 import { addNotice } from "./transcript";
 import { type OpeningFacts, type Written, writeOpening } from "./write-opening";
 
@@ -25,7 +27,7 @@ export async function writeStep(
   held: Held,
   turn: Turn,
   name: StepName,
-  facts: OpeningFacts & StepFacts,
+  facts: OpeningFacts & StepFacts & GitFacts,
 ): Promise<Written> {
   const { task } = held;
   const closing = async (notice: string, prompt: string, carried = {}): Promise<Written> => {
@@ -81,6 +83,16 @@ export async function writeStep(
       return closing(
         "Protected files were changed. Lazy asks the agent to revert or justify that.",
         protectedPrompt(facts.unexplained, branchOf(task).base),
+      );
+    case "secret":
+      return closing(
+        "The agent has committed a secret of the project. Lazy asks it to take that out.",
+        secretPrompt(facts.leaks, branchOf(task).floor),
+      );
+    case "conflict_markers":
+      return closing(
+        "Conflict markers were committed. Lazy asks the agent to finish resolving the conflict.",
+        markersPrompt(facts.markers),
       );
     case "loose_files":
       if (facts.isMerging)

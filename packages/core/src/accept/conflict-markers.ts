@@ -1,0 +1,74 @@
+import type { Reason } from "../errors";
+import { nameSome } from "../text/name-some";
+
+/** For git's `-G`. It lets through some lines that are no markers. */
+export const MAYBE_A_MARKER = "^(<{7}|>{7}|[|]{7}|={7}[^=]?$)";
+
+const MARKER = /^(?:(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7})$/;
+/** Each costs a search of the file. */
+const BLOCKS_TRIED = 200;
+
+type Block = { markers: string[]; sides: string[][]; above: string };
+
+const linesOf = (text: string): string[] => text.replace(/\r?\n$/, "").split(/\r?\n/);
+
+/** The marker lines that `text` has more often than `before`. */
+export function addedMarkers(text: string, before: string): Set<string> {
+  const spare = new Map<string, number>();
+  for (const [version, step] of [
+    [text, 1],
+    [before, -1],
+  ] as const)
+    for (const line of linesOf(version))
+      if (MARKER.test(line)) spare.set(line, (spare.get(line) ?? 0) + step);
+  return new Set([...spare].flatMap(([line, count]) => (count > 0 ? [line] : [])));
+}
+
+/**
+ * The marker lines that git wrote into a file whose earlier versions are `parents`. A person who writes a
+ * conflict into a fixture or a manual does so in an ordinary commit, and adds it. Git writes one in a merge
+ * of two versions or, in a rebase, a cherry-pick or a stash, in the very place of one of its sides.
+ */
+export function leftByMerge(text: string, parents: string[]): string[] {
+  const [lines, earlier] = [linesOf(text), parents.map(linesOf)];
+  const known = new Set(earlier.flat());
+  const merged =
+    new Set(parents).size > 1 ? lines.filter((line) => MARKER.test(line) && !known.has(line)) : [];
+  return [...merged, ...inPlaceOfASide(lines, earlier)];
+}
+
+function inPlaceOfASide(lines: string[], parents: string[][]): string[] {
+  // No text has a NUL, so it stands for the file's two ends.
+  const run = (some: string[]) => `\n${some.join("\n")}\n`;
+  const earlier = parents.map((parent) => run(["\0", ...parent, "\0"]));
+  const found: string[] = [];
+  let block: Block | null = null;
+  let tried = 0;
+  for (const [at, line] of lines.entries()) {
+    if (!MARKER.test(line)) block?.sides.at(-1)?.push(line);
+    else if (line.startsWith("<")) block = { markers: [line], sides: [[]], above: lines[at - 1] ?? "\0" };
+    else if (block && !line.startsWith(">")) {
+      block.markers.push(line);
+      block.sides.push([]);
+    } else if (block) {
+      const { markers, sides, above } = block;
+      const resolved = sides.map((side) => run([above, ...side, lines[at + 1] ?? "\0"]));
+      if (earlier.some((parent) => resolved.some((text) => parent.includes(text))))
+        found.push(...markers, line);
+      if (++tried === BLOCKS_TRIED) break;
+      block = null;
+    }
+  }
+  return found;
+}
+
+export function markersLeft(paths: string[]): Reason {
+  return {
+    code: "conflict_markers",
+    message: `A merge left its conflict markers in ${nameSome(paths)}. Have the agent finish resolving the conflict.`,
+  };
+}
+
+export function unresolvedSync(paths: string[]): string {
+  return `The agent committed the merge with conflict markers in ${nameSome(paths)}, so it is not resolved. Tell the agent how to resolve it.`;
+}

@@ -1,0 +1,88 @@
+import type { Reason } from "../errors";
+import type { ForgeCheck } from "../forge/facts";
+import type { RescuedWork } from "../tasks/views";
+import { nameSome } from "../text/name-some";
+import { plural } from "../text/plural";
+import { type Leak, secretInHistory } from "./leaks";
+
+export type WarningFacts = {
+  target: string;
+  reviewWarnings: Reason[];
+  /** A person reverted this very work, and a person is asking. */
+  isReverted: boolean;
+  /** What people wrote for the agent, and it has not heard. */
+  unread: { notes: number; answers: number; feedback: number };
+  /** The author of each comment on lines that no feedback has taken along. */
+  unsentComments: string[];
+  /** Of its open pull request. */
+  checks: Pick<ForgeCheck, "name" | "state">[];
+  leaksInHistory: Leak[];
+  rescued: RescuedWork[];
+  /** The codes of its subtasks that would move up. */
+  unfinished: string[];
+  /** Why the last accept of this very head was refused. */
+  lastRefusal: Reason[];
+  /** The origin has not yet said whether the target has moved. */
+  isOriginUnchecked: boolean;
+};
+
+/** Only a landing can find these, and the next one may not. */
+const OF_A_LANDING = ["origin_refused", "merge_refused", "check_not_run"];
+
+export const REVERTED = "A person reverted this very work.";
+
+/** All that does not hold an accept, and may still surprise whoever makes it. */
+export function acceptWarnings(facts: WarningFacts): Reason[] {
+  const { unread, unsentComments, leaksInHistory, unfinished } = facts;
+  const checks = (wanted: string) =>
+    facts.checks.flatMap(({ name, state }) => (state === wanted ? [name] : []));
+  const [failed, pending] = [checks("failed"), checks("pending")];
+  const warn = (when: boolean | number, code: string, message: string) => (when ? [{ code, message }] : []);
+  return [
+    ...warn(facts.isReverted, "reverted", REVERTED),
+    ...facts.lastRefusal.filter(({ code }) => OF_A_LANDING.includes(code)),
+    ...warn(failed.length, "failed_checks", `Checks have failed on its pull request: ${nameSome(failed)}.`),
+    ...warn(
+      pending.length,
+      "pending_checks",
+      `Checks have not finished on its pull request: ${nameSome(pending)}.`,
+    ),
+    ...facts.reviewWarnings,
+    ...warn(
+      unread.answers,
+      "unread_answers",
+      `The agent has not heard ${plural(unread.answers, "answer")} to its questions. Unblock it, or its work lands as it is.`,
+    ),
+    ...warn(unread.feedback, "unread_feedback", "The agent's turn ended before it read the last feedback."),
+    ...warn(unread.notes, "unread_notes", `The agent has not read ${plural(unread.notes, "note")}.`),
+    ...warn(
+      unsentComments.length,
+      "unsent_comments",
+      `Not sent yet: ${plural(unsentComments.length, "line comment")} by ${nameSome([...new Set(unsentComments)])}. Line comments go to the agent with their author's next feedback.`,
+    ),
+    ...(leaksInHistory.length ? [secretInHistory(leaksInHistory, false)] : []),
+    ...rescueWarnings(facts.rescued),
+    ...warn(
+      unfinished.length,
+      "unfinished_children",
+      `These subtasks are unfinished, and their work does not land with it: ${nameSome(unfinished)}.`,
+    ),
+    ...warn(
+      facts.isOriginUnchecked,
+      "origin_unchecked",
+      `The origin has not answered yet, so ${facts.target} may have moved.`,
+    ),
+  ];
+}
+
+function rescueWarnings(rescued: RescuedWork[]): Reason[] {
+  const places = { stash: "in the agent's stash", commits: "that the agent left off the task's branch" };
+  return (["stash", "commits"] as const).flatMap((kind) => {
+    const works = rescued.filter((work) => work.kind === kind);
+    const paths = [...new Set(works.flatMap((work) => work.paths))];
+    const count = Math.max(paths.length, ...works.map((work) => work.count));
+    const commits = works.map(({ commit }) => commit.slice(0, 7));
+    const message = `Work ${places[kind]} does not land with it: ${nameSome(paths, count)}. It is kept as ${nameSome(commits)}. If it is needed, ask the agent to commit it.`;
+    return works.length ? [{ code: "rescued_work", message }] : [];
+  });
+}
