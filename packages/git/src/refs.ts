@@ -52,7 +52,11 @@ export async function deleteRefs(repo: string, refs: string[]): Promise<void> {
 }
 
 /** The branch that a clone checks out. */
+export async function readHeadBranch(repo: string): Promise<string | null> {
+  return (await askGit(repo, ["symbolic-ref", "--quiet", "HEAD"]))?.slice(branchRef("").length) ?? null;
+}
+
 export async function setHeadBranch(repo: string, branch: string): Promise<void> {
-  if ((await askGit(repo, ["symbolic-ref", "--quiet", "HEAD"])) === branchRef(branch)) return;
+  if ((await readHeadBranch(repo)) === branch) return;
   await git(repo, ["symbolic-ref", "HEAD", branchRef(branch)]);
 }

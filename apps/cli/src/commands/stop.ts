@@ -1,3 +1,5 @@
+import { isSettled } from "@lazy/core/tasks/statuses";
+import { isSpendLimit } from "@lazy/core/turns/budgets";
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
 import { outcomeLines } from "../output/task-lines";
@@ -18,6 +20,10 @@ export function stop(parent: Command): void {
         session.api,
         await session.api.tasks.stop.mutate({ ...name, with_children: options.withChildren }),
       );
-      session.answer(task, outcomeLines(task));
+      const goesOn = task.children.some(
+        (child) => !isSettled(child) || isSpendLimit(child.spent_budget?.key),
+      );
+      const hint = `Its subtasks go on. To stop them too: lazy stop ${task.code} --with-children`;
+      session.answer(task, [...outcomeLines(task), ...(goesOn && !options.withChildren ? [hint] : [])]);
     });
 }

@@ -1,4 +1,5 @@
 import { PROVIDER_NAMES, type Provider } from "@lazy/core/settings/agents";
+import { describePrice, type Price } from "@lazy/core/turns/prices";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -12,6 +13,7 @@ import { Form } from "@/ui/form";
 import { Section } from "@/ui/section";
 import { Segments } from "@/ui/segments";
 import { Ago } from "@/ui/time";
+import { PriceFields, readPrice } from "@/usage/price-fields";
 
 const EXAMPLES: Record<Provider, { key: string; endpoint: string }> = {
   anthropic: { key: "sk-ant-…", endpoint: "https://api.anthropic.com" },
@@ -22,7 +24,12 @@ const EXAMPLES: Record<Provider, { key: string; endpoint: string }> = {
 type Holder = {
   keys: Team["model_keys"];
   canEdit: boolean;
-  save(key: { provider: Provider; key: string; endpoint: string | undefined }): Promise<unknown>;
+  save(key: {
+    provider: Provider;
+    key: string;
+    endpoint: string | undefined;
+    price: Price | undefined;
+  }): Promise<unknown>;
   remove(provider: Provider): Promise<unknown>;
   refresh(): Promise<unknown>;
 };
@@ -84,19 +91,22 @@ function ModelKeys({ about, ...holder }: Holder & { about: string }) {
 }
 
 function ModelKey({ holder, provider }: { holder: Holder; provider: Provider }): ReactNode {
+  const stored = holder.keys.find((candidate) => candidate.provider === provider);
   const [key, setKey] = useState("");
+  const [typedEndpoint, setEndpoint] = useState<string | null>(null);
+  const endpoint = typedEndpoint ?? stored?.endpoint ?? "";
   const remove = useMutation({
     mutationFn: () => holder.remove(provider),
     onSuccess: () => holder.refresh(),
   });
   const save = useMutation({
-    mutationFn: (endpoint: string) => holder.save({ provider, key, endpoint: endpoint.trim() || undefined }),
+    mutationFn: (price: Price | undefined) =>
+      holder.save({ provider, key, endpoint: endpoint.trim() || undefined, price }),
     onSuccess: () => {
       setKey("");
       return holder.refresh();
     },
   });
-  const stored = holder.keys.find((candidate) => candidate.provider === provider);
   return (
     <>
       {stored && (
@@ -105,7 +115,8 @@ function ModelKey({ holder, provider }: { holder: Holder; provider: Provider }):
           <div className="min-w-0 flex-1">
             <p className="font-mono">••••••••{stored.hint}</p>
             <p className="wrap-anywhere text-faint text-xs">
-              {stored.endpoint && `${stored.endpoint} · `}Saved <Ago at={stored.updated_at} />
+              {stored.endpoint && `${stored.endpoint} · `}
+              {stored.price && `${describePrice(stored.price)} · `}Saved <Ago at={stored.updated_at} />
             </p>
           </div>
           {holder.canEdit && (
@@ -123,7 +134,7 @@ function ModelKey({ holder, provider }: { holder: Holder; provider: Provider }):
         <Callout tone="info">There is no key here yet. An admin can add one.</Callout>
       )}
       {holder.canEdit && (
-        <Form onSubmit={(field) => save.mutate(field("endpoint"))}>
+        <Form onSubmit={(field) => save.mutate(field("input") ? readPrice(field) : undefined)}>
           <div className="grid gap-4 sm:grid-cols-2">
             <TextField
               label="API key"
@@ -134,13 +145,14 @@ function ModelKey({ holder, provider }: { holder: Holder; provider: Provider }):
             />
             <TextField
               label="Endpoint"
-              name="endpoint"
               optional
               placeholder={EXAMPLES[provider].endpoint}
-              defaultValue={stored?.endpoint ?? ""}
+              value={endpoint}
+              onChange={(event) => setEndpoint(event.target.value)}
               {...VERBATIM}
             />
           </div>
+          {endpoint.trim() && <EndpointPrice key={stored?.updated_at} price={stored?.price ?? null} />}
           <Failure error={save.error} />
           {save.isSuccess && stored && <Callout tone="good">The key works, and is saved.</Callout>}
           <Button
@@ -154,5 +166,27 @@ function ModelKey({ holder, provider }: { holder: Holder; provider: Provider }):
         </Form>
       )}
     </>
+  );
+}
+
+const PRICINGS = { list: "List prices", own: "Its own price" };
+
+function EndpointPrice({ price }: { price: Price | null }): ReactNode {
+  const [pricing, setPricing] = useState<keyof typeof PRICINGS>(price ? "own" : "list");
+  return (
+    <div className="flex flex-col gap-1.5">
+      <p className="font-medium">What does it charge?</p>
+      <Segments label="What it charges" options={PRICINGS} value={pricing} onChange={setPricing} />
+      <p className="text-faint text-xs">
+        {pricing === "list"
+          ? "A model that has no list price counts against spend limits as the dearest that has one."
+          : "US dollars for a million tokens of any model there. Enter 0 if it is free."}
+      </p>
+      {pricing === "own" && (
+        <div className="mt-1.5 grid grid-cols-2 gap-4 sm:grid-cols-4">
+          <PriceFields price={price} />
+        </div>
+      )}
+    </div>
   );
 }

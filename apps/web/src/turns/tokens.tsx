@@ -1,3 +1,4 @@
+import { explainNoPrice } from "@lazy/core/turns/prices";
 import { describeCost, type Usage } from "@lazy/core/turns/usage";
 import type { ReactNode } from "react";
 
@@ -14,7 +15,6 @@ export function Tokens({ usage }: { usage: Usage }): ReactNode {
 }
 
 export function Cost({ usage }: { usage: Usage }): ReactNode {
-  const title =
-    usage.cost_usd === null ? `Lazy has no price for ${usage.unpriced_models.join(", ")}` : "At list prices";
+  const title = usage.cost_usd === null ? explainNoPrice(usage.unpriced_models) : "At list prices";
   return <span title={title}>{describeCost(usage)}</span>;
 }

@@ -11,13 +11,7 @@ import { Button } from "@/ui/button";
 import { Dialog } from "@/ui/dialog";
 import { TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
-
-const RATES = [
-  ["input", "Input"],
-  ["output", "Output"],
-  ["cache_read", "Cache read"],
-  ["cache_write", "Cache write"],
-] as const;
+import { PriceFields, RATES, readPrice } from "./price-fields";
 
 function PriceDialog({ team, price, onClose }: { team: string; price: Partial<PriceView>; onClose(): void }) {
   const { usage } = useTRPC();
@@ -25,17 +19,8 @@ function PriceDialog({ team, price, onClose }: { team: string; price: Partial<Pr
   const onSuccess = () => queries.invalidateQueries(usage.pathFilter()).then(onClose);
   const save = useMutation(usage.setPrice.mutationOptions({ onSuccess }));
   const remove = useMutation(usage.removePrice.mutationOptions({ onSuccess }));
-  const submit = (field: (name: string) => string) => {
-    const rate = (name: string) => Number(field(name));
-    const cache = { cache_read: rate("cache_read"), cache_write: rate("cache_write") };
-    save.mutate({
-      team,
-      model: price.model ?? field("model"),
-      input: rate("input"),
-      output: rate("output"),
-      ...cache,
-    });
-  };
+  const submit = (field: (name: string) => string) =>
+    save.mutate({ team, model: price.model ?? field("model"), ...readPrice(field) });
   return (
     <Dialog
       title={price.model ?? "Add a model"}
@@ -45,17 +30,7 @@ function PriceDialog({ team, price, onClose }: { team: string; price: Partial<Pr
       <Form onSubmit={submit}>
         {!price.model && <TextField label="Model" name="model" {...VERBATIM} />}
         <div className="grid grid-cols-2 gap-4">
-          {RATES.map(([name, label]) => (
-            <TextField
-              key={name}
-              label={label}
-              name={name}
-              type="number"
-              min={0}
-              step="any"
-              defaultValue={price[name]}
-            />
-          ))}
+          <PriceFields price={price} />
         </div>
         <Failure error={save.error ?? remove.error} />
         <div className="flex justify-end gap-2">

@@ -1,5 +1,6 @@
 "use client";
 
+import { explainNoPrice } from "@lazy/core/turns/prices";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { ChartColumn, Download } from "lucide-react";
 import { useSearchParams } from "next/navigation";
@@ -49,11 +50,19 @@ function Figures({ total, outcomes: { accepted, closed, turns_per_accept } }: Us
   );
 }
 
+function describeTaskLimits(inAll: number, unattended: number): string {
+  const limits = [
+    inAll && `${dollars(inAll)} a task`,
+    unattended && `${dollars(unattended)} until a person acts`,
+  ];
+  return inAll || unattended ? `Up to ${limits.filter(Boolean).join(", and ")}` : "No limit for a task";
+}
+
 function Limits({ team, limits }: { team: string; limits: UsageView["limits"] }) {
   return (
     <Section title="Today, against the limits" about="Each project sets its own in its configuration.">
       <ul className="rows">
-        {limits.map(({ project, today_usd, max_daily_usd, max_task_usd }) => (
+        {limits.map(({ project, today_usd, max_daily_usd, max_task_usd, max_usd_without_human }) => (
           <li key={project} className="flex flex-col gap-1.5 px-3 py-2.5">
             <div className="flex flex-wrap items-baseline gap-x-3 tabular-nums">
               <Link
@@ -63,7 +72,7 @@ function Limits({ team, limits }: { team: string; limits: UsageView["limits"] })
                 {project}
               </Link>
               <span className="text-faint text-xs">
-                {max_task_usd ? `Up to ${dollars(max_task_usd)} a task` : "No limit for a task"}
+                {describeTaskLimits(max_task_usd, max_usd_without_human)}
               </span>
               <span className="font-medium">
                 {dollars(today_usd)}
@@ -97,7 +106,7 @@ function Report({ team, usage }: { team: string; usage: UsageView }) {
       <Figures {...usage} />
       {unpriced_models.length > 0 && (
         <Callout tone="warning" action={<LinkButton href={`/${team}/-/settings/prices`}>Prices</LinkButton>}>
-          The sums leave out {unpriced_models.join(", ")}, for which no price is known.
+          {explainNoPrice(unpriced_models)} The other sums here leave it out.
         </Callout>
       )}
       {total > 0 && <Days days={usage.by_day} />}

@@ -79,12 +79,13 @@ describe("spend", () => {
     await end(next.run);
   });
 
-  test("under a limit a model with no price is refused, and an admin's price counts for what it has used", async () => {
+  test("a model with no price counts as the dearest and says so, and an admin's price counts for what it has used", async () => {
     const { run, name } = await startByHand(server, await limitedProject("limits.max_task_usd = 5"));
-    expect((await ask(run, [], "home-made")).halt).toMatchObject({ cause: "unpriced_model" });
+    expect((await ask(run, [], "home-made")).halt).toBeNull();
     expect((await ask(run, used(1, "home-made"))).halt).toMatchObject({
-      detail: "No price is known for home-made.",
+      detail: expect.stringContaining("spent $10.00 of $5.00"),
     });
+    expect(JSON.stringify(await api.tasks.transcript.query(name))).toMatch(/home-made.*dearest listed model/);
     const setPrice = (output) =>
       api.usage.setPrice.mutate({
         team,
@@ -201,6 +202,27 @@ describe("keys", () => {
     await api.settings.save.mutate({ project, toml: `agents.claude-code.endpoint = "${model.url}"` });
     expect(await keyOf(), "a profile's endpoint gets nobody's own key").toBe("the project");
     await Promise.all([api.account.removeModelKey.mutate({}), api.teams.removeModelKey.mutate({ team })]);
+  });
+
+  test("an endpoint's price, which may be 0, is that of every model there; with none, the list holds", async () => {
+    const { project } = await createProject(server, needsKey);
+    const costWith = async (price) => {
+      await api.projects.setModelKey.mutate({ project, ...key, price });
+      const { run, name } = await startByHand(server, project);
+      await end(run, [...used(1), ...(price ? used(1, "local") : [])]);
+      return (await api.tasks.show.query(name)).cost_usd;
+    };
+    const free = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
+    expect([
+      await costWith(free),
+      await costWith({ ...free, output: 10 }),
+      await costWith(undefined),
+    ]).toEqual([0, 4, 1]);
+    expect(
+      await refusalOf(api.projects.setModelKey.mutate({ project, key: KEY, price: free })),
+    ).toMatchObject({
+      code: "invalid",
+    });
   });
 
   test("a system turn's last resort is the key of whoever last steered, until they are removed", async () => {

@@ -91,6 +91,16 @@ export const SECTIONS = {
       "Turns in a row that agents or the builder may start on one task; 0 is no limit.",
       noLimit,
     ),
+    max_usd_without_human: key(
+      dollars.default(250),
+      "US dollars that a top-level task with its subtasks may spend since a person last acted on one of them. Each subtask that a person made or approved adds a tenth; 0 is no limit.",
+      noLimit,
+    ),
+    max_tasks_without_human: key(
+      count.default(200),
+      "Subtasks that agents or the builder may create under one top-level task since a person last acted on it or one of them; 0 is no limit. It does not limit how many run at once.",
+      noLimit,
+    ),
     max_task_usd: key(
       dollars.default(0),
       "US dollars that a task with all its subtasks may spend on models; 0 is no limit.",

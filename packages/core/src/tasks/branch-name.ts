@@ -1,4 +1,4 @@
-import { firstFree } from "./codes";
+import { freeName } from "./codes";
 
 /** Git keeps refs as files, so `a` excludes `a/b`; and some disks do not tell `A` from `a`. */
 export function branchesCollide(one: string, other: string): boolean {
@@ -6,13 +6,24 @@ export function branchesCollide(one: string, other: string): boolean {
   return a === b || a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
 }
 
-/** `prefix/code`, or the nearest name that collides with no branch of the origin or of another task. */
-export function chooseBranchName(prefix: string, code: string, taken: readonly string[]): string {
-  const isTaken = (name: string) => taken.some((branch) => branchesCollide(name, branch));
-  const folder = prefix.toLowerCase();
-  const prefixIsBranch = taken.some((branch) => `${folder}/`.startsWith(`${branch.toLowerCase()}/`));
-  if (prefix === "") return firstFree(code, isTaken);
-  return firstFree(prefixIsBranch ? `${prefix.replaceAll("/", "-")}-${code}` : `${prefix}/${code}`, isTaken);
+/** `a` and `a/b` for `a/b/c`. */
+export function foldersOf(branch: string): string[] {
+  return [...branch.matchAll(/\//g)].map(({ index }) => branch.slice(0, index));
+}
+
+/**
+ * `prefix/code`, or a near name that collides with no branch of the origin or of another task. `colliding` gives
+ * the branches that a name is or lies under, and at least one that lies under it.
+ */
+export async function chooseBranchName(
+  prefix: string,
+  code: string,
+  colliding: (name: string) => Promise<string[]>,
+): Promise<string> {
+  const wanted = prefix ? `${prefix}/${code}` : code;
+  const prefixIsBranch = prefix && (await colliding(wanted)).some(({ length }) => length < wanted.length);
+  const name = prefixIsBranch ? wanted.replaceAll("/", "-") : wanted;
+  return freeName(name, async (candidate) => (await colliding(candidate)).length > 0);
 }
 
 /** The rules of `git check-ref-format --branch`. */

@@ -13,7 +13,7 @@ export const codeSchema = slugSchema.refine(
   "a code cannot have the form of an id",
 );
 
-/** The goal's first words. Leaves room for the number that `firstFree` may add. */
+/** The goal's first words. Leaves room for the number that `freeName` may add. */
 export function codeFromGoal(goal: string): string {
   // By way of upper case, which spells out ß.
   const words = goal
@@ -31,8 +31,18 @@ export function codeFromGoal(goal: string): string {
   return codeSchema.safeParse(code).success ? code : "task";
 }
 
-export function firstFree(name: string, isTaken: (name: string) => boolean): string {
-  let candidate = name;
-  for (let number = 2; isTaken(candidate); number++) candidate = `${name}-${number}`;
-  return candidate;
+/** `name`, or else `name-N` where the number before N is taken. It doubles and halves, so it asks little however many are. */
+export async function freeName(
+  name: string,
+  isTaken: (name: string) => boolean | Promise<boolean>,
+): Promise<string> {
+  const numbered = (number: number) => (number === 1 ? name : `${name}-${number}`);
+  let [taken, free] = [0, 1];
+  while (await isTaken(numbered(free))) [taken, free] = [free, 2 * free];
+  while (free - taken > 1) {
+    const middle = Math.floor((taken + free) / 2);
+    if (await isTaken(numbered(middle))) taken = middle;
+    else free = middle;
+  }
+  return numbered(free);
 }

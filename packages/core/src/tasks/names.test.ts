@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { branchesCollide, chooseBranchName, isBranchName } from "./branch-name";
-import { codeFromGoal, codeSchema } from "./codes";
+import { codeFromGoal, codeSchema, freeName } from "./codes";
 
 test("any goal gives a valid code", () => {
   fc.assert(
@@ -22,16 +22,33 @@ test.each([
   expect(codeFromGoal(goal)).toBe(code);
 });
 
-test("a chosen branch name collides with none that is taken", () => {
+test("a chosen branch name collides with none that is taken", async () => {
   const part = fc.constantFrom("lazy", "Lazy", "fix", "fix-2", "lazy-fix", "bots");
   const name = fc.array(part, { minLength: 1, maxLength: 3 }).map((parts) => parts.join("/"));
-  fc.assert(
-    fc.property(fc.constantFrom("lazy", "bots/lazy", ""), fc.array(name), (prefix, taken) => {
-      const chosen = chooseBranchName(prefix, "fix", taken);
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom("lazy", "bots/lazy", ""), fc.array(name), async (prefix, taken) => {
+      const chosen = await chooseBranchName(prefix, "fix", async (wanted) =>
+        taken.filter((branch) => branchesCollide(branch, wanted)),
+      );
       expect(taken.filter((branch) => branchesCollide(branch, chosen))).toEqual([]);
       expect(isBranchName(chosen)).toBe(true);
     }),
     { seed: 3, numRuns: 500 },
+  );
+});
+
+test("the name after any number of taken ones is found with few questions", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.integer({ min: 1, max: 100_000 }), async (taken) => {
+      let questions = 0;
+      const isTaken = (name) => {
+        questions++;
+        return Number(name.split("-")[1] ?? 1) <= taken;
+      };
+      expect(await freeName("fix", isTaken)).toBe(`fix-${taken + 1}`);
+      expect(questions).toBeLessThanOrEqual(2 * Math.log2(taken) + 2);
+    }),
+    { seed: 3 },
   );
 });
 

@@ -75,6 +75,10 @@ export function spentBudget(
     : null;
 }
 
+export function isOutOfTasks({ limits }: Settings, created: number): boolean {
+  return limits.max_tasks_without_human > 0 && created >= limits.max_tasks_without_human;
+}
+
 /** No turn's success resets a count. Only a person does. */
 export function charge(spent: Spent, { actor, cause }: Starter): Spent {
   if (isTrigger(cause))

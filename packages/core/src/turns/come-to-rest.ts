@@ -1,6 +1,14 @@
 import type { Settings } from "../settings/schema";
 import type { TaskStatus } from "../tasks/views";
-import { type BudgetKey, backoffMs, type SpendLimit, type Spent, spentBudget, type Trigger } from "./budgets";
+import {
+  type BudgetKey,
+  backoffMs,
+  type SpendLimit,
+  type Spent,
+  spentBudget,
+  TASK_LIMIT,
+  type Trigger,
+} from "./budgets";
 
 /** Why an unread note is reason for a turn. `unblock` is a member's own request, made on the pull request. */
 export type Waker = Exclude<Trigger, "crash"> | "unblock";
@@ -15,6 +23,8 @@ export type RestFacts = {
   /** The spend limit that halted its last turn. */
   haltedBy?: SpendLimit | undefined;
   spent: Spent;
+  /** Agents may create no more subtasks in its tree. */
+  isOutOfTasks?: boolean;
 };
 
 export type Rest = { status: TaskStatus; resumeAt: Date | null; spentBudget: BudgetKey | null };
@@ -57,8 +67,10 @@ export function comeToRest(facts: RestFacts, settings: Settings, now: Date): Res
   const cause = dueCause(facts, settings);
   if (!cause && facts.haltedBy) return { ...parked, spentBudget: facts.haltedBy };
   if (!cause && status === "interrupted") return { ...parked, status };
-  if (!cause)
-    return { ...parked, spentBudget: spentBudget(settings, spent, { actor: "agent", cause: "unblock" }) };
+  if (!cause) {
+    const turns = spentBudget(settings, spent, { actor: "agent", cause: "unblock" });
+    return { ...parked, spentBudget: turns ?? (facts.isOutOfTasks ? TASK_LIMIT : null) };
+  }
   const budget = spentBudget(settings, spent, { actor: "system", cause });
   if (budget) return { ...parked, spentBudget: budget };
   const backoff = cause === "unblock" ? 0 : backoffMs(settings, spent.automatic[cause] ?? 0);

@@ -1,5 +1,18 @@
+import { z } from "zod";
+import { dollars } from "../settings/values";
+
 /** US dollars per million tokens. */
-export type Price = { input: number; output: number; cache_read: number; cache_write: number };
+export const priceSchema = z.object({
+  input: dollars,
+  output: dollars,
+  cache_read: dollars,
+  cache_write: dollars,
+});
+export type Price = z.infer<typeof priceSchema>;
+
+export function describePrice({ input, output, cache_read, cache_write }: Price): string {
+  return `input $${input}, output $${output}, cache read $${cache_read}, cache write $${cache_write}`;
+}
 
 type Row = [input: number, output: number, cacheRead: number, cacheWrite: number];
 
@@ -63,8 +76,24 @@ export const LIST_PRICES: Prices = new Map(
   ]),
 );
 
-/** A team's own price comes first. A dated id has its family's; any other that is not listed has none, however alike its name. */
-export function priceOf(model: string, own?: Prices): Price | null {
+/** What a model with no price counts as against the limits, so that none is a way round them. */
+export const [DEAREST_MODEL, DEAREST_PRICE] = [...LIST_PRICES].reduce((dearest, next) =>
+  sumOfRates(next[1]) > sumOfRates(dearest[1]) ? next : dearest,
+);
+
+function sumOfRates(price: Price): number {
+  return price.input + price.output + price.cache_read + price.cache_write;
+}
+
+export function explainNoPrice(models: string[]): string {
+  return `No price is known for ${models.join(", ")}. Spend limits count it as ${DEAREST_MODEL}, the dearest listed model, until an admin enters its price in the team's settings.`;
+}
+
+/**
+ * A team's own price comes first, then the endpoint's. A dated id has its family's; any other that is not listed
+ * has none, however alike its name.
+ */
+export function priceOf(model: string, own?: Prices, endpoint?: Price | null): Price | null {
   const family = model.replace(/-(\d{8}|\d{4}-\d{2}-\d{2})$/, "");
-  return own?.get(model) ?? own?.get(family) ?? LIST_PRICES.get(family) ?? null;
+  return own?.get(model) ?? own?.get(family) ?? endpoint ?? LIST_PRICES.get(family) ?? null;
 }

@@ -1,38 +1,38 @@
 import type { Outcome } from "../runner/protocol";
 import type { Settings } from "../settings/schema";
+import type { SpendCause } from "./budgets";
 import { describeCost } from "./usage";
 
+/** An amount that no limit asks for may be left at 0. */
 export type SpendFacts = {
-  /** The topmost task above this one, or itself, and what that has spent with its subtree. */
-  root: { code: string; usd: number };
+  /** The code of the topmost task above this one, or its own. */
+  root: string;
+  /** What that task has spent with its subtasks: in all, and since a person last acted on one of them. */
+  treeUsd: number;
+  unattendedUsd: number;
+  /** Its subtasks that a person made or approved. */
+  approved: number;
   todayUsd: number;
-  /** Of the model that is asked for and those that have answered. */
-  unpricedModels: string[];
 };
 
 export type Halt = Extract<Outcome, { kind: "failed" }>;
 
 export function hasSpendLimit({ limits }: Settings): boolean {
-  return limits.max_task_usd > 0 || limits.max_daily_usd > 0;
+  return limits.max_task_usd > 0 || limits.max_daily_usd > 0 || limits.max_usd_without_human > 0;
 }
 
-/** Why no further request may go to a model, if none may. */
-export function haltForSpend(
-  settings: Settings,
-  { root, todayUsd, unpricedModels }: SpendFacts,
-): Halt | null {
-  const halt = (cause: Halt["cause"], detail: string): Halt => ({ kind: "failed", cause, detail });
-  const against = (usd: number, limit: number) =>
-    `${describeCost({ cost_usd: usd })} of ${describeCost({ cost_usd: limit })}`;
-  const { max_task_usd, max_daily_usd } = settings.limits;
-  if (max_task_usd > 0 && root.usd >= max_task_usd)
-    return halt(
-      "max_task_usd",
-      `${root.code} and its subtasks have spent ${against(root.usd, max_task_usd)}.`,
-    );
-  if (max_daily_usd > 0 && todayUsd >= max_daily_usd)
-    return halt("max_daily_usd", `Today the project has spent ${against(todayUsd, max_daily_usd)}.`);
-  if (hasSpendLimit(settings) && unpricedModels.length)
-    return halt("unpriced_model", `No price is known for ${unpricedModels.join(", ")}.`);
-  return null;
+/** Why no further request may go to a model, if none may. A limit that a person's acting cannot lift comes first. */
+export function haltForSpend({ limits }: Settings, facts: SpendFacts): Halt | null {
+  const reached = (cause: SpendCause, usd: number, limit: number, who: string, when = ""): Halt | null => {
+    if (limit === 0 || usd < limit) return null;
+    const amounts = `${describeCost({ cost_usd: usd })} of ${describeCost({ cost_usd: limit })}`;
+    return { kind: "failed", cause, detail: `${who} spent ${amounts}${when}.` };
+  };
+  const tree = `${facts.root} and its subtasks have`;
+  const allowance = (limits.max_usd_without_human * (10 + facts.approved)) / 10;
+  return (
+    reached("max_task_usd", facts.treeUsd, limits.max_task_usd, tree) ??
+    reached("max_daily_usd", facts.todayUsd, limits.max_daily_usd, "Today the project has") ??
+    reached("max_usd_without_human", facts.unattendedUsd, allowance, tree, " since a person last acted")
+  );
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { oneLine } from "../text/harmless";
-import { type Price, priceOf } from "./prices";
+import { DEAREST_PRICE, type Price, priceOf } from "./prices";
 
 const count = z.number().int().nonnegative();
 
@@ -68,6 +68,11 @@ export function costAt(price: Price | null, counts: Counts): number | null {
     counts.cache_read_tokens * price.cache_read +
     counts.cache_write_tokens * price.cache_write;
   return millionths / 1e6;
+}
+
+/** What tokens count as against the spend limits. */
+export function countedCost(price: Price | null, counts: Counts): number {
+  return costAt(price ?? DEAREST_PRICE, counts) ?? 0;
 }
 
 /** Rounds away what adding fractions leaves over. */

@@ -4,6 +4,8 @@ import type { GitAccess } from "@lazy/git/http-backend";
 import type { Person } from "../access/caller";
 import { findProject } from "../access/scope";
 import type { Engine } from "../engine";
+import { followOrigin, taskBranches } from "../projects/follow-origin";
+import { listHosted } from "../projects/hosted-branches";
 import { refreshProject } from "../projects/refresh-project";
 import { requireRoom } from "../projects/repository-room";
 import { transact } from "../transact";
@@ -21,10 +23,7 @@ export async function personAccess(
       `Lazy holds only a copy of this repository. Push to its origin, ${project.origin}.`,
     );
   }
-  const tasks = movesRefs
-    ? await engine.db.task.findMany({ where: { projectId: project.id }, select: { branch: true } })
-    : [];
-  const taskBranches = tasks.flatMap(({ branch }) => branch ?? []);
+  const taken = movesRefs ? [...(await taskBranches(engine, project.id))] : [];
   return {
     projectId: project.id,
     access: {
@@ -32,8 +31,9 @@ export async function personAccess(
       // Old histories often have harmless faults, and only a sandbox ever checks these objects out.
       checkObjects: false,
       roomBytes: pushes ? await requireRoom(engine, project.id) : Infinity,
-      refusePush: (ref) => refusePersonsPush(ref, taskBranches),
+      refusePush: (ref) => refusePersonsPush(ref, taken),
       async afterPush() {
+        await followOrigin(engine, project.id, null, await listHosted(engine, project.id, "all"));
         await refreshProject(engine, project);
         await transact(engine, (change) => change.owe("project.tidy", project.id));
       },

@@ -6,7 +6,7 @@ import { requireCaller } from "../access/caller";
 import { admitCaller, tokenOf } from "../access/resolve-caller";
 import type { Engine } from "../engine";
 import { isSameSecret } from "../secrets";
-import { dollarsSpent } from "../spend/check-spend";
+import { dollarsCounted } from "../spend/ledger";
 import { checkHealth } from "./check-health";
 import { readQueues, readRunners } from "./read-load";
 import { assertOperator } from "./show-install";
@@ -37,7 +37,7 @@ async function measure(engine: Engine): Promise<Registry> {
     db.task.groupBy({ by: ["status"], _count: true }),
     db.turn.groupBy({ by: ["ending"], _count: true }),
     db.outbox.count({ where: { problem: { not: null } } }),
-    dollarsSpent(db, { day: startOfDay(engine.now()) }),
+    dollarsCounted(db, { day: startOfDay(engine.now()) }),
   ]);
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labelNames: string[]) =>
@@ -65,6 +65,6 @@ async function measure(engine: Engine): Promise<Registry> {
     "ending",
   );
   for (const { ending, _count } of endings) if (ending) byEnding.labels(ending).set(_count);
-  gauge("spend_today_dollars", "Model spend since midnight UTC, by each team's prices.").set(spent);
+  gauge("spend_today_dollars", "Model spend since midnight UTC, as it counts against the limits.").set(spent);
   return registry;
 }

@@ -8,7 +8,8 @@ import {
   PROVIDER_NAMES,
   type Provider,
 } from "@lazy/core/settings/agents";
-import type { Project } from "@lazy/db/client";
+import type { Price } from "@lazy/core/turns/prices";
+import { Prisma, type Project } from "@lazy/db/client";
 import { checkHost } from "../access/address-rule";
 import { whoCanSteer } from "../access/scope";
 import type { Engine } from "../engine";
@@ -19,7 +20,12 @@ export type ProviderAccess = Extract<ModelAccess, { key: string }>;
 export type Spender = { ownerId: string | null; taskId?: string };
 
 /** How an agent reaches its model, and whose key that spends. */
-export type KeyedAccess = { access: ModelAccess; keyOf: string | null; keyUserId: string | null };
+export type KeyedAccess = {
+  access: ModelAccess;
+  keyOf: string | null;
+  keyUserId: string | null;
+  endpointPrice?: Price | typeof Prisma.DbNull;
+};
 
 /** For an agent that needs no model, or the sample's, which has a script. */
 export function keylessAccess(credential: Credential): KeyedAccess {
@@ -53,7 +59,8 @@ export async function modelAccess(
     const elsewhere = endpoint && { endpoint, setByOperator: project.operatorAddresses.includes(endpoint) };
     const key = engine.secrets.open(stored.sealedKey, id);
     const access = await providerAccess(engine, { ...stored, ...elsewhere, key });
-    return { access, keyOf, keyUserId: stored.userId };
+    const price = elsewhere ? null : (stored.price as Price | null);
+    return { access, keyOf, keyUserId: stored.userId, endpointPrice: price ?? Prisma.DbNull };
   }
   const { slug } = await db.team.findUniqueOrThrow({ where: { id: teamId } });
   const { publicUrl } = engine.env;

@@ -1,6 +1,9 @@
+import { LazyError } from "@lazy/core/errors";
 import { PROVIDER_NAMES, PROVIDERS, type Provider } from "@lazy/core/settings/agents";
 import { choice, endpointSchema } from "@lazy/core/settings/values";
 import { secretInput } from "@lazy/core/text/inputs";
+import { describePrice, type Price, priceSchema } from "@lazy/core/turns/prices";
+import { Prisma } from "@lazy/db/client";
 import { z } from "zod";
 import type { Person } from "../access/caller";
 import { findProject, findTeam, type projectInput, type TeamScope } from "../access/scope";
@@ -19,6 +22,8 @@ export const keyInput = providerInput.extend({
     .nullish()
     .transform((text) => text?.trim() || null)
     .pipe(endpointSchema.nullable()),
+  /** What every model at that endpoint costs. With none, each has its list price. */
+  price: priceSchema.nullish(),
 });
 
 /** A key is the named project's, else the named team's, else the caller's own. */
@@ -26,7 +31,13 @@ type Named = { team?: string; project?: string };
 
 type Holder = { teamId: string } | { projectId: string } | { userId: string };
 
-export type KeyView = { provider: Provider; hint: string; endpoint: string | null; updated_at: string };
+export type KeyView = {
+  provider: Provider;
+  hint: string;
+  endpoint: string | null;
+  price: Price | null;
+  updated_at: string;
+};
 
 async function findHolder(
   engine: Engine,
@@ -44,10 +55,11 @@ async function findHolder(
 
 export async function keysOf(engine: Engine, holder: Holder): Promise<KeyView[]> {
   const keys = await engine.db.modelKey.findMany({ where: holder, orderBy: { provider: "asc" } });
-  return keys.map(({ provider, hint, endpoint, updatedAt }) => ({
+  return keys.map(({ provider, hint, endpoint, price, updatedAt }) => ({
     provider,
     hint,
     endpoint,
+    price: price as Price | null,
     updated_at: updatedAt.toISOString(),
   }));
 }
@@ -70,15 +82,20 @@ export async function setModelKey(
   input: z.infer<typeof keyInput> & Named,
 ): Promise<void> {
   const { holder, id, scope } = await findHolder(engine, caller, input);
-  const { provider, key, endpoint } = input;
+  const { provider, key, endpoint, price } = input;
+  if (price && !endpoint)
+    throw new LazyError(
+      "invalid",
+      "price: only an endpoint has one. Give the endpoint, or set the model's price in the team's settings.",
+    );
   const place = { provider, endpoint, setByOperator: caller.isOperator };
   await testKey(await providerAccess(engine, { key, ...place }));
   const stored = { sealedKey: engine.secrets.seal(key, id), hint: key.length >= 16 ? key.slice(-4) : "" };
   await transact(engine, async (change) => {
-    const data = { ...holder, ...place, ...stored };
+    const data = { ...holder, ...place, ...stored, price: price ?? Prisma.DbNull };
     await change.tx.modelKey.createMany({ data, skipDuplicates: true });
     await change.tx.modelKey.updateMany({ where: { ...holder, provider }, data });
-    const detail = `${PROVIDER_NAMES[provider]}${endpoint ? `, at ${endpoint}` : ""}`;
+    const detail = `${PROVIDER_NAMES[provider]}${endpoint ? `, at ${endpoint}` : ""}${price ? `, for ${describePrice(price)}` : ""}`;
     if (scope) await audit(change, scope, caller, "key.set", detail);
   });
 }

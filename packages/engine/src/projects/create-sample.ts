@@ -1,6 +1,6 @@
 import { isLazyError } from "@lazy/core/errors";
 import { settingsSchema } from "@lazy/core/settings/schema";
-import { firstFree } from "@lazy/core/tasks/codes";
+import { freeName } from "@lazy/core/tasks/codes";
 import { importFiles } from "@lazy/git/commits";
 import { OTHER_SAMPLE_TASKS, SAMPLE_CLUSTER, SAMPLE_FILES, SAMPLE_TASK } from "@lazy/sample/repository";
 import type { z } from "zod";
@@ -20,7 +20,7 @@ export async function createSample(
 ): Promise<{ project: string; task: string }> {
   const { team } = await findTeam(engine, caller, input.team, "administer");
   const existing = await visibleProjects(engine, caller, input);
-  const slug = firstFree("sample", (name) => existing.some(({ project }) => project.slug === name));
+  const slug = await freeName("sample", (name) => existing.some(({ project }) => project.slug === name));
   const hosted = { origin: null, originSetByOperator: false, sealedOriginToken: null, deployKeyId: null };
   await addProject(engine, caller, team, { ...hosted, slug, scripted: true }, (repo) =>
     importFiles(repo, {

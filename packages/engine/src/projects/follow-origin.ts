@@ -15,12 +15,12 @@ const PACK_ABOVE = 100;
 
 const nameOf = (ref: string): string => ref.slice(branchRef("").length);
 
-async function taskBranches({ db }: Engine, projectId: string): Promise<Set<string | null>> {
+export async function taskBranches({ db }: Engine, projectId: string): Promise<Set<string>> {
   const tasks = await db.task.findMany({
     where: { projectId, branch: { not: null } },
     select: { branch: true },
   });
-  return new Set(tasks.map(({ branch }) => branch));
+  return new Set(tasks.flatMap(({ branch }) => branch ?? []));
 }
 
 /** Branches that Lazy once fetched as targets. It lists them first, so that no task's new branch is among them. */
@@ -34,7 +34,7 @@ async function dropVanished(engine: Engine, projectId: string, tips: Map<string,
   );
 }
 
-/** `remote` is null for a hosted project, whose origin is this same repository less its tasks' branches. */
+/** `remote` is null for a hosted project. */
 export async function followOrigin(
   engine: Engine,
   projectId: string,
@@ -42,10 +42,8 @@ export async function followOrigin(
   { tips, tags }: RemoteBranches,
 ): Promise<void> {
   const repo = repoOf(engine, projectId);
-  const own = remote ? new Set() : await taskBranches(engine, projectId);
   const wanted = new Map<string, string>();
-  for (const [name, id] of tips)
-    if (!own.has(name) && name !== "HEAD") wanted.set(ORIGIN_BRANCHES + name, id);
+  for (const [name, id] of tips) if (name !== "HEAD") wanted.set(ORIGIN_BRANCHES + name, id);
   if (remote) for (const [name, id] of tags) wanted.set(TAGS + name, id);
   const had = await readRefs(repo, remote ? FOLLOWED : [ORIGIN_BRANCHES]);
   const gone = [...had.keys()].filter((ref) => !wanted.has(ref));

@@ -4,6 +4,7 @@ import { branchRef, resolveCommit, setRef, swapRef } from "@lazy/git/refs";
 import { fetchBranch, listRemote, type Push } from "@lazy/git/remote";
 import type { Engine } from "../engine";
 import { followOrigin, makeRoomFor } from "./follow-origin";
+import { listHosted } from "./hosted-branches";
 import { type OriginFacts, remoteOf } from "./origin-remote";
 import { repoOf } from "./places";
 import { pushToOrigin } from "./push-to-origin";
@@ -32,7 +33,9 @@ export async function openOrigin(
   const repo = repoOf(engine, project.id);
   const hosted = project.origin === null;
   const remote = await remoteOf(engine, project);
-  const listed = await listRemote(repo, remote, timeoutMs);
+  const listed = await (hosted
+    ? listHosted(engine, project.id, "known")
+    : listRemote(repo, remote, timeoutMs));
   const { tips, head, upstreamHead } = listed;
   const branches = [...tips.keys()];
 

@@ -1,7 +1,9 @@
 import { PARKED_STATUSES } from "@lazy/core/tasks/statuses";
-import { isSpendLimit } from "@lazy/core/turns/budgets";
+import { isSpendLimit, TASK_LIMIT } from "@lazy/core/turns/budgets";
 import { compactRepository } from "@lazy/git/repository";
 import type { Engine } from "../engine";
+import { settingsOf } from "../settings/settings-of";
+import { hasUsedItsTasks } from "../spend/allowance";
 import { continueHalted } from "../spend/continue-halted";
 import { remeasure } from "../tasks/remeasure";
 import { topics } from "../topics";
@@ -19,6 +21,15 @@ export async function tidyProject(engine: Engine, projectId: string): Promise<"d
   for (const task of project.tasks) await remeasure(engine, fresh, task);
   // The newest first, so that a driver finds its children at work again.
   for (const task of project.tasks) if (isSpendLimit(task.spentBudget)) await continueHalted(engine, task.id);
+  for (const task of project.tasks)
+    if (
+      task.spentBudget === TASK_LIMIT &&
+      !(await hasUsedItsTasks(engine.db, task, settingsOf(engine, fresh)))
+    )
+      await engine.db.task.updateMany({
+        where: { id: task.id, spentBudget: TASK_LIMIT },
+        data: { spentBudget: null },
+      });
   engine.signals.publish(project.tasks.map(({ id }) => topics.task(id)));
   await compactRepository(repoOf(engine, projectId));
   return "done";

@@ -1,22 +1,25 @@
 import type { Spend, SpendAnswer } from "@lazy/core/runner/protocol";
 import type { Settings } from "@lazy/core/settings/schema";
 import { startOfDay } from "@lazy/core/turns/budgets";
-import { priceOf } from "@lazy/core/turns/prices";
 import { haltForSpend, hasSpendLimit, type SpendFacts } from "@lazy/core/turns/spend-limits";
 import { sumDollars } from "@lazy/core/turns/usage";
-import type { Prisma, Task, Transaction } from "@lazy/db/client";
+import type { Task } from "@lazy/db/client";
 import { whoCanSteer } from "../access/scope";
 import type { Engine } from "../engine";
 import { leased, staleLease, underLease } from "../runs/lease";
 import { recordTraffic } from "../runs/record-traffic";
 import { settingsOf } from "../settings/settings-of";
-import { ancestorsOf, levelsBelow } from "../tasks/family";
+import { levelsBelow } from "../tasks/family";
 import type { Change } from "../transact";
-import { pricesOf } from "./ledger";
+import { noteUse, type Tree, treeOf } from "./allowance";
+import { dollarsCounted } from "./ledger";
+
+/** What a person does to a subtask to show that they want it: they create, move, start, continue or accept it. */
+const APPROVALS = ["created", "reparented", "turn_queued", "accepted"];
 
 /** The gateway asks before each request to a model. With no limit set, this costs one read. */
 export async function checkSpend(engine: Engine, input: Spend): Promise<SpendAnswer> {
-  const { lease, usage, model } = input;
+  const { lease, model } = input;
   const run = await engine.db.run.findUnique({
     where: leased(lease),
     select: {
@@ -34,29 +37,35 @@ export async function checkSpend(engine: Engine, input: Spend): Promise<SpendAns
   const settings: Settings = settingsOf(engine, run.project);
   if (!hasSpendLimit(settings)) return { halt: null, is_limited: false };
   return underLease(engine, lease, async (change, held) => {
+    const { task } = held;
     await recordTraffic(change, held, input);
     if (model === null) return { halt: null, is_limited: true };
-    const prices = await pricesOf(change.tx, run.teamId);
-    const models = new Set([model, ...usage.map((row) => row.model)]);
-    const unpricedModels = [...models].filter((name) => !priceOf(name, prices));
-    const halt = haltForSpend(settings, { ...(await spentAround(change, held.task)), unpricedModels });
+    const tree = await treeOf(change.tx, task);
+    const halt = haltForSpend(settings, await readSpend(change, task, tree, settings));
+    if (halt?.cause === "max_usd_without_human")
+      await noteUse(change.tx, { allowanceId: tree.allowanceId, taskId: task.id }, { haltedAt: change.now });
     return { halt, is_limited: true };
   });
 }
 
-export async function dollarsSpent(db: Transaction, where: Prisma.SpendWhereInput): Promise<number> {
-  return sumDollars([(await db.spend.aggregate({ where, _sum: { costUsd: true } }))._sum.costUsd]);
-}
-
-/** One limit holds for every task of a project, so the topmost task reaches it first. */
-export async function spentAround(
+/** One limit holds for every task of a project, so the topmost task reaches it first. Reads only what the limits ask for. */
+export async function readSpend(
   { tx, now }: Change,
-  task: Task,
-): Promise<Omit<SpendFacts, "unpricedModels">> {
-  const root = (await ancestorsOf(tx, task)).at(-1) ?? task;
-  const family = [root.id, ...(await levelsBelow(tx, [root.id])).flat()];
+  { projectId }: Task,
+  { id, code, allowanceId }: Tree,
+  { limits }: Settings,
+): Promise<SpendFacts> {
+  const subtasks = async () => (await levelsBelow(tx, [id])).flat();
+  const drawn = await tx.allowanceUse.aggregate({ where: { allowanceId }, _sum: { usd: true } });
+  const unattendedUsd = sumDollars([drawn._sum.usd]);
+  const needsApprovals = limits.max_usd_without_human > 0 && unattendedUsd >= limits.max_usd_without_human;
+  const history = { some: { actor: "human" as const, kind: { in: APPROVALS } } };
   return {
-    root: { code: root.code, usd: await dollarsSpent(tx, { taskId: { in: family } }) },
-    todayUsd: await dollarsSpent(tx, { projectId: task.projectId, day: startOfDay(now) }),
+    root: code,
+    unattendedUsd,
+    approved: needsApprovals ? await tx.task.count({ where: { id: { in: await subtasks() }, history } }) : 0,
+    treeUsd:
+      limits.max_task_usd && (await dollarsCounted(tx, { taskId: { in: [id, ...(await subtasks())] } })),
+    todayUsd: limits.max_daily_usd && (await dollarsCounted(tx, { projectId, day: startOfDay(now) })),
   };
 }

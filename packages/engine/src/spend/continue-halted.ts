@@ -2,16 +2,19 @@ import { isLazyError, LazyError } from "@lazy/core/errors";
 import { isParked } from "@lazy/core/tasks/statuses";
 import { isSpendLimit } from "@lazy/core/turns/budgets";
 import { haltForSpend } from "@lazy/core/turns/spend-limits";
+import type { Task } from "@lazy/db/client";
 import { SYSTEM } from "../access/by";
 import { whoCanSteer } from "../access/scope";
 import type { Engine } from "../engine";
 import type { JobResult } from "../jobs/run-job";
 import { readSettings } from "../settings/settings-of";
 import { lockProject, lockTask } from "../tasks/change-task";
+import { levelsBelow } from "../tasks/family";
 import { type Change, transact } from "../transact";
 import { beginTurn } from "../turns/begin-turn";
 import { parkRefused } from "../turns/wake-task";
-import { spentAround } from "./check-spend";
+import { type Tree, treeOf } from "./allowance";
+import { readSpend } from "./check-spend";
 
 /** Room can come with midnight, a new `lazy.toml` or the operator's ceilings, and none of them says so. */
 const LOOK_AGAIN = { retryInMs: 60_000 };
@@ -32,8 +35,7 @@ export async function continueHalted(engine: Engine, taskId: string): Promise<Jo
     await lockProject(change, found.project.id);
     const task = await lockTask(change, taskId);
     if (!isSpendLimit(task.spentBudget)) return "done";
-    const spent = { ...(await spentAround(change, task)), unpricedModels: [] };
-    if (!isParked(task.status) || haltForSpend(await readSettings(change, task), spent)) return LOOK_AGAIN;
+    if (!isParked(task.status) || !(await hasRoom(change, task))) return LOOK_AGAIN;
     const halted = await change.tx.turn.findFirstOrThrow({
       where: { taskId, kind: { in: ["work", "review"] } },
       orderBy: { sequence: "desc" },
@@ -51,4 +53,30 @@ export async function continueHalted(engine: Engine, taskId: string): Promise<Jo
     });
     return "done";
   });
+}
+
+async function hasRoom(change: Change, task: Task): Promise<boolean> {
+  const settings = await readSettings(change, task);
+  const tree = await treeOf(change.tx, task);
+  for (const allowanceId of new Set([tree.allowanceId, await allowanceHolding(change, task, tree)]))
+    if (haltForSpend(settings, await readSpend(change, task, { ...tree, allowanceId }, settings)))
+      return false;
+  return true;
+}
+
+/**
+ * A comment or a stop renews the allowance too, but must not set a halted tree going. So the one that halted a task
+ * holds it until a person has asked for more work in its tree.
+ */
+async function allowanceHolding({ tx }: Change, task: Task, tree: Tree): Promise<string> {
+  const halt = await tx.allowanceUse.findFirst({
+    where: { taskId: task.id, haltedAt: { not: null } },
+    orderBy: { haltedAt: "desc" },
+  });
+  if (!halt?.haltedAt || task.spentBudget !== "limits.max_usd_without_human") return tree.allowanceId;
+  const family = [tree.id, ...(await levelsBelow(tx, [tree.id])).flat()];
+  const isWanted = await tx.turn.count({
+    where: { taskId: { in: family }, actor: "human", kind: "work", queuedAt: { gt: halt.haltedAt } },
+  });
+  return isWanted ? tree.allowanceId : halt.allowanceId;
 }

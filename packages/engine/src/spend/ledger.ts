@@ -1,20 +1,23 @@
 import { startOfDay } from "@lazy/core/turns/budgets";
-import { type Prices, priceOf } from "@lazy/core/turns/prices";
+import { explainNoPrice, type Price, type Prices, priceOf } from "@lazy/core/turns/prices";
 import {
   addUsage,
   type Counts,
   costAt,
+  countedCost,
   type ModelUsage,
   type PricedUsage,
   sumCounts,
   sumDollars,
   totalUsage,
 } from "@lazy/core/turns/usage";
-import type { Spend, Transaction } from "@lazy/db/client";
+import type { Prisma, Spend, Transaction } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import type { Held } from "../runs/lease";
 import { lockTask, signalTask } from "../tasks/change-task";
 import { type Change, transact } from "../transact";
+import { addNotice } from "../turns/transcript";
+import { drawDollars } from "./allowance";
 
 export async function pricesOf(db: Transaction, teamId: string): Promise<Prices> {
   const rows = await db.price.findMany({ where: { teamId }, orderBy: { model: "asc" } });
@@ -35,13 +38,21 @@ export function usageOf({
 }
 
 /** Adds to today's rows at today's prices. What has been priced is never priced again. Needs the task's lock. */
-export async function bookUsage({ tx, now }: Change, { run, task }: Held, more: ModelUsage[]): Promise<void> {
+export async function bookUsage(change: Change, { run, task }: Held, more: ModelUsage[]): Promise<void> {
+  const { tx, now } = change;
   const prices = await pricesOf(tx, run.teamId);
+  const turn = await tx.turn.findUniqueOrThrow({
+    where: { id: run.turnId },
+    select: { taskId: true, sequence: true, endpointPrice: true },
+  });
+  const counted: number[] = [];
   for (const { model, ...added } of more) {
     const turnId_day_model = { turnId: run.turnId, day: startOfDay(now), model };
     const before = await tx.spend.findUnique({ where: { turnId_day_model } });
     const counts = sumCounts(before ? [before.counts as Counts, added] : [added]);
-    const price = priceOf(model, prices);
+    const price = priceOf(model, prices, turn.endpointPrice as Price | null);
+    if (!price && !before) await addNotice(change, turn, explainNoPrice([model]), "warning");
+    counted.push(countedCost(price, added));
     const priced = before?.costUsd ?? null;
     const costUsd = priced === null ? costAt(price, counts) : sumDollars([priced, costAt(price, added)]);
     await tx.spend.upsert({
@@ -50,7 +61,18 @@ export async function bookUsage({ tx, now }: Change, { run, task }: Held, more: 
       update: { counts, costUsd },
     });
   }
+  await drawDollars(change, task, sumDollars(counted));
   await sumUpTurn(tx, run.turnId, more);
+}
+
+/** What these rows count as against the spend limits. */
+export async function dollarsCounted(db: Transaction, where: Prisma.SpendWhereInput): Promise<number> {
+  const priced = await db.spend.aggregate({ where, _sum: { costUsd: true } });
+  const unpriced = await db.spend.findMany({ where: { ...where, costUsd: null }, select: { counts: true } });
+  return sumDollars([
+    priced._sum.costUsd,
+    ...unpriced.map(({ counts }) => countedCost(null, counts as Counts)),
+  ]);
 }
 
 /** Gives a cost to what the team has used of models that had no price at the time. */
@@ -68,7 +90,12 @@ export async function priceThePast(engine: Engine, teamId: string): Promise<void
       signalTask(change, await lockTask(change, taskId));
       const where = { turnId_day_model };
       const { counts, costUsd } = await tx.spend.findUniqueOrThrow({ where });
-      await tx.spend.update({ where, data: { costUsd: costUsd ?? costAt(price, counts as Counts) } });
+      if (costUsd !== null) return;
+      const cost = countedCost(price, counts as Counts);
+      await tx.spend.update({ where, data: { costUsd: cost } });
+      const overdrawn = countedCost(null, counts as Counts) - cost;
+      await tx.$executeRaw`
+        UPDATE "AllowanceUse" SET usd = GREATEST(0, usd - ${Math.max(0, overdrawn)}) WHERE "taskId" = ${taskId}::uuid`;
       await sumUpTurn(tx, turnId_day_model.turnId, []);
     });
   }

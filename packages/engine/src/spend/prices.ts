@@ -1,8 +1,7 @@
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import { dollars } from "@lazy/core/settings/values";
 import { lineInput } from "@lazy/core/text/inputs";
-import { LIST_PRICES, type Price } from "@lazy/core/turns/prices";
+import { describePrice, LIST_PRICES, type Price, priceSchema } from "@lazy/core/turns/prices";
 import type { z } from "zod";
 import type { Person } from "../access/caller";
 import { findTeam, teamInput } from "../access/scope";
@@ -13,12 +12,7 @@ import { pricesOf, priceThePast } from "./ledger";
 
 export const modelInput = teamInput.extend({ model: lineInput(200) });
 
-export const setPriceInput = modelInput.extend({
-  input: dollars,
-  output: dollars,
-  cache_read: dollars,
-  cache_write: dollars,
-});
+export const setPriceInput = modelInput.extend(priceSchema.shape);
 
 export type PriceView = Price & { model: string; is_own: boolean };
 
@@ -53,7 +47,7 @@ export async function setPrice(
       create: { teamId, model, ...price },
       update: price,
     });
-    const detail = `${model}: input $${input}, output $${output}, cache read $${cache_read}, cache write $${cache_write}`;
+    const detail = `${model}: ${describePrice({ input, output, cache_read, cache_write })}`;
     await audit(change, scope, caller, "price.set", detail);
   });
   await priceThePast(engine, teamId);

@@ -3,7 +3,7 @@ import { sumDollars, totalUsage } from "@lazy/core/turns/usage";
 import type { Person } from "../access/caller";
 import type { Engine } from "../engine";
 import { settingsOf } from "../settings/settings-of";
-import { dollarsSpent } from "./check-spend";
+import { dollarsCounted } from "./ledger";
 import { DAY_MS, readUsage, type UsageInput, type UsageRow } from "./usage-rows";
 
 const ROWS_SHOWN = 50;
@@ -21,8 +21,14 @@ export type UsageView = {
   by_model: Share[];
   /** `key` is `project/code`. */
   by_task: Share[];
-  /** A limit of 0 is none. */
-  limits: { project: string; today_usd: number; max_daily_usd: number; max_task_usd: number }[];
+  /** A limit of 0 is none. `today_usd` is what counts against it. */
+  limits: {
+    project: string;
+    today_usd: number;
+    max_daily_usd: number;
+    max_task_usd: number;
+    max_usd_without_human: number;
+  }[];
   /** Of the tasks that were accepted or closed in the period. */
   outcomes: { accepted: number; closed: number; turns_per_accept: number | null };
 };
@@ -65,9 +71,9 @@ export async function showUsage(engine: Engine, caller: Person, input: UsageInpu
   ]);
   const limits: UsageView["limits"] = [];
   for (const { project } of projects) {
-    const { max_daily_usd, max_task_usd } = settingsOf(engine, project).limits;
-    const today_usd = await dollarsSpent(db, { projectId: project.id, day: startOfDay(engine.now()) });
-    limits.push({ project: project.slug, today_usd, max_daily_usd, max_task_usd });
+    const { max_daily_usd, max_task_usd, max_usd_without_human } = settingsOf(engine, project).limits;
+    const today_usd = await dollarsCounted(db, { projectId: project.id, day: startOfDay(engine.now()) });
+    limits.push({ project: project.slug, today_usd, max_daily_usd, max_task_usd, max_usd_without_human });
   }
   return {
     total: amountOf(rows),

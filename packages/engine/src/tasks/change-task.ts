@@ -4,6 +4,7 @@ import { undecidedFiles } from "../accept/undecided-files";
 import type { By } from "../access/by";
 import { askToTend } from "../forge/ask-to-tend";
 import { askToAnnounce } from "../notifications/ask-to-announce";
+import { carryAllowance, lookForRoom, renewAllowance } from "../spend/allowance";
 import { topics } from "../topics";
 import type { Change } from "../transact";
 
@@ -46,6 +47,10 @@ export async function changeTask(
     where: { id: task.id },
     data: { ...attended, ...data, updatedAt: change.now },
   });
+  if (written.parentId !== task.parentId) await carryAllowance(change, task, written);
+  // Closing a parent must not give each of its children an allowance of its own.
+  if (attended && kind !== "moved_up") await renewAllowance(change, written);
+  if (attended && kind === "turn_queued") await lookForRoom(change, task.projectId);
   const changed = await withParkedStatus(change, written);
   const { actor, userId, author } = by;
   await change.tx.taskEvent.create({

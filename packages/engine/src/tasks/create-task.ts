@@ -2,7 +2,7 @@ import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { chooseReview, type ReviewChange, reviewChoiceInput } from "@lazy/core/review/choices";
 import { chooseAgent } from "@lazy/core/settings/choose-agent";
-import { codeFromGoal, codeSchema, firstFree } from "@lazy/core/tasks/codes";
+import { codeFromGoal, codeSchema, freeName } from "@lazy/core/tasks/codes";
 import { tagInput, withTags } from "@lazy/core/tasks/tags";
 import { assertNesting, assertOpenParent } from "@lazy/core/tasks/tree";
 import { TASK_TYPES } from "@lazy/core/tasks/views";
@@ -20,6 +20,7 @@ import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
 import { chooserOf, lineOf } from "../review/review-settings";
 import { readSettings, settingsOf } from "../settings/settings-of";
+import { drawTask } from "../spend/allowance";
 import type { Change } from "../transact";
 import { agentChoiceInput } from "./agent-choice";
 import { changeTask } from "./change-task";
@@ -91,6 +92,7 @@ export async function addTask(
   const task = await change.tx.task.create({
     data: { ...fields, code, ownerId, review },
   });
+  if (parent && by.actor !== "human") await drawTask(change, task, settings);
   await auditReview(change, task, by, wanted);
   await noteArrival(change, task, by, "created");
   return changeTask(change, task, { kind: "created", by });
@@ -101,14 +103,9 @@ export async function freeCode(
   { tx }: Change,
   { projectId, goal, code }: Pick<NewTask, "projectId" | "goal" | "code">,
 ): Promise<string> {
-  const wanted = code ?? codeFromGoal(goal);
-  const alike = await tx.task.findMany({
-    where: { projectId, code: { startsWith: wanted } },
-    select: { code: true },
-  });
-  const taken = new Set(alike.map((other) => other.code));
-  if (code && taken.has(code)) {
+  const isTaken = async (name: string) => (await tx.task.count({ where: { projectId, code: name } })) > 0;
+  if (!code) return freeName(codeFromGoal(goal), isTaken);
+  if (await isTaken(code))
     throw new LazyError("taken", `This project already has a task ${code}. Choose another code.`);
-  }
-  return firstFree(wanted, (name) => taken.has(name));
+  return code;
 }

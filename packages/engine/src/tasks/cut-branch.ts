@@ -1,7 +1,8 @@
 import { isLazyError, LazyError } from "@lazy/core/errors";
-import { chooseBranchName } from "@lazy/core/tasks/branch-name";
+import { ORIGIN_BRANCHES } from "@lazy/core/runner/checkout";
+import { branchesCollide, chooseBranchName } from "@lazy/core/tasks/branch-name";
 import type { Project, Task } from "@lazy/db/client";
-import { branchRef, listRefs } from "@lazy/git/refs";
+import { listRefs } from "@lazy/git/refs";
 import type { TaskScope } from "../access/scope";
 import type { Engine } from "../engine";
 import { gitPath, repoOf } from "../projects/places";
@@ -10,6 +11,7 @@ import { settingsOf } from "../settings/settings-of";
 import type { Change } from "../transact";
 import { branchOf } from "./branch-of";
 import { lockTask, signalTask } from "./change-task";
+import { collidingBranches } from "./colliding-branches";
 import { ancestorsOf } from "./family";
 
 /** What a first start learns from the origin. `root` is null where some task of the line has a branch already. */
@@ -24,11 +26,11 @@ export async function fetchGround(engine: Engine, scope: TaskScope): Promise<Gro
     throw error;
   });
   if (!fresh) {
-    const refs = await listRefs(repoOf(engine, task.projectId), [branchRef("")]);
+    const refs = await listRefs(repoOf(engine, task.projectId), [ORIGIN_BRANCHES]);
     return {
       project: scope.project,
       root: null,
-      branches: refs.map((ref) => ref.slice(branchRef("").length)),
+      branches: refs.map((ref) => ref.slice(ORIGIN_BRANCHES.length)),
     };
   }
   const { project, origin, target } = fresh;
@@ -59,19 +61,11 @@ export async function cutBranch(change: Change, task: Task, ground: Ground): Pro
   const from = parent ? { branch: parent.name, tip: parent.head } : ground.root;
   if (!from) throw new LazyError("busy", `${task.code} got another parent just now. Start it again.`);
 
-  const others = await change.tx.task.findMany({
-    where: { projectId: task.projectId },
-    select: { branch: true, target: true },
-  });
-  const taken = [
-    ...ground.branches,
-    ...others.flatMap((other) => [other.branch ?? [], other.target ?? []].flat()),
-  ];
-  const branch = chooseBranchName(
-    settingsOf(change, ground.project).git.default_branch_prefix,
-    task.code,
-    taken,
-  );
+  const prefix = settingsOf(change, ground.project).git.default_branch_prefix;
+  const branch = await chooseBranchName(prefix, task.code, async (name) => [
+    ...ground.branches.filter((other) => branchesCollide(name, other)),
+    ...(await collidingBranches(change.tx, task.projectId, name)),
+  ]);
   const cut = await change.tx.task.update({
     where: { id: task.id },
     data: { branch, target: from.branch, base: from.tip, head: from.tip, floor: from.tip },

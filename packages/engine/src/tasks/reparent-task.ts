@@ -7,6 +7,8 @@ import { findTask, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
 import { noteArrival } from "../clusters/arrivals";
 import type { Engine } from "../engine";
+import { readSettings } from "../settings/settings-of";
+import { drawTask, treeOf } from "../spend/allowance";
 import { topics } from "../topics";
 import { changeTask, lockTask } from "./change-task";
 import { cutBranch, fetchGround } from "./cut-branch";
@@ -45,6 +47,9 @@ export async function reparentTask(
       assertNoCycle(task.code, line);
       assertOpenParent(parentFacts(parent));
       assertNesting(parent.code, line.length + (await levelsBelow(change.tx, [task.id])).length);
+      // Or a builder could create its tasks at the top, and then move them in.
+      if (by.actor !== "human" && line.at(-1)?.id !== (await treeOf(change.tx, task)).id)
+        await drawTask(change, { ...task, ...place }, await readSettings(change, task));
       if (ground) parent = await cutBranch(change, await lockTask(change, parent.id), ground);
       if (task.branch && !parent.branch)
         throw new LazyError("busy", `${task.code} has just started. Move it again.`);

@@ -3,6 +3,7 @@ import { isSpendLimit } from "@lazy/core/turns/budgets";
 import { comeToRest, type Rest, type RestFacts, type Waker } from "@lazy/core/turns/come-to-rest";
 import type { Prisma, Task } from "@lazy/db/client";
 import type { By } from "../access/by";
+import { hasUsedItsTasks } from "../spend/allowance";
 import { changeTask } from "../tasks/change-task";
 import type { Change } from "../transact";
 import { spentBy } from "./begin-turn";
@@ -40,7 +41,8 @@ export async function planRest(
   settings: Settings,
   mayWake = true,
 ): Promise<Rest> {
-  return comeToRest(await restFacts(change, task, mayWake), settings, change.now);
+  const isOutOfTasks = await hasUsedItsTasks(change.tx, task, settings);
+  return comeToRest({ ...(await restFacts(change, task, mayWake)), isOutOfTasks }, settings, change.now);
 }
 
 /** Writes where a task with no turn stands, by the facts in `task`, and plans any automatic turn. */

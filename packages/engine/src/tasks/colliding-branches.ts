@@ -1,0 +1,23 @@
+import { foldersOf } from "@lazy/core/tasks/branch-name";
+import type { Transaction } from "@lazy/db/client";
+
+/**
+ * Of the branches that the project's tasks have or land on, those that `name` is or lies under, and one that lies
+ * under it. Each is a look-up in an index, so the number of tasks does not matter.
+ */
+export async function collidingBranches(db: Transaction, projectId: string, name: string): Promise<string[]> {
+  // "0" is the character after "/".
+  const rows = await db.$queryRaw<{ name: string }[]>`
+    WITH ranges (first, last) AS (
+      SELECT lower(one), lower(one) || ' ' FROM unnest(${[...foldersOf(name), name]}::text[]) one
+      UNION ALL SELECT lower(${name}) || '/', lower(${name}) || '0')
+    SELECT found.name FROM ranges, LATERAL (
+      (SELECT branch AS name FROM "Task" WHERE "projectId" = ${projectId}::uuid
+        AND lower(branch) COLLATE "C" >= first AND lower(branch) COLLATE "C" < last
+        ORDER BY lower(branch) COLLATE "C" LIMIT 1)
+      UNION ALL
+      (SELECT target FROM "Task" WHERE "projectId" = ${projectId}::uuid
+        AND lower(target) COLLATE "C" >= first AND lower(target) COLLATE "C" < last
+        ORDER BY lower(target) COLLATE "C" LIMIT 1)) found`;
+  return rows.map((row) => row.name);
+}
