@@ -23,7 +23,7 @@ export async function setUp(session: Session, options: SetUpOptions): Promise<vo
     ? await api.settings.suggest.query({ project })
     : undefined;
   if (suggestion && !json) printLines([...suggestionLines(suggestion), ...(options.trial ? [""] : [])]);
-  const toml = options.file === undefined ? suggestion?.toml || undefined : await readSettings(options.file);
+  const toml = options.file === undefined ? suggestion?.toml || undefined : await readText(options.file);
 
   const trial = options.trial ? await runTrial(session, project, toml) : undefined;
   const ok = !trial || trial.state === "passed";
@@ -46,10 +46,3 @@ export async function setUp(session: Session, options: SetUpOptions): Promise<vo
 
 const EDIT_FIRST =
   " To edit the proposal, run `lazy doctor --suggest > set-up.toml`, then `lazy doctor -f set-up.toml --trial --apply`.";
-
-async function readSettings(file: string): Promise<string> {
-  const toml = await readText(file);
-  if (!toml.trim())
-    throw invalid(`${file === "-" ? "Standard input" : file} is empty. Give settings as TOML.`);
-  return toml;
-}

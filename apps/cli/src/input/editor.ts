@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { failureOf, invalid } from "../failure";
-import { readText } from "./read-text";
+import { readTextOrNothing } from "./read-text";
 
 /** Opens the person's editor on a file, as git does. The file goes only once its text is in hand. */
 export async function writeInEditor(what: string, start = "", extension = "md"): Promise<string> {
@@ -14,7 +14,9 @@ export async function writeInEditor(what: string, start = "", extension = "md"):
   // The variable may hold arguments, as in `code --wait`.
   const { status } = spawnSync("sh", ["-c", `${editor} "$1"`, "sh", file], { stdio: "inherit" });
   const kept = `Nothing was sent. What you wrote is in ${file}: send it with -f.`;
-  const text = await readText(file).catch((error: unknown) => Promise.reject(failureOf(error).adding(kept)));
+  const text = await readTextOrNothing(file).catch((error: unknown) =>
+    Promise.reject(failureOf(error).adding(kept)),
+  );
   if (status !== 0 && text !== start) throw invalid(`The editor ${editor} ended with an error. ${kept}`);
   rmSync(folder, { recursive: true, force: true });
   if (status !== 0)

@@ -13,9 +13,18 @@ const CAUSES: Record<string, string> = {
   EACCES: "you may not read it",
 };
 
-/** A file as any editor saves it; `-` is standard input. */
+const nameOf = (file: string) => (file === "-" ? "Standard input" : file);
+
+/** A file as any editor saves it; `-` is standard input. An empty one is most likely the wrong one. */
 export async function readText(file: string): Promise<string> {
-  const name = file === "-" ? "Standard input" : file;
+  const text = await readTextOrNothing(file);
+  if (!text.trim())
+    throw invalid(`${nameOf(file)} is empty, so nothing was sent. Give a file that holds the text.`);
+  return text;
+}
+
+export async function readTextOrNothing(file: string): Promise<string> {
+  const name = nameOf(file);
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -33,5 +42,16 @@ export async function readText(file: string): Promise<string> {
     const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
     throw invalid(`${name} cannot be read: ${cause}. Give the path of a text file, or - for standard input.`);
   }
-  return decodeText(Buffer.concat(chunks));
+  const text = decodeText(Buffer.concat(chunks));
+  if (isBinary(text))
+    throw invalid(
+      `${name} is a binary file, not text, so nothing was sent. Give a text file, or put it in the repository and name it.`,
+    );
+  return text;
+}
+
+/** As git judges it, by a NUL. A short one may have none, but is full of other controls. A log's escapes are text. */
+function isBinary(text: string): boolean {
+  const controls = text.replaceAll("\u001b", "").match(/[^\P{Cc}\s]/gu)?.length ?? 0;
+  return text.includes("\0") || controls > Math.max(2, text.length / 20);
 }

@@ -5,12 +5,13 @@ import type { WordsOptions } from "../options";
 import { openSession, type Session, type TaskName } from "../session";
 import { writeInEditor } from "./editor";
 import { keepingText } from "./keep-text";
-import { readText } from "./read-text";
+import { readText, readTextOrNothing } from "./read-text";
 
 /** From -m, -f, a pipe or, on a terminal, the editor. */
 export async function readWords(what: string, { message, file }: WordsOptions): Promise<string> {
   if (message !== undefined) return message;
-  return file === undefined && process.stdin.isTTY ? writeInEditor(what) : readText(file ?? "-");
+  if (file !== undefined) return readText(file);
+  return process.stdin.isTTY ? writeInEditor(what) : readTextOrNothing("-");
 }
 
 function noWords(what: string): Failure {
