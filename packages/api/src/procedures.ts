@@ -1,10 +1,12 @@
 import type { Lease } from "@lazy/core/runner/lease";
 import { type Caller, type Person, type RunnerCaller, requireCaller } from "@lazy/engine/access/caller";
-import type { Receipt } from "@lazy/engine/act";
+import { once, type Receipt } from "@lazy/engine/act";
 import { assertWasGiven } from "@lazy/engine/connectors/connector-work";
 import type { Engine } from "@lazy/engine/engine";
+import { sendInput, withSend } from "@lazy/engine/sends";
 import { showTask } from "@lazy/engine/tasks/show-task";
 import { initTRPC } from "@trpc/server";
+import type { z } from "zod";
 import { causeOf, errorShape } from "./trpc-errors";
 
 /** `from` is the request's network address. */
@@ -26,6 +28,14 @@ export const person = anyone.use(({ ctx, next }) =>
   next({ ctx: { caller: requireCaller(ctx.caller, "person") } }),
 );
 
+/** A person's call that takes an `idempotency_key`. Its resolver is `actingOnce` or `thenShow`. */
+export function send<Shape extends z.ZodRawShape>(fields: z.ZodObject<Shape>) {
+  return person.input(fields.extend(sendInput.shape)).use(async ({ ctx, path, input, next }) => {
+    const keyed = input as z.infer<typeof sendInput>;
+    return next({ ctx: { caller: await withSend(ctx.engine, ctx.caller, path, keyed) } });
+  });
+}
+
 export const runner = anyone.use(({ ctx, next }) =>
   next({ ctx: { caller: requireCaller(ctx.caller, "runner") } }),
 );
@@ -36,12 +46,22 @@ export function asPerson<Input, Output>(operation: (engine: Engine, caller: Pers
     operation(ctx.engine, ctx.caller, input);
 }
 
+/** The same for one that writes through `act`. A repeat of a send is answered with its first receipt. */
+export function actingOnce<Input, Done extends Receipt>(
+  operation: (engine: Engine, caller: Person, input: Input) => Promise<Done>,
+) {
+  return asPerson(
+    async (engine, caller, input: Input) =>
+      (await once(engine, caller, () => operation(engine, caller, input))).receipt,
+  );
+}
+
 /** The same, answered with the task as the operation has left it. */
 export function thenShow<Input extends { project: string }>(
   operation: (engine: Engine, caller: Person, input: Input) => Promise<Receipt>,
 ) {
   return asPerson(async (engine, caller, input: Input) => {
-    const { task_id } = await operation(engine, caller, input);
+    const { task_id } = await actingOnce(operation)({ ctx: { engine, caller }, input });
     return showTask(engine, caller, { project: input.project, task: task_id });
   });
 }

@@ -20,7 +20,8 @@ export type Receipt = {
 
 /**
  * The transaction of something that a person or an agent asked for. Whoever locks several tasks holds their
- * project first, so none of these can deadlock. An agent's commits only while its turn runs, with its receipt.
+ * project first, so none of these can deadlock. An agent's commits only while its turn runs. A call that has
+ * a key commits with its receipt.
  */
 export function act<Done extends Receipt>(
   engine: Engine,
@@ -35,6 +36,12 @@ export function act<Done extends Receipt>(
     const result = await write(change, byCaller(caller));
     const call = toolCallOf(caller);
     if (call) await change.tx.toolCall.create({ data: { ...call, result } });
+    if (caller.kind === "person" && caller.send) {
+      const { key, request } = caller.send;
+      await change.tx.send.create({
+        data: { userId: caller.userId, key, result: { request, receipt: result }, createdAt: change.now },
+      });
+    }
     return result;
   });
 }
@@ -65,23 +72,40 @@ export function actOn<Made>(
   });
 }
 
-/** Runs an operation, unless this very tool call has done so before. */
+/** Runs an operation, unless this very call has done so before. */
 export async function once<Done>(
   engine: Engine,
   caller: Steerer,
   operation: () => Promise<Done>,
 ): Promise<{ receipt: Done; isRepeat: boolean }> {
-  const turnId_key = toolCallOf(caller);
   const earlier = async () => {
-    const call = turnId_key && (await engine.db.toolCall.findUnique({ where: { turnId_key } }));
-    return call && { receipt: call.result as Done, isRepeat: true };
+    const receipt = await storedReceipt(engine, caller);
+    return receipt ? { receipt: receipt as Done, isRepeat: true } : null;
   };
+  const repeat = await earlier();
+  if (repeat) return repeat;
   try {
-    return (await earlier()) ?? { receipt: await operation(), isRepeat: false };
+    return { receipt: await operation(), isRepeat: false };
   } catch (error) {
     // The first try may have been only slow, and have got there in between.
     return (await earlier()) ?? Promise.reject(error);
   }
+}
+
+/** What an earlier try of this call did, if there was one. */
+export async function storedReceipt({ db }: Engine, caller: Steerer): Promise<unknown> {
+  const turnId_key = toolCallOf(caller);
+  if (turnId_key) return (await db.toolCall.findUnique({ where: { turnId_key } }))?.result;
+  if (caller.kind !== "person" || !caller.send) return undefined;
+  const userId_key = { userId: caller.userId, key: caller.send.key };
+  const sent = await db.send.findUnique({ where: { userId_key } });
+  if (!sent) return undefined;
+  const { request, receipt } = sent.result as { request: string; receipt: Receipt };
+  if (request === caller.send.request) return receipt;
+  throw new LazyError(
+    "taken",
+    "An earlier request with this idempotency key was carried out, so this one was not. Look at the task. To send more, change the text, or use a new key.",
+  );
 }
 
 function toolCallOf(caller: Steerer): { turnId: string; key: string } | null {

@@ -35,9 +35,11 @@ export function edit(parent: Command): void {
       ) => {
         const { file, ...fields } = options;
         let prompt = file === undefined ? fields.prompt : await readText(file);
+        let expected: { prompt: string } | undefined;
         if (Object.keys(options).length === 0 && process.stdin.isTTY) {
           const { api, task } = openSession(command);
-          prompt = await writeInEditor("prompt", (await api.tasks.show.query(await task(code))).prompt);
+          expected = { prompt: (await api.tasks.show.query(await task(code))).prompt };
+          prompt = await writeInEditor("prompt", expected.prompt);
         }
         await keepingText("prompt", prompt, async () => {
           const session = openSession(command);
@@ -46,6 +48,7 @@ export function edit(parent: Command): void {
             ...fields,
             ...reviewChoice(fields),
             prompt,
+            expected,
           });
           session.answer(task, [`Edited ${task.code}.`]);
         });

@@ -84,3 +84,32 @@ test("an image is known by its bytes, and an SVG or a page that is named as one 
   );
   expect(await Promise.all(kinds)).toEqual(["image", "text", "text", "other", "other"]);
 });
+
+test("only looking at the changes counts as a review, and looking again does not empty what is new", async () => {
+  const { project, origin } = await createProject(server);
+  const name = await bench.start(project, committing({ "first.txt": "1" }));
+  const headNow = async () => (await api.tasks.show.query(name)).head;
+  const look = async (head?) => api.changes.markReviewed.mutate({ ...name, head: head ?? (await headNow()) });
+  const news = async (who = api) => (await who.changes.sinceReview.query(name)).files.map(({ path }) => path);
+  const feedback = () => api.tasks.unblock.mutate({ ...name, feedback: "Go on." });
+  const first = await headNow();
+  await look();
+  expect(await news()).toEqual(["first.txt"]);
+  await feedback();
+  expect(await news()).toEqual([]);
+  await bench.turn(committing({ "second.txt": "2" }));
+  await look(first);
+  await feedback();
+  await look();
+  await bench.turn(committing({ "third.txt": "3" }));
+  await commitFiles(origin, { "theirs.txt": "t" });
+  await api.tasks.sync.mutate(name);
+
+  expect(await news()).toEqual(["second.txt", "third.txt"]);
+  await look();
+  await look();
+  expect(await news()).toEqual(["second.txt", "third.txt"]);
+  expect(await news(colleague.api)).toEqual(["first.txt", "second.txt", "third.txt"]);
+  await bench.resume(name, committing({ "fourth.txt": "4" }));
+  expect(await news()).toEqual(["fourth.txt"]);
+});

@@ -1,4 +1,5 @@
 import { taskInput } from "@lazy/engine/access/scope";
+import { listChangesSinceReview, markReviewed, markReviewedInput } from "@lazy/engine/changes/last-review";
 import {
   discardLineComment,
   discardLineCommentInput,
@@ -13,13 +14,15 @@ import {
   markViewed,
   markViewedInput,
 } from "@lazy/engine/changes/review-marks";
-import { asPerson, person, router } from "../procedures";
+import { actingOnce, asPerson, person, router, send } from "../procedures";
 
 export const changes = router({
   file: person.input(readFileInput).query(asPerson(readFile)),
   comments: person.input(lineCommentsInput).query(asPerson(listLineComments)),
-  saveComment: person.input(saveLineCommentInput).mutation(asPerson(saveLineComment)),
+  saveComment: send(saveLineCommentInput).mutation(actingOnce(saveLineComment)),
   discardComment: person.input(discardLineCommentInput).mutation(asPerson(discardLineComment)),
   viewed: person.input(taskInput).query(asPerson(listViewed)),
   markViewed: person.input(markViewedInput).mutation(asPerson(markViewed)),
+  markReviewed: person.input(markReviewedInput).mutation(asPerson(markReviewed)),
+  sinceReview: person.input(taskInput).query(asPerson(listChangesSinceReview)),
 });

@@ -1,8 +1,8 @@
 import { listRaised, listRaisedInput } from "@lazy/engine/notes/raised-item-views";
 import { resolveItem, resolveItemInput } from "@lazy/engine/notes/resolve-item";
-import { asPerson, person, router, thenShow } from "../procedures";
+import { asPerson, person, router, send, thenShow } from "../procedures";
 
 export const raised = router({
   list: person.input(listRaisedInput).query(asPerson(listRaised)),
-  resolve: person.input(resolveItemInput).mutation(thenShow(resolveItem)),
+  resolve: send(resolveItemInput).mutation(thenShow(resolveItem)),
 });

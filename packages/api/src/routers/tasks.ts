@@ -20,7 +20,7 @@ import {
 } from "@lazy/engine/tasks/continue-task";
 import { createTask, createTaskInput } from "@lazy/engine/tasks/create-task";
 import { discardDraft, discardDraftInput } from "@lazy/engine/tasks/drafts";
-import { editTask, editTaskInput } from "@lazy/engine/tasks/edit-task";
+import { editSeenTaskInput, editTask } from "@lazy/engine/tasks/edit-task";
 import { followTask, followTaskInput } from "@lazy/engine/tasks/follow-task";
 import { listTasks, listTasksInput } from "@lazy/engine/tasks/list-tasks";
 import { listChanges, listChangesInput, showPatch, showPatchInput } from "@lazy/engine/tasks/read-changes";
@@ -35,33 +35,33 @@ import { awaitTurn, awaitTurnInput } from "@lazy/engine/turns/await-turn";
 import { readTranscript, readTranscriptInput } from "@lazy/engine/turns/transcript";
 import { tracked } from "@trpc/server";
 import { z } from "zod";
-import { asPerson, person, router, thenShow } from "../procedures";
+import { actingOnce, asPerson, person, router, send, thenShow } from "../procedures";
 
 export const tasks = router({
-  create: person.input(createTaskInput).mutation(thenShow(createTask)),
-  edit: person.input(editTaskInput).mutation(thenShow(editTask)),
-  tag: person.input(tagTaskInput).mutation(thenShow(tagTask)),
+  create: send(createTaskInput).mutation(thenShow(createTask)),
+  edit: send(editSeenTaskInput).mutation(thenShow(editTask)),
+  tag: send(tagTaskInput).mutation(thenShow(tagTask)),
   untag: person.input(tagTaskInput).mutation(thenShow(untagTask)),
-  start: person.input(startTaskInput).mutation(thenShow(startTask)),
-  unblock: person.input(unblockTaskInput).mutation(thenShow(unblockTask)),
+  start: send(startTaskInput).mutation(thenShow(startTask)),
+  unblock: send(unblockTaskInput).mutation(thenShow(unblockTask)),
   resume: person.input(resumeTaskInput).mutation(thenShow(resumeTask)),
-  ask: person.input(askTaskInput).mutation(asPerson(askTask)),
+  ask: send(askTaskInput).mutation(actingOnce(askTask)),
   review: person.input(taskInput).mutation(thenShow(reviewTask)),
   sync: person.input(taskInput).mutation(asPerson(syncTask)),
   submit: person.input(taskInput).mutation(thenShow(submitTask)),
   pair: person.input(pairInput).mutation(thenShow(pair)),
   finishPairing: person.input(finishPairingInput).mutation(thenShow(finishPairing)),
   endPairing: person.input(taskInput).mutation(thenShow(endPairing)),
-  reparent: person.input(reparentTaskInput).mutation(thenShow(reparentTask)),
+  reparent: send(reparentTaskInput).mutation(thenShow(reparentTask)),
   approve: person.input(approveFilesInput).mutation(thenShow(approveFiles)),
-  revert: person.input(taskInput).mutation(thenShow(revertChild)),
+  revert: send(taskInput).mutation(thenShow(revertChild)),
   awaitTurn: person.input(awaitTurnInput).query(asPerson(awaitTurn)),
-  comment: person.input(commentInput).mutation(asPerson(comment)),
-  journal: person.input(writeJournalInput).mutation(asPerson(writeJournal)),
+  comment: send(commentInput).mutation(actingOnce(comment)),
+  journal: send(writeJournalInput).mutation(actingOnce(writeJournal)),
   discardDraft: person.input(discardDraftInput).mutation(asPerson(discardDraft)),
   stop: person.input(stopTaskInput).mutation(thenShow(stopTask)),
-  close: person.input(closeTaskInput).mutation(thenShow(closeTask)),
-  reject: person.input(closeTaskInput).mutation(thenShow(rejectTask)),
+  close: send(closeTaskInput).mutation(thenShow(closeTask)),
+  reject: send(closeTaskInput).mutation(thenShow(rejectTask)),
   reopen: person.input(taskInput).mutation(thenShow(reopenTask)),
   accept: person.input(acceptTaskInput).mutation(asPerson(acceptTask)),
   history: person.input(taskInput).query(asPerson(showHistory)),

@@ -14,6 +14,8 @@ export type Person = {
   isOperator: boolean;
   /** So that a long stream can check again that it still holds. Null for someone who spoke on the forge. */
   credential: Credential | null;
+  /** Digests of the key that came with this request, and of what it asks. */
+  send?: { key: string; request: string };
 };
 
 /** Who a turn's work is attributed to. `userId` is null for the project's system identity. */

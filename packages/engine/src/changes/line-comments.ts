@@ -9,6 +9,7 @@ import { z } from "zod";
 import type { By } from "../access/by";
 import type { Person } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
+import { actOn, type Receipt } from "../act";
 import type { Engine } from "../engine";
 import { assertRoom } from "../notes/add-note";
 import { repoOf } from "../projects/places";
@@ -38,9 +39,9 @@ export async function saveLineComment(
   engine: Engine,
   caller: Person,
   input: z.infer<typeof saveLineCommentInput>,
-): Promise<{ id: string }> {
-  const { task } = await findTask(engine, caller, input, "steer");
-  const { db } = engine;
+): Promise<Receipt & { id: string }> {
+  const scope = await findTask(engine, caller, input, "steer");
+  const { task } = scope;
   const { id, path, side, text } = input;
   const repo = repoOf(engine, task.projectId);
   const commit = await findCommit(repo, input.commit);
@@ -56,17 +57,16 @@ export async function saveLineComment(
 
   const own = { taskId: task.id, authorId: caller.userId };
   const data = { path, side, commit, fromLine, toLine, snippet, text };
-  let [saved] = id
-    ? await db.lineComment.updateManyAndReturn({ where: { id, ...own, sentInTurn: null }, data })
-    : [];
-  if (!saved) {
-    assertRoom(task, await db.lineComment.count({ where: { taskId: task.id } }), "comments on lines");
-    saved = await db.lineComment.create({
-      data: { id: shortId(), ...own, ...data, createdAt: engine.now() },
+  return actOn(engine, caller, scope, async ({ tx, now, signal }) => {
+    signal(topics.task(task.id));
+    const where = { id, ...own, sentInTurn: null };
+    if (id && (await tx.lineComment.updateMany({ where, data })).count) return { id };
+    assertRoom(task, await tx.lineComment.count({ where: { taskId: task.id } }), "comments on lines");
+    return tx.lineComment.create({
+      data: { id: shortId(), ...own, ...data, createdAt: now },
+      select: { id: true },
     });
-  }
-  engine.signals.publish([topics.task(task.id)]);
-  return { id: saved.id };
+  });
 }
 
 export const discardLineCommentInput = taskInput.extend({ id: referenceInput });

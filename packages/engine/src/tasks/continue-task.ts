@@ -7,6 +7,7 @@ import { ownerOf } from "../access/by";
 import type { Steerer } from "../access/caller";
 import { findTask, type TaskScope, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
+import { endReview } from "../changes/last-review";
 import { takeLineComments } from "../changes/line-comments";
 import type { Engine } from "../engine";
 import { refreshIfReachable } from "../projects/refresh-project";
@@ -108,6 +109,8 @@ async function queueTurn(
   await assertRunnable(engine, project, scope.task, ownerOf(caller), turn.choice);
   return actOn(engine, caller, scope, async (change, task, by) => {
     if (draftId) await change.tx.draft.deleteMany({ where: { id: draftId } });
+    if (turn.cause === "unblock" && by.actor === "human" && by.userId)
+      await endReview(change, task.id, by.userId);
     const words = turn.lineComments?.length
       ? await takeLineComments(change, task, by, turn.lineComments, turn.words ?? "")
       : turn.words;

@@ -3,6 +3,7 @@ import type { DraftKind } from "@lazy/core/tasks/views";
 import { z } from "zod";
 import type { Person, Steerer } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
+import { storedReceipt } from "../act";
 import type { Engine } from "../engine";
 import { topics } from "../topics";
 
@@ -21,6 +22,12 @@ export async function keepingDraft<Sent>(
   try {
     return await send(draftId);
   } catch (error) {
+    // Another try of this very send may have got there first, and then nothing is left to keep.
+    if (await storedReceipt(engine, caller)) {
+      await engine.db.draft.deleteMany({ where: { id: draftId } });
+      engine.signals.publish([topics.task(words.taskId)]);
+      throw error;
+    }
     if (!isLazyError(error)) throw error;
     // Again, because a request that won the race may have taken this very draft.
     const draft_id = await keepDraft(engine, caller, { ...words, replaces: draftId });

@@ -4,7 +4,8 @@ import { changesReview, chooseReview, reviewChoiceInput } from "@lazy/core/revie
 import { codeSchema } from "@lazy/core/tasks/codes";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { proseInput } from "@lazy/core/text/inputs";
-import type { z } from "zod";
+import type { Task } from "@lazy/db/client";
+import { z } from "zod";
 import type { Steerer } from "../access/caller";
 import { assertReach, findOwnOrOther, taskInput } from "../access/scope";
 import { actOn, type Receipt } from "../act";
@@ -27,12 +28,30 @@ export const editTaskInput = taskInput.extend({
   ...reviewChoiceInput.shape,
 });
 
+export const editSeenTaskInput = editTaskInput.extend({
+  /** The texts that the edit began from. If one that it changes is another by now, it is refused. */
+  expected: z.object({ goal: z.string().optional(), prompt: z.string().optional() }).optional(),
+});
+
+type Input = z.infer<typeof editSeenTaskInput>;
+
+function assertNotStale(task: Task, input: Input): void {
+  const conflicts = (["goal", "prompt"] as const).flatMap((field) => {
+    const [current, expected, yours] = [task[field], input.expected?.[field], input[field]];
+    const isStale = expected !== undefined && yours !== undefined && ![expected, yours].includes(current);
+    return isStale ? [{ field, current, yours }] : [];
+  });
+  if (!conflicts.length) return;
+  const fields = conflicts.map(({ field }) => field).join(" and the ");
+  throw new LazyError(
+    "edit_conflict",
+    `Someone else has changed the ${fields} of ${task.code} since you began, so nothing was saved. Compare their text with yours, then save again.`,
+    { conflicts },
+  );
+}
+
 /** Each change counts from the next turn, whose agent is given a new goal or prompt whole. */
-export async function editTask(
-  engine: Engine,
-  caller: Steerer,
-  input: z.infer<typeof editTaskInput>,
-): Promise<Receipt> {
+export async function editTask(engine: Engine, caller: Steerer, input: Input): Promise<Receipt> {
   const scope = await findOwnOrOther(engine, caller, input);
   const { goal, prompt, code, type, agent, model, effort, runner } = input;
   const onlyReview = [goal, prompt, code, type, agent, model, effort, runner].every(
@@ -49,6 +68,7 @@ export async function editTask(
 
   return actOn(engine, caller, scope, async (change, task, by) => {
     assertMay("edit", task);
+    assertNotStale(task, input);
     if (agent && agent !== task.agent && task.status === "working")
       throw new LazyError("busy", `${task.code} is busy with a turn. Change its agent once that has ended.`);
     if (code && code !== task.code) {
