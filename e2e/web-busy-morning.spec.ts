@@ -78,7 +78,7 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
       ["new-task", "shop/new", "Create and start"],
       ["task", totals, "Tax is rounded down"],
       ["keys", totals, "Tax is rounded down", "?"],
-      ["accept", totals, "Tax is rounded down", "a"],
+      ["accept", totals, "Tax is rounded down", "Alt+a"],
       ["changes", `${totals}/changes`, "FREE_SHIPPING_FROM"],
       ["comment", `${totals}/changes`, "FREE_SHIPPING_FROM", "c"],
       ["turns", "shop/tasks/stream-the-catalogue/turns", "stay text"],
@@ -126,7 +126,7 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
       await keyboard.type(line);
     }
     await keyboard.press("ControlOrMeta+Enter");
-    await expect(page.getByRole("article", { name: "Comment on line 20" })).toContainText("Pending");
+    await expect(page.getByRole("article", { name: "Comment on line 20" })).toContainText("Not sent yet");
     for (let files = 1; files <= 5; files++) {
       await keyboard.press("v");
       await expect(page.getByRole("heading", { name: `${files} of 5 viewed` })).toBeVisible();
@@ -136,8 +136,9 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
     await expect(page.getByRole("heading", { name: "4 of 5 viewed" })).toBeVisible();
     await expect(task.status).toHaveText("Needs work");
 
+    await keyboard.press("Escape");
     await keyboard.press("l");
-    await expect(page).toHaveURL(/since=3$/);
+    await expect(page).toHaveURL(/since=review$/);
     await expect(page.getByRole("heading", { name: "1 file" })).toBeVisible();
     await expect(page.getByRole("article")).toContainText(
       /Outdated.*Sent in turn 3.*Math\.floor.*Round half up/,
@@ -148,7 +149,9 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
     await look(page, "since-review");
 
     // The scripted reviewer never changes its mind.
-    await keyboard.press("a");
+    await keyboard.press("Alt+a");
+    await expect(page.getByRole("dialog")).toBeFocused();
+    await keyboard.press("Tab");
     await expect(page.getByRole("checkbox", { name: /Override the review/ })).toBeFocused();
     for (const key of ["Space", "Tab", "Tab", "Enter"]) await keyboard.press(key);
     await expect(task.status).toHaveText("Accepted");

@@ -57,7 +57,7 @@ test("comments on a dragged range and on expanded context outlive a reload, go i
   await expect(field(page, "Comment")).toHaveValue("Why these <b>three</b>?");
   await look(page, "range");
   await button(page, "Add comment").click();
-  await expect(page.getByRole("article")).toContainText("Pending");
+  await expect(page.getByRole("article")).toContainText("Not sent yet");
   await task.file("a.txt").getByTitle("Expand Up").first().click();
   await task.line("a.txt", 15).click();
   await page.keyboard.type("This one too.");

@@ -106,7 +106,7 @@ test("from the App's manifest to a merge on GitHub, Claude Code answers a review
   await button(page, "Create and start").click();
   await expect(task.status).toHaveText("Ready for review");
   await expect(button(page, "Accept")).toBeHidden();
-  await page.keyboard.press("p");
+  await page.keyboard.press("Alt+p");
   await expect(task.status).toHaveText("Submitted");
 
   const lines = [

@@ -170,7 +170,7 @@ test("refused feedback waits as a draft, and is sent once from a browser that ne
   await expect(task.feedback).toHaveValue("Try harder");
 
   await saveKey(page);
-  await page.evaluate(() => localStorage.clear());
+  await page.evaluate(() => [localStorage.clear(), sessionStorage.clear()]);
   await page.goto(address);
   const drafts = page.getByRole("list", { name: "Unsent drafts" });
   await button(drafts, "Edit").click();
@@ -179,7 +179,7 @@ test("refused feedback waits as a draft, and is sent once from a browser that ne
   await expect(page.getByRole("region", { name: "Report of turn 2" })).toContainText("Heard you.");
   await expect(drafts).toBeHidden();
 
-  await page.keyboard.press("x");
+  await page.keyboard.press("Alt+x");
   await field(page, "Reason").fill("Not needed after all.");
   await button(page, "Close task").click();
   await expect(task.status).toHaveText("Closed");

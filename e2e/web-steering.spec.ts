@@ -105,7 +105,7 @@ test("a turn is stopped, resumed, and synced with a branch that has moved", asyn
   await expect(task.status).toHaveText("Waiting for you");
 
   git(origin, "commit", "--allow-empty", "-m", "Meanwhile");
-  await page.keyboard.press("y");
+  await page.keyboard.press("Alt+y");
   await expect(page.getByText("Merged trunk.")).toBeVisible();
 });
 

@@ -10,16 +10,21 @@ import { EmptyState } from "@/ui/empty-state";
 import { Files } from "./files";
 import { loadViewer } from "./load-viewer";
 import { useScope } from "./scope-select";
+import { useLook } from "./use-look";
 
 export function ChangesTab(): ReactNode {
   const { task, which, setReadHead } = useOpenTask();
   const client = useTRPCClient();
-  const scope = useScope();
+  const { sinceReview, ...scope } = useScope();
   const changes = useQuery({
-    queryKey: ["changes", task.id, task.base, task.head, scope],
+    // Feedback ends a review, and begins a turn.
+    queryKey: ["changes", task.id, task.base, task.head, scope, sinceReview && task.turns.length],
     queryFn: async () => ({
-      ...(await client.tasks.changes.query({ ...which, ...scope })),
-      isWhole: !scope.from_turn,
+      ...(await (sinceReview
+        ? client.changes.sinceReview.query(which)
+        : client.tasks.changes.query({ ...which, ...scope }))),
+      isWhole: !scope.from_turn && !sinceReview,
+      hasAllThatIsNew: !scope.from_turn,
       isToEnd: !scope.to_turn,
     }),
     placeholderData: keepPreviousData,
@@ -30,11 +35,12 @@ export function ChangesTab(): ReactNode {
   useEffect(() => {
     if (readHead) setReadHead(readHead);
   }, [readHead, setReadHead]);
+  const look = useLook(changes.data?.hasAllThatIsNew ? changes.data.head : null);
   return (
     <Loaded query={changes}>
       {({ base, head, files, isWhole }) =>
         base && head && (files.length > 0 || !isWhole) ? (
-          <Files base={base} head={head} files={files} />
+          <Files base={base} head={head} files={files} onUse={look} />
         ) : (
           <EmptyState icon={FileDiff} title="No changes yet">
             What the agent commits shows here, compared with where its branch began.

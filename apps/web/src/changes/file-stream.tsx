@@ -1,10 +1,13 @@
 import type { ChangedFile } from "@lazy/core/tasks/views";
+import { neutralise } from "@lazy/core/text/harmless";
 import { type ReactNode, type Ref, useImperativeHandle, useRef } from "react";
 import { Virtuoso, type VirtuosoHandle } from "react-virtuoso";
 import { useOpenTask } from "@/tasks/open-task";
 import { useKey } from "@/ui/keys";
 import { FileChange } from "./file-change";
 import { LineComment } from "./line-comment";
+import { useLineDrafts } from "./line-drafts";
+import { LineForm } from "./line-form";
 import { useReview } from "./review-context";
 
 export type GoToFile = (index: number) => void;
@@ -20,15 +23,27 @@ type Props = {
 
 /** Those on files that are not in view must not be lost from sight while they are pending. */
 function OtherComments({ context: files }: { context: ChangedFile[] }) {
-  const others = useReview().comments.filter(
-    ({ path, sent_in_turn }) =>
-      !sent_in_turn && !files.some((file) => file.path === path || file.old_path === path),
+  const isElsewhere = ({ path }: { path: string }) =>
+    !files.some((file) => file.path === path || file.old_path === path);
+  const { comments } = useReview();
+  const lines = useLineDrafts().all.filter(
+    ({ draft }) => !files.some(({ path }) => draft.name.includes(`:${path}\n`)),
   );
+  const others = comments.filter(
+    (comment) => !comment.sent_in_turn && isElsewhere(comment) && !lines.some(({ id }) => id === comment.id),
+  );
+  const wantsFocus = useRef<string>(null);
   return (
     <div className="flex flex-col gap-2 px-4 pb-5">
-      {others.length > 0 && <h3 className="font-medium">Your comments on other files</h3>}
+      {others.length + lines.length > 0 && <h3 className="font-medium">Your comments on other files</h3>}
       {others.map((comment) => (
         <LineComment key={comment.id} comment={comment} isApart />
+      ))}
+      {lines.map((line) => (
+        <div key={line.draft.name} className="flex flex-col gap-1">
+          <code className="wrap-anywhere text-faint text-xs">{neutralise(line.path)}</code>
+          <LineForm line={line} wantsFocus={wantsFocus} />
+        </div>
       ))}
     </div>
   );

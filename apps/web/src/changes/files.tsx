@@ -24,10 +24,13 @@ export function Files({
   base,
   head,
   files,
+  onUse,
 }: {
   base: string;
   head: string;
   files: ChangedFile[];
+  /** The reader has scrolled or pointed in it. */
+  onUse: () => void;
 }): ReactNode {
   const { task } = useOpenTask();
   const byChild = useSearchParams().has("by-child") && Boolean(task.cluster_progress);
@@ -61,7 +64,7 @@ export function Files({
 
   return (
     <ReviewContext value={review}>
-      <div className="flex h-full">
+      <div className="flex h-full" onPointerDown={onUse} onWheel={onUse}>
         {hasTree && hasRoomForTree && <div className="w-60 shrink-0 border-r">{tree}</div>}
         <div className="flex min-w-0 flex-1 flex-col">
           <div className="flex min-h-11 shrink-0 flex-wrap items-center gap-x-3 gap-y-1 px-4 py-1.5">

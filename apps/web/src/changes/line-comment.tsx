@@ -26,7 +26,7 @@ export function LineComment({ comment, isApart, onEdit }: Props): ReactNode {
           {onEdit ? place : `${neutralise(comment.path)}, ${place}`}
         </span>
         {!lines && <Badge>Outdated</Badge>}
-        <Badge>{sent_in_turn ? `Sent in turn ${sent_in_turn}` : "Pending"}</Badge>
+        <Badge>{sent_in_turn ? `Sent in turn ${sent_in_turn}` : "Not sent yet"}</Badge>
         {!sent_in_turn && (
           <span className="-mr-2 flex">
             {onEdit && (

@@ -1,43 +1,40 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode, RefObject } from "react";
-import { useTRPCClient } from "@/client/trpc";
-import { Failure } from "@/shell/failure";
+import { useSend } from "@/client/use-send";
+import { SendFailure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
 import { Button } from "@/ui/button";
 import { Form } from "@/ui/form";
 import { Kbd, modEnter } from "@/ui/keys";
+import { type LineDraft, useSaveLineComment } from "./line-drafts";
 import { useReview } from "./review-context";
-import type { LineDraft } from "./use-line-draft";
 
 type Props = {
-  draft: LineDraft;
-  setDraft: (draft: LineDraft | null) => void;
-  /** The person has just asked for the form, or was typing in it when it was drawn afresh. */
-  wantsFocus: RefObject<boolean>;
+  line: LineDraft;
+  /** Names the draft whose form was just asked for, or was being typed in when it was drawn afresh. */
+  wantsFocus: RefObject<string | null>;
 };
 
-export function LineForm({ draft, setDraft, wantsFocus }: Props): ReactNode {
-  const { which, refresh } = useOpenTask();
+export function LineForm({ line, wantsFocus }: Props): ReactNode {
+  const { draft } = line;
+  const { refresh } = useOpenTask();
   const { rereadComments } = useReview();
-  const { changes } = useTRPCClient();
-  const save = useMutation({
-    async mutationFn() {
-      await changes.saveComment.mutate({ ...which, ...draft });
-      // Here, because the form may have scrolled out of the page by now.
-      setDraft(null);
-      await Promise.all([rereadComments(), refresh()]);
-    },
+  const saveLine = useSaveLineComment();
+  const save = useSend(draft, {
+    send: () => saveLine(line),
+    onSent: () => Promise.all([rereadComments(), refresh()]),
   });
   // A new commit moves the form. Without the focus, the next letters would be the page's keys.
   function holdFocus(box: HTMLTextAreaElement | null) {
     if (!box) return undefined;
-    if (wantsFocus.current && box !== document.activeElement) {
-      box.focus();
-      box.setSelectionRange(box.value.length, box.value.length);
+    if (wantsFocus.current === draft.name) {
+      wantsFocus.current = null;
+      if (box !== document.activeElement) {
+        box.focus();
+        box.setSelectionRange(box.value.length, box.value.length);
+      }
     }
-    wantsFocus.current = false;
     return () => {
-      if (box === document.activeElement) wantsFocus.current = true;
+      if (box === document.activeElement) wantsFocus.current ??= draft.name;
     };
   }
   const number = (end: "from" | "to", label: string) => (
@@ -47,38 +44,38 @@ export function LineForm({ draft, setDraft, wantsFocus }: Props): ReactNode {
       required
       min={1}
       className="control w-18 px-1.5 py-0.5 text-ink tabular-nums"
-      value={draft[end] || ""}
-      onChange={({ target }) => setDraft({ ...draft, [end]: target.valueAsNumber || 0 })}
+      value={line[end] || ""}
+      onChange={({ target }) => draft.set({ [end]: String(target.valueAsNumber || 0) })}
     />
   );
   return (
     <Form
       aria-label="Comment on lines"
       className="flex flex-col gap-2 rounded-lg border bg-panel p-2"
-      onSubmit={() => save.mutate()}
+      onSubmit={() => save.send()}
     >
       <textarea
         ref={holdFocus}
         aria-label="Comment"
         placeholder="What should change here?"
         className="control field-sizing-content max-h-60 min-h-14 py-2"
-        value={draft.text}
-        readOnly={save.isPending}
-        onChange={({ target }) => setDraft({ ...draft, text: target.value })}
+        value={line.text}
+        readOnly={save.busy}
+        onChange={({ target }) => draft.set({ text: target.value })}
         onKeyDown={({ key, currentTarget }) =>
-          key === "Escape" && (draft.text.trim() ? currentTarget.blur() : setDraft(null))
+          key === "Escape" && (line.text.trim() ? currentTarget.blur() : draft.clear())
         }
       />
-      <Failure error={save.error} />
+      <SendFailure error={save.error} />
       <div className="flex flex-wrap items-center gap-2">
         <span className="flex flex-1 items-center gap-1.5 whitespace-nowrap text-faint text-xs">
-          {draft.side === "old" ? "Old lines" : "Lines"} {number("from", "First line")} to{" "}
+          {line.side === "old" ? "Old lines" : "Lines"} {number("from", "First line")} to{" "}
           {number("to", "Last line")}
         </span>
         <span className="ml-auto flex gap-2">
-          <Button onClick={() => setDraft(null)}>Cancel</Button>
-          <Button type="submit" tone="primary" busy={save.isPending} disabled={!draft.text.trim()}>
-            {draft.id ? "Save" : "Add comment"} <Kbd>{modEnter()}</Kbd>
+          <Button onClick={draft.clear}>Cancel</Button>
+          <Button type="submit" tone="primary" busy={save.busy} disabled={!line.text.trim()}>
+            {line.id ? "Save" : "Add comment"} <Kbd>{modEnter()}</Kbd>
           </Button>
         </span>
       </div>

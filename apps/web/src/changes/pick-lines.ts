@@ -1,6 +1,6 @@
 import type { Side } from "@lazy/core/changes/lines";
 import { type PointerEvent, useRef } from "react";
-import type { Place } from "./use-line-draft";
+import type { Place } from "./line-drafts";
 
 // The viewer draws the rows, so its line numbers are found by their attributes.
 

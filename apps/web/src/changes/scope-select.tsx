@@ -2,14 +2,16 @@ import type { TaskView } from "@lazy/core/tasks/views";
 import { ChevronDown } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
-import { useMe } from "@/shell/me";
 import { useOpenTask } from "@/tasks/open-task";
 import { useKey } from "@/ui/keys";
 
-// Which part of the work is shown is in the address: `?turn=3`, `?since=3`, or nothing for all of it.
+// Which part of the work is shown is in the address: `?turn=3`, `?since=3`, `?since=review`, or nothing for all of it.
 
-export function useScope(): { from_turn?: number; to_turn?: number } {
+const SINCE_REVIEW = "?since=review";
+
+export function useScope(): { from_turn?: number; to_turn?: number; sinceReview?: boolean } {
   const parameters = useSearchParams();
+  if (parameters.get("since") === "review") return { sinceReview: true };
   const [turn, since] = ["turn", "since"].map((name) =>
     Number(/^\d{1,6}$/.exec(parameters.get(name) ?? "")?.[0]),
   );
@@ -27,23 +29,25 @@ function turnsThatCommitted({ turns, head }: TaskView): number[] {
 
 export function ScopeSelect(): ReactNode {
   const { task } = useOpenTask();
-  const { email } = useMe();
-  const { from_turn, to_turn } = useScope();
-  const value = to_turn ? `?turn=${to_turn}` : from_turn ? `?since=${from_turn}` : "";
+  const { from_turn, to_turn, sinceReview } = useScope();
+  const value = sinceReview
+    ? SINCE_REVIEW
+    : to_turn
+      ? `?turn=${to_turn}`
+      : from_turn
+        ? `?since=${from_turn}`
+        : "";
   const show = (next: string) => history.replaceState(null, "", location.pathname + next);
-  // A review ends with its feedback.
-  const reviewed = task.turns.findLast(
-    ({ cause, actor, owner }) => cause === "unblock" && actor === "human" && owner === email,
-  );
-  const sinceReview = reviewed && `?since=${reviewed.sequence}`;
+  // No look is recorded for someone who may only read.
+  const offersReview = sinceReview || (task.turns.length > 1 && task.actions.length > 0);
   useKey(
-    "l",
-    () => sinceReview && show(value === sinceReview ? "" : sinceReview),
-    sinceReview && "Changes since my last review",
+    offersReview ? "l" : undefined,
+    () => show(sinceReview ? "" : SINCE_REVIEW),
+    offersReview ? "Changes since my last review" : undefined,
   );
 
   const names = new Map([["", "All changes"]]);
-  if (sinceReview) names.set(sinceReview, "Since my last review");
+  if (offersReview) names.set(SINCE_REVIEW, "Since my last review");
   for (const turn of turnsThatCommitted(task)) names.set(`?turn=${turn}`, `Turn ${turn}`);
   if (!names.has(value)) names.set(value, `${to_turn ? "Turn" : "Since turn"} ${from_turn}`);
   return (

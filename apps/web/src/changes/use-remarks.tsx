@@ -3,9 +3,9 @@ import { type ReactNode, useRef } from "react";
 import { FindingRow } from "@/review/review-section";
 import { useOpenTask } from "@/tasks/open-task";
 import { LineComment } from "./line-comment";
+import { type LineDraft, type Place, useLineDrafts } from "./line-drafts";
 import { LineForm } from "./line-form";
 import { type FileDiff, useReview } from "./review-context";
-import { type Place, useLineDraft } from "./use-line-draft";
 
 /** A finding, a comment or the form for one. With no `line`, it has no place in this diff. */
 export type Remark = { key: string; side: Side; line: number | null; show: (isApart: boolean) => ReactNode };
@@ -21,11 +21,12 @@ export type Remarks = {
 export function useRemarks({ base, head, file }: FileDiff): Remarks {
   const { task } = useOpenTask();
   const { byChild, comments: allComments, placedIn } = useReview();
-  const [draft, setDraft] = useLineDraft(byChild ? `${head}:${file.path}` : file.path);
-  const wantsFocus = useRef(false);
-  const open: typeof setDraft = (next) => {
-    wantsFocus.current = true;
-    setDraft(next);
+  const drafts = useLineDrafts(byChild ? `${head}:${file.path}` : file.path);
+  const wantsFocus = useRef<string>(null);
+  const open = ({ side, from, to }: Place, fields: Record<string, string>) => {
+    const draft = drafts.formOf(fields.id);
+    wantsFocus.current = draft.name;
+    draft.set({ ...fields, side, from: String(from), to: String(to), under: String(to) });
   };
   const commits = { old: base, new: head };
   const paths = { old: file.old_path ?? file.path, new: file.path };
@@ -49,25 +50,13 @@ export function useRemarks({ base, head, file }: FileDiff): Remarks {
   const comments = allComments
     // Either name, so that one written before a rename stays in sight.
     .filter(({ path }) => path === paths.old || path === paths.new)
-    .filter(({ id, sent_in_turn }) => sent_in_turn || id !== draft?.id)
+    .filter(({ id, sent_in_turn }) => sent_in_turn || !drafts.all.some((line) => line.id === id))
     .map((comment): Remark => {
       const { id, path, side, written, text } = comment;
       const followed = placedIn?.[side] === commits[side] && path === paths[side] ? comment.lines : null;
       const lines = written.commit === commits[side] ? written : followed;
       const { from, to, commit } = lines ? { ...lines, commit: commits[side] } : written;
-      // Words that are being typed are never replaced.
-      const edit = () => {
-        open({
-          id,
-          side,
-          commit,
-          path,
-          from,
-          to,
-          under: to,
-          text: [text, draft?.text].filter(Boolean).join("\n\n"),
-        });
-      };
+      const edit = () => open({ side, from, to }, { id, commit, path, text, before: text });
       return {
         key: id,
         side,
@@ -82,40 +71,30 @@ export function useRemarks({ base, head, file }: FileDiff): Remarks {
       };
     });
 
-  const isInPlace = draft !== null && draft.commit === commits[draft.side];
-  const form: Remark[] = draft
-    ? [
-        {
-          key: "form",
-          side: draft.side,
-          line: isInPlace ? draft.under : null,
-          show: () => (
-            <>
-              {!isInPlace && (
-                <p className="text-faint text-xs">
-                  This was begun on another version, and its lines count there.
-                </p>
-              )}
-              <LineForm draft={draft} setDraft={setDraft} wantsFocus={wantsFocus} />
-            </>
-          ),
-        },
-      ]
-    : [];
+  const isInPlace = ({ commit, side }: LineDraft) => commit === commits[side];
+  const forms = drafts.all.map(
+    (line): Remark => ({
+      key: line.id ? `edit ${line.id}` : "form",
+      side: line.side,
+      line: isInPlace(line) ? line.under : null,
+      show: () => (
+        <>
+          {!isInPlace(line) && (
+            <p className="text-faint text-xs">
+              This was begun on another version, and its lines count there.
+            </p>
+          )}
+          <LineForm line={line} wantsFocus={wantsFocus} />
+        </>
+      ),
+    }),
+  );
 
   return {
-    all: [...findings, ...comments, ...form],
-    selected: isInPlace ? draft : null,
+    all: [...findings, ...comments, ...forms],
+    selected: drafts.all.find((line) => !line.id && isInPlace(line)) ?? null,
     select: task.actions.includes("edit")
-      ? (place) =>
-          open({
-            id: draft?.id,
-            text: draft?.text ?? "",
-            ...place,
-            commit: commits[place.side],
-            path: paths[place.side],
-            under: place.to,
-          })
+      ? (place) => open(place, { commit: commits[place.side], path: paths[place.side] })
       : null,
   };
 }

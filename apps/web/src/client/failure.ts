@@ -13,6 +13,10 @@ export function failureOf(error: unknown): ErrorBody {
   return (isTRPCClientError<AppRouter>(error) && error.data?.lazy) || NO_ANSWER;
 }
 
+export function isUnanswered(error: unknown): boolean {
+  return failureOf(error) === NO_ANSWER;
+}
+
 export function isTransient(error: unknown): boolean {
   return isWorthRetrying(failureOf(error));
 }

@@ -2,10 +2,16 @@
 
 import type { AppRouter } from "@lazy/api/router";
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { createTRPCClient, httpBatchStreamLink, httpSubscriptionLink, splitLink } from "@trpc/client";
+import {
+  createTRPCClient,
+  httpBatchStreamLink,
+  httpSubscriptionLink,
+  retryLink,
+  splitLink,
+} from "@trpc/client";
 import { type ReactNode, useState } from "react";
 import { Toaster } from "sonner";
-import { isTransient } from "./failure";
+import { isTransient, isUnanswered } from "./failure";
 import { TRPCProvider } from "./trpc";
 
 const url = "/api/trpc";
@@ -20,6 +26,12 @@ function createClients() {
   });
   const trpc = createTRPCClient<AppRouter>({
     links: [
+      // A call with a key is safe to repeat, and only that can tell whether it arrived.
+      retryLink({
+        retry: ({ op, error, attempts }) =>
+          attempts <= 2 && isUnanswered(error) && Boolean(Object(op.input).idempotency_key),
+        retryDelayMs: (attempt) => 400 * attempt,
+      }),
       splitLink({
         condition: (operation) => operation.type === "subscription",
         true: httpSubscriptionLink({ url }),

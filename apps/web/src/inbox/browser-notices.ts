@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useEffect, useRef, useState } from "react";
 import { useTRPC } from "@/client/trpc";
-import { useKeptChoice } from "@/client/use-kept";
+import { useKept } from "@/client/use-kept";
 import { taskPath } from "@/client/use-place";
 
 /** A page holds one live stream, so away from the inbox its items are polled. */
@@ -14,7 +14,7 @@ const isAllowed = () => "Notification" in window && Notification.permission === 
 
 /** The person's choice for this browser. */
 export function useBrowserNotices(): { isOn: boolean; problem: string | null; turn(on: boolean): void } {
-  const [kept, keep] = useKeptChoice("notices");
+  const [kept, keep] = useKept("notices");
   const [problem, setProblem] = useState<string | null>(null);
   async function turn(on: boolean): Promise<void> {
     if (on && !isAllowed() && "Notification" in window) await Notification.requestPermission();

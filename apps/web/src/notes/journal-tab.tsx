@@ -3,6 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPCClient } from "@/client/trpc";
+import { useDraft } from "@/client/use-draft";
 import { Loaded } from "@/shell/loaded";
 import { useOpenTask } from "@/tasks/open-task";
 import { Button } from "@/ui/button";
@@ -73,6 +74,7 @@ function History() {
 export function JournalTab(): ReactNode {
   const { task, which } = useOpenTask();
   const { tasks } = useTRPCClient();
+  const draft = useDraft(`journal:${task.id}`);
   return (
     <div className="relative h-full overflow-y-auto px-4 py-5 md:px-6">
       <div className="flex max-w-3xl flex-col gap-7">
@@ -92,11 +94,13 @@ export function JournalTab(): ReactNode {
           )}
           {task.actions.includes("comment") && (
             <TextForm
-              keptAs={`journal:${task.id}`}
+              draft={draft}
               label="New entry"
               placeholder="What was decided, and why? An entry cannot be changed later."
               usual={null}
-              send={(message) => tasks.journal.mutate({ ...which, message })}
+              send={(message, idempotency_key) =>
+                tasks.journal.mutate({ ...which, message, idempotency_key })
+              }
             >
               {({ hasText, busy }) => (
                 <Button type="submit" busy={busy} disabled={!hasText}>

@@ -1,6 +1,7 @@
 import type { CommentView } from "@lazy/core/tasks/views";
 import { type ReactNode, useState } from "react";
 import { useTRPCClient } from "@/client/trpc";
+import { useDraft } from "@/client/use-draft";
 import { useOpenTask } from "@/tasks/open-task";
 import { Badge } from "@/ui/badge";
 import { Button } from "@/ui/button";
@@ -12,10 +13,21 @@ import { TextForm } from "./text-form";
 function Note({ note }: { note: CommentView }) {
   const { which } = useOpenTask();
   const { tasks } = useTRPCClient();
-  const [editing, setEditing] = useState(false);
-  const save = async (message: string) => {
+  const draft = useDraft(`note:${note.id}`);
+  const [isOpened, setEditing] = useState(false);
+  const editing = isOpened || draft.key !== undefined;
+  const cancel = () => {
+    draft.clear();
+    setEditing(false);
+  };
+  const save = async (message: string, idempotency_key: string) => {
     // If the agent was shown it while it was being edited, the new words still reach it.
-    await tasks.comment.mutate({ ...which, message, edit: note.editable ? note.id : undefined });
+    await tasks.comment.mutate({
+      ...which,
+      message,
+      edit: note.editable ? note.id : undefined,
+      idempotency_key,
+    });
     setEditing(false);
   };
   return (
@@ -29,16 +41,10 @@ function Note({ note }: { note: CommentView }) {
         <Badge>{note.delivered_in_turn ? `Read in turn ${note.delivered_in_turn}` : "Pending"}</Badge>
       </Byline>
       {editing ? (
-        <TextForm
-          keptAs={`note:${note.id}`}
-          label="Text of the note"
-          start={note.content}
-          usual={null}
-          send={save}
-        >
+        <TextForm draft={draft} label="Text of the note" start={note.content} usual={null} send={save}>
           {({ hasText, busy }) => (
             <>
-              <Button onClick={() => setEditing(false)}>Cancel</Button>
+              <Button onClick={cancel}>{draft.key ? "Discard changes" : "Cancel"}</Button>
               <Button type="submit" tone="primary" busy={busy} disabled={!hasText}>
                 {note.editable ? "Save" : "Save as a new note"}
               </Button>

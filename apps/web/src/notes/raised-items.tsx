@@ -1,84 +1,47 @@
-import type { Resolution } from "@lazy/core/tasks/raised-items";
 import type { RaisedItemView } from "@lazy/core/tasks/views";
+import { useMutation } from "@tanstack/react-query";
 import { CircleCheck, Flag, MessageCircleQuestion } from "lucide-react";
 import type { ReactNode } from "react";
-import { toast } from "sonner";
-import { failureOf } from "@/client/failure";
-import { useTRPCClient } from "@/client/trpc";
+import { useTRPC } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
+import { Failure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
 import { Badge } from "@/ui/badge";
 import { Button } from "@/ui/button";
+import { Callout } from "@/ui/callout";
 import { Link } from "@/ui/link";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/section";
-import { TextForm } from "./text-form";
+import { AnswerForm } from "./answer-form";
 
-/** `option` is an offered answer that was picked. */
-type Way = { resolution: Resolution; option?: string; goOn?: boolean };
-
-function Answer({ item }: { item: RaisedItemView }) {
-  const { task, which } = useOpenTask();
-  const { raised, tasks } = useTRPCClient();
-  const resolve = async (text: string, { resolution, option, goOn }: Way) => {
-    const message = [option, text].filter(Boolean).join("\n\n");
-    await raised.resolve.mutate({ project: task.project, item_id: item.id, resolution, message });
-    // The answer is saved by now, and this form is about to go.
-    if (goOn)
-      await tasks.unblock
-        .mutate({ ...which, feedback: "" })
-        .catch((error) => toast.error(failureOf(error).message));
-  };
+/** An answer is only a note, however it was given, so the way to have it heard stays in view. */
+function UnheardAnswers() {
+  const { task, which, refresh } = useOpenTask();
+  const goOn = useMutation(useTRPC().tasks.unblock.mutationOptions({ onSettled: refresh }));
+  const waiting = new Set(task.comments.map((note) => note.delivered_in_turn === null && note.raised_item));
+  const { length } = task.raised_items.filter(
+    ({ id, status }) => waiting.has(id) && (status === "responded" || status === "dismissed"),
+  );
+  if (length === 0 || !task.actions.includes("unblock")) return null;
   return (
-    <TextForm<Way>
-      keptAs={`answer:${item.id}`}
-      label="Answer"
-      placeholder={
-        item.options.length
-          ? "Pick an answer below, or write your own…"
-          : "Your answer, or why you dismiss it…"
-      }
-      usual={{ resolution: "respond" }}
-      send={resolve}
-    >
-      {({ hasText, busy, send }) => (
-        <>
-          {item.options.length > 0 && (
-            <div className="flex basis-full flex-wrap gap-2">
-              {[...new Set(item.options)].map((option) => (
-                <button
-                  key={option}
-                  type="button"
-                  disabled={busy}
-                  className="wrap-anywhere rounded-md border border-accent/30 bg-accent/6 px-2.5 py-1 text-left font-medium hover:bg-accent/12 pointer-coarse:py-2"
-                  onClick={() => send({ resolution: "respond", option })}
-                >
-                  {option}
-                </button>
-              ))}
-            </div>
-          )}
-          <Button tone="quiet" disabled={busy} onClick={() => send({ resolution: "promote" })}>
-            Make it a task
-          </Button>
+    <>
+      <Callout
+        tone="warning"
+        action={
           <Button
-            tone="quiet"
-            disabled={busy}
-            onClick={() => send({ resolution: hasText ? "dismiss" : "acknowledge" })}
+            tone="primary"
+            hotkey="g"
+            busy={goOn.isPending}
+            onClick={() => goOn.mutate({ ...which, feedback: "" })}
           >
-            {hasText ? "Dismiss" : "Acknowledge"}
+            Send and continue
           </Button>
-          <Button type="submit" tone={hasText ? "primary" : "plain"} busy={busy} disabled={!hasText}>
-            Answer
-          </Button>
-          {item.blocking && task.actions.includes("unblock") && (
-            <Button disabled={busy || !hasText} onClick={() => send({ resolution: "respond", goOn: true })}>
-              Answer and continue
-            </Button>
-          )}
-        </>
-      )}
-    </TextForm>
+        }
+      >
+        The agent has not heard {length === 1 ? "this answer" : `${length} answers`} yet.
+      </Callout>
+      <Failure error={goOn.error} />
+    </>
   );
 }
 
@@ -120,7 +83,8 @@ function Item({ item }: { item: RaisedItemView }) {
           {isOpen && item.blocking && <Badge>Blocks accept</Badge>}
         </div>
         {isOpen && item.explanation && <Markdown text={item.explanation} />}
-        {isOpen ? mayAnswer && <Answer item={item} /> : <Outcome item={item} />}
+        {!isOpen && <Outcome item={item} />}
+        {mayAnswer && <AnswerForm item={item} />}
       </div>
     </li>
   );
@@ -136,6 +100,7 @@ export function RaisedItems(): ReactNode {
           <Item key={item.id} item={item} />
         ))}
       </ul>
+      <UnheardAnswers />
     </Section>
   );
 }

@@ -1,13 +1,13 @@
 import { REVIEW_VALUES } from "@lazy/core/review/choices";
 import type { TaskView } from "@lazy/core/tasks/views";
 import type { ReactNode } from "react";
-import type { KeptFields } from "@/client/use-kept-fields";
+import type { Draft } from "@/client/use-draft";
 import { options, SelectField } from "@/ui/field";
 
 type Chosen = { review?: string | null; review_gate?: string | null; review_auto_fix?: boolean | null };
 
 /** An untouched field changes nothing, and an emptied one goes back to inheriting. */
-export function chosenReview({ typed }: KeptFields): Chosen {
+export function chosenReview({ typed }: Draft): Chosen {
   const chosen = (name: string) => (typed(name) === "" ? null : typed(name));
   const fix = chosen("auto_fix");
   return {
@@ -24,7 +24,7 @@ export function ReviewFields({
   fields,
   current,
 }: {
-  fields: KeptFields;
+  fields: Draft;
   current?: TaskView["review"];
 }): ReactNode {
   return (Object.keys(LABELS) as (keyof typeof LABELS)[]).map((key) => {

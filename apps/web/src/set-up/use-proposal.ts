@@ -1,27 +1,27 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Project, useTRPC } from "@/client/trpc";
-import { useKept } from "@/client/use-kept";
+import { useDraft } from "@/client/use-draft";
 
 /** The proposal as it is being edited. An edit outlives the page until it is saved or discarded. */
 export function useProposal({ name: project, needs_set_up }: Project) {
-  const [kept, keep] = useKept(`set-up:${project}`);
+  const draft = useDraft(`set-up:${project}`);
+  const typed = draft.typed("toml");
   const [isAskedFor, ask] = useState(false);
-  const isOpen = needs_set_up || isAskedFor || kept !== "";
+  const isOpen = needs_set_up || isAskedFor || typed !== undefined;
   const query = useQuery(
     useTRPC().settings.suggest.queryOptions({ project }, { enabled: isOpen, refetchOnWindowFocus: false }),
   );
-  // As JSON, so that an emptied field is an edit too.
-  const toml: string = kept ? JSON.parse(kept) : (query.data?.toml ?? "");
+  const toml = typed ?? query.data?.toml ?? "";
   return {
     query,
     toml,
     isOpen,
-    isEdited: kept !== "",
+    isEdited: typed !== undefined,
     open: () => ask(true),
-    edit: (next: string) => keep(next === query.data?.toml ? "" : JSON.stringify(next)),
+    edit: (next: string) => draft.set({ toml: next === query.data?.toml ? undefined : next }),
     discard() {
-      keep("");
+      draft.clear();
       ask(false);
     },
   };

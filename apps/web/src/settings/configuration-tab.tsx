@@ -1,10 +1,11 @@
 "use client";
 
-import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { toast } from "sonner";
-import { type SettingsView, useTRPC } from "@/client/trpc";
+import { type SettingsView, useTRPC, useTRPCClient } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
+import { useSend } from "@/client/use-send";
 import { Column } from "@/shell/column";
 import { Failure } from "@/shell/failure";
 import { Loaded } from "@/shell/loaded";
@@ -41,23 +42,20 @@ function Configuration({ view }: { view: SettingsView }) {
   );
   const checked = useQuery(checking).data;
   const check = edit.isChanged ? checked : undefined;
-  const save = useMutation(
-    trpc.settings.save.mutationOptions({
-      onSuccess(saved) {
-        queries.setQueryData(trpc.settings.show.queryKey({ project }), saved);
-        edit.discard();
-        toast("Saved. It counts from each task's next turn.");
-      },
-      onSettled: () => queries.invalidateQueries(trpc.settings.pathFilter()),
-    }),
-  );
+  const { settings } = useTRPCClient();
+  const save = useSend(edit.draft, {
+    // It needs no key: saving the text that is in force changes nothing.
+    send: () => settings.save.mutate({ project, toml: edit.toml, revision: edit.revision }),
+    onSent(saved) {
+      queries.setQueryData(trpc.settings.show.queryKey({ project }), saved);
+      toast("Saved. It counts from each task's next turn.");
+    },
+    onSettled: () => queries.invalidateQueries(trpc.settings.pathFilter()),
+  });
   const isOutdated = edit.isChanged && edit.revision !== view.revision;
 
   return (
-    <Form
-      className="flex min-h-0 flex-1 flex-col"
-      onSubmit={() => save.mutate({ project, toml: edit.toml, revision: edit.revision })}
-    >
+    <Form className="flex min-h-0 flex-1 flex-col" onSubmit={() => save.send()}>
       <Column
         heading="Configuration"
         about={`What is set here wins over lazy.toml on the default branch.${view.can_edit ? "" : " Only the team's owners and admins can change it."}`}
@@ -112,16 +110,7 @@ function Configuration({ view }: { view: SettingsView }) {
               {isOutdated ? (
                 <Callout
                   tone="warning"
-                  action={
-                    <Button
-                      onClick={() => {
-                        edit.set(edit.toml, view.revision);
-                        save.reset();
-                      }}
-                    >
-                      Keep mine
-                    </Button>
-                  }
+                  action={<Button onClick={() => edit.set(edit.toml, view.revision)}>Keep mine</Button>}
                 >
                   Someone else has saved since you began. Their change is in the history, and saving yours
                   would undo it.
@@ -134,14 +123,13 @@ function Configuration({ view }: { view: SettingsView }) {
               <p className="flex-1 text-soft">Not saved yet</p>
               <Button
                 onClick={() => {
-                  edit.discard();
-                  save.reset();
+                  edit.draft.clear();
                   setDiscards(discards + 1);
                 }}
               >
                 Discard
               </Button>
-              <Button type="submit" tone="primary" busy={save.isPending} disabled={isOutdated}>
+              <Button type="submit" tone="primary" busy={save.busy} disabled={isOutdated}>
                 Save
               </Button>
             </div>

@@ -1,5 +1,6 @@
+import { useEffect } from "react";
 import type { SettingsView } from "@/client/trpc";
-import { useKept } from "@/client/use-kept";
+import { type Draft, useDraft } from "@/client/use-draft";
 import { usePlace } from "@/client/use-place";
 
 export type Edit = {
@@ -8,19 +9,29 @@ export type Edit = {
   revision: number;
   isChanged: boolean;
   set(toml: string, revision?: number): void;
-  discard(): void;
+  draft: Draft;
 };
 
 /** The Configuration as it is being edited. It outlives the page until it is saved or discarded. */
 export function useEdit(saved: Pick<SettingsView, "toml" | "revision">): Edit {
-  const [kept, keep] = useKept(`configuration:${usePlace().project}`);
-  const { toml, revision }: typeof saved = kept ? JSON.parse(kept) : saved;
+  const draft = useDraft(`configuration:${usePlace().project}`);
+  const toml = draft.typed("toml") ?? saved.toml;
+  const revision = Number(draft.typed("revision") ?? saved.revision);
+  const isChanged = toml !== saved.toml;
+  // It was saved after all, by a request whose answer was lost.
+  useEffect(() => {
+    if (!isChanged) draft.clear();
+  });
   return {
     toml,
     revision,
-    isChanged: toml !== saved.toml,
+    isChanged,
     set: (next, from = revision) =>
-      keep(next === saved.toml ? "" : JSON.stringify({ toml: next, revision: from })),
-    discard: () => keep(""),
+      draft.set(
+        next === saved.toml
+          ? { toml: undefined, revision: undefined }
+          : { toml: next, revision: String(from) },
+      ),
+    draft,
   };
 }

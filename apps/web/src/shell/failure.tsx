@@ -1,7 +1,7 @@
 import type { ErrorCode } from "@lazy/core/errors";
 import type { ReactNode } from "react";
 import { signInPath } from "@/accounts/sign-in";
-import { failureOf } from "@/client/failure";
+import { failureOf, isUnanswered } from "@/client/failure";
 import { usePlace } from "@/client/use-place";
 import { LinkButton } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
@@ -37,4 +37,10 @@ export function Failure({
       <Points points={unsaid} />
     </Callout>
   );
+}
+
+/** The same for typed words. With no answer, nobody knows whether they arrived. */
+export function SendFailure({ error, title }: { error: unknown; title?: string }): ReactNode {
+  const unknown = "This may have arrived. The text is kept, and sending it again does not double it.";
+  return <Failure error={error} title={isUnanswered(error) ? unknown : title} />;
 }

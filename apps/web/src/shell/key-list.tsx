@@ -31,7 +31,7 @@ export function KeyList(): ReactNode {
   return (
     <Dialog
       title="Keys on this page"
-      description="Single keys work wherever you are not typing."
+      description="They work outside boxes. A single key only moves about, and never changes a task."
       onClose={() => setOpen(false)}
     >
       <Keys />

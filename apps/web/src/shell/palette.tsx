@@ -14,7 +14,7 @@ import { useMe } from "./me";
 
 const PLACES_UNASKED = 8;
 
-type Entry = { id: string; name: string; aside?: ReactNode; act: () => void };
+type Entry = { id: string; name: string; aside?: ReactNode; isAction?: boolean; act: () => void };
 
 function usePlaces(): { name: string; href: string }[] {
   const { teams } = useMe();
@@ -45,9 +45,10 @@ function Entries({ choose }: { choose: (act: () => void) => void }) {
   const groups: Record<string, Entry[]> = {
     Actions: useCommands()
       .filter(({ name }) => fits(name))
-      .map(({ name, hotkey, act }) => ({
+      .map(({ name, hotkey, isAction, act }) => ({
         id: name,
         name,
+        isAction,
         aside: hotkey && <Kbd>{keyName(hotkey)}</Kbd>,
         act,
       })),
@@ -69,8 +70,18 @@ function Entries({ choose }: { choose: (act: () => void) => void }) {
   const ids = Object.values(groups).flatMap((entries) => entries.map(({ id }) => id));
   const [picked, pick] = useState({ query, id: "" });
   const current = picked.query === query && ids.includes(picked.id) ? picked.id : (ids[0] ?? "");
+  // A letter or two and Enter must not stop or start whatever they happen to fit.
+  const [arrowedAt, setArrowedAt] = useState<string>();
+  const held = groups.Actions?.find(
+    ({ id, name, isAction }) =>
+      id === current && isAction && name.toLowerCase() !== query && arrowedAt !== typed,
+  );
   return (
     <Command
+      onKeyDown={(event) => {
+        if (event.key === "ArrowDown" || event.key === "ArrowUp") setArrowedAt(typed);
+        if (event.key === "Enter" && held) event.preventDefault();
+      }}
       label="Find a task or an action"
       shouldFilter={false}
       loop
@@ -118,6 +129,11 @@ function Entries({ choose }: { choose: (act: () => void) => void }) {
             ),
         )}
       </Command.List>
+      {held && (
+        <p role="status" className="border-t px-4 py-2 text-faint text-xs">
+          To run “{held.name}”, type its whole name or choose it with the arrows.
+        </p>
+      )}
     </Command>
   );
 }

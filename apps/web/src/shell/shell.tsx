@@ -9,6 +9,7 @@ import { failureOf } from "@/client/failure";
 import { useTRPC } from "@/client/trpc";
 import { InboxWatch } from "@/inbox/browser-notices";
 import { useKey } from "@/ui/keys";
+import { useStrayKeyGuard } from "@/ui/stray-keys";
 import { KeyList } from "./key-list";
 import { Loaded } from "./loaded";
 import { MeContext } from "./me";
@@ -22,6 +23,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const me = useQuery(useTRPC().account.me.queryOptions());
   const signedOut = me.isError && failureOf(me.error).code === "unauthenticated";
 
+  useStrayKeyGuard();
   const [finding, setFinding] = useState(false);
   useHotkeys("mod+k", () => setFinding((open) => !open), { enableOnFormTags: true, preventDefault: true });
   useKey("i", () => router.push("/inbox"), "Go to the inbox");

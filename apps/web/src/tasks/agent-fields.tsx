@@ -4,11 +4,11 @@ import type { TaskSummary, TaskView } from "@lazy/core/tasks/views";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
-import type { KeptFields } from "@/client/use-kept-fields";
+import type { Draft } from "@/client/use-draft";
 import { usePlace } from "@/client/use-place";
 import { options, SelectField, TextField, VERBATIM } from "@/ui/field";
 
-export function chosenAgent({ typed }: KeptFields): {
+export function chosenAgent({ typed }: Draft): {
   agent?: string;
   model?: string;
   effort?: Effort;
@@ -30,7 +30,7 @@ export function AgentFields({
   task,
   parent,
 }: {
-  fields: KeptFields;
+  fields: Draft;
   task: Current;
   parent?: TaskSummary | undefined;
 }): ReactNode {

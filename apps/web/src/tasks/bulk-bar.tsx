@@ -4,13 +4,14 @@ import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { newKey } from "@/client/draft-store";
 import { failureOf } from "@/client/failure";
 import { useTRPCClient } from "@/client/trpc";
-import { useKept } from "@/client/use-kept";
+import { useDraft } from "@/client/use-draft";
 import { Button } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
 import { Dialog } from "@/ui/dialog";
-import { TextField, VERBATIM } from "@/ui/field";
+import { AreaField, TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
 import { ParentField } from "./parent-field";
 
@@ -23,12 +24,16 @@ type Props = { project: string; tasks: TaskSummary[]; keepOnly: (ids: string[]) 
 export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
   const api = useTRPCClient().tasks;
   const [asking, ask] = useState<Verb | null>(null);
-  const [text, setText] = useKept(`bulk:${project}:${asking}`);
+  const draft = useDraft(`bulk:${project}:${asking}`);
+  const typed = draft.bind("text");
+  const text = typed.value;
   const run = useMutation({
     async mutationFn(verb: Verb) {
       const refused: { id: string; message: string }[] = [];
+      // Not the draft's key: its text may be meant for the same task again, once that has been reopened or moved.
+      const key = newKey();
       for (const { id } of tasks) {
-        const which = { project, task: id };
+        const which = { project, task: id, idempotency_key: `${key} ${id}` };
         const calls = {
           Start: () => api.start.mutate(which),
           Move: () => api.reparent.mutate({ ...which, parent: text }),
@@ -41,7 +46,7 @@ export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
       }
       if (refused.length < tasks.length)
         toast(`${DONE[verb]} ${plural(tasks.length - refused.length, "task")}.`);
-      if (!refused.length) setText("");
+      if (!refused.length) draft.clear();
       keepOnly(refused.map(({ id }) => id));
       ask(null);
       return refused;
@@ -49,10 +54,6 @@ export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
   });
   if (tasks.length === 0) return null;
   const refused = run.data?.filter(({ id }) => tasks.some((task) => task.id === id)) ?? [];
-  const typed = {
-    value: text,
-    onChange: ({ target }: { target: { value: string } }) => setText(target.value),
-  };
   const count = plural(tasks.length, "task");
   return (
     <section
@@ -94,7 +95,9 @@ export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
           <Form onSubmit={() => run.mutate(asking)}>
             {asking === "Move" && <ParentField except={tasks.map(({ id }) => id)} {...typed} />}
             {asking === "Tag" && <TextField label="Tag" {...VERBATIM} {...typed} />}
-            {asking === "Close" && <TextField label="Reason" optional {...typed} />}
+            {asking === "Close" && (
+              <AreaField label="Reason" optional className="max-h-60 min-h-20" {...typed} />
+            )}
             <div className="flex justify-end gap-2">
               <Button onClick={() => ask(null)}>Cancel</Button>
               <Button type="submit" tone={asking === "Close" ? "danger" : "primary"} busy={run.isPending}>

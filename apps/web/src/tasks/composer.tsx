@@ -1,20 +1,20 @@
-import type { TaskView } from "@lazy/core/tasks/views";
 import { plural } from "@lazy/core/text/plural";
-import { useMutation } from "@tanstack/react-query";
 import { SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
+import { useLineDrafts, useSaveLineComment } from "@/changes/line-drafts";
 import { failureOf } from "@/client/failure";
 import { useTRPCClient } from "@/client/trpc";
+import { useDraft } from "@/client/use-draft";
 import { useKept } from "@/client/use-kept";
-import { useKeptFields } from "@/client/use-kept-fields";
-import { Failure } from "@/shell/failure";
+import { useSend } from "@/client/use-send";
+import { SendFailure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Form } from "@/ui/form";
 import { Kbd, modEnter, useKey } from "@/ui/keys";
 import { Segments } from "@/ui/segments";
 import { AgentFields, chosenAgent } from "./agent-fields";
-import { Drafts } from "./drafts";
+import { Drafts, type Unsent, useUnsent } from "./drafts";
 import { useOpenTask } from "./open-task";
 
 const MODES = {
@@ -30,36 +30,68 @@ export function Composer(): ReactNode {
   const { task, which, refresh } = useOpenTask();
   const { tasks } = useTRPCClient();
   const box = useRef<HTMLTextAreaElement>(null);
-  const [text, setText] = useKept(`feedback:${task.id}`);
-  const [draftId, setDraftId] = useKept(`feedback-draft:${task.id}`);
-  const [picked, pick] = useKept(`feedback-mode:${task.id}`);
-  const choice = useKeptFields(`feedback-agent:${task.id}`);
+  const draft = useDraft(`feedback:${task.id}`);
+  const text = draft.typed("text") ?? "";
   const [choosing, setChoosing] = useState(false);
+  // Text keeps the mode that it was typed in, and an empty box the last one. No other tab changes either.
+  const [lastMode, keepMode] = useKept(`feedback-mode:${task.id}`);
+  const [pickedHere, setPickedHere] = useState(lastMode);
+  const picked = (text && draft.typed("mode")) || pickedHere;
   const mode = picked in MODES ? (picked as Mode) : task.status === "backlog" ? "comment" : "unblock";
-  const editing = text ? task.drafts.find(({ id }) => id === draftId) : undefined;
+  const stayIn = (next: Mode) => {
+    setPickedHere(next);
+    keepMode(next);
+  };
+  const pick = (next: Mode) => {
+    stayIn(next);
+    if (text && next !== mode) draft.set({ mode: next });
+  };
+  const editing = text ? task.drafts.find(({ id }) => id === draft.typed("draft_id")) : undefined;
 
-  const line_comments = task.pending_line_comments;
+  const pending = task.pending_line_comments;
+  const saveLine = useSaveLineComment();
+  // An edit that changed nothing is no new comment, once its own has been sent.
+  const typedLines = useLineDrafts().all.filter(
+    (line) =>
+      line.text.trim() && (line.text !== line.draft.typed("before") || pending.includes(line.id ?? "")),
+  );
   const getsNotesNow = task.status === "working" && task.turns.at(-1)?.kind === "work";
 
-  const send = useMutation({
-    async mutationFn() {
-      const turn = { ...which, draft_id: editing?.id };
-      if (mode === "unblock")
-        await tasks.unblock.mutate({ ...turn, feedback: text, line_comments, ...chosenAgent(choice) });
-      else if (mode === "ask") await tasks.ask.mutate({ ...turn, question: text });
-      else await tasks.comment.mutate({ ...which, message: text });
-      if (mode === "comment" && editing) await tasks.discardDraft.mutate({ ...which, draft_id: editing.id });
-    },
-    onSuccess() {
-      for (const clear of [setText, setDraftId, pick]) clear("");
-      if (mode === "unblock") choice.clear();
+  async function deliver(idempotency_key: string) {
+    const words = { ...which, idempotency_key };
+    const draft_id = editing?.id;
+    if (mode === "ask") return tasks.ask.mutate({ ...words, draft_id, question: text });
+    if (mode === "comment") {
+      await tasks.comment.mutate({ ...words, message: text });
+      return draft_id && tasks.discardDraft.mutate({ ...which, draft_id });
+    }
+    const ids = new Set(pending);
+    for (const line of typedLines) {
+      ids.add(await saveLine(line));
+      line.draft.clear();
+    }
+    return tasks.unblock.mutate({
+      ...words,
+      draft_id,
+      feedback: text,
+      line_comments: [...ids],
+      ...chosenAgent(draft),
+    });
+  }
+  const sending = useSend(draft, {
+    send: (key) =>
+      deliver(key).catch((error: unknown) => {
+        const { draft_id } = failureOf(error);
+        if (draft_id) draft.annotate({ draft_id });
+        throw error;
+      }),
+    onSent() {
       if (mode === "comment")
         toast(getsNotesNow ? "Saved. The agent gets it before its turn ends." : "Saved for the next turn.");
       setChoosing(false);
-      box.current?.blur();
     },
-    onError: (error) => setDraftId(failureOf(error).draft_id ?? draftId),
-    onSettled: refresh,
+    // Not waited for, so that the next note can follow at once.
+    onSettled: () => void refresh(),
   });
   const write = (next: Mode) => {
     pick(next);
@@ -70,35 +102,42 @@ export function Composer(): ReactNode {
   useKey("n", () => write("comment"), isOpen ? "Write a note" : undefined);
   useKey("q", () => write("ask"), isOpen ? "Ask a question" : undefined);
 
-  const otherDrafts = task.drafts.filter((draft) => draft !== editing);
+  const unsent = useUnsent(typedLines).filter((other) => other !== editing);
   // Unsent words stay in view even once the task has finished.
-  if (!isOpen && !text && otherDrafts.length === 0) return null;
+  if (!isOpen && !text && unsent.length === 0) return null;
 
   const allowed = task.actions.includes(mode);
   const notes = task.comments.filter((note) => !note.delivered_in_turn).length;
+  const lines = new Set([...pending, ...typedLines.map((line) => line.id ?? line.draft.name)]).size;
   const waiting = [
-    line_comments.length > 0 && plural(line_comments.length, "line comment"),
-    notes > 0 && allowed && plural(notes, "pending note"),
-  ].filter((part) => part && mode === "unblock");
+    lines > 0 && plural(lines, "line comment"),
+    notes > 0 && plural(notes, "pending note"),
+  ].filter((part) => part && allowed && mode === "unblock");
   const ready = allowed && (text.trim() !== "" || waiting.length > 0);
-  const showsAgent = mode === "unblock" && (choosing || Object.values(chosenAgent(choice)).some(Boolean));
-  const edit = (draft: TaskView["drafts"][number]) => {
-    setText(text ? `${text}\n\n${draft.text}` : draft.text);
-    setDraftId(draft.id);
-    write(draft.kind === "ask" ? "ask" : "unblock");
+  const showsAgent = mode === "unblock" && (choosing || Object.values(chosenAgent(draft)).some(Boolean));
+  const edit = (other: Unsent) => {
+    const isLocal = "draft" in other;
+    const next = !isOpen ? "comment" : isLocal ? mode : other.kind === "ask" ? "ask" : "unblock";
+    const joined = text ? `${text}\n\n${other.text}` : other.text;
+    draft.set({ text: joined, mode: next, ...(!isLocal && { draft_id: other.id }) });
+    if (isLocal) other.draft.clear();
+    box.current?.focus();
   };
 
   return (
     <Form
       aria-label="Write to the agent"
       className="flex shrink-0 flex-col gap-2 border-t px-4 py-3 md:px-6"
-      onSubmit={() => send.mutate()}
+      onSubmit={() => {
+        stayIn(mode);
+        sending.send();
+      }}
     >
-      <Drafts drafts={otherDrafts} onEdit={edit} />
-      <Failure title="Not sent. The text is kept." error={send.error} />
+      <Drafts drafts={unsent} onEdit={edit} />
+      <SendFailure title="Not sent. The text is kept." error={sending.error} />
       {showsAgent && (
         <div className="grid max-w-2xl grid-cols-3 gap-2 sm:gap-4">
-          <AgentFields fields={choice} task={task} />
+          <AgentFields fields={draft} task={task} />
         </div>
       )}
       <div className="flex flex-col gap-1.5 rounded-lg border border-edge p-1.5 has-[textarea:focus]:border-accent has-[textarea:focus]:ring-1 has-[textarea:focus]:ring-accent">
@@ -109,11 +148,11 @@ export function Composer(): ReactNode {
           placeholder={MODES[mode].hint}
           className="field-sizing-content max-h-[35dvh] min-w-0 resize-none px-1.5 py-0.5 text-base outline-none placeholder:text-faint pointer-coarse:text-[1rem]"
           value={text}
-          readOnly={send.isPending}
-          onChange={(event) => {
-            setText(event.target.value);
-            send.reset();
-          }}
+          onChange={({ target: { value } }) =>
+            draft.set(
+              value ? { text: value, mode } : { text: undefined, mode: undefined, draft_id: undefined },
+            )
+          }
           onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
         />
         <div className="flex items-center gap-1.5">
@@ -130,19 +169,25 @@ export function Composer(): ReactNode {
           <span className="min-w-0 flex-1 truncate text-right text-faint text-xs max-sm:invisible">
             {waiting.length > 0 && `With ${waiting.join(" and ")}`}
           </span>
-          <Button type="submit" tone={ready ? "primary" : "plain"} busy={send.isPending} disabled={!ready}>
+          <Button type="submit" tone={ready ? "primary" : "plain"} busy={sending.busy} disabled={!ready}>
             {MODES[mode].verb} <Kbd>{modEnter()}</Kbd>
           </Button>
         </div>
       </div>
-      {waiting.length > 0 && (
-        <p className="text-faint text-xs sm:hidden">Sent with {waiting.join(" and ")}.</p>
+      {waiting.length > 0 ? (
+        <p className="text-faint text-xs sm:hidden">Not sent yet: {waiting.join(" and ")}.</p>
+      ) : (
+        lines > 0 && (
+          <p className="text-faint text-xs">
+            Not sent yet: {plural(lines, "line comment")}, for your next feedback.
+          </p>
+        )
       )}
       {text && !allowed && (
         <p className="text-faint text-xs">
           {task.status === "working"
             ? `Kept here. Send it when this turn ends${getsNotesNow ? ", or save it as a note, which this turn will get" : ""}.`
-            : "Kept here, but this task takes none now."}
+            : `Kept here, but this task takes none now.${task.actions.includes("comment") ? " You can save it as a note." : ""}`}
         </p>
       )}
     </Form>

@@ -1,7 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { useTRPC } from "@/client/trpc";
-import { Failure } from "@/shell/failure";
+import { useTRPCClient } from "@/client/trpc";
+import { useDraft } from "@/client/use-draft";
+import { useSend } from "@/client/use-send";
+import { SendFailure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Dialog } from "@/ui/dialog";
 import { Form } from "@/ui/form";
@@ -10,20 +11,26 @@ import { ParentField } from "./parent-field";
 
 export function MoveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { task, which, refresh } = useOpenTask();
-  const trpc = useTRPC();
-  const move = useMutation(trpc.tasks.reparent.mutationOptions({ onSuccess: onClose, onSettled: refresh }));
+  const { tasks } = useTRPCClient();
+  const draft = useDraft(`move:${task.id}`);
+  const parent = draft.bind("parent");
+  const move = useSend(draft, {
+    send: (idempotency_key) => tasks.reparent.mutate({ ...which, parent: parent.value, idempotency_key }),
+    onSent: onClose,
+    onSettled: refresh,
+  });
   return (
     <Dialog
       title="Move this task"
       description="It will land in its new parent, and takes only its own work along."
       onClose={onClose}
     >
-      <Form onSubmit={(field) => move.mutate({ ...which, parent: field("parent") })}>
-        <ParentField name="parent" except={[task.id]} />
-        <Failure error={move.error} />
+      <Form onSubmit={() => move.send()}>
+        <ParentField except={[task.id]} {...parent} />
+        <SendFailure error={move.error} />
         <div className="flex justify-end gap-2">
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" tone="primary" busy={move.isPending}>
+          <Button type="submit" tone="primary" busy={move.busy}>
             Move
           </Button>
         </div>

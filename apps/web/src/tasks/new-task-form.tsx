@@ -1,12 +1,13 @@
 import { TASK_TYPES } from "@lazy/core/tasks/views";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter, useSearchParams } from "next/navigation";
-import { type ReactNode, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
-import { useKeptFields } from "@/client/use-kept-fields";
+import { useDraft } from "@/client/use-draft";
 import { taskPath } from "@/client/use-place";
+import { useSend } from "@/client/use-send";
 import { chosenReview, ReviewFields } from "@/review/review-fields";
-import { Failure } from "@/shell/failure";
+import { SendFailure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { AreaField, options, SelectField, TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
@@ -20,7 +21,9 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const link = useSearchParams();
   const [linkedParent, linkedType] = [link.get("parent") ?? "", link.get("type") ?? ""];
-  const fields = useKeptFields(`new-task:${project.name}${linkedParent && `:${linkedParent}`}`);
+  const fields = useDraft(
+    ["new-task", project.name, linkedParent, linkedType && `+${linkedType}`].filter(Boolean).join(":"),
+  );
   const { bind } = fields;
   const given = (name: string) => fields.typed(name) || undefined;
   const type = TASK_TYPES.find((known) => known === (given("type") ?? linkedType)) ?? "task";
@@ -30,9 +33,10 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
 
   // The task's page follows this mutation, and says why if the start is refused.
   const start = useMutation(useTRPC().tasks.start.mutationOptions());
-  const create = useMutation({
-    mutationFn: (_then: "start" | "rest") =>
+  const create = useSend(fields, {
+    send: (idempotency_key, _then: "start" | "rest") =>
       client.tasks.create.mutate({
+        idempotency_key,
         project: project.name,
         goal: given("goal") ?? "",
         prompt: given("prompt"),
@@ -42,16 +46,28 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         ...chosenAgent(fields),
         ...chosenReview(fields),
       }),
-    onSuccess: (task, then) => {
-      fields.clear();
+    onSent(task, then) {
       if (then === "start") start.mutate({ project: project.name, task: task.code });
       router.push(taskPath(project.name, task.code));
     },
   });
-  const busy = create.isPending || create.isSuccess;
+  const busy = create.busy || create.isSent;
+
+  // In a one-line field, Enter would otherwise start an agent on the first line of what is being typed.
+  function goToPrompt(event: KeyboardEvent) {
+    if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
+    if (event.ctrlKey || event.metaKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    form.current?.querySelector("textarea")?.focus();
+  }
 
   return (
-    <Form ref={form} className="-mt-3 flex flex-col gap-5" onSubmit={() => create.mutate("start")}>
+    <Form
+      ref={form}
+      onKeyDownCapture={goToPrompt}
+      className="-mt-3 flex flex-col gap-5"
+      onSubmit={() => create.send("start")}
+    >
       <TextField
         label="Goal"
         placeholder="What should be true when this is done?"
@@ -80,9 +96,9 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         <ParentField optional {...parent} />
         <TextField label="Code" optional placeholder="Made from the goal" {...VERBATIM} {...bind("code")} />
       </div>
-      <Failure error={create.error} />
+      <SendFailure error={create.error} />
       <div className="flex justify-end gap-2 border-t pt-4">
-        <Button disabled={busy} onClick={() => form.current?.reportValidity() && create.mutate("rest")}>
+        <Button disabled={busy} onClick={() => form.current?.reportValidity() && create.send("rest")}>
           Save to backlog
         </Button>
         <Button type="submit" tone="primary" busy={busy}>

@@ -1,7 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useTRPCClient } from "@/client/trpc";
+import { useDraft } from "@/client/use-draft";
+import { useSend } from "@/client/use-send";
 import { Failure } from "@/shell/failure";
 import { Badge } from "@/ui/badge";
 import { VERBATIM } from "@/ui/field";
@@ -11,15 +13,19 @@ import { useOpenTask } from "./open-task";
 export function Tags(): ReactNode {
   const { task, which, refresh } = useOpenTask();
   const { tasks } = useTRPCClient();
-  const [typed, setTyped] = useState("");
-  const change = useMutation({
-    mutationFn: ([action, tag]: ["tag" | "untag", string]) => tasks[action].mutate({ ...which, tag }),
-    onSuccess: (_task, [action]) => action === "tag" && setTyped(""),
+  const draft = useDraft(`tag:${task.id}`);
+  const box = draft.bind("text");
+  const add = useSend(draft, {
+    send: (idempotency_key) => tasks.tag.mutate({ ...which, tag: box.value, idempotency_key }),
+    onSettled: refresh,
+  });
+  const remove = useMutation({
+    mutationFn: (tag: string) => tasks.untag.mutate({ ...which, tag }),
     onSettled: refresh,
   });
   const mayChange = task.actions.includes("comment");
   return (
-    <Form className="flex flex-wrap items-center gap-1" onSubmit={() => change.mutate(["tag", typed])}>
+    <Form className="flex flex-wrap items-center gap-1" onSubmit={() => add.send()}>
       {task.tags.map((tag) => (
         <Badge key={tag} title={tag}>
           <span className="max-w-32 truncate">{tag}</span>
@@ -28,7 +34,7 @@ export function Tags(): ReactNode {
               type="button"
               aria-label={`Remove the tag ${tag}`}
               className="-m-1.5 p-1.5 hover:text-ink"
-              onClick={() => change.mutate(["untag", tag])}
+              onClick={() => remove.mutate(tag)}
             >
               <X className="size-3" />
             </button>
@@ -41,12 +47,11 @@ export function Tags(): ReactNode {
           placeholder="Add a tag…"
           required
           className="w-20 grow rounded-sm placeholder:text-faint pointer-coarse:text-[1rem]"
-          value={typed}
-          onChange={(event) => setTyped(event.target.value)}
+          {...box}
           {...VERBATIM}
         />
       )}
-      <Failure error={change.error} />
+      <Failure error={add.error ?? remove.error} />
     </Form>
   );
 }

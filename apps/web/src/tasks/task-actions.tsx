@@ -55,7 +55,11 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
     allowed.has("resume") &&
       !wasCutShort && { name: "Resume", hotkey: "r", act: () => simple.mutate("resume") },
     allowed.has("edit") &&
-      childrenAtWork && { name: "Stop with subtasks", act: () => simple.mutate("stop_all") },
+      childrenAtWork && {
+        name: "Stop with subtasks",
+        hotkey: "shift+w",
+        act: () => simple.mutate("stop_all"),
+      },
     allowed.has("sync") && !needsSync && { name: "Sync", hotkey: "y", act: () => simple.mutate("sync") },
     allowed.has("review") &&
       task.diff_stat.files > 0 && {
@@ -65,7 +69,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
       },
     allowed.has("stop") &&
       stopsNothing &&
-      !task.stopped && { name: "Keep it parked", act: () => simple.mutate("stop") },
+      !task.stopped && { name: "Keep it parked", hotkey: "shift+s", act: () => simple.mutate("stop") },
     allowed.has("reparent") && { name: "Move", hotkey: "m", act: () => setDialog("move") },
     allowed.has("edit") && { name: "Edit", hotkey: "e", act: () => setDialog("edit") },
     allowed.has("reject") && { name: "Reject", hotkey: "shift+x", act: () => setDialog("reject") },

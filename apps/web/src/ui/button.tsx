@@ -3,7 +3,7 @@
 import clsx from "clsx";
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import { type ComponentProps, type ReactNode, useRef } from "react";
-import { Kbd, keyName, useKey } from "./keys";
+import { ActionKbd, actionKey, useActionKey } from "./keys";
 import { Link } from "./link";
 
 const TONES = {
@@ -41,19 +41,19 @@ export function Button({
   ...rest
 }: ButtonProps): ReactNode {
   const ref = useRef<HTMLButtonElement>(null);
-  useKey(hotkey, () => ref.current?.click(), commandName(hotkey, children));
+  useActionKey(hotkey, () => ref.current?.click(), commandName(hotkey, children));
   return (
     <button
       type="button"
       ref={ref}
-      aria-keyshortcuts={hotkey}
+      aria-keyshortcuts={actionKey(hotkey)}
       {...rest}
       disabled={busy || rest.disabled}
       className={classes({ tone, className }, !children)}
     >
       {busy ? <LoaderCircle className="motion-safe:animate-spin" /> : Icon && <Icon />}
       {children}
-      {hotkey && <Kbd>{keyName(hotkey)}</Kbd>}
+      <ActionKbd hotkey={hotkey} />
     </button>
   );
 }
@@ -67,12 +67,17 @@ type LinkProps = Look & ComponentProps<typeof Link>;
 
 export function LinkButton({ tone, icon: Icon, hotkey, className, children, ...rest }: LinkProps): ReactNode {
   const ref = useRef<HTMLAnchorElement>(null);
-  useKey(hotkey, () => ref.current?.click(), commandName(hotkey, children));
+  useActionKey(hotkey, () => ref.current?.click(), commandName(hotkey, children));
   return (
-    <Link ref={ref} aria-keyshortcuts={hotkey} {...rest} className={classes({ tone, className }, !children)}>
+    <Link
+      ref={ref}
+      aria-keyshortcuts={actionKey(hotkey)}
+      {...rest}
+      className={classes({ tone, className }, !children)}
+    >
       {Icon && <Icon />}
       {children}
-      {hotkey && <Kbd>{keyName(hotkey)}</Kbd>}
+      <ActionKbd hotkey={hotkey} />
     </Link>
   );
 }

@@ -2,7 +2,10 @@ import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
 
 // What the page in view can do. The palette and the list of keys both read it, so neither can go stale.
 
-export type Command = { name: string; hotkey: string | undefined; act: () => void };
+/** `isAction`: it changes something, or leads to that. */
+type Traits = { hotkey: string | undefined; isAction: boolean };
+
+export type Command = Traits & { name: string; act: () => void };
 
 let commands: Command[] = [];
 const listeners = new Set<() => void>();
@@ -18,14 +21,14 @@ function subscribe(notify: () => void): () => void {
 }
 
 /** With no name, it is not listed. */
-export function useListed(name: string | undefined, hotkey: string | undefined, act: () => void): void {
+export function useListed(name: string | undefined, { hotkey, isAction }: Traits, act: () => void): void {
   const latest = useEffectEvent(act);
   useEffect(() => {
     if (!name) return;
-    const command = { name, hotkey, act: () => latest() };
+    const command = { name, hotkey, isAction, act: () => latest() };
     publish([...commands, command]);
     return () => publish(commands.filter((other) => other !== command));
-  }, [name, hotkey]);
+  }, [name, hotkey, isAction]);
 }
 
 export function useCommands(): Command[] {

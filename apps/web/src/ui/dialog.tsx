@@ -5,13 +5,23 @@ import { Button } from "./button";
 
 type Props = { title: string; description: ReactNode; onClose: () => void; children: ReactNode };
 
-/** Open for as long as it is mounted. Focus starts on the first control of its body. */
+/** Never a button, which the next space would press. */
+function focusFirstBox(event: Event): void {
+  event.preventDefault();
+  const dialog = event.target as HTMLElement;
+  (dialog.querySelector<HTMLElement>("textarea, input:not([type=checkbox], [type=radio])") ?? dialog).focus();
+}
+
+/** Open for as long as it is mounted. */
 export function Dialog({ title, description, onClose, children }: Props): ReactNode {
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 bg-shade" />
-        <Radix.Content className="fixed inset-x-3 top-[12dvh] z-50 mx-auto flex max-h-[80dvh] max-w-lg flex-col gap-4 overflow-y-auto rounded-xl border bg-panel p-5 shadow-xl outline-none">
+        <Radix.Content
+          onOpenAutoFocus={focusFirstBox}
+          className="fixed inset-x-3 top-[12dvh] z-50 mx-auto flex max-h-[80dvh] max-w-lg flex-col gap-4 overflow-y-auto rounded-xl border bg-panel p-5 shadow-xl outline-none"
+        >
           <div className="pr-8">
             <Radix.Title className="wrap-anywhere font-semibold text-base">{title}</Radix.Title>
             <Radix.Description className="wrap-anywhere mt-1 text-soft">{description}</Radix.Description>

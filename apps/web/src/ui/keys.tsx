@@ -4,31 +4,51 @@ import { useListed } from "./commands";
 
 const TAKES_TEXT = "textarea, select, input:not([type=checkbox])";
 
-/** A key that acts on the page: not while typing, nor behind an open dialog or menu. With a name, it is in the palette too. */
-export function useKey(key: string | undefined, act: () => void, name?: string): void {
-  useListed(name, key, act);
-  useHotkeys(key ?? "", act, {
-    enabled: key !== undefined,
+const isMac = () => navigator.userAgent.includes("Mac");
+
+function useHotkey(hotkey: string | undefined, act: () => void): void {
+  useHotkeys(hotkey ?? "", act, {
+    enabled: hotkey !== undefined,
     useKey: true,
     enableOnFormTags: true,
     preventDefault: true,
     // Some keyboards need Shift for these.
-    ignoreModifiers: key === "?" || key === "/",
+    ignoreModifiers: hotkey === "?" || hotkey === "/",
     ignoreEventWhen: ({ target }) =>
       (target instanceof Element && target.matches(TAKES_TEXT)) ||
       document.querySelector("[role=dialog], [role=menu]") !== null,
   });
 }
 
+/**
+ * A single key, which stray typing will press: so it may move about the page, but must change no task. It is
+ * off in a box, and behind a dialog or menu. With a name, it is in the palette too.
+ */
+export function useKey(key: string | undefined, act: () => void, name?: string): void {
+  useListed(name, { hotkey: key, isAction: false }, act);
+  useHotkey(key, act);
+}
+
+/** With Alt, which no prose holds. On a Mac, Option types letters, so there it is Control. */
+export function actionKey(key: string | undefined): string | undefined {
+  return key && `${isMac() ? "control" : "alt"}+${key}`;
+}
+
+/** The same as `useKey`, for what changes something or leads to that. */
+export function useActionKey(key: string | undefined, act: () => void, name?: string): void {
+  useListed(name, { hotkey: actionKey(key), isAction: true }, act);
+  useHotkey(actionKey(key), act);
+}
+
 /** For a form's `onKeyDown`: Ctrl-Enter or Cmd-Enter presses its submit button. */
 export function submitOnModEnter(event: KeyboardEvent<HTMLFormElement>): void {
   if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
   event.preventDefault();
-  event.currentTarget.querySelector<HTMLButtonElement>("[type=submit]")?.click();
+  if (!event.repeat) event.currentTarget.querySelector<HTMLButtonElement>("[type=submit]")?.click();
 }
 
 export function withMod(key: string): string {
-  return `${navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl"} ${key}`;
+  return `${isMac() ? "⌘" : "Ctrl"} ${key}`;
 }
 
 export function modEnter(): string {
@@ -46,5 +66,10 @@ export function Kbd({ children }: { children: ReactNode }): ReactNode {
 }
 
 export function keyName(key: string): string {
-  return key.toUpperCase().replace("SHIFT+", "⇧");
+  return key.toUpperCase().replace("ALT+", "Alt ").replace("CONTROL+", "⌃").replace("SHIFT+", "⇧");
+}
+
+export function ActionKbd({ hotkey }: { hotkey: string | undefined }): ReactNode {
+  const key = actionKey(hotkey);
+  return key && <Kbd>{keyName(key)}</Kbd>;
 }

@@ -1,0 +1,102 @@
+import { readStored, store, storedNames } from "./storage";
+
+// Each tab keeps what was typed in it in sessionStorage, where no other tab can overwrite it. A copy goes in a
+// list in localStorage, and a tab with no text of its own starts from the newest there.
+
+export type Fields = Record<string, string>;
+
+/** `key` is new after each edit. A send carries it, so that these very words act once. */
+export type Version = { key: string; fields: Fields };
+
+/** The keys of the latest versions that were sent or discarded, which every tab then drops. */
+const ENDED = "lazy:ended-drafts";
+const ENDED_KEPT = 200;
+
+/** What this tab shows. A version that is not its own was typed in another tab. */
+const shown = new Map<string, { version: Version | null; isOwn: boolean }>();
+const readers = new Set<() => void>();
+
+/** Not `randomUUID`, which a page served over plain HTTP lacks. */
+export function newKey(): string {
+  return Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("-");
+}
+
+function parse<Value>(text: string | null): Value | null {
+  try {
+    return JSON.parse(text ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+const endedKeys = () => parse<string[]>(readStored("localStorage", ENDED)) ?? [];
+const copiesOf = (name: string) => parse<Version[]>(readStored("localStorage", name)) ?? [];
+
+function ownVersion(name: string): Version | null {
+  const own = parse<Version>(readStored("sessionStorage", name));
+  return own && !endedKeys().includes(own.key) ? own : null;
+}
+
+function replaceCopy(name: string, key: string | undefined, next: Version | null): void {
+  const copies = [...copiesOf(name).filter((copy) => copy.key !== key), ...(next ? [next] : [])];
+  store("localStorage", name, copies.length ? JSON.stringify(copies) : null);
+}
+
+function notify(): void {
+  for (const reader of readers) reader();
+}
+
+export function readDraft(name: string): Version | null {
+  if (!shown.has(name)) {
+    const own = ownVersion(name);
+    shown.set(name, { version: own ?? copiesOf(name).at(-1) ?? null, isOwn: own !== null });
+  }
+  return shown.get(name)?.version ?? null;
+}
+
+export function draftNames(prefix: string): string[] {
+  const names = new Set([...shown.keys(), ...storedNames("sessionStorage"), ...storedNames("localStorage")]);
+  return [...names].filter((name) => name.startsWith(prefix) && readDraft(name)).sort();
+}
+
+export function writeDraft(name: string, fields: Fields, key = newKey()): void {
+  const version = Object.keys(fields).length ? { key, fields } : null;
+  const before = readDraft(name);
+  store("sessionStorage", name, version && JSON.stringify(version));
+  replaceCopy(name, before?.key, version);
+  shown.set(name, { version, isOwn: version !== null });
+  notify();
+}
+
+/** For a version that was sent or discarded. It goes from every tab that shows it, and a later one stays. */
+export function endDraft(name: string, key: string): void {
+  const isShown = readDraft(name)?.key === key;
+  store("localStorage", ENDED, JSON.stringify([...endedKeys(), key].slice(-ENDED_KEPT)));
+  if (isShown) writeDraft(name, {});
+}
+
+/** An empty box stays empty while it is in view. When it is next drawn, it may start from another tab's text. */
+export function leaveDraft(name: string): void {
+  if (!shown.get(name)?.version) shown.delete(name);
+}
+
+function followOtherTab({ key: name }: StorageEvent): void {
+  if (name === ENDED) {
+    const ended = endedKeys();
+    for (const [one, { version }] of shown) if (version && ended.includes(version.key)) writeDraft(one, {});
+  } else if (name?.includes(":draft:")) {
+    // A tab that edits a copy takes its place in the list. If that was ours, we are still here and put it back.
+    const own = ownVersion(name);
+    if (own && !copiesOf(name).some(({ key }) => key === own.key)) replaceCopy(name, own.key, own);
+    const here = shown.get(name);
+    if (here?.version && !here.isOwn) shown.delete(name);
+    notify();
+  }
+}
+
+if (typeof window !== "undefined") window.addEventListener("storage", followOtherTab);
+
+export function onDraftChange(reader: () => void): () => void {
+  readers.add(reader);
+  return () => readers.delete(reader);
+}

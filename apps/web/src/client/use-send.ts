@@ -1,0 +1,54 @@
+import { useMutation } from "@tanstack/react-query";
+import { useRef, useState } from "react";
+import { newKey } from "./draft-store";
+import type { Draft } from "./use-draft";
+
+type Options<How, Result> = {
+  /** Passes the key to the server as `idempotency_key`. A second call needs a key of its own, made from it. */
+  send(key: string, how: How): Promise<Result>;
+  onSent?(result: Result, how: How): unknown;
+  onSettled?(): unknown;
+};
+
+export type Sending<How> = {
+  send(how: How): void;
+  busy: boolean;
+  isSent: boolean;
+  /** Why the last try failed, until the draft changes. */
+  error: unknown;
+};
+
+/** Sends a draft, which is cleared only once the server has answered. Sending it again acts once. */
+export function useSend<How = void, Result = unknown>(
+  draft: Draft,
+  { send, onSent, onSettled }: Options<How, Result>,
+): Sending<How> {
+  // For a send with nothing typed, such as an offered answer.
+  const [spareKey, setSpareKey] = useState(newKey);
+  const key = draft.key ?? spareKey;
+  // A second click can come before the button is drawn as busy.
+  const isUnderWay = useRef(false);
+  const mutation = useMutation({
+    mutationFn: ({ run }: { key: string; run: () => Promise<void> }) => run(),
+    async onSettled() {
+      await onSettled?.();
+      isUnderWay.current = false;
+    },
+  });
+  return {
+    send(how) {
+      if (isUnderWay.current) return;
+      isUnderWay.current = true;
+      const run = async () => {
+        const result = await send(key, how);
+        draft.clear();
+        setSpareKey(newKey());
+        await onSent?.(result, how);
+      };
+      mutation.mutate({ key, run });
+    },
+    busy: mutation.isPending,
+    isSent: mutation.isSuccess,
+    error: mutation.variables?.key === key ? mutation.error : null,
+  };
+}
