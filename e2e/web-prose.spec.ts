@@ -5,7 +5,7 @@ import { TASK_STATUSES } from "@lazy/core/tasks/statuses";
 import { ROOT } from "@lazy/infra/paths";
 import { apiClient } from "@lazy/testkit/api-client";
 import { type Install, startInstall } from "@lazy/testkit/install";
-import { createProject } from "@lazy/testkit/projects";
+import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { expect, type Page, test } from "@playwright/test";
 import { sql } from "./bench/database";
@@ -63,9 +63,10 @@ async function oneTaskInEachStatus(api): Promise<string> {
     await reach(code, "blocked");
   await api.tasks.pair.mutate(named("pairing"));
   await api.tasks.close.mutate(named("abandoned"));
+  await acceptTask({ api }, named("complete"));
   await api.tasks.accept.mutate(named("merging"));
-  // It would wait behind the other accept, and a pull request needs a forge. Their pages follow the status.
-  await sql(install, `UPDATE "Task" SET status = code::"TaskStatus" WHERE code IN ('complete', 'submitted')`);
+  // A real pull request would need a forge. The page's keys follow from the status alone.
+  await sql(install, `UPDATE "Task" SET status = 'submitted', "pullState" = 'open' WHERE code = 'submitted'`);
   for (const status of TASK_STATUSES) await reach(status, status);
   return project;
 }

@@ -59,6 +59,7 @@ test("a question is answered in place, and the answer and an edited note reach t
 
   await button(page, "In a cookie").click();
   await button(page.getByRole("listitem", { name: "logout route" }), "Make it a task").click();
+  await page.getByRole("radio", { name: "Feedback" }).click();
   await expect(page.getByText("With 3 pending notes", { exact: true })).toBeVisible();
   await button(page, "Send").click();
   await expect(task.status).toHaveText("Ready for review");
