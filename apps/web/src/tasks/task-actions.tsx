@@ -44,10 +44,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const allowed = new Set(task.actions);
   const wasCutShort = task.ending === "crashed" || task.ending === "failed" || task.ending === "stopped";
   const childrenAtWork = task.children.some(({ status }) => isRunning(status));
-  const needsSync = [
-    ...task.accept_blockers,
-    ...(task.last_accept?.reasons ?? []).filter(({ code }) => code === "unsynced"),
-  ].some(({ code }) => code === "merge_conflict" || code === "unsynced");
+  const needsSync = task.accept_blockers.some(({ code }) => code === "merge_conflict" || code === "unsynced");
   const mustSubmit = task.accept_blockers.some(({ code }) => code === "target_protected");
   const hasPull = isLivePull(task.pull_request);
   const stopsNothing = isParked(task.status) && !task.retry_at;

@@ -3,7 +3,7 @@ import { approveFiles, approveFilesInput } from "@lazy/engine/accept/approve-fil
 import { awaitAccept, awaitAcceptInput } from "@lazy/engine/accept/await-accept";
 import { taskInput } from "@lazy/engine/access/scope";
 import { revertChild } from "@lazy/engine/clusters/revert-child";
-import { submitTask } from "@lazy/engine/forge/submit-task";
+import { submitTask, submitTaskInput } from "@lazy/engine/forge/submit-task";
 import { comment, commentInput } from "@lazy/engine/notes/add-note";
 import { writeJournal, writeJournalInput } from "@lazy/engine/notes/write-journal";
 import { endPairing, finishPairing, finishPairingInput, pair, pairInput } from "@lazy/engine/pairing/pair";
@@ -48,7 +48,7 @@ export const tasks = router({
   ask: send(askTaskInput).mutation(actingOnce(askTask)),
   review: person.input(taskInput).mutation(thenShow(reviewTask)),
   sync: person.input(taskInput).mutation(asPerson(syncTask)),
-  submit: person.input(taskInput).mutation(thenShow(submitTask)),
+  submit: person.input(submitTaskInput).mutation(thenShow(submitTask)),
   pair: person.input(pairInput).mutation(thenShow(pair)),
   finishPairing: person.input(finishPairingInput).mutation(thenShow(finishPairing)),
   endPairing: person.input(taskInput).mutation(thenShow(endPairing)),

@@ -17,6 +17,7 @@ import { shortId } from "../secrets";
 import { findCommit, pathInput } from "../tasks/read-changes";
 import { topics } from "../topics";
 import type { Change } from "../transact";
+import { projectMask } from "../variables/project-secrets";
 
 const SNIPPET_CHARS = 2000;
 
@@ -47,13 +48,14 @@ export async function saveLineComment(
   const commit = await findCommit(repo, input.commit);
   const [fromLine, toLine] = [Math.min(input.from, input.to), Math.max(input.from, input.to)];
   const file = await readFileAt(repo, commit, path, LIMITS.wholePatchBytes);
-  const lines = file ? file.bytes.toString().replace(/\n$/, "").split("\n", toLine) : [];
+  const mask = await projectMask(engine, task.projectId);
+  const lines = file ? mask.lines(file.bytes.toString().replace(/\n$/, "").split("\n")) : [];
   if (lines.length < toLine)
     throw new LazyError(
       "invalid",
       `${neutralise(path)} has no line ${toLine} in that version. Choose lines that it has.`,
     );
-  const snippet = clip(harmless(lines.slice(fromLine - 1).join("\n")), SNIPPET_CHARS);
+  const snippet = clip(harmless(lines.slice(fromLine - 1, toLine).join("\n")), SNIPPET_CHARS);
 
   const own = { taskId: task.id, authorId: caller.userId };
   const data = { path, side, commit, fromLine, toLine, snippet, text };
