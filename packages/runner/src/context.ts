@@ -1,6 +1,10 @@
 import type { RunnerServer } from "@lazy/core/runner/protocol";
 import type { Driver } from "@lazy/sandbox/sandbox";
 import type { Logger } from "pino";
+import type { Bounds } from "./bounds";
+import type { Keeper } from "./disk/keeper";
+import type { Sizes } from "./disk/measure";
+import type { DiskWatch } from "./disk/watch";
 import type { Programs } from "./harnesses/harness";
 import type { Lanes } from "./lanes";
 import type { Repeat } from "./repeat";
@@ -21,6 +25,12 @@ export type RunnerContext = {
   testedImages: Set<string>;
   memoryBytes: number | undefined;
   cpus?: number;
+  bounds: Bounds;
+  sizes: Sizes;
+  diskWatch: DiskWatch;
+  keeper: Keeper;
+  /** The runs that shared a package cache when it grew too large. */
+  isolatedRuns: Set<string>;
   logger: Logger;
   repeat: Repeat;
   /** Keyed by the folder that is worked on. */

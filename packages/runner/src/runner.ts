@@ -10,6 +10,9 @@ import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import type { Logger } from "pino";
 import { type Bounds, readBounds } from "./bounds";
 import type { RunnerContext } from "./context";
+import { createKeeper } from "./disk/keeper";
+import { createSizes } from "./disk/measure";
+import { createDiskWatch } from "./disk/watch";
 import type { Programs } from "./harnesses/harness";
 import { createLanes } from "./lanes";
 import { createRepeat, pause } from "./repeat";
@@ -28,7 +31,7 @@ export type RunnerOptions = {
   server: RunnerServer;
   serverUrl: string;
   token: string;
-  /** The runner keeps `worktrees/`, `mirrors/`, `caches/`, `tools/`, `scratch/` and `runner-id` here. */
+  /** The runner keeps `worktrees/`, `mirrors/`, `caches/`, `tools/`, `scratch/`, `trash/` and `runner-id` here. */
   dir: string;
   slots: number;
   /** By default, as with no variable set. */
@@ -68,6 +71,8 @@ export function startRunner(options: RunnerOptions): Runner {
   setMaxListeners(0, stopping.signal, deadline.signal);
   let hellos = 0;
   let problem: string | null | undefined;
+  const sizes = createSizes();
+  const keeper = createKeeper({ dir, bounds, sizes, logger, stopping: stopping.signal });
   const context: RunnerContext = {
     ...options,
     serverUrl: options.serverUrl.replace(/\/+$/, ""),
@@ -76,6 +81,11 @@ export function startRunner(options: RunnerOptions): Runner {
     driver: chooseDriver(options.sandbox),
     testedImages: new Set(),
     memoryBytes: options.memoryBytes,
+    bounds,
+    sizes,
+    keeper,
+    diskWatch: createDiskWatch(dir, bounds.reserveBytes, keeper.tidy),
+    isolatedRuns: new Set(),
     repeat: createRepeat(() => hellos, deadline.signal),
     lanes: createLanes(),
   };
@@ -145,7 +155,10 @@ export function startRunner(options: RunnerOptions): Runner {
     if (evictions.has(id) || stopping.signal.aborted) return;
     const eviction = remove()
       .catch((err) => logger.warn({ err, id }, `Could not remove ${what}`))
-      .finally(() => evictions.delete(id));
+      .finally(() => {
+        evictions.delete(id);
+        keeper.tidy();
+      });
     evictions.set(id, eviction);
   }
 
@@ -172,6 +185,7 @@ export function startRunner(options: RunnerOptions): Runner {
     }
   }
   const inTouch = keepInTouch();
+  keeper.tidy();
 
   async function stop(fault?: unknown): Promise<void> {
     const outcome: Outcome = fault
@@ -181,7 +195,9 @@ export function startRunner(options: RunnerOptions): Runner {
         }
       : { kind: "handed_back" };
     stopping.abort(outcome);
-    const finishing = context.lanes("claims", () => Promise.all([inTouch, ...runs, ...evictions.values()]));
+    const finishing = context.lanes("claims", () =>
+      Promise.all([inTouch, keeper.idle(), ...runs, ...evictions.values()]),
+    );
     await Promise.race([finishing, pause(STOP_MS, deadline.signal)]);
     deadline.abort();
     release();

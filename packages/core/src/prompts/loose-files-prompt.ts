@@ -1,4 +1,5 @@
 import type { LooseWork } from "../tasks/loose-work";
+import { OVERSIZED_RULE } from "../tasks/oversized";
 import { oneLine } from "../text/harmless";
 import { plural } from "../text/plural";
 import { joinSections } from "./briefing";
@@ -6,7 +7,7 @@ import { joinSections } from "./briefing";
 const list = (paths: string[]): string => paths.map(oneLine).join(", ");
 
 export function looseFilesPrompt(loose: LooseWork): string {
-  const { operation, repositories = [], submodules = [] } = loose;
+  const { operation, repositories = [], submodules = [], oversized = [] } = loose;
   const unlisted = loose.count - loose.paths.length;
   const lines = [...loose.paths, ...(unlisted > 0 ? [`and ${plural(unlisted, "other file")}`] : [])];
   return joinSections([
@@ -24,6 +25,9 @@ export function looseFilesPrompt(loose: LooseWork): string {
       : "",
     submodules.length
       ? `These are submodules: ${list(submodules)}. Work inside one cannot land with this task, even if it is committed there. If the task needs it, raise that with lazy_raise and leave it: it is saved. Otherwise put the submodule back at the commit that the target pins, with no changes, branches or stash of yours.`
+      : "",
+    oversized.length
+      ? `These are too large to save, so only this machine has them: ${list(oversized)}. ${OVERSIZED_RULE} Delete them, or have git ignore them, unless the task is to commit them.`
       : "",
     loose.hidden
       ? "Some of them lie in a folder that the project's setup made, so `git status` does not show them. Add one with `git add --force`, or delete it."

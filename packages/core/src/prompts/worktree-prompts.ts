@@ -1,3 +1,4 @@
+import { OVERSIZED_RULE } from "../tasks/oversized";
 import { oneLine } from "../text/harmless";
 import { plural } from "../text/plural";
 
@@ -24,6 +25,17 @@ export function unconvertedFiles(paths: string[]): string {
 export function changedBySetup(paths: string[]): string {
   return `The project's setup has changed ${name(paths)}. That is not your work, so git is told to pass over it. To commit a change of your own to such a file, first run \`git update-index --no-assume-unchanged\` on it.`;
 }
+
+export function oversizedNotice(paths: string[]): string {
+  return `Too large to save, and so only in this runner's worktree: ${name(paths)}. ${OVERSIZED_RULE} All else is saved.`;
+}
+
+export function oversizedElsewhere(paths: string[]): string {
+  return `Your last turn ran on another machine. These uncommitted files were too large to save, so they are missing here, or are as last committed: ${name(paths)}. Make them again if you need them.`;
+}
+
+export const FILLED_DISK =
+  "Your last turn was stopped because your sandbox wrote more to the disk than it may (LAZY_SANDBOX_DISK_MB). You have a little room now. First find what is large, with `du -sh . ~`, and delete what you do not need. /tmp has been emptied.";
 
 export function stillUnderWay(operation: string): string {
   return `A \`git ${operation}\` that you began is still unfinished; \`git status\` shows it.`;

@@ -53,7 +53,7 @@ export type Checkout = {
   /** The worktree's `origin/<target>` must be at `target_head`, so that the agent can merge it. */
   branch: BranchPosition & { name: string; target: string; target_head: string };
   /** Uncommitted files of earlier turns: a commit whose first parent is the one that they were made on. */
-  loose: { ref: string; commit: string } | null;
+  loose: { ref: string; commit: string; oversized?: string[] } | null;
   /** Work that could not go on the branch. The worktree gets each under the same ref, and some in its stash. */
   rescues: { ref: string; commit: string; is_stash?: boolean }[];
 };
@@ -72,6 +72,8 @@ export const looseExtrasSchema = z.object({
   repositories: paths.optional(),
   /** Submodules with work in them. */
   submodules: paths.optional(),
+  /** Loose files that are too large to save. Only the worktree has them. */
+  oversized: paths.optional(),
   /** Some loose files lie in a folder that `setup` made, which the agent's git passes over. */
   hidden: z.boolean().optional(),
 });

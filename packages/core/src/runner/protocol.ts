@@ -99,11 +99,11 @@ const FAILURE_CAUSES = [
   "max_task_usd",
   "max_daily_usd",
   "max_usd_without_human",
-  "unpriced_model",
   "unknown_model",
   "model_unreachable",
   "missing_program",
   "no_sandbox",
+  "disk_limit",
   "unsupported_repository",
   /** The project's `setup`, `pre_turn` or a service. */
   "environment",

@@ -9,13 +9,13 @@ const REMEDIES: Record<Exclude<FailureCause, SpendCause>, string> = {
   no_credit: "The model key has no credit left. Add credit, or enter another key in its place",
   no_own_key: "The connector has no key for this agent. Start it with one",
   key_withdrawn: "The turn spent the key of someone who can no longer work here. See that another key is set",
-  unpriced_model:
-    "Under a spend limit, a model with no price is refused. Have an admin enter its price in the team's settings",
   unknown_model: "The provider does not know this task's model. Choose another model",
   model_unreachable: "The model provider could not be reached. Check the key's endpoint",
   missing_program:
     "The agent's program was not found in the sandbox. Correct its command in the project's settings, or install it",
   no_sandbox: "The runner could not launch a sandbox. Ask the operator to repair it",
+  disk_limit:
+    "The turn was stopped because its sandbox wrote too much to the disk. Its work is kept, and its agent can delete what it does not need. If it needs all that, ask the operator for more room",
   environment:
     "The project's environment could not be set up. Correct [automation] or sandbox.image in its settings",
   unsupported_repository: "This repository uses something that Lazy cannot carry safely. Remove it",

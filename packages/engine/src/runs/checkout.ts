@@ -6,6 +6,7 @@ import { FOLLOWED } from "../projects/follow-origin";
 import { gitPath, repoOf } from "../projects/places";
 import { sha256 } from "../secrets";
 import { branchOf } from "../tasks/branch-of";
+import { looseWorkOf } from "../tasks/loose-work";
 import { keepingRef, publishBranch } from "../tasks/task-refs";
 
 export async function assignedProject(
@@ -26,7 +27,11 @@ export async function taskCheckout(engine: Engine, task: Task, rescuesGiven: str
   const branch = branchOf(task);
   const repo = repoOf(engine, task.projectId);
   const loose = task.looseCommit
-    ? { ref: keepingRef(task.id, "loose", task.looseCommit), commit: task.looseCommit }
+    ? {
+        ref: keepingRef(task.id, "loose", task.looseCommit),
+        commit: task.looseCommit,
+        oversized: looseWorkOf(task).oversized,
+      }
     : null;
   if (task.parentId) await publishBranch(engine, { ...task, id: task.parentId });
   const [targetHead, stash] = await Promise.all([

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Hook } from "@lazy/core/runner/environment";
 import { TOOLS } from "../tools/store";
+import { cacheStamp } from "../worktree/folder";
 import { examine } from "../worktree/inspect";
 import { leftoversOf, stillThere } from "../worktree/leftovers";
 import { recordLeftovers } from "../worktree/record-leftovers";
@@ -16,13 +17,15 @@ const LOCK_FILES = [
   ...["requirements*.txt", "requirements/*.txt", "go.mod", "go.sum", "Package.resolved"],
 ];
 
-/** Of the command, the tools and every lock file that is not ignored, committed or not. Only just after a snapshot. */
-async function stampOf({ git }: Worktree, { env }: Shell, { command }: Hook): Promise<string> {
+/** Of the command, the tools, the package cache and every lock file that is not ignored, committed or not. Only just after a snapshot. */
+async function stampOf({ git, context, job }: Worktree, { env }: Shell, { command }: Hook): Promise<string> {
   const patterns = LOCK_FILES.map((name) => `:(glob)**/${name}`);
   const locks = await git.own(["ls-files", "--stage", "-z", "--", ...patterns]);
   // What was built with one version of a tool may not run under the next.
   const tools = env.PATH?.split(":").filter((folder) => folder.startsWith(`${TOOLS}/`));
-  return createHash("sha256").update(`${command}\0${tools}\0${locks}`).digest("hex");
+  // What it installed may lead into the cache, as Yarn's and Go's modules do.
+  const cache = await cacheStamp(context.dir, job);
+  return createHash("sha256").update(`${command}\0${tools}\0${locks}${cache}`).digest("hex");
 }
 
 /** Runs `setup`, unless this worktree's last run of it succeeded and still holds. Says what went wrong, if anything. */

@@ -9,7 +9,7 @@ import type { Remote } from "./remote";
 
 /**
  * The origin's branches and tags under their own names, and under `refs/lazy` the branches that runs here
- * have needed. Worktrees borrow its objects, so none is ever removed.
+ * have needed. Worktrees borrow its objects, so only `pruneMirror` removes any.
  */
 export function mirrorPath(dir: string, projectId: string): string {
   return join(dir, "mirrors", `${projectId}.git`);
@@ -48,11 +48,16 @@ export async function createMirror(mirror: string): Promise<void> {
   await rename(`${mirror}.new`, mirror);
 }
 
-/** Only in the mirror's lane, where any lock was left by a killed fetch. */
-export async function fetchIntoMirror(mirror: string, remote: Remote, refspecs: string[]): Promise<void> {
+/** Only while nothing else writes to the mirror, so that any lock was left by a killed git. */
+export async function removeLocks(mirror: string): Promise<void> {
   const refs = (await readdir(join(mirror, "refs"), { recursive: true })).map((name) => join("refs", name));
   for (const lock of ["packed-refs.lock", ...refs.filter((name) => name.endsWith(".lock"))])
     await rm(join(mirror, lock), { force: true });
+}
+
+/** Only in the mirror's lane. */
+export async function fetchIntoMirror(mirror: string, remote: Remote, refspecs: string[]): Promise<void> {
+  await removeLocks(mirror);
   await remote.fetch(mirror, refspecs);
 }
 

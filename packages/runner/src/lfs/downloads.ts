@@ -19,9 +19,11 @@ export type Downloads = {
   causeOf(oid: string): string | undefined;
 };
 
-/** The copy lies in the project's mirror, and goes when that does. */
+/** The copy lies in the project's mirror, and goes when that does, if not before. */
+export const largeFilesIn = (mirror: string): string => join(mirror, "large-files");
+
 export function createDownloads(mirror: string, server: LfsServer, lanes: Lanes): Downloads {
-  const folder = join(mirror, "large-files", "objects");
+  const folder = join(largeFilesIn(mirror), "objects");
   const failures = new Map<string, { cause: string; at: number }>();
   const fail = (oid: string, cause: string) => failures.set(oid, { cause, at: performance.now() });
   const explain = (error: unknown) =>

@@ -4,6 +4,7 @@ import { environmentFailure } from "./environment-failure";
 import { type Environment, openEnvironment } from "./open-environment";
 import type { Failure } from "./outcomes";
 import type { Run } from "./run";
+import { checkDisk } from "./run-disk";
 
 export type Ready = Pick<Environment, "shell" | "close"> & {
   /** The tools, submodules and LFS objects that it lacks, each with its cause. */
@@ -34,6 +35,7 @@ export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<R
 /** Tells the server how the run ended, and gives what it was told. */
 export async function sendResult(run: Run<AgentlessAssignment>, reached: Outcome): Promise<Outcome> {
   const { server, repeat } = run.context;
+  await checkDisk(run);
   const outcome: Outcome = run.signal.aborted ? run.signal.reason : run.mask.deep(reached);
   await repeat(() => server.result({ lease: run.assignment.lease, outcome }));
   return outcome;

@@ -13,6 +13,7 @@ import { jobOf } from "./job-of";
 import { createOutlets } from "./outlets";
 import type { Run } from "./run";
 import { runCheck } from "./run-check";
+import { usingDisk } from "./run-disk";
 import { runTrial } from "./run-trial";
 import { runTurn } from "./run-turn";
 import { createTranscript } from "./transcript";
@@ -76,13 +77,15 @@ export async function executeRun(
     onStop: () => interrupt({ kind: "stopped" }),
     onLost: () => interrupt(LOST),
   });
-  const run = { context, assignment, slot, mask, transcript, outlets, signal, interrupt, onError };
+  const job = jobOf(context, assignment);
+  const run = { context, assignment, job, slot, mask, transcript, outlets, signal, interrupt, onError };
 
   log.info(kind === "turn" ? { harness: assignment.agent.harness } : {}, "Run claimed");
   try {
-    const outcome = await context.lanes(worktreeFolder(context.dir, jobOf(assignment)), () =>
-      runAsItsKind(run, log),
+    const outcome = await context.lanes(worktreeFolder(context.dir, job), () =>
+      usingDisk(run, () => runAsItsKind(run, log)),
     );
+    if (outcome?.kind !== "handed_back") context.isolatedRuns.delete(lease.run_id);
     log.info(
       { outcome: outcome?.kind, detail: outcome && "detail" in outcome ? outcome.detail : undefined },
       "Run ended",

@@ -10,8 +10,8 @@ import { identityEnvironment } from "../worktree/git";
 import { prepareWorktree } from "../worktree/prepare";
 import type { Worktree } from "../worktree/worktree";
 import { checkImage } from "./check-image";
-import { jobOf } from "./job-of";
 import type { Run } from "./run";
+import { limitDisk } from "./run-disk";
 
 /** A run's worktree and sandbox. Its stages are to be run in this order, and each says what went wrong. */
 export type Environment = {
@@ -35,7 +35,7 @@ function namingVariables({ assignment }: Run): Record<string, string> {
 
 /** Checks out the worktree of a run of any kind. `programs` are its agent's. */
 export async function openEnvironment(run: Run, programs: Mount[] = []): Promise<Environment> {
-  const { context, assignment, transcript, mask, signal, outlets } = run;
+  const { context, assignment, job, transcript, mask, signal, outlets } = run;
   const { automation } = assignment;
   const warn = (text: string) => transcript.notice("warning", text);
   await checkImage(context, assignment.sandbox, warn);
@@ -44,7 +44,6 @@ export async function openEnvironment(run: Run, programs: Mount[] = []): Promise
     settings: assignment.sandbox,
     hosts: Object.keys(automation.services),
   };
-  const job = jobOf(assignment);
   const commit = assignment.kind === "turn" ? undefined : assignment.commit;
   // An earlier attempt may have left half of its work here.
   if (commit) await removeSandboxFolder(worktreeFolder(context.dir, job));
@@ -53,6 +52,7 @@ export async function openEnvironment(run: Run, programs: Mount[] = []): Promise
     await prepared.worktree.close();
     throw error;
   });
+  await limitDisk(run);
   const env = {
     ...Object.fromEntries(assignment.variables.map(({ name, value }) => [name, value])),
     ...outlets.variables,

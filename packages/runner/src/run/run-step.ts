@@ -1,6 +1,6 @@
 import { isLazyError, messageOf } from "@lazy/core/errors";
 import { brokenEnvironmentPrompt } from "@lazy/core/prompts/broken-environment-prompt";
-import { changedBySetup } from "@lazy/core/prompts/worktree-prompts";
+import { changedBySetup, FILLED_DISK } from "@lazy/core/prompts/worktree-prompts";
 import type { Outcome, Step } from "@lazy/core/runner/protocol";
 import { runHook } from "../environment/run-hook";
 import { pause } from "../repeat";
@@ -9,6 +9,7 @@ import type { OpenTurn } from "./open-turn";
 import { outcomeOf } from "./outcomes";
 import type { TurnRun } from "./run";
 import { runAgent } from "./run-agent";
+import { checkDisk, isOverDisk } from "./run-disk";
 import type { Saves } from "./saves";
 import { answerOwedCalls, callKeys, lendWhileWaiting } from "./suspension";
 import { startWatchdog } from "./watchdog";
@@ -47,6 +48,7 @@ async function withRunnersWords(
     answers,
     step.name !== "catch_up" && toMerge,
     ...(opensConversation ? briefing : []),
+    step.index === 1 && worktree.state().filledDisk && FILLED_DISK,
     opensConversation && bySetup.length > 0 && changedBySetup(bySetup),
     opensConversation && problems.length > 0 && brokenEnvironmentPrompt(problems),
   ];
@@ -117,7 +119,10 @@ export async function runStep(run: TurnRun, turn: OpenTurn, step: Step): Promise
   const outcome = await runWatchedAgent(run, turn, step).catch((error) =>
     run.signal.aborted ? run.signal.reason : outcomeOf(error, "The agent could not run to its end."),
   );
-  return onceSaved(run, turn.saves.afterStep(outcome.kind === "completed"), outcome);
+  await checkDisk(run);
+  const saved = await onceSaved(run, turn.saves.afterStep(outcome.kind === "completed"), outcome);
+  // An agent may have ended before the watch saw what it wrote.
+  return isOverDisk(run.signal.reason) ? run.signal.reason : saved;
 }
 
 /** The agent's work is done, so a failure here only warns. After a shutdown, the next runner does it again. */
@@ -133,5 +138,6 @@ export async function runPostTurn(run: TurnRun, { saves, shell }: OpenTurn): Pro
     if (problem) run.transcript.notice("warning", problem);
   });
   const outcome = await onceSaved(run, saving, done);
+  if (isOverDisk(run.signal.reason)) return run.signal.reason;
   return isHandedBack ? { kind: "handed_back" } : outcome;
 }

@@ -4,6 +4,7 @@ import type { Mask } from "@lazy/core/text/mask";
 import type { RunnerContext } from "../context";
 import type { HarnessAdapter } from "../harnesses/harness";
 import type { Slot } from "../slots";
+import type { Job } from "../worktree/folder";
 import type { Outlets } from "./outlets";
 import type { Transcript } from "./transcript";
 
@@ -11,6 +12,7 @@ import type { Transcript } from "./transcript";
 export type Run<Assigned extends Assignment = Assignment> = {
   context: RunnerContext;
   assignment: Assigned;
+  job: Job;
   slot: Slot;
   /** Hides the project's secrets. */
   mask: Mask;

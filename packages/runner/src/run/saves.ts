@@ -1,4 +1,5 @@
 import { isLazyError } from "@lazy/core/errors";
+import { oversizedNotice } from "@lazy/core/prompts/worktree-prompts";
 import type { WorktreeFacts } from "@lazy/core/runner/checkout";
 import type { Step } from "@lazy/core/runner/protocol";
 import type { Answered } from "../harnesses/harness";
@@ -8,6 +9,7 @@ import { saveKey } from "../worktree/folder";
 import { removeStaleLocks } from "../worktree/init-repository";
 import { examine, inspect, readTips } from "../worktree/inspect";
 import { leftoversOf } from "../worktree/leftovers";
+import { pruneObjects } from "../worktree/prune-objects";
 import { returnToBranch } from "../worktree/return-to-branch";
 import { hideFromAgent } from "../worktree/setup-changes";
 import { saveStash, settleStash } from "../worktree/stash";
@@ -58,6 +60,8 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
   };
   const archive = folder && createArchiver(box, folder, run.mask);
   const toldOf = new Set(worktree.state().stashed);
+  const named = new Set<string>();
+  let hadLooseFiles = assignment.loose !== null;
   const begun = new Set<string>();
   let step = { index: 0, answered: null as Answered | null, completed: false };
 
@@ -94,11 +98,15 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     if (!frozen) await worktree.remember({ continues: [key], kept: key });
   }
 
-  async function save(): Promise<{ head: string; digest: string | null }> {
+  async function save(): Promise<WorktreeFacts & { digest: string | null }> {
     const position = await readPosition();
     // The conversation first, so that it never tells of work that the saved files lack.
     const conversation = await readConversation();
     const facts = frozen ?? (await inspect(worktree));
+    hadLooseFiles ||= facts.loose !== null;
+    const oversized = facts.loose?.extras?.oversized?.filter((path) => !named.has(path)) ?? [];
+    if (oversized.length) warn(oversizedNotice(oversized));
+    for (const path of oversized) named.add(path);
     // Files that were loose at the last save may be only there now.
     if (!frozen) await saveStash(worktree);
     try {
@@ -115,7 +123,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
       throw error;
     }
     sent.position = position;
-    return { head: facts.head, digest: conversation?.digest ?? null };
+    return { ...facts, digest: conversation?.digest ?? null };
   }
 
   async function settle(): Promise<void> {
@@ -125,7 +133,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
       warn(
         "The agent ended off the task's branch, with commits that conflict with it. Lazy has begun to merge the two.",
       );
-    const { head, digest } = await save();
+    const { head, loose, digest } = await save();
     if (await rescueStrays(worktree, head))
       warn("The agent left commits off the task's branch. They are kept, and the next turn is offered them.");
     await settleStrays(worktree);
@@ -136,6 +144,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     if (leftoversOf(worktree).changed.length)
       await hideFromAgent(worktree, (await examine(worktree)).snapshot.bySetup);
     await worktree.remember({ clean: true, conversation: digest });
+    if (hadLooseFiles) await pruneObjects(worktree, loose?.commit).catch(onError);
   }
 
   return {

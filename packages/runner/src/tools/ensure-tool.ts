@@ -23,6 +23,8 @@ function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> 
 function nextStep({ name, source }: Tool, { said, refusals }: Failed, isTrial: boolean): string {
   if (/not found in mise tool registry/.test(said))
     return `Check the name in ${source}: mise's registry (https://mise.jdx.dev/registry.html) has no such tool.`;
+  if (said.includes("LAZY_SANDBOX_DISK_MB"))
+    return "It needs more room on the disk. Ask the operator for that.";
   if (refusals.length)
     return `If the name and version are right, a refused download is the cause. ${explainRefusals(refusals, TOOL_HOSTS)}`;
   if (/certificate|UnknownIssuer/i.test(said))

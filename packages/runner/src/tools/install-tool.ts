@@ -2,6 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { messageOf } from "@lazy/core/errors";
+import { teamOf } from "@lazy/core/runner/checkout";
 import type { Tool } from "@lazy/core/tools/tool";
 import { makeSandboxFolder, removeSandboxFolder } from "@lazy/sandbox/folders";
 import { openSandbox, SANDBOX_HOME, type Sandbox } from "@lazy/sandbox/sandbox";
@@ -12,6 +13,7 @@ import type { Refusal } from "../gateway/proxy-admit";
 import { proxyEnvironment } from "../gateway/proxy-environment";
 import { createTail } from "../harnesses/output";
 import type { Run } from "../run/run";
+import { explainExcess } from "../run/run-disk";
 import { findMise, MISE, MISE_CONFIG, miseConfig, miseVariables, REPORT, readReport } from "./mise";
 import { type Installed, recordInstalled, type Toolset, toolFolder } from "./store";
 
@@ -48,6 +50,19 @@ export async function installTool(run: Run, tool: Tool, runtimes: Toolset): Prom
   let sandbox: Sandbox | undefined;
   const stop = () => void sandbox?.close();
   let installed: Installed | undefined;
+  let tooLarge: string | undefined;
+  const unwatch = context.diskWatch.add(
+    {
+      paths: [folder.source, scratch],
+      team: teamOf(assignment.project),
+      before: Promise.resolve(0),
+      limitFor: () => context.bounds.sandboxBytes,
+    },
+    (excess) => {
+      tooLarge = explainExcess(excess, context.bounds);
+      stop();
+    },
+  );
   try {
     await rm(`${folder.source}.json`, { force: true });
     await removeSandboxFolder(folder.source);
@@ -83,13 +98,16 @@ export async function installTool(run: Run, tool: Tool, runtimes: Toolset): Prom
       folder.target,
     );
     await sandbox.close();
+    await context.diskWatch.check([folder.source, scratch]);
+    if (tooLarge) throw new Error(tooLarge);
     await recordInstalled(folder, result);
     installed = result;
     return installed;
   } catch (error) {
     const said = tooSlow.aborted ? `It did not finish in ${LONGEST_MINUTES} minutes.` : messageOf(error);
-    return { said, refusals };
+    return { said: tooLarge ?? said, refusals };
   } finally {
+    unwatch();
     for (const ending of [signal, tooSlow]) ending.removeEventListener("abort", stop);
     await sandbox?.close();
     gateway.hangUp();

@@ -14,8 +14,10 @@ export const TOOLS = "/lazy/tools";
 /** `version` is the one that mise chose. `path` and `env` name places as sandboxes see them. */
 export type Installed = { version: string; path: string[]; env: Record<string, string> };
 
+export const toolsFolder = (dir: string, projectId: string): string => join(dir, "tools", projectId);
+
 export function projectTools({ context, assignment }: Run): Mount {
-  return { source: join(context.dir, "tools", assignment.project.id), target: TOOLS };
+  return { source: toolsFolder(context.dir, assignment.project.id), target: TOOLS };
 }
 
 /** Installed tools, as a sandbox gets them. */

@@ -1,10 +1,13 @@
+import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { AssignedProject, Checkout } from "@lazy/core/runner/checkout";
 import type { Lease } from "@lazy/core/runner/lease";
+import { formatLease } from "@lazy/core/runner/lease-refs";
 import { makeSandboxFolder, removeSandboxFolder } from "@lazy/sandbox/folders";
 import { type Mount, SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";
+import { mirrorPath } from "../git/mirror";
 import type { Person } from "./git";
 
 /** Of `state.json`. */
@@ -20,7 +23,7 @@ export type Job = Checkout & {
   task: { id: string };
   /** Of the merges that Lazy makes in the worktree. */
   author: Person;
-  /** It trusts nothing that an agent could write, so it gets a package cache of its own. */
+  /** It gets a package cache of its own: it trusts nothing that an agent could write, or may have filled the shared one. */
   isIsolated?: boolean;
 };
 
@@ -61,7 +64,18 @@ export type WorktreeState = {
   stashed?: string[];
   /** What its copies of the origin's refs were made from. */
   refs?: string;
+  /** The mirror's `pruneStamp` when this last had all its objects. */
+  pruned?: string;
+  /** It holds files that are too large to save. */
+  hasOversized?: boolean;
+  /** Its last turn was stopped for what it wrote to the disk. */
+  filledDisk?: boolean;
 };
+
+/** The server has all of it that git does not ignore. */
+export function isAllSaved(state: WorktreeState | null): boolean {
+  return !state || (state.clean && !state.hasOversized);
+}
 
 export function saveKey({ head, loose }: { head: string; loose: { commit: string } | null }): string {
   return `${head}+${loose?.commit ?? ""}`;
@@ -81,10 +95,29 @@ export async function listWorktrees(dir: string): Promise<Map<string, string>> {
   return new Map(tasks.flat().map((folder) => [basename(folder), folder]));
 }
 
+export const sharedCache = (dir: string, projectId: string): string => join(dir, "caches", projectId);
+
+const cacheStampFile = (dir: string, projectId: string) => join(mirrorPath(dir, projectId), "lazy-cache");
+
+/** Differs whenever the package cache may have lost what an earlier run put there. */
+export async function cacheStamp(dir: string, { isIsolated, lease, project }: Job): Promise<string> {
+  return isIsolated ? formatLease(lease) : readFile(cacheStampFile(dir, project.id), "utf8").catch(() => "");
+}
+
+/** Before the shared cache is removed. */
+export function forgetCache(dir: string, projectId: string): Promise<void> {
+  return writeFile(cacheStampFile(dir, projectId), randomUUID());
+}
+
+/** Removes what no later run gets to see. */
+export async function removeScratch(folder: string): Promise<void> {
+  for (const name of ["tmp", "cache"]) await removeSandboxFolder(join(folder, name));
+}
+
 /** Makes the task's own folders, with an empty /tmp, and the package cache that its project's tasks share. */
 export async function makeFolders(dir: string, job: Job, { readOnly = false }): Promise<Mount[]> {
   const folder = worktreeFolder(dir, job);
-  const cache = job.isIsolated ? join(folder, "cache") : join(dir, "caches", job.project.id);
+  const cache = job.isIsolated ? join(folder, "cache") : sharedCache(dir, job.project.id);
   const mounts = [
     { source: join(folder, "work"), target: WORKSPACE, writable: !readOnly },
     { source: join(folder, "home"), target: SANDBOX_HOME, writable: true },

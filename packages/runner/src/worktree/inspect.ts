@@ -1,5 +1,6 @@
 import { LIMITS } from "@lazy/core/limits";
 import type { LooseExtras, WorktreeFacts } from "@lazy/core/runner/checkout";
+import { flatName } from "../git/mirror";
 import { type Extras, writeExtras } from "./extras";
 import { asSha } from "./git";
 import { findNestedWork } from "./nested-work";
@@ -86,7 +87,11 @@ export async function examine(worktree: Worktree): Promise<Inspection> {
   const head = joined ?? tip;
 
   const snapshot = await takeSnapshot(worktree, top, at);
-  const { paths: inside, ...nested } = await findNestedWork(worktree, top, { at, snapshot });
+  const {
+    paths: inside,
+    oversized: within,
+    ...nested
+  } = await findNestedWork(worktree, top, { at, snapshot });
   const operation = underWay ?? (joined ? undefined : "merge");
   // A stash that was popped leaves its conflicts in the index alone.
   const conflicts = snapshot.changes.length > 0 && (await listUnmerged(worktree)).length > 0;
@@ -98,12 +103,20 @@ export async function examine(worktree: Worktree): Promise<Inspection> {
     }),
   };
   const inspection = { snapshot, extras, at, tip, hasDiverged: !joined };
-  const paths = [...snapshot.changes.map(({ path }) => path), ...snapshot.unreadable, ...inside];
+  const oversized = [...snapshot.oversized, ...within].sort();
+  const paths = [
+    ...oversized,
+    ...snapshot.changes.map(({ path }) => path),
+    ...snapshot.unreadable,
+    ...inside,
+  ];
   if (paths.length === 0 && !operation) return { ...inspection, facts: { head, loose: null } };
 
   const second = await writeExtras(worktree, extras);
   const parents = second ? [at, second] : [at];
-  const commit = await git.commit({ tree: snapshot.tree, parents, message: "Uncommitted files" });
+  // So that a save which differs only in what it leaves out is news too.
+  const leftOut = oversized.length ? `, but for ${flatName(oversized.join("\0"))}` : "";
+  const commit = await git.commit({ tree: snapshot.tree, parents, message: `Uncommitted files${leftOut}` });
   const touched = new Set(snapshot.touched);
   const loose = describeLoose(commit, paths, {
     operation,
@@ -112,6 +125,7 @@ export async function examine(worktree: Worktree): Promise<Inspection> {
       ...new Set([...snapshot.repositories, ...nested.repositories.map(({ path }) => path)]),
     ]),
     submodules: listed(nested.submodules.map(({ path }) => path)),
+    ...(oversized.length > 0 && { oversized: listed(oversized) }),
     hidden: paths.some((path) => touched.has(path)),
   });
   return { ...inspection, facts: { head, loose } };
@@ -119,7 +133,10 @@ export async function examine(worktree: Worktree): Promise<Inspection> {
 
 /** The commit to save as the task's head, and a snapshot of all that is not committed. */
 export async function inspect(worktree: Worktree): Promise<WorktreeFacts> {
-  return (await examine(worktree)).facts;
+  const { facts } = await examine(worktree);
+  const hasOversized = Boolean(facts.loose?.extras?.oversized);
+  if (hasOversized !== Boolean(worktree.state().hasOversized)) await worktree.remember({ hasOversized });
+  return facts;
 }
 
 /** The facts as the server had them when the run began, whatever else the worktree holds. */

@@ -19,6 +19,8 @@ export type NestedWork = {
   submodules: SavedSubmodule[];
   /** The paths to name as loose, beyond those that differ in the top repository. */
   paths: string[];
+  /** Files in submodules that are too large to save. */
+  oversized: string[];
 };
 
 /** What the mirror lacks, and no remote of the agent's has either. */
@@ -62,7 +64,7 @@ export async function findNestedWork(
   { at, snapshot }: { at: string; snapshot: Snapshot },
   depth = 1,
 ): Promise<NestedWork> {
-  const work: NestedWork = { repositories: [], submodules: [], paths: [] };
+  const work: NestedWork = { repositories: [], submodules: [], paths: [], oversized: [] };
   const pins = snapshot.submodules.length ? await listGitlinks(repo, at) : new Map<string, string>();
   const left = new Map(leftoversOf(worktree).submodules);
   for (const folder of snapshot.repositories) {
@@ -86,6 +88,7 @@ export async function findNestedWork(
       work.submodules.push({ path, gitFiles, files: inside.tree });
       work.paths = work.paths.concat(named.length ? named : [path]);
     }
+    work.oversized.push(...inside.oversized.map((name) => `${path}/${name}`), ...deeper.oversized);
     work.repositories.push(...deeper.repositories);
     work.submodules.push(...deeper.submodules);
     work.paths = work.paths.concat(deeper.paths);

@@ -1,9 +1,19 @@
 import { messageOf } from "@lazy/core/errors";
-import { stillUnderWay } from "@lazy/core/prompts/worktree-prompts";
+import { oversizedElsewhere, stillUnderWay } from "@lazy/core/prompts/worktree-prompts";
 import type { RunnerContext } from "../context";
-import { updateMirror } from "../git/mirror";
+import { mirrorPath, updateMirror } from "../git/mirror";
+import { pruneStamp } from "../git/prune-mirror";
 import { connectRemote } from "../git/remote";
-import { type Job, readState, saveKey, setAside, type WorktreeState, worktreeFolder } from "./folder";
+import {
+  isAllSaved,
+  type Job,
+  readState,
+  saveKey,
+  setAside,
+  type WorktreeState,
+  worktreeFolder,
+  writeState,
+} from "./folder";
 import { initRepository, linkMirror, removeStaleLocks } from "./init-repository";
 import { examine } from "./inspect";
 import { findOperation } from "./operation";
@@ -28,8 +38,12 @@ export type Prepared = Restored & { worktree: Worktree };
 async function using(worktree: Worktree, work: (worktree: Worktree) => Promise<Restored>): Promise<Prepared> {
   try {
     const { briefing, missing } = await work(worktree);
-    const operation = worktree.job.loose && (await findOperation(worktree.box));
-    return { worktree, missing, briefing: operation ? [...briefing, stillUnderWay(operation)] : briefing };
+    const { loose } = worktree.job;
+    const operation = loose && (await findOperation(worktree.box));
+    const elsewhere = worktree.state().hasOversized ? [] : (loose?.oversized ?? []);
+    if (operation) briefing.push(stillUnderWay(operation));
+    if (elsewhere.length) briefing.push(oversizedElsewhere(elsewhere));
+    return { worktree, missing, briefing };
   } catch (error) {
     await worktree.close();
     throw error;
@@ -42,6 +56,19 @@ async function updateRefs(worktree: Worktree): Promise<void> {
   const stdin = job.rescues.map(({ ref, commit }) => `update ${ref}\0${commit}\0\0`).join("");
   if (stdin) await git.refs(["update-ref", "-z", "--stdin"], { stdin });
   await restoreStash(worktree);
+}
+
+/** A pruned mirror may have lost one that the worktree borrowed. Closes the worktree. */
+async function hasItsObjects(worktree: Worktree): Promise<boolean> {
+  const tips = ["--all", "--reflog", "--indexed-objects", "--not", "--alternate-refs"];
+  try {
+    await linkMirror(worktree);
+    return (
+      (await worktree.git.refs(["rev-list", "--quiet", "--objects", ...tips]).catch(() => null)) !== null
+    );
+  } finally {
+    await worktree.close();
+  }
 }
 
 const savedKey = ({ branch, loose }: Job): string => saveKey({ head: branch.head, loose });
@@ -86,9 +113,12 @@ export async function prepareWorktree(
   });
 
   const open = (state: WorktreeState) => openWorktree(context, job, { remote, state, fittings });
+  const pruned = await pruneStamp(mirrorPath(context.dir, project.id));
   try {
     const old = await readState(folder);
-    if (old) return await using(await open(old), (warm) => reuse(warm, how));
+    if (old && old.pruned !== pruned && isAllSaved(old) && !(await hasItsObjects(await open(old)))) {
+      await writeState(folder, null);
+    } else if (old) return await using(await open({ ...old, pruned }), (warm) => reuse(warm, how));
   } catch (error) {
     if (!isWorktreesFault(error, signal)) throw error;
     const place = await setAside(context.dir, folder);
@@ -106,6 +136,7 @@ export async function prepareWorktree(
     strays: [],
     conversation: null,
     setup: null,
+    pruned,
   };
   return using(await open(state), async (cold) => {
     await initRepository(cold);

@@ -20,8 +20,11 @@ export async function recordLeftovers(worktree: Worktree, before: Inspection): P
   const top = topRepository(worktree);
   const earlier = leftoversOf(worktree);
   const { at, snapshot: was } = before;
-  const unreadable = new Set(was.unreadable);
-  const fresh = (await listNew(worktree, was.onDisk)).filter((path) => !unreadable.has(path));
+  // These are in no tree, though they were there before.
+  const unsaved = [...was.unreadable, ...was.oversized];
+  const fresh = (await listNew(worktree, was.onDisk)).filter(
+    (path) => !unsaved.some((other) => `${other}/`.startsWith(`${path}/`)),
+  );
   const added = [...new Set([...(await stillThere(worktree, earlier.added)), ...fresh])];
   await worktree.remember({ leftovers: { ...earlier, added, touched: was.touched } });
   await exclude(worktree, added);

@@ -1,7 +1,9 @@
 import { listSubmodules, parseSubmodules } from "@lazy/core/access/submodules";
 import { LIMITS } from "@lazy/core/limits";
+import { tooLargeToSave } from "@lazy/core/tasks/oversized";
 import { asSha } from "./git";
 import { findTouched, leftoversOf } from "./leftovers";
+import { findOversized, withSizes } from "./oversized";
 import {
   type Change,
   editTree,
@@ -34,7 +36,12 @@ export type Snapshot = {
   submodules: string[];
   /** What git could not read. */
   unreadable: string[];
+  /** Files that are too large to save. `tree` has each as HEAD does. */
+  oversized: string[];
 };
+
+/** `passedOver` is what git could not add, such as a repository with no commit. A folder ends in a slash. */
+type Added = { passedOver: string[]; oversized: string[] };
 
 /** For each folder: `r` if a commit is checked out in it, `f` if it has only files, `-` if it has neither. */
 const CLASSIFY = `xargs -0 sh -c 'for p; do
@@ -56,26 +63,28 @@ export async function declaredIn(repo: Repository, tree: string): Promise<Map<st
   return new Map(parseSubmodules(listing).map(({ path, name }) => [path, name]));
 }
 
-/** Gives what git passed over, such as a repository with no commit. A folder ends in a slash. */
-async function addAll(repo: Repository): Promise<string[]> {
-  const args = ["add", "--all", "--ignore-errors"];
-  if ((await repo.own(args).catch(() => null)) !== null) return [];
-  await repo.own(args, { mayDecline: true });
-  return splitAtNul(await repo.own(["ls-files", "-z", "--others", "--exclude-standard"]));
+async function addAll(worktree: Worktree, repo: Repository, at: string): Promise<Added> {
+  const oversized = await findOversized(worktree, repo, at);
+  const args = ["add", "--all", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  const stdin = joinWithNul(oversized.map((path) => `:(top,literal,exclude)${path}`));
+  if ((await repo.own(args, { stdin }).catch(() => null)) !== null) return { passedOver: [], oversized };
+  await repo.own(args, { stdin, mayDecline: true });
+  const others = splitAtNul(await repo.own(["ls-files", "-z", "--others", "--exclude-standard"]));
+  return { passedOver: others.filter((path) => !oversized.includes(path)), oversized };
 }
 
-async function indexFiles(worktree: Worktree, repo: Repository, at: string): Promise<string[]> {
+async function indexFiles(worktree: Worktree, repo: Repository, at: string): Promise<Added> {
   const { box } = worktree;
   const clear = 'cd "$1" && rm -f lazy-index lazy-index.lock lazy-scratch.lock';
   try {
     // The agent's index spares reading unchanged files again.
     await box.exec(["sh", "-c", `${clear} && cp -p index lazy-index`, "sh", repo.gitDir]);
     if (repo.prefix === "") await showToLazy(worktree);
-    return await addAll(repo);
+    return await addAll(worktree, repo, at);
   } catch {
     await box.exec(["sh", "-c", clear, "sh", repo.gitDir]);
     await repo.own(["read-tree", at]);
-    return addAll(repo);
+    return addAll(worktree, repo, at);
   }
 }
 
@@ -83,10 +92,12 @@ async function indexFiles(worktree: Worktree, repo: Repository, at: string): Pro
 async function lookInside(
   worktree: Worktree,
   repo: Repository,
-  passedOver: string[],
-): Promise<Pick<Snapshot, "onDisk" | "repositories" | "submodules" | "unreadable">> {
+  at: string,
+  first: Added,
+): Promise<Pick<Snapshot, "onDisk" | "repositories" | "submodules" | "unreadable" | "oversized">> {
   const opened = new Map<string, boolean>();
-  for (let depth = 0, skipped = passedOver; ; depth++) {
+  for (let depth = 0, added = first; ; depth++) {
+    const { passedOver: skipped, oversized } = added;
     const onDisk = asSha(await repo.own(["write-tree"]));
     const folders = skipped.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
     const links = await listGitlinks(repo, onDisk);
@@ -94,14 +105,15 @@ async function lookInside(
     const kinds = await classifyFolders(worktree, repo, all);
     const declared = kinds.includes("r") ? await declaredIn(repo, onDisk) : new Map();
     const submodules = new Set(
-      all.filter((path, at) => kinds[at] === "r" && links.has(path) && declared.has(path)),
+      all.filter((path, index) => kinds[index] === "r" && links.has(path) && declared.has(path)),
     );
     const closed = all
-      .map((path, at) => [path, kinds.charAt(at)] as const)
+      .map((path, index) => [path, kinds.charAt(index)] as const)
       .filter(([path, kind]) => kind !== "-" && !submodules.has(path) && !opened.has(path));
     if (closed.length === 0 || depth === LIMITS.submoduleDepth)
       return {
         onDisk,
+        oversized,
         repositories: [...opened].flatMap(([path, isRepository]) => (isRepository ? [path] : [])),
         submodules: [...submodules],
         unreadable: [...skipped.filter((path) => !path.endsWith("/")), ...closed.map(([path]) => path)],
@@ -115,7 +127,7 @@ async function lookInside(
         [`${path}/.lazy-placeholder`, EMPTY_FILE],
       ]),
     );
-    skipped = await addAll(repo);
+    added = await addAll(worktree, repo, at);
   }
 }
 
@@ -136,22 +148,35 @@ async function findUnchangedBytes(repo: Repository, changes: Change[]): Promise<
 /** `at` is the commit that is checked out. No ref or file changes, nor the agent's index. */
 export async function takeSnapshot(worktree: Worktree, repo: Repository, at: string): Promise<Snapshot> {
   const isTop = repo.prefix === "";
-  const passedOver = await indexFiles(worktree, repo, at);
+  const added = await indexFiles(worktree, repo, at);
   const touched = isTop ? await findTouched(worktree) : [];
+  const tooLarge = tooLargeToSave(await withSizes(worktree, repo, touched));
   if (touched.length)
     await repo.own(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      stdin: joinWithNul(touched),
+      stdin: joinWithNul(touched.filter((path) => !tooLarge.includes(path))),
     });
-  const found = await lookInside(worktree, repo, passedOver);
+  const found = await lookInside(worktree, repo, at, added);
+  const oversized = new Set([...found.oversized, ...tooLarge]);
 
   const all = await listChanges(repo, at, found.onDisk);
   const left = new Map(isTop ? leftoversOf(worktree).changed : []);
   const bySetup = all.filter(({ path, after }) => left.get(path) === after);
-  const undone = new Set([...bySetup, ...(await findUnchangedBytes(repo, all))]);
+  const unchanged = await findUnchangedBytes(
+    repo,
+    all.filter(({ path }) => !oversized.has(path)),
+  );
+  const undone = new Set([...bySetup, ...unchanged, ...all.filter(({ path }) => oversized.has(path))]);
   const tree = await editTree(
     repo,
     found.onDisk,
     [...undone].map(({ path, before }) => [path, before]),
   );
-  return { ...found, tree, bySetup, touched, changes: all.filter((change) => !undone.has(change)) };
+  return {
+    ...found,
+    oversized: [...oversized],
+    tree,
+    bySetup,
+    touched,
+    changes: all.filter((change) => !undone.has(change)),
+  };
 }

@@ -90,8 +90,9 @@ async function removeIfClean(
   }
   if (now) return;
   const repo = await repositoryAt(worktree, parent.prefix + folder);
-  const { changes } = await takeSnapshot(worktree, repo, await headOf(repo));
-  if (changes.length === 0) await worktree.box.exec(["rm", "-rf", `./${parent.prefix}${folder}`]);
+  const { changes, oversized } = await takeSnapshot(worktree, repo, await headOf(repo));
+  if (changes.length + oversized.length === 0)
+    await worktree.box.exec(["rm", "-rf", `./${parent.prefix}${folder}`]);
 }
 
 async function visit(walk: Walk, parent: Repository, outer: string[], update: Update): Promise<void> {
