@@ -52,7 +52,10 @@ export function accept(parent: Command): void {
         override: GATES.filter((gate) => overrides[gate]),
       });
       const accepted = await untilLanded(session.api, name, asked.id);
-      session.answer({ ...accepted, warnings: accept_warnings }, [
+      const told = new Set(accept_warnings.map(({ code }) => code));
+      for (const { code, message } of accepted.warnings)
+        if (!told.has(code)) printNote(`Warning: ${message}`);
+      session.answer(accepted, [
         oneLine(`Accepted ${code}: ${accepted.commit?.slice(0, 8)} is on ${accepted.target}.`),
       ]);
     });

@@ -8,13 +8,20 @@ export function submit(parent: Command): void {
     .command("submit")
     .description("push a task's branch, and open or update its pull request")
     .argument("<task>", TASK_HELP)
+    .option(
+      "--override-secret",
+      "push it although its commits hold a secret of the project; this is recorded",
+    )
     .addHelpText(
       "after",
       examples("lazy submit fix-login", "lazy submit fix-login --json | jq -r .pull_request.url"),
     )
-    .action(async (code: string, _: unknown, command: Command) => {
+    .action(async (code: string, { overrideSecret }: { overrideSecret?: boolean }, command: Command) => {
       const session = openSession(command);
-      const task = await session.api.tasks.submit.mutate(await session.task(code));
+      const task = await session.api.tasks.submit.mutate({
+        ...(await session.task(code)),
+        override_secret: overrideSecret,
+      });
       const { url, problem } = task.pull_request ?? {};
       const outcome = url
         ? `${task.code} is submitted: ${url}`

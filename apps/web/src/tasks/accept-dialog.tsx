@@ -1,11 +1,11 @@
 import { GATES, type Gate, lifts } from "@lazy/core/accept/gates";
 import { plural } from "@lazy/core/text/plural";
-import { useMutation } from "@tanstack/react-query";
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { LineCounts } from "@/changes/line-counts";
-import { useTRPC } from "@/client/trpc";
-import { useKept } from "@/client/use-kept";
+import { useTRPCClient } from "@/client/trpc";
+import { useDraft } from "@/client/use-draft";
+import { useSend } from "@/client/use-send";
 import { Failure } from "@/shell/failure";
 import { Button, LinkButton } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
@@ -25,15 +25,20 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { task, which, path, refresh, readHead } = useOpenTask();
   // Fixed as the dialog opens, so that no commit arriving later is accepted unseen.
   const [head] = useState(readHead ?? task.head);
-  const accept = useMutation(
-    useTRPC().tasks.accept.mutationOptions({ onSuccess: onClose, onSettled: refresh }),
-  );
   const moved = head !== task.head;
   const [override, setOverride] = useState<Gate[]>([]);
-  const [reason, setReason] = useKept(`override:${task.id}`);
+  const { tasks } = useTRPCClient();
+  const draft = useDraft(`override:${task.id}`);
+  const reason = draft.bind("text");
+  const accept = useSend(draft, {
+    send: () => tasks.accept.mutate({ ...which, head: head ?? undefined, override, reason: reason.value }),
+    onSent: onClose,
+    onSettled: refresh,
+  });
   // A check that could not run is only a warning, since it may run this time.
   const holds = [...task.accept_blockers, ...task.accept_warnings.filter((reason) => lifts("check", reason))];
   const gates = GATES.filter((gate) => holds.some((reason) => lifts(gate, reason)));
+  const isHeld = task.accept_blockers.some((blocker) => !override.some((gate) => lifts(gate, blocker)));
   // The origin may have moved since the page last asked.
   const askAgain = useEffectEvent(() => void refresh());
   useEffect(() => askAgain(), []);
@@ -81,14 +86,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
           <span className="text-faint text-xs">This is recorded under your name.</span>
         </label>
       ))}
-      {override.length > 0 && (
-        <TextField
-          label="Reason"
-          optional
-          value={reason}
-          onChange={(event) => setReason(event.target.value)}
-        />
-      )}
+      {override.length > 0 && <TextField label="Reason" optional {...reason} />}
       <div className="flex flex-row-reverse gap-2">
         {moved ? (
           <LinkButton tone="primary" href={`${path}/changes`} onClick={onClose}>
@@ -96,10 +94,10 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
           </LinkButton>
         ) : (
           <Button
-            tone="primary"
+            tone={isHeld ? "plain" : "primary"}
             icon={GitMerge}
-            busy={accept.isPending}
-            onClick={() => accept.mutate({ ...which, head: head ?? undefined, override, reason })}
+            busy={accept.busy}
+            onClick={() => accept.send()}
           >
             Accept and land
           </Button>

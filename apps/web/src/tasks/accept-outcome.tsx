@@ -1,3 +1,4 @@
+import { PARTIAL_CHECK } from "@lazy/core/accept/warnings";
 import { isParked } from "@lazy/core/tasks/statuses";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
@@ -13,12 +14,14 @@ export function AcceptOutcome(): ReactNode {
   if (!accept || accept.id === dismissed) return null;
   const reasons = <Points points={accept.reasons.map(({ message }) => message)} />;
 
+  const partial = accept.warnings.find(({ code }) => code === PARTIAL_CHECK);
   if (accept.state === "landed")
     return (
-      <Callout tone="good">
+      <Callout tone={partial ? "warning" : "good"}>
         Landed on <code>{accept.target}</code> as{" "}
         <code title={accept.commit ?? undefined}>{accept.commit?.slice(0, 7)}</code>
         {accept.overrode.length > 0 && `, overriding the ${accept.overrode.join(" and the ")}`}.
+        {partial && <p className="max-h-32 overflow-y-auto">{partial.message}</p>}
       </Callout>
     );
   if (accept.state === "landing")

@@ -1,10 +1,10 @@
 import { isFinished, isRunning } from "@lazy/core/tasks/statuses";
 import { nameSome } from "@lazy/core/text/name-some";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { useTRPC } from "@/client/trpc";
-import { useKept } from "@/client/use-kept";
-import { Failure } from "@/shell/failure";
+import { useTRPCClient } from "@/client/trpc";
+import { useDraft } from "@/client/use-draft";
+import { useSend } from "@/client/use-send";
+import { SendFailure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { Dialog } from "@/ui/dialog";
@@ -21,17 +21,16 @@ export function CloseDialog({
 }): ReactNode {
   const verb = action === "close" ? "Close" : "Reject";
   const { task, which, refresh } = useOpenTask();
-  const [reason, setReason] = useKept(`close:${task.id}`);
-  const close = useMutation(
-    useTRPC().tasks[action].mutationOptions({
-      onSuccess: () => {
-        setReason("");
-        onClose();
-      },
-      onSettled: refresh,
-    }),
-  );
+  const { tasks } = useTRPCClient();
+  const draft = useDraft(`close:${task.id}`);
+  const reason = draft.bind("text");
   const [stopsChildren, setStopsChildren] = useState(true);
+  const close = useSend(draft, {
+    send: (idempotency_key) =>
+      tasks[action].mutate({ ...which, reason: reason.value, stop_children: stopsChildren, idempotency_key }),
+    onSent: onClose,
+    onSettled: refresh,
+  });
   const unfinished = task.children.filter(({ status }) => !isFinished(status));
   const running = unfinished.filter(({ status, retry_at }) => isRunning(status) || retry_at);
   const codes = (some: typeof unfinished) => nameSome(some.map(({ code }) => code));
@@ -42,10 +41,10 @@ export function CloseDialog({
       description={`${stopping}Nothing lands, and its branch and history are kept. You can reopen it.`}
       onClose={onClose}
     >
-      <Form onSubmit={() => close.mutate({ ...which, reason, stop_children: stopsChildren })}>
+      <Form onSubmit={() => close.send()}>
         {unfinished.length > 0 && (
           <Callout tone={running.length ? "warning" : "info"}>
-            Its unfinished subtasks stay open, and move up to {task.parent ?? task.target ?? "the top level"}:{" "}
+            Its unfinished subtasks stay open, and move up to {task.parent ?? "the top level"}:{" "}
             {codes(unfinished)}.{running.length > 0 && ` Still running: ${codes(running)}.`}
           </Callout>
         )}
@@ -60,16 +59,11 @@ export function CloseDialog({
             Stop the subtasks that are running
           </label>
         )}
-        <AreaField
-          label="Reason"
-          className="max-h-60 min-h-20"
-          value={reason}
-          onChange={(event) => setReason(event.target.value)}
-        />
-        <Failure error={close.error} />
+        <AreaField label="Reason" className="max-h-60 min-h-20" {...reason} />
+        <SendFailure error={close.error} />
         <div className="flex justify-end gap-2">
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" tone="danger" busy={close.isPending}>
+          <Button type="submit" tone="danger" busy={close.busy}>
             {verb} task
           </Button>
         </div>

@@ -1,19 +1,38 @@
 import { isParked } from "@lazy/core/tasks/statuses";
 import { plural } from "@lazy/core/text/plural";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { LineCounts } from "@/changes/line-counts";
 import { LinkButton } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
 import { AcceptWarnings } from "./accept-warnings";
 import { useOpenTask } from "./open-task";
+import { SubmitAnyway } from "./submit-anyway";
+
+/** Nothing tells Lazy when an origin moves. Each read of the task asks it. */
+const ASK_AGAIN_MS = 30_000;
 
 /** What stands between a parked task and its accept. */
 export function Readiness(): ReactNode {
-  if (!isParked(useOpenTask().task.status)) return null;
+  const { task, refresh } = useOpenTask();
+  const isShown = isParked(task.status);
+  const askAgain = useEffectEvent(() => {
+    if (isShown && !document.hidden) void refresh();
+  });
+  useEffect(() => {
+    const listener = () => askAgain();
+    const timer = setInterval(listener, ASK_AGAIN_MS);
+    document.addEventListener("visibilitychange", listener);
+    return () => {
+      clearInterval(timer);
+      document.removeEventListener("visibilitychange", listener);
+    };
+  }, []);
+  if (!isShown) return null;
   return (
     <div className="flex flex-col gap-2">
       <Verdict />
       <AcceptWarnings />
+      <SubmitAnyway />
     </div>
   );
 }
@@ -28,15 +47,13 @@ function Verdict() {
         </div>
       </Callout>
     );
-  const finished = task.final;
+  const doubt = task.accept_warnings.length
+    ? "It can be accepted, but read the warnings first"
+    : !task.final && "It can be accepted, but the agent did not say it was done";
   return (
     <Callout
-      tone={finished ? "good" : "info"}
-      title={
-        finished
-          ? "Nothing stands in the way of an accept"
-          : "It can be accepted, but the agent did not say it was done"
-      }
+      tone={doubt ? "info" : "good"}
+      title={doubt || "Nothing stands in the way of an accept"}
       action={<LinkButton href={`${path}/changes`}>Review changes</LinkButton>}
     >
       {plural(task.commits.length, "commit")}, {plural(task.diff_stat.files, "file")}{" "}

@@ -31,6 +31,16 @@ const OF_A_LANDING = ["origin_refused", "merge_refused", "check_not_run"];
 
 export const REVERTED = "A person reverted this very work.";
 
+export const PARTIAL_CHECK = "partial_check";
+
+/** Only a landing has this warning, since only it runs the check. */
+export function partialCheck(missing: string): Reason {
+  return {
+    code: PARTIAL_CHECK,
+    message: `The check passed, but without all that the project asks for.\n\n${missing}`,
+  };
+}
+
 /** All that does not hold an accept, and may still surprise whoever makes it. */
 export function acceptWarnings(facts: WarningFacts): Reason[] {
   const { unread, unsentComments, leaksInHistory, unfinished } = facts;

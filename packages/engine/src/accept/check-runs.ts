@@ -1,3 +1,5 @@
+import { partialCheck } from "@lazy/core/accept/warnings";
+import type { Reason } from "@lazy/core/errors";
 import { setRef } from "@lazy/git/refs";
 import { SYSTEM } from "../access/by";
 import { repoOf } from "../projects/places";
@@ -38,12 +40,17 @@ export const CHECK_RUNS: AgentlessRules = {
   async onEnd(change, id, outcome) {
     const { accept } = await change.tx.check.findUniqueOrThrow({
       where: { id },
-      select: { accept: { select: { id: true, taskId: true } } },
+      select: { accept: { select: { id: true, taskId: true, warnings: true } } },
     });
     if (outcome.kind === "completed" && outcome.report) {
-      const text = `The check passed, but without all that the project asks for.\n\n${outcome.report}`;
+      const warning = partialCheck(outcome.report);
+      const warnings = [
+        ...(accept.warnings as Reason[]).filter(({ code }) => code !== warning.code),
+        warning,
+      ];
+      await change.tx.accept.update({ where: { id: accept.id }, data: { warnings }, select: { id: true } });
       await change.tx.journalEntry.create({
-        data: { taskId: accept.taskId, ...SYSTEM, text, createdAt: change.now },
+        data: { taskId: accept.taskId, ...SYSTEM, text: warning.message, createdAt: change.now },
       });
     }
     await change.owe("accept.land", accept.id);

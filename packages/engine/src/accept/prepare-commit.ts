@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { UNSYNCED } from "@lazy/core/accept/origin-reasons";
+import { PARTIAL_CHECK } from "@lazy/core/accept/warnings";
 import type { Reason } from "@lazy/core/errors";
 import type { Accept, Project, Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
@@ -33,13 +34,16 @@ export async function prepareCommit(
       withoutForge: task.pullState === "open",
       reviewedHead: accept.head,
     });
-  const { blockers, warnings, tree } = await weigh();
+  const { blockers, warnings: weighed, tree } = await weigh();
   const commit = tree && (await squashCommit(engine, task, { tree, onto: tip }));
   const move = commit ? { onto: tip, commit } : { onto: branchOf(task).base, commit: accept.head };
   const reasons = [...blockers, ...(await missingObjects(engine, task.project, move))];
   if (!tree || !commit || reasons.length) return { kind: "refused", reasons };
-  if (!isDeepStrictEqual(warnings, accept.warnings))
-    await engine.db.accept.updateMany({ where: { id: accept.id }, data: { warnings } });
+  const stored = accept.warnings as Reason[];
+  const warnings = [...weighed, ...stored.filter(({ code }) => code === PARTIAL_CHECK)];
+  // The end of a check may have added to them since they were read.
+  const where = { id: accept.id, warnings: { equals: stored } };
+  if (!isDeepStrictEqual(warnings, stored)) await engine.db.accept.updateMany({ where, data: { warnings } });
   if (!settingsOf(engine, task.project).automation.accept_check || overrides.includes("check"))
     return { kind: "ready", commit };
   const check = await ensureCheck(engine, accept, { tree, commit, onto: tip });
