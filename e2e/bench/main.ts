@@ -6,6 +6,7 @@ import { readyToRun } from "@lazy/infra/build/ready-to-run";
 import { CHROMIUM } from "@lazy/infra/programs/catalogue";
 import { apiClient } from "@lazy/testkit/api-client";
 import { startInstall } from "@lazy/testkit/install";
+import { boundsServer } from "./bounds-server";
 import { browser } from "./browser";
 import { cluster } from "./cluster";
 import { commands } from "./commands";
@@ -15,7 +16,17 @@ import { sync } from "./sync";
 import { turn } from "./turn";
 import { webhooks } from "./webhooks";
 
-const BENCHES = { turn, sync, commands, cluster, browser, webhooks, history, resources };
+const BENCHES = {
+  turn,
+  sync,
+  commands,
+  cluster,
+  browser,
+  webhooks,
+  history,
+  resources,
+  "bounds-server": boundsServer,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 if (names.some((name) => !Object.hasOwn(BENCHES, name))) {

@@ -37,7 +37,7 @@ export function writeBackup(source: Source, output: Writable): Promise<Manifest>
 function writeLocked(source: Source, output: Writable): Promise<Manifest> {
   return withStaging(source.dataDir, async (folder) => {
     const manifest = await withConnection(source.databaseUrl, (client) => stageRows(client, source, folder));
-    // Objects are only ever added, or pruned when weeks old, so packing them later misses none.
+    // Superseded saves are not removed while a backup runs, and other objects only when weeks old, so packing later misses none.
     for (const project of manifest.projects) {
       const repo = repositoryIn(source.dataDir, project.id);
       await packRepository(repo, project, join(folder, packFile(project.id))).catch((error: unknown) => {

@@ -38,6 +38,7 @@ const variables = z.object({
   LAZY_API_CALLS_PER_MINUTE: z.coerce.number().int().min(1).default(6000),
   LAZY_TEAM_TURNS: z.coerce.number().int().min(1).max(1_000_000).optional(),
   LAZY_REPOSITORY_MB: z.coerce.number().int().min(1).optional(),
+  LAZY_TEAM_DISK_MB: z.coerce.number().int().min(0).optional(),
   LAZY_ADMIN_EMAIL: z.string().optional(),
   LAZY_ADMIN_TOKEN: secret.optional(),
   LAZY_ADMIN_PASSWORD: z.string().optional(),
@@ -75,6 +76,8 @@ export type Env = {
   /** The most turns that one team runs at once. */
   teamTurns: number | null;
   repositoryMb: number | null;
+  /** 0 is no limit, and null half of the disk. */
+  teamDiskMb: number | null;
   admin: { email: string; token: string; password: string | undefined } | null;
   leaseMs: number;
   forgePollMs: number;
@@ -131,6 +134,7 @@ export function readEnv(source: Record<string, string | undefined>): Env {
     apiCallsPerMinute: env.LAZY_API_CALLS_PER_MINUTE,
     teamTurns: env.LAZY_TEAM_TURNS ?? null,
     repositoryMb: env.LAZY_REPOSITORY_MB ?? null,
+    teamDiskMb: env.LAZY_TEAM_DISK_MB ?? null,
     admin:
       env.LAZY_ADMIN_EMAIL && env.LAZY_ADMIN_TOKEN
         ? {

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import { holdObjects } from "./object-lock";
 import { readPushCommands, refusalReport } from "./push-commands";
 import { gitEnvironment } from "./run-git";
 import { clearStaleLocks } from "./stale-locks";
@@ -17,6 +18,8 @@ export type GitAccess = {
   checkObjects: boolean;
   /** What the repository has room for, if that is limited. */
   roomBytes?: number;
+  /** Its fetches may count on objects that no ref reaches. Any push may. */
+  holdsObjects?: boolean;
   /** Runs when a push has been dealt with, before the client learns so. */
   afterPush?: () => Promise<void>;
 };
@@ -78,6 +81,7 @@ async function runBackend(
   body: AsyncIterable<Uint8Array>,
 ): Promise<Response> {
   const hidden = ["refs/lazy", ...access.alsoVisible.map((prefix) => `!${prefix}`)];
+  const release = access.holdsObjects || route.path === "git-receive-pack" ? await holdObjects(repo) : null;
   const child = spawn("git", ["http-backend"], {
     stdio: ["pipe", "pipe", "ignore"],
     env: gitEnvironment({
@@ -101,6 +105,7 @@ async function runBackend(
     }),
   });
   child.on("error", (error) => child.stdout.destroy(error));
+  child.on("close", () => release?.().catch(() => {}));
   // If the client goes away, git sees the end of its input and says what is wrong.
   pipeline(Readable.from(body), child.stdin).catch(() => {});
   return cgiResponse(child.stdout);

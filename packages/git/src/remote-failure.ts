@@ -1,7 +1,13 @@
-import { FULL_DISK, LazyError, tellsOfFullDisk } from "@lazy/core/errors";
+import { FULL_DISK, isLazyError, LazyError, tellsOfFullDisk } from "@lazy/core/errors";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import type { GitResult } from "./run-git";
 import type { Remote } from "./transport";
+
+const SILENT = "it did not answer in time.";
+
+export function isSilence(error: unknown): boolean {
+  return isLazyError(error, "origin_unreachable") && error.message.includes(SILENT);
+}
 
 const NEXT_STEPS: [RegExp, string][] = [
   [
@@ -42,7 +48,7 @@ export function originsWords(remote: Remote, said: string): string {
 export function unreachable(remote: Remote, result: GitResult): LazyError {
   // Reading an origin writes only on this side.
   if (tellsOfFullDisk(result.stderr)) return new LazyError("origin_unreachable", FULL_DISK);
-  const cause = result.timedOut ? "it did not answer in time." : originsWords(remote, result.stderr);
+  const cause = result.timedOut ? SILENT : originsWords(remote, result.stderr);
   const nextStep =
     NEXT_STEPS.find(([pattern]) => pattern.test(result.stderr))?.[1] ??
     "Check the address and that its server is up, then try again.";

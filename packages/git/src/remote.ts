@@ -7,8 +7,8 @@ import { gitWithRemote, inScratchFolder, type Remote } from "./transport";
 
 export type { Remote };
 
-const TRANSFER_MS = 30 * 60_000;
-const PUSH_MS = 5 * 60_000;
+/** Over a network, only a transfer that makes progress lasts this long. Nothing watches one with a local path. */
+const transferMs = ({ origin }: Remote): number => (origin.kind === "path" ? 30 : 120) * 60_000;
 
 export type RemoteBranches = {
   tips: Map<string, string>;
@@ -35,7 +35,7 @@ export async function listRemote(repo: string, remote: Remote, timeoutMs: number
   };
 }
 
-const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+const FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
 
 /** As `git fetch --prune` with these refspecs. */
 export async function fetchRefs(repo: string, remote: Remote, refspecs: string[]): Promise<void> {
@@ -43,7 +43,7 @@ export async function fetchRefs(repo: string, remote: Remote, refspecs: string[]
     repo,
     remote,
     [...FETCH, "--prune", "--", remote.origin.address, ...refspecs],
-    TRANSFER_MS,
+    transferMs(remote),
   );
   if (result.code !== 0) throw unreachable(remote, result);
 }
@@ -52,7 +52,7 @@ export async function fetchRefs(repo: string, remote: Remote, refspecs: string[]
 export async function fetchBranch(repo: string, remote: Remote, branch: string): Promise<string> {
   const landing = `refs/lazy/fetching/${randomUUID()}`;
   const args = [...FETCH, "--", remote.origin.address, `${branchRef(branch)}:${landing}`];
-  const result = await gitWithRemote(repo, remote, args, TRANSFER_MS);
+  const result = await gitWithRemote(repo, remote, args, transferMs(remote));
   const tip = await resolveCommit(repo, landing);
   if (!tip) throw unreachable(remote, result);
   await deleteRefs(repo, [landing]);
@@ -74,13 +74,14 @@ export async function pushCommit(
     const args = [
       "push",
       "--porcelain",
+      "--progress",
       lease,
       ...flags,
       "--",
       remote.origin.address,
       `${move.commit}:${ref}`,
     ];
-    return gitWithRemote(repo, remote, args, PUSH_MS);
+    return gitWithRemote(repo, remote, args, transferMs(remote));
   };
   const pushToPath = async (folder: string) => {
     await hooksForCheckout(remote.origin.address, folder);

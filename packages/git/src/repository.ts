@@ -1,4 +1,5 @@
 import { mkdir } from "node:fs/promises";
+import { usingObjects } from "./object-lock";
 import { git } from "./run-git";
 
 export async function createRepository(repo: string): Promise<void> {
@@ -8,13 +9,15 @@ export async function createRepository(repo: string): Promise<void> {
 
 /** Repacks when git finds it worthwhile. Its two weeks of grace protect objects that no ref names yet. */
 export async function compactRepository(repo: string): Promise<void> {
-  await git(repo, ["gc", "--auto", "--quiet"], {
-    config: [
-      ["gc.auto", "6700"],
-      ["gc.autoDetach", "false"],
-    ],
-    timeoutMs: 30 * 60_000,
-  });
+  await usingObjects(repo, () =>
+    git(repo, ["gc", "--auto", "--quiet"], {
+      config: [
+        ["gc.auto", "6700"],
+        ["gc.autoDetach", "false"],
+      ],
+      timeoutMs: 30 * 60_000,
+    }),
+  );
 }
 
 /** What its objects take on disk. */

@@ -11,6 +11,9 @@ export type GitOptions = {
   /** Output past this is dropped, and git is ended. */
   maxBytes?: number;
   timeoutMs?: number;
+  /** Ends git as a time-out does. */
+  signal?: AbortSignal;
+  onStderr?: (text: string) => void;
   /** The answer depends on these objects alone, and so may be remembered. */
   about?: string[];
 };
@@ -59,11 +62,13 @@ export async function tryGit(repo: string, args: string[], options: GitOptions =
   const { input, maxBytes = 256 * 1024 ** 2, timeoutMs = 120_000 } = options;
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), timeoutMs);
+  options.signal?.addEventListener("abort", () => late.abort());
   const result = await runProgram(["git", `--git-dir=${repo}`, ...args], {
     env: gitEnvironment(options),
     input,
     maxBytes,
     signal: late.signal,
+    onStderr: options.onStderr,
   }).finally(() => clearTimeout(timer));
   if (result.code !== 0 && (await clearStaleLocks(repo, locksNamedIn(result.stderr))))
     return tryGit(repo, args, options);

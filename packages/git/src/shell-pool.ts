@@ -13,6 +13,7 @@ export type ProgramOptions = {
   maxBytes?: number;
   /** Ends the program. */
   signal?: AbortSignal;
+  onStderr?: (text: string) => void;
 };
 
 /** `code` is null if the program was cut short. Of `stderr`, only the end is kept. */
@@ -110,6 +111,7 @@ export async function runProgram(argv: string[], options: ProgramOptions): Promi
       review();
     });
     shell.stderr.on("data", (text: string) => {
+      options.onStderr?.(text);
       stderr = (stderr + text).slice(-STDERR_CHARS);
       review();
     });
@@ -133,7 +135,7 @@ export async function runProgram(argv: string[], options: ProgramOptions): Promi
   };
 }
 
-function kill(pid: number): void {
+export function kill(pid: number): void {
   try {
     process.kill(pid);
   } catch {

@@ -1,10 +1,17 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { isIPv6 } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Origin } from "@lazy/core/access/origin";
 import { type GitOptions, type GitResult, tryGit } from "./run-git";
-import { shellQuote } from "./shell-pool";
+import { kill, shellQuote } from "./shell-pool";
+import {
+  CURL_STALL_CONFIG,
+  type StallWatch,
+  watchConnecting,
+  watchProgress,
+  withoutProgress,
+} from "./stalls";
 
 /** An origin with what it takes to reach it. */
 export type Remote = {
@@ -24,7 +31,7 @@ export async function inScratchFolder<T>(use: (folder: string) => Promise<T>): P
   }
 }
 
-/** Runs a git command that talks to the origin, by that origin's protocol and no other. */
+/** Runs a git command that talks to the origin, by that origin's protocol and no other. A transfer must ask for `--progress`. */
 export function gitWithRemote(
   repo: string,
   remote: Remote,
@@ -32,24 +39,49 @@ export function gitWithRemote(
   timeoutMs: number,
 ): Promise<GitResult> {
   const { origin, pinnedAddress, token } = remote;
-  const run = (protocols: string, options: GitOptions = {}) =>
-    tryGit(repo, args, { ...options, timeoutMs, env: { ...options.env, GIT_ALLOW_PROTOCOL: protocols } });
+  const run = async (protocols: string, options: GitOptions = {}, watch?: StallWatch): Promise<GitResult> => {
+    const env = { ...options.env, GIT_ALLOW_PROTOCOL: protocols };
+    const result = await tryGit(repo, args, { ...options, timeoutMs, env, signal: watch?.signal }).finally(
+      watch?.stop,
+    );
+    const timedOut = result.timedOut || result.stderr.includes("Operation too slow");
+    return { ...result, timedOut, stderr: withoutProgress(result.stderr) };
+  };
 
   if (origin.kind === "path") return run("file");
 
   if (origin.kind === "http") {
-    const config: [string, string][] = [["http.followRedirects", "false"]];
+    const config: [string, string][] = [["http.followRedirects", "false"], ...CURL_STALL_CONFIG];
     if (token) config.push(["http.extraHeader", `Authorization: ${basicAuthorization(token)}`]);
     if (pinnedAddress && pinnedAddress !== origin.host) {
       const address = isIPv6(pinnedAddress) ? `[${pinnedAddress}]` : pinnedAddress;
       config.push(["http.curloptResolve", `${origin.host}:${origin.port}:${address}`]);
     }
-    return run("http:https", { config });
+    return inScratchFolder((folder) => {
+      const env = { GIT_TRACE_CURL: join(folder, "trace"), GIT_TRACE_CURL_NO_DATA: "1" };
+      return run("http:https", { config, env }, watchConnecting(env.GIT_TRACE_CURL));
+    });
   }
 
-  return withSshCommand(repo, remote, (ssh) =>
-    run("ssh", { env: { GIT_SSH_COMMAND: ssh.map(shellQuote).join(" "), GIT_SSH_VARIANT: "ssh" } }),
-  );
+  return withSshCommand(repo, remote, async (ssh, folder) => {
+    const pidFile = join(folder, "pid");
+    const command = `echo $$ >${shellQuote(pidFile)}; exec ${ssh.map(shellQuote).join(" ")}`;
+    const watch = watchProgress();
+    const result = await run(
+      "ssh",
+      {
+        env: { GIT_SSH_COMMAND: command, GIT_SSH_VARIANT: "ssh" },
+        // A small pack would be unpacked, which shows no progress.
+        config: [["fetch.unpackLimit", "1"]],
+        onStderr: watch.onStderr,
+      },
+      watch,
+    );
+    // It would outlive git for as long as the origin holds the connection.
+    const pid = result.timedOut && Number(await readFile(pidFile, "utf8").catch(() => 0));
+    if (pid) kill(pid);
+    return result;
+  });
 }
 
 export function basicAuthorization(token: string): string {
@@ -60,7 +92,7 @@ export function basicAuthorization(token: string): string {
 export function withSshCommand<T>(
   repo: string,
   remote: Remote,
-  use: (ssh: string[]) => Promise<T>,
+  use: (ssh: string[], folder: string) => Promise<T>,
 ): Promise<T> {
   const { origin, pinnedAddress, privateKey } = remote;
   if (origin.kind !== "ssh") throw new Error("The origin is not reached by SSH.");
@@ -79,6 +111,6 @@ export function withSshCommand<T>(
       "LogLevel=ERROR",
       ...(pinnedAddress ? [`HostName=${pinnedAddress}`, `HostKeyAlias=${origin.host}`] : []),
     ];
-    return use(["ssh", "-F", "/dev/null", ...options.flatMap((option) => ["-o", option])]);
+    return use(["ssh", "-F", "/dev/null", ...options.flatMap((option) => ["-o", option])], folder);
   });
 }

@@ -22,6 +22,8 @@ export const JOBS = {
   "task.tidy": { queue: "control" },
   /** A project's default branch has moved: its settings are to be read again, its repository compacted. */
   "project.tidy": { queue: "control" },
+  /** A project's superseded saves are to be given back. */
+  "project.prune": { queue: "control" },
   /** A pull request and its task are to be brought in line with each other. */
   "pull.tend": { queue: "control" },
   /** A project's issues may hold a new request. */

@@ -10,6 +10,7 @@ export type Producer = {
 
 export function createProducer(backend: Backend, onError: (error: Error) => void): Producer {
   const queues = new Map<QueueName, ReturnType<typeof open>>();
+  let isClosed = false;
 
   function open(name: QueueName) {
     if ("redisUrl" in backend) {
@@ -27,6 +28,8 @@ export function createProducer(backend: Backend, onError: (error: Error) => void
 
   return {
     async enqueue(job, { tries, delayMs }) {
+      // A job that outlasts its worker's shutdown would open a connection that nobody closes.
+      if (isClosed) throw new Error("The queue has been closed.");
       const name = JOBS[job.name].queue;
       const queue = queues.get(name) ?? open(name);
       queues.set(name, queue);
@@ -44,6 +47,7 @@ export function createProducer(backend: Backend, onError: (error: Error) => void
     },
 
     async close() {
+      isClosed = true;
       await Promise.allSettled([...queues.values()].map((queue) => queue.close()));
     },
   };

@@ -18,7 +18,7 @@ export function FailedJobs({ jobs, onRetried }: { jobs: FailedJob[]; onRetried()
               <div className="wrap-anywhere min-w-0 flex-1">
                 <p className="font-medium">{job}</p>
                 <p className="text-faint text-xs">
-                  {plural(tries, "run")} · <code>{subject}</code>
+                  {plural(tries, "failure")} · <code>{subject}</code>
                 </p>
                 <p className="mt-1 whitespace-pre-wrap text-bad text-xs">{problem}</p>
               </div>

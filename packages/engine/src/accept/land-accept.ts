@@ -8,6 +8,7 @@ import { type OpenOrigin, openOrigin } from "../projects/origin";
 import { repoOf } from "../projects/places";
 import { refreshProject } from "../projects/refresh-project";
 import { unsyncedCopy } from "../sync/plan-sync";
+import { nextInLine, wakeNext } from "./accept-line";
 import { type AcceptEnd, endAccept } from "./end-accept";
 import { explainDelay } from "./explain-delay";
 import { landByPull } from "./land-by-pull";
@@ -20,39 +21,45 @@ import { withTargetLease } from "./target-lease";
 // worker may die anywhere: the next one finds it landed, pushes that same commit again, or sees that the
 // target has moved past it, so that it never can land, and makes another.
 
-const TARGET_BUSY_MS = 100;
+const TARGET_BUSY_MS = 250;
 const MAX_PUSHES = 8;
+
+const FAULT = {
+  code: "internal",
+  message: "Lazy met a fault, and will try again. If it lasts, ask the operator to look at the failed jobs.",
+};
 
 /** The end of a check calls at once. This only notices a target that has moved, or runners that have gone. */
 const CHECKING_MS = 10_000;
 
 export type Round = "later" | "checking" | "look again" | { retryInMs: number };
 
-export async function landAccept(engine: Engine, acceptId: string): Promise<JobResult> {
+export async function landAccept(engine: Engine, id: string): Promise<JobResult> {
+  const found = await engine.db.accept.findUnique({
+    where: { id },
+    select: { state: true, begunAt: true, target: true, task: { select: { projectId: true } } },
+  });
+  if (found?.state === "landing" && !found.begunAt) {
+    if ((await nextInLine(engine, found)) !== id) return "done";
+    await engine.db.accept.updateMany({ where: { id, begunAt: null }, data: { begunAt: engine.now() } });
+  }
+  return takeTurn(engine, id).finally(() => wakeNext(engine, id));
+}
+
+async function takeTurn(engine: Engine, id: string): Promise<JobResult> {
   const load = () =>
     engine.db.accept.findUnique({
-      where: { id: acceptId, state: "landing" },
+      where: { id, state: "landing" },
       include: { task: { include: { project: true } } },
     });
   const first = await load();
   if (!first) return "done";
-  // One that is being checked keeps its place, or every later accept would make it check again.
-  const isBehind = await engine.db.accept.count({
-    where: {
-      state: "landing",
-      target: first.target,
-      task: { projectId: first.task.projectId },
-      createdAt: { lt: first.createdAt },
-      checks: { some: {} },
-    },
-  });
-  if (isBehind) return { retryInMs: 5 * TARGET_BUSY_MS };
   const result = await withTargetLease(
     engine,
     { projectId: first.task.projectId, target: first.target },
     async () => {
       for (let accept = await load(); accept; accept = await load()) {
-        const round = await tryToLand(engine, accept).catch(waitForRoom(engine, accept));
+        const round = await tryToLand(engine, accept).catch(explainFault(engine, accept));
         if (typeof round === "object") return round;
         if (round === "checking") return { retryInMs: CHECKING_MS };
         if (round === "later") return { retryInMs: 1000 * Math.min(2 ** accept.pushes, 30) };
@@ -63,11 +70,13 @@ export async function landAccept(engine: Engine, acceptId: string): Promise<JobR
   return result === "busy" ? { retryInMs: TARGET_BUSY_MS } : result;
 }
 
-/** The job would be tried again anyway, but only its log would say why the task stays `merging`. */
-function waitForRoom(engine: Engine, accept: Accept): (error: unknown) => Promise<Round> {
-  return (error) => {
-    if (!tellsOfFullDisk(messageOf(error))) throw error;
-    return explainDelay(engine, accept, { code: "disk_full", message: FULL_DISK });
+/** The job would be tried again anyway, but it would hold up its line, and only its log would say why. */
+function explainFault(engine: Engine, accept: Accept): (error: unknown) => Promise<Round> {
+  return async (error) => {
+    if (tellsOfFullDisk(messageOf(error)))
+      return explainDelay(engine, accept, { code: "disk_full", message: FULL_DISK });
+    await explainDelay(engine, accept, FAULT);
+    throw error;
   };
 }
 

@@ -1,23 +1,27 @@
 import { isIP, type LookupFunction } from "node:net";
 import { bareHost } from "@lazy/core/access/addresses";
 import { LazyError } from "@lazy/core/errors";
+import { STALL_MS } from "@lazy/git/stalls";
 import { Agent, type RequestInit as SentInit, fetch as send } from "undici";
 import type { Engine } from "../engine";
 import { checkHost } from "./address-rule";
 
 const MOST_REDIRECTS = 5;
-const TIMEOUT_MS = 60_000;
+/** For a whole answer that keeps coming. */
+const TIMEOUT_MS = 10 * 60_000;
 
 const agents = new Map<string | null, Agent>();
 
-/** It connects to the address that was checked, whatever DNS says by then. */
+/** It connects to the address that was checked, whatever DNS says by then, and gives up an answer that stalls. */
 export function agentFor(address: string | null): Agent {
   const lookup: LookupFunction = (_host, { all }, answer) => {
     const found = { address: address ?? "", family: isIP(address ?? "") };
     if (all) answer(null, [found]);
     else answer(null, found.address, found.family);
   };
-  const agent = agents.get(address) ?? new Agent(address ? { connect: { lookup } } : {});
+  const agent =
+    agents.get(address) ??
+    new Agent({ headersTimeout: STALL_MS, bodyTimeout: STALL_MS, ...(address && { connect: { lookup } }) });
   agents.set(address, agent);
   return agent;
 }

@@ -4,17 +4,19 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/errors";
 import { oneLine } from "@lazy/core/text/harmless";
+import { holdObjects, type Release } from "@lazy/git/object-lock";
 import { create } from "tar";
 import { type Person, requireCaller } from "../access/caller";
 import { retryHeader } from "../access/rate-limits";
 import { admitCaller, sessionOf, tokenOf } from "../access/resolve-caller";
-import { findProject, findTeam, visibleProjects } from "../access/scope";
+import { findProject, findTeam, type ProjectScope, visibleProjects } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Engine } from "../engine";
+import { repoOf } from "../projects/places";
 import { transact } from "../transact";
 import { writeProject, writeTeam } from "./write-export";
 
-type Export = { name: string; write(folder: string): Promise<void> };
+type Export = { name: string; projects: ProjectScope[]; write(folder: string): Promise<void> };
 
 /** `/api/export?project=TEAM/NAME` or `?team=TEAM`, as a `.tar.gz`. */
 export async function serveExport(engine: Engine, request: Request): Promise<Response> {
@@ -23,7 +25,7 @@ export async function serveExport(engine: Engine, request: Request): Promise<Res
     const caller = requireCaller(await admitCaller(engine, credential), "person");
     const wanted = await findExport(engine, caller, new URL(request.url).searchParams);
     await engine.rateLimits.count("export", caller.userId);
-    return await pack(wanted);
+    return await pack(engine, wanted);
   } catch (thrown) {
     if (!isLazyError(thrown)) engine.log.error({ err: thrown }, "An export failed");
     const error = errorBody(thrown);
@@ -37,6 +39,7 @@ async function findExport(engine: Engine, caller: Person, query: URLSearchParams
     const scope = await findProject(engine, caller, project, "administer");
     return {
       name: `${scope.team.slug}-${scope.project.slug}`,
+      projects: [scope],
       async write(folder) {
         await transact(engine, (change) => audit(change, scope, caller, "project.exported", ""));
         await writeProject(engine, caller, scope, folder);
@@ -45,21 +48,25 @@ async function findExport(engine: Engine, caller: Person, query: URLSearchParams
   }
   if (!team) throw new LazyError("invalid", "Say what to export: ?project=TEAM/NAME or ?team=TEAM.");
   const scope = await findTeam(engine, caller, team, "administer");
+  const projects = await visibleProjects(engine, caller, { team: scope.team.slug });
   return {
     name: scope.team.slug,
+    projects,
     async write(folder) {
       await transact(engine, (change) => audit(change, scope, caller, "team.exported", ""));
       await writeTeam(engine, caller, scope, folder);
-      for (const one of await visibleProjects(engine, caller, { team: scope.team.slug }))
+      for (const one of projects)
         await writeProject(engine, caller, one, join(folder, "projects", one.project.slug));
     },
   };
 }
 
 /** The archive is whole before its first byte goes out, and it is read from a file that no longer has a name. */
-async function pack({ name, write }: Export): Promise<Response> {
+async function pack(engine: Engine, { name, projects, write }: Export): Promise<Response> {
   const scratch = await mkdtemp(join(tmpdir(), "lazy-export-"));
+  const releases: Release[] = [];
   try {
+    for (const { project } of projects) releases.push(await holdObjects(repoOf(engine, project.id)));
     await mkdir(join(scratch, name));
     await write(join(scratch, name));
     const file = join(scratch, `${name}.tar.gz`);
@@ -73,6 +80,7 @@ async function pack({ name, write }: Export): Promise<Response> {
     };
     return new Response(Readable.toWeb(archive.createReadStream()) as ReadableStream, { headers });
   } finally {
+    for (const release of releases) await release();
     await rm(scratch, { recursive: true, force: true });
   }
 }

@@ -1,10 +1,13 @@
 import { ORIGIN_BRANCHES } from "@lazy/core/runner/checkout";
-import { leaseRefs, parseLease } from "@lazy/core/runner/lease-refs";
+import { formatLease, leaseRefs, parseLease } from "@lazy/core/runner/lease-refs";
 import type { GitAccess } from "@lazy/git/http-backend";
+import { resolveCommit } from "@lazy/git/refs";
+import { noteSaves } from "@lazy/git/saves";
 import type { RunnerCaller } from "../access/caller";
 import { assertWasGiven } from "../connectors/connector-work";
 import type { Engine } from "../engine";
-import { projectName } from "../projects/places";
+import { projectName, repoOf } from "../projects/places";
+import { askToPrune } from "../projects/prune-saves";
 import { requireRoom } from "../projects/repository-room";
 import { leased, staleLease } from "../runs/lease";
 import { taskRefPrefix } from "../tasks/task-refs";
@@ -15,7 +18,7 @@ export async function runnerAccess(
   caller: RunnerCaller,
   leaseHeader: string,
   { name, pushes }: { name: string; pushes: boolean },
-): Promise<{ projectId: string; access: GitAccess }> {
+): Promise<{ projectId: string; lease: string; access: GitAccess }> {
   const lease = parseLease(leaseHeader);
   if (!lease) throw staleLease();
   await assertWasGiven(engine, caller, lease);
@@ -36,12 +39,21 @@ export async function runnerAccess(
   const own = Object.values(leaseRefs(lease));
   return {
     projectId: project.id,
+    lease: formatLease(lease),
     access: {
       alsoVisible: [ORIGIN_BRANCHES, ...(taskId ? [taskRefPrefix(taskId)] : []), ...own],
       checkObjects: true,
+      holdsObjects: true,
       // The install's own workers always get to save, and any member can have a connector.
       roomBytes: pushes && caller.connector ? await requireRoom(engine, project.id) : Infinity,
       refusePush: (ref) => (own.includes(ref) ? null : "a runner pushes only to its lease's refs"),
+      async afterPush() {
+        const repo = repoOf(engine, project.id);
+        const save = await resolveCommit(repo, leaseRefs(lease).loose);
+        if (!save) return;
+        await noteSaves(repo, [save]);
+        await askToPrune(engine, project.id);
+      },
     },
   };
 }

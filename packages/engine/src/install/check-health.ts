@@ -4,6 +4,8 @@ import type { Engine } from "../engine";
 import { readPulse } from "./pulse";
 import { readCapacity } from "./runners-online";
 
+const UNDONE_MS = 30_000;
+
 /** Whether the install can run a task. Workers from before this process started prove nothing. */
 export async function checkHealth(engine: Engine): Promise<{ ok: boolean; problems: string[] }> {
   const problems: string[] = [];
@@ -15,11 +17,30 @@ export async function checkHealth(engine: Engine): Promise<{ ok: boolean; proble
     if (capacity.kind !== "ready") problems.push(capacity.problem);
     if (!isAlive(control, engine.now()) || control.beatAt < engine.startedAt) {
       problems.push("No control worker is online. Start a worker, and check its log if one is running.");
+    } else if (await areJobsLeftUndone(engine, control.upSince)) {
+      problems.push(
+        "Control jobs, such as accepts, are due and not being done. Check the queue and the control workers' logs, or add a worker.",
+      );
     }
   } catch (error) {
     problems.push(databaseProblem(engine, error));
   }
   return { ok: problems.length === 0, problems };
+}
+
+/** A pulse shows only that a worker is alive: its queue may be down, or its slots all held. */
+async function areJobsLeftUndone({ db, now }: Engine, upSince: Date): Promise<boolean> {
+  const before = new Date(now().getTime() - UNDONE_MS);
+  if (upSince > before) return false;
+  const undone = await db.outbox.findFirst({
+    where: {
+      job: { not: "run.ring" },
+      dueAt: { lt: before },
+      OR: [{ runningAt: null }, { runningAt: { lt: before } }],
+    },
+    select: { id: true },
+  });
+  return undone !== null;
 }
 
 /** What one process needs for itself. A missing worker is no reason to restart a web server. */

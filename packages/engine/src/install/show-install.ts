@@ -12,6 +12,7 @@ export type FailedJob = {
   id: string;
   job: string;
   subject: string;
+  /** Those that failed in a row. */
   tries: number;
   problem: string;
   next_try_at: string;
@@ -39,15 +40,15 @@ export async function showInstall(engine: Engine, caller: Person): Promise<Insta
     readRunners(engine),
     engine.db.outbox.findMany({
       where: { problem: { not: null } },
-      orderBy: [{ tries: "desc" }, { id: "asc" }],
+      orderBy: [{ failures: "desc" }, { id: "asc" }],
       take: FAILED_JOBS_LISTED,
     }),
   ]);
-  const failed_jobs = failed.map(({ id, job, subjectId, tries, problem, dueAt }) => ({
+  const failed_jobs = failed.map(({ id, job, subjectId, failures, problem, dueAt }) => ({
     id,
     job,
     subject: subjectId,
-    tries,
+    tries: failures,
     problem: problem ?? "",
     next_try_at: dueAt.toISOString(),
   }));

@@ -10,6 +10,7 @@ import { announceTask } from "../notifications/announce-task";
 import { sendNotification } from "../notifications/send-notification";
 import { lapsePairing } from "../pairing/hold";
 import { eraseRepository } from "../projects/delete-project";
+import { pruneSaves } from "../projects/prune-saves";
 import { tidyProject } from "../projects/tidy-project";
 import { continueHalted } from "../spend/continue-halted";
 import { tidyTask } from "../tasks/tidy-task";
@@ -31,6 +32,7 @@ const HANDLERS: Record<Exclude<JobName, "run.ring">, Handler> = {
   "project.erase": eraseRepository,
   "task.tidy": tidyTask,
   "project.tidy": tidyProject,
+  "project.prune": pruneSaves,
   "pull.tend": tendPull,
   "forge.issues": takeIssueRequests,
   "forge.poll": pollForge,
@@ -53,13 +55,14 @@ export async function runJob(engine: Engine, job: Job): Promise<void> {
       { err: error, job: job.name, subjectId: row.subjectId },
       "A job failed and will be tried again",
     );
-    return { retryInMs: 1000 * Math.min(2 ** row.tries, LONGEST_BACKOFF_S) };
+    return { retryInMs: 1000 * Math.min(2 ** row.failures, LONGEST_BACKOFF_S) };
   });
   if (result === "done") {
     await engine.db.outbox.deleteMany({ where });
     return;
   }
   const dueAt = new Date(engine.now().getTime() + result.retryInMs);
-  const data = { dueAt, enqueuedAt: dueAt, tries: { increment: 1 }, problem };
+  const failures = problem === null ? 0 : row.failures + 1;
+  const data = { dueAt, enqueuedAt: dueAt, tries: { increment: 1 }, failures, problem };
   for (const again of await engine.db.outbox.updateManyAndReturn({ where, data })) sendToQueue(engine, again);
 }

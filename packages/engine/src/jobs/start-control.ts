@@ -1,6 +1,4 @@
-import { messageOf } from "@lazy/core/errors";
 import { PULSE_EVERY_MS } from "@lazy/core/turns/leases";
-import { consume } from "@lazy/queue/consumer";
 import type { Engine } from "../engine";
 import { beat } from "../install/pulse";
 import { endIdlePreviews } from "../previews/preview-runs";
@@ -8,25 +6,19 @@ import { repeat } from "../repeat";
 import { expireLeases } from "../runs/expire-leases";
 import { resumeSuspended } from "../runs/resume-suspended";
 import { endStrandedTrials } from "../trials/stop-trial";
-import { runJob } from "./run-job";
 import { sendToQueue } from "./send-to-queue";
+import { takeJobs } from "./take-jobs";
 
-const JOBS_AT_ONCE = 8;
 const RESEND_AFTER_MS = 5000;
 
 /** The control role: does the engine's jobs, and reconciles. Any number can run side by side. */
 export function startControl(engine: Engine): { stop(): Promise<void> } {
-  const onError = (error: Error) =>
-    engine.log.warn({ cause: messageOf(error) }, "The control queue had an error");
-  const consumer = consume(
-    { queue: "control", backend: engine.queueBackend, concurrency: JOBS_AT_ONCE, onError },
-    (job) => runJob(engine, job),
-  );
+  const jobs = takeJobs(engine);
   const stopReconciling = repeat(engine, "Reconciling", PULSE_EVERY_MS, () => reconcile(engine));
   return {
     async stop() {
       stopReconciling();
-      await consumer.close();
+      await jobs.stop();
     },
   };
 }

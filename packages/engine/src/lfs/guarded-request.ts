@@ -7,8 +7,6 @@ import { agentFor } from "../access/guarded-fetch";
 import type { Engine } from "../engine";
 
 const MOST_REDIRECTS = 5;
-/** A transfer may take hours, but not stand still. */
-const STALLED_MS = 60_000;
 
 export type Call = {
   method: "GET" | "POST" | "PUT";
@@ -43,7 +41,7 @@ export async function checkLink(
 /** Unlike `fetch`, it does not keep an uploaded body in memory. A redirect to another server carries no credential. */
 export async function guardedRequest(
   engine: Engine,
-  { method, href, headers, body, answerMs = STALLED_MS }: Call,
+  { method, href, headers, body, answerMs }: Call,
   isOperators: IsOperators,
 ): Promise<Dispatcher.ResponseData> {
   const plain = Object.entries(headers).filter(([name]) => /^(accept|content-.*|user-agent)$/.test(name));
@@ -57,7 +55,6 @@ export async function guardedRequest(
       headers: url.origin === new URL(href).origin ? headers : Object.fromEntries(plain),
       body: body?.(),
       headersTimeout: answerMs,
-      bodyTimeout: STALLED_MS,
     }).catch(brokeOff(url));
     const { location } = response.headers;
     if (response.statusCode < 301 || response.statusCode > 308 || typeof location !== "string")

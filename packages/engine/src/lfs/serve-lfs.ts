@@ -14,11 +14,15 @@ import {
 import type { GitAccess } from "@lazy/git/http-backend";
 import type { Engine } from "../engine";
 import { keepFile, storeFile } from "../files/file-store";
+import { repoOf } from "../projects/places";
 import { readBody } from "../read-body";
+import { claimObjects } from "./claims";
 import { findFaults, readObject, TOO_LARGE } from "./read-objects";
 
 /** Refuses a caller who may not fetch from the project or, with `pushes`, push to it. */
-export type Admit = (pushes: boolean) => Promise<{ projectId: string; access: Pick<GitAccess, "roomBytes"> }>;
+export type Admit = (
+  pushes: boolean,
+) => Promise<{ projectId: string; lease?: string; access: Pick<GitAccess, "roomBytes"> }>;
 
 /** `path` follows `endpoint`, which is the project's `info/lfs`. */
 export type LfsRoute = { endpoint: string; path: string };
@@ -60,7 +64,7 @@ async function batch(
   if (!data)
     throw new LazyError("invalid", `This is no batch request that Lazy takes: ${error.issues[0]?.message}.`);
   const { operation, objects } = data;
-  const { projectId, access } = await admit(operation === "upload");
+  const { projectId, lease, access } = await admit(operation === "upload");
   // A password is handed back, or git-lfs would ask for it again. A bearer token comes from http.extraHeader,
   // which git-lfs adds to each transfer by itself.
   const signed = request.headers.get("authorization") ?? "";
@@ -81,6 +85,7 @@ async function batch(
       objects: objects.map((object) => answer(object, faults.get(object.oid))),
     });
   }
+  await claimObjects(repoOf(engine, projectId), objects, lease);
   const answers: ObjectAnswer[] = [];
   let room = access.roomBytes ?? Infinity;
   for (const object of objects) {
@@ -96,7 +101,7 @@ function refuseUpload({ size }: LfsObject, roomBytes = Infinity): Fault | null {
   if (size > LIMITS.lfsObjectBytes) return TOO_LARGE;
   if (size <= roomBytes) return null;
   const message =
-    "The project has no room for this LFS object. Ask the operator to raise LAZY_REPOSITORY_MB.";
+    "The project has no room for this LFS object. Ask the operator to raise LAZY_REPOSITORY_MB or LAZY_TEAM_DISK_MB.";
   return { code: 507, message };
 }
 

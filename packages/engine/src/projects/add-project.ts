@@ -48,7 +48,7 @@ export async function addProject(
       unread,
       await openOrigin(engine, { ...unread, newLink }),
     );
-    await requireRoom(engine, project.id);
+    await requireRoom(engine, project.id, team.id);
     return await transact(engine, async (change) => {
       const created = await change.tx.project.create({ data: { ...project, ...seen } });
       if (newLink) await saveLink(change, created.id, newLink);

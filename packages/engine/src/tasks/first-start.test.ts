@@ -1,0 +1,28 @@
+import { createProject } from "@lazy/testkit/projects";
+import { startAmong } from "@lazy/testkit/server-loads";
+import { startTestServer } from "@lazy/testkit/test-server";
+import { afterAll, expect, test } from "vitest";
+
+const server = await startTestServer({ control: false });
+afterAll(() => server.close());
+const { api, engine } = server;
+
+test("a first start reads no more rows among 2,000 tasks than among 20", async () => {
+  const [few, many] = [await startAmong(server, 20), await startAmong(server, 2000)];
+  expect(many.branch).toBe("lazy/mend");
+  expect(many.rows).toBeLessThan(few.rows + 10);
+});
+
+test.each([
+  [{ branch: "Lazy/Fix" }, "lazy/fix-2"],
+  [{ branch: "lazy/fix/part" }, "lazy/fix-2"],
+  [{ target: "lazy/fix" }, "lazy/fix-2"],
+  [{ target: "LAZY" }, "lazy-fix"],
+  [{ branch: "lazy/fix-all", target: "lazy-2" }, "lazy/fix"],
+])("beside a task with %j, the branch is %s", async (data, branch) => {
+  const { project } = await createProject(server);
+  const { id } = await api.tasks.create.mutate({ project, goal: "Other" });
+  await engine.db.task.update({ where: { id }, data });
+  await api.tasks.create.mutate({ project, goal: "Fix" });
+  expect(await api.tasks.start.mutate({ project, task: "fix" })).toMatchObject({ branch });
+});

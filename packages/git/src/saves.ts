@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { readdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { makeFolder } from "./object-lock";
+import { describeObjects } from "./remove-objects";
+import { git } from "./run-git";
+
+// A save is a commit of a worktree's uncommitted files. A repository lists those that it holds as empty files,
+// because git could find the superseded ones only by reading every object, and refs would keep them alive.
+
+const SUBJECT = "Uncommitted files";
+const IS_WHOLE = "whole";
+
+const folderOf = (repo: string) => join(repo, "lazy-saves");
+
+export async function noteSaves(repo: string, commits: string[]): Promise<void> {
+  await makeFolder(folderOf(repo));
+  for (const commit of commits) await writeFile(join(folderOf(repo), commit), "");
+}
+
+export async function forgetSaves(repo: string, commits: string[]): Promise<void> {
+  for (const commit of commits) await rm(join(folderOf(repo), commit), { force: true });
+}
+
+/** A repository that has no list yet, such as a restored one, is searched once. */
+export async function listSaves(repo: string): Promise<string[]> {
+  if (!existsSync(join(folderOf(repo), IS_WHOLE))) {
+    const commits = (await describeObjects(repo, "all")).filter(({ type }) => type === "commit");
+    const input = commits.map(({ id }) => `${id}\n`).join("");
+    const found =
+      input && (await git(repo, ["rev-list", "--no-walk", `--grep=^${SUBJECT}$`, "--stdin"], { input }));
+    await noteSaves(repo, [...found.split("\n").filter(Boolean), IS_WHOLE]);
+  }
+  return (await readdir(folderOf(repo))).filter((name) => name !== IS_WHOLE);
+}
+
+/** The commit that each of these saves was made on. One that the repository no longer has is left out. */
+export async function headsOf(repo: string, saves: string[]): Promise<Map<string, string | undefined>> {
+  const input = saves.map((commit) => `${commit}\n`).join("");
+  const listed =
+    input &&
+    (await git(repo, ["rev-list", "--no-walk", "--parents", "--ignore-missing", "--stdin"], { input }));
+  return new Map([...listed.matchAll(/^(\w+) ?(\w+)?/gm)].map(([, save = "", head]) => [save, head]));
+}

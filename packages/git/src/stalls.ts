@@ -1,0 +1,57 @@
+import { readFile } from "node:fs/promises";
+
+/** A transfer may take hours, but one that stands still for this long is given up. */
+export const STALL_MS = 45_000;
+
+/** Curl's own watch, which covers all but making the connection. */
+export const CURL_STALL_CONFIG: [string, string][] = [
+  ["http.lowSpeedLimit", "1"],
+  ["http.lowSpeedTime", String(STALL_MS / 1000)],
+];
+
+const LOOK_EVERY_MS = 3000;
+
+export type StallWatch = { signal: AbortSignal; stop(): void };
+
+/** Fires once `standing` has given the same answer for too long. Null means that there is nothing to wait for. */
+function watch(standing: () => Promise<unknown>): StallWatch {
+  const stalled = new AbortController();
+  let last = { at: performance.now(), standing: null as unknown };
+  const timer = setInterval(async () => {
+    const now = { at: performance.now(), standing: await standing() };
+    if (now.standing === null || now.standing !== last.standing) last = now;
+    else if (now.at - last.at >= STALL_MS) stalled.abort();
+  }, LOOK_EVERY_MS);
+  return { signal: stalled.signal, stop: () => clearInterval(timer) };
+}
+
+/** Curl would wait five minutes for a connection or a TLS handshake, and git has no setting for that. */
+export function watchConnecting(curlTrace: string): StallWatch {
+  return watch(async () => {
+    const trace = await readFile(curlTrace, "latin1").catch(() => "");
+    const began = trace.lastIndexOf("Trying ");
+    return began > trace.lastIndexOf("=> Send header") ? began : null;
+  });
+}
+
+/** SSH has no such watch, so git's progress meter stands in. Once the pack is here, the rest is local work. */
+export function watchProgress(): StallWatch & { onStderr(text: string): void } {
+  let reports: number | null = 0;
+  return {
+    ...watch(async () => reports),
+    onStderr(text) {
+      reports = reports === null || /Receiving objects: 100%.*done/.test(text) ? null : reports + 1;
+    },
+  };
+}
+
+const METER =
+  /^(remote: )?(([A-Z][a-z]+ (objects|deltas|connectivity)): +\d|Total \d+ \(delta|Delta compression using)|^From |^ [ *+t-] .* -> /;
+
+/** What git said, less its progress meter and the list of refs that it fetched. */
+export function withoutProgress(stderr: string): string {
+  return stderr
+    .split(/[\r\n]/)
+    .filter((line) => line && !METER.test(line))
+    .join("\n");
+}
