@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState } from "react";
-import { newKey } from "./draft-store";
+import { newKey, readDraft } from "./draft-store";
 import type { Draft } from "./use-draft";
 
 type Options<How, Result> = {
@@ -25,11 +25,13 @@ export function useSend<How = void, Result = unknown>(
 ): Sending<How> {
   // For a send with nothing typed, such as an offered answer.
   const [spareKey, setSpareKey] = useState(newKey);
-  const key = draft.key ?? spareKey;
   // A second click can come before the button is drawn as busy.
   const isUnderWay = useRef(false);
+  const [failedAt, setFailedAt] = useState<string>();
   const mutation = useMutation({
-    mutationFn: ({ run }: { key: string; run: () => Promise<void> }) => run(),
+    mutationFn: (run: () => Promise<void>) => run(),
+    // The draft as it is now, since more may have been typed on the way.
+    onError: () => setFailedAt(readDraft(draft.name)?.key),
     async onSettled() {
       await onSettled?.();
       isUnderWay.current = false;
@@ -39,16 +41,15 @@ export function useSend<How = void, Result = unknown>(
     send(how) {
       if (isUnderWay.current) return;
       isUnderWay.current = true;
-      const run = async () => {
-        const result = await send(key, how);
+      mutation.mutate(async () => {
+        const result = await send(draft.key ?? spareKey, how);
         draft.clear();
         setSpareKey(newKey());
         await onSent?.(result, how);
-      };
-      mutation.mutate({ key, run });
+      });
     },
     busy: mutation.isPending,
     isSent: mutation.isSuccess,
-    error: mutation.variables?.key === key ? mutation.error : null,
+    error: failedAt === draft.key ? mutation.error : null,
   };
 }

@@ -41,6 +41,7 @@ export function Failure({
 
 /** The same for typed words. With no answer, nobody knows whether they arrived. */
 export function SendFailure({ error, title }: { error: unknown; title?: string }): ReactNode {
-  const unknown = "This may have arrived. The text is kept, and sending it again does not double it.";
+  const unknown =
+    "This may have arrived. The text is kept, and sending it again unchanged does not double it.";
   return <Failure error={error} title={isUnanswered(error) ? unknown : title} />;
 }
