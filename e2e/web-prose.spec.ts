@@ -35,7 +35,7 @@ const AGENT = `case $(git branch --show-current) in
   */working) sleep 600;;
   */interrupted) exit 1;;
   */conflict) echo changed > guarded.txt;;
-esac; git branch --show-current > work.txt; git add -A; git commit -qm Work; true`;
+esac; echo work > $(basename $(git branch --show-current)).txt; git add -A; git commit -qm Work; true`;
 
 // An install of its own, because an accept that is left under way cannot be taken back.
 let install: Install;
@@ -50,7 +50,7 @@ test.afterAll(async () => {
 });
 
 async function oneTaskInEachStatus(api): Promise<string> {
-  const toml = `${commandAgent("sh", "-c", AGENT)}[permissions]\nprotected = ["guarded.txt"]\n[automation]\naccept_check = "! grep -q merging work.txt || sleep 600"`;
+  const toml = `${commandAgent("sh", "-c", AGENT)}[permissions]\nprotected = ["guarded.txt"]\n[automation]\naccept_check = "test ! -e merging.txt || sleep 600"`;
   const { project } = await createProject({ api, scratch }, { "lazy.toml": toml, "guarded.txt": "kept\n" });
   const named = (task: string) => ({ project, task });
   const reach = (task: string, status: string) =>

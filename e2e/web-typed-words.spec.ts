@@ -251,7 +251,8 @@ test(
     await page.keyboard.press("Alt+e");
     await field(page, "Goal").fill("Paint the fence");
     await button(dialog, "Save").click();
-    await expect(dialog.getByRole("alert")).toContainText(/Not saved.*changed the prompt.*Theirs/);
+    await expect(dialog.getByRole("alert")).toContainText("nothing was saved");
+    await expect(dialog.getByRole("status")).toContainText(/changed the prompt.*Theirs/);
     await expect(prompt).toHaveValue("Mine");
     await look(page, "stale-edit");
     await button(dialog, "Take theirs").click();

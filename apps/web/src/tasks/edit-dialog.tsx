@@ -1,6 +1,5 @@
 import { TASK_TYPES } from "@lazy/core/tasks/views";
 import type { ChangeEvent, ReactNode } from "react";
-import { failureOf } from "@/client/failure";
 import { useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
 import { useSend } from "@/client/use-send";
@@ -53,13 +52,12 @@ export function EditDialog({ onClose }: { onClose: () => void }): ReactNode {
     onSent: onClose,
     onSettled: refresh,
   });
-  const isRefusedAsStale = failureOf(edit.error).code === "edit_conflict";
 
   const theirs = (field: Text) =>
     isStale(field) && (
       <Callout
-        tone={isRefusedAsStale ? "error" : "warning"}
-        title={`${isRefusedAsStale ? "Not saved. " : ""}Someone else has changed the ${field} since you began:`}
+        tone="warning"
+        title={`Someone else has changed the ${field} to:`}
         action={
           <div className="ml-auto flex gap-2">
             <Button onClick={() => write(field, undefined, "")}>Take theirs</Button>
@@ -68,7 +66,7 @@ export function EditDialog({ onClose }: { onClose: () => void }): ReactNode {
         }
       >
         <div className="max-h-32 overflow-y-auto" {...SCROLLS}>
-          {task[field] || "It is now empty."}
+          {task[field] || "(nothing)"}
         </div>
       </Callout>
     );
@@ -96,7 +94,7 @@ export function EditDialog({ onClose }: { onClose: () => void }): ReactNode {
             {options(TASK_TYPES)}
           </SelectField>
         </div>
-        {!isRefusedAsStale && <SendFailure error={edit.error} />}
+        <SendFailure error={edit.error} />
         <div className="flex justify-end gap-2">
           <Button onClick={discard}>{isChanged ? "Discard changes" : "Cancel"}</Button>
           <Button type="submit" tone="primary" busy={edit.busy} disabled={!isChanged}>
