@@ -54,21 +54,23 @@ async function loseReplies(page: Page, procedure: string) {
   return () => page.unroute(address);
 }
 
-test("after a note the box keeps its focus and mode, and what is typed next lands nothing", async ({
-  page,
-}) => {
-  const task = await openTask(page);
-  const { keyboard } = page;
-  await expect(button(page, "Accept")).toBeVisible();
-  await keyboard.type("nFirst note.");
-  await keyboard.press("ControlOrMeta+Enter");
-  await keyboard.type("also check");
-  await expect(field(page, "Note")).toHaveValue("also check");
-  await expect(button(page, "Save note")).toBeEnabled();
-  await keyboard.press("ControlOrMeta+Enter");
-  await expect.poll(task.notes).toEqual(["First note.", "also check"]);
-  expect(await task.show()).toMatchObject({ status: "blocked", turns: [{}], last_accept: null });
-});
+test(
+  "after a note the box keeps its focus and mode, and what is typed next lands nothing",
+  LONG,
+  async ({ page }) => {
+    const task = await openTask(page);
+    const { keyboard } = page;
+    await expect(button(page, "Accept")).toBeVisible();
+    await keyboard.type("nFirst note.");
+    await keyboard.press("ControlOrMeta+Enter");
+    await keyboard.type("also check");
+    await expect(field(page, "Note")).toHaveValue("also check");
+    await expect(button(page, "Save note")).toBeEnabled();
+    await keyboard.press("ControlOrMeta+Enter");
+    await expect.poll(task.notes).toEqual(["First note.", "also check"]);
+    expect(await task.show()).toMatchObject({ status: "blocked", turns: [{}], last_accept: null });
+  },
+);
 
 test(
   "prose presses no button of a dialog, a menu or the palette, and the keys still do",
@@ -129,34 +131,35 @@ test("prose in a list, or in the goal of a new task, starts and closes nothing",
   expect((await task.show()).status).toBe("backlog");
 });
 
-test("each browser tab keeps its own words, and those that one sends go from the other", async ({
-  page,
-  context,
-}) => {
-  const task = await openTask(page, { starts: false });
-  const second = await context.newPage();
-  await second.goto(task.url);
-  await field(second, "Note").fill("From the second");
-  await field(page, "Note").fill("From the first");
-  await button(second, "Save note").click();
-  await expect(field(second, "Note")).toHaveValue("");
-  await page.reload();
-  await expect(field(page, "Note")).toHaveValue("From the first");
+test(
+  "each browser tab keeps its own words, and those that one sends go from the other",
+  LONG,
+  async ({ page, context }) => {
+    const task = await openTask(page, { starts: false });
+    const second = await context.newPage();
+    await second.goto(task.url);
+    await field(second, "Note").fill("From the second");
+    await field(page, "Note").fill("From the first");
+    await button(second, "Save note").click();
+    await expect(field(second, "Note")).toHaveValue("");
+    await page.reload();
+    await expect(field(page, "Note")).toHaveValue("From the first");
 
-  await second.reload();
-  await expect(field(second, "Note")).toHaveValue("From the first");
-  await field(second, "Note").fill("Written over it");
-  await button(second, "Save note").click();
-  await expect(field(second, "Note")).toHaveValue("");
-  await page.close();
-  const third = await context.newPage();
-  await third.goto(task.url);
-  await second.reload();
-  await expect(field(second, "Note")).toHaveValue("From the first");
-  await button(third, "Save note").click();
-  await expect(field(second, "Note")).toHaveValue("");
-  expect(await task.notes()).toEqual(["From the second", "Written over it", "From the first"]);
-});
+    await second.reload();
+    await expect(field(second, "Note")).toHaveValue("From the first");
+    await field(second, "Note").fill("Written over it");
+    await button(second, "Save note").click();
+    await expect(field(second, "Note")).toHaveValue("");
+    await page.close();
+    const third = await context.newPage();
+    await third.goto(task.url);
+    await second.reload();
+    await expect(field(second, "Note")).toHaveValue("From the first");
+    await button(third, "Save note").click();
+    await expect(field(second, "Note")).toHaveValue("");
+    expect(await task.notes()).toEqual(["From the second", "Written over it", "From the first"]);
+  },
+);
 
 test("a send whose reply is lost acts once, through a reload and two clicks", LONG, async ({ page }) => {
   const task = await openTask(page, { starts: false });

@@ -26,7 +26,7 @@ function UnheardAnswers() {
   return (
     <>
       <Callout
-        tone="warning"
+        tone="info"
         action={
           <Button
             tone="primary"
