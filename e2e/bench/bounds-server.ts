@@ -16,7 +16,13 @@ const MB = 1024 ** 2;
 /** `amount` is what must grow no faster than the size. */
 type Reading = { amount: number; text: string };
 
-type Load = { work: string; size: number; put(server: TestServer, size: number): Promise<Reading> };
+/** A control worker runs only where it is needed, since its pulse would be counted too. */
+type Load = {
+  work: string;
+  size: number;
+  control?: false;
+  put(server: TestServer, size: number): Promise<Reading>;
+};
 
 const counted = (amount: number, what: string): Reading => ({ amount, text: `${amount} ${what}` });
 
@@ -99,8 +105,8 @@ async function keptAfter(server: TestServer, saves: object[]): Promise<Reading> 
 }
 
 const LOADS: Load[] = [
-  { work: "Agents ask for 300 subtasks, five each", size: 300, put: handDown },
-  { work: "A turn would spend $400, $1 a request", size: 400, put: loopOnModel },
+  { work: "Agents ask for 300 subtasks, five each", size: 300, control: false, put: handDown },
+  { work: "A turn would spend $400, $1 a request", size: 400, control: false, put: loopOnModel },
   { work: "One team's origin stalls on 8 fetches", size: 8, put: stallOneTeam },
   {
     work: "A log grows to 30 MB over 30 saves",
@@ -130,6 +136,7 @@ const LOADS: Load[] = [
   {
     work: "A first start among 100,000 tasks",
     size: 100_000,
+    control: false,
     async put(server, size) {
       const start = await startAmong(server, size);
       return counted(start.rows, `rows, ${ms(start.ms)}`);
@@ -137,8 +144,8 @@ const LOADS: Load[] = [
   },
 ];
 
-async function read({ put }: Load, size: number): Promise<Reading> {
-  const server = await startTestServer({ env: { LAZY_LEASE_MS: "3600000" } });
+async function read({ put, control }: Load, size: number): Promise<Reading> {
+  const server = await startTestServer({ control, env: { LAZY_LEASE_MS: "3600000" } });
   return put(server, size).finally(server.close);
 }
 

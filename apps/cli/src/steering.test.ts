@@ -108,3 +108,13 @@ test("a task is started, stopped and closed", async () => {
   const closed = await lazy(["close", code, "--reason", "Not needed", "--json"]);
   expect(JSON.parse(closed.stdout)).toMatchObject({ status: "abandoned", close_reason: "Not needed" });
 });
+
+test("a stop of a parked cluster says that its subtasks go on, and how to stop them", async () => {
+  const own = (await createProject(server)).project;
+  await finish((await startByHand(server, own, { code: "driver", type: "cluster" })).run);
+  await server.api.tasks.create.mutate({ project: own, goal: "Part", parent: "driver" });
+  await server.api.tasks.start.mutate({ project: own, task: "part" });
+  const stop = async (...more) => (await lazy(["stop", "driver", "--project", own, ...more])).stdout;
+  expect(await stop()).toContain("lazy stop driver --with-children");
+  expect(await stop("--with-children")).not.toContain("--with-children");
+});

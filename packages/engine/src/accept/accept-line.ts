@@ -10,7 +10,7 @@ type InLine = { target: string; task: { projectId: string } };
 export async function nextInLine({ db }: Engine, { target, task }: InLine): Promise<string | null> {
   const line = { state: "landing", target, task: { projectId: task.projectId } } as const;
   // One that is delayed steps aside, unless it has been checked: each later accept would make it check again.
-  const holdsItsPlace = { OR: [{ reasons: { equals: [] } }, { checks: { some: {} } }] };
+  const holdsItsPlace = { OR: [{ begunAt: null }, { reasons: { equals: [] } }, { checks: { some: {} } }] };
   const first = await db.accept.findFirst({
     where: { ...line, ...holdsItsPlace },
     select: { id: true, begunAt: true },

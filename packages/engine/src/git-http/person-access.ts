@@ -4,8 +4,8 @@ import type { GitAccess } from "@lazy/git/http-backend";
 import type { Person } from "../access/caller";
 import { findProject } from "../access/scope";
 import type { Engine } from "../engine";
-import { followOrigin, taskBranches } from "../projects/follow-origin";
-import { listHosted } from "../projects/hosted-branches";
+import { taskBranches } from "../projects/follow-origin";
+import { findHostedBranches } from "../projects/hosted-branches";
 import { refreshProject } from "../projects/refresh-project";
 import { requireRoom } from "../projects/repository-room";
 import { transact } from "../transact";
@@ -33,7 +33,7 @@ export async function personAccess(
       roomBytes: pushes ? await requireRoom(engine, project.id) : Infinity,
       refusePush: (ref) => refusePersonsPush(ref, taken),
       async afterPush() {
-        await followOrigin(engine, project.id, null, await listHosted(engine, project.id, "all"));
+        await findHostedBranches(engine, project.id);
         await refreshProject(engine, project);
         await transact(engine, (change) => change.owe("project.tidy", project.id));
       },

@@ -35,6 +35,13 @@ async function dropVanished(engine: Engine, projectId: string, tips: Map<string,
   );
 }
 
+/** A push may have added a branch since the listing. Later listings go by these refs, and would never see it again. */
+async function lackingBranch(repo: string, followed: string[]): Promise<string[]> {
+  const branchOf = (ref: string) => branchRef(ref.slice(ORIGIN_BRANCHES.length));
+  const there = new Set(followed.length ? await listRefs(repo, followed.map(branchOf)) : []);
+  return followed.filter((ref) => !there.has(branchOf(ref)));
+}
+
 /** `remote` is null for a hosted project. */
 export async function followOrigin(
   engine: Engine,
@@ -47,7 +54,8 @@ export async function followOrigin(
   for (const [name, id] of tips) if (name !== "HEAD") wanted.set(ORIGIN_BRANCHES + name, id);
   if (remote) for (const [name, id] of tags) wanted.set(TAGS + name, id);
   const had = await readRefs(repo, remote ? FOLLOWED : [ORIGIN_BRANCHES]);
-  const gone = [...had.keys()].filter((ref) => !wanted.has(ref));
+  const unlisted = [...had.keys()].filter((ref) => !wanted.has(ref));
+  const gone = remote ? unlisted : await lackingBranch(repo, unlisted);
   const moved = [...wanted].filter(([ref, id]) => had.get(ref) !== id);
   if (gone.length + moved.length === 0) return;
   try {

@@ -2,7 +2,7 @@ import { ORIGIN_BRANCHES } from "@lazy/core/runner/checkout";
 import { branchRef, listRefs, readHeadBranch, readRefs } from "@lazy/git/refs";
 import type { RemoteBranches } from "@lazy/git/remote";
 import type { Engine } from "../engine";
-import { taskBranches } from "./follow-origin";
+import { followOrigin, taskBranches } from "./follow-origin";
 import { repoOf } from "./places";
 
 /** More would not fit on a command line. */
@@ -27,4 +27,11 @@ export async function listHosted(
     .map(([ref, id]) => [ref.slice(branchRef("").length), id] as const)
     .filter(([name]) => (own ? !own.has(name) : known.has(name)));
   return { tips: new Map(tips), tags: new Map(), head: await readHeadBranch(repo), upstreamHead: null };
+}
+
+/** Reads every ref, and takes note of the branches that people have added. Gives each one's tip. */
+export async function findHostedBranches(engine: Engine, projectId: string): Promise<Map<string, string>> {
+  const listed = await listHosted(engine, projectId, "all");
+  await followOrigin(engine, projectId, null, listed);
+  return listed.tips;
 }

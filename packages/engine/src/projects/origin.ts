@@ -4,7 +4,7 @@ import { branchRef, resolveCommit, setRef, swapRef } from "@lazy/git/refs";
 import { fetchBranch, listRemote, type Push } from "@lazy/git/remote";
 import type { Engine } from "../engine";
 import { followOrigin, makeRoomFor } from "./follow-origin";
-import { listHosted } from "./hosted-branches";
+import { findHostedBranches, listHosted } from "./hosted-branches";
 import { type OriginFacts, remoteOf } from "./origin-remote";
 import { repoOf } from "./places";
 import { pushToOrigin } from "./push-to-origin";
@@ -57,6 +57,8 @@ export async function openOrigin(
 
     async fetch(branch) {
       const named = tips.get(branch) ?? null;
+      // The server may have died between a push and taking note of it.
+      if (!named && hosted) return (await findHostedBranches(engine, project.id)).get(branch) ?? null;
       if (!named || hosted || (await resolveCommit(repo, branchRef(branch))) === named) return named;
       const isFollowed = (await resolveCommit(repo, ORIGIN_BRANCHES + branch)) === named;
       const tip = isFollowed ? named : await fetchBranch(repo, remote, branch);

@@ -1,7 +1,10 @@
+import { createHostedProject } from "@lazy/testkit/hosted-project";
 import { createProject } from "@lazy/testkit/projects";
+import { commandAgent, git } from "@lazy/testkit/repositories";
 import { startAmong } from "@lazy/testkit/server-loads";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
+import { repoOf } from "../projects/places";
 
 const server = await startTestServer({ control: false });
 afterAll(() => server.close());
@@ -25,4 +28,12 @@ test.each([
   await engine.db.task.update({ where: { id }, data });
   await api.tasks.create.mutate({ project, goal: "Fix" });
   expect(await api.tasks.start.mutate({ project, task: "fix" })).toMatchObject({ branch });
+});
+
+test("a hosted branch whose push the server did not live to note is found when a task asks for it", async () => {
+  const project = await createHostedProject(server, "default/hosted", { "lazy.toml": commandAgent("true") });
+  const { id } = await engine.db.project.findFirstOrThrow({ where: { slug: "hosted" } });
+  await git(repoOf(engine, id), "branch", "release", "main");
+  await api.tasks.create.mutate({ project, goal: "Fix", parent: "release" });
+  expect(await api.tasks.start.mutate({ project, task: "fix" })).toMatchObject({ target: "release" });
 });
