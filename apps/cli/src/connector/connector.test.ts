@@ -17,6 +17,7 @@ import { lazyCommand } from "@lazy/testkit/lazy-command";
 import { createLfsRepository } from "@lazy/testkit/lfs";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
+import { startProviderProxy } from "@lazy/testkit/provider-proxy";
 import { startRelay } from "@lazy/testkit/relay";
 import { git } from "@lazy/testkit/repositories";
 import { storedRows } from "@lazy/testkit/stored-rows";
@@ -197,11 +198,13 @@ test("a connector leaves a teammate's task alone, fails a turn that it has no ke
   });
 });
 
-test("with no sandbox, after a warning, Claude Code and Codex use their own logins, which stay on the machine", async () => {
+/** A connector with no sandbox, on a machine with a login for each agent. Its network is a stand-in for both providers. */
+async function withLogins(script, env = {}) {
   const server = await startTestServer();
-  const model = await startModelServer({ script: () => ({ text: "Hello." }) });
-  onTestFinished(() => model.close().then(server.close));
+  const model = await startModelServer({ script });
   const machine = newMachine(server.url, server.token);
+  const network = await startProviderProxy(machine.home, model.url);
+  onTestFinished(() => network.close().then(model.close).then(server.close));
   const logins = {
     ".claude/.credentials.json": {
       claudeAiOauth: {
@@ -209,6 +212,7 @@ test("with no sandbox, after a warning, Claude Code and Codex use their own logi
         refreshToken: "dummy",
         expiresAt: 4e12,
         scopes: ["user:inference"],
+        subscriptionType: "max",
       },
     },
     ".codex/auth.json": { OPENAI_API_KEY: "dummy-codex-login" },
@@ -217,28 +221,74 @@ test("with no sandbox, after a warning, Claude Code and Codex use their own logi
     mkdirSync(join(machine.home, path, ".."));
     writeFileSync(join(machine.home, path), JSON.stringify(login));
   }
-  const connector = await machine.connect(["--no-sandbox"], {
-    ANTHROPIC_BASE_URL: model.url,
-    OPENAI_BASE_URL: `${model.url}/v1`,
-  });
-  expect(connector.soFar().stderr).toContain("Warning: there is no sandbox");
+  const connector = await machine.connect(["--no-sandbox"], { ...network.env, ...env });
   const { project } = await createProject(server, SETTINGS);
-  for (const [agent, login] of [
-    ["claude-code", "dummy-claude-login"],
-    ["codex", "dummy-codex-login"],
+  const start = (agent) =>
+    startTask(server, project, { runner: "laptop", agent, prompt: "The first prompt." });
+  return { server, model, machine, network, connector, project, start };
+}
+
+test("with no sandbox, after a warning, each agent takes its login straight to its provider, and is metered", async () => {
+  const { server, model, machine, network, connector, project, start } = await withLogins(({ results }) =>
+    results[0] ? { text: results[0].output } : bash("echo proxy=$HTTPS_PROXY"),
+  );
+  expect(connector.soFar().stderr).toContain("Warning: there is no sandbox");
+  const elsewhere = { name: "ANTHROPIC_BASE_URL", value: "http://127.0.0.1:9", is_secret: false };
+  await server.api.projects.setVariable.mutate({ project, ...elsewhere });
+  for (const [agent, host, login] of [
+    ["claude-code", "api.anthropic.com", "dummy-claude-login"],
+    ["codex", "api.openai.com", "dummy-codex-login"],
   ]) {
-    const task = await startTask(server, project, { runner: "laptop", agent, prompt: "The first prompt." });
-    expect((await task.settled()).turn).toMatchObject({
-      problem: null,
-      report: "Hello.",
-      usage: { requests: 1 },
-    });
-    await task.unblock();
+    const task = await start(agent);
+    const { turn } = await task.settled();
+    expect(turn).toMatchObject({ problem: null, usage: { requests: 2 } });
+    expect(turn.usage.output_tokens).toBeGreaterThan(2);
+    // The agent's own commands still keep to the allowed hosts.
+    expect(turn.report).toContain("proxy=http://127.0.0.1:");
+    expect(turn.report).not.toContain(network.env.HTTPS_PROXY);
+    expect((await task.unblock()).turn.usage.requests).toBe(2);
     expect(model.conversations.at(-1).prompts.join()).toContain("The first prompt.");
-    expect(model.requests.at(-1).headers.authorization).toBe(`Bearer ${login}`);
+    const carrying = model.requests.filter(({ headers }) => headers.authorization === `Bearer ${login}`);
+    expect(new Set(carrying.map(({ headers }) => headers.host))).toEqual(new Set([host]));
   }
   expect(existsSync(join(machine.home, ".claude/projects"))).toBe(false);
   expect(JSON.stringify(await storedRows(server.engine, []))).not.toMatch(/dummy-\w+-login/);
+});
+
+test("a turn on a login ends when that is refused, waits for its plan's limit, and halts at a spend limit", async () => {
+  let reply = { status: 401, message: "Expired" };
+  const { server, project, start } = await withLogins(() => reply);
+  for (const agent of ["claude-code", "codex"])
+    expect((await (await start(agent)).settled()).turn.problem).toContain("Sign in again");
+
+  const reset = String(Math.round(Date.now() / 1000) + 3600);
+  const limit = {
+    "anthropic-ratelimit-unified-status": "rejected",
+    "x-should-retry": "false",
+    "anthropic-ratelimit-unified-reset": reset,
+  };
+  reply = { status: 429, message: "Used up", headers: limit };
+  const waiting = await start("claude-code");
+  await expect.poll(async () => (await waiting.show()).retry_at).toBe(new Date(1000 * reset).toISOString());
+
+  reply = bash("true");
+  await server.api.settings.save.mutate({ project, toml: "limits.max_task_usd = 0.01" });
+  for (const agent of ["claude-code", "codex"])
+    expect((await (await start(agent)).settled()).turn.problem).toContain("limits.max_task_usd");
+});
+
+test("another address gets its own token and never a login", async () => {
+  const gateway = await startModelServer({ script: () => ({ text: "Hello." }) });
+  onTestFinished(gateway.close);
+  const { model, start } = await withLogins(() => ({}), {
+    ANTHROPIC_BASE_URL: gateway.url,
+    ANTHROPIC_AUTH_TOKEN: "dummy-token-of-the-gateway",
+    OPENAI_BASE_URL: `${gateway.url}/v1`,
+  });
+  expect((await (await start("claude-code")).settled()).turn).toMatchObject({ report: "Hello." });
+  expect((await (await start("codex")).settled()).turn.problem).toContain("not while OPENAI_BASE_URL is set");
+  const sent = gateway.requests.map(({ headers }) => [headers.authorization, headers["x-api-key"]].join());
+  expect([new Set(sent), model.requests]).toEqual([new Set(["Bearer dummy-token-of-the-gateway,"]), []]);
 });
 
 test("a connector gets and saves LFS objects with its own token", async () => {

@@ -13,12 +13,21 @@ export type ModelAccess =
    * `endpoint` is the part of the URL before `/v1`. If `pinned_address` is set, connect there: the address
    * rule passed that one, and DNS may change.
    */
-  | { kind: Provider; endpoint: string; pinned_address: string | null; key: string; login?: AgentLogin }
+  | { kind: Provider; endpoint: string; pinned_address: string | null; key: string; is_bearer?: boolean }
   /** For a connector, which puts its owner's access in its place. */
-  | { kind: "own"; provider: Provider };
+  | { kind: "own"; provider: Provider }
+  | AgentLogin;
 
-/** In place of a key, the agent signs in as it does for the person. These lead it to where it keeps that login. */
-export type AgentLogin = { home: string; folder: string | null };
+/**
+ * In place of a key, the agent signs in as it does for the person, and reaches its provider past the gateway.
+ * `home` and `folder` lead it to that login. `proxies` are the person's own proxy variables.
+ */
+export type AgentLogin = {
+  kind: "login";
+  home: string;
+  folder: string | null;
+  proxies: Record<string, string>;
+};
 
 /** The protocol to which a preview's tunnel is upgraded: HTTP/2, with a stream to `/<port>` for each connection. */
 export const TUNNEL_PROTOCOL = "lazy-tunnel";

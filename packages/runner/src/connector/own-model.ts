@@ -4,19 +4,31 @@ import { ENDPOINTS, type Harness, type Provider } from "@lazy/core/settings/agen
 
 type Variables = Record<string, string | undefined>;
 
-/** The variable with which a person moves the folder of each agent that has a login. */
-const LOGIN_FOLDERS: Partial<Record<Harness, string>> = {
-  "claude-code": "CLAUDE_CONFIG_DIR",
-  codex: "CODEX_HOME",
+/** Each agent that has a login: whose it is, and the variable with which a person moves its folder. */
+const LOGINS: Partial<Record<Harness, { provider: Provider; folder: string }>> = {
+  "claude-code": { provider: "anthropic", folder: "CLAUDE_CONFIG_DIR" },
+  codex: { provider: "openai", folder: "CODEX_HOME" },
 };
-
-/** Where each renews its login. */
-const LOGIN_HOSTS: Record<Provider, string> = { anthropic: "platform.claude.com", openai: "auth.openai.com" };
 
 const read = (env: Variables, name: string): string | null => env[name]?.trim() || null;
 
-export function ownKey(env: Variables, provider: Provider): string | null {
-  return read(env, `${provider.toUpperCase()}_API_KEY`);
+/** As for Claude Code, a gateway's token comes before a key. */
+export function ownKey(env: Variables, provider: Provider): { key: string; is_bearer?: true } | null {
+  const token = provider === "anthropic" && read(env, "ANTHROPIC_AUTH_TOKEN");
+  if (token) return { key: token, is_bearer: true };
+  const key = read(env, `${provider.toUpperCase()}_API_KEY`);
+  return key ? { key } : null;
+}
+
+/** Each is set, if only to nothing, so that it replaces Lazy's. */
+function ownProxies(env: Variables): Record<string, string> {
+  const entries = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].flatMap((name) => {
+    const own = read(env, name) ?? read(env, name.toUpperCase());
+    // Lazy's tools are on the loopback.
+    const value = name === "no_proxy" ? [own ?? [], "localhost,127.0.0.1"].flat().join() : (own ?? "");
+    return [name, name.toUpperCase()].map((spelling) => [spelling, value]);
+  });
+  return Object.fromEntries(entries);
 }
 
 /**
@@ -27,21 +39,14 @@ function ownModel({ model, agent }: TurnAssignment, env: Variables, sandboxed: b
   if (model.kind !== "own") return model;
   const { provider: kind } = model;
   const endpoint = read(env, `${kind.toUpperCase()}_BASE_URL`)?.replace(/(\/v1)?\/*$/, "") ?? ENDPOINTS[kind];
-  const access = { kind, endpoint, pinned_address: null };
   const key = ownKey(env, kind);
-  if (key) return { ...access, key };
-  const folder = LOGIN_FOLDERS[agent.harness];
-  if (sandboxed || !folder) return model;
-  return { ...access, key: "", login: { home: homedir(), folder: read(env, folder) } };
+  if (key) return { kind, endpoint, pinned_address: null, ...key };
+  const login = LOGINS[agent.harness];
+  // Another address may not have the login, and a person who has set one does not mean to go past it.
+  if (sandboxed || login?.provider !== kind || endpoint !== ENDPOINTS[kind]) return model;
+  return { kind: "login", home: homedir(), folder: read(env, login.folder), proxies: ownProxies(env) };
 }
 
 export function withOwnModel(assignment: TurnAssignment, env: Variables, sandboxed: boolean): TurnAssignment {
-  const { sandbox } = assignment;
-  const model = ownModel(assignment, env, sandboxed);
-  const forLogin = "login" in model ? [{ pattern: LOGIN_HOSTS[model.kind], set_by_operator: false }] : [];
-  return {
-    ...assignment,
-    model,
-    sandbox: { ...sandbox, allow_hosts: [...sandbox.allow_hosts, ...forLogin] },
-  };
+  return { ...assignment, model: ownModel(assignment, env, sandboxed) };
 }

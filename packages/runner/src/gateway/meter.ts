@@ -19,6 +19,8 @@ export type Meter = {
   watch(body: AsyncIterable<Uint8Array>, watched: Watched): AsyncIterable<Uint8Array>;
   /** The agent hung up before any reply. The provider has read the prompt all the same. */
   abandoned(request: Buffer): void;
+  /** For a reply that did not pass the gateway. Gives a reader of its events, in the provider's own form. */
+  reported(): (json: string) => void;
   total(): ModelUsage[];
 };
 
@@ -83,6 +85,7 @@ export function createMeter(): Meter {
       reply.read(JSON.stringify({ model: readMeterEvent(String(request))?.model }));
       reply.end();
     },
+    reported: () => countOneReply({ request: Buffer.alloc(0), isStream: false, onError() {} }).read,
     total: () => [...rows.values()].map((row) => ({ ...row })),
     async *watch(body, watched) {
       const reply = countOneReply(watched);

@@ -8,8 +8,6 @@ export type ModelApi = {
   freeRoutes: [method: string, path: string][];
   /** The agent's headers that go on to the provider. */
   sentHeaders: RegExp;
-  /** These go on too, if it has a login of its own. */
-  loginHeaders: RegExp;
   keyHeader(key: string): Record<string, string>;
 };
 
@@ -23,7 +21,6 @@ export const MODEL_APIS: Record<Provider, ModelApi> = {
       ["GET", "/v1/models"],
     ],
     sentHeaders: /^(accept|content-type|user-agent|x-app|anthropic-(version|beta))$/,
-    loginHeaders: /^(authorization|x-api-key)$/,
     keyHeader: (key) => ({ "x-api-key": key }),
   },
   openai: {
@@ -33,7 +30,6 @@ export const MODEL_APIS: Record<Provider, ModelApi> = {
     // Not OpenAI-Organization or OpenAI-Project: the key alone says who pays.
     sentHeaders:
       /^(accept|content-type|user-agent|openai-beta|originator|(session|thread)-id|x-client-request-id|x-codex-.*|x-openai-(subagent|internal-codex-.*))$/,
-    loginHeaders: /^(authorization|chatgpt-account-id)$/,
     keyHeader: (key) => ({ authorization: `Bearer ${key}` }),
   },
 };

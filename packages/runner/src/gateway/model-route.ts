@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import type { AgentLogin, ModelAccess } from "@lazy/core/runner/assignment";
+import type { ModelAccess } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { PROVIDERS, type Provider } from "@lazy/core/settings/agents";
 import { z } from "zod";
@@ -57,7 +57,7 @@ async function* followedBy(
 function providerRoutes(
   provider: Provider,
   upstream: Upstream,
-  { key, login }: { key: string; login?: AgentLogin },
+  key: string,
   { meter, gate, onFailure }: ModelRouteOptions,
 ): Route[] {
   const api = MODEL_APIS[provider];
@@ -86,11 +86,7 @@ function providerRoutes(
       }
     }
     const query = request.query.get("beta") === "true" ? "?beta=true" : "";
-    const asked = {
-      ...pickHeaders(request.headers, api.sentHeaders),
-      ...(login && pickHeaders(request.headers, api.loginHeaders)),
-    };
-    const sent = { method, path: path + query, headers: asked };
+    const sent = { method, path: path + query, headers: pickHeaders(request.headers, api.sentHeaders) };
     const answer = await upstream({ ...sent, body, signal }).catch((error: NodeJS.ErrnoException) => error);
     if (answer instanceof Error) {
       if (signal.aborted && metered.includes(path)) meter.abandoned(body);
@@ -132,10 +128,8 @@ function providerRoutes(
 
 /** The model API, on the listed paths only. The sample's scripted model speaks every provider's. */
 export function modelRoutes(access: ModelAccess, options: ModelRouteOptions): Route[] {
-  if (access.kind === "none" || access.kind === "own") return [];
+  if (access.kind === "none" || access.kind === "own" || access.kind === "login") return [];
   if (access.kind === "scripted")
-    return PROVIDERS.flatMap((provider) =>
-      providerRoutes(provider, scriptedUpstream(), { key: "" }, options),
-    );
-  return providerRoutes(access.kind, providerUpstream(access), access, options);
+    return PROVIDERS.flatMap((provider) => providerRoutes(provider, scriptedUpstream(), "", options));
+  return providerRoutes(access.kind, providerUpstream(access), access.key, options);
 }

@@ -2,14 +2,11 @@ import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { isIP, type LookupFunction } from "node:net";
 import type { ModelAccess } from "@lazy/core/runner/assignment";
-import { ENDPOINTS } from "@lazy/core/settings/agents";
 import { scriptedModel } from "@lazy/sample/scripted-model";
 import { MODEL_APIS } from "./model-apis";
 
 const CONNECT_MS = 15_000;
 const SILENCE_MS = 10 * 60_000;
-/** Where a ChatGPT login is good, in place of the API's `/v1`. */
-const CHATGPT_ENDPOINT = "https://chatgpt.com/backend-api/codex";
 
 export type UpstreamRequest = {
   method: string;
@@ -47,15 +44,14 @@ function pinTo(address: string): LookupFunction {
 export function providerUpstream(access: Extract<ModelAccess, { key: string }>): Upstream {
   return ({ method, path, headers, body, signal }) =>
     new Promise((resolve, reject) => {
-      const isSubscriber = "chatgpt-account-id" in headers && access.endpoint === ENDPOINTS.openai;
-      const url = new URL(
-        isSubscriber ? path.replace("/v1", CHATGPT_ENDPOINT) : access.endpoint.replace(/\/+$/, "") + path,
-      );
+      const url = new URL(access.endpoint.replace(/\/+$/, "") + path);
       const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, {
         method,
         headers: {
           ...headers,
-          ...(!access.login && MODEL_APIS[access.kind].keyHeader(access.key)),
+          ...(access.is_bearer
+            ? { authorization: `Bearer ${access.key}` }
+            : MODEL_APIS[access.kind].keyHeader(access.key)),
           "accept-encoding": "identity",
         },
         agent: false,

@@ -1,8 +1,7 @@
-import type { AgentLogin } from "@lazy/core/runner/assignment";
-import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { MCP_URL } from "../gateway/mcp-route";
 import { type ClaudeResult, readClaudeLine } from "./claude-code-events";
 import { claudeHome } from "./claude-code-home";
+import { createLoginReader, loginEnvironment, loginFiles, OWN_PROVIDER } from "./claude-code-login";
 import { bundledDidNotStart, crashed, mountBundled } from "./endings";
 import { readGuidance } from "./guidance";
 import type { HarnessAdapter, StepInput } from "./harness";
@@ -14,17 +13,8 @@ import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
 const NAME = "Claude Code";
 const PROGRAM = "/lazy/bin/claude";
 
-function modelEnvironment(login: AgentLogin | undefined): Record<string, string> {
-  // No settings file can lead the CLI past the gateway, where there is no model to reach.
-  if (!login) return { ...MODEL_VARIABLES.anthropic, CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" };
-  return {
-    ANTHROPIC_BASE_URL: MODEL_VARIABLES.anthropic.ANTHROPIC_BASE_URL,
-    // The login stays where it is, be that a keychain, while settings and conversation are the task's.
-    HOME: login.home,
-    CLAUDE_SECURESTORAGE_CONFIG_DIR: login.folder ?? "",
-    CLAUDE_CONFIG_DIR: `${SANDBOX_HOME}/.claude`,
-  };
-}
+/** No settings file can lead the CLI past the gateway, where there is no model to reach. */
+const THROUGH_GATEWAY = { ...MODEL_VARIABLES.anthropic, CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" };
 
 const ENVIRONMENT = {
   CLAUDE_CODE_MAX_RETRIES: "10",
@@ -48,13 +38,17 @@ const TRUSTED = ["--setting-sources=user,project"];
 
 function commandLine({ assignment, conversationId, systemPromptFile }: StepInput): string[] {
   const model = modelFor(assignment);
+  const isTrusted = assignment.sandbox.trust_repo_agent_config;
+  const hasLogin = loginOf(assignment.model) !== undefined;
   return [
     PROGRAM,
     "--print",
     "--output-format=stream-json",
     "--verbose",
     "--permission-mode=bypassPermissions",
-    ...(assignment.sandbox.trust_repo_agent_config ? TRUSTED : UNTRUSTED),
+    ...(isTrusted ? TRUSTED : UNTRUSTED),
+    ...(hasLogin ? ["--include-partial-messages"] : []),
+    ...(hasLogin && isTrusted ? [`--settings=${JSON.stringify({ env: OWN_PROVIDER })}`] : []),
     `--disallowed-tools=${UNUSABLE_TOOLS}`,
     `--mcp-config=${JSON.stringify({ mcpServers: { lazy: { type: "http", url: MCP_URL } } })}`,
     `--append-system-prompt-file=${systemPromptFile}`,
@@ -71,14 +65,17 @@ export const claudeCode: HarnessAdapter = {
   async begin(input) {
     const { assignment, box, step, emit, onAnswer, onProgress, conversationId } = input;
     const argv = commandLine(input);
-    await writeHomeFiles(
-      box,
-      claudeHome(await readGuidance(box), assignment.sandbox.trust_repo_agent_config),
-    );
+    const login = loginOf(assignment.model);
+    await writeHomeFiles(box, {
+      ...claudeHome(await readGuidance(box), assignment.sandbox.trust_repo_agent_config),
+      ...(login && loginFiles(login, input.env)),
+    });
+    const readUsage = login && createLoginReader(input.direct);
     let result: ClaudeResult | undefined;
     let started = false;
     const errors = createTail(2000, input.mask);
     const lines = jsonLines(emit, (json) => {
+      readUsage?.(json);
       const read = readClaudeLine(json);
       read.events.forEach(emit);
       if (read.answered) onAnswer(read.answered);
@@ -88,7 +85,7 @@ export const claudeCode: HarnessAdapter = {
     });
     return {
       argv,
-      env: { ...modelEnvironment(loginOf(assignment.model)), ...ENVIRONMENT },
+      env: { ...(login ? loginEnvironment(login) : THROUGH_GATEWAY), ...ENVIRONMENT },
       // Feedback that starts with a slash is still feedback, and the space keeps it from being a command.
       ...(step.prompt.startsWith("/") && { stdin: ` ${step.prompt}` }),
       stdout: lines.write,

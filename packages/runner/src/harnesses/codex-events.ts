@@ -50,6 +50,8 @@ export type CodexLine = {
   isAnswer?: boolean;
   /** Null if the turn completed. */
   failure?: string | null;
+  /** Why a request failed, whether or not it is tried again. */
+  error?: string;
 };
 
 /** Codex shows a command as the quoted argument of its shell. */
@@ -122,7 +124,7 @@ export function createCodexReader(prefix: string): (json: unknown) => CodexLine 
         // Any other error comes again as the turn's failure. The gateway ends the turn on a refused key.
         const isRetry = /^Reconnecting/.test(line.message) && !/status 40[1-4]\b/.test(line.message);
         const text = `The model API gave no reply. ${line.message}`;
-        return { events: isRetry ? [{ type: "notice", level: "warning", text }] : [] };
+        return { events: isRetry ? [{ type: "notice", level: "warning", text }] : [], error: line.message };
       }
       case "turn.completed":
         return { events: [], isAnswer: true, failure: null };

@@ -1,10 +1,11 @@
+import type { AgentLogin } from "@lazy/core/runner/assignment";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";
 import { MCP_URL } from "../gateway/mcp-route";
 import { type Guidance, skillLinks, withGuidance } from "./guidance";
 import type { StepInput } from "./harness";
 import type { HomeFiles } from "./home-files";
-import { loginOf, MODEL_VARIABLES } from "./model-access";
+import { loginOf, MODEL_VARIABLES, proxiesForCommands } from "./model-access";
 import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
 
 /** Indexes of the conversation's files. They are rebuilt in each step, as the files may have been replaced. */
@@ -13,7 +14,16 @@ const INDEXES = ".codex/indexes";
 /** A project that is not listed has its AGENTS.md read and its settings ignored. "untrusted" would drop both. */
 const TRUSTED = `[projects."${WORKSPACE}"]\ntrust_level = "trusted"`;
 
-function configuration({ agent, sandbox, model }: StepInput["assignment"]): string {
+/** With no address, Codex takes the one that goes with its login. */
+function provider(login: AgentLogin | undefined): string {
+  return login
+    ? 'name = "OpenAI, with your login"\nrequires_openai_auth = true'
+    : `name = "Lazy's gateway"\nbase_url = "${MODEL_VARIABLES.openai.OPENAI_BASE_URL}"\nenv_key = "OPENAI_API_KEY"`;
+}
+
+function configuration({ assignment: { agent, sandbox, model }, env }: StepInput): string {
+  const login = loginOf(model);
+  const proxies = login ? proxiesForCommands(login, env) : [];
   return `model_provider = "lazy"
 model_reasoning_effort = "${agent.effort}"
 sqlite_home = "${SANDBOX_HOME}/${INDEXES}"
@@ -23,9 +33,7 @@ check_for_update_on_startup = false
 web_search = "disabled"
 
 [model_providers.lazy]
-name = "Lazy's gateway"
-base_url = "${MODEL_VARIABLES.openai.OPENAI_BASE_URL}"
-${loginOf(model) ? "requires_openai_auth = true" : 'env_key = "OPENAI_API_KEY"'}
+${provider(login)}
 # Only retries of the stream are announced. Ten of them take about three minutes.
 request_max_retries = 0
 stream_max_retries = 10
@@ -37,6 +45,9 @@ startup_timeout_sec = 300
 tool_timeout_sec = ${LONGEST_TOOL_CALL_MS / 1000}
 # As plain tools: they are in the first request, and the model need not poll a call that waits.
 omit_tools_from = ["deferred", "code_mode"]
+
+[shell_environment_policy.set]
+${proxies.map(([name, value]) => `${name} = "${value}"`).join("\n")}
 
 [analytics]
 enabled = false
@@ -59,7 +70,8 @@ ${sandbox.trust_repo_agent_config ? TRUSTED : ""}
  * The system prompt goes in as the user's own AGENTS.md. Codex tells a resumed conversation when that has
  * changed, and ignores a change of `developer_instructions`.
  */
-export function codexHome({ assignment, step }: StepInput, guidance: Guidance): HomeFiles {
+export function codexHome(input: StepInput, guidance: Guidance): HomeFiles {
+  const { assignment, step } = input;
   const root = guidance.root.filter(({ path }) => path !== "AGENTS.md");
   const skills = guidance.skills.filter(({ path }) => !path.startsWith(".agents/"));
   const login = loginOf(assignment.model);
@@ -69,7 +81,7 @@ export function codexHome({ assignment, step }: StepInput, guidance: Guidance): 
     ".codex/auth.json": login
       ? { linkTo: `${login.folder ?? `${login.home}/.codex`}/auth.json`, isFile: true }
       : null,
-    ".codex/config.toml": configuration(assignment),
+    ".codex/config.toml": configuration(input),
     ".codex/AGENTS.override.md": null,
     ".codex/AGENTS.md": withGuidance(step.system_prompt, { ...guidance, root, skills: [] }),
     ...skillLinks(".agents/skills", skills),

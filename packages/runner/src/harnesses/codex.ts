@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import { createCodexReader } from "./codex-events";
 import { codexHome } from "./codex-home";
+import { watchCodexLogin } from "./codex-login";
 import { bundledDidNotStart, crashed, mountBundled } from "./endings";
 import { readGuidance } from "./guidance";
 import type { HarnessAdapter, StepInput } from "./harness";
@@ -13,6 +14,7 @@ const NAME = "Codex";
 /** The whole folder, because Codex looks for its own tools beside its program. */
 const FOLDER = "/lazy/codex";
 const PROGRAM = `${FOLDER}/bin/codex`;
+const SESSIONS = ".codex/sessions";
 
 function commandLine({ assignment, conversationId }: StepInput): string[] {
   const model = modelFor(assignment);
@@ -30,7 +32,7 @@ function commandLine({ assignment, conversationId }: StepInput): string[] {
 }
 
 export const codex: HarnessAdapter = {
-  conversationFolder: ".codex/sessions",
+  conversationFolder: SESSIONS,
   // A person's own may be a program by itself.
   mounts: ({ codex }) =>
     mountBundled(
@@ -43,6 +45,8 @@ export const codex: HarnessAdapter = {
     const argv = commandLine(input);
     await writeHomeFiles(box, codexHome(input, await readGuidance(box)));
     const read = createCodexReader(`${randomUUID().slice(0, 8)}-`);
+    const login = loginOf(input.assignment.model);
+    const watch = login && watchCodexLogin(input, SESSIONS);
     const errors = createTail(2000, input.mask);
     let threadId: string | undefined;
     let failure: string | null | undefined;
@@ -56,19 +60,22 @@ export const codex: HarnessAdapter = {
       }
       threadId ??= line.threadId;
       if (line.failure !== undefined) failure = line.failure;
+      if (line.error) watch?.readFailure(line.error);
       if (!line.isAnswer || !threadId) return;
       hasAnswered = true;
       // Codex prints no id that its files hold but the thread's. It stores a prompt before it sends it.
       onAnswer({ conversationId: threadId, mark: threadId });
       onProgress();
+      void watch?.countReplies();
     });
     return {
       argv,
-      env: loginOf(input.assignment.model) ? {} : MODEL_VARIABLES.openai,
+      env: login?.proxies ?? MODEL_VARIABLES.openai,
       stdout: lines.write,
       stderr: (data) => errors.add(String(data)),
-      end(exit) {
+      async end(exit) {
         lines.end();
+        await watch?.countReplies();
         if (failure === null) return { kind: "completed", report };
         if (exit.startError) return bundledDidNotStart(NAME, exit);
         const said = failure ?? errors.text().replace(/^warning: Untrusted project.*\n?/m, "");

@@ -4,6 +4,7 @@ import type { Mask } from "@lazy/core/text/mask";
 import type { TranscriptEvent } from "@lazy/core/turns/transcript";
 import type { Exit, Mount } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
+import type { DirectModel } from "../gateway/direct-model";
 
 /** Where the agents' programs are on the host; for Codex, a folder. Null if one is not installed. */
 export type Programs = { claude: string | null; codex: string | null; opencode: string | null };
@@ -21,6 +22,8 @@ export type StepInput = {
   mask: Mask;
   /** Added to the agent's environment: the proxy, package caches. */
   env: Record<string, string>;
+  /** To be told of the model's replies, if the agent has a login. */
+  direct: DirectModel;
   emit(event: TranscriptEvent): void;
   onAnswer(answered: Answered): void;
   /** The agent completed a step of its own. It feeds the watchdog, so a retry or a heartbeat is not one. */

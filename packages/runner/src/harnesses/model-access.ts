@@ -14,19 +14,30 @@ export const MODEL_VARIABLES = {
 
 /** The API that the gateway offers an agent that could speak either. */
 export function providerOf({ kind }: ModelAccess): Provider | null {
-  return kind === "none" || kind === "own" ? null : kind === "scripted" ? "anthropic" : kind;
+  return kind === "none" || kind === "own" || kind === "login"
+    ? null
+    : kind === "scripted"
+      ? "anthropic"
+      : kind;
 }
 
 export function loginOf(access: ModelAccess): AgentLogin | undefined {
-  return "login" in access ? access.login : undefined;
+  return access.kind === "login" ? access : undefined;
+}
+
+/** With a login the agent itself has the person's proxies. Its commands get these, which are Lazy's. */
+export function proxiesForCommands({ proxies }: AgentLogin, env: Record<string, string>): [string, string][] {
+  return Object.keys(proxies).map((name) => [name, env[name] ?? ""]);
 }
 
 /** A connector has put its owner's key in place of `own`, if it has one. */
 export function refuseWithoutKey(access: ModelAccess): void {
   if (access.kind !== "own") return;
+  const prefix = access.provider.toUpperCase();
+  const token = access.provider === "anthropic" ? ", or a gateway's ANTHROPIC_AUTH_TOKEN," : "";
   throw new Failure(
     "no_own_key",
-    `Set ${access.provider.toUpperCase()}_API_KEY where \`lazy connect\` runs. With --no-sandbox, Claude Code and Codex can use their own login instead.`,
+    `Set ${prefix}_API_KEY${token} where \`lazy connect\` runs. With --no-sandbox, Claude Code and Codex can use their own login instead, but not while ${prefix}_BASE_URL is set: a login goes only to its own provider.`,
   );
 }
 

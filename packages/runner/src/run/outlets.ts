@@ -6,6 +6,7 @@ import type { ModelUsage } from "@lazy/core/turns/usage";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
 import type { RunnerContext } from "../context";
+import { type DirectModel, directModel } from "../gateway/direct-model";
 import { createGateway, GATEWAY_PORT, type Route } from "../gateway/gateway";
 import { maskJson } from "../gateway/mask-json";
 import { type McpRoute, mcpRoute, type ToolCallHooks } from "../gateway/mcp-route";
@@ -27,6 +28,7 @@ export type Outlets = {
   /** Tool calls go through these hooks until the returned function is called, which cuts the agent's calls off. */
   serveStep(hooks: ToolCallHooks): () => void;
   answerTo: McpRoute["answerTo"];
+  direct: DirectModel;
   close(): void;
 };
 
@@ -55,6 +57,8 @@ export function createOutlets(
     },
   });
   const gate = createSpendGate(context, assignment.lease, meter);
+  const model = { meter, gate, onFailure: events.onModelFailure };
+  const closed = new AbortController();
   const isTurn = assignment.kind === "turn";
   const tools = mcpRoute(context, isTurn ? assignment.turn_token : "", {
     keyOf: (request) => step.keyOf(request),
@@ -62,9 +66,7 @@ export function createOutlets(
     onWait: (call) => step.onWait(call),
     after: () => step.after(),
   });
-  const routes = isTurn
-    ? [...modelRoutes(assignment.model, { meter, gate, onFailure: events.onModelFailure }), tools]
-    : [];
+  const routes = isTurn ? [...modelRoutes(assignment.model, model), tools] : [];
   // A model that never reads a secret cannot repeat it, in a commit or in any other form.
   const masked = (route: Route): Route => ({
     ...route,
@@ -90,6 +92,10 @@ export function createOutlets(
       };
     },
     answerTo: tools.answerTo,
-    close: gateway.hangUp,
+    direct: directModel(model, closed.signal),
+    close() {
+      closed.abort();
+      gateway.hangUp();
+    },
   };
 }

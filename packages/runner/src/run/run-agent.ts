@@ -5,6 +5,7 @@ import { WORKSPACE } from "../box";
 import type { Shell } from "../environment/shell";
 import { MCP_URL } from "../gateway/mcp-route";
 import type { HarnessAdapter, StepInput } from "../harnesses/harness";
+import { loginOf } from "../harnesses/model-access";
 import { pause } from "../repeat";
 import { identityEnvironment } from "../worktree/git";
 import { HANDOVER, type Worktree } from "../worktree/worktree";
@@ -32,6 +33,7 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
   const sandbox = await run.sandbox();
   const agent = await run.harness.begin({ ...run, box, systemPromptFile });
   if ("kind" in agent) return agent;
+  if (loginOf(assignment.model)) await run.direct.admit(assignment.agent.model ?? "unknown");
   if (signal.aborted) return signal.reason;
 
   const env = {

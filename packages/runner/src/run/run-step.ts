@@ -91,6 +91,7 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
       signal,
       env: shell.env,
       mask: run.mask,
+      direct: run.outlets.direct,
       sandbox: shell.sandbox,
       emit: run.transcript.add,
       onAnswer: saves.noteAnswer,
