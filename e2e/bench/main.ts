@@ -7,6 +7,7 @@ import { CHROMIUM } from "@lazy/infra/programs/catalogue";
 import { apiClient } from "@lazy/testkit/api-client";
 import { startInstall } from "@lazy/testkit/install";
 import { boundsServer } from "./bounds-server";
+import { boundsWorker } from "./bounds-worker";
 import { browser } from "./browser";
 import { cluster } from "./cluster";
 import { commands } from "./commands";
@@ -26,6 +27,7 @@ const BENCHES = {
   history,
   resources,
   "bounds-server": boundsServer,
+  "bounds-worker": boundsWorker,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);

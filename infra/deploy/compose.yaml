@@ -81,6 +81,10 @@ services:
       LAZY_SLOTS: ${LAZY_SLOTS:-4}
       LAZY_SANDBOX_MOUNTS: ${LAZY_SANDBOX_MOUNTS:-}
       LAZY_SANDBOX_MEMORY_MB: ${LAZY_SANDBOX_MEMORY_MB:-}
+      LAZY_WAITING_SANDBOXES: ${LAZY_WAITING_SANDBOXES:-}
+      LAZY_SANDBOX_DISK_MB: ${LAZY_SANDBOX_DISK_MB:-}
+      LAZY_WORKER_DISK_MB: ${LAZY_WORKER_DISK_MB:-}
+      LAZY_DISK_RESERVE_MB: ${LAZY_DISK_RESERVE_MB:-}
       LAZY_LOG_LEVEL: ${LAZY_LOG_LEVEL:-}
     # What bubblewrap needs to build a sandbox as an ordinary user with no capabilities.
     security_opt:

@@ -85,6 +85,8 @@ export async function startRig({ scratch, leaseMs, programs }: RigOptions) {
     LAZY_ADMIN_TOKEN: token,
     LAZY_LEASE_MS: String(leaseMs),
     LAZY_SLOTS: "16",
+    // The small disks are to fill up.
+    LAZY_DISK_RESERVE_MB: "0",
     // No poll makes up for a webhook that Lazy has answered and then lost.
     LAZY_FORGE_POLL_MS: "86400000",
   };
