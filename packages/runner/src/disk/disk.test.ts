@@ -60,6 +60,15 @@ describe("a sandbox that writes too much", () => {
     expect((await task.unblock()).turn).toMatchObject({ ending: "undeclared", uncommitted: [] });
   });
 
+  test("little by little, over several turns, is stopped all the same", async () => {
+    useRunner({ LAZY_SANDBOX_DISK_MB: "100" });
+    const write = (megabytes: number) => `fallocate -l ${megabytes}M ~/$LAZY_TURN`;
+    const scripts = { "1.work": write(95), "2.work": `${write(8)}; sleep 600` };
+    const task = await startTask(server, await projectWith(scripts));
+    expect((await task.settled()).turn.problem).toBeNull();
+    expect((await task.unblock()).turn.problem).toContain("LAZY_SANDBOX_DISK_MB allows 100 MB");
+  });
+
   test("to the shared cache is told from the others that use it, which go on", async () => {
     const runner = useRunner(LIMIT);
     const project = await projectWith({

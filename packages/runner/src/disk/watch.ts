@@ -25,8 +25,8 @@ export type DiskWatch = {
   add(watched: Watched, onExcess: (excess: Excess) => void): () => void;
   /** Finds any excess of these folders now. */
   check(paths: string[]): Promise<void>;
-  /** Gives them a new limit, from what they hold now. */
-  limitAnew(paths: string[], limitFor: Watched["limitFor"]): Promise<void>;
+  /** Sets their limit from what they hold now, and gives it. */
+  limitAnew(paths: string[], limitFor: Watched["limitFor"]): Promise<number>;
 };
 
 type Account = Watched & {
@@ -140,11 +140,12 @@ export function createDiskWatch(dir: string, reserveBytes: number, onLow: () => 
     },
     async limitAnew(paths, limitFor) {
       const account = accounts.get(paths.join());
-      if (!account) return;
+      if (!account) return limitFor(0);
       await Promise.all([account.before, account.measuring]);
       sample();
       if (limitFor(mostBytes(account)) > limitFor(0)) await remeasure(account);
       account.limit = limitFor(account.bytes);
+      return account.limit;
     },
     async check(paths) {
       const account = accounts.get(paths.join());

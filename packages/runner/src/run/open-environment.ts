@@ -48,11 +48,15 @@ export async function openEnvironment(run: Run, programs: Mount[] = []): Promise
   // An earlier attempt may have left half of its work here.
   if (commit) await removeSandboxFolder(worktreeFolder(context.dir, job));
   const prepared = await prepareWorktree(context, job, { fittings, commit, signal, warn });
-  const lfs = await prepareLfs(prepared.worktree).catch(async (error: unknown) => {
+  const fitOut = async () => {
+    const lfs = await prepareLfs(prepared.worktree);
+    await limitDisk(run, prepared.worktree);
+    return lfs;
+  };
+  const lfs = await fitOut().catch(async (error: unknown) => {
     await prepared.worktree.close();
     throw error;
   });
-  await limitDisk(run);
   const env = {
     ...Object.fromEntries(assignment.variables.map(({ name, value }) => [name, value])),
     ...outlets.variables,

@@ -3,7 +3,8 @@ import { teamOf } from "@lazy/core/runner/checkout";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Bounds } from "../bounds";
 import type { Excess } from "../disk/watch";
-import { removeScratch, sharedCache, worktreeFolder } from "../worktree/folder";
+import { readState, removeScratch, sharedCache, worktreeFolder, writeState } from "../worktree/folder";
+import type { Worktree } from "../worktree/worktree";
 import type { Run } from "./run";
 
 /** A folder that begins near or over the limit may grow by this part of it, so that its agent can clean up. */
@@ -20,12 +21,23 @@ export function explainExcess({ cause, bytes }: Excess, bounds: Bounds): string 
 export const isOverDisk = (outcome?: Outcome): boolean =>
   outcome?.kind === "failed" && outcome.cause === "disk_limit";
 
-/** Once the worktree is checked out, and before anything of the project's runs. */
-export function limitDisk({ context, job }: Run): Promise<void> {
+/**
+ * Once the worktree is checked out, and before anything of the project's runs. Room is given only to a new
+ * worktree or after a stop, so that none creeps past the limit turn by turn.
+ */
+export async function limitDisk({ context, job }: Run, worktree: Worktree): Promise<void> {
   const limit = context.bounds.sandboxBytes;
-  return context.diskWatch.limitAnew([worktreeFolder(context.dir, job)], (bytes) =>
-    Math.max(limit, bytes + ROOM_TO_CLEAN_UP * limit),
+  const { filledDisk, roomBytes } = worktree.state();
+  const given = await context.diskWatch.limitAnew([worktreeFolder(context.dir, job)], (bytes) =>
+    Math.max(limit, filledDisk || roomBytes === undefined ? bytes + ROOM_TO_CLEAN_UP * limit : roomBytes),
   );
+  const room = given > limit ? given : 0;
+  if (room !== roomBytes) await worktree.remember({ roomBytes: room });
+}
+
+async function noteWhetherFull(folder: string, filledDisk: boolean): Promise<void> {
+  const state = await readState(folder);
+  if (state && filledDisk !== Boolean(state.filledDisk)) await writeState(folder, { ...state, filledDisk });
 }
 
 /** Finds out now whether the run's sandbox has passed its limit, and interrupts it if so. */
@@ -35,7 +47,7 @@ export function checkDisk({ context, job }: Run): Promise<void> {
 
 /** Runs `work` with the run's folders safe from eviction, and interrupts it if its sandbox writes too much. */
 export async function usingDisk<T>(
-  { context, assignment, job, transcript, interrupt }: Run,
+  { context, assignment, job, transcript, signal, interrupt, onError }: Run,
   work: () => Promise<T>,
 ): Promise<T> {
   const { dir, bounds, sizes, diskWatch, keeper, isolatedRuns } = context;
@@ -70,6 +82,9 @@ export async function usingDisk<T>(
     return await work();
   } finally {
     for (const end of unwatch) end();
-    await removeScratch(folder).finally(release);
+    await Promise.all([removeScratch(folder), noteWhetherFull(folder, isOverDisk(signal.reason))]).catch(
+      onError,
+    );
+    await release();
   }
 }

@@ -4,7 +4,6 @@ import { rescueUnsaved } from "../worktree/rescue";
 import { type OpenTurn, openTurn } from "./open-turn";
 import { outcomeOf } from "./outcomes";
 import type { TurnRun } from "./run";
-import { isOverDisk } from "./run-disk";
 import { runPostTurn, runStep } from "./run-step";
 
 /** Runs the steps that the server hands out, until it closes the turn. Null if the lease was lost. */
@@ -23,9 +22,6 @@ export async function runTurn(run: TurnRun, log: Logger): Promise<Outcome | null
   try {
     for (let step = 0; ; ) {
       await run.transcript.flush();
-      const filledDisk = isOverDisk(outcome);
-      if (step > 0 && filledDisk !== Boolean(turn?.worktree.state().filledDisk))
-        await turn?.worktree.remember({ filledDisk }).catch(run.onError);
       const instructions = step === 0 ? turn?.instructions : undefined;
       outcome = run.mask.deep(outcome);
       const report = {

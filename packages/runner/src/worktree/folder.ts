@@ -70,6 +70,8 @@ export type WorktreeState = {
   hasOversized?: boolean;
   /** Its last turn was stopped for what it wrote to the disk. */
   filledDisk?: boolean;
+  /** What it may hold, if it was given more than the limit; otherwise 0. */
+  roomBytes?: number;
 };
 
 /** The server has all of it that git does not ignore. */
