@@ -14,6 +14,7 @@ const ENDED_KEPT = 200;
 
 /** What this tab shows. A version that is not its own was typed in another tab. */
 const shown = new Map<string, { version: Version | null; isOwn: boolean }>();
+const held: string[] = [];
 const readers = new Set<() => void>();
 
 /** Not `randomUUID`, which a page served over plain HTTP lacks. */
@@ -75,9 +76,17 @@ export function endDraft(name: string, key: string): void {
   if (isShown) writeDraft(name, {});
 }
 
-/** An empty box stays empty while it is in view. When it is next drawn, it may start from another tab's text. */
-export function leaveDraft(name: string): void {
-  if (!shown.get(name)?.version) shown.delete(name);
+function readAfresh(name: string): void {
+  if (!shown.get(name)?.isOwn && !held.includes(name)) shown.delete(name);
+}
+
+/** While its box is in view, no typing in another tab changes a draft. Gives the function that lets it go. */
+export function holdDraft(name: string): () => void {
+  held.push(name);
+  return () => {
+    held.splice(held.indexOf(name), 1);
+    readAfresh(name);
+  };
 }
 
 function followOtherTab({ key: name }: StorageEvent): void {
@@ -88,8 +97,7 @@ function followOtherTab({ key: name }: StorageEvent): void {
     // A tab that edits a copy takes its place in the list. If that was ours, we are still here and put it back.
     const own = ownVersion(name);
     if (own && !copiesOf(name).some(({ key }) => key === own.key)) replaceCopy(name, own.key, own);
-    const here = shown.get(name);
-    if (here?.version && !here.isOwn) shown.delete(name);
+    readAfresh(name);
     notify();
   }
 }

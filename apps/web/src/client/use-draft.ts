@@ -4,7 +4,7 @@ import {
   draftNames,
   endDraft,
   type Fields,
-  leaveDraft,
+  holdDraft,
   onDraftChange,
   readDraft,
   writeDraft,
@@ -70,7 +70,7 @@ function useFullName(name: string): string {
 export function useDraft(name: string): Draft {
   const fullName = useFullName(name);
   useSyncExternalStore(onDraftChange, () => readDraft(fullName));
-  useEffect(() => () => leaveDraft(fullName), [fullName]);
+  useEffect(() => holdDraft(fullName), [fullName]);
   return openDraft(fullName);
 }
 
