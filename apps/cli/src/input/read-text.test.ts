@@ -37,6 +37,7 @@ test.each([
   ["UTF-16", Buffer.from("\uFEFFCafé\r\n", "utf16le"), "Café\n"],
   ["UTF-16 with no BOM", Buffer.from("Café\r\n", "utf16le").swap16(), "Café\n"],
   ["Windows-1252", Buffer.from("93e994", "hex"), "“é”"],
+  ["UTF-8 with a stray NUL", "a\0b", "a\0b"],
   ["colours", "\u001b[1m\u001b[31mno\u001b[0m\u001b[0m\tx", "\u001b[1m\u001b[31mno\u001b[0m\u001b[0m\tx"],
 ])("a file in %s is text", async (_name, content, text) => {
   expect(await readText(saved("text.md", content))).toBe(text);

@@ -50,8 +50,11 @@ export async function readTextOrNothing(file: string): Promise<string> {
   return text;
 }
 
-/** As git judges it, by a NUL. A short one may have none, but is full of other controls. A log's escapes are text. */
+const STRAY_CONTROLS = 2;
+
+/** By its NULs, or if it is too short to have any, by its other controls. A log's escapes are text. */
 function isBinary(text: string): boolean {
-  const controls = text.replaceAll("\u001b", "").match(/[^\P{Cc}\s]/gu)?.length ?? 0;
-  return text.includes("\0") || controls > Math.max(2, text.length / 20);
+  const controls = text.replaceAll("\u001b", "").match(/[^\P{Cc}\s]/gu) ?? [];
+  const nuls = controls.filter((control) => control === "\0");
+  return nuls.length > STRAY_CONTROLS || controls.length > Math.max(STRAY_CONTROLS, text.length / 20);
 }
