@@ -87,7 +87,8 @@ function ownReasons(facts: AcceptFacts): Reason[] {
   else if (leaks.inUnpushed.length > 0) reasons.push(secretInHistory(leaks.inUnpushed, true));
   if (markers.length > 0) reasons.push(markersLeft(markers));
   if (facts.isReverted) reasons.push({ code: "reverted", message: NOT_AS_IT_IS });
-  if (hasLooseWork(loose)) reasons.push({ code: "loose_files", message: looseReason(loose) });
+  if (hasLooseWork(loose))
+    reasons.push({ code: "loose_files", message: looseReason(loose) + tooLarge(loose) });
   const links = facts.undeclaredGitlinks;
   if (links.length > 0) {
     reasons.push({
@@ -152,9 +153,14 @@ function looseReason({ paths, count, operation, submodules = [] }: LooseWork): s
   return submodules.length ? `${loose} ${inside}` : loose;
 }
 
-export function looseFilesNotice({ paths, count, operation }: LooseWork): string {
+function tooLarge({ oversized = [] }: LooseWork): string {
+  return oversized.length ? ` Too large to save, and so only on the worker: ${nameSome(oversized)}.` : "";
+}
+
+export function looseFilesNotice(loose: LooseWork): string {
+  const { paths, count, operation } = loose;
   const left = [operation && `an unfinished git ${operation}`, count > 0 && nameSome(paths, count)];
-  return `Left uncommitted, which holds the accept: ${left.filter(Boolean).join(", with ")}.`;
+  return `Left uncommitted, which holds the accept: ${left.filter(Boolean).join(", with ")}.${tooLarge(loose)}`;
 }
 
 export function isReviewed(head: string, reviewedHead: string | undefined): boolean {

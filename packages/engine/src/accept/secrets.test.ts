@@ -40,12 +40,22 @@ test("a committed secret is named to the agent in the same turn, holds the accep
   expect((await builder.call("lazy_accept", { ...input, override: ["secret"] })).error.reasons).toEqual(
     task.accept_blockers,
   );
+  await api.changes.saveComment.mutate({
+    ...name,
+    path: ".npmrc",
+    side: "new",
+    commit: head,
+    from: 1,
+    to: 1,
+    text: "No",
+  });
   const shown = [
     step,
     task,
     await api.tasks.patch.query(name),
     await api.changes.file.query({ ...name, commit: head, path: ".npmrc" }),
     await builder.call("lazy_diff", input),
+    await api.changes.comments.query({ ...name, base: task.base, head }),
   ];
   expect(JSON.stringify(shown)).not.toContain(SECRET);
   expect(shown[2].patch).toContain("+//registry.example.test/:_authToken=***\n");
