@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readBounds } from "@lazy/runner/bounds";
 import { asRunnerServer } from "@lazy/runner/server-calls";
@@ -9,7 +8,7 @@ import startPostgres from "@lazy/testkit/global-setup";
 import { createProject } from "@lazy/testkit/projects";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { startTask, stepsAgent } from "@lazy/testkit/test-runner";
-import { processesOf } from "../processes";
+import { liveProcesses } from "../processes";
 import { type Bench, check, type Figure, times } from "./figure";
 
 const MB = 2 ** 20;
@@ -20,27 +19,38 @@ const inMb = (bytes: number) => `${Math.round(bytes / MB)} MB`;
 const inKb = (bytes: number) => `${Math.round(bytes / 1024)} KB`;
 const diskBytes = (folder: string) => 1024 * Number.parseInt(String(execFileSync("du", ["-sk", folder])), 10);
 
+/** The top task starts `size` children, each child one subtask, and each waits for what it started. */
+const delegating = (size: number) => `
+const { LAZY_MCP_URL, LAZY_TASK: me, LAZY_STEP } = process.env;
+async function call(name, input) {
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: input } });
+  const { result } = await (await fetch(LAZY_MCP_URL, { method: "POST", body })).json();
+  if (result.isError) throw new Error(result.content[0].text);
+  return result.structuredContent;
+}
+const length = LAZY_STEP === "work" ? [${size}, 1, 0][me.split("-").length - 1] : 0;
+let pending = Array.from({ length }, (_, at) => me + "-" + at);
+for (const code of pending) await call("lazy_create", { code, goal: "A part" });
+for (const task_id of pending) await call("lazy_start", { task_id });
+while (pending.length) ({ pending } = await call("lazy_wait", { task_ids: pending }));`;
+
 async function mostSandboxes(bench: AgentBench, size: number): Promise<number> {
   await bench.changeRunner({ slots: SLOTS });
   const { project } = await createProject(bench.server, {
-    "driver.mjs": readFileSync(new URL("../agents/driver.mjs", import.meta.url)),
-    "lazy.toml": commandAgent("node", "driver.mjs"),
+    "agent.mjs": delegating(size),
+    "lazy.toml": commandAgent("node", "agent.mjs"),
   });
-  const children = Array.from({ length: size }, (_, at) => [
-    `child-${at}`,
-    { children: { [`part-${at}`]: {} } },
-  ]);
-  const prompt = `plan: ${JSON.stringify({ children: Object.fromEntries(children) })}`;
-  const driver = await startTask(bench.server, project, { type: "cluster", prompt });
+  const top = await startTask(bench.server, project, { code: "top" });
   let most = 0;
   const counting = setInterval(() => {
-    const supervisors = processesOf(process).filter(({ args }) =>
-      /^\S*node \/lazy\/supervisor\.cjs/.test(args),
+    const own = liveProcesses().filter(
+      ({ parent, args }) => parent === process.pid && /^\S*bwrap /.test(args),
     );
-    most = Math.max(most, supervisors.length);
-  }, 500);
-  const { cluster_progress } = await driver.settled().finally(() => clearInterval(counting));
-  check(cluster_progress.accepted === size && most > 0, "a child was not accepted");
+    most = Math.max(most, own.length);
+  }, 1000);
+  await top.settled().finally(() => clearInterval(counting));
+  const where = { ending: "undeclared", task: { project: { slug: project.split("/")[1] } } };
+  check((await bench.server.engine.db.turn.count({ where })) === 1 + 2 * size, "a task did not finish");
   return most;
 }
 
