@@ -14,11 +14,8 @@ export const MODEL_VARIABLES = {
 
 /** The API that the gateway offers an agent that could speak either. */
 export function providerOf({ kind }: ModelAccess): Provider | null {
-  return kind === "none" || kind === "own" || kind === "login"
-    ? null
-    : kind === "scripted"
-      ? "anthropic"
-      : kind;
+  if (kind === "none" || kind === "own" || kind === "login") return null;
+  return kind === "scripted" ? "anthropic" : kind;
 }
 
 export function loginOf(access: ModelAccess): AgentLogin | undefined {
