@@ -4,19 +4,25 @@ import type { Engine } from "./engine";
 
 export const waitMsInput = z.number().int().min(0).max(LIMITS.longestWaitMs).default(LIMITS.longestWaitMs);
 
+type Wait<T> = {
+  topics: string[];
+  ms: number;
+  read(): Promise<T>;
+  isDone(reading: T): boolean;
+  /** Then it does not look for a lost signal until the time is up. For a wait that many share. */
+  isFarOff?(reading: T): boolean;
+};
+
 /** Reads again after each signal until `isDone` or the time is up, and gives the last reading. */
-export async function waitUntil<T>(
-  engine: Engine,
-  wait: { topics: string[]; ms: number; read(): Promise<T>; isDone(reading: T): boolean },
-): Promise<T> {
+export async function waitUntil<T>(engine: Engine, wait: Wait<T>): Promise<T> {
   const deadline = performance.now() + wait.ms;
+  const left = () => deadline - performance.now();
   const watch = engine.signals.watch(wait.topics);
   try {
     for (;;) {
       const reading = await wait.read();
-      const left = deadline - performance.now();
-      if (wait.isDone(reading) || left < 1) return reading;
-      await watch.changed(left);
+      if (wait.isDone(reading) || left() < 1) return reading;
+      while (!(await watch.changed(left())).size && wait.isFarOff?.(reading) && left() >= 1);
     }
   } finally {
     watch.close();

@@ -27,6 +27,7 @@ export async function awaitAccept(
         include: WITH_LIVE_CHECKS,
       }),
     isDone: (reading) => reading?.state !== "landing",
+    isFarOff: (reading) => !reading?.begunAt,
   });
   if (!accept)
     throw new LazyError("not_found", `Accept not found on ${task.code}. Look at the task for its status.`);

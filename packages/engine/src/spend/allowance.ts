@@ -86,19 +86,19 @@ export async function drawDollars({ tx }: Change, task: Task, usd: number): Prom
   });
 }
 
+function tasksDrawn(db: Transaction, allowanceId: string): Promise<number> {
+  return db.allowanceUse.count({ where: { allowanceId, createdByAgent: true } });
+}
+
 /** Whether agents may create no more subtasks in this task's tree. */
 export async function hasUsedItsTasks(db: Transaction, task: Placed, settings: Settings): Promise<boolean> {
-  const { allowanceId } = await treeOf(db, task);
-  return isOutOfTasks(
-    settings,
-    await db.allowanceUse.count({ where: { allowanceId, createdByAgent: true } }),
-  );
+  return isOutOfTasks(settings, await tasksDrawn(db, (await treeOf(db, task)).allowanceId));
 }
 
 /** Counts a subtask that an agent or a builder creates or moves in, or refuses it. Needs the project's lock. */
 export async function drawTask({ tx }: Change, task: Task, settings: Settings): Promise<void> {
   const { code, allowanceId } = await treeOf(tx, task);
-  if (await hasUsedItsTasks(tx, task, settings))
+  if (isOutOfTasks(settings, await tasksDrawn(tx, allowanceId)))
     throw new LazyError(
       "budget_spent",
       `${code}: ${explainBudget(TASK_LIMIT)} Until then, do the work in a task that exists, or raise a question.`,

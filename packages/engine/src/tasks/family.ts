@@ -15,8 +15,14 @@ export function parentFacts({ code, status, closeReason }: Task): ParentFacts {
 /** The parent first. */
 export async function ancestorsOf(db: Transaction, task: Pick<Task, "parentId">): Promise<Task[]> {
   if (!task.parentId) return [];
-  const parent = await db.task.findUniqueOrThrow({ where: { id: task.parentId } });
-  return [parent, ...(await ancestorsOf(db, parent))];
+  const line = await db.$queryRaw<{ id: string }[]>`
+    WITH RECURSIVE line AS (
+      SELECT ${task.parentId}::uuid AS id, 1 AS level
+      UNION ALL SELECT "parentId", level + 1 FROM "Task" JOIN line USING (id) WHERE "parentId" IS NOT NULL)
+    SELECT id FROM line ORDER BY level`;
+  const ids = line.map(({ id }) => id);
+  const ancestors = await db.task.findMany({ where: { id: { in: ids } } });
+  return ancestors.sort((one, other) => ids.indexOf(one.id) - ids.indexOf(other.id));
 }
 
 /** A task's own place or, if its parent is finished, that of its nearest ancestor whose parent is not. */
