@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { git, gitEnvironment } from "./run-git";
+import { git, gitEnvironment, gitFailure, tryGit } from "./run-git";
 
 /** A file's new content, with the content that each parent had for it. */
 export type Version = { path: string; blob: string; before: string[] };
@@ -23,6 +23,15 @@ export async function commitsBeyond(repo: string, tip: string, known: string[]):
   const input = [tip, ...known.map((commit) => `^${commit}`)].map((line) => `${line}\n`).join("");
   const args = ["rev-list", "--topo-order", "--reverse", "--ignore-missing", "--stdin"];
   return (await git(repo, args, { input, about: [tip, ...known] })).split("\n").filter(Boolean);
+}
+
+/** Their messages, in the same order, with each byte as a latin1 character. */
+export async function messagesOf(repo: string, commits: string[]): Promise<string[]> {
+  if (commits.length === 0) return [];
+  const args = ["log", "--no-walk=unsorted", "--stdin", "-z", "--format=%B"];
+  const result = await tryGit(repo, args, { input: `${commits.join("\n")}\n`, about: commits });
+  if (result.code !== 0 || result.truncated) throw gitFailure(args, result);
+  return result.stdout.toString("latin1").split("\0", commits.length);
 }
 
 /** What each of these commits wrote. For a merge, that is the files which differ from every parent. */

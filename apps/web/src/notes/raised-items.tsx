@@ -1,3 +1,4 @@
+import { ANSWERED } from "@lazy/core/tasks/raised-items";
 import type { RaisedItemView } from "@lazy/core/tasks/views";
 import { useMutation } from "@tanstack/react-query";
 import { CircleCheck, Flag, MessageCircleQuestion } from "lucide-react";
@@ -20,7 +21,7 @@ function UnheardAnswers() {
   const goOn = useMutation(useTRPC().tasks.unblock.mutationOptions({ onSettled: refresh }));
   const waiting = new Set(task.comments.map((note) => note.delivered_in_turn === null && note.raised_item));
   const { length } = task.raised_items.filter(
-    ({ id, status }) => waiting.has(id) && (status === "responded" || status === "dismissed"),
+    ({ id, status }) => waiting.has(id) && ANSWERED.includes(status),
   );
   if (length === 0 || !task.actions.includes("unblock")) return null;
   return (

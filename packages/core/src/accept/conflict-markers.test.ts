@@ -48,3 +48,14 @@ test("in a merge, one marker that neither side had is enough", () => {
   expect(leftByMerge(`a\nb\n${closing}\n`, ["a\n", "b\n"])).toEqual([closing]);
   expect(leftByMerge(`${opening}\na\nb\n`, [`${opening}\na\n`, "b\n"])).toEqual([]);
 });
+
+test("after a rebase, half a conflict counts, and so does a whole one whose neighbours were edited", () => {
+  const [opening, middle] = block([], []);
+  const closing = `${">".repeat(7)} 3f2a91c (Change it)`;
+  const parent = "first\nours\nlast\n";
+  expect(leftByMerge(`first\n${opening}\nours\ntheirs\nlast\n`, [parent])).toEqual([opening]);
+  expect(leftByMerge(`1st\n${opening}\nours\n${middle}\ntheirs\n${closing}\nend\n`, [parent])).toContain(
+    closing,
+  );
+  expect(leftByMerge(`${opening}\nnever closed\n`, []), "a new fixture").toEqual([]);
+});

@@ -5,6 +5,8 @@ import { nameSome } from "../text/name-some";
 export const MAYBE_A_MARKER = "^(<{7}|>{7}|[|]{7}|={7}[^=]?$)";
 
 const MARKER = /^(?:(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7})$/;
+/** How a rebase, a cherry-pick or a stash names their side. */
+const GITS_OWN_LABEL = /^>+ (?:[0-9a-f]{7,64}\b|Stashed changes$)/;
 /** Each costs a search of the file. */
 const BLOCKS_TRIED = 200;
 
@@ -26,7 +28,7 @@ export function addedMarkers(text: string, before: string): Set<string> {
 
 /**
  * The marker lines that git wrote into a file whose earlier versions are `parents`. A person who writes a
- * conflict into a fixture or a manual does so in an ordinary commit, and adds it. Git writes one in a merge
+ * conflict into a fixture or a manual does so in an ordinary commit, and adds it whole. Git writes one in a merge
  * of two versions or, in a rebase, a cherry-pick or a stash, in the very place of one of its sides.
  */
 export function leftByMerge(text: string, parents: string[]): string[] {
@@ -34,7 +36,14 @@ export function leftByMerge(text: string, parents: string[]): string[] {
   const known = new Set(earlier.flat());
   const merged =
     new Set(parents).size > 1 ? lines.filter((line) => MARKER.test(line) && !known.has(line)) : [];
-  return [...merged, ...inPlaceOfASide(lines, earlier)];
+  const isTorn = earlier.length > 0 && earlier.every(isBalanced) && !isBalanced(lines);
+  const torn = isTorn ? lines.filter((line) => MARKER.test(line)) : [];
+  return [...new Set([...merged, ...torn, ...inPlaceOfASide(lines, earlier)])];
+}
+
+function isBalanced(lines: string[]): boolean {
+  const count = (sign: string) => lines.filter((line) => line.startsWith(sign) && MARKER.test(line)).length;
+  return count("<") === count(">");
 }
 
 function inPlaceOfASide(lines: string[], parents: string[][]): string[] {
@@ -52,7 +61,10 @@ function inPlaceOfASide(lines: string[], parents: string[][]): string[] {
       block.sides.push([]);
     } else if (block) {
       const { markers, sides, above } = block;
-      const resolved = sides.map((side) => run([above, ...side, lines[at + 1] ?? "\0"]));
+      // Under git's own label the lines around it need not match, since the agent may have edited them.
+      const resolved = sides.map((side) =>
+        run(side.length && GITS_OWN_LABEL.test(line) ? side : [above, ...side, lines[at + 1] ?? "\0"]),
+      );
       if (earlier.some((parent) => resolved.some((text) => parent.includes(text))))
         found.push(...markers, line);
       if (++tried === BLOCKS_TRIED) break;

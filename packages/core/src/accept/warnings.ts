@@ -16,6 +16,8 @@ export type WarningFacts = {
   unsentComments: string[];
   /** Of its open pull request. */
   checks: Pick<ForgeCheck, "name" | "state">[];
+  /** Why Lazy cannot bring that up to date, unless a blocker says so. */
+  pullProblem: string | null;
   leaksInHistory: Leak[];
   rescued: RescuedWork[];
   /** The codes of its subtasks that would move up. */
@@ -57,6 +59,7 @@ export function acceptWarnings(facts: WarningFacts): Reason[] {
       "pending_checks",
       `Checks have not finished on its pull request: ${nameSome(pending)}.`,
     ),
+    ...(facts.pullProblem ? [{ code: "pull_problem", message: facts.pullProblem }] : []),
     ...facts.reviewWarnings,
     ...warn(
       unread.answers,

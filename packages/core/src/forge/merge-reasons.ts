@@ -27,6 +27,11 @@ export function pullClosed(forgeName: string): Reason {
   };
 }
 
+export const PULL_LAGS: Reason = {
+  code: "unpushed",
+  message: "Its latest commits are not on its pull request yet.",
+};
+
 export const PULL_MOVED: Reason = {
   code: "head_moved",
   message: "Someone has just pushed to its pull request. Read the changes again.",

@@ -57,3 +57,6 @@ export function assertMayDeclareFinal(openBlocking: { title: string }[]): void {
     `You raised ${titles.join(", ")} as blocking, and that is still open. End your turn with a report, and the answer will come with a later one.`,
   );
 }
+
+/** These come with words that the agent should hear. */
+export const ANSWERED: RaisedStatus[] = ["responded", "dismissed"];

@@ -23,6 +23,8 @@ type Question = { answer: Promise<Answer>; since: number };
 
 const answers = new LRUCache<string, Answer>({ max: 1000, ttl: 120_000 });
 const open = new Map<string, Question>();
+/** By project, so that a list of tasks that are shown at once asks once. */
+const refreshes = new Map<string, ReturnType<typeof refreshProject>>();
 
 /** What a commit refers to, and no clone could get. */
 export async function missingObjects(
@@ -94,8 +96,11 @@ async function objections(
 
 async function branchObjections(engine: Engine, seen: Project, task: Task): Promise<Reason[]> {
   const { target } = branchOf(task);
+  const refresh =
+    refreshes.get(seen.id) ?? refreshProject(engine, seen).finally(() => refreshes.delete(seen.id));
+  refreshes.set(seen.id, refresh);
   try {
-    const { project, origin } = await refreshProject(engine, seen);
+    const { project, origin } = await refresh;
     const isGone =
       !task.parentId && !(await origin.fetch(target)) && !project.formerDefaultBranches.includes(target);
     const isUnsynced = await unsyncedCopy(repoOf(engine, project.id), origin, task);

@@ -1,7 +1,14 @@
 import { createReadStream } from "node:fs";
 import { addedSecrets, type Counts, type Leak, secretCounter } from "@lazy/core/accept/leaks";
 import { POINTER_BYTES, parsePointer } from "@lazy/core/changes/lfs-pointer";
-import { commitsBeyond, streamObjects, type Version, versionsBetween, versionsIn } from "@lazy/git/versions";
+import {
+  commitsBeyond,
+  messagesOf,
+  streamObjects,
+  type Version,
+  versionsBetween,
+  versionsIn,
+} from "@lazy/git/versions";
 import { LRUCache } from "lru-cache";
 import type { Engine } from "../engine";
 import { findFile } from "../files/file-store";
@@ -68,12 +75,15 @@ export async function leakFinder(engine: Engine, projectId: string): Promise<Lea
         tip,
         known.flatMap((commit) => commit ?? []),
       );
-      const [inMessage, added] = [await countIn(commits), await addedIn(await versionsIn(repo, commits))];
+      const [messages, versions] = await Promise.all([messagesOf(repo, commits), versionsIn(repo, commits)]);
+      const counter = secretCounter(secrets);
+      const inMessages = commits.flatMap((commit, at) => {
+        counter.write(messages[at] ?? "");
+        return [...counter.end().keys()].map((name) => ({ name, path: null, commit }));
+      });
       return [
-        ...added.map(({ name, path, commit }) => ({ name, path, commit })),
-        ...commits.flatMap((commit) =>
-          [...inMessage(commit).keys()].map((name) => ({ name, path: null, commit })),
-        ),
+        ...(await addedIn(versions)).map(({ name, path, commit }) => ({ name, path, commit })),
+        ...inMessages,
       ];
     },
   };

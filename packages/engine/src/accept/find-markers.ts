@@ -1,7 +1,7 @@
 import { addedMarkers, leftByMerge, MAYBE_A_MARKER } from "@lazy/core/accept/conflict-markers";
 import { LIMITS } from "@lazy/core/limits";
 import { neutralise } from "@lazy/core/text/harmless";
-import { readBlob } from "@lazy/git/commits";
+import { readBlob, readFileAt } from "@lazy/git/commits";
 import { commitsBeyond, type Version, versionsBetween, versionsIn } from "@lazy/git/versions";
 import { LRUCache } from "lru-cache";
 import type { Range } from "../tasks/branch-of";
@@ -29,17 +29,20 @@ async function search(repo: string, { base, formerBases, head }: Range): Promise
     (await readBlob(repo, blob, LIMITS.wholePatchBytes)).bytes.toString("latin1");
   const read = ({ blob, before }: Version) => Promise.all([text(blob), Promise.all(before.map(text))]);
 
+  const left: { path: string; isGone: boolean; lines: string[] }[] = [];
+  for (const version of history) {
+    const lines = leftByMerge(...(await read(version)));
+    const { path } = version;
+    if (lines.length) left.push({ path, lines, isGone: !(await readFileAt(repo, head, path, 0)) });
+  }
   const paths: string[] = [];
   for (const suspect of suspects) {
-    const [now, [before = ""]] = await read(suspect);
-    const added = addedMarkers(now, before);
-    // The whole diff counts too, since an amend or a squash forgets the merge.
-    const versions = added.size ? [suspect, ...history.filter(({ path }) => path === suspect.path)] : [];
-    for (const version of versions) {
-      if (!leftByMerge(...(await read(version))).some((line) => added.has(line))) continue;
+    const [now, before] = await read(suspect);
+    const added = addedMarkers(now, before[0] ?? "");
+    // A file that is gone may have been renamed. The whole diff counts too, since a squash forgets the merge.
+    const earlier = left.flatMap(({ path, isGone, lines }) => (isGone || path === suspect.path ? lines : []));
+    if ([...earlier, ...leftByMerge(now, before)].some((line) => added.has(line)))
       paths.push(neutralise(suspect.path));
-      break;
-    }
   }
   return paths;
 }

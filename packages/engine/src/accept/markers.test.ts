@@ -80,6 +80,15 @@ test.each([
   expect(await acceptTask(server, { ...name, override: ["markers"] })).toMatchObject({ state: "landed" });
 });
 
+test("a merge's markers hold the accept after their file has been moved", async () => {
+  const { name, run } = await conflictingSync();
+  await run.git("commit", "-qam", "Resolved");
+  await run.git("mv", "app.txt", "moved.txt");
+  await run.git("commit", "-qm", "Move");
+  while (await run.finish());
+  expect(await blockers(name)).toEqual(["conflict_markers"]);
+});
+
 test("a fixture with markers lands, though a sync's resolution carried it and added another", async () => {
   const fixture = `${"<".repeat(7)} HEAD\na\n${"=".repeat(7)}\nb\n${">".repeat(7)} main\n`;
   const { name, run } = await conflictingSync();

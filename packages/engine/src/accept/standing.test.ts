@@ -52,14 +52,15 @@ test.each([
   },
 );
 
-test("an answer that the agent has not heard warns until a turn has carried it, and a dismissal does not", async () => {
+test("an answer that the agent has not heard warns until a turn has carried it, and a bare acknowledgement does not", async () => {
   const { project } = await createProject(server);
   const { name, run } = await startByHand(server, project);
   await run.commit({ "a.txt": "a" });
-  for (const title of ["Which?", "Why?"]) await run.tools.call("lazy_raise", { title, blocking: true });
+  for (const title of ["Which?", "Why?"])
+    await run.tools.call("lazy_raise", { title, blocking: title === "Which?" });
   await run.finish();
   const [which, why] = (await tasks.show.query(name)).raised_items;
-  await api.raised.resolve.mutate({ project, item_id: why.id, resolution: "dismiss", message: "No matter" });
+  await api.raised.resolve.mutate({ project, item_id: why.id, resolution: "acknowledge" });
   expect(await warnings(name)).toEqual([]);
   await api.raised.resolve.mutate({
     project,

@@ -1,4 +1,5 @@
 import type { WarningFacts } from "@lazy/core/accept/warnings";
+import { ANSWERED } from "@lazy/core/tasks/raised-items";
 import type { Task, Transaction } from "@lazy/db/client";
 
 /** What people have written for a task's agent, and an accept would leave unheard. */
@@ -10,8 +11,7 @@ export async function unheardWords(
     where: { id: task.id },
     select: {
       notes: { where: { deliveredInTurn: null, actor: { not: "system" } }, select: { raisedItemId: true } },
-      // To dismiss or acknowledge an item asks nothing of the agent.
-      raisedItems: { where: { status: "responded" }, select: { id: true } },
+      raisedItems: { where: { status: { in: ANSWERED } }, select: { id: true } },
       turns: { where: { kind: "work", words: { not: null }, wordsHeardIn: null }, select: { id: true } },
       lineComments: { where: { sentInTurn: null }, select: { author: { select: { name: true } } } },
     },

@@ -153,6 +153,7 @@ export async function weighAccept(
     reviewWarnings: gate.warnings,
     isReverted: isReverted && isPerson,
     checks: (pull?.checks ?? []) as ForgeCheck[],
+    pullProblem: blockers.length ? null : (pull?.problem ?? null),
     leaksInHistory: pull || inFiles.length ? [] : inHistory,
     rescued,
     unfinished: children.map(({ code }) => code),

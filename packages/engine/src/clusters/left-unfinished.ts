@@ -1,3 +1,4 @@
+import { ANSWERED } from "@lazy/core/tasks/raised-items";
 import type { Task } from "@lazy/db/client";
 import { shortId } from "../secrets";
 import type { Change } from "../transact";
@@ -15,7 +16,7 @@ export async function leaveUnfinished(
 
   const idOf = new Map(children.map(({ id, code }) => [code, id]));
   const answered = await tx.raisedItem.findMany({
-    where: { taskId: parent.id, status: "responded", about: { in: [...idOf.keys()] } },
+    where: { taskId: parent.id, status: { in: ANSWERED }, about: { in: [...idOf.keys()] } },
     select: { id: true, about: true },
     orderBy: { serial: "asc" },
   });

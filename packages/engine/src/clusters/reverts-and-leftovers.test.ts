@@ -76,6 +76,22 @@ test("a woken driver hears of a revert, and cannot accept that work until it has
   while (await driver.finish());
 });
 
+test("reverted work stays so when its agent only resolves a conflict with a sibling", async () => {
+  const { named, driver, show } = await clusterWithOneLanded();
+  await tasks.revert.mutate(named("done"));
+  await worked(driver, "sibling", { "done.txt": "sibling\n" });
+  await driver.tools.call("lazy_accept", { task_id: "sibling" });
+  await driver.tools.call("lazy_unblock", { task_id: "done", feedback: "Merge the parent" });
+  const { run } = await takeTurn(server);
+  await expect(run.git("merge", (await show("top")).head)).rejects.toThrow();
+  await run.commit({ "done.txt": "sibling\ndone\n" });
+  await run.save();
+  expect(await show("done")).toMatchObject({ reverted: true, base: (await show("top")).head });
+  await run.commit({ "done.txt": "sibling\nmended\n" });
+  await run.finish();
+  expect((await show("done")).reverted).toBe(false);
+});
+
 test("a person may accept work that was reverted", async () => {
   const { named, driver, show } = await clusterWithOneLanded();
   while (await driver.finish());

@@ -86,6 +86,24 @@ test("commits with a secret that a sync has put out of the agent's reach are pus
   expect(await everything(repo)).not.toContain(SECRET);
 });
 
+test("a secret that only equals an author's address holds nothing, and one that a squash would keep is not squashed", async () => {
+  const { repo, project } = await addProject();
+  await api.projects.setVariable.mutate({ project, name: "SMTP_USER", value: server.email });
+  await api.projects.setVariable.mutate({ project, name: "STAGE", value: "production" });
+  const names = [];
+  for (const code of ["plain", "fix-production"])
+    names.push(await bench.start(project, committing({ [code]: "a" }), { code }));
+  await repo.push("main", { "other.txt": "moved on" });
+  for (const name of names) await api.tasks.sync.mutate(name);
+  expect(await submit(names[0])).toMatchObject({ status: "submitted", journal: [] });
+  await submit(names[1]);
+  await poll();
+  expect(await api.tasks.show.query(names[1])).toMatchObject({
+    journal: [],
+    pull_request: { state: "opening", problem: expect.stringContaining("STAGE in the message") },
+  });
+});
+
 test("a new CI definition is protected, and is not pushed until that very content is approved", async () => {
   const { repo, project } = await addProject();
   const name = await bench.start(project, committing({ [WORKFLOW]: "one" }), { code: "work" });
@@ -105,6 +123,9 @@ test("a new CI definition is protected, and is not pushed until that very conten
   await poll();
   expect(await repo.git("show", `lazy/work:${WORKFLOW}`)).toBe("one");
   expect((await api.tasks.show.query(name)).pull_request.problem).toContain(WORKFLOW);
+  expect(JSON.stringify(repo.comments), "the status is that of an older commit").toContain(
+    "not on its pull request yet",
+  );
   await approve();
   expect(await repo.git("show", `lazy/work:${WORKFLOW}`)).toBe("two");
 });

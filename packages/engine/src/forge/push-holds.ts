@@ -24,7 +24,7 @@ export async function pushHolds(engine: Engine, task: Task, push: PlannedPush): 
   const fork = (await mergeBase(repo, tip, commit)) ?? base;
   const finder = await leakFinder(engine, task.projectId);
   const inHistory = await finder.inHistory(commit, [tip, copy, cleared]);
-  const isNew = ({ name, path }: Leak) => inHistory.some((leak) => leak.name === name && leak.path === path);
+  const isNew = ({ name }: Leak) => inHistory.some((leak) => leak.name === name && leak.path !== null);
   const inFiles = inHistory.length ? (await finder.inFiles({ from: fork, to: commit })).filter(isNew) : [];
   const isFixed = await Promise.all(
     inHistory.slice(0, 20).map((leak) => contains(repo, floor, leak.commit ?? commit)),

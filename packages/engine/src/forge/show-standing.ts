@@ -1,5 +1,6 @@
 import { UNSYNCED } from "@lazy/core/accept/origin-reasons";
 import type { ForgeComment, Gate } from "@lazy/core/forge/facts";
+import { PULL_LAGS } from "@lazy/core/forge/merge-reasons";
 import { bodySection, gateOf, type Standing, statusComment, withSection } from "@lazy/core/forge/pull-text";
 import { isFinished, isParked } from "@lazy/core/tasks/statuses";
 import type { BudgetKey } from "@lazy/core/turns/budgets";
@@ -45,8 +46,8 @@ export async function setGate(tending: Tending, head: string, gate: Gate): Promi
 }
 
 async function standingOf({ engine, project, task, url, pull, row }: TendingOpen): Promise<Standing> {
-  // Where the forge still has what Lazy last pushed, it is Lazy's own push that is held.
-  const fromOrigin = [task.head, row.pushedHead].includes(pull.head) ? [] : [UNSYNCED];
+  // The status goes on the forge's head, so it must not be green for another commit.
+  const fromOrigin = pull.head === task.head ? [] : [pull.head === row.pushedHead ? PULL_LAGS : UNSYNCED];
   const asker = { actor: "human", fromOrigin, withoutForge: true } as const;
   return {
     ...task,

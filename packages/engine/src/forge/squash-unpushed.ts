@@ -3,6 +3,7 @@ import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { isParked } from "@lazy/core/tasks/statuses";
 import { contains, createCommit } from "@lazy/git/commits";
 import { setRef } from "@lazy/git/refs";
+import { leakFinder } from "../accept/find-leaks";
 import { publicWords } from "../accept/squash-commit";
 import { SYSTEM } from "../access/by";
 import { repoOf } from "../projects/places";
@@ -29,8 +30,10 @@ export async function squashUnpushed(tending: Tending, copy: string | null): Pro
     message: acceptMessage(await publicWords(engine, seen)),
     author: await engine.db.user.findUniqueOrThrow({ where: { id: seen.ownerId } }),
     committer: settings.identity,
-    at: engine.now(),
+    at: seen.updatedAt,
   });
+  // One that is no cleaner would be squashed again and again.
+  if ((await (await leakFinder(engine, seen.projectId)).inHistory(head, [branch.base, copy])).length) return;
   await setRef(repo, keepingRef(seen.id, "replaced", branch.head), branch.head);
   const measured = await measureBranch(repo, { ...branch, head }, settings);
 

@@ -5,7 +5,7 @@ import { Prisma, type Task } from "@lazy/db/client";
 import { contains, createCommit, hasMerged, type Identity, mergeBase, treeOf } from "@lazy/git/commits";
 import { mergeCommits, mergeTheirWay, standIn } from "@lazy/git/merge";
 import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
-import { isSameWork } from "../clusters/reverted-work";
+import { staysReverted } from "../clusters/reverted-work";
 import { syncingOf } from "../sync/plan-sync";
 import { branchOf, measureBranch, rebased } from "../tasks/branch-of";
 import { keepingRef } from "../tasks/task-refs";
@@ -49,9 +49,7 @@ export async function adoptHead(
     ...(synced && { syncing: Prisma.DbNull }),
     // People's commits are now on the branch, and no later rewrite may drop them.
     ...(synced?.isTarget === false && { originHead: synced.theirs, floor: head }),
-    // To resolve a sync's conflict mends nothing.
-    ...(task.revertedCommit &&
-      !owed && { isReverted: await isSameWork(repo, task.revertedCommit, { base, head }) }),
+    isReverted: await staysReverted(repo, task, { base, head }),
     unmerged: null,
   };
 }
