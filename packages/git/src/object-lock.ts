@@ -13,7 +13,7 @@ const ABANDONED_MS = 40_000;
 const LOOK_AGAIN_MS = 50;
 const PATIENCE_MS = 3000;
 
-type Side = "use" | "remove";
+type Side = "use" | "remove" | "plan";
 export type Release = () => Promise<void>;
 
 const folderOf = (repo: string) => join(repo, "lazy-locks");
@@ -40,10 +40,10 @@ export async function makeFolder(folder: string): Promise<void> {
   });
 }
 
-async function holders(repo: string, prefix = ""): Promise<string[]> {
+async function holders(repo: string, ...sides: Side[]): Promise<string[]> {
   const names = await readdir(folderOf(repo)).catch(() => []);
   const alive: string[] = [];
-  for (const name of names.filter((one) => one.startsWith(prefix))) {
+  for (const name of names.filter((one) => sides.some((side) => one.startsWith(side)))) {
     const file = join(folderOf(repo), name);
     const found = await stat(file).catch(() => null);
     if (found && Date.now() - found.mtimeMs < ABANDONED_MS) alive.push(name);
@@ -67,13 +67,23 @@ export async function usingObjects<T>(repo: string, use: () => Promise<T>): Prom
 /** Waits a little for a moment when nobody uses the objects, and keeps nobody waiting meanwhile. False if none came. */
 export async function whileUnused(repo: string, remove: () => Promise<boolean>): Promise<boolean> {
   for (const began = performance.now(); performance.now() - began < PATIENCE_MS; await sleep(LOOK_AGAIN_MS)) {
-    if ((await holders(repo)).length) continue;
+    if ((await holders(repo, "use", "remove")).length) continue;
     const { name, release } = await announce(repo, "remove");
     try {
-      if ((await holders(repo)).every((holder) => holder === name)) return await remove();
+      if ((await holders(repo, "use", "remove")).every((holder) => holder === name)) return await remove();
     } finally {
       await release();
     }
   }
   return false;
+}
+
+/** One removal at a time is planned and done. Null if another is under way. */
+export async function asOnlyRemover<T>(repo: string, work: () => Promise<T>): Promise<T | null> {
+  const { name, release } = await announce(repo, "plan");
+  try {
+    return (await holders(repo, "plan")).every((holder) => holder === name) ? await work() : null;
+  } finally {
+    await release();
+  }
 }

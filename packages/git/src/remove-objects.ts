@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { whileUnused } from "./object-lock";
 import { git } from "./run-git";
+import { isTouched, takeAway } from "./take-away";
 
 // `git prune` would take every unreachable object, and rows name some that no ref does, such as an accept's commit
 // before it lands. So this removes only the objects that it is given.
@@ -11,11 +12,14 @@ const WHOLE_REPOSITORY = { timeoutMs: 30 * 60_000, maxBytes: 500 * 1024 ** 2 };
 
 const asInput = (lines: Iterable<string>) => [...lines].map((line) => `${line}\n`).join("");
 
-/** What `revisions` reach. Those that begin with ^ spare the walk, but some of what they reach may still be listed. */
+/**
+ * What `revisions` reach, missing objects too. Those that begin with ^ spare the walk, but some of what they reach
+ * may still be listed.
+ */
 export async function listObjects(repo: string, revisions: string[]): Promise<string[]> {
-  const flags = ["--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin"];
+  const flags = ["--objects", "--no-object-names", "--missing=print", "--ignore-missing", "--stdin"];
   const listed = await git(repo, ["rev-list", ...flags], { ...WHOLE_REPOSITORY, input: asInput(revisions) });
-  return listed.split("\n").filter(Boolean);
+  return listed.match(/\w+/g) ?? [];
 }
 
 /** The type and the size on disk of these objects, or of all that the repository has. */
@@ -76,7 +80,7 @@ export async function removeObjects(repo: string, removal: Removal): Promise<boo
     const known = [...walked].map((id) => `^${id}`);
     for (const id of fresh) walked.add(id);
     const reached = fresh.length ? await listObjects(repo, [...fresh, ...known]) : [];
-    return reached.filter((id) => dead.delete(id)).length > 0;
+    return [...fresh, ...reached].filter((id) => dead.delete(id)).length > 0;
   }
 
   // Lazy's own merges and commits are loose, and may have no ref yet.
@@ -110,12 +114,18 @@ export async function removeObjects(repo: string, removal: Removal): Promise<boo
       // A fetch marks its pack so until it has set its refs.
       if (packs.some((pack) => existsSync(`${pack}.keep`))) return false;
       if ((await spareReachable()) || !(await removal.mayGoOn())) return false;
+      const doomed = [...files, ...packs.flatMap((pack) => [`${pack}.idx`, `${pack}.pack`])];
+      for (const file of doomed) if (await isTouched(file, began)) return false;
       // Git sees a pack once it has an index.
-      for (const name of hash ? [`pack-${hash}.pack`, `pack-${hash}.idx`] : [])
-        await rename(join(scratch, name), join(packFolder, name));
-      const doomed = [...files, ...packs.map((pack) => `${pack}.pack`)];
-      if (!(await takeAway(doomed, scratch, began, async () => !(await spareReachable())))) return false;
-      const leftOver = packs.flatMap((pack) => ["idx", "rev", "bitmap"].map((kind) => `${pack}.${kind}`));
+      const fresh = hash ? [`pack-${hash}.pack`, `pack-${hash}.idx`] : [];
+      for (const name of fresh) await rename(join(scratch, name), join(packFolder, name));
+      const isStillRight = async () => !(await spareReachable());
+      if (!(await takeAway(repo, doomed, { bin: scratch, untouchedSince: began, isStillRight }))) {
+        // The old packs are back, and hold all that it does.
+        for (const name of fresh.toReversed()) await rm(join(packFolder, name));
+        return false;
+      }
+      const leftOver = packs.flatMap((pack) => ["rev", "bitmap"].map((kind) => `${pack}.${kind}`));
       if (packs.length) leftOver.push(join(repo, "objects/info/commit-graph"));
       for (const file of leftOver) await rm(file, { force: true });
       await removal.andThen(dead);
@@ -123,32 +133,5 @@ export async function removeObjects(repo: string, removal: Removal): Promise<boo
     });
   } finally {
     await rm(scratch, { recursive: true, force: true });
-  }
-}
-
-/**
- * Lazy's own git commands take no lock. One that finds an object there touches its file in place of writing it,
- * and one that does not writes it anew. So each file is moved first and looked at then, and all go back on a doubt.
- */
-async function takeAway(
-  files: string[],
-  folder: string,
-  untouchedSince: number,
-  isStillRight: () => Promise<boolean>,
-): Promise<boolean> {
-  const moved: [from: string, to: string][] = [];
-  let isDone = false;
-  try {
-    for (const file of files) {
-      const aside = join(folder, String(moved.length));
-      await rename(file, aside);
-      moved.push([file, aside]);
-      // A file's time comes from a coarser clock.
-      if ((await stat(aside)).mtimeMs > untouchedSince - 1000) return false;
-    }
-    isDone = await isStillRight();
-    return isDone;
-  } finally {
-    if (!isDone) for (const [file, aside] of moved) await rename(aside, file);
   }
 }

@@ -8,7 +8,7 @@ import { git } from "./run-git";
 // A save is a commit of a worktree's uncommitted files. A repository lists those that it holds as empty files,
 // because git could find the superseded ones only by reading every object, and refs would keep them alive.
 
-const SUBJECT = "Uncommitted files";
+const SUBJECT = "^Uncommitted files(, but for .*)?$";
 const IS_WHOLE = "whole";
 
 const folderOf = (repo: string) => join(repo, "lazy-saves");
@@ -22,13 +22,17 @@ export async function forgetSaves(repo: string, commits: string[]): Promise<void
   for (const commit of commits) await rm(join(folderOf(repo), commit), { force: true });
 }
 
+/** Those that no ref reaches too. */
+export async function listAllCommits(repo: string): Promise<string[]> {
+  return (await describeObjects(repo, "all")).flatMap(({ id, type }) => (type === "commit" ? id : []));
+}
+
 /** A repository that has no list yet, such as a restored one, is searched once. */
 export async function listSaves(repo: string): Promise<string[]> {
   if (!existsSync(join(folderOf(repo), IS_WHOLE))) {
-    const commits = (await describeObjects(repo, "all")).filter(({ type }) => type === "commit");
-    const input = commits.map(({ id }) => `${id}\n`).join("");
+    const input = (await listAllCommits(repo)).map((commit) => `${commit}\n`).join("");
     const found =
-      input && (await git(repo, ["rev-list", "--no-walk", `--grep=^${SUBJECT}$`, "--stdin"], { input }));
+      input && (await git(repo, ["rev-list", "--no-walk", "-E", `--grep=${SUBJECT}`, "--stdin"], { input }));
     await noteSaves(repo, [...found.split("\n").filter(Boolean), IS_WHOLE]);
   }
   return (await readdir(folderOf(repo))).filter((name) => name !== IS_WHOLE);

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { createRepository } from "./repository";
 import { git, gitEnvironment } from "./run-git";
+import { listAllCommits, listSaves } from "./saves";
 
 const WHOLE_REPOSITORY_MS = 6 * 60 * 60_000;
 
@@ -21,20 +22,30 @@ export async function readRefs(repo: string): Promise<Refs> {
 }
 
 /**
- * Packs all that `refs` reach, or fails, and adds every other object: an accept's commit, for one, has no ref
- * until it lands. A bundle would leave those out.
+ * Packs all that `refs` reach, or fails, and adds every other commit but superseded saves: an accept's commit, for
+ * one, has no ref until it lands. A bundle would leave those out.
  */
 export async function packRepository(repo: string, { refs }: Refs, packFile: string): Promise<void> {
-  const flags = ["--revs", "--keep-unreachable", "--pack-loose-unreachable", "--delta-base-offset"];
-  const output = await open(packFile, "wx", 0o600);
+  const tips = Object.values(refs);
+  const superseded = new Set(await listSaves(repo));
+  for (const tip of tips) superseded.delete(tip);
+  const packAll = () => pack(repo, tips, ["--keep-unreachable", "--pack-loose-unreachable"], packFile);
+  if (superseded.size === 0) return packAll();
+  const others = (await listAllCommits(repo)).filter((commit) => !superseded.has(commit));
+  // A fetch that was cut off can leave a commit without its files, which must not cost the backup.
+  await pack(repo, [...tips, ...others], [], packFile).catch(packAll);
+}
+
+async function pack(repo: string, tips: string[], more: string[], packFile: string): Promise<void> {
+  const flags = ["--revs", "--delta-base-offset", ...more];
+  const output = await open(packFile, "w", 0o600);
   try {
     const packer = spawn("git", [`--git-dir=${repo}`, "pack-objects", "--quiet", "--stdout", ...flags], {
       env: gitEnvironment({}),
       stdio: ["pipe", output.fd, "pipe"],
     });
-    const tips = Object.values(refs).map((object) => `${object}\n`);
     // A git that ends before it has read them says why by itself.
-    packer.stdin?.on("error", () => {}).end(tips.join(""));
+    packer.stdin?.on("error", () => {}).end(tips.map((object) => `${object}\n`).join(""));
     const [[code], said] = await Promise.all([once(packer, "close"), packer.stderr && text(packer.stderr)]);
     if (code !== 0) throw new Error(`git pack-objects failed: ${said?.trim()}`);
   } finally {

@@ -1,8 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { rm } from "node:fs/promises";
+import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { holdObjects } from "@lazy/git/object-lock";
+import { listObjects, removeObjects } from "@lazy/git/remove-objects";
 import { repositoryBytes } from "@lazy/git/repository";
+import { packRepository, readRefs, unpackRepository } from "@lazy/git/snapshot";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { LFS_RULE, objectOf } from "@lazy/testkit/lfs";
@@ -88,7 +91,7 @@ test("what a commit, another branch or a commit with no ref yet shares with a sa
 
 test("nothing goes while a transfer or a backup runs, yet no quota counts it; a save from before the list is found", async () => {
   const { id, repo, run, end, prune } = await startSaving();
-  await run.commit({ dump: randomBytes(2 * MB) }, "Uncommitted files");
+  await run.commit({ dump: randomBytes(2 * MB) }, "Uncommitted files, but for huge");
   await run.push();
   await run.git("reset", "--quiet", "--hard", "HEAD^");
   await end();
@@ -109,6 +112,58 @@ test("nothing goes while a transfer or a backup runs, yet no quota counts it; a 
   });
   expect(await requireRoom(engine, id)).toBeGreaterThan(MB / 2);
   expect(await prune()).toBe(0);
+});
+
+test("a removal that was cut off holds nothing up, and is done again", async () => {
+  const { id, repo, run, save, end, prune } = await startSaving();
+  await save({ dump: randomBytes(2 * MB) });
+  const { looseCommit } = await engine.db.task.findUniqueOrThrow({ where: { id: run.task.id } });
+  const tree = await git(repo, "rev-parse", `${looseCommit}^{tree}`);
+  await run.write({ dump: null });
+  await end();
+  const file = `objects/${tree.slice(0, 2)}/${tree.slice(2)}`;
+  await mkdir(join(repo, "objects/lazy-aside"));
+  await rename(join(repo, file), join(repo, "objects/lazy-aside", encodeURIComponent(file)));
+  engine.env.repositoryMb = 10;
+  onTestFinished(() => {
+    engine.env.repositoryMb = null;
+  });
+  expect(await requireRoom(engine, id)).toBeGreaterThan(7 * MB);
+  expect(await prune()).toBe(0);
+});
+
+test.each(["loose", "packed"])("a %s save that gains a ref at the last moment stays, once", async (kind) => {
+  const { repo, run, save, end } = await startSaving();
+  await save({ dump: randomBytes(MB) });
+  const { looseCommit } = await engine.db.task.findUniqueOrThrow({ where: { id: run.task.id } });
+  if (kind === "packed") await git(repo, "gc", "--quiet");
+  await run.write({ dump: null });
+  await end();
+  await sleep(1100);
+  const files = () => readdir(join(repo, "objects/pack"));
+  const before = await files();
+  const isRemoved = await removeObjects(repo, {
+    candidates: await listObjects(repo, [looseCommit, `^${looseCommit}^`]),
+    alsoKept: async () => [],
+    mayGoOn: () => git(repo, "update-ref", "refs/heads/late", looseCommit).then(() => true),
+    andThen: async () => {},
+  }).catch(() => false);
+  expect(isRemoved).toBe(false);
+  expect(await git(repo, "cat-file", "-s", "late:dump")).toBe(String(MB));
+  expect(await files()).toEqual(before);
+});
+
+test("a backup leaves out a superseded save, and keeps the current one and a commit with no ref", async () => {
+  const { repo, run, save, end } = await startSaving();
+  await save({ log: randomBytes(3 * MB) });
+  await save({ log: randomBytes(MB) });
+  await end();
+  const unnamed = await git(repo, "commit-tree", "-m", "An accept's", `${run.branch.name}^{tree}`);
+  const [refs, pack, copy] = [await readRefs(repo), `${run.folder}.pack`, `${run.folder}.git`];
+  await packRepository(repo, refs, pack);
+  await unpackRepository(copy, refs, pack);
+  expect(Math.floor((await repositoryBytes(copy)) / MB)).toBe(1);
+  expect(await git(copy, "cat-file", "-t", unnamed)).toBe("commit");
 });
 
 test("an LFS object that only superseded saves point to goes when the turn ends, unless a push has been told that Lazy has it", async () => {

@@ -1,10 +1,12 @@
 import { rm } from "node:fs/promises";
 import { pathIn } from "@lazy/git/hashed-files";
 import { findPointers } from "@lazy/git/lfs";
+import { asOnlyRemover, whileUnused } from "@lazy/git/object-lock";
 import { readRefs } from "@lazy/git/refs";
 import { removeObjects } from "@lazy/git/remove-objects";
 import { repositoryBytes } from "@lazy/git/repository";
 import { forgetSaves } from "@lazy/git/saves";
+import { putBack } from "@lazy/git/take-away";
 import type { Engine } from "../engine";
 import { shelfFolder } from "../files/file-store";
 import { isBackupRunning } from "../install/backup-lock";
@@ -23,8 +25,9 @@ const WORTH_A_WALK = 0.01;
 
 export async function askToPrune(engine: Engine, projectId: string): Promise<void> {
   const now = engine.now();
-  const where = { job: "project.prune", subjectId: projectId, dueAt: { gt: now } };
-  if (await engine.db.outbox.count({ where })) return;
+  const owed = await engine.db.outbox.findMany({ where: { job: "project.prune", subjectId: projectId } });
+  // Only one runs at a time, so of two, one has yet to look.
+  if (owed.length > 1 || owed.some(({ dueAt }) => dueAt > now)) return;
   await transact(engine, (change) =>
     change.owe("project.prune", projectId, new Date(now.getTime() + GATHER_MS)),
   );
@@ -34,7 +37,19 @@ export async function askToPrune(engine: Engine, projectId: string): Promise<voi
 export async function pruneSaves(engine: Engine, projectId: string): Promise<JobResult> {
   if (!(await engine.db.project.count({ where: { id: projectId } }))) return "done";
   const repo = repoOf(engine, projectId);
-  const { current, superseded } = await readSaves(engine, projectId);
+  const result = await asOnlyRemover(repo, async () => {
+    await putBack(repo);
+    // Asked again at the end. Here it spares a walk that could come to nothing.
+    const isFree = !(await isBackupRunning(engine.db)) && (await whileUnused(repo, async () => true));
+    return isFree ? removeSuperseded(engine, projectId) : IN_USE;
+  });
+  return result ?? IN_USE;
+}
+
+async function removeSuperseded(engine: Engine, projectId: string): Promise<JobResult> {
+  const repo = repoOf(engine, projectId);
+  const { current, superseded, gone } = await readSaves(engine, projectId);
+  await forgetSaves(repo, gone);
   let contents = await contentsOf(engine, projectId, superseded, current);
   const claimed = await claimedObjects(repo);
   const isClaimed = ({ oid }: { oid: string }) => claimed.has(oid);

@@ -1,6 +1,7 @@
 import { readdir, statfs } from "node:fs/promises";
 import { join } from "node:path";
 import { LazyError } from "@lazy/core/errors";
+import { usingObjects } from "@lazy/git/object-lock";
 import { repositoryBytes } from "@lazy/git/repository";
 import { LRUCache } from "lru-cache";
 import type { Engine } from "../engine";
@@ -41,9 +42,13 @@ async function measure(engine: Engine, projectId: string): Promise<Size> {
 }
 
 async function measureWithoutSuperseded(engine: Engine, projectId: string): Promise<Size> {
-  const { kept, fetched } = await measure(engine, projectId);
-  const { superseded, current } = await readSaves(engine, projectId);
-  return { kept: kept - (await contentsOf(engine, projectId, superseded, current)).bytes, fetched };
+  return usingObjects(repoOf(engine, projectId), async () => {
+    const { kept, fetched } = await measure(engine, projectId);
+    const { superseded, current } = await readSaves(engine, projectId);
+    // A removal that was cut off leaves some unreadable, until its job has run again.
+    const contents = await contentsOf(engine, projectId, superseded, current).catch(() => null);
+    return { kept: kept - (contents?.bytes ?? 0), fetched };
+  });
 }
 
 /** Unless the operator says otherwise, half of the disk, so that no team can fill it. */

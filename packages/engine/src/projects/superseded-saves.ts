@@ -2,7 +2,7 @@ import { isIn } from "@lazy/git/hashed-files";
 import { findPointers, type Pointer } from "@lazy/git/lfs";
 import { readRefs } from "@lazy/git/refs";
 import { describeObjects, listObjects } from "@lazy/git/remove-objects";
-import { forgetSaves, headsOf, listSaves } from "@lazy/git/saves";
+import { headsOf, listSaves } from "@lazy/git/saves";
 import type { Engine } from "../engine";
 import { shelfFolder } from "../files/file-store";
 import { repoOf } from "./places";
@@ -21,19 +21,16 @@ export async function savesInRows({ db }: Engine, projectId: string): Promise<st
 export async function readSaves(
   engine: Engine,
   projectId: string,
-): Promise<{ current: string[]; superseded: Saves }> {
+): Promise<{ current: string[]; superseded: Saves; gone: string[] }> {
   const repo = repoOf(engine, projectId);
   const listed = await listSaves(repo);
-  if (!listed.length) return { current: [], superseded: new Map() };
+  if (!listed.length) return { current: [], superseded: new Map(), gone: [] };
   const refs = await readRefs(repo, ["refs/lazy/tasks/", "refs/lazy/runs/"]);
   const named = new Set([...refs.values(), ...(await savesInRows(engine, projectId))]);
   const unnamed = listed.filter((save) => !named.has(save));
   const superseded = await headsOf(repo, unnamed);
-  await forgetSaves(
-    repo,
-    unnamed.filter((save) => !superseded.has(save)),
-  );
-  return { current: listed.filter((save) => named.has(save)), superseded };
+  const gone = unnamed.filter((save) => !superseded.has(save));
+  return { current: listed.filter((save) => named.has(save)), superseded, gone };
 }
 
 export type Contents = { objects: string[]; files: Pointer[]; bytes: number };
