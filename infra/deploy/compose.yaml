@@ -85,6 +85,7 @@ services:
       LAZY_SANDBOX_DISK_MB: ${LAZY_SANDBOX_DISK_MB:-}
       LAZY_WORKER_DISK_MB: ${LAZY_WORKER_DISK_MB:-}
       LAZY_DISK_RESERVE_MB: ${LAZY_DISK_RESERVE_MB:-}
+      LAZY_LOOSE_FILE_MB: ${LAZY_LOOSE_FILE_MB:-}
       LAZY_LOG_LEVEL: ${LAZY_LOG_LEVEL:-}
     # What bubblewrap needs to build a sandbox as an ordinary user with no capabilities.
     security_opt:

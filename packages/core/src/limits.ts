@@ -70,9 +70,6 @@ export const LIMITS = {
   instructionFilesNamed: 200,
   refusedHostsListed: 50,
   loosePathsListed: 200,
-  /** A save leaves out an uncommitted file that is larger, and then the largest until the rest fit `looseBytes`. */
-  looseFileBytes: 100 * MB,
-  looseBytes: 500 * MB,
   /** Of one worktree, nested ones included. */
   submodules: 500,
   submoduleDepth: 8,

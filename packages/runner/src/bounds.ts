@@ -1,10 +1,16 @@
+import { DEFAULT_LOOSE_FILE_MB } from "@lazy/core/tasks/oversized";
 import { z } from "zod";
 
 const MB = 2 ** 20;
 
 const count = z.coerce.number().int().nonnegative();
 
-const DEFAULT_MB = { LAZY_SANDBOX_DISK_MB: 20_480, LAZY_WORKER_DISK_MB: 20_480, LAZY_DISK_RESERVE_MB: 1024 };
+const DEFAULT_MB = {
+  LAZY_SANDBOX_DISK_MB: 20_480,
+  LAZY_WORKER_DISK_MB: 20_480,
+  LAZY_DISK_RESERVE_MB: 1024,
+  LAZY_LOOSE_FILE_MB: DEFAULT_LOOSE_FILE_MB,
+};
 
 /** What a runner lets its runs take. A size with no limit is infinite. */
 export type Bounds = {
@@ -16,6 +22,8 @@ export type Bounds = {
   workerBytes: number;
   /** What it keeps free on its disk. */
   reserveBytes: number;
+  /** The largest uncommitted file that it saves. */
+  looseFileBytes: number;
 };
 
 /** A worker and a connector read the same variables. */
@@ -32,5 +40,6 @@ export function readBounds(source: Record<string, string | undefined>): Bounds {
     sandboxBytes: bytes("LAZY_SANDBOX_DISK_MB") || Infinity,
     workerBytes: bytes("LAZY_WORKER_DISK_MB") || Infinity,
     reserveBytes: bytes("LAZY_DISK_RESERVE_MB"),
+    looseFileBytes: bytes("LAZY_LOOSE_FILE_MB") || Infinity,
   };
 }

@@ -154,7 +154,9 @@ function looseReason({ paths, count, operation, submodules = [] }: LooseWork): s
 }
 
 function tooLarge({ oversized = [] }: LooseWork): string {
-  return oversized.length ? ` Too large to save, and so only on the worker: ${nameSome(oversized)}.` : "";
+  return oversized.length
+    ? ` Too large to save (LAZY_LOOSE_FILE_MB), and so only on the worker: ${nameSome(oversized)}.`
+    : "";
 }
 
 export function looseFilesNotice(loose: LooseWork): string {

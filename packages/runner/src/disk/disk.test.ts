@@ -2,10 +2,12 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createProject } from "@lazy/testkit/projects";
+import { commitFiles } from "@lazy/testkit/repositories";
 import { markedSleep, startTask, startTestRunner, stepsAgent } from "@lazy/testkit/test-runner";
 import { startTestServer, type TestServer } from "@lazy/testkit/test-server";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { readBounds } from "../bounds";
+import { setAside } from "../worktree/folder";
 import { measure, readFreeSpace } from "./measure";
 
 const MB = 2 ** 20;
@@ -123,6 +125,28 @@ test("a loose file that is too large to save is named, stays on its runner, and 
   expect((await task.unblock()).turn.report).toMatch(/out\/dump, staged.*\nREADME.md\nlazy.toml\nnote$/);
 });
 
+test("files too large to save outlast a sync, and are saved once the limit is raised", async () => {
+  const small = useRunner({ LAZY_LOOSE_FILE_MB: "1" });
+  const scripts = {
+    "1.work": "truncate -s 2M staged edited untracked; git add staged",
+    "large.work": "stat -c '%n %s' edited staged untracked; ls new",
+  };
+  const { project, origin } = await createProject(server, { ...stepsAgent(scripts), edited: "one\n" });
+  const task = await startTask(server, project, { code: "large" });
+  await task.settled();
+  await commitFiles(origin, { edited: "two\n", untracked: "theirs\n", new: "" });
+  await server.api.tasks.sync.mutate(task.ref);
+  const whole = `edited ${2 * MB}\nstaged ${2 * MB}\nuntracked ${2 * MB}\nnew`;
+  expect((await task.unblock()).turn.report).toBe(whole);
+
+  await small.stop();
+  const raised = useRunner({ LAZY_LOOSE_FILE_MB: "3" }, { dir: small.dir });
+  await task.unblock();
+  await raised.stop();
+  useRunner();
+  expect((await task.unblock()).turn.report).toBe(whole);
+});
+
 describe("a worker over its budget", () => {
   test("evicts the oldest saved worktree and not one in use, and its task goes on from its save", async () => {
     const runner = useRunner({ LAZY_WORKER_DISK_MB: "8" });
@@ -167,6 +191,22 @@ describe("a worker over its budget", () => {
     await expect.poll(() => measure(mirrors)).toBeLessThan(MB);
     expect(existsSync(parked.worktree(runner.dir))).toBe(true);
     expect((await parked.unblock()).turn).toMatchObject({ ending: "undeclared", report: "" });
+  });
+
+  test("keeps the mirror that a worktree which was set aside borrows from", async () => {
+    const before = useRunner();
+    const task = await startTask(server, await projectWith({ "1.work": noise(2, `${CACHE}/package`) }));
+    await task.settled();
+    await before.stop();
+    const aside = join(before.dir, await setAside(before.dir, dirname(task.worktree(before.dir))));
+    const id = task.worktree("").split("/")[1];
+    writeFileSync(join(before.dir, `mirrors/${id}.git/ballast`), Buffer.alloc(2 * MB, 1));
+    const after = useRunner({ LAZY_WORKER_DISK_MB: "1" }, { dir: before.dir });
+    await expect.poll(() => existsSync(join(before.dir, "caches", id))).toBe(false);
+    const other = await startTask(server, await projectWith({ "1.work": "sleep 1" }));
+    await other.settled();
+    await after.stop();
+    expect([aside, join(before.dir, `mirrors/${id}.git/objects`)].map(existsSync)).toEqual([true, true]);
   });
 
   test("gives up a project's tools, LFS copies, cache and submodule mirrors, and sets it up again", async () => {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { removeSandboxFolder } from "@lazy/sandbox/folders";
@@ -9,7 +10,7 @@ import { pruneMirror } from "../git/prune-mirror";
 import { createLanes } from "../lanes";
 import { pause } from "../repeat";
 import { eraseProject } from "../worktree/erase-project";
-import { forgetCache, isAllSaved, listWorktrees, readState } from "../worktree/folder";
+import { forgetCache, hasSetAside, isAllSaved, listWorktrees, readState } from "../worktree/folder";
 import { type Kept, listKept, noteUse, sharedFolders } from "./kept";
 import { readFreeSpace, type Sizes } from "./measure";
 import { nextToEvict } from "./shares";
@@ -46,12 +47,13 @@ export function createKeeper({ dir, bounds, sizes, logger, stopping }: Parts): K
     if (kind === "worktree") return !isHeld(path) && isAllSaved(await readState(path));
     if (kind === "cache") return !isHeld(path);
     if (isHeld(mirrorPath(dir, projectId))) return false;
+    if (kind !== "mirror") return true;
     // Worktrees borrow its objects.
-    return kind !== "mirror" || (await worktreesOf(projectId)).length === 0;
+    return (await worktreesOf(projectId)).length === 0 && !(await hasSetAside(dir, projectId));
   }
 
   /** A folder is renamed first, so that a crash never leaves half of it in use. */
-  async function remove(kept: Kept): Promise<boolean> {
+  async function remove(kept: Kept): Promise<void> {
     const { kind, path, projectId, bytes } = kept;
     const isRemoved = await lanes(projectId, async () => {
       if (!(await mayRemove(kept).catch(() => false))) return false;
@@ -66,7 +68,6 @@ export function createKeeper({ dir, bounds, sizes, logger, stopping }: Parts): K
     });
     if (isRemoved) logger.info({ kind, path, bytes }, "Evicted from the disk");
     await removeSandboxFolder(trash);
-    return isRemoved;
   }
 
   function prune(mirror: Kept): Promise<void> {
@@ -75,7 +76,7 @@ export function createKeeper({ dir, bounds, sizes, logger, stopping }: Parts): K
       const began = Date.now();
       if (isHeld(path) || began < (prunesRestUntil.get(path) ?? 0)) return;
       const states = await Promise.all((await worktreesOf(projectId)).map(readState));
-      if (!states.every(isAllSaved)) return;
+      if (!states.every(isAllSaved) || (await hasSetAside(dir, projectId))) return;
       const branches = states.flatMap((state) =>
         state ? [state.job.branch.name, state.job.branch.target] : [],
       );
@@ -98,7 +99,9 @@ export function createKeeper({ dir, bounds, sizes, logger, stopping }: Parts): K
     const tried = new Set<Kept>();
     const evict = async (kept: Kept) => {
       tried.add(kept);
-      if (await remove(kept).catch(warn)) all.delete(kept);
+      // A finished task's worktree may have gone by itself since it was measured.
+      if (existsSync(kept.path)) await remove(kept).catch(warn);
+      if (!existsSync(kept.path)) all.delete(kept);
     };
 
     // A cache that passes the sandboxes' limit would interrupt the runs that share it.

@@ -87,7 +87,9 @@ export function createDiskWatch(dir: string, reserveBytes: number, onLow: () => 
 
   async function relieve(): Promise<void> {
     await Promise.all([...accounts.values()].map(remeasure));
-    const worst = heaviest([...accounts.values()].map((one) => ({ team: one.team, bytes: one.grown, one })));
+    // If something else fills the disk, to stop a sandbox that has written next to nothing helps nobody.
+    const writers = [...accounts.values()].filter(({ grown }) => grown >= step / 4);
+    const worst = heaviest(writers.map((one) => ({ team: one.team, bytes: one.grown, one })));
     if (worst) end(worst.one, "reserve");
   }
 

@@ -1,6 +1,6 @@
-import { LIMITS } from "@lazy/core/limits";
 import { teamOf } from "@lazy/core/runner/checkout";
 import type { Outcome } from "@lazy/core/runner/protocol";
+import { LOOSE_FILES } from "@lazy/core/tasks/oversized";
 import type { Bounds } from "../bounds";
 import type { Excess } from "../disk/watch";
 import { readState, removeScratch, sharedCache, worktreeFolder, writeState } from "../worktree/folder";
@@ -66,16 +66,17 @@ export async function usingDisk<T>(
   // Nothing tells which run filled a shared cache. Each goes on with one of its own, which counts as its own.
   const isolate = (excess: Excess) => {
     if (assignment.kind !== "turn") return stop(excess);
+    const key = excess.cause === "limit" ? "LAZY_SANDBOX_DISK_MB" : "LAZY_DISK_RESERVE_MB";
     transcript.notice(
       "warning",
-      "The package cache that this project's turns share has grown too large (LAZY_SANDBOX_DISK_MB). This turn goes on with one of its own.",
+      `The package cache that this project's turns share has grown too large (${key}). This turn goes on with one of its own.`,
     );
     isolatedRuns.add(job.lease.run_id);
     interrupt({ kind: "handed_back" });
   };
   const unwatch = [
     // A checkout holds each saved file twice, and no agent can delete one until that is done.
-    watch(folder, (before) => before + 2 * Math.max(limit, LIMITS.looseBytes), stop),
+    watch(folder, (before) => before + 2 * Math.max(limit, LOOSE_FILES * bounds.looseFileBytes), stop),
     ...(job.isIsolated ? [] : [watch(cache, () => limit, isolate)]),
   ];
   try {

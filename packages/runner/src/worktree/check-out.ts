@@ -30,7 +30,7 @@ export async function pointBranchAt({ git, job }: Worktree, head: string): Promi
   await git.refs(["symbolic-ref", "HEAD", ref]);
 }
 
-/** Updates the worktree in place. `now` is a snapshot just taken, or null in a new one. All that it holds goes. */
+/** Updates the worktree in place. `now` is a snapshot just taken, or null in a new one. All that it has saved goes. */
 export async function checkOut(
   worktree: Worktree,
   target: Target,

@@ -139,6 +139,13 @@ export async function setAside(dir: string, folder: string): Promise<string> {
   return name;
 }
 
+/** A worktree that was set aside still borrows from its project's mirror. */
+export async function hasSetAside(dir: string, projectId: string): Promise<boolean> {
+  const names = await readdir(join(dir, "set-aside")).catch(() => []);
+  const states = names.map((name) => readState(join(dir, "set-aside", name)).catch(() => null));
+  return (await Promise.all(states)).some((state) => state?.job.project.id === projectId);
+}
+
 /** Null if the worktree was never finished, and so holds no work. */
 export async function readState(folder: string): Promise<WorktreeState | null> {
   try {

@@ -3,16 +3,22 @@ import { join } from "node:path";
 import { tooLargeToSave } from "@lazy/core/tasks/oversized";
 import { worktreeFolder } from "./folder";
 import { findOperation } from "./operation";
-import { type Repository, splitAtNul } from "./repository";
+import { joinWithNul, type Repository, splitAtNul } from "./repository";
 import type { Worktree } from "./worktree";
 
 const AT_ONCE = 256;
 
-export async function withSizes(
+/** Moves each path from the folder `$1` to the same place in `$2`. */
+const MOVE = `xargs -0 sh -c 'from=$1 to=$2; shift 2
+for p; do mkdir -p "$(dirname "$to/$p")" && mv -f "$from/$p" "$to/$p" || exit; done' sh "$1" "$2"`;
+const MOVE_ALL = `[ ! -d "$1" ] || { (cd "$1" && find . -type f -print0) | ${MOVE} && rm -r "$1"; }`;
+
+/** Which of these uncommitted files a save leaves out. */
+export async function tooLarge(
   { context, job }: Worktree,
   repo: Repository,
   paths: string[],
-): Promise<{ path: string; bytes: number }[]> {
+): Promise<string[]> {
   const top = join(worktreeFolder(context.dir, job), "work", repo.prefix);
   const sizeOf = async (path: string) => {
     const found = path.split("/").includes("..") ? null : await lstat(join(top, path)).catch(() => null);
@@ -21,7 +27,7 @@ export async function withSizes(
   const files = [];
   for (let at = 0; at < paths.length; at += AT_ONCE)
     files.push(...(await Promise.all(paths.slice(at, at + AT_ONCE).map(sizeOf))));
-  return files;
+  return tooLargeToSave(files, context.bounds.looseFileBytes);
 }
 
 /** The uncommitted files that a save leaves out, found before git reads any of them. `at` is the commit that is checked out. */
@@ -30,10 +36,27 @@ export async function findOversized(worktree: Worktree, repo: Repository, at: st
     repo.own(["ls-files", "-z", "--others", "--modified", "--exclude-standard"]).then(splitAtNul),
     repo.own(["diff-index", "-z", "--cached", "--name-only", "--no-renames", at]).then(splitAtNul),
   ]);
-  const files = await withSizes(worktree, repo, [...new Set([...unstaged, ...staged])]);
-  const oversized = tooLargeToSave(files);
+  const oversized = await tooLarge(worktree, repo, [...new Set([...unstaged, ...staged])]);
   // What a merge has staged is others' work, and to leave it out would undo that on the next runner.
   if (oversized.length === 0 || !(await findOperation(worktree.box))) return oversized;
-  const byAgent = new Set(unstaged);
-  return tooLargeToSave(files.filter(({ path }) => byAgent.has(path)));
+  return tooLarge(worktree, repo, [...new Set(unstaged)]);
+}
+
+/** Keeps these files out of git's way during `update`, since no save could bring them back. */
+export async function sparingOversized<T>(
+  worktree: Worktree,
+  repo: Repository,
+  paths: string[],
+  update: () => Promise<T>,
+): Promise<T> {
+  // An update that was cut off may have left some in the shelter.
+  if (paths.length === 0 && !worktree.state().hasOversized) return update();
+  const { box } = worktree;
+  const [top, shelter] = [`./${repo.prefix}`, `${repo.gitDir}/lazy-oversized`];
+  await box.exec(["sh", "-c", MOVE, "sh", top, shelter], { stdin: joinWithNul(paths) });
+  try {
+    return await update();
+  } finally {
+    await box.exec(["sh", "-c", MOVE_ALL, "sh", shelter, top]);
+  }
 }

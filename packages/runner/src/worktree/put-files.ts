@@ -1,4 +1,5 @@
 import { patternFor, writeInfoLines } from "./git-files";
+import { sparingOversized } from "./oversized";
 import {
   agentIndex,
   editTree,
@@ -92,10 +93,15 @@ async function findUnconverted(repo: Repository, written: string[] | null): Prom
 }
 
 /**
- * Brings a repository's files and index to this state. Ignored files, and all else in `.git`, stay. Gives
- * the files that git is told not to convert, so that no commit takes them along unasked.
+ * Brings a repository's files and index to this state. Ignored files, those too large to save, and all else in
+ * `.git` stay. Gives the files that git is told not to convert, so that no commit takes them along unasked.
  */
-export async function putFiles(
+export function putFiles(worktree: Worktree, repo: Repository, putting: Putting): Promise<string[]> {
+  const oversized = putting.now?.oversized ?? [];
+  return sparingOversized(worktree, repo, oversized, () => replaceFiles(worktree, repo, putting));
+}
+
+async function replaceFiles(
   worktree: Worktree,
   repo: Repository,
   { files, at, now }: Putting,

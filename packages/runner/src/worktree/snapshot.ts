@@ -1,9 +1,8 @@
 import { listSubmodules, parseSubmodules } from "@lazy/core/access/submodules";
 import { LIMITS } from "@lazy/core/limits";
-import { tooLargeToSave } from "@lazy/core/tasks/oversized";
 import { asSha } from "./git";
 import { findTouched, leftoversOf } from "./leftovers";
-import { findOversized, withSizes } from "./oversized";
+import { findOversized, tooLarge } from "./oversized";
 import {
   type Change,
   editTree,
@@ -150,13 +149,13 @@ export async function takeSnapshot(worktree: Worktree, repo: Repository, at: str
   const isTop = repo.prefix === "";
   const added = await indexFiles(worktree, repo, at);
   const touched = isTop ? await findTouched(worktree) : [];
-  const tooLarge = tooLargeToSave(await withSizes(worktree, repo, touched));
+  const leftOut = await tooLarge(worktree, repo, touched);
   if (touched.length)
     await repo.own(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      stdin: joinWithNul(touched.filter((path) => !tooLarge.includes(path))),
+      stdin: joinWithNul(touched.filter((path) => !leftOut.includes(path))),
     });
   const found = await lookInside(worktree, repo, at, added);
-  const oversized = new Set([...found.oversized, ...tooLarge]);
+  const oversized = new Set([...found.oversized, ...leftOut]);
 
   const all = await listChanges(repo, at, found.onDisk);
   const left = new Map(isTop ? leftoversOf(worktree).changed : []);
