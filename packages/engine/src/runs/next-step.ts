@@ -60,7 +60,9 @@ async function advance(
   const settings = await readSettings(change, task);
   const conversationLost = outcome.kind === "conversation_lost";
   const handedBefore = conversationLost ? [] : run.notesHanded;
-  const facts = { ...gitFacts, ...(await gatherFacts(change, { task, turn, settings, handedBefore })) };
+  const isResuming = run.suspendedCalls !== null && run.stepIndex === 0;
+  const gathered = await gatherFacts(change, { task, turn, settings, handedBefore, isResuming });
+  const facts = { ...gitFacts, ...gathered };
   const decision = decideNextStep(
     {
       ...{

@@ -1,4 +1,4 @@
-import { claimByHand, startByHand } from "@lazy/testkit/hand-runner";
+import { claimByHand, finishedTask, startByHand } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
 import { commandAgent } from "@lazy/testkit/repositories";
 import { startTestServer, type TestServer } from "@lazy/testkit/test-server";
@@ -41,10 +41,24 @@ test("it goes on when its wait times out", async () => {
   await expect.poll(resumed).toMatchObject({ task: { code: "driver" } });
 });
 
-test("it goes on when someone adds a child", async () => {
+test("it goes on when someone adds a child, and its wait tells of that child", async () => {
   const { project } = await suspendDriver();
   await server.api.tasks.create.mutate({ project, goal: "More", parent: "driver" });
-  expect(await resumed()).toMatchObject({ task: { code: "driver" } });
+  const run = await resumed();
+  expect((await run.next()).prompt).not.toContain("More");
+  const answer = await run.callTool("lazy_wait", { task_ids: ["child"] }, { "idempotency-key": "wait" });
+  expect(JSON.stringify(answer.result)).toMatch(/arrived.*More/);
+});
+
+test("a new child does not wake a driver that waits for an answer, which it would not end", async () => {
+  const { project } = await createProject(server, { "lazy.toml": commandAgent("true") });
+  const { run } = await startByHand(server, project, { type: "cluster", code: "driver" });
+  await finishedTask(server, project, {}, { parent: "driver", code: "child" });
+  await run.callTool("lazy_ask", { task_id: "child", question: "Why?" }, { "idempotency-key": "ask" });
+  await run.next({ kind: "handed_back", waiting_calls: [{ key: "ask", body: "{}" }] });
+  expect((await claimByHand(server)).task.code).toBe("child");
+  await server.api.tasks.create.mutate({ project, goal: "More", parent: "driver" });
+  expect(await resumed()).toBeNull();
 });
 
 test("a stop ends it at once", async () => {

@@ -30,10 +30,10 @@ export async function resumeSuspended(engine: Engine): Promise<void> {
   const settled = new Set(
     awaited.filter(({ status, resumeAt }) => isSettled({ status, retry_at: resumeAt })).map(({ id }) => id),
   );
-  const withArrival = new Set<string | null>(arrivals.map(({ taskId }) => taskId));
+  const withArrival = new Set(arrivals.map(({ taskId }) => taskId));
   for (const { id, attempt, taskId, awaitedIds, awaitedUntil } of runs) {
     const hasTimedOut = awaitedUntil !== null && awaitedUntil <= engine.now();
-    if (hasTimedOut || withArrival.has(taskId) || awaitedIds.some((one) => settled.has(one)))
+    if (hasTimedOut || awaitedIds.some((one) => (one === taskId ? withArrival : settled).has(one)))
       await resume(engine, id, attempt);
   }
 }

@@ -94,7 +94,8 @@ export async function gatherFacts(
     turn,
     settings,
     handedBefore,
-  }: { task: Task; turn: Turn; settings: Settings; handedBefore: string[] },
+    isResuming,
+  }: { task: Task; turn: Turn; settings: Settings; handedBefore: string[]; isResuming: boolean },
 ) {
   const { tx } = change;
   const due = {
@@ -102,6 +103,8 @@ export async function gatherFacts(
     dueInTurn: turn.sequence,
     deliveredInTurn: null,
     id: { notIn: handedBefore },
+    // A suspended driver hears of a new child from its wait, which would not end if the prompt took the note.
+    ...(isResuming && { OR: [{ sent: true }, { wakes: false }, { forgeCause: { not: null } }] }),
   };
   const notes = notesForOneStep(await tx.note.findMany({ where: due, orderBy: { serial: "asc" } }));
   const select = { id: true, code: true, goal: true, status: true, tags: true };

@@ -25,7 +25,9 @@ function runAsItsKind(run: Run, log: Logger): Promise<Outcome | null> {
   switch (assignment.kind) {
     case "turn": {
       const harness = HARNESS_ADAPTERS[assignment.agent.harness];
-      return runTurn({ ...run, assignment, harness, owedCalls: assignment.suspended_calls }, log);
+      // A program with no conversation makes its calls again itself.
+      const owedCalls = harness.conversationFolder ? assignment.suspended_calls : [];
+      return runTurn({ ...run, assignment, harness, owedCalls }, log);
     }
     case "check":
       return runCheck({ ...run, assignment });
