@@ -13,6 +13,8 @@ export type GitRoute = { service: "git-upload-pack" | "git-receive-pack"; path: 
 export type GitAccess = {
   /** Prefixes under `refs/lazy`, which is otherwise hidden. */
   alsoVisible: string[];
+  /** The one branch that is served, if the others are to be withheld. */
+  onlyBranch?: string | undefined;
   /** Why this ref may not be pushed, or null if it may. */
   refusePush(ref: string): string | null;
   checkObjects: boolean;
@@ -80,7 +82,11 @@ async function runBackend(
   access: GitAccess,
   body: AsyncIterable<Uint8Array>,
 ): Promise<Response> {
-  const hidden = ["refs/lazy", ...access.alsoVisible.map((prefix) => `!${prefix}`)];
+  const { alsoVisible, onlyBranch } = access;
+  const hidden = ["refs/lazy", ...alsoVisible.map((prefix) => `!${prefix}`)];
+  if (onlyBranch !== undefined) hidden.push("refs/heads", `!refs/heads/${onlyBranch}`);
+  // Version 2 hands out any commit by its id, hidden or not.
+  const protocol = onlyBranch === undefined ? request.headers.get("git-protocol") : null;
   const release = access.holdsObjects || route.path === "git-receive-pack" ? await holdObjects(repo) : null;
   const child = spawn("git", ["http-backend"], {
     stdio: ["pipe", "pipe", "ignore"],
@@ -100,7 +106,7 @@ async function runBackend(
         REQUEST_METHOD: request.method,
         CONTENT_TYPE: request.headers.get("content-type") ?? "",
         HTTP_CONTENT_ENCODING: request.headers.get("content-encoding") ?? "",
-        HTTP_GIT_PROTOCOL: request.headers.get("git-protocol") ?? "",
+        HTTP_GIT_PROTOCOL: protocol ?? "",
       },
     }),
   });

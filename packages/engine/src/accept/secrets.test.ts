@@ -2,7 +2,7 @@
 import { storeFile } from "@lazy/engine/files/file-store";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
-import { LFS_RULE, objectOf, pointerTo } from "@lazy/testkit/lfs";
+import { LFS_RULE, objectOf, pointerTo, signedGitUrl } from "@lazy/testkit/lfs";
 import { mcpClient } from "@lazy/testkit/mcp-client";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { commitFiles, git } from "@lazy/testkit/repositories";
@@ -119,4 +119,22 @@ test("a driver cannot accept a child's secret into its cluster", async () => {
   while (await run.finish());
   const { error } = await driver.tools.call("lazy_accept", { task_id, reason: "Fine", override: ["secret"] });
   expect(codes(error.reasons)).toEqual(["secret"]);
+});
+
+test("a viewer's clone has no task's branch once the project has a secret, not even by its commit's id", async () => {
+  const { project } = await createProject(server);
+  const { head, branch } = await api.tasks.show.query(
+    await finishedTask(server, project, { ".npmrc": NPMRC }),
+  );
+  const viewer = signedGitUrl(server, project, (await server.addMember("default", "viewer")).token);
+  expect(await git(server.scratch, "ls-remote", viewer)).toContain(branch);
+
+  await api.projects.setVariable.mutate({ project, name: "NPM_TOKEN", value: SECRET });
+  await git(server.scratch, "clone", "--quiet", viewer, "viewers-clone");
+  const clone = `${server.scratch}/viewers-clone`;
+  expect(await git(clone, "ls-files")).toContain("README.md");
+  expect(await everything(clone)).not.toContain(SECRET);
+  await expect(git(clone, "fetch", "origin", head)).rejects.toThrow();
+  await git(clone, "fetch", signedGitUrl(server, project, server.token), branch);
+  expect(await git(clone, "rev-parse", "FETCH_HEAD")).toBe(head);
 });

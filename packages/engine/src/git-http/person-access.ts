@@ -1,4 +1,5 @@
 import { refusePersonsPush } from "@lazy/core/access/pushes";
+import { allows } from "@lazy/core/access/roles";
 import { LazyError } from "@lazy/core/errors";
 import type { GitAccess } from "@lazy/git/http-backend";
 import type { Person } from "../access/caller";
@@ -16,7 +17,7 @@ export async function personAccess(
   caller: Person,
   { name, pushes, movesRefs }: { name: string; pushes: boolean; movesRefs: boolean },
 ): Promise<{ projectId: string; access: GitAccess }> {
-  const { project } = await findProject(engine, caller, name, pushes ? "steer" : "read");
+  const { project, role } = await findProject(engine, caller, name, pushes ? "steer" : "read");
   if (pushes && project.origin) {
     throw new LazyError(
       "forbidden",
@@ -24,10 +25,15 @@ export async function personAccess(
     );
   }
   const taken = movesRefs ? [...(await taskBranches(engine, project.id))] : [];
+  // A task's branch may hold a secret that its agent committed, and git cannot mask one.
+  const isKeptFromSecrets =
+    !allows(role, "steer") &&
+    (await engine.db.variable.count({ where: { projectId: project.id, isSecret: true } })) > 0;
   return {
     projectId: project.id,
     access: {
       alsoVisible: [],
+      onlyBranch: isKeptFromSecrets ? (project.defaultBranch ?? undefined) : undefined,
       // Old histories often have harmless faults, and only a sandbox ever checks these objects out.
       checkObjects: false,
       roomBytes: pushes ? await requireRoom(engine, project.id) : Infinity,
