@@ -20,8 +20,9 @@ export function LineForm({ line, wantsFocus }: Props): ReactNode {
   const { rereadComments } = useReview();
   const saveLine = useSaveLineComment();
   const save = useSend(draft, {
-    send: () => saveLine(line),
-    onSent: () => Promise.all([rereadComments(), refresh()]),
+    // The draft stays until the task lists the comment, or feedback that is sent in between would leave it out.
+    send: () => saveLine(line).then(() => refresh()),
+    onSent: () => rereadComments(),
   });
   // A new commit moves the form. Without the focus, the next letters would be the page's keys.
   function holdFocus(box: HTMLTextAreaElement | null) {
