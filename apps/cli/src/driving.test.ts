@@ -90,6 +90,8 @@ test("a task is moved into a cluster, synced, accepted with an approval, and rev
     closed: 0,
     running: [],
     deferred: [],
+    reverted: [expect.objectContaining({ code: task })],
+    left_unfinished: [],
   });
 });
 

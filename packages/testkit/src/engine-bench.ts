@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { acceptTask } from "@lazy/engine/accept/accept-task";
 import { awaitAccept } from "@lazy/engine/accept/await-accept";
@@ -13,6 +12,7 @@ import { resumeTask } from "@lazy/engine/tasks/continue-task";
 import { createTask } from "@lazy/engine/tasks/create-task";
 import { startTask } from "@lazy/engine/tasks/start-task";
 import type { TaskName } from "./hand-runner";
+import { newClaim } from "./hand-runner";
 import { commitFiles, type Files, git } from "./repositories";
 import type { TestServer } from "./test-server";
 
@@ -35,11 +35,7 @@ export async function engineBench({ engine, token, scratch }: TestServer) {
 
   /** The next turn, if one is queued. Every `accept_check` ahead of it passes. */
   async function claim() {
-    const run = await claimRun(
-      engine,
-      { kind: "runner", connector: null },
-      { runner_id: randomUUID(), claim_key: randomUUID() },
-    );
+    const run = await claimRun(engine, { kind: "runner", connector: null }, newClaim());
     if (run?.kind !== "check") return run;
     await reportResult(engine, { lease: run.lease, outcome: { ...done, report: "" } });
     return claim();

@@ -2,13 +2,20 @@ import { randomUUID } from "node:crypto";
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { formatLease, LEASE_HEADER, leaseRefs } from "@lazy/core/runner/lease-refs";
-import type { Next, Outcome, Step } from "@lazy/core/runner/protocol";
+import { type Claim, type Next, type Outcome, PROTOCOL, type Step } from "@lazy/core/runner/protocol";
 import { apiClient } from "./api-client";
 import { mcpClient } from "./mcp-client";
 import { commitFiles, type Files, git, writeFiles } from "./repositories";
 import type { TestServer } from "./test-server";
 
 export type TaskName = { project: string; task: string };
+
+/** What a runner that has never been seen before sends to claim a run. */
+export const newClaim = (): Claim => ({
+  protocol: PROTOCOL,
+  runner_id: randomUUID(),
+  claim_key: randomUUID(),
+});
 
 export type HandRun = Awaited<ReturnType<typeof claimByHand>>;
 
@@ -18,7 +25,7 @@ export type HandRun = Awaited<ReturnType<typeof claimByHand>>;
  */
 export async function claimByHand(server: TestServer) {
   const { runner } = apiClient(server.url, server.runnerToken);
-  const claim = { runner_id: randomUUID(), claim_key: randomUUID() };
+  const claim = newClaim();
   const assignment = await runner.claim.mutate(claim);
   if (!assignment) throw new Error("No run is queued.");
   const { lease, branch, project } = assignment;

@@ -95,6 +95,7 @@ function Report({ team, usage }: { team: string; usage: UsageView }) {
   const { cost_usd: total, unpriced_models } = usage.total;
   const taskLink = ({ key, name }: { key: string; name: string }) => {
     const [project = "", code = ""] = key.split("/");
+    if (!code) return name;
     return (
       <Link href={taskPath(`${team}/${project}`, code)} className="hover:underline">
         {name}

@@ -1,8 +1,7 @@
-import { randomUUID } from "node:crypto";
 import { formatLease, LEASE_HEADER } from "@lazy/core/runner/lease-refs";
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { takeClock } from "@lazy/testkit/clock";
-import { claimByHand, startByHand } from "@lazy/testkit/hand-runner";
+import { claimByHand, newClaim, startByHand } from "@lazy/testkit/hand-runner";
 import { mcpClient } from "@lazy/testkit/mcp-client";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { createProject } from "@lazy/testkit/projects";
@@ -23,7 +22,7 @@ async function connect(person, options = {}) {
     ...options,
   });
   const { runner } = apiClient(server.url, token);
-  const claim = () => runner.claim.mutate({ runner_id: randomUUID(), claim_key: randomUUID() });
+  const claim = () => runner.claim.mutate(newClaim());
   const end = (lease, outcome) => runner.next.mutate({ lease, step: 1, outcome, usage: [] });
   /** Takes a turn as far as its first step. */
   async function take() {

@@ -1,6 +1,7 @@
 import { renameSync } from "node:fs";
 import { repoOf } from "@lazy/engine/projects/places";
-import { finishedTask, startByHand } from "@lazy/testkit/hand-runner";
+import { apiClient, refusalOf } from "@lazy/testkit/api-client";
+import { finishedTask, newClaim, startByHand } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
@@ -19,7 +20,7 @@ test("the operator and Prometheus see queues and runners, and no team's words", 
   await finishedTask(server, project, {});
   const { run } = await startByHand(server, project);
   await run.runner.hello.mutate({
-    runner_id: run.claim.runner_id,
+    ...run.claim,
     name: "one",
     slots: 4,
     sandbox_problem: null,
@@ -60,4 +61,12 @@ test("a job that fails is listed with its error until it succeeds", async () => 
   renameSync(`${repo}-away`, repo);
   for (const job of jobs) await api.install.retryJob.mutate(job);
   await expect.poll(failed).toEqual([]);
+});
+
+test("a runner of an earlier release is told to upgrade, and is given no run", async () => {
+  const { runner } = apiClient(server.url, server.runnerToken);
+  const { protocol: _, ...claim } = newClaim();
+  const hello = { ...claim, name: "old", slots: 1, sandbox_problem: null, task_ids: [] };
+  for (const call of [() => runner.hello.mutate(hello), () => runner.claim.mutate(claim)])
+    expect((await refusalOf(call())).message).toContain("Upgrade it");
 });

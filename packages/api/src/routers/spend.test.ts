@@ -5,7 +5,7 @@ import { claimRun } from "@lazy/engine/runs/claim-run";
 import { continueHalted } from "@lazy/engine/spend/continue-halted";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { takeClock } from "@lazy/testkit/clock";
-import { finishedTask, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
+import { finishedTask, newClaim, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -77,6 +77,22 @@ describe("spend", () => {
     const next = await takeTurn(server);
     expect((await ask(next.run, [])).halt).toBeNull();
     await end(next.run);
+  });
+
+  test("what a deleted project spent still counts for its team, without its tasks' words", async () => {
+    const { project } = await createProject(server);
+    await end((await startByHand(server, project, { goal: "Confidential" })).run, used(7));
+    const { total, by_person, by_model, by_day } = await api.usage.show.query({ team });
+    await api.projects.delete.mutate({ project, confirm: project });
+    const after = await api.usage.show.query({ team });
+    expect(after).toMatchObject({ total, by_person, by_model, by_day });
+    const slug = project.split("/")[1];
+    expect(after.by_task).toContainEqual(
+      expect.objectContaining({ name: `The deleted project ${slug}`, cost_usd: 7 }),
+    );
+    const csv = await api.usage.csv.query({ team });
+    expect(csv).toMatch(new RegExp(`"${slug}".*,7\r\n`));
+    expect(csv).not.toContain("Confidential");
   });
 
   test("a model with no price counts as the dearest and says so, and an admin's price counts for what it has used", async () => {
@@ -259,12 +275,7 @@ describe("shares of the runners", () => {
     }
     for (const name of checked) await landAccept(engine, (await api.tasks.accept.mutate(name)).id);
 
-    const claim = () =>
-      claimRun(
-        engine,
-        { kind: "runner", connector: null },
-        { runner_id: randomUUID(), claim_key: randomUUID() },
-      );
+    const claim = () => claimRun(engine, { kind: "runner", connector: null }, newClaim());
     engine.env.teamTurns = 1;
     const served = [await claim(), await claim(), await claim()];
     engine.env.teamTurns = null;
@@ -312,7 +323,7 @@ describe("shares of the runners", () => {
 
     engine.env.teamTurns = 3;
     await queue("small/one");
-    const claim = () => run.runner.claim.mutate({ runner_id: randomUUID(), claim_key: randomUUID() });
+    const claim = () => run.runner.claim.mutate(newClaim());
     const claimed = await Promise.all(Array.from({ length: 6 }, claim));
     expect(claimed.map(teamOf).filter(Boolean).sort()).toEqual(["default", "default", "small"]);
   });

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { reconcile } from "@lazy/engine/jobs/start-control";
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { takeClock } from "@lazy/testkit/clock";
-import { claimByHand } from "@lazy/testkit/hand-runner";
+import { claimByHand, newClaim } from "@lazy/testkit/hand-runner";
 import { createProject, newProjectName } from "@lazy/testkit/projects";
 import { commitFiles } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -231,7 +231,7 @@ test("a trial says when no runner is online, and waits for a busy one but not fo
   await trials.start.mutate({ project });
   expect((await read()).trial.summary).toContain("No runner is online");
   await clock.pass(600);
-  const hello = { runner_id: randomUUID(), name: "busy", slots: 1, sandbox_problem: null, task_ids: [] };
+  const hello = { ...newClaim(), name: "busy", slots: 1, sandbox_problem: null, task_ids: [] };
   await apiClient(server.url, server.runnerToken).runner.hello.mutate(hello);
   await reconcile(server.engine);
   expect((await read()).trial).toMatchObject({

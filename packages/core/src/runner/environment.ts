@@ -26,6 +26,8 @@ export type SandboxSettings = {
   tool_mirrors: Record<string, string>;
   /** The private hosts and ranges that the operator allows everyone. */
   private_hosts: string[];
+  /** The provider may reach the web on an agent's behalf. */
+  allow_web_search: boolean;
   /** Run the repository's own agent hooks and MCP servers. */
   trust_repo_agent_config: boolean;
 };

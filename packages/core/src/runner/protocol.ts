@@ -19,7 +19,16 @@ const text = (max: number) => z.string().overwrite((value) => clip(harmless(valu
 /** How often a runner says hello. One that is silent for three of these counts as gone. */
 export const HELLO_EVERY_MS = 5000;
 
+/** Rises when a runner of an earlier release could no longer finish a run. */
+export const PROTOCOL = 2;
+
+const protocol = z.literal(
+  PROTOCOL,
+  "this worker or connector is of another release than the server. Upgrade it to the server's",
+);
+
 export const helloSchema = z.object({
+  protocol,
   /** Kept in the runner's folder, so that it survives a restart. */
   runner_id: id,
   name: text(LIMITS.nameChars),
@@ -39,7 +48,7 @@ export type HelloAnswer = {
 };
 
 /** A repeat with the same `claim_key` gets the same run, so a lost answer strands nothing. */
-export const claimSchema = z.object({ runner_id: id, claim_key: id });
+export const claimSchema = z.object({ protocol, runner_id: id, claim_key: id });
 export type Claim = z.infer<typeof claimSchema>;
 
 /** How a connector hears of work, since it cannot reach the queue. */

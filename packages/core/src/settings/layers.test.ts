@@ -40,6 +40,7 @@ test.each([
   ["agents.codex.endpoint", '"https://example.com"'],
   ["agents.codex.credential", '"openai"'],
   ["sandbox.allow_hosts", '["example.com"]'],
+  ["sandbox.allow_web_search", "true"],
   ["sandbox.trust_repo_agent_config", "true"],
   ["identity.name", '"Somebody"'],
 ])("%s counts only from the Configuration", (key, value) => {

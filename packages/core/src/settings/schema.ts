@@ -275,6 +275,11 @@ export const SECTIONS = {
       "Cores for one container, if fewer than the runner's limit.",
       guarded,
     ),
+    allow_web_search: key(
+      flag.default(false),
+      "Let agents use the tools with which the model's provider searches and reads the web. These pass by `allow_hosts`.",
+      guarded,
+    ),
     trust_repo_agent_config: key(
       flag.default(false),
       "Run the repository's own agent hooks and MCP servers.",

@@ -35,6 +35,7 @@ export async function writeTeam(
     name: team.slug,
     members: members.map(({ user: { id, name, email }, role }) => ({ id, name, email, role })),
     prices: (await listPrices(engine, caller, { team: team.slug })).filter(({ is_own }) => is_own),
+    deletedSpend: await engine.db.deletedSpend.findMany({ where, orderBy: { id: "asc" } }),
     audit: await engine.db.auditEntry.findMany({ where, orderBy: { id: "asc" } }),
   });
 }

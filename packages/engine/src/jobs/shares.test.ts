@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { setImmediate as tick } from "node:timers/promises";
 import { JOB_SLOTS, JOB_SLOTS_OF_TEAM } from "@lazy/core/turns/job-shares";
 import { committing, engineBench } from "@lazy/testkit/engine-bench";
@@ -76,4 +78,22 @@ test("while one team's origin stalls on more fetches than its share, another tea
   expect(await begun()).toBe(JOB_SLOTS_OF_TEAM);
   expect(await engine.db.accept.count({ where: { state: "landing" } })).toBe(accepts.length);
   expect(await aboutJobs()).toEqual([]);
+});
+
+test("while a webhook's receiver hangs, accepts land, and the receiver is given up and named", {
+  tags: "long",
+}, async () => {
+  onTestFinished(startControl(engine).stop);
+  let posts = 0;
+  const receiver = createServer((_, response) => posts++ === 0 && response.end());
+  await once(receiver.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void receiver.close().closeAllConnections());
+  const { project } = await createProject(server);
+  await api.projects.setWebhook.mutate({ project, url: `http://127.0.0.1:${receiver.address().port}/` });
+  const bench = await engineBench(server);
+  const name = await bench.start(project, committing({ "a.txt": "a\n" }));
+  await expect.poll(() => posts).toBeGreaterThan(1);
+
+  expect(await acceptTask(server, name)).toMatchObject({ state: "landed" });
+  await expect.poll(async () => (await api.projects.webhook.query({ project })).problem).toMatch(/time/i);
 });

@@ -29,7 +29,9 @@ export async function postWebhook(engine: Engine, to: Receiver, id: string, payl
     TIMEOUT_MS,
   );
   const response = await send(to.url, { method: "POST", headers, body }).catch((error: unknown) => {
-    throw isLazyError(error) ? error : failed("could not be reached");
+    if (isLazyError(error)) throw error;
+    const isSilent = error instanceof Error && error.name === "TimeoutError";
+    throw failed(isSilent ? "did not answer in time" : "could not be reached");
   });
   await response.body?.cancel();
   if (!response.ok) throw failed(`answered with status ${response.status}`);

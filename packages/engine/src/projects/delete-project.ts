@@ -8,6 +8,7 @@ import { findAsTeamAdmin, projectInput } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Engine } from "../engine";
 import { eraseFiles } from "../files/file-store";
+import { keepSpendOf } from "../spend/ledger";
 import { lockProject } from "../tasks/change-task";
 import { topics } from "../topics";
 import { type Change, transact } from "../transact";
@@ -35,7 +36,8 @@ export async function deleteProject(
   });
 }
 
-export async function removeProject(change: Change, { id, slug, deployKeyId }: Project): Promise<void> {
+export async function removeProject(change: Change, project: Project): Promise<void> {
+  const { id, slug, deployKeyId } = project;
   const { tx } = change;
   await lockProject(change, id);
   const tasks = await tx.task.findMany({
@@ -48,6 +50,7 @@ export async function removeProject(change: Change, { id, slug, deployKeyId }: P
       "busy",
       `Nothing was deleted, because tasks of ${slug} are under way: ${busy.map(({ code }) => code).join(", ")}. Stop them, or wait for them.`,
     );
+  await keepSpendOf(tx, project);
   await tx.project.deleteMany({ where: { id } });
   if (deployKeyId) await tx.deployKey.deleteMany({ where: { id: deployKeyId, projects: { none: {} } } });
   await tx.deletedProject.createMany({ data: { id }, skipDuplicates: true });

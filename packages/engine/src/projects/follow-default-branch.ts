@@ -32,10 +32,12 @@ export async function followDefaultBranch(
     // Finished ones too, which may be reopened. Prisma would change the time that lists show.
     await tx.$executeRaw`UPDATE "Task" SET target = ${target}
       WHERE "projectId" = ${projectId}::uuid AND "parentId" IS NULL AND target = ANY(${gone})`;
-    await tx.accept.updateMany({
+    const moved = await tx.accept.updateManyAndReturn({
       where: { state: "landing", target: { in: gone }, task: topLevel },
       data: { target },
     });
+    // The accept that was ahead of these may have ended under the old name, and would wake none of them.
+    for (const { id, begunAt } of moved) if (!begunAt) await change.owe("accept.land", id);
     for (const task of open) signalTask(change, task);
   });
   return former.filter((branch) => !gone.includes(branch));

@@ -33,6 +33,7 @@ export function sandboxSettingsOf({ env }: Engine, project: Project, { sandbox }
     tool_hosts: sandbox.tool_hosts.map((pattern) => allowed(pattern, asToolHost(pattern))),
     tool_mirrors: sandbox.tool_mirrors,
     private_hosts: env.allowedPrivateHosts,
+    allow_web_search: sandbox.allow_web_search,
     trust_repo_agent_config: sandbox.trust_repo_agent_config,
   };
 }

@@ -11,7 +11,7 @@ import {
   sumDollars,
   totalUsage,
 } from "@lazy/core/turns/usage";
-import type { Prisma, Spend, Transaction } from "@lazy/db/client";
+import type { Prisma, Project, Spend, Transaction } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import type { Held } from "../runs/lease";
 import { lockTask, signalTask } from "../tasks/change-task";
@@ -65,6 +65,14 @@ export async function bookUsage(change: Change, { run, task }: Held, more: Model
   await sumUpTurn(tx, run.turnId, more);
 }
 
+/** Before a project is deleted: its money is spent all the same. */
+export async function keepSpendOf(tx: Transaction, { id, teamId, slug }: Project): Promise<void> {
+  await tx.$executeRaw`
+    INSERT INTO "DeletedSpend" ("teamId", project, day, model, "ownerName", "ownerEmail", "keyOf", counts, "costUsd")
+    SELECT ${teamId}::uuid, ${slug}, day, spend.model, "ownerName", "ownerEmail", "keyOf", counts, "costUsd"
+    FROM "Spend" spend JOIN "Turn" turn ON turn.id = spend."turnId" WHERE spend."projectId" = ${id}::uuid`;
+}
+
 /** What these rows count as against the spend limits. */
 export async function dollarsCounted(db: Transaction, where: Prisma.SpendWhereInput): Promise<number> {
   const priced = await db.spend.aggregate({ where, _sum: { costUsd: true } });
@@ -93,9 +101,6 @@ export async function priceThePast(engine: Engine, teamId: string): Promise<void
       if (costUsd !== null) return;
       const cost = countedCost(price, counts as Counts);
       await tx.spend.update({ where, data: { costUsd: cost } });
-      const overdrawn = countedCost(null, counts as Counts) - cost;
-      await tx.$executeRaw`
-        UPDATE "AllowanceUse" SET usd = GREATEST(0, usd - ${Math.max(0, overdrawn)}) WHERE "taskId" = ${taskId}::uuid`;
       await sumUpTurn(tx, turnId_day_model.turnId, []);
     });
   }

@@ -19,7 +19,7 @@ export type UsageView = {
   by_day: Share[];
   by_person: Share[];
   by_model: Share[];
-  /** `key` is `project/code`. */
+  /** `key` is `project/code`, with no code for a deleted project. */
   by_task: Share[];
   /** A limit of 0 is none. `today_usd` is what counts against it. */
   limits: {

@@ -3,6 +3,7 @@ import { whole } from "@lazy/core/settings/values";
 import { referenceInput } from "@lazy/core/text/inputs";
 import { startOfDay } from "@lazy/core/turns/budgets";
 import type { PricedUsage } from "@lazy/core/turns/usage";
+import type { DeletedSpend } from "@lazy/db/client";
 import { stringify } from "csv-stringify/sync";
 import type { z } from "zod";
 import type { Person } from "../access/caller";
@@ -21,9 +22,21 @@ export const usageInput = teamInput.extend({
 
 export type UsageInput = z.infer<typeof usageInput>;
 
-/** What one turn used of one model on one day. `person` is its owner. */
+/** What one turn used of one model on one day. `person` is its owner. A deleted project's have no task or turn. */
 export type UsageRow = PricedUsage &
-  Record<"day" | "project" | "task" | "goal" | "person" | "email" | "key_of", string> & { turn: number };
+  Record<"day" | "project" | "task" | "goal" | "person" | "email" | "key_of", string> & {
+    turn: number | null;
+  };
+
+function usedBy(row: Omit<DeletedSpend, "id" | "teamId" | "project">) {
+  return {
+    ...usageOf(row),
+    day: row.day.toISOString().slice(0, 10),
+    person: row.ownerName,
+    email: row.ownerEmail,
+    key_of: row.keyOf ?? "",
+  };
+}
 
 export async function readUsage(
   engine: Engine,
@@ -42,17 +55,28 @@ export async function readUsage(
     include: { turn: { select: { sequence: true, ownerName: true, ownerEmail: true, keyOf: true, task } } },
     orderBy: [{ day: "asc" }, { turn: { queuedAt: "asc" } }, { model: "asc" }],
   });
-  const rows = spend.map(({ turn, ...row }) => ({
-    ...usageOf(row),
-    day: row.day.toISOString().slice(0, 10),
-    project: slugs.get(row.projectId) ?? "",
-    task: turn.task.code,
-    goal: turn.task.goal,
-    turn: turn.sequence,
-    person: turn.ownerName,
-    email: turn.ownerEmail,
-    key_of: turn.keyOf ?? "",
-  }));
+  const deleted = input.slug
+    ? []
+    : await engine.db.deletedSpend.findMany({
+        where: { teamId: team.id, day: { gte: since } },
+        orderBy: { id: "asc" },
+      });
+  const rows = [
+    ...deleted.map((row) => ({
+      ...usedBy(row),
+      project: row.project,
+      task: "",
+      goal: `The deleted project ${row.project}`,
+      turn: null,
+    })),
+    ...spend.map(({ turn, ...row }) => ({
+      ...usedBy({ ...row, ...turn }),
+      project: slugs.get(row.projectId) ?? "",
+      task: turn.task.code,
+      goal: turn.task.goal,
+      turn: turn.sequence,
+    })),
+  ].sort((one, other) => one.day.localeCompare(other.day));
   return { projects, since, rows };
 }
 

@@ -5,6 +5,7 @@ import { startAmong } from "@lazy/testkit/server-loads";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
 import { repoOf } from "../projects/places";
+import { collidingBranches } from "./colliding-branches";
 
 const server = await startTestServer({ control: false });
 afterAll(() => server.close());
@@ -14,6 +15,20 @@ test("a first start reads no more rows among 2,000 tasks than among 20", async (
   const [few, many] = [await startAmong(server, 20), await startAmong(server, 2000)];
   expect(many.branch).toBe("lazy/mend");
   expect(many.rows).toBeLessThan(few.rows + 10);
+
+  // The database itself goes through no more of them.
+  const { projectId } = await engine.db.task.findFirstOrThrow({ where: { code: "mend-page-2000" } });
+  const visited = await engine.db.$transaction(async (tx) => {
+    const count = async () => {
+      const [{ rows }] = await tx.$queryRaw`
+        SELECT (seq_tup_read + idx_tup_fetch)::int AS rows FROM pg_stat_xact_user_tables WHERE relname = 'Task'`;
+      return rows;
+    };
+    const before = await count();
+    expect(await collidingBranches(tx, projectId, "lazy/mend-page-7")).toEqual(["lazy/mend-page-7"]);
+    return (await count()) - before;
+  });
+  expect(visited).toBeLessThan(20);
 });
 
 test.each([

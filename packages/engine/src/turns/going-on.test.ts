@@ -1,6 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { takeClock } from "@lazy/testkit/clock";
-import { claimByHand, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
+import { claimByHand, newClaim, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
@@ -72,7 +71,7 @@ test("a usage limit frees the runner, and the same turn goes on at the reset wit
     retry_at: limit.resets_at,
   });
   await clock.pass(7199);
-  expect(await run.runner.claim.mutate({ runner_id: randomUUID(), claim_key: randomUUID() })).toBeNull();
+  expect(await run.runner.claim.mutate(newClaim())).toBeNull();
 
   await clock.pass(1);
   const again = await takeTurn(server);

@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import { isLazyError } from "@lazy/core/errors";
 import { takeClock } from "@lazy/testkit/clock";
+import { newClaim } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
 import fc from "fast-check";
@@ -144,11 +144,7 @@ async function newWorld() {
   }
 
   async function claim() {
-    const assignment = await claimRun(
-      engine,
-      { kind: "runner", connector: null },
-      { runner_id: randomUUID(), claim_key: randomUUID() },
-    );
+    const assignment = await claimRun(engine, { kind: "runner", connector: null }, newClaim());
     if (!assignment) return false;
     const book = books[assignment.task.code];
     drop(book);

@@ -36,7 +36,7 @@ async function agentOf(routes: Route[]) {
   };
 }
 
-async function modelGateway(endpoint: string, more: { pinned_address?: string; kind?: "openai" } = {}) {
+async function modelGateway(endpoint: string, more = {}) {
   const failures: Outcome[] = [];
   const meter = createMeter();
   const access = {
@@ -47,7 +47,7 @@ async function modelGateway(endpoint: string, more: { pinned_address?: string; k
   };
   const gate = { before: async () => null, after: async () => {} };
   const call = await agentOf(
-    modelRoutes(access, { meter, gate, onFailure: (failure) => failures.push(failure) }),
+    modelRoutes(access, { ...more, meter, gate, onFailure: (failure) => failures.push(failure) }),
   );
   return { call, failures, meter };
 }
@@ -228,6 +228,21 @@ test("a request that the agent gives up is counted by its prompt, and none is ma
   expect(await call("/v1/responses", question({ background: true }))).toMatchObject({ status: 400 });
   await expect(call("/v1/responses", question().padEnd(4000), {}, "POST", givenUp.signal)).rejects.toThrow();
   await expect.poll(meter.total).toMatchObject([{ model: "m", requests: 1, input_tokens: 1000 }]);
+});
+
+test.each([
+  ["anthropic", "/v1/messages", { tools: [{ name: "Bash" }, { type: "web_search_20250305" }] }],
+  ["anthropic", "/v1/messages", { tools: [{ type: "web_fetch_20250910" }] }],
+  ["anthropic", "/v1/messages", { mcp_servers: [{ type: "url", url: "https://example.test" }] }],
+  ["openai", "/v1/responses", { tools: [{ type: "web_search" }] }],
+  ["openai", "/v1/responses", { tools: [{ type: "mcp", server_url: "https://example.test" }] }],
+])("%s is asked to reach the web only where that is allowed: %s %j", async (kind, path, asked) => {
+  let requests = 0;
+  const endpoint = await serve((_, response) => response.end(`{"number":${++requests}}`));
+  const refused = await (await modelGateway(endpoint, { kind })).call(path, question(asked));
+  expect(refused).toMatchObject({ status: 400, body: expect.stringContaining("sandbox.allow_web_search") });
+  const { call } = await modelGateway(endpoint, { kind, allowsWebSearch: true });
+  expect(await call(path, question(asked))).toMatchObject({ status: 200, body: '{"number":1}' });
 });
 
 test("a lack of credit that is reported inside a stream ends the turn, masked, and costs nothing", async () => {

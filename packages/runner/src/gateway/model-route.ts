@@ -4,13 +4,12 @@ import { LIMITS } from "@lazy/core/limits";
 import type { ModelAccess } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { PROVIDERS, type Provider } from "@lazy/core/settings/agents";
-import { z } from "zod";
 import { errorAnswer, type GatewayAnswer, type GatewayRequest, type Route } from "./gateway";
 import type { Meter } from "./meter";
-import { readMeterEvent } from "./meter-events";
 import { MODEL_APIS, RETURNED_HEADERS } from "./model-apis";
 import { lastingFailure } from "./model-failures";
-import { parseJson, type Refusal, readRefusal } from "./model-refusal";
+import { type Refusal, readRefusal } from "./model-refusal";
+import { readModelRequest } from "./model-request";
 import { providerUpstream, scriptedUpstream, type Upstream } from "./model-upstream";
 import { redact } from "./redact";
 import type { SpendGate } from "./spend-gate";
@@ -19,11 +18,10 @@ const ERROR_BODY_BYTES = 64 * 1024;
 /** A shorter key may be an ordinary word, and masking it would damage the model's replies. */
 const DISTINCT_KEY_CHARS = 16;
 
-const inBackground = z.object({ background: z.literal(true) });
-
 export type ModelRouteOptions = {
   meter: Meter;
   gate: SpendGate;
+  allowsWebSearch: boolean;
   /** Called on a failure that trying again soon would not cure. */
   onFailure(outcome: Outcome): void;
 };
@@ -58,7 +56,7 @@ function providerRoutes(
   provider: Provider,
   upstream: Upstream,
   key: string,
-  { meter, gate, onFailure }: ModelRouteOptions,
+  { meter, gate, allowsWebSearch, onFailure }: ModelRouteOptions,
 ): Route[] {
   const api = MODEL_APIS[provider];
   const metered = [api.mainPath, ...api.meteredPaths];
@@ -74,12 +72,9 @@ function providerRoutes(
   async function forward(method: string, path: string, request: GatewayRequest): Promise<GatewayAnswer> {
     const { body, signal } = request;
     if (metered.includes(path)) {
-      if (provider === "openai" && inBackground.safeParse(parseJson(String(body))).success)
-        return errorAnswer(
-          400,
-          "Lazy cannot meter a reply that is made in the background. Leave `background` out.",
-        );
-      const halt = await gate.before(readMeterEvent(String(body))?.model || "unknown", signal);
+      const { model, refusal } = readModelRequest(body, allowsWebSearch);
+      if (refusal) return errorAnswer(400, refusal);
+      const halt = await gate.before(model, signal);
       if (halt) {
         onFailure(halt);
         return errorAnswer(402, "Lazy has halted this turn.");

@@ -123,3 +123,18 @@ test("the agent cannot start a background task that would hold the turn open", a
   expect((await (await start()).settled()).turn.report).toBe("Done.");
   expect(sleep.isRunning()).toBe(false);
 });
+
+test("the model is offered the provider's web search only once the Configuration allows it", {
+  tags: ["long"],
+}, async () => {
+  const task = await start();
+  const isOffered = () => JSON.stringify(model.requests.at(-1).body).includes("WebSearch");
+  await task.settled();
+  expect(isOffered()).toBe(false);
+  await server.api.settings.save.mutate({
+    project: task.ref.project,
+    toml: "sandbox.allow_web_search = true",
+  });
+  await task.unblock();
+  expect(isOffered()).toBe(true);
+});

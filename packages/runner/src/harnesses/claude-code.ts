@@ -49,7 +49,7 @@ function commandLine({ assignment, conversationId, systemPromptFile }: StepInput
     ...(isTrusted ? TRUSTED : UNTRUSTED),
     ...(hasLogin ? ["--include-partial-messages"] : []),
     ...(hasLogin && isTrusted ? [`--settings=${JSON.stringify({ env: OWN_PROVIDER })}`] : []),
-    `--disallowed-tools=${UNUSABLE_TOOLS}`,
+    `--disallowed-tools=${UNUSABLE_TOOLS}${assignment.sandbox.allow_web_search ? "" : ",WebSearch"}`,
     `--mcp-config=${JSON.stringify({ mcpServers: { lazy: { type: "http", url: MCP_URL } } })}`,
     `--append-system-prompt-file=${systemPromptFile}`,
     "--system-prompt-snapshot=off",

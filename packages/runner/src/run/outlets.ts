@@ -57,7 +57,8 @@ export function createOutlets(
     },
   });
   const gate = createSpendGate(context, assignment.lease, meter);
-  const model = { meter, gate, onFailure: events.onModelFailure };
+  const allowsWebSearch = assignment.sandbox.allow_web_search;
+  const model = { meter, gate, allowsWebSearch, onFailure: events.onModelFailure };
   const closed = new AbortController();
   const isTurn = assignment.kind === "turn";
   const tools = mcpRoute(context, isTurn ? assignment.turn_token : "", {
