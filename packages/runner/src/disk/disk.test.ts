@@ -125,18 +125,19 @@ test("a loose file that is too large to save is named, stays on its runner, and 
   expect((await task.unblock()).turn.report).toMatch(/out\/dump, staged.*\nREADME.md\nlazy.toml\nnote$/);
 });
 
-test("files too large to save outlast a sync, and are saved once the limit is raised", async () => {
+test("files too large to save outlast a sync, beside any new version, and are saved once the limit is raised", async () => {
   const small = useRunner({ LAZY_LOOSE_FILE_MB: "1" });
   const scripts = {
-    "1.work": "truncate -s 2M staged edited untracked; git add staged",
-    "large.work": "stat -c '%n %s' edited staged untracked; ls new",
+    "1.work": "truncate -s 2M staged edited both untracked; git add staged",
+    "large.work": "cat both untracked; find * -size 2M | sort",
   };
-  const { project, origin } = await createProject(server, { ...stepsAgent(scripts), edited: "one\n" });
+  const files = { ...stepsAgent(scripts), edited: "one\n", both: "one\n" };
+  const { project, origin } = await createProject(server, files);
   const task = await startTask(server, project, { code: "large" });
   await task.settled();
-  await commitFiles(origin, { edited: "two\n", untracked: "theirs\n", new: "" });
+  await commitFiles(origin, { both: "two\n", untracked: "theirs\n" });
   await server.api.tasks.sync.mutate(task.ref);
-  const whole = `edited ${2 * MB}\nstaged ${2 * MB}\nuntracked ${2 * MB}\nnew`;
+  const whole = "two theirs both.unsaved edited staged untracked.unsaved".replaceAll(" ", "\n");
   expect((await task.unblock()).turn.report).toBe(whole);
 
   await small.stop();

@@ -3,15 +3,10 @@ import { join } from "node:path";
 import { tooLargeToSave } from "@lazy/core/tasks/oversized";
 import { worktreeFolder } from "./folder";
 import { findOperation } from "./operation";
-import { joinWithNul, type Repository, splitAtNul } from "./repository";
+import { type Repository, splitAtNul } from "./repository";
 import type { Worktree } from "./worktree";
 
 const AT_ONCE = 256;
-
-/** Moves each path from the folder `$1` to the same place in `$2`. */
-const MOVE = `xargs -0 sh -c 'from=$1 to=$2; shift 2
-for p; do mkdir -p "$(dirname "$to/$p")" && mv -f "$from/$p" "$to/$p" || exit; done' sh "$1" "$2"`;
-const MOVE_ALL = `[ ! -d "$1" ] || { (cd "$1" && find . -type f -print0) | ${MOVE} && rm -r "$1"; }`;
 
 /** Which of these uncommitted files a save leaves out. */
 export async function tooLarge(
@@ -40,23 +35,4 @@ export async function findOversized(worktree: Worktree, repo: Repository, at: st
   // What a merge has staged is others' work, and to leave it out would undo that on the next runner.
   if (oversized.length === 0 || !(await findOperation(worktree.box))) return oversized;
   return tooLarge(worktree, repo, [...new Set(unstaged)]);
-}
-
-/** Keeps these files out of git's way during `update`, since no save could bring them back. */
-export async function sparingOversized<T>(
-  worktree: Worktree,
-  repo: Repository,
-  paths: string[],
-  update: () => Promise<T>,
-): Promise<T> {
-  // An update that was cut off may have left some in the shelter.
-  if (paths.length === 0 && !worktree.state().hasOversized) return update();
-  const { box } = worktree;
-  const [top, shelter] = [`./${repo.prefix}`, `${repo.gitDir}/lazy-oversized`];
-  await box.exec(["sh", "-c", MOVE, "sh", top, shelter], { stdin: joinWithNul(paths) });
-  try {
-    return await update();
-  } finally {
-    await box.exec(["sh", "-c", MOVE_ALL, "sh", shelter, top]);
-  }
 }

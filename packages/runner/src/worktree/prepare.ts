@@ -20,6 +20,7 @@ import { findOperation } from "./operation";
 import { updateOriginRefs } from "./origin-refs";
 import { rescueUnsaved } from "./rescue";
 import { isWorktreesFault, type Restored, restore, snapshotAtHead } from "./restore";
+import { emptyShelter } from "./shelter";
 import { restoreStash } from "./stash";
 import { updateSubmodules } from "./submodules";
 import { type Fittings, openWorktree, type Worktree } from "./worktree";
@@ -78,6 +79,7 @@ async function reuse(worktree: Worktree, { commit, signal }: Preparation): Promi
   const { job } = worktree;
   const onServer = savedKey(job);
   await removeStaleLocks(worktree);
+  if (worktree.state().hasOversized) await emptyShelter(worktree);
   await linkMirror(worktree);
   await worktree.checkpoint.bringIn(job.rescues);
   if (!commit && worktree.state().continues.includes(onServer)) {

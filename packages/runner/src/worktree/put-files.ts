@@ -1,5 +1,4 @@
 import { patternFor, writeInfoLines } from "./git-files";
-import { sparingOversized } from "./oversized";
 import {
   agentIndex,
   editTree,
@@ -9,6 +8,7 @@ import {
   type Repository,
   splitAtNul,
 } from "./repository";
+import { sheltering } from "./shelter";
 import type { Snapshot } from "./snapshot";
 import type { Worktree } from "./worktree";
 
@@ -34,7 +34,7 @@ export type Putting = {
 
 /** Git leaves a folder with a repository in it behind. All the work in these has been saved. */
 async function removeRepositories(
-  { box }: Worktree,
+  { box, state }: Worktree,
   repo: Repository,
   now: Snapshot,
   files: string,
@@ -43,7 +43,8 @@ async function removeRepositories(
   const links = await listGitlinks(repo, files);
   const folders = new Set(splitAtNul(await repo.own(["ls-tree", "-r", "-d", "-z", "--name-only", files])));
   const gone = [
-    ...now.submodules.filter((path) => !links.has(path)),
+    // One may hold a file that is too large to save.
+    ...now.submodules.filter((path) => !links.has(path) && !state().hasOversized),
     ...now.repositories.filter((path) => !folders.has(path) || links.has(path)).map((path) => `${path}/.git`),
   ];
   await box.exec(["xargs", "-0", "rm", "-rf"], {
@@ -98,7 +99,7 @@ async function findUnconverted(repo: Repository, written: string[] | null): Prom
  */
 export function putFiles(worktree: Worktree, repo: Repository, putting: Putting): Promise<string[]> {
   const oversized = putting.now?.oversized ?? [];
-  return sparingOversized(worktree, repo, oversized, () => replaceFiles(worktree, repo, putting));
+  return sheltering(worktree, repo, oversized, () => replaceFiles(worktree, repo, putting));
 }
 
 async function replaceFiles(
