@@ -85,3 +85,9 @@ test("HTML comments nested as deep as a comment is long take no time", () => {
   expect(visibleText(`${"<!".repeat(37_000)}${"---->".repeat(37_000)}`)).not.toContain("<!--");
   expect(performance.now() - started).toBeLessThan(1000);
 });
+
+test("a green status says that a merge on the forge would skip the project's check", () => {
+  const ready = { status: "submitted", blockers: [] };
+  expect(gateOf({ ...ready, hasCheck: true }).description).toContain("skip accept_check");
+  expect(gateOf({ ...ready, hasCheck: false }).description).toBe("Ready to accept.");
+});

@@ -21,6 +21,8 @@ export type Standing = {
   isDue: boolean;
   spentBudget: BudgetKey | null;
   blockers: Reason[];
+  /** The project has an `accept_check`. */
+  hasCheck: boolean;
 };
 
 export function bodySection(
@@ -46,14 +48,17 @@ export function withSection(body: string, section: string): string {
 /** The rest of a reason can be a command's output, which is not for everyone who can see the repository. */
 const firstLine = ({ message }: Reason): string => oneLine(message.split("\n")[0] ?? "");
 
-function headline({ status, stopped, isDue, blockers }: Standing): string {
+function headline({ status, stopped, isDue, blockers, hasCheck }: Standing): string {
   if (status === "complete") return "Merged.";
   if (status === "abandoned") return "The task is closed.";
   if (status === "working") return "The agent is at work.";
   if (status === "pairing") return "Someone is working on the branch by hand.";
   if (isDue) return "The agent is about to go on.";
   if (!isParked(status)) return "The agent's turn was cut off.";
-  const standing = blockers.length ? "Not ready to accept." : "Ready to accept.";
+  const ready = hasCheck
+    ? "Ready to accept in Lazy. A merge here would skip accept_check."
+    : "Ready to accept.";
+  const standing = blockers.length ? "Not ready to accept." : ready;
   return stopped ? `${standing} The task is stopped, so comments wait.` : standing;
 }
 

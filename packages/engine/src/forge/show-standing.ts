@@ -6,6 +6,7 @@ import { isFinished, isParked } from "@lazy/core/tasks/statuses";
 import type { BudgetKey } from "@lazy/core/turns/budgets";
 import { publicWords } from "../accept/squash-commit";
 import { weighAsLastSeen } from "../accept/weigh-accept";
+import { settingsOf } from "../settings/settings-of";
 import { unlessRefused } from "./open-forge";
 import { isUpToDate, marked, purposeOf } from "./own-comments";
 import { type Tending, type TendingOpen, writeRow } from "./tending";
@@ -55,6 +56,7 @@ async function standingOf({ engine, project, task, url, pull, row }: TendingOpen
     stopped: task.stoppedBy !== null,
     isDue: task.resumeAt !== null,
     spentBudget: task.spentBudget as BudgetKey | null,
+    hasCheck: Boolean(settingsOf(engine, project).automation.accept_check),
     blockers: isParked(task.status) ? (await weighAsLastSeen(engine, project, task, asker)).blockers : [],
   };
 }
