@@ -46,3 +46,10 @@ export async function headsOf(repo: string, saves: string[]): Promise<Map<string
     (await git(repo, ["rev-list", "--no-walk", "--parents", "--ignore-missing", "--stdin"], { input }));
   return new Map([...listed.matchAll(/^(\w+) ?(\w+)?/gm)].map(([, save = "", head]) => [save, head]));
 }
+
+/** A save's second parent, where it has one, holds an unfinished operation and nested repositories. */
+export async function secondParentsOf(repo: string, saves: string[]): Promise<string[]> {
+  const input = saves.map((commit) => `${commit}^2\n`).join("");
+  const listed = await git(repo, ["rev-list", "--no-walk", "--ignore-missing", "--stdin"], { input });
+  return listed.split("\n").filter(Boolean);
+}

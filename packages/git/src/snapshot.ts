@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { createRepository } from "./repository";
 import { git, gitEnvironment } from "./run-git";
-import { listAllCommits, listSaves } from "./saves";
+import { listAllCommits, listSaves, secondParentsOf } from "./saves";
 
 const WHOLE_REPOSITORY_MS = 6 * 60 * 60_000;
 
@@ -31,6 +31,7 @@ export async function packRepository(repo: string, { refs }: Refs, packFile: str
   for (const tip of tips) superseded.delete(tip);
   const packAll = () => pack(repo, tips, ["--keep-unreachable", "--pack-loose-unreachable"], packFile);
   if (superseded.size === 0) return packAll();
+  for (const extras of await secondParentsOf(repo, [...superseded])) superseded.add(extras);
   const others = (await listAllCommits(repo)).filter((commit) => !superseded.has(commit));
   // A fetch that was cut off can leave a commit without its files, which must not cost the backup.
   await pack(repo, [...tips, ...others], [], packFile).catch(packAll);

@@ -40,7 +40,10 @@ async function search(repo: string, { base, formerBases, head }: Range): Promise
     const [now, before] = await read(suspect);
     const added = addedMarkers(now, before[0] ?? "");
     // A file that is gone may have been renamed. The whole diff counts too, since a squash forgets the merge.
-    const earlier = left.flatMap(({ path, isGone, lines }) => (isGone || path === suspect.path ? lines : []));
+    const earlier = left.flatMap(({ path, isGone, lines }) =>
+      // Any file may gain a heading that is underlined with equals signs.
+      path === suspect.path ? lines : lines.filter((line) => isGone && !line.startsWith("=")),
+    );
     if ([...earlier, ...leftByMerge(now, before)].some((line) => added.has(line)))
       paths.push(neutralise(suspect.path));
   }

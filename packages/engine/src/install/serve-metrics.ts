@@ -6,7 +6,7 @@ import { requireCaller } from "../access/caller";
 import { admitCaller, tokenOf } from "../access/resolve-caller";
 import type { Engine } from "../engine";
 import { isSameSecret } from "../secrets";
-import { dollarsCounted } from "../spend/ledger";
+import { dollarsOfInstall } from "../spend/ledger";
 import { checkHealth } from "./check-health";
 import { readQueues, readRunners } from "./read-load";
 import { assertOperator } from "./show-install";
@@ -37,7 +37,7 @@ async function measure(engine: Engine): Promise<Registry> {
     db.task.groupBy({ by: ["status"], _count: true }),
     db.turn.groupBy({ by: ["ending"], _count: true }),
     db.outbox.count({ where: { problem: { not: null } } }),
-    dollarsCounted(db, { day: startOfDay(engine.now()) }),
+    dollarsOfInstall(db, startOfDay(engine.now())),
   ]);
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labelNames: string[]) =>

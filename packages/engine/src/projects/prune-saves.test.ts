@@ -147,7 +147,7 @@ test.each(["loose", "packed"])("a %s save that gains a ref at the last moment st
     alsoKept: async () => [],
     mayGoOn: () => git(repo, "update-ref", "refs/heads/late", looseCommit).then(() => true),
     andThen: async () => {},
-  }).catch(() => false);
+  });
   expect(isRemoved).toBe(false);
   expect(await git(repo, "cat-file", "-s", "late:dump")).toBe(String(MB));
   expect(await files()).toEqual(before);

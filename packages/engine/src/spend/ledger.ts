@@ -83,9 +83,22 @@ export async function dollarsCounted(db: Transaction, where: Prisma.SpendWhereIn
   ]);
 }
 
+/** What the whole install has spent on this day, counted in the same way. */
+export async function dollarsOfInstall(db: Transaction, day: Date): Promise<number> {
+  const deleted = await db.deletedSpend.findMany({ where: { day } });
+  const costs = deleted.map(({ costUsd, counts }) => costUsd ?? countedCost(null, counts as Counts));
+  return sumDollars([await dollarsCounted(db, { day }), ...costs]);
+}
+
 /** Gives a cost to what the team has used of models that had no price at the time. */
 export async function priceThePast(engine: Engine, teamId: string): Promise<void> {
   const prices = await pricesOf(engine.db, teamId);
+  for (const { id, model, counts } of await engine.db.deletedSpend.findMany({
+    where: { teamId, costUsd: null },
+  })) {
+    const costUsd = costAt(priceOf(model, prices), counts as Counts);
+    if (costUsd !== null) await engine.db.deletedSpend.updateMany({ where: { id }, data: { costUsd } });
+  }
   const unpriced = await engine.db.spend.findMany({
     where: { costUsd: null, turn: { task: { project: { teamId } } } },
     select: { turnId: true, day: true, model: true, taskId: true },
