@@ -110,7 +110,9 @@ test("after kill -9 of everything in mid-cluster, it finishes by itself and merg
   ).toBeVisible();
   await button(page, "Revert next").click();
   await button(page.getByRole("dialog"), "Revert").click();
-  await expect(page.getByRole("status", { name: "Progress" })).toHaveText("2 of 3 accepted");
+  await expect(page.getByRole("status", { name: "Progress" })).toHaveText(
+    /^2 of 3 accepted.*Reverted: next$/,
+  );
   await taskPage(page).accept();
   expect(git(origin, "show", "--name-only", "--format=")).toBe("quick.txt\nslow.txt");
   expect(errors).toEqual([]);

@@ -6,7 +6,7 @@ import { useOpenTask } from "@/tasks/open-task";
 export function useLanes() {
   const { task, which } = useOpenTask();
   const { clusters } = useTRPCClient();
-  const version = [task, ...task.children]
+  const version = [task, ...task.children, ...task.left_unfinished]
     .map(({ updated_at, activity }) => `${updated_at}${activity}`)
     .join();
   return useQuery({
