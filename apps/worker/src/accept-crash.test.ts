@@ -36,8 +36,8 @@ function setup(bundler) {
   bundler.onResolve({ filter: /^[^./]/ }, ({ path }) =>
     /^(@lazy\/|nodemailer)/.test(path) ? null : { path, external: true },
   );
-  bundler.onResolve({ filter: /^\.\/shell-pool$/ }, ({ importer }) =>
-    importer.endsWith("run-git.ts") ? { path: inTestkit("halting-steps") } : null,
+  bundler.onResolve({ filter: /^\.\/(shell-pool|run-job)$/ }, ({ importer }) =>
+    /(run-git|take-jobs)\.ts$/.test(importer) ? { path: inTestkit("halting-steps") } : null,
   );
 }
 await build({

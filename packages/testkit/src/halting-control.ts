@@ -26,18 +26,6 @@ const replaced = {
       const result = await current.run({ ...current.getStore(), inTransaction: true }, async () => write(tx));
       return step("COMMIT", true, async () => result);
     }),
-  outbox: {
-    ...counted.outbox,
-    /** Each job begins by reading its row, which says whose job it is. */
-    findUnique(args) {
-      const job = {};
-      current.enterWith(job);
-      return counted.outbox.findUnique(args).then((row) => {
-        Object.assign(job, { halt: halts.find(({ subjects }) => subjects.includes(row?.subjectId)) });
-        return row;
-      });
-    },
-  },
 };
 
 const { queue } = engine;

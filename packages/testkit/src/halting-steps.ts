@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { runJob as runUnwatched } from "@lazy/engine/jobs/run-job";
 import { runProgram as runUncounted } from "@lazy/git/shell-pool";
 
 // Counts each accept's steps, and halts it for good before the one that `HALTS` names. A step is a call that
@@ -28,3 +29,11 @@ export function step<T>(name: string, isLasting: boolean, take: () => Promise<T>
 /** The test's bundle gives this to `run-git.ts` in place of the real one. */
 export const runProgram: typeof runUncounted = (argv, options) =>
   step(`git ${argv[2]}`, /^(fetch|push|update-ref)$/.test(argv[2]), () => runUncounted(argv, options));
+
+/** And this to `take-jobs.ts`. A job's row says whose job it is. */
+export const runJob: typeof runUnwatched = (engine, job) =>
+  current.run({}, async () => {
+    const row = await engine.db.outbox.findUnique({ where: { id: job.outboxId } });
+    const halt = halts.find(({ subjects }) => subjects.includes(row?.subjectId));
+    return current.run({ halt }, () => runUnwatched(engine, job));
+  });
