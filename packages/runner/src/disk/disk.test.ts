@@ -176,7 +176,7 @@ describe("a worker over its budget", () => {
       "node -e 'process.stdout.write(crypto.createHash(`shake256`, { outputLength: 6e6 }).digest())'";
     const project = await projectWith({
       "rejected.work": `${big} > big; ${COMMIT}`,
-      "parked.work": `[ $LAZY_TURN = 2 ] || { ${big} > big; git add big; rm big; }; git fsck; git status --short`,
+      "parked.work": `[ $LAZY_TURN = 2 ] || git update-index --add --cacheinfo 100644 $(${big} | git hash-object --stdin) big; git fsck; git status --short`,
     });
     const rejected = await startTask(server, project, { code: "rejected" });
     await rejected.settled();
