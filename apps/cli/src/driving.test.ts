@@ -79,6 +79,7 @@ test("a task is moved into a cluster, synced, accepted with an approval, and rev
   expect(await json(["reparent", task, "--parent", "pile"])).toMatchObject({
     review: { gate: { value: "always", from: "pile" } },
   });
+  expect((await lazy(["accept", task])).stderr).toContain("--approve-file PATH");
   expect(await json(["accept", task, "--approve-file", "lazy.toml"])).toMatchObject({ target: "lazy/pile" });
   expect((await lazy(["show", "pile"])).stdout).toMatch(
     /Progress +1 of 1 accepted.*mode self \(its own\).*lazy\.toml \(modified, approved\)/s,

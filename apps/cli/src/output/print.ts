@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { GATES, lifts } from "@lazy/core/accept/gates";
 import { harmless } from "@lazy/core/text/harmless";
 import type { Failure } from "../failure";
 import { clearProgress } from "./progress";
@@ -34,7 +35,17 @@ export function printJsonLine(value: unknown): void {
 
 export function printFailure({ body }: Failure, json: boolean): void {
   if (json) printJson({ error: body });
-  else printNote(withReasons(body));
+  else printNote([withReasons(body), ...waysPast(body)].join("\n"));
+}
+
+function waysPast({ code, reasons = [] }: Failure["body"]): string[] {
+  if (code !== "not_acceptable") return [];
+  const gates = GATES.filter((gate) => reasons.some((reason) => lifts(gate, reason)));
+  const isProtected = reasons.some((reason) => reason.code === "protected_files");
+  return [
+    ...(gates.length ? [`To override, add ${gates.map((gate) => `--override-${gate}`).join(" ")}.`] : []),
+    ...(isProtected ? ["To approve a protected file, give --approve-file PATH to `lazy accept`."] : []),
+  ];
 }
 
 /** A message that runs several reasons together gives each a line. */
