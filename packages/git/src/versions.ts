@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { git, gitEnvironment, gitFailure, tryGit } from "./run-git";
 
 /** A file's new content, with the content that each parent had for it. */
-export type Version = { path: string; blob: string; before: string[] };
+export type Version = { path: string; blob: string; before: string[]; isNewName: boolean };
 
 const RAW = ["diff-tree", "-r", "-z", "--raw", "--find-renames", "--no-ext-diff", "--no-textconv"];
 const GITLINK = "160000";
@@ -60,13 +60,15 @@ function parseRaw(output: string): (Version & { commit: string })[] {
       continue;
     }
     const words = field.slice(parents).split(" ");
-    at += parents === 1 && words.at(-1)?.startsWith("R") ? 2 : 1;
+    const isRenamed = parents === 1 && Boolean(words.at(-1)?.startsWith("R"));
+    at += isRenamed ? 2 : 1;
     const blobs = words
       .slice(0, parents + 1)
       .map((mode, side) => (/^0+$/.test(mode) || mode === GITLINK ? null : words[parents + 1 + side]));
     const blob = blobs.pop();
-    if (blob)
-      versions.push({ commit, path: fields[at] ?? "", blob, before: blobs.flatMap((id) => id ?? []) });
+    const before = blobs.flatMap((id) => id ?? []);
+    const isNewName = isRenamed || before.length === 0;
+    if (blob) versions.push({ commit, path: fields[at] ?? "", blob, before, isNewName });
   }
   return versions;
 }

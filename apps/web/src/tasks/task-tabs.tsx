@@ -9,7 +9,7 @@ export function TaskTabs(): ReactNode {
     { href: `${path}/turns`, name: "Turns", count: task.turns.length },
     { href: `${path}/changes`, name: "Changes", count: task.diff_stat.files },
     { href: `${path}/commits`, name: "Commits", count: task.commits.length },
-    { href: `${path}/subtasks`, name: "Subtasks", count: task.children.length },
+    { href: `${path}/subtasks`, name: "Subtasks", count: task.children.length + task.left_unfinished.length },
     { href: `${path}/journal`, name: "Journal", count: task.journal.length },
   ];
   return <Tabs label="Task" tabs={tabs} />;

@@ -29,7 +29,7 @@ export function DataSection({ kind, name, mayDelete, remove }: Props): ReactNode
       <ul className="rows">
         <Row
           title={`Export this ${kind}`}
-          detail="Tasks, transcripts and repositories in one archive. It holds no key or secret."
+          detail="Tasks, transcripts and repositories in one archive. Keys and secrets are left out, but for one that an agent has saved in a repository."
         >
           <div className="flex">
             <AwayButton href={`/api/export?${new URLSearchParams({ [kind]: name })}`}>Export</AwayButton>

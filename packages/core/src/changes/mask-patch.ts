@@ -7,7 +7,8 @@ const QUOTED_LINE = /^(@@ [^@]+ @@).*/;
 export function maskPatch(mask: Mask, patch: string): string {
   if (mask.isEmpty) return patch;
   const raw = patch.split("\n").map((line) => line.replace(QUOTED_LINE, "$1"));
-  const lines = [...raw];
+  // Headers name files.
+  const lines = raw.map((line) => (/^[ +-]/.test(line) ? line : mask.text(line)));
   for (const side of [/^[ -]/, /^[ +]/]) {
     const places = raw.flatMap((line, at) => (side.test(line) ? [at] : []));
     const masked = mask.lines(places.map((at) => raw[at]?.slice(1) ?? ""));

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: colour codes can stand inside a secret
 import { LIMITS } from "../limits";
 
-const MASK = "***";
+export const MASK = "***";
 /** What programs put inside a text as they print it: line ends, escaped or not, and colour codes. */
 const BREAKS = /[\r\n]|\\{1,4}[rn]|(?:\x1b|\\{1,4}u001b)\[[0-9;?]{0,40}[A-Za-z]/g;
 const UNFINISHED_BREAK = /(\\{1,4}(u0{0,2}|u001)?|(\x1b|\\{1,4}u001b)(\[[0-9;?]{0,40})?)$/;

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { addedSecrets, type Counts, type Leak, secretCounter } from "@lazy/core/accept/leaks";
 import { POINTER_BYTES, parsePointer } from "@lazy/core/changes/lfs-pointer";
+import { createMask } from "@lazy/core/text/mask";
 import {
   commitsBeyond,
   messagesOf,
@@ -28,12 +29,18 @@ const NONE: Counts = new Map();
 /** An object never changes, so it is read once for each set of secrets. */
 const counted = new LRUCache<string, Counts>({ max: 200_000 });
 
-/** Looks for the project's secrets in git's objects, and in the LFS objects that those point to. */
+/** Looks for the project's secrets in git's objects and their names, and in the LFS objects that those point to. */
 export async function leakFinder(engine: Engine, projectId: string): Promise<LeakFinder> {
   const secrets = await projectSecrets(engine, projectId);
   if (secrets.length === 0) return { inFiles: async () => [], inHistory: async () => [] };
   const repo = repoOf(engine, projectId);
   const digest = sha256(JSON.stringify([projectId, secrets]));
+  const mask = createMask(secrets.map(({ value }) => value));
+  const inText = secretCounter(secrets);
+  function namesIn(bytes: string): string[] {
+    inText.write(bytes);
+    return [...inText.end().keys()];
+  }
 
   async function countIn(ids: string[]): Promise<(id: string) => Counts> {
     const found = new Map(ids.map((id) => [id, counted.get(digest + id)]));
@@ -60,9 +67,15 @@ export async function leakFinder(engine: Engine, projectId: string): Promise<Lea
     const now = await countIn(versions.map(({ blob }) => blob));
     const holding = versions.filter(({ blob }) => now(blob).size > 0);
     const then = await countIn(holding.flatMap(({ before }) => before));
-    return holding.flatMap((version) =>
+    const inContents = holding.flatMap((version) =>
       addedSecrets(now(version.blob), version.before.map(then)).map((name) => ({ ...version, name })),
     );
+    const inNames = versions
+      .filter(({ isNewName }) => isNewName)
+      .flatMap((version) =>
+        namesIn(Buffer.from(version.path).toString("latin1")).map((name) => ({ ...version, name })),
+      );
+    return [...inContents, ...inNames].map((leak) => ({ ...leak, path: mask.text(leak.path) }));
   }
 
   return {
@@ -76,11 +89,9 @@ export async function leakFinder(engine: Engine, projectId: string): Promise<Lea
         known.flatMap((commit) => commit ?? []),
       );
       const [messages, versions] = await Promise.all([messagesOf(repo, commits), versionsIn(repo, commits)]);
-      const counter = secretCounter(secrets);
-      const inMessages = commits.flatMap((commit, at) => {
-        counter.write(messages[at] ?? "");
-        return [...counter.end().keys()].map((name) => ({ name, path: null, commit }));
-      });
+      const inMessages = commits.flatMap((commit, at) =>
+        namesIn(messages[at] ?? "").map((name) => ({ name, path: null, commit })),
+      );
       return [
         ...(await addedIn(versions)).map(({ name, path, commit }) => ({ name, path, commit })),
         ...inMessages,

@@ -46,7 +46,7 @@ export async function landOnParent(engine: Engine, accept: Landing, parentId: st
   }
   const { commit } = prepared;
   const settings = settingsOf(engine, task.project);
-  const measured = await measureBranch(repoOf(engine, task.projectId), { ...branch, head: commit }, settings);
+  const measured = await measureBranch(engine, task.projectId, { ...branch, head: commit }, settings);
   const gate = await reviewGate(engine.db, task, settings, accept.actor);
 
   await transact(engine, async (change) => {

@@ -138,3 +138,24 @@ test("a viewer's clone has no task's branch once the project has a secret, not e
   await git(clone, "fetch", signedGitUrl(server, project, server.token), branch);
   expect(await git(clone, "rev-parse", "FETCH_HEAD")).toBe(head);
 });
+
+test("a secret in a file's name holds the accept, and neither a diff nor a search gives one away", async () => {
+  const { project } = await projectWithSecret();
+  const value = "tok_4Fq9zR27LmXw";
+  await api.projects.setVariable.mutate({ project, name: "PAY_TOKEN", value });
+  const { name, run } = await startByHand(server, project);
+  await run.commit({ [`cache-${value}.json`]: "cached\n" }, `Cache ${value} here`);
+  while (await run.finish());
+
+  const task = await api.tasks.show.query(name);
+  expect(task.accept_blockers).toMatchObject([
+    { code: "secret", message: expect.stringContaining("PAY_TOKEN in cache-***.json") },
+  ]);
+  const changes = await api.tasks.changes.query(name);
+  const one = await api.tasks.patch.query({ ...name, path: changes.files[0].path });
+  expect(one.patch).toContain("+cached");
+  expect(JSON.stringify([task, changes, one, await api.tasks.patch.query(name)])).not.toContain(value);
+  const found = async (query) =>
+    JSON.stringify(await api.search.tasks.query({ project, query })).includes(task.id);
+  expect([await found("cache"), await found(value.slice(0, 8))]).toEqual([true, false]);
+});

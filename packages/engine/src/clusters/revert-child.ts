@@ -68,7 +68,7 @@ export async function revertChild(
     committer: settings.identity,
     at: engine.now(),
   });
-  const measured = await measureBranch(repo, { ...branch, head }, settings);
+  const measured = await measureBranch(engine, seen.projectId, { ...branch, head }, settings);
 
   const receipt = await actOn(engine, caller, scope, async (change, task, by) => {
     const parent = await lockTask(change, seen.id);

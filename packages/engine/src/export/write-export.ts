@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { appendFile, mkdir, symlink, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import type { Mask } from "@lazy/core/text/mask";
 import { bundleRepository } from "@lazy/git/repository";
 import type { Person } from "../access/caller";
 import type { ProjectScope, TeamScope } from "../access/scope";
@@ -10,15 +11,17 @@ import { shelfFolder } from "../files/file-store";
 import { projectName, repoOf } from "../projects/places";
 import { listPrices } from "../spend/prices";
 import { entriesBetween } from "../turns/transcript";
+import { projectMask } from "../variables/project-secrets";
 import { listVariables } from "../variables/variables";
 
-// An export holds no key, token or secret, sealed or not, and none of the words that people have not sent yet.
+// But for what is in git, an export holds no key, token or secret, sealed or not, and no words that are not sent yet.
 
 const FORMAT = 1;
 const EVENTS_AT_ONCE = 500;
 
-function writeJson(file: string, value: object): Promise<void> {
-  const plain = (_key: string, inner: unknown) => (typeof inner === "bigint" ? Number(inner) : inner);
+function writeJson(file: string, value: object, mask?: Mask): Promise<void> {
+  const plain = (_key: string, inner: unknown) =>
+    typeof inner === "bigint" ? Number(inner) : mask && typeof inner === "string" ? mask.text(inner) : inner;
   return writeFile(file, `${JSON.stringify(value, plain, 2)}\n`);
 }
 
@@ -58,8 +61,9 @@ export async function writeProject(
     configurations: await db.configuration.findMany({ where: { projectId }, orderBy: { revision: "asc" } }),
     variables: await listVariables(engine, caller, { project: name }),
   });
+  const mask = await projectMask(engine, projectId);
   for (const { id } of await db.task.findMany({ where: { projectId }, select: { id: true } }))
-    await writeTask(engine, id, join(folder, "tasks"));
+    await writeTask(engine, id, join(folder, "tasks"), mask);
   // Last, so that it holds every commit that the tasks name.
   await bundleRepository(repoOf(engine, projectId), join(folder, "repository.bundle"));
   // The archive follows this link, which spares a copy.
@@ -67,7 +71,7 @@ export async function writeProject(
   if (existsSync(files)) await symlink(files, join(folder, "files"));
 }
 
-async function writeTask(engine: Engine, id: string, folder: string): Promise<void> {
+async function writeTask(engine: Engine, id: string, folder: string, mask: Mask): Promise<void> {
   const task = await engine.db.task.findUniqueOrThrow({
     where: { id },
     include: {
@@ -83,7 +87,7 @@ async function writeTask(engine: Engine, id: string, folder: string): Promise<vo
       lineComments: { where: { sentInTurn: { not: null } } },
     },
   });
-  await writeJson(join(folder, `${task.code}.json`), task);
+  await writeJson(join(folder, `${task.code}.json`), task, mask);
   const conversation = await readArchive(engine, task);
   if (conversation) await writeFile(join(folder, `${task.code}.conversation.tar.gz`), conversation);
   for (let after = 0; after < task.transcriptLength; after += EVENTS_AT_ONCE) {

@@ -35,7 +35,7 @@ export async function squashUnpushed(tending: Tending, copy: string | null): Pro
   // One that is no cleaner would be squashed again and again.
   if ((await (await leakFinder(engine, seen.projectId)).inHistory(head, [branch.base, copy])).length) return;
   await setRef(repo, keepingRef(seen.id, "replaced", branch.head), branch.head);
-  const measured = await measureBranch(repo, { ...branch, head }, settings);
+  const measured = await measureBranch(engine, seen.projectId, { ...branch, head }, settings);
 
   await onTask(tending, async (change, task) => {
     if (task.head !== branch.head || !isParked(task.status) || hasLooseWork(looseWorkOf(task))) return;

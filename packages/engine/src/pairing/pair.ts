@@ -85,7 +85,7 @@ export async function finishPairing(
     );
   const moved =
     input.head !== branch.head &&
-    (await adoptHead(repo, seen, input.head, settingsOf(engine, scope.project)));
+    (await adoptHead(engine, seen, input.head, settingsOf(engine, scope.project)));
   const theirs = { base: branch.head, formerBases: [], head: input.head };
   const loose = moved && seen.looseCommit ? await mergeCommits(repo, input.head, seen.looseCommit) : null;
   const clashes = loose?.kind === "conflict" ? loose.paths : [];

@@ -6,6 +6,8 @@ import { contains, createCommit, hasMerged, type Identity, mergeBase, treeOf } f
 import { mergeCommits, mergeTheirWay, standIn } from "@lazy/git/merge";
 import { branchRef, resolveCommit, setRef } from "@lazy/git/refs";
 import { staysReverted } from "../clusters/reverted-work";
+import type { Engine } from "../engine";
+import { repoOf } from "../projects/places";
 import { syncingOf } from "../sync/plan-sync";
 import { branchOf, measureBranch, rebased } from "../tasks/branch-of";
 import { keepingRef } from "../tasks/task-refs";
@@ -24,11 +26,12 @@ export async function assertPushed(repo: string, { head, loose }: WorktreeFacts)
 
 /** What changes on a task when its agent's worktree is at `offered`. Null if nothing does. */
 export async function adoptHead(
-  repo: string,
+  engine: Engine,
   task: Task,
   offered: string,
   settings: Settings,
 ): Promise<Adopted | null> {
+  const repo = repoOf(engine, task.projectId);
   const branch = branchOf(task);
   const join = joinAs(repo, task, settings.identity);
   const head = offered === branch.head ? offered : await withFloor(repo, task, offered, join);
@@ -45,7 +48,7 @@ export async function adoptHead(
   const synced = owed && (await hasMerged(repo, { head, before: branch.head }, owed.theirs)) ? owed : null;
   const base = synced?.isTarget ? synced.theirs : await advanceBase(repo, task, head, settings.identity);
   return {
-    ...(await measureBranch(repo, { ...rebased(branch, base), head }, settings)),
+    ...(await measureBranch(engine, task.projectId, { ...rebased(branch, base), head }, settings)),
     ...(synced && { syncing: Prisma.DbNull }),
     // People's commits are now on the branch, and no later rewrite may drop them.
     ...(synced?.isTarget === false && { originHead: synced.theirs, floor: head }),

@@ -30,7 +30,7 @@ export async function saveWork(engine: Engine, save: Save): Promise<void> {
   const writes = mayWrite(turn.kind);
   if (writes) await assertPushed(repo, worktree);
   const settings = await readSettings({ env: engine.env, tx: engine.db }, before);
-  const moved = writes ? await adoptHead(repo, before, worktree.head, settings) : null;
+  const moved = writes ? await adoptHead(engine, before, worktree.head, settings) : null;
   const loose = looseColumns(worktree.loose);
   const { looseCommit } = loose;
   const looseChanged = writes && looseCommit !== before.looseCommit;

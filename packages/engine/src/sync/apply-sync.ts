@@ -6,7 +6,6 @@ import type { By } from "../access/by";
 import type { Owner } from "../access/caller";
 import type { Engine } from "../engine";
 import type { OpenOrigin } from "../projects/origin";
-import { repoOf } from "../projects/places";
 import { settingsOf } from "../settings/settings-of";
 import { assertRunnable } from "../tasks/agent-choice";
 import { measureBranch } from "../tasks/branch-of";
@@ -55,7 +54,7 @@ export async function applySync<Done>(
     await assertRunnable(engine, project, seen, owner);
   }
   const measured = merged.length
-    ? await measureBranch(repoOf(engine, project.id), range, settingsOf(engine, project))
+    ? await measureBranch(engine, project.id, range, settingsOf(engine, project))
     : null;
 
   const done = await inTransaction(async (change, task, by) => {

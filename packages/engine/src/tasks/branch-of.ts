@@ -5,7 +5,10 @@ import { harmless, neutralise } from "@lazy/core/text/harmless";
 import type { Task } from "@lazy/db/client";
 import { listCommits } from "@lazy/git/commits";
 import { changedFiles } from "@lazy/git/diff";
+import type { Engine } from "../engine";
+import { repoOf } from "../projects/places";
 import { settingsPaths } from "../projects/read-settings-file";
+import { projectMask } from "../variables/project-secrets";
 
 /** A task's own work is what `head` has and `base` lacks. */
 export type Range = { base: string; formerBases: string[]; head: string };
@@ -28,15 +31,18 @@ export type Measured = Awaited<ReturnType<typeof measureBranch>>;
 
 /** The range, with all that a task's row remembers of it. Whatever moves a head writes this. */
 export async function measureBranch(
-  repo: string,
+  engine: Engine,
+  projectId: string,
   { base, formerBases, head }: Range,
   { permissions }: Settings,
 ) {
   const range = { base, formerBases, head };
-  const [files, commits, linked] = await Promise.all([
+  const repo = repoOf(engine, projectId);
+  const [files, commits, linked, mask] = await Promise.all([
     changedFiles(repo, base, head),
     listCommits(repo, range, LIMITS.commitsListed),
     settingsPaths(repo, base),
+    projectMask(engine, projectId),
   ]);
   const sum = (key: "additions" | "deletions") =>
     Math.min(
@@ -48,7 +54,7 @@ export async function measureBranch(
     filesChanged: files.length,
     additions: sum("additions"),
     deletions: sum("deletions"),
-    commitText: harmless(commits.map(({ message }) => message).join("\n")),
+    commitText: harmless(mask.text(commits.map(({ message }) => message).join("\n"))),
     protectedChanges: protectedChanges(files, permissions.protected, linked).map((change) => ({
       ...change,
       path: neutralise(change.path),

@@ -3,6 +3,7 @@ import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { ChangedFile, Patch } from "@lazy/core/tasks/views";
 import { shaInput } from "@lazy/core/text/inputs";
+import { MASK, type Mask } from "@lazy/core/text/mask";
 import type { Task } from "@lazy/db/client";
 import { changedFiles, readPatch } from "@lazy/git/diff";
 import { replayOn } from "@lazy/git/merge";
@@ -42,7 +43,14 @@ export async function listChanges(
     : input.from_turn
       ? await rangeOfTurns(engine, task, input.from_turn, input.to_turn)
       : [task.base, task.head];
-  return { base, head, files: base && head ? await changedFiles(repo, base, head) : [] };
+  const files = base && head ? await changedFiles(repo, base, head) : [];
+  const mask = await projectMask(engine, task.projectId);
+  return { base, head, files: files.map((file) => ({ ...file, path: shownPath(mask, file) })) };
+}
+
+/** A name that the task has made may hold a secret. */
+function shownPath(mask: Mask, { path, change }: ChangedFile): string {
+  return change === "added" || change === "renamed" ? mask.text(path) : path;
 }
 
 async function rangeOfTurns(
@@ -98,11 +106,14 @@ export async function showPatch(
     !named || named === own ? own : findCommit(repo, named);
   const [base, head] = await Promise.all([commit(input.base, task.base), commit(input.head, task.head)]);
   if (!base || !head) return { patch: "", truncated: false };
-  const paths = [input.path ?? [], input.old_path ?? []].flat();
+  const mask = await projectMask(engine, task.projectId);
+  const masked = input.path?.includes(MASK) ? await changedFiles(repo, base, head) : [];
+  const meant = masked.filter((file) => shownPath(mask, file) === input.path).map(({ path }) => path);
+  const paths = [input.path ?? [], meant, input.old_path ?? []].flat();
   const { patch, truncated } = await readPatch(
     repo,
     { base, head, paths },
     paths.length ? LIMITS.filePatchBytes : LIMITS.wholePatchBytes,
   );
-  return { patch: maskPatch(await projectMask(engine, task.projectId), patch), truncated };
+  return { patch: maskPatch(mask, patch), truncated };
 }

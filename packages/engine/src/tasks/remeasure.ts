@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import { protectedPatterns as patternsOf } from "@lazy/core/accept/protected-files";
 import type { Project, Task } from "@lazy/db/client";
 import type { Engine } from "../engine";
-import { repoOf } from "../projects/places";
 import { settingsOf } from "../settings/settings-of";
 import { transact } from "../transact";
 import { branchOf, measureBranch } from "./branch-of";
@@ -14,7 +13,8 @@ export async function remeasure(engine: Engine, project: Project, task: Task): P
   if (!task.head || isDeepStrictEqual(task.protectedPatterns, patternsOf(settings.permissions.protected)))
     return task;
   const { protectedChanges, protectedPatterns } = await measureBranch(
-    repoOf(engine, project.id),
+    engine,
+    project.id,
     branchOf(task),
     settings,
   );

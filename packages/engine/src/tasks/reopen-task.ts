@@ -8,7 +8,6 @@ import { actOn, type Receipt } from "../act";
 import { noteArrival } from "../clusters/arrivals";
 import type { Engine } from "../engine";
 import { letGoIfUnreachable } from "../forge/let-go";
-import { repoOf } from "../projects/places";
 import { settingsOf } from "../settings/settings-of";
 import { branchOf, type Measured, measureBranch, rebased } from "./branch-of";
 import { changeTask } from "./change-task";
@@ -20,7 +19,8 @@ async function leftByMerge(engine: Engine, { project, task }: TaskScope): Promis
   if (!accept || accept.head === task.head) return null;
   const branch = branchOf(task);
   return measureBranch(
-    repoOf(engine, project.id),
+    engine,
+    project.id,
     { ...branch, ...rebased(branch, accept.head) },
     settingsOf(engine, project),
   );

@@ -88,7 +88,10 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     const save = {
       lease,
       serial: ++sent.serial,
-      worktree: facts,
+      worktree: {
+        ...facts,
+        loose: facts.loose && { ...run.mask.deep(facts.loose), commit: facts.loose.commit },
+      },
       heard_step,
       ...(changed && { conversation: { id: changed.id, base: changed.base, parts: changed.parts } }),
     };
