@@ -73,13 +73,13 @@ test("a task is moved into a cluster, synced, accepted with an approval, and rev
   await commitFiles(origin, { "newer.txt": "n" });
   expect(await json(["sync", task])).toMatchObject({ status: "conflict", merged: ["main"] });
   expect(await json(["accept", task])).toMatchObject({ error: { reasons: [{ code: "protected_files" }] } });
+  expect((await lazy(["accept", task])).stderr).toContain("--approve-file PATH");
   expect(await json(["reparent", "pile", "--parent", "pile"])).toMatchObject({
     error: { message: expect.stringContaining("cycle") },
   });
   expect(await json(["reparent", task, "--parent", "pile"])).toMatchObject({
     review: { gate: { value: "always", from: "pile" } },
   });
-  expect((await lazy(["accept", task])).stderr).toContain("--approve-file PATH");
   expect(await json(["accept", task, "--approve-file", "lazy.toml"])).toMatchObject({ target: "lazy/pile" });
   expect((await lazy(["show", "pile"])).stdout).toMatch(
     /Progress +1 of 1 accepted.*mode self \(its own\).*lazy\.toml \(modified, approved\)/s,

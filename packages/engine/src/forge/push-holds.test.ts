@@ -92,7 +92,7 @@ test("a secret that only equals an author's address holds nothing, and one that 
   await api.projects.setVariable.mutate({ project, name: "STAGE", value: "production" });
   const names = [];
   for (const code of ["plain", "fix-production"])
-    names.push(await bench.start(project, committing({ [code]: "a" }), { code }));
+    names.push(await bench.start(project, committing({ "a.txt": "a" }), { code }));
   await repo.push("main", { "other.txt": "moved on" });
   for (const name of names) await api.tasks.sync.mutate(name);
   expect(await submit(names[0])).toMatchObject({ status: "submitted", journal: [] });
