@@ -155,7 +155,23 @@ test("a secret in a file's name holds the accept, and neither a diff nor a searc
   const one = await api.tasks.patch.query({ ...name, path: changes.files[0].path });
   expect(one.patch).toContain("+cached");
   expect(JSON.stringify([task, changes, one, await api.tasks.patch.query(name)])).not.toContain(value);
+  expect(await api.changes.sinceReview.query(name)).toEqual(changes);
   const found = async (query) =>
     JSON.stringify(await api.search.tasks.query({ project, query })).includes(task.id);
   expect([await found("cache"), await found(value.slice(0, 8))]).toEqual([true, false]);
+});
+
+test("a secret in the name of a rescued file is masked", async () => {
+  const { project } = await createProject(server);
+  const value = "tok_8Hs2cV61NbQe";
+  await api.projects.setVariable.mutate({ project, name: "PAY_TOKEN", value });
+  const { name, run } = await startByHand(server, project);
+  await run.commit({ "a.txt": "a\n" });
+  while (await run.finish());
+  await run.commit({ [`cache-${value}.json`]: "cached\n" });
+  await run.runner.rescue.mutate({ lease: run.lease, worktree: await run.push() });
+
+  const task = await api.tasks.show.query(name);
+  expect(JSON.stringify(task)).not.toContain(value);
+  expect(task.rescued_work).toMatchObject([{ paths: ["cache-***.json"] }]);
 });

@@ -1,6 +1,5 @@
 import { isBusy } from "@lazy/core/tasks/statuses";
 import { shaInput } from "@lazy/core/text/inputs";
-import { changedFiles } from "@lazy/git/diff";
 import { replayOn } from "@lazy/git/merge";
 import { resolveCommit } from "@lazy/git/refs";
 import type { z } from "zod";
@@ -8,7 +7,7 @@ import type { Person } from "../access/caller";
 import { findTask, taskInput } from "../access/scope";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
-import type { Changes } from "../tasks/read-changes";
+import { type Changes, changesBetween } from "../tasks/read-changes";
 import type { Change } from "../transact";
 
 // A review is a look at the changes. The one before it is kept too, or opening them would leave nothing new to show.
@@ -53,5 +52,5 @@ export async function listChangesSinceReview(
   const names = mark?.head === head ? [mark.earlierBase, mark.earlierHead] : [mark?.base, mark?.head];
   const [seenBase, seenHead] = await Promise.all(names.map((name) => name && resolveCommit(repo, name)));
   const from = seenBase && seenHead ? await replayOn(repo, { base: seenBase, head: seenHead }, base) : base;
-  return { base: from, head, files: await changedFiles(repo, from, head) };
+  return changesBetween(engine, projectId, from, head);
 }

@@ -43,8 +43,17 @@ export async function listChanges(
     : input.from_turn
       ? await rangeOfTurns(engine, task, input.from_turn, input.to_turn)
       : [task.base, task.head];
-  const files = base && head ? await changedFiles(repo, base, head) : [];
-  const mask = await projectMask(engine, task.projectId);
+  return changesBetween(engine, task.projectId, base, head);
+}
+
+export async function changesBetween(
+  engine: Engine,
+  projectId: string,
+  base: string | null,
+  head: string | null,
+): Promise<Changes> {
+  const files = base && head ? await changedFiles(repoOf(engine, projectId), base, head) : [];
+  const mask = await projectMask(engine, projectId);
   return { base, head, files: files.map((file) => ({ ...file, path: shownPath(mask, file) })) };
 }
 

@@ -8,6 +8,7 @@ import { mergeCommits, mergeOver } from "@lazy/git/merge";
 import { lastLanded } from "../accept/accepted-work";
 import type { Engine } from "../engine";
 import { repoOf } from "../projects/places";
+import { projectMask } from "../variables/project-secrets";
 import { keepingRef } from "./task-refs";
 
 /** The newest ones. Each costs a merge. */
@@ -35,6 +36,7 @@ export async function rescuedWork(engine: Engine, { id, projectId, head }: Task)
   });
   if (!head || rescues.length === 0) return [];
   const landed = await lastLanded(engine.db, id);
+  const mask = await projectMask(engine, projectId);
   const found: RescuedWork[] = [];
   for (const rescue of rescues) {
     if (landed && rescue.createdAt < landed.createdAt) continue;
@@ -44,7 +46,7 @@ export async function rescuedWork(engine: Engine, { id, projectId, head }: Task)
       kind: rescue.isStash ? "stash" : "commits",
       commit: rescue.commit,
       ref: keepingRef(id, "rescued", rescue.commit),
-      paths: paths.slice(0, LIMITS.loosePathsListed).map(neutralise),
+      paths: paths.slice(0, LIMITS.loosePathsListed).map((path) => neutralise(mask.text(path))),
       count: paths.length,
     });
   }
