@@ -210,6 +210,8 @@ test("a live reader gets every event once from its cursor on, then the task at r
 
   await expect.poll(() => seen.at(-1)).toBe("blocked");
   // The task is sent again whenever more than its status changes.
-  expect(seen.filter((item) => !["working", "blocked"].includes(item))).toEqual(["stored", "while away"]);
+  const isRepeat = (item, at) => item === "blocked" && seen[at - 1] === "blocked";
+  const once = seen.filter((item, at) => item !== "working" && !isRepeat(item, at));
+  expect(once).toEqual(["stored", "while away", "blocked"]);
   subscription.unsubscribe();
 });

@@ -62,10 +62,10 @@ test("work inside a submodule is loose, is saved, and stops holding the accept o
   const loose = ["vendor/lib/new.c", "vendor/lib/deep/deep.c"];
   const first = await task.settled();
   expect(first.turn.uncommitted).toEqual(loose);
-  expect(first.accept_blockers[0]).toEqual({
-    code: "loose_files",
-    message: expect.stringContaining("It has work inside a submodule"),
-  });
+  // The unpublished commit is listed too, if the submodule's origin answers in time.
+  expect(first.accept_blockers.filter(({ code }) => code !== "unknown_submodule_commit")).toEqual([
+    { code: "loose_files", message: expect.stringContaining("It has work inside a submodule") },
+  ]);
   expect(await task.printed()).toContain("These are submodules: vendor/lib, vendor/lib/deep.");
 
   await bench.changeWorker();
