@@ -1,6 +1,7 @@
 import { type LfsObject, POINTER_BYTES, parsePointer } from "@lazy/core/changes/lfs-pointer";
 import { inBatches } from "@lazy/core/runner/lfs-batch";
 import type { ChangedFile } from "@lazy/core/tasks/views";
+import { asLines } from "@lazy/core/text/as-lines";
 import { askGit, git, gitFailure, tryGit } from "./run-git";
 import { withIndexOf } from "./scratch-index";
 
@@ -38,7 +39,7 @@ export async function inLfs<File extends { path: string }>(
 export async function findPointers(repo: string, tips: string[], known: string[]): Promise<Pointer[]> {
   const small = [`--filter=blob:limit=${POINTER_BYTES}`, "--filter=object:type=blob"];
   const listed = await git(repo, ["rev-list", "--objects", ...small, "--ignore-missing", "--stdin"], {
-    input: [...tips, ...known.map((commit) => `^${commit}`)].map((line) => `${line}\n`).join(""),
+    input: asLines([...tips, ...known.map((commit) => `^${commit}`)]),
     about: [...tips, ...known],
   });
   const blobs = [...listed.matchAll(/^([0-9a-f]+) ([^\n]+)/gm)];
@@ -69,7 +70,7 @@ export async function rawLfsFiles(repo: string, tree: string, files: ChangedFile
   const regular = files.filter(({ mode }) => mode?.startsWith("100"));
   const assigned = await inLfs(repo, tree, regular);
   if (assigned.length === 0) return [];
-  const input = assigned.map(({ blob }) => `${blob}\n`).join("");
+  const input = asLines(assigned.map(({ blob }) => `${blob}`));
   const sizes = (await git(repo, ["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n");
   const small = assigned.filter((_, at) => Number(sizes[at]) < POINTER_BYTES);
   const texts = await readSmallBlobs(
@@ -104,7 +105,7 @@ async function readSmallBlobs(repo: string, blobs: string[]): Promise<Map<string
   const texts = new Map<string, string>();
   const args = ["cat-file", "--batch=%(objectsize)"];
   for (const some of inBatches(blobs, BLOBS_AT_ONCE)) {
-    const result = await tryGit(repo, args, { input: `${some.join("\n")}\n`, about: some });
+    const result = await tryGit(repo, args, { input: asLines(some), about: some });
     if (result.code !== 0) throw gitFailure(args, result);
     let at = 0;
     for (const blob of some) {

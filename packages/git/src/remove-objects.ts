@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdtemp, readdir, readFile, rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { asLines } from "@lazy/core/text/as-lines";
 import { whileUnused } from "./object-lock";
 import { git } from "./run-git";
 import { isTouched, takeAway } from "./take-away";
@@ -10,15 +11,13 @@ import { isTouched, takeAway } from "./take-away";
 
 const WHOLE_REPOSITORY = { timeoutMs: 30 * 60_000, maxBytes: 500 * 1024 ** 2 };
 
-const asInput = (lines: Iterable<string>) => [...lines].map((line) => `${line}\n`).join("");
-
 /**
  * What `revisions` reach, missing objects too. Those that begin with ^ spare the walk, but some of what they reach
  * may still be listed.
  */
 export async function listObjects(repo: string, revisions: string[]): Promise<string[]> {
   const flags = ["--objects", "--no-object-names", "--missing=print", "--ignore-missing", "--stdin"];
-  const listed = await git(repo, ["rev-list", ...flags], { ...WHOLE_REPOSITORY, input: asInput(revisions) });
+  const listed = await git(repo, ["rev-list", ...flags], { ...WHOLE_REPOSITORY, input: asLines(revisions) });
   return listed.match(/\w+/g) ?? [];
 }
 
@@ -30,7 +29,7 @@ export async function describeObjects(
   const args = ["cat-file", "--buffer", "--batch-check=%(objectname) %(objecttype) %(objectsize:disk)"];
   const listed = await (ids === "all"
     ? git(repo, [...args, "--batch-all-objects", "--unordered"], WHOLE_REPOSITORY)
-    : git(repo, args, { ...WHOLE_REPOSITORY, input: asInput(ids) }));
+    : git(repo, args, { ...WHOLE_REPOSITORY, input: asLines(ids) }));
   return [...listed.matchAll(/^(\w+) (\w+) (\d+)$/gm)].map(([, id = "", type = "", bytes]) => ({
     id,
     type,
@@ -108,7 +107,7 @@ export async function removeObjects(repo: string, removal: Removal): Promise<boo
     }
     const repack = ["pack-objects", "--quiet", "--delta-base-offset", join(scratch, "pack")];
     const hash =
-      survivors.length && (await git(repo, repack, { ...WHOLE_REPOSITORY, input: asInput(survivors) }));
+      survivors.length && (await git(repo, repack, { ...WHOLE_REPOSITORY, input: asLines(survivors) }));
 
     return await whileUnused(repo, async () => {
       // A fetch marks its pack so until it has set its refs.

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { asLines } from "@lazy/core/text/as-lines";
 import { makeFolder } from "./object-lock";
 import { describeObjects } from "./remove-objects";
 import { git } from "./run-git";
@@ -30,7 +31,7 @@ export async function listAllCommits(repo: string): Promise<string[]> {
 /** A repository that has no list yet, such as a restored one, is searched once. */
 export async function listSaves(repo: string): Promise<string[]> {
   if (!existsSync(join(folderOf(repo), IS_WHOLE))) {
-    const input = (await listAllCommits(repo)).map((commit) => `${commit}\n`).join("");
+    const input = asLines(await listAllCommits(repo));
     const found =
       input && (await git(repo, ["rev-list", "--no-walk", "-E", `--grep=${SUBJECT}`, "--stdin"], { input }));
     await noteSaves(repo, [...found.split("\n").filter(Boolean), IS_WHOLE]);
@@ -40,7 +41,7 @@ export async function listSaves(repo: string): Promise<string[]> {
 
 /** The commit that each of these saves was made on. One that the repository no longer has is left out. */
 export async function headsOf(repo: string, saves: string[]): Promise<Map<string, string | undefined>> {
-  const input = saves.map((commit) => `${commit}\n`).join("");
+  const input = asLines(saves);
   const listed =
     input &&
     (await git(repo, ["rev-list", "--no-walk", "--parents", "--ignore-missing", "--stdin"], { input }));
@@ -49,7 +50,7 @@ export async function headsOf(repo: string, saves: string[]): Promise<Map<string
 
 /** A save's second parent, where it has one, holds an unfinished operation and nested repositories. */
 export async function secondParentsOf(repo: string, saves: string[]): Promise<string[]> {
-  const input = saves.map((commit) => `${commit}^2\n`).join("");
+  const input = asLines(saves.map((commit) => `${commit}^2`));
   const listed = await git(repo, ["rev-list", "--no-walk", "--ignore-missing", "--stdin"], { input });
   return listed.split("\n").filter(Boolean);
 }

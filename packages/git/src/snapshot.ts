@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { open, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { asLines } from "@lazy/core/text/as-lines";
 import { createRepository } from "./repository";
 import { git, gitEnvironment } from "./run-git";
 import { listAllCommits, listSaves, secondParentsOf } from "./saves";
@@ -46,7 +47,7 @@ async function pack(repo: string, tips: string[], more: string[], packFile: stri
       stdio: ["pipe", output.fd, "pipe"],
     });
     // A git that ends before it has read them says why by itself.
-    packer.stdin?.on("error", () => {}).end(tips.map((object) => `${object}\n`).join(""));
+    packer.stdin?.on("error", () => {}).end(asLines(tips));
     const [[code], said] = await Promise.all([once(packer, "close"), packer.stderr && text(packer.stderr)]);
     if (code !== 0) throw new Error(`git pack-objects failed: ${said?.trim()}`);
   } finally {

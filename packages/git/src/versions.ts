@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { asLines } from "@lazy/core/text/as-lines";
 import { git, gitEnvironment, gitFailure, tryGit } from "./run-git";
 
 /** A file's new content, with the content that each parent had for it. */
@@ -20,7 +21,7 @@ export async function versionsBetween(
 
 /** The commits that `tip` has and `known` lack, oldest first. */
 export async function commitsBeyond(repo: string, tip: string, known: string[]): Promise<string[]> {
-  const input = [tip, ...known.map((commit) => `^${commit}`)].map((line) => `${line}\n`).join("");
+  const input = asLines([tip, ...known.map((commit) => `^${commit}`)]);
   const args = ["rev-list", "--topo-order", "--reverse", "--ignore-missing", "--stdin"];
   return (await git(repo, args, { input, about: [tip, ...known] })).split("\n").filter(Boolean);
 }
@@ -29,7 +30,7 @@ export async function commitsBeyond(repo: string, tip: string, known: string[]):
 export async function messagesOf(repo: string, commits: string[]): Promise<string[]> {
   if (commits.length === 0) return [];
   const args = ["log", "--no-walk=unsorted", "--stdin", "-z", "--format=%B"];
-  const result = await tryGit(repo, args, { input: `${commits.join("\n")}\n`, about: commits });
+  const result = await tryGit(repo, args, { input: asLines(commits), about: commits });
   if (result.code !== 0 || result.truncated) throw gitFailure(args, result);
   return result.stdout.toString("latin1").split("\0", commits.length);
 }
@@ -42,7 +43,7 @@ export async function versionsIn(
 ): Promise<(Version & { commit: string })[]> {
   if (commits.length === 0) return [];
   const args = [...RAW, ...pickaxe(matching), "-c", "--root", "--stdin"];
-  return parseRaw(await git(repo, args, { input: `${commits.join("\n")}\n`, about: commits }));
+  return parseRaw(await git(repo, args, { input: asLines(commits), about: commits }));
 }
 
 const pickaxe = (matching?: string): string[] => (matching ? [`-G${matching}`] : []);
@@ -85,7 +86,7 @@ export async function* streamObjects(
   });
   // Either failure cuts the output short, which is thrown below.
   child.on("error", () => {});
-  child.stdin.on("error", () => {}).end(`${ids.join("\n")}\n`);
+  child.stdin.on("error", () => {}).end(asLines(ids));
   let [pending, left, done] = [Buffer.alloc(0), 0, 0];
   try {
     for await (const chunk of child.stdout) {

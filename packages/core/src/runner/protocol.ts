@@ -161,8 +161,6 @@ export type Next = z.input<typeof nextSchema>;
 export const resultSchema = z.object({ lease: leaseSchema, outcome: outcomeSchema });
 export type Result = z.infer<typeof resultSchema>;
 
-export type { StepName };
-
 export type Step = {
   index: number;
   name: StepName;

@@ -1,8 +1,9 @@
 import { unresolvedSync } from "../accept/conflict-markers";
-import type { Outcome, StepName } from "../runner/protocol";
+import type { Outcome } from "../runner/protocol";
 import type { Ending, TurnKind } from "../tasks/views";
 import { isSpendCause, type SpendLimit } from "./budgets";
 import { crashProblem, failureProblem, haltProblem, UNFINISHED_MERGE } from "./problems";
+import type { StepName } from "./steps";
 
 /** The agent's steps, and the project's own last one. */
 export type Stage = StepName | "post_turn";

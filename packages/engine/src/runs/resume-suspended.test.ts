@@ -50,6 +50,13 @@ test("it goes on when someone adds a child, and its wait tells of that child", a
   expect(JSON.stringify(answer.result)).toMatch(/arrived.*More/);
 });
 
+test("a note that came while it was suspended is in the prompt that it goes on with", async () => {
+  const { name, child } = await suspendDriver();
+  await server.api.tasks.comment.mutate({ ...name, message: "Mind the docs" });
+  while (await child.run.finish());
+  expect((await (await resumed()).next()).prompt).toContain("Mind the docs");
+});
+
 test("a new child does not wake a driver that waits for an answer, which it would not end", async () => {
   const { project } = await createProject(server, { "lazy.toml": commandAgent("true") });
   const { run } = await startByHand(server, project, { type: "cluster", code: "driver" });

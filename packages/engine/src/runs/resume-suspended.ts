@@ -2,7 +2,7 @@ import { isSettled } from "@lazy/core/tasks/statuses";
 import type { Engine } from "../engine";
 import { signalTask } from "../tasks/change-task";
 import { transact } from "../transact";
-import { UNREAD_ARRIVAL } from "../turns/rest-task";
+import { UNSENT_ARRIVAL } from "../turns/rest-task";
 import { lockRun } from "./lease";
 import { ring } from "./ring";
 
@@ -23,7 +23,7 @@ export async function resumeSuspended(engine: Engine): Promise<void> {
       select: { id: true, status: true, resumeAt: true },
     }),
     db.note.findMany({
-      where: { taskId: { in: runs.flatMap(({ taskId }) => taskId ?? []) }, ...UNREAD_ARRIVAL, sent: false },
+      where: { taskId: { in: runs.flatMap(({ taskId }) => taskId ?? []) }, ...UNSENT_ARRIVAL },
       select: { taskId: true },
     }),
   ]);

@@ -112,8 +112,7 @@ export async function priceThePast(engine: Engine, teamId: string): Promise<void
       const where = { turnId_day_model };
       const { counts, costUsd } = await tx.spend.findUniqueOrThrow({ where });
       if (costUsd !== null) return;
-      const cost = countedCost(price, counts as Counts);
-      await tx.spend.update({ where, data: { costUsd: cost } });
+      await tx.spend.update({ where, data: { costUsd: costAt(price, counts as Counts) } });
       await sumUpTurn(tx, turnId_day_model.turnId, []);
     });
   }

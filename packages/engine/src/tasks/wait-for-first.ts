@@ -6,7 +6,7 @@ import type { Engine } from "../engine";
 import { underLease } from "../runs/lease";
 import { shortId } from "../secrets";
 import { topics } from "../topics";
-import { UNREAD_ARRIVAL } from "../turns/rest-task";
+import { UNSENT_ARRIVAL } from "../turns/rest-task";
 import { waitUntil } from "../wait-until";
 import { readSettlements, type Settlement } from "./read-settlements";
 import { findTaskIds } from "./wait-for-tasks";
@@ -94,7 +94,7 @@ function readArrivals(
   return db.note.findMany({
     where: {
       taskId: driver.task.id,
-      OR: [{ ...UNREAD_ARRIVAL, sent: false }, { id: { in: toldInThisWait } }],
+      OR: [UNSENT_ARRIVAL, { id: { in: toldInThisWait } }],
     },
     select: { id: true, text: true },
     orderBy: { serial: "asc" },

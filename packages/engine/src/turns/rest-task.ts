@@ -15,6 +15,9 @@ export const ARRIVAL = { wakes: true, forgeCause: null };
 
 export const UNREAD_ARRIVAL = { ...UNREAD_WAKER, ...ARRIVAL };
 
+/** Neither a prompt nor a wait has carried it yet. */
+export const UNSENT_ARRIVAL = { ...UNREAD_ARRIVAL, sent: false };
+
 /** A member's request gets one turn. If that crashes or fails, it goes on as any other turn would. */
 export const UNTRIED_REQUEST = { ...UNREAD_WAKER, forgeCause: "unblock", dueInTurn: null };
 

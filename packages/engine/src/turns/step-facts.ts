@@ -20,6 +20,7 @@ import type { Held } from "../runs/lease";
 import { branchOf } from "../tasks/branch-of";
 import { looseWorkOf } from "../tasks/loose-work";
 import type { Change } from "../transact";
+import { UNSENT_ARRIVAL } from "./rest-task";
 
 const RECALLED_COMMITS = 50;
 
@@ -104,7 +105,7 @@ export async function gatherFacts(
     deliveredInTurn: null,
     id: { notIn: handedBefore },
     // A suspended driver hears of a new child from its wait, which would not end if the prompt took the note.
-    ...(isResuming && { OR: [{ sent: true }, { wakes: false }, { forgeCause: { not: null } }] }),
+    ...(isResuming && { NOT: UNSENT_ARRIVAL }),
   };
   const notes = notesForOneStep(await tx.note.findMany({ where: due, orderBy: { serial: "asc" } }));
   const select = { id: true, code: true, goal: true, status: true, tags: true };

@@ -1,4 +1,5 @@
 import type { LooseExtras } from "@lazy/core/runner/checkout";
+import { asLines } from "@lazy/core/text/as-lines";
 import type { Box } from "../box";
 import { AGENT_GIT_DIR, asSha } from "./git";
 import { restoreGitFiles, storeGitFiles } from "./git-files";
@@ -69,7 +70,6 @@ export async function listUnmerged(worktree: Worktree): Promise<string[]> {
   return (await top.own(["ls-files", "--unmerged"], agentIndex(top))).split("\n").filter(Boolean);
 }
 
-const asInput = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 const removals = (unmerged: string[]): string[] => unmerged.map((line) => line.replace(/^[^\t]*/, NO_ENTRY));
 
 export async function saveOperation(worktree: Worktree): Promise<SavedOperation> {
@@ -77,7 +77,7 @@ export async function saveOperation(worktree: Worktree): Promise<SavedOperation>
   const scratch = scratchIndex(topRepository(worktree));
   const unmerged = await listUnmerged(worktree);
   await box.exec(["cp", ".git/index", scratch.env.GIT_INDEX_FILE]);
-  await git.own(["update-index", "--index-info"], { ...scratch, stdin: asInput(removals(unmerged)) });
+  await git.own(["update-index", "--index-info"], { ...scratch, stdin: asLines(removals(unmerged)) });
   const staged = asSha(await git.own(["write-tree"], scratch));
 
   const files = await storeGitFiles(worktree, AGENT_GIT_DIR, ["HEAD", ...(await listFiles(box))]);
@@ -94,7 +94,7 @@ export async function saveOperation(worktree: Worktree): Promise<SavedOperation>
 export async function restoreIndex(worktree: Worktree, { staged, unmerged }: SavedIndex): Promise<void> {
   const top = topRepository(worktree);
   await top.own(["read-tree", "--reset", staged], agentIndex(top));
-  const stdin = asInput([...removals(unmerged), ...unmerged]);
+  const stdin = asLines([...removals(unmerged), ...unmerged]);
   await top.own(["update-index", "--index-info"], { ...agentIndex(top), stdin });
 }
 
