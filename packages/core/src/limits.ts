@@ -81,6 +81,8 @@ export const LIMITS = {
   /** A version file, manifest or `devcontainer.json` that Lazy reads. */
   manifestBytes: 4 * MB,
   commitsListed: 500,
+  /** The message that a person or an agent gives for an accept's commit. */
+  commitMessageChars: 100_000,
   tasksListed: 5000,
   tasksWaitedFor: 200,
   /** The waiting tool calls of one suspended turn. */

@@ -24,6 +24,15 @@ export const proseInput = z
 
 export const requiredProseInput = proseInput.min(1, EMPTY);
 
+/** It may be empty. As with `git commit -m`, a line that begins with "#" is kept. */
+export const commitMessageInput = z
+  .string()
+  .max(LIMITS.commitMessageChars, {
+    message: `the limit is ${LIMITS.commitMessageChars} characters; shorten the message`,
+    abort: true,
+  })
+  .overwrite((text) => harmless(text).trim());
+
 export const emailInput = z
   .string()
   .trim()

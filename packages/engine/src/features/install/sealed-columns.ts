@@ -5,6 +5,7 @@ export const SEALED: [table: string, column: string, owner: string][] = [
   ["Project", "sealedOriginToken", '"teamId"'],
   ["ForgeLink", "sealedToken", '"teamId"'],
   ["ForgeLink", "sealedWebhookSecret", '"teamId"'],
+  ["SigningKey", "sealedPrivateKey", '"projectId"'],
   ["Variable", "sealedValue", '"projectId"'],
   ["Webhook", "sealedUrl", '"projectId"'],
   ["Webhook", "sealedSecret", '"projectId"'],

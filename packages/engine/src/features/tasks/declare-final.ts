@@ -1,6 +1,7 @@
 import { LIMITS } from "@lazy/core/limits";
 import { assertMayDeclareFinal } from "@lazy/core/tasks/raised-items";
 import { clip, harmless } from "@lazy/core/text/harmless";
+import { commitMessageInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
 import { actOnOwn, type Receipt } from "../../kernel/access/act";
 import type { TurnCaller } from "../../kernel/access/caller";
@@ -14,6 +15,11 @@ export const declareFinalInput = z.object({
     .overwrite((note) => clip(harmless(note), LIMITS.eventChars))
     .optional()
     .describe("One or two sentences for the reviewer."),
+  commit_message: commitMessageInput
+    .optional()
+    .describe(
+      "The whole message of the commit that lands this task: a subject in the repository's style, a blank line, and why. It covers all the task's turns. Left out, your earlier one stands.",
+    ),
 });
 
 /** Marks the turn's work as done. The turn itself goes on until the agent stops. */
@@ -26,7 +32,11 @@ export function declareFinal(
     assertMayDeclareFinal((await openQuestions(change.tx, task.id)).filter(({ isOwn }) => isOwn));
     await change.tx.turn.update({
       where: { id: caller.turn.id },
-      data: { declaredFinal: true, finalNote: input.note ?? null },
+      data: {
+        declaredFinal: true,
+        finalNote: input.note ?? null,
+        ...(input.commit_message && { commitMessage: input.commit_message }),
+      },
       select: { id: true },
     });
     await changeTask(change, task, { kind: "final_declared", by });
