@@ -59,6 +59,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Module>>> = {
     search: () => import("./commands/search"),
     show: () => import("./commands/show"),
     diff: () => import("./commands/diff"),
+    download: () => import("./commands/download"),
     watch: () => import("./commands/watch"),
     wait: () => import("./commands/wait"),
     journal: () => import("./commands/journal"),

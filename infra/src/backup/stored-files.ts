@@ -1,8 +1,8 @@
 import { createReadStream, existsSync, renameSync } from "node:fs";
 import { readdir, symlink } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { conversationsFolder, filesFolder } from "@lazy/engine/kernel/files/file-store";
-import { listHashedFiles, transferEach, verifyChunks } from "@lazy/git/hashed-files";
+import { attachedFolder, conversationsFolder, filesFolder } from "@lazy/engine/kernel/files/file-store";
+import { type HashedFile, listHashedFiles, transferEach, verifyChunks } from "@lazy/git/hashed-files";
 import { Problem, reasonOf } from "../problem";
 import { damaged } from "./archive";
 import { type Manifest, ownFiles, storedFilesOf } from "./manifest";
@@ -23,12 +23,11 @@ function verify(
   });
 }
 
-async function listConversations(dataDir: string, projectId: string): Promise<Project["conversations"]> {
-  const folder = conversationsFolder({ dataDir }, projectId);
-  const conversations: Project["conversations"] = {};
+async function listByTask(folder: string): Promise<Record<string, HashedFile[]>> {
+  const files: Record<string, HashedFile[]> = {};
   for (const task of existsSync(folder) ? await readdir(folder) : [])
-    if (task !== "tmp") conversations[task] = await listHashedFiles(join(folder, task));
-  return conversations;
+    if (task !== "tmp") files[task] = await listHashedFiles(join(folder, task));
+  return files;
 }
 
 /**
@@ -43,7 +42,8 @@ export async function stageStoredFiles(
   await symlink(resolve(filesFolder({ dataDir })), filesFolder({ dataDir: staging }));
   for (const project of projects) {
     project.files = await listHashedFiles(ownFiles(dataDir, project.id));
-    project.conversations = await listConversations(dataDir, project.id);
+    project.conversations = await listByTask(conversationsFolder({ dataDir }, project.id));
+    project.attached = await listByTask(attachedFolder({ dataDir }, project.id));
     await verify(
       dataDir,
       project,

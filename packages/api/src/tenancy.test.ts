@@ -27,6 +27,8 @@ const MARK = "unmistakable";
 const ended = await startByHand(server, project);
 while (await ended.run.finish());
 const { name, run } = await startByHand(server, project, { goal: `Something ${MARK}`, code: "work" });
+await run.attach("log", MARK);
+const [attached] = (await server.api.tasks.show.query(name)).evidence.files;
 await server.api.teams.create.mutate({ team: "rivals" });
 const outsider = await server.addMember("rivals", "owner");
 const viewer = await server.addMember("default", "viewer");
@@ -150,6 +152,10 @@ const ROUTES = {
     admin: [],
   },
   "api/export": { read: [], admin: [[`/api/export?project=${project}`], ["/api/export?team=default"]] },
+  "api/files/[[...path]]": {
+    read: [[new URL(attached.url).pathname]],
+    admin: [["/api/files?path=log&caption=Mine&bytes=4", { method: "PUT", body: "text" }]],
+  },
   "api/webhooks/github": { read: [], admin: [["/api/webhooks/github", post({})]] },
   "git/[...path]": {
     read: [

@@ -1,3 +1,5 @@
+import type { WantedFile } from "./runner/wanted-file";
+
 /** Each code with its HTTP status, and whether it means that a rule refused a well-formed request. */
 export const ERROR_CODES = {
   invalid: { status: 400, refusal: false },
@@ -44,6 +46,8 @@ export type ErrorBody = {
   budget?: string;
   /** With `forge_unreachable` or `rate_limited`: when the rate limit ends. */
   retry_at?: string;
+  /** For the gateway: `lazy_attach` waits for this file. */
+  wanted_file?: WantedFile;
 };
 
 export type ErrorDetails = Omit<ErrorBody, "code" | "message">;

@@ -109,6 +109,14 @@ export const LIMITS = {
   failuresRead: 20,
   /** The end of one check's log. */
   checkLogBytes: 2 * MB,
+  attachedFileBytes: 250 * MB,
+  /** On one task, and in a list that includes those of its subtasks. */
+  attachedFiles: 200,
+  attachedFilesListed: 1000,
+  fileNameBytes: 255,
+  captionChars: 1000,
+  /** The uncommitted edits, and the new files, that are recorded with an attached file. */
+  changesPerAttachedFile: 10_000,
   replyChars: 10_000,
   lineCommentChars: 20_000,
   /** A file that is shown whole, for the context around its changes. */

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { mkdir, open, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import type { LfsObject } from "@lazy/core/changes/lfs-pointer";
@@ -66,10 +66,7 @@ export async function* storeChunks(
   file: HashedFile,
   chunks: Chunks,
 ): AsyncGenerator<Uint8Array> {
-  const scratch = join(dirname(folder), "tmp");
-  await mkdir(scratch, { recursive: true });
-  await removeAbandoned(scratch);
-  const unfinished = join(scratch, UNFINISHED + randomUUID());
+  const unfinished = await unfinishedPath(folder);
   const output = await open(unfinished, "wx");
   try {
     for await (const chunk of verifyChunks(file, chunks)) {
@@ -86,6 +83,37 @@ export async function* storeChunks(
 
 export async function storeHashedFile(folder: string, file: HashedFile, chunks: Chunks): Promise<void> {
   for await (const _ of storeChunks(folder, file, chunks));
+}
+
+/** Writes bytes whose hash is not known beforehand. They are removed again unless `use` moves them. */
+export async function withUnnamedFile<Made>(
+  folder: string,
+  chunks: Chunks,
+  use: (file: HashedFile, path: string) => Promise<Made>,
+): Promise<Made> {
+  const unfinished = await unfinishedPath(folder);
+  const hash = createHash("sha256");
+  let size = 0;
+  async function* hashed(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of chunks) {
+      hash.update(chunk);
+      size += chunk.length;
+      yield chunk;
+    }
+  }
+  try {
+    await writeFile(unfinished, hashed(), { flag: "wx", flush: true });
+    return await use({ oid: hash.digest("hex"), size }, unfinished);
+  } finally {
+    await rm(unfinished, { force: true });
+  }
+}
+
+async function unfinishedPath(folder: string): Promise<string> {
+  const scratch = join(dirname(folder), "tmp");
+  await mkdir(scratch, { recursive: true });
+  await removeAbandoned(scratch);
+  return join(scratch, UNFINISHED + randomUUID());
 }
 
 export async function moveHashedFile(folder: string, oid: string, from: string): Promise<void> {

@@ -19,6 +19,18 @@ export async function versionsBetween(
   return parseRaw(await git(repo, args, { cacheBy: [from, to] }));
 }
 
+/** A path as a tree has it. A removed one has a mode and an id of zeros. */
+export type Entry = { path: string; mode: string; id: string; isNew: boolean };
+
+/** Every path that differs between two trees, removals and submodules included. */
+export async function entriesChanged(repo: string, from: string, to: string): Promise<Entry[]> {
+  const args = ["diff-tree", "-r", "-z", "--raw", "--no-renames", from, to];
+  const output = await git(repo, args, { cacheBy: [from, to] });
+  return [...output.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)/g)].map(
+    ([, mode = "", id = "", status, path = ""]) => ({ path, mode, id, isNew: status === "A" }),
+  );
+}
+
 /** The commits that `tip` has and `known` lack, oldest first. */
 export async function commitsBeyond(repo: string, tip: string, known: string[]): Promise<string[]> {
   const input = asLines([tip, ...known.map((commit) => `^${commit}`)]);

@@ -1,3 +1,4 @@
+import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type CommandStreams,
@@ -32,6 +33,19 @@ export type Box = {
   killAll(): Promise<void>;
   close(): Promise<void>;
 };
+
+/** A command's output as a stream, which ends early if `reading` fails. Destroy it to discard the rest. */
+export function streamOutput(box: Box, argv: string[]): { bytes: PassThrough; reading: Promise<unknown> } {
+  const bytes = new PassThrough();
+  const stdout = (data: Buffer) =>
+    bytes.destroyed ||
+    new Promise<void>((resolve) => {
+      bytes.once("close", resolve).write(data, () => resolve(void bytes.off("close", resolve)));
+    });
+  const reading = box.exec(argv, { stdout });
+  reading.catch(() => {}).then(() => bytes.destroyed || bytes.end());
+  return { bytes, reading };
+}
 
 /** `connect` runs at each launch, before any command. */
 export function createBox(

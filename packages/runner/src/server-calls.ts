@@ -7,6 +7,9 @@ export type { RunnerServer };
 /** A little longer than the server ever holds a call. */
 export const CALL_TIMEOUT_MS = LIMITS.longestWaitMs + 5000;
 
+/** Without both of these, fetch keeps a copy of all that it uploads. */
+export const STREAMED = { redirect: "error", window: null } as const;
+
 export function runnerHeaders(token: string): Record<string, string> {
   return { authorization: `Bearer ${token}`, [PROTOCOL_HEADER]: String(PROTOCOL) };
 }
@@ -22,16 +25,15 @@ type RunnerClient = {
 };
 
 /** The server's error as a `LazyError`; null if this is not one, as from a proxy or a broken connection. */
-function readServerError(error: unknown): LazyError | null {
-  const { code, message, ...details } =
-    (error as { data?: { lazy?: Partial<ErrorBody> } } | null)?.data?.lazy ?? {};
+export function asLazyError(body: unknown): LazyError | null {
+  const { code, message, ...details } = (body ?? {}) as Partial<ErrorBody>;
   return code && Object.hasOwn(ERROR_CODES, code) ? new LazyError(code, String(message), details) : null;
 }
 
 function call<Input, Output>(procedure: Mutation<Input, Output>): (input: Input) => Promise<Output> {
   return (input) =>
     procedure.mutate(input, { signal: AbortSignal.timeout(CALL_TIMEOUT_MS) }).catch((error: unknown) => {
-      throw readServerError(error) ?? error;
+      throw asLazyError((error as { data?: { lazy?: unknown } } | null)?.data?.lazy) ?? error;
     });
 }
 

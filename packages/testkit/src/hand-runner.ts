@@ -108,6 +108,19 @@ export async function claimByHand(server: TestServer) {
     return { status: response.status, ...(await response.json()) };
   }
 
+  /** Uploads a file as the gateway does for `lazy_attach`. Gives `{}`, or `{ error }`. */
+  async function attach(
+    path: string,
+    content: string | Buffer,
+    { caption = "A file", key = randomUUID() } = {},
+  ) {
+    const query = new URLSearchParams({ path, caption, bytes: String(Buffer.byteLength(content)) });
+    const headers = { authorization: `Bearer ${assignment.turn_token}`, "idempotency-key": key };
+    return (
+      await fetch(`${server.url}/api/files?${query}`, { method: "PUT", headers, body: content })
+    ).json();
+  }
+
   return {
     ...assignment,
     runner,
@@ -117,6 +130,7 @@ export async function claimByHand(server: TestServer) {
     save,
     next,
     callTool,
+    attach,
     tools: mcpClient(server.url, assignment.turn_token),
     /** Saves, and completes the step under way. */
     finish: (report = "Done.") => save().then(() => next({ kind: "completed", report })),

@@ -1,6 +1,7 @@
 import { handleMcp } from "@lazy/api/mcp-handler";
 import { handleTrpc } from "@lazy/api/trpc-handler";
 import { serveExport } from "@lazy/engine/features/export/serve-export";
+import { serveFiles } from "@lazy/engine/features/files/serve-files";
 import { serveGit } from "@lazy/engine/features/git-http/serve-git";
 import { receiveDelivery } from "@lazy/engine/features/github/receive-delivery";
 import { checkHealth } from "@lazy/engine/features/install/check-health";
@@ -13,6 +14,7 @@ export async function route(engine: Engine, request: Request): Promise<Response>
   if (pathname.startsWith("/api/trpc/")) return handleTrpc(engine, request);
   if (pathname.startsWith("/git/")) return serveGit(engine, request);
   if (pathname === "/api/export") return serveExport(engine, request);
+  if (pathname.startsWith("/api/files")) return serveFiles(engine, request);
   if (pathname === "/api/metrics") return serveMetrics(engine, request);
   if (pathname === "/api/mcp") return handleMcp(engine, request);
   if (pathname === "/api/webhooks/github") return receiveDelivery(engine, request);

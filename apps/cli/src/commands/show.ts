@@ -6,6 +6,7 @@ import { describeCost, type Usage } from "@lazy/core/turns/usage";
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
 import { journalLines, noteLines, raisedItemLines, reviewLines, section } from "../output/entries";
+import { fileLines } from "../output/files";
 import { paint } from "../output/print";
 import { type Cell, table } from "../output/table";
 import { changesOf, nextStepLines, statusOf, taskTable, waitingFor } from "../output/task-lines";
@@ -64,6 +65,7 @@ function describeTask(task: TaskView): string[] {
     ...section("Prompt", task.prompt),
     ...task.turns.flatMap(describeTurn),
     ...section("Commits", commits.join("\n")),
+    ...fileLines(task.evidence.files),
     ...taskSection("Subtasks", task.children),
     ...taskSection("Left unfinished", task.left_unfinished),
     ...task.reviews.slice(-1).flatMap(reviewLines),

@@ -1,15 +1,9 @@
 import { pointerChange } from "@lazy/core/changes/lfs-pointer";
 import { IMAGE_NAME } from "@lazy/core/changes/views";
+import { describeSize } from "@lazy/core/text/size";
 import type { ReactNode } from "react";
 import { FileImage } from "./file-image";
 import type { FileDiff } from "./review-context";
-
-const UNITS = ["bytes", "KB", "MB", "GB"];
-
-function describeSize(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), UNITS.length - 1);
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${UNITS[power]}`;
-}
 
 /** Explains the patch of an LFS pointer. The patch stays below, so that it can be commented on. */
 export function LfsChange({ patch, ...diff }: FileDiff & { patch: string }): ReactNode {

@@ -3,6 +3,7 @@
 import { isSpendLimit } from "@lazy/core/turns/budgets";
 import type { ReactNode } from "react";
 import { ClusterSections } from "@/clusters/cluster-sections";
+import { EvidenceFiles } from "@/evidence/evidence-files";
 import { PullSection } from "@/github/pull-section";
 import { Notes } from "@/notes/notes";
 import { RaisedItems } from "@/notes/raised-items";
@@ -88,6 +89,7 @@ export function OverviewTab(): ReactNode {
           <RaisedItems />
           {latest?.ending && !latest.problem && <RefusedHosts turn={latest} />}
           <Readiness />
+          <EvidenceFiles />
           {task.cluster_progress && latest?.ending !== null && <ClusterSections />}
           <PullSection />
           <ProtectedFiles />

@@ -1,4 +1,5 @@
 import { verdictInput } from "@lazy/core/review/verdict";
+import { askForFile, attachInput } from "@lazy/engine/features/files/attach-file";
 import { raiseItem, raiseItemInput } from "@lazy/engine/features/notes/raise-item";
 import { replyInput, replyToComment } from "@lazy/engine/features/pulls/agent-tools";
 import { giveVerdict } from "@lazy/engine/features/review/give-verdict";
@@ -51,6 +52,14 @@ export const OWN_TASK_TOOLS: Tool[] = [
         : "Go on with your work.",
     }),
     "Put a question or a finding before whoever steers the task. A blocking one keeps the task from being accepted until it is resolved.",
+    ["agent", "reviewer"],
+  ),
+  own(
+    "lazy_attach",
+    attachInput,
+    askForFile,
+    ({ task_id: _, ...file }) => ({ attached: true, ...file }),
+    "Show the reviewer a screenshot, a recording (WebM or MP4), a log or any other file. It is tied to the work as it is now, and later changes mark it as outdated. Attaching the same file name again replaces it.",
     ["agent", "reviewer"],
   ),
   own(

@@ -1,3 +1,4 @@
+import { ATTACH_PROMPT } from "./attach-prompt";
 import { type DriverFacts, driverContract } from "./driver-contract";
 import { type Instructions, instructionsSection } from "./lazy-md";
 
@@ -31,7 +32,7 @@ Only commits are reviewed. Commit what belongs to the task, and leave no other f
 
 You are in a sandbox that reaches only the hosts that the project allows, through a proxy.${running} You have no root. Before each turn, Lazy installs the tools that the repository's version files (such as mise.toml or .nvmrc) and the setting automation.tools name. If a tool is missing or a host is refused, do not work around it: say in your report what you could not check, and what a person should add to automation.tools or sandbox.allow_hosts.
 
-If you need a decision before you can go on, call lazy_raise with blocking set, and end your turn. Raise without blocking whatever the reviewer should know of but lies outside the task. In long work, say what you are doing with lazy_progress.${driver ? "" : " A large task can be split into subtasks with lazy_create; each costs a whole agent, so do small things yourself."}
+If you need a decision before you can go on, call lazy_raise with blocking set, and end your turn. Raise without blocking whatever the reviewer should know of but lies outside the task. In long work, say what you are doing with lazy_progress.${driver ? "" : " A large task can be split into subtasks with lazy_create; each costs a whole agent, so do small things yourself."}${driver ? "" : `\n\n${ATTACH_PROMPT}`}
 
 When the work is done and committed, call lazy_final. Do not call it if you stop for another reason.
 

@@ -1,4 +1,5 @@
 import type { Reason } from "../errors";
+import type { Evidence } from "../evidence/views";
 import type { PullView } from "../forge/views";
 import type { ReviewSettings } from "../review/choices";
 import type { Finding, Verdict } from "../review/verdict";
@@ -310,6 +311,7 @@ export type TaskView = TaskSummary & {
   accept_warnings: Reason[];
   /** Saved work that would not land with the task. Listed only while the task can be accepted. */
   rescued_work: RescuedWork[];
+  evidence: Evidence;
   review: ReviewSettings;
   /** The reviews since the task was last accepted, oldest first. */
   reviews: ReviewView[];

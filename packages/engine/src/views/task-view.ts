@@ -27,6 +27,7 @@ import { NOTES } from "../lifecycle/inputs";
 import { reviewSettingsOf } from "../lifecycle/review-settings";
 import { reviewView } from "../lifecycle/reviews";
 import { previewPage } from "../runs/preview-addresses";
+import { evidenceView } from "./evidence-view";
 import { LATEST_PULL, pullView } from "./pull-view";
 import { raisedItemView } from "./raised-item-views";
 import { taskSummaries } from "./task-summaries";
@@ -77,11 +78,12 @@ export async function taskView(
   const actions = actionsFor(task).filter((action) => action !== "submit" || maySubmit);
   const [pull] = task.pulls;
   const settings = settingsOf(engine, scope.project);
-  const [commits, mask, weighed, review] = await Promise.all([
+  const [commits, mask, weighed, review, evidence] = await Promise.all([
     branch ? listCommits(repoOf(engine, task.projectId), branch, LIMITS.commitsListed) : [],
     projectMask(engine, task.projectId),
     actions.includes("accept") ? evaluateNow(engine, caller, scope.project, task) : null,
     reviewSettingsOf(engine.db, task, settings),
+    evidenceView(engine, task),
   ]);
   const others = family.filter((member) => member.id !== id).reverse();
   const children = others.filter(({ parent }) => parent === task.code);
@@ -146,6 +148,7 @@ export async function taskView(
     accept_blockers: weighed?.blockers ?? [],
     accept_warnings: weighed?.warnings ?? [],
     rescued_work: weighed?.rescued ?? [],
+    evidence,
     review,
     reviews: task.reviews.map(reviewView),
     protected_files: protectedFiles,

@@ -13,6 +13,8 @@ export type GatewayRequest = {
   query: URLSearchParams;
   headers: IncomingHttpHeaders;
   body: Buffer;
+  /** The body before the project's secrets were masked. Nothing of it may leave the runner. */
+  unmasked?: Buffer;
   signal: AbortSignal;
 };
 

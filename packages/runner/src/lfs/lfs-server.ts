@@ -13,6 +13,7 @@ import {
 import type { Chunks } from "@lazy/git/hashed-files";
 import { z } from "zod";
 import type { Repeat } from "../repeat";
+import { STREAMED } from "../server-calls";
 
 /** The project's LFS objects on the server. Its links name its public address, so they are not used. */
 export type LfsServer = {
@@ -39,11 +40,9 @@ export function connectLfsServer(
     init: RequestInit,
     headers: Record<string, string> = {},
   ): Promise<Response> {
-    // Without both of these, fetch keeps a copy of all that it uploads.
-    const once = { redirect: "error", window: null } as const;
     const response = await fetch(`${gitUrl}/info/lfs/${path}`, {
       ...init,
-      ...once,
+      ...STREAMED,
       headers: { ...signed, ...headers },
     });
     if (response.ok) return response;

@@ -1,9 +1,8 @@
-import { PassThrough } from "node:stream";
 import { namePaths } from "@lazy/core/changes/lfs-missing";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { type Chunks, hashedFilePath, transferEach } from "@lazy/git/hashed-files";
 import { findPointers, type Pointer } from "@lazy/git/lfs";
-import type { Box } from "../box";
+import { type Box, streamOutput } from "../box";
 import type { LfsServer } from "./lfs-server";
 
 /** Prints the number of each line `NUMBER SIZE PATH` that names a file of that size. */
@@ -24,18 +23,11 @@ export function createUploads(box: Box, server: LfsServer, onServer: string[]): 
 
   /** False if the file's bytes are not the object's. */
   async function uploadFrom(path: string, pointer: Pointer): Promise<boolean> {
-    const tries: { bytes: PassThrough; reading: Promise<unknown> }[] = [];
+    const tries: ReturnType<typeof streamOutput>[] = [];
     function read(): Chunks {
-      const bytes = new PassThrough();
-      const stdout = (data: Buffer) =>
-        bytes.destroyed ||
-        new Promise<void>((resolve) => {
-          bytes.once("close", resolve).write(data, () => resolve(void bytes.off("close", resolve)));
-        });
-      const reading = box.exec(["cat", `./${path}`], { stdout });
-      reading.catch(() => {}).then(() => bytes.destroyed || bytes.end());
-      tries.push({ bytes, reading });
-      return bytes;
+      const output = streamOutput(box, ["cat", `./${path}`]);
+      tries.push(output);
+      return output.bytes;
     }
     try {
       await server.upload(pointer, read).finally(() => tries.map(({ bytes }) => bytes.destroy()));

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { LazyError } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Mask } from "@lazy/core/text/mask";
@@ -36,6 +37,7 @@ const BETWEEN_STEPS: ToolCallHooks = {
   keyOf: () => randomUUID(),
   before: async () => {},
   onWait: () => () => {},
+  upload: () => Promise.reject(new LazyError("forbidden", "Only an agent's step can attach a file.")),
   after: async () => null,
 };
 
@@ -65,13 +67,15 @@ export function createNetwork(
     keyOf: (request) => step.keyOf(request),
     before: () => step.before(),
     onWait: (call) => step.onWait(call),
+    upload: (file) => step.upload(file),
     after: () => step.after(),
   });
   const routes = isTurn ? [...modelRoutes(assignment.model, model), tools] : [];
   // A model that never reads a secret cannot repeat it, in a commit or in any other form.
   const masked = (route: Route): Route => ({
     ...route,
-    answer: (request) => route.answer({ ...request, body: maskJson(mask, request.body) }),
+    answer: (request) =>
+      route.answer({ ...request, body: maskJson(mask, request.body), unmasked: request.body }),
   });
   const gateway = createGateway(routes.map(masked), proxy);
   const connected = new WeakMap<Sandbox, Promise<unknown>>();

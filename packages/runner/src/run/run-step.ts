@@ -13,6 +13,7 @@ import { runAgent } from "./run-agent";
 import { checkDisk, isOverDisk } from "./run-disk";
 import type { Saves } from "./saves";
 import { answerPendingCalls, callKeys, lendWhileWaiting } from "./suspension";
+import { uploadFile } from "./upload-file";
 import { startWatchdog } from "./watchdog";
 
 const WATCH_HEAD_MS = 1000;
@@ -90,6 +91,7 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
         resumeWatchdog();
       };
     },
+    upload: (file) => uploadFile(run, turn, file),
     after: () => catchUp(run, saves),
   });
   try {

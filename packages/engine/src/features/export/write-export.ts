@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
-import { appendFile, mkdir, symlink, writeFile } from "node:fs/promises";
+import { appendFile, copyFile, mkdir, symlink, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Mask } from "@lazy/core/text/mask";
 import { isNote } from "@lazy/core/turns/inputs";
+import { hashedFilePath } from "@lazy/git/hashed-files";
 import { bundleRepository } from "@lazy/git/repository";
 import type { Person } from "../../kernel/access/caller";
 import type { ProjectScope, TeamScope } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { readArchive } from "../../kernel/files/conversation-files";
-import { shelfFolder } from "../../kernel/files/file-store";
+import { attachedFolder, shelfFolder } from "../../kernel/files/file-store";
 import { projectName, repoOf } from "../../kernel/places";
 import { projectMask } from "../../kernel/project-variables";
 import { budgetOf } from "../../lifecycle/budget";
@@ -87,6 +88,7 @@ async function writeTask(engine: Engine, id: string, folder: string, mask: Mask)
       history: { orderBy: { id: "asc" } },
       reviews: { orderBy: { turn: "asc" } },
       accepts: { orderBy: { createdAt: "asc" } },
+      attachedFiles: { omit: { edits: true, additions: true }, orderBy: { createdAt: "asc" } },
       pulls: { include: { comments: true } },
       lineComments: { where: { sentInTurn: { not: null } } },
     },
@@ -103,6 +105,15 @@ async function writeTask(engine: Engine, id: string, folder: string, mask: Mask)
   );
   const conversation = await readArchive(engine, task);
   if (conversation) await writeFile(join(folder, `${task.code}.conversation.tar.gz`), conversation);
+  for (const { oid, name, byReviewer } of task.attachedFiles) {
+    const into = join(folder, `${task.code}.${byReviewer ? "review-files" : "files"}`);
+    await mkdir(into, { recursive: true });
+    const stored = hashedFilePath(attachedFolder(engine.env, task.projectId, id), oid);
+    // An agent may have replaced the file just now.
+    await copyFile(stored, join(into, name)).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== "ENOENT") throw error;
+    });
+  }
   for (let after = 0; after < task.transcriptLength; after += EVENTS_AT_ONCE) {
     const entries = await entriesBetween(engine, id, after, after + EVENTS_AT_ONCE);
     const lines = entries.map((entry) => `${JSON.stringify(entry)}\n`);

@@ -7,6 +7,7 @@ import { enqueuePrune } from "../../branches/prune-saves";
 import { publishBranch, taskRef } from "../../branches/task-refs";
 import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
+import { sweepAttached } from "../../kernel/files/sweep-attached";
 import { sweepConversation } from "../../kernel/files/sweep-conversation";
 import type { JobResult } from "../../kernel/outbox";
 import { repoOf } from "../../kernel/places";
@@ -60,7 +61,8 @@ export async function tidyTask(engine: Engine, taskId: string): Promise<JobResul
   const where = { id: taskId, branch: { looseCommit: null }, status: { not: "working" as const } };
   if (loose.length && (await engine.db.task.count({ where }))) await deleteRefs(repo, loose);
   if ((await listSaves(repo)).length) await enqueuePrune(engine, task.projectId);
-  return (await sweepConversation(engine, taskId)) ? "done" : DURING_A_BACKUP;
+  const swept = [await sweepConversation(engine, taskId), await sweepAttached(engine, task)];
+  return swept.every(Boolean) ? "done" : DURING_A_BACKUP;
 }
 
 export function enqueueTidy(change: Change, task: Task): Promise<void> {

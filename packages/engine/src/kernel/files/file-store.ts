@@ -40,6 +40,11 @@ export function conversationsFolder(install: Install, projectId: string): string
   return join(filesFolder(install), projectId, "conversations");
 }
 
+/** Attached files also have a folder for each task, which the task's lock guards. */
+export function attachedFolder(install: Install, projectId: string, taskId = ""): string {
+  return join(filesFolder(install), projectId, "attached", taskId);
+}
+
 /** The file's path, or null if the project has no such file. */
 export async function findFile(
   install: Install,

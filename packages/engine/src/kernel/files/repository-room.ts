@@ -30,13 +30,14 @@ async function gitBytes(repo: string): Promise<number> {
 }
 
 async function measure(engine: Engine, projectId: string): Promise<Size> {
-  const [git, own, fetched, conversations] = await Promise.all([
+  const [git, own, fetched, conversations, attached] = await Promise.all([
     gitBytes(repoOf(engine, projectId)),
     shelfBytes(engine.env, projectId, "own"),
     shelfBytes(engine.env, projectId, "fetched"),
     engine.db.conversation.aggregate({ where: { task: { projectId } }, _sum: { bytes: true } }),
+    engine.db.attachedFile.aggregate({ where: { task: { projectId } }, _sum: { bytes: true } }),
   ]);
-  const size = { kept: git + own + (conversations._sum.bytes ?? 0), fetched };
+  const size = { kept: git + own + (conversations._sum.bytes ?? 0) + (attached._sum.bytes ?? 0), fetched };
   sizes.set(projectId, size);
   return size;
 }
