@@ -27,9 +27,10 @@ HEALTHCHECK --interval=10s --timeout=10s --start-period=5m CMD ["/app/infra/depl
 ENTRYPOINT ["/app/infra/deploy/entrypoint.sh"]
 CMD ["web"]
 
-# Agents see this image's /usr. The full base gives them git, Python and a C compiler.
+# Agents see this image's /usr. The full base gives them git, Python and a C compiler, and the browser takes their screenshots.
 FROM docker.io/library/node:22-bookworm AS worker
 RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap git-lfs openssh-client \
+  chromium-headless-shell fonts-liberation \
   && rm -rf /var/lib/apt/lists/* && install -d -o node -g node -m 700 /data
 COPY --from=worker-files /app /app
 ENV LAZY_DATA_DIR=/data LAZY_HOST=0.0.0.0

@@ -1,7 +1,10 @@
 # The default image of a container sandbox. Its base has Node, git, Python and a C compiler.
 FROM docker.io/library/node:22-bookworm
 
-RUN apt-get update && apt-get install -y --no-install-recommends git-lfs && rm -rf /var/lib/apt/lists/*
+# Agents take screenshots with the browser.
+RUN apt-get update \
+  && apt-get install -y --no-install-recommends git-lfs chromium-headless-shell fonts-liberation \
+  && rm -rf /var/lib/apt/lists/*
 
 # A Linux worker mounts its own agent CLIs. A worker on another system names their npm packages here.
 ARG AGENTS=""

@@ -7,6 +7,10 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { applyMigrations, readMigrations } from "@lazy/db/migrate";
 import { readArchive, storePieces } from "@lazy/engine/kernel/files/conversation-files";
+import { attachedFolder } from "@lazy/engine/kernel/files/file-store";
+import { sweepAttached } from "@lazy/engine/kernel/files/sweep-attached";
+import { sha256 } from "@lazy/engine/kernel/secrets";
+import { hashedFilePath, listHashedFiles, storeHashedFile } from "@lazy/git/hashed-files";
 import { sweepConversation } from "@lazy/engine/kernel/files/sweep-conversation";
 import { emptyInstall } from "@lazy/testkit/empty-install";
 import { finishedTask, startByHand } from "@lazy/testkit/hand-runner";
@@ -81,6 +85,7 @@ beforeAll(async () => {
   const { name, run } = await startByHand(server, project, { prompt: AWKWARD });
   await run.commit({ "work.txt": "Work\n" });
   await run.write({ "loose.txt": "Loose\n" });
+  await run.attach("test.log", AWKWARD);
   await run.save({ conversation: { id: "talk", archive: gzipSync(AWKWARD).toString("base64") } });
   while (await run.finish());
   await vi.waitUntil(async () => (await server.engine.db.outbox.count()) === 0, { timeout: 120_000 });
@@ -100,6 +105,8 @@ test("a restore gives back every row, constraint, counter and ref, also where La
   expect(readdirSync(target.LAZY_DATA_DIR)).toEqual(["files", "repos"]);
   const restored = { db: server.engine.db, env: { dataDir: target.LAZY_DATA_DIR } };
   expect(String(gunzipSync(await readArchive(restored, parked)))).toBe(AWKWARD);
+  const attached = attachedFolder(restored.env, parked.projectId, parked.id);
+  expect(readFileSync(hashedFilePath(attached, sha256(AWKWARD)), "utf8")).toBe(AWKWARD);
 });
 
 test("a task's refs go by its row when turns have moved them on, and a commit with no ref is kept", async () => {
@@ -119,7 +126,9 @@ test("a task's refs go by its row when turns have moved them on, and a commit wi
   expect(await gitIn(target, "cat-file", "-t", unpushed)).toBe("commit");
 });
 
-test("no conversation is swept while a backup runs", async () => {
+test("no conversation or attached file is swept while a backup runs", async () => {
+  const folder = attachedFolder(server.engine.env, parked.projectId, parked.id);
+  const unused = { oid: sha256("unused"), size: 6 };
   const sweepUnusedPiece = async () => {
     await storePieces(server.engine.env, parked, { base: null, parts: [btoa("unused")] });
     return sweepConversation(server.engine, parked.id);
@@ -128,10 +137,14 @@ test("no conversation is swept while a backup runs", async () => {
     await blocker.query('BEGIN; LOCK "Price"');
     const backup = backUp();
     await expect.poll(sweepUnusedPiece).toBe(false);
+    await storeHashedFile(folder, unused, Readable.from([Buffer.from("unused")]));
+    expect(await sweepAttached(server.engine, parked)).toBe(false);
     await blocker.query("COMMIT");
     await backup;
   });
   await expect.poll(() => sweepConversation(server.engine, parked.id)).toBe(true);
+  await expect.poll(() => sweepAttached(server.engine, parked)).toBe(true);
+  expect(await listHashedFiles(folder)).toMatchObject([{ oid: sha256(AWKWARD) }]);
 });
 
 test("no accept can store a commit between a backup's snapshot and its reading of the refs", async () => {

@@ -1,6 +1,8 @@
 import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/errors";
 import { FILES_PATH } from "@lazy/core/evidence/files";
+import { LIMITS } from "@lazy/core/limits";
 import { describeIssues } from "@lazy/core/text/inputs";
+import type { Chunks } from "@lazy/git/hashed-files";
 import { z } from "zod";
 import { once } from "../../kernel/access/act";
 import { requireCaller } from "../../kernel/access/caller";
@@ -36,9 +38,22 @@ async function upload(engine: Engine, request: Request): Promise<Response> {
   };
   const { data, error } = uploadInput.safeParse(Object.fromEntries(new URL(request.url).searchParams));
   if (!data) throw new LazyError("invalid", describeIssues(error));
-  // Cancelling the body would close the connection before a refusal is sent.
-  const chunks = (request.body ?? new Blob([]).stream()).values({ preventCancel: true });
-  await once(engine, caller, () => attachFile(engine, caller, { ...data, chunks }));
+  const reader = (request.body ?? new Blob([]).stream()).getReader();
+  let read = 0;
+  async function* rest(): Chunks {
+    while (read <= LIMITS.attachedFileBytes) {
+      const { value } = await reader.read();
+      if (!value) return;
+      read += value.length;
+      yield value;
+    }
+  }
+  try {
+    await once(engine, caller, () => attachFile(engine, caller, { ...data, chunks: rest() }));
+  } finally {
+    // An answer that overtakes the upload can reach the runner as a broken connection.
+    for await (const _ of rest());
+  }
   return Response.json({});
 }
 
