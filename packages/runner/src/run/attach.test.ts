@@ -119,7 +119,10 @@ for (const harness of ["claude-code", "codex", "acp"])
     expect([system, ...prompts].join()).toContain(SCREENSHOT_COMMAND);
     expect(results[0].output).toMatch(/2 pictures alike\s+\?\? page\.html\s*$/);
     // opencode itself asks npm for its plugins.
-    expect([turn.uncommitted, turn.refused_hosts.filter((host) => !host.includes("npmjs"))]).toEqual([[], []]);
+    expect([turn.uncommitted, turn.refused_hosts.filter((host) => !host.includes("npmjs"))]).toEqual([
+      [],
+      [],
+    ]);
     expect(head).not.toBe(base);
     expect(evidence.files).toMatchObject([
       { caption: "The heading", kind: "image", head: base, uncommitted: true, outdated: false },

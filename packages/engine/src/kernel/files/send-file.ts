@@ -17,6 +17,9 @@ const INERT = {
   "Cache-Control": "private, no-cache, no-transform",
 };
 
+/** The browser's own player fetches the file again, with the session. It needs no script. */
+const PLAYER_POLICY = "sandbox allow-same-origin; default-src 'none'; media-src 'self'";
+
 export const fileGone = (): LazyError =>
   new LazyError("not_found", "File not found. It may have been replaced: look at its task for the newest.");
 
@@ -24,6 +27,7 @@ export const fileGone = (): LazyError =>
 export async function sendFile(request: Request, folder: string, file: SentFile): Promise<Response> {
   const { name, oid, bytes, contentType } = file;
   const headers = new Headers({ ...INERT, ETag: `"${oid}"`, "Accept-Ranges": "bytes" });
+  if (kindOf(contentType) === "video") headers.set("Content-Security-Policy", PLAYER_POLICY);
   if (request.headers.get("if-none-match") === headers.get("etag"))
     return new Response(null, { status: 304, headers });
   const ranges = parseRange(bytes, request.headers.get("range") ?? "", { combine: true });
