@@ -28,7 +28,7 @@ export function EvidenceFiles(): ReactNode {
   return (
     <>
       {files.length > 0 && (
-        <section aria-labelledby={id} className="flex min-w-0 flex-col gap-1">
+        <section aria-labelledby={id} className="flex min-w-0 flex-col">
           <div className="flex items-baseline gap-2">
             <h2 id={id} className="shrink-0 font-semibold text-base">
               Attached files

@@ -27,8 +27,8 @@ function Preview({ file, previews }: Omit<Props, "namesTask">) {
   return (
     <>
       <Icon />
-      <span className="max-w-full truncate px-2 text-soft">{file.name}</span>
-      <span>{describeSize(file.bytes)}</span>
+      <span className="truncate text-soft">{file.name}</span>
+      <span className="shrink-0">{describeSize(file.bytes)}</span>
     </>
   );
 }
@@ -45,27 +45,31 @@ export function FileThumbnail({ file, namesTask, previews }: Props): ReactNode {
       href={viewerQuery(file)}
       onClick={open}
       title={file.caption}
-      className="block w-44 overflow-hidden rounded-lg border text-xs hover:border-edge hover:bg-hover"
+      className="block w-49 overflow-hidden rounded-lg border text-xs hover:border-edge hover:bg-hover"
     >
-      <span className="relative block h-16 border-b bg-inset">
-        <span
-          className={clsx(
-            "relative flex h-full flex-col items-center justify-center text-faint",
-            file.outdated && "[&>img]:opacity-40 [&>video]:opacity-40",
-          )}
-        >
-          <Preview key={file.url} file={file} previews={previews} />
-        </span>
+      <span
+        className={clsx(
+          "relative flex h-15 items-center justify-center gap-1.5 border-b bg-inset px-2 text-faint",
+          file.outdated && "[&>img]:opacity-40 [&>video]:opacity-40",
+        )}
+      >
+        <Preview key={file.url} file={file} previews={previews} />
+        {remark && (
+          <span
+            className={clsx(
+              "absolute top-0 right-0 flex items-center gap-1 rounded-bl-md border-b border-l bg-panel px-1.5",
+              file.outdated && "text-warn",
+            )}
+          >
+            {file.outdated && <History />}
+            {remark}
+          </span>
+        )}
       </span>
       <span className="block truncate px-2 pt-0.5">{file.caption}</span>
-      <span className="flex items-center gap-1.5 px-2 pb-0.5 text-faint">
-        <span className={clsx("truncate", namesTask ? "text-soft" : "font-mono")}>
-          {namesTask ? file.task : file.head.slice(0, 7)}
-        </span>
-        <span className={clsx("ml-auto flex shrink-0 items-center gap-1", file.outdated && "text-warn")}>
-          {file.outdated && <History />}
-          {remark ?? (namesTask && <span className="font-mono">{file.head.slice(0, 7)}</span>)}
-        </span>
+      <span className="flex justify-between gap-2 px-2 pb-0.5 text-faint">
+        <span className="truncate">{namesTask ? file.task : `Turn ${file.turn}`}</span>
+        <span className="font-mono">{file.head.slice(0, 7)}</span>
       </span>
     </a>
   );

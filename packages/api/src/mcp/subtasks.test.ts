@@ -197,7 +197,8 @@ describe("a task's agent", () => {
       patch: expect.stringContaining("stranger.txt"),
     });
 
-    const reading = /^lazy_(list|search|show|diff|agents|check_log|final|raise|reply|progress|resolve)$/;
+    const reading =
+      /^lazy_(list|search|show|diff|agents|check_log|final|attach|raise|reply|progress|resolve)$/;
     const acting = (await run.tools.names()).filter((tool) => !reading.test(tool));
     expect(acting).toHaveLength(17);
     for (const task_id of [stranger.task, grandchild, name.task]) {

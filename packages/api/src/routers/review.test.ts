@@ -113,7 +113,7 @@ describe("a separate review", () => {
     expect(step.system_prompt).not.toContain("Use make.");
     expect(
       (await run.tools.names()).filter((tool) => !/list|show|diff|search|agents|check_log/.test(tool)),
-    ).toEqual(["lazy_raise", "lazy_review_verdict"]);
+    ).toEqual(["lazy_raise", "lazy_attach", "lazy_review_verdict"]);
     await say(run, "needs_work", [HIGH]);
     await run.save({ conversation: { id: "reviewer", archive: "" } });
     await run.next();
