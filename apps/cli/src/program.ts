@@ -46,6 +46,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Module>>> = {
     pair: () => import("./commands/pair"),
   },
   "Finish:": {
+    check: () => import("./commands/check"),
     submit: () => import("./commands/submit"),
     accept: () => import("./commands/accept"),
     reject: () => import("./commands/close"),

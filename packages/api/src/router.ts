@@ -1,6 +1,7 @@
 import { router } from "./procedures";
 import { account, sessions, tokens } from "./routers/account";
 import { changes } from "./routers/changes";
+import { checks } from "./routers/checks";
 import { clusters } from "./routers/clusters";
 import { connectors } from "./routers/connectors";
 import { everywhere } from "./routers/everywhere";
@@ -34,6 +35,7 @@ export const appRouter = router({
   raised,
   search,
   changes,
+  checks,
   clusters,
   everywhere,
   github,

@@ -12,6 +12,8 @@ export const ERROR_CODES = {
   taken: { status: 409, refusal: true },
   edit_conflict: { status: 409, refusal: true },
   not_acceptable: { status: 409, refusal: true },
+  nothing_to_check: { status: 409, refusal: true },
+  check_not_run: { status: 412, refusal: false },
   no_credential: { status: 412, refusal: true },
   no_sandbox: { status: 412, refusal: false },
   no_preview: { status: 412, refusal: false },

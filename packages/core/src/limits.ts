@@ -117,6 +117,10 @@ export const LIMITS = {
   captionChars: 1000,
   /** The uncommitted edits, and the new files, that are recorded with an attached file. */
   changesPerAttachedFile: 10_000,
+  /** What one run of `accept_check` keeps of its output, the end that a task shows, and the checks of a task that keep all of it. */
+  checkOutputChars: 4 * MB,
+  checkTailChars: 8000,
+  checksWithOutput: 10,
   replyChars: 10_000,
   lineCommentChars: 20_000,
   /** A file that is shown whole, for the context around its changes. */

@@ -102,6 +102,14 @@ test("turns, checks and previews in every state become runs with their ids, leas
   expect(await query(url, `SELECT tree FROM "Check" JOIN "Run" USING (id) WHERE failure = 'Red'`)).toEqual([
     { tree: "4" },
   ]);
+  expect(await query(url, `SELECT result, tail, head FROM "Check" ORDER BY tree`)).toEqual(
+    [
+      [null, ""],
+      [null, ""],
+      ["passed", ""],
+      ["failed", "Red"],
+    ].map(([result, tail]) => ({ result, tail, head: "h" })),
+  );
   expect(await query(url, `SELECT state FROM "Preview" JOIN "Run" USING (id) WHERE "isUp"`)).toEqual([
     { state: "leased" },
   ]);

@@ -1,5 +1,6 @@
 import type { JobName } from "@lazy/queue/jobs";
 import { pruneSaves } from "./branches/prune-saves";
+import { dropCheckOnClose, dropCheckOnStop, followCheck } from "./features/checks/follow-check";
 import { raiseDeferrals } from "./features/clusters/deferrals";
 import { importIssueRequests } from "./features/issues/issue-requests";
 import { landAccept } from "./features/landing/land-accept";
@@ -29,13 +30,22 @@ import { announceTask } from "./views/announce-task";
 
 /** Each list runs from top to bottom, in the transaction of its event. */
 export const REACTIONS: Reactions = {
-  taskChanged: [reconcilePullOnChange, announceOnChange],
-  turnEnded: [closeReview, raiseDeferrals, submitIfWanted, followWithReview, enqueueContinue, enqueueTidy],
+  taskChanged: [dropCheckOnClose, reconcilePullOnChange, announceOnChange],
+  turnEnded: [
+    dropCheckOnStop,
+    closeReview,
+    raiseDeferrals,
+    submitIfWanted,
+    followWithReview,
+    enqueueContinue,
+    enqueueTidy,
+  ],
 };
 
 /** What a control worker does for each outbox row. A `run.notify` row is for the runners, and a claim removes it. */
 export const JOBS: Record<Exclude<JobName, "run.notify">, JobHandler> = {
   "accept.land": landAccept,
+  "task.check": followCheck,
   "task.wake": wakeTask,
   "task.continue": continueHalted,
   "pairing.lapse": lapsePairing,

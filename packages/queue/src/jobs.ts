@@ -6,6 +6,8 @@ export const JOBS = {
   "run.notify": { queue: "turns" },
   /** Lands an accept. */
   "accept.land": { queue: "control" },
+  /** Follows a task's check to its end, and starts the one that its turn waits for. */
+  "task.check": { queue: "control" },
   /** Starts a task's automatic turn. */
   "task.wake": { queue: "control" },
   /** Resumes a task that a spend limit halted. Repeats until there is room, or someone deals with the task. */

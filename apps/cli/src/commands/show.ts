@@ -1,4 +1,5 @@
 import { describeProgress } from "@lazy/core/clusters/children";
+import { describeCheck } from "@lazy/core/evidence/checks";
 import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { oneLine } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
@@ -45,6 +46,7 @@ function describeTask(task: TaskView): string[] {
     ["Checks", pull?.checks.map(({ name, state }) => `${name} ${state}`).join(", ") ?? null],
     ["Head", task.head],
     ["Changes", changesOf(task.diff_stat)],
+    ["Check", describeOwnCheck(task)],
     ["Usage", describeUsage(task.usage)],
     ["Landed as", task.last_accept?.commit ?? null],
     ["Page", task.url],
@@ -82,6 +84,11 @@ function describeTask(task: TaskView): string[] {
     ...section(task.rejected ? "Rejected because" : "Closed because", task.close_reason),
     ...(next.length ? ["", ...next] : []),
   ];
+}
+
+function describeOwnCheck({ evidence: { check, check_command }, diff_stat }: TaskView): string | null {
+  if (check) return describeCheck(check).replace(/^is /, "");
+  return diff_stat.files === 0 ? null : check_command ? "not run yet" : "none is set, so nothing was run";
 }
 
 function taskSection(title: string, tasks: TaskSummary[]): string[] {

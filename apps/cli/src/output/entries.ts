@@ -30,6 +30,7 @@ export function reviewLines({
   findings,
   security,
   data_integrity,
+  outdated,
 }: ReviewView): string[] {
   const parts = [
     ...findings.map((finding) =>
@@ -40,7 +41,7 @@ export function reviewLines({
     security && `Security: ${security}`,
     data_integrity && `Data integrity: ${data_integrity}`,
   ];
-  const title = `${kind === "self" ? "Self-review" : "Review"} of turn ${turn} (${verdict?.replace("_", " ") ?? "under way"})`;
+  const title = `${kind === "self" ? "Self-review" : "Review"} of turn ${turn} (${verdict?.replace("_", " ") ?? "under way"}${outdated ? ", before the last feedback" : ""})`;
   return section(title, parts.filter(Boolean).join("\n") || "No verdict.");
 }
 

@@ -1,3 +1,4 @@
+import { checkInAWord, describeCheck, isFailing } from "@lazy/core/evidence/checks";
 import { isParked } from "@lazy/core/tasks/statuses";
 import type { DiffStat, TaskAction, TaskStatus, TaskSummary, TaskView } from "@lazy/core/tasks/views";
 import { harmless } from "@lazy/core/text/harmless";
@@ -17,15 +18,25 @@ const COLOURS: Partial<Record<TaskStatus, Colour>> = {
   abandoned: "dim",
 };
 
-export function statusOf({
-  status,
-  activity,
-  stopped,
-  reverted,
-  ending,
-}: TaskSummary): Exclude<Cell, string> {
+const CHECK_COLOURS: Record<string, Colour> = {
+  passed: "green",
+  failed: "red",
+  flaky: "yellow",
+  outdated: "dim",
+};
+
+export function statusOf(task: TaskSummary): Exclude<Cell, string> {
+  const { status, activity, stopped, reverted } = task;
+  // A task that was reopened still has the turn that ended in its final.
+  const ending = task.ending === "final" && !task.final ? null : task.ending;
   const detail = isParked(status) ? (stopped ? "stopped" : reverted ? "reverted" : ending) : activity;
   return { text: detail ? `${status} (${detail.replace("_", " ")})` : status, colour: COLOURS[status] };
+}
+
+function checkOf({ check }: TaskSummary): Cell {
+  if (!check) return "";
+  const text = isFailing(check) ? "failed" : check.state === "passed" ? checkInAWord(check) : check.state;
+  return { text, colour: CHECK_COLOURS[text] };
 }
 
 /** What a task waits for, unless that is simply its next instruction. */
@@ -41,8 +52,15 @@ export function changesOf({ files, additions, deletions }: DiffStat): string {
 }
 
 export function taskTable(tasks: TaskSummary[]): string[] {
-  const rows = tasks.map((task) => [task.code, statusOf(task), changesOf(task.diff_stat), task.goal]);
-  return table(["CODE", "STATUS", "CHANGES", "GOAL"], rows);
+  const isChecked = tasks.some(({ check }) => check);
+  const rows = tasks.map((task) => [
+    task.code,
+    statusOf(task),
+    ...(isChecked ? [checkOf(task)] : []),
+    changesOf(task.diff_stat),
+    task.goal,
+  ]);
+  return table(["CODE", "STATUS", ...(isChecked ? ["CHECK"] : []), "CHANGES", "GOAL"], rows);
 }
 
 export function indented(text: string): string[] {
@@ -86,6 +104,7 @@ export function outcomeLines(task: TaskView): string[] {
   const notices = [
     task.turns.at(-1)?.problem,
     waitingFor(task),
+    task.evidence.check && `The check ${describeCheck(task.evidence.check)}.`,
     ...(task.verdict || task.status === "conflict" ? obstacles : []),
   ];
   return [

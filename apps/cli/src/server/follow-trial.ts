@@ -9,9 +9,9 @@ import type { Session } from "../session";
 import { retryWhileDown } from "./retry-while-down";
 
 /** A command that prints without pause would otherwise use up the caller's rate limit. */
-const PAUSE_MS = 200;
+export const PAUSE_MS = 200;
 /** A shorter wait for a worker is not reported. */
-const SHORT_WAIT_MS = 1500;
+export const SHORT_WAIT_MS = 1500;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 export type EndedTrial = Omit<TrialView, "stages"> & { stages: (Stage & { output: string })[] };

@@ -39,6 +39,7 @@ const NEEDS: Record<Need, [LucideIcon, string]> = {
   question: [MessageCircleQuestion, "text-accent"],
   failure: [CircleAlert, "text-bad"],
   budget: [Wallet, "text-warn"],
+  check: [CircleAlert, "text-bad"],
   approval: [Lock, "text-warn"],
   findings: [ShieldAlert, "text-warn"],
   stopped: [CircleStop, "text-faint"],

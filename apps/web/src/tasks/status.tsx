@@ -1,4 +1,5 @@
 import { isDeferred } from "@lazy/core/clusters/children";
+import { isFailing } from "@lazy/core/evidence/checks";
 import type { Activity, TaskSummary } from "@lazy/core/tasks/views";
 import { isSpendLimit } from "@lazy/core/turns/budgets";
 import {
@@ -36,6 +37,7 @@ const ACTIVITIES: Record<Activity, Look> = {
   waiting: busy("Waiting on subtasks"),
   reviewing: busy("Reviewing"),
   syncing: busy("Resolving a conflict"),
+  checking: busy("Checking"),
   preparing: busy("Preparing"),
   agent: busy("Working"),
   wrapping_up: busy("Wrapping up"),
@@ -50,6 +52,7 @@ export const VERDICTS = {
 };
 
 const READY: Look = { word: "Ready for review", icon: CircleDot, ink: "text-accent" };
+const CHECK_FAILED: Look = { word: "Check failed", icon: CircleAlert, ink: "text-bad" };
 const BUDGET_SPENT: Look = { word: "Budget spent", icon: CirclePause, ink: "text-warn" };
 const WAITING: Look = { word: "Waiting for you", icon: CirclePause, ink: "text-accent" };
 
@@ -63,6 +66,7 @@ function parked({
   retry_at,
   reverted,
   accept_refused,
+  check,
 }: TaskSummary): Look {
   if (retry_at) return { word: "Waking soon", icon: RotateCw, ink: "text-warn" };
   if (accept_refused) return { word: "Accept refused", icon: CircleAlert, ink: "text-bad" };
@@ -72,6 +76,7 @@ function parked({
   if (ending === "failed" || ending === "crashed")
     return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
   if (reverted) return { word: "Reverted", icon: Undo2, ink: "text-warn" };
+  if (isFailing(check)) return CHECK_FAILED;
   if (verdict && verdict !== "clean") return { word: VERDICTS[verdict], icon: ShieldAlert, ink: "text-warn" };
   if (final) return READY;
   return spent_budget ? BUDGET_SPENT : WAITING;
@@ -93,7 +98,7 @@ function statusLook(task: TaskSummary): Look {
         ? { ...READY, word: "Submitted", icon: GitPullRequest }
         : parked(task);
     case "conflict":
-      return task.open_questions
+      return task.open_questions || isFailing(task.check)
         ? parked(task)
         : { word: "Needs approval", icon: ShieldAlert, ink: "text-warn" };
     case "interrupted":

@@ -3,6 +3,8 @@ import { howToResolve } from "@lazy/core/prompts/sync-prompt";
 import { isSyncResolved } from "@lazy/core/turns/next-step";
 import { acceptTask, acceptTaskInput } from "@lazy/engine/features/accept/accept-task";
 import { awaitAccept } from "@lazy/engine/features/accept/await-accept";
+import { awaitCheck } from "@lazy/engine/features/checks/read-check";
+import { startCheck } from "@lazy/engine/features/checks/start-check";
 import { syncTask } from "@lazy/engine/features/sync/sync-task";
 import { askTask, askTaskInput } from "@lazy/engine/features/tasks/continue-task";
 import { once } from "@lazy/engine/kernel/access/act";
@@ -86,7 +88,7 @@ export const WAITING_TOOLS: Tool[] = [
           };
         },
       ),
-    "Wait until one of these tasks has settled, and get its report, review and raised items; for one that is parked already, at once. Waiting costs nothing, so never poll or sleep. Deal with what has settled, then call again with those still pending.",
+    "Wait until one of these tasks has settled, and get its check, flags, report, review and raised items; for one that is parked already, at once. Waiting costs nothing, so never poll or sleep. Deal with what has settled, then call again with those still pending.",
   ),
   tool(
     "lazy_ask",
@@ -145,6 +147,33 @@ export const WAITING_TOOLS: Tool[] = [
         },
       ),
     "Merge a parked task's target into its branch. If that conflicts, its agent resolves it, and this waits for that. A driver may sync itself, and then resolves any conflict itself.",
+  ),
+  tool(
+    "lazy_check",
+    STEERERS,
+    taskInput,
+    (call, input) =>
+      longPoll(
+        call,
+        () => startCheck(call.engine, call.caller, input),
+        async ({ id: check_id }, timeout_ms) => {
+          const { state, result, flaky, seconds, problem, output } = await awaitCheck(
+            call.engine,
+            call.caller,
+            {
+              ...input,
+              check_id,
+              timeout_ms,
+            },
+          );
+          return {
+            isOver: state !== "running",
+            awaited: { checkId: check_id },
+            answer: { state, result, flaky, seconds, ...(result === "failed" && { problem, output }) },
+          };
+        },
+      ),
+    "Run the project's check on a parked task's merge with its target, and get the result. It lands nothing. A final and an accept run it by themselves.",
   ),
   tool(
     "lazy_accept",

@@ -190,6 +190,7 @@ describe("a separate review", () => {
     expect((await show(name)).accept_warnings).toMatchObject([
       { code: "unreviewed" },
       { code: "unread_notes" },
+      expect.objectContaining({ code: "no_check" }),
     ]);
     await accept(name);
   });

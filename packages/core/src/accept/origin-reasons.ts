@@ -32,10 +32,9 @@ export function targetChanged(from: string, to: string | null): Reason {
   };
 }
 
-export const CHECK_NEVER_RAN: Reason = {
-  code: "check_not_run",
-  message: "No runner is online to run accept_check. Start a worker and accept again, or override the check.",
-};
+export function checkNotRun(why: string): Reason {
+  return { code: "check_not_run", message: `${why} Then accept again, or override the check.` };
+}
 
 export function targetKeepsMoving(target: string): Reason {
   return {

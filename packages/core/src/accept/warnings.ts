@@ -1,4 +1,5 @@
 import type { Reason } from "../errors";
+import { type CheckView, describeCheck, isFailing } from "../evidence/checks";
 import type { ForgeCheck } from "../forge/facts";
 import type { RescuedWork } from "../tasks/views";
 import { nameSome } from "../text/name-some";
@@ -7,6 +8,12 @@ import { type Leak, secretInHistory } from "./leaks";
 
 export type WarningFacts = {
   target: string;
+  /** The project has an `accept_check`. */
+  hasCheck: boolean;
+  /** The task's latest check, unless its failure is among the blockers. */
+  check: CheckView | null;
+  /** The agent's final is older than the last feedback. */
+  isFinalOutdated: boolean;
   reviewWarnings: Reason[];
   /** A person reverted this same change, and the caller is a person. */
   isReverted: boolean;
@@ -35,12 +42,28 @@ export const REVERTED = "A person reverted this very work.";
 
 export const PARTIAL_CHECK = "partial_check";
 
-/** This warning appears only after an accept has run the check. */
+export const NO_CHECK: Reason = {
+  code: "no_check",
+  message: "Lazy ran no tests on this work, because the project has no automation.accept_check.",
+};
+
 export function partialCheck(missing: string): Reason {
   return {
     code: PARTIAL_CHECK,
     message: `The check passed, but without all that the project asks for.\n\n${missing}`,
   };
+}
+
+const warn = (when: unknown, code: string, message: string): Reason[] => (when ? [{ code, message }] : []);
+
+function checkWarnings({ hasCheck, check }: WarningFacts): Reason[] {
+  if (!hasCheck || !check) return [];
+  const found = `The check ${describeCheck({ ...check, seconds: null })}.`;
+  return [
+    ...warn(isFailing(check), "check_failed", `${found} An accept runs it again.`),
+    ...warn(check.state === "passed" && check.flaky, "flaky_check", found),
+    ...(check.state === "passed" && check.missing ? [partialCheck(check.missing)] : []),
+  ];
 }
 
 /** What does not block an accept, but may still surprise the caller. */
@@ -49,10 +72,10 @@ export function acceptWarnings(facts: WarningFacts): Reason[] {
   const checks = (wanted: string) =>
     facts.checks.flatMap(({ name, state }) => (state === wanted ? [name] : []));
   const [failed, pending] = [checks("failed"), checks("pending")];
-  const warn = (when: boolean | number, code: string, message: string) => (when ? [{ code, message }] : []);
   return [
     ...warn(facts.isReverted, "reverted", REVERTED),
     ...facts.lastRefusal.filter(({ code }) => FOUND_BY_LANDING.includes(code)),
+    ...checkWarnings(facts),
     ...warn(failed.length, "failed_checks", `Checks have failed on its pull request: ${nameSome(failed)}.`),
     ...warn(
       pending.length,
@@ -61,6 +84,11 @@ export function acceptWarnings(facts: WarningFacts): Reason[] {
     ),
     ...(facts.pullProblem ? [{ code: "pull_problem", message: facts.pullProblem }] : []),
     ...facts.reviewWarnings,
+    ...warn(
+      facts.isFinalOutdated,
+      "outdated_final",
+      "The agent called its work done before the last feedback, and has not said so since.",
+    ),
     ...warn(
       unread.answers,
       "unread_answers",
@@ -85,6 +113,7 @@ export function acceptWarnings(facts: WarningFacts): Reason[] {
       "origin_unchecked",
       `The origin has not answered yet, so ${facts.target} may have moved.`,
     ),
+    ...(facts.hasCheck ? [] : [NO_CHECK]),
   ];
 }
 

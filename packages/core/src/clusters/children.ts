@@ -56,7 +56,10 @@ export function describeProgress(progress: ClusterProgress): string {
 }
 
 /** The children that a driver must still decide on: neither finished nor deferred. */
-export function undecidedChildren<Some extends Child>(clusterCode: string, children: Some[]): Some[] {
+export function undecidedChildren<Some extends Pick<Child, "status" | "tags">>(
+  clusterCode: string,
+  children: Some[],
+): Some[] {
   return children.filter((child) => !isFinished(child.status) && !isDeferred(child, clusterCode));
 }
 

@@ -1,4 +1,5 @@
 import type { Reason } from "../errors";
+import { type CheckSummary, describeCheck, isFailing } from "../evidence/checks";
 import { isParked } from "../tasks/statuses";
 import type { TaskStatus } from "../tasks/views";
 import { clip, oneLine } from "../text/harmless";
@@ -23,6 +24,7 @@ export type PullStatus = {
   blockers: Reason[];
   /** The project has an `accept_check`. */
   hasCheck: boolean;
+  check: (CheckSummary & { head: string; seconds: number | null }) | null;
 };
 
 export function bodySection(
@@ -48,18 +50,25 @@ export function withSection(body: string, section: string): string {
 /** The rest of a reason can be a command's output, which is not for everyone who can see the repository. */
 const firstLine = ({ message }: Reason): string => oneLine(message.split("\n")[0] ?? "");
 
-function headline({ status, stopped, isDue, blockers, hasCheck }: PullStatus): string {
+function headline({ status, stopped, isDue, blockers, hasCheck, check }: PullStatus): string {
   if (status === "complete") return "Merged.";
   if (status === "abandoned") return "The task is closed.";
+  if (check?.state === "running") return "The project's check is running.";
   if (status === "working") return "The agent is at work.";
   if (status === "pairing") return "Someone is working on the branch by hand.";
   if (isDue) return "The agent is about to go on.";
   if (!isParked(status)) return "The agent's turn was cut off.";
-  const ready = hasCheck
-    ? "Ready to accept in Lazy. A merge here would skip accept_check."
-    : "Ready to accept.";
-  const standing = blockers.length ? "Not ready to accept." : ready;
+  const ready =
+    hasCheck && check?.state !== "passed"
+      ? "Ready to accept in Lazy. A merge here would skip accept_check."
+      : "Ready to accept.";
+  const standing = blockers.length || isFailing(check) ? "Not ready to accept." : ready;
   return stopped ? `${standing} The task is stopped, so comments wait.` : standing;
+}
+
+function checkLine({ hasCheck, check }: PullStatus): string {
+  if (check) return `**Check:** ${describeCheck(check).replace(/^is /, "")} (${check.head.slice(0, 7)}).`;
+  return `**Check:** ${hasCheck ? "not run yet" : "the project has none, so Lazy ran no tests"}.`;
 }
 
 export function statusComment(standing: PullStatus): string {
@@ -68,6 +77,7 @@ export function statusComment(standing: PullStatus): string {
     `**[${code}](${url})**: ${headline(standing)}`,
     blockers.map((reason) => `- ${inertText(firstLine(reason))}`).join("\n"),
     spentBudget && explainBudget(spentBudget),
+    checkLine(standing),
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -77,7 +87,8 @@ export function gateOf(standing: PullStatus): Gate {
   const [first] = standing.blockers;
   // GitHub refuses a description with characters outside the basic plane.
   const description = (first ? firstLine(first) : headline(standing)).replace(/[\u{10000}-\u{10FFFF}]/gu, "");
-  const state = first ? "failed" : isParked(standing.status) ? "passed" : "pending";
+  const isAtRest = isParked(standing.status) && standing.check?.state !== "running";
+  const state = first || (isAtRest && isFailing(standing.check)) ? "failed" : isAtRest ? "passed" : "pending";
   return { state, description: clip(description, GATE_CHARS) };
 }
 

@@ -1,14 +1,23 @@
 import type { AgentProfile } from "../settings/agents";
+import { WHOLE_REPORT } from "./report";
 
 export type DriverFacts = {
   code: string;
   profiles: Pick<AgentProfile, "name" | "description" | "model">[];
   /** 0 is no limit. */
   fixRounds: number;
+  /** The project has an `accept_check`. */
+  hasCheck: boolean;
 };
 
+const WITH_CHECK =
+  "Lazy runs the project's check on each child after its final, again as it lands, and on your branch after your own final. A child's `check` is Lazy's own result: believe it over the report.";
+
+const WITHOUT_CHECK =
+  "This project has no check, so Lazy runs no tests, and a report that they pass is only a claim. Run the project's tests yourself, on your own branch, after each wave and again before lazy_final. Give any failure to a new or reopened child, and say in your report what you ran and what it printed.";
+
 /** What a cluster's agent is told on every turn. */
-export function driverContract({ code, profiles, fixRounds }: DriverFacts): string {
+export function driverContract({ code, profiles, fixRounds, hasCheck }: DriverFacts): string {
   const offered = profiles.map(
     ({ name, description, model }) => `- ${[name, description, model].filter(Boolean).join(": ")}`,
   );
@@ -25,10 +34,12 @@ Go round this loop until nothing is left that you can usefully run.
 2. Before each new wave, and not after every accept, call lazy_sync on yourself, so that new children start from what has landed upstream. If it reports a conflict, resolve and commit it before you go on.
 3. Start everything that can safely run now: lazy_start for a child in the backlog, lazy_unblock for one that was reopened. There is no cap. Hold a child back only if it needs another's work first, or if the two would rewrite the same lines. Most merges are trivial, and running one at a time is slow.
 4. Call lazy_wait on all that are running, and on any parked child that you have not judged. It costs nothing, and returns when the first has settled. Next time, name those still pending and those you have set going since.
-5. Judge that child by its report, its review and its raised items. Do not read its diff: it has been reviewed already, and a dozen diffs would fill your context. If one thing is unclear, use lazy_ask. Unless \`final\` is true, its agent did not call the work done and has not reviewed it, so find out why from its report or its \`problem\`. Anything in \`held_by\` is serious.
+5. Judge that child by its check, its flags, its report, its review and its raised items. Do not read its diff: it has been reviewed already, and a dozen diffs would fill your context. If one thing is unclear, use lazy_ask. Unless \`final\` is true, its agent did not call the work done and has not reviewed it, so find out why from its report or its \`problem\`. If its final or its review is marked as outdated, it dates from before your last feedback, and says nothing of that. Anything in \`held_by\` is serious.
 6. Write your verdict and its reason in the child's journal with lazy_journal. Then act on it.
 
-Accept is the default. Send a child back with lazy_unblock only for something serious: a risk to security or data, a capability lost, a stated goal not met, or a critical or high finding. A round costs a whole turn, so never spend one on polish.${rounds} Answer a child's question with lazy_resolve, then unblock it. If an accept is refused for a conflict, call lazy_sync on the child and accept again.
+${hasCheck ? WITH_CHECK : WITHOUT_CHECK} A flag says that the diff removes or skips tests, or changes the check, CI or dependencies. If neither the goal nor the report accounts for it, ask. The person sees every flag.
+
+Accept is the default. Send a child back with lazy_unblock only for something serious: a failed check, a test removed or skipped to get past one, a risk to security or data, a capability lost, a stated goal not met, or a critical or high finding. A round costs a whole turn, so never spend one on polish.${rounds} Answer a child's question with lazy_resolve, then unblock it. If an accept is refused for a conflict, call lazy_sync on the child and accept again.
 
 Children inherit your review settings. The project's usually serve; if they do not, set others once, with lazy_edit on yourself. Give a child review "separate" only where a cold second read is worth three or four times the cost: security, data integrity, a migration, or something that you cannot judge from a report. For a child that has already parked, call lazy_review. If such a review stalls or fails, it comes to you. You may accept over it by giving lazy_accept a reason, which the person will be shown.
 
@@ -43,11 +54,13 @@ ${offered.join("\n")}
 When every child is accepted, closed or deferred, call lazy_final. In your report, say what landed, what did not, and why.`;
 }
 
-export function childrenPrompt(children: { code: string; status: string }[]): string {
+export function childrenPrompt(children: { code: string; status: string; reverted: boolean }[]): string {
   return `Before this turn closes: these children are neither accepted, closed nor deferred, and nobody will see to them once you stop.
 
-${children.map(({ code, status }) => `- ${code} (${status})`).join("\n")}
+${children.map(({ code, status, reverted }) => `- ${code} (${reverted ? "reverted by a person" : status})`).join("\n")}
 
-Wait for those that are running and decide on each. Defer any that you cannot finish.
+Wait for those that are running and decide on each. Defer any that you cannot finish. Then call lazy_final.
+
+${WHOLE_REPORT}
 `;
 }

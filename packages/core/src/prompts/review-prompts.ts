@@ -1,10 +1,11 @@
 import { type Finding, headline } from "../review/verdict";
 import { joinSections } from "./briefing";
+import { WHOLE_REPORT } from "./report";
 
 const WHAT_TO_LOOK_FOR =
   "Look for what would hurt: a goal that is not met, wrong behaviour, a risk to security, data that can be lost or corrupted, a capability that is gone, a test that proves nothing. Rate each finding by what it would cost to ship. Critical and high mean that it must not land as it is; taste is low.";
 
-export const REVIEWER_SYSTEM_PROMPT = `You are reviewing another agent's work in Lazy, and see it for the first time. The worktree is read-only. You may read and run whatever helps, and write to /tmp.
+export const REVIEWER_SYSTEM_PROMPT = `You are reviewing another agent's work in Lazy, and see it for the first time. The current directory is a copy of the work that is thrown away afterwards: build, test and try changes in it as you like. Nothing that you do there reaches the task.
 
 ${WHAT_TO_LOOK_FOR}
 
@@ -56,7 +57,8 @@ export function revisePrompt({ findings, isDriver }: { findings: Finding[]; isDr
     "# Revision",
     `Mend what your self-review found, where that is worth it. ${how} This is the only revision.`,
     listFindings(findings),
-    "Then call lazy_review_verdict again with only the findings that remain, and say briefly what you changed.",
+    "Then call lazy_review_verdict again with only the findings that remain.",
+    WHOLE_REPORT,
   ]);
 }
 

@@ -22,7 +22,9 @@ export function workPrompt(facts: WorkPromptFacts): string {
     !["continued", "none"].includes(facts.briefing.conversation);
   return joinSections([
     ...briefing(facts.briefing),
-    facts.wasCutOff ? "Your last turn was cut off. Look at `git status` and `git log` before you go on." : "",
+    facts.wasCutOff
+      ? "Your last turn was cut off. Look at `git status` and `git log` before you go on, and end with a report that covers that work too."
+      : "",
     listed(
       "## Rescued work\n\nAn earlier turn did work that never reached your branch. Look at it with `git log` and `git diff`, and take what is still needed:",
       facts.rescueRefs,

@@ -51,8 +51,11 @@ export type TurnAssignment = CommonAssignment &
     /** The gateway sends it to `/api/mcp` as a bearer token. It never enters the sandbox. */
     turn_token: string;
     task: { id: string; code: string };
-    /** In a `read_only` turn the sandbox keeps the agent from changing the worktree. */
-    turn: { sequence: number; author: Author; read_only: boolean };
+    /**
+     * A `read_only` turn saves no files. Its sandbox keeps the agent from changing the task's worktree, or with
+     * `in_copy` gives it another, which is thrown away.
+     */
+    turn: { sequence: number; author: Author; read_only: boolean; in_copy: boolean };
     agent: { harness: Harness; model: string | null; effort: Effort; command: string[] };
     /** How long the agent may go without completing a step of its own. 0 means for ever. */
     watchdog_ms: number;

@@ -193,7 +193,7 @@ export const SECTIONS = {
     pre_turn_timeout: timeout("pre_turn", 300),
     post_turn: hook("after the agent has completed such a turn"),
     post_turn_timeout: timeout("post_turn", 300),
-    accept_check: hook("on the result of each accept's merge, which lands only if it succeeds"),
+    accept_check: hook("on a task's merge with its target: after a final, on request, and before it lands"),
     accept_check_timeout: timeout("accept_check", 1800),
   }),
   serve: z.object({

@@ -1,3 +1,4 @@
+import { isFailing } from "../evidence/checks";
 import { isSpendLimit } from "../turns/budgets";
 import { isResting } from "./statuses";
 import type { TaskSummary } from "./views";
@@ -8,6 +9,7 @@ export type Need =
   | "question"
   | "failure"
   | "budget"
+  | "check"
   | "approval"
   | "findings"
   | "stopped"
@@ -20,6 +22,7 @@ export const NEED_NAMES: Record<Need, string> = {
   question: "Has a question",
   failure: "Failed",
   budget: "Budget spent",
+  check: "Check failed",
   approval: "Needs approval",
   findings: "Has findings",
   stopped: "Stopped",
@@ -51,6 +54,7 @@ export function needOf(task: TaskSummary): Need | null {
   const isAutomatic = task.spent_budget?.key.startsWith("daemon.");
   if (task.spent_budget && (isAutomatic || !task.final)) return "budget";
   if (task.reverted) return "reverted";
+  if (isFailing(task.check)) return "check";
   if (task.status === "conflict") return "approval";
   if (task.verdict && task.verdict !== "clean") return "findings";
   return task.final || task.status === "submitted" ? "review" : "waiting";

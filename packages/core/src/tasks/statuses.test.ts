@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { actionsFor } from "./statuses";
 
-const PARKED = "unblock resume ask sync review pair comment edit reparent submit accept reject close";
+const PARKED = "unblock resume ask sync review check pair comment edit reparent submit accept reject close";
 
 // biome-ignore format: one row a case
 test.each([

@@ -5,7 +5,7 @@ import type { TaskAction, TaskStatus } from "./views";
 const NEXT_TURN = ["unblock", "resume", "ask", "sync"] as const;
 const CHANGE = ["comment", "edit", "reparent"] as const;
 const GIVE_UP = ["reject", "close"] as const;
-const PARKED = [...NEXT_TURN, "review", "pair", ...CHANGE, "submit", "accept", ...GIVE_UP] as const;
+const PARKED = [...NEXT_TURN, "review", "check", "pair", ...CHANGE, "submit", "accept", ...GIVE_UP] as const;
 
 const ACTIONS: Record<TaskStatus, readonly TaskAction[]> = {
   backlog: ["start", ...CHANGE, "close"],

@@ -1,4 +1,5 @@
 import type { Reason } from "../errors";
+import type { CheckSummary } from "../evidence/checks";
 import type { Evidence } from "../evidence/views";
 import type { PullView } from "../forge/views";
 import type { ReviewSettings } from "../review/choices";
@@ -46,6 +47,7 @@ export type Activity =
   | "waiting"
   | "reviewing"
   | "syncing"
+  | "checking"
   | "wrapping_up"
   | "stopping";
 
@@ -55,6 +57,7 @@ export type TaskAction =
   | "resume"
   | "ask"
   | "review"
+  | "check"
   | "sync"
   | "pair"
   | "reparent"
@@ -94,6 +97,10 @@ export type TaskSummary = {
   ending: Ending | null;
   /** Its agent has declared the work done, and has committed nothing in a later turn. */
   final: boolean;
+  /** The final is older than the task's last feedback. */
+  final_outdated: boolean;
+  /** The task's latest run of `accept_check`, if it has had one. */
+  check: CheckSummary | null;
   /** A person reverted the task's commit in its parent, and the task's work has not changed since. */
   reverted: boolean;
   /** The task's latest event is the refusal of a person's accept. */
@@ -149,7 +156,7 @@ export type TurnView = {
   feedback: string | null;
   /** The exact prompt of the first step; empty until a runner has asked for it. */
   prompt: string;
-  /** The agent's closing text of the first step. */
+  /** The agent's last whole report. */
   report: string | null;
   final_note: string | null;
   ending: Ending | null;
@@ -218,6 +225,8 @@ export type ReviewView = {
   findings: Finding[];
   security: string | null;
   data_integrity: string | null;
+  /** The review is older than the task's last feedback. */
+  outdated: boolean;
 };
 
 export type ProtectedFileView = {

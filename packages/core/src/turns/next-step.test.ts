@@ -12,6 +12,8 @@ const afterWork = {
   requeues: 0,
   markers: [],
 };
+const checked = { declaredFinal: true, hasCheck: true };
+const failed = { ...checked, hasFailedCheck: true };
 const limitUntil = (resets_at) => ({ outcome: { kind: "usage_limit", resets_at, detail: "" } });
 
 test.each([
@@ -52,6 +54,30 @@ test.each([
     { kind: "close" },
   ],
   [
+    "a final is checked after post_turn",
+    { ...checked, hasPostTurn: true, done: ["work", "post_turn"] },
+    { name: "await_check" },
+  ],
+  ["work with no final is not checked", { hasCheck: true }, { ending: "undeclared" }],
+  ["a question is not kept waiting for a check", { ...checked, needsInput: true }, { ending: "needs_input" }],
+  [
+    "a pass closes the turn, with no second post_turn",
+    { ...checked, hasPostTurn: true, done: ["work", "post_turn", "await_check"] },
+    { ending: "final" },
+  ],
+  ["a failure goes to the agent", { ...failed, done: ["work", "await_check"] }, { name: "check" }],
+  ["and is checked again", { ...failed, done: ["work", "await_check", "check"] }, { name: "await_check" }],
+  [
+    "but goes to it only once",
+    { ...failed, done: ["work", "await_check", "check", "await_check"] },
+    { ending: "final" },
+  ],
+  [
+    "what the agent does about a note that came during the check is checked too",
+    { ...checked, done: ["work", "await_check", "notes"] },
+    { name: "await_check" },
+  ],
+  [
     "a crash after a final is a crash",
     { outcome: { kind: "crashed", detail: "" }, declaredFinal: true },
     { ending: "crashed" },
@@ -81,7 +107,7 @@ test.each([
   expect(decideNextStep({ ...afterWork, ...facts }, NOW)).toMatchObject(decision);
 });
 
-test("whatever a runner reports, a turn with no new notes closes within eight steps, and a stop closes it at once", () => {
+test("whatever a runner reports, a turn with no new notes closes within twelve steps, and a stop closes it at once", () => {
   const report = fc.record({
     outcome: fc.oneof(
       { weight: 8, arbitrary: fc.constant(completed) },
@@ -92,9 +118,11 @@ test("whatever a runner reports, a turn with no new notes closes within eight st
     isBehind: fc.boolean(),
     hasLooseFiles: fc.boolean(),
     hasPostTurn: fc.boolean(),
+    hasCheck: fc.boolean(),
+    hasFailedCheck: fc.boolean(),
   });
   fc.assert(
-    fc.property(fc.array(report, { minLength: 9, maxLength: 9 }), (reports) => {
+    fc.property(fc.array(report, { minLength: 13, maxLength: 13 }), (reports) => {
       let step = null;
       const done = [];
       for (const facts of reports) {

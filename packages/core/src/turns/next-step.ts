@@ -2,11 +2,19 @@ import { unresolvedSync } from "../accept/conflict-markers";
 import type { Outcome } from "../runner/protocol";
 import type { Ending, TurnKind } from "../tasks/views";
 import { isSpendCause, type SpendLimit } from "./budgets";
+import { bringsFeedback } from "./causes";
 import { crashProblem, failureProblem, haltProblem, UNFINISHED_MERGE } from "./problems";
 import type { StepName } from "./steps";
 
-/** One of the agent's steps, or the project's `post_turn` hook. */
-export type Stage = StepName | "post_turn";
+/** The turn waits, with no runner, while `accept_check` runs on its work. */
+export const AWAIT_CHECK = "await_check";
+
+/** One of the agent's steps, the project's `post_turn` hook, or the wait for its check. */
+export type Stage = StepName | "post_turn" | typeof AWAIT_CHECK;
+
+export function isAgentStep(stage: string | null): stage is StepName {
+  return stage !== null && stage !== "post_turn" && stage !== AWAIT_CHECK;
+}
 
 export type TurnFacts = {
   kind: TurnKind;
@@ -40,6 +48,10 @@ export type TurnFacts = {
   markers: string[];
   hasLooseFiles: boolean;
   hasPostTurn: boolean;
+  /** The project has an `accept_check`, and the task has changes. */
+  hasCheck: boolean;
+  /** The check has failed on the task's head. */
+  hasFailedCheck: boolean;
 };
 
 export type TurnEnd = { ending: Ending; problem: string | null; haltedBy?: SpendLimit };
@@ -139,9 +151,13 @@ function afterCompleted(facts: TurnFacts): Decision {
   }
   if (facts.hasUnexplainedFiles && isDue("protected")) return take("protected");
   if (facts.hasLooseFiles && isDue("loose_files")) return take("loose_files");
-  if (facts.hasPostTurn && facts.done.at(-1) !== "post_turn") return take("post_turn");
+  // These two follow whatever the agent did last, so they run again after any further step.
+  const sinceAgent = facts.done.slice(facts.done.findLastIndex(isAgentStep));
+  if (facts.hasPostTurn && !sinceAgent.includes("post_turn")) return take("post_turn");
   if (facts.needsInput) return close("needs_input");
-  return close(facts.declaredFinal ? "final" : "undeclared");
+  if (!facts.declaredFinal) return close("undeclared");
+  if (facts.hasCheck && !sinceAgent.includes(AWAIT_CHECK)) return take(AWAIT_CHECK);
+  return facts.hasFailedCheck && isDue("check") ? take("check") : close("final");
 }
 
 /** A run whose agent never started is queued again, since it has done nothing that could happen twice. */
@@ -158,4 +174,10 @@ export function afterLapsedLease(run: {
 /** Whether the task is final after a work turn. */
 export function isFinalAfter(wasFinal: boolean, turn: { ending: Ending; committed: boolean }): boolean {
   return turn.ending === "final" || (wasFinal && !turn.committed && turn.ending !== "needs_input");
+}
+
+/** Whether feedback has come since the last final. `turns` has the newest first. */
+export function hasFeedbackSinceFinal(turns: { cause: string; ending: Ending | null }[]): boolean {
+  const final = turns.findIndex(({ ending }) => ending === "final");
+  return final > 0 && turns.slice(0, final).some(({ cause }) => bringsFeedback(cause));
 }

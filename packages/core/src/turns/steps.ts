@@ -11,4 +11,10 @@ export type StepName =
   | "protected"
   | "loose_files"
   | "secret"
-  | "conflict_markers";
+  | "conflict_markers"
+  | "check";
+
+/** A turn's report is the answer to the last of these steps. The closing ones can change the outcome. */
+export function givesReport(step: string | null, kind: TurnKind): boolean {
+  return [kind, "notes", "children", "revise", "check"].includes(step ?? "");
+}

@@ -1,5 +1,5 @@
 import { charge, isTrigger, kindOf, startOfDay } from "@lazy/core/turns/budgets";
-import { type Cause, TRIGGERS } from "@lazy/core/turns/causes";
+import { bringsFeedback, type Cause, TRIGGERS } from "@lazy/core/turns/causes";
 import { carriesNote } from "@lazy/core/turns/inputs";
 import { assertMayBegin } from "@lazy/core/turns/may-begin";
 import { branchOf } from "../branches/branch-of";
@@ -75,6 +75,8 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
     select: { id: true },
   });
   if (kind === "review") await openReview(change, task, sequence, "separate");
+  if (bringsFeedback(cause))
+    await tx.review.updateMany({ where: { taskId, landed: false }, data: { isOutdated: true } });
   await carryNotes(change, { taskId, sequence, cause });
   if (wanted.words !== undefined)
     await addInput(change, by, {

@@ -22,6 +22,7 @@ export function reviewView(review: Review): ReviewView {
     findings: review.findings as Finding[],
     security,
     data_integrity,
+    outdated: review.isOutdated,
   };
 }
 
@@ -41,4 +42,10 @@ export async function openReview(
 ): Promise<void> {
   await tx.review.deleteMany({ where: { taskId: task.id, turn } });
   await tx.review.create({ data: { taskId: task.id, turn, kind, head: branchOf(task).head } });
+}
+
+/** Fixes what a turn's self-review has covered, if it had one: the work up to now, its revision included. */
+export async function closeSelfReview({ tx }: Change, task: Task, turn: number): Promise<void> {
+  const where = { taskId: task.id, turn, kind: "self", completed: null, verdict: { not: null } } as const;
+  await tx.review.updateMany({ where, data: { completed: true, head: branchOf(task).head } });
 }

@@ -1,6 +1,7 @@
 import type { AgentlessAssignment } from "@lazy/core/runner/assignment";
 import type { Lease } from "@lazy/core/runner/lease";
 import type { Outcome } from "@lazy/core/runner/protocol";
+import type { TranscriptEvent } from "@lazy/core/turns/transcript";
 import type { Prisma, Project, RunKind, Team } from "@lazy/db/client";
 import type { Change } from "../kernel/change";
 import type { Engine } from "../kernel/engine";
@@ -21,6 +22,8 @@ export type AgentlessRules = {
   isRetried: boolean;
   /** The failure that is shown if the runner stopped the run and gave no reason. */
   cutShort: string;
+  /** Stores what the run has printed, if it keeps that. */
+  onOutput?(change: Change, runId: string, events: TranscriptEvent[]): Promise<void>;
   /** Called when the run goes back to the queue. */
   onRetry?(change: Change, runId: string): Promise<void>;
   /** Called when the run ends, with or without a result. */
@@ -32,9 +35,10 @@ export async function queueRun(
   change: Change,
   kind: AgentlessKind,
   { id: projectId, teamId }: Pick<Project, "id" | "teamId">,
+  id?: string,
 ): Promise<string> {
   const run = await change.tx.run.create({
-    data: { kind, teamId, projectId, createdAt: change.now },
+    data: { id, kind, teamId, projectId, createdAt: change.now },
     select: { id: true, teamId: true, isForConnector: true },
   });
   await notifyRunners(change, run);

@@ -3,12 +3,12 @@ import type { Engine } from "../kernel/engine";
 import { topics } from "../kernel/topics";
 import { transact } from "../kernel/transact";
 import { insertEvents } from "../lifecycle/transcript";
+import { rulesOf } from "./kinds";
 import { lockLeased, lockTaskOfRun } from "./lease";
-import { addTrialOutput } from "./trial-progress";
 
-/** To a turn's transcript, or to a trial's output. Events that were stored before are skipped. */
+/** To a turn's transcript, or to the output of a run with no agent. Events that were stored before are skipped. */
 export async function appendEvents(engine: Engine, batch: Append): Promise<void> {
-  if (!(await appendToTurn(engine, batch))) await appendToTrial(engine, batch);
+  if (!(await appendToTurn(engine, batch))) await appendOutput(engine, batch);
 }
 
 /** One statement. False if the lease is not that of a running turn. */
@@ -34,13 +34,13 @@ async function appendToTurn({ db, signals, now }: Engine, { lease, from, events 
   return run !== undefined;
 }
 
-function appendToTrial(engine: Engine, { lease, from, events }: Append): Promise<void> {
+function appendOutput(engine: Engine, { lease, from, events }: Append): Promise<void> {
   return transact(engine, async (change) => {
     const { run } = await lockLeased(change, lease);
     const unseen = events.slice(Math.max(0, run.eventsReceived - from));
-    if (run.kind !== "trial" || !unseen.length) return;
+    if (run.kind === "turn" || !unseen.length) return;
     const data = { eventsReceived: from + events.length };
     await change.tx.run.update({ where: { id: run.id }, data, select: { id: true } });
-    await addTrialOutput(change, run.id, unseen);
+    await rulesOf(run.kind).onOutput?.(change, run.id, unseen);
   });
 }

@@ -67,6 +67,7 @@ async function assignTurn(
       sequence: turn.sequence,
       author: { name: turn.ownerName, email: turn.ownerEmail },
       read_only: !mayWrite(turn.kind),
+      in_copy: turn.kind === "review",
     },
     agent: { harness, model: turn.model, effort: turn.effort as Effort, command: turn.command },
     watchdog_ms: settings.agent.watchdog_output_timeout_ms,

@@ -1,29 +1,48 @@
 import { partialCheck } from "@lazy/core/accept/warnings";
-import type { Reason } from "@lazy/core/errors";
+import { LazyError } from "@lazy/core/errors";
+import type { CheckResult } from "@lazy/core/evidence/checks";
+import type { Outcome } from "@lazy/core/runner/protocol";
 import { setRef } from "@lazy/git/refs";
 import { taskRef } from "../branches/task-refs";
 import { SYSTEM } from "../kernel/access/by";
 import { repoOf } from "../kernel/places";
 import { settingsOf } from "../kernel/settings-of";
-import { topics } from "../kernel/topics";
+import { signalTask, taskTopics } from "../kernel/topics";
 import type { AgentlessRules } from "./agentless";
+import { addCheckOutput } from "./check-output";
 import { commonAssignment } from "./common-assignment";
+import { checkSettings } from "./read-checks";
+
+const OF_TASK = { task: { select: { id: true, code: true, projectId: true, parentId: true } } } as const;
+
+/** Only the project's own commands give a result. A worker that dies or has no sandbox says nothing of the work. */
+function resultOf(outcome: Outcome): CheckResult | null {
+  if (outcome.kind === "completed") return "passed";
+  return outcome.kind === "failed" && outcome.cause !== "no_sandbox" ? "failed" : null;
+}
 
 /** The runner's side of `accept_check`. */
 export const CHECK_RUNS: AgentlessRules = {
   isRetried: true,
-  cutShort: "It was cut short.",
+  cutShort: "The check was cut short.",
 
   async assign(engine, lease, project) {
-    const { commit, onto, accept } = await engine.db.check.findUniqueOrThrow({
-      where: { id: lease.run_id },
-      include: { accept: { select: { target: true, task: { select: { id: true, code: true } } } } },
-    });
-    const { task, target } = accept;
     const settings = settingsOf(engine, project);
+    const { accept_check: command, accept_check_timeout } = settings.automation;
+    if (!command) throw new LazyError("nothing_to_check", "The project no longer has an accept_check.");
+    // The settings may have changed while the check was queued.
+    const { commit, onto, target, task } = await engine.db.check.update({
+      where: { id: lease.run_id },
+      data: {
+        command,
+        settings: await checkSettings(engine, engine.db, project.id),
+        startedAt: engine.now(),
+      },
+      include: OF_TASK,
+    });
+    engine.signals.publish(taskTopics(task));
     const ref = taskRef(task.id, "passing", commit);
     await setRef(repoOf(engine, project.id), ref, commit);
-    const { accept_check = "", accept_check_timeout } = settings.automation;
     return {
       ...(await commonAssignment(engine, lease, project, settings)),
       kind: "check",
@@ -33,27 +52,43 @@ export const CHECK_RUNS: AgentlessRules = {
       commit,
       task_code: task.code,
       author: settings.identity,
-      check: { command: accept_check, timeout_s: accept_check_timeout },
+      check: { command, timeout_s: accept_check_timeout },
     };
   },
 
+  onOutput: addCheckOutput,
+
+  onRetry: (change, id) =>
+    addCheckOutput(change, id, [
+      { type: "notice", level: "info", text: "Its worker went away, so the check starts afresh." },
+    ]),
+
   async onEnd(change, id, outcome) {
-    const { accept } = await change.tx.check.findUniqueOrThrow({
+    const { tx, now } = change;
+    const check = await tx.check.findUniqueOrThrow({ where: { id }, include: OF_TASK });
+    const { task, taskId, onto, tree, settings } = check;
+    const result = check.startedAt && resultOf(outcome);
+    const missing = (outcome.kind === "completed" && outcome.report) || null;
+    const disagreeing = {
+      taskId,
+      onto,
+      tree,
+      settings,
+      result: result === "passed" ? "failed" : "passed",
+    } as const;
+    const isFlaky = result !== null && (await tx.check.count({ where: disagreeing })) > 0;
+    const tail = check.tail || ("detail" in outcome ? outcome.detail : "");
+    // An accept may have joined the check since it was read.
+    const { acceptId } = await tx.check.update({
       where: { id },
-      select: { accept: { select: { id: true, taskId: true, warnings: true } } },
+      data: { result, missing, isFlaky, tail, endedAt: now },
+      select: { acceptId: true },
     });
-    if (outcome.kind === "completed" && outcome.report) {
-      const warning = partialCheck(outcome.report);
-      const warnings = [
-        ...(accept.warnings as Reason[]).filter(({ code }) => code !== warning.code),
-        warning,
-      ];
-      await change.tx.accept.update({ where: { id: accept.id }, data: { warnings }, select: { id: true } });
-      await change.tx.journalEntry.create({
-        data: { taskId: accept.taskId, ...SYSTEM, text: warning.message, createdAt: change.now },
+    if (missing)
+      await tx.journalEntry.createMany({
+        data: { taskId, ...SYSTEM, text: partialCheck(missing).message, createdAt: now },
       });
-    }
-    await change.enqueue("accept.land", accept.id);
-    change.signal(topics.task(accept.taskId));
+    await (acceptId ? change.enqueue("accept.land", acceptId) : change.enqueue("task.check", taskId));
+    signalTask(change, task);
   },
 };

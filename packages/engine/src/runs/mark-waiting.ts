@@ -4,12 +4,13 @@ import { leased } from "../kernel/access/turn-token";
 import type { Engine } from "../kernel/engine";
 import { topics } from "../kernel/topics";
 
-/** What a call waits on: any of several tasks, until it times out, or one task. */
-export type Awaited = { codes: string[]; until: number | null } | { id: string };
+/** What a call waits on: any of several tasks, until it times out; one task; or a check. */
+export type Awaited = { codes: string[]; until: number | null } | { id: string } | { checkId: string };
 
 /** A wait on several tasks also ends when a child arrives, which the waiter's own id stands for. */
 async function idsOf({ db }: Engine, waiter: TurnCaller["task"], awaited: Awaited): Promise<string[]> {
   if ("id" in awaited) return [awaited.id];
+  if ("checkId" in awaited) return [awaited.checkId];
   const where = { projectId: waiter.projectId, code: { in: awaited.codes } };
   return [waiter, ...(await db.task.findMany({ where, select: { id: true } }))].map(({ id }) => id);
 }

@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import type { SentToolCall } from "@lazy/core/runner/protocol";
+import { AWAIT_CHECK, isAgentStep, type Stage } from "@lazy/core/turns/next-step";
 import { Prisma } from "@lazy/db/client";
 import type { Change } from "../kernel/change";
 import { signalTask } from "../kernel/topics";
@@ -8,7 +10,7 @@ import { rescueUnmerged } from "../lifecycle/rescues";
 import { addNotice } from "../lifecycle/transcript";
 import type { TurnRun } from "./lease";
 
-const hadAgent = ({ run }: TurnRun): boolean => run.stepName !== null && run.stepName !== "post_turn";
+const hadAgent = ({ run }: TurnRun): boolean => isAgentStep(run.stepName);
 
 /** Ends a turn's attempt, so that the next one begins with its preparation. */
 async function backToQueue(
@@ -69,19 +71,37 @@ export async function requeueRun(
 
 /** Keeps a waiting turn in the queue, with no sandbox, until `resumeSuspended` finds its wait over. It costs no budget. */
 export async function suspendRun(change: Change, held: TurnRun, calls: SentToolCall[]): Promise<void> {
-  const { run } = held;
   const notice =
     "The turn has given up its sandbox while it waits, because its runner keeps no more than LAZY_WAITING_SANDBOXES. It goes on when the wait is over.";
-  const { toldOf } = await backToQueue(change, held, notice, { suspendedCalls: calls });
-  await change.tx.turn.update({
-    where: { id: run.turnId },
-    data: { toldOf: toldInNextAttempt(toldOf, run.attempt) },
-    select: { id: true },
+  await suspend(change, held, notice, { suspendedCalls: calls });
+  if (held.run.awaitedIds.length === 0) await notifyRunners(change, held.run);
+}
+
+/** Keeps a turn in the queue while its work is checked. The job gives the check the id that is chosen here. */
+export async function suspendForCheck(change: Change, held: TurnRun, done: Stage[]): Promise<void> {
+  await suspend(change, held, `Lazy runs the project's check on the merge with ${held.task.target}.`, {
+    stepName: AWAIT_CHECK,
+    stepsDone: done,
+    awaitedIds: [randomUUID()],
+    awaitedUntil: null,
+    suspendedCalls: Prisma.DbNull,
   });
-  if (run.awaitedIds.length === 0) await notifyRunners(change, run);
+  await change.enqueue("task.check", held.task.id);
 }
 
 /** A suspended agent was not cut off, so its next attempt is not told again what this one was. */
-function toldInNextAttempt(toldOf: string[], attempt: number): string[] {
-  return toldOf.map((entry) => entry.replace(` ${attempt} `, ` ${attempt + 1} `));
+async function suspend(
+  change: Change,
+  held: TurnRun,
+  notice: string,
+  data: Prisma.RunUpdateInput,
+): Promise<void> {
+  const { turnId, attempt } = held.run;
+  const { toldOf } = await backToQueue(change, held, notice, data);
+  if (toldOf.length === 0) return;
+  await change.tx.turn.update({
+    where: { id: turnId },
+    data: { toldOf: toldOf.map((entry) => entry.replace(` ${attempt} `, ` ${attempt + 1} `)) },
+    select: { id: true },
+  });
 }

@@ -13,23 +13,21 @@ import { lockRun } from "./lease";
 export async function resumeSuspended(engine: Engine): Promise<void> {
   const { db } = engine;
   const runs = await db.run.findMany({
-    where: { state: "queued", awaitedIds: { isEmpty: false } },
+    where: { state: "queued", stepName: null, awaitedIds: { isEmpty: false } },
     select: { id: true, attempt: true, taskId: true, awaitedIds: true, awaitedUntil: true },
   });
   if (runs.length === 0) return;
-  const [awaited, arrivals] = await Promise.all([
-    db.task.findMany({
-      where: { id: { in: runs.flatMap(({ awaitedIds }) => awaitedIds) } },
-      select: { id: true, status: true, resumeAt: true },
-    }),
+  const id = { in: runs.flatMap(({ awaitedIds }) => awaitedIds) };
+  const [tasks, endedChecks, arrivals] = await Promise.all([
+    db.task.findMany({ where: { id }, select: { id: true, status: true, resumeAt: true } }),
+    db.check.findMany({ where: { id, endedAt: { not: null } }, select: { id: true } }),
     db.turnInput.findMany({
       where: { taskId: { in: runs.flatMap(({ taskId }) => taskId ?? []) }, ...UNSENT_ARRIVAL },
       select: { taskId: true },
     }),
   ]);
-  const settled = new Set(
-    awaited.filter(({ status, resumeAt }) => isSettled({ status, retry_at: resumeAt })).map(({ id }) => id),
-  );
+  const settledTasks = tasks.filter(({ status, resumeAt }) => isSettled({ status, retry_at: resumeAt }));
+  const settled = new Set([...settledTasks, ...endedChecks].map((one) => one.id));
   const withArrival = new Set(arrivals.map(({ taskId }) => taskId));
   for (const { id, attempt, taskId, awaitedIds, awaitedUntil } of runs) {
     const hasTimedOut = awaitedUntil !== null && awaitedUntil <= engine.now();

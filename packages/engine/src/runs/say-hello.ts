@@ -19,11 +19,11 @@ export async function sayHello(
   const [next, deleted, finished] = await Promise.all([
     connector ? nextForConnector(engine, connector.id) : nextQueuedRun(engine),
     input.project_ids?.length ? db.deletedProject.findMany({ where: { id: { in: input.project_ids } } }) : [],
-    // The worktree of a run with no agent goes by the run's id.
+    // The worktree of a run with no agent, and a reviewer's copy, go by the run's id.
     input.task_ids.length
       ? Promise.all([
           db.task.findMany({ where: { ...held, ...ofItsOwner, status: { in: FINISHED_STATUSES } }, select }),
-          connector ? [] : db.run.findMany({ where: { ...held, state: "ended" }, select }),
+          db.run.findMany({ where: { ...held, ...ofItsOwner, state: "ended" }, select }),
         ])
       : [],
     connector

@@ -7,7 +7,7 @@ import { repoOf } from "../kernel/places";
 import { settingsOf } from "../kernel/settings-of";
 import type { AgentlessRules } from "./agentless";
 import { commonAssignment } from "./common-assignment";
-import { changeStages } from "./trial-progress";
+import { addTrialOutput, changeStages } from "./trial-progress";
 
 export async function defaultTip(
   engine: Engine,
@@ -49,6 +49,8 @@ export const TRIAL_RUNS: AgentlessRules = {
       check: accept_check ? { command: accept_check, timeout_s: accept_check_timeout } : null,
     };
   },
+
+  onOutput: addTrialOutput,
 
   async onRetry({ tx }, id) {
     const data = { stages: UNSTARTED, outputChars: 0, output: { deleteMany: {} } };

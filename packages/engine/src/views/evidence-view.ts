@@ -1,8 +1,20 @@
-import type { Evidence } from "@lazy/core/evidence/views";
 import { evidenceFiles } from "../branches/evidence-files";
+import type { Evidence } from "@lazy/core/evidence/views";
+import type { Settings } from "@lazy/core/settings/schema";
+import type { TaskSummary } from "@lazy/core/tasks/views";
 import type { Engine } from "../kernel/engine";
 import type { Task } from "../kernel/task";
+import { readCheckView } from "../runs/read-checks";
 
-export async function evidenceView(engine: Engine, task: Task): Promise<Evidence> {
-  return { files: await evidenceFiles(engine, task) };
+export async function evidenceView(
+  engine: Engine,
+  task: Task,
+  summary: TaskSummary,
+  settings: Settings,
+): Promise<Evidence> {
+  return {
+    check: summary.check && (await readCheckView(engine, task)),
+    check_command: settings.automation.accept_check || null,
+    files: await evidenceFiles(engine, task),
+  };
 }

@@ -13,6 +13,7 @@ import type { Engine } from "../kernel/engine";
 import { projectName } from "../kernel/places";
 import { topics } from "../kernel/topics";
 import { OPEN_QUESTION } from "../lifecycle/open-questions";
+import { LATEST_CHECK } from "../runs/read-checks";
 import { taskSummaries } from "./task-summaries";
 
 const DETAIL_CHARS = 199;
@@ -47,6 +48,7 @@ export async function inboxOf(
         projectId: true,
         parent: { select: { id: true, code: true, type: true } },
         raisedItems: { where: OPEN_QUESTION, select: { title: true }, orderBy: { serial: "asc" }, take: 1 },
+        checks: { ...LATEST_CHECK, select: { run: { select: { failure: true } } } },
         accepts: { select: { reasons: true }, orderBy: { createdAt: "desc" }, take: 1 },
         reviews: {
           where: { kind: "separate" },
@@ -73,6 +75,7 @@ export async function inboxOf(
       turns: [turn],
       reviews: [review],
       accepts: [accept],
+      checks: [check],
     }): InboxItem[] => {
       const task = summaryOf.get(id);
       const need = task && needOf(task);
@@ -88,6 +91,7 @@ export async function inboxOf(
         question: question?.title,
         // The problem's first paragraph is the same for every crash, so it is dropped.
         failure: task.ending === "crashed" ? turn?.problem?.replace(/^.*\n\n/, "") : turn?.problem,
+        check: check?.run.failure?.split("\n")[0],
         budget: task.spent_budget?.message,
         findings: finding && headline(finding),
       };

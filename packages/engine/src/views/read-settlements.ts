@@ -1,7 +1,9 @@
 import { REVERTED_NEEDS_PERSON } from "@lazy/core/accept/blockers";
 import { roundsLeft } from "@lazy/core/clusters/children";
+import { checkInAWord, isFailing } from "@lazy/core/evidence/checks";
 import { isSettled } from "@lazy/core/tasks/statuses";
 import type { Actor, RaisedItemView, ReviewView, TaskSummary } from "@lazy/core/tasks/views";
+import { harmless } from "@lazy/core/text/harmless";
 import type { Transaction } from "@lazy/db/client";
 import { OPEN_REVIEWS, reviewGate } from "../features/review/review-gate";
 import { byCaller } from "../kernel/access/by";
@@ -13,6 +15,7 @@ import type { Task } from "../kernel/task";
 import { TASK_PARTS } from "../kernel/task";
 import { budgetOf } from "../lifecycle/budget";
 import { ancestorsOf } from "../lifecycle/family";
+import { LATEST_CHECK } from "../runs/read-checks";
 import { raisedItemView } from "./raised-item-views";
 import { taskSummaries } from "./task-summaries";
 
@@ -21,6 +24,9 @@ export type Settlement = Pick<
   TaskSummary,
   "id" | "code" | "goal" | "status" | "ending" | "final" | "stopped" | "diff_stat" | "spent_budget"
 > & {
+  /** Present if the final is older than the last feedback. */
+  final_outdated?: true;
+  check: ReturnType<typeof checkInAWord>;
   report: string | null;
   problem: string | null;
   uncommitted: string[];
@@ -28,11 +34,16 @@ export type Settlement = Pick<
   /** The verdict of the latest review, which `review` has in full. */
   verdict: ReviewView["verdict"];
   review: ReviewView | null;
-  /** Why the task's reviews, or a person's revert, block an accept. */
+  /** Why the task's check, its reviews, or a person's revert, block an accept. */
   held_by: string[];
   /** How often the driver may still send the task back. Null if there is no limit. */
   rounds_left: number | null;
 };
+
+const QUOTED_CHARS = 500;
+
+const checkFailed = (output: string): string =>
+  `Its check failed. The output ends:\n${harmless(output.slice(-QUOTED_CHARS)).trim()}`;
 
 /** `key` changes each time the task settles. `pending` has the codes of the tasks that have not settled. */
 type Settlements = { news: { key: string; settlement: Settlement }[]; pending: string[] };
@@ -102,6 +113,7 @@ async function describe(
     include: {
       ...TASK_PARTS,
       reviews: OPEN_REVIEWS,
+      checks: { ...LATEST_CHECK, select: { tail: true } },
       raisedItems: { where: { status: "open" }, orderBy: { serial: "asc" } },
       turns: {
         where: { kind: "work" },
@@ -133,13 +145,19 @@ async function describe(
       stopped,
       diff_stat,
       spent_budget,
+      ...(summary.final_outdated && { final_outdated: true }),
+      check: checkInAWord(summary.check),
       report: task.turns[0]?.report ?? null,
       problem: task.turns[0]?.problem ?? null,
       uncommitted: task.branch?.loosePaths ?? [],
       raised_items: task.raisedItems.map((item) => raisedItemView(item, task)),
       review,
       verdict: review?.verdict ?? null,
-      held_by: [...(reverted ? [REVERTED_NEEDS_PERSON] : []), ...holds.map(({ fault }) => fault)],
+      held_by: [
+        ...(isFailing(summary.check) ? [checkFailed(task.checks[0]?.tail ?? "")] : []),
+        ...(reverted ? [REVERTED_NEEDS_PERSON] : []),
+        ...holds.map(({ fault }) => fault),
+      ],
       rounds_left: roundsLeft(settings, budgetOf(task).fixRounds),
     });
   }

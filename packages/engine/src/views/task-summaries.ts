@@ -1,7 +1,9 @@
 import { isCluster } from "@lazy/core/clusters/children";
+import type { CheckSummary } from "@lazy/core/evidence/checks";
 import { LIMITS } from "@lazy/core/limits";
 import type { Activity, TaskSummary, TaskType } from "@lazy/core/tasks/views";
 import { type BudgetKey, explainBudget } from "@lazy/core/turns/budgets";
+import { AWAIT_CHECK, hasFeedbackSinceFinal } from "@lazy/core/turns/next-step";
 import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import type { Prisma, Transaction } from "@lazy/db/client";
 import type { Engine } from "../kernel/engine";
@@ -9,6 +11,7 @@ import { readCapacity } from "../kernel/runners-online";
 import { OPEN_QUESTION } from "../lifecycle/open-questions";
 import { verdictOf } from "../lifecycle/reviews";
 import { explainWaits } from "../runs/connector-work";
+import { CHECK_FACTS, checkSummary, LATEST_CHECK, outdatedReader } from "../runs/read-checks";
 
 /** Selects what a summary shows. The prompt is left out, since a list of thousands must stay small. */
 const SUMMARY_FIELDS = {
@@ -19,13 +22,24 @@ const SUMMARY_FIELDS = {
   status: true,
   stoppedBy: true,
   isFinal: true,
-
+  projectId: true,
+  target: true,
+  checks: { ...LATEST_CHECK, select: CHECK_FACTS },
   history: { select: { kind: true, actor: true }, orderBy: { id: "desc" }, take: 1 },
   resumeAt: true,
   spentBudget: true,
   tags: true,
   agent: true,
-  branch: { select: { head: true, isReverted: true, filesChanged: true, additions: true, deletions: true } },
+  branch: {
+    select: {
+      base: true,
+      head: true,
+      isReverted: true,
+      filesChanged: true,
+      additions: true,
+      deletions: true,
+    },
+  },
   createdAt: true,
   updatedAt: true,
   owner: { select: { email: true } },
@@ -37,7 +51,10 @@ const SUMMARY_FIELDS = {
     take: 1,
   },
   _count: { select: { raisedItems: { where: OPEN_QUESTION } } },
-  turns: { select: { kind: true, ending: true, progress: true, usage: true }, orderBy: { sequence: "desc" } },
+  turns: {
+    select: { kind: true, cause: true, ending: true, progress: true, usage: true },
+    orderBy: { sequence: "desc" },
+  },
   runs: {
     select: {
       state: true,
@@ -74,7 +91,14 @@ export async function taskSummaries(
   const waits = await explainWaits(db, now, queued(true));
   if (queued(false).length && (await readCapacity(engine, undefined, db)).kind !== "ready")
     for (const id of queued(false)) waits.set(id, NO_WORKER);
-  return rows.map((row) => summarise(row, waits.get(row.id) ?? null, now));
+  const whyOutdated = outdatedReader(engine, db);
+  const summaries = [];
+  for (const row of rows) {
+    const [check] = row.checks;
+    const checked = check ? checkSummary(check, await whyOutdated(row, check)) : null;
+    summaries.push(summarise(row, checked, waits.get(row.id) ?? null, now));
+  }
+  return summaries;
 }
 
 const NO_WORKER =
@@ -89,7 +113,7 @@ const DOING: Record<string, Activity> = {
   revise: "reviewing",
 };
 
-function summarise(row: Row, waitsFor: string | null, now: Date): TaskSummary {
+function summarise(row: Row, check: CheckSummary | null, waitsFor: string | null, now: Date): TaskSummary {
   const [run] = row.runs;
   const activity = row.status === "working" ? activityOf(run, waitsFor === null, now) : null;
   const turn = row.turns.find(({ kind }) => kind === "work");
@@ -115,6 +139,8 @@ function summarise(row: Row, waitsFor: string | null, now: Date): TaskSummary {
     stopped: row.stoppedBy !== null,
     ending: turn?.ending ?? null,
     final: row.isFinal,
+    final_outdated: row.isFinal && hasFeedbackSinceFinal(row.turns),
+    check,
     reverted: isReverted,
     accept_refused: row.history.some(({ kind, actor }) => kind === "accept_refused" && actor === "human"),
     retry_at: (row.resumeAt ?? run?.notBefore)?.toISOString() ?? null,
@@ -138,6 +164,7 @@ function activityOf(run: Row["runs"][number] | undefined, hasRunner: boolean, no
   if (!run) return "wrapping_up";
   if (run.stopRequestedAt) return "stopping";
   if (run.notBefore && run.notBefore > now) return "retrying";
+  if (run.stepName === AWAIT_CHECK) return "checking";
   if (run.state === "queued" && run.awaitedIds.length > 0) return "waiting";
   if (run.state === "queued") return hasRunner ? "queued" : "no_runner";
   if (!run.stepName) return "preparing";

@@ -1,6 +1,7 @@
 import { keyOf } from "@lazy/core/accept/protected-files";
 import { allows } from "@lazy/core/access/roles";
 import { clusterProgress, isCluster } from "@lazy/core/clusters/children";
+import { inShort } from "@lazy/core/evidence/checks";
 import { LIMITS } from "@lazy/core/limits";
 import type { Effort } from "@lazy/core/settings/agents";
 import { previewLabel } from "@lazy/core/tasks/previews";
@@ -75,15 +76,17 @@ export async function taskView(
   if (!summary) throw new Error(`${task.code} has more subtasks than can be listed`);
   const { branch, pairing, turns } = task;
   const maySubmit = task.project.forgeLink !== null && task.parentId === null;
-  const actions = actionsFor(task).filter((action) => action !== "submit" || maySubmit);
-  const [pull] = task.pulls;
   const settings = settingsOf(engine, scope.project);
-  const [commits, mask, weighed, review, evidence] = await Promise.all([
+  const mayCheck = Boolean(settings.automation.accept_check) && summary.diff_stat.files > 0;
+  const actions = actionsFor(task).filter(
+    (action) => (action !== "submit" || maySubmit) && (action !== "check" || mayCheck),
+  );
+  const [pull] = task.pulls;
+  const [commits, mask, weighed, review] = await Promise.all([
     branch ? listCommits(repoOf(engine, task.projectId), branch, LIMITS.commitsListed) : [],
     projectMask(engine, task.projectId),
     actions.includes("accept") ? evaluateNow(engine, caller, scope.project, task) : null,
     reviewSettingsOf(engine.db, task, settings),
-    evidenceView(engine, task),
   ]);
   const others = family.filter((member) => member.id !== id).reverse();
   const children = others.filter(({ parent }) => parent === task.code);
@@ -99,9 +102,12 @@ export async function taskView(
     state === "landed" ? task.status === "complete" : !latest || createdAt >= latest.queuedAt,
   );
   const mayAct = allows(scope.role, "steer");
+  // After the accept's evaluation, which has asked the origin where the target is now.
+  const evidence = await evidenceView(engine, task, summary, settings);
 
   return {
     ...summary,
+    check: evidence.check && inShort(evidence.check),
     project: projectName(scope),
     url: `${projectUrl(engine, scope)}/tasks/${task.code}`,
     scripted: scope.project.scripted,

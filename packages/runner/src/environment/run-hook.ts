@@ -11,6 +11,8 @@ import { QUOTED_CHARS, type Shell } from "./shell";
 
 /** The most output that is kept of one command, so that the transcript has room for the agent. */
 const SHOWN_BYTES = 1024 * 1024;
+/** Past that, this much of its end is shown too. A test runner sums up its failures there. */
+const END_CHARS = LIMITS.eventChars - 100;
 const PIECE_BYTES = LIMITS.eventChars / 4;
 
 export type HookName = "setup" | "pre_turn" | "post_turn" | "accept_check";
@@ -20,20 +22,23 @@ function readOutput(
   name: HookName,
 ): { write(data: Buffer): void; end(): void; tail(): string } {
   const decoder = new StringDecoder();
-  const tail = createTail(QUOTED_CHARS, mask);
+  const end = createTail(END_CHARS, mask);
   let room = SHOWN_BYTES;
   return {
-    tail: tail.text,
+    tail() {
+      const text = end.text();
+      return text.length > QUOTED_CHARS ? `…${text.slice(-QUOTED_CHARS)}` : text;
+    },
     end() {
       if (room > 0) return;
       transcript.notice("info", `The output of ${name} ends with:`);
-      transcript.add({ type: "output", stream: "stdout", text: `${tail.text()}\n` });
+      transcript.add({ type: "output", stream: "stdout", text: `${end.text()}\n` });
     },
     write(data) {
       for (let at = 0; at < data.length; at += PIECE_BYTES) {
         const piece = data.subarray(at, at + PIECE_BYTES);
         const text = decoder.write(piece);
-        tail.add(text);
+        end.add(text);
         if (room <= 0) continue;
         if (text) transcript.add({ type: "output", stream: "stdout", text });
         room -= piece.length;

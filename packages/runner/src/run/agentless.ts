@@ -19,6 +19,7 @@ export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<R
   const { shell, close } = environment;
   try {
     const missing = [(await environment.installTools()) ?? [], environment.missing].flat();
+    for (const text of missing) run.transcript.notice("warning", text);
     const failure = (problem: string) => environmentFailure(run, problem, missing);
     for (const stage of [environment.setUp, environment.startServices]) {
       const problem = await stage();
@@ -35,7 +36,7 @@ export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<R
 /** Tells the server how the run ended, and gives what it was told. */
 export async function sendResult(run: Run<AgentlessAssignment>, reached: Outcome): Promise<Outcome> {
   const { server, repeat } = run.context;
-  await checkDisk(run);
+  await Promise.all([run.transcript.flush(), checkDisk(run)]);
   const outcome: Outcome = run.signal.aborted ? run.signal.reason : run.mask.deep(reached);
   await repeat(() => server.result({ lease: run.assignment.lease, outcome }));
   return outcome;

@@ -64,9 +64,9 @@ export async function executeRun(
 
   const mask = createMask(assignment.variables.flatMap(({ value, is_secret }) => (is_secret ? [value] : [])));
   const transcript = createTranscript(
-    // A check or a preview sends only the end of its output, with its result.
+    // A preview sends only the end of its output, with its result.
     async (from, events) =>
-      kind === "turn" || kind === "trial" ? repeat(() => server.append({ lease, from, events })) : undefined,
+      kind === "preview" ? undefined : repeat(() => server.append({ lease, from, events })),
     mask,
     onError,
   );

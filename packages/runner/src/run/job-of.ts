@@ -2,10 +2,16 @@ import type { Assignment } from "@lazy/core/runner/assignment";
 import type { RunnerContext } from "../context";
 import type { Job } from "../worktree/folder";
 
-/** A run with no agent names its worktree after itself, so that it gets a fresh one. */
+/** A run with no agent, and a turn in a copy, name their worktree after themselves, and so get a fresh one. */
 export function jobOf({ isolatedRuns }: RunnerContext, assignment: Assignment): Job {
-  const { run_id } = assignment.lease;
-  return assignment.kind === "turn"
-    ? { ...assignment, author: assignment.turn.author, isIsolated: isolatedRuns.has(run_id) }
-    : { ...assignment, task: { id: run_id }, isIsolated: assignment.kind !== "preview" };
+  const own = { id: assignment.lease.run_id };
+  if (assignment.kind !== "turn")
+    return { ...assignment, task: own, isIsolated: assignment.kind !== "preview" };
+  const { author, in_copy } = assignment.turn;
+  return {
+    ...assignment,
+    task: in_copy ? own : assignment.task,
+    author,
+    isIsolated: isolatedRuns.has(own.id),
+  };
 }

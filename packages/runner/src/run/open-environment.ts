@@ -46,7 +46,7 @@ export async function openEnvironment(run: Run, programs: Mount[] = []): Promise
   };
   const commit = assignment.kind === "turn" ? undefined : assignment.commit;
   // An earlier attempt may have left half of its work here.
-  if (commit) await removeSandboxFolder(worktreeFolder(context.dir, job));
+  if (job.task.id === assignment.lease.run_id) await removeSandboxFolder(worktreeFolder(context.dir, job));
   const prepared = await prepareWorktree(context, job, { sandboxExtras, commit, signal, warn });
   const finishCheckout = async () => {
     const lfs = await prepareLfs(prepared.worktree);

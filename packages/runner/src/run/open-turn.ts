@@ -61,7 +61,7 @@ export async function openTurn(run: TurnRun): Promise<OpenTurn> {
     }
     const frozen = turn.read_only ? await savedFacts(environment.worktree) : null;
     await checkProblem(await environment.setUp());
-    if (turn.read_only) environment.worktree = await environment.worktree.reopenReadOnly();
+    if (turn.read_only && !turn.in_copy) environment.worktree = await environment.worktree.reopenReadOnly();
     await checkProblem(await environment.startServices());
     if (automation.pre_turn && !turn.read_only)
       await checkProblem(await runHook(shell, "pre_turn", automation.pre_turn));

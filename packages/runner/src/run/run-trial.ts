@@ -88,6 +88,5 @@ export async function runTrial(run: Trial): Promise<Outcome> {
     (): Outcome => ({ kind: "completed", report: "" }),
     (error) => outcomeOf(error, "The trial could not be run."),
   );
-  await run.transcript.flush();
   return sendResult(run, outcome);
 }

@@ -157,7 +157,7 @@ test("an agent that ends on another of the origin's branches has only looked at 
   expect(await task.settled()).toMatchObject({
     diff_stat: { files: 1 },
     accept_blockers: [],
-    accept_warnings: [],
+    accept_warnings: [{ code: "no_check" }],
   });
 });
 

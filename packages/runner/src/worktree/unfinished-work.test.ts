@@ -186,7 +186,7 @@ test("commits off the task's branch that conflict with it are left to the agent 
   expect(await task.git("diff", "--name-only", `${second.base}`, `${second.head}`)).toBe(
     "both\nnote\nown\nside",
   );
-  expect(second).toMatchObject({ accept_blockers: [], accept_warnings: [] });
+  expect(second).toMatchObject({ accept_blockers: [], accept_warnings: [{ code: "no_check" }] });
 });
 
 test("every entry of the stash is shown and warned of, follows the task, and stops counting once it has left the stash", async () => {
@@ -207,6 +207,7 @@ test("every entry of the stash is shown and warned of, follows the task, and sto
       code: "rescued_work",
       message: expect.stringMatching(/stash does not land with it: README.md, fresh\./),
     },
+    expect.objectContaining({ code: "no_check" }),
   ]);
 
   const before = await bench.changeWorker();
@@ -218,7 +219,7 @@ test("every entry of the stash is shown and warned of, follows the task, and sto
   expect(await task.unblock()).toMatchObject({
     turn: { report: "1" },
     rescued_work: [],
-    accept_warnings: [],
+    accept_warnings: [{ code: "no_check" }],
   });
 });
 
@@ -227,8 +228,8 @@ test("commits on a side branch are warned of until the agent deletes it", async 
     "1.work": `git checkout -qb try; ${commit("try", "try")}; git checkout -q -; ${commit("own", "own")}`,
     "2.work": "git branch -qD try",
   });
-  expect(codes((await task.settled()).accept_warnings)).toEqual(["rescued_work"]);
-  expect((await task.unblock()).accept_warnings).toEqual([]);
+  expect(codes((await task.settled()).accept_warnings)).toEqual(["rescued_work", "no_check"]);
+  expect(codes((await task.unblock()).accept_warnings)).toEqual(["no_check"]);
 });
 
 test("a file that git cannot read is named as loose", async () => {

@@ -3,7 +3,7 @@ import type { AcceptView } from "@lazy/core/tasks/views";
 import type { Accept, Prisma } from "@lazy/db/client";
 
 export const WITH_LIVE_CHECKS = {
-  checks: { where: { run: { state: { not: "ended" } } }, select: { id: true } },
+  checks: { where: { endedAt: null }, select: { id: true } },
 } satisfies Prisma.AcceptInclude;
 
 export function acceptView({

@@ -8,7 +8,7 @@ import { transact } from "../../kernel/transact";
 import { transitionTask } from "../../lifecycle/change-task";
 import { planForgeTurn } from "../../lifecycle/forge-inputs";
 import { moveChildrenUp } from "../../lifecycle/left-unfinished";
-import { dropChecks } from "./queue-check";
+import { dropCheck } from "../../runs/queue-check";
 
 export type AcceptEnd = { state: "landed"; commit?: string } | { state: "refused"; reasons: Reason[] };
 
@@ -47,7 +47,12 @@ export async function closeAccept(
     data: { reasons: [], ...end },
   });
   if (count === 0) return false;
-  await dropChecks(change, accept.id);
+  await dropCheck(
+    change,
+    task,
+    landed ? "The task was accepted." : "The accept was refused.",
+    landed ? {} : { acceptId: accept.id },
+  );
   if (!landed) {
     const back = await transitionTask(
       change,

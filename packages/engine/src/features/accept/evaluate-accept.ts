@@ -7,6 +7,7 @@ import type { ForgeCheck, Mergeability } from "@lazy/core/forge/facts";
 import { FINISHED_STATUSES, isBusy } from "@lazy/core/tasks/statuses";
 import type { Actor, RescuedWork } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
+import { hasFeedbackSinceFinal } from "@lazy/core/turns/next-step";
 import type { Project, Transaction } from "@lazy/db/client";
 import { treeOf } from "@lazy/git/commits";
 import { changedFiles } from "@lazy/git/diff";
@@ -32,6 +33,13 @@ import { TASK_PARTS } from "../../kernel/task";
 import { ancestorsOf, parentFacts } from "../../lifecycle/family";
 import { isOpenQuestion } from "../../lifecycle/open-questions";
 import { remeasure } from "../../lifecycle/remeasure";
+import {
+  checkView,
+  LATEST_CHECK,
+  outdatedReader,
+  WHOLE_CHECK,
+  type WholeCheck,
+} from "../../runs/read-checks";
 import { OPEN_REVIEWS, reviewGate } from "../review/review-gate";
 import { askOrigin } from "./ask-origin";
 import { UNREAD_WORDS, unreadWords } from "./unread-words";
@@ -54,6 +62,8 @@ export type Evaluation = {
   warnings: Reason[];
   rescued: RescuedWork[];
   tree: string | null;
+  /** The task's latest check. */
+  check: WholeCheck | null;
 };
 
 /** Computes an accept's blockers and warnings, by merging the task into `tip` without moving any ref. */
@@ -86,6 +96,7 @@ export async function evaluateAccept(
     parent,
     pulls: [pull],
     accepts: [lastAccept],
+    checks: [check = null],
   } = rows;
   const ancestors = parent ? [parent, ...(await ancestorsOf(db, parent))] : [];
   const gate = reviewGate({ ...task, reviews: rows.reviews }, ancestors, settings, actor);
@@ -94,22 +105,17 @@ export async function evaluateAccept(
   const isClean = merge.kind === "clean";
   // If the target has not moved, the merge equals the head, whose diff is already cached.
   const landing = isClean && tip !== base ? { from: tip, to: merge.tree } : { from: base, to: head };
-  const [files, inFiles, inHistory, check] = await Promise.all([
+  const [files, inFiles, inHistory, outdatedBy] = await Promise.all([
     isClean ? changedFiles(repo, landing.from, landing.to) : [],
     finder.inFiles(landing),
     // A subtask's commits are squashed into its parent, and so are never pushed.
     task.parentId ? [] : finder.inHistory(head, [tip, base, branch.originHead, pull?.clearedHead ?? null]),
-    settings.automation.accept_check
-      ? db.run.findFirst({
-          where: {
-            projectId: project.id,
-            check: { acceptId, accept: { taskId: task.id }, tree: merge.tree },
-          },
-          select: { failure: true },
-          orderBy: { createdAt: "desc" },
-        })
-      : null,
+    check && outdatedReader(engine)(task, check),
   ]);
+  const hasCheck = Boolean(settings.automation.accept_check);
+  const isFailed =
+    hasCheck && check?.result === "failed" && check.tree === merge.tree && outdatedBy !== "settings";
+  const failedCheck = isFailed && (!acceptId || check.acceptId === acceptId) ? check.run.failure : null;
   const linked = files.length ? await settingsPaths(repo, tip) : [];
   const isPerson = actor === "human";
 
@@ -141,7 +147,7 @@ export async function evaluateAccept(
       pull && !asker.withoutForge
         ? { pull: pull.mergeability as Mergeability }
         : { isProtected: !asker.withoutForge && !parent && protectedBranches.includes(target) },
-    failedCheck: check?.failure ?? null,
+    failedCheck,
     merge: isClean
       ? { kind: "clean", changesTarget: merge.tree !== targetTree }
       : { kind: "conflict", paths: merge.paths.map(neutralise) },
@@ -149,6 +155,9 @@ export async function evaluateAccept(
   const warnings = acceptWarnings({
     ...unreadWords(rows),
     target,
+    hasCheck,
+    check: check && failedCheck === null ? checkView(check, outdatedBy) : null,
+    isFinalOutdated: task.isFinal && hasFeedbackSinceFinal(rows.turns),
     reviewWarnings: gate.warnings,
     isReverted: isReverted && isPerson,
     checks: (pull?.checks ?? []) as ForgeCheck[],
@@ -160,7 +169,7 @@ export async function evaluateAccept(
       lastAccept?.state === "refused" && lastAccept.head === head ? (lastAccept.reasons as Reason[]) : [],
     isOriginUnchecked: fromOrigin === null,
   });
-  return { blockers, warnings, rescued, tree: blockers.length ? null : merge.tree };
+  return { blockers, warnings, rescued, tree: blockers.length ? null : merge.tree, check };
 }
 
 function readAround(db: Transaction, { id }: Task) {
@@ -175,6 +184,8 @@ function readAround(db: Transaction, { id }: Task) {
       ...UNREAD_WORDS,
       parent: { include: TASK_PARTS },
       reviews: OPEN_REVIEWS,
+      checks: { ...LATEST_CHECK, include: WHOLE_CHECK },
+      turns: { select: { cause: true, ending: true }, orderBy: { sequence: "desc" } },
       rescues: { where: { settled: false }, select: { commit: true }, take: 1 },
       pulls: { where: { state: "open" }, take: 1 },
       accepts: { orderBy: { createdAt: "desc" }, take: 1 },

@@ -94,7 +94,7 @@ test("a squash lands when only the history holds the secret, and its message is 
   await run.finish(`It was ${SECRET}.`);
   await run.commit({ ".npmrc": "//registry.example.test/:_authToken=$NPM_TOKEN\n" });
   await run.finish();
-  expect(codes((await acceptTask(server, name)).warnings)).toEqual(["secret_in_history"]);
+  expect(codes((await acceptTask(server, name)).warnings)).toEqual(["secret_in_history", "no_check"]);
   expect(await everything(origin)).not.toContain(SECRET);
   expect(await git(origin, "log", "-1", "--format=%B")).toMatch(/^Rotate \*\*\*\n\nIt was \*\*\*\./);
 });
@@ -106,7 +106,10 @@ test("a file that already holds a secret on the target may be edited and moved, 
   await run.commit({ ".npmrc": null, "app/.npmrc": `${padded}fund=false\n` });
   expect(await run.finish()).toBeNull();
   await commitFiles(origin, { "other.txt": "moved on" });
-  expect(await api.tasks.show.query(name)).toMatchObject({ accept_blockers: [], accept_warnings: [] });
+  expect(await api.tasks.show.query(name)).toMatchObject({
+    accept_blockers: [],
+    accept_warnings: [{ code: "no_check" }],
+  });
   expect(await blockers(await finishedTask(server, project, { "copy.txt": padded }))).toEqual(["secret"]);
 });
 

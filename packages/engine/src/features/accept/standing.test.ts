@@ -20,7 +20,8 @@ const { api } = server;
 const { tasks } = api;
 const builder = mcpClient(server.url, server.token);
 const codes = (reasons) => reasons.map(({ code }) => code);
-const warnings = async (name) => codes((await tasks.show.query(name)).accept_warnings);
+const warnings = async (name) =>
+  codes((await tasks.show.query(name)).accept_warnings).filter((code) => code !== "no_check");
 
 test.each([
   ["merge_conflict", { "a.txt": "mine" }, (origin) => commitFiles(origin, { "a.txt": "theirs" })],
@@ -85,7 +86,7 @@ test("a line comment that was never sent warns everyone, and a builder's accept 
   const place = { path: "a.txt", side: "new", commit: (await tasks.show.query(name)).head, from: 1, to: 1 };
   await other.api.changes.saveComment.mutate({ ...name, ...place, text: "Private so far" });
   const { accept_warnings } = await tasks.show.query(name);
-  expect(codes(accept_warnings)).toEqual(["unsent_comments"]);
+  expect(codes(accept_warnings)).toEqual(["unsent_comments", "no_check"]);
   expect(JSON.stringify(accept_warnings)).not.toContain("Private");
   expect(await builder.call("lazy_accept", { project, task_id: name.task })).toMatchObject({
     status: "complete",
@@ -129,5 +130,5 @@ test("whoever accepted and left is mailed when the check fails, each time, and f
   const need = async () => (await api.everywhere.inbox.query()).find((item) => item.project === project).need;
   expect(await need()).toBe("refused");
   await tasks.comment.mutate({ ...name, message: "Looking into it" });
-  expect(await need()).toBe("waiting");
+  expect(await need()).toBe("check");
 });

@@ -239,7 +239,10 @@ test("a deferral outlasts the child's crash, a running child cannot be synced, a
   await endTurn(driver);
   expect(await show(cluster)).toMatchObject({
     raised_items: [{ blocking: true, about: task_id }],
-    accept_warnings: [{ code: "unfinished_children", message: expect.stringContaining(task_id) }],
+    accept_warnings: [
+      { code: "unfinished_children", message: expect.stringContaining(task_id) },
+      { code: "no_check" },
+    ],
   });
 });
 

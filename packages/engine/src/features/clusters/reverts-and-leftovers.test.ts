@@ -40,7 +40,7 @@ test("a woken driver hears of a revert, and cannot accept that work until it has
   expect(await show("done")).toMatchObject({
     reverted: true,
     accept_blockers: [],
-    accept_warnings: [{ code: "reverted" }],
+    accept_warnings: [{ code: "reverted" }, { code: "no_check" }],
   });
   expect(describeProgress((await show("top")).cluster_progress)).toBe("0 of 1 accepted; reverted: done");
   expect(await api.everywhere.inbox.query()).toContainEqual(
@@ -115,6 +115,7 @@ test.each([
     expect((await show("top")).accept_warnings).toMatchObject([
       { code: "unread_answers" },
       { code: "unfinished_children" },
+      expect.objectContaining({ code: "no_check" }),
     ]);
     await end(named("top"));
 

@@ -26,14 +26,14 @@ export async function runnerAccess(
     where: pushes ? { id: lease.run_id, kind: "turn", attempt: { gte: lease.attempt } } : leased(lease),
     select: {
       taskId: true,
-      check: { select: { accept: ofTask } },
+      check: ofTask,
       preview: ofTask,
       project: { select: { id: true, slug: true, team: true } },
     },
   });
   const project = run?.project;
   if (!project || projectName({ team: project.team, project }) !== name) throw staleLease();
-  const { taskId } = run.check?.accept ?? run.preview ?? run;
+  const { taskId } = run.check ?? run.preview ?? run;
   const own = Object.values(leaseRefs(lease));
   return {
     projectId: project.id,

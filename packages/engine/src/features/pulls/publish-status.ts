@@ -7,6 +7,7 @@ import type { BudgetKey } from "@lazy/core/turns/budgets";
 import { branchOf } from "../../branches/branch-of";
 import { unlessRefused } from "../../connections/open-forge";
 import { settingsOf } from "../../kernel/settings-of";
+import { readCheckView } from "../../runs/read-checks";
 import { evaluateAsLastSeen } from "../accept/evaluate-accept";
 import { publicWords } from "../accept/squash-commit";
 import { isUpToDate, marked, purposeOf } from "./own-comments";
@@ -62,6 +63,7 @@ async function statusOf({ engine, project, task, url, pull, row }: OpenPullConte
     isDue: task.resumeAt !== null,
     spentBudget: task.spentBudget as BudgetKey | null,
     hasCheck: Boolean(settingsOf(engine, project).automation.accept_check),
+    check: await readCheckView(engine, task),
     blockers: isParked(task.status) ? (await evaluateAsLastSeen(engine, project, task, asker)).blockers : [],
   };
 }

@@ -159,6 +159,9 @@ test("checks that have failed or not finished warn, though the forge does not re
   repo.check(head, "optional", "failure");
   await poll();
   const { accept_blockers, accept_warnings } = await show();
-  expect([accept_blockers, codes(accept_warnings)]).toEqual([[], ["failed_checks", "pending_checks"]]);
+  expect([accept_blockers, codes(accept_warnings)]).toEqual([
+    [],
+    ["failed_checks", "pending_checks", "no_check"],
+  ]);
   expect((await through(acceptTask(server, name))).warnings).toEqual(accept_warnings);
 });

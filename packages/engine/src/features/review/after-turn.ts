@@ -20,7 +20,7 @@ export async function closeReview(change: Change, task: Task, ended: TurnEnded):
   const { taskId, sequence: turn, ending } = ended.turn;
   const where = { taskId_turn: { taskId, turn } };
   const review = await tx.review.findUnique({ where });
-  if (!review) return;
+  if (!review || review.completed) return;
   const completed = review.verdict !== null && (review.kind === "self" || isCompleted(ending));
   const head = review.kind === "self" && isCompleted(ending) ? branchOf(task).head : review.head;
   await tx.review.update({ where, data: { completed, head } });

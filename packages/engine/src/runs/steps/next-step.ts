@@ -1,7 +1,7 @@
 import { LazyError } from "@lazy/core/errors";
 import { NO_INSTRUCTIONS } from "@lazy/core/prompts/lazy-md";
 import type { Next, NextAnswer } from "@lazy/core/runner/protocol";
-import { decideNextStep, isCompleted, type Stage } from "@lazy/core/turns/next-step";
+import { AWAIT_CHECK, decideNextStep, isCompleted, type Stage } from "@lazy/core/turns/next-step";
 import type { Prisma } from "@lazy/db/client";
 import { branchOf } from "../../branches/branch-of";
 import { byAgent, SYSTEM } from "../../kernel/access/by";
@@ -14,7 +14,7 @@ import { endTurn } from "../../lifecycle/end-turn";
 import { markHanded } from "../../lifecycle/inputs";
 import { holds, readRun, type TurnRun, underLease } from "../lease";
 import { recordTraffic } from "../record-traffic";
-import { requeueRun, suspendRun } from "../requeue-run";
+import { requeueRun, suspendForCheck, suspendRun } from "../requeue-run";
 import { type GitFacts, gatherFacts, readGitFacts, recordStep } from "./step-facts";
 import { writeStep } from "./write-step";
 import { writeSystemPrompt } from "./write-system-prompt";
@@ -90,6 +90,11 @@ async function advance(
   }
 
   const { name } = decision;
+  if (name === AWAIT_CHECK) {
+    await updateRun({ closedAttempts: { push: lease.attempt } });
+    await suspendForCheck(change, held, done);
+    return { kind: "closed" };
+  }
   const index = run.stepIndex + 1;
   const hand = async (step: Handed, more: Prisma.RunUpdateInput) => {
     await updateRun({ stepIndex: index, stepName: name, stepsDone: done, step, waitingUntil: null, ...more });

@@ -6,6 +6,8 @@ import type { Settings } from "@lazy/core/settings/schema";
 import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { oneLine } from "@lazy/core/text/harmless";
 import { notesForOneStep } from "@lazy/core/turns/inputs";
+import { AWAIT_CHECK } from "@lazy/core/turns/next-step";
+import { givesReport } from "@lazy/core/turns/steps";
 import { listCommits } from "@lazy/git/commits";
 import { changedFiles } from "@lazy/git/diff";
 import { branchOf, updateBranch } from "../../branches/branch-of";
@@ -21,6 +23,7 @@ import type { Input } from "../../lifecycle/inputs";
 import { isUnsentArrival, unreadInputs } from "../../lifecycle/inputs";
 import { openQuestions } from "../../lifecycle/open-questions";
 import type { TurnRun } from "../lease";
+import { checkView, latestCheck } from "../read-checks";
 import { noteRevision, selfReviewFacts } from "./self-review";
 
 const RECALLED_COMMITS = 50;
@@ -56,7 +59,7 @@ export async function readGitFacts(
   };
 }
 
-const NO_MISTAKES: Mistakes = { markers: [], leaks: { inFiles: [], inHistory: [] }, hasLeaks: false };
+export const NO_MISTAKES: Mistakes = { markers: [], leaks: { inFiles: [], inHistory: [] }, hasLeaks: false };
 
 /** Finds conflict markers and secrets, which would hold the accept and which the agent can still fix. */
 async function findMistakes(engine: Engine, task: Task): Promise<Mistakes> {
@@ -79,7 +82,7 @@ export async function recordStep(
   git: GitFacts,
 ): Promise<Task> {
   const { tx } = change;
-  if (run.stepName === turn.kind && turn.report === null)
+  if (givesReport(run.stepName, turn.kind) && (turn.report === null || report.trim()))
     await tx.turn.update({ where: { id: turn.id }, data: { report }, select: { id: true } });
   if (run.stepName === "revise") await noteRevision(change, turn, git.revisedPaths);
   if (run.stepName !== "protected") return task;
@@ -109,11 +112,17 @@ export async function gatherFacts(
     return input.dueInTurn === turn.sequence && (conversationLost || !wasHanded) && !isForWait;
   };
   const notes = notesForOneStep(unread.filter(isDue));
-  const select = { id: true, code: true, goal: true, status: true, tags: true };
+  const select = { code: true, status: true, tags: true, branch: { select: { isReverted: true } } };
   const all = isCluster(task)
     ? await tx.task.findMany({ where: { parentId: task.id }, select, orderBy: { createdAt: "asc" } })
     : [];
-  const children = undecidedChildren(task.code, all);
+  const children = undecidedChildren(task.code, all).map(({ code, status, branch }) => ({
+    code,
+    status,
+    reverted: status !== "working" && Boolean(branch?.isReverted),
+  }));
+  const check = run.stepsDone.includes(AWAIT_CHECK) ? await latestCheck(tx, task.id) : null;
+  const failedCheck = check?.result === "failed" && check.head === branch.head ? checkView(check) : null;
   const unexplained = except(protectedChangesOf(task), [...branch.approvals, ...branch.justified]);
   return {
     unread,
@@ -131,5 +140,8 @@ export async function gatherFacts(
     isMerging: branch.syncing !== null,
     hasLooseFiles: hasLooseWork(looseWorkOf(task)),
     hasPostTurn: Boolean(settings.automation.post_turn),
+    failedCheck,
+    hasCheck: Boolean(settings.automation.accept_check) && branch.filesChanged > 0,
+    hasFailedCheck: failedCheck !== null,
   };
 }

@@ -1,5 +1,6 @@
 import { isCluster } from "@lazy/core/clusters/children";
 import { catchUpPrompt } from "@lazy/core/prompts/catch-up-prompt";
+import { checkPrompt } from "@lazy/core/prompts/check-prompt";
 import { childrenPrompt } from "@lazy/core/prompts/driver-contract";
 import { looseFilesPrompt } from "@lazy/core/prompts/loose-files-prompt";
 import { markersPrompt } from "@lazy/core/prompts/markers-prompt";
@@ -14,7 +15,7 @@ import { branchOf } from "../../branches/branch-of";
 import { looseWorkOf } from "../../branches/loose-work";
 import type { Change } from "../../kernel/change";
 import type { Input } from "../../lifecycle/inputs";
-import { openReview } from "../../lifecycle/reviews";
+import { closeSelfReview, openReview } from "../../lifecycle/reviews";
 import { addNotice } from "../../lifecycle/transcript";
 import type { TurnRun } from "../lease";
 import type { GitFacts, StepFacts } from "./step-facts";
@@ -90,6 +91,14 @@ export async function writeStep(
       return closing(
         "Conflict markers were committed. Lazy asks the agent to finish resolving the conflict.",
         markersPrompt(facts.markers),
+      );
+    case "check":
+      if (!facts.failedCheck) throw new Error("No check has failed");
+      // The fix comes after the self-review, which must not seem to have covered it.
+      await closeSelfReview(change, task, turn.sequence);
+      return closing(
+        "Lazy hands the agent the check's failure.",
+        checkPrompt(facts.failedCheck, isCluster(task)),
       );
     case "loose_files":
       if (facts.isMerging)

@@ -27,7 +27,12 @@ export async function writeSystemPrompt(
   const { code } = task;
   const { name: branch, target } = branchOf(task);
   const driver = isCluster(task)
-    ? { code, profiles: agentProfiles(settings), fixRounds: settings.cluster.max_child_fix_rounds }
+    ? {
+        code,
+        profiles: agentProfiles(settings),
+        fixRounds: settings.cluster.max_child_fix_rounds,
+        hasCheck: Boolean(settings.automation.accept_check),
+      }
     : undefined;
   return systemPrompt({
     code,

@@ -1,0 +1,116 @@
+import { plural } from "../text/plural";
+
+export type CheckResult = "passed" | "failed";
+
+/** What has changed since a check ran: the task's own work, its target, or the project's settings. */
+export type Outdater = "commits" | "target" | "settings";
+
+/** A task's latest run of `accept_check`, in short. */
+export type CheckSummary = {
+  state: "running" | CheckResult | "outdated";
+  /** What the check found, also once it is outdated. Null while it runs. */
+  result: CheckResult | null;
+  outdated_by: Outdater | null;
+  /** The same merge has both passed and failed. */
+  flaky: boolean;
+  /** How many of the task's checks had failed before this one. */
+  earlier_failures: number;
+};
+
+export type CheckView = CheckSummary & {
+  id: string;
+  /** What it followed: the agent's final, someone's request, or an accept. */
+  cause: "final" | "asked" | "accept";
+  command: string;
+  /** It ran on the merge of `head` with `onto`, which was the tip of `target`. */
+  head: string;
+  target: string;
+  onto: string;
+  /** The end of what it has printed. */
+  output: string;
+  /** How it failed, in one line. */
+  problem: string | null;
+  /** The tools, submodules and LFS objects that it passed without. */
+  missing: string | null;
+  /** Null while it waits for a worker. */
+  started_at: string | null;
+  ended_at: string | null;
+  seconds: number | null;
+};
+
+export function inShort({ state, result, outdated_by, flaky, earlier_failures }: CheckView): CheckSummary {
+  return { state, result, outdated_by, flaky, earlier_failures };
+}
+
+/** What a check's result is a fact about. `settings` is a digest, and null if it is not known. */
+export type Checked = { onto: string; tree: string; settings: string | null };
+
+/** An older pass may rest on packages or services that have changed since. */
+const REUSED_FOR_MS = 24 * 3_600_000;
+
+export function isSameMerge(one: Checked, other: Checked): boolean {
+  return one.onto === other.onto && one.tree === other.tree && one.settings === other.settings;
+}
+
+/** Whether a task's latest check spares this merge another. A failure never does. */
+export function isReusable(
+  latest: Checked & { result: CheckResult | null; endedAt: Date | null },
+  merge: Checked,
+  now: Date,
+): boolean {
+  const ageMs = now.getTime() - Number(latest.endedAt);
+  return latest.result === "passed" && isSameMerge(latest, merge) && ageMs < REUSED_FOR_MS;
+}
+
+/** `tree` is today's merge. It matters only if the head has moved and the target has not, as after a sync. */
+export function whyOutdated(
+  check: Checked & { head: string },
+  now: { head: string; onto: string; tree: string | null; settings: string | null },
+): Outdater | null {
+  if (check.head !== now.head && !(check.onto === now.onto && check.tree === now.tree)) return "commits";
+  if (check.settings !== null && check.settings !== now.settings) return "settings";
+  return check.onto === now.onto ? null : "target";
+}
+
+/** A failure stands until the work or the settings change. A target that moves rarely mends one. */
+export function isFailing(check: CheckSummary | null): boolean {
+  return check?.result === "failed" && (check.outdated_by === null || check.outdated_by === "target");
+}
+
+const SINCE: Record<Outdater, string> = {
+  commits: "its latest commits",
+  target: "its target moved",
+  settings: "the settings changed",
+};
+
+/** Such as "passed in 12 s" or "failed, before its target moved". */
+export function describeCheck(check: CheckSummary & { seconds?: number | null }): string {
+  const { result, outdated_by, flaky, seconds = null } = check;
+  if (!result) return "is running";
+  const found =
+    seconds === null || outdated_by
+      ? result
+      : `${result} ${result === "passed" ? "in" : "after"} ${duration(seconds)}`;
+  const other = result === "passed" ? "failed" : "passed";
+  return [
+    found,
+    outdated_by && `before ${SINCE[outdated_by]}`,
+    flaky && `but has also ${other} on the same files`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function duration(seconds: number): string {
+  return seconds < 120 ? `${Math.max(1, Math.round(seconds))} s` : plural(Math.round(seconds / 60), "minute");
+}
+
+/**
+ * A check in one word, for a driver. Its children's target moves with each accept, which checks again, so that
+ * alone outdates nothing here.
+ */
+export function checkInAWord(check: CheckSummary | null): CheckSummary["state"] | "flaky" | "not_run" {
+  if (!check) return "not_run";
+  if (check.outdated_by && check.outdated_by !== "target") return "outdated";
+  return check.result === "passed" && check.flaky ? "flaky" : (check.result ?? "running");
+}

@@ -1,0 +1,59 @@
+import type { Check, Prisma } from "@lazy/db/client";
+import type { Change } from "../kernel/change";
+import type { Engine } from "../kernel/engine";
+import { readCapacity } from "../kernel/runners-online";
+import { readProject, settingsOf } from "../kernel/settings-of";
+import type { Task } from "../kernel/task";
+import { signalTask } from "../kernel/topics";
+import { endRuns, NO_RUNNER_MS, queueRun } from "./agentless";
+import { dropOldOutput } from "./check-output";
+
+/** A task's merge with its target, and a digest of the settings that a check of it would run with. */
+export type MergeToCheck = Pick<Check, "head" | "target" | "onto" | "tree" | "commit"> & { settings: string };
+
+export const NO_WORKER = "No worker is online to run accept_check. Ask the operator to start one.";
+
+/** Ends a task's live check, if it matches, with no result. Its runner finds its lease gone. Needs the task's lock. */
+export async function dropCheck(
+  change: Change,
+  task: Task,
+  why: string,
+  which: Prisma.CheckWhereInput = {},
+): Promise<void> {
+  const ids = await endRuns(change, { kind: "check", check: { ...which, taskId: task.id } }, why);
+  if (!ids.length) return;
+  await change.tx.check.updateMany({ where: { id: { in: ids } }, data: { endedAt: change.now } });
+  signalTask(change, task);
+}
+
+/** Queues a check in place of any that the task has under way. Needs the task's lock. */
+export async function queueCheck(
+  change: Change,
+  task: Task,
+  { id: chosen, ...check }: MergeToCheck & Pick<Check, "cause"> & { id?: string; acceptId?: string },
+): Promise<string> {
+  const { tx } = change;
+  const taskId = task.id;
+  await dropCheck(change, task, "A check of a newer merge took its place.");
+  await dropOldOutput(change, taskId);
+  const project = await readProject(change, task.projectId);
+  const id = await queueRun(change, "check", { id: task.projectId, teamId: project.teamId }, chosen);
+  await tx.check.createMany({
+    data: {
+      id,
+      taskId,
+      ...check,
+      command: settingsOf(change, project).automation.accept_check ?? "",
+      earlierFailures: await tx.check.count({ where: { taskId, result: "failed" } }),
+    },
+  });
+  signalTask(change, task);
+  return id;
+}
+
+/** Whether the task's check has waited too long, with no worker that could take it. */
+export async function isStranded(engine: Engine, taskId: string): Promise<boolean> {
+  const createdAt = { lt: new Date(engine.now().getTime() - NO_RUNNER_MS) };
+  const waiting = await engine.db.check.count({ where: { taskId, run: { state: "queued", createdAt } } });
+  return waiting > 0 && (await readCapacity(engine)).kind !== "ready";
+}

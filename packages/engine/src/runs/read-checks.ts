@@ -1,0 +1,128 @@
+import { type CheckSummary, type CheckView, type Outdater, whyOutdated } from "@lazy/core/evidence/checks";
+import { isFinished } from "@lazy/core/tasks/statuses";
+import type { TaskStatus } from "@lazy/core/tasks/views";
+import type { Branch, Prisma, Transaction } from "@lazy/db/client";
+import { mergeOver } from "@lazy/git/merge";
+import { branchRef, resolveCommit } from "@lazy/git/refs";
+import type { Engine } from "../kernel/engine";
+import { repoOf } from "../kernel/places";
+import { sha256 } from "../kernel/secrets";
+import { PROJECT_SETTINGS, settingsOf } from "../kernel/settings-of";
+
+/** Selects a task's latest check. One that ended without having run says nothing, and is left out. */
+export const LATEST_CHECK = {
+  where: { OR: [{ endedAt: null }, { result: { not: null } }] },
+  orderBy: { serial: "desc" },
+  take: 1,
+} satisfies Prisma.Task$checksArgs;
+
+/** What a summary needs of a check. */
+export const CHECK_FACTS = {
+  head: true,
+  onto: true,
+  tree: true,
+  settings: true,
+  result: true,
+  isFlaky: true,
+  earlierFailures: true,
+} as const;
+
+export const WHOLE_CHECK = { run: { select: { failure: true } } } as const;
+
+type CheckFacts = Prisma.CheckGetPayload<{ select: typeof CHECK_FACTS }>;
+export type WholeCheck = Prisma.CheckGetPayload<{ include: typeof WHOLE_CHECK }>;
+
+export function latestCheck(db: Transaction, taskId: string): Promise<WholeCheck | null> {
+  return db.check.findFirst({
+    ...LATEST_CHECK,
+    where: { taskId, ...LATEST_CHECK.where },
+    include: WHOLE_CHECK,
+  });
+}
+
+/** A digest of all that a project gives a check besides the files. */
+export async function checkSettings(
+  install: Pick<Engine, "env">,
+  db: Transaction,
+  id: string,
+): Promise<string> {
+  const variables = { select: { name: true, sealedValue: true }, orderBy: { name: "asc" } } as const;
+  const project = await db.project.findUniqueOrThrow({
+    where: { id },
+    select: { ...PROJECT_SETTINGS, variables },
+  });
+  const { automation, sandbox } = settingsOf(install, project);
+  const { pre_turn, pre_turn_timeout, post_turn, post_turn_timeout, ...used } = automation;
+  return sha256(JSON.stringify([used, sandbox, project.variables]));
+}
+
+type CheckedTask = {
+  projectId: string;
+  status: TaskStatus;
+  target: string | null;
+  branch: Pick<Branch, "base" | "head"> | null;
+};
+
+/** Says what has outdated a check. It reads each project and each target once, however many tasks it is asked about. */
+export function outdatedReader(
+  engine: Engine,
+  db: Transaction = engine.db,
+): (task: CheckedTask, check: CheckFacts) => Promise<Outdater | null> {
+  const known = new Map<string, Promise<string | null>>();
+  const once = (key: string, read: () => Promise<string | null>) =>
+    known.get(key) ?? (known.set(key, read()).get(key) as Promise<string | null>);
+
+  return async ({ projectId, status, target, branch }, check) => {
+    if (!check.result || !branch || !target) return null;
+    const repo = repoOf(engine, projectId);
+    // A finished task has no merge ahead of it, so only its own later commits count.
+    const [tip, settings] = isFinished(status)
+      ? [check.onto, check.settings]
+      : await Promise.all([
+          once(`${projectId} ${target}`, () => resolveCommit(repo, branchRef(target))),
+          once(projectId, () => checkSettings(engine, db, projectId)),
+        ]);
+    const { base, head } = branch;
+    const mayBeSame = head !== check.head && tip === check.onto && status !== "working";
+    const tree = mayBeSame ? (await mergeOver(repo, base, check.onto, head)).tree : null;
+    return whyOutdated(check, { head, onto: tip ?? base, tree, settings });
+  };
+}
+
+export function checkSummary(check: CheckFacts, outdated_by: Outdater | null): CheckSummary {
+  return {
+    state: outdated_by ? "outdated" : (check.result ?? "running"),
+    result: check.result,
+    outdated_by,
+    flaky: check.isFlaky,
+    earlier_failures: check.earlierFailures,
+  };
+}
+
+export function checkView(check: WholeCheck, outdatedBy: Outdater | null = null): CheckView {
+  const { id, cause, command, head, target, onto, missing, startedAt, endedAt } = check;
+  return {
+    id,
+    ...checkSummary(check, outdatedBy),
+    cause,
+    command,
+    head,
+    target,
+    onto,
+    output: check.tail,
+    problem: check.run.failure?.split("\n", 1)[0] ?? null,
+    missing,
+    started_at: startedAt?.toISOString() ?? null,
+    ended_at: endedAt?.toISOString() ?? null,
+    seconds: startedAt && endedAt && Math.round((endedAt.getTime() - startedAt.getTime()) / 100) / 10,
+  };
+}
+
+/** A task's latest check, as it stands now. */
+export async function readCheckView(
+  engine: Engine,
+  task: CheckedTask & { id: string },
+): Promise<CheckView | null> {
+  const check = await latestCheck(engine.db, task.id);
+  return check && checkView(check, await outdatedReader(engine)(task, check));
+}
