@@ -1,5 +1,8 @@
+import { type CheckView, describeCheck } from "../evidence/checks";
+import { fenced } from "../forge/outside-text";
 import { type Finding, headline } from "../review/verdict";
-import { joinSections } from "./briefing";
+import { clip } from "../text/harmless";
+import { joinSections, type Words } from "./briefing";
 import { WHOLE_REPORT } from "./report";
 
 const WHAT_TO_LOOK_FOR =
@@ -21,15 +24,29 @@ export type ReviewPromptFacts = {
   /** The feedback that the author has had since the prompt, and the author's latest report. */
   feedback: string[];
   report: string | null;
+  /** What people and the driver have written to the author. */
+  notes: Words[];
+  check: CheckView | null;
   earlier: Finding[];
 };
 
-export function reviewPrompt({ goal, prompt, base, feedback, report, earlier }: ReviewPromptFacts): string {
+const NOTE_CHARS = 8000;
+
+function checkSection(check: CheckView | null): string {
+  if (!check) return "## The check\n\nLazy has run no tests on this work. Run the project's own.";
+  const output = check.result === "failed" ? `\n\n${fenced(check.output.trimEnd())}` : "";
+  return `## The check\n\nLazy ran \`${check.command}\` on the merge with ${check.target}. It ${describeCheck(check)}.${output}`;
+}
+
+export function reviewPrompt(facts: ReviewPromptFacts): string {
+  const { goal, prompt, base, feedback, notes, report, earlier } = facts;
   return joinSections([
     `# Review: ${goal}`,
     `The change is \`git diff ${base} HEAD\`.`,
     prompt && `## What was asked\n\n${prompt}`,
     ...feedback.map((text) => `## Asked later\n\n${text}`),
+    ...notes.map(({ author, text }) => `## A note from ${author}\n\n${clip(text, NOTE_CHARS)}`),
+    checkSection(facts.check),
     report ? `## The author's report\n\n${report}` : "",
     earlier.length
       ? `## The last review found\n\nCheck whether each is mended.\n\n${listFindings(earlier)}`

@@ -1,4 +1,6 @@
 // @module-tag long
+import { readdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { markedSleep, startTask, startTestRunner, stepsAgent, toolCall } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -68,4 +70,22 @@ test("a check that floods its output keeps the start and the end, with no secret
   expect(all).toMatch(/^first \*\*\*.*^last \*\*\*$/ms);
   for (const unwanted of ["hunter2", "\x1b", "\x07"]) expect(all).not.toContain(unwanted);
   expect((await task.show()).evidence.check.output).toMatch(/^noise\n.*last \*\*\*\n$/s);
+});
+
+test("a separate reviewer gets the notes and the check, and builds in a copy that is thrown away", async () => {
+  const project = await projectWith("echo not ok; false", {
+    "1.work": `${commit("echo a > a.txt")}; ${FINAL}`,
+    "2.review": `cat; ${commit("echo built > a.txt")}; touch ignored built.txt; echo It builds`,
+    "3.work": "cat a.txt; ls",
+  });
+  const task = await startTask(server, project);
+  const { head } = await task.settled();
+  await server.api.tasks.comment.mutate({ ...task.ref, message: "Mind the rounding" });
+  await server.api.tasks.review.mutate(task.ref);
+  const reviewed = await task.settled();
+  expect(reviewed.turn.report).toMatch(/Mind the rounding.*It failed.*not ok.*It builds$/s);
+  expect([reviewed.head, reviewed.turn.uncommitted, reviewed.rescued_work]).toEqual([head, [], []]);
+  expect((await task.unblock()).turn.report).toBe("a\nREADME.md\na.txt\nlazy.toml");
+  const worktrees = dirname(dirname(task.worktree(runner.dir)));
+  await expect.poll(() => readdirSync(worktrees)).toEqual([task.id]);
 });

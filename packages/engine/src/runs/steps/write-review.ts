@@ -3,12 +3,15 @@ import type { Turn } from "@lazy/db/client";
 import { branchOf } from "../../branches/branch-of";
 import type { Change } from "../../kernel/change";
 import type { Task } from "../../kernel/task";
+import { NOTES } from "../../lifecycle/inputs";
 import { openReview, reviewsOf } from "../../lifecycle/reviews";
+import { checkView, latestCheck } from "../read-checks";
 import type { Written } from "./write-opening";
 
 const FEEDBACK_RECALLED = 10;
+const NOTES_RECALLED = 30;
 
-/** The reviewer gets what was asked and what was claimed, and none of the author's conversation. */
+/** The reviewer gets what was asked, what was claimed and what Lazy saw, and none of the author's conversation. */
 export async function writeReview(change: Change, task: Task, turn: Turn): Promise<Written> {
   await openReview(change, task, turn.sequence, "separate");
   const work = await change.tx.turn.findMany({
@@ -19,12 +22,21 @@ export async function writeReview(change: Change, task: Task, turn: Turn): Promi
   const last = (await reviewsOf(change.tx, task.id)).findLast(
     (review) => review.kind === "separate" && review.turn < turn.sequence,
   );
+  const notes = await change.tx.turnInput.findMany({
+    where: { taskId: task.id, ...NOTES },
+    select: { author: true, text: true },
+    orderBy: { serial: "asc" },
+    take: -NOTES_RECALLED,
+  });
+  const check = await latestCheck(change.tx, task.id);
   const prompt = reviewPrompt({
     goal: task.goal,
     prompt: task.prompt,
     base: branchOf(task).base,
     feedback: work.flatMap(({ words }) => words ?? []).slice(-FEEDBACK_RECALLED),
     report: work.findLast(({ report }) => report)?.report ?? null,
+    notes,
+    check: check && checkView(check, check.head === branchOf(task).head ? null : "commits"),
     earlier: last?.findings ?? [],
   });
   return { prompt, inputs: [], fresh: true };
