@@ -1,5 +1,5 @@
-import type { EvidenceFile } from "./files";
 import type { CheckView } from "./checks";
+import type { EvidenceFile } from "./files";
 
 /** What there is to go by in judging a task's work, besides its diff. */
 export type Evidence = {

@@ -1,7 +1,7 @@
-import { evidenceFiles } from "../branches/evidence-files";
 import type { Evidence } from "@lazy/core/evidence/views";
 import type { Settings } from "@lazy/core/settings/schema";
 import type { TaskSummary } from "@lazy/core/tasks/views";
+import { evidenceFiles } from "../branches/evidence-files";
 import type { Engine } from "../kernel/engine";
 import type { Task } from "../kernel/task";
 import { readCheckView } from "../runs/read-checks";
