@@ -34,8 +34,8 @@ export function EvidenceFiles(): ReactNode {
               Attached files
             </h2>
             <p className="truncate text-faint text-xs">
-              {plural(files.length, "file")}
-              {outdated > 0 && `, ${outdated} outdated`}. Made by agents, not checked by Lazy.
+              {plural(files.length, "file")} that agents made
+              {outdated > 0 && `, ${outdated} outdated`}
             </p>
           </div>
           <ul className="-mx-1 flex gap-2 overflow-x-auto p-1">

@@ -28,13 +28,20 @@ export function FileText({ file }: { file: EvidenceFile }): ReactNode {
     gcTime: 30_000,
   });
   const text = useRef<HTMLElement>(null);
+  const wantsEnd = useRef(false);
   // With the focus here, the keys that scroll act on the text.
   useEffect(() => {
     if (data === undefined) return;
-    text.current?.scrollTo(0, 0);
+    text.current?.scrollTo(0, wantsEnd.current ? text.current.scrollHeight : 0);
     if (!document.activeElement?.matches("button:enabled")) text.current?.focus();
   }, [data]);
-  const turn = (to: number) => ({ disabled: to === page || to < 0 || to > last, onClick: () => setPage(to) });
+  const turn = (to: number, toEnd = false) => ({
+    disabled: to === page || to < 0 || to > last,
+    onClick() {
+      wantsEnd.current = toEnd;
+      setPage(to);
+    },
+  });
   return (
     <>
       <section
@@ -55,7 +62,7 @@ export function FileText({ file }: { file: EvidenceFile }): ReactNode {
             Page {page + 1} of {last + 1}
           </span>
           <Button icon={ChevronRight} aria-label="Next page" {...turn(page + 1)} />
-          <Button icon={ChevronsRight} aria-label="Last page" {...turn(last)} />
+          <Button icon={ChevronsRight} aria-label="Last page" {...turn(last, true)} />
         </nav>
       )}
     </>

@@ -18,7 +18,7 @@ function Preview({ file, previews }: Omit<Props, "namesTask">) {
     return (
       <>
         <video {...media} muted preload="metadata" aria-hidden tabIndex={-1} />
-        <span className="relative rounded-full border bg-panel p-1.5 text-ink">
+        <span className="absolute bottom-1 left-1.5 rounded-full border bg-panel p-1.5 text-ink">
           <Play />
         </span>
       </>

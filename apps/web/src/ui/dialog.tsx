@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { Button } from "./button";
 
 type Props = { title: string; description: ReactNode; onClose: () => void; children: ReactNode };
@@ -12,30 +12,40 @@ function focusFirstBox(event: Event): void {
   (dialog.querySelector<HTMLElement>("textarea, input:not([type=checkbox], [type=radio])") ?? dialog).focus();
 }
 
-/** Open for as long as it is mounted. */
-export function Dialog({ title, description, onClose, children }: Props): ReactNode {
+/** A bare dialog over the shaded page. Open for as long as it is mounted. */
+export function Modal({
+  onClose,
+  ...content
+}: ComponentProps<typeof Radix.Content> & Pick<Props, "onClose">): ReactNode {
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 bg-shade" />
-        <Radix.Content
-          onOpenAutoFocus={focusFirstBox}
-          className="fixed inset-x-3 top-[12dvh] z-50 mx-auto flex max-h-[80dvh] max-w-lg flex-col gap-4 overflow-y-auto rounded-xl border bg-panel p-5 shadow-xl outline-none"
-        >
-          <div className="pr-8">
-            <Radix.Title className="wrap-anywhere font-semibold text-base">{title}</Radix.Title>
-            <Radix.Description className="wrap-anywhere mt-1 text-soft">{description}</Radix.Description>
-          </div>
-          {children}
-          <Button
-            tone="quiet"
-            icon={X}
-            aria-label="Dismiss"
-            className="absolute top-4 right-4"
-            onClick={onClose}
-          />
-        </Radix.Content>
+        <Radix.Content {...content} />
       </Radix.Portal>
     </Radix.Root>
+  );
+}
+
+export function Dialog({ title, description, onClose, children }: Props): ReactNode {
+  return (
+    <Modal
+      onClose={onClose}
+      onOpenAutoFocus={focusFirstBox}
+      className="fixed inset-x-3 top-[12dvh] z-50 mx-auto flex max-h-[80dvh] max-w-lg flex-col gap-4 overflow-y-auto rounded-xl border bg-panel p-5 shadow-xl outline-none"
+    >
+      <div className="pr-8">
+        <Radix.Title className="wrap-anywhere font-semibold text-base">{title}</Radix.Title>
+        <Radix.Description className="wrap-anywhere mt-1 text-soft">{description}</Radix.Description>
+      </div>
+      {children}
+      <Button
+        tone="quiet"
+        icon={X}
+        aria-label="Dismiss"
+        className="absolute top-4 right-4"
+        onClick={onClose}
+      />
+    </Modal>
   );
 }
