@@ -32,9 +32,9 @@ function record(page: Page): Promise<string> {
 
 const attach = (name: string, caption: string) => toolCall("lazy_attach", { path: `/tmp/${name}`, caption });
 
-test("a child's files appear live on its parent's page, where they show, play and page, and none runs", async ({
-  page,
-}) => {
+test("a child's files appear live on its parent's page, where they show, play and page, and none runs", {
+  tag: "@long",
+}, async ({ page }) => {
   const api = apiClient(install.url, install.token);
   const scratch = mkdtempSync(join(tmpdir(), "lazy-web-"));
   const errors = watchConsole(page);

@@ -23,21 +23,25 @@ export async function evidenceFiles(engine: Engine, { id }: { id: string }): Pro
 
   const branch = { select: { projectId: true, base: true, head: true, looseCommit: true } };
   const project = { select: { slug: true, team: { select: { slug: true } } } };
+  const accepts = { where: { state: "landed" }, select: { createdAt: true } } as const;
   const rows = await engine.db.attachedFile.findMany({
     where: { id: { in: listed.map((file) => file.id) } },
     omit: { edits: true, additions: true },
-    include: { task: { select: { code: true, branch, project } } },
+    include: { task: { select: { code: true, status: true, accepts, branch, project } } },
   });
   const views = new Map<string, Omit<EvidenceFile, "unaccepted">>();
   await transferEach(rows, async ({ task, ...row }) => {
     const named = { name: row.name, task: task.code, by_reviewer: row.byReviewer };
     const inProject = projectUrl(engine, { team: task.project.team, project: task.project });
+    // A reopen moves the base past all earlier work, so comparing commits would miss what came after the file.
+    const landings = task.accepts.filter(({ createdAt }) => createdAt >= row.createdAt).length;
+    const wasReopened = landings > (task.status === "complete" ? 1 : 0);
     views.set(row.id, {
       ...named,
       caption: row.caption,
       head: row.head,
       uncommitted: row.uncommitted,
-      outdated: !task.branch || (await isOutdated(engine, row, task.branch)),
+      outdated: wasReopened || !task.branch || (await isOutdated(engine, row, task.branch)),
       url: `${engine.env.publicUrl}${FILES_PATH}/${row.id}/${encodeURIComponent(row.name)}`,
       page: `${inProject}/tasks/${task.code}${viewerQuery(named)}`,
       kind: kindOf(row.contentType),

@@ -44,6 +44,7 @@ export function isStillWaiting(reply: Buffer): boolean {
 
 /** The file that the server's reply asks for. The calls of a batch share one key, so they get none. */
 export function fileWantedBy(reply: Buffer, request: Buffer): { path: string; wanted: WantedFile } | null {
+  if (!reply.includes("wanted_file")) return null;
   const [answer] = [parse(reply)].flat();
   const error = answer?.result?.structuredContent?.error as ErrorBody | undefined;
   if (!error?.wanted_file) return null;

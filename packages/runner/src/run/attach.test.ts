@@ -7,7 +7,7 @@ import { ensurePrograms } from "@lazy/infra/programs/ensure-programs";
 import { startAgentBench } from "@lazy/testkit/agent-bench";
 import { inOrder } from "@lazy/testkit/model-server";
 import { createProject } from "@lazy/testkit/projects";
-import { shellAgent, startTask, toolCall } from "@lazy/testkit/test-runner";
+import { shellAgent, startTask, stepsAgent, toolCall } from "@lazy/testkit/test-runner";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 
 const SECRET = "planted-secret-0123456789";
@@ -88,6 +88,27 @@ test("a lost reply and a server that goes down in mid-upload lose and double not
   );
   expect(results).toEqual([{ attached: true, name: "log", kind: "text", bytes: 3_388_895, replaced: false }]);
   expect(files).toMatchObject([{ bytes: 3_388_895 }]);
+});
+
+test("a separate reviewer attaches from its own sandbox, and the calls of a batch are told to come alone", {
+  tags: "long",
+}, async () => {
+  const call = {
+    jsonrpc: "2.0",
+    method: "tools/call",
+    params: { name: "lazy_attach", arguments: { path: "made", caption: "A file" } },
+  };
+  const batch = JSON.stringify([1, 2].map((id) => ({ ...call, id })));
+  const post = `fetch(process.env.LAZY_MCP_URL, { method: "POST", body: process.argv[1] }).then((r) => r.text())`;
+  const agent = stepsAgent({
+    "1.work": `echo made > made; git add made; git commit -qm Made; node -e '${post}.then(console.log)' '${batch}'`,
+    "2.review": `cat made > /tmp/seen.log; ${attach("/tmp/seen.log")}`,
+  });
+  const task = await startTask(server, (await createProject(server, agent)).project);
+  expect((await task.settled()).turn.report).toContain("by itself, not in a batch");
+  await server.api.tasks.review.mutate(task.ref);
+  const { evidence, head } = await task.settled();
+  expect(evidence.files).toMatchObject([{ name: "seen.log", by_reviewer: true, head, outdated: false }]);
 });
 
 for (const harness of ["claude-code", "codex", "acp"])

@@ -154,7 +154,9 @@ test("a file stays current when what the worktree held is committed, and no long
   expect((await file("staged")).outdated).toBe(true);
 });
 
-test("a parent lists its subtasks' files, which no sibling outdates, and a closed one's are left out", async () => {
+test("a parent lists its subtasks' files, which no sibling outdates, and a closed one's are left out", {
+  tags: "long",
+}, async () => {
   const parent = await start({ code: "parent" });
   await parent.run.attach("own", PNG);
   await parent.end();
@@ -177,9 +179,13 @@ test("a parent lists its subtasks' files, which no sibling outdates, and a close
     { task: "first", outdated: false, unaccepted: false },
     { task: "second", outdated: false, unaccepted: true },
   ]);
+  await api.tasks.reopen.mutate({ ...children[0], reason: "There is more to do" });
+  expect((await parent.files())[1]).toMatchObject({ task: "first", outdated: true, unaccepted: true });
 });
 
-test("a separate reviewer attaches beside the author, and an ask cannot attach", async () => {
+test("a separate reviewer attaches beside the author, and an ask cannot attach", {
+  tags: "long",
+}, async () => {
   const { name, run, files, end } = await start({ review: "separate" });
   await run.commit({ made: "made" });
   await run.save();
@@ -215,7 +221,9 @@ test("past the count or the caption's length a file is refused, but one can stil
   expect(await run.attach("log", "newer")).toEqual({});
 });
 
-test("files count against the project's room, are exported, and go with the project", async () => {
+test("files count against the project's room, are exported, and go with the project", {
+  tags: "long",
+}, async () => {
   const own = (await createProject(server)).project;
   const { run, folder, end } = await start({ code: "heavy" }, own);
   engine.env.repositoryMb = 1;
