@@ -87,7 +87,7 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
       ["failed", "api/tasks/rotate-the-signing", "ECONNREFUSED"],
       ["pull-request", "shop/tasks/show-delivery-dates", "Not passed on"],
       ["cluster", "api/tasks/query-layer", "Accepted: its report"],
-      ["by-child", "api/tasks/query-layer/changes?by-child", "step0"],
+      ["by-child", "api/tasks/query-layer/changes", "step0"],
       ["clusters", "api/clusters", "11 of 12 accepted"],
     ];
     for (const [name, path, ready, keys] of pages) {

@@ -186,3 +186,51 @@ test("a file in Git LFS shows its size, and a picture its content", async ({ pag
   await expect(task.file("c.bin")).toContainText("Stored in Git LFS: 3 KB.");
   await saveScreenshots(page, "lfs");
 });
+
+test("a walkthrough orders the changes, marks what is flagged, and ticks a group at once", async ({
+  page,
+  context,
+}) => {
+  const task = taskPage(page);
+  const walkthrough = [
+    {
+      title: "Tax on the total",
+      summary: "Adds `taxOf` and rounds once, at the <b>end</b>.",
+      paths: ["src"],
+    },
+    { title: "The manual", summary: "Says how tax is rounded.", paths: ["docs", "nowhere.md"] },
+  ];
+  const call = {
+    jsonrpc: "2.0",
+    id: 1,
+    method: "tools/call",
+    params: { name: "lazy_final", arguments: { walkthrough } },
+  };
+  const { url } = await startTask(
+    page,
+    `mkdir src docs; echo tax > src/tax.js; echo total > src/total.js; echo Tax > docs/tax.md; echo 'it.skip("rounds", () => {});' > b.test.js; git add -A; git commit -qm Tax
+    node -e 'fetch(process.env.LAZY_MCP_URL, { method: "POST", headers: { "content-type": "application/json", accept: "application/json, text/event-stream" }, body: process.argv[1] })' '${JSON.stringify(call)}'; date > a.txt`,
+  );
+  const group = (title: string, tab = page) => tab.getByRole("region", { name: title, exact: true });
+  const diff = page.getByRole("group", { name: "Diff" });
+  await expect(diff.getByRole("heading")).toHaveText(["Tax on the total", "The manual", "Other changes"]);
+  await expect(group("Tax on the total")).toContainText("at the <b>end</b>");
+  await expect(group("Other changes")).toContainText("Tests skipped");
+  await saveScreenshots(page, "walkthrough");
+
+  await page.keyboard.press("Shift+V");
+  await expect(task.file("src/total.js").getByRole("checkbox")).toBeChecked();
+  await group("The manual").getByRole("checkbox").check();
+  const other = await context.newPage();
+  await expect(async () => {
+    await other.goto(`${url}/changes`);
+    await expect(other.getByRole("heading", { name: "3 of 5 viewed" })).toBeVisible({ timeout: 5000 });
+  }).toPass();
+  await taskPage(other).file("src/tax.js").getByRole("checkbox").uncheck();
+  await expect(group("Tax on the total", other).getByRole("checkbox")).toBeChecked({ indeterminate: true });
+
+  await page.keyboard.press("w");
+  await expect(page).toHaveURL(/\?by-file$/);
+  await expect(diff.getByRole("heading")).toHaveCount(0);
+  await expect(task.file("b.test.js")).toContainText("Tests skipped");
+});

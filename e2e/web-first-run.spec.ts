@@ -43,9 +43,11 @@ test("a first run goes from the set-up link to an accepted sample cluster, with 
   await expect(page.getByRole("region", { name: "Report" })).toContainText("fix-lost-cents");
 
   await page.keyboard.press("3");
+  await page.getByRole("navigation", { name: "Changed files" }).getByTitle("src/split.js").click();
   await expect(task.file("src/split.js")).toContainText("const leftOver = cents % people;");
-  await page.getByRole("radio", { name: "By child" }).click();
-  await expect(page.getByRole("region", { name: "read-commas" })).toContainText("src/money.js");
+  await expect(page.getByRole("radio", { name: "By child" })).toBeChecked();
+  await page.getByRole("navigation", { name: "Changed files" }).getByTitle("src/money.js").click();
+  await expect(page.getByRole("region", { name: "read-commas" })).toContainText("All viewed");
   await task.accept();
   await expect(page.getByText(/Landed on main as [0-9a-f]{7}/)).toBeVisible();
 

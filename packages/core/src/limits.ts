@@ -80,6 +80,21 @@ export const LIMITS = {
   lfsObjectsPerBatch: 1000,
   /** A version file, manifest or `devcontainer.json` that Lazy reads. */
   manifestBytes: 4 * MB,
+  /** What the rules for flags read: one side of one file, and both sides of all. */
+  flagFileBytes: 2 * MB,
+  flagDiffBytes: 16 * MB,
+  /** The paths that one flag lists. */
+  flagPaths: 200,
+  /** The unchanged scripts and manifests that are read to learn what a check runs. */
+  checkFilesFollowed: 40,
+  /** From this size, a file raises `large_file`. */
+  largeFileBytes: MB,
+  walkthroughGroups: 100,
+  /** All the paths that a walkthrough names. */
+  walkthroughPathChars: 200_000,
+  groupSummaryChars: 1000,
+  /** The files that one request ticks as viewed. */
+  ticksPerRequest: 1000,
   commitsListed: 500,
   /** The message that a person or an agent gives for an accept's commit. */
   commitMessageChars: 100_000,

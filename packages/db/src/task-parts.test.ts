@@ -132,7 +132,7 @@ describe("a task's parts", () => {
   });
 
   test("keep every value of its branch, its budget and its pairing", async () => {
-    expect(await rowsOf("Branch", "whole")).toEqual([
+    expect(await rowsOf("Branch", "whole")).toMatchObject([
       { taskId, projectId, name: "lazy/whole", protectedChanges: [{ path: "a" }], ...branch },
     ]);
     expect(await rowsOf("Budget", "whole")).toEqual([{ taskId, ...budget }]);

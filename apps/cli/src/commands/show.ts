@@ -1,7 +1,10 @@
 import { describeProgress } from "@lazy/core/clusters/children";
 import { describeCheck } from "@lazy/core/evidence/checks";
+import { FLAG_NAMES, type Flag } from "@lazy/core/evidence/flags";
+import type { WalkthroughGroup } from "@lazy/core/evidence/walkthrough";
 import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
-import { oneLine } from "@lazy/core/text/harmless";
+import { clip, oneLine } from "@lazy/core/text/harmless";
+import { nameSome } from "@lazy/core/text/name-some";
 import { plural } from "@lazy/core/text/plural";
 import { describeCost, type Usage } from "@lazy/core/turns/usage";
 import type { Command } from "commander";
@@ -64,8 +67,10 @@ function describeTask(task: TaskView): string[] {
       null,
       facts.flatMap(([name, value]) => (value ? [[name, value]] : [])),
     ),
+    ...section("Flags", task.evidence.flags.map(describeFlag).join("\n")),
     ...section("Prompt", task.prompt),
     ...task.turns.flatMap(describeTurn),
+    ...section("Walkthrough", task.evidence.walkthrough.map(describeGroup).join("\n")),
     ...section("Commits", commits.join("\n")),
     ...fileLines(task.evidence.files),
     ...taskSection("Subtasks", task.children),
@@ -89,6 +94,19 @@ function describeTask(task: TaskView): string[] {
 function describeOwnCheck({ evidence: { check, check_command }, diff_stat }: TaskView): string | null {
   if (check) return describeCheck(check).replace(/^is /, "");
   return diff_stat.files === 0 ? null : check_command ? "not run yet" : "none is set, so nothing was run";
+}
+
+function describeFlag({ code, detail, paths, children }: Flag): string {
+  const unnamed = paths.filter((path) => !detail.includes(path));
+  const where = [
+    unnamed.length ? `in ${nameSome(unnamed, unnamed.length, 3)}` : [],
+    children.length ? `by ${nameSome(children)}` : [],
+  ].flat();
+  return oneLine(`${FLAG_NAMES[code]}: ${detail}${where.length ? ` (${where.join("; ")})` : ""}`);
+}
+
+function describeGroup({ title, summary, paths, task }: WalkthroughGroup): string {
+  return `${title} (${task ? `${task}, ` : ""}${plural(paths.length, "file")})${summary && `: ${clip(summary, 160)}`}`;
 }
 
 function taskSection(title: string, tasks: TaskSummary[]): string[] {

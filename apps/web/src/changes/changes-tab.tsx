@@ -41,7 +41,7 @@ export function ChangesTab(): ReactNode {
     <Loaded query={changes}>
       {({ base, head, files, isWhole }) =>
         base && head && (files.length > 0 || !isWhole) ? (
-          <Files base={base} head={head} files={files} onUse={markAsReviewed} />
+          <Files base={base} head={head} files={files} isWhole={isWhole} onUse={markAsReviewed} />
         ) : (
           <EmptyState icon={FileDiff} title="No changes yet">
             What the agent commits shows here, compared with where its branch began.

@@ -1,4 +1,5 @@
 import { hunksOf } from "@lazy/core/changes/lines";
+import { flagsOfFiles } from "@lazy/core/evidence/flags";
 import { neutralise } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
 import clsx from "clsx";
@@ -12,9 +13,11 @@ import { Button } from "@/ui/button";
 import { CopyButton } from "@/ui/copy";
 import { fileNotes } from "./file-notes";
 import { FilePatch, type ShownPatch } from "./file-patch";
+import { FlagBadges } from "./flag-badges";
 import { LineCounts } from "./line-counts";
 import { type FileDiff, useReview } from "./review-context";
 import { useRemarks } from "./use-remarks";
+import { ViewedTick } from "./viewed-tick";
 
 const CONTEXT_LINES = 3;
 
@@ -62,6 +65,7 @@ export function FileChange({ isCurrent, isFirst, ...diff }: Props): ReactNode {
               {fileNotes(file).map((note) => (
                 <Badge key={note}>{note}</Badge>
               ))}
+              <FlagBadges flags={flagsOfFiles(task.evidence.flags, [file])} />
               {!isOpen && remarks.all.length > 0 && <Badge>{plural(remarks.all.length, "remark")}</Badge>}
             </span>
           </Collapsible.Trigger>
@@ -80,17 +84,7 @@ export function FileChange({ isCurrent, isFirst, ...diff }: Props): ReactNode {
               onClick={commentOnFirstChange}
             />
           )}
-          {task.actions.length > 0 && (
-            <label className="flex h-7 shrink-0 cursor-pointer items-center gap-1.5 rounded-md px-2 text-soft text-xs pointer-coarse:h-9 hover:bg-hover">
-              <input
-                type="checkbox"
-                className="size-3.5 accent-accent-fill"
-                checked={review.isViewed(file)}
-                onChange={({ target }) => review.setViewed(file, target.checked)}
-              />
-              Viewed
-            </label>
-          )}
+          <ViewedTick files={[file]}>Viewed</ViewedTick>
         </header>
         <Collapsible.Content className="border-t">
           <FilePatch {...diff} isFirst={isFirst} remarks={remarks} ref={shownPatch} />

@@ -9,6 +9,8 @@ import { LineComment } from "./line-comment";
 import { useLineDrafts } from "./line-drafts";
 import { LineForm } from "./line-form";
 import { useReview } from "./review-context";
+import { SectionHeading } from "./section-heading";
+import type { Section } from "./sections";
 
 export type GoToFile = (index: number) => void;
 
@@ -16,6 +18,8 @@ type Props = {
   base: string;
   head: string;
   files: ChangedFile[];
+  /** Empty unless the files are read as a walkthrough. */
+  sections: Section[];
   current: number;
   setCurrent: (index: number) => void;
   ref: Ref<GoToFile>;
@@ -52,7 +56,7 @@ function OtherComments({ context: files }: { context: ChangedFile[] }) {
 const COMPONENTS = { Footer: OtherComments };
 
 /** The list of all files. Only those near the viewport are rendered. */
-export function FileStream({ base, head, files, current, setCurrent, ref }: Props): ReactNode {
+export function FileStream({ base, head, files, sections, current, setCurrent, ref }: Props): ReactNode {
   const review = useReview();
   const mayAct = useOpenTask().task.actions.length > 0;
   const list = useRef<VirtuosoHandle>(null);
@@ -75,14 +79,30 @@ export function FileStream({ base, head, files, current, setCurrent, ref }: Prop
   function tickAndGoOn() {
     if (!file || !mayAct) return;
     const wasViewed = review.isViewed(file);
-    review.setViewed(file, !wasViewed);
+    review.setViewed([file], !wasViewed);
     if (!wasViewed) goTo(current + 1);
   }
+  function tickGroupAndGoOn() {
+    const section = sections.findLast(({ start }) => start <= current);
+    if (!section || !mayAct) return;
+    const wasViewed = section.files.every(review.isViewed);
+    review.setViewed(section.files, !wasViewed);
+    if (!wasViewed) goTo(section.start + section.files.length);
+  }
+  const headingsAt = (index: number) =>
+    sections
+      .filter(({ start }) => start === index)
+      .map((section, at) => <SectionHeading key={section.task ?? at} section={section} />);
   const comment = () => document.querySelector<HTMLElement>("[data-current] [data-comment]")?.click();
   useKey("j", () => goTo(current + 1), "Next file");
   useKey("k", () => goTo(current - 1), "Previous file");
   useKey("o", () => file && review.setOpen(file, !review.isOpen(file)), "Fold or unfold the file");
   useKey("v", tickAndGoOn, mayAct ? "Mark the file as viewed" : undefined);
+  useKey(
+    "shift+v",
+    tickGroupAndGoOn,
+    mayAct && sections.length > 0 ? "Mark all of the group as viewed" : undefined,
+  );
   useKey("c", comment, mayAct ? "Comment on the file" : undefined);
 
   function followScroll(scroller: Element) {
@@ -112,6 +132,7 @@ export function FileStream({ base, head, files, current, setCurrent, ref }: Prop
       onScroll={({ currentTarget }) => followScroll(currentTarget)}
       itemContent={(index, one) => (
         <div className="pb-3 sm:px-4" onFocusCapture={() => setCurrent(index)}>
+          {headingsAt(index)}
           <FileChange
             base={base}
             head={head}
@@ -119,6 +140,7 @@ export function FileStream({ base, head, files, current, setCurrent, ref }: Prop
             isCurrent={index === current}
             isFirst={index === first.current}
           />
+          {index === files.length - 1 && headingsAt(files.length)}
         </div>
       )}
     />

@@ -1,9 +1,11 @@
+import { FLAG_NAMES, flagsOfFiles, isSeriousFlag } from "@lazy/core/evidence/flags";
 import type { ChangedFile } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
 import clsx from "clsx";
 import {
   Check,
   ChevronRight,
+  Flag,
   MessageSquare,
   SquareArrowRight,
   SquareDot,
@@ -12,11 +14,13 @@ import {
 } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { Virtuoso, type VirtuosoHandle } from "react-virtuoso";
+import { useOpenTask } from "@/tasks/open-task";
 import { VERBATIM } from "@/ui/field";
 import { useKey } from "@/ui/keys";
 import { toggled } from "@/ui/toggled";
 import { useReview } from "./review-context";
-import { treeRows } from "./tree-rows";
+import type { Section } from "./sections";
+import { groupRows, treeRows } from "./tree-rows";
 
 const ROW_PX = 28;
 
@@ -30,10 +34,18 @@ const MARKS = {
 function FileLabel({ file, name }: { file: ChangedFile; name: string }) {
   const { isViewed, comments } = useReview();
   const { icon: Icon, ink } = MARKS[file.change];
+  const [flag] = flagsOfFiles(useOpenTask().task.evidence.flags, [file]);
   return (
     <>
       <Icon role="img" aria-label={file.change} className={ink} />
       <span className={clsx("flex-1 truncate", isViewed(file) && "text-soft")}>{neutralise(name)}</span>
+      {flag && (
+        <Flag
+          role="img"
+          aria-label={FLAG_NAMES[flag.code]}
+          className={clsx("size-3", isSeriousFlag(flag.code) ? "text-warn" : "text-faint")}
+        />
+      )}
       {comments.some(({ path }) => path === file.path || path === file.old_path) && (
         <MessageSquare role="img" aria-label="has comments" className="size-3 text-accent" />
       )}
@@ -42,9 +54,9 @@ function FileLabel({ file, name }: { file: ChangedFile; name: string }) {
   );
 }
 
-type Props = { files: ChangedFile[]; current: number; onPick: (index: number) => void };
+type Props = { files: ChangedFile[]; sections: Section[]; current: number; onPick: (index: number) => void };
 
-export function FileTree({ files, current, onPick }: Props): ReactNode {
+export function FileTree({ files, sections, current, onPick }: Props): ReactNode {
   const [filter, setFilter] = useState("");
   const [folded, setFolded] = useState(new Set<string>());
   const box = useRef<HTMLInputElement>(null);
@@ -52,11 +64,10 @@ export function FileTree({ files, current, onPick }: Props): ReactNode {
   useKey("/", () => box.current?.focus(), "Find a file");
   const rows = useMemo(() => {
     const paths = files.map(({ path }, index): [number, string] => [index, path]);
-    return treeRows(
-      paths.filter(([, path]) => path.toLowerCase().includes(filter.toLowerCase())),
-      filter ? new Set() : folded,
-    );
-  }, [files, filter, folded]);
+    const found = paths.filter(([, path]) => path.toLowerCase().includes(filter.toLowerCase()));
+    const closed = filter ? new Set<string>() : folded;
+    return sections.length ? groupRows(sections, found, closed) : treeRows(found, closed);
+  }, [files, sections, filter, folded]);
   const currentRow = rows.findIndex((row) => row.kind === "file" && row.index === current);
   useEffect(() => {
     if (currentRow >= 0) list.current?.scrollIntoView({ index: currentRow });

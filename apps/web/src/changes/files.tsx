@@ -2,9 +2,8 @@ import type { ChangedFile } from "@lazy/core/tasks/views";
 import { plural } from "@lazy/core/text/plural";
 import { FileDiff, ListTree } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { usePreference } from "@/client/use-preference";
-import { ChangesByChild } from "@/clusters/changes-by-child";
 import { useOpenTask } from "@/tasks/open-task";
 import { Button } from "@/ui/button";
 import { Dialog } from "@/ui/dialog";
@@ -15,28 +14,52 @@ import { useMedia } from "@/ui/use-media";
 import { fileAnchor } from "./file-anchor";
 import { FileStream, type GoToFile } from "./file-stream";
 import { FileTree } from "./file-tree";
-import { LineCounts } from "./line-counts";
+import { LineCounts, totalOf } from "./line-counts";
 import { ReviewContext } from "./review-context";
 import { ScopeSelect } from "./scope-select";
+import { sectionsOf } from "./sections";
 import { useReviewState } from "./use-review-state";
+
+/** The walkthrough is the default, and `?by-file` the address of the plain list. */
+function showByFile(isByFile: boolean): void {
+  const kept = location.search
+    .slice(1)
+    .split("&")
+    .filter((part) => part && !part.startsWith("by-"));
+  const search = [...kept, ...(isByFile ? ["by-file"] : [])].join("&");
+  history.replaceState(null, "", location.pathname + (search && `?${search}`));
+}
 
 export function Files({
   base,
   head,
-  files,
+  files: changed,
+  isWhole,
   onUse,
 }: {
   base: string;
   head: string;
   files: ChangedFile[];
+  /** These are all of the task's changes, not those of some turns. */
+  isWhole: boolean;
   /** Called when the reader scrolls or points in the diff. */
   onUse: () => void;
 }): ReactNode {
   const { task } = useOpenTask();
-  const byChild = useSearchParams().has("by-child") && Boolean(task.cluster_progress);
+  const { walkthrough } = task.evidence;
+  const isByFile = useSearchParams().has("by-file") || walkthrough.length === 0;
+  const [sections, files] = useMemo(() => {
+    const all = isByFile ? [] : sectionsOf(walkthrough, changed, isWhole);
+    return [all, isByFile ? changed : all.flatMap((section) => section.files)];
+  }, [isByFile, walkthrough, changed, isWhole]);
+  useKey(
+    walkthrough.length ? "w" : undefined,
+    () => showByFile(!isByFile),
+    walkthrough.length ? "Walkthrough, or by file" : undefined,
+  );
   const [layout, setLayout] = usePreference("diff-layout");
   const [canSplit, hasRoomForTree] = [useMedia("(width >= 40rem)"), useMedia("(width >= 64rem)")];
-  const review = useReviewState({ base, head }, { split: Boolean(canSplit) && layout === "split", byChild });
+  const review = useReviewState({ base, head }, { split: Boolean(canSplit) && layout === "split" });
   useKey("u", () => setLayout(layout === "split" ? "unified" : "split"), "Unified or split diff");
 
   const goTo = useRef<GoToFile>(null);
@@ -57,10 +80,9 @@ export function Files({
     history.replaceState(null, "", `#${fileAnchor(files[index]?.path ?? "")}`);
     goTo.current?.(index);
   };
-  const tree = <FileTree files={files} current={current} onPick={pick} />;
-  const total = (key: "additions" | "deletions") => files.reduce((sum, file) => sum + file[key], 0);
+  const tree = <FileTree files={files} sections={sections} current={current} onPick={pick} />;
   const viewed = files.filter(review.isViewed).length;
-  const hasTree = !byChild && files.length > 0;
+  const hasTree = files.length > 0;
 
   return (
     <ReviewContext value={review}>
@@ -71,21 +93,22 @@ export function Files({
             {hasTree && !hasRoomForTree && (
               <Button icon={ListTree} aria-label="Files" onClick={() => setBrowsing(true)} />
             )}
-            {!byChild && <ScopeSelect />}
+            <ScopeSelect />
             <h2 className="text-soft">
               {viewed ? `${viewed} of ${files.length} viewed` : plural(files.length, "file")}
             </h2>
             <span className="flex-1">
-              <LineCounts additions={total("additions")} deletions={total("deletions")} />
+              <LineCounts {...totalOf(files)} />
             </span>
-            {task.cluster_progress && (
+            {walkthrough.length > 0 && (
               <Segments
-                label="Group by"
-                options={{ file: "By file", child: "By child" }}
-                value={byChild ? "child" : "file"}
-                onChange={(next) =>
-                  history.replaceState(null, "", next === "child" ? "?by-child" : location.pathname)
-                }
+                label="Order"
+                options={{
+                  walkthrough: walkthrough.some((group) => group.task) ? "By child" : "Walkthrough",
+                  file: "By file",
+                }}
+                value={isByFile ? "file" : "walkthrough"}
+                onChange={(next) => showByFile(next === "file")}
               />
             )}
             {canSplit && (
@@ -97,15 +120,15 @@ export function Files({
               />
             )}
           </div>
-          {byChild ? (
-            <ChangesByChild />
-          ) : files.length === 0 ? (
+          {files.length === 0 ? (
             <EmptyState icon={FileDiff} title="Nothing changed here">
               No commit has changed a file in this part of the work. Choose All changes for the rest.
             </EmptyState>
           ) : (
             <FileStream
+              key={String(isByFile)}
               ref={goTo}
+              sections={sections}
               base={base}
               head={head}
               files={files}

@@ -9,17 +9,15 @@ import { createContext, use } from "react";
  */
 export type Review = {
   split: boolean;
-  /** The diff is grouped by child, so one file can appear several times, once for each commit. */
-  byChild: boolean;
   comments: LineCommentView[];
   /**
    * The commits that the comments' `lines` refer to.
-   * A child's diff, or one whose head has just moved, has other commits.
+   * A diff whose head has just moved has other commits.
    */
   placedIn: Record<Side, string> | undefined;
   rereadComments: () => Promise<unknown>;
   isViewed: (file: ChangedFile) => boolean;
-  setViewed: (file: ChangedFile, viewed: boolean) => void;
+  setViewed: (files: ChangedFile[], viewed: boolean) => void;
   isOpen: (file: ChangedFile) => boolean;
   setOpen: (file: ChangedFile, open: boolean) => void;
 };

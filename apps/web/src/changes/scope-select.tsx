@@ -38,7 +38,9 @@ export function ScopeSelect(): ReactNode {
       : from_turn
         ? `?since=${from_turn}`
         : "";
-  const show = (next: string) => history.replaceState(null, "", location.pathname + next);
+  const isByFile = useSearchParams().has("by-file");
+  const show = (next: string) =>
+    history.replaceState(null, "", location.pathname + next + (isByFile ? `${next ? "&" : "?"}by-file` : ""));
   // No review mark is recorded for someone who may only read.
   const offersReview = sinceReview || (task.turns.length > 1 && task.actions.length > 0);
   useKey(

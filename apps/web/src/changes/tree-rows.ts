@@ -34,3 +34,29 @@ export function treeRows(paths: [index: number, path: string][], folded: Set<str
     0,
   );
 }
+
+/** A walkthrough's rows: each group as a folder, with its files directly under it in the author's order. */
+export function groupRows(
+  groups: { title: string; start: number }[],
+  paths: [index: number, path: string][],
+  folded: Set<string>,
+): TreeRow[] {
+  return groups.flatMap(({ title, start }, at): TreeRow[] => {
+    const end = groups[at + 1]?.start ?? Infinity;
+    const files = paths
+      .filter(([index]) => index >= start && index < end)
+      .map(
+        ([index, path]): TreeRow => ({
+          kind: "file",
+          path,
+          name: path.split("/").at(-1) ?? "",
+          depth: 1,
+          index,
+        }),
+      );
+    const path = `${at + 1}. ${title}`;
+    return files.length
+      ? [{ kind: "folder", path, name: title, depth: 0 }, ...(folded.has(path) ? [] : files)]
+      : [];
+  });
+}

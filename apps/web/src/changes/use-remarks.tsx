@@ -20,8 +20,8 @@ export type Remarks = {
 
 export function useRemarks({ base, head, file }: FileDiff): Remarks {
   const { task } = useOpenTask();
-  const { byChild, comments: allComments, placedIn } = useReview();
-  const drafts = useLineDrafts(byChild ? `${head}:${file.path}` : file.path);
+  const { comments: allComments, placedIn } = useReview();
+  const drafts = useLineDrafts(file.path);
   const wantsFocus = useRef<string>(null);
   const open = ({ side, from, to }: Place, fields: Record<string, string>) => {
     const draft = drafts.formOf(fields.id);

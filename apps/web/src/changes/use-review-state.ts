@@ -1,4 +1,5 @@
 import { versionOf } from "@lazy/core/changes/views";
+import { LIMITS } from "@lazy/core/limits";
 import type { ChangedFile } from "@lazy/core/tasks/views";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -8,10 +9,7 @@ import { useTRPC, useTRPCClient } from "@/client/trpc";
 import { useOpenTask } from "@/tasks/open-task";
 import type { Review } from "./review-context";
 
-export function useReviewState(
-  range: { base: string; head: string },
-  view: Pick<Review, "split" | "byChild">,
-): Review {
+export function useReviewState(range: { base: string; head: string }, view: Pick<Review, "split">): Review {
   const { task, which } = useOpenTask();
   const trpc = useTRPC();
   const client = useTRPCClient();
@@ -38,9 +36,10 @@ export function useReviewState(
     trpc.changes.markViewed.mutationOptions({
       // One at a time, so that a quick tick and untick arrive in that order.
       scope: { id: "viewed" },
-      onError(error, { path }) {
+      onError(error, { path, more = [] }) {
+        const lost = new Set([path, ...more.map((tick) => tick.path)]);
         toast.error(`The tick was not saved. ${failureOf(error).message}`);
-        setTicks((before) => new Map([...before].filter(([other]) => other !== path)));
+        setTicks((before) => new Map([...before].filter(([other]) => !lost.has(other))));
       },
     }),
   );
@@ -48,21 +47,24 @@ export function useReviewState(
   const viewed = new Map([...(stored ?? []), ...ticks]);
   const keyOf = (file: ChangedFile) => `${versionOf(file)} ${file.path}`;
   const isViewed = (file: ChangedFile) => viewed.get(file.path) === versionOf(file);
-  const setOpen = (file: ChangedFile, open: boolean) =>
-    setOpened((before) => new Map(before).set(keyOf(file), open));
+  const setOpen = (files: ChangedFile[], open: boolean) =>
+    setOpened((before) => new Map([...before, ...files.map((file) => [keyOf(file), open] as const)]));
   return {
     ...view,
     comments: comments.data?.all ?? [],
     placedIn: comments.data?.placedIn,
     rereadComments: comments.refetch,
     isViewed,
-    setViewed(file, isNowViewed) {
-      const version = isNowViewed ? versionOf(file) : null;
-      setTicks((before) => new Map(before).set(file.path, version));
-      setOpen(file, !isNowViewed);
-      mark.mutate({ ...which, path: file.path, version });
+    setViewed(files, isNowViewed) {
+      const all = files.map((file) => ({ path: file.path, version: isNowViewed ? versionOf(file) : null }));
+      setTicks((before) => new Map([...before, ...all.map(({ path, version }) => [path, version] as const)]));
+      setOpen(files, !isNowViewed);
+      for (let at = 0; at < all.length; at += LIMITS.ticksPerRequest) {
+        const [first, ...more] = all.slice(at, at + LIMITS.ticksPerRequest);
+        if (first) mark.mutate({ ...which, ...first, more });
+      }
     },
     isOpen: (file) => opened.get(keyOf(file)) ?? !isViewed(file),
-    setOpen,
+    setOpen: (file, open) => setOpen([file], open),
   };
 }

@@ -11,11 +11,11 @@ import type { Engine } from "@lazy/engine/kernel/engine";
 import type { z } from "zod";
 import { type Audience, type Json, type Tool, tool } from "./tool";
 
-function own<Schema extends z.ZodObject>(
+function own<Schema extends z.ZodObject, Done extends Receipt>(
   name: string,
   schema: Schema,
-  operation: (engine: Engine, caller: TurnCaller, input: z.output<Schema>) => Promise<Receipt>,
-  answer: (receipt: Receipt, input: z.output<Schema>) => Json,
+  operation: (engine: Engine, caller: TurnCaller, input: z.output<Schema>) => Promise<Done>,
+  answer: (receipt: Done, input: z.output<Schema>) => Json,
   description: string,
   offeredTo: Audience[] = ["agent"],
 ): Tool {
@@ -33,13 +33,20 @@ function own<Schema extends z.ZodObject>(
   );
 }
 
+const GAPS_ADVICE =
+  "Any unmatched_paths name no committed change, and any other_changes are in no group of your walkthrough. To correct that, call lazy_final again. ";
+
 export const OWN_TASK_TOOLS: Tool[] = [
   own(
     "lazy_final",
     declareFinalInput,
     declareFinal,
-    () => ({ declared: true, next: "Make sure that everything is committed, then end with your report." }),
-    "Declare that the task's work is done and committed, so that it can be reviewed. This does not end your turn: finish with your report.",
+    ({ task_id: _, ...gaps }) => ({
+      declared: true,
+      ...gaps,
+      next: `${Object.keys(gaps).length ? GAPS_ADVICE : ""}Make sure that everything is committed, then end with your report.`,
+    }),
+    "Declare that the task's work is done and committed, so that it can be reviewed, with a walkthrough if it changes several files. This does not end your turn: finish with your report.",
   ),
   own(
     "lazy_raise",

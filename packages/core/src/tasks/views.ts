@@ -1,5 +1,6 @@
 import type { Reason } from "../errors";
 import type { CheckSummary } from "../evidence/checks";
+import type { FlagCode } from "../evidence/flags";
 import type { Evidence } from "../evidence/views";
 import type { PullView } from "../forge/views";
 import type { ReviewSettings } from "../review/choices";
@@ -124,6 +125,8 @@ export type TaskSummary = {
   agent: string | null;
   owner: string;
   diff_stat: DiffStat;
+  /** The codes of its flags, those of its accepted subtasks included. */
+  flags: FlagCode[];
   /** The cost of the task's own turns. Null if they made no request, or used a model with no price. */
   cost_usd: number | null;
   created_at: string;
@@ -320,10 +323,10 @@ export type TaskView = TaskSummary & {
   accept_warnings: Reason[];
   /** Saved work that would not land with the task. Listed only while the task can be accepted. */
   rescued_work: RescuedWork[];
-  evidence: Evidence;
   review: ReviewSettings;
   /** The reviews since the task was last accepted, oldest first. */
   reviews: ReviewView[];
+  evidence: Evidence;
   protected_files: ProtectedFileView[];
   /** The agent's reason for changing the protected files. */
   protected_justification: string | null;

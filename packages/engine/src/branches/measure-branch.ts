@@ -3,11 +3,12 @@ import { LIMITS } from "@lazy/core/limits";
 import type { Settings } from "@lazy/core/settings/schema";
 import { harmless, neutralise } from "@lazy/core/text/harmless";
 import { listCommits } from "@lazy/git/commits";
-import { changedFiles } from "@lazy/git/diff";
+import { diffEntries } from "@lazy/git/diff";
 import type { Engine } from "../kernel/engine";
 import { repoOf } from "../kernel/places";
 import { projectMask } from "../kernel/project-variables";
 import type { Range } from "./branch-of";
+import { flagsKey, measureFlags } from "./measure-flags";
 import { settingsPaths } from "./origin/read-settings-file";
 
 export type Measured = Awaited<ReturnType<typeof measureBranch>>;
@@ -17,12 +18,13 @@ export async function measureBranch(
   engine: Engine,
   projectId: string,
   { base, formerBases, head }: Range,
-  { permissions }: Settings,
+  settings: Settings,
 ) {
+  const { permissions } = settings;
   const range = { base, formerBases, head };
   const repo = repoOf(engine, projectId);
   const [files, commits, linked, mask] = await Promise.all([
-    changedFiles(repo, base, head),
+    diffEntries(repo, base, head),
     listCommits(repo, range, LIMITS.commitsListed),
     settingsPaths(repo, base),
     projectMask(engine, projectId),
@@ -43,5 +45,13 @@ export async function measureBranch(
       path: neutralise(change.path),
     })),
     protectedPatterns: protectedPatterns(permissions.protected),
+    flags: await measureFlags(
+      repo,
+      base,
+      files,
+      { command: settings.automation.accept_check ?? "", settingsPaths: linked },
+      mask,
+    ),
+    flagsKey: flagsKey(settings),
   };
 }

@@ -6,6 +6,7 @@ import { type BudgetKey, explainBudget } from "@lazy/core/turns/budgets";
 import { AWAIT_CHECK, hasFeedbackSinceFinal } from "@lazy/core/turns/next-step";
 import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import type { Prisma, Transaction } from "@lazy/db/client";
+import { storedFlags } from "../branches/task-flags";
 import type { Engine } from "../kernel/engine";
 import { readCapacity } from "../kernel/runners-online";
 import { OPEN_QUESTION } from "../lifecycle/open-questions";
@@ -38,6 +39,8 @@ const SUMMARY_FIELDS = {
       filesChanged: true,
       additions: true,
       deletions: true,
+      flags: true,
+      childFlags: true,
     },
   },
   createdAt: true,
@@ -154,6 +157,7 @@ function summarise(row: Row, check: CheckSummary | null, waitsFor: string | null
     agent: row.agent ?? (isCluster(parent) ? (parent?.agent ?? null) : null),
     owner: row.owner.email,
     diff_stat: { files, additions, deletions },
+    flags: storedFlags(row.branch).map(({ code }) => code),
     cost_usd: usage.requests ? usage.cost_usd : null,
     created_at: row.createdAt.toISOString(),
     updated_at: row.updatedAt.toISOString(),

@@ -108,6 +108,7 @@ export async function taskView(
   return {
     ...summary,
     check: evidence.check && inShort(evidence.check),
+    flags: evidence.flags.map(({ code }) => code),
     project: projectName(scope),
     url: `${projectUrl(engine, scope)}/tasks/${task.code}`,
     scripted: scope.project.scripted,
@@ -154,9 +155,9 @@ export async function taskView(
     accept_blockers: weighed?.blockers ?? [],
     accept_warnings: weighed?.warnings ?? [],
     rescued_work: weighed?.rescued ?? [],
-    evidence,
     review,
     reviews: task.reviews.map(reviewView),
+    evidence,
     protected_files: protectedFiles,
     protected_justification: protectedFiles.length ? branchOf(task).justification : null,
     pull_request: pull ? pullView(pull, byCaller(caller).actor === "human") : null,

@@ -5,12 +5,13 @@ import { lineInput, shaInput } from "@lazy/core/text/inputs";
 import type { LineComment } from "@lazy/db/client";
 import { readPatch } from "@lazy/git/diff";
 import { resolveCommit } from "@lazy/git/refs";
-import type { z } from "zod";
+import { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
 import { findTask, taskInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { sha256 } from "../../kernel/secrets";
+import { transact } from "../../kernel/transact";
 import { findCommit, pathInput } from "./read-changes";
 
 export const lineCommentsInput = taskInput.extend({ base: shaInput, head: shaInput });
@@ -79,9 +80,15 @@ export async function listViewed(
   return rows.map(({ path, version }) => [path, version]);
 }
 
+const tickInput = z.object({ path: pathInput, version: lineInput(LIMITS.nameChars).nullable() });
+
 export const markViewedInput = taskInput.extend({
-  path: pathInput,
-  version: lineInput(LIMITS.nameChars).nullable(),
+  ...tickInput.shape,
+  /** Further files, such as the rest of a walkthrough's group. */
+  more: z
+    .array(tickInput)
+    .max(LIMITS.ticksPerRequest - 1)
+    .optional(),
 });
 
 /** A version of null takes the tick away. */
@@ -91,14 +98,20 @@ export async function markViewed(
   input: z.infer<typeof markViewedInput>,
 ): Promise<void> {
   const { task } = await findTask(engine, caller, input, "steer");
-  const { path, version } = input;
+  const own = { taskId: task.id, userId: caller.userId };
   // A path can be longer than an index allows.
-  const key = { taskId: task.id, userId: caller.userId, pathDigest: sha256(path) };
-  if (version === null) await engine.db.viewedFile.deleteMany({ where: key });
-  else
-    await engine.db.viewedFile.upsert({
-      where: { taskId_userId_pathDigest: key },
-      create: { ...key, path, version },
-      update: { version },
+  const ticks = [input, ...(input.more ?? [])].map(({ path, version }) => ({
+    pathDigest: sha256(path),
+    path,
+    version,
+  }));
+  await transact(engine, async ({ tx }) => {
+    await tx.viewedFile.deleteMany({
+      where: { ...own, pathDigest: { in: ticks.map(({ pathDigest }) => pathDigest) } },
     });
+    await tx.viewedFile.createMany({
+      data: ticks.flatMap(({ version, ...tick }) => (version === null ? [] : { ...own, ...tick, version })),
+      skipDuplicates: true,
+    });
+  });
 }

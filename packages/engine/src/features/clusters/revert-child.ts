@@ -8,6 +8,7 @@ import type { z } from "zod";
 import { lastLanded, laterAcceptOf, takeBack } from "../../branches/accepted-work";
 import { branchOf } from "../../branches/branch-of";
 import { measureBranch } from "../../branches/measure-branch";
+import { childFlagsOf } from "../../branches/task-flags";
 import { publishBranch } from "../../branches/task-refs";
 import { actOn, type Receipt } from "../../kernel/access/act";
 import { SYSTEM } from "../../kernel/access/by";
@@ -72,6 +73,7 @@ export async function revertChild(
     at: engine.now(),
   });
   const measured = await measureBranch(engine, seen.projectId, { ...branch, head }, settings);
+  const childFlags = (await childFlagsOf(engine, seen, settings)).filter((one) => one.accept !== accept.id);
 
   const receipt = await actOn(engine, caller, scope, async (change, task, by) => {
     const parent = await lockTask(change, seen.id);
@@ -91,7 +93,7 @@ export async function revertChild(
       change,
       parent,
       { kind: "child_reverted", by },
-      { branch: { ...measured, floor: head } },
+      { branch: { ...measured, childFlags, floor: head } },
     );
     await addNote(change, parent, SYSTEM, {
       kind: "revert",

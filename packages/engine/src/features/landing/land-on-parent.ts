@@ -8,6 +8,7 @@ import { branchOf } from "../../branches/branch-of";
 import { measureBranch } from "../../branches/measure-branch";
 import { QUICK_REFRESH_MS, refreshProject } from "../../branches/origin/refresh-project";
 import { unsyncedCopy } from "../../branches/plan-sync";
+import { withChildFlags } from "../../branches/task-flags";
 import { publishBranch, taskRef } from "../../branches/task-refs";
 import { protectedChangesOf } from "../../branches/undecided-files";
 import type { Change } from "../../kernel/change";
@@ -54,6 +55,13 @@ export async function landOnParent(engine: Engine, accept: Landing, parentId: st
   const { commit } = prepared;
   const settings = settingsOf(engine, task.project);
   const measured = await measureBranch(engine, task.projectId, { ...branch, head: commit }, settings);
+  const childFlags = await withChildFlags(
+    engine,
+    seen,
+    accept.id,
+    await readTask(engine.db, task.id),
+    settings,
+  );
   const isOverReview = accept.actor === "agent" && accept.overrides.includes("review");
 
   const hasLanded = await transact(engine, async (change) => {
@@ -72,7 +80,7 @@ export async function landOnParent(engine: Engine, accept: Landing, parentId: st
     if (gate?.holds.length) await raiseOverride(change, accept, parent, gate);
     const event = { kind: "child_accepted", by: accept };
     await changeTask(change, parent, event, {
-      branch: { ...measured, floor: commit, ...passedUp(task, parent) },
+      branch: { ...measured, childFlags, floor: commit, ...passedUp(task, parent) },
     });
     return true;
   });

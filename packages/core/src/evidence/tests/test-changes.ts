@@ -1,0 +1,47 @@
+import { type Finding, fileName, oldPathOf, type ReadFile } from "../diff-file";
+import { matchTests } from "./match-tests";
+import { readTests, type TestCase } from "./read-tests";
+
+const neverRuns = ({ skips }: TestCase) => skips.some(({ when, isFocus }) => when.length === 0 && !isFocus);
+const isFocused = ({ skips }: TestCase) => skips.some(({ isFocus }) => isFocus);
+
+/** A test has gained a guard, or one of its guards a further condition. A reworded guard is neither. */
+function isMoreGuarded(old: TestCase, now: TestCase): boolean {
+  const [before, after] = [old, now].map(({ skips }) => new Set(skips.flatMap(({ when }) => when)));
+  if (!before || !after || after.size <= before.size) return false;
+  return now.skips.length > old.skips.length || [...before].every((word) => after.has(word));
+}
+
+/** The tests that a change removes, those that it skips, and those that it makes the only ones to run. */
+export function testChanges(files: ReadFile[]): Record<"removed" | "skipped" | "focused", Finding[]> {
+  const tests = files.map((file) => ({
+    before: readTests(oldPathOf(file), file.before),
+    after: readTests(file.path, file.after),
+  }));
+  const matches = matchTests(tests);
+  const origins = new Map([...matches].toReversed().map(([old, now]) => [now, old]));
+
+  // A Rust module of tests that goes with its file is judged by that file's tests.
+  const goneModules = new Set(
+    files
+      .filter(({ change }) => change === "deleted" || change === "renamed")
+      .map((file) => `mod ${fileName(oldPathOf(file).replace(/(\/mod)?\.rs$/, ""))}`),
+  );
+  const isRemoved = (test: TestCase) => !matches.has(test) && !neverRuns(test) && !goneModules.has(test.name);
+  const isSkipped = (now: TestCase) => {
+    const old = origins.get(now);
+    // A new test may guard itself, by platform for example, as long as it runs somewhere.
+    return old ? !neverRuns(old) && (neverRuns(now) || isMoreGuarded(old, now)) : neverRuns(now);
+  };
+  const isNewlyFocused = (now: TestCase) => {
+    const old = origins.get(now);
+    return isFocused(now) && !(old && isFocused(old));
+  };
+  const found = (side: "before" | "after", rule: (test: TestCase) => boolean) =>
+    tests.flatMap((file) => file[side]).filter((test) => rule(test) && !(test.parent && rule(test.parent)));
+  return {
+    removed: found("before", isRemoved),
+    skipped: found("after", isSkipped),
+    focused: found("after", isNewlyFocused),
+  };
+}

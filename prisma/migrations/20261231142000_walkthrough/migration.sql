@@ -1,0 +1,1 @@
+ALTER TABLE "Branch" ADD COLUMN "walkthrough" JSONB NOT NULL DEFAULT '[]';
