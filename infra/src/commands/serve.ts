@@ -3,7 +3,7 @@ import { build } from "../build/build";
 import { buildSandboxImage } from "../build/sandbox-image";
 import { clusterVersion } from "../postgres/find-postgres";
 import { Problem } from "../problem";
-import { BUBBLEWRAP, GIT, GIT_LFS, postgres } from "../programs/catalogue";
+import { BUBBLEWRAP, GIT, GIT_LFS, postgres, SSH } from "../programs/catalogue";
 import { ensurePrograms } from "../programs/ensure-programs";
 import { MISE } from "../programs/toolchains";
 import type { Mode } from "../serve/children";
@@ -28,7 +28,7 @@ export async function serve(mode: Mode, args: string[]): Promise<number> {
 
   const database = config.databaseUrl ? [] : [postgres(clusterVersion(join(config.dataDir, "postgres")))];
   const sandbox = config.sandbox.name === "bubblewrap" ? [BUBBLEWRAP] : [];
-  await ensurePrograms([GIT, GIT_LFS, MISE, ...database, ...sandbox]);
+  await ensurePrograms([GIT, GIT_LFS, SSH, MISE, ...database, ...sandbox]);
   await buildSandboxImage(config.sandbox);
   // In development, the web server and the worker run from source.
   await (mode === "development" ? build("@lazy/cli") : build());

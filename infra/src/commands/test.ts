@@ -14,7 +14,7 @@ import { CHROMIUM, GIT_LFS, REDIS, SSH } from "../programs/catalogue";
 /** `npm test -- [PATH…] [-t NAME] [--long]`: runs both suites, with the same filters. */
 export async function test(args: string[]): Promise<number> {
   const { paths, name, long } = readArguments(args);
-  await readyToRun(REDIS, CHROMIUM, SSH, { ...GIT_LFS, without: undefined });
+  await readyToRun(REDIS, CHROMIUM, { ...SSH, without: undefined }, { ...GIT_LFS, without: undefined });
 
   const reports = mkdtempSync(join(tmpdir(), "lazy-reports-"));
   process.on("exit", () => rmSync(reports, { recursive: true, force: true }));

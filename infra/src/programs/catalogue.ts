@@ -67,8 +67,9 @@ export const CHROMIUM: Program = {
 
 export const SSH: Program = {
   name: "the ssh client",
-  isInstalled: () => findProgram("ssh") !== undefined,
+  isInstalled: () => ["ssh", "ssh-keygen"].every((name) => findProgram(name) !== undefined),
   packages: { apt: "openssh-client", brew: "openssh", conda: "openssh" },
+  without: "Tasks will run, but Lazy cannot reach an SSH origin, or sign commits.",
 };
 
 /** As in the compose file. Debian's 2.6 loses a request's body when it tries a second server. */

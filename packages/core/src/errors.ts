@@ -16,6 +16,7 @@ export const ERROR_CODES = {
   check_not_run: { status: 412, refusal: false },
   no_credential: { status: 412, refusal: true },
   no_sandbox: { status: 412, refusal: false },
+  signing_failed: { status: 412, refusal: false },
   no_preview: { status: 412, refusal: false },
   empty_repository: { status: 412, refusal: true },
   origin_unreachable: { status: 422, refusal: false },

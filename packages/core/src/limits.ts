@@ -97,7 +97,11 @@ export const LIMITS = {
   ticksPerRequest: 1000,
   commitsListed: 500,
   /** The message that a person or an agent gives for an accept's commit. */
-  commitMessageChars: 100_000,
+  commitMessageChars: 200_000,
+  /** All the trailers that one accept carries over from a task's commits. */
+  trailerChars: 50_000,
+  /** Under `git.landing = "merge"`, a task with more commits is squashed. */
+  commitsMerged: 1000,
   tasksListed: 5000,
   tasksWaitedFor: 200,
   /** The waiting tool calls of one suspended turn. */

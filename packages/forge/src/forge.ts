@@ -10,6 +10,8 @@ import type {
 
 export type NewPull = { branch: string; target: string; title: string; body: string; draft: boolean };
 
+export type MergeMethod = "squash" | "merge" | "rebase";
+
 export type Merge =
   { kind: "merged"; commit: string } | { kind: "moved" } | { kind: "refused"; words: string };
 
@@ -36,8 +38,8 @@ export type Forge = {
   openPull(pull: NewPull): Promise<number>;
   readPull(number: number): Promise<Pull>;
   editPull(number: number, edit: { body?: string; target?: string; close?: true }): Promise<void>;
-  /** Merges only if the pull request is still at `head`. */
-  mergePull(number: number, merge: { head: string; title: string; message: string }): Promise<Merge>;
+  /** Merges only if the pull request is still at `head`, by the first of `methods` that the repository allows. */
+  mergePull(number: number, merge: { head: string; title: string; message: string; methods: MergeMethod[] }): Promise<Merge>;
 
   /** Comments of every kind, oldest first, without those of a pending review. */
   listComments(pull: number): Promise<ForgeComment[]>;

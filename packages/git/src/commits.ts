@@ -1,3 +1,8 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { signingFailed } from "@lazy/core/accept/landing-reasons";
+import { oneLine } from "@lazy/core/text/harmless";
+import { inScratchFolder } from "./transport";
 import { branchRef } from "./refs";
 import { git, gitFailure, gitOrNull, tryGit } from "./run-git";
 
@@ -12,6 +17,10 @@ export type NewCommit = {
   author: Identity;
   committer: Identity;
   at: Date;
+  /** In git's raw form. Left out, it is `at`. */
+  authorDate?: string | undefined;
+  /** A private SSH key. */
+  signingKey?: string | undefined;
 };
 
 const MESSAGE_CHARS = 4000;
@@ -24,10 +33,17 @@ export function createCommit(repo: string, commit: NewCommit, cacheBy?: string[]
     [`GIT_${role}_EMAIL`]: email,
     [`GIT_${role}_DATE`]: `@${Math.floor(commit.at.getTime() / 1000)} +0000`,
   });
-  return git(repo, ["commit-tree", commit.tree, ...parents], {
-    cacheBy,
-    input: commit.message,
-    env: { ...as("AUTHOR", commit.author), ...as("COMMITTER", commit.committer) },
+  const { authorDate, signingKey, message: input } = commit;
+  const args = ["commit-tree", commit.tree, ...parents];
+  const env = { ...as("AUTHOR", commit.author), ...as("COMMITTER", commit.committer) };
+  if (authorDate) env.GIT_AUTHOR_DATE = `@${authorDate}`;
+  if (!signingKey) return git(repo, args, { cacheBy, input, env });
+  return inScratchFolder(async (folder) => {
+    const file = join(folder, "key");
+    await writeFile(file, signingKey, { mode: 0o600 });
+    const result = await tryGit(repo, [...args, `-S${file}`], { input, env, config: [["gpg.format", "ssh"]] });
+    if (result.code !== 0) throw signingFailed(`Git said: "${oneLine(result.stderr)}".`);
+    return result.stdout.toString().trim();
   });
 }
 

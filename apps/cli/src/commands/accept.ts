@@ -1,12 +1,14 @@
 import { GATES, type Gate } from "@lazy/core/accept/gates";
 import { oneLine } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
-import { examples, repeated, TASK_HELP } from "../options";
+import { keepingText } from "../input/keep-text";
+import { readText } from "../input/read-text";
+import { examples, type MessageOptions, repeated, TASK_HELP, withMessageOptions } from "../options";
 import { printNote } from "../output/print";
 import { untilLanded } from "../server/until-landed";
 import { openSession } from "../session";
 
-type Options = {
+type Options = MessageOptions & {
   head?: string;
   approveFile?: string[];
   overrideReview?: boolean;
@@ -17,9 +19,8 @@ type Options = {
 };
 
 export function accept(parent: Command): void {
-  parent
-    .command("accept")
-    .description("land a task's work on its target, as one commit")
+  withMessageOptions(parent.command("accept"), "commit's message, in place of the task's own")
+    .description("land a task's work on its target")
     .argument("<task>", TASK_HELP)
     .option("--head <sha>", "refuse if the branch is no longer at the commit that you reviewed")
     .option("--approve-file <path>", "approve the change to a protected file; repeat it for more", repeated)
@@ -30,7 +31,7 @@ export function accept(parent: Command): void {
     .option("--reason <reason>", "why you override, for the journal")
     .addHelpText(
       "after",
-      examples("lazy accept fix-login", "lazy accept fix-login --head 3f2a91c --approve-file lazy.toml"),
+      examples("lazy accept fix-login", 'lazy accept fix-login -m "Keep the session on redirect"', "lazy accept fix-login --head 3f2a91c --approve-file lazy.toml"),
     )
     .action(async (code: string, options: Options, command: Command) => {
       const { head, reason, approveFile = [] } = options;
@@ -40,16 +41,21 @@ export function accept(parent: Command): void {
         secret: options.overrideSecret,
         markers: options.overrideMarkers,
       };
-      const session = openSession(command);
-      const name = await session.task(code);
-      const { accept_warnings } = await session.api.tasks.show.query(name);
-      for (const { message } of accept_warnings) printNote(`Warning: ${message}`);
-      const asked = await session.api.tasks.accept.mutate({
-        ...name,
-        head,
-        reason,
-        approve_files: approveFile.map((path) => ({ path })),
-        override: GATES.filter((gate) => overrides[gate]),
+      const message = options.file === undefined ? options.message : await readText(options.file);
+      const { session, name, accept_warnings, asked } = await keepingText("commit message", message, async () => {
+        const session = openSession(command);
+        const name = await session.task(code);
+        const { accept_warnings } = await session.api.tasks.show.query(name);
+        for (const { message } of accept_warnings) printNote(`Warning: ${message}`);
+        const asked = await session.api.tasks.accept.mutate({
+          ...name,
+          head,
+          message,
+          reason,
+          approve_files: approveFile.map((path) => ({ path })),
+          override: GATES.filter((gate) => overrides[gate]),
+        });
+        return { session, name, accept_warnings, asked };
       });
       const accepted = await untilLanded(session.api, name, asked.id);
       const told = new Set(accept_warnings.map(({ code }) => code));

@@ -46,6 +46,7 @@ test.each([
 const WITH_FILE = {
   create: ["--goal", "Other"],
   edit: ["work"],
+  accept: ["work"],
   unblock: ["work"],
   ask: ["work"],
   comment: ["work"],

@@ -10,6 +10,7 @@ import { CopyBlock } from "@/ui/copy";
 import { CheckField } from "@/ui/field";
 import { Section } from "@/ui/section";
 import { ProjectTab } from "./settings-layout";
+import { SigningSection } from "./signing-section";
 
 function Admins({ team, project }: { team: Team; project: string }) {
   const { projects } = useTRPC();
@@ -53,6 +54,7 @@ export function GeneralTab(): ReactNode {
           >
             <CopyBlock what="address" text={origin ?? clone_url} />
           </Section>
+          <SigningSection project={name} />
           {team && <Admins team={team} project={name} />}
           {can_administer && (
             <DataSection

@@ -12,6 +12,7 @@ import { Callout, Points } from "@/ui/callout";
 import { Dialog } from "@/ui/dialog";
 import { TextField } from "@/ui/field";
 import { AcceptWarnings } from "./accept-warnings";
+import { CommitMessageField, useCommitMessage } from "./commit-message-field";
 import { useOpenTask } from "./open-task";
 
 const OVERRIDES: Record<Gate, string> = {
@@ -30,8 +31,10 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { tasks } = useTRPCClient();
   const draft = useDraft(`override:${task.id}`);
   const reason = draft.bind("text");
+  const message = useCommitMessage(draft, task.commit_message);
   const accept = useSend(draft, {
-    send: () => tasks.accept.mutate({ ...which, head: head ?? undefined, override, reason: reason.value }),
+    send: (idempotency_key) =>
+      tasks.accept.mutate({ ...which, idempotency_key, head: head ?? undefined, override, reason: reason.value, message: message.text }),
     onSent: onClose,
     onSettled: refresh,
   });
@@ -49,7 +52,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
   return (
     <Dialog
       title="Accept this task?"
-      description={`Its changes land on ${task.target} as one commit.`}
+      description={`Its changes land on ${task.target} ${task.landing === "merge" ? "with a merge commit over its commits" : "as one commit"}.`}
       onClose={onClose}
     >
       <div className="rounded-lg border bg-inset px-3 py-2.5">
@@ -73,6 +76,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
         )
       )}
       <AcceptWarnings />
+      {!moved && <CommitMessageField message={message} />}
       {gates.map((gate) => (
         <label key={gate} className="flex flex-wrap items-center gap-x-2">
           <input
@@ -100,6 +104,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
             tone={isBlocked ? "plain" : "primary"}
             icon={GitMerge}
             busy={accept.busy}
+            disabled={message.newer !== null || !message.text.trim()}
             onClick={() => accept.send()}
           >
             Accept and land

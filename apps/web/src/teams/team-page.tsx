@@ -41,7 +41,7 @@ export function TeamPage(): ReactNode {
                 about={
                   projects.length
                     ? undefined
-                    : "Give an agent a goal, read what it changed, and accept it as one commit."
+                    : "Give an agent a goal, read what it changed, and accept it."
                 }
               >
                 {projects.length > 0 && <ProjectList projects={projects} />}

@@ -9,7 +9,8 @@ type Props = { title: string; description: ReactNode; onClose: () => void; child
 function focusFirstBox(event: Event): void {
   event.preventDefault();
   const dialog = event.target as HTMLElement;
-  (dialog.querySelector<HTMLElement>("textarea, input:not([type=checkbox], [type=radio])") ?? dialog).focus();
+  const boxes = "textarea:not([data-no-autofocus]), input:not([type=checkbox], [type=radio])";
+  (dialog.querySelector<HTMLElement>(boxes) ?? dialog).focus();
 }
 
 /** A bare dialog over the shaded page. Open for as long as it is mounted. */

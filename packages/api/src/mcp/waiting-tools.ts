@@ -204,6 +204,6 @@ export const WAITING_TOOLS: Tool[] = [
           };
         },
       ),
-    "Land a parked task's work as one commit on its parent's branch, or on its target. A refusal lists all that stands in the way. Your own worktree follows by itself.",
+    "Land a parked task's work: a subtask as one commit on its parent's branch, any other on its target. A refusal lists all that stands in the way. Your own worktree follows by itself.",
   ),
 ];

@@ -7,11 +7,13 @@ import {
   saveSettingsInput,
 } from "@lazy/engine/features/settings/save-settings";
 import { listRevisions, showSettings } from "@lazy/engine/features/settings/show-settings";
+import { showSigningKey } from "@lazy/engine/features/settings/show-signing-key";
 import { projectInput } from "@lazy/engine/kernel/access/scope";
 import { asPerson, person, router } from "../procedures";
 
 export const settings = router({
   show: person.input(projectInput).query(asPerson(showSettings)),
+  signingKey: person.input(projectInput).query(asPerson(showSigningKey)),
   check: person.input(checkSettingsInput).query(asPerson(checkSettings)),
   save: person.input(saveSettingsInput).mutation(asPerson(saveSettings)),
   suggest: person.input(projectInput).query(asPerson(suggestSettings)),

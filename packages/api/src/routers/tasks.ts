@@ -74,7 +74,7 @@ export const tasks = router({
   close: send(closeTaskInput).mutation(thenShow(closeTask)),
   reject: send(closeTaskInput).mutation(thenShow(rejectTask)),
   reopen: person.input(taskInput).mutation(thenShow(reopenTask)),
-  accept: person.input(acceptTaskInput).mutation(asPerson(acceptTask)),
+  accept: send(acceptTaskInput).mutation(actingOnce(acceptTask)),
   history: person.input(taskInput).query(asPerson(showHistory)),
   awaitAccept: person.input(awaitAcceptInput).query(asPerson(awaitAccept)),
   list: person.input(listTasksInput).query(asPerson(listTasks)),

@@ -1,11 +1,12 @@
 import { clip } from "../text/harmless";
+import { commitStylePrompt } from "./commit-style-prompt";
 
 export type Words = { author: string; text: string };
 
 /** What a turn's first prompt must say for the agent to know its task. */
 export type Briefing = { goal: string; prompt: string } & (
   | { conversation: "continued" | "continued_after_edit" | "none" }
-  | { conversation: "new"; earlier: Earlier }
+  | { conversation: "new"; earlier: Earlier; recentSubjects: string[] }
 );
 
 /** The earlier work that a new conversation has to be told about. */
@@ -30,7 +31,7 @@ export function briefing(facts: Briefing): string[] {
     case "none":
       return [`# Goal: ${facts.goal}`, facts.prompt];
     case "new":
-      return [`# Goal: ${facts.goal}`, facts.prompt, ...recall(facts.earlier)];
+      return [`# Goal: ${facts.goal}`, facts.prompt, ...commitStylePrompt(facts.recentSubjects), ...recall(facts.earlier)];
   }
 }
 

@@ -34,8 +34,8 @@ You are in a sandbox that reaches only the hosts that the project allows, throug
 
 If you need a decision before you can go on, call lazy_raise with blocking set, and end your turn. Raise without blocking whatever the reviewer should know of but lies outside the task. In long work, say what you are doing with lazy_progress.${driver ? "" : " A large task can be split into subtasks with lazy_create; each costs a whole agent, so do small things yourself."}${driver ? "" : `\n\n${ATTACH_PROMPT}`}
 
-When the work is done and committed, call lazy_final. Do not call it if you stop for another reason.${driver ? "" : " If you changed several files, give it a walkthrough: the files in groups, most important first, each with a sentence."}
+When the work is done and committed, call lazy_final with a commit_message for the task as a whole, which lands with the work. Do not call it if you stop for another reason.${driver ? "" : " If you changed several files, give it a walkthrough: the files in groups, most important first, each with a sentence."}
 
-End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. If the work is accepted, the report becomes its commit message.`;
+End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. It is for the reviewer, and goes into the commit only if you gave no commit_message.`;
   return `${[own, driver && driverContract(driver), instructionsSection(instructions)].filter(Boolean).join("\n\n")}\n`;
 }

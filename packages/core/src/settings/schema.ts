@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LANDINGS } from "../accept/landing-reasons";
 import { isHostPattern } from "../access/allowed-hosts";
 import { LIMITS } from "../limits";
 import { gateSchema, modeSchema, USUAL_REVIEW } from "../review/choices";
@@ -237,6 +238,11 @@ export const SECTIONS = {
         .default("lazy"),
       "What task branches begin with. Changing it renames none.",
     ),
+    landing: key(
+      z.enum(LANDINGS, "use squash or merge").default("squash"),
+      "`squash` lands a task as one commit. `merge` lands a merge commit over its commits, which for a cluster are one per child.",
+    ),
+    sign: key(flag.default(false), "Sign the commits that Lazy lands and pushes, with the project's own SSH key."),
   }),
   sandbox: z.object({
     allow_hosts: key(

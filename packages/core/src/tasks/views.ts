@@ -1,3 +1,4 @@
+import type { LandingStyle } from "../accept/landing-reasons";
 import type { Reason } from "../errors";
 import type { CheckSummary } from "../evidence/checks";
 import type { FlagCode } from "../evidence/flags";
@@ -321,6 +322,12 @@ export type TaskView = TaskSummary & {
   accept_blockers: Reason[];
   /** What is worth knowing before an accept, but does not block it. */
   accept_warnings: Reason[];
+  /**
+   * The message for an accept's commit, while the task can be accepted. An accept that does not send it back
+   * has not seen it, and closes only the task's own issues.
+   */
+  commit_message: string | null;
+  landing: LandingStyle;
   /** Saved work that would not land with the task. Listed only while the task can be accepted. */
   rescued_work: RescuedWork[];
   review: ReviewSettings;

@@ -11,6 +11,7 @@ import { readTask } from "../kernel/task";
 import { advanceBase } from "./adopt-head";
 import { branchOf, type Range, rebased } from "./branch-of";
 import type { OpenOrigin } from "./origin/origin";
+import { lazyCommitter } from "./signing-key";
 import type { Syncing } from "./syncing";
 import { taskRef } from "./task-refs";
 
@@ -46,8 +47,8 @@ export async function planSync(
   const repo = repoOf(engine, project.id);
   const branch = branchOf(task);
   const { identity } = settingsOf(engine, project);
-  const commit = (tree: string, parents: string[], message: string) =>
-    createCommit(repo, { tree, parents, message, author, committer: identity, at: engine.now() });
+  const commit = async (tree: string, parents: string[], message: string) =>
+    createCommit(repo, { tree, parents, message, author, ...(await lazyCommitter(engine, project)), at: engine.now() });
   const plan: SyncPlan = { range: branch, merged: [], originHead: branch.originHead, conflict: null };
 
   /** Returns the new head, or null on a conflict. */

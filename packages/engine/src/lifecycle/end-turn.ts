@@ -35,7 +35,7 @@ export async function endTurn(
   });
   const { headBefore, cause, ...turn } = await tx.turn.update({
     where: { id: run.turnId },
-    data: { ending, problem, uncommitted: loosePaths, endedAt: now },
+    data: { ending, problem, uncommitted: loosePaths, headAfter: head, endedAt: now },
     select: { taskId: true, sequence: true, kind: true, cause: true, headBefore: true },
   });
   await tx.outbox.deleteMany({ where: { subjectId: run.id } });

@@ -14,6 +14,8 @@ import { branchOf } from "../branches/branch-of";
 import { protectedChangesOf } from "../branches/undecided-files";
 import { acceptView, WITH_LIVE_CHECKS } from "../features/accept/accept-view";
 import { evaluateNow } from "../features/accept/evaluate-accept";
+import { proposedMessage } from "../features/accept/landing-message";
+import { landingStyle } from "@lazy/core/accept/landing-reasons";
 import { whyNotEditable } from "../features/notes/comment";
 import { byCaller, signed } from "../kernel/access/by";
 import type { Steerer } from "../kernel/access/caller";
@@ -154,6 +156,8 @@ export async function taskView(
     actions: mayAct ? [...actions] : [],
     accept_blockers: weighed?.blockers ?? [],
     accept_warnings: weighed?.warnings ?? [],
+    commit_message: weighed && (await proposedMessage(engine, task, mask)),
+    landing: landingStyle(task, settings.git.landing),
     rescued_work: weighed?.rescued ?? [],
     review,
     reviews: task.reviews.map(reviewView),

@@ -22,7 +22,8 @@ const pullShape = numbered.extend({
 });
 
 const allowed = z.boolean().default(true);
-const methodsShape = z.object({ allow_squash_merge: allowed, allow_merge_commit: allowed });
+const methodsShape = z.object({ allow_squash_merge: allowed, allow_merge_commit: allowed, allow_rebase_merge: allowed });
+const ALLOWED_BY = { squash: "allow_squash_merge", merge: "allow_merge_commit", rebase: "allow_rebase_merge" } as const;
 
 function mergeabilityOf({
   draft,
@@ -78,8 +79,11 @@ export function pullCalls({ request }: Client, at: Repo): Calls {
       await request("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", { ...at, pull_number, ...edit });
     },
 
-    async mergePull(pull_number, { head, title, message }) {
-      const methods = methodsShape.parse((await request("GET /repos/{owner}/{repo}", at)).data);
+    async mergePull(pull_number, { head, title, message, methods }) {
+      const allows = methodsShape.parse((await request("GET /repos/{owner}/{repo}", at)).data);
+      const merge_method = methods.find((method) => allows[ALLOWED_BY[method]]);
+      if (!merge_method)
+        return { kind: "refused", words: `These commits can land only by ${methods.join(" or ")}. Allow that in the repository's settings.` };
       try {
         const { data } = await request("PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge", {
           ...at,
@@ -87,11 +91,7 @@ export function pullCalls({ request }: Client, at: Repo): Calls {
           sha: head,
           commit_title: title,
           commit_message: message,
-          merge_method: methods.allow_squash_merge
-            ? "squash"
-            : methods.allow_merge_commit
-              ? "merge"
-              : "rebase",
+          merge_method,
         });
         return { kind: "merged", commit: z.object({ sha }).parse(data).sha };
       } catch (error) {

@@ -106,7 +106,7 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     mergeTree: (pull) =>
       git(bare, "merge-tree", "--write-tree", `refs/heads/${pull.base.ref}`, pull.head.sha).catch(() => null),
 
-    async merge(login: string, number: number, message = "Merged on GitHub"): Promise<string> {
+    async merge(login: string, number: number, message = "Merged on GitHub", method = "squash"): Promise<string> {
       const pull = pullOf(number);
       const sha = await git(
         bare,
@@ -114,6 +114,7 @@ export async function hostRepository(host: Host, full_name: string, files: Files
         await self.mergeTree(pull),
         "-p",
         await tip(pull.base.ref),
+        ...(method === "merge" ? ["-p", pull.head.sha] : []),
         "-m",
         message,
       );

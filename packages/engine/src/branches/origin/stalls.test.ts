@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseOrigin } from "@lazy/core/access/origin";
-import { generateDeployKey } from "@lazy/git/deploy-key";
+import { generateSshKey } from "@lazy/git/ssh-key";
 import { fetchBranch, pushCommit } from "@lazy/git/remote";
 import { createRepository as createBare } from "@lazy/git/repository";
 import { createRepository, git } from "@lazy/testkit/repositories";
@@ -50,7 +50,7 @@ const OPEN = {
     return remoteAt(line.url);
   },
   async SSH(repo, pace) {
-    const [ssh, key] = [await startSshServer(repo), await generateDeployKey("test")];
+    const [ssh, key] = [await startSshServer(repo), await generateSshKey("test")];
     ssh.authorised.push(key.publicKey);
     const line = await startSlowLine(Number(new URL(ssh.url).port), pace);
     closers.push(line.close, ssh.close);

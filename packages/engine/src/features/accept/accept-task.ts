@@ -4,7 +4,7 @@ import { isCluster } from "@lazy/core/clusters/children";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import type { AcceptView } from "@lazy/core/tasks/views";
-import { proseInput, shaInput } from "@lazy/core/text/inputs";
+import { commitMessageInput, proseInput, shaInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
 import { branchOf } from "../../branches/branch-of";
 import { actOn, type Receipt } from "../../kernel/access/act";
@@ -20,11 +20,16 @@ import { remeasure } from "../../lifecycle/remeasure";
 import { acceptView } from "./accept-view";
 import { approve, filesInput } from "./approve-files";
 import { evaluateAsLastSeen } from "./evaluate-accept";
+import { acceptMessage } from "./landing-message";
 
 export const acceptTaskInput = taskInput.extend({
   head: shaInput
     .nullish()
     .describe("The head that was reviewed. If the branch is elsewhere, the accept is refused."),
+  message: commitMessageInput
+    .min(1, "a commit's message cannot be empty; leave it out to use the task's own")
+    .optional()
+    .describe("Replaces the commit's message. Trailers are still added."),
   reason: proseInput
     .optional()
     .describe("Only for a cluster's driver: why you accept over a review that holds. A person is shown it."),
@@ -49,6 +54,9 @@ export async function acceptTask(
   let seen = await remeasure(engine, scope.project, scope.task);
   const { approve_files: files = [] } = input;
   const mask = files.length ? await projectMask(engine, scope.project.id) : null;
+  const isPerson = byCaller(caller).actor === "human";
+  const wordedHead = seen.branch?.head;
+  const words = wordedHead ? await acceptMessage(engine, seen, { text: input.message, isPerson }) : null;
   return actOn(engine, caller, scope, async (change, locked, by) => {
     seen = locked;
     assertMay("accept", locked);
@@ -64,12 +72,13 @@ export async function acceptTask(
       );
     const { head, target } = branchOf(locked);
     if (!isReviewed(head, reviewedHead)) throw new LazyError("not_acceptable", "The branch has moved.");
+    if (head !== wordedHead) throw new LazyError("busy", `${locked.code} has just changed. Accept it again.`);
     const task = mask ? await approve(change, locked, by, files, mask) : locked;
     const accept = await change.tx.accept.create({
       data: {
         taskId: task.id,
         ...by,
-
+        ...words,
         target,
         head,
         overrides,

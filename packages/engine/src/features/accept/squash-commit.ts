@@ -1,59 +1,42 @@
-import { acceptMessage } from "@lazy/core/accept/commit-message";
+import { referOnly } from "@lazy/core/accept/closing-keywords";
+import { subjectAndBody, tidyMessage } from "@lazy/core/accept/commit-message";
 import type { Project, User } from "@lazy/db/client";
 import { createCommit } from "@lazy/git/commits";
-import { LAST_LANDED } from "../../branches/accepted-work";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
-import { projectMask } from "../../kernel/project-variables";
 import { settingsOf } from "../../kernel/settings-of";
 import type { Task } from "../../kernel/task";
+import { readStory } from "./task-story";
 
-/** The reports of the work turns since the task's last accept. */
-async function unlandedReports({ db }: Engine, id: string): Promise<string[]> {
-  const {
-    turns,
-    accepts: [landed],
-  } = await db.task.findUniqueOrThrow({
-    where: { id },
-    select: {
-      turns: {
-        where: { kind: "work" },
-        select: { report: true, queuedAt: true },
-        orderBy: { sequence: "asc" },
-      },
-      accepts: { ...LAST_LANDED, select: { createdAt: true } },
-    },
-  });
-  return turns
-    .filter(({ queuedAt }) => !landed || queuedAt > landed.createdAt)
-    .flatMap(({ report }) => report ?? []);
+/** The text of a task's pull request, which the forge's own button may put in a commit. */
+export async function publicWords(
+  engine: Engine,
+  task: Task,
+): Promise<{ code: string; title: string; reports: string[] }> {
+  const { code, goal, given, reports, mayClose } = await readStory(engine, task);
+  const title = (given && subjectAndBody(tidyMessage(given)).subject) || goal;
+  return {
+    code,
+    title: referOnly(title, mayClose),
+    reports: reports.map((report) => referOnly(report, mayClose)),
+  };
 }
 
 /**
- * The text that goes to the origin with a task's work.
- * It is masked here, since a person's text never was, and a secret may be newer than a report.
+ * A task's merge as one unsigned commit, to be checked and thrown away. What lands is made from its tree.
+ * An accept passes its message, for a check that reads it.
  */
-export async function publicWords(
-  engine: Engine,
-  { id, projectId, code, goal }: Task,
-): Promise<{ code: string; goal: string; reports: string[] }> {
-  const [mask, reports] = await Promise.all([projectMask(engine, projectId), unlandedReports(engine, id)]);
-  return { code, goal: mask.text(goal), reports: reports.map(mask.text) };
-}
-
-/** The one commit that an accept lands, authored by the task's owner. */
-export async function squashCommit(
+export function squashCommit(
   engine: Engine,
   task: Task & { owner: User; project: Project },
-  { tree, onto }: { tree: string; onto: string },
+  { tree, onto, message }: { tree: string; onto: string; message?: string | null },
 ): Promise<string> {
-  const { owner, project } = task;
   return createCommit(repoOf(engine, task.projectId), {
     tree,
     parents: [onto],
-    message: acceptMessage(await publicWords(engine, task)),
-    author: owner,
-    committer: settingsOf(engine, project).identity,
+    message: message ?? `Check ${task.code}\n\nLazy-Task: ${task.code}\n`,
+    author: task.owner,
+    committer: settingsOf(engine, task.project).identity,
     at: engine.now(),
   });
 }

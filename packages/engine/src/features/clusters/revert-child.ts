@@ -1,3 +1,7 @@
+import { referOnly } from "@lazy/core/accept/closing-keywords";
+import { recentSubjects } from "@lazy/git/history";
+import { lazyCommitter } from "../../branches/signing-key";
+import { projectMask } from "../../kernel/project-variables";
 import { LazyError } from "@lazy/core/errors";
 import { assertOpenParent } from "@lazy/core/tasks/tree";
 import { neutralise } from "@lazy/core/text/harmless";
@@ -63,13 +67,15 @@ export async function revertChild(
     );
   }
   const settings = settingsOf(engine, project);
-  const message = `Revert "${child.goal}"\n\nThis reverts commit ${accept.commit}.\n`;
+  const [landed = ""] = await recentSubjects(repo, accept.commit, 1);
+  const subject = referOnly((await projectMask(engine, project.id)).text(landed), []);
+  const message = `Revert "${subject}"\n\nThis reverts commit ${accept.commit}.\n`;
   const head = await createCommit(repo, {
     tree: merge.tree,
     parents: [branch.head],
     message,
     author: caller,
-    committer: settings.identity,
+    ...(await lazyCommitter(engine, project)),
     at: engine.now(),
   });
   const measured = await measureBranch(engine, seen.projectId, { ...branch, head }, settings);

@@ -22,6 +22,7 @@ import { repoOf } from "../../kernel/places";
 import { noticesOf, settingsOf } from "../../kernel/settings-of";
 import { checkHealth } from "../install/check-health";
 import { examineLfs } from "./examine-lfs";
+import { examineSigning } from "./examine-signing";
 import { examineSubmodules } from "./examine-submodules";
 import { examineTools } from "./examine-tools";
 import type { Finding } from "./finding";
@@ -83,6 +84,7 @@ export async function examineProject(
       : []),
     ...(await examineLfs(engine, project)),
     verdict("Settings", "warning", noticesOf(project), describeValidSettings(project)),
+    ...(settings.git.sign ? [await attempt("Signing", () => examineSigning(engine, project))] : []),
     await examineTools(engine, project),
     agent,
     verdict(

@@ -15,8 +15,8 @@ import { enqueueNextAccept, firstInQueue } from "./accept-queue";
 import { explainDelay } from "./explain-delay";
 import { landByPull } from "./land-by-pull";
 import { landOnParent, tidyAfterLanding } from "./land-on-parent";
-import type { Round } from "./prepare-commit";
-import { type Landing, prepareCommit } from "./prepare-commit";
+import { prepareLanding } from "./landing-commit";
+import type { Landing, Round } from "./prepare-commit";
 import { refuseUnlessRenamed } from "./target-gone";
 
 // The push is the commit point. Each round first asks the origin what became of the stored commit, so a
@@ -141,7 +141,7 @@ async function tryToLand(engine: Engine, accept: Landing): Promise<Round> {
 
   let commit = accept.onto === tip ? accept.commit : null;
   if (!commit) {
-    const prepared = await prepareCommit(engine, accept, tip, isUnsynced);
+    const prepared = await prepareLanding(engine, accept, tip, isUnsynced);
     if (prepared.kind === "checking") return "checking";
     if (prepared.kind === "refused") return refuse(...prepared.reasons);
     commit = prepared.commit;

@@ -1,4 +1,9 @@
-import { acceptMessage } from "@lazy/core/accept/commit-message";
+import { subjectAndBody } from "@lazy/core/accept/commit-message";
+import { historyChanged } from "@lazy/core/accept/landing-reasons";
+import type { MergeMethod } from "@lazy/forge/forge";
+import { areSigned } from "@lazy/git/history";
+import { branchOf } from "../../branches/branch-of";
+import { settingsOf } from "../../kernel/settings-of";
 import { isLazyError, type Reason } from "@lazy/core/errors";
 import { mergeRefused, PULL_MOVED, pullBlockers, pullClosed } from "@lazy/core/forge/merge-reasons";
 import type { Accept } from "@lazy/db/client";
@@ -9,7 +14,8 @@ import type { Engine } from "../../kernel/engine";
 import { withNamedLease } from "../../kernel/named-lease";
 import { repoOf } from "../../kernel/places";
 import { endAccept } from "../accept/end-accept";
-import { publicWords } from "../accept/squash-commit";
+import { type CheckedMerge, inspectHistory } from "./inspect-history";
+import { messageOf, noteHistory } from "./landing-commit";
 import { setGate } from "../pulls/publish-status";
 import { loadPullContext, type PullContext, pullLease, updatePull } from "../pulls/pull-context";
 import { retryMessage } from "../pulls/reconcile-pull";
@@ -78,7 +84,8 @@ async function merge(context: PullContext, accept: Landing): Promise<Round> {
   const tip = await origin.fetch(target);
   if (!tip) return refuseUnlessRenamed(engine, accept);
   const isUnsynced = (await unsyncedCopy(repoOf(engine, project.id), origin, task)) !== null;
-  const prepared = await prepareCommit(engine, { ...accept, task: { ...task, project } }, tip, isUnsynced);
+  const current = { ...accept, task: { ...task, project } };
+  const prepared = await prepareCommit(engine, current, tip, isUnsynced);
   if (prepared.kind === "checking") return "checking";
   if (prepared.kind === "refused") return refuse(engine, accept, prepared.reasons);
 
@@ -87,6 +94,8 @@ async function merge(context: PullContext, accept: Landing): Promise<Round> {
   const synced = await syncForgeBranch(context, pull);
   if (!synced.isOnForge)
     return refuse(engine, accept, [mergeRefused(forge.name, synced.problem ?? "Sync the task first.")]);
+  // The push reworded or signed its commits, and the accept has moved to the copies.
+  if (branchOf(context.task).head !== head) return SOON;
   const isNews = await setGate(context, head, {
     state: "passed",
     description: `Accepted by ${accept.author}.`.slice(0, 140),
@@ -102,22 +111,36 @@ async function merge(context: PullContext, accept: Landing): Promise<Round> {
   const blockers = pullBlockers(pull.mergeability);
   if (blockers.length) return refuse(engine, accept, blockers);
 
-  const text = await publicWords(engine, task);
+  const methods = await mergeMethods(engine, current, { checked: prepared.commit, onto: tip });
+  const { subject, body } = subjectAndBody(await messageOf(engine, accept));
   const { pushes } = await engine.db.accept.update({
     where: { id: accept.id },
     data: { pushes: { increment: 1 } },
   });
-  const message = acceptMessage(text).slice(text.goal.length).trim();
   const result = await forge.mergePull(pull.number, {
     head,
-    title: `${text.goal} (#${pull.number})`,
-    message,
+    title: `${subject} (#${pull.number})`,
+    message: body,
+    methods,
   });
   const asked = { ...accept, pushes };
   if (result.kind === "merged") return land(asked, result.commit);
   return refuse(engine, asked, [
     result.kind === "moved" ? PULL_MOVED : mergeRefused(forge.name, result.words),
   ]);
+}
+
+/** The ways in which the forge may merge, best first. It can only take the branch's commits as they are. */
+async function mergeMethods(engine: Engine, accept: Landing, merge: CheckedMerge): Promise<MergeMethod[]> {
+  const { project } = accept.task;
+  const { landing, sign } = settingsOf(engine, project).git;
+  // A rebase drops signatures.
+  const last: MergeMethod[] = sign ? [] : ["rebase"];
+  const isUnsigned = sign && !(await areSigned(repoOf(engine, project.id), accept.head, merge.onto));
+  if (landing === "squash") return isUnsigned ? ["squash"] : ["squash", "merge", ...last];
+  const obstacle = isUnsigned ? "unsigned" : (await inspectHistory(engine, accept, merge)).obstacle;
+  await noteHistory(engine, accept, obstacle && historyChanged(obstacle, "squashed"));
+  return obstacle ? ["squash"] : ["merge", "squash", ...last];
 }
 
 function isLate(

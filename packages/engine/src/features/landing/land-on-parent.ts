@@ -25,8 +25,8 @@ import { parentFacts } from "../../lifecycle/family";
 import { closeAccept, endAccept } from "../accept/end-accept";
 import type { ReviewGate } from "../review/review-gate";
 import { readReviewGate } from "../review/review-gate";
-import type { Round } from "./prepare-commit";
-import { type Landing, prepareCommit } from "./prepare-commit";
+import { prepareLanding } from "./landing-commit";
+import type { Landing, Round } from "./prepare-commit";
 
 /**
  * A parent's head is a column, so here the commit point is one transaction that moves it and completes the
@@ -46,7 +46,7 @@ export async function landOnParent(engine: Engine, accept: Landing, parentId: st
   const seen = await readTask(engine.db, parentId);
   const branch = branchOf(seen);
   await publishBranch(engine, seen);
-  const prepared = await prepareCommit(engine, accept, branch.head, isUnsynced);
+  const prepared = await prepareLanding(engine, accept, branch.head, isUnsynced);
   if (prepared.kind === "checking") return "checking";
   if (prepared.kind === "refused") {
     await endAccept(engine, accept, task.projectId, { state: "refused", reasons: prepared.reasons });

@@ -31,7 +31,7 @@ export async function openPull(context: PullContext): Promise<number | null> {
     const wanted = {
       branch,
       target,
-      title: inertText(clip((await publicWords(context.engine, context.task)).goal, TITLE_CHARS)),
+      title: inertText(clip((await publicWords(context.engine, context.task)).title, TITLE_CHARS)),
       body: await sectionOf(context),
       draft: context.row.asDraft,
     };

@@ -1,4 +1,4 @@
-import { acceptMessage } from "@lazy/core/accept/commit-message";
+import { lazyCommitter } from "../../branches/signing-key";
 import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { isParked } from "@lazy/core/tasks/statuses";
 import { contains, createCommit } from "@lazy/git/commits";
@@ -11,7 +11,7 @@ import { publishBranch, taskRef } from "../../branches/task-refs";
 import { SYSTEM } from "../../kernel/access/by";
 import { repoOf } from "../../kernel/places";
 import { changeTask } from "../../lifecycle/change-task";
-import { publicWords } from "../accept/squash-commit";
+import { unseenMessage } from "../accept/landing-message";
 import { type PullContext, withLockedTask } from "./pull-context";
 
 /**
@@ -28,9 +28,9 @@ export async function squashUnpushed(context: PullContext, copy: string | null):
   const head = await createCommit(repo, {
     tree: `${branch.head}^{tree}`,
     parents: hasBase ? pushed : [...pushed, branch.base],
-    message: acceptMessage(await publicWords(engine, seen)),
+    message: await unseenMessage(engine, seen),
     author: await engine.db.user.findUniqueOrThrow({ where: { id: seen.ownerId } }),
-    committer: settings.identity,
+    ...(await lazyCommitter(engine, context.project)),
     at: seen.updatedAt,
   });
   // If the squash still has the secret, give up, or it would be squashed again and again.

@@ -8,6 +8,7 @@ import { unsyncedCopy } from "../../branches/plan-sync";
 import { SYSTEM } from "../../kernel/access/by";
 import { repoOf } from "../../kernel/places";
 import { applySync } from "../sync/apply-sync";
+import { copyUnpushed } from "./copy-unpushed";
 import { type PullContext, updatePull, withLockedTask } from "./pull-context";
 import { pushBlockers } from "./push-blockers";
 import { squashUnpushed } from "./squash-unpushed";
@@ -55,7 +56,10 @@ export async function syncForgeBranch(context: PullContext, pull: Pull | null): 
   if (blockers.needsSquash) blockers = await squashUnpushed(context, copy).then(blockersOf);
   if (blockers.reasons.length) return notPushed(blockers.reasons.map(({ message }) => message).join(" "));
 
-  const { commit } = blockers;
+  const fit = await copyUnpushed(context, { commit: blockers.commit, tip, copy });
+  if ("problem" in fit) return notPushed(fit.problem);
+
+  const { commit } = fit;
   // Lazy overwrites only what it pushed itself, as after an amend.
   // Other commits wait until the running turn has them.
   if (copy && copy !== context.row.pushedHead && context.task.status === "working")

@@ -1,4 +1,5 @@
-import { generateDeployKey } from "@lazy/git/deploy-key";
+import { LazyError } from "@lazy/core/errors";
+import { generateSshKey } from "@lazy/git/ssh-key";
 import type { z } from "zod";
 import { audit } from "../../kernel/access/audit";
 import type { Person } from "../../kernel/access/caller";
@@ -12,7 +13,13 @@ export async function createDeployKey(
   input: z.infer<typeof teamInput>,
 ): Promise<{ id: string; public_key: string }> {
   const { team } = await findTeam(engine, caller, input.team, "administer");
-  const { publicKey, privateKey } = await generateDeployKey(`lazy-${team.slug}`);
+  const pair = await generateSshKey(`lazy-${team.slug}`);
+  if (!pair)
+    throw new LazyError(
+      "origin_unreachable",
+      "This server has no SSH client. Ask the operator to install OpenSSH, or use an https origin with an access token.",
+    );
+  const { publicKey, privateKey } = pair;
   const sealedPrivateKey = engine.secrets.seal(privateKey, team.id);
   return transact(engine, async (change) => {
     const { id } = await change.tx.deployKey.create({

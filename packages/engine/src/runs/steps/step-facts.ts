@@ -24,11 +24,12 @@ import { isUnsentArrival, unreadInputs } from "../../lifecycle/inputs";
 import { openQuestions } from "../../lifecycle/open-questions";
 import type { TurnRun } from "../lease";
 import { checkView, latestCheck } from "../read-checks";
+import { subjectsToImitate } from "./recent-subjects";
 import { noteRevision, selfReviewFacts } from "./self-review";
 
 const RECALLED_COMMITS = 50;
 
-export type GitFacts = { commitSubjects: string[]; revisedPaths: string[] } & Mistakes;
+export type GitFacts = { commitSubjects: string[]; recentSubjects: string[]; revisedPaths: string[] } & Mistakes;
 
 type Mistakes = { markers: string[]; leaks: { inFiles: Leak[]; inHistory: Leak[] }; hasLeaks: boolean };
 
@@ -38,13 +39,14 @@ const READ_ONLY_STEPS = [null, "ask", "review"];
 /** What choosing and writing the next step needs of git, which has no place in its transaction. */
 export async function readGitFacts(
   engine: Engine,
-  { task, run }: TurnRun,
+  { task, run, turn }: TurnRun,
   outcome: Outcome,
 ): Promise<GitFacts> {
   const repo = repoOf(engine, task.projectId);
   const branch = branchOf(task);
   const mayBeginConversation = run.stepIndex === 0 || outcome.kind === "conversation_lost";
   const commits = mayBeginConversation ? await listCommits(repo, branch, RECALLED_COMMITS) : [];
+  const isFresh = outcome.kind === "conversation_lost" || task.briefedHarness !== turn.harness;
   const review =
     run.stepName === "revise" &&
     (await engine.db.review.findFirst({ where: { taskId: task.id }, orderBy: { turn: "desc" } }));
@@ -55,6 +57,7 @@ export async function readGitFacts(
     commitSubjects: commits.map(
       ({ sha, message }) => `${sha.slice(0, 7)} ${oneLine(message.split("\n")[0] ?? "")}`,
     ),
+    recentSubjects: mayBeginConversation && isFresh ? await subjectsToImitate(engine, task) : [],
     revisedPaths: revised.flatMap(({ path, old_path }) => [path, old_path ?? []].flat()),
   };
 }

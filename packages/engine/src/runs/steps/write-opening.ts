@@ -27,6 +27,7 @@ export type Written = {
 export type OpeningFacts = {
   conversationLost: boolean;
   commitSubjects: string[];
+  recentSubjects: string[];
   unread: Input[];
   questions: { title: string; isOwn: boolean }[];
   /** Those of `unread` that are notes, and due in this step. */
@@ -41,6 +42,7 @@ export async function writeOpening(
 ): Promise<Written> {
   const { tx } = change;
   const { goal, prompt } = task;
+  const { recentSubjects } = facts;
   const digest = sha256(JSON.stringify([goal, prompt]));
   const fresh = facts.conversationLost || task.briefedHarness !== turn.harness;
   if (fresh && task.briefedHarness) {
@@ -58,7 +60,7 @@ export async function writeOpening(
   // A program remembers nothing from one step to the next.
   const unchanged = turn.harness === "command" ? "none" : "continued";
   const briefing: Briefing = fresh
-    ? { goal, prompt, conversation: "new", earlier: await recall(change, turn, facts.commitSubjects) }
+    ? { goal, prompt, conversation: "new", recentSubjects, earlier: await recall(change, turn, facts.commitSubjects) }
     : { goal, prompt, conversation: task.briefedDigest === digest ? unchanged : "continued_after_edit" };
 
   const ofKind = (kind: InputKind) => facts.unread.filter((input) => input.kind === kind);
