@@ -39,7 +39,10 @@ export type Forge = {
   readPull(number: number): Promise<Pull>;
   editPull(number: number, edit: { body?: string; target?: string; close?: true }): Promise<void>;
   /** Merges only if the pull request is still at `head`, by the first of `methods` that the repository allows. */
-  mergePull(number: number, merge: { head: string; title: string; message: string; methods: MergeMethod[] }): Promise<Merge>;
+  mergePull(
+    number: number,
+    merge: { head: string; title: string; message: string; methods: MergeMethod[] },
+  ): Promise<Merge>;
 
   /** Comments of every kind, oldest first, without those of a pending review. */
   listComments(pull: number): Promise<ForgeComment[]>;

@@ -2,9 +2,9 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { signingFailed } from "@lazy/core/accept/landing-reasons";
 import { oneLine } from "@lazy/core/text/harmless";
-import { inScratchFolder } from "./transport";
 import { branchRef } from "./refs";
 import { git, gitFailure, gitOrNull, tryGit } from "./run-git";
+import { inScratchFolder } from "./transport";
 
 export type Identity = { name: string; email: string };
 
@@ -41,7 +41,11 @@ export function createCommit(repo: string, commit: NewCommit, cacheBy?: string[]
   return inScratchFolder(async (folder) => {
     const file = join(folder, "key");
     await writeFile(file, signingKey, { mode: 0o600 });
-    const result = await tryGit(repo, [...args, `-S${file}`], { input, env, config: [["gpg.format", "ssh"]] });
+    const result = await tryGit(repo, [...args, `-S${file}`], {
+      input,
+      env,
+      config: [["gpg.format", "ssh"]],
+    });
     if (result.code !== 0) throw signingFailed(`Git said: "${oneLine(result.stderr)}".`);
     return result.stdout.toString().trim();
   });

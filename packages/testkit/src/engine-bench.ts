@@ -86,8 +86,8 @@ export async function engineBench({ engine, token, scratch }: TestServer) {
     },
 
     /** Does the control worker's part too. A refusal is thrown. */
-    async accept(name: TaskName) {
-      const { id } = await acceptTask(engine, person, name);
+    async accept(name: TaskName, more: { message?: string } = {}) {
+      const { id } = await acceptTask(engine, person, { ...name, ...more });
       while ((await landAccept(engine, id)) !== "done") await claim();
       return awaitAccept(engine, person, { ...name, accept_id: id, timeout_ms: 0 });
     },

@@ -31,7 +31,11 @@ export function accept(parent: Command): void {
     .option("--reason <reason>", "why you override, for the journal")
     .addHelpText(
       "after",
-      examples("lazy accept fix-login", 'lazy accept fix-login -m "Keep the session on redirect"', "lazy accept fix-login --head 3f2a91c --approve-file lazy.toml"),
+      examples(
+        "lazy accept fix-login",
+        'lazy accept fix-login -m "Keep the session on redirect"',
+        "lazy accept fix-login --head 3f2a91c --approve-file lazy.toml",
+      ),
     )
     .action(async (code: string, options: Options, command: Command) => {
       const { head, reason, approveFile = [] } = options;
@@ -42,21 +46,25 @@ export function accept(parent: Command): void {
         markers: options.overrideMarkers,
       };
       const message = options.file === undefined ? options.message : await readText(options.file);
-      const { session, name, accept_warnings, asked } = await keepingText("commit message", message, async () => {
-        const session = openSession(command);
-        const name = await session.task(code);
-        const { accept_warnings } = await session.api.tasks.show.query(name);
-        for (const { message } of accept_warnings) printNote(`Warning: ${message}`);
-        const asked = await session.api.tasks.accept.mutate({
-          ...name,
-          head,
-          message,
-          reason,
-          approve_files: approveFile.map((path) => ({ path })),
-          override: GATES.filter((gate) => overrides[gate]),
-        });
-        return { session, name, accept_warnings, asked };
-      });
+      const { session, name, accept_warnings, asked } = await keepingText(
+        "commit message",
+        message,
+        async () => {
+          const session = openSession(command);
+          const name = await session.task(code);
+          const { accept_warnings } = await session.api.tasks.show.query(name);
+          for (const { message } of accept_warnings) printNote(`Warning: ${message}`);
+          const asked = await session.api.tasks.accept.mutate({
+            ...name,
+            head,
+            message,
+            reason,
+            approve_files: approveFile.map((path) => ({ path })),
+            override: GATES.filter((gate) => overrides[gate]),
+          });
+          return { session, name, accept_warnings, asked };
+        },
+      );
       const accepted = await untilLanded(session.api, name, asked.id);
       const told = new Set(accept_warnings.map(({ code }) => code));
       for (const { code, message } of accepted.warnings)

@@ -34,7 +34,14 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
   const message = useCommitMessage(draft, task.commit_message);
   const accept = useSend(draft, {
     send: (idempotency_key) =>
-      tasks.accept.mutate({ ...which, idempotency_key, head: head ?? undefined, override, reason: reason.value, message: message.text }),
+      tasks.accept.mutate({
+        ...which,
+        idempotency_key,
+        head: head ?? undefined,
+        override,
+        reason: reason.value,
+        message: message.text,
+      }),
     onSent: onClose,
     onSettled: refresh,
   });

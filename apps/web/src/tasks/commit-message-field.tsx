@@ -27,7 +27,9 @@ export function useCommitMessage(draft: Draft, current: string | null): CommitMe
     newer: isEdited && draft.typed("proposed") !== proposed ? proposed : null,
     isEdited,
     set: (text = proposed) =>
-      draft.set(text === proposed ? { message: undefined, proposed: undefined } : { message: text, proposed }),
+      draft.set(
+        text === proposed ? { message: undefined, proposed: undefined } : { message: text, proposed },
+      ),
   };
 }
 
@@ -53,7 +55,9 @@ export function CommitMessageField({ message }: { message: CommitMessage }): Rea
         onChange={({ target }) => set(target.value)}
         hint={
           <>
-            {closes.length > 0 && <span className="wrap-anywhere font-medium text-warn">It closes {nameSome(closes)}. </span>}
+            {closes.length > 0 && (
+              <span className="wrap-anywhere font-medium text-warn">It closes {nameSome(closes)}. </span>
+            )}
             {text.trim() ? "The Lazy-Task trailer always stays. " : "A commit needs a message. "}
             {isEdited && newer === null && (
               <button type="button" className="cursor-pointer underline" onClick={() => set(undefined)}>

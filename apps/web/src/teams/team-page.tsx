@@ -39,9 +39,7 @@ export function TeamPage(): ReactNode {
               <Column
                 heading={projects.length ? "Projects" : "Welcome to Lazy"}
                 about={
-                  projects.length
-                    ? undefined
-                    : "Give an agent a goal, read what it changed, and accept it."
+                  projects.length ? undefined : "Give an agent a goal, read what it changed, and accept it."
                 }
               >
                 {projects.length > 0 && <ProjectList projects={projects} />}

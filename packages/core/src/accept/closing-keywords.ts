@@ -1,5 +1,6 @@
 // The forms that GitHub, GitLab and Gitea act on by default. Gitea also reopens issues.
-const KEYWORD = String.raw`clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?`;
+const KEYWORD =
+  "clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?";
 const ISSUE = [
   String.raw`[\w./-]{0,200}[#!]\d+`,
   String.raw`G[HL]-\d+`,
@@ -8,8 +9,11 @@ const ISSUE = [
 ].join("|");
 
 /** GitLab takes a list. A tracker's key may be in it, but is no issue by itself: "Fix UTF-8" reads the same. */
-const LIST = String.raw`(?:(?:issues? +)?(?:${ISSUE}|[A-Z]\w{1,20}-\d+)(?: *,)? *(?:and +)?)+`;
-const CLOSING = new RegExp(String.raw`\b(${KEYWORD})(:\s*|\s+|(?=#))(?=(${LIST}))`, "gi");
+const ITEM = String.raw`(?:issues? +)?(?:${ISSUE}|[A-Z]\w{1,20}-\d+)(?: *,)? *(?:and +)?`;
+
+/** Bounded, so that no text takes quadratic time. The last group says that the list goes on. */
+const LIST = `((?:${ITEM}){1,30})(${ITEM})?`;
+const CLOSING = new RegExp(String.raw`\b(${KEYWORD})(:\s*|\s+|(?=#))(?=${LIST})`, "gi");
 
 function issuesIn(list: string): string[] {
   return (list.match(new RegExp(ISSUE, "gi")) ?? []).map((issue) => issue.replace(/^G[HL]-/i, "#"));
@@ -23,10 +27,13 @@ export function closedIssues(text: string): string[] {
 /** Rewords "Fixes #12" as "Refs #12", unless every issue that the keyword would close is `allowed`. */
 export function referOnly(text: string, allowed: string[]): string {
   const mayClose = new Set(allowed);
-  return text.replace(CLOSING, (whole, keyword: string, gap: string, list: string, at: number) => {
-    if (issuesIn(list).every((issue) => mayClose.has(issue))) return whole;
-    // This "fix:" is the type of a conventional commit, which release tools read.
-    if (at === 0 && gap.startsWith(":") && keyword === "fix") return "fix: see ";
-    return `${/^[A-Z]/.test(keyword) ? "Refs" : "refs"}${gap || " "}`;
-  });
+  return text.replace(
+    CLOSING,
+    (whole, keyword: string, gap: string, list: string, more: string | undefined, at: number) => {
+      if (!more && issuesIn(list).every((issue) => mayClose.has(issue))) return whole;
+      // This "fix:" is the type of a conventional commit, which release tools read.
+      if (at === 0 && gap.startsWith(":") && keyword === "fix") return "fix: see ";
+      return `${/^[A-Z]/.test(keyword) ? "Refs" : "refs"}${gap || " "}`;
+    },
+  );
 }

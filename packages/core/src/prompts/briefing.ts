@@ -31,7 +31,12 @@ export function briefing(facts: Briefing): string[] {
     case "none":
       return [`# Goal: ${facts.goal}`, facts.prompt];
     case "new":
-      return [`# Goal: ${facts.goal}`, facts.prompt, ...commitStylePrompt(facts.recentSubjects), ...recall(facts.earlier)];
+      return [
+        `# Goal: ${facts.goal}`,
+        facts.prompt,
+        ...commitStylePrompt(facts.recentSubjects),
+        ...recall(facts.earlier),
+      ];
   }
 }
 

@@ -242,7 +242,10 @@ export const SECTIONS = {
       z.enum(LANDINGS, "use squash or merge").default("squash"),
       "`squash` lands a task as one commit. `merge` lands a merge commit over its commits, which for a cluster are one per child.",
     ),
-    sign: key(flag.default(false), "Sign the commits that Lazy lands and pushes, with the project's own SSH key."),
+    sign: key(
+      flag.default(false),
+      "Sign the commits that Lazy lands and pushes, with the project's own SSH key.",
+    ),
   }),
   sandbox: z.object({
     allow_hosts: key(

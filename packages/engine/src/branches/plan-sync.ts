@@ -48,7 +48,14 @@ export async function planSync(
   const branch = branchOf(task);
   const { identity } = settingsOf(engine, project);
   const commit = async (tree: string, parents: string[], message: string) =>
-    createCommit(repo, { tree, parents, message, author, ...(await lazyCommitter(engine, project)), at: engine.now() });
+    createCommit(repo, {
+      tree,
+      parents,
+      message,
+      author,
+      ...(await lazyCommitter(engine, project)),
+      at: engine.now(),
+    });
   const plan: SyncPlan = { range: branch, merged: [], originHead: branch.originHead, conflict: null };
 
   /** Returns the new head, or null on a conflict. */

@@ -1,3 +1,4 @@
+import { landingStyle } from "@lazy/core/accept/landing-reasons";
 import { keyOf } from "@lazy/core/accept/protected-files";
 import { allows } from "@lazy/core/access/roles";
 import { clusterProgress, isCluster } from "@lazy/core/clusters/children";
@@ -15,7 +16,6 @@ import { protectedChangesOf } from "../branches/undecided-files";
 import { acceptView, WITH_LIVE_CHECKS } from "../features/accept/accept-view";
 import { evaluateNow } from "../features/accept/evaluate-accept";
 import { proposedMessage } from "../features/accept/landing-message";
-import { landingStyle } from "@lazy/core/accept/landing-reasons";
 import { whyNotEditable } from "../features/notes/comment";
 import { byCaller, signed } from "../kernel/access/by";
 import type { Steerer } from "../kernel/access/caller";

@@ -22,8 +22,16 @@ const pullShape = numbered.extend({
 });
 
 const allowed = z.boolean().default(true);
-const methodsShape = z.object({ allow_squash_merge: allowed, allow_merge_commit: allowed, allow_rebase_merge: allowed });
-const ALLOWED_BY = { squash: "allow_squash_merge", merge: "allow_merge_commit", rebase: "allow_rebase_merge" } as const;
+const methodsShape = z.object({
+  allow_squash_merge: allowed,
+  allow_merge_commit: allowed,
+  allow_rebase_merge: allowed,
+});
+const ALLOWED_BY = {
+  squash: "allow_squash_merge",
+  merge: "allow_merge_commit",
+  rebase: "allow_rebase_merge",
+} as const;
 
 function mergeabilityOf({
   draft,
@@ -83,7 +91,10 @@ export function pullCalls({ request }: Client, at: Repo): Calls {
       const allows = methodsShape.parse((await request("GET /repos/{owner}/{repo}", at)).data);
       const merge_method = methods.find((method) => allows[ALLOWED_BY[method]]);
       if (!merge_method)
-        return { kind: "refused", words: `These commits can land only by ${methods.join(" or ")}. Allow that in the repository's settings.` };
+        return {
+          kind: "refused",
+          words: `These commits can land only by ${methods.join(" or ")}. Allow that in the repository's settings.`,
+        };
       try {
         const { data } = await request("PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge", {
           ...at,

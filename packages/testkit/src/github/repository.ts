@@ -106,7 +106,12 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     mergeTree: (pull) =>
       git(bare, "merge-tree", "--write-tree", `refs/heads/${pull.base.ref}`, pull.head.sha).catch(() => null),
 
-    async merge(login: string, number: number, message = "Merged on GitHub", method = "squash"): Promise<string> {
+    async merge(
+      login: string,
+      number: number,
+      message = "Merged on GitHub",
+      method = "squash",
+    ): Promise<string> {
       const pull = pullOf(number);
       const sha = await git(
         bare,

@@ -71,7 +71,12 @@ export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
       return reply(405, { message: "Not mergeable" });
     return {
       merged: true,
-      sha: await repo.merge(login, pull.number, `${body.commit_title}\n\n${body.commit_message}`, body.merge_method),
+      sha: await repo.merge(
+        login,
+        pull.number,
+        `${body.commit_title}\n\n${body.commit_message}`,
+        body.merge_method,
+      ),
     };
   },
 

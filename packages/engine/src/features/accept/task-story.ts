@@ -124,7 +124,9 @@ async function readCommits(engine: Engine, task: Task): Promise<Pick<TaskStory, 
   };
   return {
     carried: [...carried].flatMap((line) => withoutLazyTrailers(line) || []).filter(fits),
-    subtasks: [...new Set(commits.flatMap(({ sha, trailers }) => (landed.has(sha) ? landedCodes(trailers) : [])))],
+    subtasks: [
+      ...new Set(commits.flatMap(({ sha, trailers }) => (landed.has(sha) ? landedCodes(trailers) : []))),
+    ],
   };
 }
 

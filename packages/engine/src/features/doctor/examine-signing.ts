@@ -12,7 +12,14 @@ const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 export async function examineSigning(engine: Engine, project: Project): Promise<Omit<Finding, "name">> {
   const repo = repoOf(engine, project.id);
   const lazy = await lazyCommitter(engine, project);
-  await createCommit(repo, { tree: EMPTY_TREE, parents: [], message: "", author: lazy.committer, ...lazy, at: new Date(0) });
+  await createCommit(repo, {
+    tree: EMPTY_TREE,
+    parents: [],
+    message: "",
+    author: lazy.committer,
+    ...lazy,
+    at: new Date(0),
+  });
   const { publicKey } = await signingKeyOf(engine, project.id);
   return {
     status: "ok",

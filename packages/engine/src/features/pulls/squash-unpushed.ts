@@ -1,4 +1,3 @@
-import { lazyCommitter } from "../../branches/signing-key";
 import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { isParked } from "@lazy/core/tasks/statuses";
 import { contains, createCommit } from "@lazy/git/commits";
@@ -7,6 +6,7 @@ import { branchOf } from "../../branches/branch-of";
 import { leakFinder } from "../../branches/find-leaks";
 import { looseWorkOf } from "../../branches/loose-work";
 import { measureBranch } from "../../branches/measure-branch";
+import { lazyCommitter } from "../../branches/signing-key";
 import { publishBranch, taskRef } from "../../branches/task-refs";
 import { SYSTEM } from "../../kernel/access/by";
 import { repoOf } from "../../kernel/places";

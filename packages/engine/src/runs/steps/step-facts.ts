@@ -29,7 +29,11 @@ import { noteRevision, selfReviewFacts } from "./self-review";
 
 const RECALLED_COMMITS = 50;
 
-export type GitFacts = { commitSubjects: string[]; recentSubjects: string[]; revisedPaths: string[] } & Mistakes;
+export type GitFacts = {
+  commitSubjects: string[];
+  recentSubjects: string[];
+  revisedPaths: string[];
+} & Mistakes;
 
 type Mistakes = { markers: string[]; leaks: { inFiles: Leak[]; inHistory: Leak[] }; hasLeaks: boolean };
 

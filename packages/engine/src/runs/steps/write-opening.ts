@@ -60,7 +60,13 @@ export async function writeOpening(
   // A program remembers nothing from one step to the next.
   const unchanged = turn.harness === "command" ? "none" : "continued";
   const briefing: Briefing = fresh
-    ? { goal, prompt, conversation: "new", recentSubjects, earlier: await recall(change, turn, facts.commitSubjects) }
+    ? {
+        goal,
+        prompt,
+        conversation: "new",
+        recentSubjects,
+        earlier: await recall(change, turn, facts.commitSubjects),
+      }
     : { goal, prompt, conversation: task.briefedDigest === digest ? unchanged : "continued_after_edit" };
 
   const ofKind = (kind: InputKind) => facts.unread.filter((input) => input.kind === kind);
