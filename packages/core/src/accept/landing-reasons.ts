@@ -13,7 +13,7 @@ export function landingStyle(task: { parentId: string | null }, setting: Landing
 export function signingFailed(cause: string): LazyError {
   return new LazyError(
     "signing_failed",
-    `git.sign is on, and Lazy could not sign the commit. ${cause} Ask the operator to install OpenSSH 8.2 or later, or turn git.sign off.`,
+    `git.sign is on, and Lazy could not sign the commit. ${cause} Ask the operator to check for OpenSSH 8.2 or later, or turn git.sign off.`,
   );
 }
 

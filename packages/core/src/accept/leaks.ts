@@ -75,7 +75,7 @@ export function secretInFiles(leaks: Leak[]): Reason {
   };
 }
 
-/** A pull request pushes every commit to the origin, while an accept without one pushes only the squash. */
+/** A pull request pushes every commit to the origin, while an accept without one leaves such commits behind. */
 export function secretInHistory(leaks: Leak[], isPushed: boolean): Reason {
   const found = "Its earlier commits hold a secret of the project.";
   return isPushed

@@ -22,13 +22,13 @@ export async function ownAmong(engine: Engine, task: Task, commits: WholeCommit[
 /** Those of `commits` that the accepts of subtasks made. A trailer alone proves nothing: an agent can write one. */
 export async function subtaskCommits(
   { db }: Engine,
-  { projectId }: Task,
+  task: Task,
   commits: WholeCommit[],
 ): Promise<Set<string>> {
   const claimed = commits.filter(({ message }) => message.includes("\nLazy-Task: ")).map(({ sha }) => sha);
   if (claimed.length === 0) return new Set();
   const accepts = await db.accept.findMany({
-    where: { commit: { in: claimed }, task: { projectId } },
+    where: { commit: { in: claimed }, target: branchOf(task).name, task: { projectId: task.projectId } },
     select: { commit: true },
   });
   return new Set(accepts.flatMap(({ commit }) => commit ?? []));

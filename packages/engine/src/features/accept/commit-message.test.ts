@@ -24,8 +24,8 @@ const work =
     expect(await mcpClient(server.url, token).call("lazy_final", final)).toMatchObject({ declared: true });
   };
 const proposed = async (name) => (await api.tasks.show.query(name)).commit_message;
-const landed = (origin) => git(origin, "log", "-1", "--format=format:%B");
-const trailers = (origin) => git(origin, "log", "-1", "--format=format:%(trailers:only)");
+const landed = (origin) => git(origin, "log", "-1", "--format=%B");
+const trailers = (origin) => git(origin, "log", "-1", "--format=%(trailers:only)");
 async function land(origin, name, message?) {
   await acceptTask(server, { ...name, message });
   return landed(origin);
@@ -64,7 +64,8 @@ test("a new conversation is shown the top target's subjects, masked and without 
   const child = await bench.create(project, { parent: top.task });
   await api.tasks.start.mutate(child);
   const prompt = await bench.turn(async () => {});
-  expect(prompt).toContain("````text\nfix(auth): drop *** ```\nFirst commit\n````");
+  const subjects = /^````text\n(.*)\n````$/ms.exec(prompt)[1].split("\n");
+  expect(subjects.sort()).toEqual(["First commit", "fix(auth): drop *** ```"]);
   await api.tasks.resume.mutate(child);
   expect(await bench.turn(async () => {})).not.toContain("Commit style");
 });

@@ -1,5 +1,4 @@
 // @module-tag long
-import { refusalOf } from "@lazy/testkit/api-client";
 import { committing, engineBench } from "@lazy/testkit/engine-bench";
 import { LFS_RULE, pointerTo } from "@lazy/testkit/lfs";
 import { createProject } from "@lazy/testkit/projects";
@@ -34,7 +33,16 @@ async function projectWith(toml, files = {}) {
     origin,
     first,
     child,
-    startTop: () => bench.start(project, async () => {}, { code: "top", goal: "Add all", type: "cluster" }),
+    /** Stopped, so that no new child wakes its driver. */
+    async startTop() {
+      const top = await bench.start(project, async () => {}, {
+        code: "top",
+        goal: "Add all",
+        type: "cluster",
+      });
+      await engine.db.task.update({ where: { id: top.task }, data: { stoppedBy: "human" } });
+      return top;
+    },
     /** The subjects that the last merge brought in, oldest first. */
     merged: async () =>
       (await git(origin, "log", "--topo-order", "--reverse", "--format=%s", "HEAD^1..HEAD^2")).split("\n"),
@@ -138,7 +146,7 @@ test.each([
   ["a pointer to nothing", "big.bin", pointerTo("nobody has this"), "Git LFS"],
   ["a file that belongs in Git LFS", "big.bin", "raw", "Git LFS"],
 ])("a commit with %s that a later one removes is folded into it", async (_, path, content, why) => {
-  const { project, merged, everything } = await projectWith(MERGE, { ".gitattributes": LFS_RULE });
+  const { project, merged, everything } = await projectWith(MERGE, LFS_RULE);
   await api.projects.setVariable.mutate({ project, name: "TOKEN", value: SECRET });
   const steps = [
     ["One", { a: "1" }],
@@ -208,7 +216,9 @@ describe("with git.sign", () => {
     const { projectId } = await engine.db.task.findUniqueOrThrow({ where: { id: name.task } });
     const sealedPrivateKey = engine.secrets.seal("damaged", projectId);
     await engine.db.signingKey.create({ data: { projectId, publicKey: "", sealedPrivateKey } });
-    expect((await refusalOf(bench.accept(name))).details.reasons).toMatchObject([{ code: "signing_failed" }]);
+    await expect(bench.accept(name)).rejects.toMatchObject({
+      details: { reasons: [{ code: "signing_failed" }] },
+    });
     expect(await git(origin, "rev-parse", "HEAD")).toBe(first);
     expect((await api.tasks.show.query(name)).status).toBe("blocked");
   });
