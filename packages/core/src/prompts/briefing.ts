@@ -33,8 +33,8 @@ export function briefing(facts: Briefing): string[] {
     case "new":
       return [
         `# Goal: ${facts.goal}`,
+        commitStylePrompt(facts.recentSubjects),
         facts.prompt,
-        ...commitStylePrompt(facts.recentSubjects),
         ...recall(facts.earlier),
       ];
   }

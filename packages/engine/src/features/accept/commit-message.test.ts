@@ -65,9 +65,9 @@ test("a new conversation is shown the top target's subjects, masked and without 
   await api.tasks.start.mutate(child);
   const prompt = await bench.turn(async () => {});
   const subjects = /^````text\n(.*)\n````$/ms.exec(prompt)[1].split("\n");
-  expect(subjects.sort()).toEqual(["First commit", "fix(auth): drop *** ```"]);
+  expect(subjects.sort()).toEqual(["- First commit", "- fix(auth): drop *** ```"]);
   await api.tasks.resume.mutate(child);
-  expect(await bench.turn(async () => {})).not.toContain("Commit style");
+  expect(await bench.turn(async () => {})).not.toContain("First commit");
 });
 
 test("trailers of the task's commits and of its children are carried once, and none of Lazy's can be forged", async () => {

@@ -6,6 +6,7 @@ import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { settingsOf } from "../../kernel/settings-of";
 import type { Task } from "../../kernel/task";
+import { unseenMessage } from "./landing-message";
 import { readStory } from "./task-story";
 
 /** The text of a task's pull request, which the forge's own button may put in a commit. */
@@ -24,9 +25,9 @@ export async function publicWords(
 
 /**
  * A task's merge as one unsigned commit, to be checked and thrown away. What lands is made from its tree.
- * An accept passes its message, for a check that reads it.
+ * It has the real message, for a check that reads it.
  */
-export function squashCommit(
+export async function squashCommit(
   engine: Engine,
   task: Task & { owner: User; project: Project },
   { tree, onto, message }: { tree: string; onto: string; message?: string | null },
@@ -34,7 +35,7 @@ export function squashCommit(
   return createCommit(repoOf(engine, task.projectId), {
     tree,
     parents: [onto],
-    message: message ?? `Check ${task.code}\n\nLazy-Task: ${task.code}\n`,
+    message: message ?? (await unseenMessage(engine, task)),
     author: task.owner,
     committer: settingsOf(engine, task.project).identity,
     at: engine.now(),

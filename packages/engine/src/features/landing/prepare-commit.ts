@@ -40,7 +40,7 @@ export async function prepareCommit(
     withoutForge: task.pullState === "open",
     reviewedHead: accept.head,
   });
-  const commit = tree && (await squashCommit(engine, task, { tree, onto: tip }));
+  const commit = tree && (await squashCommit(engine, task, { tree, onto: tip, message: accept.message }));
   const move = commit ? { onto: tip, commit } : { onto: branchOf(task).base, commit: accept.head };
   const reasons = [...blockers, ...(await missingObjects(engine, task.project, move))];
   if (!tree || !commit || reasons.length) return { kind: "refused", reasons };
