@@ -13,7 +13,7 @@ import { readStory } from "./task-story";
 /** Makes a task's own commits fit for the origin: signed under `git.sign`, and with messages that do no harm. */
 export type Copier = Committer & {
   repo: string;
-  /** Masked, with no forged trailer, and closing only the task's own issues. */
+  /** With no forged trailer, and closing only the task's own issues. */
   messageOf(commit: WholeCommit): string;
 };
 
@@ -23,7 +23,7 @@ export async function openCopier(
   task: Task,
   commits: WholeCommit[],
 ): Promise<Copier> {
-  const [{ mask, mayClose }, landed, committer] = await Promise.all([
+  const [{ mayClose }, landed, committer] = await Promise.all([
     readStory(engine, task),
     subtaskCommits(engine, task, commits),
     lazyCommitter(engine, project),
@@ -33,7 +33,7 @@ export async function openCopier(
     repo: repoOf(engine, project.id),
     // A subtask's message went through this when it was accepted, unless a person saw it.
     messageOf: ({ sha, message }) =>
-      mask.text(landed.has(sha) ? message : referOnly(withoutLazyTrailers(message), mayClose)),
+      landed.has(sha) ? message : referOnly(withoutLazyTrailers(message), mayClose),
   };
 }
 

@@ -63,7 +63,12 @@ async function commitsToMerge(engine: Engine, accept: Landing, merge: CheckedMer
   const { task, head } = accept;
   const history = await inspectHistory(engine, accept, merge);
   const { commits, obstacle } = history;
-  const copier = await openCopier(engine, task.project, task, commits);
+  const [unmasked, mask] = await Promise.all([
+    openCopier(engine, task.project, task, commits),
+    projectMask(engine, task.projectId),
+  ]);
+  // No gate of an accept reads these messages, as the gate of a push does.
+  const copier: Copier = { ...unmasked, messageOf: (commit) => mask.text(unmasked.messageOf(commit)) };
   const series = obstacle
     ? await replay(copier, history, merge, task.code)
     : ((await copyUnfit(copier, commits)).get(head) ?? head);
