@@ -58,7 +58,7 @@ describe("starting a task", () => {
     const prompt = "Read this. ".repeat(30_000).trim();
     const { name, run, step } = await startByHand(server, project, { code: "cut", goal: "Cut it", prompt });
     expect(run.branch).toMatchObject({ name: "lazy/cut", head: tip, target: "main" });
-    expect(step.prompt).toBe(`# Goal: Cut it\n\n${prompt}\n`);
+    expect(step.prompt.replace(/^Write your commit.*?^```\n\n/ms, "")).toBe(`# Goal: Cut it\n\n${prompt}\n`);
     expect(await tasks.show.query(name)).toMatchObject({
       status: "working",
       activity: "agent",
