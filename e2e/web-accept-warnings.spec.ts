@@ -22,7 +22,7 @@ test("a warning of an accept stands by itself, the same on the page and in the d
     await api.tasks.start.mutate({ project, task: code });
     await signIn(page, { ...install, url: `${install.url}/${project}/tasks/${code}` });
     const warning = /^Worth knowing[^.]*stash.*aside/;
-    await expect(page.getByRole("main").getByRole("status").filter({ hasText: "stash" })).toHaveText(warning);
+    await expect(page.getByRole("listitem", { name: "Worth knowing" })).toHaveText(warning);
     await saveScreenshots(page, "accept-warning");
     await button(page, "Accept").click();
     await expect(page.getByRole("dialog").getByRole("status")).toHaveText(warning);

@@ -47,10 +47,7 @@ test("the page and its dialog list the same things in the way, a conflict that h
   await api.projects.setVariable.mutate({ project, name: "NPM_TOKEN", value: SECRET });
   await work("publish", { goal: "Publish the package", prompt: commits(".npmrc", "_authToken=$NPM_TOKEN") });
   await signIn(page, { ...install, url: url("publish") });
-  const inTheWay = page
-    .getByRole("main")
-    .getByRole("status")
-    .filter({ hasText: "Before this can be accepted" });
+  const inTheWay = page.getByRole("region", { name: "Evidence" });
   await expect(inTheWay).toContainText("NPM_TOKEN in .npmrc");
   await taskPage(page).open("Changes");
   await expect(taskPage(page).file(".npmrc")).toContainText("_authToken=***");

@@ -1,10 +1,9 @@
 import { describeProgress } from "@lazy/core/clusters/children";
 import { describeCheck } from "@lazy/core/evidence/checks";
-import { FLAG_NAMES, type Flag } from "@lazy/core/evidence/flags";
+import { describeFlag } from "@lazy/core/evidence/flags";
 import type { WalkthroughGroup } from "@lazy/core/evidence/walkthrough";
 import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { clip, oneLine } from "@lazy/core/text/harmless";
-import { nameSome } from "@lazy/core/text/name-some";
 import { plural } from "@lazy/core/text/plural";
 import { describeCost, type Usage } from "@lazy/core/turns/usage";
 import type { Command } from "commander";
@@ -94,15 +93,6 @@ function describeTask(task: TaskView): string[] {
 function describeOwnCheck({ evidence: { check, check_command }, diff_stat }: TaskView): string | null {
   if (check) return describeCheck(check).replace(/^is /, "");
   return diff_stat.files === 0 ? null : check_command ? "not run yet" : "none is set, so nothing was run";
-}
-
-function describeFlag({ code, detail, paths, children }: Flag): string {
-  const unnamed = paths.filter((path) => !detail.includes(path));
-  const where = [
-    unnamed.length ? `in ${nameSome(unnamed, unnamed.length, 3)}` : [],
-    children.length ? `by ${nameSome(children)}` : [],
-  ].flat();
-  return oneLine(`${FLAG_NAMES[code]}: ${detail}${where.length ? ` (${where.join("; ")})` : ""}`);
 }
 
 function describeGroup({ title, summary, paths, task }: WalkthroughGroup): string {

@@ -1,4 +1,5 @@
 import { checkInAWord, describeCheck, isFailing } from "@lazy/core/evidence/checks";
+import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
 import { isParked } from "@lazy/core/tasks/statuses";
 import type { DiffStat, TaskAction, TaskStatus, TaskSummary, TaskView } from "@lazy/core/tasks/views";
 import { harmless } from "@lazy/core/text/harmless";
@@ -52,15 +53,23 @@ export function changesOf({ files, additions, deletions }: DiffStat): string {
 }
 
 export function taskTable(tasks: TaskSummary[]): string[] {
-  const isChecked = tasks.some(({ check }) => check);
-  const rows = tasks.map((task) => [
-    task.code,
-    statusOf(task),
-    ...(isChecked ? [checkOf(task)] : []),
-    changesOf(task.diff_stat),
-    task.goal,
-  ]);
-  return table(["CODE", "STATUS", ...(isChecked ? ["CHECK"] : []), "CHANGES", "GOAL"], rows);
+  const columns: [title: string, cell: (task: TaskSummary) => Cell, isShown?: boolean][] = [
+    ["CODE", ({ code }) => code],
+    ["STATUS", statusOf],
+    ["CHECK", checkOf, tasks.some(({ check }) => check)],
+    [
+      "FLAGS",
+      ({ flags }) => flags.filter(isSeriousFlag).join(","),
+      tasks.some(({ flags }) => flags.some(isSeriousFlag)),
+    ],
+    ["CHANGES", ({ diff_stat }) => changesOf(diff_stat)],
+    ["GOAL", ({ goal }) => goal],
+  ];
+  const shown = columns.filter(([, , isShown = true]) => isShown);
+  return table(
+    shown.map(([title]) => title),
+    tasks.map((task) => shown.map(([, cell]) => cell(task))),
+  );
 }
 
 export function indented(text: string): string[] {
@@ -105,6 +114,7 @@ export function outcomeLines(task: TaskView): string[] {
     task.turns.at(-1)?.problem,
     waitingFor(task),
     task.evidence.check && `The check ${describeCheck(task.evidence.check)}.`,
+    ...task.evidence.flags.filter(({ code }) => isSeriousFlag(code)).map(describeFlag),
     ...(task.verdict || task.status === "conflict" ? obstacles : []),
   ];
   return [

@@ -9,6 +9,7 @@ export type Me = Outputs["account"]["me"];
 export type Team = Outputs["teams"]["get"];
 export type SettingsView = Outputs["settings"]["show"];
 export type TrialReading = NonNullable<Outputs["trials"]["read"]>;
+export type CheckReading = Outputs["checks"]["read"];
 export type Lane = Outputs["clusters"]["show"]["lanes"][number];
 export type Project = Outputs["projects"]["get"];
 export type AuditEntry = Outputs["teams"]["audit"]["entries"][number];

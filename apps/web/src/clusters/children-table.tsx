@@ -2,13 +2,14 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type Lane, useTRPC } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
+import { CheckMark, FlagMark } from "@/evidence/evidence-marks";
 import { useOpenTask } from "@/tasks/open-task";
 import { Status } from "@/tasks/status";
 import { Cost } from "@/turns/tokens";
 import { ConfirmButton } from "@/ui/confirm-button";
 import { Link } from "@/ui/link";
 
-function Row({ lane }: { lane: Lane }) {
+function Row({ lane, hasChecks }: { lane: Lane; hasChecks: boolean }) {
   const { task, which, refresh } = useOpenTask();
   const revert = useMutation(useTRPC().tasks.revert.mutationOptions({ onSettled: refresh }));
   return (
@@ -16,7 +17,10 @@ function Row({ lane }: { lane: Lane }) {
       <th scope="row" className="w-full text-left font-normal">
         <Link href={taskPath(task.project, lane.code)} className="wrap-anywhere font-medium hover:underline">
           {lane.goal}
-        </Link>
+        </Link>{" "}
+        <span className="ml-1 inline-flex align-text-top empty:hidden">
+          <FlagMark flags={lane.flags} />
+        </span>
         {lane.parent !== task.code && (
           <p className="mt-0.5 text-warn">Left unfinished. Its work did not land with this cluster.</p>
         )}
@@ -31,6 +35,13 @@ function Row({ lane }: { lane: Lane }) {
           <Status task={lane} />
         </span>
       </td>
+      {hasChecks && (
+        <td>
+          <span className="flex h-5">
+            <CheckMark check={lane.check} />
+          </span>
+        </td>
+      )}
       <td
         className="whitespace-nowrap text-soft tabular-nums md:text-right"
         title={lane.rounds_left === null ? undefined : `${lane.rounds_left} left`}
@@ -61,6 +72,7 @@ function Row({ lane }: { lane: Lane }) {
 }
 
 export function ChildrenTable({ lanes }: { lanes: Lane[] }): ReactNode {
+  const hasChecks = lanes.some(({ check }) => check);
   return (
     <div className="overflow-hidden rounded-lg border">
       <table className="w-full">
@@ -68,6 +80,7 @@ export function ChildrenTable({ lanes }: { lanes: Lane[] }): ReactNode {
           <tr className="*:whitespace-nowrap *:px-3 *:py-1.5 *:font-medium">
             <th className="text-left">Child, and the driver's verdict</th>
             <th className="text-left">Status</th>
+            {hasChecks && <th className="text-left">Check</th>}
             <th className="text-right">Rounds</th>
             <th className="text-right">Cost</th>
             <th>
@@ -77,7 +90,7 @@ export function ChildrenTable({ lanes }: { lanes: Lane[] }): ReactNode {
         </thead>
         <tbody className="divide-y">
           {lanes.map((lane) => (
-            <Row key={lane.id} lane={lane} />
+            <Row key={lane.id} lane={lane} hasChecks={hasChecks} />
           ))}
         </tbody>
       </table>

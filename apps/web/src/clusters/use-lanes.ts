@@ -7,7 +7,7 @@ export function useLanes() {
   const { task, which } = useOpenTask();
   const { clusters } = useTRPCClient();
   const version = [task, ...task.children, ...task.left_unfinished]
-    .map(({ updated_at, activity }) => `${updated_at}${activity}`)
+    .map(({ updated_at, activity, check }) => `${updated_at}${activity}${check?.state}`)
     .join();
   return useQuery({
     queryKey: ["cluster", task.id, version],

@@ -22,6 +22,7 @@ import { useTRPC, useTRPCClient } from "@/client/trpc";
 import { useLive } from "@/client/use-live";
 import { taskPath } from "@/client/use-place";
 import { useReread } from "@/client/use-reread";
+import { CheckMark, FlagMark } from "@/evidence/evidence-marks";
 import { ConnectionNotice } from "@/shell/connection-notice";
 import { Loaded } from "@/shell/loaded";
 import { useMe } from "@/shell/me";
@@ -59,7 +60,11 @@ function Row({ item }: { item: InboxItem }) {
         {NEED_NAMES[item.need]}
       </span>
       <span className="max-lg:order-1 max-lg:col-span-2">
-        <span className="block truncate font-medium">{item.goal}</span>
+        <span className="flex items-center gap-x-3 max-sm:flex-wrap">
+          <span className="truncate font-medium">{item.goal}</span>
+          {item.need !== "check" && <CheckMark check={item.check} />}
+          <FlagMark flags={item.flags} />
+        </span>
         <span className="block truncate text-faint">{item.detail}</span>
       </span>
       <span className="flex h-5 items-center gap-4 text-faint text-xs">

@@ -13,7 +13,7 @@ import { Badge } from "@/ui/badge";
 import { Button } from "@/ui/button";
 import { Link } from "@/ui/link";
 import { Markdown } from "@/ui/markdown";
-import { Section } from "@/ui/section";
+import { FoldedSection, Section } from "@/ui/section";
 
 export function FindingRow({ finding }: { finding: Finding }): ReactNode {
   const { path } = useOpenTask();
@@ -52,20 +52,24 @@ function Review({ review, verdict }: { review: ReviewView; verdict: NonNullable<
   const again = useMutation(trpc.tasks.review.mutationOptions({ onSettled: refresh }));
   const { kind, turn, findings, security, data_integrity } = review;
   const isCurrent = review.head === task.head;
-  const isGood = verdict === "clean" && !findings.some(isSerious);
+  const isGood = isClean(review);
+  const since = review.outdated
+    ? "It is older than the last feedback."
+    : !isCurrent && "The branch has changed since.";
   const isUnsent =
     kind === "separate" &&
     findings.length > 0 &&
     task.turns.every((later) => later.sequence <= turn || later.kind !== "work");
   const Icon = isGood ? ShieldCheck : ShieldAlert;
-  return (
-    <Section title={`${kind === "self" ? "Self-review" : "Review"} of turn ${turn}`}>
+  const title = `${kind === "self" ? "Self-review" : "Review"} of turn ${turn}`;
+  const body = (
+    <>
       <div className="rows">
         <div className="flex min-h-10 flex-wrap items-center gap-2 py-1.5 pr-1.5 pl-3">
           <Icon className={isGood ? "text-good" : "text-warn"} />
           <span className="font-medium">{VERDICTS[verdict]}</span>
-          <span className="flex-1 text-faint text-xs">{!isCurrent && "The branch has changed since."}</span>
-          {task.actions.includes("review") && kind === "separate" && (!isCurrent || verdict === "failed") && (
+          <span className="flex-1 text-faint text-xs">{since}</span>
+          {task.actions.includes("review") && kind === "separate" && (since || verdict === "failed") && (
             <Button busy={again.isPending} onClick={() => again.mutate(which)}>
               Review again
             </Button>
@@ -93,12 +97,24 @@ function Review({ review, verdict }: { review: ReviewView; verdict: NonNullable<
         )}
       </div>
       <Failure error={send.error ?? again.error} />
-    </Section>
+    </>
+  );
+  return isRoutine(review) ? (
+    <FoldedSection title={title} gist={`Clean, says its author. ${since || ""}`}>
+      {body}
+    </FoldedSection>
+  ) : (
+    <Section title={title}>{body}</Section>
   );
 }
 
-/** The latest separate review, and a self-review that came after it. */
-export function ReviewSection(): ReactNode {
+const isClean = ({ verdict, findings }: ReviewView) => verdict === "clean" && !findings.some(isSerious);
+
+/** An author that finds nothing wrong with its own work is no news. */
+const isRoutine = (review: ReviewView) => review.kind === "self" && isClean(review);
+
+/** The latest separate review, and a self-review that came after it: those that are routine, or the others. */
+export function ReviewSection({ routine }: { routine: boolean }): ReactNode {
   const { reviews, review: settings } = useOpenTask().task;
   const ended = reviews.filter(
     ({ kind, verdict }) =>
@@ -106,6 +122,8 @@ export function ReviewSection(): ReactNode {
   );
   const shown = new Set([ended.findLast(({ kind }) => kind === "separate"), ended.at(-1)]);
   return [...shown].map(
-    (review) => review?.verdict && <Review key={review.turn} review={review} verdict={review.verdict} />,
+    (review) =>
+      review?.verdict &&
+      isRoutine(review) === routine && <Review key={review.turn} review={review} verdict={review.verdict} />,
   );
 }

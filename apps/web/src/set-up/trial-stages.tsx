@@ -10,9 +10,9 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import { Collapsible } from "radix-ui";
-import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { TrialReading } from "@/client/trpc";
-import { SCROLLS } from "@/ui/scrolls";
+import { Log } from "@/ui/log";
 import { Duration, describeDuration } from "@/ui/time";
 import { WithCode } from "@/ui/with-code";
 import { useIntoView } from "./use-into-view";
@@ -29,28 +29,6 @@ const STATES = {
 };
 
 const WARNED = { word: "Passed with warnings", mark: <TriangleAlert className="text-warn" /> };
-
-/** Follows the end of the text, unless the reader has scrolled away from it. */
-function Log({ label, text }: { label: string; text: string }) {
-  const box = useRef<HTMLElement>(null);
-  const follows = useRef(true);
-  useLayoutEffect(() => {
-    if (text && follows.current) box.current?.scrollTo({ top: box.current.scrollHeight });
-  }, [text]);
-  return (
-    <section
-      {...SCROLLS}
-      ref={box}
-      aria-label={label}
-      onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
-        follows.current = scrollHeight - scrollTop - clientHeight < 24;
-      }}
-      className="-outline-offset-2 mx-3 mb-2.5 max-h-64 overflow-y-auto rounded-md border bg-inset px-3 py-2 text-xs"
-    >
-      <pre className="wrap-anywhere whitespace-pre-wrap">{text}</pre>
-    </section>
-  );
-}
 
 function StageRow({ stage, output, follows }: { stage: Stage; output: string; follows: boolean }) {
   const { name, state, started_at, seconds, problem, warnings } = stage;

@@ -2,8 +2,9 @@
 
 import { isSpendLimit } from "@lazy/core/turns/budgets";
 import type { ReactNode } from "react";
-import { ClusterSections } from "@/clusters/cluster-sections";
+import { ClusterChildren, ClusterTimeline } from "@/clusters/cluster-sections";
 import { EvidenceFiles } from "@/evidence/evidence-files";
+import { EvidencePanel } from "@/evidence/evidence-panel";
 import { PullSection } from "@/github/pull-section";
 import { Notes } from "@/notes/notes";
 import { RaisedItems } from "@/notes/raised-items";
@@ -16,11 +17,10 @@ import { LinkButton } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { Link } from "@/ui/link";
 import { Markdown } from "@/ui/markdown";
-import { Section } from "@/ui/section";
+import { FoldedSection, Section } from "@/ui/section";
 import { Details } from "./details";
 import { useOpenTask } from "./open-task";
 import { PairingNotice } from "./pairing-notice";
-import { Readiness } from "./readiness";
 
 const LIVE_STEPS = 10;
 
@@ -30,6 +30,9 @@ export function OverviewTab(): ReactNode {
   const reported = task.turns.findLast(
     (turn) => turn.kind === "work" && turn.ending && (turn.report || turn.final_note),
   );
+  const isRunning = latest?.ending === null;
+  // A question comes first if the work waits for its answer. Finished work is judged first.
+  const asksFirst = !task.final && task.open_questions > 0;
   const allSteps = (
     <Link href={`${path}/turns`} className="text-faint text-xs hover:text-ink">
       All steps
@@ -38,7 +41,7 @@ export function OverviewTab(): ReactNode {
   return (
     <div className="relative h-full overflow-y-auto">
       <div className="flex gap-x-10 gap-y-7 px-4 py-5 max-lg:flex-col md:px-6">
-        <div className="flex min-w-0 max-w-3xl flex-1 flex-col gap-7">
+        <div className="flex min-w-0 max-w-3xl flex-1 flex-col gap-6">
           {task.status === "abandoned" && (
             <Callout tone="info" title={task.rejected ? "Rejected" : "Closed without landing"}>
               {task.close_reason}
@@ -64,8 +67,14 @@ export function OverviewTab(): ReactNode {
               {task.spent_budget.message}
             </Callout>
           )}
-          {task.cluster_progress && latest?.ending === null && <ClusterSections />}
-          {latest?.ending === null && (
+          {isRunning && <EvidencePanel />}
+          {task.cluster_progress && isRunning && (
+            <>
+              <ClusterTimeline isOpen />
+              <ClusterChildren />
+            </>
+          )}
+          {latest && isRunning && (
             <Section title={`Turn ${latest.sequence}, live`} aside={allSteps}>
               <div className="flex flex-col gap-1.5">
                 <Steps
@@ -86,30 +95,42 @@ export function OverviewTab(): ReactNode {
               <Markdown text={latest.report} />
             </Section>
           )}
-          <RaisedItems />
+          {asksFirst && <RaisedItems />}
           {latest?.ending && !latest.problem && <RefusedHosts turn={latest} />}
-          <Readiness />
+          {!isRunning && <EvidencePanel />}
           <EvidenceFiles />
-          {task.cluster_progress && latest?.ending !== null && <ClusterSections />}
-          <PullSection />
+          {!asksFirst && <RaisedItems />}
           <ProtectedFiles />
-          <ReviewSection />
+          <ReviewSection routine={false} />
+          <PullSection />
           {reported && (
             <Section
               title={task.turns.length > 1 ? `Report of turn ${reported.sequence}` : "Report"}
-              aside={allSteps}
+              aside={
+                <p className="flex gap-3 text-faint text-xs">
+                  In the {task.cluster_progress ? "driver" : "agent"}'s own words
+                  {allSteps}
+                </p>
+              }
             >
               <Markdown text={reported.report || reported.final_note || ""} />
             </Section>
           )}
+          {task.cluster_progress && !isRunning && (
+            <>
+              <ClusterChildren />
+              <ClusterTimeline isOpen={false} />
+            </>
+          )}
           <Notes />
-          <Section title="Prompt">
+          <ReviewSection routine />
+          <FoldedSection title="Prompt" isOpen={!reported}>
             {task.prompt ? (
               <Markdown text={task.prompt} />
             ) : (
               <p className="text-soft">None. The agent works from the goal alone.</p>
             )}
-          </Section>
+          </FoldedSection>
         </div>
         <Details />
       </div>

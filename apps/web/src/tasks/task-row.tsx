@@ -3,6 +3,7 @@ import { describeCost } from "@lazy/core/turns/usage";
 import type { ReactNode } from "react";
 import { LineCounts } from "@/changes/line-counts";
 import { taskPath } from "@/client/use-place";
+import { CheckMark, FlagMark } from "@/evidence/evidence-marks";
 import { Badge } from "@/ui/badge";
 import { Link } from "@/ui/link";
 import { Ago } from "@/ui/time";
@@ -32,6 +33,10 @@ export function TaskRow({ project, task, namesParent }: Props): ReactNode {
         {task.progress && (
           <span className="min-w-0 flex-1 truncate text-faint text-xs max-sm:hidden">{task.progress}</span>
         )}
+      </span>
+      <span className="flex gap-3 empty:hidden max-lg:order-1 max-lg:basis-full">
+        <FlagMark flags={task.flags} />
+        <CheckMark check={task.check} />
       </span>
       <span className="flex text-soft lg:w-40">
         <Status task={task} />

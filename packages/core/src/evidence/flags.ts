@@ -1,5 +1,6 @@
 import { LIMITS } from "../limits";
-import { clip, neutralise } from "../text/harmless";
+import { clip, neutralise, oneLine } from "../text/harmless";
+import { nameSome } from "../text/name-some";
 
 /** In the order that they are shown, the serious ones first. */
 export const FLAG_CODES = [
@@ -66,4 +67,13 @@ export function mergeFlags(own: DiffFlag[], landed: ChildFlags[]): Flag[] {
 export function flagsOfFiles(flags: Flag[], files: { path: string; old_path: string | null }[]): Flag[] {
   const paths = new Set(files.flatMap(({ path, old_path }) => [path, old_path ?? path].map(neutralise)));
   return flags.filter((flag) => flag.paths.some((path) => paths.has(path)));
+}
+
+export function describeFlag({ code, detail, paths, children }: Flag): string {
+  const unnamed = paths.filter((path) => !detail.includes(path));
+  const where = [
+    unnamed.length ? `in ${nameSome(unnamed, unnamed.length, 3)}` : [],
+    children.length ? `by ${nameSome(children)}` : [],
+  ].flat();
+  return oneLine(`${FLAG_NAMES[code]}: ${detail}${where.length ? ` (${where.join("; ")})` : ""}`);
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { addressesLazy, fenced, inertText, visibleText } from "./outside-text";
-import { bodySection, gateOf, withSection } from "./pull-text";
+import { bodySection, gateOf, statusComment, withSection } from "./pull-text";
 
 const PIECES = [
   "<!--",
@@ -75,6 +75,7 @@ test("the status tells only the first line of a reason, within GitHub's limit", 
     isDue: false,
     spentBudget: null,
     blockers,
+    evidence: { check: null },
   });
   expect([state, description.length]).toEqual(["failed", 140]);
   expect(description).not.toMatch(/SECRET|😀/u);
@@ -86,8 +87,44 @@ test("HTML comments nested as deep as a comment is long take no time", () => {
   expect(performance.now() - started).toBeLessThan(1000);
 });
 
-test("a green status says that a merge on the forge would skip the project's check", () => {
-  const ready = { status: "submitted", blockers: [] };
-  expect(gateOf({ ...ready, hasCheck: true }).description).toContain("skip accept_check");
-  expect(gateOf({ ...ready, hasCheck: false }).description).toBe("Ready to accept.");
+const evidence = { check: null, check_command: "npm test", flags: [], files: [] };
+const ready = { code: "fix", url: "https://lazy.test/fix", status: "submitted", blockers: [], evidence };
+const checked = (state, result, outdated_by = null) => ({
+  check: { state, result, outdated_by, head: "a".repeat(40) },
+});
+
+test.each([
+  ["a project with no check is ready", { check_command: null }, "passed", /^Ready to accept\.$/],
+  ["a pass on this merge is ready", checked("passed", "passed"), "passed", /^Ready to accept\.$/],
+  ["with no check yet, the status says that the forge would skip it", {}, "passed", /skip accept_check/],
+  ["and so with an outdated pass", checked("outdated", "passed", "target"), "passed", /skip accept_check/],
+  ["a running check is pending", checked("running", null), "pending", /running/],
+  [
+    "a failure is red, though the target has moved",
+    checked("outdated", "failed", "target"),
+    "failed",
+    /Not ready/,
+  ],
+])("%s", (_name, found, state, description) => {
+  expect(gateOf({ ...ready, evidence: { ...evidence, ...found } })).toEqual({
+    state,
+    description: expect.stringMatching(description),
+  });
+});
+
+test("the status comment has the check, flags and files, in which an agent's words are inert", () => {
+  const hostile = "@ana [x](https://evil.test) <img src=x> fixes #1";
+  const comment = statusComment({
+    ...ready,
+    evidence: {
+      ...evidence,
+      ...checked("failed", "failed"),
+      flags: [{ code: "tests_removed", children: ["drop"], detail: hostile, paths: ["a.test.js"] }],
+      files: [{ name: "a].png", caption: hostile, page: "https://lazy.test/fix?file=a", outdated: true }],
+    },
+  });
+  expect(comment).toMatch(
+    /Check:\*\* failed \(aaaaaaa\).*Tests removed.*a\.test\.js; by drop.*\[a\\]\.png\]\(https:\/\/lazy.*\(outdated\)/s,
+  );
+  for (const active of ["@ana", "[x](", "<img", "fixes #1"]) expect(comment).not.toContain(active);
 });

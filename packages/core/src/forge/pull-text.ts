@@ -1,9 +1,11 @@
 import type { Reason } from "../errors";
-import { type CheckSummary, describeCheck, isFailing } from "../evidence/checks";
+import { isFailing } from "../evidence/checks";
+import type { Evidence } from "../evidence/views";
 import { isParked } from "../tasks/statuses";
 import type { TaskStatus } from "../tasks/views";
 import { clip, oneLine } from "../text/harmless";
 import { type BudgetKey, explainBudget } from "../turns/budgets";
+import { evidenceText } from "./evidence-text";
 import type { Gate } from "./facts";
 import { inertText } from "./outside-text";
 
@@ -22,9 +24,7 @@ export type PullStatus = {
   isDue: boolean;
   spentBudget: BudgetKey | null;
   blockers: Reason[];
-  /** The project has an `accept_check`. */
-  hasCheck: boolean;
-  check: (CheckSummary & { head: string; seconds: number | null }) | null;
+  evidence: Omit<Evidence, "walkthrough">;
 };
 
 export function bodySection(
@@ -50,7 +50,8 @@ export function withSection(body: string, section: string): string {
 /** The rest of a reason can be a command's output, which is not for everyone who can see the repository. */
 const firstLine = ({ message }: Reason): string => oneLine(message.split("\n")[0] ?? "");
 
-function headline({ status, stopped, isDue, blockers, hasCheck, check }: PullStatus): string {
+function headline({ status, stopped, isDue, blockers, evidence }: PullStatus): string {
+  const { check, check_command } = evidence;
   if (status === "complete") return "Merged.";
   if (status === "abandoned") return "The task is closed.";
   if (check?.state === "running") return "The project's check is running.";
@@ -59,16 +60,11 @@ function headline({ status, stopped, isDue, blockers, hasCheck, check }: PullSta
   if (isDue) return "The agent is about to go on.";
   if (!isParked(status)) return "The agent's turn was cut off.";
   const ready =
-    hasCheck && check?.state !== "passed"
+    check_command && check?.state !== "passed"
       ? "Ready to accept in Lazy. A merge here would skip accept_check."
       : "Ready to accept.";
   const standing = blockers.length || isFailing(check) ? "Not ready to accept." : ready;
   return stopped ? `${standing} The task is stopped, so comments wait.` : standing;
-}
-
-function checkLine({ hasCheck, check }: PullStatus): string {
-  if (check) return `**Check:** ${describeCheck(check).replace(/^is /, "")} (${check.head.slice(0, 7)}).`;
-  return `**Check:** ${hasCheck ? "not run yet" : "the project has none, so Lazy ran no tests"}.`;
 }
 
 export function statusComment(standing: PullStatus): string {
@@ -77,7 +73,7 @@ export function statusComment(standing: PullStatus): string {
     `**[${code}](${url})**: ${headline(standing)}`,
     blockers.map((reason) => `- ${inertText(firstLine(reason))}`).join("\n"),
     spentBudget && explainBudget(spentBudget),
-    checkLine(standing),
+    ...evidenceText(standing.evidence),
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -87,8 +83,9 @@ export function gateOf(standing: PullStatus): Gate {
   const [first] = standing.blockers;
   // GitHub refuses a description with characters outside the basic plane.
   const description = (first ? firstLine(first) : headline(standing)).replace(/[\u{10000}-\u{10FFFF}]/gu, "");
-  const isAtRest = isParked(standing.status) && standing.check?.state !== "running";
-  const state = first || (isAtRest && isFailing(standing.check)) ? "failed" : isAtRest ? "passed" : "pending";
+  const isAtRest = isParked(standing.status) && standing.evidence.check?.state !== "running";
+  const state =
+    first || (isAtRest && isFailing(standing.evidence.check)) ? "failed" : isAtRest ? "passed" : "pending";
   return { state, description: clip(description, GATE_CHARS) };
 }
 

@@ -3,17 +3,27 @@ import { fenced } from "../forge/outside-text";
 import { joinSections } from "./briefing";
 import { WHOLE_REPORT } from "./report";
 
-type Failed = Pick<CheckView, "command" | "target" | "onto" | "problem" | "output">;
+export type FailedCheck = Pick<CheckView, "command" | "target" | "onto" | "problem" | "output">;
 
-export function checkPrompt({ command, target, onto, problem, output }: Failed, isDriver: boolean): string {
+/** What failed, and what to do about it. */
+export function failedCheckBlock(
+  { command, target, onto, problem, output }: FailedCheck,
+  isDriver: boolean,
+): string {
   const how = isDriver
     ? "Have a new or reopened child mend it, and accept the result."
     : `Mend the cause, and commit. If it passes in your worktree, the cause is a file that you have not committed, or what has landed since you began: \`git merge ${onto}\` brings that in.`;
-  return joinSections([
-    "# The check failed",
+  return [
+    "## The check failed",
     `Lazy ran the project's check on your commits merged with ${target}, in a fresh sandbox. ${problem}`,
     fenced(`$ ${command}\n${output.trimEnd()}`),
-    `${how} Do not remove, skip or weaken a test to get past it: the reviewer is shown that. If the failure is not yours to mend, say so. Lazy then checks once more, and the reviewer sees the result.`,
-    WHOLE_REPORT,
+    `${how} Do not remove, skip or weaken a test to get past it: the reviewer is shown that. If the failure is not yours to mend, say so.`,
+  ].join("\n\n");
+}
+
+export function checkPrompt(check: FailedCheck, isDriver: boolean): string {
+  return joinSections([
+    failedCheckBlock(check, isDriver),
+    `Lazy then checks once more, and the reviewer sees the result. ${WHOLE_REPORT}`,
   ]);
 }

@@ -1,5 +1,6 @@
 import type { Finding } from "../review/verdict";
 import { type Briefing, briefing, joinSections, type Words } from "./briefing";
+import { type FailedCheck, failedCheckBlock } from "./check-prompt";
 import { notesBlock } from "./notes-prompt";
 import { findingsBlock } from "./review-prompts";
 
@@ -10,6 +11,9 @@ export type WorkPromptFacts = {
   notes: Words[];
   /** The findings of a review that the agent has not read. */
   findings: Finding[];
+  /** The check that has failed on the work as it is. */
+  failedCheck: FailedCheck | null;
+  isDriver: boolean;
   rescueRefs: string[];
   /** The titles of the blocking items that the agent raised, and that nobody has resolved. */
   openQuestions: string[];
@@ -19,6 +23,7 @@ export type WorkPromptFacts = {
 export function workPrompt(facts: WorkPromptFacts): string {
   const hasNews =
     facts.feedback.length + facts.notes.length + facts.findings.length > 0 ||
+    facts.failedCheck ||
     !["continued", "none"].includes(facts.briefing.conversation);
   return joinSections([
     ...briefing(facts.briefing),
@@ -33,6 +38,7 @@ export function workPrompt(facts: WorkPromptFacts): string {
       "## Still open\n\nYou raised these as blocking. Until they are resolved, lazy_final is refused:",
       facts.openQuestions,
     ),
+    facts.failedCheck ? failedCheckBlock(facts.failedCheck, facts.isDriver) : "",
     findingsBlock(facts.findings),
     ...notesBlock(facts.notes),
     ...facts.feedback.map(({ author, text }) => `## Feedback from ${author}\n\n${text}`),

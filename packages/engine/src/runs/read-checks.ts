@@ -126,3 +126,12 @@ export async function readCheckView(
   const check = await latestCheck(engine.db, task.id);
   return check && checkView(check, await outdatedReader(engine)(task, check));
 }
+
+/** The task's latest check, if that failed on the head that the task has now. */
+export async function failedCheckOf(
+  db: Transaction,
+  task: Pick<CheckedTask, "branch"> & { id: string },
+): Promise<CheckView | null> {
+  const check = await latestCheck(db, task.id);
+  return check?.result === "failed" && check.head === task.branch?.head ? checkView(check) : null;
+}

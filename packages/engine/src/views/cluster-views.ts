@@ -1,5 +1,7 @@
 import { clusterProgress, isDeferred, isSendBack, roundsLeft } from "@lazy/core/clusters/children";
+import { isFailing } from "@lazy/core/evidence/checks";
 import type { ClusterProgress, Ending, TaskSummary, TurnKind } from "@lazy/core/tasks/views";
+import { clip, oneLine } from "@lazy/core/text/harmless";
 import { type PricedUsage, totalUsage, type Usage } from "@lazy/core/turns/usage";
 import type { z } from "zod";
 import { byAgent } from "../kernel/access/by";
@@ -30,6 +32,8 @@ export type Lane = TaskSummary & {
   rounds_left: number | null;
   /** The driver's latest entry in the task's journal. */
   drivers_verdict: string | null;
+  /** How its agent's last report begins, if its check contradicts that agent's final. */
+  claim: string | null;
   usage: Usage;
 };
 
@@ -105,6 +109,7 @@ export async function showCluster(
       },
     }),
   }));
+  const claims = await claimsOf(engine, summaries);
   const byId = new Map(rows.map((row) => [row.id, row]));
   const used = (some: typeof rows) =>
     totalUsage(some.flatMap(({ turns }) => turns.flatMap(({ usage }) => usage as PricedUsage[])));
@@ -134,9 +139,23 @@ export async function showCluster(
         .filter((turn, at, work) => isSendBack(turn, work[at - 1]?.ending ?? null)).length,
       rounds_left: roundsLeft(settings, budgetOf(row).fixRounds),
       drivers_verdict: row.journal[0]?.text ?? null,
+      claim: claims.get(row.id) ?? null,
       usage: used([row]),
     };
     return [lane];
   });
   return { lanes, usage: used(rows) };
+}
+
+const CLAIM_CHARS = 199;
+
+async function claimsOf({ db }: Engine, tasks: TaskSummary[]): Promise<Map<string, string>> {
+  const ids = tasks.filter(({ final, check }) => final && isFailing(check)).map(({ id }) => id);
+  if (ids.length === 0) return new Map();
+  const turns = await db.turn.findMany({
+    where: { taskId: { in: ids }, ending: "final" },
+    select: { taskId: true, report: true },
+    orderBy: { sequence: "asc" },
+  });
+  return new Map(turns.map(({ taskId, report }) => [taskId, clip(oneLine(report ?? ""), CLAIM_CHARS)]));
 }

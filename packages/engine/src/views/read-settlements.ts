@@ -22,7 +22,7 @@ import { taskSummaries } from "./task-summaries";
 /** What a caller needs to decide a task's next step. It has no diff. */
 export type Settlement = Pick<
   TaskSummary,
-  "id" | "code" | "goal" | "status" | "ending" | "final" | "stopped" | "diff_stat" | "spent_budget"
+  "id" | "code" | "goal" | "status" | "ending" | "final" | "flags" | "stopped" | "diff_stat" | "spent_budget"
 > & {
   /** Present if the final is older than the last feedback. */
   final_outdated?: true;
@@ -147,6 +147,7 @@ async function describe(
       spent_budget,
       ...(summary.final_outdated && { final_outdated: true }),
       check: checkInAWord(summary.check),
+      flags: summary.flags,
       report: task.turns[0]?.report ?? null,
       problem: task.turns[0]?.problem ?? null,
       uncommitted: task.branch?.loosePaths ?? [],

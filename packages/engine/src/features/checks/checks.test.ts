@@ -121,6 +121,11 @@ test("a failure goes to the agent once, is checked again, and then shows in the 
     state: "refused",
     reasons: [{ code: "check_failed" }],
   });
+
+  await api.tasks.unblock.mutate({ ...name, feedback: "" });
+  const next = await takeTurn(server);
+  expect(next.step.prompt).toMatch(/## The check failed.*1 test failed/s);
+  await next.run.finish();
 });
 
 test("a check that fails and then passes on the same files is called flaky, and a later failure undoes a pass", async () => {

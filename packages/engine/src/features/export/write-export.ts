@@ -88,6 +88,7 @@ async function writeTask(engine: Engine, id: string, folder: string, mask: Mask)
       history: { orderBy: { id: "asc" } },
       reviews: { orderBy: { turn: "asc" } },
       accepts: { orderBy: { createdAt: "asc" } },
+      checks: { omit: { settings: true }, orderBy: { serial: "asc" } },
       attachedFiles: { omit: { edits: true, additions: true }, orderBy: { createdAt: "asc" } },
       pulls: { include: { comments: true } },
       lineComments: { where: { sentInTurn: { not: null } } },

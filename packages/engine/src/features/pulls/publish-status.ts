@@ -5,6 +5,8 @@ import { bodySection, gateOf, type PullStatus, statusComment, withSection } from
 import { isFinished, isParked } from "@lazy/core/tasks/statuses";
 import type { BudgetKey } from "@lazy/core/turns/budgets";
 import { branchOf } from "../../branches/branch-of";
+import { evidenceFiles } from "../../branches/evidence-files";
+import { storedFlags } from "../../branches/task-flags";
 import { unlessRefused } from "../../connections/open-forge";
 import { settingsOf } from "../../kernel/settings-of";
 import { readCheckView } from "../../runs/read-checks";
@@ -62,8 +64,12 @@ async function statusOf({ engine, project, task, url, pull, row }: OpenPullConte
     stopped: task.stoppedBy !== null,
     isDue: task.resumeAt !== null,
     spentBudget: task.spentBudget as BudgetKey | null,
-    hasCheck: Boolean(settingsOf(engine, project).automation.accept_check),
-    check: await readCheckView(engine, task),
+    evidence: {
+      check: await readCheckView(engine, task),
+      check_command: settingsOf(engine, project).automation.accept_check || null,
+      flags: storedFlags(task.branch),
+      files: await evidenceFiles(engine, task),
+    },
     blockers: isParked(task.status) ? (await evaluateAsLastSeen(engine, project, task, asker)).blockers : [],
   };
 }

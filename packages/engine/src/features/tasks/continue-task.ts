@@ -14,6 +14,7 @@ import type { Engine } from "../../kernel/engine";
 import { agentChoiceInput, assertRunnable } from "../../lifecycle/agent-choice";
 import { beginTurn, type NewTurn } from "../../lifecycle/begin-turn";
 import { unreadInputs } from "../../lifecycle/inputs";
+import { failedCheckOf } from "../../runs/read-checks";
 import { endReview } from "../changes/last-review";
 import { takeLineComments } from "../changes/line-comments";
 import { withDraft } from "./drafts";
@@ -27,7 +28,7 @@ export const resumeTaskInput = taskInput.extend(agentChoiceInput.shape);
 
 export const unblockTaskInput = resumeTaskInput.extend({
   feedback: proseInput.describe(
-    "What its agent should do next. It may be empty if notes, answers or a review's findings are waiting.",
+    "What its agent should do next. It may be empty if notes, answers, a review's findings or a failed check are waiting.",
   ),
   draft_id,
   /** The ids of the caller's pending line comments that go with the feedback. */
@@ -63,6 +64,7 @@ export async function unblockTask(
   const unread = await unreadInputs(engine.db, scope.task.id);
   if (unread.some((one) => isNote(one) || one.kind === "findings"))
     return queueTurn(engine, caller, scope, turn);
+  if (await failedCheckOf(engine.db, scope.task)) return queueTurn(engine, caller, scope, turn);
   throw new LazyError(
     "invalid",
     "feedback: write what the agent should do next, or resume the task with none.",

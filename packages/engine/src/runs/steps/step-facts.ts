@@ -5,6 +5,7 @@ import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Settings } from "@lazy/core/settings/schema";
 import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { oneLine } from "@lazy/core/text/harmless";
+import { bringsFeedback } from "@lazy/core/turns/causes";
 import { notesForOneStep } from "@lazy/core/turns/inputs";
 import { AWAIT_CHECK } from "@lazy/core/turns/next-step";
 import { givesReport } from "@lazy/core/turns/steps";
@@ -23,7 +24,7 @@ import type { Input } from "../../lifecycle/inputs";
 import { isUnsentArrival, unreadInputs } from "../../lifecycle/inputs";
 import { openQuestions } from "../../lifecycle/open-questions";
 import type { TurnRun } from "../lease";
-import { checkView, latestCheck } from "../read-checks";
+import { failedCheckOf } from "../read-checks";
 import { subjectsToImitate } from "./recent-subjects";
 import { noteRevision, selfReviewFacts } from "./self-review";
 
@@ -128,8 +129,11 @@ export async function gatherFacts(
     status,
     reverted: status !== "working" && Boolean(branch?.isReverted),
   }));
-  const check = run.stepsDone.includes(AWAIT_CHECK) ? await latestCheck(tx, task.id) : null;
-  const failedCheck = check?.result === "failed" && check.head === branch.head ? checkView(check) : null;
+  const hasCheck = Boolean(settings.automation.accept_check) && branch.filesChanged > 0;
+  // Feedback carries a failure along, so that nobody has to paste its output.
+  const mayHandOver =
+    run.stepsDone.includes(AWAIT_CHECK) || (bringsFeedback(turn.cause) && run.stepIndex <= 1);
+  const failedCheck = hasCheck && mayHandOver ? await failedCheckOf(tx, task) : null;
   const unexplained = except(protectedChangesOf(task), [...branch.approvals, ...branch.justified]);
   return {
     unread,
@@ -148,7 +152,7 @@ export async function gatherFacts(
     hasLooseFiles: hasLooseWork(looseWorkOf(task)),
     hasPostTurn: Boolean(settings.automation.post_turn),
     failedCheck,
-    hasCheck: Boolean(settings.automation.accept_check) && branch.filesChanged > 0,
+    hasCheck,
     hasFailedCheck: failedCheck !== null,
   };
 }

@@ -1,3 +1,5 @@
+import { isCluster } from "@lazy/core/clusters/children";
+import type { CheckView } from "@lazy/core/evidence/checks";
 import { askPrompt } from "@lazy/core/prompts/ask-prompt";
 import type { Briefing, Earlier } from "@lazy/core/prompts/briefing";
 import { syncPrompt } from "@lazy/core/prompts/sync-prompt";
@@ -28,6 +30,7 @@ export type OpeningFacts = {
   conversationLost: boolean;
   commitSubjects: string[];
   recentSubjects: string[];
+  failedCheck: CheckView | null;
   unread: Input[];
   questions: { title: string; isOwn: boolean }[];
   /** Those of `unread` that are notes, and due in this step. */
@@ -107,6 +110,8 @@ export async function writeOpening(
       feedback: feedback.map((input) => ({ author: input.author, text: input.turn?.words ?? "" })),
       notes: facts.notes,
       findings: reviews.flatMap((input) => (input.turn?.review?.findings ?? []) as Finding[]),
+      failedCheck: facts.failedCheck,
+      isDriver: isCluster(task),
       rescueRefs: run.rescuesGiven.map((commit) => taskRef(task.id, "rescued", commit)),
       openQuestions: facts.questions.filter(({ isOwn }) => isOwn).map(({ title }) => title),
       // The runner tells a suspended agent what happened, with the answers that it waited for.

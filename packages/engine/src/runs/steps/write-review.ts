@@ -1,6 +1,7 @@
 import { reviewPrompt } from "@lazy/core/prompts/review-prompts";
 import type { Turn } from "@lazy/db/client";
 import { branchOf } from "../../branches/branch-of";
+import { storedFlags } from "../../branches/task-flags";
 import type { Change } from "../../kernel/change";
 import type { Task } from "../../kernel/task";
 import { NOTES } from "../../lifecycle/inputs";
@@ -37,6 +38,7 @@ export async function writeReview(change: Change, task: Task, turn: Turn): Promi
     report: work.findLast(({ report }) => report)?.report ?? null,
     notes,
     check: check && checkView(check, check.head === branchOf(task).head ? null : "commits"),
+    flags: storedFlags(task.branch),
     earlier: last?.findings ?? [],
   });
   return { prompt, inputs: [], fresh: true };

@@ -1,0 +1,38 @@
+import { FLAG_NAMES, type Flag, isSeriousFlag } from "@lazy/core/evidence/flags";
+import { Flag as FlagIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { fileAnchor } from "@/changes/file-anchor";
+import { useOpenTask } from "@/tasks/open-task";
+import { Link } from "@/ui/link";
+import { Point } from "./point";
+import { TaskLinks } from "./task-links";
+
+const PATHS_SHOWN = 3;
+
+export function FlagPoint({ flag: { code, detail, paths, children } }: { flag: Flag }): ReactNode {
+  const { path } = useOpenTask();
+  return (
+    <Point icon={FlagIcon} tone={isSeriousFlag(code) ? "warn" : "quiet"} name={FLAG_NAMES[code]}>
+      {children.length > 0 && (
+        <>
+          <TaskLinks codes={children} />:{" "}
+        </>
+      )}
+      {detail}
+      {paths.slice(0, PATHS_SHOWN).map((file) => (
+        <span key={file}>
+          {" "}
+          <Link
+            href={`${path}/changes#${fileAnchor(file)}`}
+            className="ml-1 font-mono text-faint text-xs underline decoration-edge underline-offset-2 hover:text-ink"
+          >
+            {file}
+          </Link>
+        </span>
+      ))}
+      {paths.length > PATHS_SHOWN && (
+        <span className="text-faint text-xs"> and {paths.length - PATHS_SHOWN} more</span>
+      )}
+    </Point>
+  );
+}
