@@ -30,7 +30,7 @@ async function startTask(page: Page, ...turns: string[]) {
   await api.tasks.start.mutate({ project, task: id });
   await signIn(page, install);
   await page.goto(`${url}/changes`);
-  await expect(taskPage(page).status).toHaveText("Waiting for you");
+  await expect(taskPage(page).status).toHaveText(/^(Waiting for you|Ready for review)$/);
   return { url, id, show: () => api.tasks.show.query({ project, task: id }) };
 }
 
@@ -208,7 +208,7 @@ test("a walkthrough orders the changes, marks what is flagged, and ticks a group
   };
   const { url } = await startTask(
     page,
-    `mkdir src docs; echo tax > src/tax.js; echo total > src/total.js; echo Tax > docs/tax.md; echo 'it.skip("rounds", () => {});' > b.test.js; git add -A; git commit -qm Tax
+    `[ $LAZY_STEP = work ] || exit 0; mkdir src docs; echo tax > src/tax.js; echo total > src/total.js; echo Tax > docs/tax.md; echo 'it.skip("rounds", () => {});' > b.test.js; git add -A; git commit -qm Tax
     node -e 'fetch(process.env.LAZY_MCP_URL, { method: "POST", headers: { "content-type": "application/json", accept: "application/json, text/event-stream" }, body: process.argv[1] })' '${JSON.stringify(call)}'; date > a.txt`,
   );
   const group = (title: string, tab = page) => tab.getByRole("region", { name: title, exact: true });

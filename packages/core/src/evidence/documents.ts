@@ -53,7 +53,7 @@ export function readIni(text: string): Map<string, string> {
   for (const raw of text.split("\n")) {
     const [line] = codeLines(raw);
     if (!line || line.startsWith(";")) continue;
-    if (/^\s/.test(raw)) values.set(key, `${values.get(key) ?? ""} ${line}`.trim());
+    if (/^\s/.test(raw)) values.set(key, values.get(key) ? `${values.get(key)} ${line}` : line);
     else if (line.startsWith("[")) section = line.slice(1, -1);
     else {
       const [name = ""] = line.split(/[=:]/, 1);

@@ -43,6 +43,7 @@ function flagsOf(before, after, { command = "", renames = {}, secrets = [] } = {
     check,
     readBase: async (path) => before[path] ?? null,
     mask: createMask(secrets).text,
+    pause: async () => {},
   });
 }
 
@@ -161,7 +162,7 @@ describe("an edit of a test file", () => {
       /it\("adds[^/]*/,
       'it.each([[100, { tax: 0.2 }, 120], [1.005, {}, 1.01]])("%s", (a, b, c) => { expect(total([a], b)).toBe(c); });',
     ],
-    [JS, "", 'it("rounds"', 'it.each`a ${"`"}`("%s", (a) => { run(a); });\n$&'],
+    [JS, "", 'it("rounds"', 'it.each`a ${"b`c"}`("%s", (a) => { run(a); });\n$&'],
     [PY, REMOVED, "def test_rounds", "def _test_rounds"],
     [PY, REMOVED, "class TestCart", "class Cart"],
     [PY, REMOVED, /def test_rounds.*\n.*/, '"""$&"""'],

@@ -26,6 +26,8 @@ export type FlagFacts = {
   check: Check;
   readBase: ReadBase;
   mask: (text: string) => string;
+  /** Awaited between files, so that a large diff does not hold up a server's other work. */
+  pause: () => Promise<void>;
 };
 
 const hasTests = (file: ChangedFile) => mayHoldTests(file.path) || mayHoldTests(oldPathOf(file));
@@ -84,6 +86,7 @@ export async function findFlags({
   check,
   readBase,
   mask,
+  pause,
 }: FlagFacts): Promise<DiffFlag[]> {
   const found: DiffFlag[] = [];
   const raise = (
@@ -106,7 +109,7 @@ export async function findFlags({
   };
   const byPath = (files: { path: string }[]) => files.map(({ path }) => ({ path, name: path }));
 
-  const { removed, skipped, focused } = testChanges(read.filter(hasTests));
+  const { removed, skipped, focused } = await testChanges(read.filter(hasTests), pause);
   raise("tests_removed", removed, (names, count) => `${plural(count, "test")} removed: ${names}`, '"');
   raise("tests_skipped", skipped, (names, count) => `${plural(count, "test")} skipped: ${names}`, '"');
   raise("tests_skipped", focused, (names) => `Other tests are skipped, to run only ${names}`, '"');

@@ -37,13 +37,19 @@ const LEXERS: Record<Syntax, RegExp> = {
 const REGEX_LITERAL = /\/(?!>)(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.)*\]?)*\/?/y;
 const BEFORE_REGEX = /^([(,=:[!&|?{;]|return)$/;
 
+/** How far a short string inside `${ }` reaches. A quote after a slash may be in a regular expression. */
+function endOfQuoted(source: string, at: number): number {
+  const string = /^[{([, ](["'])(?:\\.|[^\\\n])*?\1/.exec(source.slice(at - 1, at + 200));
+  return string ? string[0].length - 2 : 0;
+}
+
 function endOfTemplate(source: string, start: number): number {
   const open = ["`"];
   let at = start + 1;
   for (; at < source.length && open.length > 0; at++) {
     const [character, isInText] = [source[at], open.at(-1) === "`"];
     if (character === "\\") at++;
-    else if (!isInText && /^(["'])[`{}]\1/.test(source.slice(at, at + 3))) at += 2;
+    else if (!isInText && /["']/.test(character ?? "")) at += endOfQuoted(source, at);
     else if (character === (isInText ? "`" : "}")) open.pop();
     else if (character === "`") open.push("`");
     else if (character === "{" && (!isInText || source[at - 1] === "$")) open.push("{");

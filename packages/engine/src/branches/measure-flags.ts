@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Check } from "@lazy/core/evidence/check/check-changes";
 import { chooseToRead, FLAG_RULES, findFlags, needsSize } from "@lazy/core/evidence/find-flags";
 import type { DiffFlag } from "@lazy/core/evidence/flags";
@@ -44,5 +45,6 @@ export async function measureFlags(
       return file && decodeText(file.bytes);
     },
     mask: mask.text,
+    pause: setImmediate,
   });
 }

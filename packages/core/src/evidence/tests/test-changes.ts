@@ -1,5 +1,5 @@
 import { type Finding, fileName, oldPathOf, type ReadFile } from "../diff-file";
-import { matchTests } from "./match-tests";
+import { type FileTests, matchTests } from "./match-tests";
 import { readTests, type TestCase } from "./read-tests";
 
 const neverRuns = ({ skips }: TestCase) => skips.some(({ when, isFocus }) => when.length === 0 && !isFocus);
@@ -13,11 +13,15 @@ function isMoreGuarded(old: TestCase, now: TestCase): boolean {
 }
 
 /** The tests that a change removes, those that it skips, and those that it makes the only ones to run. */
-export function testChanges(files: ReadFile[]): Record<"removed" | "skipped" | "focused", Finding[]> {
-  const tests = files.map((file) => ({
-    before: readTests(oldPathOf(file), file.before),
-    after: readTests(file.path, file.after),
-  }));
+export async function testChanges(
+  files: ReadFile[],
+  pause: () => Promise<void>,
+): Promise<Record<"removed" | "skipped" | "focused", Finding[]>> {
+  const tests: FileTests[] = [];
+  for (const file of files) {
+    tests.push({ before: readTests(oldPathOf(file), file.before), after: readTests(file.path, file.after) });
+    await pause();
+  }
   const matches = matchTests(tests);
   const origins = new Map([...matches].toReversed().map(([old, now]) => [now, old]));
 
