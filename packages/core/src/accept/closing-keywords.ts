@@ -21,7 +21,8 @@ function issuesIn(list: string): string[] {
 
 /** The issues that a commit with this text would close, as it writes them: `#12`, `owner/repo#3` or a URL. */
 export function closedIssues(text: string): string[] {
-  return [...new Set([...text.matchAll(CLOSING)].flatMap(([, , , list = ""]) => issuesIn(list)))];
+  const closing = [...text.matchAll(CLOSING)].filter(([keyword]) => !/^reopen/i.test(keyword));
+  return [...new Set(closing.flatMap(([, , , list = ""]) => issuesIn(list)))];
 }
 
 /** Rewords "Fixes #12" as "Refs #12", unless every issue that the keyword would close is `allowed`. */

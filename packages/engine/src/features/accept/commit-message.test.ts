@@ -137,9 +137,9 @@ test("closing keywords act for the task's own issues, for a person's goal, and i
   const child = await bench.start(project, work(["Two"]), { code: "asked", parent: "plain" });
   await engine.db.task.update({ where: { id: child.task }, data: { issue: 8 } });
   await engine.db.task.update({ where: { id: top.task }, data: { issue: 7 } });
-  await acceptTask(server, child);
+  await acceptTask(server, { ...child, message: "Fixes #9" });
   expect(await land(origin, top)).toBe(
-    "Refs #1\n\nAlso refs acme/other#2.\n\nRefs: #3\nCloses: #8\nCloses: #7\nLazy-Subtask: asked\nLazy-Task: plain\n",
+    "Refs #1\n\nAlso refs acme/other#2.\n\nRefs: #3\nCloses: #8\nCloses: #9\nCloses: #7\nLazy-Subtask: asked\nLazy-Task: plain\n",
   );
 
   const seen = await start("seen");

@@ -27,7 +27,7 @@ export type TaskStory = {
   carried: string[];
   /** The codes of the subtasks that have landed in it, at any depth. */
   subtasks: string[];
-  /** The issues that asked for it or for those subtasks, as `#12`. */
+  /** The issue that asked for it, as `#12`, and those that the commits of those subtasks close. */
   issues: string[];
   /** What text that no person saw may close: those issues, and any that a person's goal closes. */
   mayClose: string[];
@@ -35,19 +35,12 @@ export type TaskStory = {
 };
 
 export async function readStory(engine: Engine, task: Task, knownMask?: Mask): Promise<TaskStory> {
-  const [mask, { reports, given, isGoalByPerson }, { carried, subtasks }] = await Promise.all([
+  const [mask, { reports, given, isGoalByPerson }, { carried, subtasks, closed }] = await Promise.all([
     knownMask ?? projectMask(engine, task.projectId),
     readWords(engine, task),
     readCommits(engine, task),
   ]);
-  const asked = subtasks.length
-    ? await engine.db.task.findMany({
-        where: { projectId: task.projectId, code: { in: subtasks }, issue: { not: null } },
-        select: { issue: true },
-        orderBy: { issue: "asc" },
-      })
-    : [];
-  const issues = [...new Set([task, ...asked].flatMap(({ issue }) => (issue ? `#${issue}` : [])))];
+  const issues = [...new Set([...closed, ...(task.issue ? [`#${task.issue}`] : [])])].map(mask.text);
   return {
     code: task.code,
     goal: mask.text(task.goal),
@@ -105,13 +98,17 @@ async function readWords({ db }: Engine, { id, issue }: Task) {
   };
 }
 
-async function readCommits(engine: Engine, task: Task): Promise<Pick<TaskStory, "carried" | "subtasks">> {
+async function readCommits(
+  engine: Engine,
+  task: Task,
+): Promise<Pick<TaskStory, "carried" | "subtasks"> & { closed: string[] }> {
   const repo = repoOf(engine, task.projectId);
   const { base, formerBases, head } = branchOf(task);
   const history = await readHistory(repo, head, [base, ...formerBases]);
   const cancelled = cancelledCommits(history.commits);
   const commits = history.commits.filter(({ sha }) => !cancelled.has(sha));
   const landed = await subtaskCommits(engine, task, commits);
+  const ofSubtasks = commits.filter(({ sha }) => landed.has(sha));
   const carried = new Set<string>();
   for (const commit of commits.slice(-LIMITS.commitsListed))
     for (const line of await footersOf(repo, commit)) carried.add(line);
@@ -124,9 +121,9 @@ async function readCommits(engine: Engine, task: Task): Promise<Pick<TaskStory, 
   };
   return {
     carried: [...carried].flatMap((line) => withoutLazyTrailers(line) || []).filter(fits),
-    subtasks: [
-      ...new Set(commits.flatMap(({ sha, trailers }) => (landed.has(sha) ? landedCodes(trailers) : []))),
-    ],
+    subtasks: [...new Set(ofSubtasks.flatMap(({ trailers }) => landedCodes(trailers)))],
+    // A subtask's message kept only the keywords that may act, and a squash would lose them.
+    closed: ofSubtasks.flatMap(({ message }) => closedIssues(message)),
   };
 }
 

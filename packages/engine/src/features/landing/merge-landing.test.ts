@@ -1,4 +1,7 @@
 // @module-tag long
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { committing, engineBench } from "@lazy/testkit/engine-bench";
 import { LFS_RULE, pointerTo } from "@lazy/testkit/lfs";
 import { createProject } from "@lazy/testkit/projects";
@@ -7,6 +10,7 @@ import { verifyCommits } from "@lazy/testkit/signatures";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, describe, expect, test } from "vitest";
 import { repoOf } from "../../kernel/places";
+import { landAccept } from "./land-accept";
 
 const server = await startTestServer({ control: false });
 afterAll(() => server.close());
@@ -175,6 +179,27 @@ test("what only a merge commit changed lands in a commit of its own when the res
   expect(await merged()).toEqual(["One", "Add the rest of work"]);
   expect(await git(origin, "diff", "HEAD^2", "HEAD")).toBe("");
   expect(await git(origin, "show", "HEAD:a")).toBe("adapted");
+});
+
+test("a worker that dies once its merge is pushed leaves that merge, and the next makes no other", async () => {
+  const { project, origin, first } = await projectWith(`${MERGE}git.sign = true`);
+  const { id } = await api.tasks.accept.mutate(await bench.start(project, commits(["Fix #3", { a: "1" }])));
+  const dying = new Proxy(engine.db, {
+    get: (db, key) => (key === "$transaction" && existsSync(join(origin, "a")) ? undefined : db[key]),
+  });
+  await expect(landAccept({ ...engine, db: dying }, id)).rejects.toThrow();
+  const pushed = await git(origin, "rev-parse", "HEAD");
+  expect(await engine.db.accept.findUnique({ where: { id } })).toMatchObject({
+    state: "landing",
+    commit: pushed,
+  });
+
+  await landAccept(engine, id);
+  expect(await engine.db.accept.findUnique({ where: { id } })).toMatchObject({
+    state: "landed",
+    commit: pushed,
+  });
+  expect(await git(origin, "rev-list", "--first-parent", `${first}..HEAD`)).toBe(pushed);
 });
 
 describe("with git.sign", () => {
