@@ -151,7 +151,7 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
     // The scripted reviewer never changes its mind.
     await keyboard.press("Alt+a");
     await expect(page.getByRole("dialog")).toBeFocused();
-    await keyboard.press("Tab");
+    for (const key of ["Tab", "Tab"]) await keyboard.press(key);
     await expect(page.getByRole("checkbox", { name: /Override the review/ })).toBeFocused();
     for (const key of ["Space", "Tab", "Tab", "Enter"]) await keyboard.press(key);
     await expect(task.status).toHaveText("Accepted");

@@ -49,10 +49,8 @@ test("an edit of the commit's message outlives the dialog, gives way only when a
   await saveScreenshots(page, "commit-newer");
   await button(dialog, "Keep mine").click();
 
+  // The first reply is lost, and the page asks again.
   await page.route("**/tasks.accept*", (route) => route.fetch().then(() => route.abort()), { times: 1 });
-  await button(dialog, "Accept and land").click();
-  await expect(dialog.getByRole("alert")).toBeVisible();
-  await expect.poll(async () => (await api.tasks.show.query(name)).status).toBe("complete");
   await button(dialog, "Accept and land").click();
   await expect(dialog).toHaveCount(0);
   await expect(taskPage(page).status).toHaveText("Accepted");

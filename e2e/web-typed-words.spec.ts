@@ -112,7 +112,7 @@ test(
     await keyboard.press("Alt+a");
     await expect(dialog).toBeFocused();
     await keyboard.press("Tab");
-    await keyboard.press("Enter");
+    await keyboard.press("ControlOrMeta+Enter");
     await expect(task.status).toHaveText("Accepted");
   },
 );

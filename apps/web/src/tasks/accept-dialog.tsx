@@ -83,7 +83,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
         )
       )}
       <AcceptWarnings />
-      {!moved && <CommitMessageField message={message} />}
+      {!moved && <CommitMessageField message={message} onSend={() => message.isReady && accept.send()} />}
       {gates.map((gate) => (
         <label key={gate} className="flex flex-wrap items-center gap-x-2">
           <input
@@ -111,7 +111,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
             tone={isBlocked ? "plain" : "primary"}
             icon={GitMerge}
             busy={accept.busy}
-            disabled={message.newer !== null || !message.text.trim()}
+            disabled={!message.isReady}
             onClick={() => accept.send()}
           >
             Accept and land

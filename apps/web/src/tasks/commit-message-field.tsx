@@ -11,6 +11,7 @@ export type CommitMessage = {
   /** The task's own message, if it has changed since the edit began. The person must choose between the two. */
   newer: string | null;
   isEdited: boolean;
+  isReady: boolean;
   /** Undefined goes back to the task's own. */
   set(text: string | undefined): void;
 };
@@ -22,9 +23,12 @@ export function useCommitMessage(draft: Draft, current: string | null): CommitMe
   const proposed = (current ?? opened ?? "").trimEnd();
   const typed = draft.typed("message");
   const isEdited = typed !== undefined && typed !== proposed;
+  const text = typed ?? proposed;
+  const newer = isEdited && draft.typed("proposed") !== proposed ? proposed : null;
   return {
-    text: typed ?? proposed,
-    newer: isEdited && draft.typed("proposed") !== proposed ? proposed : null,
+    text,
+    newer,
+    isReady: newer === null && text.trim() !== "",
     isEdited,
     set: (text = proposed) =>
       draft.set(
@@ -33,7 +37,13 @@ export function useCommitMessage(draft: Draft, current: string | null): CommitMe
   };
 }
 
-export function CommitMessageField({ message }: { message: CommitMessage }): ReactNode {
+export function CommitMessageField({
+  message,
+  onSend,
+}: {
+  message: CommitMessage;
+  onSend(): void;
+}): ReactNode {
   const { text, newer, isEdited, set } = message;
   const closes = closedIssues(text);
   return (
@@ -53,6 +63,7 @@ export function CommitMessageField({ message }: { message: CommitMessage }): Rea
         className="max-h-56 min-h-24 font-mono text-xs"
         value={text}
         onChange={({ target }) => set(target.value)}
+        onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && onSend()}
         hint={
           <>
             {closes.length > 0 && (
