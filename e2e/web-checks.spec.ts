@@ -91,6 +91,6 @@ test("a failed check shows in the inbox and on the page, is mended, goes out of 
   await expect(output()).toContainText("25 == 20");
 
   await page.goto(`${install.url}/${project}`);
-  await expect(page.getByRole("link", { name: /Round tax/ })).toContainText("Check: Passed");
+  await expect(page.getByRole("link", { name: /Round tax/ })).toContainText("Check passed");
   await saveScreenshots(page, "check-list");
 });

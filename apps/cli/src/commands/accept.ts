@@ -1,4 +1,5 @@
 import { GATES, type Gate } from "@lazy/core/accept/gates";
+import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
 import { oneLine } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
 import { keepingText } from "../input/keep-text";
@@ -52,7 +53,9 @@ export function accept(parent: Command): void {
         async () => {
           const session = openSession(command);
           const name = await session.task(code);
-          const { accept_warnings } = await session.api.tasks.show.query(name);
+          const { accept_warnings, evidence } = await session.api.tasks.show.query(name);
+          for (const flag of evidence.flags)
+            if (isSeriousFlag(flag.code)) printNote(`Flag: ${describeFlag(flag)}`);
           for (const { message } of accept_warnings) printNote(`Warning: ${message}`);
           const asked = await session.api.tasks.accept.mutate({
             ...name,

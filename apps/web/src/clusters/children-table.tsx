@@ -38,7 +38,7 @@ function Row({ lane, hasChecks }: { lane: Lane; hasChecks: boolean }) {
       {hasChecks && (
         <td>
           <span className="flex h-5">
-            <CheckMark check={lane.check} />
+            <CheckMark check={lane.check} isBare />
           </span>
         </td>
       )}

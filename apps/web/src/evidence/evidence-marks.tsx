@@ -16,14 +16,14 @@ export function checkLook(check: CheckSummary): { icon: LucideIcon; tone: keyof 
 
 const MARK = "inline-flex shrink-0 items-center gap-1 whitespace-nowrap text-soft text-xs";
 
-export function CheckMark({ check }: Pick<TaskSummary, "check">): ReactNode {
+/** `isBare` is for a column that is headed "Check". */
+export function CheckMark({ check, isBare }: Pick<TaskSummary, "check"> & { isBare?: boolean }): ReactNode {
   if (!check) return null;
   const { icon: Icon, tone, word } = checkLook(check);
   return (
     <span title={`The check ${describeCheck(check)}.`} className={MARK}>
       <Icon className={INKS[tone]} />
-      <span className="sr-only">Check: </span>
-      {word}
+      {isBare ? word : `Check ${word.toLowerCase()}`}
     </span>
   );
 }

@@ -6,6 +6,7 @@ import { LineCounts } from "@/changes/line-counts";
 import { useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
 import { useSend } from "@/client/use-send";
+import { AcceptEvidence } from "@/evidence/accept-evidence";
 import { Failure } from "@/shell/failure";
 import { Button, LinkButton } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
@@ -69,6 +70,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
           {plural(task.diff_stat.files, "file")}
           <LineCounts {...task.diff_stat} />
         </p>
+        <AcceptEvidence />
       </div>
       {moved && (
         <Callout tone="warning">The branch has new commits since you last looked at its changes.</Callout>

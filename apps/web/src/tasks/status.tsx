@@ -114,6 +114,11 @@ function statusLook(task: TaskSummary): Look {
   }
 }
 
+/** Whether the task's status already says that its check has failed. */
+export function tellsOfCheck(task: TaskSummary): boolean {
+  return statusLook(task) === CHECK_FAILED;
+}
+
 export function Status({ task }: { task: TaskSummary }): ReactNode {
   const { word, icon: Icon, ink } = statusLook(task);
   return (

@@ -7,7 +7,7 @@ import { CheckMark, FlagMark } from "@/evidence/evidence-marks";
 import { Badge } from "@/ui/badge";
 import { Link } from "@/ui/link";
 import { Ago } from "@/ui/time";
-import { Status } from "./status";
+import { Status, tellsOfCheck } from "./status";
 
 type Props = { project: string; task: TaskSummary; namesParent: boolean };
 
@@ -36,7 +36,7 @@ export function TaskRow({ project, task, namesParent }: Props): ReactNode {
       </span>
       <span className="flex gap-3 empty:hidden max-lg:order-1 max-lg:basis-full">
         <FlagMark flags={task.flags} />
-        <CheckMark check={task.check} />
+        {!tellsOfCheck(task) && <CheckMark check={task.check} />}
       </span>
       <span className="flex text-soft lg:w-40">
         <Status task={task} />
