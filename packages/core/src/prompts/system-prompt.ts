@@ -1,3 +1,4 @@
+import { clip, oneLine } from "../text/harmless";
 import { ATTACH_PROMPT } from "./attach-prompt";
 import { type DriverFacts, driverContract } from "./driver-contract";
 import { type Instructions, instructionsSection } from "./lazy-md";
@@ -7,10 +8,14 @@ export type SystemPromptFacts = {
   branch: string;
   target: string;
   services: string[];
+  /** The project's `accept_check`. */
+  check: string | undefined;
   /** For a cluster. */
   driver?: DriverFacts | undefined;
   instructions: Instructions;
 };
+
+const CHECK_CHARS = 1000;
 
 /** The same on every turn of a task, asks included, so that the provider can cache it. */
 export function systemPrompt({
@@ -18,12 +23,17 @@ export function systemPrompt({
   branch,
   target,
   services,
+  check,
   driver,
   instructions,
 }: SystemPromptFacts): string {
   const running = services.length
     ? ` These services are already running, each at its name: ${services.join(", ")}.`
     : "";
+  const checked =
+    check && !driver
+      ? `Lazy then runs the project's check on your commits, in a fresh sandbox, and shows its result beside your report. So run it yourself first: ${clip(oneLine(check), CHECK_CHARS)}\n\n`
+      : "";
   const own = `You are working on the task "${code}" in Lazy. Nobody is watching and nobody can answer while you work. When you stop, whoever steers the task reads your closing message and your commits, then accepts the work or sends you feedback.
 
 The current directory is a worktree of your own, on the branch ${branch}, which was cut from ${target}. Stay on that branch. Do not push: Lazy saves your commits as you make them.
@@ -36,6 +46,6 @@ If you need a decision before you can go on, call lazy_raise with blocking set, 
 
 When the work is done and committed, call lazy_final with a commit_message for the task as a whole, which lands with the work. Do not call it if you stop for another reason.${driver ? "" : " If you changed several files, give it a walkthrough: the files in groups, most important first, each with a sentence."}
 
-End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. It is for the reviewer, and goes into the commit only if you gave no commit_message.`;
+${checked}End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. It is for the reviewer, and goes into the commit only if you gave no commit_message.`;
   return `${[own, driver && driverContract(driver), instructionsSection(instructions)].filter(Boolean).join("\n\n")}\n`;
 }

@@ -2,15 +2,13 @@ import { partialCheck } from "@lazy/core/accept/warnings";
 import { LazyError } from "@lazy/core/errors";
 import type { CheckResult } from "@lazy/core/evidence/checks";
 import type { Outcome } from "@lazy/core/runner/protocol";
-import { setRef } from "@lazy/git/refs";
-import { taskRef } from "../branches/task-refs";
 import { SYSTEM } from "../kernel/access/by";
-import { repoOf } from "../kernel/places";
 import { settingsOf } from "../kernel/settings-of";
 import { signalTask, taskTopics } from "../kernel/topics";
 import type { AgentlessRules } from "./agentless";
 import { addCheckOutput } from "./check-output";
 import { commonAssignment } from "./common-assignment";
+import { pinMerge } from "./queue-check";
 import { checkSettings } from "./read-checks";
 
 const OF_TASK = { task: { select: { id: true, code: true, projectId: true, parentId: true } } } as const;
@@ -41,8 +39,7 @@ export const CHECK_RUNS: AgentlessRules = {
       include: OF_TASK,
     });
     engine.signals.publish(taskTopics(task));
-    const ref = taskRef(task.id, "passing", commit);
-    await setRef(repoOf(engine, project.id), ref, commit);
+    const ref = await pinMerge(engine, task, commit);
     return {
       ...(await commonAssignment(engine, lease, project, settings)),
       kind: "check",

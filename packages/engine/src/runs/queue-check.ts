@@ -1,6 +1,9 @@
 import type { Check, Prisma } from "@lazy/db/client";
+import { setRef } from "@lazy/git/refs";
+import { taskRef } from "../branches/task-refs";
 import type { Change } from "../kernel/change";
 import type { Engine } from "../kernel/engine";
+import { repoOf } from "../kernel/places";
 import { readCapacity } from "../kernel/runners-online";
 import { readProject, settingsOf } from "../kernel/settings-of";
 import type { Task } from "../kernel/task";
@@ -24,6 +27,17 @@ export async function dropCheck(
   if (!ids.length) return;
   await change.tx.check.updateMany({ where: { id: { in: ids } }, data: { endedAt: change.now } });
   signalTask(change, task);
+}
+
+/** Gives the merge the ref by which its runner fetches it. Without one, a backup would not hold it either. */
+export async function pinMerge(
+  engine: Engine,
+  task: Pick<Task, "id" | "projectId">,
+  commit: string,
+): Promise<string> {
+  const ref = taskRef(task.id, "passing", commit);
+  await setRef(repoOf(engine, task.projectId), ref, commit);
+  return ref;
 }
 
 /** Queues a check in place of any that the task has under way. Needs the task's lock. */

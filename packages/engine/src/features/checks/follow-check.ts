@@ -1,5 +1,7 @@
+import { isLazyError } from "@lazy/core/errors";
 import { describeCheck, isReusable } from "@lazy/core/evidence/checks";
 import { AWAIT_CHECK } from "@lazy/core/turns/next-step";
+import type { Project, Run } from "@lazy/db/client";
 import type { Change, TaskChanged, TurnEnded } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
 import { lockTask } from "../../kernel/locks";
@@ -29,18 +31,15 @@ export async function followCheck(engine: Engine, taskId: string): Promise<JobRe
   const [run] = task.runs;
   const [checkId] = run?.awaitedIds ?? [];
   const isDue = checkId && !(await engine.db.check.count({ where: { id: checkId } }));
-  const prepared = isDue ? await prepareMerge(engine, task.project, task) : null;
-  // An install whose agents all run on connectors may have no worker, and its turns must not wait for one.
-  const isHopeless = isDue
-    ? run?.isForConnector && (await readCapacity(engine)).kind !== "ready"
-    : await isStranded(engine, taskId);
+  const prepared = run && isDue ? await prepareForTurn(engine, task, run) : null;
+  const isHopeless = await isStranded(engine, taskId);
 
   return transact(engine, async (change) => {
     const held = run && (await lockRun(change, run.id));
     const locked = held?.task ?? (await lockTask(change, taskId));
-    if (isHopeless && !isDue) await dropCheck(change, locked, NO_WORKER, { acceptId: null });
+    if (isHopeless) await dropCheck(change, locked, NO_WORKER, { acceptId: null });
     if (checkId && held?.task && held.run.state === "queued" && held.run.awaitedIds.includes(checkId))
-      await followForTurn(change, held, checkId, isHopeless ? null : prepared);
+      await followForTurn(change, held, checkId, prepared);
     if (await change.tx.check.count({ where: { taskId, endedAt: null, acceptId: null } }))
       return STILL_RUNNING;
     if (locked.pullState) await enqueueReconcile(change, taskId);
@@ -48,11 +47,25 @@ export async function followCheck(engine: Engine, taskId: string): Promise<JobRe
   });
 }
 
+/** The merge to check, or why there is none. */
+async function prepareForTurn(
+  engine: Engine,
+  task: Task & { project: Project },
+  run: Run,
+): Promise<Prepared | string> {
+  // An install whose agents all run on connectors may have no worker, and its turns must not wait for one.
+  if (run.isForConnector && (await readCapacity(engine)).kind !== "ready") return NO_WORKER;
+  return prepareMerge(engine, task.project, task).catch((error: unknown) => {
+    if (!isLazyError(error)) throw error;
+    return error.message;
+  });
+}
+
 async function followForTurn(
   change: Change,
   held: TurnRun,
   id: string,
-  prepared: Prepared | null,
+  prepared: Prepared | string | null,
 ): Promise<void> {
   const { tx } = change;
   const { task, turn } = held;
@@ -67,7 +80,8 @@ async function followForTurn(
       `The check ${describeCheck(checkView(check))}.`,
       check.result === "failed" ? "warning" : "info",
     );
-  if (check || !prepared) return goOn(`The check did not run. ${check?.run.failure ?? NO_WORKER}`, "warning");
+  if (check || !prepared || typeof prepared === "string")
+    return goOn(`The check did not run. ${check?.run.failure ?? prepared}`, "warning");
 
   const { merge, conflicts } = prepared;
   if (!settingsOf(change, held.project).automation.accept_check)

@@ -7,7 +7,7 @@ import { publishBranch } from "../../branches/task-refs";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import type { Task } from "../../kernel/task";
-import type { MergeToCheck } from "../../runs/queue-check";
+import { type MergeToCheck, pinMerge } from "../../runs/queue-check";
 import { checkSettings } from "../../runs/read-checks";
 import { squashCommit } from "../accept/squash-commit";
 
@@ -30,6 +30,7 @@ export async function prepareMerge(engine: Engine, seen: Project, task: Task): P
     squashCommit(engine, { ...task, owner, project }, { tree, onto }),
     checkSettings(engine, engine.db, projectId),
   ]);
+  await pinMerge(engine, task, commit);
   const conflicts = merged.kind === "clean" ? [] : merged.paths;
   return { project, merge: { head, target, onto, tree, commit, settings }, conflicts };
 }

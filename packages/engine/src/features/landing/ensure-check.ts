@@ -4,8 +4,9 @@ import { isReusable, isSameMerge } from "@lazy/core/evidence/checks";
 import type { Accept, Check } from "@lazy/db/client";
 import type { Engine } from "../../kernel/engine";
 import { lockTask } from "../../kernel/locks";
+import type { Task } from "../../kernel/task";
 import { transact } from "../../kernel/transact";
-import { isStranded, type MergeToCheck, NO_WORKER, queueCheck } from "../../runs/queue-check";
+import { isStranded, type MergeToCheck, NO_WORKER, pinMerge, queueCheck } from "../../runs/queue-check";
 
 const MOST_CHECKS = 5;
 
@@ -15,7 +16,7 @@ const MOST_CHECKS = 5;
  */
 export async function ensureCheck(
   engine: Engine,
-  accept: Accept,
+  accept: Accept & { task: Task },
   merge: MergeToCheck,
   latest: Check | null,
 ): Promise<"passed" | "running" | "look again" | Reason> {
@@ -28,6 +29,7 @@ export async function ensureCheck(
     const joined = await db.check.updateMany({ where: { id: latest.id, endedAt: null }, data: { acceptId } });
     return joined.count ? "running" : "look again";
   }
+  await pinMerge(engine, accept.task, merge.commit);
   return transact(engine, async (change) => {
     const task = await lockTask(change, accept.taskId);
     const own = await change.tx.accept.findUnique({

@@ -39,6 +39,7 @@ export async function writeSystemPrompt(
     branch,
     target,
     services: Object.keys(settings.automation.services),
+    check: settings.automation.accept_check,
     driver,
     instructions,
   });
