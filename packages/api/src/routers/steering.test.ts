@@ -71,11 +71,11 @@ describe("a note", () => {
       prompt: expect.stringContaining("One more thing."),
     });
     expect((await show(name)).comments).toMatchObject([{ delivered_in_turn: null }]);
-    expect(await run.finish()).toMatchObject({ name: "loose_files" });
+    expect(await run.finish("The report again")).toMatchObject({ name: "loose_files" });
     expect(await run.finish()).toBeNull();
     expect(await show(name)).toMatchObject({
       comments: [{ delivered_in_turn: 1 }],
-      turns: [{ report: "The report", uncommitted: ["loose.txt"] }],
+      turns: [{ report: "The report again", uncommitted: ["loose.txt"] }],
       commits: [],
     });
     expect((await tasks.transcript.query(name)).at(-1).event.text).toMatch(/uncommitted.*loose\.txt/);

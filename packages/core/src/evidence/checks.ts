@@ -2,8 +2,11 @@ import { plural } from "../text/plural";
 
 export type CheckResult = "passed" | "failed";
 
-/** What has changed since a check ran: the task's own work, its target, or the project's settings. */
-export type Outdater = "commits" | "target" | "settings";
+/**
+ * What has changed since a check ran: the task's own work, its target, or the project's settings.
+ * With `conflict`, there was no merge to check, and it ran on the task's work alone.
+ */
+export type Outdater = "commits" | "target" | "settings" | "conflict";
 
 /** A task's latest run of `accept_check`, in short. */
 export type CheckSummary = {
@@ -62,25 +65,37 @@ export function isReusable(
   return latest.result === "passed" && isSameMerge(latest, merge) && ageMs < REUSED_FOR_MS;
 }
 
-/** `tree` is today's merge. It matters only if the head has moved and the target has not, as after a sync. */
+/** `diffDigest` covers the changed files, and is empty if it is not known. */
+export type Work = { head: string; diffDigest: string };
+
+/** A reworded or signed commit is the same work, and so is a sync that touches none of the task's files. */
+export function isSameWork(one: Work, other: Work): boolean {
+  return one.head === other.head || (one.diffDigest !== "" && one.diffDigest === other.diffDigest);
+}
+
+/** `now.onto` is null if the task has landed on a merge that the check did not see. */
 export function whyOutdated(
-  check: Checked & { head: string },
-  now: { head: string; onto: string; tree: string | null; settings: string | null },
+  check: Work & Omit<Checked, "tree"> & { result: CheckResult; isAlone: boolean },
+  now: Work & { onto: string | null; settings: string | null },
 ): Outdater | null {
-  if (check.head !== now.head && !(check.onto === now.onto && check.tree === now.tree)) return "commits";
-  if (check.settings !== null && check.settings !== now.settings) return "settings";
-  return check.onto === now.onto ? null : "target";
+  if (!isSameWork(check, now)) return "commits";
+  // If its settings are not known, a pass is doubted and a failure stands.
+  if (check.settings !== now.settings && (check.settings !== null || check.result === "passed"))
+    return "settings";
+  if (check.onto === now.onto) return null;
+  return check.isAlone ? "conflict" : "target";
 }
 
 /** A failure stands until the work or the settings change. A target that moves rarely mends one. */
-export function isFailing(check: CheckSummary | null): boolean {
-  return check?.result === "failed" && (check.outdated_by === null || check.outdated_by === "target");
+export function isFailing(check: Pick<CheckSummary, "result" | "outdated_by"> | null): boolean {
+  return check?.result === "failed" && check.outdated_by !== "commits" && check.outdated_by !== "settings";
 }
 
-const SINCE: Record<Outdater, string> = {
-  commits: "its latest commits",
-  target: "its target moved",
-  settings: "the settings changed",
+const BUT: Record<Outdater, string> = {
+  commits: "before its latest commits",
+  target: "before its target moved",
+  settings: "before the settings changed",
+  conflict: "on its work alone, which conflicted with its target",
 };
 
 /** Such as "passed in 12 s" or "failed, before its target moved". */
@@ -92,11 +107,7 @@ export function describeCheck(check: CheckSummary & { seconds?: number | null })
       ? result
       : `${result} ${result === "passed" ? "in" : "after"} ${duration(seconds)}`;
   const other = result === "passed" ? "failed" : "passed";
-  return [
-    found,
-    outdated_by && `before ${SINCE[outdated_by]}`,
-    flaky && `but has also ${other} on the same files`,
-  ]
+  return [found, outdated_by && BUT[outdated_by], flaky && `but has also ${other} on the same files`]
     .filter(Boolean)
     .join(", ");
 }
@@ -111,6 +122,7 @@ function duration(seconds: number): string {
  */
 export function checkInAWord(check: CheckSummary | null): CheckSummary["state"] | "flaky" | "not_run" {
   if (!check) return "not_run";
+  if (isFailing(check)) return "failed";
   if (check.outdated_by && check.outdated_by !== "target") return "outdated";
   return check.result === "passed" && check.flaky ? "flaky" : (check.result ?? "running");
 }

@@ -7,6 +7,7 @@ import { diffEntries } from "@lazy/git/diff";
 import type { Engine } from "../kernel/engine";
 import { repoOf } from "../kernel/places";
 import { projectMask } from "../kernel/project-variables";
+import { sha256 } from "../kernel/secrets";
 import type { Range } from "./branch-of";
 import { flagsKey, measureFlags } from "./measure-flags";
 import { settingsPaths } from "./origin/read-settings-file";
@@ -36,6 +37,7 @@ export async function measureBranch(
     );
   return {
     ...range,
+    diffDigest: sha256(JSON.stringify(files)),
     filesChanged: files.length,
     additions: sum("additions"),
     deletions: sum("deletions"),

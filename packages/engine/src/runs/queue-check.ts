@@ -44,7 +44,10 @@ export async function pinMerge(
 export async function queueCheck(
   change: Change,
   task: Task,
-  { id: chosen, ...check }: MergeToCheck & Pick<Check, "cause"> & { id?: string; acceptId?: string },
+  {
+    id: chosen,
+    ...check
+  }: MergeToCheck & Pick<Check, "cause"> & Partial<Pick<Check, "id" | "acceptId" | "isAlone">>,
 ): Promise<string> {
   const { tx } = change;
   const taskId = task.id;
@@ -57,6 +60,7 @@ export async function queueCheck(
       id,
       taskId,
       ...check,
+      diffDigest: task.branch?.head === check.head ? task.branch.diffDigest : "",
       command: settingsOf(change, project).automation.accept_check ?? "",
       earlierFailures: await tx.check.count({ where: { taskId, result: "failed" } }),
     },

@@ -1,13 +1,19 @@
-import { type CheckSummary, type CheckView, type Outdater, whyOutdated } from "@lazy/core/evidence/checks";
+import {
+  type CheckSummary,
+  type CheckView,
+  isFailing,
+  type Outdater,
+  whyOutdated,
+} from "@lazy/core/evidence/checks";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import type { TaskStatus } from "@lazy/core/tasks/views";
 import type { Branch, Prisma, Transaction } from "@lazy/db/client";
-import { mergeOver } from "@lazy/git/merge";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
 import type { Engine } from "../kernel/engine";
 import { repoOf } from "../kernel/places";
 import { sha256 } from "../kernel/secrets";
 import { PROJECT_SETTINGS, settingsOf } from "../kernel/settings-of";
+import type { Task } from "../kernel/task";
 
 /** Selects a task's latest check. One that ended without having run says nothing, and is left out. */
 export const LATEST_CHECK = {
@@ -19,15 +25,17 @@ export const LATEST_CHECK = {
 /** What a summary needs of a check. */
 export const CHECK_FACTS = {
   head: true,
+  diffDigest: true,
   onto: true,
-  tree: true,
+  isAlone: true,
+  accept: { select: { state: true } },
   settings: true,
   result: true,
   isFlaky: true,
   earlierFailures: true,
 } as const;
 
-export const WHOLE_CHECK = { run: { select: { failure: true } } } as const;
+export const WHOLE_CHECK = { run: { select: { failure: true } }, accept: CHECK_FACTS.accept } as const;
 
 type CheckFacts = Prisma.CheckGetPayload<{ select: typeof CHECK_FACTS }>;
 export type WholeCheck = Prisma.CheckGetPayload<{ include: typeof WHOLE_CHECK }>;
@@ -60,7 +68,7 @@ type CheckedTask = {
   projectId: string;
   status: TaskStatus;
   target: string | null;
-  branch: Pick<Branch, "base" | "head"> | null;
+  branch: Pick<Branch, "head" | "diffDigest"> | null;
 };
 
 /** Says what has outdated a check. It reads each project and each target once, however many tasks it is asked about. */
@@ -73,19 +81,17 @@ export function outdatedReader(
     known.get(key) ?? (known.set(key, read()).get(key) as Promise<string | null>);
 
   return async ({ projectId, status, target, branch }, check) => {
-    if (!check.result || !branch || !target) return null;
-    const repo = repoOf(engine, projectId);
-    // A finished task has no merge ahead of it, so only its own later commits count.
-    const [tip, settings] = isFinished(status)
-      ? [check.onto, check.settings]
+    const { result } = check;
+    if (!result || !branch || !target) return null;
+    // A finished task has no merge ahead of it. What counts is whether the check saw the one that landed.
+    const sawLanding = status === "abandoned" || check.accept?.state === "landed";
+    const [onto, settings] = isFinished(status)
+      ? [sawLanding ? check.onto : null, check.settings]
       : await Promise.all([
-          once(`${projectId} ${target}`, () => resolveCommit(repo, branchRef(target))),
+          once(`${projectId} ${target}`, () => resolveCommit(repoOf(engine, projectId), branchRef(target))),
           once(projectId, () => checkSettings(engine, db, projectId)),
         ]);
-    const { base, head } = branch;
-    const mayBeSame = head !== check.head && tip === check.onto && status !== "working";
-    const tree = mayBeSame ? (await mergeOver(repo, base, check.onto, head)).tree : null;
-    return whyOutdated(check, { head, onto: tip ?? base, tree, settings });
+    return whyOutdated({ ...check, result }, { ...branch, onto, settings });
   };
 }
 
@@ -127,11 +133,24 @@ export async function readCheckView(
   return check && checkView(check, await outdatedReader(engine)(task, check));
 }
 
-/** The task's latest check, if that failed on the head that the task has now. */
+/** The task's latest check, if its failure stands. That does not depend on the target, so it needs no git. */
 export async function failedCheckOf(
+  install: Pick<Engine, "env">,
   db: Transaction,
-  task: Pick<CheckedTask, "branch"> & { id: string },
+  task: Task,
 ): Promise<CheckView | null> {
   const check = await latestCheck(db, task.id);
-  return check?.result === "failed" && check.head === task.branch?.head ? checkView(check) : null;
+  if (check?.result !== "failed" || !task.branch) return null;
+  const now = {
+    ...task.branch,
+    onto: check.onto,
+    settings: await checkSettings(install, db, task.projectId),
+  };
+  const view = checkView(check, whyOutdated({ ...check, result: "failed" }, now));
+  return isFailing(view) ? view : null;
+}
+
+/** Records that an accept lands the very files that a check saw. */
+export async function linkToAccept(db: Transaction, check: { id: string }, acceptId: string): Promise<void> {
+  await db.check.updateMany({ where: { id: check.id }, data: { acceptId } });
 }

@@ -33,7 +33,7 @@ const SUMMARY_FIELDS = {
   agent: true,
   branch: {
     select: {
-      base: true,
+      diffDigest: true,
       head: true,
       isReverted: true,
       filesChanged: true,

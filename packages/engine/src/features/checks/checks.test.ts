@@ -207,6 +207,36 @@ test("a failure still shows after the target has moved", async () => {
   expect([task.check.result, codes(task.accept_warnings)]).toEqual(["failed", ["check_failed"]]);
 });
 
+test("a failure outlasts a reworded commit, and still goes to the agent", async () => {
+  const { project, origin } = await checkedProject();
+  const name = await finishedTask(server, project, { "a.txt": "a\n" });
+  await api.checks.start.mutate(name);
+  await fail();
+  await api.tasks.resume.mutate(name);
+  const { run } = await takeTurn(server);
+  await run.git("commit", "--amend", "-qm", "Other words");
+  await run.finish();
+  await commitFiles(origin, { "b.txt": "b\n" });
+  expect((await show(name)).check).toMatchObject({ result: "failed", outdated_by: "target" });
+  await api.tasks.unblock.mutate({ ...name, feedback: "" });
+  const next = await takeTurn(server);
+  expect(next.step.prompt).toContain("1 test failed");
+  await next.run.finish();
+});
+
+test.each([
+  ["on a merge that its pass saw keeps that pass", {}, "passed"],
+  ["on a target that has moved does not look checked", { "b.txt": "b\n" }, "outdated"],
+])("a task that lands without a check %s", async (_name, moved, state) => {
+  const { project, origin } = await checkedProject();
+  const name = await declared(project);
+  await pass();
+  await settled(name);
+  if (Object.keys(moved).length) await commitFiles(origin, moved);
+  await acceptTask(server, { ...name, override: ["check"] });
+  expect((await show(name)).check.state).toBe(state);
+});
+
 test("two people and an accept share a check that is under way, and its output is read from a cursor", async () => {
   const { project } = await checkedProject();
   const name = await finishedTask(server, project, { "a.txt": "a\n" });
@@ -247,7 +277,7 @@ test("a task that cannot be checked says why, and a final that conflicts with it
   await run.finish();
   await pass();
   const { base, evidence } = await settled(name);
-  expect(evidence.check).toMatchObject({ state: "outdated", result: "passed", onto: base });
+  expect(evidence.check).toMatchObject({ state: "outdated", outdated_by: "conflict", onto: base });
   expect(await why(name)).toContain("conflicts with main in a.txt");
 });
 

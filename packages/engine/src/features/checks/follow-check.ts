@@ -96,7 +96,7 @@ async function followForTurn(
       `The task conflicts with ${merge.target}, so its work is checked alone.`,
       "warning",
     );
-  await queueCheck(change, task, { ...merge, id, cause: "final" });
+  await queueCheck(change, task, { ...merge, id, cause: "final", isAlone: conflicts.length > 0 });
 }
 
 /** A stop ends the check that the turn was waiting for. */

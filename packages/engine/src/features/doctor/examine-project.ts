@@ -99,7 +99,12 @@ export async function examineProject(
     ok: checks.every(({ status }) => status !== "failed"),
     checks,
     system_prompt: costOf(
-      systemPrompt({ ...task, services: Object.keys(settings.automation.services), instructions }),
+      systemPrompt({
+        ...task,
+        services: Object.keys(settings.automation.services),
+        check: settings.automation.accept_check,
+        instructions,
+      }),
     ),
     lazy_md: {
       ...costOf(instructionsSection(instructions)),

@@ -7,7 +7,7 @@ import type { Engine } from "../../kernel/engine";
 import type { JobResult } from "../../kernel/outbox";
 import { settingsOf } from "../../kernel/settings-of";
 import type { Task } from "../../kernel/task";
-import { checkSettings } from "../../runs/read-checks";
+import { checkSettings, linkToAccept } from "../../runs/read-checks";
 import { missingObjects } from "../accept/ask-origin";
 import { evaluateAccept } from "../accept/evaluate-accept";
 import { squashCommit } from "../accept/squash-commit";
@@ -46,8 +46,13 @@ export async function prepareCommit(
   if (!tree || !commit || reasons.length) return { kind: "refused", reasons };
   if (!isDeepStrictEqual(warnings, accept.warnings))
     await engine.db.accept.updateMany({ where: { id: accept.id }, data: { warnings } });
-  if (!settingsOf(engine, task.project).automation.accept_check || overrides.includes("check"))
+  const ready = async (): Promise<Prepared> => {
+    const isSeen = latest?.endedAt && latest.onto === tip && latest.tree === tree;
+    if (isSeen && latest.acceptId !== accept.id) await linkToAccept(engine.db, latest, accept.id);
     return { kind: "ready", commit };
+  };
+  if (!settingsOf(engine, task.project).automation.accept_check || overrides.includes("check"))
+    return ready();
   const { head, target } = accept;
   const settings = await checkSettings(engine, engine.db, task.projectId);
   const check = await ensureCheck(
@@ -56,7 +61,7 @@ export async function prepareCommit(
     { head, target, onto: tip, tree, commit, settings },
     latest,
   );
-  if (check === "passed") return { kind: "ready", commit };
+  if (check === "passed") return ready();
   if (check === "running") return { kind: "checking" };
   return check === "look again"
     ? prepareCommit(engine, accept, tip, isUnsynced)

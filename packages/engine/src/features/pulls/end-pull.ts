@@ -1,7 +1,7 @@
 import type { PullState } from "@lazy/core/forge/views";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { FORGE_KINDS } from "@lazy/core/turns/inputs";
-import { contains } from "@lazy/git/commits";
+import { contains, treeOf } from "@lazy/git/commits";
 import { resolveCommit } from "@lazy/git/refs";
 import { branchOf } from "../../branches/branch-of";
 import { refreshIfReachable } from "../../branches/origin/refresh-project";
@@ -13,6 +13,7 @@ import type { Task } from "../../kernel/task";
 import { changeTask } from "../../lifecycle/change-task";
 import { moveChildrenUp } from "../../lifecycle/left-unfinished";
 import { haltTask } from "../../lifecycle/stop-turn";
+import { latestCheck, linkToAccept } from "../../runs/read-checks";
 import { closeAccept } from "../accept/end-accept";
 import { LIVE_PULL } from "./enqueue-reconcile";
 import { endDeliveries } from "./pending-deliveries";
@@ -75,6 +76,19 @@ async function mergedPart({ engine, project, task, pull, row }: OpenPullContext)
   return (await contains(repo, merged, pushed)) ? pushed : merged;
 }
 
+/** The forge's button runs no check, but the task's latest may have seen the files that it landed. */
+async function checkOfMerge({
+  engine,
+  project,
+  task,
+  pull,
+}: OpenPullContext): Promise<{ id: string } | null> {
+  const repo = repoOf(engine, project.id);
+  const check = await latestCheck(engine.db, task.id);
+  const merge = check?.result && (await resolveCommit(repo, pull.merged?.commit ?? pull.head));
+  return merge && (await treeOf(repo, merge)) === check.tree ? check : null;
+}
+
 async function complete(context: OpenPullContext): Promise<void> {
   const { engine, forge, project, pull } = context;
   const merger = pull.merged?.by;
@@ -86,6 +100,7 @@ async function complete(context: OpenPullContext): Promise<void> {
   const seen = branchOf(context.task).head;
   const landed = await mergedPart(context);
   const isWhole = await contains(repoOf(engine, project.id), landed, seen);
+  const check = await checkOfMerge(context);
 
   await withLockedTask(context, async (change, task) => {
     if (task.status === "working") {
@@ -104,6 +119,7 @@ async function complete(context: OpenPullContext): Promise<void> {
         createdAt: change.now,
       },
     });
+    if (check) await linkToAccept(change.tx, check, accept.id);
     await closeAccept(change, task, accept, { state: "landed", commit: pull.merged?.commit ?? pull.head });
     await change.enqueue("project.tidy", project.id);
     context.did.push("Completed the task.");

@@ -397,3 +397,26 @@ describe("when GitHub", () => {
     expect(await turn()).toMatch(/One more thing.*And another/s);
   });
 });
+
+test.each([
+  ["lands the files that it saw", null, "passed"],
+  ["lands others", { "other.txt": "x\n" }, "outdated"],
+])(
+  "a check shows on the pull request, and says what it is worth once GitHub's button %s",
+  async (_name, moved, state) => {
+    const { repo, name, show } = await submitted('[automation]\naccept_check = "true"\n');
+    const shown = () => [repo.statuses[0].state, repo.comments[0].body];
+    expect(shown()).toEqual(["success", expect.stringMatching(/skip accept_check.*not run yet/s)]);
+    await api.checks.start.mutate(name);
+    await settle();
+    expect(shown()).toEqual(["pending", expect.stringContaining("running")]);
+    await bench.claim();
+    await settle();
+    expect(shown()).toEqual(["success", expect.stringMatching(/Ready to accept\..*Check:\*\* passed/s)]);
+
+    if (moved) await repo.push("main", moved);
+    await repo.merge("ana", 1);
+    await poll();
+    expect(await show()).toMatchObject({ status: "complete", check: { state } });
+  },
+);

@@ -64,7 +64,7 @@ export async function unblockTask(
   const unread = await unreadInputs(engine.db, scope.task.id);
   if (unread.some((one) => isNote(one) || one.kind === "findings"))
     return queueTurn(engine, caller, scope, turn);
-  if (await failedCheckOf(engine.db, scope.task)) return queueTurn(engine, caller, scope, turn);
+  if (await failedCheckOf(engine, engine.db, scope.task)) return queueTurn(engine, caller, scope, turn);
   throw new LazyError(
     "invalid",
     "feedback: write what the agent should do next, or resume the task with none.",

@@ -52,6 +52,7 @@ export async function reopenTask(
       !stranded && {
         base: branchOf(task).head,
         floor: branchOf(task).head,
+        diffDigest: "",
         filesChanged: 0,
         additions: 0,
         deletions: 0,

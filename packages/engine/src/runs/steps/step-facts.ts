@@ -133,7 +133,7 @@ export async function gatherFacts(
   // Feedback carries a failure along, so that nobody has to paste its output.
   const mayHandOver =
     run.stepsDone.includes(AWAIT_CHECK) || (bringsFeedback(turn.cause) && run.stepIndex <= 1);
-  const failedCheck = hasCheck && mayHandOver ? await failedCheckOf(tx, task) : null;
+  const failedCheck = hasCheck && mayHandOver ? await failedCheckOf(change, tx, task) : null;
   const unexplained = except(protectedChangesOf(task), [...branch.approvals, ...branch.justified]);
   return {
     unread,

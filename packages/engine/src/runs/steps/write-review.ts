@@ -1,3 +1,4 @@
+import { isSameWork } from "@lazy/core/evidence/checks";
 import { reviewPrompt } from "@lazy/core/prompts/review-prompts";
 import type { Turn } from "@lazy/db/client";
 import { branchOf } from "../../branches/branch-of";
@@ -37,7 +38,7 @@ export async function writeReview(change: Change, task: Task, turn: Turn): Promi
     feedback: work.flatMap(({ words }) => words ?? []).slice(-FEEDBACK_RECALLED),
     report: work.findLast(({ report }) => report)?.report ?? null,
     notes,
-    check: check && checkView(check, check.head === branchOf(task).head ? null : "commits"),
+    check: check && checkView(check, isSameWork(check, branchOf(task)) ? null : "commits"),
     flags: storedFlags(task.branch),
     earlier: last?.findings ?? [],
   });
