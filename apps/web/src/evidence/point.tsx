@@ -19,7 +19,7 @@ type Props = {
 export function Point({ icon: Icon, tone, name, aside, below, children }: Props): ReactNode {
   return (
     <li aria-label={name}>
-      <div className="flex items-start gap-x-3 gap-y-0.5 px-3 py-1.75 max-sm:flex-wrap">
+      <div className="flex items-start gap-x-3 gap-y-0.5 px-3 py-1.5 max-sm:flex-wrap">
         <p
           className={clsx(
             "flex shrink-0 gap-2.5 max-sm:flex-1 sm:w-33",

@@ -40,8 +40,8 @@ export function OverviewTab(): ReactNode {
   );
   return (
     <div className="relative h-full overflow-y-auto">
-      <div className="flex gap-x-10 gap-y-7 px-4 py-5 max-lg:flex-col md:px-6">
-        <div className="flex min-w-0 max-w-3xl flex-1 flex-col gap-6">
+      <div className="flex gap-x-10 gap-y-7 px-4 py-4 max-lg:flex-col md:px-6">
+        <div className="flex min-w-0 max-w-3xl flex-1 flex-col gap-5">
           {task.status === "abandoned" && (
             <Callout tone="info" title={task.rejected ? "Rejected" : "Closed without landing"}>
               {task.close_reason}
