@@ -1,6 +1,7 @@
 import { type Install, startInstall } from "@lazy/testkit/install";
 import { expect, test } from "@playwright/test";
 import { alert, button, createAccount, field, signIn, watchConsole } from "./pages/app";
+import { saveScreenshots } from "./pages/screenshots";
 import { taskPage } from "./pages/task";
 
 const OWNER = { name: "Owner", email: "owner@example.test", password: "a long enough password" };
@@ -36,19 +37,35 @@ test("a first run goes from the set-up link to an accepted sample cluster, with 
   await button(page, "Try the sample project").click();
   await expect(task.status).toHaveText("Ready for review", { timeout: 180_000 });
   await expect(page.getByRole("status", { name: "Progress" })).toHaveText("3 of 3 accepted");
-  await expect(
-    page.getByRole("list", { name: "Timeline" }).getByRole("img", { name: "Accepted" }),
-  ).toHaveCount(3);
   await expect(page.getByRole("navigation", { name: "Breadcrumb" })).toContainText("Scripted");
   await expect(page.getByRole("region", { name: "Report" })).toContainText("fix-lost-cents");
+  const point = (name: string) =>
+    page.getByRole("region", { name: "Evidence" }).getByRole("listitem", { name });
+  await expect(point("Check passed")).toContainText("node --test");
+  await expect(point("Tests removed")).toContainText(/fix-lost-cents.*charges everyone the same/);
+  await expect(point("Mended")).toContainText("read-commas");
+  await expect(page.getByRole("row", { name: /Stop losing cents/ })).toContainText("accounts for the flag");
+  const files = page.getByRole("region", { name: "Attached files" });
+  await expect(files.locator("img")).toHaveJSProperty("naturalWidth", 1280);
+  await expect(files).toContainText("tests.log");
+  await expect(files).not.toContainText("outdated");
+  await saveScreenshots(page, "sample");
 
   await page.keyboard.press("3");
-  await page.getByRole("navigation", { name: "Changed files" }).getByTitle("src/split.js").click();
+  await page
+    .getByRole("navigation", { name: "Changed files" })
+    .getByText("split.js", { exact: true })
+    .click();
+  await expect(page.getByRole("region", { name: "fix-lost-cents" })).toContainText("Tests removed");
   await expect(task.file("src/split.js")).toContainText("const leftOver = cents % people;");
-  await expect(page.getByRole("radio", { name: "By child" })).toBeChecked();
-  await page.getByRole("navigation", { name: "Changed files" }).getByTitle("src/money.js").click();
-  await expect(page.getByRole("region", { name: "read-commas" })).toContainText("All viewed");
-  await task.accept();
+  await saveScreenshots(page, "sample-changes");
+  await button(page, "Accept").click();
+  await expect(field(page, "Commit message")).toHaveValue(
+    /^fix: answer the first users' reports\n.*\nChangelog: fixed\n.*Lazy-Task: first-feedback$/s,
+  );
+  await button(page, "Accept and land").click();
+  await expect(task.status).toHaveText("Accepted");
+  await task.open("Overview");
   await expect(page.getByText(/Landed on main as [0-9a-f]{7}/)).toBeVisible();
 
   await test.step("the link is spent, and signing out ends the session on the server", async () => {

@@ -26,6 +26,7 @@ export const messagesRequestSchema = z.looseObject({
 
 export function readMessages(request: z.infer<typeof messagesRequestSchema>): Conversation {
   const prompts: string[] = [];
+  const answers: string[] = [];
   const called: string[] = [];
   let results: ToolResult[] = [];
   for (const { role, content } of request.messages) {
@@ -35,6 +36,7 @@ export function readMessages(request: z.infer<typeof messagesRequestSchema>): Co
       if (block.type === "tool_use") called.push(block.name ?? "");
       if (block.type === "tool_result")
         results.push({ output: block.content ?? "", is_error: block.is_error ?? false });
+      if (role === "assistant" && block.text) answers[prompts.length - 1] = block.text;
       if (role === "user" && block.text && !block.text.trimStart().startsWith("<system-reminder>")) {
         prompts.push(block.text);
         results = [];
@@ -43,5 +45,5 @@ export function readMessages(request: z.infer<typeof messagesRequestSchema>): Co
   }
   const { model, system } = request;
   const tools = request.tools.map((tool) => tool.name);
-  return { model, system, tools, prompts, prompt: prompts.at(-1) ?? "", results, called };
+  return { model, system, tools, prompts, prompt: prompts.at(-1) ?? "", answers, results, called };
 }

@@ -34,14 +34,16 @@ function fullName(namespace: string | undefined, name = ""): string {
 export function readResponses(request: z.infer<typeof responsesRequestSchema>): Conversation {
   const system = request.instructions ? [request.instructions] : [];
   const prompts: string[] = [];
+  const answers: string[] = [];
   const called: string[] = [];
   let results: ToolResult[] = [];
   for (const { type, role, content, namespace, name, output } of request.input) {
     if (type.endsWith("_call")) called.push(fullName(namespace, name));
     if (type.endsWith("_call_output")) results.push({ output: output ?? "", is_error: false });
-    if (type !== "message" || role === "assistant") continue;
+    if (type !== "message") continue;
     for (const { text = "" } of typeof content === "string" ? [{ text: content }] : (content ?? [])) {
-      if (role !== "user" || ADDED.test(text)) system.push(text);
+      if (role === "assistant") answers[prompts.length - 1] = text;
+      else if (role !== "user" || ADDED.test(text)) system.push(text);
       else {
         prompts.push(text);
         results = [];
@@ -52,5 +54,14 @@ export function readResponses(request: z.infer<typeof responsesRequestSchema>): 
     (entry) => entry.tools?.map((tool) => fullName(entry.name, tool.name)) ?? entry.name ?? [],
   );
   const prompt = prompts.at(-1) ?? "";
-  return { model: request.model, system: system.join("\n"), tools, prompts, prompt, results, called };
+  return {
+    model: request.model,
+    system: system.join("\n"),
+    tools,
+    prompts,
+    prompt,
+    answers,
+    results,
+    called,
+  };
 }

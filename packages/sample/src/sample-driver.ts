@@ -1,66 +1,121 @@
 import { type BranchingScript, lazyTool } from "./branching-script";
 
-type Child = { code: string; status: string; tags: string[] };
-type Waited = { settled?: (Child & { ending: string | null })[]; pending?: string[] };
+type Child = { code: string; goal: string; status: string; tags: string[]; flags: string[] };
+type Settled = {
+  code: string;
+  final: boolean;
+  check: string;
+  flags: string[];
+  held_by: string[];
+  report: string | null;
+};
+type Waited = { settled?: Settled[]; pending?: string[] };
 
-/** Follows the driver's contract as far as a script can: it accepts what is declared done, and defers the rest. */
-export function* driveSample(cluster: string): BranchingScript {
-  const landed: string[] = [];
-  const deferred: string[] = [];
-  for (let wave = 1; ; wave++) {
+/** A script cannot weigh a reason. It can only see whether the report speaks of what was flagged. */
+const MENTIONS: Record<string, RegExp> = {
+  tests_removed: /\b(removed|deleted) (the|a|one) test\b/i,
+  tests_skipped: /\bskipped (the|a|one) test\b/i,
+  check_changed: /\bchanged the (check|test script)\b/i,
+  ci_changed: /\bchanged the (CI|workflow)\b/i,
+};
+
+const inWords = (flags: string[]) => flags.join(", ").replaceAll("_", " ");
+
+/** Says what stands behind the flags, and asks the child if its report does not. */
+function* accountForFlags({ code: task_id, flags, report }: Settled): BranchingScript {
+  const serious = flags.filter((flag) => flag in MENTIONS);
+  if (serious.length === 0) return "nothing serious is flagged.";
+  const unexplained = serious.filter((flag) => !MENTIONS[flag]?.test(report ?? ""));
+  if (unexplained.length === 0) return `its report accounts for the flag: ${inWords(serious)}.`;
+  const { answer } = yield* lazyTool<{ answer?: string | null }>("ask", {
+    task_id,
+    question: `Lazy flagged this, and your report does not say why: ${inWords(unexplained)}. Why?`,
+  });
+  return `I asked about the flag (${inWords(unexplained)}). It says: ${answer ?? "nothing."}`;
+}
+
+/** Accepts the child, defers it, or sends it back once. Returns whether it is at work again. */
+function* judge(child: Settled, wasSentBack: boolean): BranchingScript<boolean> {
+  const { code: task_id, final, check, held_by } = child;
+  const journal = (message: string) => lazyTool("journal", { task_id, message });
+  if (check === "failed" && !wasSentBack) {
+    yield* journal("Send back: its check failed.");
+    const feedback = "Lazy's check fails on your work. Mend the cause.";
+    if (!(yield* lazyTool("unblock", { task_id, feedback })).error) return true;
+  }
+  let fault = check === "failed" ? "Its check still fails, whatever its report says." : held_by[0];
+  if (!final) fault ??= "It did not declare its work done.";
+  if (!fault) {
+    const checked = check === "passed" ? "its check passed" : `its check is ${inWords([check])}`;
+    yield* journal(`Accept: ${checked}, and ${yield* accountForFlags(child)}`);
+    fault = (yield* lazyTool("accept", { task_id })).error?.message;
+  }
+  if (fault) {
+    yield* journal(`Defer: ${fault}`);
+    const question = `${fault} A scripted driver cannot judge that. What should happen?`;
+    yield* lazyTool("defer", { task_id, question });
+  }
+  return false;
+}
+
+function* runWave(cluster: string, open: Child[]): BranchingScript<void> {
+  const waiting = open.filter(({ status }) => status === "backlog");
+  if (waiting.length)
+    yield* lazyTool(
+      "sync",
+      { task_id: cluster },
+      "None of these needs another's work, so all can start, from the latest main.",
+    );
+  for (const { code } of waiting) yield* lazyTool("start", { task_id: code });
+
+  const sentBack = new Set<string>();
+  for (let pending = open.map(({ code }) => code); pending.length; ) {
+    const waited = yield* lazyTool<Waited>("wait", { task_ids: pending });
+    // A child that an earlier step was told of is not reported again.
+    const unreported =
+      waited.settled?.length || waited.pending?.length
+        ? []
+        : pending.map((code) => ({ code, final: false, check: "", flags: [], held_by: [], report: null }));
+    pending = waited.pending ?? [];
+    for (const child of [...(waited.settled ?? []), ...unreported])
+      if (yield* judge(child, sentBack.has(child.code))) {
+        sentBack.add(child.code);
+        pending.push(child.code);
+      }
+  }
+}
+
+/** Follows the driver's contract as far as a script can. With a `subject`, it writes the commit's message. */
+export function* driveSample(cluster: string, subject?: string): BranchingScript {
+  const seen = new Set<string>();
+  let children: Child[];
+  for (;;) {
     const { tasks = [] } = yield* lazyTool<{ tasks?: Child[] }>(
       "list",
       { task_id: cluster },
-      wave === 1 ? "I'll read the tree first." : "",
+      seen.size ? "" : "I'll read the tree first.",
     );
-    const open = tasks.filter(
+    children = tasks.toReversed();
+    const open = children.filter(
       ({ code, status, tags }) =>
-        !/complete|abandoned/.test(status) &&
-        !deferred.includes(code) &&
-        !tags.includes(`deferred-by-${cluster}`),
+        !/complete|abandoned/.test(status) && !seen.has(code) && !tags.includes(`deferred-by-${cluster}`),
     );
     if (open.length === 0) break;
-    const waiting = open.filter(({ status }) => status === "backlog").reverse();
-    if (waiting.length)
-      yield* lazyTool(
-        "sync",
-        { task_id: cluster },
-        "None of these needs another's work, so all can start, from the latest main.",
-      );
-    for (const { code } of waiting) yield* lazyTool("start", { task_id: code });
-
-    for (let pending = open.map(({ code }) => code); pending.length; ) {
-      const waited = yield* lazyTool<Waited>("wait", { task_ids: pending });
-      const unreported =
-        waited.settled?.length || waited.pending?.length
-          ? []
-          : pending.map((code) => ({ code, ending: null }));
-      for (const { code: task_id, ending } of [...(waited.settled ?? []), ...unreported]) {
-        const isDone = ending === "final";
-        const verdict = isDone
-          ? "Accept: it declared its work done, and its review found nothing serious."
-          : "Defer: it did not finish.";
-        yield* lazyTool("journal", { task_id, message: verdict });
-        const fault = isDone
-          ? (yield* lazyTool("accept", { task_id })).error?.message
-          : "It did not declare its work done.";
-        if (fault)
-          yield* lazyTool("defer", {
-            task_id,
-            question: `${fault} A scripted driver cannot judge that. What should happen?`,
-          });
-        (fault ? deferred : landed).push(task_id);
-      }
-      pending = waited.pending ?? [];
-    }
+    for (const { code } of open) seen.add(code);
+    yield* runWave(cluster, open);
   }
-  yield* lazyTool("final", {});
-  const list = (title: string, codes: string[]) =>
-    codes.length ? `${title}\n\n${codes.map((code) => `- \`${code}\``).join("\n")}` : [];
+  const landed = children.filter(({ status }) => status === "complete");
+  const deferred = children.filter(({ status }) => !/complete|abandoned/.test(status));
+  const goals = landed.map(({ goal }) => `- ${goal}`).join("\n");
+  yield* lazyTool("final", subject ? { commit_message: `${subject}\n\n${goals}` } : {});
+  const line = ({ code, flags }: Child) =>
+    `- \`${code}\`${flags.length ? `, flagged: ${inWords(flags)}` : ""}`;
+  const list = (title: string, some: Child[]) =>
+    some.length ? `${title}\n\n${some.map(line).join("\n")}` : [];
   return [
-    list("These ran side by side, and are accepted into this branch:", landed),
+    list("These are accepted into this branch:", landed),
     list("These are set aside for you:", deferred),
-    "I am a **scripted** driver: I went by how each child ended, and read no code.",
+    "I am a **scripted** driver: I went by each child's check and flags, and read no code.",
   ]
     .flat()
     .join("\n\n");

@@ -11,6 +11,8 @@ export type Conversation = {
   prompts: string[];
   /** The last of `prompts`. */
   prompt: string;
+  /** The model's last words after each of `prompts`, by the same index. */
+  answers: string[];
   /** The results of the tool calls made since `prompt`. */
   results: ToolResult[];
   /** The names of all tools called so far. */

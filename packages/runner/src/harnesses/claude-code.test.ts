@@ -43,15 +43,21 @@ test("the sample task is solved with no key, and feedback on it is recorded hone
     prompt: SAMPLE_TASK.prompt,
   });
   const solved = await task.settled();
-  expect(solved.turn).toMatchObject({ ending: "final", usage: { models: ["scripted"], requests: 12 } });
-  expect(solved.turn.report).toContain("All 6 tests pass");
+  expect(solved.turn).toMatchObject({ ending: "final", usage: { models: ["scripted"], requests: 14 } });
+  expect(solved.turn.report).toMatch(/I removed the test.*All 7 tests pass/s);
+  expect(solved.evidence).toMatchObject({
+    check: { state: "passed" },
+    flags: [{ code: "tests_removed" }],
+    walkthrough: [{ paths: ["src/split.js"] }, { paths: ["test/split.test.js"] }, { paths: ["README.md"] }],
+  });
+  expect(solved.evidence.files.map(({ kind }) => kind).sort()).toEqual(["image", "text"]);
   expect(solved.diff_stat.files).toBe(3);
   expect(await task.events()).toEqual(
     expect.arrayContaining([
       expect.objectContaining({ type: "tool_call", name: "Edit", summary: "src/split.js" }),
       expect.objectContaining({
         type: "tool_result",
-        output: expect.stringMatching(/pass 6.*Ana {2}\$33\.34/s),
+        output: expect.stringMatching(/pass 7.*Ana {2}\$33\.34/s),
       }),
     ]),
   );

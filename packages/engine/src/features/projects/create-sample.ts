@@ -26,7 +26,7 @@ export async function createSample(
     importFiles(repo, {
       branch: "main",
       files: SAMPLE_FILES,
-      message: "Start the sample project\n",
+      message: "feat: split a bill between friends\n",
       author: settingsSchema.parse({}).identity,
     }),
   );
