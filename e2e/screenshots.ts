@@ -18,7 +18,7 @@ const install = await startInstall({ env: { LAZY_SLOTS: "8" } });
 try {
   const seed = await seedBusyMorning(install, "acme", scratch);
   const browser = await chromium.launch(launchOptions());
-  const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1360, height: 780 }, deviceScaleFactor: 1.5 });
   const task = taskPage(page);
   const save = async (name: string) => {
     await page.mouse.move(0, 0);
@@ -26,26 +26,23 @@ try {
   };
   await signIn(page, install);
 
+  await page.goto(`${install.url}/acme/api/tasks/query-layer`);
+  await page.getByText("Its agent said").waitFor();
+  await page.waitForFunction(() => [...document.images].every((image) => image.naturalWidth > 0));
+  await save("cluster");
+
+  await page.setViewportSize({ width: 1360, height: 964 });
   await page.goto(`${install.url}/acme/shop/tasks/totals-in-cents/changes`);
-  await task.line("src/checkout/totals.ts", 12).click();
-  await field(page, "Comment").fill("Put the unit in the name, now that it has changed.");
+  await page.getByText("Tax is rounded down").waitFor();
+  await task.line("test/totals.test.ts", 3).click();
+  await field(page, "Comment").fill("This one only needs its total in cents. Do not skip it.");
   await button(page, "Add comment").click();
   await page.getByText("With 1 line comment", { exact: true }).waitFor();
-  await page.mouse.move(900, 500);
-  await page.mouse.wheel(0, 170);
+  await page
+    .getByRole("region", { name: "Tests", exact: true })
+    .evaluate((group) => group.closest("[role=group]").scrollBy(0, group.getBoundingClientRect().top - 504));
   await page.waitForTimeout(500);
   await save("review");
-
-  await page.goto(`${install.url}/acme/api/tasks/query-layer`);
-  await page.getByRole("img", { name: "Accepted" }).nth(10).waitFor();
-  await page
-    .getByRole("region", { name: "Timeline" })
-    .evaluate((section) =>
-      section.parentElement
-        .closest(".overflow-y-auto")
-        .scrollBy(0, section.getBoundingClientRect().top - 215),
-    );
-  await save("cluster");
   await Promise.all([browser.close(), seed.close()]);
 } finally {
   await install.stop();

@@ -54,8 +54,9 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
       /Has a question.*Move every resource.*payouts/i,
       /Failed.*Rotate the signing keys/,
       /Budget spent.*Remove the flaky.*max_turns_without_human/,
+      /Check failed.*Log slow queries/,
       /Needs approval.*Raise the payment timeout/,
-      /Has findings.*Compute checkout totals/,
+      /Has findings.*Compute checkout totals.*Tests skipped/,
       /Ready for review.*Rewrite the onboarding guide/,
     ])
       await expect(inbox(page).filter({ hasText: reason })).toHaveCount(1);
@@ -87,7 +88,7 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
       ["failed", "api/tasks/rotate-the-signing", "ECONNREFUSED"],
       ["pull-request", "shop/tasks/show-delivery-dates", "Not passed on"],
       ["cluster", "api/tasks/query-layer", "Accepted: its report"],
-      ["by-child", "api/tasks/query-layer/changes", "step0"],
+      ["by-child", "api/tasks/query-layer/changes", "./query.js"],
       ["clusters", "api/clusters", "11 of 12 accepted"],
     ];
     for (const [name, path, ready, keys] of pages) {
@@ -233,6 +234,11 @@ test.describe("on a busy morning", { tag: "@long" }, () => {
     await expect(page.getByText("Deferred", { exact: true })).toHaveCount(1);
     await page.getByRole("link", { name: /Move every resource/ }).click();
     const progress = page.getByRole("status", { name: "Progress" });
+    await expect(page.getByRole("region", { name: "Evidence" })).toContainText(
+      /Check passed.*port-payouts.*All tests pass.*port-coupons.*port-shipments.*port-invoices/,
+    );
+    await expect(page.getByRole("region", { name: "Attached files" }).locator("img")).toHaveCount(2);
+    await page.getByRole("heading", { name: "Timeline" }).click();
     await expect(
       page.getByRole("list", { name: "Timeline" }).getByRole("img", { name: "Accepted" }),
     ).toHaveCount(11);

@@ -1,8 +1,9 @@
 // The seed's `command` agent. It follows the plan that its repository holds for its task, and calls the
 // scripted model once for each step, so that there is usage to show.
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const { LAZY_MCP_URL, LAZY_TASK, LAZY_TURN, LAZY_STEP, LAZY_MODEL, ANTHROPIC_BASE_URL } = process.env;
@@ -30,29 +31,43 @@ async function drive() {
       if (sendBack) pending.push((await call("unblock", { task_id, feedback: sendBack })).code);
       else if (defer) await call("defer", { task_id, question: defer });
       else {
-        await call("journal", { task_id, message: "Accepted: its report covers the change and its test." });
+        await call("journal", {
+          task_id,
+          message: "Accepted: its report covers the change, and its check passed.",
+        });
         await call("accept", { task_id });
       }
     }
   }
 }
 
-async function work({ files = {}, progress, seconds = 0, raise, crash, final = !raise }) {
+function commit(files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content.base64 ? Buffer.from(content.base64, "base64") : content);
+  }
+  execFileSync("sh", ["-c", 'git add -A && git commit -qm "$0"', plan.goal.slice(0, 72)]);
+}
+
+/** A machine with no browser makes no screenshot, and the seed goes on without it. */
+async function show({ command, name, caption }) {
+  spawnSync("sh", ["-c", command], { env: { ...process.env, TMPDIR: tmpdir() }, stdio: "ignore" });
+  const path = join(tmpdir(), name);
+  if (existsSync(path)) await call("attach", { path, caption });
+}
+
+async function work({ files, attach, progress, seconds = 0, raise, crash, final = !raise && {} }) {
   if (progress) await call("progress", { message: progress });
   await sleep(1000 * seconds);
   if (crash) {
     console.error(crash);
     process.exit(1);
   }
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content.base64 ? Buffer.from(content.base64, "base64") : content);
-  }
-  if (Object.keys(files).length)
-    execFileSync("sh", ["-c", 'git add -A && git commit -qm "$0"', plan.goal.slice(0, 72)]);
+  if (files) commit(files);
+  if (attach) await show(attach);
   if (plan.children) await drive();
   if (raise) await call("raise", { blocking: true, ...raise });
-  if (final) await call("final");
+  if (final) await call("final", final);
 }
 
 const content = "word ".repeat(40_000 + 2000 * plan.goal.length);
@@ -62,6 +77,7 @@ await post(`${ANTHROPIC_BASE_URL}/v1/messages`, {
   messages: [{ role: "user", content }],
 });
 if (LAZY_STEP === "review") await call("review_verdict", plan.verdict);
+if (LAZY_STEP === "check" && plan.mend) commit(plan.mend);
 if (LAZY_STEP === "work") {
   const turn = plan.turns[Math.min(Number(LAZY_TURN), plan.turns.length) - 1];
   await work(turn);

@@ -8,6 +8,7 @@ import { mcpClient } from "@lazy/testkit/mcp-client";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { acceptTask } from "@lazy/testkit/projects";
 import { createRepository } from "@lazy/testkit/repositories";
+import { API_FILES } from "./api-files";
 import { PLANS, type Plan } from "./plans";
 import { SHOP } from "./shop-files";
 
@@ -61,6 +62,7 @@ export async function seedBusyMorning(
   const filesOf = (name: string) => ({
     ".agent/agent.mjs": agent,
     ".agent/plans.json": JSON.stringify(PLANS[name]),
+    ...(name === "api" && API_FILES),
   });
   const shop = await github.addRepository("acme/shop", { ...filesOf("shop"), ...SHOP.before }, [
     "lazy",
@@ -107,9 +109,11 @@ export async function seedBusyMorning(
       shop.comment("coverage[bot]", 1, "Coverage is unchanged.");
     }
     if (after === "merging") {
+      // The check hangs only on this task's file, so that the project's other tasks can still finish.
+      const check = `test ! -f src/${code}.ts || sleep 3000`;
       await api.settings.save.mutate({
         project,
-        toml: `${SETTINGS}\n[automation]\naccept_check = "sleep 3000"\naccept_check_timeout = 3600\n`,
+        toml: `${SETTINGS}\n[automation]\naccept_check = "${check}"\naccept_check_timeout = 3600\n`,
       });
       await api.tasks.accept.mutate(name);
     }

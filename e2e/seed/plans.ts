@@ -1,3 +1,5 @@
+import { SCREENSHOT_COMMAND } from "@lazy/core/prompts/attach-prompt";
+import { adminPage, LOCKS, ported, RESOURCES, testsOf } from "./api-files";
 import { SHOP } from "./shop-files";
 
 /** What the seed does with a task once its turn has ended. `backlog` is never started, and `working` never ends. */
@@ -28,6 +30,16 @@ const LONG_REPORT = [
   '<img src="https://example.com/pixel.png"> \u001b[31mand a colour code\u001b[0m stay text.',
 ].join("\n\n");
 
+const WALKTHROUGH = [
+  {
+    title: "Totals in whole cents",
+    summary: "Each price becomes cents before it is multiplied, so no sum holds a fraction.",
+    paths: ["src/checkout"],
+  },
+  { title: "Tests", summary: "One test still expects a total in euros.", paths: ["test"] },
+  { title: "From euros to cents", summary: "The one place that rounds a price.", paths: ["src/money"] },
+];
+
 const FINDINGS = {
   verdict: "needs_work",
   findings: [
@@ -44,24 +56,59 @@ const FINDINGS = {
   data_integrity: "Stored orders keep their amounts.",
 };
 
-const CHILDREN = [
-  "orders",
-  "invoices",
-  "refunds",
-  "coupons",
-  "customers",
-  "addresses",
-  "products",
-  "stock",
-  "shipments",
-  "reviews",
-  "payouts",
-  "webhooks",
-].map((name, at): [string, Plan] => {
-  const [, plan] = task(`Port ${name} to the new query layer`, {}, { seconds: 1 + ((at * 5) % 7) });
+/** The turn adds a page, and attaches a picture of it. */
+const withPage = (name: string, page: string) => ({
+  files: { [`admin/${name}.html`]: page },
+  attach: {
+    command: SCREENSHOT_COMMAND.replace("http://localhost:PORT/", `"file://$PWD/admin/${name}.html"`),
+    name: "page.png",
+    caption: `The admin's list of ${name}`,
+  },
+});
+
+/** What a child's first turn does beyond the port, or instead of it. */
+const FIRST_TURNS: Record<string, { files?: object; [more: string]: unknown }> = {
+  orders: withPage(
+    "orders",
+    adminPage("Orders", "#4338ca", [
+      ["#1042", "Paid", "€84.00"],
+      ["#1041", "Shipped", "€19.95"],
+      ["#1040", "Refunded", "€240.50"],
+    ]),
+  ),
+  products: withPage(
+    "products",
+    adminPage("Products", "#0f766e", [
+      ["Wool scarf", "12 in stock", "€29.00"],
+      ["Rain jacket", "3 in stock", "€119.00"],
+      ["Canvas bag", "Sold out", "€18.50"],
+    ]),
+  ),
+  invoices: { files: { "src/invoices.js": ported("invoices", "invoice") } },
+  coupons: { files: { "test/coupons.test.js": testsOf("coupons") } },
+  shipments: {
+    files: { "test/shipments.test.js": testsOf("shipments", LOCKS.replace("test(", "test.skip(")) },
+  },
+  payouts: {
+    files: { "src/payouts.js": ported("payouts", "payouts_view") },
+    report: "Payouts now go through the query layer. All tests pass.",
+  },
+  webhooks: {
+    attach: { command: "npm test > $TMPDIR/tests.log", name: "tests.log", caption: "The whole test run" },
+  },
+};
+
+const CHILDREN = RESOURCES.map((name, at): [string, Plan] => {
+  const turn = FIRST_TURNS[name] ?? {};
+  const port = { [`src/${name}.js`]: ported(name) };
+  const plan: Plan = {
+    goal: `Port ${name} to the new query layer`,
+    turns: [{ ...turn, files: { ...port, ...turn.files }, seconds: 1 + ((at * 5) % 7) }],
+  };
+  if (name === "invoices") plan.mend = port;
   if (name === "refunds" || name === "stock") {
     plan.sendBack = "The report names no test. Add one.";
-    plan.turns.push({ files: { [`test/${name}.test.ts`]: "// A test.\n" }, seconds: 2 });
+    plan.turns.push({ files: { [`test/${name}.test.js`]: testsOf(name) }, seconds: 2 });
   }
   if (name === "payouts")
     plan.defer = "Payouts read a view that only production has. May I add it to the migrations?";
@@ -84,7 +131,8 @@ export const PLANS: Record<string, Record<string, Plan>> = {
         turns: [
           {
             files: SHOP.firstTurn,
-            report: "Totals are now whole cents from the first line on, with a test.",
+            report: "Totals are now whole cents from the first line on. The tests pass.",
+            final: { commit_message: "Compute checkout totals in whole cents", walkthrough: WALKTHROUGH },
           },
           { files: SHOP.secondTurn, report: "Tax now rounds half up, as the invoices do." },
         ],
@@ -132,7 +180,11 @@ export const PLANS: Record<string, Record<string, Plan>> = {
     working("Paginate the audit endpoint", "Running the contract tests"),
     task("Return 429 with Retry-After", { after: "accept" }),
     task("Drop the v1 routes", { after: "backlog", fields: { type: "migrate" } }),
-    task("Log slow queries", { fields: { tags: ["ops"] } }),
+    task(
+      "Log slow queries",
+      { fields: { tags: ["ops"] } },
+      { files: { "src/invoices.js": "console.time(byId);\n" } },
+    ),
     task("Cache the country list", { after: "close" }),
   ]),
   handbook: Object.fromEntries([

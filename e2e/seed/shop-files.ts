@@ -41,18 +41,29 @@ const IN_CENTS = TOTALS.replace(
   .replace("subtotal * rateOf(cart.country)", "Math.floor(subtotal * rateOf(cart.country))")
   .replace("4.95", "495");
 
+const TESTS = `import { totalsOf } from "../src/checkout/totals";
+
+test("ships free from 50 euros", () => {
+  const lines = [{ price: 50, quantity: 1 }];
+  expect(totalsOf({ lines, country: "NL" }).total).toBe(60.5);
+});
+`;
+
 const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mPwD7v8HwAExQJ4b0mU0wAAAABJRU5ErkJggg==";
 
 export const SHOP = {
-  before: { "src/checkout/totals.ts": TOTALS, "deploy/payments.yaml": "timeout: 10s\n" },
+  before: {
+    "src/checkout/totals.ts": TOTALS,
+    "test/totals.test.ts": TESTS,
+    "deploy/payments.yaml": "timeout: 10s\n",
+  },
   firstTurn: {
     "src/checkout/totals.ts": IN_CENTS,
     "src/money/cents.ts":
       "/** Prices come from the catalogue in euros. */\nexport function toCents(euros: number): number {\n  return Math.round(euros * 100);\n}\n",
     "src/receipts/swatch.png": { base64: PIXEL },
-    "test/totals.test.ts":
-      'import { totalsOf } from "../src/checkout/totals";\n\ntest("three lines of 0.10 make 30 cents", () => {\n  const lines = [{ price: 0.1, quantity: 3 }];\n  expect(totalsOf({ lines, country: "NL" }).subtotal).toBe(30);\n});\n',
+    "test/totals.test.ts": TESTS.replace("test(", "test.skip("),
     "yarn.lock": '# yarn lockfile v1\n\nvitest@^4:\n  version "4.1.0"\n',
   },
   secondTurn: { "src/checkout/totals.ts": IN_CENTS.replace("Math.floor", "Math.round") },
