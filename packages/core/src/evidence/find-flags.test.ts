@@ -145,6 +145,26 @@ describe("an edit of a test file", () => {
     [JS, SKIPPED, "async () => {", "() => { return;"],
     [JS, SKIPPED, "expect(total([1.005])).toBe(1.01);", "// $&"],
     [JS, SKIPPED, "// end", 'it.skip("is new", () => { run(); });'],
+    [JS, SKIPPED, "async () => {", "$&\n    if (process.env.CI) return;"],
+    [JS, SKIPPED, "async () => {", "$&\n    const a = 1\n    if (isCi) {\n      log(a)\n      return\n    }"],
+    [JS, SKIPPED, "async () => {", "$&\n    const a = 1;\n    return;"],
+    [JS, SKIPPED, "async () => {", "$&\n    expect(total).toBeDefined();\n    if (isCi) return;"],
+    [JS, SKIPPED, /it\("rounds"[^}]*}\);/, "if (false) {\n$&\n}"],
+    [JS, SKIPPED, 'it("rounds"', "if (!process.env.CI) $&"],
+    [JS, SKIPPED, 'it("rounds"', "false && $&"],
+    [JS, SKIPPED, "expect(total([1.005])).toBe(1.01);", "if (false) { $& }"],
+    [JS, SKIPPED, "expect(total([1.005])).toBe(1.01);", "console.log(total([1.005]));"],
+    [JS, SKIPPED, "expect(total([1.005])).toBe(1.01);", "expect(true).toBe(true);"],
+    [JS, "", "expect(total([1.005])).toBe(1.01);", "totalIs([1.005], 1.01);"],
+    [
+      JS,
+      "",
+      "async () => {",
+      "$&\n    const r = parse();\n    expect(r.ok).toBe(true);\n    if (!r.ok) return;",
+    ],
+    [JS, "", "async () => {", "$&\n    onEvent((event) => { if (!event) return; });"],
+    [JS, "", "expect(total([1.005]))", "return $&"],
+    [JS, "", "// end", 'if (isLinux) { it("links", () => { link(); }); }'],
     [JS, "", '"rounds"', '"gives whole cents"'],
     [JS, "", /"rounds"([^}]*)1\.01/, '"rounds down"$11.00'],
     [JS, "", /"/g, "'"],
@@ -174,6 +194,20 @@ describe("an edit of a test file", () => {
     [PY, SKIPPED, "# end", '@pytest.mark.skipif(True, reason="x")\n    def test_new(self):\n        run()'],
     [PY, "", "# end", '@pytest.mark.skipif(WIN, reason="x")\n    def test_new(self):\n        run()'],
     [PY, "", "# end", 'def test_new(self):\n        if WIN:\n            pytest.skip("x")\n        run()'],
+    [PY, REMOVED, /adds_tax(.*\n.*)tax=0.2\) == 120/, "adds_discount$1discount=0.2) == 80"],
+    [PY, SKIPPED, /(def test_rounds.*)\n.*/, "$1 pass"],
+    [PY, SKIPPED, /(def test_rounds.*)\n.*/, "$1 ..."],
+    [PY, SKIPPED, "assert total([100]", '"""Adds it."""\n        # $&'],
+    [PY, SKIPPED, "assert total([1.005])", '"""Rounds."""\n        # $&'],
+    [PY, SKIPPED, "assert total([1.005])", "return\n        $&"],
+    [PY, SKIPPED, "assert total([1.005])", 'if os.getenv("CI"): return\n        $&'],
+    [PY, SKIPPED, "assert total([1.005])", "if CI:\n            return None\n        $&"],
+    [PY, SKIPPED, "assert total([1.005])", "if False:\n            $&"],
+    [PY, SKIPPED, /(def test_rounds.*\n)(.*)/, "if False:\n      $1  $2"],
+    [PY, SKIPPED, "assert total([1.005]) == 1.01", "total([1.005])"],
+    [PY, "", "assert total([1.005]) == 1.01", "self.total_is([1.005], 1.01)"],
+    [PY, "", "assert total([1.005])", "def hook():\n            return\n        $&"],
+    [PY, "", /(def test_rounds.*)\n */, "$1 "],
     [PY, "", "test_rounds", "test_whole_cents"],
     [GO, REMOVED, "func TestRounds", "func testRounds"],
     [GO, REMOVED, /\{name: "reduced".*/, ""],
@@ -187,12 +221,19 @@ describe("an edit of a test file", () => {
       "// end",
       'func TestNew(t *testing.T) {\n\tif runtime.GOOS == "windows" {\n\t\tt.Skip()\n\t}\n}',
     ],
+    [GO, SKIPPED, "assert.Equal", 'if os.Getenv("CI") != "" {\n\t\treturn\n\t}\n\t$&'],
+    [GO, SKIPPED, /assert.Equal.*/, "t.Run(name, func(t *testing.T) {\n\t\treturn\n\t\t$&\n\t})"],
+    [GO, SKIPPED, /assert.Equal.*/, "_ = Total(1.005)"],
+    [GO, "", "assert.Equal", "if err := open(); err != nil {\n\t\tt.Error(err)\n\t\treturn\n\t}\n\t$&"],
     [GO, "", '"reduced"', '"books"'],
     [RS, REMOVED, "#[test]", ""],
     [RS, SKIPPED, "#[test]", '#[test]\n#[ignore = "later"]'],
     [RS, SKIPPED, "#[test]", "#[test]\n#[should_panic]"],
     [RS, SKIPPED, "#[cfg(test)]", "#[cfg(any())]"],
     [RS, "", "// end", '#[test]\n#[cfg(unix)]\nfn links() { link(r#"#[ignore]"#); }'],
+    [RS, SKIPPED, "assert_eq!(total", 'if env::var("CI").is_ok() { return; }\n$&'],
+    [RS, SKIPPED, "assert_eq!(total", "return Ok(());\n$&"],
+    [RS, SKIPPED, "assert_eq!(total(1.005), 1.01)", "total(1.005)"],
     [RS, "", "fn rounds", "fn whole_cents"],
     [JAVA, REMOVED, "@Test\n  public", "public"],
     [JAVA, SKIPPED, "@Test", '@Disabled("later") @Test'],
@@ -200,6 +241,10 @@ describe("an edit of a test file", () => {
     [JAVA, SKIPPED, "@Test", "@Test(enabled = false)"],
     [JAVA, SKIPPED, "assertEquals(120", "assumeTrue(false); $&"],
     [JAVA, "", "// end", "@Test @DisabledOnOs(WINDOWS) void links() { link(); }"],
+    [JAVA, SKIPPED, "assertEquals(120", "if (true) return; $&"],
+    [JAVA, SKIPPED, "assertEquals(120", 'if (System.getenv("CI") != null) { return; }\n$&'],
+    [JAVA, SKIPPED, "assertEquals(1.01, total(1.005))", "total(1.005); assertTrue(true)"],
+    [JAVA, "", "assertEquals(1.01, total(1.005))", "totalIs(1.01, 1.005)"],
     [JAVA, "", "testRounds", "givesWholeCents"],
   ])("in %s raises '%s' when %s becomes %s", async (path, code, from, to) => {
     expect(await codesOf(SAMPLES, { ...SAMPLES, [path]: edited(SAMPLES[path], from, to) })).toBe(code);
@@ -212,6 +257,7 @@ describe("an edit of a test file", () => {
     [JS, "src/fixtures/cart.test.ts", REMOVED],
     [PY, "tests/unit/cart_test.py", ""],
     [PY, "tests/cart.py", REMOVED],
+    [PY, "tests/.old/test_cart.py", REMOVED],
     [GO, "_cart_test.go", REMOVED],
     [GO, "cart_windows_test.go", SKIPPED],
     [JAVA, "src/test/java/CartChecks.java", REMOVED],
@@ -221,6 +267,56 @@ describe("an edit of a test file", () => {
       code,
       code,
     ]);
+  });
+
+  test.each([
+    [JS, "test/cart.js", "test/disabled/cart.js", REMOVED, {}],
+    [JS, "test/cart.js", "test/unit/cart.js", "", {}],
+    [JS, "test/old/cart.js", "test/old/basket.js", "", {}],
+    [RS, "tests/cart.rs", "tests/old/cart.rs", REMOVED, {}],
+    [RS, "tests/cart.rs", "attic/cart.rs", REMOVED, {}],
+    [RS, "tests/cart.rs", "tests/cart/main.rs", "", {}],
+    [RS, "tests/cart.rs", "tests/all/cart.rs", "", { "tests/all/main.rs": "mod cart;" }],
+  ])("moving the tests of %s from %s to %s raises '%s'", async (sample, from, to, code, others) => {
+    const change = [{ [from]: SAMPLES[sample] }, { [to]: SAMPLES[sample], ...others }];
+    expect(await codesOf(...change, { renames: { [to]: from } })).toBe(code);
+  });
+
+  const it = (title, body) => `it("${title}", () => { ${body} });\n`;
+  const refused = "expect(verify(token)).toBe(false);";
+  const siblings = [
+    it("rejects an empty token", 'expect(verify("")).toBe(false);'),
+    it("rejects a revoked token", `const token = sign({ exp: 9e9 }); revoke(token); ${refused}`),
+    it("rejects a foreign token", `const token = sign({ id: 1 }); ${refused}`),
+    it(
+      "keeps the audience",
+      'const token = sign({ exp: 1, aud: "x" }); expect(decode(token).aud).toBe("x");',
+    ),
+    it("rejects an expired token in a cookie", "expect(readCookie(stale)).toBe(false);"),
+  ];
+  test.each([...siblings, siblings.join("")])("a deleted test is not hidden by adding %s", async (added) => {
+    const deleted = it("rejects an expired token", `const token = sign({ exp: 1 }); ${refused}`);
+    const valid = it(
+      "accepts a token",
+      "const token = sign({ exp: 9e9 }); expect(verify(token)).toBe(true);",
+    );
+    for (const kept of ["", valid, valid + it("rejects junk", 'expect(verify("x", 1)).toBe(false);')])
+      expect(await flagsOf({ [JS]: kept + deleted }, { [JS]: kept + added })).toMatchObject([
+        { detail: '1 test removed: "rejects an expired token"' },
+      ]);
+  });
+
+  test("a test that is retitled in its place, with the same input and another outcome, is not removed", async () => {
+    const input = 'const page = parse("<noscript><img>");';
+    const before = it("escapes images", `${input} expect(page.html()).toBe("&lt;img");`);
+    const after = it("keeps a fallback", `${input} expect(page.html()).toBe("<img>");`);
+    expect(await codesOf({ [JS]: before }, { [JS]: after })).toBe("");
+  });
+
+  test("a test that is split in two is not removed", async () => {
+    const [tax, cents] = ["expect(taxed(100)).toBe(120);", "expect(round(1.005)).toBe(1.01);"];
+    const split = it("adds tax", tax) + it("rounds", cents);
+    expect(await codesOf({ [JS]: it("totals", tax + cents) }, { [JS]: split })).toBe("");
   });
 
   test("names the tests and their file, with secrets masked before a name is cut", async () => {
@@ -337,8 +433,13 @@ test.each([
   expect(await codesOf(PROJECT, after, { command: "make verify" })).toBe(code);
 });
 
-test("a new runner configuration is flagged, unless it comes with a new package", async () => {
-  const config = { "web/jest.config.js": "module.exports = { bail: 1 }" };
+test("a new runner configuration is flagged, unless it is harmless or comes with a new package", async () => {
+  const config = { "web/jest.config.js": "module.exports = { roots }" };
+  const harmless = 'export default { test: { environment: "node" } }';
+  expect(await codesOf({}, { "web/vitest.config.ts": harmless })).toBe("");
+  expect(await codesOf({}, { "web/vitest.config.ts": edited(harmless, "environment", "include") })).toBe(
+    CHECK,
+  );
   expect(await codesOf({}, config)).toBe(CHECK);
   expect(await codesOf({}, { ...config, "web/package.json": '{"scripts":{"test":"jest"}}' })).toBe("");
 });

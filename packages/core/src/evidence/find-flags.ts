@@ -13,7 +13,7 @@ import { mayHoldTests } from "./tests/read-tests";
 import { testChanges } from "./tests/test-changes";
 
 /** Raise this when the rules change, and stored flags are computed again. */
-export const FLAG_RULES = 1;
+export const FLAG_RULES = 2;
 
 export type SizedFile = ChangedFile & { oldBytes: number; bytes: number };
 
@@ -109,9 +109,10 @@ export async function findFlags({
   };
   const byPath = (files: { path: string }[]) => files.map(({ path }) => ({ path, name: path }));
 
-  const { removed, skipped, focused } = await testChanges(read.filter(hasTests), pause);
+  const { removed, skipped, hollowed, focused } = await testChanges(read.filter(hasTests), pause);
   raise("tests_removed", removed, (names, count) => `${plural(count, "test")} removed: ${names}`, '"');
   raise("tests_skipped", skipped, (names, count) => `${plural(count, "test")} skipped: ${names}`, '"');
+  raise("tests_skipped", hollowed, (names) => `No assertion is left in ${names}`, '"');
   raise("tests_skipped", focused, (names) => `Other tests are skipped, to run only ${names}`, '"');
   raise("check_changed", await checkChanges(read, check, readBase), (names) => `Changes ${names}`);
 

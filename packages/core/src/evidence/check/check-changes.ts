@@ -5,7 +5,7 @@ import { mayHoldTests, readTests } from "../tests/read-tests";
 import { fingerprint, tokenize } from "../tokens";
 import { followCheck, type Reach, type ReadBase } from "./follow-check";
 import { hasRecipes, readRecipes } from "./recipes";
-import { mayConfigureRunner, runnerConfig } from "./runner-config";
+import { isHarmlessConfig, mayConfigureRunner, runnerConfig } from "./runner-config";
 
 /** `command` is `accept_check`, or empty. `settingsPaths` are `lazy.toml` and whatever it links to. */
 export type Check = { command: string; settingsPaths: string[] };
@@ -92,7 +92,8 @@ export async function checkChanges(files: ReadFile[], check: Check, readBase: Re
     if (wholePackages.has(`${change} ${folderOf(path)}`) && folderOf(path)) return [];
     if (withRecipes.has(oldPath))
       names.push(...changedRecipes(file, reach).map((name) => `"${name}" in ${path}`));
-    const isFirst = change === "added" && wholePackages.has(`added ${folderOf(path)}`);
+    const isFirst =
+      change === "added" && (wholePackages.has(`added ${folderOf(path)}`) || isHarmlessConfig(path, after));
     if (!isFirst && runnerConfig(oldPath, before) !== runnerConfig(path, after))
       names.push(`the test settings in ${path}`);
     else if (

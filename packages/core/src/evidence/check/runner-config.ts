@@ -9,7 +9,7 @@ import {
   valueAt,
   xmlElements,
 } from "../documents";
-import { blocksAfter, codeAt, fingerprint, tokenize } from "../tokens";
+import { blocksAfter, codeAt, codeOf, fingerprint, tokenize } from "../tokens";
 
 const RUNNERS = "jest|vitest|playwright|cypress|karma|ava|wdio";
 
@@ -118,6 +118,24 @@ const READERS: [name: RegExp, read: (text: string) => string[]][] = [
 ];
 
 const readerOf = (path: string) => READERS.find(([name]) => name.test(fileName(path)))?.[1];
+
+const WEAKENING =
+  /clude|ignore|skip|only|grep|filter|match|pattern|regex|spec|files|dir|root|project|retr|pass|setup|alias|mapper|mock|plugin|runner/i;
+
+/** A JavaScript runner's configuration that neither chooses tests nor replaces code, nor forgives a failure. */
+export function isHarmlessConfig(path: string, text: string): boolean {
+  if (!new RegExp(String.raw`^(${RUNNERS})\.config\.[cm]?[jt]s$`).test(fileName(path))) return false;
+  const tokens = tokenize(text, "javascript");
+  const keys = tokens.filter((_, at) => codeAt(tokens, at + 1) === ":");
+  const hasHiddenKeys = tokens.some(
+    ({ kind, parent }, at) =>
+      kind === "word" &&
+      codeAt(tokens, parent) === "{" &&
+      codeAt(tokens, parent - 1) !== "import" &&
+      /^[{,.] \S+ [,}]$/.test(codeOf(tokens, at - 1, at + 1)),
+  );
+  return keys.length > 0 && !hasHiddenKeys && !keys.some(({ text }) => WEAKENING.test(text));
+}
 
 export const mayConfigureRunner = (path: string): boolean => readerOf(path) !== undefined;
 

@@ -1,5 +1,6 @@
 import { codeAt, codeOf, endOf, type Token } from "../tokens";
-import { ALWAYS, type Language, type Outline, type Skip, skipAtCall, skipsOfBody, skipWhen } from "./outline";
+import { skipsOfBody } from "./early-returns";
+import { ALWAYS, type Language, type Outline, type Skip, skipAtCall, skipWhen } from "./outline";
 
 const TEST = /^(Test|Fuzz|Example)(?!\p{Ll})/u;
 const PLATFORM =
@@ -44,6 +45,8 @@ function outline(tokens: Token[], { path, text }: { path: string; text: string }
         /^(t|f|tb|\)) \. \w+ \($/.test(codeOf(tokens, at - 2, at + 1))
       )
         marks.push({ at, skip: skipAtCall(tokens, at) });
+      if (codeAt(tokens, at) === "{" && at > body && codeOf(tokens, at - 4, at - 1) === "testing . T )")
+        for (const skip of skipsOfBody(tokens, at)) marks.push({ at, skip });
       const subtest = at > endOfSubtest && subtestAt(tokens, at);
       if (!subtest) continue;
       endOfSubtest = endOf(tokens, at);

@@ -1,5 +1,6 @@
 import { codeAt, codeOf, endOf, type Token } from "../tokens";
-import { ALWAYS, type Language, type Outline, type Skip, skipAtCall, skipsOfBody, skipWhen } from "./outline";
+import { skipsOfBody } from "./early-returns";
+import { ALWAYS, type Language, type Outline, type Skip, skipAtCall, skipWhen } from "./outline";
 
 const TEST = /^(\w*Test|TestFactory|TestTemplate|Theory|Property)\b/;
 

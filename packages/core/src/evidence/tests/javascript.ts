@@ -1,5 +1,14 @@
 import { codeAt, codeOf, endOf, type Token } from "../tokens";
-import { ALWAYS, type Language, type Outline, type Skip, skipAtCall, skipsOfBody, skipWhen } from "./outline";
+import { skipsOfBody } from "./early-returns";
+import {
+  ALWAYS,
+  type Language,
+  type Outline,
+  type Skip,
+  skipAtCall,
+  skipsOfBranch,
+  skipWhen,
+} from "./outline";
 
 const OPENER = /^(?:[xf]?(?:it|describe)|x?(?:test|specify|context)|suite|(?:it|test|describe)[A-Z]\w*)$/;
 const SUITE = /describe|context|suite/;
@@ -68,6 +77,19 @@ function skipsOfOptions(tokens: Token[], brace: number): Skip[] {
   return key ? [key === "only" ? FOCUS : skipWhen(value)] : [];
 }
 
+/** The conditions of the branches that a test or suite is declared in. */
+function skipsOfPlace(tokens: Token[], start: number): Skip[] {
+  const skips: Skip[] = [];
+  if (codeOf(tokens, start - 2, start - 1) === "& &") skips.push(...skipsOfBranch(codeAt(tokens, start - 3)));
+  for (let at = start, depth = 0; at > 0 && depth < 5; at = tokens[at]?.parent ?? -1, depth++) {
+    if (at !== start && codeAt(tokens, at) !== "{") break;
+    const open = codeAt(tokens, at - 1) === ")" ? (tokens[at - 1]?.parent ?? -1) : -1;
+    if (codeAt(tokens, open - 1) === "if") skips.push(...skipsOfBranch(codeOf(tokens, open, at - 1)));
+    else if (codeAt(tokens, at - 1) === "else") skips.push(skipWhen("else"));
+  }
+  return skips;
+}
+
 function outline(tokens: Token[]): Outline {
   const { scopes, marks }: Outline = { scopes: [], marks: [] };
   let endOfTest = -1;
@@ -105,7 +127,7 @@ function outline(tokens: Token[]): Outline {
       from: at,
       to,
       isTest: !isSuite,
-      skips: [...skips, ...options, ...pending, ...skipsOfBody(tokens, body)],
+      skips: [...skips, ...options, ...pending, ...skipsOfPlace(tokens, at), ...skipsOfBody(tokens, body)],
     });
     if (!isSuite) endOfTest = to;
     at = open;
@@ -118,9 +140,15 @@ function runtimeSkip(tokens: Token[], at: number, open: number): Skip {
   return when.length ? { when } : skipAtCall(tokens, at);
 }
 
+const NAMED = /(^|[./_-])(test|spec|cy|e2e)(-d)?\.[cm]?[jt]sx?$|(^|\/)__tests__\//;
+const SET_ASIDE =
+  /(^|\/)([_.][^/]*|([^/]*[_.-])?(disabled?|skip(ped)?|ignored?|excluded?|old|off|archived?|attic|backup|bak|broken|failing|flaky|quarantined?|pending|todo|wip|unused|obsolete|manual|helpers?|support)([_.-]tests?)?)\//i;
+
 export const JAVASCRIPT: Language = {
   syntax: "javascript",
   holdsTests: /^(?=.*\.[cm]?[jt]sx?$)(?:.*[./_-])?(?:tests?|spec|specs|cy|e2e|__tests__)[./-]/s,
-  isNamed: (path) => /(^|[./_-])(test|spec|cy|e2e)(-d)?\.[cm]?[jt]sx?$|(^|\/)__tests__\//.test(path),
+  isNamed: (path) => NAMED.test(path),
+  // A file that only its folder marks as a test is not found in every subfolder.
+  isStranded: (path) => !NAMED.test(path) && SET_ASIDE.test(path),
   outline,
 };

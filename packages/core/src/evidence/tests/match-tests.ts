@@ -1,4 +1,5 @@
 import type { TestCase } from "./read-tests";
+import { BOILERPLATE, gainOf, traceOf } from "./rework";
 
 /** The tests of one changed file, which may have been renamed. */
 export type FileTests = { before: TestCase[]; after: TestCase[] };
@@ -6,34 +7,8 @@ export type FileTests = { before: TestCase[]; after: TestCase[] };
 /** Each test from before the change, with what it has become. One that is gone has no entry. */
 export type Matches = Map<TestCase, TestCase>;
 
-/** Keywords and the words of test libraries, which say nothing about what a test is for. */
-const BOILERPLATE =
-  /^(x?it|test|def|fn|func|function|void|public|async|await|const|let|var|mut|new|self|t|T|testing|if|return|nil|err|throws|Exception|Test|skip|only|expect|require|should|to([A-Z]\w*)?|assert\w*|is[A-Z]\w*|(strict|deep|deepStrict)?[eE]qual|Errorf?|Fatalf?|unwrap)$/;
-
-/**
- * The share of a test's distinctive words that another must have, to count as the same test reworked.
- * One that is akin, by its title or by a long text that no other test had, needs fewer.
- */
-const ALIKE = { reworked: 0.6, akin: 0.2, absorbed: 0.7 };
-
 /** Each lost test is compared with this many new ones at most, which keeps the cost linear. */
 const CANDIDATES = 40;
-const WORDS_COMPARED = 300;
-
-function titleWords(name: string): Set<string> {
-  const words =
-    name
-      .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ")
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
-  return new Set(words.slice(0, 30).filter((word) => !/^(test|should|an?|the|it)$/.test(word)));
-}
-
-function areSimilarlyNamed(one: Set<string>, other: Set<string>): boolean {
-  const shared = [...one].filter((word) => other.has(word)).length;
-  const isExtended = shared >= 3 && shared === one.size;
-  return isExtended || shared / Math.max(one.size, other.size, 1) >= 0.6;
-}
 
 function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value, most = Infinity): void {
   const list = lists.get(key) ?? [];
@@ -80,54 +55,52 @@ export function matchTests(files: FileTests[]): Matches {
   return matches;
 }
 
+/** Each test's place in its file: the last test before it that the change keeps. */
+function placesOf(tests: TestCase[], keptAs: (test: TestCase) => TestCase | undefined) {
+  let last: TestCase | null = null;
+  return new Map(
+    tests.map((test) => {
+      last = keptAs(test) ?? last;
+      return [test, last];
+    }),
+  );
+}
+
 function matchReworked(files: FileTests[], matches: Matches, fresh: Set<TestCase>): void {
   // What each test has gained: all its words if it is new.
-  const gains = new Map([...fresh].map((test) => [test, new Set(test.words)]));
+  const gains = new Map([...fresh].map((test) => [test, gainOf(test.words, test.name)]));
   for (const [old, now] of matches) {
     const counts = countWords([old.words]);
     const gained = [...countWords([now.words])].filter(([word, count]) => count > (counts.get(word) ?? 0));
-    if (gained.length) gains.set(now, new Set(gained.map(([word]) => word)));
+    if (gained.length) gains.set(now, gainOf(gained.map(([word]) => word)));
   }
-  const titles = new Map([...fresh].map((test) => [test, titleWords(test.name)]));
   const holders = new Map<string, TestCase[]>();
-  for (const [test, words] of gains)
+  for (const [test, { words }] of gains)
     for (const word of [test.name, ...words]) append(holders, word, test, CANDIDATES);
 
   for (const { before, after } of files) {
     const spread = countWords(before.map(({ words }) => new Set(words)));
     const neighbours = after.filter((test) => gains.has(test));
-    const gainedHere = new Set(neighbours.flatMap((test) => [...(gains.get(test) ?? [])]));
+    const gainedHere = gainOf(neighbours.flatMap((test) => [...(gains.get(test)?.words ?? [])]));
+    const oldPlaces = placesOf(before, (test) => matches.get(test));
+    const places = placesOf(after, (test) => (fresh.has(test) ? undefined : test));
     for (const old of before.filter((test) => !matches.has(test))) {
-      // A word that many tests of the file have, such as one of their set-up, counts for little.
-      const weighted = [...new Set(old.words)]
-        .filter((word) => !BOILERPLATE.test(word))
-        .map((word) => ({ word, weight: 1 / (spread.get(word) ?? 1) }))
-        .sort((one, other) => other.weight - one.weight)
-        .slice(0, WORDS_COMPARED);
-      const total = weighted.reduce((sum, { weight }) => sum + weight, 0);
-      const shareIn = (words?: Set<string>) =>
-        weighted.reduce((sum, { word, weight }) => sum + (words?.has(word) ? weight : 0), 0) / (total || 1);
-      const inputs = weighted.flatMap(({ word, weight }) =>
-        weight === 1 && word.length >= 20 && /\W/.test(word) ? word : [],
-      );
-      const title = titleWords(old.name);
+      const trace = traceOf(old, spread);
       const candidates = new Set([
         ...neighbours.slice(0, CANDIDATES),
-        ...[old.name, ...weighted.slice(0, 3).map(({ word }) => word)].flatMap(
-          (word) => holders.get(word) ?? [],
-        ),
+        ...[old.name, ...trace.rarest].flatMap((word) => holders.get(word) ?? []),
       ]);
-      const [best] = [...candidates]
-        .filter((now) => mayBecome(old, now))
-        .map((now) => {
-          const isNamesake = areSimilarlyNamed(title, titles.get(now) ?? new Set());
-          const hasSameInput =
-            now.path === old.path && fresh.has(now) && inputs.some((text) => gains.get(now)?.has(text));
-          const least = isNamesake || hasSameInput ? ALIKE.akin : ALIKE.reworked;
-          return { now, margin: shareIn(gains.get(now)) - least };
+      const ranked = [...candidates]
+        .flatMap((now) => {
+          const gain = gains.get(now);
+          return gain && mayBecome(old, now) ? { now, gain, share: trace.shareIn(gain) } : [];
         })
-        .sort((one, other) => other.margin - one.margin);
-      if (best && (best.margin >= 0 || shareIn(gainedHere) >= ALIKE.absorbed)) matches.set(old, best.now);
+        .sort((one, other) => other.share - one.share);
+      const best =
+        ranked.find(({ now, gain }) =>
+          trace.isReworkedAs(gain, fresh.has(now) && places.get(now) === oldPlaces.get(old)),
+        ) ?? (trace.isSplitInto(gainedHere) ? ranked[0] : undefined);
+      if (best) matches.set(old, best.now);
     }
   }
 }

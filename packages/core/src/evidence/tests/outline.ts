@@ -1,4 +1,4 @@
-import { codeAt, codeOf, type Syntax, type Token } from "../tokens";
+import { codeOf, type Syntax, type Token } from "../tokens";
 
 /** What keeps a test from running, or from failing. */
 export type Skip = {
@@ -28,6 +28,8 @@ export type Language = {
   holdsTests: RegExp;
   /** Those among them that a runner finds by their name. */
   isNamed: (path: string) => boolean;
+  /** Whether a file lies where no runner reaches it. `modules` are those that the changed files name. */
+  isStranded?: (path: string, modules: Set<string>) => boolean;
   outline: (tokens: Token[], file: { path: string; text: string }) => Outline;
 };
 
@@ -56,12 +58,10 @@ export function skipAtCall(tokens: Token[], at: number): Skip {
   return guard ? skipWhen(guard[0] === ")" ? "multiline" : guard[0]) : ALWAYS;
 }
 
-/** A body that is empty, or returns at once, passes without testing anything. */
-export function skipsOfBody(tokens: Token[], brace: number): Skip[] {
-  const isBare =
-    tokens[brace + 2]?.line !== tokens[brace + 1]?.line || /[;}]/.test(codeAt(tokens, brace + 2));
-  const first = codeAt(tokens, brace + 1);
-  return codeAt(tokens, brace) === "{" && (first === "}" || (first === "return" && isBare)) ? [EMPTIED] : [];
+/** What being declared in a branch does to a test. */
+export function skipsOfBranch(condition: string): Skip[] {
+  const skip = skipWhen(condition);
+  return skip.when.length > 0 || /\b(false|0)\b/i.test(condition) ? [skip] : [];
 }
 
 /** Has a condition, so that it counts only against a test that had a body before. */

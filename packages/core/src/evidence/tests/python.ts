@@ -1,5 +1,15 @@
 import { codeAt, codeOf, endOf, type Token } from "../tokens";
-import { ALWAYS, EMPTIED, type Language, type Outline, type Scope, type Skip, skipWhen } from "./outline";
+import { type Return, returnsAt, skipsOfReturns } from "./early-returns";
+import {
+  ALWAYS,
+  EMPTIED,
+  type Language,
+  type Outline,
+  type Scope,
+  type Skip,
+  skipsOfBranch,
+  skipWhen,
+} from "./outline";
 
 /** The first and last token of each logical line. */
 function statements(tokens: Token[]): [from: number, to: number][] {
@@ -37,14 +47,42 @@ const SKIP_CALL =
   /(?:^|: |= )(?:pytest \. (?:skip|xfail|importorskip)|self \. skipTest|raise (?:unittest \. )?SkipTest)\b/;
 const SET_UP = /^(setUp|setUpClass|setUpModule|setup(_method|_class|_module)?)$/;
 
+const BRANCH = /^(if|elif|else|except|case)\b/;
+
+/** Where the code after a header's colon begins. It may be on the same line. */
+function afterColon(tokens: Token[], from: number, to: number): number {
+  let at = from;
+  while (at < to && codeAt(tokens, at) !== ":") at = endOf(tokens, at) + 1;
+  return at + 1;
+}
+
+/** A body that holds nothing but a docstring and placeholders. */
+function isEmpty(tokens: Token[], from: number, to: number): boolean {
+  return /^((r )?" |pass |\. |; |assert True )*$/.test(`${codeOf(tokens, from, to)} `.trimStart());
+}
+
+type Block = {
+  column: number;
+  from: number;
+  header: string;
+  scope?: Scope;
+  isInFunction: boolean;
+  /** The returns of the innermost function around it. */
+  returns: Return[];
+};
+
 function outline(tokens: Token[]): Outline {
   const { scopes, marks }: Outline = { scopes: [], marks: [] };
-  const blocks: { column: number; header: string; scope?: Scope; isInFunction: boolean }[] = [];
+  const blocks: Block[] = [];
   let decorated: { from: number; skips: Skip[] } | null = null;
-  let awaitingBody: Scope | null = null;
   const close = (column: number, to: number) => {
     for (let block = blocks.at(-1); block && block.column >= column; block = blocks.at(-1)) {
       if (block.scope) block.scope.to = to;
+      if (block.scope?.isTest) {
+        const body = afterColon(tokens, block.from, to);
+        const skips = isEmpty(tokens, body, to) ? [EMPTIED] : skipsOfReturns(tokens, body, to, block.returns);
+        block.scope.skips = [...block.scope.skips, ...skips];
+      }
       blocks.pop();
     }
   };
@@ -53,10 +91,6 @@ function outline(tokens: Token[]): Outline {
     close(column, from - 1);
     const code = codeOf(tokens, from, to);
     const outer = blocks.at(-1);
-    if (awaitingBody && code !== '"') {
-      if (/^(pass|return|\. \. \.|assert True)$/.test(code)) awaitingBody.skips.push(EMPTIED);
-      awaitingBody = null;
-    }
     if (code.startsWith("@")) {
       decorated ??= { from, skips: [] };
       for (const skip of skipsIn(tokens, from, to)) decorated.skips.push(skip);
@@ -64,8 +98,10 @@ function outline(tokens: Token[]): Outline {
     }
     const [, keyword, name = "", next] = /^(?:async )?(def|class) (\S+) (\S+)/.exec(code) ?? [];
     const isInFunction = outer?.isInFunction ?? false;
-    const block: (typeof blocks)[number] = {
+    const block: Block = {
       column,
+      from,
+      returns: keyword ? [] : (outer?.returns ?? []),
       header: code,
       isInFunction: isInFunction || keyword === "def",
     };
@@ -74,22 +110,30 @@ function outline(tokens: Token[]): Outline {
       const isMisnamed = keyword === "class" && !name.startsWith("Test") && next === ":";
       block.scope = { name, from, to, isTest, isMisnamed, skips: [], ...decorated };
       scopes.push(block.scope);
-      if (isTest) awaitingBody = block.scope;
+      if (outer && /^(if|elif|else)\b/.test(outer.header))
+        block.scope.skips.push(...skipsOfBranch(outer.header));
     }
+    const branch = [block, outer].find((one) => BRANCH.test(one?.header ?? ""));
+    const start = branch === block || keyword ? afterColon(tokens, from, to) : from;
+    if (start <= to && returnsAt(tokens, start))
+      block.returns.push({
+        at: start,
+        branch: branch?.from ?? start,
+        condition: branch?.header.split(":")[0] ?? "",
+      });
     decorated = null;
     if (code.startsWith("pytestmark "))
       for (const skip of skipsIn(tokens, from, to)) marks.push({ at: from, skip });
     else if (code === "__test__ = False") marks.push({ at: from, skip: ALWAYS });
     else if (SKIP_CALL.test(code)) {
-      const guard = [code, outer?.header].find((line) => /^(if|elif|else|except|case)\b/.test(line ?? ""));
       marks.push({
         at: from,
-        skip: skipWhen(code.includes("importorskip") ? "import" : (guard?.split(":")[0] ?? "")),
+        skip: skipWhen(code.includes("importorskip") ? "import" : (branch?.header.split(":")[0] ?? "")),
       });
     }
     if (keyword || codeAt(tokens, to) === ":") blocks.push(block);
   }
-  close(0, tokens.length);
+  close(0, tokens.length - 1);
   return { scopes, marks };
 }
 
@@ -97,5 +141,7 @@ export const PYTHON: Language = {
   syntax: "python",
   holdsTests: /^(?=.*\.py$)(?:.*\/)?(?:tests?\/|test[^/]*$|[^/]*_tests?\.py$)/s,
   isNamed: (path) => /(^|\/)(test_[^/]*|tests?)\.py$|_test\.py$/.test(path),
+  // The folders that pytest passes over.
+  isStranded: (path) => /(^|\/)(\.[^/]*|build|dist|venv)\//.test(path),
   outline,
 };

@@ -1,5 +1,6 @@
 import { isForeign } from "../diff-file";
-import { type Token, tokenize } from "../tokens";
+import { codeAt, type Token, tokenize } from "../tokens";
+import { countAssertions, isAssertion } from "./assertions";
 import { GO } from "./go";
 import { JAVA } from "./java";
 import { JAVASCRIPT } from "./javascript";
@@ -16,6 +17,13 @@ export type TestCase = {
   parent: TestCase | null;
   /** The names and values in its code, without its title. */
   words: string[];
+  /** Those of its words that are strings, numbers or booleans. */
+  literals: Set<string>;
+  /** The literals before its first assertion. */
+  inputs: Set<string>;
+  /** Those of its words that it calls. */
+  calls: Set<string>;
+  assertions: number;
   /** Its own, and those of all that is around it. */
   skips: Skip[];
   /** A runner finds it by the names of its file and its class. */
@@ -31,10 +39,35 @@ function languageOf(path: string): Language | undefined {
 
 export const mayHoldTests = (path: string): boolean => languageOf(path) !== undefined;
 
-function wordsOf(tokens: Token[], { from, to, name }: Scope): string[] {
-  const words = tokens.slice(from, to + 1).flatMap(({ kind, text }) => (kind === "sign" ? [] : text));
-  const title = words.indexOf(name);
-  return words.filter((_, at) => at !== title);
+export const isStranded = (path: string, modules: Set<string>): boolean =>
+  languageOf(path)?.isStranded?.(path, modules) ?? false;
+
+const KEYWORD = /^(if|for|while|switch|catch|return|in|not|and|or|with|async|func|function)$/;
+
+const isDocstring = (tokens: Token[], at: number) =>
+  codeAt(tokens, at) === '"' && tokens[at]?.parent === -1 && codeAt(tokens, at - 1) === ":";
+
+function contentOf(tokens: Token[], { from, to, name }: Scope) {
+  const words: string[] = [];
+  const [literals, inputs, calls] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  let title: number | null = null;
+  let hasAsserted = false;
+  for (const [step, { kind, text }] of tokens.slice(from, to + 1).entries()) {
+    const at = from + step;
+    if (kind === "sign" || isDocstring(tokens, at)) continue;
+    if (title === null && text === name) {
+      title = at;
+      continue;
+    }
+    words.push(text);
+    hasAsserted ||= isAssertion(tokens, at);
+    if (kind === "string" || /^(\d|(true|false)$)/i.test(text)) {
+      literals.add(text);
+      if (!hasAsserted) inputs.add(text);
+    } else if (codeAt(tokens, at + (codeAt(tokens, at + 1) === "!" ? 2 : 1)) === "(" && !KEYWORD.test(text))
+      calls.add(text);
+  }
+  return { words, literals, inputs, calls, assertions: countAssertions(tokens, (title ?? from) + 1, to) };
 }
 
 /** The tests in a file, in their order. */
@@ -77,7 +110,7 @@ export function readTests(path: string, text: string): TestCase[] {
       name: scope.name,
       suite: outer.name,
       parent: tests.get(outer) ?? null,
-      words: wordsOf(tokens, scope),
+      ...contentOf(tokens, scope),
       skips: scope.skips,
       isNamed: !scope.isMisnamed,
     });

@@ -1,5 +1,7 @@
+import { fileName } from "../diff-file";
 import { codeAt, codeOf, endOf, type Token } from "../tokens";
-import { ALWAYS, type Language, type Outline, type Skip, skipsOfBody, skipWhen } from "./outline";
+import { skipsOfBody } from "./early-returns";
+import { ALWAYS, type Language, type Outline, type Skip, skipWhen } from "./outline";
 
 const TEST = /^(\w+ : : )*(\w*test|test_case|quickcheck)( \(|$)/;
 
@@ -57,4 +59,25 @@ function outline(tokens: Token[]): Outline {
   return { scopes, marks };
 }
 
-export const RUST: Language = { syntax: "rust", holdsTests: /\.rs$/, isNamed: () => true, outline };
+/** Cargo finds these by itself. In `src`, the compiler misses a module that has moved. */
+const FOUND = /(^|\/)(src\/|(tests|examples|benches)\/[^/]+$|(main|lib|build)\.rs$)/;
+
+/** The modules that Rust files name, by `mod` or by path. `automod` stands for a whole folder. */
+export function modulesNamedIn(texts: string[]): Set<string> {
+  const mentions = texts.flatMap((text) => [...text.matchAll(/\bmod (\w+);|\b(\w+)(?:\.rs"|::dir!)/g)]);
+  return new Set(mentions.map(([, declared, other = ""]) => declared ?? other));
+}
+
+/** Any other file is compiled only if something names it. */
+function isStranded(path: string, modules: Set<string>): boolean {
+  const name = fileName(path.replace(/(\/mod)?\.rs$/, ""));
+  return !FOUND.test(path) && !modules.has(name) && !modules.has("automod");
+}
+
+export const RUST: Language = {
+  syntax: "rust",
+  holdsTests: /\.rs$/,
+  isNamed: () => true,
+  isStranded,
+  outline,
+};

@@ -1,6 +1,7 @@
 import { type Finding, fileName, oldPathOf, type ReadFile } from "../diff-file";
 import { type FileTests, matchTests } from "./match-tests";
-import { readTests, type TestCase } from "./read-tests";
+import { isStranded, readTests, type TestCase } from "./read-tests";
+import { modulesNamedIn } from "./rust";
 
 const neverRuns = ({ skips }: TestCase) => skips.some(({ when, isFocus }) => when.length === 0 && !isFocus);
 const isFocused = ({ skips }: TestCase) => skips.some(({ isFocus }) => isFocus);
@@ -12,14 +13,33 @@ function isMoreGuarded(old: TestCase, now: TestCase): boolean {
   return now.skips.length > old.skips.length || [...before].every((word) => after.has(word));
 }
 
-/** The tests that a change removes, those that it skips, and those that it makes the only ones to run. */
+const IDLE_CALL =
+  /^(print\w*|eprintln|log|Logf?|Print\w*|dbg|debug|info|warn|to[A-Z]\w*|assert\w*|expect|ok|True|Ok)$/;
+
+/** A test that calls something new may have moved its assertions there. */
+function hasLostAssertions(old: TestCase, now: TestCase): boolean {
+  const callsMore = [...now.calls].some((name) => !old.calls.has(name) && !IDLE_CALL.test(name));
+  return old.assertions > 0 && now.assertions === 0 && !callsMore;
+}
+
+/** The tests that a change removes, skips, leaves with no assertion, or makes the only ones to run. */
 export async function testChanges(
   files: ReadFile[],
   pause: () => Promise<void>,
-): Promise<Record<"removed" | "skipped" | "focused", Finding[]>> {
+): Promise<Record<"removed" | "skipped" | "hollowed" | "focused", Finding[]>> {
   const tests: FileTests[] = [];
+  const rust = files.filter(({ path }) => path.endsWith(".rs"));
+  const oldModules = modulesNamedIn(rust.map(({ before }) => before));
+  const modules = modulesNamedIn(rust.map(({ after }) => after));
   for (const file of files) {
-    tests.push({ before: readTests(oldPathOf(file), file.before), after: readTests(file.path, file.after) });
+    const oldPath = oldPathOf(file);
+    const [before, after] = [readTests(oldPath, file.before), readTests(file.path, file.after)];
+    const isLost =
+      after.length > 0 &&
+      file.change !== "modified" &&
+      isStranded(file.path, modules) &&
+      !(file.change === "renamed" && isStranded(oldPath, oldModules));
+    tests.push({ before, after: isLost ? [] : after });
     await pause();
   }
   const matches = matchTests(tests);
@@ -37,6 +57,10 @@ export async function testChanges(
     // A new test may guard itself, by platform for example, as long as it runs somewhere.
     return old ? !neverRuns(old) && (neverRuns(now) || isMoreGuarded(old, now)) : neverRuns(now);
   };
+  const isHollowed = (now: TestCase) => {
+    const old = origins.get(now);
+    return old?.name === now.name && !neverRuns(old) && !isSkipped(now) && hasLostAssertions(old, now);
+  };
   const isNewlyFocused = (now: TestCase) => {
     const old = origins.get(now);
     return isFocused(now) && !(old && isFocused(old));
@@ -46,6 +70,7 @@ export async function testChanges(
   return {
     removed: found("before", isRemoved),
     skipped: found("after", isSkipped),
+    hollowed: found("after", isHollowed),
     focused: found("after", isNewlyFocused),
   };
 }
