@@ -1,7 +1,6 @@
 import type { ClusterProgress, Ref } from "@lazy/core/tasks/views";
 import type { ReactNode } from "react";
-import { taskPath } from "@/client/use-place";
-import { Link } from "@/ui/link";
+import { TaskLinks } from "@/tasks/task-links";
 
 export function ProgressLine({
   project,
@@ -14,15 +13,7 @@ export function ProgressLine({
   const named = (word: string, refs: Ref[]) =>
     refs.length > 0 && (
       <span className="wrap-anywhere">
-        {word}:{" "}
-        {refs.map(({ code }, at) => (
-          <span key={code}>
-            {at > 0 && ", "}
-            <Link href={taskPath(project, code)} className="link">
-              {code}
-            </Link>
-          </span>
-        ))}
+        {word}: <TaskLinks project={project} codes={refs.map(({ code }) => code)} />
       </span>
     );
   const part = (count: number, colour: string) => (

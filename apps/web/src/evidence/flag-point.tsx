@@ -3,19 +3,22 @@ import { Flag as FlagIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { fileAnchor } from "@/changes/file-anchor";
 import { useOpenTask } from "@/tasks/open-task";
+import { TaskLinks } from "@/tasks/task-links";
 import { Link } from "@/ui/link";
 import { Point } from "./point";
-import { TaskLinks } from "./task-links";
 
 const PATHS_SHOWN = 3;
 
 export function FlagPoint({ flag: { code, detail, paths, children } }: { flag: Flag }): ReactNode {
-  const { path } = useOpenTask();
+  const {
+    path,
+    which: { project },
+  } = useOpenTask();
   return (
     <Point icon={FlagIcon} tone={isSeriousFlag(code) ? "warn" : "quiet"} name={FLAG_NAMES[code]}>
       {children.length > 0 && (
         <>
-          <TaskLinks codes={children} />:{" "}
+          <TaskLinks project={project} codes={children} />:{" "}
         </>
       )}
       {detail}

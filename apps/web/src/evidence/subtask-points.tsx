@@ -5,8 +5,8 @@ import { CircleX, TriangleAlert, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { useLanes } from "@/clusters/use-lanes";
 import { useOpenTask } from "@/tasks/open-task";
+import { TaskLinks } from "@/tasks/task-links";
 import { Point } from "./point";
-import { TaskLinks } from "./task-links";
 
 const LANDED = {
   unchecked: ["Not checked", "landed with no passing check of its own."],
@@ -24,10 +24,11 @@ function useSubtasks(risk: SubtaskRisk): TaskSummary[] {
 
 /** Lazy's result, and beside it what the subtask's own agent said. */
 function Failing({ subtask: { code, status } }: { subtask: TaskSummary }) {
+  const { project } = useOpenTask().task;
   const claim = useLanes().data?.lanes.find((lane) => lane.code === code)?.claim;
   return (
     <Point icon={CircleX} tone="bad" name="Subtask failed">
-      <TaskLinks codes={[code]} />: its check failed, and it{" "}
+      <TaskLinks project={project} codes={[code]} />: its check failed, and it{" "}
       {status === "abandoned" ? "was closed" : isRunning(status) ? "is under way" : "has not landed"}.
       {claim && (
         <p className="truncate text-faint" title={claim}>
@@ -43,13 +44,14 @@ export function FailingSubtasks(): ReactNode {
 }
 
 export function LandedSubtasks({ risk }: { risk: keyof typeof LANDED }): ReactNode {
+  const { project } = useOpenTask().task;
   const codes = useSubtasks(risk).map(({ code }) => code);
   const [name, words] = LANDED[risk];
   const isRoutine = risk === "mended";
   return (
     codes.length > 0 && (
       <Point icon={isRoutine ? Wrench : TriangleAlert} tone={isRoutine ? "quiet" : "warn"} name={name}>
-        <TaskLinks codes={codes} /> {words}
+        <TaskLinks project={project} codes={codes} /> {words}
       </Point>
     )
   );

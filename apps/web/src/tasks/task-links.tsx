@@ -1,10 +1,8 @@
 import type { ReactNode } from "react";
 import { taskPath } from "@/client/use-place";
-import { useOpenTask } from "@/tasks/open-task";
 import { Link } from "@/ui/link";
 
-export function TaskLinks({ codes }: { codes: string[] }): ReactNode {
-  const { project } = useOpenTask().task;
+export function TaskLinks({ project, codes }: { project: string; codes: string[] }): ReactNode {
   return codes.map((code, at) => (
     <span key={code}>
       {at > 0 && ", "}
