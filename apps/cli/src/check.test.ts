@@ -34,6 +34,8 @@ test("lazy check prints the check as it runs, exits 3 if it fails, and lands not
   });
   expect(await lazy(["check", "work", "--last"])).toMatchObject({ code: 3, stdout: failed.stdout });
   expect((await lazy(["list"])).stdout).toMatch(/CHECK.*\nwork .* failed /);
+  expect((await lazy(["unblock", "work", "-m", ""])).code).toBe(0);
+  expect((await task.settled()).turn.prompt).toContain("b.txt: No such file");
 
   await commitFiles(origin, { "b.txt": "from main\n" });
   const passed = await lazy(["check", "work", "--json"]);

@@ -95,8 +95,9 @@ function describeOwnCheck({ evidence: { check, check_command }, diff_stat }: Tas
   return diff_stat.files === 0 ? null : check_command ? "not run yet" : "none is set, so nothing was run";
 }
 
-function describeGroup({ title, summary, paths, task }: WalkthroughGroup): string {
-  return `${title} (${task ? `${task}, ` : ""}${plural(paths.length, "file")})${summary && `: ${clip(summary, 160)}`}`;
+function describeGroup({ title, summary, paths, task, also_changed = [] }: WalkthroughGroup): string {
+  const files = plural(paths.length + also_changed.length, "file");
+  return `${title} (${task ? `${task}, ` : ""}${files})${summary && `: ${clip(summary, 160)}`}`;
 }
 
 function taskSection(title: string, tasks: TaskSummary[]): string[] {

@@ -23,7 +23,7 @@ export function unblock(parent: Command): void {
       examples(
         'lazy unblock fix-login -m "Keep the old URL working" --follow',
         "lazy unblock fix-login           # write it in your editor",
-        'lazy unblock fix-login -m ""     # send only the waiting notes and answers',
+        'lazy unblock fix-login -m ""     # send only the waiting notes, answers or failed check',
         "npm test 2>&1 | lazy unblock fix-login",
       ),
     )

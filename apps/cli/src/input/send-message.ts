@@ -1,3 +1,4 @@
+import { isFailing } from "@lazy/core/evidence/checks";
 import type { DraftKind } from "@lazy/core/tasks/views";
 import type { Command } from "commander";
 import { Failure, failureOf, invalid } from "../failure";
@@ -46,7 +47,9 @@ export async function sendTurnMessage<Sent>(
     const task = await session.api.tasks.show.query(name);
     if (typed !== undefined) {
       const mayWait =
-        task.comments.some((note) => note.delivered_in_turn === null) || task.reviews.length > 0;
+        task.comments.some((note) => note.delivered_in_turn === null) ||
+        task.reviews.length > 0 ||
+        isFailing(task.check);
       if (kind === "work" && mayWait) return send(session, name, "");
       throw noMessage(what);
     }

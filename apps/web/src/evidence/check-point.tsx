@@ -1,4 +1,5 @@
 import { type CheckView, describeCheck, isFailing } from "@lazy/core/evidence/checks";
+import { plural } from "@lazy/core/text/plural";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ChevronRight, CircleDashed } from "lucide-react";
@@ -85,7 +86,11 @@ function Finding({ check }: { check: CheckView }) {
     );
   return (
     <>
-      {what} {describeCheck(check)}.{problem?.includes("did not finish") && ` ${problem}`}
+      {what} {describeCheck(check)}.
+      {problem?.includes("did not finish") && <p className="text-faint">{problem}</p>}
+      {check.result === "passed" && !check.flaky && check.earlier_failures > 0 && (
+        <span className="text-faint"> {plural(check.earlier_failures, "earlier run")} failed.</span>
+      )}
       {missing && (
         <p className="line-clamp-3 whitespace-pre-wrap text-warn">
           It ran without all that the project asks for. {missing}
@@ -101,12 +106,14 @@ export function CheckPoint({ hasRoom }: { hasRoom: boolean }): ReactNode {
   const trpc = useTRPC();
   const start = useMutation(trpc.checks.start.mutationOptions({ onSettled: refresh }));
   const mend = useMutation(trpc.tasks.unblock.mutationOptions({ onSettled: refresh }));
+  const stop = useMutation(trpc.checks.stop.mutationOptions({ onSettled: refresh }));
+  const error = start.error ?? stop.error ?? mend.error;
   const [chosen, choose] = useState<boolean>();
   const { check, check_command } = task.evidence;
   const isOpen = chosen ?? (hasRoom && (isFailing(check) || check?.state === "running"));
-  const failure = (start.error ?? mend.error) && (
+  const failure = error && (
     <div className="px-3 pb-2.5">
-      <Failure error={start.error ?? mend.error} />
+      <Failure error={error} />
     </div>
   );
   const run = task.actions.includes("check") && check?.state !== "running" && (
@@ -152,6 +159,11 @@ export function CheckPoint({ hasRoom }: { hasRoom: boolean }): ReactNode {
       aside={
         <div className="-my-1 -mr-1.5 flex">
           {run}
+          {check.state === "running" && task.actions.includes("comment") && (
+            <Button tone="quiet" hotkey="shift+k" busy={stop.isPending} onClick={() => stop.mutate(which)}>
+              Stop the check
+            </Button>
+          )}
           <Button tone="quiet" aria-expanded={isOpen} className="group" onClick={() => choose(!isOpen)}>
             Output
             <ChevronRight className="size-3 transition-transform group-aria-expanded:rotate-90" />

@@ -9,6 +9,7 @@ import {
   CircleAlert,
   CircleCheck,
   CircleDashed,
+  Clock,
   Info,
   type LucideIcon,
   TriangleAlert,
@@ -32,6 +33,7 @@ const PLAIN = { icon: Info, look: "bg-inset", ink: "text-faint" };
 
 const HEADLINES: Record<Standing, Headline> = {
   blocked: { words: "Not ready to accept", icon: CircleAlert, look: "bg-bad/6", ink: "text-bad" },
+  checking: { ...PLAIN, words: "The check has no result yet", icon: Clock },
   risky: {
     words: "Look at these before you accept",
     icon: TriangleAlert,

@@ -24,6 +24,7 @@ const EVENTS: Record<string, string> = {
   journal_written: "wrote in the journal",
   tagged: "added a tag",
   untagged: "removed a tag",
+  check_stopped: "stopped the check",
   check_asked: "ran the check",
   accept_asked: "asked to accept it",
   accept_refused: "had an accept refused",

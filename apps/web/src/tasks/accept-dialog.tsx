@@ -15,6 +15,7 @@ import { TextField } from "@/ui/field";
 import { AcceptWarnings } from "./accept-warnings";
 import { CommitMessageField, useCommitMessage } from "./commit-message-field";
 import { useOpenTask } from "./open-task";
+import { reasonText } from "./reason-text";
 
 const OVERRIDES: Record<Gate, string> = {
   review: "Override the review",
@@ -53,6 +54,9 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
   ];
   const gates = GATES.filter((gate) => reasons.some((reason) => lifts(gate, reason)));
   const isBlocked = task.accept_blockers.some((blocker) => !override.some((gate) => lifts(gate, blocker)));
+  // After a lost reply, the task has moved on by this very accept, and sending it again finds that out.
+  const isOvertaken = !task.actions.includes("accept") && !accept.busy && !accept.error;
+  const isReady = message.isReady && !isOvertaken;
   // The origin may have moved since the page last asked.
   const askAgain = useEffectEvent(() => void refresh());
   useEffect(() => askAgain(), []);
@@ -72,6 +76,11 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
         </p>
         <AcceptEvidence />
       </div>
+      {isOvertaken && (
+        <Callout tone="info">
+          The task has moved on meanwhile, and cannot be accepted now. Close this to see where it stands.
+        </Callout>
+      )}
       {moved && (
         <Callout tone="warning">The branch has new commits since you last looked at its changes.</Callout>
       )}
@@ -80,7 +89,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
       ) : (
         task.accept_blockers.length > 0 && (
           <Callout tone="warning" title="This stands in the way">
-            <Points points={task.accept_blockers.map(({ message }) => message)} />
+            <Points points={task.accept_blockers.map(reasonText)} />
           </Callout>
         )
       )}
@@ -103,7 +112,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
         </label>
       ))}
       {override.length > 0 && <TextField label="Reason" optional {...reason} />}
-      <div className="flex flex-row-reverse gap-2">
+      <div className="-m-5 sticky -bottom-5 mt-0 flex flex-row-reverse gap-2 border-t bg-panel px-5 py-3">
         {moved ? (
           <LinkButton tone="primary" href={`${path}/changes`} onClick={onClose}>
             Read the changes
@@ -113,7 +122,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
             tone={isBlocked ? "plain" : "primary"}
             icon={GitMerge}
             busy={accept.busy}
-            disabled={!message.isReady}
+            disabled={!isReady}
             onClick={() => accept.send()}
           >
             Accept and land

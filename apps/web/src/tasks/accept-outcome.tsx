@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
 import { useOpenTask } from "./open-task";
+import { reasonText } from "./reason-text";
 
 export function AcceptOutcome(): ReactNode {
   const { task, path } = useOpenTask();
@@ -38,9 +39,9 @@ export function AcceptOutcome(): ReactNode {
     );
   // The overview already lists the reasons that still apply.
   const listed = new Set(
-    isOverview ? [...task.accept_blockers, ...task.accept_warnings].map(({ message }) => message) : [],
+    isOverview ? [...task.accept_blockers, ...task.accept_warnings].map(reasonText) : [],
   );
-  const unlisted = accept.reasons.map(({ message }) => message).filter((message) => !listed.has(message));
+  const unlisted = accept.reasons.map(reasonText).filter((message) => !listed.has(message));
   return (
     accept.state === "refused" &&
     isParked(task.status) && (

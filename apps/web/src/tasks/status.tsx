@@ -76,6 +76,7 @@ function parked({
   if (ending === "failed" || ending === "crashed")
     return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
   if (reverted) return { word: "Reverted", icon: Undo2, ink: "text-warn" };
+  if (check?.state === "running") return ACTIVITIES.checking;
   if (isFailing(check)) return CHECK_FAILED;
   if (verdict && verdict !== "clean") return { word: VERDICTS[verdict], icon: ShieldAlert, ink: "text-warn" };
   if (final) return READY;
@@ -114,9 +115,9 @@ function statusLook(task: TaskSummary): Look {
   }
 }
 
-/** Whether the task's status already says that its check has failed. */
+/** Whether the task's status already says that its check runs or has failed. */
 export function tellsOfCheck(task: TaskSummary): boolean {
-  return statusLook(task) === CHECK_FAILED;
+  return [CHECK_FAILED, ACTIVITIES.checking].includes(statusLook(task));
 }
 
 export function Status({ task }: { task: TaskSummary }): ReactNode {

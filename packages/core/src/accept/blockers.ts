@@ -138,7 +138,7 @@ function ownReasons(facts: AcceptFacts): Reason[] {
   if (facts.failedCheck !== null) {
     reasons.push({
       code: "check_failed",
-      message: `The check failed on its merge with ${target}. Unblock it, and its agent gets the output; or have a person override the check.\n\n${facts.failedCheck}`,
+      message: `The check failed on its merge with ${target}. Unblock it, and its agent gets the output. Only a person may override the check.\n\n${facts.failedCheck}`,
     });
   }
   return reasons;

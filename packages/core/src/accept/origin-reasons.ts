@@ -33,7 +33,7 @@ export function targetChanged(from: string, to: string | null): Reason {
 }
 
 export function checkNotRun(why: string): Reason {
-  return { code: "check_not_run", message: `${why} Then accept again, or override the check.` };
+  return { code: "check_not_run", message: `${why} Accept again to run it, or override the check.` };
 }
 
 export function targetKeepsMoving(target: string): Reason {

@@ -1,5 +1,5 @@
 import type { Reason } from "../errors";
-import { type CheckView, describeCheck, isFailing } from "../evidence/checks";
+import { type CheckView, describeCheck } from "../evidence/checks";
 import type { ForgeCheck } from "../forge/facts";
 import type { RescuedWork } from "../tasks/views";
 import { nameSome } from "../text/name-some";
@@ -60,7 +60,7 @@ function checkWarnings({ hasCheck, check }: WarningFacts): Reason[] {
   if (!hasCheck || !check) return [];
   const found = `The check ${describeCheck({ ...check, seconds: null })}.`;
   return [
-    ...warn(isFailing(check), "check_failed", `${found} An accept runs it again.`),
+    ...warn(check.result === "failed", "check_failed", `${found} An accept runs it again.`),
     ...warn(check.state === "passed" && check.flaky, "flaky_check", found),
     ...(check.state === "passed" && check.missing ? [partialCheck(check.missing)] : []),
   ];

@@ -4,9 +4,13 @@ export type CheckResult = "passed" | "failed";
 
 /**
  * What has changed since a check ran: the task's own work, its target, or the project's settings.
- * With `conflict`, there was no merge to check, and it ran on the task's work alone.
+ * With `conflict`, there was no merge to check, and it ran on the task's work alone. With `removed`, the project
+ * no longer has a check.
  */
-export type Outdater = "commits" | "target" | "settings" | "conflict";
+export type Outdater = "commits" | "target" | "settings" | "conflict" | "removed";
+
+/** The digest of the settings of a project that has no check. */
+export const NO_CHECK_SETTINGS = "";
 
 /** A task's latest run of `accept_check`, in short. */
 export type CheckSummary = {
@@ -14,7 +18,7 @@ export type CheckSummary = {
   /** What the check found, also once it is outdated. Null while it runs. */
   result: CheckResult | null;
   outdated_by: Outdater | null;
-  /** The same merge has both passed and failed. */
+  /** A merge of the same work has both passed and failed. */
   flaky: boolean;
   /** How many of the task's checks had failed before this one. */
   earlier_failures: number;
@@ -75,26 +79,26 @@ export function isSameWork(one: Work, other: Work): boolean {
 
 /** `now.onto` is null if the task has landed on a merge that the check did not see. */
 export function whyOutdated(
-  check: Work & Omit<Checked, "tree"> & { result: CheckResult; isAlone: boolean },
+  check: Work & Omit<Checked, "tree"> & { isAlone: boolean },
   now: Work & { onto: string | null; settings: string | null },
 ): Outdater | null {
   if (!isSameWork(check, now)) return "commits";
-  // If its settings are not known, a pass is doubted and a failure stands.
-  if (check.settings !== now.settings && (check.settings !== null || check.result === "passed"))
-    return "settings";
+  if (now.settings === NO_CHECK_SETTINGS) return "removed";
+  if (check.settings !== now.settings) return "settings";
   if (check.onto === now.onto) return null;
   return check.isAlone ? "conflict" : "target";
 }
 
-/** A failure stands until the work or the settings change. A target that moves rarely mends one. */
+/** A failure stands until the work changes or a check passes. A new variable or a moved target rarely mends one. */
 export function isFailing(check: Pick<CheckSummary, "result" | "outdated_by"> | null): boolean {
-  return check?.result === "failed" && check.outdated_by !== "commits" && check.outdated_by !== "settings";
+  return check?.result === "failed" && check.outdated_by !== "commits" && check.outdated_by !== "removed";
 }
 
 const BUT: Record<Outdater, string> = {
   commits: "before its latest commits",
   target: "before its target moved",
   settings: "before the settings changed",
+  removed: "before the project dropped its check",
   conflict: "on its work alone, which conflicted with its target",
 };
 

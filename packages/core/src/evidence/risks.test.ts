@@ -31,6 +31,7 @@ test.each([
   ["so is work that nobody called done", { final: false }, {}, "risky"],
   ["and a subtask that fails", { children: [{ status: "blocked", check: failed }] }, {}, "risky"],
   ["a failure blocks, though the target has moved", {}, { check: outdated(failed, "target") }, "blocked"],
+  ["a check that runs again decides nothing yet", {}, { check: { state: "running", result: null } }, "checking"],
   ["a task at work has no standing", { status: "working" }, {}, null],
 ])("%s", (_name, facts, evidence, standing) => {
   const task = { status: "blocked", final: true, accept_blockers: [], accept_warnings: [], children: [], ...facts };

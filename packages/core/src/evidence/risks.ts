@@ -29,7 +29,7 @@ export function isAboutCheck({ code }: Reason): boolean {
  * Whether a parked task is safe to land, worst first.
  * `unproven`: nothing speaks against it, but no check of this merge speaks for it.
  */
-export type Standing = "blocked" | "risky" | "unproven" | "proven";
+export type Standing = "blocked" | "checking" | "risky" | "unproven" | "proven";
 
 type Facts = Pick<TaskView, "status" | "final" | "accept_blockers" | "accept_warnings" | "evidence"> & {
   children: Subtask[];
@@ -40,6 +40,7 @@ export function standingOf(task: Facts): Standing | null {
   const { check, check_command, flags } = task.evidence;
   if (!isParked(task.status)) return null;
   if (task.accept_blockers.length > 0 || (check_command && isFailing(check))) return "blocked";
+  if (check?.state === "running") return "checking";
   const subtasks = task.children.map((child) => riskOfSubtask(child, check_command !== null));
   const isRisky =
     !task.final ||

@@ -54,6 +54,8 @@ export function needOf(task: TaskSummary): Need | null {
   const isAutomatic = task.spent_budget?.key.startsWith("daemon.");
   if (task.spent_budget && (isAutomatic || !task.final)) return "budget";
   if (task.reverted) return "reverted";
+  // It is back in the inbox once there is a result.
+  if (task.check?.state === "running") return null;
   if (isFailing(task.check)) return "check";
   if (task.status === "conflict") return "approval";
   if (task.verdict && task.verdict !== "clean") return "findings";

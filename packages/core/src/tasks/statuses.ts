@@ -91,7 +91,7 @@ function explain(action: TaskAction, status: TaskStatus): string {
     case "pairing":
       return "is held by someone who is pairing on it. Wait for them to finish, or end the pairing.";
     case "merging":
-      return "is being accepted. Wait for that to end.";
+      return "is being accepted. Wait for that to end, or stop its check with `lazy check --stop`.";
     case "complete":
       return "has been accepted. Reopen it for further work.";
     case "abandoned":

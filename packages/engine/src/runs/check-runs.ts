@@ -73,7 +73,10 @@ export const CHECK_RUNS: AgentlessRules = {
       settings,
       result: result === "passed" ? "failed" : "passed",
     } as const;
-    const isFlaky = result !== null && (await tx.check.count({ where: disagreeing })) > 0;
+    // A test that is flaky stays so when the target moves.
+    const flakyBefore = { taskId, head: check.head, isFlaky: true };
+    const isFlaky =
+      result !== null && (await tx.check.count({ where: { OR: [disagreeing, flakyBefore] } })) > 0;
     const tail = check.tail || ("detail" in outcome ? outcome.detail : "");
     // An accept may have joined the check since it was read.
     const { acceptId } = await tx.check.update({

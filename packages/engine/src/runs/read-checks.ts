@@ -60,6 +60,7 @@ export async function checkSettings(
     select: { ...PROJECT_SETTINGS, variables },
   });
   const { automation, sandbox } = settingsOf(install, project);
+  if (!automation.accept_check) return NO_CHECK_SETTINGS;
   const { pre_turn, pre_turn_timeout, post_turn, post_turn_timeout, ...used } = automation;
   return sha256(JSON.stringify([used, sandbox, project.variables]));
 }
@@ -81,8 +82,7 @@ export function outdatedReader(
     known.get(key) ?? (known.set(key, read()).get(key) as Promise<string | null>);
 
   return async ({ projectId, status, target, branch }, check) => {
-    const { result } = check;
-    if (!result || !branch || !target) return null;
+    if (!check.result || !branch || !target) return null;
     // A finished task has no merge ahead of it. What counts is whether the check saw the one that landed.
     const sawLanding = status === "abandoned" || check.accept?.state === "landed";
     const [onto, settings] = isFinished(status)
@@ -91,7 +91,7 @@ export function outdatedReader(
           once(`${projectId} ${target}`, () => resolveCommit(repoOf(engine, projectId), branchRef(target))),
           once(projectId, () => checkSettings(engine, db, projectId)),
         ]);
-    return whyOutdated({ ...check, result }, { ...branch, onto, settings });
+    return whyOutdated(check, { ...branch, onto, settings });
   };
 }
 
@@ -146,7 +146,7 @@ export async function failedCheckOf(
     onto: check.onto,
     settings: await checkSettings(install, db, task.projectId),
   };
-  const view = checkView(check, whyOutdated({ ...check, result: "failed" }, now));
+  const view = checkView(check, whyOutdated(check, now));
   return isFailing(view) ? view : null;
 }
 

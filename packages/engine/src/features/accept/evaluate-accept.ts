@@ -113,8 +113,9 @@ export async function evaluateAccept(
     check && outdatedReader(engine)(task, check),
   ]);
   const hasCheck = Boolean(settings.automation.accept_check);
-  const isFailed =
-    hasCheck && check?.result === "failed" && check.tree === merge.tree && outdatedBy !== "settings";
+  // A failure under other settings only warns. One whose settings are not known is taken to be under these.
+  const isSameSettings = outdatedBy !== "settings" || check?.settings === null;
+  const isFailed = hasCheck && check?.result === "failed" && check.tree === merge.tree && isSameSettings;
   const failedCheck = isFailed && (!acceptId || check.acceptId === acceptId) ? check.run.failure : null;
   const linked = files.length ? await settingsPaths(repo, tip) : [];
   const isPerson = actor === "human";

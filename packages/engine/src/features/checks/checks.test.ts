@@ -197,14 +197,35 @@ test("a pass outlasts a sync that gives the files that it saw, but is not reused
   expect((await settled(name)).status).toBe("complete");
 });
 
-test("a failure still shows after the target has moved", async () => {
+test("a failure stands when the target moves or a variable is added, until the project drops its check", async () => {
   const { project, origin } = await checkedProject();
   const name = await finishedTask(server, project, { "a.txt": "a\n" });
+  const need = async () =>
+    (await api.everywhere.inbox.query()).find((item) => item.project === project)?.need;
   await api.checks.start.mutate(name);
+  expect(await need()).toBeUndefined();
   await fail();
   await commitFiles(origin, { "b.txt": "b\n" });
-  const task = await show(name);
-  expect([task.check.result, codes(task.accept_warnings)]).toEqual(["failed", ["check_failed"]]);
+  await api.projects.setVariable.mutate({ project, name: "MODE", value: "strict", is_secret: false });
+  expect([codes((await show(name)).accept_warnings), await need()]).toEqual([["check_failed"], "check"]);
+  await commitFiles(origin, { "lazy.toml": commandAgent("true") });
+  expect([codes((await show(name)).accept_warnings), await need()]).toEqual([["no_check"], "waiting"]);
+});
+
+test("a person can stop a check that hangs, which frees the turn or the accept that waits for it", async () => {
+  const { project } = await checkedProject();
+  const name = await declared(project);
+  await claimCheck();
+  expect(await api.checks.stop.mutate(name)).toEqual({ stopped: true });
+  expect(await settled(name)).toMatchObject({ final: true, check: null });
+
+  await api.tasks.accept.mutate(name);
+  await claimCheck();
+  await api.checks.stop.mutate(name);
+  expect((await settled(name)).last_accept.reasons).toMatchObject([
+    { code: "check_not_run", message: expect.stringContaining("stopped the check") },
+  ]);
+  expect(await api.checks.stop.mutate(name)).toEqual({ stopped: false });
 });
 
 test("a failure outlasts a reworded commit, and still goes to the agent", async () => {
