@@ -1,7 +1,8 @@
 import type { Reason } from "@lazy/core/errors";
 import { isFailing } from "@lazy/core/evidence/checks";
 import { isSeriousFlag } from "@lazy/core/evidence/flags";
-import { isAboutCheck, type Standing, standingOf } from "@lazy/core/evidence/risks";
+import { isAboutCheck, riskOfSubtask, type Standing, standingOf } from "@lazy/core/evidence/risks";
+import { isFinished } from "@lazy/core/tasks/statuses";
 import { plural } from "@lazy/core/text/plural";
 import clsx from "clsx";
 import {
@@ -92,6 +93,11 @@ export function EvidencePanel(): ReactNode {
       };
   const hasRoom =
     !flags.some(({ code }) => isSeriousFlag(code)) && !task.children.some((child) => isFailing(child.check));
+  // A subtask that fails has a line of its own, which says that it has not landed.
+  const areAllNamed = task.children.every(
+    (child) => isFinished(child.status) || riskOfSubtask(child, true) === "failing",
+  );
+  const warnings = task.accept_warnings.filter(({ code }) => code !== "unfinished_children" || !areAllNamed);
   const flagPoints = (serious: boolean) =>
     flags
       .filter(({ code }) => isSeriousFlag(code) === serious)
@@ -128,7 +134,7 @@ export function EvidencePanel(): ReactNode {
               The agent did not say that the work is done.
             </Point>
           )}
-          <Reasons reasons={task.accept_warnings} blocks={false} />
+          <Reasons reasons={warnings} blocks={false} />
           {flagPoints(false)}
           <LandedSubtasks risk="mended" />
         </ul>

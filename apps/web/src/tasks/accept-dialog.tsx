@@ -94,7 +94,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
         )
       )}
       <AcceptWarnings />
-      {!moved && <CommitMessageField message={message} onSend={() => message.isReady && accept.send()} />}
+      {!moved && <CommitMessageField message={message} onSend={() => isReady && accept.send()} />}
       {gates.map((gate) => (
         <label key={gate} className="flex flex-wrap items-center gap-x-2">
           <input

@@ -2,6 +2,7 @@ import {
   type CheckSummary,
   type CheckView,
   isFailing,
+  NO_CHECK_SETTINGS,
   type Outdater,
   whyOutdated,
 } from "@lazy/core/evidence/checks";

@@ -1,10 +1,12 @@
 import { REVERTED_NEEDS_PERSON } from "@lazy/core/accept/blockers";
 import { roundsLeft } from "@lazy/core/clusters/children";
 import { checkInAWord, isFailing } from "@lazy/core/evidence/checks";
+import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
 import { isSettled } from "@lazy/core/tasks/statuses";
 import type { Actor, RaisedItemView, ReviewView, TaskSummary } from "@lazy/core/tasks/views";
 import { harmless } from "@lazy/core/text/harmless";
 import type { Transaction } from "@lazy/db/client";
+import { storedFlags } from "../branches/task-flags";
 import { OPEN_REVIEWS, reviewGate } from "../features/review/review-gate";
 import { byCaller } from "../kernel/access/by";
 import type { Steerer } from "../kernel/access/caller";
@@ -27,6 +29,8 @@ export type Settlement = Pick<
   /** Present if the final is older than the last feedback. */
   final_outdated?: true;
   check: ReturnType<typeof checkInAWord>;
+  /** A line for each serious flag, if there is one. */
+  flagged?: string[];
   report: string | null;
   problem: string | null;
   uncommitted: string[];
@@ -135,6 +139,7 @@ async function describe(
     ancestorsUnder.set(task.parentId, ancestors);
     const { reviews, holds } = reviewGate(task, ancestors, settings, actor);
     const review = reviews.at(-1) ?? null;
+    const flagged = storedFlags(task.branch).filter(({ code }) => isSeriousFlag(code));
     settlements.set(id, {
       id,
       code,
@@ -148,6 +153,7 @@ async function describe(
       ...(summary.final_outdated && { final_outdated: true }),
       check: checkInAWord(summary.check),
       flags: summary.flags,
+      ...(flagged.length > 0 && { flagged: flagged.map(describeFlag) }),
       report: task.turns[0]?.report ?? null,
       problem: task.turns[0]?.problem ?? null,
       uncommitted: task.branch?.loosePaths ?? [],
