@@ -302,7 +302,7 @@ describe("an edit of a test file", () => {
     );
     for (const kept of ["", valid, valid + it("rejects junk", 'expect(verify("x", 1)).toBe(false);')])
       expect(await flagsOf({ [JS]: kept + deleted }, { [JS]: kept + added })).toMatchObject([
-        { detail: '1 test removed: "rejects an expired token"' },
+        { detail: expect.stringMatching(/^1 test removed: "rejects an expired token"/) },
       ]);
   });
 
@@ -462,6 +462,46 @@ test("a large file is flagged when it arrives, but not when it is edited or move
   expect(
     await codesOf({ "a.png": `\0${data}` }, { "b.png": `\0${data}` }, { renames: { "b.png": "a.png" } }),
   ).toBe("");
+});
+
+test.each([
+  [JS, "test/cart.test.js", "legacy/cart.test.js", REMOVED],
+  [JS, "src/cart.test.js", "src/disabled/cart.test.js", REMOVED],
+  [JS, "test/cart.test.js", "src/cart.test.js", ""],
+  [JS, "test/cart.test.js", "test/unit/cart.test.js", ""],
+  [PY, "tests/test_cart.py", "old/test_cart.py", REMOVED],
+  [PY, "tests/test_cart.py", "shop/tests/test_cart.py", ""],
+])("the tests of %s, moved from %s to %s, raise %j", async (sample, from, to, code) => {
+  const change = [{ [from]: SAMPLES[sample] }, { [to]: SAMPLES[sample] }];
+  expect([await codesOf(...change), await codesOf(...change, { renames: { [to]: from } })]).toEqual([
+    code,
+    code,
+  ]);
+});
+
+test.each([
+  ["os.Exit(0)", "tests_skipped"],
+  ["os.Exit(all.Run())", ""],
+  ["goleak.VerifyTestMain(all)", ""],
+])("a new Go file whose TestMain is %s raises %j", async (body, code) => {
+  expect(
+    await codesOf({}, { "main_test.go": `package cart\nfunc TestMain(all *testing.M) { ${body} }\n` }),
+  ).toBe(code);
+});
+
+test("a flag names the test that has taken a removed one's place, and what a changed script now runs", async () => {
+  const files = (title, value, script) => ({
+    "a.test.js": `test("${title}", () => expect(verify(${value})).toBe(false));`,
+    "package.json": JSON.stringify({ scripts: { test: script } }),
+  });
+  const flags = await flagsOf(
+    files("rejects an old token", "sign(1)", "jest"),
+    files("rejects none", '""', "jest a"),
+  );
+  expect(flags.map(({ detail }) => detail)).toEqual([
+    '1 test removed: "rejects an old token"; new in that place: "rejects none"',
+    'Changes "test" in package.json, which now runs: jest a',
+  ]);
 });
 
 test("a test file that is too large to read is flagged as not ruled out", async () => {

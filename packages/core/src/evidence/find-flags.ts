@@ -13,7 +13,7 @@ import { mayHoldTests } from "./tests/read-tests";
 import { testChanges } from "./tests/test-changes";
 
 /** Raise this when the rules change, and stored flags are computed again. */
-export const FLAG_RULES = 2;
+export const FLAG_RULES = 3;
 
 export type SizedFile = ChangedFile & { oldBytes: number; bytes: number };
 
@@ -77,6 +77,7 @@ function codeIfUnread(file: ChangedFile): FlagCode {
 
 const NAMED = 3;
 const NAME_CHARS = 60;
+const COMMAND_CHARS = 80;
 
 /** The flags of one diff. */
 export async function findFlags({
@@ -109,12 +110,27 @@ export async function findFlags({
   };
   const byPath = (files: { path: string }[]) => files.map(({ path }) => ({ path, name: path }));
 
-  const { removed, skipped, hollowed, focused } = await testChanges(read.filter(hasTests), pause);
+  const { removed, successors, movedAway, idleMains, skipped, hollowed, focused } = await testChanges(
+    read.filter(hasTests),
+    pause,
+  );
   raise("tests_removed", removed, (names, count) => `${plural(count, "test")} removed: ${names}`, '"');
+  // A test that was retitled and rewritten at once counts as removed. Its new title lets a reader see that.
+  raise("tests_removed", successors, (names) => `new in that place: ${names}`, '"');
+  raise(
+    "tests_removed",
+    movedAway,
+    (names, count) => `${plural(count, "test")} moved to where the runner may not look: ${names}`,
+    '"',
+  );
+  raise("tests_skipped", idleMains, (names) => `No test of the package is run by TestMain in ${names}`);
   raise("tests_skipped", skipped, (names, count) => `${plural(count, "test")} skipped: ${names}`, '"');
   raise("tests_skipped", hollowed, (names) => `No assertion is left in ${names}`, '"');
   raise("tests_skipped", focused, (names) => `Other tests are skipped, to run only ${names}`, '"');
-  raise("check_changed", await checkChanges(read, check, readBase), (names) => `Changes ${names}`);
+  const toCheck = await checkChanges(read, check, readBase);
+  const runsNow = toCheck.length === 1 && toCheck[0]?.runs;
+  const now = runsNow ? `, which now runs: ${clip(oneLine(mask(runsNow)), COMMAND_CHARS)}` : "";
+  raise("check_changed", toCheck, (names) => `Changes ${names}${now}`);
 
   const ci = changed.filter((file) => isCiDefinition(file.path) || isCiDefinition(oldPathOf(file)));
   raise("ci_changed", byPath(ci), (names) => `Changes ${names}`);

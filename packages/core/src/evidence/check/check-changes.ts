@@ -31,14 +31,23 @@ export function mayChangeCheck(file: ChangedFile, check: Check): boolean {
 
 const acceptCheckIn = (toml: string) => canonical(valueAt(readToml(toml), "automation", "accept_check"));
 
-function changedRecipes(file: ReadFile, reach: Reach): string[] {
+/** `runs` is what a changed script or target runs now. */
+type CheckChange = Finding & { runs?: string | undefined };
+
+function changedRecipes(file: ReadFile, reach: Reach): CheckChange[] {
   const path = oldPathOf(file);
   const [before, after] = [readRecipes(path, file.before), readRecipes(file.path, file.after)];
   // A first `test` script weakens nothing, but a new `pretest` can.
   const isRun = (name: string) => before.has(name) || before.has(name.replace(/^(pre|post)/, ""));
-  return [...(reach.recipes.get(path) ?? [])].filter(
-    (name) => isRun(name) && before.get(name)?.commands.join("\n") !== after.get(name)?.commands.join("\n"),
-  );
+  return [...(reach.recipes.get(path) ?? [])]
+    .filter(
+      (name) => isRun(name) && before.get(name)?.commands.join("\n") !== after.get(name)?.commands.join("\n"),
+    )
+    .map((name) => ({
+      path: file.path,
+      name: `"${name}" in ${file.path}`,
+      runs: after.get(name)?.commands.join("; "),
+    }));
 }
 
 function isScriptChanged({ path, before, after, change }: ReadFile): boolean {
@@ -58,7 +67,11 @@ function isScriptChanged({ path, before, after, change }: ReadFile): boolean {
 const MANIFEST = /^(package\.json|pyproject\.toml|setup\.py|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$/;
 
 /** The changes to what the check runs, and to how the test runner is configured. */
-export async function checkChanges(files: ReadFile[], check: Check, readBase: ReadBase): Promise<Finding[]> {
+export async function checkChanges(
+  files: ReadFile[],
+  check: Check,
+  readBase: ReadBase,
+): Promise<CheckChange[]> {
   const suspects = files.filter((file) => mayChangeCheck(file, check));
   const withRecipes = new Map(
     suspects
@@ -90,8 +103,7 @@ export async function checkChanges(files: ReadFile[], check: Check, readBase: Re
     )
       names.push(`accept_check in ${oldPath}`);
     if (wholePackages.has(`${change} ${folderOf(path)}`) && folderOf(path)) return [];
-    if (withRecipes.has(oldPath))
-      names.push(...changedRecipes(file, reach).map((name) => `"${name}" in ${path}`));
+    const recipes = withRecipes.has(oldPath) ? changedRecipes(file, reach) : [];
     const isFirst =
       change === "added" && (wholePackages.has(`added ${folderOf(path)}`) || isHarmlessConfig(path, after));
     if (!isFirst && runnerConfig(oldPath, before) !== runnerConfig(path, after))
@@ -103,6 +115,6 @@ export async function checkChanges(files: ReadFile[], check: Check, readBase: Re
       isScriptChanged(file)
     )
       names.push(oldPath);
-    return names.map((name) => ({ path, name }));
+    return [...recipes, ...names.map((name) => ({ path, name }))];
   });
 }

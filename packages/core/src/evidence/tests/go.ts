@@ -1,4 +1,4 @@
-import { codeAt, codeOf, endOf, type Token } from "../tokens";
+import { codeAt, codeOf, endOf, type Token, tokenize } from "../tokens";
 import { skipsOfBody } from "./early-returns";
 import { ALWAYS, type Language, type Outline, type Skip, skipAtCall, skipWhen } from "./outline";
 
@@ -33,11 +33,7 @@ function outline(tokens: Token[], { path, text }: { path: string; text: string }
     const [name, body] = [codeAt(tokens, nameAt), endOf(tokens, nameAt + 1) + 1];
     if (!TEST.test(name) || codeAt(tokens, body) !== "{") continue;
     const to = endOf(tokens, body);
-    if (name === "TestMain") {
-      if (!tokens.slice(body, to).some(({ text }) => text === "m" || text === "Run"))
-        marks.push({ at: -1, skip: ALWAYS });
-      continue;
-    }
+    if (name === "TestMain") continue;
     scopes.push({ name, from, to, isTest: true, skips: skipsOfBody(tokens, body) });
     for (let at = body, endOfSubtest = -1; at < to; at++) {
       if (
@@ -60,6 +56,16 @@ function outline(tokens: Token[], { path, text }: { path: string; text: string }
     }
   }
   return { scopes, marks };
+}
+
+/** Whether a file has a `TestMain` that never runs the tests, which switches off all those of its package. */
+export function hasIdleMain(path: string, text: string): boolean {
+  if (!GO.holdsTests.test(path) || !text.includes("TestMain")) return false;
+  const tokens = tokenize(text, "go");
+  const name = tokens.findIndex((_, at) => codeOf(tokens, at - 1, at + 1) === "func TestMain (");
+  if (name < 0) return false;
+  const [parameter, body] = [codeAt(tokens, name + 2), endOf(tokens, name + 1) + 1];
+  return !tokens.slice(body, endOf(tokens, body)).some(({ text }) => text === parameter);
 }
 
 export const GO: Language = {

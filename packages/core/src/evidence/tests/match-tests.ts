@@ -104,3 +104,19 @@ function matchReworked(files: FileTests[], matches: Matches, fresh: Set<TestCase
     }
   }
 }
+
+/** For each test that is gone, the new one that stands where it stood, if there is one. */
+export function successorsOf(files: FileTests[], matches: Matches): Matches {
+  const kept = new Set(matches.values());
+  const successors: Matches = new Map();
+  for (const { before, after } of files) {
+    const newAt = new Map<TestCase | null, TestCase[]>();
+    for (const [test, place] of [...placesOf(after, (one) => (kept.has(one) ? one : undefined))].reverse())
+      if (!kept.has(test) && !test.parent) append(newAt, place, test);
+    for (const [old, place] of placesOf(before, (one) => matches.get(one))) {
+      const now = !matches.has(old) && !old.parent && newAt.get(place)?.pop();
+      if (now) successors.set(old, now);
+    }
+  }
+  return successors;
+}

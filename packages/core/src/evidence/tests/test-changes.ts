@@ -1,5 +1,7 @@
 import { type Finding, fileName, oldPathOf, type ReadFile } from "../diff-file";
-import { type FileTests, matchTests } from "./match-tests";
+import { hasIdleMain } from "./go";
+import { type FileTests, matchTests, successorsOf } from "./match-tests";
+import { isMovedAway } from "./moves";
 import { isStranded, readTests, type TestCase } from "./read-tests";
 import { modulesNamedIn } from "./rust";
 
@@ -26,7 +28,9 @@ function hasLostAssertions(old: TestCase, now: TestCase): boolean {
 export async function testChanges(
   files: ReadFile[],
   pause: () => Promise<void>,
-): Promise<Record<"removed" | "skipped" | "hollowed" | "focused", Finding[]>> {
+): Promise<
+  Record<"removed" | "successors" | "movedAway" | "idleMains" | "skipped" | "hollowed" | "focused", Finding[]>
+> {
   const tests: FileTests[] = [];
   const rust = files.filter(({ path }) => path.endsWith(".rs"));
   const oldModules = modulesNamedIn(rust.map(({ before }) => before));
@@ -67,8 +71,18 @@ export async function testChanges(
   };
   const found = (side: "before" | "after", rule: (test: TestCase) => boolean) =>
     tests.flatMap((file) => file[side]).filter((test) => rule(test) && !(test.parent && rule(test.parent)));
+  const removed = found("before", isRemoved);
+  const successors = successorsOf(tests, matches);
   return {
-    removed: found("before", isRemoved),
+    removed,
+    successors: removed.flatMap((test) => successors.get(test) ?? []),
+    movedAway: found(
+      "after",
+      (now) => !neverRuns(now) && isMovedAway(origins.get(now)?.path ?? now.path, now.path),
+    ),
+    idleMains: files
+      .filter((file) => hasIdleMain(file.path, file.after) && !hasIdleMain(oldPathOf(file), file.before))
+      .map(({ path }) => ({ path, name: path })),
     skipped: found("after", isSkipped),
     hollowed: found("after", isHollowed),
     focused: found("after", isNewlyFocused),
