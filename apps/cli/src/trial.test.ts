@@ -1,6 +1,8 @@
 // @module-tag long
+
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { NO_CHECK } from "@lazy/core/accept/warnings";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { lazyCommand } from "@lazy/testkit/lazy-command";
 import { pointerTo } from "@lazy/testkit/lfs";
@@ -246,5 +248,6 @@ test("a refused accept gives each blocker a line, and one message as JSON", asyn
   const reasons = error.reasons.map(({ message }) => message);
   const head = `${(await task.show()).code} cannot be accepted.`;
   expect([reasons.length > 1, error.message]).toEqual([true, [head, ...reasons].join(" ")]);
-  expect(await accept()).toMatchObject({ code: 3, stderr: `${[head, ...reasons].join("\n  - ")}\n` });
+  const stderr = `Warning: ${NO_CHECK.message}\n${[head, ...reasons].join("\n  - ")}\n`;
+  expect(await accept()).toMatchObject({ code: 3, stderr });
 });

@@ -97,7 +97,7 @@ test("a worker that is frozen past its lease changes nothing once thawed, and it
   expect(sleep.isRunning()).toBe(false);
   const offered = {
     rescued_work: [expect.objectContaining({ paths: ["unsaved"] })],
-    accept_warnings: [{ code: "rescued_work" }, { code: "no_check" }],
+    accept_warnings: ["rescued_work", "no_check"].map((code) => expect.objectContaining({ code })),
   };
   expect(await look()).toEqual([{ ...shown, ...offered }, ...rest]);
   expect((await task.unblock()).turn.report).toBe("precious");
