@@ -200,7 +200,7 @@ describe("a task's agent", () => {
     const reading =
       /^lazy_(list|search|show|diff|agents|check_log|final|attach|raise|reply|progress|resolve)$/;
     const acting = (await run.tools.names()).filter((tool) => !reading.test(tool));
-    expect(acting).toHaveLength(17);
+    expect(acting).toHaveLength(18);
     for (const task_id of [stranger.task, grandchild, name.task]) {
       for (const tool of acting) {
         const words = { goal: "G", feedback: "F", question: "Q", message: "M", tag: "t" };
