@@ -105,6 +105,7 @@ test("after kill -9 of everything in mid-cluster, it finishes by itself and merg
     /3 of 3 accepted.*Do quick.*Accepted/,
   );
   await page.getByRole("link", { name: "Top", exact: true }).click();
+  await page.getByRole("heading", { name: "Timeline" }).click();
   await expect(
     page.getByRole("listitem", { name: "top" }).getByRole("link", { name: /Turn 1: crashed/ }),
   ).toBeVisible();

@@ -113,8 +113,8 @@ test("two people see each other's actions without a reload, and the slower of tw
   await expect(theirs.file("two.txt")).toBeVisible();
   await button(page, "Accept").click();
   await theirs.accept();
-  await button(page, "Accept and land").click();
-  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("work has been accepted");
+  await expect(page.getByRole("dialog")).toContainText("cannot be accepted now");
+  await expect(button(page, "Accept and land")).toBeDisabled();
   await page.keyboard.press("Escape");
   await expect(mine.status).toHaveText("Accepted");
   await expect(mine.feedback).toHaveValue("Half a thought");

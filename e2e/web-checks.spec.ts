@@ -7,7 +7,7 @@ import { commitFiles } from "@lazy/testkit/repositories";
 import { stepsAgent, toolCall } from "@lazy/testkit/test-runner";
 import { expect } from "@playwright/test";
 import { expectAccessible } from "./pages/accessibility";
-import { button, goTo, signIn, watchConsole } from "./pages/app";
+import { button, signIn, watchConsole } from "./pages/app";
 import { saveScreenshots } from "./pages/screenshots";
 import { install, test } from "./shared-install";
 
@@ -42,8 +42,7 @@ test("a failed check shows in the inbox and on the page, is mended, goes out of 
   const { project, origin } = await createProject({ api, scratch }, { ...agent, ...FILES });
   await api.tasks.create.mutate({ project, goal: "Round tax to whole cents", code: "round-tax" });
   await api.tasks.start.mutate({ project, task: "round-tax" });
-  await signIn(page, install);
-  await goTo(page, "Inbox");
+  await signIn(page, { ...install, url: `${install.url}/inbox` });
   const row = page.getByRole("link", { name: /Check failed.*Round tax/ });
   await expect(row).toBeVisible();
   await saveScreenshots(page, "check-inbox");
@@ -89,6 +88,11 @@ test("a failed check shows in the inbox and on the page, is mended, goes out of 
   await expect(runs).toHaveText([/^PassedOn request/, /^PassedAfter the final/, /^Failed/, /^Failed/]);
   await runs.last().click();
   await expect(output()).toContainText("25 == 20");
+
+  await button(page, "Check again").click();
+  await button(page, "Stop the check").click();
+  await expect(headline()).toHaveText(/check passed/);
+  await expect(runs).toHaveCount(4);
 
   await page.goto(`${install.url}/${project}`);
   await expect(page.getByRole("link", { name: /Round tax/ })).toContainText("Check passed");

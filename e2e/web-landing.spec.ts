@@ -61,7 +61,10 @@ test("the page and its dialog list the same things in the way, a conflict that h
   await saveScreenshots(page, "landing-dialog");
   await button(dialog, "Accept and land").click();
   await expect(taskPage(page).status).toHaveText("Accept refused");
-  await expect(inTheWay.getByRole("listitem")).toHaveText([/conflicts with main/, /NPM_TOKEN/]);
+  await expect(inTheWay.getByRole("listitem", { name: "In the way" })).toHaveText([
+    /conflicts with main/,
+    /NPM_TOKEN/,
+  ]);
   await saveScreenshots(page, "landing-refused");
 });
 

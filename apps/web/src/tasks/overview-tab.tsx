@@ -33,6 +33,12 @@ export function OverviewTab(): ReactNode {
   const isRunning = latest?.ending === null;
   // A question comes first if the work waits for its answer. Finished work is judged first.
   const asksFirst = !task.final && task.open_questions > 0;
+  const evidence = (
+    <>
+      {!isRunning && <EvidencePanel />}
+      <EvidenceFiles />
+    </>
+  );
   const allSteps = (
     <Link href={`${path}/turns`} className="text-faint text-xs hover:text-ink">
       All steps
@@ -95,11 +101,11 @@ export function OverviewTab(): ReactNode {
               <Markdown text={latest.report} />
             </Section>
           )}
-          {asksFirst && <RaisedItems />}
           {latest?.ending && !latest.problem && <RefusedHosts turn={latest} />}
-          {!isRunning && <EvidencePanel />}
-          <EvidenceFiles />
-          {!asksFirst && <RaisedItems />}
+          {/* The evidence moves, not the items, since a box that moved would lose the focus in mid-answer. */}
+          {!asksFirst && evidence}
+          <RaisedItems />
+          {asksFirst && evidence}
           <ProtectedFiles />
           <ReviewSection routine={false} />
           <PullSection />
