@@ -1,3 +1,4 @@
+// @module-tag long
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findPrograms } from "@lazy/runner/find-programs";

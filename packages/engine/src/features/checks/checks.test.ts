@@ -1,3 +1,4 @@
+// @module-tag long
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { finishedTask, newClaim, startByHand, takeTurn } from "@lazy/testkit/hand-runner";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
