@@ -132,8 +132,9 @@ describe("a task's parts", () => {
   });
 
   test("keep every value of its branch, its budget and its pairing", async () => {
-    expect(await rowsOf("Branch", "whole")).toMatchObject([
-      { taskId, projectId, name: "lazy/whole", protectedChanges: [{ path: "a" }], ...branch },
+    const unmeasured = { diffDigest: "", flags: [], flagsKey: "", childFlags: [], walkthrough: [] };
+    expect(await rowsOf("Branch", "whole")).toEqual([
+      { taskId, projectId, name: "lazy/whole", protectedChanges: [{ path: "a" }], ...branch, ...unmeasured },
     ]);
     expect(await rowsOf("Budget", "whole")).toEqual([{ taskId, ...budget }]);
     expect(await rowsOf("Pairing", "whole")).toEqual([{ taskId, userId: ownerId, name: "Ana", until: at }]);

@@ -1,5 +1,5 @@
 import { asLines } from "@lazy/core/text/as-lines";
-import { git, gitFailure, tryGit } from "./run-git";
+import { type GitOptions, git, gitFailure, tryGit } from "./run-git";
 
 /** The length of each blob, by its id, from one command. */
 export async function blobSizes(repo: string, ids: string[]): Promise<Map<string, number>> {
@@ -10,11 +10,15 @@ export async function blobSizes(repo: string, ids: string[]): Promise<Map<string
 }
 
 /** The content of each blob, by its id, from one command. The caller has checked that they fit in memory. */
-export async function readBlobs(repo: string, ids: string[]): Promise<Map<string, Buffer>> {
+export async function readBlobs(
+  repo: string,
+  ids: string[],
+  options: Pick<GitOptions, "cacheBy"> = {},
+): Promise<Map<string, Buffer>> {
   const blobs = new Map<string, Buffer>();
   if (ids.length === 0) return blobs;
   const args = ["cat-file", "--buffer", "--batch=%(objectsize)"];
-  const result = await tryGit(repo, args, { input: asLines(ids) });
+  const result = await tryGit(repo, args, { ...options, input: asLines(ids) });
   if (result.code !== 0 || result.truncated) throw gitFailure(args, result);
   let at = 0;
   for (const id of ids) {

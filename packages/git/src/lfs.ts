@@ -2,7 +2,8 @@ import { type LfsObject, POINTER_BYTES, parsePointer } from "@lazy/core/changes/
 import { inBatches } from "@lazy/core/runner/lfs-batch";
 import type { ChangedFile } from "@lazy/core/tasks/views";
 import { asLines } from "@lazy/core/text/as-lines";
-import { git, gitFailure, gitOrNull, tryGit } from "./run-git";
+import { blobSizes, readBlobs } from "./blobs";
+import { git, gitOrNull, tryGit } from "./run-git";
 import { withIndexOf } from "./scratch-index";
 
 const BLOBS_AT_ONCE = 10_000;
@@ -70,13 +71,12 @@ export async function rawLfsFiles(repo: string, tree: string, files: ChangedFile
   const regular = files.filter(({ mode }) => mode?.startsWith("100"));
   const assigned = await inLfs(repo, tree, regular);
   if (assigned.length === 0) return [];
-  const input = asLines(assigned.map(({ blob }) => `${blob}`));
-  const sizes = (await git(repo, ["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n");
-  const small = assigned.filter((_, at) => Number(sizes[at]) < POINTER_BYTES);
-  const texts = await readSmallBlobs(
+  const sizes = await blobSizes(
     repo,
-    small.map(({ blob }) => `${blob}`),
+    assigned.map(({ blob }) => `${blob}`),
   );
+  const small = [...sizes].flatMap(([blob, size]) => (size < POINTER_BYTES ? blob : []));
+  const texts = await readSmallBlobs(repo, small);
   // Git LFS stores an empty file as it is.
   const isRaw = (text?: string) => text !== "" && !parsePointer(text ?? "");
   return assigned.filter(({ blob }) => isRaw(texts.get(`${blob}`))).map(({ path }) => path);
@@ -103,17 +103,8 @@ export async function configuredLfsUrl(
 
 async function readSmallBlobs(repo: string, blobs: string[]): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
-  const args = ["cat-file", "--batch=%(objectsize)"];
-  for (const some of inBatches(blobs, BLOBS_AT_ONCE)) {
-    const result = await tryGit(repo, args, { input: asLines(some), cacheBy: some });
-    if (result.code !== 0) throw gitFailure(args, result);
-    let at = 0;
-    for (const blob of some) {
-      const start = result.stdout.indexOf("\n", at) + 1;
-      const end = start + Number(result.stdout.toString("latin1", at, start));
-      texts.set(blob, result.stdout.toString("latin1", start, end));
-      at = end + 1;
-    }
-  }
+  for (const some of inBatches(blobs, BLOBS_AT_ONCE))
+    for (const [blob, bytes] of await readBlobs(repo, some, { cacheBy: some }))
+      texts.set(blob, bytes.toString("latin1"));
   return texts;
 }

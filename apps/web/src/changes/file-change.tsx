@@ -21,7 +21,7 @@ import { ViewedTick } from "./viewed-tick";
 
 const CONTEXT_LINES = 3;
 
-type Props = FileDiff & { isCurrent?: boolean; isFirst?: boolean };
+type Props = FileDiff & { isCurrent: boolean; isFirst: boolean };
 
 /** `isCurrent`: the keyboard shortcuts act on this file. `isFirst`: the page opened on this file. */
 export function FileChange({ isCurrent, isFirst, ...diff }: Props): ReactNode {

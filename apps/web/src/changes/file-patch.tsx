@@ -22,10 +22,10 @@ const LINGER_MS = 80;
 /** Returns the patch that is shown, if there is one. */
 export type ShownPatch = () => string | undefined;
 
-type Props = FileDiff & { isFirst?: boolean; remarks: Remarks; ref: Ref<ShownPatch> };
+type Props = FileDiff & { isFirst: boolean; remarks: Remarks; ref: Ref<ShownPatch> };
 
 /** A large or generated patch is fetched only when asked for. */
-export function FilePatch({ isFirst = false, remarks, ref, ...diff }: Props): ReactNode {
+export function FilePatch({ isFirst, remarks, ref, ...diff }: Props): ReactNode {
   const { base, head, file } = diff;
   const { path, old_path } = file;
   const { which } = useOpenTask();

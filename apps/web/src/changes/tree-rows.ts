@@ -1,3 +1,5 @@
+import { fileName } from "@lazy/core/text/file-name";
+
 export type TreeRow = { path: string; name: string; depth: number } & (
   | { kind: "folder" }
   | { kind: "file"; index: number }
@@ -49,7 +51,7 @@ export function groupRows(
         ([index, path]): TreeRow => ({
           kind: "file",
           path,
-          name: path.split("/").at(-1) ?? "",
+          name: fileName(path),
           depth: 1,
           index,
         }),

@@ -3,6 +3,7 @@ import { describeSize } from "@lazy/core/text/size";
 import { ChevronLeft, ChevronRight, Download, History, X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
+import { taskPath } from "@/client/use-place";
 import { useOpenTask } from "@/tasks/open-task";
 import { Button, FullLoadButton } from "@/ui/button";
 import { Modal } from "@/ui/dialog";
@@ -22,7 +23,7 @@ function Origin({ file }: { file: EvidenceFile }) {
       {file.task !== task.code && (
         <>
           {" of "}
-          <Link href={`/${task.project}/tasks/${file.task}`} className="link">
+          <Link href={taskPath(task.project, file.task)} className="link">
             {file.task}
           </Link>
           {file.unaccepted && " (not accepted yet)"}

@@ -1,25 +1,18 @@
-import { changedKeys, type Finding, fileName, isForeign, oldPathOf, type ReadFile } from "./diff-file";
-import {
-  canonical,
-  codeLines,
-  entriesOf,
-  readIni,
-  readJson,
-  readToml,
-  valueAt,
-  xmlElements,
-} from "./documents";
+import { valueAt } from "../settings/tables";
+import { fileName } from "../text/file-name";
+import { changedKeys, type Finding, isForeign, oldPathOf, type ReadFile } from "./diff-file";
+import { canonical, codeLines, entriesOf, readIni, readJson, readToml, xmlElements } from "./documents";
 
 type Dependency = [name: string, version: string];
 
 const tableOf = (table: unknown): Dependency[] =>
   entriesOf(table)
     // A crate of the same workspace has a version too, which each release raises.
-    .filter(([, value]) => !valueAt(value, "path") && !canonical(value).startsWith("workspace:"))
+    .filter(([, value]) => !valueAt(value, ["path"]) && !canonical(value).startsWith("workspace:"))
     .map(([name, value]) => [name, canonical(value)]);
 
 const tablesAt = (data: unknown, places: string[]) =>
-  places.flatMap((place) => tableOf(valueAt(data, ...place.split("."))));
+  places.flatMap((place) => tableOf(valueAt(data, place.split("."))));
 
 const requirement = (line: string): Dependency => [
   /^\w[\w.-]*/.exec(line)?.[0].toLowerCase() ?? line,
@@ -31,12 +24,12 @@ const requirements = (list: unknown) =>
 
 function pyproject(text: string): Dependency[] {
   const data = readToml(text);
-  const groups = (...keys: string[]) => entriesOf(valueAt(data, ...keys)).map(([, group]) => group);
+  const groups = (...keys: string[]) => entriesOf(valueAt(data, keys)).map(([, group]) => group);
   return [
     ...[
-      valueAt(data, "project", "dependencies"),
-      valueAt(data, "build-system", "requires"),
-      valueAt(data, "tool", "uv", "dev-dependencies"),
+      valueAt(data, ["project", "dependencies"]),
+      valueAt(data, ["build-system", "requires"]),
+      valueAt(data, ["tool", "uv", "dev-dependencies"]),
       ...groups("project", "optional-dependencies"),
       ...groups("dependency-groups"),
     ].flatMap(requirements),
@@ -47,9 +40,9 @@ function pyproject(text: string): Dependency[] {
 
 function cargo(text: string): Dependency[] {
   const data = readToml(text);
-  const inner = (key: string) => entriesOf(valueAt(data, key)).map(([, table]) => table);
+  const inner = (key: string) => entriesOf(valueAt(data, [key])).map(([, table]) => table);
   return [
-    ...[data, valueAt(data, "workspace"), ...inner("target")].flatMap((table) =>
+    ...[data, valueAt(data, ["workspace"]), ...inner("target")].flatMap((table) =>
       tablesAt(table, ["dependencies", "dev-dependencies", "build-dependencies"]),
     ),
     ...inner("patch").flatMap(tableOf),
@@ -171,7 +164,7 @@ export function dependencyChanges(files: ReadFile[]): Finding[] {
   const lists = files.filter(({ path }) => mayListDependencies(path));
   const ownPackages = new Set(
     lists.flatMap(({ path, after }) =>
-      fileName(path) === "package.json" ? [valueAt(readJson(after), "name")] : [],
+      fileName(path) === "package.json" ? [valueAt(readJson(after), ["name"])] : [],
     ),
   );
   return lists.flatMap((file) => {

@@ -8,8 +8,6 @@ export type Finding = { path: string; name: string };
 
 export const oldPathOf = ({ path, old_path }: ChangedFile): string => old_path ?? path;
 
-export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-
 /** With its closing slash, and empty for the root. */
 export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
 

@@ -19,10 +19,6 @@ export function entriesOf(value: unknown): [string, unknown][] {
   return typeof value === "object" && value !== null ? Object.entries(value) : [];
 }
 
-export function valueAt(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => entriesOf(inner).find(([name]) => name === key)?.[1], value);
-}
-
 const DEEPEST = 20;
 
 /** The same text for the same data, whatever the order of its keys. Empty for none. */

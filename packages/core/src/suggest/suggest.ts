@@ -1,5 +1,6 @@
 import { stringify } from "smol-toml";
 import { LIMITS } from "../limits";
+import { fileName } from "../text/file-name";
 import { clip, oneLine } from "../text/harmless";
 import { TOOL_NAME, toolNames, VERSION } from "../tools/tool";
 import { pinsIn, VERSION_FILES } from "../tools/version-files";
@@ -23,7 +24,6 @@ const MOST_REASONS = 100;
 const IGNORED_FOLDERS =
   /(^|\/)(\.[^/]*|docs?|website|examples?|samples?|demos?|templates?|tests?|testdata|fixtures|e2e|bench(es|marks?)?|fuzz|scripts|vendor|third[-_]party|node_modules)\//;
 
-const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 const depthOf = (path: string) => path.split("/").length - 1;
 const shallowFirst = (paths: string[]) => paths.toSorted((one, other) => depthOf(one) - depthOf(other));
 
@@ -35,7 +35,7 @@ export function filesToRead(paths: string[]): string[] {
   const wanted = paths.filter(
     (path) =>
       [VERSION_FILES, DEVCONTAINERS].some((list) => list.includes(path)) ||
-      (!IGNORED_FOLDERS.test(path) && isWanted(nameOf(path))),
+      (!IGNORED_FOLDERS.test(path) && isWanted(fileName(path))),
   );
   return shallowFirst(wanted).slice(0, MOST_FILES);
 }
@@ -47,11 +47,11 @@ export function filesToRead(paths: string[]): string[] {
 function projectsIn(paths: string[], manifests: string[]): string[] {
   const found: string[] = [];
   const candidates = paths.filter(
-    (path) => manifests.includes(nameOf(path)) && depthOf(path) <= 2 && !IGNORED_FOLDERS.test(path),
+    (path) => manifests.includes(fileName(path)) && depthOf(path) <= 2 && !IGNORED_FOLDERS.test(path),
   );
   for (const path of shallowFirst(candidates))
     if (found.length <= MOST_PROJECTS && !found.some((prefix) => path.startsWith(prefix)))
-      found.push(path.slice(0, -nameOf(path).length));
+      found.push(path.slice(0, -fileName(path).length));
   return found;
 }
 

@@ -1,11 +1,9 @@
 import type { Accept, Transaction } from "@lazy/db/client";
 import type { Change } from "../kernel/change";
 
-export const LAST_LANDED = { where: { state: "landed" }, orderBy: { createdAt: "desc" }, take: 1 } as const;
-
 /** The accept that completed a task. */
 export function lastLanded(db: Transaction, taskId: string): Promise<Accept | null> {
-  return db.accept.findFirst({ ...LAST_LANDED, where: { ...LAST_LANDED.where, taskId } });
+  return db.accept.findFirst({ where: { taskId, state: "landed" }, orderBy: { createdAt: "desc" } });
 }
 
 /** The later accept of `parent` that included this accept's work, if there has been one. */

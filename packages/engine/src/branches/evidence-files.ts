@@ -3,7 +3,7 @@ import { LIMITS } from "@lazy/core/limits";
 import { transferEach } from "@lazy/git/hashed-files";
 import type { Engine } from "../kernel/engine";
 import { kindOf } from "../kernel/files/content-type";
-import { projectUrl } from "../kernel/places";
+import { taskUrl } from "../kernel/places";
 import { isOutdated } from "./file-freshness";
 
 /**
@@ -32,7 +32,7 @@ export async function evidenceFiles(engine: Engine, { id }: { id: string }): Pro
   const views = new Map<string, Omit<EvidenceFile, "unaccepted">>();
   await transferEach(rows, async ({ task, ...row }) => {
     const named = { name: row.name, task: task.code, by_reviewer: row.byReviewer };
-    const inProject = projectUrl(engine, { team: task.project.team, project: task.project });
+    const taskPage = taskUrl(engine, { team: task.project.team, project: task.project }, task.code);
     // A reopen moves the base past all earlier work, so comparing commits would miss what came after the file.
     const landings = task.accepts.filter(({ createdAt }) => createdAt >= row.createdAt).length;
     const wasReopened = landings > (task.status === "complete" ? 1 : 0);
@@ -43,7 +43,7 @@ export async function evidenceFiles(engine: Engine, { id }: { id: string }): Pro
       uncommitted: row.uncommitted,
       outdated: wasReopened || !task.branch || (await isOutdated(engine, row, task.branch)),
       url: `${engine.env.publicUrl}${FILES_PATH}/${row.id}/${encodeURIComponent(row.name)}`,
-      page: `${inProject}/tasks/${task.code}${viewerQuery(named)}`,
+      page: taskPage + viewerQuery(named),
       kind: kindOf(row.contentType),
       bytes: row.bytes,
       turn: row.turn,

@@ -1,5 +1,6 @@
 import { isFileOutdated, type Uncommitted } from "@lazy/core/evidence/file-outdated";
 import { LIMITS } from "@lazy/core/limits";
+import { fileName } from "@lazy/core/text/file-name";
 import type { Branch } from "@lazy/db/client";
 import { contains } from "@lazy/git/commits";
 import { mergeCommits } from "@lazy/git/merge";
@@ -31,7 +32,7 @@ export async function readUncommitted(
       .filter((entry) => entry.isNew === isNew)
       .slice(0, LIMITS.changesPerAttachedFile)
       .map(digestOf);
-  const any = all.some(({ isNew, path }) => !isNew || path.split("/").at(-1) !== name);
+  const any = all.some(({ isNew, path }) => !isNew || fileName(path) !== name);
   return { edits: digests(false), additions: digests(true), any };
 }
 

@@ -16,6 +16,10 @@ export function projectUrl(engine: Engine, named: Named): string {
   return `${engine.env.publicUrl}/${projectName(named)}`;
 }
 
+export function taskUrl(engine: Engine, named: Named, code: string): string {
+  return `${projectUrl(engine, named)}/tasks/${code}`;
+}
+
 export function gitPath(named: Named): string {
   return `/git/${projectName(named)}.git`;
 }

@@ -8,7 +8,7 @@ import { signalTask, taskTopics } from "../kernel/topics";
 import type { AgentlessRules } from "./agentless";
 import { addCheckOutput } from "./check-output";
 import { commonAssignment } from "./common-assignment";
-import { pinMerge } from "./queue-check";
+import { pinMerge, wakeAfterCheck } from "./queue-check";
 import { checkSettings } from "./read-checks";
 
 const OF_TASK = { task: { select: { id: true, code: true, projectId: true, parentId: true } } } as const;
@@ -88,7 +88,7 @@ export const CHECK_RUNS: AgentlessRules = {
       await tx.journalEntry.createMany({
         data: { taskId, ...SYSTEM, text: partialCheck(missing).message, createdAt: now },
       });
-    await (acceptId ? change.enqueue("accept.land", acceptId) : change.enqueue("task.check", taskId));
+    await wakeAfterCheck(change, { taskId, acceptId });
     signalTask(change, task);
   },
 };

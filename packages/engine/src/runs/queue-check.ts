@@ -29,6 +29,14 @@ export async function dropCheck(
   signalTask(change, task);
 }
 
+/** Wakes what waits for a check that has ended: its accept, or else the job that follows the task's check. */
+export function wakeAfterCheck(
+  change: Change,
+  { taskId, acceptId }: Pick<Check, "taskId" | "acceptId">,
+): Promise<void> {
+  return acceptId ? change.enqueue("accept.land", acceptId) : change.enqueue("task.check", taskId);
+}
+
 /** Gives the merge the ref by which its runner fetches it. Without one, a backup would not hold it either. */
 export async function pinMerge(
   engine: Engine,

@@ -41,12 +41,13 @@ export const WHOLE_CHECK = { run: { select: { failure: true } }, accept: CHECK_F
 type CheckFacts = Prisma.CheckGetPayload<{ select: typeof CHECK_FACTS }>;
 export type WholeCheck = Prisma.CheckGetPayload<{ include: typeof WHOLE_CHECK }>;
 
-export function latestCheck(db: Transaction, taskId: string): Promise<WholeCheck | null> {
-  return db.check.findFirst({
-    ...LATEST_CHECK,
-    where: { taskId, ...LATEST_CHECK.where },
-    include: WHOLE_CHECK,
-  });
+export function latestChecks(db: Transaction, taskId: string, take: number): Promise<WholeCheck[]> {
+  const { where, orderBy } = LATEST_CHECK;
+  return db.check.findMany({ where: { taskId, ...where }, orderBy, include: WHOLE_CHECK, take });
+}
+
+export async function latestCheck(db: Transaction, taskId: string): Promise<WholeCheck | null> {
+  return (await latestChecks(db, taskId, 1))[0] ?? null;
 }
 
 /** A digest of all that a project gives a check besides the files. */

@@ -2,7 +2,7 @@ import { isWorthNotifying, type Notice } from "@lazy/core/notifications/notice";
 import { lastSteerer } from "../connections/model-access";
 import { whoCanSteer } from "../kernel/access/scope";
 import type { Engine } from "../kernel/engine";
-import { projectUrl } from "../kernel/places";
+import { taskUrl } from "../kernel/places";
 import { transact } from "../kernel/transact";
 import { inboxOf } from "./inbox";
 
@@ -31,7 +31,7 @@ export async function announceTask(engine: Engine, taskId: string): Promise<"don
   if (!item || !isWorthNotifying(item.need)) return "done";
 
   const { code, goal, need, detail } = item;
-  const url = `${projectUrl(engine, scope)}/tasks/${code}`;
+  const url = taskUrl(engine, scope, code);
   const notice: Notice = { project: item.project, task: code, goal, need, detail, url };
   const refused = need === "refused" ? task.accepts[0] : undefined;
   const concerned = [task.ownerId, refused?.userId ?? (await lastSteerer(engine, taskId)) ?? task.ownerId];

@@ -21,7 +21,7 @@ import { byCaller, signed } from "../kernel/access/by";
 import type { Steerer } from "../kernel/access/caller";
 import type { ProjectScope } from "../kernel/access/scope";
 import type { Engine } from "../kernel/engine";
-import { projectName, projectUrl, repoOf } from "../kernel/places";
+import { projectName, repoOf, taskUrl } from "../kernel/places";
 import { projectMask } from "../kernel/project-variables";
 import { readConsistently } from "../kernel/read-consistently";
 import { settingsOf } from "../kernel/settings-of";
@@ -112,7 +112,7 @@ export async function taskView(
     check: evidence.check && inShort(evidence.check),
     flags: evidence.flags.map(({ code }) => code),
     project: projectName(scope),
-    url: `${projectUrl(engine, scope)}/tasks/${task.code}`,
+    url: taskUrl(engine, scope, task.code),
     scripted: scope.project.scripted,
     prompt: task.prompt,
     branch: branch?.name ?? null,

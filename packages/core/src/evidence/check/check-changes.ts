@@ -1,6 +1,8 @@
+import { valueAt } from "../../settings/tables";
 import type { ChangedFile } from "../../tasks/views";
-import { type Finding, fileName, folderOf, isForeign, oldPathOf, type ReadFile } from "../diff-file";
-import { canonical, codeLines, readToml, valueAt } from "../documents";
+import { fileName } from "../../text/file-name";
+import { type Finding, folderOf, isForeign, oldPathOf, type ReadFile } from "../diff-file";
+import { canonical, codeLines, readToml } from "../documents";
 import { mayHoldTests, readTests } from "../tests/read-tests";
 import { fingerprint, tokenize } from "../tokens";
 import { followCheck, type Reach, type ReadBase } from "./follow-check";
@@ -29,7 +31,7 @@ export function mayChangeCheck(file: ChangedFile, check: Check): boolean {
   );
 }
 
-const acceptCheckIn = (toml: string) => canonical(valueAt(readToml(toml), "automation", "accept_check"));
+const acceptCheckIn = (toml: string) => canonical(valueAt(readToml(toml), ["automation", "accept_check"]));
 
 /** `runs` is what a changed script or target runs now. */
 type CheckChange = Finding & { runs?: string | undefined };

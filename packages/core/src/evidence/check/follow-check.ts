@@ -1,5 +1,6 @@
 import { LIMITS } from "../../limits";
-import { fileName, folderOf } from "../diff-file";
+import { fileName } from "../../text/file-name";
+import { folderOf } from "../diff-file";
 import { codeLines } from "../documents";
 import { JUSTFILES, MAKEFILES, type Recipe, readRecipes } from "./recipes";
 

@@ -1,5 +1,6 @@
-import { fileName } from "../diff-file";
-import { canonical, codeLines, entriesOf, readJson, valueAt } from "../documents";
+import { valueAt } from "../../settings/tables";
+import { fileName } from "../../text/file-name";
+import { canonical, codeLines, entriesOf, readJson } from "../documents";
 
 /** A named command: a script of `package.json`, a target or variable of a Makefile, or a recipe of a justfile. */
 export type Recipe = { commands: string[]; needs: string[] };
@@ -12,7 +13,7 @@ export const hasRecipes = (path: string): boolean =>
 
 function packageScripts(text: string): Map<string, Recipe> {
   return new Map(
-    entriesOf(valueAt(readJson(text), "scripts")).map(([name, command]) => [
+    entriesOf(valueAt(readJson(text), ["scripts"])).map(([name, command]) => [
       name,
       { commands: [canonical(command)], needs: [`pre${name}`, `post${name}`] },
     ]),

@@ -1,14 +1,6 @@
-import { fileName } from "../diff-file";
-import {
-  canonical,
-  codeLines,
-  entriesOf,
-  readIni,
-  readJson,
-  readToml,
-  valueAt,
-  xmlElements,
-} from "../documents";
+import { valueAt } from "../../settings/tables";
+import { fileName } from "../../text/file-name";
+import { canonical, codeLines, entriesOf, readIni, readJson, readToml, xmlElements } from "../documents";
 import { blocksAfter, codeAt, codeOf, fingerprint, tokenize } from "../tokens";
 
 const RUNNERS = "jest|vitest|playwright|cypress|karma|ava|wdio";
@@ -18,12 +10,12 @@ const iniKeys = (wanted: RegExp) => (text: string) =>
 
 const dataAt = (read: (text: string) => unknown, places: string[]) => (text: string) => {
   const data = read(text);
-  return places.map((place) => canonical(valueAt(data, ...place.split("."))));
+  return places.map((place) => canonical(valueAt(data, place.split("."))));
 };
 
 /** Without the keys that only describe or report, which change in ordinary work. */
 function pytestTable(table: unknown): string[] {
-  return entriesOf(valueAt(table, "ini_options") ?? table)
+  return entriesOf(valueAt(table, ["ini_options"]) ?? table)
     .filter(([key]) => !/^(markers|minversion|log_|junit_)/.test(key))
     .map(([key, value]) => `${key}=${canonical(value)}`);
 }
@@ -37,8 +29,8 @@ function toxCommands(table: unknown, depth = 0): string[] {
 }
 
 function pyproject(text: string): string[] {
-  const tool = valueAt(readToml(text), "tool");
-  return [...pytestTable(valueAt(tool, "pytest")), ...toxCommands(valueAt(tool, "tox"))];
+  const tool = valueAt(readToml(text), ["tool"]);
+  return [...pytestTable(valueAt(tool, ["pytest"])), ...toxCommands(valueAt(tool, ["tox"]))];
 }
 
 const PYTEST_HOOK =
@@ -108,7 +100,7 @@ const READERS: [name: RegExp, read: (text: string) => string[]][] = [
     ),
   ],
   [/^pyproject\.toml$/, pyproject],
-  [/^\.?pytest\.toml$/, (text) => pytestTable(valueAt(readToml(text), "pytest"))],
+  [/^\.?pytest\.toml$/, (text) => pytestTable(valueAt(readToml(text), ["pytest"]))],
   [/^tox\.toml$/, (text) => toxCommands(readToml(text))],
   [/^conftest\.py$/, conftest],
   [/^noxfile\.py$/, (text) => codeLines(text).filter((line) => /pytest/.test(line) && !/install/.test(line))],

@@ -1,6 +1,6 @@
 import { codeAt, codeOf, endOf, type Token } from "../tokens";
 import { skipsOfBody } from "./early-returns";
-import { ALWAYS, type Language, type Outline, type Skip, skipAtCall, skipWhen } from "./outline";
+import { ALWAYS, type Language, type Outline, runtimeSkip, type Skip, skipWhen } from "./outline";
 
 const TEST = /^(\w*Test|TestFactory|TestTemplate|Theory|Property)\b/;
 
@@ -48,8 +48,7 @@ function outline(tokens: Token[], { text }: { text: string }): Outline {
       for (; at < to; at++) {
         if (!/^assum(e[A-Z]\w*|ingThat)$/.test(codeAt(tokens, at)) || codeAt(tokens, at + 1) !== "(")
           continue;
-        const { when } = skipWhen(codeOf(tokens, at + 1, endOf(tokens, at + 1)));
-        marks.push({ at, skip: when.length ? { when } : skipAtCall(tokens, at) });
+        marks.push({ at, skip: runtimeSkip(tokens, at, at + 1) });
       }
     at = to;
   }

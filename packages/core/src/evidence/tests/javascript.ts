@@ -4,8 +4,8 @@ import {
   ALWAYS,
   type Language,
   type Outline,
+  runtimeSkip,
   type Skip,
-  skipAtCall,
   skipsOfBranch,
   skipWhen,
 } from "./outline";
@@ -133,11 +133,6 @@ function outline(tokens: Token[]): Outline {
     at = open;
   }
   return { scopes, marks };
-}
-
-function runtimeSkip(tokens: Token[], at: number, open: number): Skip {
-  const { when } = skipWhen(codeOf(tokens, open, endOf(tokens, open)));
-  return when.length ? { when } : skipAtCall(tokens, at);
 }
 
 const NAMED = /(^|[./_-])(test|spec|cy|e2e)(-d)?\.[cm]?[jt]sx?$|(^|\/)__tests__\//;

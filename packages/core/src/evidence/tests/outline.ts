@@ -1,4 +1,4 @@
-import { codeOf, type Syntax, type Token } from "../tokens";
+import { codeOf, endOf, type Syntax, type Token } from "../tokens";
 
 /** What keeps a test from running, or from failing. */
 export type Skip = {
@@ -56,6 +56,12 @@ export function skipAtCall(tokens: Token[], at: number): Skip {
   const branch = /\b(if|else|catch|switch|select|case)\b.*|^\)$|.*(&|\|) $/;
   const guard = branch.exec(`${lineBefore(tokens, at)} `) ?? branch.exec(header);
   return guard ? skipWhen(guard[0] === ")" ? "multiline" : guard[0]) : ALWAYS;
+}
+
+/** A call that skips under the condition in its brackets, at `open`, or else under that of its branch. */
+export function runtimeSkip(tokens: Token[], at: number, open: number): Skip {
+  const { when } = skipWhen(codeOf(tokens, open, endOf(tokens, open)));
+  return when.length ? { when } : skipAtCall(tokens, at);
 }
 
 /** What being declared in a branch does to a test. */

@@ -1,4 +1,4 @@
-import { fileName } from "../diff-file";
+import { fileName } from "../../text/file-name";
 import { codeAt, codeOf, endOf, type Token } from "../tokens";
 import { skipsOfBody } from "./early-returns";
 import { ALWAYS, type Language, type Outline, type Skip, skipWhen } from "./outline";
@@ -68,10 +68,11 @@ export function modulesNamedIn(texts: string[]): Set<string> {
   return new Set(mentions.map(([, declared, other = ""]) => declared ?? other));
 }
 
+export const moduleOf = (path: string): string => fileName(path.replace(/(\/mod)?\.rs$/, ""));
+
 /** Any other file is compiled only if something names it. */
 function isStranded(path: string, modules: Set<string>): boolean {
-  const name = fileName(path.replace(/(\/mod)?\.rs$/, ""));
-  return !FOUND.test(path) && !modules.has(name) && !modules.has("automod");
+  return !FOUND.test(path) && !modules.has(moduleOf(path)) && !modules.has("automod");
 }
 
 export const RUST: Language = {

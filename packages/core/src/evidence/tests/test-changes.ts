@@ -1,9 +1,9 @@
-import { type Finding, fileName, oldPathOf, type ReadFile } from "../diff-file";
+import { type Finding, oldPathOf, type ReadFile } from "../diff-file";
 import { hasIdleMain } from "./go";
 import { type FileTests, matchTests, successorsOf } from "./match-tests";
 import { isMovedAway } from "./moves";
 import { isStranded, readTests, type TestCase } from "./read-tests";
-import { modulesNamedIn } from "./rust";
+import { moduleOf, modulesNamedIn } from "./rust";
 
 const neverRuns = ({ skips }: TestCase) => skips.some(({ when, isFocus }) => when.length === 0 && !isFocus);
 const isFocused = ({ skips }: TestCase) => skips.some(({ isFocus }) => isFocus);
@@ -53,7 +53,7 @@ export async function testChanges(
   const goneModules = new Set(
     files
       .filter(({ change }) => change === "deleted" || change === "renamed")
-      .map((file) => `mod ${fileName(oldPathOf(file).replace(/(\/mod)?\.rs$/, ""))}`),
+      .map((file) => `mod ${moduleOf(oldPathOf(file))}`),
   );
   const isRemoved = (test: TestCase) => !matches.has(test) && !neverRuns(test) && !goneModules.has(test.name);
   const isSkipped = (now: TestCase) => {

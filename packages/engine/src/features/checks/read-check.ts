@@ -7,7 +7,7 @@ import type { Engine } from "../../kernel/engine";
 import type { Task } from "../../kernel/task";
 import { topics } from "../../kernel/topics";
 import { waitMsInput, waitUntil } from "../../kernel/wait-until";
-import { checkView, LATEST_CHECK, latestCheck, outdatedReader, WHOLE_CHECK } from "../../runs/read-checks";
+import { checkView, latestCheck, latestChecks, outdatedReader, WHOLE_CHECK } from "../../runs/read-checks";
 
 const PAGE = 200;
 const CHECKS_LISTED = 50;
@@ -65,12 +65,7 @@ export async function listChecks(
   input: z.infer<typeof taskInput>,
 ): Promise<CheckView[]> {
   const { task } = await findTask(engine, caller, input, "read");
-  const checks = await engine.db.check.findMany({
-    ...LATEST_CHECK,
-    where: { taskId: task.id, ...LATEST_CHECK.where },
-    include: WHOLE_CHECK,
-    take: CHECKS_LISTED,
-  });
+  const checks = await latestChecks(engine.db, task.id, CHECKS_LISTED);
   return checks.map((check) => checkView(check));
 }
 

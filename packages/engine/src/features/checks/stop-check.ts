@@ -4,7 +4,7 @@ import type { Person } from "../../kernel/access/caller";
 import { findTask, type taskInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { addToHistory } from "../../lifecycle/change-task";
-import { dropCheck } from "../../runs/queue-check";
+import { dropCheck, wakeAfterCheck } from "../../runs/queue-check";
 
 /** Ends a task's check with no result. A turn that waits for it ends unchecked, and an accept is refused. */
 export async function stopCheck(
@@ -18,9 +18,7 @@ export async function stopCheck(
     if (!live) return { stopped: false };
     await dropCheck(change, task, `${by.author} stopped the check.`);
     await addToHistory(change, task, { kind: "check_stopped", by });
-    await (live.acceptId
-      ? change.enqueue("accept.land", live.acceptId)
-      : change.enqueue("task.check", task.id));
+    await wakeAfterCheck(change, live);
     return { stopped: true };
   });
   return { stopped };

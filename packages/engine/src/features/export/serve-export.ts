@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, open, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/errors";
+import { LazyError } from "@lazy/core/errors";
 import { oneLine } from "@lazy/core/text/harmless";
 import { type Release, takeSharedLock } from "@lazy/git/object-lock";
 import { create } from "tar";
@@ -11,8 +11,8 @@ import { type Person, requireCaller } from "../../kernel/access/caller";
 import { admitCaller, sessionOf, tokenOf } from "../../kernel/access/resolve-caller";
 import { findProject, findTeam, type ProjectScope, visibleProjects } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
+import { errorResponse } from "../../kernel/error-response";
 import { repoOf } from "../../kernel/places";
-import { retryHeader } from "../../kernel/rate-limits";
 import { transact } from "../../kernel/transact";
 import { writeProject, writeTeam } from "./write-export";
 
@@ -27,9 +27,7 @@ export async function serveExport(engine: Engine, request: Request): Promise<Res
     await engine.rateLimits.count("export", caller.userId);
     return await pack(engine, wanted);
   } catch (thrown) {
-    if (!isLazyError(thrown)) engine.log.error({ err: thrown }, "An export failed");
-    const error = errorBody(thrown);
-    return Response.json({ error }, { status: ERROR_CODES[error.code].status, headers: retryHeader(error) });
+    return errorResponse(engine, thrown, "An export failed");
   }
 }
 

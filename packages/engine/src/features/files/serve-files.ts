@@ -1,4 +1,4 @@
-import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/errors";
+import { isLazyError, LazyError } from "@lazy/core/errors";
 import { FILES_PATH } from "@lazy/core/evidence/files";
 import { LIMITS } from "@lazy/core/limits";
 import { describeIssues } from "@lazy/core/text/inputs";
@@ -9,10 +9,10 @@ import { requireCaller } from "../../kernel/access/caller";
 import { admitCaller, sessionOf, tokenOf } from "../../kernel/access/resolve-caller";
 import { findProject } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
+import { errorResponse } from "../../kernel/error-response";
 import { attachedFolder } from "../../kernel/files/file-store";
 import { fileGone, sendFile } from "../../kernel/files/send-file";
 import { projectName } from "../../kernel/places";
-import { retryHeader } from "../../kernel/rate-limits";
 import { attachFile, attachInput } from "./attach-file";
 
 /** A page asks for each thumbnail, and a player for each range, so each counts as this much of a call. */
@@ -25,9 +25,7 @@ export async function serveFiles(engine: Engine, request: Request): Promise<Resp
   try {
     return await (request.method === "PUT" ? upload : download)(engine, request);
   } catch (thrown) {
-    if (!isLazyError(thrown)) engine.log.error({ err: thrown }, "An attached file could not be transferred");
-    const error = errorBody(thrown);
-    return Response.json({ error }, { status: ERROR_CODES[error.code].status, headers: retryHeader(error) });
+    return errorResponse(engine, thrown, "An attached file could not be transferred");
   }
 }
 

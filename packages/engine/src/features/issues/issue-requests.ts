@@ -13,7 +13,7 @@ import type { Engine } from "../../kernel/engine";
 import { lockProject } from "../../kernel/locks";
 import { withNamedLease } from "../../kernel/named-lease";
 import type { JobResult } from "../../kernel/outbox";
-import { projectName, projectUrl } from "../../kernel/places";
+import { projectName, taskUrl } from "../../kernel/places";
 import type { Task } from "../../kernel/task";
 import { readTask } from "../../kernel/task";
 import { transact } from "../../kernel/transact";
@@ -125,7 +125,7 @@ async function take(reading: Reading, comment: IssueComment, madeBefore: string 
     };
 
   const task = madeBefore ? await readTask(engine.db, madeBefore) : await createFor(reading, comment, member);
-  const link = `[${task.code}](${projectUrl(engine, reading)}/tasks/${task.code})`;
+  const link = `[${task.code}](${taskUrl(engine, reading, task.code)})`;
   try {
     if (task.status === "backlog")
       await startTask(engine, personOf(member, null), { project: projectName(reading), task: task.id });

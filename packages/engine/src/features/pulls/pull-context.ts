@@ -5,7 +5,7 @@ import type { Forge } from "@lazy/forge/forge";
 import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
 import { lockProject, lockTask } from "../../kernel/locks";
-import { projectUrl } from "../../kernel/places";
+import { taskUrl } from "../../kernel/places";
 import { settingsOf } from "../../kernel/settings-of";
 import type { Task } from "../../kernel/task";
 import { readTask, TASK_PARTS } from "../../kernel/task";
@@ -44,7 +44,7 @@ export async function loadPullContext(
   });
   const { project: whole, ...task } = found;
   const { team, forgeLink: link, ...project } = whole;
-  const url = `${projectUrl(engine, { team, project })}/tasks/${task.code}`;
+  const url = taskUrl(engine, { team, project }, task.code);
   return link && { engine, link, project, settings: settingsOf(engine, project), task, url, row, did: [] };
 }
 
