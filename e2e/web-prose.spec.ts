@@ -71,6 +71,13 @@ async function oneTaskInEachStatus(api): Promise<string> {
   return project;
 }
 
+/** Picks and focuses in one step: a form that was just sent may close at any moment. */
+async function focusSomeBox(page: Page, dice: Dice): Promise<void> {
+  await page
+    .locator("main :is(textarea, input:not([type=checkbox])):visible")
+    .evaluateAll((boxes, roll) => boxes[roll % boxes.length]?.focus(), dice.between(0, 999));
+}
+
 async function typeProse(page: Page, dice: Dice): Promise<string[]> {
   const typed: string[] = [];
   while (typed.length < KEYS_IN_A_BURST) {
@@ -107,8 +114,7 @@ test("random prose, typed at every page of a task in every status, in a box or n
       await page.waitForURL(install.url + path);
       await expect(page.getByRole("main").getByRole("heading", { level: 1 })).toBeAttached();
       await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-      const boxes = await page.locator("main :is(textarea, input:not([type=checkbox])):visible").all();
-      if (inBox && boxes.length) await dice.pick(boxes).focus();
+      if (inBox) await focusSomeBox(page, dice);
       const typed = await typeProse(page, dice);
       expect(
         changes.filter((call) => !HARMLESS.test(call)),
