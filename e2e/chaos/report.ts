@@ -46,11 +46,15 @@ export function describeOutcome({ seed, seconds, struck, evidence, findings }: O
     .map(({ state, reasons }) =>
       [state, ...(reasons as { code: string }[]).map(({ code }) => code)].join(": "),
     );
+  const checks = tasks
+    .flatMap((task) => task.checks)
+    .map(({ cause, result }) => `${cause}: ${result ?? "no result"}`);
   const longest = silences(evidence).reduce((most, { ms }) => Math.max(most, ms), 0);
   return [
     `Seed ${seed}: ${tasks.length} tasks in ${seconds} s, with a lease of ${leaseMs / 1000} s.`,
     ...tally("Faults", struck),
     ...tally("Turns", endings),
+    ...tally("Checks", checks),
     ...tally("Accepts", accepts),
     `Longest time with no runner: ${(longest / leaseMs).toFixed(2)} leases`,
     "",

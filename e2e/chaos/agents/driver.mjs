@@ -1,23 +1,12 @@
 // A driver that remembers nothing, and so goes on from the tree after a crash. Its prompt's line
 // `plan: {...}` says how many children to run, and how often to send each back.
 import { readFileSync } from "node:fs";
+import { call } from "./tools.mjs";
 
-const { LAZY_MCP_URL, LAZY_TASK: me, LAZY_STEP } = process.env;
+const { LAZY_TASK: me, LAZY_STEP } = process.env;
 const prompt = readFileSync(0, "utf8");
 if (LAZY_STEP !== "work") process.exit();
 const plan = JSON.parse(/^plan: (.*)$/m.exec(prompt)[1]);
-
-/** Any other refusal is a crash, which the report counts. */
-async function call(name, input, mayBeRefused) {
-  const params = { name: `lazy_${name}`, arguments: input };
-  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
-  const { result, error } = await (await fetch(LAZY_MCP_URL, { method: "POST", body })).json();
-  const refusal = error ?? (result.isError && result.structuredContent.error);
-  if (!refusal) return result.structuredContent;
-  if (refusal.code === mayBeRefused) return null;
-  console.error(`lazy_${name} was refused as ${refusal.code}: ${refusal.message}`);
-  process.exit(1);
-}
 
 const { tasks } = await call("list", { task_id: me });
 const pending = new Set();

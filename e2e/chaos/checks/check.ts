@@ -4,6 +4,7 @@ import type { Rig } from "../rig/rig";
 import type { Projects } from "../stories/projects";
 import { acceptsLandOnce } from "./accepts";
 import { budgetsHold } from "./budgets";
+import { onlyCheckedWorkLands } from "./checked-work";
 import { gatherEvidence } from "./evidence";
 import { findLeftovers } from "./leftovers";
 import { commitsAreKept, webhooksAreKept, wordsArrive } from "./nothing-lost";
@@ -30,6 +31,7 @@ export async function check(rig: Rig, projects: Projects, ledger: Ledger, patien
     "No saved commit is lost": await commitsAreKept(evidence),
     "A task has one live turn at most": oneLiveTurn(evidence),
     "Each accept lands once": await acceptsLandOnce(evidence),
+    "Only what passed the check lands": await onlyCheckedWorkLands(evidence),
     "No budget is exceeded": budgetsHold(evidence),
     "Every task and cluster finishes": allFinish(evidence),
     "No run lacks a runner for two leases": noLongSilence(evidence),

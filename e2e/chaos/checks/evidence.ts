@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Accept, Task, Turn } from "@lazy/db/client";
+import type { Accept, Check, Task, Turn } from "@lazy/db/client";
 import type { Ledger } from "../ledger";
 import type { Rig } from "../rig/rig";
 import type { Witnessed } from "../rig/witness";
@@ -23,6 +23,7 @@ export async function gatherEvidence(rig: Rig, projects: Projects, live: Ledger)
   );
   const turns = await sql<Turn>(`SELECT * FROM "Turn" ORDER BY sequence`);
   const accepts = await sql<Accept>(`SELECT * FROM "Accept"`);
+  const checks = await sql<Check>(`SELECT * FROM "Check"`);
   const log = await sql<Witnessed>("SELECT * FROM witness.log WHERE value IS NOT NULL ORDER BY id");
   const deliveries = await sql<{ id: string; outcome: string | null }>(`SELECT id, outcome FROM "Delivery"`);
   const tasks = rows.map((task) => ({
@@ -31,6 +32,9 @@ export async function gatherEvidence(rig: Rig, projects: Projects, live: Ledger)
     repo: join(rig.disks.repos, `${task.projectId}.git`),
     turns: turns.filter(({ taskId }) => taskId === task.id),
     accepts: accepts.filter(({ taskId }) => taskId === task.id),
+    checks: checks
+      .filter(({ taskId }) => taskId === task.id)
+      .map((check) => ({ ...check, log: log.filter(({ subject }) => subject === check.id) })),
     log: log.filter((entry) => entry.task === task.id),
   }));
   return { tasks, deliveries, ledger, leaseMs: rig.leaseMs };

@@ -25,15 +25,18 @@ export function oneLiveTurn({ tasks }: Evidence): Finding {
   return { checked: tasks.flatMap(({ turns }) => turns).length, violations };
 }
 
-/** Each time that a run went without a claim or a heartbeat. An outage of the server starts the count afresh. */
+/**
+ * Each time that a turn's or a check's run went without a claim or a heartbeat. An outage of the server starts the
+ * count afresh. A turn needs no runner while it waits for its check.
+ */
 export function silences({
   tasks,
   ledger,
 }: Evidence): { code: string; state: string; at: Date; ms: number }[] {
-  return tasks.flatMap(({ code, log }) => {
-    const entries = log.filter(({ kind }) => kind === "run");
+  return tasks.flatMap(({ code, log, checks }) => {
+    const entries = [...log, ...checks.flatMap((check) => check.log)].filter(({ kind }) => kind === "run");
     return entries.flatMap(({ subject, value, at }, index) => {
-      if (value.startsWith("ended")) return [];
+      if (/^(ended|checking)/.test(value)) return [];
       const end = entries.slice(index + 1).find((next) => next.subject === subject)?.at ?? new Date();
       let [from, ms] = [at.getTime(), 0];
       for (const outage of ledger.outages.filter((one) => one.to > +at && one.from < +end)) {

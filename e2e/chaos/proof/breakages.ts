@@ -84,6 +84,17 @@ export const BREAKAGES: Record<string, Breakage> = {
       },
     ],
   },
+  "old-check-reused": {
+    breaks: "Only what passed the check lands",
+    plan: { stories: ["mend", "mend", "mend"] },
+    edits: [
+      {
+        file: "core/src/evidence/checks.ts",
+        from: '"passed" && isSameMerge(latest, merge) &&',
+        to: '"passed" &&',
+      },
+    ],
+  },
   "budget-off-by-one": {
     breaks: "No budget is exceeded",
     plan: { stories: ["crash", "stubborn"] },

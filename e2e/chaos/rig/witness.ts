@@ -1,3 +1,5 @@
+import { AWAIT_CHECK } from "@lazy/core/turns/next-step";
+
 /** One change to a row, as the database saw it. A task's entries are in the order of its lock. */
 export type Witnessed = {
   at: Date;
@@ -8,12 +10,13 @@ export type Witnessed = {
   value: string;
 };
 
-const watch = (kind: Witnessed["kind"], table: string, columns: string[], task: string, value: string) => {
+/** Logs `value`, an expression in `NEW`, whenever it or the column `also` changes. */
+const watch = (kind: Witnessed["kind"], table: string, task: string, value: string, also = task) => {
   const key = table === "Branch" ? "taskId" : "id";
-  const of = (row: string) => columns.map((column) => `${row}."${column}"`).join(", ");
+  const watched = `ROW(${value}, NEW."${also}")`;
   return `
     CREATE FUNCTION witness.${kind}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-      IF TG_OP = 'INSERT' OR ROW(${of("OLD")}) IS DISTINCT FROM ROW(${of("NEW")}) THEN
+      IF TG_OP = 'INSERT' OR ${watched.replaceAll("NEW.", "OLD.")} IS DISTINCT FROM ${watched} THEN
         INSERT INTO witness.log (task, kind, subject, value) VALUES (NEW."${task}", '${kind}', NEW."${key}", ${value});
       END IF;
       RETURN NULL;
@@ -22,6 +25,8 @@ const watch = (kind: Witnessed["kind"], table: string, columns: string[], task: 
       FOR EACH ROW EXECUTE FUNCTION witness.${kind}();`;
 };
 
+const RUN_STATE = `(CASE WHEN NEW.state = 'queued' AND NEW."stepName" = '${AWAIT_CHECK}' THEN 'checking' ELSE NEW.state::text END)`;
+
 /** Triggers that keep what Lazy overwrites, so that the checker does not depend on Lazy's own account. */
 export const WITNESS = `
   CREATE SCHEMA witness;
@@ -29,7 +34,7 @@ export const WITNESS = `
     id bigserial, at timestamptz DEFAULT clock_timestamp(), tx bigint DEFAULT txid_current(),
     task uuid, kind text, subject uuid, value text
   );
-  ${watch("head", "Branch", ["head"], "taskId", "NEW.head")}
-  ${watch("status", "Task", ["status"], "id", "NEW.status")}
-  ${watch("turn", "Turn", ["endedAt"], "taskId", `CASE WHEN NEW."endedAt" IS NULL THEN 'live' ELSE 'ended' END`)}
-  ${watch("run", "Run", ["state", "attempt", "leaseExpiresAt"], "taskId", "NEW.state || ' ' || NEW.attempt")}`;
+  ${watch("head", "Branch", "taskId", "NEW.head")}
+  ${watch("status", "Task", "id", "NEW.status")}
+  ${watch("turn", "Turn", "taskId", `(CASE WHEN NEW."endedAt" IS NULL THEN 'live' ELSE 'ended' END)`)}
+  ${watch("run", "Run", "taskId", `${RUN_STATE} || ' ' || NEW.attempt`, "leaseExpiresAt")}`;

@@ -61,6 +61,8 @@ export function personOn({ api: { tasks }, ledger, patienceMs }: Desk, project: 
   const create = (code: string, fields: { type?: "cluster"; prompt?: string; parent?: string }) =>
     once("a new task", () => tasks.create.mutate({ project, code, goal: `Do ${code}`, ...fields }), "taken");
 
+  const askToAccept = async () => ledger.accepts.push({ task, id: (await tasks.accept.mutate(name)).id }) > 0;
+
   return {
     task,
     until,
@@ -99,12 +101,18 @@ export function personOn({ api: { tasks }, ledger, patienceMs }: Desk, project: 
         "busy",
       ]),
 
+    checkResult: async () =>
+      (await until("its check", async () => (await look()) && tasks.show.query(name))).evidence.check?.result,
+
+    tryToAccept: () =>
+      until("an accept", async () => (await look()) && askToAccept(), ["busy", "wrong_status"]),
+
     /** An accept that is refused, as while the origin is down, is tried again. */
     accept: () =>
       until("its accept", async () => {
         const rested = await look();
         if (!rested || rested.status === "complete") return rested;
-        ledger.accepts.push({ task, id: (await tasks.accept.mutate(name)).id });
+        await askToAccept();
         return false;
       }, ["busy", "wrong_status"]),
   };

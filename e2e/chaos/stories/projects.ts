@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createApp, linkInstallations } from "@lazy/testkit/github/connect";
 import { createRepository, git } from "@lazy/testkit/repositories";
@@ -20,9 +20,12 @@ export const TIGHT: Budgets = { withoutHuman: 3, rounds: 1, retries: 2, automati
 
 export type Projects = Awaited<ReturnType<typeof createProjects>>;
 
-function filesWith(budgets: Budgets) {
-  const agent = (name: string) => readFileSync(join(import.meta.dirname, "../agents", name), "utf8");
+const AGENTS = join(import.meta.dirname, "../agents");
+
+function filesWith(budgets: Budgets, more = "") {
+  const scripts = readdirSync(AGENTS).map((name) => [name, readFileSync(join(AGENTS, name), "utf8")]);
   const settings = `
+    ${more}
     review.mode = "off"
     agent.agent_id = "script"
     agents.script = { harness = "command", command = ["sh", "work.sh"] }
@@ -33,13 +36,14 @@ function filesWith(budgets: Budgets) {
     auto_react_max_retries = ${budgets.retries}
     max_auto_turns = ${budgets.automatic}
     auto_react_daily_budget = ${budgets.daily}`;
-  return { "lazy.toml": settings, "work.sh": agent("work.sh"), "driver.mjs": agent("driver.mjs") };
+  return { "lazy.toml": settings, ...Object.fromEntries(scripts) };
 }
 
 export async function createProjects({ api, github, scratch }: Rig) {
-  async function onPlainGit(slug: string, budgets: Budgets) {
+  async function onPlainGit(slug: string, budgets: Budgets, more?: string) {
     const origin = join(scratch, `${slug}.git`);
-    await git(scratch, "clone", "-q", "--bare", await createRepository(scratch, filesWith(budgets)), origin);
+    const source = await createRepository(scratch, filesWith(budgets, more));
+    await git(scratch, "clone", "-q", "--bare", source, origin);
     await api.projects.create.mutate({ project: `default/${slug}`, origin });
     return { name: `default/${slug}`, origin, budgets };
   }
@@ -50,6 +54,7 @@ export async function createProjects({ api, github, scratch }: Rig) {
   return {
     hosted: { name: "default/hosted", origin: repo.bare, budgets: RAISED, repo },
     plain: await onPlainGit("plain", RAISED),
+    checked: await onPlainGit("checked", RAISED, 'automation.accept_check = "sh check.sh"'),
     tight: await onPlainGit("tight", TIGHT),
   };
 }

@@ -8,18 +8,33 @@ type Setting = { dice: Dice; size: number; projects: Projects; ledger: Ledger };
 
 type Story = { project: keyof Projects; tell(person: Person, setting: Setting): Promise<unknown> };
 
+async function runCluster(person: Person, { dice, size, ledger }: Setting): Promise<void> {
+  const [children, rounds] = [dice.between(2, Math.max(2, Math.min(size, 4))), dice.between(1, size)];
+  const codes = [..."abcd"].slice(0, children).map((one) => `${person.task}-${one}`);
+  ledger.toLand.push(person.task, ...codes);
+  for (const task of codes) ledger.words.push({ task, word: `word-${task}`, as: "prompt" });
+  await person.start({ children, rounds, mostRounds: RAISED.rounds });
+  const { status, ending } = await person.rest();
+  if (ending !== "final") throw new Error(`Its driver left it ${status}, as ${ending}.`);
+  await person.accept();
+}
+
 /** What people do to Lazy. A story's name begins its task's code, by which the agent knows its part. */
 export const STORIES = {
-  cluster: {
-    project: "plain",
-    async tell(person, { dice, size, ledger }) {
-      const [children, rounds] = [dice.between(2, Math.max(2, Math.min(size, 4))), dice.between(1, size)];
-      const codes = [..."abcd"].slice(0, children).map((one) => `${person.task}-${one}`);
-      ledger.toLand.push(person.task, ...codes);
-      for (const task of codes) ledger.words.push({ task, word: `word-${task}`, as: "prompt" });
-      await person.start({ children, rounds, mostRounds: RAISED.rounds });
-      const { status, ending } = await person.rest();
-      if (ending !== "final") throw new Error(`Its driver left it ${status}, as ${ending}.`);
+  cluster: { project: "plain", tell: runCluster },
+
+  "checked-cluster": { project: "checked", tell: runCluster },
+
+  mend: {
+    project: "checked",
+    async tell(person, { ledger }) {
+      ledger.toLand.push(person.task);
+      await person.start();
+      // The work is broken until there has been feedback, so this accept must be refused.
+      await person.tryToAccept();
+      // A check whose worker died three times has no result, and then nothing was mended.
+      do await person.unblock();
+      while ((await person.checkResult()) !== "passed");
       await person.accept();
     },
   },
