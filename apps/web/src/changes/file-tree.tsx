@@ -68,7 +68,9 @@ export function FileTree({ files, sections, current, onPick }: Props): ReactNode
     const closed = filter ? new Set<string>() : folded;
     return sections.length ? groupRows(sections, found, closed) : treeRows(found, closed);
   }, [files, sections, filter, folded]);
-  const currentRow = rows.findIndex((row) => row.kind === "file" && row.index === current);
+  const currentRow = rows.findIndex(
+    (row) => row.kind === "file" && row.index === current && row.alsoIn === undefined,
+  );
   useEffect(() => {
     if (currentRow >= 0) list.current?.scrollIntoView({ index: currentRow });
   }, [currentRow]);
@@ -99,15 +101,15 @@ export function FileTree({ files, sections, current, onPick }: Props): ReactNode
         tabIndex={-1}
         data={rows}
         fixedItemHeight={ROW_PX}
-        computeItemKey={(_, { path }) => path}
-        itemContent={(_, row) => {
+        computeItemKey={(_, { path, alsoIn }) => `${alsoIn} ${path}`}
+        itemContent={(at, row) => {
           const file = row.kind === "file" && files[row.index];
           return (
             <div className="px-3">
               <button
                 type="button"
-                title={row.path}
-                aria-current={(row.kind === "file" && row.index === current) || undefined}
+                title={row.alsoIn === undefined ? row.path : `${row.path}, shown under another child`}
+                aria-current={at === currentRow || undefined}
                 aria-expanded={file ? undefined : !folded.has(row.path)}
                 style={{ height: ROW_PX, paddingLeft: 8 + 12 * Math.min(row.depth, 8) }}
                 className="group flex w-full items-center gap-1.5 rounded-md pr-2 text-left -outline-offset-2 hover:bg-hover aria-[current]:bg-hover"

@@ -1,9 +1,12 @@
 import { fileName } from "@lazy/core/text/file-name";
 
-export type TreeRow = { path: string; name: string; depth: number } & (
-  | { kind: "folder" }
-  | { kind: "file"; index: number }
-);
+export type TreeRow = {
+  path: string;
+  name: string;
+  depth: number;
+  /** The group that lists this file too, though the diff shows it under another. */
+  alsoIn?: number;
+} & ({ kind: "folder" } | { kind: "file"; index: number });
 
 type Listed = { parts: string[]; index: number };
 
@@ -37,25 +40,25 @@ export function treeRows(paths: [index: number, path: string][], folded: Set<str
   );
 }
 
-/** A walkthrough's rows: each group as a folder, with its files directly under it in the author's order. */
+/** A walkthrough's rows: each group as a folder, with its files in the author's order, then those that it shares. */
 export function groupRows(
-  groups: { title: string; start: number }[],
+  groups: { title: string; start: number; also_changed?: string[] }[],
   paths: [index: number, path: string][],
   folded: Set<string>,
 ): TreeRow[] {
-  return groups.flatMap(({ title, start }, at): TreeRow[] => {
+  const rows = new Map(
+    paths.map(([index, path]) => [
+      path,
+      { kind: "file" as const, path, name: fileName(path), depth: 1, index },
+    ]),
+  );
+  return groups.flatMap(({ title, start, also_changed = [] }, at): TreeRow[] => {
     const end = groups[at + 1]?.start ?? Infinity;
-    const files = paths
-      .filter(([index]) => index >= start && index < end)
-      .map(
-        ([index, path]): TreeRow => ({
-          kind: "file",
-          path,
-          name: fileName(path),
-          depth: 1,
-          index,
-        }),
-      );
+    const own = [...rows.values()].filter(({ index }) => index >= start && index < end);
+    const shared = also_changed
+      .flatMap((path) => rows.get(path) ?? [])
+      .map((row) => ({ ...row, alsoIn: at }));
+    const files = [...own, ...shared];
     const path = `${at + 1}. ${title}`;
     return files.length
       ? [{ kind: "folder", path, name: title, depth: 0 }, ...(folded.has(path) ? [] : files)]
