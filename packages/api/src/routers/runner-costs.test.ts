@@ -12,19 +12,17 @@ const { tasks } = server.api;
 const { project } = await createProject(server);
 const { runner } = apiClient(server.url, server.runnerToken);
 
-/** The least of three tries, since the server's pulse and its signals are counted too. */
-async function statementsOf(call) {
-  const counts = [];
-  for (let at = 0; at < 3; at++) counts.push((await countQueries(() => call(at))).statements);
-  return Math.min(...counts);
-}
+/** Tries until one call has the server to itself, since its pulse and its signals are counted too. */
+const expectStatements = (call) =>
+  expect.poll(async () => (await countQueries(call)).statements, { timeout: 30_000 });
 
 test("a heartbeat, a batch of events and a claim that finds nothing are one statement each", async () => {
   const { lease } = (await startByHand(server, project)).run;
   const events = [{ type: "text", text: "Hello" }];
-  expect(await statementsOf(() => runner.heartbeat.mutate({ lease, ...NO_TRAFFIC, wait_ms: 20 }))).toBe(1);
-  expect(await statementsOf(() => runner.claim.mutate(newClaim()))).toBe(1);
-  expect(await statementsOf(() => runner.append.mutate({ lease, from: 0, events }))).toBeLessThanOrEqual(2);
+  let from = 0;
+  await expectStatements(() => runner.heartbeat.mutate({ lease, ...NO_TRAFFIC, wait_ms: 20 })).toBe(1);
+  await expectStatements(() => runner.claim.mutate(newClaim())).toBe(1);
+  await expectStatements(() => runner.append.mutate({ lease, from: from++, events })).toBeLessThanOrEqual(2);
 });
 
 test("batches, heartbeats and saves at once lose no event, and leave no gap", async () => {
