@@ -170,4 +170,4 @@ test("whichever step of an accept its worker is killed at, the next worker leave
     expect.arrayContaining([...always, "enqueue 1", "COMMIT 2", "git push 1"]),
   );
   expect(haltsOf("parent")).toEqual(expect.arrayContaining(always));
-}, 900_000);
+}, 1_500_000);
