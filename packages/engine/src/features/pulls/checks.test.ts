@@ -1,3 +1,4 @@
+// @module-tag long
 import { committing } from "@lazy/testkit/engine-bench";
 import { startGithubBench } from "@lazy/testkit/github/bench";
 import { mcpClient } from "@lazy/testkit/mcp-client";
