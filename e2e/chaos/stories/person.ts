@@ -61,7 +61,10 @@ export function personOn({ api: { tasks }, ledger, patienceMs }: Desk, project: 
   const create = (code: string, fields: { type?: "cluster"; prompt?: string; parent?: string }) =>
     once("a new task", () => tasks.create.mutate({ project, code, goal: `Do ${code}`, ...fields }), "taken");
 
-  const askToAccept = async () => ledger.accepts.push({ task, id: (await tasks.accept.mutate(name)).id }) > 0;
+  async function askToAccept(): Promise<true> {
+    ledger.accepts.push({ task, id: (await tasks.accept.mutate(name)).id });
+    return true;
+  }
 
   return {
     task,

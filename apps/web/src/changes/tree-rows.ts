@@ -46,17 +46,19 @@ export function groupRows(
   paths: [index: number, path: string][],
   folded: Set<string>,
 ): TreeRow[] {
-  const rows = new Map(
-    paths.map(([index, path]) => [
-      path,
-      { kind: "file" as const, path, name: fileName(path), depth: 1, index },
-    ]),
-  );
+  const rows = paths.map(([index, path]) => ({
+    kind: "file" as const,
+    path,
+    name: fileName(path),
+    depth: 1,
+    index,
+  }));
+  const byPath = new Map(rows.map((row) => [row.path, row]));
   return groups.flatMap(({ title, start, also_changed = [] }, at): TreeRow[] => {
     const end = groups[at + 1]?.start ?? Infinity;
-    const own = [...rows.values()].filter(({ index }) => index >= start && index < end);
+    const own = rows.filter(({ index }) => index >= start && index < end);
     const shared = also_changed
-      .flatMap((path) => rows.get(path) ?? [])
+      .flatMap((path) => byPath.get(path) ?? [])
       .map((row) => ({ ...row, alsoIn: at }));
     const files = [...own, ...shared];
     const path = `${at + 1}. ${title}`;
