@@ -31,7 +31,7 @@ test("a turn rides out an outage of the server, with its commit, its output and 
   await expect
     .poll(() => readFileSync(join(task.worktree(worker.dir), ".git/logs/HEAD"), "utf8"))
     .toContain("During");
-  await expect.poll(() => worker.logs.at(-1)?.msg).toContain("Waiting for the server");
+  await worker.hasLogged(`Waiting for the server at ${server.url}`);
   await comeBack();
   expect(await task.settled()).toMatchObject({ turn: { ending: "final" }, commits: [{}, {}] });
   expect(await task.printed()).toBe("before\nduring\n");
@@ -65,7 +65,7 @@ test("a missing bubblewrap is logged once, and installing it needs no restart", 
   const worker = startTestWorker(server, { env: { PATH: bin } });
   await worker.hasLogged("Connected to the server");
   symlinkSync(find("bwrap"), join(bin, "bwrap"));
-  await expect.poll(() => worker.logs.at(-1)?.msg).toBe("The sandbox works now");
+  await worker.hasLogged("The sandbox works now");
   expect(worker.logs.filter(({ level }) => level >= 50)).toMatchObject([
     { name: "worker", msg: expect.stringContaining("apt-get install bubblewrap") },
   ]);
