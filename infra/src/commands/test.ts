@@ -6,6 +6,7 @@ import { finished } from "node:stream/promises";
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import { readyToRun } from "../build/ready-to-run";
+import { idleTestFiles } from "../idle-test-files";
 import { packageProgram } from "../paths";
 import { Problem } from "../problem";
 import { runVisibly } from "../processes/run-visibly";
@@ -34,6 +35,7 @@ export async function test(args: string[]): Promise<number> {
   // A test that is asked for by path or name runs, however long it is.
   if (long || !narrowed) {
     vitest.push(`--tags-filter=${long ? "" : "!"}long`);
+    vitest.push(...idleTestFiles(long ? "long" : "quick").map((file) => `--exclude=${file}`));
     playwright.push(long ? "--grep=@long" : "--grep-invert=@long");
   }
 

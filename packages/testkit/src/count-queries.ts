@@ -4,7 +4,7 @@ export type QueryCounts = { transactions: number; statements: number; rows: numb
 
 /**
  * Counts this process's queries during `work`, the queue's included.
- * A lone statement counts as a transaction.
+ * A lone statement counts as a transaction. The pulse's rows do not count, since they grow with time alone.
  */
 export async function countQueries(work: () => Promise<unknown>): Promise<QueryCounts> {
   const counts = { transactions: 0, statements: 0, rows: 0 };
@@ -17,7 +17,7 @@ export async function countQueries(work: () => Promise<unknown>): Promise<QueryC
     if (/^begin/i.test(text)) inTransaction.add(this);
     if (/^(commit|rollback)$/i.test(text)) inTransaction.delete(this);
     const countRows = (result) => {
-      counts.rows += result?.rows?.length ?? 0;
+      if (!text.includes('INSERT INTO "Pulse"')) counts.rows += result?.rows?.length ?? 0;
       return result;
     };
     const done = args.at(-1);
