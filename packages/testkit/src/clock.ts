@@ -4,9 +4,9 @@ import { expireLeases } from "@lazy/engine/runs/expire-leases";
 import type { TestServer } from "./test-server";
 
 /** Takes over the time of a server that has no control worker, and does that worker's part when told to. */
-export function takeClock({ engine }: TestServer) {
+export function takeClock({ engine, setClock }: TestServer) {
   let time = Date.now();
-  engine.now = () => new Date(time);
+  setClock(() => new Date(time));
   return {
     now: () => time,
 

@@ -33,6 +33,8 @@ export type TestServer = Account & {
   addMember(team: string, role: Role): Promise<Account>;
   /** Drops every connection and refuses new ones, until the returned function is called. */
   goDown(): Promise<() => Promise<void>>;
+  /** The test then beats the pulse itself: the server's own could land late, and set the time back. */
+  setClock(now: () => Date): void;
   close(): Promise<void>;
 };
 
@@ -78,6 +80,7 @@ export async function startTestServer(
     await once(http, "close");
   };
   let members = 0;
+  let hasOwnPulse = true;
 
   return {
     ...operator,
@@ -108,8 +111,15 @@ export async function startTestServer(
       await stopListening();
       return async () => {
         serving = await startServing(engine);
+        if (!hasOwnPulse) serving.stop();
         await once(http.listen(port, "127.0.0.1"), "listening");
       };
+    },
+
+    setClock(now) {
+      hasOwnPulse = false;
+      serving.stop();
+      engine.now = now;
     },
 
     async close() {

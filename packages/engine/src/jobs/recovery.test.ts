@@ -16,7 +16,7 @@ const { engine } = server;
 const { tasks } = server.api;
 
 let time = Date.now();
-engine.now = () => new Date(time);
+server.setClock(() => new Date(time));
 
 /** Lets seconds go by with the server up. */
 async function pass(seconds: number) {
