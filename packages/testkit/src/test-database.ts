@@ -12,7 +12,10 @@ export async function createTestDatabase({ empty = false } = {}): Promise<TestDa
   return {
     url: urlOf(name),
     async drop() {
-      await query(urlOf("postgres"), `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`);
+      // A plain drop waits five seconds for connections to end.
+      // One that is cut as it opens has no error listener yet, and would fail the whole run.
+      const drop = `DROP DATABASE IF EXISTS ${name}`;
+      await query(urlOf("postgres"), drop).catch(() => query(urlOf("postgres"), `${drop} WITH (FORCE)`));
     },
   };
 }
