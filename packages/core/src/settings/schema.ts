@@ -174,6 +174,15 @@ export const SECTIONS = {
         .default({}),
       "Tools to install with mise, beside or in place of those that the repository's version files pin.",
     ),
+    install: hook("on the lock files and manifests alone, and whose result is kept as a snapshot"),
+    install_inputs: key(
+      z
+        .array(lineInput(LIMITS.addressChars), 'give a list, such as ["scripts/postinstall.js", "vendor/"]')
+        .max(LIMITS.listEntries, LONGEST_LIST)
+        .default([]),
+      "Further paths, written as in .gitignore, that `install` needs to see.",
+    ),
+    install_timeout: timeout("install", 1200),
     setup: hook("in a new worktree, and again when a lock file changes"),
     setup_timeout: timeout("setup", 1200),
     services: key(
