@@ -39,8 +39,9 @@ if (plan.children) {
   for (const { code, status } of open) if (status === "backlog") await call("start", { task_id: code });
   for (let pending = open.map(({ code }) => code); pending.length; ) {
     const waited = await call("wait", { task_ids: pending });
-    for (const { code, status } of waited.settled)
-      if (status !== "complete") await call("accept", { task_id: code });
+    const task_ids = waited.settled.flatMap(({ code, status }) => (status === "complete" ? [] : code));
+    const { refused = [] } = task_ids.length ? await call("accept", { task_ids }) : {};
+    if (refused.length) throw new Error(JSON.stringify(refused));
     pending = waited.pending;
   }
 } else {

@@ -104,6 +104,10 @@ export const LIMITS = {
   commitsMerged: 1000,
   tasksListed: 5000,
   tasksWaitedFor: 200,
+  /** The tasks that one call accepts. */
+  tasksAccepted: 200,
+  /** The accepts that are checked together. More of them wait for the next stack. */
+  stackedAccepts: 32,
   /** The waiting tool calls of one suspended turn. */
   suspendedCalls: 100,
   /** For how long, and for how many of a person's latest sends, a repeated send is recognised. */

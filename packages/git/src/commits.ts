@@ -72,6 +72,17 @@ export async function contains(repo: string, tip: string, commit: string): Promi
   );
 }
 
+/** The tips that a branch has had since `known`, oldest first. Only the latest `limit` of them. */
+export async function firstParentsSince(
+  repo: string,
+  tip: string,
+  known: string,
+  limit: number,
+): Promise<string[]> {
+  const args = ["rev-list", "--first-parent", "--reverse", `--max-count=${limit}`, tip, `^${known}`, "--"];
+  return (await git(repo, args, { cacheBy: [tip, known] })).split("\n").filter(Boolean);
+}
+
 export function mergeBase(repo: string, one: string, other: string): Promise<string | null> {
   return gitOrNull(repo, ["merge-base", one, other], { cacheBy: [one, other] });
 }

@@ -1,13 +1,17 @@
+import { notAcceptable } from "@lazy/core/accept/blockers";
 import { GATES, type Gate } from "@lazy/core/accept/gates";
+import type { Reason } from "@lazy/core/errors";
 import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
+import type { AcceptView } from "@lazy/core/tasks/views";
 import { oneLine } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
+import { exitCodeOf, Failure, invalid } from "../failure";
 import { keepingText } from "../input/keep-text";
 import { readText } from "../input/read-text";
 import { examples, type MessageOptions, repeated, TASK_HELP, withMessageOptions } from "../options";
-import { printNote } from "../output/print";
-import { untilLanded } from "../server/until-landed";
-import { openSession } from "../session";
+import { printFailure, printNote } from "../output/print";
+import { untilAllEnded, untilLanded } from "../server/until-landed";
+import { openSession, type Session, type TaskName } from "../session";
 
 type Options = MessageOptions & {
   head?: string;
@@ -17,12 +21,14 @@ type Options = MessageOptions & {
   overrideSecret?: boolean;
   overrideMarkers?: boolean;
   reason?: string;
+  cancel?: boolean;
 };
 
 export function accept(parent: Command): void {
   withMessageOptions(parent.command("accept"), "commit's message, in place of the task's own")
-    .description("land a task's work on its target")
+    .description("land tasks' work on their target; several share one check")
     .argument("<task>", TASK_HELP)
+    .argument("[others...]", "further tasks, which land in this order")
     .option("--head <sha>", "refuse if the branch is no longer at the commit that you reviewed")
     .option("--approve-file <path>", "approve the change to a protected file; repeat it for more", repeated)
     .option("--override-review", "accept although a review holds it; this is recorded")
@@ -30,50 +36,109 @@ export function accept(parent: Command): void {
     .option("--override-secret", "accept although it gives away a secret of the project; this is recorded")
     .option("--override-markers", "accept although it holds conflict markers; this is recorded")
     .option("--reason <reason>", "why you override, for the journal")
+    .option("--cancel", "take them out of the landing queue instead")
     .addHelpText(
       "after",
       examples(
         "lazy accept fix-login",
+        "lazy accept fix-login add-search bump-deps",
         'lazy accept fix-login -m "Keep the session on redirect"',
         "lazy accept fix-login --head 3f2a91c --approve-file lazy.toml",
       ),
     )
-    .action(async (code: string, options: Options, command: Command) => {
-      const { head, reason, approveFile = [] } = options;
-      const overrides: Record<Gate, boolean | undefined> = {
-        review: options.overrideReview,
-        check: options.overrideCheck,
-        secret: options.overrideSecret,
-        markers: options.overrideMarkers,
-      };
-      const message = options.file === undefined ? options.message : await readText(options.file);
-      const { session, name, accept_warnings, asked } = await keepingText(
-        "commit message",
-        message,
-        async () => {
-          const session = openSession(command);
-          const name = await session.task(code);
-          const { accept_warnings, evidence } = await session.api.tasks.show.query(name);
-          for (const flag of evidence.flags)
-            if (isSeriousFlag(flag.code)) printNote(`Flag: ${describeFlag(flag)}`);
-          for (const { message } of accept_warnings) printNote(`Warning: ${message}`);
-          const asked = await session.api.tasks.accept.mutate({
-            ...name,
-            head,
-            message,
-            reason,
-            approve_files: approveFile.map((path) => ({ path })),
-            override: GATES.filter((gate) => overrides[gate]),
-          });
-          return { session, name, accept_warnings, asked };
-        },
-      );
-      const accepted = await untilLanded(session.api, name, asked.id);
-      const told = new Set(accept_warnings.map(({ code }) => code));
-      for (const { code, message } of accepted.warnings)
-        if (!told.has(code)) printNote(`Warning: ${message}`);
-      session.answer(accepted, [
-        oneLine(`Accepted ${code}: ${accepted.commit?.slice(0, 8)} is on ${accepted.target}.`),
-      ]);
+    .action((code: string, others: string[], options: Options, command: Command) => {
+      const codes = [code, ...others];
+      if (options.cancel) return cancel(openSession(command), codes);
+      return others.length ? acceptSeveral(codes, options, command) : acceptOne(code, options, command);
     });
+}
+
+function overridesOf(options: Options): Gate[] {
+  const given: Record<Gate, boolean | undefined> = {
+    review: options.overrideReview,
+    check: options.overrideCheck,
+    secret: options.overrideSecret,
+    markers: options.overrideMarkers,
+  };
+  return GATES.filter((gate) => given[gate]);
+}
+
+/** Prints what is worth knowing before the accept. Gives a way to print the warnings that only come with it. */
+async function warnOf(session: Session, name: TaskName, prefix = ""): Promise<(later: Reason[]) => void> {
+  const { accept_warnings, evidence } = await session.api.tasks.show.query(name);
+  for (const flag of evidence.flags)
+    if (isSeriousFlag(flag.code)) printNote(`${prefix}Flag: ${describeFlag(flag)}`);
+  const warn = (warnings: Reason[]) => {
+    for (const { message } of warnings) printNote(`${prefix}Warning: ${message}`);
+  };
+  warn(accept_warnings);
+  const told = new Set(accept_warnings.map(({ code }) => code));
+  return (later) => warn(later.filter(({ code }) => !told.has(code)));
+}
+
+function acceptedLine(code: string, { commit, target }: AcceptView): string {
+  return oneLine(`Accepted ${code}: ${commit?.slice(0, 8)} is on ${target}.`);
+}
+
+async function acceptOne(code: string, options: Options, command: Command): Promise<void> {
+  const { head, reason, approveFile = [] } = options;
+  const message = options.file === undefined ? options.message : await readText(options.file);
+  const { session, name, warnAgain, asked } = await keepingText("commit message", message, async () => {
+    const session = openSession(command);
+    const name = await session.task(code);
+    const warnAgain = await warnOf(session, name);
+    const asked = await session.api.tasks.accept.mutate({
+      ...name,
+      head,
+      message,
+      reason,
+      approve_files: approveFile.map((path) => ({ path })),
+      override: overridesOf(options),
+    });
+    return { session, name, warnAgain, asked };
+  });
+  const accepted = await untilLanded(session.api, name, asked.id);
+  warnAgain(accepted.warnings);
+  session.answer(accepted, [acceptedLine(code, accepted)]);
+}
+
+async function acceptSeveral(tasks: string[], options: Options, command: Command): Promise<void> {
+  const { message, file, head, approveFile, reason } = options;
+  const ofOne = Object.entries({ "-m": message, "-f": file, "--head": head, "--approve-file": approveFile });
+  const [flag] = ofOne.find(([, value]) => value !== undefined) ?? [];
+  if (flag) throw invalid(`${flag} takes one task. Accept that task by itself, and the others together.`);
+  const session = openSession(command);
+  const project = await session.project();
+  const warnAgain = new Map<string, (later: Reason[]) => void>();
+  for (const task of tasks) warnAgain.set(task, await warnOf(session, { project, task }, `${task}: `));
+  const asked = await session.api.tasks.acceptMany.mutate({
+    project,
+    tasks,
+    reason,
+    override: overridesOf(options),
+  });
+  const { accepted, ...ended } = await untilAllEnded(session.api, project, asked.accept_ids);
+  const refused = [...asked.refused, ...ended.refused];
+  for (const { code, warnings } of accepted) warnAgain.get(code)?.(warnings);
+  session.answer(
+    { accepted: accepted.map(({ code }) => code), refused, accepts: accepted },
+    accepted.map((one) => acceptedLine(one.code, one)),
+  );
+  for (const { code, reasons } of session.json ? [] : refused)
+    printFailure(
+      new Failure({ code: "not_acceptable", message: notAcceptable(code, reasons).message, reasons }),
+      false,
+    );
+  if (refused.length) process.exitCode = exitCodeOf("not_acceptable");
+}
+
+async function cancel(session: Session, codes: string[]): Promise<void> {
+  const withdrawn: string[] = [];
+  // From the back, so that the queue does not begin to land those that are about to go.
+  for (const code of codes.toReversed())
+    withdrawn.unshift((await session.api.tasks.withdraw.mutate(await session.task(code))).code);
+  session.answer(
+    { withdrawn },
+    withdrawn.map((code) => `Took ${code} out of the landing queue.`),
+  );
 }

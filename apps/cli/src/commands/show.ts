@@ -1,3 +1,4 @@
+import { describePlace } from "@lazy/core/accept/queue";
 import { describeProgress } from "@lazy/core/clusters/children";
 import { describeCheck } from "@lazy/core/evidence/checks";
 import { describeFlag } from "@lazy/core/evidence/flags";
@@ -50,6 +51,10 @@ function describeTask(task: TaskView): string[] {
     ["Changes", changesOf(task.diff_stat)],
     ["Check", describeOwnCheck(task)],
     ["Usage", describeUsage(task.usage)],
+    [
+      "Queue",
+      task.last_accept?.queue ? describePlace(task.last_accept.queue, task.last_accept.target) : null,
+    ],
     ["Landed as", task.last_accept?.commit ?? null],
     ["Page", task.url],
   ];

@@ -9,6 +9,7 @@ const DOING: Record<string, string> = {
   "projects.create": "Reading the origin",
   "settings.suggest": "Reading the repository",
   "tasks.awaitAccept": "Landing",
+  "tasks.awaitAccepts": "Landing",
   "tasks.awaitTurn": "The agent is at work",
   "tasks.stop": "Stopping",
   "tasks.sync": "Merging",

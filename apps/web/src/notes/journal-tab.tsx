@@ -27,6 +27,7 @@ const EVENTS: Record<string, string> = {
   check_stopped: "stopped the check",
   check_asked: "ran the check",
   accept_asked: "asked to accept it",
+  accept_withdrawn: "took it out of the landing queue",
   accept_refused: "had an accept refused",
   child_accepted: "accepted a subtask into it",
   accept_asked_over_review: "asked to accept it over its review",

@@ -1,57 +1,18 @@
-import { LIMITS } from "@lazy/core/limits";
 import { howToResolve } from "@lazy/core/prompts/sync-prompt";
 import { isSyncResolved } from "@lazy/core/turns/next-step";
-import { acceptTask, acceptTaskInput } from "@lazy/engine/features/accept/accept-task";
-import { awaitAccept } from "@lazy/engine/features/accept/await-accept";
 import { awaitCheck } from "@lazy/engine/features/checks/read-check";
 import { startCheck } from "@lazy/engine/features/checks/start-check";
 import { syncTask } from "@lazy/engine/features/sync/sync-task";
 import { askTask, askTaskInput } from "@lazy/engine/features/tasks/continue-task";
-import { once } from "@lazy/engine/kernel/access/act";
 import { taskInput } from "@lazy/engine/kernel/access/scope";
-import { type Awaited, markWaiting } from "@lazy/engine/runs/mark-waiting";
 import { awaitTurn } from "@lazy/engine/views/await-turn";
-import { summariseTask } from "@lazy/engine/views/show-task";
 import { awaitFirst, beginWait } from "@lazy/engine/views/wait-for-first";
 import { waitForTasksInput } from "@lazy/engine/views/wait-for-tasks";
 import { z } from "zod";
-import { firstPages } from "./pages";
+import { ACCEPT_TOOL } from "./accept-tool";
+import { longPoll } from "./long-poll";
 import { STEERERS } from "./steering-tools";
-import { type Call, type Json, type Tool, tool } from "./tool";
-
-/** Agent CLIs abandon a call after five minutes, and a builder has no gateway to repeat it. */
-const BUILDER_WAIT_MS = 240_000;
-
-/** Without `awaited`, the call waits on the task that `begin` returned. */
-type Poll = { isOver: boolean; answer: Json; awaited?: Awaited };
-
-/**
- * Runs `begin` once, then polls until the wait is over. An agent's first call returns at once, so that its
- * runner can free the slot. The gateway then repeats the call, and each repeat is a long poll.
- */
-async function longPoll<Begun extends { task_id: string }>(
-  { engine, caller, hungUp }: Call,
-  begin: () => Promise<Begun>,
-  poll: (begun: Begun, ms: number) => Promise<Poll>,
-): Promise<Json | null> {
-  const { receipt, isRepeat } = await once(engine, caller, begin);
-  const paged = (answer: Json) => firstPages(answer, () => "lazy_show has the rest.");
-  if (caller.kind === "turn") {
-    let waitsOn: Awaited | null = null;
-    try {
-      const { isOver, answer, awaited } = await poll(receipt, isRepeat ? LIMITS.longestWaitMs : 0);
-      if (!isOver) waitsOn = awaited ?? { id: receipt.task_id };
-      return isOver ? paged(answer) : null;
-    } finally {
-      await markWaiting(engine, caller, waitsOn);
-    }
-  }
-  const deadline = performance.now() + BUILDER_WAIT_MS;
-  for (;;) {
-    const { isOver, answer } = await poll(receipt, LIMITS.longestWaitMs);
-    if (isOver || hungUp.aborted || performance.now() > deadline) return paged(answer);
-  }
-}
+import { type Tool, tool } from "./tool";
 
 export const WAITING_TOOLS: Tool[] = [
   tool(
@@ -175,35 +136,5 @@ export const WAITING_TOOLS: Tool[] = [
       ),
     "Run the project's check on a parked task's merge with its target, and get the result. It lands nothing. A final and an accept run it by themselves.",
   ),
-  tool(
-    "lazy_accept",
-    STEERERS,
-    acceptTaskInput,
-    (call, input) =>
-      longPoll(
-        call,
-        () => acceptTask(call.engine, call.caller, input),
-        async ({ id: accept_id }, timeout_ms) => {
-          const { state, target, commit, warnings } = await awaitAccept(call.engine, call.caller, {
-            ...input,
-            accept_id,
-            timeout_ms,
-          });
-          // An agent gets no answer until the wait is over.
-          if (state === "landing" && call.caller.kind === "turn") return { isOver: false, answer: {} };
-          const task = await summariseTask(call.engine, call.caller, input);
-          return {
-            isOver: state !== "landing",
-            answer: {
-              ...task,
-              target,
-              commit,
-              timed_out: state === "landing",
-              ...(warnings.length > 0 && { warnings }),
-            },
-          };
-        },
-      ),
-    "Land a parked task's work: a subtask as one commit on its parent's branch, any other on its target. A refusal lists all that stands in the way. Your own worktree follows by itself.",
-  ),
+  ACCEPT_TOOL,
 ];

@@ -1,6 +1,9 @@
 import { acceptTask, acceptTaskInput } from "@lazy/engine/features/accept/accept-task";
+import { acceptTasks, acceptTasksInput } from "@lazy/engine/features/accept/accept-tasks";
 import { approveFiles, approveFilesInput } from "@lazy/engine/features/accept/approve-files";
 import { awaitAccept, awaitAcceptInput } from "@lazy/engine/features/accept/await-accept";
+import { awaitAccepts, awaitAcceptsInput } from "@lazy/engine/features/accept/await-accepts";
+import { withdrawAccept } from "@lazy/engine/features/accept/withdraw-accept";
 import {
   listChanges,
   listChangesInput,
@@ -75,8 +78,11 @@ export const tasks = router({
   reject: send(closeTaskInput).mutation(thenShow(rejectTask)),
   reopen: person.input(taskInput).mutation(thenShow(reopenTask)),
   accept: send(acceptTaskInput).mutation(actingOnce(acceptTask)),
+  acceptMany: send(acceptTasksInput).mutation(actingOnce(acceptTasks)),
+  withdraw: send(taskInput).mutation(thenShow(withdrawAccept)),
   history: person.input(taskInput).query(asPerson(showHistory)),
   awaitAccept: person.input(awaitAcceptInput).query(asPerson(awaitAccept)),
+  awaitAccepts: person.input(awaitAcceptsInput).query(asPerson(awaitAccepts)),
   list: person.input(listTasksInput).query(asPerson(listTasks)),
   show: person.input(taskInput).query(asPerson(showTask)),
   wait: person.input(waitForTasksInput).query(asPerson(waitForTasks)),

@@ -5,6 +5,7 @@ import { hasLooseWork, type LooseWork } from "../tasks/loose-work";
 import { type ParentFacts, whyParentUnavailable } from "../tasks/tree";
 import { nameSome } from "../text/name-some";
 import { plural } from "../text/plural";
+import { type CheckFailure, checkFailed } from "./check-reasons";
 import { markersLeft } from "./conflict-markers";
 import { type Gate, lifts } from "./gates";
 import { type Leak, secretInFiles, secretInHistory } from "./leaks";
@@ -40,8 +41,8 @@ export type AcceptFacts = {
   rawLfs: string[];
   /** The blockers that were found by asking the origin. */
   fromOrigin: Reason[];
-  /** The output of `accept_check`, if it failed on this same merge. */
-  failedCheck: string | null;
+  /** Set if `accept_check` failed on this same merge. */
+  failedCheck: CheckFailure | null;
   /**
    * Whether the forge would merge the open pull request or, with none open, whether it protects the target.
    */
@@ -63,12 +64,7 @@ export function acceptBlockers(facts: AcceptFacts): Reason[] {
 function ownReasons(facts: AcceptFacts): Reason[] {
   const { target, head, loose, leaks, markers, merge } = facts;
   const reasons: Reason[] = [];
-  if (!isReviewed(head, facts.reviewedHead)) {
-    reasons.push({
-      code: "head_moved",
-      message: `Its branch is now at ${head.slice(0, 7)}, which is not what you reviewed. Read the changes again.`,
-    });
-  }
+  if (!isReviewed(head, facts.reviewedHead)) reasons.push(headMoved(head));
   if (head === facts.base) {
     reasons.push({
       code: "no_commits",
@@ -135,12 +131,7 @@ function ownReasons(facts: AcceptFacts): Reason[] {
   }
   const unavailable = facts.parent && whyParentUnavailable(facts.parent);
   if (unavailable) reasons.push({ code: "parent_unavailable", message: `Its parent ${unavailable}` });
-  if (facts.failedCheck !== null) {
-    reasons.push({
-      code: "check_failed",
-      message: `The check failed on its merge with ${target}. Unblock it, and its agent gets the output. Only a person may override the check.\n\n${facts.failedCheck}`,
-    });
-  }
+  if (facts.failedCheck) reasons.push(checkFailed(target, facts.failedCheck));
   return reasons;
 }
 
@@ -165,6 +156,13 @@ export function looseFilesNotice(loose: LooseWork): string {
   const { paths, count, operation } = loose;
   const left = [operation && `an unfinished git ${operation}`, count > 0 && nameSome(paths, count)];
   return `Left uncommitted, which holds the accept: ${left.filter(Boolean).join(", with ")}.${tooLarge(loose)}`;
+}
+
+export function headMoved(head: string): Reason {
+  return {
+    code: "head_moved",
+    message: `Its branch is now at ${head.slice(0, 7)}, which is not what you reviewed. Read the changes again.`,
+  };
 }
 
 export function isReviewed(head: string, reviewedHead: string | undefined): boolean {

@@ -31,14 +31,3 @@ export function targetChanged(from: string, to: string | null): Reason {
     message: `Its parent was closed meanwhile, so it would now land on ${to} rather than ${from}. Accept it again if that is right.`,
   };
 }
-
-export function checkNotRun(why: string): Reason {
-  return { code: "check_not_run", message: `${why} Accept again to run it, or override the check.` };
-}
-
-export function targetKeepsMoving(target: string): Reason {
-  return {
-    code: "check_not_run",
-    message: `${target} moved each time that accept_check ran, so no result held. Accept again when it is quieter.`,
-  };
-}

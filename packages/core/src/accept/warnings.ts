@@ -54,6 +54,12 @@ export function partialCheck(missing: string): Reason {
   };
 }
 
+/** An accept's warnings once its stack has passed, which outdates a failure of the task's own. */
+export function afterStack(warnings: Reason[], missing: string | null): Reason[] {
+  const others = warnings.filter(({ code }) => code !== "check_failed" && code !== PARTIAL_CHECK);
+  return missing ? [...others, partialCheck(missing)] : others;
+}
+
 const warn = (when: unknown, code: string, message: string): Reason[] => (when ? [{ code, message }] : []);
 
 function checkWarnings({ hasCheck, check }: WarningFacts): Reason[] {

@@ -24,6 +24,12 @@ export type CheckSummary = {
   earlier_failures: number;
 };
 
+/**
+ * Why a check failed, where the task's own work is not the whole cause. With `together`, the task passes without
+ * what has since landed on its target, and `with` has the codes of the tasks that may be the cause.
+ */
+export type Blame = { kind: "target" } | { kind: "together"; with: string[] };
+
 export type CheckView = CheckSummary & {
   id: string;
   /** What it followed: the agent's final, someone's request, or an accept. */
@@ -33,6 +39,10 @@ export type CheckView = CheckSummary & {
   head: string;
   target: string;
   onto: string;
+  /** The other tasks that were merged with it, if it was checked in a stack. */
+  stacked_with: string[];
+  /** Set if it failed, and Lazy found a cause beyond the task's own work. */
+  blame: Blame | null;
   /** The end of what it has printed. */
   output: string;
   /** How it failed, in one line. */

@@ -85,13 +85,14 @@ export function assertMay(action: TaskAction, task: ActionFacts & { code: string
 
 function explain(action: TaskAction, status: TaskStatus): string {
   if (action === "reopen") return "is still open.";
+  if (action === "withdraw" && status !== "complete") return "is not in a landing queue.";
   switch (status) {
     case "working":
       return "is busy with a turn. Wait for it to end, or stop it.";
     case "pairing":
       return "is held by someone who is pairing on it. Wait for them to finish, or end the pairing.";
     case "merging":
-      return "is being accepted. Wait for that to end, or stop its check with `lazy check --stop`.";
+      return "is being accepted. Wait for that to end; a person can withdraw it with `lazy accept --cancel`.";
     case "complete":
       return "has been accepted. Reopen it for further work.";
     case "abandoned":

@@ -68,6 +68,7 @@ export type TaskAction =
   | "stop"
   | "submit"
   | "accept"
+  | "withdraw"
   | "reject"
   | "close"
   | "reopen";
@@ -261,11 +262,22 @@ export type ClusterProgress = {
   left_unfinished: Ref[];
 };
 
+/** Where an accept stands among those that wait for its target. */
+export type QueuePlace = {
+  /** From 1. */
+  place: number;
+  length: number;
+  /** The other tasks in the check that it waits for. */
+  stacked_with: string[];
+};
+
 export type AcceptView = {
   id: string;
   state: "landing" | "landed" | "refused" | "reverted";
   /** The accept is waiting for `accept_check`. */
   checking: boolean;
+  /** Null once the accept is out of its target's queue. */
+  queue: QueuePlace | null;
   /** The gates that were overridden. */
   overrode: string[];
   target: string;

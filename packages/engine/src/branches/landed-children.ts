@@ -19,7 +19,7 @@ export async function landedChildren(db: Transaction, task: Task): Promise<Lande
       createdAt: true,
       task: { select: { id: true, code: true, goal: true } },
     },
-    orderBy: { createdAt: "asc" },
+    orderBy: [{ createdAt: "asc" }, { serial: "asc" }],
   });
   if (accepts.length === 0) return [];
   // What landed before the task was last accepted and reopened is no longer in its diff.

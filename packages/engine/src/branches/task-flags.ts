@@ -5,7 +5,7 @@ import { resolveCommit } from "@lazy/git/refs";
 import type { Engine } from "../kernel/engine";
 import { repoOf } from "../kernel/places";
 import { projectMask } from "../kernel/project-variables";
-import type { Task } from "../kernel/task";
+import { readTask, type Task } from "../kernel/task";
 import { landedChildren } from "./landed-children";
 import { measureBranch } from "./measure-branch";
 import { flagsKey } from "./measure-flags";
@@ -53,15 +53,18 @@ export async function childFlagsOf(engine: Engine, task: Task, settings: Setting
   return found;
 }
 
-/** What a parent stores once this accept has landed `child` in it. */
+/** What a parent stores once these accepts have landed in it. */
 export async function withChildFlags(
   engine: Engine,
   parent: Task,
-  accept: string,
-  child: Task,
+  accepts: { id: string; taskId: string }[],
   settings: Settings,
 ): Promise<ChildFlags[]> {
-  const flags = (await taskFlags(engine, child, settings)).map(({ children: _, ...flag }) => flag);
-  const earlier = await childFlagsOf(engine, parent, settings);
-  return flags.length ? [...earlier, { accept, child: child.code, flags }] : earlier;
+  const all = [...(await childFlagsOf(engine, parent, settings))];
+  for (const { id, taskId } of accepts) {
+    const child = await readTask(engine.db, taskId);
+    const flags = (await taskFlags(engine, child, settings)).map(({ children: _, ...flag }) => flag);
+    if (flags.length) all.push({ accept: id, child: child.code, flags });
+  }
+  return all;
 }

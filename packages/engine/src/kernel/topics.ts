@@ -16,6 +16,8 @@ export const topics = {
   task: (id: string): string => `task:${id}`,
   /** One of this task's children has changed. */
   children: (taskId: string): string => `children:${taskId}`,
+  /** An accept has joined or left one of the project's landing queues, or a check has begun in one. */
+  queue: (projectId: string): string => `queue:${projectId}`,
   transcript: (taskId: string): string => `transcript:${taskId}`,
 };
 
@@ -27,4 +29,8 @@ export function taskTopics(task: Pick<Task, "id" | "projectId" | "parentId">): s
 
 export function signalTask(change: Change, task: Pick<Task, "id" | "projectId" | "parentId">): void {
   change.signal(...taskTopics(task));
+}
+
+export function signalQueue(change: Change, projectId: string): void {
+  change.signal(topics.queue(projectId));
 }

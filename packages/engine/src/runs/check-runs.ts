@@ -4,12 +4,12 @@ import type { CheckResult } from "@lazy/core/evidence/checks";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { SYSTEM } from "../kernel/access/by";
 import { settingsOf } from "../kernel/settings-of";
-import { signalTask, taskTopics } from "../kernel/topics";
+import { signalTask, taskTopics, topics } from "../kernel/topics";
 import type { AgentlessRules } from "./agentless";
 import { addCheckOutput } from "./check-output";
 import { commonAssignment } from "./common-assignment";
 import { pinMerge, wakeAfterCheck } from "./queue-check";
-import { checkSettings } from "./read-checks";
+import { checkSettings, OWN_CHECK } from "./read-checks";
 
 const OF_TASK = { task: { select: { id: true, code: true, projectId: true, parentId: true } } } as const;
 
@@ -38,7 +38,7 @@ export const CHECK_RUNS: AgentlessRules = {
       },
       include: OF_TASK,
     });
-    engine.signals.publish(taskTopics(task));
+    engine.signals.publish([...taskTopics(task), topics.queue(project.id)]);
     const ref = await pinMerge(engine, task, commit);
     return {
       ...(await commonAssignment(engine, lease, project, settings)),
@@ -74,7 +74,7 @@ export const CHECK_RUNS: AgentlessRules = {
       result: result === "passed" ? "failed" : "passed",
     } as const;
     // A test that is flaky stays so when the target moves.
-    const flakyBefore = { taskId, head: check.head, isFlaky: true };
+    const flakyBefore = { taskId, ...OWN_CHECK, head: check.head, isFlaky: true };
     const isFlaky =
       result !== null && (await tx.check.count({ where: { OR: [disagreeing, flakyBefore] } })) > 0;
     const tail = check.tail || ("detail" in outcome ? outcome.detail : "");

@@ -1,3 +1,5 @@
+import type { Stacked } from "@lazy/core/accept/stack";
+import type { Blame } from "@lazy/core/evidence/checks";
 import type { Check, Prisma } from "@lazy/db/client";
 import { setRef } from "@lazy/git/refs";
 import { taskRef } from "../branches/task-refs";
@@ -10,16 +12,21 @@ import type { Task } from "../kernel/task";
 import { signalTask } from "../kernel/topics";
 import { endRuns, NO_RUNNER_MS, queueRun } from "./agentless";
 import { dropOldOutput } from "./check-output";
+import { OWN_CHECK } from "./read-checks";
 
 /** A task's merge with its target, and a digest of the settings that a check of it would run with. */
 export type MergeToCheck = Pick<Check, "head" | "target" | "onto" | "tree" | "commit"> & { settings: string };
+
+export type NewCheck = MergeToCheck &
+  Pick<Check, "cause"> &
+  Partial<Pick<Check, "id" | "acceptId" | "isAlone"> & { stack: Stacked[]; blame: Blame }>;
 
 export const NO_WORKER = "No worker is online to run accept_check. Ask the operator to start one.";
 
 /** Ends a task's live check, if it matches, with no result. Its runner finds its lease gone. Needs the task's lock. */
 export async function dropCheck(
   change: Change,
-  task: Task,
+  task: Pick<Task, "id" | "projectId" | "parentId">,
   why: string,
   which: Prisma.CheckWhereInput = {},
 ): Promise<void> {
@@ -52,10 +59,7 @@ export async function pinMerge(
 export async function queueCheck(
   change: Change,
   task: Task,
-  {
-    id: chosen,
-    ...check
-  }: MergeToCheck & Pick<Check, "cause"> & Partial<Pick<Check, "id" | "acceptId" | "isAlone">>,
+  { id: chosen, ...check }: NewCheck,
 ): Promise<string> {
   const { tx } = change;
   const taskId = task.id;
@@ -70,7 +74,7 @@ export async function queueCheck(
       ...check,
       diffDigest: task.branch?.head === check.head ? task.branch.diffDigest : "",
       command: settingsOf(change, project).automation.accept_check ?? "",
-      earlierFailures: await tx.check.count({ where: { taskId, result: "failed" } }),
+      earlierFailures: await tx.check.count({ where: { taskId, ...OWN_CHECK, result: "failed" } }),
     },
   });
   signalTask(change, task);

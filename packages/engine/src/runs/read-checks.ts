@@ -1,3 +1,5 @@
+import type { Stacked } from "@lazy/core/accept/stack";
+import type { Blame } from "@lazy/core/evidence/checks";
 import {
   type CheckSummary,
   type CheckView,
@@ -8,7 +10,7 @@ import {
 } from "@lazy/core/evidence/checks";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import type { TaskStatus } from "@lazy/core/tasks/views";
-import type { Branch, Prisma, Transaction } from "@lazy/db/client";
+import type { Branch, Check, Prisma, Transaction } from "@lazy/db/client";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
 import type { Engine } from "../kernel/engine";
 import { repoOf } from "../kernel/places";
@@ -16,15 +18,19 @@ import { sha256 } from "../kernel/secrets";
 import { PROJECT_SETTINGS, settingsOf } from "../kernel/settings-of";
 import type { Task } from "../kernel/task";
 
+/** The checks of a task's own merge with its target. The landing queue runs others in its name. */
+export const OWN_CHECK = { cause: { in: ["final", "asked", "accept"] } } satisfies Prisma.CheckWhereInput;
+
 /** Selects a task's latest check. One that ended without having run says nothing, and is left out. */
 export const LATEST_CHECK = {
-  where: { OR: [{ endedAt: null }, { result: { not: null } }] },
+  where: { ...OWN_CHECK, OR: [{ endedAt: null }, { result: { not: null } }] },
   orderBy: { serial: "desc" },
   take: 1,
 } satisfies Prisma.Task$checksArgs;
 
 /** What a summary needs of a check. */
 export const CHECK_FACTS = {
+  serial: true,
   head: true,
   diffDigest: true,
   onto: true,
@@ -38,7 +44,7 @@ export const CHECK_FACTS = {
 
 export const WHOLE_CHECK = { run: { select: { failure: true } }, accept: CHECK_FACTS.accept } as const;
 
-type CheckFacts = Prisma.CheckGetPayload<{ select: typeof CHECK_FACTS }>;
+export type CheckFacts = Prisma.CheckGetPayload<{ select: typeof CHECK_FACTS }>;
 export type WholeCheck = Prisma.CheckGetPayload<{ include: typeof WHOLE_CHECK }>;
 
 export function latestChecks(db: Transaction, taskId: string, take: number): Promise<WholeCheck[]> {
@@ -107,16 +113,19 @@ export function checkSummary(check: CheckFacts, outdated_by: Outdater | null): C
   };
 }
 
-export function checkView(check: WholeCheck, outdatedBy: Outdater | null = null): CheckView {
+/** `code` names the task that a stack's check is shown on. */
+export function checkView(check: WholeCheck, outdatedBy: Outdater | null = null, code?: string): CheckView {
   const { id, cause, command, head, target, onto, missing, startedAt, endedAt } = check;
   return {
     id,
     ...checkSummary(check, outdatedBy),
-    cause,
+    cause: cause === "final" || cause === "asked" ? cause : "accept",
     command,
     head,
     target,
     onto,
+    stacked_with: othersInStack(check, code),
+    blame: check.result === "failed" ? (check.blame as Blame | null) : null,
     output: check.tail,
     problem: check.run.failure?.split("\n", 1)[0] ?? null,
     missing,
@@ -126,13 +135,9 @@ export function checkView(check: WholeCheck, outdatedBy: Outdater | null = null)
   };
 }
 
-/** A task's latest check, as it stands now. */
-export async function readCheckView(
-  engine: Engine,
-  task: CheckedTask & { id: string },
-): Promise<CheckView | null> {
-  const check = await latestCheck(engine.db, task.id);
-  return check && checkView(check, await outdatedReader(engine)(task, check));
+export function othersInStack({ cause, stack }: Pick<Check, "cause" | "stack">, code?: string): string[] {
+  const codes = cause === "stack" ? (stack as Stacked[]).map((member) => member.code) : [];
+  return codes.filter((other) => other !== code);
 }
 
 /** The task's latest check, if its failure stands. That does not depend on the target, so it needs no git. */

@@ -12,6 +12,7 @@ import { readConsistently } from "../kernel/read-consistently";
 import { settingsOf } from "../kernel/settings-of";
 import { budgetOf } from "../lifecycle/budget";
 import { taskSummaries } from "./task-summaries";
+import { type TimelineCheck, timelineChecks } from "./timeline-checks";
 
 export type ClusterSummary = TaskSummary & { cluster_progress: ClusterProgress; children: TaskSummary[] };
 
@@ -70,7 +71,7 @@ export async function showCluster(
   engine: Engine,
   caller: Person,
   input: z.infer<typeof taskInput>,
-): Promise<{ lanes: Lane[]; usage: Usage }> {
+): Promise<{ lanes: Lane[]; checks: TimelineCheck[]; usage: Usage }> {
   const { project, task: cluster } = await findTask(engine, caller, input, "read");
   const settings = settingsOf(engine, project);
   const where = { OR: [{ id: { in: [cluster.id, ...cluster.leftUnfinished] } }, { parentId: cluster.id }] };
@@ -144,7 +145,7 @@ export async function showCluster(
     };
     return [lane];
   });
-  return { lanes, usage: used(rows) };
+  return { lanes, checks: await timelineChecks(engine, cluster), usage: used(rows) };
 }
 
 const CLAIM_CHARS = 199;

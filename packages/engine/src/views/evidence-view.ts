@@ -6,7 +6,7 @@ import { taskFlags } from "../branches/task-flags";
 import { taskWalkthrough } from "../branches/task-walkthrough";
 import type { Engine } from "../kernel/engine";
 import type { Task } from "../kernel/task";
-import { readCheckView } from "../runs/read-checks";
+import { readCheckView } from "../runs/shown-checks";
 
 export async function evidenceView(
   engine: Engine,

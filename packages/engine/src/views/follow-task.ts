@@ -22,14 +22,16 @@ export async function* followTask(
   abort?: AbortSignal,
 ): AsyncGenerator<{ cursor: number; update: TaskUpdate }> {
   const find = () => findTask(engine, caller, input, "read");
-  const { id } = (await find()).task;
+  const { id, projectId } = (await find()).task;
   let cursor = input.after;
   let shown = "";
+  let isQueued = false;
   const ofView = [topics.task(id), topics.children(id)];
-  for await (const changed of follow(engine, caller, [...ofView, topics.transcript(id)], abort)) {
-    const task = ofView.some((topic) => changed.has(topic))
-      ? await taskView(engine, caller, await find())
-      : null;
+  const queue = topics.queue(projectId);
+  for await (const changed of follow(engine, caller, [...ofView, queue, topics.transcript(id)], abort)) {
+    const isStale: boolean = ofView.some((topic) => changed.has(topic)) || (isQueued && changed.has(queue));
+    const task: TaskView | null = isStale ? await taskView(engine, caller, await find()) : null;
+    if (task) isQueued = task.status === "merging";
     for (let full = true; full; ) {
       const entries = await entriesBetween(engine, id, cursor, cursor + LIMITS.eventsPerBatch);
       full = entries.length === LIMITS.eventsPerBatch;

@@ -13,6 +13,7 @@ import { OPEN_QUESTION } from "../lifecycle/open-questions";
 import { verdictOf } from "../lifecycle/reviews";
 import { explainWaits } from "../runs/connector-work";
 import { CHECK_FACTS, checkSummary, LATEST_CHECK, outdatedReader } from "../runs/read-checks";
+import { shownCheck, stackChecks } from "../runs/shown-checks";
 
 /** Selects what a summary shows. The prompt is left out, since a list of thousands must stay small. */
 const SUMMARY_FIELDS = {
@@ -95,9 +96,10 @@ export async function taskSummaries(
   if (queued(false).length && (await readCapacity(engine, undefined, db)).kind !== "ready")
     for (const id of queued(false)) waits.set(id, NO_WORKER);
   const whyOutdated = outdatedReader(engine, db);
+  const stacks = await stackChecks(db, rows);
   const summaries = [];
   for (const row of rows) {
-    const [check] = row.checks;
+    const check = shownCheck(row.checks[0] ?? null, stacks.get(row.id));
     const checked = check ? checkSummary(check, await whyOutdated(row, check)) : null;
     summaries.push(summarise(row, checked, waits.get(row.id) ?? null, now));
   }

@@ -1,5 +1,6 @@
 import { landingStyle } from "@lazy/core/accept/landing-reasons";
 import { keyOf } from "@lazy/core/accept/protected-files";
+import { mayWithdraw, WITHDRAWING_ACTIONS } from "@lazy/core/accept/queue";
 import { allows } from "@lazy/core/access/roles";
 import { clusterProgress, isCluster } from "@lazy/core/clusters/children";
 import { inShort } from "@lazy/core/evidence/checks";
@@ -13,9 +14,10 @@ import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import { listCommits } from "@lazy/git/commits";
 import { branchOf } from "../branches/branch-of";
 import { protectedChangesOf } from "../branches/undecided-files";
-import { acceptView, WITH_LIVE_CHECKS } from "../features/accept/accept-view";
+import { acceptReader } from "../features/accept/accept-view";
 import { evaluateNow } from "../features/accept/evaluate-accept";
 import { proposedMessage } from "../features/accept/landing-message";
+import { isWithdrawing } from "../features/accept/withdraw-accept";
 import { whyNotEditable } from "../features/notes/comment";
 import { byCaller, signed } from "../kernel/access/by";
 import type { Steerer } from "../kernel/access/caller";
@@ -56,7 +58,7 @@ export async function taskView(
         journal: { orderBy: { id: "asc" } },
         raisedItems: { orderBy: { serial: "asc" } },
         drafts: { where: ownDrafts, orderBy: { createdAt: "asc" }, take: -DRAFTS_SHOWN },
-        accepts: { orderBy: { createdAt: "desc" }, take: 1, include: WITH_LIVE_CHECKS },
+        accepts: { orderBy: { createdAt: "desc" }, take: 1 },
         lineComments: {
           where: { ...ownDrafts, sentInTurn: null },
           select: { id: true },
@@ -103,6 +105,8 @@ export async function taskView(
   const lastAccept = task.accepts.find(({ state, createdAt }) =>
     state === "landed" ? task.status === "complete" : !latest || createdAt >= latest.queuedAt,
   );
+  const isWithdrawable =
+    lastAccept && isWithdrawing(task, byCaller(caller)) && mayWithdraw(lastAccept, task.pullState === "open");
   const mayAct = allows(scope.role, "steer");
   // After the accept's evaluation, which has asked the origin where the target is now.
   const evidence = await evidenceView(engine, task, summary, settings);
@@ -153,7 +157,7 @@ export async function taskView(
       created_at: createdAt.toISOString(),
     })),
     pending_line_comments: task.lineComments.map((comment) => comment.id),
-    actions: mayAct ? [...actions] : [],
+    actions: mayAct ? [...actions, ...(isWithdrawable ? WITHDRAWING_ACTIONS : [])] : [],
     accept_blockers: weighed?.blockers ?? [],
     accept_warnings: weighed?.warnings ?? [],
     commit_message: weighed && (await proposedMessage(engine, task, mask)),
@@ -165,7 +169,7 @@ export async function taskView(
     protected_files: protectedFiles,
     protected_justification: protectedFiles.length ? branchOf(task).justification : null,
     pull_request: pull ? pullView(pull, byCaller(caller).actor === "human") : null,
-    last_accept: lastAccept ? acceptView(lastAccept) : null,
+    last_accept: lastAccept ? await acceptReader(engine.db)(lastAccept, task) : null,
     transcript_length: task.transcriptLength,
   };
 }

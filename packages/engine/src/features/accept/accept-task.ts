@@ -1,23 +1,27 @@
-import { isReviewed, notAcceptable } from "@lazy/core/accept/blockers";
+import { headMoved, isReviewed, notAcceptable } from "@lazy/core/accept/blockers";
 import { GATES } from "@lazy/core/accept/gates";
 import { isCluster } from "@lazy/core/clusters/children";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import type { AcceptView } from "@lazy/core/tasks/views";
 import { commitMessageInput, proseInput, shaInput } from "@lazy/core/text/inputs";
+import type { Accept } from "@lazy/db/client";
 import { z } from "zod";
 import { branchOf } from "../../branches/branch-of";
 import { actOn, type Receipt } from "../../kernel/access/act";
 import { audit } from "../../kernel/access/audit";
-import { byCaller } from "../../kernel/access/by";
+import { type By, byCaller } from "../../kernel/access/by";
 import type { Steerer } from "../../kernel/access/caller";
-import { findTask, taskInput } from "../../kernel/access/scope";
+import { findTask, type TaskScope, taskInput } from "../../kernel/access/scope";
+import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
 import { projectMask } from "../../kernel/project-variables";
+import type { Task } from "../../kernel/task";
+import { signalQueue } from "../../kernel/topics";
 import { transitionTask } from "../../lifecycle/change-task";
 import { UNREAD, WAKING_ARRIVAL } from "../../lifecycle/inputs";
 import { remeasure } from "../../lifecycle/remeasure";
-import { acceptView } from "./accept-view";
+import { acceptReader } from "./accept-view";
 import { approve, filesInput } from "./approve-files";
 import { evaluateAsLastSeen } from "./evaluate-accept";
 import { acceptMessage } from "./landing-message";
@@ -40,25 +44,47 @@ export const acceptTaskInput = taskInput.extend({
   approve_files: filesInput.optional(),
 });
 
-type Input = z.infer<typeof acceptTaskInput>;
+type Input = Omit<z.infer<typeof acceptTaskInput>, "project" | "task">;
 
 /** Records the accept and makes the task `merging`. A control worker then checks and lands it. */
 export async function acceptTask(
   engine: Engine,
   caller: Steerer,
-  input: Input,
+  input: z.infer<typeof acceptTaskInput>,
 ): Promise<Receipt & AcceptView> {
   const scope = await findTask(engine, caller, input, "steer");
-  const reviewedHead = input.head ?? undefined;
+  const request = await prepareAccept(engine, caller, scope, input);
+  let seen = scope.task;
+  return actOn(engine, caller, scope, async (change, locked, by) => {
+    seen = locked;
+    return acceptReader(change.tx)(await request(change, locked, by), locked);
+  }).catch(async (error: unknown) => {
+    // The full list of reasons needs git, so it is computed outside the transaction.
+    if (!isLazyError(error, "not_acceptable")) throw error;
+    const { blockers } = await evaluateAsLastSeen(engine, scope.project, seen, {
+      actor: byCaller(caller).actor,
+      reviewedHead: input.head ?? undefined,
+      overrides: overridesOf(caller, input),
+    });
+    throw notAcceptable(seen.code, blockers);
+  });
+}
+
+/** Does an accept's work in git, and gives the write that queues it. That refuses before it has written. */
+export async function prepareAccept(
+  engine: Engine,
+  caller: Steerer,
+  scope: TaskScope,
+  input: Input,
+): Promise<(change: Change, locked: Task, by: By) => Promise<Accept>> {
   const overrides = overridesOf(caller, input);
-  let seen = await remeasure(engine, scope.project, scope.task);
+  const seen = await remeasure(engine, scope.project, scope.task);
   const { approve_files: files = [] } = input;
   const mask = files.length ? await projectMask(engine, scope.project.id) : null;
   const isPerson = byCaller(caller).actor === "human";
   const wordedHead = seen.branch?.head;
   const words = wordedHead ? await acceptMessage(engine, seen, { text: input.message, isPerson }) : null;
-  return actOn(engine, caller, scope, async (change, locked, by) => {
-    seen = locked;
+  return async (change, locked, by) => {
     assertMay("accept", locked);
     if (
       locked.resumeAt &&
@@ -71,7 +97,7 @@ export async function acceptTask(
         `${locked.code} is about to take up a new child. Wait for that turn, or stop it.`,
       );
     const { head, target } = branchOf(locked);
-    if (!isReviewed(head, reviewedHead)) throw new LazyError("not_acceptable", "The branch has moved.");
+    if (!isReviewed(head, input.head ?? undefined)) throw notAcceptable(locked.code, [headMoved(head)]);
     if (head !== wordedHead) throw new LazyError("busy", `${locked.code} has just changed. Accept it again.`);
     const task = mask ? await approve(change, locked, by, files, mask) : locked;
     const accept = await change.tx.accept.create({
@@ -97,17 +123,9 @@ export async function acceptTask(
       await change.tx.journalEntry.create({ data: { taskId: task.id, ...by, text, createdAt: change.now } });
     }
     await change.enqueue("accept.land", accept.id);
-    return acceptView(accept);
-  }).catch(async (error: unknown) => {
-    // The full list of reasons needs git, so it is computed outside the transaction.
-    if (!isLazyError(error, "not_acceptable")) throw error;
-    const { blockers } = await evaluateAsLastSeen(engine, scope.project, seen, {
-      actor: byCaller(caller).actor,
-      reviewedHead,
-      overrides,
-    });
-    throw notAcceptable(seen.code, blockers);
-  });
+    signalQueue(change, task.projectId);
+    return accept;
+  };
 }
 
 /** A person may override any gate, and a driver the review, by giving a reason. */

@@ -1,21 +1,12 @@
 import type { Reason } from "@lazy/core/errors";
-import type { AcceptView } from "@lazy/core/tasks/views";
-import type { Accept, Prisma } from "@lazy/db/client";
+import type { AcceptView, QueuePlace } from "@lazy/core/tasks/views";
+import type { Accept, Transaction } from "@lazy/db/client";
+import type { Task } from "../../kernel/task";
+import { othersInStack } from "../../runs/read-checks";
+import { IN_ORDER, queueOf } from "./queue-order";
 
-export const WITH_LIVE_CHECKS = {
-  checks: { where: { endedAt: null }, select: { id: true } },
-} satisfies Prisma.AcceptInclude;
-
-export function acceptView({
-  id,
-  state,
-  target,
-  commit,
-  reasons,
-  warnings,
-  overrides,
-  checks = [],
-}: Accept & { checks?: unknown[] }): AcceptView {
+/** An accept as its own row has it, without its check or its place. */
+export function acceptView({ id, state, target, commit, reasons, warnings, overrides }: Accept): AcceptView {
   return {
     id,
     state,
@@ -23,7 +14,36 @@ export function acceptView({
     commit: state === "landed" ? commit : null,
     reasons: reasons as Reason[],
     warnings: warnings as Reason[],
-    checking: checks.length > 0,
+    checking: false,
+    queue: null,
     overrode: overrides,
+  };
+}
+
+/** Gives accepts' views with their checks and places. It reads each queue once, however many wait in it. */
+export function acceptReader(
+  db: Transaction,
+): (accept: Accept, task: Pick<Task, "code" | "projectId">) => Promise<AcceptView> {
+  const queues = new Map<string, { id: string }[]>();
+  return async (accept, { code, projectId }) => {
+    const { id, state, target, checkId } = accept;
+    if (state !== "landing") return acceptView(accept);
+    const where = queueOf(projectId, target);
+    const all =
+      queues.get(target) ?? (await db.accept.findMany({ where, select: { id: true }, orderBy: IN_ORDER }));
+    queues.set(target, all);
+    const check = checkId
+      ? await db.check.findUnique({
+          where: { id: checkId, endedAt: null },
+          select: { cause: true, stack: true },
+        })
+      : null;
+    const place = all.findIndex((one) => one.id === id) + 1;
+    const queue: QueuePlace = {
+      place,
+      length: all.length,
+      stacked_with: check ? othersInStack(check, code) : [],
+    };
+    return { ...acceptView(accept), checking: check !== null, queue: place ? queue : null };
   };
 }

@@ -7,7 +7,7 @@ import { findTask, taskInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { topics } from "../../kernel/topics";
 import { waitMsInput, waitUntil } from "../../kernel/wait-until";
-import { acceptView, WITH_LIVE_CHECKS } from "./accept-view";
+import { acceptReader } from "./accept-view";
 
 export const awaitAcceptInput = taskInput.extend({ accept_id: z.uuid(), timeout_ms: waitMsInput });
 
@@ -21,17 +21,13 @@ export async function awaitAccept(
   const accept = await waitUntil(engine, {
     topics: [topics.task(task.id)],
     ms: input.timeout_ms,
-    read: () =>
-      engine.db.accept.findUnique({
-        where: { id: input.accept_id, taskId: task.id },
-        include: WITH_LIVE_CHECKS,
-      }),
+    read: () => engine.db.accept.findUnique({ where: { id: input.accept_id, taskId: task.id } }),
     isDone: (reading) => reading?.state !== "landing",
     isFarOff: (reading) => !reading?.begunAt,
   });
   if (!accept)
     throw new LazyError("not_found", `Accept not found on ${task.code}. Look at the task for its status.`);
-  const view = acceptView(accept);
+  const view = await acceptReader(engine.db)(accept, task);
   if (view.state === "refused") throw notAcceptable(task.code, view.reasons);
   return view;
 }

@@ -50,8 +50,8 @@ export type Asker = {
   overrides?: string[];
   /** The blockers that the origin gave. Null if it has not answered. */
   fromOrigin?: Reason[] | null;
-  /** Set for an accept under way, which runs the check again whatever an earlier accept found. */
-  acceptId?: string;
+  /** Set for an accept under way, which runs the check again whatever an earlier one found. */
+  isLanding?: boolean;
   /** Leaves out the forge's own blockers. */
   withoutForge?: boolean;
 };
@@ -64,6 +64,8 @@ export type Evaluation = {
   tree: string | null;
   /** The task's latest check. */
   check: WholeCheck | null;
+  /** It changes the project's settings file. */
+  changesSettings: boolean;
 };
 
 /** Computes an accept's blockers and warnings, by merging the task into `tip` without moving any ref. */
@@ -75,7 +77,7 @@ export async function evaluateAccept(
   asker: Asker,
 ): Promise<Evaluation> {
   const { db } = engine;
-  const { actor, reviewedHead, overrides = [], fromOrigin = [], acceptId } = asker;
+  const { actor, reviewedHead, overrides = [], fromOrigin = [], isLanding } = asker;
   const task = await remeasure(engine, project, seen);
   const repo = repoOf(engine, project.id);
   const branch = branchOf(task);
@@ -116,7 +118,10 @@ export async function evaluateAccept(
   // A failure under other settings only warns. One whose settings are not known is taken to be under these.
   const isSameSettings = outdatedBy !== "settings" || check?.settings === null;
   const isFailed = hasCheck && check?.result === "failed" && check.tree === merge.tree && isSameSettings;
-  const failedCheck = isFailed && (!acceptId || check.acceptId === acceptId) ? check.run.failure : null;
+  const failedCheck =
+    isFailed && !isLanding
+      ? { output: check.run.failure ?? "", blame: checkView(check).blame, isSynced: base === tip }
+      : null;
   const linked = files.length ? await settingsPaths(repo, tip) : [];
   const isPerson = actor === "human";
 
@@ -170,7 +175,10 @@ export async function evaluateAccept(
       lastAccept?.state === "refused" && lastAccept.head === head ? (lastAccept.reasons as Reason[]) : [],
     isOriginUnchecked: fromOrigin === null,
   });
-  return { blockers, warnings, rescued, tree: blockers.length ? null : merge.tree, check };
+  const changesSettings = files.some(({ path, old_path }) =>
+    linked.some((one) => [path, old_path].includes(one)),
+  );
+  return { blockers, warnings, rescued, tree: blockers.length ? null : merge.tree, check, changesSettings };
 }
 
 function readAround(db: Transaction, { id }: Task) {

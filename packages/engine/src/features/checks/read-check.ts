@@ -7,7 +7,8 @@ import type { Engine } from "../../kernel/engine";
 import type { Task } from "../../kernel/task";
 import { topics } from "../../kernel/topics";
 import { waitMsInput, waitUntil } from "../../kernel/wait-until";
-import { checkView, latestCheck, latestChecks, outdatedReader, WHOLE_CHECK } from "../../runs/read-checks";
+import { checkView, latestChecks, outdatedReader, WHOLE_CHECK } from "../../runs/read-checks";
+import { readShownCheck } from "../../runs/shown-checks";
 
 const PAGE = 200;
 const CHECKS_LISTED = 50;
@@ -33,7 +34,7 @@ export async function readCheck(
   { check_id, cursor, timeout_ms, ...input }: z.infer<typeof readCheckInput>,
 ): Promise<CheckReading> {
   const { task } = await findTask(engine, caller, input, "read");
-  const id = check_id ?? (await latestCheck(engine.db, task.id))?.id;
+  const id = check_id ?? (await readShownCheck(engine.db, task))?.id;
   if (!id) throw new LazyError("not_found", `${task.code} has had no check yet.`);
   return waitUntil(engine, {
     topics: [topics.run(id)],
@@ -74,7 +75,10 @@ async function readOne(
   task: Task,
   id: string,
 ): Promise<{ check: CheckView; lastSeq: number }> {
-  const row = await engine.db.check.findUnique({ where: { id, taskId: task.id }, include: WHOLE_CHECK });
+  const { code, projectId } = task;
+  const ofItsStack = { task: { projectId }, stack: { array_contains: [{ code }] } };
+  const where = { id, OR: [{ taskId: task.id }, ofItsStack] };
+  const row = await engine.db.check.findUnique({ where, include: WHOLE_CHECK });
   if (!row)
     throw new LazyError("not_found", `Check not found on ${task.code}. Look at the task for its latest.`);
   if (row.endedAt && !row.result)
@@ -82,7 +86,8 @@ async function readOne(
       "check_not_run",
       `The check of ${task.code} has no result. ${row.run.failure ?? ""}`.trim(),
     );
-  return { check: checkView(row, await outdatedReader(engine)(task, row)), lastSeq: row.outputSeq };
+  const outdatedBy = row.cause === "stack" ? null : await outdatedReader(engine)(task, row);
+  return { check: checkView(row, outdatedBy, code), lastSeq: row.outputSeq };
 }
 
 async function readAfter(engine: Engine, task: Task, id: string, after: number): Promise<CheckReading> {

@@ -1,4 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
+import { bisectTips } from "@lazy/core/evidence/blame";
 import { isSameMerge } from "@lazy/core/evidence/checks";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { neutralise } from "@lazy/core/text/harmless";
@@ -13,6 +14,7 @@ import { settingsOf } from "../../kernel/settings-of";
 import { changeTask } from "../../lifecycle/change-task";
 import { queueCheck } from "../../runs/queue-check";
 import { latestCheck } from "../../runs/read-checks";
+import { tipsBefore } from "../accept/target-tips";
 import { prepareMerge } from "./prepare-merge";
 
 /** Checks a parked task's merge with its target, and lands nothing. If that check is under way, it is the answer. */
@@ -32,12 +34,13 @@ export async function startCheck(
     throw refuse("The project has no automation.accept_check. `lazy doctor --suggest` proposes one.");
   if (conflicts.length)
     throw refuse(`It conflicts with ${target} in ${nameSome(conflicts.map(neutralise))}. Sync it first.`);
+  const { blame } = bisectTips(await tipsBefore(engine, scope.task, merge));
 
   return actOn(engine, caller, scope, async (change, task, by) => {
     assertMay("check", task);
     const latest = await latestCheck(change.tx, task.id);
     if (latest && !latest.endedAt && isSameMerge(latest, merge)) return { id: latest.id };
-    const id = await queueCheck(change, task, { ...merge, cause: "asked" });
+    const id = await queueCheck(change, task, { ...merge, cause: "asked", ...(blame && { blame }) });
     await changeTask(change, task, { kind: "check_asked", by });
     await change.enqueue("task.check", task.id);
     return { id };

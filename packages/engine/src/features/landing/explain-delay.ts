@@ -3,12 +3,12 @@ import type { Accept } from "@lazy/db/client";
 import type { Engine } from "../../kernel/engine";
 import { topics } from "../../kernel/topics";
 
-/** Shows why an accept is still landing. */
-export async function explainDelay(engine: Engine, accept: Accept, reason: Reason): Promise<"later"> {
+/** Shows why these accepts are still landing. */
+export async function explainDelay(engine: Engine, accepts: Accept[], reason: Reason): Promise<"later"> {
   await engine.db.accept.updateMany({
-    where: { id: accept.id, state: "landing" },
+    where: { id: { in: accepts.map(({ id }) => id) }, state: "landing" },
     data: { reasons: [reason] },
   });
-  engine.signals.publish([topics.task(accept.taskId)]);
+  engine.signals.publish(accepts.map(({ taskId }) => topics.task(taskId)));
   return "later";
 }

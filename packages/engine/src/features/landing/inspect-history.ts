@@ -15,7 +15,7 @@ import { ownAmong } from "../../branches/own-commits";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { settingsOf } from "../../kernel/settings-of";
-import type { Landing } from "./prepare-commit";
+import type { Landing } from "./landing";
 
 /** `checked` is the merge that passed the accept's gates, as one commit on `onto`. */
 export type CheckedMerge = { checked: string; onto: string };

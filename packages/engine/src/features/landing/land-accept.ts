@@ -1,30 +1,18 @@
-import { originRefused, pushUnconfirmed, targetChanged } from "@lazy/core/accept/origin-reasons";
-import { FULL_DISK, isLazyError, messageOf, type Reason, tellsOfFullDisk } from "@lazy/core/errors";
+import { targetChanged } from "@lazy/core/accept/origin-reasons";
+import { FULL_DISK, messageOf, tellsOfFullDisk } from "@lazy/core/errors";
 import type { Accept } from "@lazy/db/client";
-import { contains } from "@lazy/git/commits";
-import { type OpenOrigin, openOrigin } from "../../branches/origin/origin";
-import { refreshProject } from "../../branches/origin/refresh-project";
-import { unsyncedCopy } from "../../branches/plan-sync";
 import type { Engine } from "../../kernel/engine";
 import { withNamedLease } from "../../kernel/named-lease";
 import type { JobResult } from "../../kernel/outbox";
-import { repoOf } from "../../kernel/places";
-import { TASK_PARTS } from "../../kernel/task";
-import { type AcceptEnd, endAccept } from "../accept/end-accept";
 import { enqueueNextAccept, firstInQueue } from "./accept-queue";
+import { blameFailure } from "./blame-failure";
 import { explainDelay } from "./explain-delay";
 import { landByPull } from "./land-by-pull";
+import { landOnOrigin } from "./land-on-origin";
 import { landOnParent, tidyAfterLanding } from "./land-on-parent";
-import { prepareLanding } from "./landing-commit";
-import type { Landing, Round } from "./prepare-commit";
-import { refuseUnlessRenamed } from "./target-gone";
-
-// The push is the commit point. Each round first asks the origin what became of the stored commit, so a
-// worker may die anywhere. The next worker finds that the commit landed, or pushes it again, or sees that the
-// target has moved past it and makes another.
+import { type Landing, type Round, refuse, WITH_TASK } from "./landing";
 
 const TARGET_BUSY_MS = 250;
-const MAX_PUSHES = 8;
 
 const FAULT = {
   code: "internal",
@@ -53,7 +41,7 @@ export async function landAccept(engine: Engine, id: string): Promise<JobResult>
     if (found.state === "landing")
       return await takeTurn(engine, id, { projectId: found.task.projectId, target: found.target });
     // An earlier try may have died just after the accept landed.
-    if (found.task.status === "complete") await tidyAfterLanding(engine, found.task);
+    if (found.task.status === "complete") await tidyAfterLanding(engine, [found.task]);
     return "done";
   } finally {
     await enqueueNextAccept(engine, id);
@@ -76,11 +64,7 @@ async function takeTurn(
   id: string,
   target: { projectId: string; target: string },
 ): Promise<JobResult> {
-  const load = () =>
-    engine.db.accept.findUnique({
-      where: { id, state: "landing" },
-      include: { task: { include: { ...TASK_PARTS, owner: true, project: true } } },
-    });
+  const load = () => engine.db.accept.findUnique({ where: { id, state: "landing" }, include: WITH_TASK });
 
   const result = await withNamedLease(engine, target, async () => {
     for (let accept = await load(); accept; accept = await load()) {
@@ -101,71 +85,20 @@ async function takeTurn(
 function explainFault(engine: Engine, accept: Accept): (error: unknown) => Promise<Round> {
   return async (error) => {
     if (tellsOfFullDisk(messageOf(error)))
-      return explainDelay(engine, accept, { code: "disk_full", message: FULL_DISK });
-    await explainDelay(engine, accept, FAULT);
+      return explainDelay(engine, [accept], { code: "disk_full", message: FULL_DISK });
+    await explainDelay(engine, [accept], FAULT);
     throw error;
   };
 }
 
-async function tryToLand(engine: Engine, accept: Landing): Promise<Round> {
+function tryToLand(engine: Engine, accept: Landing): Promise<Round> {
   const { task, target } = accept;
-  const end = (how: AcceptEnd, as: Accept = accept) =>
-    endAccept(engine, as, task.projectId, how).then(() => "look again" as const);
-  const refuse = (...reasons: Reason[]) => end({ state: "refused", reasons });
-
-  if (task.target !== target) return refuse(targetChanged(target, task.target));
+  if (task.target !== target) return refuse(engine, accept, [accept], targetChanged(target, task.target));
+  if (accept.hasFailed) return blameFailure(engine, accept);
   if (task.parentId) return landOnParent(engine, accept, task.parentId);
   // If the accept has already pushed a commit itself, that may have landed, even if a pull request was opened
   // since.
-  if (task.pullState === "open" && !accept.commit) return landByPull(engine, accept);
-
-  let origin: OpenOrigin;
-  let tip: string | null;
-  let isUnsynced: boolean;
-  try {
-    // Refresh first, so that the gates are those of the target as it is now.
-    ({ origin, project: task.project } = await refreshProject(engine, task.project));
-    tip = await origin.fetch(target);
-    isUnsynced = (await unsyncedCopy(repoOf(engine, task.projectId), origin, task)) !== null;
-  } catch (error) {
-    if (!isLazyError(error)) throw error;
-    if (!accept.commit) return refuse({ code: error.code, message: error.message });
-    // The commit may have landed, so the accept cannot be refused until the origin answers.
-    return explainDelay(engine, accept, pushUnconfirmed(error.message));
-  }
-  if (!tip) return refuseUnlessRenamed(engine, accept);
-  if (accept.commit && (await contains(repoOf(engine, task.projectId), tip, accept.commit)))
-    return end({ state: "landed" });
-  if (accept.pushes >= MAX_PUSHES)
-    return refuse(originRefused(target, `None of ${MAX_PUSHES} pushes went through.`));
-
-  let commit = accept.onto === tip ? accept.commit : null;
-  if (!commit) {
-    const prepared = await prepareLanding(engine, accept, tip, isUnsynced);
-    if (prepared.kind === "checking") return "checking";
-    if (prepared.kind === "refused") return refuse(...prepared.reasons);
-    commit = prepared.commit;
-  }
-  const [stored] = await engine.db.accept.updateManyAndReturn({
-    where: { id: accept.id, state: "landing", pushes: accept.pushes },
-    data: { commit, onto: tip, pushes: { increment: 1 } },
-  });
-  if (!stored) return "look again";
-
-  const push = await origin.push({ branch: target, onto: tip, commit });
-  if (push.kind === "failed") return explainDelay(engine, accept, pushUnconfirmed(push.words));
-  if (push.kind === "pushed") return end({ state: "landed" }, stored);
-  if (await isStillAt(engine, accept, tip))
-    return end({ state: "refused", reasons: [originRefused(target, push.words)] }, stored);
-  return "look again";
-}
-
-/** Whether the target is still at `tip`. If so, a refused push was not just a race with another push. */
-async function isStillAt(engine: Engine, accept: Landing, tip: string): Promise<boolean> {
-  try {
-    return (await (await openOrigin(engine, accept.task.project)).fetch(accept.target)) === tip;
-  } catch (error) {
-    if (!isLazyError(error)) throw error;
-    return accept.commit === null;
-  }
+  return task.pullState === "open" && !accept.commit
+    ? landByPull(engine, accept)
+    : landOnOrigin(engine, accept);
 }

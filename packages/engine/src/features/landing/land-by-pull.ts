@@ -1,28 +1,28 @@
 import { subjectAndBody } from "@lazy/core/accept/commit-message";
 import { historyChanged } from "@lazy/core/accept/landing-reasons";
-import { isLazyError, type Reason } from "@lazy/core/errors";
+import { isLazyError } from "@lazy/core/errors";
 import { mergeRefused, PULL_MOVED, pullBlockers, pullClosed } from "@lazy/core/forge/merge-reasons";
 import type { Accept } from "@lazy/db/client";
 import type { MergeMethod } from "@lazy/forge/forge";
 import { areSigned } from "@lazy/git/history";
 import { branchOf } from "../../branches/branch-of";
 import { refreshProject } from "../../branches/origin/refresh-project";
-import { unsyncedCopy } from "../../branches/plan-sync";
 import { pauseAfter, withForge } from "../../connections/open-forge";
 import type { Engine } from "../../kernel/engine";
 import { withNamedLease } from "../../kernel/named-lease";
 import { repoOf } from "../../kernel/places";
 import { settingsOf } from "../../kernel/settings-of";
-import { endAccept } from "../accept/end-accept";
+import { endAccepts } from "../accept/end-accept";
 import { setGate } from "../pulls/publish-status";
 import { loadPullContext, type PullContext, pullLease, updatePull } from "../pulls/pull-context";
 import { retryMessage } from "../pulls/reconcile-pull";
 import { syncForgeBranch } from "../pulls/sync-forge-branch";
+import type { Member } from "./build-stack";
+import { checkedStack } from "./check-stack";
 import { explainDelay } from "./explain-delay";
 import { type CheckedMerge, inspectHistory } from "./inspect-history";
+import { type Landing, type Round, refuse } from "./landing";
 import { messageOf, noteHistory } from "./landing-commit";
-import type { Round } from "./prepare-commit";
-import { type Landing, prepareCommit } from "./prepare-commit";
 import { refuseUnlessRenamed } from "./target-gone";
 
 // The forge's merge is the commit point. Each round first asks whether it has happened, so a worker may die anywhere.
@@ -54,46 +54,45 @@ export async function landByPull(engine: Engine, accept: Landing): Promise<Round
         pushes > 0 && error.code === "forge_unreachable" && !isLate(loaded, accept, OUTAGE_MS);
       const mayWait = error.details.retry_at || isInDoubt;
       if (!mayWait)
-        return refuse(engine, { ...accept, pushes }, [{ code: error.code, message: error.message }]);
-      await explainDelay(engine, accept, { code: error.code, message: retryMessage(error) });
+        return refuse(engine, accept, [{ ...accept, pushes }], { code: error.code, message: error.message });
+      await explainDelay(engine, [accept], { code: error.code, message: retryMessage(error) });
       return { retryInMs: pauseAfter(engine, error, RETRY_MS) };
     }
   });
   return round === "busy" ? { retryInMs: 250 } : round;
 }
 
-async function refuse(engine: Engine, accept: Landing, reasons: Reason[]): Promise<Round> {
-  await endAccept(engine, accept, accept.task.projectId, { state: "refused", reasons });
-  return "look again";
-}
-
 async function merge(context: PullContext, accept: Landing): Promise<Round> {
   const { engine, forge, row } = context;
   const { task, target, head } = accept;
   const land = async (as: Accept, commit: string): Promise<Round> => {
-    await endAccept(engine, as, task.projectId, { state: "landed", commit });
+    await endAccepts(engine, task.projectId, [as], { state: "landed", commit });
     return "look again";
   };
   const pull = await forge.readPull(row.number ?? 0);
   // With another head, the merge was someone else's, which the pull request's next reconcile handles.
   if (pull.merged && pull.head === head) return land(accept, pull.merged.commit ?? head);
   if (pull.state !== "open")
-    return refuse(engine, accept, [pull.merged ? PULL_MOVED : pullClosed(forge.name)]);
+    return refuse(engine, accept, [accept], pull.merged ? PULL_MOVED : pullClosed(forge.name));
 
   const { origin, project } = await refreshProject(engine, task.project);
   const tip = await origin.fetch(target);
   if (!tip) return refuseUnlessRenamed(engine, accept);
-  const isUnsynced = (await unsyncedCopy(repoOf(engine, project.id), origin, task)) !== null;
   const current = { ...accept, task: { ...task, project } };
-  const prepared = await prepareCommit(engine, current, tip, isUnsynced);
-  if (prepared.kind === "checking") return "checking";
-  if (prepared.kind === "refused") return refuse(engine, accept, prepared.reasons);
+  const stack = await checkedStack(engine, current, { tip, origin });
+  if (!Array.isArray(stack)) return stack;
+  const [{ commit: checked }] = stack as [Member];
 
   if (accept.overrides.includes("secret") && row.clearedHead !== head)
     await updatePull(context, { clearedHead: head });
   const synced = await syncForgeBranch(context, pull);
   if (!synced.isOnForge)
-    return refuse(engine, accept, [mergeRefused(forge.name, synced.problem ?? "Sync the task first.")]);
+    return refuse(
+      engine,
+      accept,
+      [accept],
+      mergeRefused(forge.name, synced.problem ?? "Sync the task first."),
+    );
   // The push reworded or signed its commits, and the accept has moved to the copies.
   if (branchOf(context.task).head !== head) return SOON;
   const isNews = await setGate(context, head, {
@@ -103,31 +102,40 @@ async function merge(context: PullContext, accept: Landing): Promise<Round> {
   if (synced.pushed || isNews) return SOON;
   if (pull.head !== head || pull.target !== target || pull.mergeability === "unknown") {
     return isLate(context, accept, MERGEABILITY_WAIT_MS)
-      ? refuse(engine, accept, [mergeRefused(forge.name, "It has not found out whether it can. Try again.")])
+      ? refuse(
+          engine,
+          accept,
+          [accept],
+          mergeRefused(forge.name, "It has not found out whether it can. Try again."),
+        )
       : SOON;
   }
   // An admin's token could bypass the forge's requirements, so Lazy checks them itself.
   await updatePull(context, { mergeability: pull.mergeability });
   const blockers = pullBlockers(pull.mergeability);
-  if (blockers.length) return refuse(engine, accept, blockers);
+  if (blockers.length) return refuse(engine, accept, [accept], ...blockers);
 
-  const methods = await mergeMethods(engine, current, { checked: prepared.commit, onto: tip });
+  const methods = await mergeMethods(engine, current, { checked, onto: tip });
   const { subject, body } = subjectAndBody(await messageOf(engine, accept));
-  const { pushes } = await engine.db.accept.update({
-    where: { id: accept.id },
+  const [asked] = await engine.db.accept.updateManyAndReturn({
+    where: { id: accept.id, state: "landing" },
     data: { pushes: { increment: 1 } },
   });
+  // It has just been withdrawn.
+  if (!asked) return "look again";
   const result = await forge.mergePull(pull.number, {
     head,
     title: `${subject} (#${pull.number})`,
     message: body,
     methods,
   });
-  const asked = { ...accept, pushes };
   if (result.kind === "merged") return land(asked, result.commit);
-  return refuse(engine, asked, [
+  return refuse(
+    engine,
+    accept,
+    [asked],
     result.kind === "moved" ? PULL_MOVED : mergeRefused(forge.name, result.words),
-  ]);
+  );
 }
 
 /** The ways in which the forge may merge, best first. It can only take the branch's commits as they are. */

@@ -1,13 +1,14 @@
 import { keyOf } from "@lazy/core/accept/protected-files";
 import { isLazyError } from "@lazy/core/errors";
 import { isSerious } from "@lazy/core/review/verdict";
+import type { Settings } from "@lazy/core/settings/schema";
 import { whyParentUnavailable } from "@lazy/core/tasks/tree";
 import type { Branch } from "@lazy/db/client";
 import { deleteRefs, listRefs } from "@lazy/git/refs";
 import { branchOf } from "../../branches/branch-of";
 import { measureBranch } from "../../branches/measure-branch";
+import type { OpenOrigin } from "../../branches/origin/origin";
 import { QUICK_REFRESH_MS, refreshProject } from "../../branches/origin/refresh-project";
-import { unsyncedCopy } from "../../branches/plan-sync";
 import { withChildFlags } from "../../branches/task-flags";
 import { publishBranch, taskRef } from "../../branches/task-refs";
 import { protectedChangesOf } from "../../branches/undecided-files";
@@ -22,23 +23,21 @@ import { readTask } from "../../kernel/task";
 import { transact } from "../../kernel/transact";
 import { changeTask } from "../../lifecycle/change-task";
 import { parentFacts } from "../../lifecycle/family";
-import { closeAccept, endAccept } from "../accept/end-accept";
+import { closeAccept } from "../accept/end-accept";
 import type { ReviewGate } from "../review/review-gate";
 import { readReviewGate } from "../review/review-gate";
-import { prepareLanding } from "./landing-commit";
-import type { Landing, Round } from "./prepare-commit";
+import type { Landing, Round } from "./landing";
+import { type Landed, prepareLanding } from "./landing-commit";
 
 /**
  * A parent's head is a column, so here the commit point is one transaction that moves it and completes the
- * child. If the parent's agent moved it first, nothing happens, and the caller tries again.
+ * stack's children. If the parent's agent moved it first, nothing happens, and the caller tries again.
  */
-export async function landOnParent(engine: Engine, accept: Landing, parentId: string): Promise<Round> {
-  const { task } = accept;
-  let isUnsynced = false;
+export async function landOnParent(engine: Engine, lead: Landing, parentId: string): Promise<Round> {
+  const { task } = lead;
+  let origin: OpenOrigin | null = null;
   try {
-    const fresh = await refreshProject(engine, task.project, QUICK_REFRESH_MS);
-    task.project = fresh.project;
-    isUnsynced = (await unsyncedCopy(repoOf(engine, task.projectId), fresh.origin, task)) !== null;
+    ({ origin, project: task.project } = await refreshProject(engine, task.project, QUICK_REFRESH_MS));
   } catch (error) {
     // The target is in Lazy, so an origin that is down blocks nothing.
     if (!isLazyError(error)) throw error;
@@ -46,58 +45,74 @@ export async function landOnParent(engine: Engine, accept: Landing, parentId: st
   const seen = await readTask(engine.db, parentId);
   const branch = branchOf(seen);
   await publishBranch(engine, seen);
-  const prepared = await prepareLanding(engine, accept, branch.head, isUnsynced);
-  if (prepared.kind === "checking") return "checking";
-  if (prepared.kind === "refused") {
-    await endAccept(engine, accept, task.projectId, { state: "refused", reasons: prepared.reasons });
-    return "look again";
-  }
-  const { commit } = prepared;
+  const landings = await prepareLanding(engine, lead, { tip: branch.head, origin });
+  if (!Array.isArray(landings)) return landings;
+  const head = landings.at(-1)?.commit ?? branch.head;
   const settings = settingsOf(engine, task.project);
-  const measured = await measureBranch(engine, task.projectId, { ...branch, head: commit }, settings);
-  const childFlags = await withChildFlags(
-    engine,
-    seen,
-    accept.id,
-    await readTask(engine.db, task.id),
-    settings,
-  );
-  const isOverReview = accept.actor === "agent" && accept.overrides.includes("review");
+  const measured = await measureBranch(engine, task.projectId, { ...branch, head }, settings);
+  const accepts = landings.map(({ accept }) => accept);
+  const childFlags = await withChildFlags(engine, seen, accepts, settings);
 
   const hasLanded = await transact(engine, async (change) => {
     await lockProject(change, task.projectId);
-    const parent = await lockTask(change, parentId);
-    const child = await lockTask(change, task.id);
+    let parent = await lockTask(change, parentId);
+    const where = { id: { in: accepts.map(({ id }) => id) }, state: "landing", task: { parentId } } as const;
     if (
-      child.parentId !== parentId ||
+      (await change.tx.accept.count({ where })) < accepts.length ||
       branchOf(parent).head !== branch.head ||
       whyParentUnavailable(parentFacts(parent))
     )
       return false;
-    // Read before `closeAccept`, which marks the reviews as landed.
-    const gate = isOverReview ? await readReviewGate(change.tx, child, settings, accept.actor) : null;
-    if (!(await closeAccept(change, child, accept, { state: "landed", commit }))) return false;
-    if (gate?.holds.length) await raiseOverride(change, accept, parent, gate);
-    const event = { kind: "child_accepted", by: accept };
-    await changeTask(change, parent, event, {
-      branch: { ...measured, childFlags, floor: commit, ...passedUp(task, parent) },
-    });
+    for (const landing of landings) {
+      await completeChild(change, { ...landing, top: head }, parent, settings);
+      parent = await changeTask(
+        change,
+        parent,
+        { kind: "child_accepted", by: landing.accept },
+        { branch: { ...measured, childFlags, floor: head, ...passedUp(landing.accept.task, parent) } },
+      );
+    }
     return true;
   });
   if (!hasLanded) return "look again";
-  await tidyAfterLanding(engine, task);
-  return "done";
+  await tidyAfterLanding(
+    engine,
+    accepts.map((accept) => accept.task),
+  );
+  return accepts.includes(lead) ? "done" : "look again";
 }
 
-/** Brings the refs up to date once a subtask has landed. Safe to repeat. */
+async function completeChild(
+  change: Change,
+  { accept, commit, top }: Landed & { top: string },
+  parent: Task,
+  settings: Settings,
+): Promise<void> {
+  const child = await lockTask(change, accept.taskId);
+  const isOverReview = accept.actor === "agent" && accept.overrides.includes("review");
+  // Read before `closeAccept`, which marks the reviews as landed.
+  const gate = isOverReview ? await readReviewGate(change.tx, child, settings, accept.actor) : null;
+  if (!(await closeAccept(change, child, accept, { state: "landed", commit, top })))
+    throw new Error(`The accept of ${child.code} changed under the project's lock`);
+  if (gate?.holds.length) await raiseOverride(change, accept, parent, gate);
+}
+
+/** Brings the refs up to date once subtasks of one parent have landed. Safe to repeat. */
 export async function tidyAfterLanding(
   engine: Engine,
-  { id, projectId, parentId }: Pick<Task, "id" | "projectId" | "parentId">,
+  tasks: Pick<Task, "id" | "projectId" | "parentId">[],
 ): Promise<void> {
-  if (!parentId) return;
-  await publishBranch(engine, { id: parentId, projectId });
-  const repo = repoOf(engine, projectId);
-  await deleteRefs(repo, await listRefs(repo, [taskRef(id, "passing", "")]));
+  const [first] = tasks;
+  if (!first?.parentId) return;
+  await publishBranch(engine, { id: first.parentId, projectId: first.projectId });
+  const repo = repoOf(engine, first.projectId);
+  await deleteRefs(
+    repo,
+    await listRefs(
+      repo,
+      tasks.map(({ id }) => taskRef(id, "passing", "")),
+    ),
+  );
 }
 
 /** The child's approvals and justifications pass to the parent, so that nobody has to give them again. */

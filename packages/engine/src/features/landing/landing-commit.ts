@@ -10,24 +10,28 @@ import { projectMask } from "../../kernel/project-variables";
 import { settingsOf } from "../../kernel/settings-of";
 import { type Copier, copyCommit, copyUnfit, openCopier } from "../accept/copy-commits";
 import { unseenMessage } from "../accept/landing-message";
+import type { Base } from "./build-stack";
+import { checkedStack } from "./check-stack";
 import { type CheckedMerge, type History, inspectHistory } from "./inspect-history";
-import { type Landing, type Prepared, prepareCommit } from "./prepare-commit";
+import { type Landing, type Round, refuse } from "./landing";
 
-/** Like `prepareCommit`, but gives the commit that lands: the checked tree, with its message and history. */
-export async function prepareLanding(
-  engine: Engine,
-  accept: Landing,
-  onto: string,
-  isUnsynced: boolean,
-): Promise<Prepared> {
-  const prepared = await prepareCommit(engine, accept, onto, isUnsynced);
-  if (prepared.kind !== "ready") return prepared;
-  try {
-    return { ...prepared, commit: await landingCommit(engine, accept, { checked: prepared.commit, onto }) };
-  } catch (error) {
-    if (!isLazyError(error)) throw error;
-    return { kind: "refused", reasons: [{ code: error.code, message: error.message }] };
+export type Landed = { accept: Landing; commit: string };
+
+/** Like `checkedStack`, but gives the commits that land: each checked tree, with its message and history. */
+export async function prepareLanding(engine: Engine, lead: Landing, base: Base): Promise<Landed[] | Round> {
+  const stack = await checkedStack(engine, lead, base);
+  if (!Array.isArray(stack)) return stack;
+  const landings: Landed[] = [];
+  for (const { accept, commit: checked } of stack) {
+    const onto = landings.at(-1)?.commit ?? base.tip;
+    try {
+      landings.push({ accept, commit: await landingCommit(engine, accept, { checked, onto }) });
+    } catch (error) {
+      if (!isLazyError(error)) throw error;
+      return refuse(engine, lead, [accept], { code: error.code, message: error.message });
+    }
   }
+  return landings;
 }
 
 /** The accept's message, masked again in case a secret is newer than it. */

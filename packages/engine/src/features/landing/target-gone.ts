@@ -1,12 +1,10 @@
 import { targetGone } from "@lazy/core/accept/origin-reasons";
 import type { Engine } from "../../kernel/engine";
-import { endAccept } from "../accept/end-accept";
-import type { Landing, Round } from "./prepare-commit";
+import { type Landing, type Round, refuse } from "./landing";
 
 /** The origin lacks the accept's target. If that was its default branch, the accept has moved to the new one. */
 export async function refuseUnlessRenamed(engine: Engine, accept: Landing): Promise<Round> {
-  const { id, target, task } = accept;
+  const { id, target } = accept;
   if (!(await engine.db.accept.count({ where: { id, target } }))) return { retryInMs: 0 };
-  await endAccept(engine, accept, task.projectId, { state: "refused", reasons: [targetGone(target)] });
-  return "look again";
+  return refuse(engine, accept, [accept], targetGone(target));
 }

@@ -9,7 +9,7 @@ import { evidenceFiles } from "../../branches/evidence-files";
 import { storedFlags } from "../../branches/task-flags";
 import { unlessRefused } from "../../connections/open-forge";
 import { settingsOf } from "../../kernel/settings-of";
-import { readCheckView } from "../../runs/read-checks";
+import { readCheckView } from "../../runs/shown-checks";
 import { evaluateAsLastSeen } from "../accept/evaluate-accept";
 import { publicWords } from "../accept/squash-commit";
 import { isUpToDate, marked, purposeOf } from "./own-comments";

@@ -9,6 +9,7 @@ import type { Engine } from "../../kernel/engine";
 import { levelsBelow } from "../../lifecycle/family";
 import { moveChildrenUp } from "../../lifecycle/left-unfinished";
 import { haltTask, untilStopped } from "../../lifecycle/stop-turn";
+import { withdrawIfQueued } from "../accept/withdraw-accept";
 import { stopEach } from "./stop-task";
 
 export const closeTaskInput = taskInput.extend({
@@ -28,7 +29,8 @@ function closeOperation(action: "close" | "reject"): Operation {
   return async (engine, caller, input) => {
     const scope = await findTask(engine, caller, input, "steer");
     let stopped: string[] = [];
-    const receipt = await actOn(engine, caller, scope, async (change, task, by) => {
+    const receipt = await actOn(engine, caller, scope, async (change, locked, by) => {
+      const task = await withdrawIfQueued(change, locked, by);
       assertMay(action, task);
       const rejected = action === "reject";
 

@@ -7,7 +7,7 @@ import { z } from "zod";
 import { branchOf } from "../../branches/branch-of";
 import { refreshIfReachable } from "../../branches/origin/refresh-project";
 import { actOn, type Receipt } from "../../kernel/access/act";
-import { ownerOf } from "../../kernel/access/by";
+import { byCaller, ownerOf } from "../../kernel/access/by";
 import type { Steerer } from "../../kernel/access/caller";
 import { findTask, type TaskScope, taskInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
@@ -15,6 +15,7 @@ import { agentChoiceInput, assertRunnable } from "../../lifecycle/agent-choice";
 import { beginTurn, type NewTurn } from "../../lifecycle/begin-turn";
 import { unreadInputs } from "../../lifecycle/inputs";
 import { failedCheckOf } from "../../runs/read-checks";
+import { isWithdrawing, withdrawIfQueued } from "../accept/withdraw-accept";
 import { endReview } from "../changes/last-review";
 import { takeLineComments } from "../changes/line-comments";
 import { withDraft } from "./drafts";
@@ -108,14 +109,15 @@ async function queueTurn(
   },
   draftId: string | null = null,
 ): Promise<Receipt & { turn: number }> {
-  assertMay(turn.cause, scope.task);
+  const isFeedback = turn.cause === "unblock";
+  if (!isFeedback || !isWithdrawing(scope.task, byCaller(caller))) assertMay(turn.cause, scope.task);
   const { parentId, target } = scope.task;
   const project = await refreshIfReachable(engine, scope.project, target && !parentId ? [target] : []);
   await assertRunnable(engine, project, scope.task, ownerOf(caller), turn.choice);
-  return actOn(engine, caller, scope, async (change, task, by) => {
+  return actOn(engine, caller, scope, async (change, locked, by) => {
+    const task = isFeedback ? await withdrawIfQueued(change, locked, by) : locked;
     if (draftId) await change.tx.draft.deleteMany({ where: { id: draftId } });
-    if (turn.cause === "unblock" && by.actor === "human" && by.userId)
-      await endReview(change, task.id, by.userId);
+    if (isFeedback && by.actor === "human" && by.userId) await endReview(change, task.id, by.userId);
     const words = turn.lineComments?.length
       ? await takeLineComments(change, task, by, turn.lineComments, turn.words ?? "")
       : turn.words;

@@ -1,0 +1,39 @@
+import { LazyError, type Reason } from "../errors";
+import type { AcceptView, QueuePlace, TaskAction } from "../tasks/views";
+import { nameSome } from "../text/name-some";
+
+/** One task of several that were accepted together. */
+export type TaskAccept = AcceptView & { code: string };
+
+export type RefusedTask = { code: string; reasons: Reason[] };
+
+/** What became of several tasks. Those in `landing` have no result yet. */
+export type AcceptsView = { accepted: TaskAccept[]; refused: RefusedTask[]; landing: TaskAccept[] };
+
+/** What a person may do to a task whose accept can still be withdrawn. Each takes it out of the queue. */
+export const WITHDRAWING_ACTIONS = ["withdraw", "unblock", "reject", "close"] satisfies TaskAction[];
+
+/** Once a push or a merge has been sent, it may have landed, and only the origin can say. */
+export function mayWithdraw(
+  accept: { state: AcceptView["state"]; commit: string | null; pushes: number },
+  hasOpenPull: boolean,
+): boolean {
+  return accept.state === "landing" && !accept.commit && !(hasOpenPull && accept.pushes > 0);
+}
+
+export function withdrawn(author: string): Reason {
+  return {
+    code: "withdrawn",
+    message: `${author} took it out of the landing queue. Accept it again to land it.`,
+  };
+}
+
+export function tooLateToWithdraw(code: string): LazyError {
+  return new LazyError("busy", `${code} is being pushed, and may have landed. Wait for its accept to end.`);
+}
+
+/** Such as "2 of 5 in the queue for main, checked together with a, b". */
+export function describePlace({ place, length, stacked_with }: QueuePlace, target: string): string {
+  const stack = stacked_with.length ? `, checked together with ${nameSome(stacked_with)}` : "";
+  return `${place} of ${length} in the queue for ${target}${stack}`;
+}
