@@ -13,17 +13,21 @@ const MOST_STATEMENTS = 150;
 
 const AGENT = `case $LAZY_TASK in
   all-*) exec node driver.mjs;;
-  *) sleep 10; echo done > $LAZY_TASK.txt; git add .; git commit -qm Work;;
+  *) sleep 10; echo done > $LAZY_TASK.txt; git add $LAZY_TASK.txt; git commit -qm Work;;
 esac`;
+
+/** In a project with a check, each child declares a final, which is checked as a real agent's is. */
+const FINAL = `node --input-type=module -e 'await fetch(process.env.LAZY_MCP_URL, { method: "POST", body: JSON.stringify(
+  { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "lazy_final", arguments: {} } }) })'`;
 
 type Measure = (work: () => Promise<unknown>) => Promise<number>;
 
 /** Gives a way to measure a cluster of any size, from the driver's start to its rest with every child accepted. */
-export async function clustersOn(server: { api: Api; scratch: string }, measure: Measure) {
+export async function clustersOn(server: { api: Api; scratch: string }, measure: Measure, automation = "") {
   const { api } = server;
   const { project } = await createProject(server, {
     "driver.mjs": readFileSync(new URL("../agents/driver.mjs", import.meta.url)),
-    "lazy.toml": commandAgent("sh", "-ec", AGENT),
+    "lazy.toml": commandAgent("sh", "-ec", automation ? `${AGENT}\n${FINAL}` : AGENT) + automation,
   });
   let clusters = 0;
   return async (size: number): Promise<number> => {
@@ -35,7 +39,10 @@ export async function clustersOn(server: { api: Api; scratch: string }, measure:
     await api.tasks.create.mutate({ project, code, goal: "Drive", type: "cluster", prompt });
     const name = { project, task: code };
     const figure = await measure(() => api.tasks.start.mutate(name).then(() => settle(api, name)));
-    check((await api.tasks.show.query(name)).cluster_progress.accepted === size, "a child was not accepted");
+    const { cluster_progress, children: landed } = await api.tasks.show.query(name);
+    check(cluster_progress.accepted === size, "a child was not accepted");
+    const isChecked = landed.every((child) => child.final && child.check?.state === "passed");
+    check(isChecked || !automation, "a child landed with no final, or unchecked");
     return figure;
   };
 }

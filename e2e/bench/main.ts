@@ -12,6 +12,7 @@ import { browser } from "./browser";
 import { cluster, statements } from "./cluster";
 import { commands } from "./commands";
 import { history } from "./history";
+import { checkedCluster, stacks } from "./landing";
 import { resources } from "./resources";
 import { sync } from "./sync";
 import { turn } from "./turn";
@@ -23,6 +24,8 @@ const BENCHES = {
   commands,
   cluster,
   statements,
+  "checked-cluster": checkedCluster,
+  stacks,
   browser,
   webhooks,
   history,

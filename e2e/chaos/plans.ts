@@ -15,6 +15,7 @@ export const FULL: Omit<Plan, "scratch"> = {
     "crash",
     "stubborn",
     "checked-cluster",
+    "stack",
     "feedback",
     "mend",
     "pull",

@@ -20,6 +20,7 @@ for (const letter of "abcdefgh".slice(0, plan.children)) {
 }
 
 while (pending.size) {
+  const task_ids = [];
   for (const { code, status, rounds_left } of (await call("wait", { task_ids: [...pending] })).settled) {
     const round = plan.mostRounds - rounds_left + 1;
     const feedback = `word-${code}-${round}`;
@@ -28,8 +29,10 @@ while (pending.size) {
       // Once it is out of rounds, the driver asks questions until that is refused too.
       for (let asks = 0; asks < plan.rounds; asks++)
         if (!(await call("ask", { task_id: code, question: "Why?" }, "budget_spent"))) break;
-    } else if (status !== "complete") await call("accept", { task_id: code });
+    } else if (status !== "complete") task_ids.push(code);
     pending.delete(code);
   }
+  const { refused = [] } = task_ids.length ? await call("accept", { task_ids }) : {};
+  if (refused.length) throw new Error(`lazy_accept refused ${JSON.stringify(refused)}`);
 }
 if (plan.rounds < plan.mostRounds) await call("final", {});

@@ -8,6 +8,7 @@ esac
 { echo "turn $LAZY_TURN"; grep -o 'word-[a-z0-9-]*' || true; } >>"$LAZY_TASK.txt"
 # Left running, for Lazy to end.
 sleep 3600 >/dev/null 2>&1 &
+case $LAZY_TASK in *-broken) touch "$LAZY_TASK.broken" && git add "$LAZY_TASK.broken" ;; esac
 git add "$LAZY_TASK.txt"
 git commit -qm "Turn $LAZY_TURN"
 # Some turns last long enough for a save in the middle.

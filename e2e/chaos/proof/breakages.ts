@@ -73,13 +73,13 @@ export const BREAKAGES: Record<string, Breakage> = {
     plan: { stories: ["feedback"] },
     edits: [
       {
-        file: "engine/src/features/landing/land-accept.ts",
-        from: 'if (push.kind === "pushed") return',
-        to: 'if (push.kind === "pushed" && stored.pushes === 1) return "look again";\nif (push.kind === "pushed") return',
+        file: "engine/src/features/landing/land-on-origin.ts",
+        from: 'if (result.kind === "pushed") await',
+        to: 'if (result.kind === "pushed" && lead.pushes === 0) return "look again";\nif (result.kind === "pushed") await',
       },
       {
-        file: "engine/src/features/landing/land-accept.ts",
-        from: "if (accept.commit && (await contains(",
+        file: "engine/src/features/landing/land-on-origin.ts",
+        from: "if (one.commit && (await contains(",
         to: "if (false && (await contains(",
       },
     ],
@@ -92,6 +92,23 @@ export const BREAKAGES: Record<string, Breakage> = {
         file: "core/src/evidence/checks.ts",
         from: '"passed" && isSameMerge(latest, merge) &&',
         to: '"passed" &&',
+      },
+      { file: "engine/src/features/landing/stack-results.ts", from: "one.tree === tree &&", to: "" },
+    ],
+  },
+  "stack-lands-whole": {
+    breaks: "Only what passed the check lands",
+    plan: { stories: ["stack"] },
+    edits: [
+      {
+        file: "core/src/accept/stack.ts",
+        from: '{ kind: "land", size: passed }',
+        to: '{ kind: "land", size: results.length - 1 }',
+      },
+      {
+        file: "engine/src/features/landing/check-stack.ts",
+        from: "checks[step.size] as Check",
+        to: "checks.findLast((one) => one?.result === 'passed') as Check",
       },
     ],
   },

@@ -72,14 +72,14 @@ export function personOn({ api: { tasks }, ledger, patienceMs }: Desk, project: 
     newWord,
     rest: () => until("it to come to rest", look),
 
-    async start(plan?: object) {
+    async start(plan?: object, code = task) {
       const word = newWord();
       await create(
-        task,
+        code,
         plan ? { type: "cluster", prompt: `plan: ${JSON.stringify(plan)}` } : { prompt: word },
       );
-      if (!plan) ledger.words.push({ task, word, as: "prompt" });
-      await once("its start", () => tasks.start.mutate(name), "busy", "wrong_status");
+      if (!plan && !code.endsWith("-broken")) ledger.words.push({ task: code, word, as: "prompt" });
+      await once("its start", () => tasks.start.mutate({ project, task: code }), "busy", "wrong_status");
     },
 
     addChild: (code: string) => create(code, { parent: task }),
@@ -109,6 +109,19 @@ export function personOn({ api: { tasks }, ledger, patienceMs }: Desk, project: 
 
     tryToAccept: () =>
       until("an accept", async () => (await look()) && askToAccept(), ["busy", "wrong_status"]),
+
+    /** Accepts those that are left again, until the `good` ones have landed. */
+    acceptTogether: (codes: string[], good: string[]) =>
+      until("its stack", async () => {
+        const { settled } = await tasks.wait.query({ project, tasks: codes, timeout_ms: 5000 });
+        if (settled.length < codes.length) return false;
+        const left = codes.filter((code) =>
+          settled.some((one) => one.code === code && one.status !== "complete"),
+        );
+        if (!left.some((code) => good.includes(code))) return true;
+        await tasks.acceptMany.mutate({ project, tasks: left });
+        return false;
+      }),
 
     /** An accept that is refused, as while the origin is down, is tried again. */
     accept: () =>

@@ -39,6 +39,19 @@ export const STORIES = {
     },
   },
 
+  stack: {
+    project: "checked",
+    async tell(person, { dice, ledger }) {
+      const { task } = person;
+      const [good, broken] = [[task, `${task}-a`, `${task}-b`], `${task}-broken`];
+      ledger.toLand.push(...good);
+      const all = good.toSpliced(dice.between(1, good.length), 0, broken);
+      for (const code of all) await person.start(undefined, code);
+      await person.acceptTogether(all, good);
+      await person.close(broken);
+    },
+  },
+
   feedback: {
     project: "plain",
     async tell(person, { dice, size, ledger }) {

@@ -9,6 +9,7 @@ type Settled = {
   held_by: string[];
   report: string | null;
 };
+type RefusedTask = { code: string; reasons: { message: string }[] };
 type Waited = { settled?: Settled[]; pending?: string[] };
 
 /** A script cannot weigh a reason. It can only see whether the report speaks of what was flagged. */
@@ -34,28 +35,39 @@ function* accountForFlags({ code: task_id, flags, report }: Settled): BranchingS
   return `I asked about the flag (${inWords(unexplained)}). It says: ${answer ?? "nothing."}`;
 }
 
-/** Accepts the child, defers it, or sends it back once. Returns whether it is at work again. */
-function* judge(child: Settled, wasSentBack: boolean): BranchingScript<boolean> {
+function* defer(task_id: string, fault: string): BranchingScript<void> {
+  yield* lazyTool("journal", { task_id, message: `Defer: ${fault}` });
+  yield* lazyTool("defer", {
+    task_id,
+    question: `${fault} A scripted driver cannot judge that. What should happen?`,
+  });
+}
+
+/** Finds the child fit to accept, defers it, or sends it back once. */
+function* judge(child: Settled, wasSentBack: boolean): BranchingScript<"fit" | "deferred" | "sent back"> {
   const { code: task_id, final, check, held_by } = child;
   const journal = (message: string) => lazyTool("journal", { task_id, message });
   if (check === "failed" && !wasSentBack) {
     yield* journal("Send back: its check failed.");
     const feedback = "Lazy's check fails on your work. Mend the cause.";
-    if (!(yield* lazyTool("unblock", { task_id, feedback })).error) return true;
+    if (!(yield* lazyTool("unblock", { task_id, feedback })).error) return "sent back";
   }
   let fault = check === "failed" ? "Its check still fails, whatever its report says." : held_by[0];
   if (!final) fault ??= "It did not declare its work done.";
-  if (!fault) {
-    const checked = check === "passed" ? "its check passed" : `its check is ${inWords([check])}`;
-    yield* journal(`Accept: ${checked}, and ${yield* accountForFlags(child)}`);
-    fault = (yield* lazyTool("accept", { task_id })).error?.message;
-  }
   if (fault) {
-    yield* journal(`Defer: ${fault}`);
-    const question = `${fault} A scripted driver cannot judge that. What should happen?`;
-    yield* lazyTool("defer", { task_id, question });
+    yield* defer(task_id, fault);
+    return "deferred";
   }
-  return false;
+  const checked = check === "passed" ? "its check passed" : `its check is ${inWords([check])}`;
+  yield* journal(`Accept: ${checked}, and ${yield* accountForFlags(child)}`);
+  return "fit";
+}
+
+function* acceptTogether(task_ids: string[]): BranchingScript<void> {
+  const { refused = [], error } = yield* lazyTool<{ refused?: RefusedTask[] }>("accept", { task_ids });
+  for (const code of error ? task_ids : []) yield* defer(code, error?.message ?? "");
+  for (const { code, reasons } of refused)
+    yield* defer(code, reasons.map(({ message }) => message).join(" "));
 }
 
 function* runWave(cluster: string, open: Child[]): BranchingScript<void> {
@@ -77,11 +89,15 @@ function* runWave(cluster: string, open: Child[]): BranchingScript<void> {
         ? []
         : pending.map((code) => ({ code, final: false, check: "", flags: [], held_by: [], report: null }));
     pending = waited.pending ?? [];
-    for (const child of [...(waited.settled ?? []), ...unreported])
-      if (yield* judge(child, sentBack.has(child.code))) {
-        sentBack.add(child.code);
-        pending.push(child.code);
-      }
+    const fit: string[] = [];
+    for (const child of [...(waited.settled ?? []), ...unreported]) {
+      const verdict = yield* judge(child, sentBack.has(child.code));
+      if (verdict === "fit") fit.push(child.code);
+      if (verdict !== "sent back") continue;
+      sentBack.add(child.code);
+      pending.push(child.code);
+    }
+    if (fit.length) yield* acceptTogether(fit);
   }
 }
 

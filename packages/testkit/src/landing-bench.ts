@@ -88,6 +88,8 @@ export async function landingBench(server: TestServer) {
       origin,
       named,
       add,
+      turn: bench.turn,
+      resume: bench.resume,
       tip,
       checked,
       jobs,

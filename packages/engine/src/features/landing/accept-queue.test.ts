@@ -38,18 +38,21 @@ async function queueOf(size: number, files = {}) {
   };
 }
 
-test("accepts that wait have no job, each wakes the next, and waiting for a check is no failed try", async () => {
+test("accepts that wait have no job, land with the first, and waiting for a check is no failed try", async () => {
   const queue = await queueOf(3, {
     "lazy.toml": `automation.accept_check = "true"\n${commandAgent("true")}`,
   });
   for (const _ of [1, 2, 3]) expect(await queue.round()).toEqual([0]);
   expect(await queue.jobs()).toMatchObject([{ failures: 0, problem: null }]);
-  for (const next of [[1], [2], []]) {
-    await bench.claim();
-    expect(await queue.round()).toEqual(next);
-    await queue.round();
-  }
+  await bench.claim();
+  expect(await queue.round()).toEqual([]);
   expect(await queue.statuses()).toEqual(["complete", "complete", "complete"]);
+});
+
+test("where nothing is checked, each accept wakes the next", async () => {
+  const queue = await queueOf(2);
+  for (const next of [[1], []]) expect(await queue.round()).toEqual(next);
+  expect(await queue.statuses()).toEqual(["complete", "complete"]);
 });
 
 test("an accept whose push is in doubt does not keep the next waiting for an answer", async () => {

@@ -2,7 +2,6 @@
 import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { refusalOf } from "@lazy/testkit/api-client";
-import { engineBench } from "@lazy/testkit/engine-bench";
 import { landingBench } from "@lazy/testkit/landing-bench";
 import { commandAgent, commitFiles, git } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -10,16 +9,15 @@ import { afterAll, describe, expect, test } from "vitest";
 
 const server = await startTestServer({ control: false, env: { LAZY_LEASE_MS: "600000" } });
 afterAll(() => server.close());
-const { tasks } = server.api;
+const { tasks, checks } = server.api;
 const openQueue = await landingBench(server);
-const bench = await engineBench(server);
 
 const refusal = async (queue, code) => (await queue.show(code)).last_accept.reasons[0];
 const hook = (queue, script) =>
   writeFile(join(queue.origin, ".git/hooks/pre-receive"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
 
 async function checkAlone(queue, code) {
-  await tasks.check.mutate(queue.named(code));
+  await checks.start.mutate(queue.named(code));
   await queue.check();
   queue.checked.pop();
 }
@@ -50,7 +48,7 @@ describe.each([
         check: { state: "passed" },
         last_accept: { queue: null },
       });
-      const { check } = await tasks.readCheck.query({ ...queue.named(code), timeout_ms: 0 });
+      const { check } = await checks.read.query({ ...queue.named(code), timeout_ms: 0 });
       expect(check.id).toBe(waiting.evidence.check.id);
     }
     const listed = await tasks.list.query({ project: queue.project, all: true });
@@ -92,7 +90,7 @@ describe.each([
     await tasks.sync.mutate(queue.named("right-1"));
     expect((await queue.show("right-1")).accept_blockers[0].message).not.toContain("Sync it");
     await tasks.unblock.mutate({ ...queue.named("right-1"), feedback: "" });
-    expect(await bench.turn(async () => {})).toMatch(/1 test failed.*fails together with left-1/s);
+    expect(await queue.turn(async () => {})).toMatch(/1 test failed.*fails together with left-1/s);
   });
 
   test("when the target moves under a stack, its pass lands nothing, and the new merge is checked", async () => {
@@ -101,7 +99,7 @@ describe.each([
     await queue.work();
     const end = await queue.beginCheck();
     const theirs = { "left-1": "l\n" };
-    if (inParent) await bench.resume(queue.named("parent"), ({ folder }) => commitFiles(folder, theirs));
+    if (inParent) await queue.resume(queue.named("parent"), ({ folder }) => commitFiles(folder, theirs));
     else await commitFiles(queue.origin, theirs);
     await end();
     await queue.drain();
@@ -145,39 +143,34 @@ test("a task that is known to mend the target goes first, and the others follow"
   expect(await queue.landed()).toEqual(["mend", "aa", "left-1"]);
 });
 
-describe.each([
-  ["closed", (name) => tasks.close.mutate(name), "abandoned"],
-  ["withdrawn", (name) => tasks.withdraw.mutate(name), "blocked"],
-  [
-    "sent feedback",
-    (name) => tasks.unblock.mutate({ ...name, feedback: "Wait" }).then(() => bench.turn(async () => {})),
-    "blocked",
-  ],
-])("a member that is %s", (_, act, status) => {
-  test.each([
-    ["at the bottom, during the check", "aa", false],
-    ["in the middle, after the pass", "bb", true],
-    ["on top, during the check", "cc", false],
-  ])("%s does not land, and the others are checked without it", async (_, code, hasPassed) => {
+test.each([
+  ["closed at the bottom", "aa", "close", "abandoned"],
+  ["withdrawn on top", "cc", "withdraw", "blocked"],
+  ["sent feedback in the middle", "bb", "unblock", "blocked"],
+  ["rejected once the stack has passed", "bb", "reject", "abandoned"],
+])(
+  "a member that is %s does not land, and the others are checked without it",
+  async (_, code, action, status) => {
     const queue = await openQueue(["aa", "bb", "cc"]);
     await queue.accept();
     await queue.work();
     const end = await queue.beginCheck();
-    if (hasPassed) await end();
-    await act(queue.named(code));
+    if (action === "reject") await end();
+    await tasks[action].mutate({ ...queue.named(code), ...(action === "unblock" && { feedback: "Wait" }) });
+    if (action === "unblock") expect(await queue.turn(async () => {})).toContain("Wait");
     await queue.drain();
     const others = ["aa", "bb", "cc"].filter((other) => other !== code);
     expect(await queue.landed()).toEqual(others);
     expect(queue.checked.at(-1)).toEqual(others);
     expect((await queue.show(code)).status).toBe(status);
-  });
-});
+  },
+);
 
 test("stopping a stack's check on one task refuses that task alone", async () => {
   const queue = await openQueue(["aa", "bb", "cc"]);
   await queue.accept();
   await queue.work();
-  expect(await tasks.stopCheck.mutate(queue.named("bb"))).toEqual({ stopped: true });
+  expect(await checks.stop.mutate(queue.named("bb"))).toEqual({ stopped: true });
   await queue.drain();
   expect(await queue.landed()).toEqual(["aa", "cc"]);
   expect((await refusal(queue, "bb")).code).toBe("check_not_run");
