@@ -68,8 +68,8 @@ test("lazy_accept with task_ids says which were accepted and which refused, and 
     accepted: [],
     refused: [{ code: "aa" }],
   });
-  await expect(tools.call("lazy_accept", {})).rejects.toThrow("either task_id or task_ids");
+  expect((await tools.call("lazy_accept", {})).error.message).toContain("either task_id or task_ids");
 
   await queue.accept(["bad-1"]);
-  await expect(tools.call("lazy_close", { task_id: "bad-1" })).rejects.toThrow("is being accepted");
+  expect((await tools.call("lazy_close", { task_id: "bad-1" })).error.code).toBe("busy");
 });

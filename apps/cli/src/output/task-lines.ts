@@ -88,7 +88,10 @@ export function nextStepLines({
   accept_blockers,
   diff_stat,
   open_questions,
+  status,
 }: TaskView): string[] {
+  // What can be done to a queued task takes it out of the queue, which is no next step.
+  if (status === "merging") return [];
   const offered = actions.filter(
     (action) => SUGGESTED.includes(action) && (action !== "accept" || !accept_blockers.length),
   );
