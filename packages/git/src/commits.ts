@@ -79,7 +79,8 @@ export async function firstParentsSince(
   known: string,
   limit: number,
 ): Promise<string[]> {
-  const args = ["rev-list", "--first-parent", "--reverse", `--max-count=${limit}`, tip, `^${known}`, "--"];
+  const flags = ["--first-parent", "--reverse", "--ignore-missing", `--max-count=${limit}`];
+  const args = ["rev-list", ...flags, tip, `^${known}`, "--"];
   return (await git(repo, args, { cacheBy: [tip, known] })).split("\n").filter(Boolean);
 }
 

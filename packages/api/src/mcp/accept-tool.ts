@@ -68,11 +68,12 @@ export const ACCEPT_TOOL: Tool = tool(
   STEERERS,
   acceptTaskInput.partial({ task: true }).extend({ tasks: acceptTasksInput.shape.tasks.optional() }),
   (call, { task, tasks, ...input }) => {
-    if (task && !tasks) return acceptOne(call, { ...input, task });
-    if (task || !tasks) throw new LazyError("invalid", "Give either task_id or task_ids.");
+    const names = [...new Set([task ?? [], tasks ?? []].flat())];
+    if (task && names.length === 1) return acceptOne(call, { ...input, task });
+    if (names.length === 0) throw new LazyError("invalid", "Give either task_id or task_ids.");
     if (input.head || input.message)
       throw new LazyError("invalid", "head and message are for one task. Give that one as task_id.");
-    return acceptSeveral(call, { ...input, tasks });
+    return acceptSeveral(call, { ...input, tasks: names });
   },
   "Land parked tasks' work: a subtask as one commit on its parent's branch, any other on its target. Give all that are ready as task_ids: they share one check, and the answer says which were accepted and why any was refused. Your own worktree follows by itself.",
 );

@@ -113,14 +113,15 @@ test("whoever accepted and left is mailed when the check fails, each time, and f
       project_ids: [],
     });
     await leaver.api.tasks.accept.mutate(name);
-    const { lease } = await vi.waitUntil(
-      () => claimRun(server.engine, runner, { runner_id, claim_key: crypto.randomUUID() }),
-      60_000,
-    );
-    await reportResult(server.engine, {
-      lease,
-      outcome: { kind: "failed", cause: "environment", detail: "2 tests failed" },
-    });
+    const ofMerge = { kind: "failed", cause: "environment", detail: "2 tests failed" };
+    const ofTarget = { kind: "completed", report: "" };
+    for (const outcome of [ofMerge, ofTarget]) {
+      const { lease } = await vi.waitUntil(
+        () => claimRun(server.engine, runner, { runner_id, claim_key: crypto.randomUUID() }),
+        60_000,
+      );
+      await reportResult(server.engine, { lease, outcome });
+    }
     await expect.poll(() => mail.mailsTo(leaver.email)).toHaveLength(count);
   }
   expect(mail.mailsTo(leaver.email)[0]).toMatchObject({

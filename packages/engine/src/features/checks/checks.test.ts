@@ -118,6 +118,8 @@ test("a failure goes to the agent once, is checked again, and then shows in the 
 
   await api.tasks.accept.mutate(name);
   await fail();
+  // The target by itself.
+  await pass();
   expect((await settled(name)).last_accept).toMatchObject({
     state: "refused",
     reasons: [{ code: "check_failed" }],
