@@ -78,7 +78,7 @@ describe("an accept is refused", () => {
     ["while someone pairs on its parent", parent("pairing"), ["parent_unavailable"]],
     ["while its parent is being closed", parent("working", true), ["parent_unavailable"]],
     ["once its parent has finished", parent("complete"), ["parent_unavailable"]],
-    ["if the check failed, even with no output", { failedCheck: "" }, ["check_failed"]],
+    ["if the check failed, even with no output", { failedCheck: { output: "", blame: null, isSynced: true } }, ["check_failed"]],
     ["into a protected branch with no pull request", { forge: { isProtected: true } }, ["target_protected"]],
     ["if its pull request is a draft", pull("draft"), ["pull_held"]],
     ["if its pull request lacks a required check or review", pull("blocked"), ["pull_held"]],
@@ -94,7 +94,7 @@ describe("an override", () => {
     leaks: { inFiles: [leak], inUnpushed: [] },
     markers: ["a.ts"],
     reviewBlockers: [reason("review"), reason("unreviewed")],
-    failedCheck: "1 test failed",
+    failedCheck: { output: "1 test failed", blame: null, isSynced: true },
   };
   const all = { ...overridable, overrides: ["secret", "markers", "review", "check"] };
   // biome-ignore format: one row a case

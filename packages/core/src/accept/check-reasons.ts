@@ -13,19 +13,17 @@ export type CheckFailure = {
 };
 
 function advice({ blame, isSynced }: CheckFailure): string {
-  if (blame?.kind === "target") return "Accept a task that mends it, by itself, and then this one again.";
+  if (blame?.kind === "target") return "Have this task or another mend that, and accept the mend by itself first.";
   return blame && !isSynced
     ? "Sync it first, so that it fails in its own worktree too. Then unblock it, and its agent gets the output."
     : "Unblock it, and its agent gets the output.";
 }
 
 export function checkFailed(target: string, failure: CheckFailure): Reason {
-  const cause = failure.blame
-    ? describeBlame(failure.blame, target)
-    : `The check failed on its merge with ${target}.`;
+  const cause = failure.blame ? ` ${describeBlame(failure.blame, target)}` : "";
   return {
     code: "check_failed",
-    message: `${cause} ${advice(failure)} Only a person may override the check.\n\n${failure.output}`,
+    message: `The check failed on its merge with ${target}.${cause} ${advice(failure)} Only a person may override the check.\n\n${failure.output}`,
   };
 }
 

@@ -185,7 +185,7 @@ test("a failed check stops holding the accept once the project no longer has one
     lease,
     outcome: { kind: "failed", cause: "environment", detail: "No." },
   });
-  await landAccept(server.engine, id);
+  while ((await landAccept(server.engine, id)) !== "done") await bench.claim();
   expect((await tasks.show.query(name)).accept_blockers).toMatchObject([{ code: "check_failed" }]);
   await server.api.settings.save.mutate({ project, toml: "" });
   expect((await tasks.show.query(name)).accept_blockers).toEqual([]);

@@ -81,7 +81,7 @@ describe.each([
     expect(await queue.landed()).toEqual(["aa", "left-1", "cc", "dd"]);
     const { message } = await refusal(queue, "right-1");
     expect(message).toMatch(
-      /^The work passes alone, and fails together with left-1, which has .* Sync it first/,
+      / The work passes alone, and fails together with left-1, which has .* Sync it first/,
     );
     const task = await queue.show("right-1");
     expect(task.evidence.check.blame).toEqual({ kind: "together", with: ["left-1"] });
@@ -129,7 +129,7 @@ test("a target that fails by itself is named, and refuses the whole stack withou
   expect(queue.checked).toEqual([["aa", "bb", "cc", "dd"], ["aa", "bb"], ["aa"], []]);
   for (const code of ["aa", "bb", "cc", "dd"])
     expect((await refusal(queue, code)).message).toMatch(
-      /^main fails the check by itself, so no task is to blame/,
+      / main fails the check by itself, so no task is to blame/,
     );
   expect((await queue.show("aa")).evidence.check.blame).toEqual({ kind: "target" });
   expect((await queue.show("dd")).check).toBeNull();
