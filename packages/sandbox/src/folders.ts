@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { chown, mkdir, rm } from "node:fs/promises";
+import { lchown, mkdir, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 
 /** Who sandboxes run as on the host when Lazy is root: an id that no account has. Null means Lazy's own user. */
@@ -9,7 +9,12 @@ export const HOST_USER: number | null = process.getuid?.() === 0 ? 65533 : null;
 export async function makeSandboxFolder(path: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   await mkdir(path, { recursive: true, mode: 0o700 });
-  if (HOST_USER !== null) await chown(path, HOST_USER, HOST_USER);
+  await giveToSandbox(path);
+}
+
+/** Makes the sandbox's user the owner of a file, folder or link. */
+export async function giveToSandbox(path: string): Promise<void> {
+  if (HOST_USER !== null) await lchown(path, HOST_USER, HOST_USER);
 }
 
 /** Removes what a sandbox wrote, once it has ended. Links are not followed. */

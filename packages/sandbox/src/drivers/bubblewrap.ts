@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { HOST_USER } from "../folders";
+import { mountArguments } from "./bubblewrap-mounts";
 import { bubblewrapRemedy, MISSING, NOT_LINUX, readHost } from "./bubblewrap-remedy";
 import { type Driver, FIRST_INPUT, SANDBOX_HOME, SUPERVISOR } from "./driver";
 import { dropRoot, NO_STAGING } from "./drop-root";
@@ -24,6 +25,7 @@ function findBubblewrap(): string {
 export const bubblewrap: Driver = {
   name: "bubblewrap",
   runsHostPrograms: true,
+  mayOverlay: true,
   async launch(spec, supervisorSource) {
     if (process.platform !== "linux") throw new Error(NOT_LINUX);
     const staging = HOST_USER === null ? NO_STAGING : dropRoot(HOST_USER);
@@ -31,6 +33,9 @@ export const bubblewrap: Driver = {
     const files = Object.entries({ ...identity, ...spec.files, [SUPERVISOR]: supervisorSource });
     const node = nodeMounts();
     const npm = node.find(({ target }) => target.endsWith("/npm"));
+    const mounts = await Promise.all(
+      [...node, ...spec.mounts].map((mount) => mountArguments(mount, staging)),
+    );
     const argv = [
       staging.program(findBubblewrap()),
       ...["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
@@ -38,11 +43,7 @@ export const bubblewrap: Driver = {
       ...Object.entries(ENVIRONMENT).flatMap(([name, value]) => ["--setenv", name, value]),
       ...systemArguments(spec.hidden ?? []),
       ...["--proc", "/proc", "--dev", "/dev"],
-      ...[...node, ...spec.mounts].flatMap(({ source, target, writable }) => [
-        writable ? "--bind" : "--ro-bind",
-        staging.path(realpathSync(source)),
-        target,
-      ]),
+      ...mounts.flat(),
       ...(npm ? ["npm", "npx"] : []).flatMap((name) => [
         "--symlink",
         `${npm?.target}/bin/${name}-cli.js`,

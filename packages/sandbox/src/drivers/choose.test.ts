@@ -16,6 +16,7 @@ test.each([
     { LAZY_SANDBOX_RUNTIME: "runsc" },
     "LAZY_SANDBOX_RUNTIME is for containers, but the sandbox is bubblewrap",
   ],
+  [{ LAZY_SANDBOX_OVERLAYS: "off" }, "LAZY_SANDBOX_OVERLAYS must be 1, or 0"],
   [{ LAZY_SANDBOX: "none", LAZY_SANDBOX_IMAGE: "node" }, "LAZY_SANDBOX_IMAGE is for containers"],
   [{ LAZY_SANDBOX: "docker", LAZY_SANDBOX_IMAGE: "--privileged" }, "LAZY_SANDBOX_IMAGE must be one name"],
 ])("%o is refused by name", (env, message) => {

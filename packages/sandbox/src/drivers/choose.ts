@@ -10,7 +10,7 @@ export { DEFAULT_IMAGE } from "./container-remedy";
 const DRIVER_NAMES = ["bubblewrap", "docker", "podman", "none"] as const;
 
 /** The operator's choices. `image` and `runtime` are for containers. */
-export type DriverChoice = { name: Driver["name"]; image?: string; runtime?: string };
+export type DriverChoice = { name: Driver["name"]; image?: string; runtime?: string; noOverlays?: boolean };
 
 /** Never `none`, which the operator must choose explicitly. */
 function defaultDriverName(platform: string): Driver["name"] {
@@ -37,14 +37,19 @@ export function readDriverChoice(
       throw new Error(`${variable} must be one name of 400 characters at most, such as ${example}.`);
     return value;
   };
+  const overlays = read("LAZY_SANDBOX_OVERLAYS") ?? "1";
+  if (overlays !== "0" && overlays !== "1")
+    throw new Error("LAZY_SANDBOX_OVERLAYS must be 1, or 0 to copy snapshots in place of overlaying them.");
   return {
     name,
+    ...(overlays === "0" && { noOverlays: true }),
     image: forContainers("LAZY_SANDBOX_IMAGE", "docker.io/library/node:22"),
     runtime: forContainers("LAZY_SANDBOX_RUNTIME", "runsc"),
   };
 }
 
-export function chooseDriver({ name, image, runtime }: DriverChoice = readDriverChoice({})): Driver {
-  if (name === "bubblewrap") return bubblewrap;
+export function chooseDriver(choice: DriverChoice = readDriverChoice({})): Driver {
+  const { name, image, runtime, noOverlays } = choice;
+  if (name === "bubblewrap") return noOverlays ? { ...bubblewrap, mayOverlay: false } : bubblewrap;
   return name === "none" ? unconfined : container({ engine: name, image, runtime });
 }

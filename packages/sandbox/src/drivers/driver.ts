@@ -1,5 +1,11 @@
 /** A host path, and where it appears inside. */
-export type Mount = { source: string; target: string; writable?: boolean };
+export type Mount = {
+  source: string;
+  target: string;
+  writable?: boolean;
+  /** A host folder that shows through `source`, as an overlay, and is never written. Needs `supportsOverlays`. */
+  lower?: string;
+};
 
 export type SandboxSpec = {
   mounts: Mount[];
@@ -41,6 +47,8 @@ export type Driver = {
   ownImage?: string;
   /** False if only the programs of an image can run inside. */
   runsHostPrograms: boolean;
+  /** It knows how to mount an overlay, though the machine may still refuse one. */
+  mayOverlay?: boolean;
   /** Throws if this machine plainly cannot run it. */
   launch(spec: NamedSpec, supervisorSource: string): Promise<Launch>;
   /** A command that removes all that a launch leaves. It runs at the sandbox's end, even if Lazy was killed. */
