@@ -97,7 +97,7 @@ services.db = '''node -e 'require("http").createServer((_, out) => out.end("db a
   const { code, stdout } = await doctor(["--trial", "--json"]);
   expect(stdout).not.toContain("a-secret-value");
   const { ok, trial } = JSON.parse(stdout);
-  const [, , setup, services, check] = trial.stages;
+  const [, , , setup, services, check] = trial.stages;
   expect([code, ok, services.state]).toEqual([0, true, "passed"]);
   expect(setup.output).toContain("token ***\n");
   expect(setup.warnings).toEqual([
@@ -109,6 +109,33 @@ services.db = '''node -e 'require("http").createServer((_, out) => out.end("db a
   expect(check.output.length).toBeLessThan(1_100_000);
   const worktrees = () => readdirSync(join(runner.dir, "worktrees"), { recursive: true }).join();
   await expect.poll(worktrees).not.toContain(trial.id);
+});
+
+test("a trial shows the install, whose snapshot serves the next turn until an admin discards it", async () => {
+  const toml = `automation.install = "cp deps.lock deps; echo Fetched; echo >> deps.lock"\nautomation.accept_check = "cat deps"`;
+  const { project, doctor } = await projectWith({ "deps.lock": "locked\n" }, toml);
+  expect((await doctor(["--trial"])).stdout).toMatch(
+    /== install\n.*Started cold.*Fetched\n.*install passed.*\nWarning: .*own: deps.lock.*setup skipped.*locked\ncheck passed [^\n]*\n\nThe trial passed with 1 warning/s,
+  );
+  const task = await startTask(server, project);
+  await task.settled();
+  const member = await server.addMember("default", "member");
+  expect(await refusalOf(member.api.projects.discardSnapshots.mutate({ project }))).toMatchObject({
+    code: "forbidden",
+  });
+  expect(await lazy(["project", "discard-snapshots", "--project", project])).toMatchObject({ code: 0 });
+  const [entry] = (await server.api.teams.audit.query({ team: "default" })).entries;
+  expect(entry).toMatchObject({ action: "snapshots.discarded", email: server.email });
+  await task.unblock();
+  expect((await lazy(["show", task.id, "--project", project])).stdout).toMatch(
+    /Turn 1.*Started warm, from a snapshot.*Turn 2.*Started cold: an admin discarded the project's snapshots/s,
+  );
+
+  await server.api.settings.save.mutate({ project, toml: 'automation.install = "cat README.md"' });
+  expect(await doctor(["--trial"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/install failed.*so not README.md.*install_inputs.*setup skipped/s),
+  });
 });
 
 test("a tool that cannot be installed fails a trial, and an accept's failed check names it", async () => {

@@ -75,6 +75,9 @@ export const LIMITS = {
   submoduleDepth: 8,
   /** The tools that one project asks for. */
   tools: 100,
+  /** The files that one `install` sees. */
+  installFiles: 20_000,
+  installBytes: 1024 * MB,
   lfsObjectBytes: 5120 * MB,
   /** In one request to the batch API. */
   lfsObjectsPerBatch: 1000,

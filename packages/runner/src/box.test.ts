@@ -10,7 +10,7 @@ test("a spared command that hangs is killed all the same", async () => {
   const root = mkdtempSync(join(tmpdir(), "lazy-box-"));
   const source = join(root, "work");
   await makeSandboxFolder(source);
-  const box = createBox({ mounts: [{ source, target: WORKSPACE }] }, chooseDriver());
+  const box = createBox(() => ({ mounts: [{ source, target: WORKSPACE }] }), chooseDriver());
   onTestFinished(() => box.close().then(() => removeSandboxFolder(root)));
   await box.sandbox();
 

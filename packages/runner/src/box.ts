@@ -31,32 +31,46 @@ export type Box = {
   /** For commands that must not be left half done: `killAll` waits some seconds for them. */
   spare<T>(work: () => Promise<T>): Promise<T>;
   killAll(): Promise<void>;
+  /** Ends the sandbox. The next command launches another, by the spec as it is then. */
+  restart(): Promise<void>;
   close(): Promise<void>;
 };
 
 /** A command's output as a stream, which ends early if `reading` fails. Destroy it to discard the rest. */
-export function streamOutput(box: Box, argv: string[]): { bytes: PassThrough; reading: Promise<unknown> } {
+export function streamOutput(
+  box: Box,
+  argv: string[],
+  options: ExecOptions = {},
+): { bytes: PassThrough; reading: Promise<unknown> } {
   const bytes = new PassThrough();
   const stdout = (data: Buffer) =>
     bytes.destroyed ||
     new Promise<void>((resolve) => {
       bytes.once("close", resolve).write(data, () => resolve(void bytes.off("close", resolve)));
     });
-  const reading = box.exec(argv, { stdout });
+  const reading = box.exec(argv, { ...options, stdout });
   reading.catch(() => {}).then(() => bytes.destroyed || bytes.end());
   return { bytes, reading };
 }
 
-/** `connect` runs at each launch, before any command. */
+const layersOf = ({ mounts }: SandboxSpec) => mounts.map(({ lower }) => lower ?? "").join("");
+
+/**
+ * `connect` runs at each launch, before any command. A sandbox is replaced once the spec has lost an overlay's
+ * layer: over one that was deleted, folders read as empty, and a save would miss their files.
+ */
 export function createBox(
-  spec: SandboxSpec,
+  specOf: () => SandboxSpec,
   driver: Driver,
   connect?: (sandbox: Sandbox) => Promise<void>,
 ): Box {
   let current: Promise<Sandbox | null> = Promise.resolve(null);
   let isClosed = false;
+  let launchedLayers = "";
   const mutex = createMutex();
   async function launch(): Promise<Sandbox> {
+    const spec = specOf();
+    launchedLayers = layersOf(spec);
     const opened = await openSandbox(spec, driver);
     await connect?.(opened).catch(async (error: unknown) => {
       await opened.close();
@@ -66,7 +80,10 @@ export function createBox(
   }
   function sandbox(): Promise<Sandbox> {
     if (isClosed) return Promise.reject(new Error("The run has ended."));
-    const next = current.then((last) => (last?.isOpen() ? last : launch()));
+    const next = current.then(async (last) => {
+      if (launchedLayers && launchedLayers !== layersOf(specOf())) await last?.close();
+      return last?.isOpen() ? last : launch();
+    });
     current = next.catch(() => null);
     return next;
   }
@@ -99,6 +116,10 @@ export function createBox(
         );
       }),
     killAll: () => mutex("kills", async () => (await current)?.killAll()),
+    async restart() {
+      current = current.then((last) => last?.close()).then(() => null);
+      await current;
+    },
     async close() {
       isClosed = true;
       await (await current)?.close();

@@ -8,7 +8,7 @@ import type { Programs } from "./harnesses/harness";
 import type { Mutex } from "./mutex";
 import type { Repeat } from "./repeat";
 
-/** Evicts worktrees, caches, tools and mirrors to keep a runner within its disk budget. */
+/** Evicts worktrees, snapshots, caches, tools and mirrors to keep a runner within its disk budget. */
 export type Evictor = {
   /** Nothing of the project's own, nor these folders, is removed until the returned function is called. */
   hold(owner: { projectId: string; team: string }, folders: string[]): Promise<() => Promise<void>>;
@@ -30,6 +30,8 @@ export type RunnerContext = {
   shown?: string[];
   programs: Programs;
   driver: Driver;
+  /** Whether its sandboxes can mount overlays. The first call finds out. */
+  hasOverlays(): Promise<boolean>;
   /** Projects' images that have passed the sandbox's test here. */
   testedImages: Set<string>;
   memoryBytes: number | undefined;

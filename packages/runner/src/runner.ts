@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
+import { join } from "node:path";
 import { isLazyError, messageOf } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import { teamOf } from "@lazy/core/runner/checkout";
 import { type Claim, HELLO_EVERY_MS, type Outcome, type RunnerServer } from "@lazy/core/runner/protocol";
 import { chooseDriver, type DriverChoice } from "@lazy/sandbox/choose-driver";
+import { supportsOverlays } from "@lazy/sandbox/overlays";
 import { findSandboxProblem } from "@lazy/sandbox/self-test";
 import type { Logger } from "pino";
 import { type Bounds, readBounds } from "./bounds";
@@ -20,6 +22,8 @@ import { createRepeat, pause } from "./repeat";
 import { executeRun } from "./run/execute-run";
 import { takeRunnerFolder } from "./runner-folder";
 import { createSlots } from "./slots";
+import { discardBefore } from "./snapshots/records";
+import { listSnapshotProjects } from "./snapshots/store";
 import { eraseProject, listProjects } from "./worktree/erase-project";
 import { evictWorktree } from "./worktree/evict";
 import { listWorktrees } from "./worktree/folder";
@@ -32,7 +36,7 @@ export type RunnerOptions = {
   server: RunnerServer;
   serverUrl: string;
   token: string;
-  /** The runner keeps `worktrees/`, `mirrors/`, `caches/`, `tools/`, `scratch/`, `trash/` and `runner-id` here. */
+  /** The runner keeps `worktrees/`, `mirrors/`, `caches/`, `tools/`, `snapshots/`, `scratch/`, `trash/` and `runner-id` here. */
   dir: string;
   slots: number;
   /** By default, as with no variable set. */
@@ -77,12 +81,15 @@ export function startRunner(options: RunnerOptions): Runner {
   let problem: string | null | undefined;
   const sizes = createSizes();
   const evictor = createEvictor({ dir, bounds, sizes, logger, stopping: stopping.signal });
+  const driver = chooseDriver(options.sandbox);
+  let hasOverlays: Promise<boolean> | undefined;
   const context: RunnerContext = {
     ...options,
     serverUrl: options.serverUrl.replace(/\/+$/, ""),
     dir,
     hidden: [options.dir, ...(options.hidden ?? [])],
-    driver: chooseDriver(options.sandbox),
+    driver,
+    hasOverlays: () => (hasOverlays ??= supportsOverlays(driver, join(dir, "scratch"))),
     testedImages: new Set(),
     memoryBytes: options.memoryBytes,
     bounds,
@@ -98,6 +105,8 @@ export function startRunner(options: RunnerOptions): Runner {
     isFreed ? notify() : isAvailable(),
   );
   const evictions = new Map<string, Promise<void>>();
+  /** By project: the snapshots of earlier generations have been dealt with. */
+  const generations = new Map<string, number>();
 
   let wasAvailable = false;
   function isAvailable(): boolean {
@@ -148,6 +157,7 @@ export function startRunner(options: RunnerOptions): Runner {
       sandbox_problem: problem ?? null,
       task_ids,
       project_ids: (await listProjects(dir)).slice(0, 10_000),
+      snapshot_project_ids: (await listSnapshotProjects(dir)).slice(0, 10_000),
     });
     if (hellos++ === 0) logger.info({ runner_id, slots }, "Connected to the server");
     if (isAvailable() && answer.has_queued_runs) notify();
@@ -156,6 +166,13 @@ export function startRunner(options: RunnerOptions): Runner {
       if (folder && !problem) evict(id, "a finished task's worktree", () => evictWorktree(context, folder));
     }
     for (const id of answer.deleted_project_ids) evict(id, "a deleted project", () => eraseProject(dir, id));
+    for (const [id, generation] of Object.entries(answer.snapshot_generations)) {
+      if (generations.get(id) === generation) continue;
+      evict(id, "discarded snapshots", async () => {
+        await discardBefore(dir, id, generation);
+        generations.set(id, generation);
+      });
+    }
   }
 
   function evict(id: string, what: string, remove: () => Promise<void>): void {
@@ -174,7 +191,7 @@ export function startRunner(options: RunnerOptions): Runner {
     let testedAt = 0;
     while (!stopping.signal.aborted) {
       if (problem !== null && Date.now() - testedAt >= HELLO_EVERY_MS / 2) {
-        const { driver, memoryBytes, cpus } = context;
+        const { memoryBytes, cpus } = context;
         const warn = (text: string) => logger.warn(text);
         const found = await findSandboxProblem({ driver, memoryBytes, cpus, warn });
         if (found && found !== problem) logger.error(found);

@@ -20,7 +20,10 @@ export function doctor(parent: Command): void {
         "your own TOML in place of the proposal; - is standard input",
       ).conflicts("suggest"),
     )
-    .option("--trial", "run tools, setup, services and the check on the default branch, with no model")
+    .option(
+      "--trial",
+      "run tools, install, setup, services and the check on the default branch, with no model",
+    )
     .option("--apply", "save the proposal to the Configuration; with --trial, only if that passes")
     .addOption(
       new Option("--stop", "stop the project's trial").conflicts(["suggest", "file", "trial", "apply"]),

@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import { examples } from "../options";
 import { projectCreate } from "./project-create";
+import { projectDiscardSnapshots } from "./project-discard-snapshots";
 import { projectList } from "./project-list";
 
 export function project(parent: Command): void {
   const command = parent
     .command("project")
-    .description("create and list projects")
+    .description("create and list projects, and discard their snapshots")
     .addHelpText("after", examples("lazy project list"));
-  for (const define of [projectCreate, projectList]) define(command);
+  for (const define of [projectCreate, projectList, projectDiscardSnapshots]) define(command);
 }

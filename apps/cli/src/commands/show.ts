@@ -134,6 +134,7 @@ function describeTurn(turn: TurnView): string[] {
     turn.report?.trim(),
     turn.final_note && `Final note: ${turn.final_note}`,
     turn.problem && `Problem: ${turn.problem}`,
+    turn.snapshot?.summary,
     turn.refused_hosts.length > 0 &&
       `Refused hosts: ${turn.refused_hosts.join(", ")}. To allow one, add it to sandbox.allow_hosts.`,
     turn.uncommitted.length > 0 && `Not committed: ${turn.uncommitted.join(", ")}`,

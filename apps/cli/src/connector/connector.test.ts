@@ -20,6 +20,7 @@ import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { startProviderProxy } from "@lazy/testkit/provider-proxy";
 import { startRelay } from "@lazy/testkit/relay";
 import { git } from "@lazy/testkit/repositories";
+import { installingProject, snapshotsOf, VERSIONS } from "@lazy/testkit/snapshot-projects";
 import { storedRows } from "@lazy/testkit/stored-rows";
 import { shellAgent, startTask, startTestRunner } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -302,4 +303,26 @@ test("a connector gets and saves LFS objects with its own token", async () => {
   await task.settled();
   await acceptTask(server, task.ref);
   expect(readFileSync(join(origin, "art.bin"), "utf8")).toBe("art\nmore\n");
+});
+
+test("a connector keeps a snapshot for the next task, and drops it when an admin discards it", async () => {
+  const server = await startTestServer();
+  onTestFinished(() => server.close());
+  const machine = newMachine(server.url, server.token);
+  const dir = join(machine.home, "connector");
+  await machine.connect(["--dir", dir], {});
+  const { project } = await installingProject(server, { "1.work": VERSIONS });
+  const start = () => startTask(server, project, { runner: "laptop" });
+  const first = await start();
+  expect((await first.settled()).turn).toMatchObject({
+    report: "v1 v1 v1",
+    snapshot: { reason: "first_use" },
+  });
+  expect((await (await start()).settled()).turn).toMatchObject({
+    report: "v1 v1 v1",
+    snapshot: { warm: true },
+  });
+  expect(snapshotsOf({ dir }, first)).toHaveLength(1);
+  await server.api.projects.discardSnapshots.mutate({ project });
+  await expect.poll(() => snapshotsOf({ dir }, first)).toEqual([]);
 });

@@ -1,10 +1,4 @@
-import {
-  STAGES,
-  type Stage,
-  type StageName,
-  type TrialOutput,
-  type TrialView,
-} from "@lazy/core/runner/trial";
+import type { Stage, StageName, TrialOutput, TrialView } from "@lazy/core/runner/trial";
 import { harmless } from "@lazy/core/text/harmless";
 import { type Colour, paint, printLines } from "./print";
 import { eventPrinter } from "./transcript";
@@ -45,7 +39,10 @@ export function trialPrinter(): (trial: TrialView, output: TrialOutput[], hasMor
 
   return ({ stages }, output, hasMore) => {
     for (const { stage, level, text } of output) {
-      advance(stages, STAGES.indexOf(stage));
+      advance(
+        stages,
+        stages.findIndex(({ name }) => name === stage),
+      );
       head(stage);
       print(level ? { type: "notice", level, text } : { type: "output", stream: "stdout", text });
     }

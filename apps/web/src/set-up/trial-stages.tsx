@@ -17,7 +17,14 @@ import { Duration, describeDuration } from "@/ui/time";
 import { WithCode } from "@/ui/with-code";
 import { useIntoView } from "./use-into-view";
 
-const TITLES = { checkout: "Checkout", tools: "Tools", setup: "Setup", services: "Services", check: "Check" };
+const TITLES = {
+  checkout: "Checkout",
+  tools: "Tools",
+  install: "Install",
+  setup: "Setup",
+  services: "Services",
+  check: "Check",
+};
 
 const STATES = {
   waiting: { word: "Waiting", mark: <Circle className="text-faint" /> },

@@ -14,6 +14,7 @@ import { Row } from "@/ui/row";
 import { Section } from "@/ui/section";
 import { Ago } from "@/ui/time";
 import { ProjectTab } from "./settings-layout";
+import { SnapshotsSection } from "./snapshots-section";
 
 function Variables({ project: { name: project, can_administer } }: { project: Project }) {
   const { projects } = useTRPC();
@@ -108,6 +109,7 @@ export function EnvironmentTab(): ReactNode {
         <>
           <Variables project={project} />
           <ProjectKeys project={project} />
+          <SnapshotsSection project={project} />
         </>
       )}
     </ProjectTab>

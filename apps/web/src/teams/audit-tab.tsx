@@ -35,6 +35,7 @@ const DEEDS: Record<AuditEntry["action"], string> = {
   "github.disconnected": "disconnected GitHub",
   "settings.saved": "saved the configuration",
   "settings.tried": "tried unsaved settings",
+  "snapshots.discarded": "discarded the snapshots",
   "connector.shared": "shared a connector with the team",
   "team.exported": "exported the team",
 };

@@ -74,6 +74,7 @@ export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
           </span>
         )}
         {turn.usage.requests > 0 && !task.scripted && <Cost usage={turn.usage} />}
+        {turn.snapshot && <span className="wrap-anywhere">{turn.snapshot.summary}</span>}
         {turn.ran_on && <span>On {turn.ran_on}</span>}
         {turn.key_of && <span>On the key of {turn.key_of}</span>}
         {turn.kind === "work" && turn.uncommitted.length > 0 && (

@@ -15,6 +15,7 @@ import {
 import { createProject, createProjectInput } from "@lazy/engine/features/projects/create-project";
 import { createSample } from "@lazy/engine/features/projects/create-sample";
 import { deleteProject, deleteProjectInput } from "@lazy/engine/features/projects/delete-project";
+import { discardSnapshots } from "@lazy/engine/features/projects/discard-snapshots";
 import { listProjects, listProjectsInput } from "@lazy/engine/features/projects/list-projects";
 import { showProject } from "@lazy/engine/features/projects/show-project";
 import {
@@ -40,6 +41,7 @@ export const projects = router({
   get: person.input(projectInput).query(asPerson(showProject)),
   doctor: person.input(projectInput).query(asPerson(examineProject)),
   delete: person.input(deleteProjectInput).mutation(asPerson(deleteProject)),
+  discardSnapshots: person.input(projectInput).mutation(asPerson(discardSnapshots)),
   admins: person.input(projectInput).query(asPerson(listProjectAdmins)),
   setAdmin: person.input(setProjectAdminInput).mutation(asPerson(setProjectAdmin)),
   modelKeys: person.input(projectInput).query(asPerson(listProjectKeys)),

@@ -175,7 +175,7 @@ test("output is read from a cursor, under its stage, with nothing twice and a vi
   await run.stage("setup", "passed");
   expect(await waiting).toMatchObject({ output: [] });
   await run.stage("setup", "running");
-  expect((await read()).trial.stages[2]).toMatchObject({ state: "passed", seconds: 2 });
+  expect((await read()).trial.stages[3]).toMatchObject({ state: "passed", seconds: 2 });
 
   await run.stage("check", "running");
   for (let batch = 0; batch < 8; batch++) await run.print(...Array(200).fill("x".repeat(3000)));
@@ -206,7 +206,7 @@ test("a stop ends the trial at once and reaches its runner, whose late result ch
     state: "stopped",
     summary: expect.stringContaining("stopped the trial"),
   });
-  expect(await states()).toBe("stopped skipped skipped skipped skipped");
+  expect(await states()).toBe("stopped skipped skipped skipped skipped skipped");
 });
 
 test("a trial whose runner dies starts afresh on the next, three times in all", async () => {
@@ -225,7 +225,7 @@ test("a trial whose runner dies starts afresh on the next, three times in all", 
     state: "failed",
     summary: expect.stringContaining("stopped answering"),
   });
-  expect(await states()).toBe("failed skipped skipped skipped skipped");
+  expect(await states()).toBe("failed skipped skipped skipped skipped skipped");
 });
 
 test("a trial says when no runner is online, and waits for a busy one but not for ever for none", async () => {

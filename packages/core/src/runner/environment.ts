@@ -1,9 +1,13 @@
 /** A shell command of the project's own. A `timeout_s` of 0 means no limit. */
 export type Hook = { command: string; timeout_s: number };
 
+/** `inputs` is `install_inputs`. `generation` rises each time that the project's snapshots are discarded. */
+export type Install = Hook & { inputs: string[]; generation: number };
+
 export type Automation = {
   /** Versions, by the names that mise gives tools. */
   tools: Record<string, string>;
+  install: Install | null;
   setup: Hook | null;
   pre_turn: Hook | null;
   post_turn: Hook | null;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { LIMITS } from "../limits";
 import { instructionsSchema } from "../prompts/lazy-md";
 import type { Effort } from "../settings/agents";
+import { snapshotUseSchema } from "../snapshots/snapshot-use";
 import { clip, harmless } from "../text/harmless";
 import type { Price } from "../turns/prices";
 import type { StepName } from "../turns/steps";
@@ -22,7 +23,7 @@ const text = (max: number) => z.string().overwrite((value) => clip(harmless(valu
 export const HELLO_EVERY_MS = 5000;
 
 /** Rises when a runner of an earlier release could no longer finish a run. */
-export const PROTOCOL = 3;
+export const PROTOCOL = 4;
 
 /** Every call names the runner's `PROTOCOL` in this header, so that even one in mid-turn is told to upgrade. */
 export const PROTOCOL_HEADER = "Lazy-Protocol";
@@ -38,12 +39,16 @@ export const helloSchema = z.object({
   task_ids: z.array(id).max(10_000),
   /** The projects of which it holds anything. */
   project_ids: z.array(id).max(10_000),
+  /** Those of which it holds snapshots. */
+  snapshot_project_ids: z.array(id).max(10_000).optional(),
 });
 export type Hello = z.infer<typeof helloSchema>;
 export type HelloAnswer = {
   has_queued_runs: boolean;
   finished_task_ids: string[];
   deleted_project_ids: string[];
+  /** By project: its snapshots of any earlier generation have been discarded. */
+  snapshot_generations: Record<string, number>;
 };
 
 /** A repeat with the same `claim_key` gets the same run, so a lost answer strands nothing. */
@@ -143,7 +148,7 @@ const FAILURE_CAUSES = [
   "no_sandbox",
   "disk_limit",
   "unsupported_repository",
-  /** The project's `setup`, `pre_turn` or a service. */
+  /** The project's `install`, `setup`, `pre_turn` or a service. */
   "environment",
 ] as const;
 export type FailureCause = (typeof FAILURE_CAUSES)[number];
@@ -181,6 +186,8 @@ export const nextSchema = z.object({
   ...traffic,
   /** With step 0: the worktree's LAZY.md files. */
   instructions: instructionsSchema.optional(),
+  /** With step 0, if the project has an `install`. */
+  snapshot: snapshotUseSchema.optional(),
 });
 export type Next = z.infer<typeof nextSchema>;
 

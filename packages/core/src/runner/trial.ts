@@ -3,7 +3,7 @@ import { clip, harmless } from "../text/harmless";
 import { plural } from "../text/plural";
 import { leaseSchema } from "./lease";
 
-export const STAGES = ["checkout", "tools", "setup", "services", "check"] as const;
+export const STAGES = ["checkout", "tools", "install", "setup", "services", "check"] as const;
 export type StageName = (typeof STAGES)[number];
 
 export type Stage = {

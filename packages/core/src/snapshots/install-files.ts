@@ -1,6 +1,6 @@
 import ignore from "ignore";
 
-// All patterns are written as in .gitignore, and match at any depth.
+// These patterns match files at any depth.
 
 /** Files that pin versions. `setup` runs again when one changes. */
 export const LOCK_FILES = [
@@ -33,26 +33,28 @@ const OTHER_FILES = {
 /** Packages that were committed are what an install makes, not what it reads. */
 const INSTALLED = /(^|\/)node_modules\//;
 
-function matcher(patterns: string[]): (path: string) => boolean {
-  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
-  return (path) => rules.ignores(path);
-}
+const WILDCARDS: Record<string, string> = { "**/": "(.*/)?", "**": ".+", "*": "[^/]*", ".": "\\." };
 
-const PATTERNS = [...LOCK_FILES, ...Object.values(OTHER_FILES).flat()];
-
-/** The last rule keeps `*.gradle` from matching a folder such as `.gradle`, and with it all that lies there. */
-const isBuiltIn = matcher([...PATTERNS.map((pattern) => `**/${pattern}`), "!*/"]);
+/** One expression, because every path of a worktree is tested before every run. */
+const BUILT_IN = new RegExp(
+  `(^|/)(${[...LOCK_FILES, ...Object.values(OTHER_FILES).flat()]
+    .map((pattern) => pattern.replace(/\*\*\/?|[*.]/g, (wildcard) => WILDCARDS[wildcard] ?? wildcard))
+    .join("|")})$`,
+);
 
 /** Whether `install` sees this file of a repository in any project: a lock file, a manifest, settings or a patch. */
 export function isInstallFile(path: string): boolean {
-  return !INSTALLED.test(path) && isBuiltIn(path);
+  return BUILT_IN.test(path) && !INSTALLED.test(path);
 }
 
 /** The files that a project's `install` sees. A pattern of `install_inputs` that begins with `!` takes files out. */
 export function installFilter(inputs: string[]): (path: string) => boolean {
-  const rules = inputs.map((line) => ({
-    adds: !line.startsWith("!"),
-    matches: matcher([line.replace(/^!/, "")]),
-  }));
-  return (path) => rules.findLast(({ matches }) => matches(path))?.adds ?? isInstallFile(path);
+  const groups: { adds: boolean; rules: ignore.Ignore }[] = [];
+  for (const pattern of inputs) {
+    const adds = !pattern.startsWith("!");
+    if (groups.at(-1)?.adds !== adds)
+      groups.push({ adds, rules: ignore({ ignorecase: false, allowRelativePaths: true }) });
+    groups.at(-1)?.rules.add(adds ? pattern : pattern.slice(1));
+  }
+  return (path) => groups.findLast(({ rules }) => rules.ignores(path))?.adds ?? isInstallFile(path);
 }

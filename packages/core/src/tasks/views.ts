@@ -7,6 +7,7 @@ import type { PullView } from "../forge/views";
 import type { ReviewSettings } from "../review/choices";
 import type { Finding, Verdict } from "../review/verdict";
 import type { Effort, Harness } from "../settings/agents";
+import type { SnapshotUse } from "../snapshots/snapshot-use";
 import type { Cause } from "../turns/causes";
 import type { Usage } from "../turns/usage";
 
@@ -169,6 +170,8 @@ export type TurnView = {
   uncommitted: string[];
   /** The hosts, as `host:port`, that its sandbox tried and was not allowed to reach. */
   refused_hosts: string[];
+  /** Whether it started warm, and why not. Null if the project has no `install`, or the turn did not get that far. */
+  snapshot: (SnapshotUse & { summary: string }) | null;
   /** The LAZY.md files that were in its system prompt. */
   instruction_files: string[];
   usage: Usage;

@@ -23,7 +23,7 @@ export async function commonAssignment(
     lease_ms: engine.env.leaseMs,
     project: assigned,
     sandbox: sandboxSettingsOf(engine, project, settings),
-    automation: automationOf(settings),
+    automation: automationOf(project, settings),
     variables,
   };
 }

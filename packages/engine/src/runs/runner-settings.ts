@@ -3,13 +3,19 @@ import type { Settings } from "@lazy/core/settings/schema";
 import type { Project } from "@lazy/db/client";
 import type { Engine } from "../kernel/engine";
 
-export function automationOf({ automation }: Settings): Automation {
-  const hook = (name: "setup" | "pre_turn" | "post_turn"): Hook | null => {
+export function automationOf(project: Project, { automation }: Settings): Automation {
+  const hook = (name: "install" | "setup" | "pre_turn" | "post_turn"): Hook | null => {
     const command = automation[name];
     return command ? { command, timeout_s: automation[`${name}_timeout`] } : null;
   };
+  const install = hook("install");
   return {
     tools: automation.tools,
+    install: install && {
+      ...install,
+      inputs: automation.install_inputs,
+      generation: project.snapshotGeneration,
+    },
     setup: hook("setup"),
     pre_turn: hook("pre_turn"),
     post_turn: hook("post_turn"),

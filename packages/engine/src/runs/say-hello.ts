@@ -16,9 +16,19 @@ export async function sayHello(
   const held = { id: { in: input.task_ids } };
   const select = { id: true };
   const ofItsOwner = connector && { project: { team: { members: { some: { userId: connector.userId } } } } };
-  const [next, deleted, finished] = await Promise.all([
+  const [next, deleted, discarded, finished] = await Promise.all([
     connector ? nextForConnector(engine, connector.id) : nextQueuedRun(engine),
     input.project_ids?.length ? db.deletedProject.findMany({ where: { id: { in: input.project_ids } } }) : [],
+    input.snapshot_project_ids?.length
+      ? db.project.findMany({
+          where: {
+            id: { in: input.snapshot_project_ids },
+            snapshotGeneration: { gt: 0 },
+            ...ofItsOwner?.project,
+          },
+          select: { id: true, snapshotGeneration: true },
+        })
+      : [],
     // The worktree of a run with no agent, and a reviewer's copy, go by the run's id.
     input.task_ids.length
       ? Promise.all([
@@ -38,5 +48,6 @@ export async function sayHello(
     has_queued_runs: next !== undefined,
     finished_task_ids: finished.flat().map(({ id }) => id),
     deleted_project_ids: deleted.map(({ id }) => id),
+    snapshot_generations: Object.fromEntries(discarded.map((one) => [one.id, one.snapshotGeneration])),
   };
 }

@@ -1,10 +1,12 @@
 import type { Effort, Harness } from "@lazy/core/settings/agents";
+import { describeUse, type SnapshotUse } from "@lazy/core/snapshots/snapshot-use";
 import type { TurnView } from "@lazy/core/tasks/views";
 import type { Cause } from "@lazy/core/turns/causes";
 import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import type { Turn } from "@lazy/db/client";
 
 export function turnView(turn: Turn): TurnView {
+  const snapshot = turn.snapshot as SnapshotUse | null;
   return {
     sequence: turn.sequence,
     kind: turn.kind,
@@ -28,6 +30,7 @@ export function turnView(turn: Turn): TurnView {
     problem: turn.problem,
     uncommitted: turn.uncommitted,
     refused_hosts: turn.refusedHosts,
+    snapshot: snapshot && { ...snapshot, summary: describeUse(snapshot) },
     instruction_files: turn.instructionFiles,
     usage: totalUsage(turn.usage as PricedUsage[]),
     queued_at: turn.queuedAt.toISOString(),

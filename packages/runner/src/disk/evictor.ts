@@ -10,6 +10,7 @@ import { mirrorPath } from "../git/mirror";
 import { pruneMirror } from "../git/prune-mirror";
 import { createMutex } from "../mutex";
 import { pause } from "../repeat";
+import { isSealed } from "../snapshots/store";
 import { eraseProject } from "../worktree/erase-project";
 import { forgetCache, hasSetAside, isAllSaved, listWorktrees, readState } from "../worktree/folder";
 import { type Kept, listKept, noteUse, sharedFolders } from "./kept";
@@ -36,7 +37,7 @@ export function createEvictor({ dir, bounds, sizes, logger, stopping }: Parts): 
 
   async function mayRemove({ kind, path, projectId }: Kept): Promise<boolean> {
     if (kind === "worktree") return !isHeld(path) && isAllSaved(await readState(path));
-    if (kind === "cache") return !isHeld(path);
+    if (kind === "cache" || kind === "snapshot") return !isHeld(path);
     if (isHeld(mirrorPath(dir, projectId))) return false;
     if (kind !== "mirror") return true;
     // A mirror stays while worktrees borrow its objects.
@@ -95,6 +96,9 @@ export function createEvictor({ dir, bounds, sizes, logger, stopping }: Parts): 
       if (!existsSync(kept.path)) all.delete(kept);
     };
 
+    // A snapshot with no seal was cut off, damaged or discarded, unless its install still holds it.
+    for (const kept of all)
+      if (kept.kind === "snapshot" && !isHeld(kept.path) && !isSealed(kept.path)) await evict(kept);
     // A cache that passes the sandboxes' limit would interrupt the runs that share it.
     for (const kept of all)
       if (kept.kind === "cache" && kept.bytes > bounds.sandboxBytes / 2) await evict(kept);

@@ -3,6 +3,7 @@ import { readFile, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { mirrorPath } from "../git/mirror";
 import { largeFilesIn } from "../lfs/downloads";
+import { listSnapshots, sealedBytes } from "../snapshots/store";
 import { toolsFolder } from "../tools/store";
 import { listProjects } from "../worktree/erase-project";
 import { listWorktrees, sharedCache } from "../worktree/folder";
@@ -10,7 +11,7 @@ import type { Sizes } from "./measure";
 
 /** A folder that a runner keeps for later runs. */
 export type Kept = {
-  kind: "worktree" | "large files" | "cache" | "tools" | "mirror";
+  kind: "worktree" | "snapshot" | "large files" | "cache" | "tools" | "mirror";
   path: string;
   projectId: string;
   team: string;
@@ -54,6 +55,11 @@ export async function listKept(dir: string, sizes: Sizes): Promise<Kept[]> {
     };
     for (const path of worktrees.filter((folder) => basename(dirname(folder)) === projectId))
       await add("worktree", path, await changedAt(path));
+    for (const path of await listSnapshots(dir, projectId)) {
+      // A finished snapshot never changes, so it is not measured again after each run.
+      const bytes = (await sealedBytes(path)) ?? (await sizes.of(path));
+      all.push({ kind: "snapshot", path, projectId, team, usedAt: await changedAt(path), bytes });
+    }
     const usedAt = await changedAt(file);
     for (const [kind, path] of projectFolders(dir, projectId))
       if (existsSync(path)) await add(kind, path, usedAt);

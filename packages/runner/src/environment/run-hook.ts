@@ -15,7 +15,7 @@ const SHOWN_BYTES = 1024 * 1024;
 const END_CHARS = LIMITS.eventChars - 100;
 const PIECE_BYTES = LIMITS.eventChars / 4;
 
-export type HookName = "setup" | "pre_turn" | "post_turn" | "accept_check";
+export type HookName = "install" | "setup" | "pre_turn" | "post_turn" | "accept_check";
 
 function readOutput(
   { transcript, mask }: Shell,

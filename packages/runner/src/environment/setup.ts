@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Hook } from "@lazy/core/runner/environment";
+import { LOCK_FILES } from "@lazy/core/snapshots/install-files";
 import { TOOLS } from "../tools/store";
 import { cacheStamp } from "../worktree/folder";
 import { examine } from "../worktree/inspect";
@@ -9,13 +10,6 @@ import { hideFromAgent } from "../worktree/setup-changes";
 import type { Worktree } from "../worktree/worktree";
 import { runHook } from "./run-hook";
 import type { Shell } from "./shell";
-
-const LOCK_FILES = [
-  // yarn, bun, deno, uv, Poetry, Pipenv, PDM, Cargo, Bundler, Composer, Mix, pub, pixi, Nix and others.
-  ...["*.lock", "*.lockb", "*.lockfile", "pylock*.toml"],
-  ...["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "conda-lock.yml"],
-  ...["requirements*.txt", "requirements/*.txt", "go.mod", "go.sum", "Package.resolved"],
-];
 
 /** A digest of the command, tools, package cache and all lock files that are not ignored. Needs a fresh snapshot. */
 async function stampOf({ git, context, job }: Worktree, { env }: Shell, { command }: Hook): Promise<string> {

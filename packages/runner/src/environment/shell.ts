@@ -7,7 +7,7 @@ export type Shell = {
   /** The run's sandbox, connected to its gateway. */
   sandbox(): Promise<Sandbox>;
   env: Record<string, string>;
-  transcript: Transcript;
+  transcript: Pick<Transcript, "add" | "notice">;
   mask: Mask;
   /** Fires when the run is cut short. */
   signal: AbortSignal;

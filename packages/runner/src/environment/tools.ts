@@ -3,7 +3,7 @@ import { toolsPrompt } from "@lazy/core/prompts/tools-prompt";
 import { byPrecedence, chooseTools, isRuntime } from "@lazy/core/tools/choose-tools";
 import { plainName, type Tool } from "@lazy/core/tools/tool";
 import { hostMounts } from "@lazy/sandbox/host-mounts";
-import type { Mount } from "@lazy/sandbox/sandbox";
+import type { Command, Mount } from "@lazy/sandbox/sandbox";
 import type { Run } from "../run/run";
 import { ensureTool } from "../tools/ensure-tool";
 import { readPins } from "../tools/read-pins";
@@ -21,6 +21,12 @@ export type Tools = {
   problem: string | null;
   /** Paragraphs that tell the agent what it has. */
   briefing: string[];
+  /** The installed tools' own folders. */
+  mounts: Mount[];
+  /** Tells these tools from any others. */
+  identity: string[];
+  /** A command that writes whichever of the package managers' settings the home lacks. */
+  homeSettings: Command;
 };
 
 /** What a run's sandbox shows beside its worktree and its agent. Tools that are installed later appear in it. */
@@ -49,7 +55,8 @@ export async function prepareTools(run: Run, { box }: Worktree): Promise<Tools> 
     needsProxy: context.driver.name !== "none",
     trustStore: certificates.javaStore,
   });
-  const { path, pins } = await readPins(box, `${PNPM_SETTINGS}\n${LINK_NODE_HEADERS}\n${java}`);
+  const settings = `${PNPM_SETTINGS}\n${LINK_NODE_HEADERS}\n${java}`;
+  const { path, pins } = await readPins(box, settings);
   const { tools, problems: ignored } = chooseTools(pins, assignment.automation.tools);
   const installed: Parameters<typeof mergeTools>[0] = [];
   const missing: string[] = [];
@@ -64,10 +71,11 @@ export async function prepareTools(run: Run, { box }: Worktree): Promise<Tools> 
   }
   const own = mergeTools(installed);
   const node = installed.find(({ name }) => plainName(name) === "node");
-  if (node)
-    await box.exec(["sh", "-c", `${LINK_COREPACK}\n${LINK_NODE_HEADERS}`, "sh", ...node.path], {
-      env: { PATH: [...node.path, path].join(":") },
-    });
+  const homeSettings = {
+    argv: ["sh", "-c", `${settings}\n${LINK_COREPACK}`, "sh", ...(node?.path ?? [])],
+    ...(node && { env: { PATH: [...node.path, path].join(":") } }),
+  };
+  if (node) await box.exec(homeSettings.argv, homeSettings);
 
   const shown = hostMounts(context);
   const problems = [...shown.problems, ...missing, ...ignored];
@@ -75,6 +83,9 @@ export async function prepareTools(run: Run, { box }: Worktree): Promise<Tools> 
   if (rest.length) problems.push(`There are ${rest.length} more such problems.`);
   return {
     env: { ...own.env, ...certificates.env, ...toolVariables(own.path, path) },
+    mounts: own.mounts,
+    identity: installed.map(({ folder, version }) => `${folder.target} ${version}`),
+    homeSettings,
     problem: problems.join("\n\n") || null,
     briefing: toolsPrompt(
       installed,

@@ -1,5 +1,6 @@
 import type { AgentlessAssignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
+import { problemOf } from "../environment/install";
 import { environmentFailure } from "./environment-failure";
 import { type Environment, openEnvironment } from "./open-environment";
 import type { Failure } from "./outcomes";
@@ -11,9 +12,10 @@ export type Ready = Pick<Environment, "shell" | "close"> & {
   missing: string[];
   /** The failure of one of the project's commands, with what was missing and may be its cause. */
   failure(problem: string): Failure;
+  isSnapshotIntact(): Promise<boolean>;
 };
 
-/** A fresh worktree with the project's tools, `setup` and services. Fails if either of the last two does. */
+/** A fresh worktree with the project's tools, `install`, `setup` and services. Fails if any of the last three does. */
 export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<Ready> {
   const environment = await openEnvironment(run);
   const { shell, close } = environment;
@@ -21,12 +23,13 @@ export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<R
     const missing = [(await environment.installTools()) ?? [], environment.missing].flat();
     for (const text of missing) run.transcript.notice("warning", text);
     const failure = (problem: string) => environmentFailure(run, problem, missing);
-    for (const stage of [environment.setUp, environment.startServices]) {
+    const installed = await environment.install();
+    for (const stage of [() => problemOf(installed), environment.setUp, environment.startServices]) {
       const problem = await stage();
       run.signal.throwIfAborted();
       if (problem) throw failure(problem);
     }
-    return { shell, close, missing, failure };
+    return { shell, close, missing, failure, isSnapshotIntact: installed.isIntact };
   } catch (error) {
     await close();
     throw error;

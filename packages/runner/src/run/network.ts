@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Mask } from "@lazy/core/text/mask";
@@ -26,6 +27,8 @@ export type Network = {
   /** These tell programs where the proxy is. */
   variables: Record<string, string>;
   traffic(): Traffic;
+  /** For a host that a sandbox which works for this run was refused. */
+  noteRefused(host: string): void;
   /** Tool calls go through these hooks until the returned function is called, which cuts the agent's calls off. */
   serveStep(hooks: ToolCallHooks): () => void;
   answerTo: McpRoute["answerTo"];
@@ -50,14 +53,14 @@ export function createNetwork(
   let step = BETWEEN_STEPS;
   const meter = createMeter();
   const refused: string[] = [];
-  const proxy = createProxy(assignment.sandbox, {
-    onRefused(host) {
-      refused.push(mask.text(host));
-      events.warn(
-        `The sandbox was refused a connection to ${host}. To allow it, add it to sandbox.allow_hosts.`,
-      );
-    },
-  });
+  function noteRefused(host: string): void {
+    if (refused.includes(mask.text(host)) || refused.length >= LIMITS.refusedHostsListed) return;
+    refused.push(mask.text(host));
+    events.warn(
+      `The sandbox was refused a connection to ${host}. To allow it, add it to sandbox.allow_hosts.`,
+    );
+  }
+  const proxy = createProxy(assignment.sandbox, { onRefused: noteRefused });
   const gate = createSpendGate(context, assignment.lease, meter);
   const allowsWebSearch = assignment.sandbox.allow_web_search;
   const model = { meter, gate, allowsWebSearch, onFailure: events.onModelFailure };
@@ -89,6 +92,7 @@ export function createNetwork(
     },
     variables: proxyEnvironment(Object.keys(assignment.automation.services)),
     traffic: () => ({ usage: meter.total(), refused_hosts: [...refused] }),
+    noteRefused,
     serveStep(hooks) {
       step = hooks;
       if (isTurn && assignment.model.kind !== "none") gate.prepare();

@@ -1,9 +1,10 @@
 import { removeSandboxFolder } from "@lazy/sandbox/folders";
 import type { Mount } from "@lazy/sandbox/sandbox";
+import { type Installed, install } from "../environment/install";
 import { createServices } from "../environment/services";
 import { setUp } from "../environment/setup";
 import type { Shell } from "../environment/shell";
-import { prepareTools, toolMounts } from "../environment/tools";
+import { prepareTools, type Tools, toolMounts } from "../environment/tools";
 import { prepareLfs } from "../lfs/prepare-lfs";
 import { worktreeFolder } from "../worktree/folder";
 import { identityEnvironment } from "../worktree/git";
@@ -22,6 +23,7 @@ export type Environment = {
   /** What an agent should know of its tools and its worktree. */
   briefing: string[];
   installTools(): Promise<string | null>;
+  install(): Promise<Installed>;
   setUp(): Promise<string | null>;
   startServices(): Promise<string | null>;
   close(): Promise<void>;
@@ -71,6 +73,9 @@ export async function openEnvironment(run: Run, programs: Mount[] = []): Promise
     signal,
   };
   const services = createServices(shell);
+  let tools: Promise<Tools> | undefined;
+  const ensureTools = () => (tools ??= prepareTools(run, environment.worktree));
+  let installed: Installed | undefined;
 
   const environment: Environment = {
     worktree: prepared.worktree,
@@ -78,16 +83,21 @@ export async function openEnvironment(run: Run, programs: Mount[] = []): Promise
     missing: [...prepared.missing, ...lfs.missing],
     briefing: prepared.briefing,
     async installTools() {
-      const tools = await prepareTools(run, environment.worktree);
-      shell.env = { ...tools.env, ...env };
-      environment.briefing = [...tools.briefing, ...prepared.briefing];
-      return tools.problem;
+      const { env: toolsEnv, briefing, problem } = await ensureTools();
+      shell.env = { ...toolsEnv, ...env };
+      environment.briefing = [...briefing, ...prepared.briefing];
+      return problem;
+    },
+    async install() {
+      installed = await install(run, environment.worktree, await ensureTools());
+      environment.briefing.push(...installed.briefing);
+      return installed;
     },
     setUp: async () => automation.setup && setUp(environment.worktree, shell, automation.setup),
     startServices: () => services.start(automation.services),
     async close() {
       await services.stop();
-      await environment.worktree.close();
+      await environment.worktree.close().finally(() => installed?.release());
     },
   };
   return environment;

@@ -1,4 +1,6 @@
 import type { Instructions } from "@lazy/core/prompts/lazy-md";
+import type { SnapshotUse } from "@lazy/core/snapshots/snapshot-use";
+import { problemOf } from "../environment/install";
 import { runHook } from "../environment/run-hook";
 import type { Shell } from "../environment/shell";
 import { refuseWithoutKey } from "../harnesses/model-access";
@@ -33,8 +35,8 @@ async function startsWhenBroken({ assignment }: TurnRun, { git, targetTip }: Wor
   return loose !== null || !targetTip || !(await git.isAncestor(branch.head, targetTip));
 }
 
-/** Step 0: the worktree, then tools, `setup`, the services, `pre_turn` and LAZY.md, each of which may need the last. */
-export async function openTurn(run: TurnRun): Promise<OpenTurn> {
+/** Step 0: the worktree, then tools, `install`, `setup`, the services, `pre_turn` and LAZY.md, each of which may need the last. */
+export async function openTurn(run: TurnRun, onInstalled: (use?: SnapshotUse) => void): Promise<OpenTurn> {
   const { context, assignment, transcript, signal } = run;
   const { automation, turn } = assignment;
   refuseWithoutKey(assignment.model);
@@ -60,6 +62,9 @@ export async function openTurn(run: TurnRun): Promise<OpenTurn> {
       transcript.notice("warning", missing);
     }
     const frozen = turn.read_only ? await savedFacts(environment.worktree) : null;
+    const installed = await environment.install();
+    onInstalled(installed.use);
+    await checkProblem(problemOf(installed));
     await checkProblem(await environment.setUp());
     if (turn.read_only && !turn.in_copy) environment.worktree = await environment.worktree.reopenReadOnly();
     await checkProblem(await environment.startServices());

@@ -83,7 +83,7 @@ export async function usingDisk<T>(
     return await work();
   } finally {
     for (const end of unwatch) end();
-    await Promise.all([removeScratch(folder), noteWhetherFull(folder, isOverDisk(signal.reason))]).catch(
+    await Promise.all([removeScratch(folder, job), noteWhetherFull(folder, isOverDisk(signal.reason))]).catch(
       onError,
     );
     await release();

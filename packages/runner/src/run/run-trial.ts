@@ -50,6 +50,12 @@ function withNextStep(problem: string | null): string | null {
     : `${how} Its output may say why. Correct that or the command, then try again.`;
 }
 
+async function tryInstall(environment: Environment): Promise<Found> {
+  const { failure, warnings } = await environment.install();
+  if (!failure?.advice) return { problem: failure?.what, warnings };
+  return { problem: `${withNextStep(failure.what)} ${failure.advice}`, warnings };
+}
+
 async function runStages(run: Trial): Promise<void> {
   const { automation, check } = run.assignment;
   const stage = stageRunner(run);
@@ -59,6 +65,7 @@ async function runStages(run: Trial): Promise<void> {
     await stage("checkout", async () => ({ warnings: (await open()).missing }));
     const environment = await open();
     await stage("tools", async () => ({ problem: await environment.installTools() }));
+    await stage("install", automation.install && (() => tryInstall(environment)));
     const dirtiedBy = await watchDirtyFiles(environment.worktree);
     const command = (name: string, execute: () => Promise<string | null>) => async () => ({
       problem: withNextStep(await execute()),
@@ -82,7 +89,7 @@ async function runStages(run: Trial): Promise<void> {
   }
 }
 
-/** Runs the project's tools, setup, services and check in a fresh worktree, and reports each as a stage. */
+/** Runs the project's tools, install, setup, services and check in a fresh worktree, and reports each as a stage. */
 export async function runTrial(run: Trial): Promise<Outcome> {
   const outcome = await runStages(run).then(
     (): Outcome => ({ kind: "completed", report: "" }),

@@ -1,4 +1,5 @@
 import type { Outcome } from "@lazy/core/runner/protocol";
+import type { SnapshotUse } from "@lazy/core/snapshots/snapshot-use";
 import type { Logger } from "pino";
 import { rescueUnsaved } from "../worktree/rescue";
 import { type OpenTurn, openTurn } from "./open-turn";
@@ -12,8 +13,9 @@ export async function runTurn(run: TurnRun, log: Logger): Promise<Outcome | null
   const { lease } = run.assignment;
   let outcome: Outcome = { kind: "completed", report: "" };
   let turn: OpenTurn | undefined;
+  let snapshot: SnapshotUse | undefined;
   try {
-    turn = await openTurn(run);
+    turn = await openTurn(run, (use) => (snapshot = use));
   } catch (error) {
     outcome = outcomeOf(error, "The worktree could not be prepared.");
   }
@@ -29,6 +31,7 @@ export async function runTurn(run: TurnRun, log: Logger): Promise<Outcome | null
         step,
         outcome,
         instructions: run.mask.deep(instructions),
+        snapshot: step === 0 ? run.mask.deep(snapshot) : undefined,
         ...run.network.traffic(),
       };
       const answer = await repeat(() => server.next(report));

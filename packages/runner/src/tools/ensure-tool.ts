@@ -1,6 +1,7 @@
 import type { Tool } from "@lazy/core/tools/tool";
 import { explainRefusals } from "../gateway/proxy-admit";
 import type { Run } from "../run/run";
+import { unlessAborted } from "../unless-aborted";
 import { type Failed, installTool, TOOL_HOSTS } from "./install-tool";
 import { findMise } from "./mise";
 import { type Installed, readInstalled, type Toolset, toolFolder } from "./store";
@@ -10,15 +11,6 @@ const NO_MISE =
 
 /** By the tool's folder. An install gives null if its own run was cut short. */
 const underWay = new Map<string, Promise<Installed | Failed | null>>();
-
-function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  const over = new AbortController();
-  return new Promise<T>((resolve, reject) => {
-    signal.throwIfAborted();
-    signal.addEventListener("abort", () => reject(signal.reason), { signal: over.signal });
-    promise.then(resolve, reject);
-  }).finally(() => over.abort());
-}
 
 function nextStep({ name, source }: Tool, { said, refusals }: Failed, isTrial: boolean): string {
   if (/not found in mise tool registry/.test(said))

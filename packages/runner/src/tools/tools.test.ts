@@ -184,3 +184,19 @@ test("tasks wait for one install, can be stopped meanwhile, and take it over if 
   release();
   expect((await staying.settled()).turn.report).toBe(NPM_VERSIONS.yarn);
 });
+
+test("an install runs with the project's tools, which it cannot change, and again when they do", async () => {
+  const berry = NPM_VERSIONS["@yarnpkg/cli-dist"];
+  const install = `yarn -v > used; touch "$(command -v yarn)" 2>/dev/null || echo read-only >> used`;
+  const automation = (yarn) => `install = ${JSON.stringify(install)}\ntools.yarn = "${yarn}"`;
+  const { project } = await start(stepsAgent({ "1.work": "cat used", "2.work": "cat used" }), {
+    automation: automation(NPM_VERSIONS.yarn),
+  });
+  const task = await startTask(server, project);
+  expect((await task.settled()).turn.report).toBe(`${NPM_VERSIONS.yarn}\nread-only`);
+  await configure(project, { automation: automation(berry) });
+  expect((await task.unblock()).turn).toMatchObject({
+    report: `${berry}\nread-only`,
+    snapshot: { reason: "tools" },
+  });
+});

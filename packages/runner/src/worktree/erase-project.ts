@@ -11,6 +11,7 @@ export async function listProjects(dir: string): Promise<string[]> {
 
 /** The mirror is removed last, so that a removal which is cut off is retried. */
 export async function eraseProject(dir: string, projectId: string): Promise<void> {
-  for (const kind of ["worktrees", "caches", "tools"]) await removeSandboxFolder(join(dir, kind, projectId));
+  for (const kind of ["worktrees", "caches", "tools", "snapshots"])
+    await removeSandboxFolder(join(dir, kind, projectId));
   await rm(mirrorPath(dir, projectId), { recursive: true, force: true });
 }

@@ -15,6 +15,11 @@ const FORMAT = 2;
 
 export const PACKAGE_CACHE = "/lazy/cache";
 
+/** The folders that `install` may add to, with where a sandbox sees each. */
+export const AREA_PATHS = { work: WORKSPACE, home: SANDBOX_HOME, cache: PACKAGE_CACHE };
+export type Area = keyof typeof AREA_PATHS;
+export const AREAS = Object.keys(AREA_PATHS) as Area[];
+
 /** The part of an assignment that concerns git. It holds no secret. */
 export type Job = Checkout & {
   lease: Lease;
@@ -25,6 +30,21 @@ export type Job = Checkout & {
   author: Person;
   /** It gets a package cache of its own: it trusts nothing that an agent could write, or may have filled the shared one. */
   isIsolated?: boolean;
+  /** Its package cache is its own too, but comes from a snapshot and lasts as long as the worktree. */
+  hasInstall?: boolean;
+};
+
+/** What a snapshot has put in a worktree. */
+export type Laid = {
+  key: string;
+  /** The snapshot's own id. Null while it is half laid or half removed. */
+  id: string | null;
+  /** The areas in which it shows through an overlay. All else was copied. */
+  overlaid: Area[];
+  /** The topmost files and folders that are wholly the snapshot's. */
+  roots: Record<Area, string[]>;
+  /** Its files that the worktree does not get, because the task has its own. */
+  shadowed: string[];
 };
 
 /** What `setup` left in a worktree that git does not ignore. */
@@ -58,6 +78,7 @@ export type WorktreeState = {
   /** The digest of the inputs for which `setup` last succeeded. */
   setup: string | null;
   leftovers?: Leftovers;
+  laid?: Laid | undefined;
   /** The files that git is told not to convert, by the prefix of their repository. */
   unconverted?: Record<string, string[]>;
   /** The entries of its stash that the server has. */
@@ -102,7 +123,12 @@ export const sharedCache = (dir: string, projectId: string): string => join(dir,
 const cacheStampFile = (dir: string, projectId: string) => join(mirrorPath(dir, projectId), "lazy-cache");
 
 /** Differs whenever the package cache may have lost what an earlier run put there. */
-export async function cacheStamp(dir: string, { isIsolated, lease, project }: Job): Promise<string> {
+export async function cacheStamp(
+  dir: string,
+  { isIsolated, hasInstall, lease, project }: Job,
+): Promise<string> {
+  // That cache is emptied only when a snapshot is laid, which makes `setup` run again anyway.
+  if (hasInstall) return "install";
   return isIsolated ? formatLease(lease) : readFile(cacheStampFile(dir, project.id), "utf8").catch(() => "");
 }
 
@@ -111,9 +137,9 @@ export function forgetCache(dir: string, projectId: string): Promise<void> {
   return writeFile(cacheStampFile(dir, projectId), randomUUID());
 }
 
-/** Removes a run's /tmp and its private package cache. */
-export async function removeScratch(folder: string): Promise<void> {
-  for (const name of ["tmp", "cache"]) await removeSandboxFolder(join(folder, name));
+/** Removes a run's /tmp, and a private package cache that no snapshot filled. */
+export async function removeScratch(folder: string, { hasInstall }: Job): Promise<void> {
+  for (const name of hasInstall ? ["tmp"] : ["tmp", "cache"]) await removeSandboxFolder(join(folder, name));
 }
 
 /** Makes the task's own folders, with an empty /tmp, and the package cache that its project's tasks share. */

@@ -1,7 +1,8 @@
+import { createPathSet } from "@lazy/core/snapshots/path-set";
 import type { Leftovers } from "./folder";
 import { NO_INDEX } from "./git";
 import { patternFor, writeInfoLines } from "./git-files";
-import { joinWithNul, splitAtNul, topRepository } from "./repository";
+import { joinWithNul, type Repository, splitAtNul, topRepository } from "./repository";
 import type { Worktree } from "./worktree";
 
 // New files and folders that `setup` left are excluded, so that neither Lazy nor `git add -A` takes them.
@@ -16,19 +17,27 @@ const LIST_EXISTING = `xargs -0 sh -c 'for p; do if [ -e "$p" ] || [ -h "$p" ]; 
 
 export const leftoversOf = (worktree: Worktree): Leftovers => worktree.state().leftovers ?? NO_LEFTOVERS;
 
-async function filterPaths({ box }: Worktree, script: string, paths: string[]): Promise<string[]> {
+/** Runs `script` in `folder` with the paths as its input, and gives those that it prints. */
+export async function filterPaths(
+  { box }: Worktree,
+  script: string,
+  paths: string[],
+  folder = ".",
+): Promise<string[]> {
   if (paths.length === 0) return [];
-  const { output } = await box.exec(["sh", "-c", script], { stdin: joinWithNul(paths.map((p) => `./${p}`)) });
+  const stdin = joinWithNul(paths.map((path) => `./${path}`));
+  const { output } = await box.exec(["sh", "-c", `cd "$1" || exit\n${script}`, "sh", folder], { stdin });
   return splitAtNul(output).map((path) => path.slice(2));
 }
 
-export const stillThere = (worktree: Worktree, paths: string[]): Promise<string[]> =>
-  filterPaths(worktree, LIST_EXISTING, paths);
+export const stillThere = (worktree: Worktree, paths: string[], folder?: string): Promise<string[]> =>
+  filterPaths(worktree, LIST_EXISTING, paths, folder);
 
 /** The files among what `setup` added that have changed since, unless the repository ignores them. */
 export async function findTouched(worktree: Worktree): Promise<string[]> {
   const { added, touched } = leftoversOf(worktree);
-  const newer = await filterPaths(worktree, FIND_NEWER, added);
+  const laid = createPathSet(worktree.state().laid?.roots.work ?? []);
+  const newer = (await filterPaths(worktree, FIND_NEWER, added)).filter((path) => !laid.covers(path));
   const ignored = newer.length
     ? await worktree.git.own(["-c", "core.excludesFile=/dev/null", "check-ignore", "-z", "--stdin"], {
         env: { GIT_INDEX_FILE: NO_INDEX },
@@ -42,8 +51,20 @@ export async function findTouched(worktree: Worktree): Promise<string[]> {
   ];
 }
 
-/** From now on, a change to any of `added` counts. */
-export async function exclude(worktree: Worktree, added: string[]): Promise<void> {
-  await writeInfoLines(worktree.box, topRepository(worktree), "exclude", added.map(patternFor));
+/** Makes git pass over what `setup` and a snapshot have added to this repository. */
+export function writeExcludes(worktree: Worktree, repo: Repository = topRepository(worktree)): Promise<void> {
+  const paths = [
+    ...(repo.prefix ? [] : leftoversOf(worktree).added),
+    ...(worktree.state().laid?.roots.work ?? []),
+  ];
+  const own = paths
+    .filter((path) => path.startsWith(repo.prefix))
+    .map((path) => path.slice(repo.prefix.length));
+  return writeInfoLines(worktree.box, repo, "exclude", own.map(patternFor));
+}
+
+/** From now on, a change to what `setup` added counts. */
+export async function excludeLeftovers(worktree: Worktree): Promise<void> {
+  await writeExcludes(worktree);
   await worktree.box.exec(["touch", MARK]);
 }

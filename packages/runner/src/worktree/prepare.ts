@@ -108,8 +108,8 @@ export async function prepareWorktree(
   assigned: Job,
   how: Preparation,
 ): Promise<Prepared> {
-  const { lease, project, task, author, branch, loose, rescues, isIsolated } = assigned;
-  const job = { lease, project, task, author, branch, loose, rescues, isIsolated };
+  const { lease, project, task, author, branch, loose, rescues, isIsolated, hasInstall } = assigned;
+  const job = { lease, project, task, author, branch, loose, rescues, isIsolated, hasInstall };
   const { sandboxExtras, commit, signal } = how;
   const folder = worktreeFolder(context.dir, job);
   const remote = connectRemote(context, job, signal);

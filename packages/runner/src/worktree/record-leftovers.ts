@@ -1,6 +1,6 @@
 import type { Leftovers } from "./folder";
 import type { Inspection } from "./inspect";
-import { exclude, leftoversOf, stillThere } from "./leftovers";
+import { excludeLeftovers, leftoversOf, stillThere } from "./leftovers";
 import { findNestedWork } from "./nested-work";
 import { listChanges, scratchIndex, splitAtNul, topRepository } from "./repository";
 import { hideFromAgent } from "./setup-changes";
@@ -27,7 +27,7 @@ export async function recordLeftovers(worktree: Worktree, before: Inspection): P
   );
   const added = [...new Set([...(await stillThere(worktree, earlier.added)), ...fresh])];
   await worktree.remember({ leftovers: { ...earlier, added, touched: was.touched } });
-  await exclude(worktree, added);
+  await excludeLeftovers(worktree);
 
   const snapshot = await takeSnapshot(worktree, top, at);
   const wasLoose = new Set([...was.changes, ...before.extras.submodules].map(({ path }) => path));

@@ -238,3 +238,11 @@ test("gitlinks are carried through a turn, a sync's conflict and an accept, whic
     link("3", "theirs"),
   ]);
 });
+
+test("an install sees the files of submodules, and what it adds there is not loose", async () => {
+  const { start } = await withSubmodules(
+    { "1.work": "cat vendor/lib/deep/built/deep.c; git status --short" },
+    `[automation]\ninstall = "cd vendor/lib/deep; mkdir built; cp deep.c built"\ninstall_inputs = ["*.c"]`,
+  );
+  expect((await (await start()).settled()).turn).toMatchObject({ report: "deep 1", uncommitted: [] });
+});

@@ -16,6 +16,8 @@ import { GIT_FILES, MIRROR, type WorktreeGit, worktreeGit } from "./git";
 /** Where the sandbox sees `Worktree.handover`. */
 export const HANDOVER = "/lazy/step";
 
+export type MountChange = (mounts: Mount[]) => Mount[];
+
 /** A task's worktree, open in a sandbox. */
 export type Worktree = {
   context: RunnerContext;
@@ -30,6 +32,8 @@ export type Worktree = {
   handover: string;
   state(): WorktreeState;
   remember(changes: Partial<WorktreeState>): Promise<void>;
+  /** Ends the sandbox, so that the next command finds its mounts changed in this way; with null, unchanged. */
+  remount(change: MountChange | null): Promise<void>;
   /** Closes this one, and opens it in a sandbox where neither its files nor its .git can be changed. */
   reopenReadOnly(): Promise<Worktree>;
   close(): Promise<void>;
@@ -43,6 +47,7 @@ export type Opening = {
   state: WorktreeState;
   sandboxExtras?: SandboxExtras;
   readOnly?: boolean;
+  mountChange?: MountChange | null;
   /** An update of the mirror that may still be under way. The sandbox starts meanwhile. */
   mirrored?: Promise<Set<string>>;
 };
@@ -50,7 +55,10 @@ export type Opening = {
 const lesser = (asked?: number, most?: number) => (asked && most ? Math.min(asked, most) : asked || most);
 
 /** A project may ask for less than its runner allows, but not for more. */
-function limitsOf({ memoryBytes, cpus }: RunnerContext, settings?: SandboxSettings): Partial<SandboxSpec> {
+export function limitsOf(
+  { memoryBytes, cpus }: RunnerContext,
+  settings?: SandboxSettings,
+): Partial<SandboxSpec> {
   return {
     memoryBytes: lesser((settings?.memory_mb ?? 0) * 2 ** 20, memoryBytes),
     cpus: lesser(settings?.cpus ?? 0, cpus),
@@ -91,7 +99,9 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
     hosts: opening.sandboxExtras?.hosts,
     ...limitsOf(context, opening.sandboxExtras?.settings),
   };
-  const box = createBox(spec, context.driver, lfs.connect);
+  let { mountChange } = opening;
+  const specOf = () => ({ ...spec, mounts: mountChange?.(spec.mounts) ?? spec.mounts });
+  const box = createBox(specOf, context.driver, lfs.connect);
   async function close(): Promise<void> {
     await box.close();
     await rm(scratch, { recursive: true, force: true });
@@ -129,8 +139,13 @@ export async function openWorktree(context: RunnerContext, job: Job, opening: Op
       state = { ...state, ...changes };
       return context.mutex(`${folder}/state`, () => writeState(folder, state));
     },
+    async remount(change) {
+      if (!change && !mountChange) return;
+      mountChange = change;
+      await box.restart();
+    },
     reopenReadOnly: () =>
-      close().then(() => openWorktree(context, job, { ...opening, state, readOnly: true })),
+      close().then(() => openWorktree(context, job, { ...opening, state, mountChange, readOnly: true })),
     close,
   };
 }

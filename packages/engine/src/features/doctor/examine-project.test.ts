@@ -35,3 +35,11 @@ test("the doctor lists the tools that are asked for, and each pin that is ignore
     "ok: The project asks for python 3.12 (automation.tools), node 22 (.nvmrc).",
   );
 });
+
+test("the doctor says which files an install would see", async () => {
+  const toml = '[automation]\ninstall = "npm ci"\ninstall_inputs = ["*.tgz"]';
+  expect(await finding("Install", { "package.json": "{}", "vendor/a.tgz": "" }, toml)).toBe(
+    "ok: automation.install sees package.json, vendor/a.tgz.",
+  );
+  expect(await finding("Install", {}, toml)).toMatch(/^warning: automation.install sees no file/);
+});

@@ -21,6 +21,7 @@ import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { noticesOf, settingsOf } from "../../kernel/settings-of";
 import { checkHealth } from "../install/check-health";
+import { examineInstall } from "./examine-install";
 import { examineLfs } from "./examine-lfs";
 import { examineSigning } from "./examine-signing";
 import { examineSubmodules } from "./examine-submodules";
@@ -86,6 +87,7 @@ export async function examineProject(
     verdict("Settings", "warning", noticesOf(project), describeValidSettings(project)),
     ...(settings.git.sign ? [await attempt("Signing", () => examineSigning(engine, project))] : []),
     await examineTools(engine, project),
+    ...(await examineInstall(engine, project)),
     agent,
     verdict(
       "LAZY.md",

@@ -171,3 +171,13 @@ test("a preview has the content of files in Git LFS", { tags: "long" }, async ()
   const { origin, cookie } = await enter(server, labels[0]);
   expect((await get(origin, { headers: { cookie } })).body).toContain("Shop of turn 1");
 });
+
+test("a service runs on the snapshot that its task's turn built", async () => {
+  const files = servedProject("cp made/title title.txt; node server.mjs");
+  const install = "mkdir made; od -An -N8 -tx8 /dev/urandom | tr -d ' \\n' | tee made/title";
+  const toml = `${files["lazy.toml"]}[automation]\ninstall = ${JSON.stringify(install)}`;
+  const { task, labels } = await servedTask(undefined, { "lazy.toml": toml });
+  const { origin, cookie } = await enter(server, labels[0]);
+  const [built] = /^[0-9a-f]{16}/.exec(await task.printed());
+  expect((await get(origin, { headers: { cookie } })).body).toContain(built);
+});

@@ -26,14 +26,16 @@ export type ProjectView = {
   /** The profile for each type of task that has one of its own. */
   agents_by_type: Settings["agent"]["by_type"];
   settings_notices: string[];
-  /** Its settings name no tool, `setup` or `accept_check`. */
+  /** Its settings name no tool, `install`, `setup` or `accept_check`. */
   needs_set_up: boolean;
+  /** Its settings name an `install`, so its runs use snapshots. */
+  has_install: boolean;
 };
 
 export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
   const { team, project } = scope;
   const settings = settingsOf(engine, project);
-  const { tools, setup, accept_check } = settings.automation;
+  const { tools, install, setup, accept_check } = settings.automation;
   return {
     name: projectName(scope),
     team: team.slug,
@@ -49,6 +51,7 @@ export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
     default_agent: settings.agent.agent_id,
     agents_by_type: settings.agent.by_type,
     settings_notices: project.settingsNotices,
-    needs_set_up: !project.scripted && !setup && !accept_check && Object.keys(tools).length === 0,
+    needs_set_up: !project.scripted && !install && !setup && !accept_check && Object.keys(tools).length === 0,
+    has_install: Boolean(install),
   };
 }

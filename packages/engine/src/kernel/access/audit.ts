@@ -13,6 +13,7 @@ export type Action =
   | `github.${"connected" | "disconnected"}`
   | "connector.shared"
   | `settings.${"saved" | "tried"}`
+  | "snapshots.discarded"
   | "team.exported";
 
 type Place = { team: { id: string }; project?: { slug: string } };

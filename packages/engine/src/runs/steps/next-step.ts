@@ -36,6 +36,11 @@ export async function nextStep(engine: Engine, input: Next): Promise<NextAnswer>
     if (input.step !== run.stepIndex)
       throw new LazyError("invalid", `The step under way is ${run.stepIndex}.`);
     await recordTraffic(change, held, input);
+    // A later attempt finds what the first one built, which says nothing of how the turn started.
+    if (input.snapshot && !held.turn.snapshot) {
+      const data = { snapshot: input.snapshot };
+      await change.tx.turn.update({ where: { id: held.turn.id }, data, select: { id: true } });
+    }
     return advance(change, held, input, {
       ...gitFacts,
       wasFresh: handed?.kind === "step" && handed.step.fresh_conversation,

@@ -1,0 +1,50 @@
+import { messageOf } from "@lazy/core/errors";
+import { madeByInstall } from "@lazy/core/prompts/worktree-prompts";
+import { describeUse } from "@lazy/core/snapshots/snapshot-use";
+import { isNoSandbox } from "../run/outcomes";
+import type { Run } from "../run/run";
+import { removeLaid } from "../snapshots/clear";
+import { orderFor } from "../snapshots/order";
+import { NO_SNAPSHOT, type Provided, provide } from "../snapshots/provide";
+import { listTaskFiles } from "../snapshots/task-files";
+import type { Worktree } from "../worktree/worktree";
+import type { Tools } from "./tools";
+
+/** After a failure, the worktree has no snapshot at all. `briefing` tells the agent what it has. */
+export type Installed = Provided & { briefing: string[] };
+
+export function problemOf({ failure }: Installed): string | null {
+  return failure ? [failure.what, failure.advice ?? []].flat().join("\n\n") : null;
+}
+
+/** The task's own files may be the cause, and only an agent that starts can mend those. So this is no crash. */
+function asFailure({ signal }: Run, error: unknown): Provided {
+  if (signal.aborted || isNoSandbox(error)) throw error;
+  const cause = messageOf(error);
+  const what = cause.startsWith("automation.install") ? cause : `automation.install met an error: ${cause}`;
+  return { ...NO_SNAPSHOT, failure: { what } };
+}
+
+/** Gives the worktree what `install` makes of its files, and takes away what any other install made. */
+export async function install(run: Run, worktree: Worktree, tools: Tools): Promise<Installed> {
+  const { transcript, assignment } = run;
+  const { install } = assignment.automation;
+  if (!install && !worktree.state().laid) return { ...NO_SNAPSHOT, briefing: [] };
+  const task = await listTaskFiles(worktree);
+  const provided = install
+    ? await orderFor(run, worktree, { install, tools, task })
+        .then((order) => provide(run, worktree, task, order))
+        .catch((error: unknown) => asFailure(run, error))
+    : NO_SNAPSHOT;
+  if (!install || provided.failure) {
+    await removeLaid(worktree, task);
+    // These went with the snapshot, which had its own.
+    await worktree.box.exec(tools.homeSettings.argv, tools.homeSettings);
+    return { ...provided, briefing: [] };
+  }
+  if (provided.use?.warm) transcript.notice("info", describeUse(provided.use));
+  for (const warning of provided.warnings) transcript.notice("warning", warning);
+  const { roots, overlaid = [] } = worktree.state().laid ?? {};
+  const made = roots?.work.length ? [madeByInstall(roots.work, overlaid.includes("work"))] : [];
+  return { ...provided, briefing: [...made, ...provided.warnings] };
+}
