@@ -13,6 +13,7 @@ import { cluster, statements } from "./cluster";
 import { commands } from "./commands";
 import { history } from "./history";
 import { resources } from "./resources";
+import { snapshots } from "./snapshots";
 import { sync } from "./sync";
 import { turn } from "./turn";
 import { webhooks } from "./webhooks";
@@ -23,6 +24,7 @@ const BENCHES = {
   commands,
   cluster,
   statements,
+  snapshots,
   browser,
   webhooks,
   history,
