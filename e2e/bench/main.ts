@@ -14,6 +14,7 @@ import { commands } from "./commands";
 import { history } from "./history";
 import { checkedCluster, stacks } from "./landing";
 import { resources } from "./resources";
+import { snapshots } from "./snapshots";
 import { sync } from "./sync";
 import { turn } from "./turn";
 import { webhooks } from "./webhooks";
@@ -26,6 +27,7 @@ const BENCHES = {
   statements,
   "checked-cluster": checkedCluster,
   stacks,
+  snapshots,
   browser,
   webhooks,
   history,
