@@ -55,7 +55,7 @@ test("the proposal is shown, tried unsaved, and saved once it has passed", async
   expect(await saved()).toBe("");
   const { code, stdout, stderr } = await doctor(["--suggest", "--trial", "--apply"]);
   expect(stdout).toMatch(
-    /== checkout\n.*== tools\n.*== setup\n.*setup passed after [\d.]+ s\nservices skipped\n== check\n.*3 tests are green\ncheck passed.*\n\nThe trial passed\.\n$/s,
+    /== checkout\n.*== tools\n.*== install\n.*install passed after [\d.]+ s\nsetup skipped\nservices skipped\n== check\n.*3 tests are green\ncheck passed.*\n\nThe trial passed\.\n$/s,
   );
   expect([code, stderr, await saved()]).toEqual([0, expect.stringContaining("Saved"), toml]);
 });
@@ -210,7 +210,7 @@ test("init's editor gets the reasons, and what it leaves broken is named at once
   const seen = join(server.scratch, "seen.toml");
   const env = { EDITOR: `edit() { cp "$1" ${seen}; echo 'pre_turn = make all' >> "$1"; }; edit` };
   const { stdout } = await lazy(["init"], { cwd, env, terminal: true, input: "e\ns\nl\n" });
-  expect(readFileSync(seen, "utf8")).toMatch(/^# setup runs `npm ci`.*\n\[automation\]/s);
+  expect(readFileSync(seen, "utf8")).toMatch(/^# install runs `npm ci`.*\n\[automation\]/s);
   expect(stdout).toMatch(/The proposal, line \d+: text needs quotes.*dit it again.*Not saved.*make all/s);
   expect([stdout.includes("anyway"), await saved()]).toEqual([false, ""]);
 });

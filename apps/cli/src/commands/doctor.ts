@@ -13,7 +13,7 @@ export function doctor(parent: Command): void {
   parent
     .command("doctor")
     .description("check that the project can run a task; propose, try and save its set-up")
-    .option("--suggest", "propose tools, setup and accept_check from the repository's files")
+    .option("--suggest", "propose tools, install, setup and accept_check from the repository's files")
     .addOption(
       new Option(
         "-f, --file <file>",

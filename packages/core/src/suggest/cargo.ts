@@ -8,7 +8,8 @@ export const cargo: Ecosystem = {
     const workspace = folder.toml("Cargo.toml").workspace ? " --workspace" : "";
     return {
       tools: [{ name: "rust", version: "stable", from }],
-      // Without a lock file, fetching would write one.
+      // Without a lock file, fetching would write one. It is no `install`, because Cargo refuses a manifest
+      // whose targets have no sources.
       ...(isLocked && { setup: { command: "cargo fetch --locked", from: folder.name("Cargo.lock") } }),
       ...(folder.marked("rust").length
         ? { check: { command: `cargo test${workspace}${isLocked ? " --locked" : ""}`, from } }

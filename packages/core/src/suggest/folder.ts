@@ -34,19 +34,39 @@ export type Folder = {
 
 export type ProposedTool = { name: string; version: string; from: string };
 
+export type Step = { command: string; from: string };
+
 /** What one ecosystem proposes for one folder. */
 export type Proposal = {
   tools: ProposedTool[];
-  setup?: { command: string; from: string };
-  check?: { command: string; from: string };
+  /** Runs with no sources and no .git. */
+  install?: Step;
+  /** The files, and the folders with a final slash, that `install` reads. */
+  inputs?: string[];
+  setup?: Step;
+  check?: Step;
   /** What could not be proposed, and why. */
   notes?: string[];
 };
 
+/** How a folder's packages get installed. `whyNot` says what keeps them out of `install`. */
+export type Stages = { install?: string; inputs?: string[]; setup?: string; whyNot?: string };
+
+export function proposeStages(
+  { install, inputs, setup, whyNot }: Stages,
+  from: string,
+): Pick<Proposal, "install" | "inputs" | "setup"> & { notes: string[] } {
+  return {
+    ...(install && { install: { command: install, from }, inputs }),
+    ...(setup && { setup: { command: setup, from } }),
+    notes: whyNot ? [`The packages of ${from} are left to setup, because ${whyNot}.`] : [],
+  };
+}
+
 export type Ecosystem = {
   /** A folder with one of these files is a project of this ecosystem. */
   manifests: string[];
-  /** The other files that `propose` reads. */
+  /** The paths of the other files that `propose` reads. */
   reads?: RegExp;
   propose(folder: Folder): Proposal;
 };
@@ -65,6 +85,17 @@ export function folderOf({ paths, texts, marked }: Repository, prefix: string): 
     marked: (marker) => inside(marked[marker]),
     name: (path) => prefix + path,
   };
+}
+
+/** Where a path that is written in `file` leads. Null if that is outside the folder. */
+export function resolveFrom(file: string, path: string): string | null {
+  if (/^[/~]/.test(path)) return null;
+  const parts = file.split("/").slice(0, -1);
+  for (const part of path.split("/")) {
+    if (part === ".." && parts.pop() === undefined) return null;
+    if (!["", ".", ".."].includes(part)) parts.push(part);
+  }
+  return parts.join("/");
 }
 
 /** Quotes one word of a shell command. */

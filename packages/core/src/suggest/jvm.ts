@@ -1,6 +1,6 @@
 import type { Ecosystem, Folder, Proposal } from "./folder";
 
-// Maven and Gradle download as they build, so neither has a setup.
+// Maven and Gradle download as they build, so neither has an install or a setup.
 
 const GRADLE_FILES = ["build.gradle.kts", "build.gradle", "settings.gradle.kts", "settings.gradle"];
 const GRADLE_WRAPPER = "gradle/wrapper/gradle-wrapper.properties";
@@ -68,6 +68,6 @@ function gradle(folder: Folder): Proposal {
 
 export const jvm: Ecosystem = {
   manifests: ["pom.xml", ...GRADLE_FILES],
-  reads: /^gradle-wrapper\.properties$/,
+  reads: /(^|\/)gradle-wrapper\.properties$/,
   propose: (folder) => (folder.has("pom.xml") ? maven(folder) : gradle(folder)),
 };

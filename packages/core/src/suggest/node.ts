@@ -2,54 +2,12 @@ import { parse } from "jsonc-parser";
 import intersects from "semver/ranges/intersects.js";
 import validRange from "semver/ranges/valid.js";
 import { keysOf, valueAt } from "../settings/tables";
-import type { Ecosystem, Folder, Proposal } from "./folder";
+import { type Ecosystem, type Folder, type Proposal, proposeStages } from "./folder";
+import { managerOf } from "./node-manager";
+import { nodeStages } from "./node-stages";
 
 /** Long-term releases, the likeliest to work first. */
 const NODE_MAJORS = ["22", "24", "20", "26", "18", "16", "14"];
-
-type Manager = {
-  name: string;
-  install: string;
-  /** Runs `test` in each workspace that has one. */
-  testAll: string;
-  /** The release that writes this lock file. */
-  version?: string;
-  lock?: string;
-};
-
-const LOCKS = new Map([
-  ["pnpm-lock.yaml", "pnpm"],
-  ["yarn.lock", "yarn"],
-  ["package-lock.json", "npm"],
-  ["npm-shrinkwrap.json", "npm"],
-]);
-
-function managerOf(folder: Folder, manifest: unknown): Manager {
-  const [, named, major] = /^(npm|pnpm|yarn)@(\d+)/.exec(String(valueAt(manifest, ["packageManager"]))) ?? [];
-  const [lock, locked] =
-    [...LOCKS].find(([file, name]) => folder.has(file) && name === (named ?? name)) ?? [];
-  const text = folder.text(lock ?? "") ?? "";
-  const name = named ?? locked ?? (folder.has("pnpm-workspace.yaml") ? "pnpm" : "npm");
-  if (name === "npm") {
-    const install = lock ? "npm ci" : "npm install --no-package-lock";
-    return { name, lock, install, testAll: "npm test --workspaces --if-present" };
-  }
-  if (name === "pnpm") {
-    const format = Number(/^lockfileVersion: '?(\d+)/m.exec(text)?.[1] ?? 9);
-    const install = `pnpm install ${lock ? "--frozen-lockfile" : "--no-lockfile"}`;
-    const version = format < 6 ? "7" : format < 9 ? "8" : "10";
-    return { name, lock, install, version, testAll: "pnpm --recursive test" };
-  }
-  const format = /^__metadata:\n +version: (\d+)/m.exec(text)?.[1];
-  if (major ? major === "1" : !format) {
-    const install = `yarn install ${lock ? "--frozen-lockfile" : "--no-lockfile"}`;
-    return { name, lock, install, version: "1", testAll: "npm test --workspaces --if-present" };
-  }
-  // Yarn 2 and later run nothing without a lock file, so the install has to write one.
-  const install = `yarn install ${lock ? "--immutable" : "--no-immutable"}`;
-  const version = Number(format) < 7 ? "3" : "4";
-  return { name, lock, install, version, testAll: "yarn workspaces foreach --all run test" };
-}
 
 function scriptOf(manifest: unknown, name: string): string {
   const script = valueAt(manifest, ["scripts", name]);
@@ -85,20 +43,22 @@ function propose(folder: Folder): Proposal {
     ? `${script.includes("react-scripts") ? "CI=true " : ""}${manager.name} test`
     : hasWorkspaces && folder.paths.some(isTested) && manager.testAll;
   const build = needsBuild(folder, manifest, hasWorkspaces) ? `${manager.name} run build && ` : "";
+  const installs = manager.lock || hasDependencies || hasWorkspaces || manager.name === "yarn";
+  const stages = proposeStages(installs ? nodeStages(folder, manager, hasWorkspaces) : {}, lock);
   return {
     tools: [
       ...(node ? [{ name: "node", version: node, from }] : []),
       ...(manager.version ? [{ name: manager.name, version: manager.version, from: lock }] : []),
     ],
-    ...((manager.lock || hasDependencies || hasWorkspaces || manager.name === "yarn") && {
-      setup: { command: manager.install, from: lock },
-    }),
-    ...(test ? { check: { command: build + test, from } } : { notes: [`${from} has no test script.`] }),
+    ...stages,
+    ...(test && { check: { command: build + test, from } }),
+    notes: [...stages.notes, ...(test ? [] : [`${from} has no test script.`])],
   };
 }
 
 export const node: Ecosystem = {
   manifests: ["package.json"],
-  reads: /^(pnpm-lock\.yaml|yarn\.lock)$/,
+  reads:
+    /(^|\/)(pnpm-(lock|workspace)\.yaml|yarn\.lock|\.gitmodules|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.[cm]js)$/,
   propose,
 };

@@ -5,8 +5,9 @@ import { clip, oneLine } from "../text/harmless";
 import { TOOL_NAME, toolNames, VERSION } from "../tools/tool";
 import { pinsIn, VERSION_FILES } from "../tools/version-files";
 import { cargo } from "./cargo";
+import { type Chosen, chooseCommands } from "./choose-commands";
 import { DEVCONTAINERS, devcontainer } from "./devcontainer";
-import { folderOf, type Proposal, type ProposedTool, quote, type Repository } from "./folder";
+import { folderOf, type Proposal, type ProposedTool, quote, type Repository, type Step } from "./folder";
 import { go } from "./go";
 import { jvm } from "./jvm";
 import { node } from "./node";
@@ -29,13 +30,13 @@ const shallowFirst = (paths: string[]) => paths.toSorted((one, other) => depthOf
 
 /** The files whose text `suggest` needs. */
 export function filesToRead(paths: string[]): string[] {
-  const isWanted = (name: string) =>
-    VERSION_FILES.includes(name) ||
-    ECOSYSTEMS.some(({ manifests, reads }) => manifests.includes(name) || reads?.test(name));
+  const isWanted = (path: string) =>
+    VERSION_FILES.includes(fileName(path)) ||
+    ECOSYSTEMS.some(({ manifests, reads }) => manifests.includes(fileName(path)) || reads?.test(path));
   const wanted = paths.filter(
     (path) =>
       [VERSION_FILES, DEVCONTAINERS].some((list) => list.includes(path)) ||
-      (!IGNORED_FOLDERS.test(path) && isWanted(fileName(path))),
+      (!IGNORED_FOLDERS.test(path) && isWanted(path)),
   );
   return shallowFirst(wanted).slice(0, MOST_FILES);
 }
@@ -63,18 +64,19 @@ function fromRoot(repository: Repository, prefix: string, proposal: Proposal): P
   if (!prefix) return proposal;
   const folder = folderOf(repository, prefix);
   const pins = pinsIn(folder.text).tools.map((pin) => ({ ...pin, from: folder.name(pin.source) }));
-  const inside = (step: Proposal["setup"]) =>
+  const inside = (step?: Step) =>
     step && { ...step, command: `(cd ${quote(`./${prefix.slice(0, -1)}`)} && ${step.command})` };
-  const { tools, setup, check } = proposal;
-  return { ...proposal, tools: [...pins, ...tools], setup: inside(setup), check: inside(check) };
+  return {
+    ...proposal,
+    tools: [...pins, ...proposal.tools],
+    install: inside(proposal.install),
+    inputs: proposal.inputs?.map(folder.name),
+    setup: inside(proposal.setup),
+    check: inside(proposal.check),
+  };
 }
 
-type Command = "setup" | "accept_check";
-
-/** What the project's `[automation]` already sets. */
-export type Chosen = { tools: Record<string, string> } & { [key in Command]?: string | undefined };
-
-/** Proposes `tools`, `setup` and `accept_check`, but never replaces what the project has set. */
+/** Proposes tools and commands, but never replaces what the project has set. */
 export function suggest(repository: Repository, chosen: Chosen = { tools: {} }): Suggestion {
   const named = Object.keys(chosen.tools);
   const root = folderOf(repository, "");
@@ -112,37 +114,22 @@ export function suggest(repository: Repository, chosen: Chosen = { tools: {} }):
     tools.push(tool);
     taken.add(tool.name);
   }
-  type Steps = NonNullable<Proposal["setup"]>[];
-  const joined = (steps: Steps) => steps.map(({ command }) => command).join(" && ");
-  const unlessChosen = (key: Command, steps: Steps): Steps => {
-    if (!chosen[key] || steps.length === 0 || chosen[key] === joined(steps)) return steps;
-    notes.push(`The project's own ${key} stays. Its files suggest \`${joined(steps)}\`.`);
-    return [];
-  };
-  const setups = unlessChosen(
-    "setup",
-    proposals.flatMap(({ setup }) => setup ?? []),
-  );
-  const checks = unlessChosen(
-    "accept_check",
-    proposals.flatMap(({ check }) => check ?? []),
-  );
+  const commands = chooseCommands(proposals, chosen);
+  notes.push(...commands.notes);
   const automation = {
-    ...(setups.length > 0 && { setup: joined(setups) }),
-    ...(checks.length > 0 && { accept_check: joined(checks) }),
+    ...commands.settings,
     ...(tools.length > 0 && { tools: Object.fromEntries(tools.map(({ name, version }) => [name, version])) }),
   };
   if (!found.length)
     notes.push("No manifest of npm, pnpm, Yarn, uv, Poetry, pip, Cargo, Go, Maven or Gradle was found.");
-  if (!checks.length && !chosen.accept_check)
+  if (!commands.settings.accept_check && !chosen.accept_check)
     notes.push("No accept_check is proposed. Set it to the command that runs your tests.");
   const reasons = [
     ...pins.tools.map(
       ({ name, version, source }) => `${source} pins ${name} ${version}, which needs no setting.`,
     ),
     ...tools.map(({ name, version, from }) => `${name} ${version} is for ${from}.`),
-    ...setups.map(({ command, from }) => `setup runs \`${command}\` for ${from}.`),
-    ...checks.map(({ command, from }) => `accept_check runs \`${command}\` for ${from}.`),
+    ...commands.reasons,
     ...proposals.flatMap((proposal) => proposal.notes ?? []),
     ...notes,
   ];

@@ -15,7 +15,7 @@ import { repoOf } from "../../kernel/places";
 import { settingsOf } from "../../kernel/settings-of";
 
 /**
- * Proposes tools, `setup` and `accept_check` for the default branch.
+ * Proposes tools, `install`, `setup` and `accept_check` for the default branch.
  * It saves nothing, and runs none of the repository's code.
  */
 export async function suggestSettings(
