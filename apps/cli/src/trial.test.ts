@@ -60,6 +60,22 @@ test("the proposal is shown, tried unsaved, and saved once it has passed", async
   expect([code, stderr, await saved()]).toEqual([0, expect.stringContaining("Saved"), toml]);
 });
 
+test("the proposal for a project whose own script needs its sources and .git passes its trial", async () => {
+  const scripts = { prepare: "sh hooks.sh", test: "git config core.hooksPath" };
+  const { doctor } = await projectWith({
+    ...npmProject(GREEN),
+    "package.json": JSON.stringify({ name: "shop", scripts }),
+    "hooks.sh": "git config core.hooksPath .our-hooks",
+    ".gitignore": "node_modules\n",
+  });
+  expect(await doctor(["--suggest", "--trial"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(
+      /install passed.*sh hooks.sh.*setup passed.*\.our-hooks.*The trial passed\./s,
+    ),
+  });
+});
+
 test("a proposal that fails is not saved, and can be edited in a file as any editor saves it", async () => {
   const { doctor, saved } = await projectWith(npmProject("no-such-runner"));
   const failed = await doctor(["--suggest", "--trial", "--apply"]);
