@@ -49,15 +49,25 @@ function npm(lock?: string): Manager {
   };
 }
 
-function pnpm(lock: string | undefined, text: string): Manager {
+function pnpm(folder: Folder, lock: string | undefined, text: string): Manager {
   const format = Number(/^lockfileVersion: '?(\d+)/m.exec(text)?.[1] ?? 9);
   const install = `pnpm install ${lock ? "--frozen-lockfile" : "--no-lockfile"}`;
+  const halves = {
+    // `fetch` builds the dependencies and runs no script of the project's. The install links them, and checks
+    // the lock file against the registry, which is slow.
+    install: `pnpm fetch && ${install} --ignore-scripts`,
+    // pnpm 12 would otherwise find nothing to do, and skip the project's scripts.
+    setup: `${install} --config.optimistic-repeat-install=false`,
+  };
+  // With another linker, the `fetch` of pnpm 12 builds nothing.
+  const isIsolated = ![".npmrc", "pnpm-workspace.yaml"].some((file) =>
+    /^node-?linker\W+(hoisted|pnp)/im.test(folder.text(file) ?? ""),
+  );
   return {
     name: "pnpm",
     lock,
     install,
-    // `pnpm fetch` unpacks and builds what the lock file names, and reads no project.
-    ...(lock && { halves: { install: "pnpm fetch", setup: install } }),
+    ...(lock && isIsolated && { halves }),
     rebuild: "pnpm rebuild --recursive",
     version: format < 6 ? "7" : format < 9 ? "8" : "10",
     testAll: "pnpm --recursive test",
@@ -100,5 +110,5 @@ export function managerOf(folder: Folder, manifest: unknown): Manager {
     [...LOCKS].find(([file, name]) => folder.has(file) && name === (named ?? name)) ?? [];
   const text = folder.text(lock ?? "") ?? "";
   const name = named ?? locked ?? (folder.has("pnpm-workspace.yaml") ? "pnpm" : "npm");
-  return name === "npm" ? npm(lock) : name === "pnpm" ? pnpm(lock, text) : yarn(lock, text, major);
+  return name === "npm" ? npm(lock) : name === "pnpm" ? pnpm(folder, lock, text) : yarn(lock, text, major);
 }

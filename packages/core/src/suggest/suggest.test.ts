@@ -306,7 +306,19 @@ const STAGES: [string, Files, { install?: string; install_inputs?: string[]; set
     npm({}, { ".npmrc": "cafile=./ca.pem", "ca.pem": "" }),
     { install: "npm ci", install_inputs: ["/ca.pem"] },
   ],
-  ["pnpm fetches, and links later", pnpm(husky), { install: "pnpm fetch", setup: PNPM }],
+  [
+    "pnpm builds dependencies as it fetches them",
+    pnpm(husky),
+    {
+      install: `pnpm fetch && ${PNPM} --ignore-scripts`,
+      setup: `${PNPM} --config.optimistic-repeat-install=false`,
+    },
+  ],
+  [
+    "pnpm's hoisted linker keeps scripts and all in setup",
+    pnpm(husky, { ".npmrc": "node-linker=hoisted" }),
+    { setup: PNPM },
+  ],
   [
     "pnpm fetches nothing without a lock file",
     { "package.json": husky, "pnpm-workspace.yaml": "" },
@@ -452,9 +464,9 @@ test.each([
 });
 
 test("a setup that is the proposal's second half gets its first", () => {
-  expect(suggestFor(pnpm(husky), [], { setup: PNPM }).automation).toMatchObject({
-    install: "pnpm fetch",
-    setup: PNPM,
+  expect(suggestFor(berry(husky), [], { setup: BERRY }).automation).toMatchObject({
+    install: `${BERRY} --mode=skip-build`,
+    setup: BERRY,
   });
 });
 
