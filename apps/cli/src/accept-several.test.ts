@@ -29,7 +29,9 @@ test("`lazy accept` lands several tasks, names the one that it refuses and why, 
   const lazy = commandIn(queue);
   const { code, stdout, stderr } = await whileLanding(queue, lazy(["accept", "left-1", "bb", "right-1"]));
   expect(stdout).toMatch(/^Accepted left-1: \w{8} is on main.\nAccepted bb: \w{8} is on main.\n$/);
-  expect(stderr).toMatch(/right-1 cannot be accepted.* The work passes alone, and fails together with left-1/);
+  expect(stderr).toMatch(
+    /right-1 cannot be accepted.* The work passes alone, and fails together with left-1/,
+  );
   expect(code).toBe(3);
 
   const again = await lazy(["accept", "left-1", "bb", "--json"]);

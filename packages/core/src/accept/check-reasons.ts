@@ -13,7 +13,8 @@ export type CheckFailure = {
 };
 
 function advice({ blame, isSynced }: CheckFailure): string {
-  if (blame?.kind === "target") return "Have this task or another mend that, and accept the mend by itself first.";
+  if (blame?.kind === "target")
+    return "Have this task or another mend that, and accept the mend by itself first.";
   return blame && !isSynced
     ? "Sync it first, so that it fails in its own worktree too. Then unblock it, and its agent gets the output."
     : "Unblock it, and its agent gets the output.";

@@ -41,7 +41,11 @@ async function play({ members, joinsAt, movesAt, leavesAt, leaver }, inParent, s
   const state = async () =>
     JSON.stringify([
       await queue.tip(),
-      await db.accept.findMany({ where, omit: { serial: true, reasons: true, pushes: true }, orderBy: { id: "asc" } }),
+      await db.accept.findMany({
+        where,
+        omit: { serial: true, reasons: true, pushes: true },
+        orderBy: { id: "asc" },
+      }),
       await db.check.findMany({ where, select: { cause: true, blame: true }, orderBy: { serial: "asc" } }),
     ]);
   const late = members.length > 1 ? members.slice(-1) : [];
