@@ -26,7 +26,7 @@ export type Lane = TaskSummary & {
     started_at: string | null;
     ended_at: string | null;
   }[];
-  /** The task's commits in the cluster's branch, oldest first. */
+  /** The task's commits in the cluster's branch, oldest first, each with when it landed. */
   accepts: { commit: string; at: string }[];
   deferred: boolean;
   rounds_used: number;
@@ -101,6 +101,7 @@ export async function showCluster(
           select: { commit: true, createdAt: true },
           orderBy: { createdAt: "asc" },
         },
+        history: { where: { kind: "accepted" }, select: { at: true }, orderBy: { id: "asc" } },
         journal: {
           where: { author: byAgent(cluster.code, null).author },
           select: { text: true },
@@ -132,7 +133,7 @@ export async function showCluster(
       })),
       accepts: row.accepts.map(({ commit, createdAt }) => ({
         commit: commit ?? "",
-        at: createdAt.toISOString(),
+        at: (row.history.find((landed) => landed.at >= createdAt)?.at ?? createdAt).toISOString(),
       })),
       deferred: isDeferred(summary, cluster.code),
       rounds_used: row.turns
