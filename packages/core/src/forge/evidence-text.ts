@@ -1,8 +1,10 @@
-import { type CheckView, describeCheck } from "../evidence/checks";
+import { describeBlame } from "../evidence/blame";
+import { type CheckView, describeCheck, isFailing } from "../evidence/checks";
 import { fileRemarks } from "../evidence/files";
 import { describeFlag } from "../evidence/flags";
 import type { Evidence } from "../evidence/views";
 import { clip, oneLine } from "../text/harmless";
+import { plural } from "../text/plural";
 import { inertText } from "./outside-text";
 
 const FILES_LISTED = 20;
@@ -17,8 +19,11 @@ const listed = (title: string, lines: string[]): string[] =>
 
 /** Its output stays in Lazy, since it is not for everyone who can see the repository. */
 function checkLine(check: CheckView | null, hasCheck: boolean): string {
-  if (check) return `**Check:** ${describeCheck(check).replace(/^is /, "")} (${check.head.slice(0, 7)}).`;
-  return `**Check:** ${hasCheck ? "not run yet" : "the project has none, so Lazy ran no tests"}.`;
+  if (!check) return `**Check:** ${hasCheck ? "not run yet" : "the project has none, so Lazy ran no tests"}.`;
+  const { head, target, stacked_with, blame } = check;
+  const stack = stacked_with.length ? `, in a stack with ${plural(stacked_with.length, "other task")}` : "";
+  const cause = blame && isFailing(check) ? ` ${plain(describeBlame(blame, target))}` : "";
+  return `**Check:** ${describeCheck(check).replace(/^is /, "")} (${head.slice(0, 7)}${stack}).${cause}`;
 }
 
 /** A task's evidence, as the paragraphs of a comment. */

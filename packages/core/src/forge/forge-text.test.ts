@@ -90,7 +90,7 @@ test("HTML comments nested as deep as a comment is long take no time", () => {
 const evidence = { check: null, check_command: "npm test", flags: [], files: [] };
 const ready = { code: "fix", url: "https://lazy.test/fix", status: "submitted", blockers: [], evidence };
 const checked = (state, result, outdated_by = null) => ({
-  check: { state, result, outdated_by, head: "a".repeat(40) },
+  check: { state, result, outdated_by, head: "a".repeat(40), target: "main", stacked_with: [], blame: null },
 });
 
 test.each([
@@ -127,4 +127,23 @@ test("the status comment has the check, flags and files, in which an agent's wor
     /Check:\*\* failed \(aaaaaaa\).*Tests removed.*a\.test\.js; by drop.*\[a\\]\.png\]\(https:\/\/lazy.*\(outdated\)/s,
   );
   for (const active of ["@ana", "[x](", "<img", "fixes #1"]) expect(comment).not.toContain(active);
+});
+
+test.each([
+  [
+    "that a pass was a stack's",
+    "passed",
+    { stacked_with: ["a", "b"] },
+    "(aaaaaaa, in a stack with 2 other tasks).",
+  ],
+  [
+    "which task a failure needs",
+    "failed",
+    { blame: { kind: "together", with: ["tax"] } },
+    "together with tax,",
+  ],
+  ["that the target fails by itself", "failed", { blame: { kind: "target" } }, "no task is to blame"],
+])("the status comment says %s", (_, result, fields, words) => {
+  const check = { ...checked(result, result).check, ...fields };
+  expect(statusComment({ ...ready, evidence: { ...evidence, check } })).toContain(words);
 });
