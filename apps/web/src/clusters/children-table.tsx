@@ -1,19 +1,38 @@
+import { isFinished } from "@lazy/core/tasks/statuses";
 import { useMutation } from "@tanstack/react-query";
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import { type Lane, useTRPC } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
 import { CheckMark, FlagMark } from "@/evidence/evidence-marks";
 import { useOpenTask } from "@/tasks/open-task";
 import { Status } from "@/tasks/status";
+import { TaskTick } from "@/tasks/task-tick";
+import type { TaskSelection } from "@/tasks/use-selection";
 import { Cost } from "@/turns/tokens";
 import { ConfirmButton } from "@/ui/confirm-button";
 import { Link } from "@/ui/link";
 
-function Row({ lane, hasChecks }: { lane: Lane; hasChecks: boolean }) {
+/** `selection` is null if there is nothing that the reader may select. */
+type Selects = { selection: TaskSelection | null };
+
+function Row({ lane, hasChecks, selection }: Selects & { lane: Lane; hasChecks: boolean }) {
   const { task, which, refresh } = useOpenTask();
   const revert = useMutation(useTRPC().tasks.revert.mutationOptions({ onSettled: refresh }));
   return (
-    <tr className="align-top *:px-3 *:py-2 max-md:flex max-md:flex-wrap max-md:items-center max-md:py-1.5 max-md:*:py-0.5">
+    <tr
+      className={clsx(
+        "align-top *:px-3 *:py-2 has-checked:bg-accent/8 max-md:relative max-md:flex max-md:flex-wrap max-md:items-center max-md:py-1.5 max-md:*:py-0.5",
+        selection && "max-md:pl-6",
+      )}
+    >
+      {selection && (
+        <td className="p-0! max-md:absolute max-md:top-0 max-md:left-0">
+          <span className="-my-px -mr-2 ml-1 flex">
+            {!isFinished(lane.status) && <TaskTick task={lane} selection={selection} />}
+          </span>
+        </td>
+      )}
       <th scope="row" className="w-full text-left font-normal">
         <Link href={taskPath(task.project, lane.code)} className="wrap-anywhere font-medium hover:underline">
           {lane.goal}
@@ -71,13 +90,18 @@ function Row({ lane, hasChecks }: { lane: Lane; hasChecks: boolean }) {
   );
 }
 
-export function ChildrenTable({ lanes }: { lanes: Lane[] }): ReactNode {
+export function ChildrenTable({ lanes, selection }: Selects & { lanes: Lane[] }): ReactNode {
   const hasChecks = lanes.some(({ check }) => check);
   return (
     <div className="overflow-hidden rounded-lg border">
       <table className="w-full">
         <thead className="border-b bg-inset text-faint text-xs max-md:sr-only">
           <tr className="*:whitespace-nowrap *:px-3 *:py-1.5 *:font-medium">
+            {selection && (
+              <th className="p-0!">
+                <span className="sr-only">Selected</span>
+              </th>
+            )}
             <th className="text-left">Child, and the driver's verdict</th>
             <th className="text-left">Status</th>
             {hasChecks && <th className="text-left">Check</th>}
@@ -90,7 +114,7 @@ export function ChildrenTable({ lanes }: { lanes: Lane[] }): ReactNode {
         </thead>
         <tbody className="divide-y">
           {lanes.map((lane) => (
-            <Row key={lane.id} lane={lane} hasChecks={hasChecks} />
+            <Row key={lane.id} lane={lane} hasChecks={hasChecks} selection={selection} />
           ))}
         </tbody>
       </table>

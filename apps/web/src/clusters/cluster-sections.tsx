@@ -1,9 +1,12 @@
-import { Plus } from "lucide-react";
+import { isFinished, isParked } from "@lazy/core/tasks/statuses";
+import { ListChecks, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Loaded } from "@/shell/loaded";
+import { BulkBar } from "@/tasks/bulk-bar";
 import { useOpenTask } from "@/tasks/open-task";
+import { useSelection } from "@/tasks/use-selection";
 import { Cost } from "@/turns/tokens";
-import { LinkButton } from "@/ui/button";
+import { Button, LinkButton } from "@/ui/button";
 import { FoldedSection, Section } from "@/ui/section";
 import { ChildrenTable } from "./children-table";
 import { Timeline } from "./timeline";
@@ -11,6 +14,16 @@ import { useLanes } from "./use-lanes";
 
 export function ClusterChildren(): ReactNode {
   const { task } = useOpenTask();
+  // The live task has them sooner than the lanes do.
+  const open = [...task.children, ...task.left_unfinished].filter(({ status }) => !isFinished(status));
+  const selection = useSelection(open);
+  const maySelect = task.actions.length > 0 && open.length > 0;
+  const parked = open.flatMap(({ id, status }) => (isParked(status) ? id : []));
+  const selectParked = maySelect && parked.length > 1 && (
+    <Button tone="quiet" icon={ListChecks} hotkey="t" onClick={() => selection.keepOnly(parked)}>
+      Select parked
+    </Button>
+  );
   const add = task.actions.includes("edit") && (
     <LinkButton href={`/${task.project}/new?parent=${task.code}`} tone="quiet" icon={Plus} hotkey="c">
       Add a child
@@ -19,9 +32,20 @@ export function ClusterChildren(): ReactNode {
   return (
     <Loaded query={useLanes()}>
       {({ lanes }) => (
-        <Section title="Children" aside={add}>
+        <Section
+          title="Children"
+          aside={
+            <div className="flex">
+              {selectParked}
+              {add}
+            </div>
+          }
+        >
           {lanes.length > 1 ? (
-            <ChildrenTable lanes={lanes.slice(1)} />
+            <div>
+              <ChildrenTable lanes={lanes.slice(1)} selection={maySelect ? selection : null} />
+              <BulkBar project={task.project} tasks={selection.tasks} keepOnly={selection.keepOnly} />
+            </div>
           ) : (
             <p className="text-soft">
               None yet. Add them, or list the work in the prompt and the driver will.
@@ -45,7 +69,7 @@ export function ClusterTimeline({ isOpen }: { isOpen: boolean }): ReactNode {
   );
   return (
     <FoldedSection title="Timeline" gist={cost} isOpen={isOpen}>
-      <Timeline project={task.project} lanes={data.lanes} />
+      <Timeline project={task.project} lanes={data.lanes} checks={data.checks} />
     </FoldedSection>
   );
 }

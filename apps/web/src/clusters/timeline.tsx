@@ -1,27 +1,28 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import type { Lane } from "@/client/trpc";
+import type { Lane, TimelineCheck } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
 import { Link } from "@/ui/link";
 import { describeDuration, useNow } from "@/ui/time";
+import { CheckBar, checkSpan } from "./check-bars";
+import { QueueChecks } from "./queue-checks";
 import { timeScale } from "./time-scale";
-
-const BARS = {
-  work: { name: "Work", look: "bg-accent" },
-  review: { name: "Review", look: "bg-warn" },
-  other: { name: "Question or sync", look: "bg-faint" },
-  broken: { name: "Crashed or failed", look: "bg-bad" },
-};
-const ACCEPT = "size-2.5 rotate-45 rounded-xs bg-good ring-2 ring-panel";
+import { ACCEPT, BARS, TimelineLegend } from "./timeline-legend";
 
 function barOf({ kind, ending }: Lane["turns"][number]): { name: string; look: string } {
   if (ending === "crashed" || ending === "failed") return BARS.broken;
   return kind === "work" || kind === "review" ? BARS[kind] : BARS.other;
 }
 
-/** A lane for the driver and for each child, with its turns, reviews and accepts over time. */
-export function Timeline({ project, lanes }: { project: string; lanes: Lane[] }): ReactNode {
-  const now = useNow(lanes.some(({ status }) => status === "working") ? 1000 : null);
+/** More lanes than this are drawn closer, so that a stack of them fits on a screen. */
+const ROOMY_LANES = 13;
+
+type Props = { project: string; lanes: Lane[]; checks: TimelineCheck[] };
+
+/** A lane for the driver and for each child, with its turns, reviews, checks and accepts over time. */
+export function Timeline({ project, lanes, checks }: Props): ReactNode {
+  const isLive = lanes.some(({ status }) => status === "working") || checks.some(({ ended_at }) => !ended_at);
+  const now = useNow(isLive ? 1000 : null);
   const spanOf = ({ queued_at, ended_at }: Lane["turns"][number]) => {
     const from = Date.parse(queued_at);
     return { from, to: ended_at ? Date.parse(ended_at) : Math.max(now, from) };
@@ -30,6 +31,7 @@ export function Timeline({ project, lanes }: { project: string; lanes: Lane[] })
     ...turns.map(spanOf),
     ...accepts.map(({ at }) => ({ from: Date.parse(at), to: Date.parse(at) })),
   ]);
+  spans.push(...checks.map((check) => checkSpan(check, now)));
   if (spans.length === 0) return <p className="text-soft">Nothing has run yet.</p>;
   const scale = timeScale(spans);
   const percent = (time: number) => `${100 * scale(time)}%`;
@@ -37,14 +39,16 @@ export function Timeline({ project, lanes }: { project: string; lanes: Lane[] })
     left: percent(from),
     width: `${100 * (scale(to) - scale(from))}%`,
   });
-  const clock = (time: number) =>
-    new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
   return (
     <div className="flex flex-col gap-2">
       <ol aria-label="Timeline" className="rows">
         {lanes.map((lane, at) => (
-          <li key={lane.id} aria-label={lane.code} className="flex h-8 items-center gap-3 px-3">
+          <li
+            key={lane.id}
+            aria-label={lane.code}
+            className={clsx("flex items-center gap-3 px-3", lanes.length > ROOMY_LANES ? "h-6" : "h-8")}
+          >
             <Link
               href={taskPath(project, lane.code)}
               title={lane.goal}
@@ -52,7 +56,7 @@ export function Timeline({ project, lanes }: { project: string; lanes: Lane[] })
             >
               {at === 0 ? <span className="font-medium text-ink">Driver</span> : lane.code}
             </Link>
-            <div className="relative mr-1 h-3 flex-1">
+            <div className="relative mr-1 h-full flex-1">
               {lane.turns.map((turn) => {
                 const { from, to } = spanOf(turn);
                 const started = turn.started_at ? Date.parse(turn.started_at) : to;
@@ -62,7 +66,7 @@ export function Timeline({ project, lanes }: { project: string; lanes: Lane[] })
                   <span key={turn.sequence}>
                     <span
                       title="Queued"
-                      className="absolute top-1.25 h-0.5 bg-edge"
+                      className="absolute inset-y-0 my-auto h-0.5 bg-edge"
                       style={between(from, started)}
                     />
                     {turn.started_at && (
@@ -71,7 +75,7 @@ export function Timeline({ project, lanes }: { project: string; lanes: Lane[] })
                         title={label}
                         aria-label={label}
                         className={clsx(
-                          "absolute inset-y-0 min-w-1 rounded-sm ring-1 ring-panel",
+                          "absolute inset-y-0 my-auto h-3 min-w-1 rounded-sm ring-1 ring-panel",
                           look,
                           at === 0 && "opacity-55",
                           !turn.ending && "motion-safe:animate-pulse",
@@ -82,13 +86,18 @@ export function Timeline({ project, lanes }: { project: string; lanes: Lane[] })
                   </span>
                 );
               })}
+              {checks
+                .filter(({ tasks }) => tasks.includes(lane.code))
+                .map((check) => (
+                  <CheckBar key={check.id} check={check} now={now} between={between} />
+                ))}
               {lane.accepts.map(({ commit, at: time }) => (
                 <span
                   key={commit}
                   role="img"
                   aria-label="Accepted"
                   title={`Accepted as ${commit.slice(0, 7)}`}
-                  className={clsx("absolute top-px -ml-1", ACCEPT)}
+                  className={clsx("absolute inset-y-0 my-auto -ml-1", ACCEPT)}
                   style={{ left: percent(Date.parse(time)) }}
                 />
               ))}
@@ -96,19 +105,8 @@ export function Timeline({ project, lanes }: { project: string; lanes: Lane[] })
           </li>
         ))}
       </ol>
-      <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-faint text-xs">
-        {Object.values(BARS).map(({ name, look }) => (
-          <span key={name} className="flex items-center gap-1.5">
-            <span className={clsx("h-2 w-3 rounded-xs", look)} />
-            {name}
-          </span>
-        ))}
-        <span className="flex flex-1 items-center gap-1.5">
-          <span className={clsx(ACCEPT, "scale-75")} />
-          Accepted
-        </span>
-        From {clock(Math.min(...spans.map(({ from }) => from)))}, with pauses shortened
-      </div>
+      <TimelineLegend hasChecks={checks.length > 0} from={Math.min(...spans.map(({ from }) => from))} />
+      <QueueChecks project={project} checks={checks} now={now} />
     </div>
   );
 }

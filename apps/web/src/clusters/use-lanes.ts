@@ -2,6 +2,8 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTRPCClient } from "@/client/trpc";
 import { useOpenTask } from "@/tasks/open-task";
 
+const QUEUE_POLL_MS = 3000;
+
 /** The open cluster's lanes, read again whenever the live task shows that one has changed. */
 export function useLanes() {
   const { task, which } = useOpenTask();
@@ -13,5 +15,7 @@ export function useLanes() {
     queryKey: ["cluster", task.id, version],
     queryFn: () => clusters.show.query(which),
     placeholderData: keepPreviousData,
+    // The queue runs checks that no task shows, as of the bare target.
+    refetchInterval: task.children.some(({ status }) => status === "merging") && QUEUE_POLL_MS,
   });
 }

@@ -1,8 +1,20 @@
 import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
+import type { Evidence } from "@lazy/core/evidence/views";
 import { Flag } from "lucide-react";
 import type { ReactNode } from "react";
 import { useOpenTask } from "@/tasks/open-task";
 import { CheckMark } from "./evidence-marks";
+
+export function SeriousFlags({ flags }: Pick<Evidence, "flags">): ReactNode {
+  return flags
+    .filter(({ code }) => isSeriousFlag(code))
+    .map((flag) => (
+      <p key={flag.code} className="wrap-anywhere flex gap-1">
+        <Flag className="mt-0.5 text-warn" />
+        {describeFlag(flag)}
+      </p>
+    ));
+}
 
 /** The check and the serious flags once more, since the dialog opens from any tab. */
 export function AcceptEvidence(): ReactNode {
@@ -15,14 +27,7 @@ export function AcceptEvidence(): ReactNode {
           {check?.state !== "passed" && "It lands only if the check passes, which runs first."}
         </p>
       )}
-      {flags
-        .filter(({ code }) => isSeriousFlag(code))
-        .map((flag) => (
-          <p key={flag.code} className="wrap-anywhere flex gap-1">
-            <Flag className="mt-0.5 text-warn" />
-            {describeFlag(flag)}
-          </p>
-        ))}
+      <SeriousFlags flags={flags} />
     </div>
   );
 }

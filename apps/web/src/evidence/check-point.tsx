@@ -1,74 +1,29 @@
 import { type CheckView, describeCheck, isFailing } from "@lazy/core/evidence/checks";
+import { needsSyncFirst } from "@lazy/core/evidence/sync-first";
 import { plural } from "@lazy/core/text/plural";
-import { useMutation, useQuery } from "@tanstack/react-query";
-import clsx from "clsx";
-import { ChevronRight, CircleDashed } from "lucide-react";
+import { useMutation } from "@tanstack/react-query";
+import { ChevronRight, CircleDashed, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { newKey } from "@/client/draft-store";
-import { useTRPC, useTRPCClient } from "@/client/trpc";
+import { useTRPC } from "@/client/trpc";
+import { offersUnblock } from "@/queue/queued";
 import { Failure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
+import { TaskLinks } from "@/tasks/task-links";
 import { Button } from "@/ui/button";
 import { Link } from "@/ui/link";
-import { Log } from "@/ui/log";
-import { Ago, Duration } from "@/ui/time";
+import { Duration } from "@/ui/time";
+import { BlameAdvice } from "./blame-advice";
+import { CheckRuns } from "./check-runs";
 import { checkLook } from "./evidence-marks";
 import { Point } from "./point";
-import { useCheckOutput } from "./use-check-output";
 
-const CAUSES = { final: "After the final", asked: "On request", accept: "At an accept" };
-
-const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
-
-function Output({ check }: { check: CheckView }) {
-  const text = useCheckOutput(check.id) || check.output;
-  return (
-    <Log label="Output of the check" text={text || (check.result ? "It printed nothing." : "Nothing yet.")} />
-  );
-}
-
-/** The latest check's output, or that of an earlier one that is picked. */
-function Runs({ latest }: { latest: CheckView }) {
-  const { which } = useOpenTask();
-  const client = useTRPCClient();
-  const { data = [] } = useQuery({
-    queryKey: ["checks", latest.id],
-    queryFn: () => client.checks.list.query(which),
-  });
-  const [picked, pick] = useState(latest.id);
-  const checks = [latest, ...data.filter(({ id }) => id !== latest.id)];
-  const shown = checks.find(({ id }) => id === picked) ?? latest;
-  return (
-    <>
-      <Output key={shown.id} check={shown} />
-      <ol aria-label="Runs of the check" className="mx-1.5 mb-1.5 max-h-32 overflow-y-auto text-xs">
-        {checks.map((check) => (
-          <li key={check.id}>
-            <button
-              type="button"
-              aria-current={check === shown}
-              onClick={() => pick(check.id)}
-              className={clsx(
-                "flex w-full flex-wrap gap-x-3 rounded-md px-1.5 py-1 text-left -outline-offset-2 hover:bg-hover",
-                check === shown ? "text-ink" : "text-faint",
-              )}
-            >
-              <span className="w-14 font-medium">{sentence(check.result ?? "running")}</span>
-              <span className="flex-1">
-                {CAUSES[check.cause]}, <code>{check.head.slice(0, 7)}</code> merged with {check.target} at{" "}
-                <code>{check.onto.slice(0, 7)}</code>
-              </span>
-              {check.started_at && <Ago at={check.started_at} />}
-            </button>
-          </li>
-        ))}
-      </ol>
-    </>
-  );
-}
+const NAMED = 6;
 
 function Finding({ check }: { check: CheckView }) {
-  const { command, started_at, problem, missing } = check;
+  const { project } = useOpenTask().task;
+  const { command, started_at, problem, missing, stacked_with } = check;
+  const onStack = stacked_with.length > 0 && ` on a stack of ${stacked_with.length + 1} tasks`;
   const what = command ? (
     <code title={command} className="inline-block max-w-36 truncate align-bottom text-xs/5">
       {command}
@@ -79,10 +34,13 @@ function Finding({ check }: { check: CheckView }) {
   if (!check.result)
     return started_at ? (
       <>
-        {what} has run for <Duration from={started_at} to={null} />.
+        {what} has run for <Duration from={started_at} to={null} />
+        {onStack}.
       </>
     ) : (
-      <>{what} waits for a worker.</>
+      <>
+        {what} waits for a worker{onStack && `, to run${onStack}`}.
+      </>
     );
   return (
     <>
@@ -91,6 +49,13 @@ function Finding({ check }: { check: CheckView }) {
       {check.result === "passed" && !check.flaky && check.earlier_failures > 0 && (
         <span className="text-faint"> {plural(check.earlier_failures, "earlier run")} failed.</span>
       )}
+      {onStack && (
+        <p>
+          It ran once{onStack}: this one with{" "}
+          <TaskLinks project={project} codes={stacked_with} most={NAMED} />.
+        </p>
+      )}
+      {isFailing(check) && <BlameAdvice check={check} />}
       {missing && (
         <p className="line-clamp-3 whitespace-pre-wrap text-warn">
           It ran without all that the project asks for. {missing}
@@ -151,15 +116,20 @@ export function CheckPoint({ hasRoom }: { hasRoom: boolean }): ReactNode {
       </Point>
     );
   const { icon, tone, word } = checkLook(check);
+  const blamesTarget = isFailing(check) && check.blame?.kind === "target";
+  const isForAgent = isFailing(check) && !blamesTarget && !needsSyncFirst(task) && offersUnblock(task);
+  // A stack's check is not one task's to stop. Its way out is to leave the queue.
+  const mayStop =
+    check.state === "running" && check.stacked_with.length === 0 && task.actions.includes("comment");
   return (
     <Point
-      icon={icon}
-      tone={check.missing ? "warn" : tone}
-      name={`Check ${word.toLowerCase()}`}
+      icon={blamesTarget ? TriangleAlert : icon}
+      tone={check.missing || blamesTarget ? "warn" : tone}
+      name={blamesTarget ? "Target failed" : `Check ${word.toLowerCase()}`}
       aside={
         <div className="-my-1 -mr-1.5 flex">
           {run}
-          {check.state === "running" && task.actions.includes("comment") && (
+          {mayStop && (
             <Button tone="quiet" hotkey="shift+k" busy={stop.isPending} onClick={() => stop.mutate(which)}>
               Stop the check
             </Button>
@@ -172,9 +142,9 @@ export function CheckPoint({ hasRoom }: { hasRoom: boolean }): ReactNode {
       }
       below={
         <>
-          {isOpen && <Runs key={check.id} latest={check} />}
+          {isOpen && <CheckRuns key={check.id} latest={check} />}
           {failure}
-          {isOpen && isFailing(check) && task.actions.includes("unblock") && (
+          {isOpen && isForAgent && (
             <div className="flex justify-end px-3 pb-2.5">
               <Button
                 busy={mend.isPending}

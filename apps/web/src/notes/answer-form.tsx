@@ -5,6 +5,7 @@ import { toast } from "sonner";
 import { failureOf } from "@/client/failure";
 import { useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
+import { offersUnblock } from "@/queue/queued";
 import { useOpenTask } from "@/tasks/open-task";
 import { Button } from "@/ui/button";
 import { TextForm } from "./text-form";
@@ -64,7 +65,7 @@ export function AnswerForm({ item }: { item: RaisedItemView }): ReactNode {
         .mutate({ ...which, feedback: "", idempotency_key: `${idempotency_key} continue` })
         .catch((error) => toast.error(failureOf(error).message));
   }
-  const mayGoOn = task.actions.includes("unblock");
+  const mayGoOn = offersUnblock(task);
   return (
     <TextForm<Answer>
       draft={draft}

@@ -5,6 +5,7 @@ import { CircleCheck, Flag, MessageCircleQuestion } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { taskPath } from "@/client/use-place";
+import { offersUnblock } from "@/queue/queued";
 import { Failure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
 import { Badge } from "@/ui/badge";
@@ -23,7 +24,7 @@ function UnreadAnswers() {
   const { length } = task.raised_items.filter(
     ({ id, status }) => waiting.has(id) && ANSWERED.includes(status),
   );
-  if (length === 0 || !task.actions.includes("unblock")) return null;
+  if (length === 0 || !offersUnblock(task)) return null;
   return (
     <>
       <Callout

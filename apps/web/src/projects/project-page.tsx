@@ -6,6 +6,7 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { type Project, useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
+import { AcceptTogether } from "@/queue/accept-together";
 import { SearchBox } from "@/search/search-box";
 import { SearchResults } from "@/search/search-results";
 import { useSearch } from "@/search/use-search";
@@ -31,7 +32,7 @@ function Listing({ project, all, onSetUpLead }: ListingProps) {
   return (
     <Loaded query={tasks}>
       {(list) => (
-        <>
+        <AcceptTogether project={project.name} live={list}>
           <SetUpOffer project={project} hasTasks={list.length > 0} onLead={onSetUpLead} />
           {list.length > 0 && <TaskList project={project.name} tasks={list} />}
           {list.length === 0 && project.default_branch !== null && (
@@ -46,7 +47,7 @@ function Listing({ project, all, onSetUpLead }: ListingProps) {
               until someone accepts it.
             </EmptyState>
           )}
-        </>
+        </AcceptTogether>
       )}
     </Loaded>
   );

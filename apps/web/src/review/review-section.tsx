@@ -6,6 +6,7 @@ import { ShieldAlert, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { fileAnchor } from "@/changes/file-anchor";
 import { useTRPC } from "@/client/trpc";
+import { offersUnblock } from "@/queue/queued";
 import { Failure } from "@/shell/failure";
 import { useOpenTask } from "@/tasks/open-task";
 import { VERDICTS } from "@/tasks/status";
@@ -74,7 +75,7 @@ function Review({ review, verdict }: { review: ReviewView; verdict: NonNullable<
               Review again
             </Button>
           )}
-          {task.actions.includes("unblock") && isUnsent && (
+          {offersUnblock(task) && isUnsent && (
             <Button busy={send.isPending} onClick={() => send.mutate({ ...which, feedback: "" })}>
               Send findings to the agent
             </Button>

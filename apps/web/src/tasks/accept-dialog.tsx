@@ -10,7 +10,7 @@ import { AcceptEvidence } from "@/evidence/accept-evidence";
 import { Failure } from "@/shell/failure";
 import { Button, LinkButton } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
-import { Dialog } from "@/ui/dialog";
+import { Dialog, DialogFooter } from "@/ui/dialog";
 import { TextField } from "@/ui/field";
 import { AcceptWarnings } from "./accept-warnings";
 import { CommitMessageField, useCommitMessage } from "./commit-message-field";
@@ -112,7 +112,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
         </label>
       ))}
       {override.length > 0 && <TextField label="Reason" optional {...reason} />}
-      <div className="-m-5 sticky -bottom-5 mt-0 flex flex-row-reverse gap-2 border-t bg-panel px-5 py-3">
+      <DialogFooter>
         {moved ? (
           <LinkButton tone="primary" href={`${path}/changes`} onClick={onClose}>
             Read the changes
@@ -129,7 +129,7 @@ export function AcceptDialog({ onClose }: { onClose: () => void }): ReactNode {
           </Button>
         )}
         <Button onClick={onClose}>Cancel</Button>
-      </div>
+      </DialogFooter>
     </Dialog>
   );
 }

@@ -2,6 +2,9 @@ import { PARTIAL_CHECK } from "@lazy/core/accept/warnings";
 import { isParked } from "@lazy/core/tasks/statuses";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import { BlameLinks } from "@/evidence/blame-links";
+import { QueueNotice } from "@/queue/queue-notice";
+import { isWithdrawal } from "@/queue/queued";
 import { Button } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
 import { useOpenTask } from "./open-task";
@@ -13,7 +16,6 @@ export function AcceptOutcome(): ReactNode {
   const [dismissed, setDismissed] = useState<string | null>(null);
   const accept = task.last_accept;
   if (!accept || accept.id === dismissed) return null;
-  const reasons = <Points points={accept.reasons.map(({ message }) => message)} />;
 
   const partial = accept.warnings.find(({ code }) => code === PARTIAL_CHECK);
   if (accept.state === "landed")
@@ -25,35 +27,32 @@ export function AcceptOutcome(): ReactNode {
         {partial && <p className="max-h-32 overflow-y-auto">{partial.message}</p>}
       </Callout>
     );
-  if (accept.state === "landing")
-    return accept.checking ? (
-      <Callout tone="info">
-        Running the project's check on the merge with {accept.target}. It lands if that passes.
+  if (accept.state === "landing") return <QueueNotice key={accept.id} accept={accept} />;
+  if (accept.state !== "refused" || !isParked(task.status)) return null;
+  const dismiss = <Button onClick={() => setDismissed(accept.id)}>Dismiss</Button>;
+  if (isWithdrawal(accept.reasons))
+    return (
+      <Callout tone="info" action={dismiss}>
+        <Points points={accept.reasons.map(reasonText)} />
       </Callout>
-    ) : (
-      accept.reasons.length > 0 && (
-        <Callout tone="warning" title={`Still trying to land on ${accept.target}`}>
-          {reasons}
-        </Callout>
-      )
     );
   // The overview already lists the reasons that still apply.
   const listed = new Set(
     isOverview ? [...task.accept_blockers, ...task.accept_warnings].map(reasonText) : [],
   );
   const unlisted = accept.reasons.map(reasonText).filter((message) => !listed.has(message));
+  const linked = (text: string) => (
+    <BlameLinks project={task.project} blame={task.evidence.check?.blame} text={text} />
+  );
   return (
-    accept.state === "refused" &&
-    isParked(task.status) && (
-      <Callout
-        tone="error"
-        title="The last accept was refused"
-        action={<Button onClick={() => setDismissed(accept.id)}>Dismiss</Button>}
-      >
-        <div className="max-h-32 overflow-y-auto">
-          {unlisted.length > 0 ? <Points points={unlisted} /> : "What stands in the way is listed below."}
-        </div>
-      </Callout>
-    )
+    <Callout tone="error" title="The last accept was refused" action={dismiss}>
+      <div className="max-h-32 overflow-y-auto">
+        {unlisted.length > 0 ? (
+          <Points points={unlisted} render={linked} />
+        ) : (
+          "What stands in the way is listed below."
+        )}
+      </div>
+    </Callout>
   );
 }

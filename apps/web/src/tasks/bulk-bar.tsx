@@ -1,4 +1,6 @@
+import { isParked } from "@lazy/core/tasks/statuses";
 import type { TaskSummary } from "@lazy/core/tasks/views";
+import { nameSome } from "@lazy/core/text/name-some";
 import { plural } from "@lazy/core/text/plural";
 import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
@@ -8,6 +10,7 @@ import { newKey } from "@/client/draft-store";
 import { failureOf } from "@/client/failure";
 import { useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
+import { useAcceptTogether } from "@/queue/accept-together";
 import { Button } from "@/ui/button";
 import { Callout, Points } from "@/ui/callout";
 import { Dialog } from "@/ui/dialog";
@@ -20,9 +23,10 @@ type Verb = keyof typeof DONE;
 
 type Props = { project: string; tasks: TaskSummary[]; keepOnly: (ids: string[]) => void };
 
-/** Acts on each selected task in turn. Those that refuse stay selected, with their reasons. */
+/** Accepts the selected tasks together, or acts on each in turn. Those that refuse stay selected, with their reasons. */
 export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
   const api = useTRPCClient().tasks;
+  const acceptTogether = useAcceptTogether();
   const [asking, ask] = useState<Verb | null>(null);
   const draft = useDraft(`bulk:${project}:${asking}`);
   const typed = draft.bind("text");
@@ -55,11 +59,12 @@ export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
   });
   if (tasks.length === 0) return null;
   const refused = run.data?.filter(({ id }) => tasks.some((task) => task.id === id)) ?? [];
+  const queued = tasks.flatMap(({ code, status }) => (status === "merging" ? code : []));
   const count = plural(tasks.length, "task");
   return (
     <section
       aria-label="Selection"
-      className="sticky bottom-3 z-20 mx-auto mt-3 flex w-fit max-w-[min(40rem,95%)] flex-col gap-2 rounded-xl border bg-panel p-2 shadow-lg"
+      className="sticky bottom-3 z-20 mx-auto mt-3 flex w-fit max-w-[min(46rem,95%)] flex-col gap-2 rounded-xl border bg-panel p-2 shadow-lg"
     >
       {refused.length > 0 && (
         <div className="max-h-40 overflow-y-auto">
@@ -70,9 +75,16 @@ export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
       )}
       <div className="flex flex-wrap items-center justify-center gap-1.5">
         <span className="px-2 font-medium">{tasks.length} selected</span>
-        <Button hotkey="shift+b" busy={run.isPending && !asking} onClick={() => run.mutate("Start")}>
-          Start
-        </Button>
+        {tasks.some(({ status }) => isParked(status)) && (
+          <Button hotkey="shift+a" onClick={() => acceptTogether({ selected: tasks, onQueued: keepOnly })}>
+            Accept selected
+          </Button>
+        )}
+        {tasks.some(({ status }) => status === "backlog") && (
+          <Button hotkey="shift+b" busy={run.isPending && !asking} onClick={() => run.mutate("Start")}>
+            Start
+          </Button>
+        )}
         <Button hotkey="shift+m" onClick={() => ask("Move")}>
           Move
         </Button>
@@ -96,6 +108,9 @@ export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
           <Form onSubmit={() => run.mutate(asking)}>
             {asking === "Move" && <ParentField except={tasks.map(({ id }) => id)} {...typed} />}
             {asking === "Tag" && <TextField label="Tag" {...VERBATIM} {...typed} />}
+            {asking === "Close" && queued.length > 0 && (
+              <Callout tone="warning">Closing takes {nameSome(queued)} out of the landing queue.</Callout>
+            )}
             {asking === "Close" && (
               <AreaField label="Reason" optional className="max-h-60 min-h-20" {...typed} />
             )}

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
 import { useSend } from "@/client/use-send";
+import { isQueued } from "@/queue/queued";
 import { SendFailure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Callout } from "@/ui/callout";
@@ -42,6 +43,9 @@ export function CloseDialog({
       onClose={onClose}
     >
       <Form onSubmit={() => close.send()}>
+        {isQueued(task) && (
+          <Callout tone="warning">It is waiting to land. This takes it out of the landing queue.</Callout>
+        )}
         {unfinished.length > 0 && (
           <Callout tone={running.length ? "warning" : "info"}>
             Its unfinished subtasks stay open, and move up to {task.parent ?? "the top level"}:{" "}

@@ -1,4 +1,5 @@
 import { plural } from "@lazy/core/text/plural";
+import clsx from "clsx";
 import { SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
@@ -8,6 +9,7 @@ import { useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
 import { usePreference } from "@/client/use-preference";
 import { useSend } from "@/client/use-send";
+import { isQueued } from "@/queue/queued";
 import { SendFailure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Form } from "@/ui/form";
@@ -98,7 +100,7 @@ export function Composer(): ReactNode {
     pick(next);
     box.current?.focus();
   };
-  const isOpen = task.actions.includes("edit");
+  const isOpen = task.actions.includes("edit") || isQueued(task);
   useKey("f", () => write("unblock"), isOpen ? "Write feedback" : undefined);
   useKey("n", () => write("comment"), isOpen ? "Write a note" : undefined);
   useKey("q", () => write("ask"), isOpen ? "Ask a question" : undefined);
@@ -183,6 +185,11 @@ export function Composer(): ReactNode {
             Not sent yet: {plural(lines, "line comment")}, for your next feedback.
           </p>
         )
+      )}
+      {mode === "unblock" && isQueued(task) && (
+        <p className={clsx("text-xs", ready ? "text-warn" : "text-faint")}>
+          Sending feedback takes it out of the landing queue.
+        </p>
       )}
       {text && !allowed && (
         <p className="text-faint text-xs">

@@ -1,9 +1,9 @@
+import { needsSyncFirst } from "@lazy/core/evidence/sync-first";
 import { isLivePull } from "@lazy/core/forge/pull-states";
 import { isParked, isRunning } from "@lazy/core/tasks/statuses";
 import { useMutation } from "@tanstack/react-query";
 import { CircleStop, GitMerge, GitPullRequest, Play, RefreshCw, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
 import { useTRPCClient } from "@/client/trpc";
 import { PreviewButton } from "@/previews/preview-buttons";
 import { Failure } from "@/shell/failure";
@@ -15,6 +15,7 @@ import { EditDialog } from "./edit-dialog";
 import { MoveDialog } from "./move-dialog";
 import { useOpenTask } from "./open-task";
 import { useStart } from "./use-start";
+import { useSync } from "./use-sync";
 
 type Simple = "stop" | "stop_all" | "resume" | "reopen" | "review" | "sync" | "submit";
 
@@ -24,16 +25,12 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const { tasks } = useTRPCClient();
   const [dialog, setDialog] = useState<"accept" | "close" | "reject" | "edit" | "move" | null>(null);
   const { start, starting, refusal } = useStart();
+  const sync = useSync();
   const simple = useMutation({
     async mutationFn(action: Simple) {
       if (action === "stop_all") await tasks.stop.mutate({ ...which, with_children: true });
       else if (action !== "sync") await tasks[action].mutate(which);
-      else {
-        const { merged, conflict } = await tasks.sync.mutate(which);
-        const again = conflict?.is_last ? "" : " Sync again afterwards, for the target.";
-        if (conflict) toast(`${conflict.from} conflicts. The agent is resolving that.${again}`);
-        else toast(merged.length ? `Merged ${merged.join(" and ")}.` : "It is up to date.");
-      }
+      else await sync();
     },
     onSettled: refresh,
   });
@@ -44,7 +41,9 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const allowed = new Set(task.actions);
   const wasCutShort = task.ending === "crashed" || task.ending === "failed" || task.ending === "stopped";
   const childrenAtWork = task.children.some(({ status }) => isRunning(status));
-  const needsSync = task.accept_blockers.some(({ code }) => code === "merge_conflict" || code === "unsynced");
+  const needsSync =
+    needsSyncFirst(task) ||
+    task.accept_blockers.some(({ code }) => code === "merge_conflict" || code === "unsynced");
   const mustSubmit = task.accept_blockers.some(({ code }) => code === "target_protected");
   const hasPull = isLivePull(task.pull_request);
   const stopsNothing = isParked(task.status) && !task.retry_at;

@@ -7,6 +7,7 @@ import { type ReactNode, useState } from "react";
 import { useTRPC, useTRPCClient } from "@/client/trpc";
 import { useLive } from "@/client/use-live";
 import { taskPath, usePlace } from "@/client/use-place";
+import { AcceptTogether } from "@/queue/accept-together";
 import { ConnectionNotice } from "@/shell/connection-notice";
 import { Loaded } from "@/shell/loaded";
 import { TopBar } from "@/shell/top-bar";
@@ -49,7 +50,9 @@ function LiveTask({ task, children }: { task: TaskView; children: ReactNode }) {
       <ConnectionNotice connection={connection} />
       <TaskHeader />
       <TaskTabs />
-      <div className="relative min-h-0 flex-1">{children}</div>
+      <AcceptTogether project={task.project} live={[...task.children, ...task.left_unfinished]}>
+        <div className="relative min-h-0 flex-1">{children}</div>
+      </AcceptTogether>
       <Composer />
     </OpenTaskContext>
   );

@@ -9,7 +9,9 @@ import { toggled } from "@/ui/toggled";
 import { useListKeys } from "@/ui/use-list-keys";
 import { BulkBar } from "./bulk-bar";
 import { TaskRow } from "./task-row";
+import { TaskTick } from "./task-tick";
 import { treeRows } from "./task-tree";
+import { useSelection } from "./use-selection";
 
 const INDENT_PX = 18;
 
@@ -20,10 +22,9 @@ export function TaskList({ project, under, tasks }: Props): ReactNode {
   const list = useListKeys<HTMLDivElement>();
   const mayAct = useQuery(useTRPC().projects.get.queryOptions({ project })).data?.can_steer;
   const [folded, setFolded] = useState(new Set<string>());
-  const [ticked, setTicked] = useState(new Set<string>());
+  const selection = useSelection(tasks);
   const tickFocused = () => list.current?.querySelector<HTMLElement>("li:focus-within input")?.click();
   useKey("t", tickFocused, mayAct ? "Select the task" : undefined);
-  const selected = tasks.filter(({ id }) => ticked.has(id));
 
   return (
     <div ref={list}>
@@ -43,17 +44,7 @@ export function TaskList({ project, under, tasks }: Props): ReactNode {
                     key={task.id}
                     className="flex items-start border-b pl-2 hover:bg-inset has-checked:bg-accent/8"
                   >
-                    {mayAct && (
-                      <label className="grid h-9.5 w-7 shrink-0 place-items-center">
-                        <input
-                          type="checkbox"
-                          aria-label={`Select ${task.code}`}
-                          className="size-3.5 accent-accent-fill opacity-50 checked:opacity-100 hover:opacity-100 focus-visible:opacity-100"
-                          checked={ticked.has(task.id)}
-                          onChange={() => setTicked(toggled(ticked, task.id))}
-                        />
-                      </label>
-                    )}
+                    {mayAct && <TaskTick task={task} selection={selection} />}
                     <span
                       className="flex h-9.5 w-6 shrink-0 items-center"
                       style={{ marginLeft: INDENT_PX * Math.min(depth, 4) }}
@@ -77,7 +68,7 @@ export function TaskList({ project, under, tasks }: Props): ReactNode {
             </section>
           ),
       )}
-      <BulkBar project={project} tasks={selected} keepOnly={(ids) => setTicked(new Set(ids))} />
+      <BulkBar project={project} tasks={selection.tasks} keepOnly={selection.keepOnly} />
     </div>
   );
 }

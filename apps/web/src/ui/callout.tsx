@@ -30,12 +30,14 @@ export function Callout({ tone, title, action, children }: Props): ReactNode {
   );
 }
 
-export function Points({ points }: { points: string[] }): ReactNode {
-  if (points.length < 2) return points[0];
+type PointsProps = { points: string[]; render?: (point: string) => ReactNode };
+
+export function Points({ points, render = (point) => point }: PointsProps): ReactNode {
+  if (points.length < 2) return points[0] && render(points[0]);
   return (
     <ul className="list-disc pl-4">
       {[...new Set(points)].map((point) => (
-        <li key={point}>{point}</li>
+        <li key={point}>{render(point)}</li>
       ))}
     </ul>
   );
