@@ -37,7 +37,7 @@ const AGENT = `case $(git branch --show-current) in
   */conflict) echo changed > guarded.txt;;
 esac; echo work > $(basename $(git branch --show-current)).txt; git add -A; git commit -qm Work; true`;
 
-// An install of its own, because an accept that is left under way cannot be taken back.
+// An install of its own, because it leaves a turn and an accept under way.
 let install: Install;
 let scratch: string;
 test.beforeAll(async () => {
