@@ -23,7 +23,7 @@ function Row({ lane, hasChecks, selection }: Selects & { lane: Lane; hasChecks: 
     <tr
       className={clsx(
         "align-top *:px-3 *:py-2 has-checked:bg-accent/8 max-md:relative max-md:flex max-md:flex-wrap max-md:items-center max-md:py-1.5 max-md:*:py-0.5",
-        selection && "max-md:pl-6",
+        selection && "max-md:pl-6 max-md:*:pr-1",
       )}
     >
       {selection && (

@@ -2,6 +2,8 @@ import type { ClusterProgress, Ref } from "@lazy/core/tasks/views";
 import type { ReactNode } from "react";
 import { TaskLinks } from "@/tasks/task-links";
 
+const NAMED = 6;
+
 export function ProgressLine({
   project,
   progress,
@@ -13,7 +15,7 @@ export function ProgressLine({
   const named = (word: string, refs: Ref[]) =>
     refs.length > 0 && (
       <span className="wrap-anywhere">
-        {word}: <TaskLinks project={project} codes={refs.map(({ code }) => code)} />
+        {word}: <TaskLinks project={project} codes={refs.map(({ code }) => code)} most={NAMED} />
       </span>
     );
   const part = (count: number, colour: string) => (
@@ -33,7 +35,14 @@ export function ProgressLine({
         </span>
         {accepted} of {total} accepted
       </span>
-      {named("Running", running)}
+      {named(
+        "Running",
+        running.filter(({ status }) => status !== "merging"),
+      )}
+      {named(
+        "Landing",
+        running.filter(({ status }) => status === "merging"),
+      )}
       {named("Deferred", deferred)}
       {named("Reverted", reverted)}
       {named("Left unfinished", left_unfinished)}

@@ -24,11 +24,10 @@ export function TimelineLegend({ hasChecks, from }: { hasChecks: boolean; from: 
             {name}
           </span>
         ))}
-        <span className={clsx(ENTRY, "flex-1")}>
+        <span className={ENTRY}>
           <span className={clsx(ACCEPT, "scale-75")} />
           Accepted
         </span>
-        From {start}, with pauses shortened
       </div>
       {hasChecks && (
         <div className={LINE}>
@@ -44,6 +43,7 @@ export function TimelineLegend({ hasChecks, from }: { hasChecks: boolean; from: 
           </span>
         </div>
       )}
+      <p>From {start}, with pauses shortened</p>
     </div>
   );
 }

@@ -72,7 +72,7 @@ export function AcceptManyDialog({ project, selected, live, onQueued, onClose }:
       description={
         plan && !count
           ? "None of the selected tasks can be accepted as it is."
-          : "They land in the order that you selected them. To edit a commit message or override a gate, accept that task on its page."
+          : "They are queued in the order that you selected them. To edit a message or override a gate, use a task's own page."
       }
       onClose={onClose}
     >

@@ -1,4 +1,5 @@
 import { PARTIAL_CHECK } from "@lazy/core/accept/warnings";
+import { isFailing } from "@lazy/core/evidence/checks";
 import { isParked } from "@lazy/core/tasks/statuses";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
@@ -40,10 +41,14 @@ export function AcceptOutcome(): ReactNode {
   const listed = new Set(
     isOverview ? [...task.accept_blockers, ...task.accept_warnings].map(reasonText) : [],
   );
-  const unlisted = accept.reasons.map(reasonText).filter((message) => !listed.has(message));
-  const linked = (text: string) => (
-    <BlameLinks project={task.project} blame={task.evidence.check?.blame} text={text} />
-  );
+  // So does its check, if it knows who is to blame.
+  const { check } = task.evidence;
+  const isExplained = isOverview && check?.blame && isFailing(check);
+  const unlisted = accept.reasons
+    .filter(({ code }) => !isExplained || code !== "check_failed")
+    .map(reasonText)
+    .filter((message) => !listed.has(message));
+  const linked = (text: string) => <BlameLinks project={task.project} blame={check?.blame} text={text} />;
   return (
     <Callout tone="error" title="The last accept was refused" action={dismiss}>
       <div className="max-h-32 overflow-y-auto">

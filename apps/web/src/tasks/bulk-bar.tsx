@@ -64,7 +64,7 @@ export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
   return (
     <section
       aria-label="Selection"
-      className="sticky bottom-3 z-20 mx-auto mt-3 flex w-fit max-w-[min(46rem,95%)] flex-col gap-2 rounded-xl border bg-panel p-2 shadow-lg"
+      className="sticky bottom-3 z-20 mx-auto mt-3 flex w-fit max-w-[min(50rem,95%)] flex-col gap-2 rounded-xl border bg-panel p-2 shadow-lg"
     >
       {refused.length > 0 && (
         <div className="max-h-40 overflow-y-auto">
@@ -74,7 +74,9 @@ export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
         </div>
       )}
       <div className="flex flex-wrap items-center justify-center gap-1.5">
-        <span className="px-2 font-medium">{tasks.length} selected</span>
+        <span className="px-2 font-medium max-sm:-order-2 max-sm:grow max-sm:basis-3/4">
+          {tasks.length} selected
+        </span>
         {tasks.some(({ status }) => isParked(status)) && (
           <Button hotkey="shift+a" onClick={() => acceptTogether({ selected: tasks, onQueued: keepOnly })}>
             Accept selected
@@ -94,7 +96,13 @@ export function BulkBar({ project, tasks, keepOnly }: Props): ReactNode {
         <Button hotkey="shift+c" onClick={() => ask("Close")}>
           Close
         </Button>
-        <Button tone="quiet" icon={X} aria-label="Clear the selection" onClick={() => keepOnly([])} />
+        <Button
+          tone="quiet"
+          icon={X}
+          aria-label="Clear the selection"
+          className="max-sm:-order-1"
+          onClick={() => keepOnly([])}
+        />
       </div>
       {asking && (
         <Dialog

@@ -109,7 +109,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
       )}
       {allowed.has("accept") && !(mustSubmit && task.diff_stat.files > 0) && (
         <Button
-          tone={task.accept_blockers.length ? "plain" : "primary"}
+          tone={task.accept_blockers.length || needsSync ? "plain" : "primary"}
           icon={GitMerge}
           hotkey="a"
           onClick={() => setDialog("accept")}
