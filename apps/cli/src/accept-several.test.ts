@@ -33,6 +33,7 @@ test("`lazy accept` lands several tasks, names the one that it refuses and why, 
     /right-1 cannot be accepted.* The work passes alone, and fails together with left-1/,
   );
   expect(code).toBe(3);
+  expect((await lazy(["show", "right-1"])).stdout).toContain("| lazy sync right-1");
 
   const again = await lazy(["accept", "left-1", "bb", "--json"]);
   expect(JSON.parse(again.stdout)).toMatchObject({

@@ -1,5 +1,6 @@
 import { checkInAWord, describeCheck, isFailing } from "@lazy/core/evidence/checks";
 import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
+import { needsSyncFirst } from "@lazy/core/evidence/sync-first";
 import { isParked } from "@lazy/core/tasks/statuses";
 import type { DiffStat, TaskAction, TaskStatus, TaskSummary, TaskView } from "@lazy/core/tasks/views";
 import { harmless } from "@lazy/core/text/harmless";
@@ -82,14 +83,8 @@ export function indented(text: string): string[] {
 const SUGGESTED: TaskAction[] = ["start", "unblock", "stop", "accept", "reopen"];
 
 /** The commands that make sense now. */
-export function nextStepLines({
-  actions,
-  code,
-  accept_blockers,
-  diff_stat,
-  open_questions,
-  status,
-}: TaskView): string[] {
+export function nextStepLines(task: TaskView): string[] {
+  const { actions, code, accept_blockers, diff_stat, open_questions, status } = task;
   // What can be done to a queued task takes it out of the queue, which is no next step.
   if (status === "merging") return [];
   const offered = actions.filter(
@@ -98,7 +93,7 @@ export function nextStepLines({
   const commands = [
     ...(open_questions ? ["raised"] : []),
     ...(diff_stat.files && offered.length ? ["diff"] : []),
-    ...offered,
+    ...(actions.includes("sync") && needsSyncFirst(task) ? ["sync"] : offered),
     ...(actions.includes("submit") && accept_blockers.some((reason) => reason.code === "target_protected")
       ? ["submit"]
       : []),

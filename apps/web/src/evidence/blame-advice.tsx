@@ -1,3 +1,4 @@
+import { MEND_THE_TARGET } from "@lazy/core/accept/check-reasons";
 import { describeBlame } from "@lazy/core/evidence/blame";
 import type { CheckView } from "@lazy/core/evidence/checks";
 import { needsSyncFirst } from "@lazy/core/evidence/sync-first";
@@ -20,7 +21,7 @@ export function BlameAdvice({ check: { blame, target, outdated_by } }: { check: 
       <p className="mt-1 text-ink">
         {outdated_by === "target"
           ? `${target} failed the check by itself then, so no task is to blame. It has moved since: check or accept again.`
-          : `${describeBlame(blame, target)} Accept a task that mends it, and then this one again.`}
+          : `${describeBlame(blame, target)} ${MEND_THE_TARGET}`}
       </p>
     );
   const syncsFirst = task.actions.includes("sync") && needsSyncFirst(task);

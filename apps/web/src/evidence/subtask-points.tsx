@@ -1,3 +1,4 @@
+import { describeBlame } from "@lazy/core/evidence/blame";
 import { riskOfSubtask, type SubtaskRisk } from "@lazy/core/evidence/risks";
 import { isRunning } from "@lazy/core/tasks/statuses";
 import type { TaskSummary } from "@lazy/core/tasks/views";
@@ -23,14 +24,15 @@ function useSubtasks(risk: SubtaskRisk): TaskSummary[] {
 }
 
 /** Lazy's result, and beside it what the subtask's own agent said. */
-function Failing({ subtask: { code, status } }: { subtask: TaskSummary }) {
-  const { project } = useOpenTask().task;
+function Failing({ subtask: { code, status, check } }: { subtask: TaskSummary }) {
+  const { project, branch } = useOpenTask().task;
   const claim = useLanes().data?.lanes.find((lane) => lane.code === code)?.claim;
   return (
     <Point icon={CircleX} tone="bad" name="Subtask failed">
       <TaskLinks project={project} codes={[code]} />: its check failed, and it{" "}
       {status === "abandoned" ? "was closed" : isRunning(status) ? "is under way" : "has not landed"}.
-      {claim && (
+      {check?.blame && ` ${describeBlame(check.blame, branch ?? "")}`}
+      {claim && !check?.blame && (
         <p className="truncate text-faint" title={claim}>
           Its agent said: “{claim}”
         </p>

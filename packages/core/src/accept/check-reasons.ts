@@ -12,9 +12,10 @@ export type CheckFailure = {
   isSynced: boolean;
 };
 
+export const MEND_THE_TARGET = "Have this task or another mend that, and accept the mend by itself first.";
+
 function advice({ blame, isSynced }: CheckFailure): string {
-  if (blame?.kind === "target")
-    return "Have this task or another mend that, and accept the mend by itself first.";
+  if (blame?.kind === "target") return MEND_THE_TARGET;
   return blame && !isSynced
     ? "Sync it first, so that it fails in its own worktree too. Then unblock it, and its agent gets the output."
     : "Unblock it, and its agent gets the output.";

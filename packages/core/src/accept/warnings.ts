@@ -1,4 +1,5 @@
 import type { Reason } from "../errors";
+import { describeBlame } from "../evidence/blame";
 import { type CheckView, describeCheck } from "../evidence/checks";
 import type { ForgeCheck } from "../forge/facts";
 import type { RescuedWork } from "../tasks/views";
@@ -65,8 +66,9 @@ const warn = (when: unknown, code: string, message: string): Reason[] => (when ?
 function checkWarnings({ hasCheck, check }: WarningFacts): Reason[] {
   if (!hasCheck || !check) return [];
   const found = `The check ${describeCheck({ ...check, seconds: null })}.`;
+  const cause = check.blame ? ` ${describeBlame(check.blame, check.target)}` : "";
   return [
-    ...warn(check.result === "failed", "check_failed", `${found} An accept runs it again.`),
+    ...warn(check.result === "failed", "check_failed", `${found}${cause} An accept runs it again.`),
     ...warn(check.state === "passed" && check.flaky, "flaky_check", found),
     ...(check.state === "passed" && check.missing ? [partialCheck(check.missing)] : []),
   ];

@@ -22,6 +22,8 @@ export type CheckSummary = {
   flaky: boolean;
   /** How many of the task's checks had failed before this one. */
   earlier_failures: number;
+  /** Set if it failed, and Lazy found a cause beyond the task's own work. */
+  blame: Blame | null;
 };
 
 /**
@@ -41,8 +43,6 @@ export type CheckView = CheckSummary & {
   onto: string;
   /** The other tasks that were merged with it, if it was checked in a stack. */
   stacked_with: string[];
-  /** Set if it failed, and Lazy found a cause beyond the task's own work. */
-  blame: Blame | null;
   /** The end of what it has printed. */
   output: string;
   /** How it failed, in one line. */
@@ -55,8 +55,15 @@ export type CheckView = CheckSummary & {
   seconds: number | null;
 };
 
-export function inShort({ state, result, outdated_by, flaky, earlier_failures }: CheckView): CheckSummary {
-  return { state, result, outdated_by, flaky, earlier_failures };
+export function inShort({
+  state,
+  result,
+  outdated_by,
+  flaky,
+  earlier_failures,
+  blame,
+}: CheckView): CheckSummary {
+  return { state, result, outdated_by, flaky, earlier_failures, blame };
 }
 
 /** What a check's result is a fact about. `settings` is a digest, and null if it is not known. */

@@ -57,6 +57,7 @@ function headline({ status, stopped, isDue, blockers, evidence }: PullStatus): s
   if (check?.state === "running") return "The project's check is running.";
   if (status === "working") return "The agent is at work.";
   if (status === "pairing") return "Someone is working on the branch by hand.";
+  if (status === "merging") return "It has been accepted, and waits to land.";
   if (isDue) return "The agent is about to go on.";
   if (!isParked(status)) return "The agent's turn was cut off.";
   const ready =

@@ -40,6 +40,7 @@ export const CHECK_FACTS = {
   result: true,
   isFlaky: true,
   earlierFailures: true,
+  blame: true,
 } as const;
 
 export const WHOLE_CHECK = { run: { select: { failure: true } }, accept: CHECK_FACTS.accept } as const;
@@ -110,6 +111,7 @@ export function checkSummary(check: CheckFacts, outdated_by: Outdater | null): C
     outdated_by,
     flaky: check.isFlaky,
     earlier_failures: check.earlierFailures,
+    blame: check.result === "failed" ? (check.blame as Blame | null) : null,
   };
 }
 
@@ -125,7 +127,6 @@ export function checkView(check: WholeCheck, outdatedBy: Outdater | null = null,
     target,
     onto,
     stacked_with: othersInStack(check, code),
-    blame: check.result === "failed" ? (check.blame as Blame | null) : null,
     output: check.tail,
     problem: check.run.failure?.split("\n", 1)[0] ?? null,
     missing,

@@ -1,5 +1,6 @@
 import { REVERTED_NEEDS_PERSON } from "@lazy/core/accept/blockers";
 import { roundsLeft } from "@lazy/core/clusters/children";
+import { describeBlame } from "@lazy/core/evidence/blame";
 import { checkInAWord, isFailing } from "@lazy/core/evidence/checks";
 import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
 import { isSettled } from "@lazy/core/tasks/statuses";
@@ -46,8 +47,8 @@ export type Settlement = Pick<
 
 const QUOTED_CHARS = 500;
 
-const checkFailed = (output: string): string =>
-  `Its check failed. The output ends:\n${harmless(output.slice(-QUOTED_CHARS)).trim()}`;
+const checkFailed = (output: string, cause = ""): string =>
+  `Its check failed.${cause && ` ${cause}`} The output ends:\n${harmless(output.slice(-QUOTED_CHARS)).trim()}`;
 
 /** `key` changes each time the task settles. `pending` has the codes of the tasks that have not settled. */
 type Settlements = { news: { key: string; settlement: Settlement }[]; pending: string[] };
@@ -139,6 +140,8 @@ async function describe(
     ancestorsUnder.set(task.parentId, ancestors);
     const { reviews, holds } = reviewGate(task, ancestors, settings, actor);
     const review = reviews.at(-1) ?? null;
+    const blame = summary.check?.blame;
+    const cause = blame ? describeBlame(blame, task.target ?? "") : "";
     const flagged = storedFlags(task.branch).filter(({ code }) => isSeriousFlag(code));
     settlements.set(id, {
       id,
@@ -161,7 +164,7 @@ async function describe(
       review,
       verdict: review?.verdict ?? null,
       held_by: [
-        ...(isFailing(summary.check) ? [checkFailed(task.checks[0]?.tail ?? "")] : []),
+        ...(isFailing(summary.check) ? [checkFailed(task.checks[0]?.tail ?? "", cause)] : []),
         ...(reverted ? [REVERTED_NEEDS_PERSON] : []),
         ...holds.map(({ fault }) => fault),
       ],

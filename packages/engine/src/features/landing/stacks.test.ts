@@ -119,7 +119,12 @@ test("a sibling that landed in an earlier accept is named too, by an accept and 
   );
   await tasks.accept.mutate(queue.named("right-1"));
   await queue.drain();
-  expect((await queue.show("right-1")).evidence.check.blame.with).toEqual(["left-1"]);
+  expect((await queue.show("right-1")).check.blame.with).toEqual(["left-1"]);
+
+  await commitFiles(queue.origin, { later: "l\n" });
+  const warnings = async () =>
+    (await queue.show("right-1")).accept_warnings.map(({ message }) => message).join();
+  await expect.poll(warnings).toContain("fails together with left-1");
 });
 
 test("a target that fails by itself is named, and refuses the whole stack without blaming a task", async () => {
