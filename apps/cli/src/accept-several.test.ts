@@ -47,15 +47,18 @@ test("`lazy accept` lands several tasks, names the one that it refuses and why, 
 });
 
 test("`lazy show` gives a task's place in the queue, and `--cancel` takes it out", async () => {
-  const queue = await openQueue(["aa", "bb"]);
+  const queue = await openQueue(["aa", "bb", "cc"]);
   const lazy = commandIn(queue);
   await queue.accept();
   await queue.work();
   expect((await lazy(["show", "bb"])).stdout).toContain(
-    "2 of 2 in the queue for main, checked together with aa",
+    "2 of 3 in the queue for main, checked together with aa, cc",
   );
   expect((await lazy(["accept", "bb", "--cancel"])).stdout).toBe("Took bb out of the landing queue.\n");
-  expect((await lazy(["accept", "bb", "--cancel"])).stderr).toContain("bb is not in a landing queue.");
+  expect(await lazy(["accept", "cc", "bb", "--cancel"])).toMatchObject({
+    code: 3,
+    stderr: "bb is not in a landing queue.\nTook cc out of the landing queue.\n",
+  });
   await queue.drain();
   expect(await queue.landed()).toEqual(["aa"]);
 });
@@ -72,6 +75,11 @@ test("lazy_accept with task_ids says which were accepted and which refused, and 
     refused: [{ code: "aa" }],
   });
   expect((await tools.call("lazy_accept", {})).error.message).toContain("either task_id or task_ids");
+  const overBoth = await tools.call("lazy_accept", {
+    task_ids: ["aa", "bad-1"],
+    reason: "Its review stalled.",
+  });
+  expect(overBoth.error.message).toContain("for one task");
 
   await queue.accept(["bad-1"]);
   expect((await tools.call("lazy_close", { task_id: "bad-1" })).error.code).toBe("busy");

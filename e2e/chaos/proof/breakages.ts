@@ -102,14 +102,10 @@ export const BREAKAGES: Record<string, Breakage> = {
     edits: [
       {
         file: "core/src/accept/stack.ts",
-        from: '{ kind: "land", size: passed }',
-        to: '{ kind: "land", size: results.length - 1 }',
+        from: "size: passed + 1,",
+        to: "size: checks.length,",
       },
-      {
-        file: "engine/src/features/landing/check-stack.ts",
-        from: "checks[step.size] as Check",
-        to: "checks.findLast((one) => one?.result === 'passed') as Check",
-      },
+      { file: "engine/src/features/landing/check-stack.ts", from: "checkOf(top) !== null", to: "false" },
     ],
   },
   "budget-off-by-one": {

@@ -6,7 +6,7 @@ const READS = /^(find|count|groupBy|aggregate|\$queryRaw)/;
  * An engine whose process dies at one step: just before or just after a write or a transaction, counted from 0.
  * From then on it reaches the database no more, so it cleans nothing up. A push lies between two such steps.
  */
-export function mortalEngine(engine: Engine, dieAt: number, onStep: () => Promise<void>) {
+export function mortalEngine(engine: Engine, dieAt: number, onStep: (step: number) => Promise<void>) {
   let steps = 0;
   const hasDied = () => steps > dieAt;
   const assertAlive = () => {
@@ -14,7 +14,7 @@ export function mortalEngine(engine: Engine, dieAt: number, onStep: () => Promis
   };
   async function step(): Promise<void> {
     assertAlive();
-    await onStep();
+    await onStep(steps);
     steps++;
     assertAlive();
   }

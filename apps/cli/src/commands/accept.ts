@@ -5,7 +5,7 @@ import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
 import type { AcceptView } from "@lazy/core/tasks/views";
 import { oneLine } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
-import { exitCodeOf, Failure, invalid } from "../failure";
+import { exitCodeOf, Failure, failureOf, invalid } from "../failure";
 import { keepingText } from "../input/keep-text";
 import { readText } from "../input/read-text";
 import { examples, type MessageOptions, repeated, TASK_HELP, withMessageOptions } from "../options";
@@ -63,9 +63,12 @@ function overridesOf(options: Options): Gate[] {
   return GATES.filter((gate) => given[gate]);
 }
 
-/** Prints what is worth knowing before the accept. Gives a way to print the warnings that only come with it. */
-async function warnOf(session: Session, name: TaskName, prefix = ""): Promise<(later: Reason[]) => void> {
-  const { accept_warnings, evidence } = await session.api.tasks.show.query(name);
+/** `warnAgain` prints the warnings that only come with the accept. */
+type Warned = { task: string; warnAgain(later: Reason[]): void };
+
+/** Prints what is worth knowing before the accept. */
+async function warnOf(session: Session, name: TaskName, prefix = ""): Promise<Warned> {
+  const { code: task, accept_warnings, evidence } = await session.api.tasks.show.query(name);
   for (const flag of evidence.flags)
     if (isSeriousFlag(flag.code)) printNote(`${prefix}Flag: ${describeFlag(flag)}`);
   const warn = (warnings: Reason[]) => {
@@ -73,7 +76,7 @@ async function warnOf(session: Session, name: TaskName, prefix = ""): Promise<(l
   };
   warn(accept_warnings);
   const told = new Set(accept_warnings.map(({ code }) => code));
-  return (later) => warn(later.filter(({ code }) => !told.has(code)));
+  return { task, warnAgain: (later) => warn(later.filter(({ code }) => !told.has(code))) };
 }
 
 function acceptedLine(code: string, { commit, target }: AcceptView): string {
@@ -86,7 +89,7 @@ async function acceptOne(code: string, options: Options, command: Command): Prom
   const { session, name, warnAgain, asked } = await keepingText("commit message", message, async () => {
     const session = openSession(command);
     const name = await session.task(code);
-    const warnAgain = await warnOf(session, name);
+    const { warnAgain } = await warnOf(session, name);
     const asked = await session.api.tasks.accept.mutate({
       ...name,
       head,
@@ -109,8 +112,8 @@ async function acceptSeveral(tasks: string[], options: Options, command: Command
   if (flag) throw invalid(`${flag} takes one task. Accept that task by itself, and the others together.`);
   const session = openSession(command);
   const project = await session.project();
-  const warnAgain = new Map<string, (later: Reason[]) => void>();
-  for (const task of tasks) warnAgain.set(task, await warnOf(session, { project, task }, `${task}: `));
+  const warned: Warned[] = [];
+  for (const task of tasks) warned.push(await warnOf(session, { project, task }, `${task}: `));
   const asked = await session.api.tasks.acceptMany.mutate({
     project,
     tasks,
@@ -119,7 +122,7 @@ async function acceptSeveral(tasks: string[], options: Options, command: Command
   });
   const { accepted, ...ended } = await untilAllEnded(session.api, project, asked.accept_ids);
   const refused = [...asked.refused, ...ended.refused];
-  for (const { code, warnings } of accepted) warnAgain.get(code)?.(warnings);
+  for (const { code, warnings } of accepted) warned.find(({ task }) => task === code)?.warnAgain(warnings);
   session.answer(
     { accepted: accepted.map(({ code }) => code), refused, accepts: accepted },
     accepted.map((one) => acceptedLine(one.code, one)),
@@ -134,11 +137,18 @@ async function acceptSeveral(tasks: string[], options: Options, command: Command
 
 async function cancel(session: Session, codes: string[]): Promise<void> {
   const withdrawn: string[] = [];
+  const failures: Failure[] = [];
   // From the back, so that the queue does not begin to land those that are about to go.
-  for (const code of codes.toReversed())
-    withdrawn.unshift((await session.api.tasks.withdraw.mutate(await session.task(code))).code);
-  session.answer(
-    { withdrawn },
-    withdrawn.map((code) => `Took ${code} out of the landing queue.`),
-  );
+  for (const code of codes.toReversed()) {
+    try {
+      withdrawn.unshift((await session.api.tasks.withdraw.mutate(await session.task(code))).code);
+    } catch (error) {
+      failures.unshift(failureOf(error));
+    }
+  }
+  const lines = withdrawn.map((code) => `Took ${code} out of the landing queue.`);
+  const [failure, ...others] = failures;
+  if (!failure) return session.answer({ withdrawn }, lines);
+  const rest = [...others.map(({ message }) => message), ...lines];
+  throw rest.length ? failure.adding(rest.join("\n"), { withdrawn }) : failure;
 }

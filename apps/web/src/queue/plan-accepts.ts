@@ -1,6 +1,6 @@
+import { subtasksFirst } from "@lazy/core/accept/queue";
 import { LIMITS } from "@lazy/core/limits";
 import type { TaskSummary, TaskView } from "@lazy/core/tasks/views";
-import { nameSome } from "@lazy/core/text/name-some";
 import { reasonText } from "../tasks/reason-text";
 
 /** A selected task, as the dialog first showed it and as it is now. One that was not parked has not been read. */
@@ -30,12 +30,8 @@ export function planAccepts(candidates: Candidate[]): Plan {
   for (const candidate of candidates) {
     const { summary, first, now = first } = candidate;
     const reasons = whyLeftOut(candidate);
-    // A subtask that lands moves its parent off the head that was shown.
     const subtasks = ready.flatMap(({ code, parent }) => (parent === summary.code ? code : []));
-    if (!reasons.length && subtasks.length)
-      reasons.push(
-        `Subtasks land in it first: ${nameSome(subtasks)}. Accept it once you have seen the result.`,
-      );
+    if (!reasons.length && subtasks.length) reasons.push(subtasksFirst(subtasks).message);
     if (!reasons.length && plan.accepted.length === LIMITS.tasksAccepted)
       reasons.push(`At most ${LIMITS.tasksAccepted} tasks are accepted at once.`);
     if (now && !reasons.length) plan.accepted.push(now);

@@ -71,8 +71,8 @@ export const ACCEPT_TOOL: Tool = tool(
     const names = [...new Set([task ?? [], tasks ?? []].flat())];
     if (task && names.length === 1) return acceptOne(call, { ...input, task });
     if (names.length === 0) throw new LazyError("invalid", "Give either task_id or task_ids.");
-    if (input.head || input.message)
-      throw new LazyError("invalid", "head and message are for one task. Give that one as task_id.");
+    if (input.head || input.message || input.reason)
+      throw new LazyError("invalid", "head, message and reason are for one task. Give that one as task_id.");
     return acceptSeveral(call, { ...input, tasks: names });
   },
   "Land parked tasks' work: a subtask as one commit on its parent's branch, any other on its target. Give all that are ready as task_ids: they share one check, and the answer says which were accepted and why any was refused. Your own worktree follows by itself.",

@@ -36,6 +36,6 @@ export function checkNotRun(why: string): Reason {
 export function targetKeepsMoving(target: string): Reason {
   return {
     code: "check_not_run",
-    message: `${target} moved each time that accept_check ran, so no result held. Accept again when it is quieter.`,
+    message: `${target} moved, or the settings changed, each time that accept_check ran, so no result held. Accept again when it is quieter.`,
   };
 }

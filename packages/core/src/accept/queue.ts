@@ -21,6 +21,14 @@ export function mayWithdraw(
   return accept.state === "landing" && !accept.commit && !(hasOpenPull && accept.pushes > 0);
 }
 
+/** A subtask that lands moves its parent off the head that was reviewed, and one that came later would be left out. */
+export function subtasksFirst(codes: string[]): Reason {
+  return {
+    code: "busy_children",
+    message: `Subtasks land in it first: ${nameSome(codes)}. Accept it once you have seen the result.`,
+  };
+}
+
 export function withdrawn(author: string): Reason {
   return {
     code: "withdrawn",

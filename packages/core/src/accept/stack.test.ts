@@ -3,16 +3,16 @@ import { expect, test } from "vitest";
 import { bisectTips, describeBlame } from "../evidence/blame";
 import { nextInStack } from "./stack";
 
+const [pass, failure] = [{ result: "passed" }, { result: "failed" }];
+
 test.each([
-  [[null, null, null], { kind: "check", size: 2 }],
-  [[null, "passed", null, null], { kind: "land", size: 1 }],
-  [[null, "passed", "passed", "failed"], { kind: "land", size: 2 }],
-  [[null, null, null, null, "failed"], { kind: "check", size: 2 }],
-  [[null, "failed"], { kind: "check_target" }],
-  [["passed", "failed"], { kind: "blame_first" }],
-  [["failed", "failed"], { kind: "blame_target" }],
-])("with the results %j, a stack's next step is %j", (results, step) => {
-  expect(nextInStack(results)).toEqual(step);
+  ["checks its top first", [null, null], { kind: "check", size: 2 }],
+  ["lands what has passed", [pass, null, null], { kind: "land", size: 1, pass }],
+  ["lands the most that has passed", [pass, pass, failure], { kind: "land", size: 2, pass }],
+  ["is halved below a failure", [null, null, null, failure, null], { kind: "check", size: 2 }],
+  ["looks for the cause once its bottom fails", [failure], { kind: "blame", failure }],
+])("a stack %s", (_, checks, step) => {
+  expect(nextInStack(checks)).toEqual(step);
 });
 
 test("halving finds the first bad accept of any stack in as many checks as it has bits, and lands all below it", () => {
@@ -21,15 +21,15 @@ test("halving finds the first bad accept of any stack in as many checks as it ha
     .chain((size) => fc.tuple(fc.constant(size), fc.integer({ min: 1, max: size })));
   fc.assert(
     fc.property(stacks, ([size, bad]) => {
-      let results = ["passed", ...Array(size).fill(null)];
+      let results = Array(size).fill(null);
       let [landed, checks] = [0, 0];
-      for (let step = nextInStack(results); step.kind !== "blame_first"; step = nextInStack(results)) {
+      for (let step = nextInStack(results); step.kind !== "blame"; step = nextInStack(results)) {
         if (step.kind === "land") {
           landed += step.size;
           results = results.slice(step.size);
         } else {
           checks++;
-          results[step.size] = landed + step.size < bad ? "passed" : "failed";
+          results[step.size - 1] = landed + step.size < bad ? pass : failure;
         }
       }
       expect(landed).toBe(bad - 1);
@@ -59,6 +59,17 @@ test("bisecting a target's tips names only the task that the work fails with, an
       if (cause === 0) expect(blame).toBeNull();
     }),
     { seed: 1 },
+  );
+});
+
+test("a task is not named as the cause while a commit that no accept made could be", () => {
+  const { blame } = bisectTips([
+    { commit: "0", code: null, result: "passed" },
+    { commit: "1", code: null, result: null },
+    { commit: "2", code: "b", result: "failed" },
+  ]);
+  expect(describeBlame(blame, "main")).toContain(
+    "with b, which has landed on main, or with another commit there",
   );
 });
 

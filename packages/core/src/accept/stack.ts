@@ -4,23 +4,20 @@ import type { CheckResult } from "../evidence/checks";
 export type Stacked = { accept: string; code: string };
 
 /** `size` counts accepts from the bottom of the stack. */
-export type StackStep =
-  | { kind: "land" | "check"; size: number }
-  | { kind: "check_target" }
-  /** The bottom accept fails on a target that passes. */
-  | { kind: "blame_first" }
-  | { kind: "blame_target" };
+export type StackStep<Check> =
+  | { kind: "check"; size: number }
+  | { kind: "land"; size: number; pass: Check }
+  /** The bottom accept fails on the target, so the cause is one of the two. */
+  | { kind: "blame"; failure: Check };
 
-/**
- * What to do next with a stack. `results[n]` is what the check gave with its lowest n accepts on the target, so
- * the first is the bare target's. Null if it has not run.
- */
-export function nextInStack(results: (CheckResult | null)[]): StackStep {
-  const passed = results.lastIndexOf("passed");
-  if (passed > 0) return { kind: "land", size: passed };
-  const failed = results.indexOf("failed", 1);
-  if (failed < 0) return { kind: "check", size: results.length - 1 };
-  if (failed > 1) return { kind: "check", size: Math.floor(failed / 2) };
-  if (!results[0]) return { kind: "check_target" };
-  return { kind: results[0] === "passed" ? "blame_first" : "blame_target" };
+/** What to do next with a stack. Each accept has the check, if any, that ran with it on top. */
+export function nextInStack<Check extends { result: CheckResult | null }>(
+  checks: (Check | null)[],
+): StackStep<Check> {
+  const passed = checks.findLastIndex((check) => check?.result === "passed");
+  const [bottom, pass] = [checks[0], checks[passed]];
+  if (pass) return { kind: "land", size: passed + 1, pass };
+  if (bottom?.result === "failed") return { kind: "blame", failure: bottom };
+  const failing = checks.findIndex((check) => check?.result === "failed") + 1;
+  return { kind: "check", size: failing ? Math.floor(failing / 2) : checks.length };
 }

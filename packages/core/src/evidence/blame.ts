@@ -16,7 +16,9 @@ export function bisectTips(tips: Tip[]): { blame: Blame | null; next: Tip | null
   // Only a task's code is worth another check: the advice is the same without it.
   if (passed < 0) return { blame: null, next: codes.length ? (tips[0] ?? null) : null };
   const next = codes.length && suspects.length > 1 ? tips[Math.floor((passed + failed) / 2)] : null;
-  return { blame: { kind: "together", with: codes }, next: next ?? null };
+  const others = codes.length > 0 &&
+    suspects.some(({ code }) => !code) && { or_other_commits: true as const };
+  return { blame: { kind: "together", with: codes, ...others }, next: next ?? null };
 }
 
 /** One sentence about the task, for a person or an agent. */
@@ -27,5 +29,5 @@ export function describeBlame(blame: Blame, target: string): string {
     blame.with.length === 1
       ? `${codes}, which has`
       : `${blame.with.length ? `one of ${codes}, which have` : "what has"} since`;
-  return `The work passes alone, and fails together with ${other} landed on ${target}.`;
+  return `The work passes alone, and fails together with ${other} landed on ${target}${blame.or_other_commits ? ", or with another commit there" : ""}.`;
 }

@@ -29,8 +29,9 @@ export type CheckSummary = {
 /**
  * Why a check failed, where the task's own work is not the whole cause. With `together`, the task passes without
  * what has since landed on its target, and `with` has the codes of the tasks that may be the cause.
+ * With `or_other_commits`, so may a commit that no accept made.
  */
-export type Blame = { kind: "target" } | { kind: "together"; with: string[] };
+export type Blame = { kind: "target" } | { kind: "together"; with: string[]; or_other_commits?: true };
 
 export type CheckView = CheckSummary & {
   id: string;

@@ -1,5 +1,5 @@
-import type { RefusedTask } from "@lazy/core/accept/queue";
-import { isLazyError } from "@lazy/core/errors";
+import { type RefusedTask, subtasksFirst } from "@lazy/core/accept/queue";
+import { isLazyError, LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { referenceInput, shaInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
@@ -8,7 +8,8 @@ import type { Steerer } from "../../kernel/access/caller";
 import { assertReach, findProject, findTasks, projectInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { lockTask } from "../../kernel/locks";
-import { readTask } from "../../kernel/task";
+import { readTask, type Task } from "../../kernel/task";
+import { ancestorsOf } from "../../lifecycle/family";
 import { acceptTaskInput, prepareAccept } from "./accept-task";
 
 const MOST = `the limit is ${LIMITS.tasksAccepted} tasks`;
@@ -36,6 +37,10 @@ export async function acceptTasks(
   const scope = await findProject(engine, caller, input.project, "steer");
   const found = await findTasks(engine, caller, input, "steer");
   const reviewed = new Map(Object.entries(heads));
+  const stray = [...reviewed.keys()].find((name) => !input.tasks.includes(name));
+  if (stray)
+    throw new LazyError("invalid", `heads: ${stray} is not in tasks. Name each task the same way in both.`);
+  const below = await subtasksAmong(engine, found);
   const requests = new Map<string, Awaited<ReturnType<typeof prepareAccept>>>();
   for (const [at, { id }] of found.entries()) {
     if (requests.has(id)) continue;
@@ -50,6 +55,11 @@ export async function acceptTasks(
     for (const [id, request] of requests) {
       const task = await lockTask(change, id);
       assertReach(caller, task);
+      const subtasks = below.get(id);
+      if (subtasks) {
+        receipt.refused.push({ code: task.code, reasons: [subtasksFirst(subtasks)] });
+        continue;
+      }
       try {
         receipt.accept_ids.push((await request(change, task, by)).id);
       } catch (error) {
@@ -60,4 +70,18 @@ export async function acceptTasks(
     }
     return receipt;
   });
+}
+
+/** By a task's id, the codes of those of `tasks` that lie below it. */
+async function subtasksAmong(
+  { db }: Engine,
+  tasks: Pick<Task, "code" | "parentId">[],
+): Promise<Map<string, string[]>> {
+  const below = new Map<string, string[]>();
+  for (const parentId of new Set(tasks.map((task) => task.parentId))) {
+    const codes = tasks.filter((task) => task.parentId === parentId).map(({ code }) => code);
+    for (const { id } of await ancestorsOf(db, { parentId }))
+      below.set(id, [...(below.get(id) ?? []), ...codes]);
+  }
+  return below;
 }

@@ -25,16 +25,16 @@ export async function publicWords(
 
 /**
  * A task's merge as one unsigned commit, to be checked and thrown away. What lands is made from its tree.
- * It has the real message, for a check that reads it.
+ * It has the real message, for a check that reads it. `merged` is a second parent.
  */
 export async function squashCommit(
   engine: Engine,
   task: Task & { owner: User; project: Project },
-  { tree, onto, message }: { tree: string; onto: string; message?: string | null },
+  { tree, onto, merged, message }: { tree: string; onto: string; merged?: string; message?: string | null },
 ): Promise<string> {
   return createCommit(repoOf(engine, task.projectId), {
     tree,
-    parents: [onto],
+    parents: merged ? [onto, merged] : [onto],
     message: message ?? (await unseenMessage(engine, task)),
     author: task.owner,
     committer: settingsOf(engine, task.project).identity,

@@ -36,5 +36,7 @@ export async function withdrawIfQueued(change: Change, task: Task, by: By): Prom
     mayWithdraw(accept, task.pullState === "open") &&
     (await closeAccept(change, task, accept, { state: "refused", reasons: [withdrawn(by.author)] }, by));
   if (!isWithdrawn) throw tooLateToWithdraw(task.code);
+  // If it was first in the queue, its job wakes the next.
+  await change.enqueue("accept.land", accept.id);
   return readTask(change.tx, task.id);
 }

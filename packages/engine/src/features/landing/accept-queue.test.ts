@@ -25,6 +25,7 @@ async function queueOf(size: number, files = {}) {
     engine.db.outbox.findMany({ where: { subjectId: { in: ids } }, orderBy: { dueAt: "asc" } });
   return {
     origin,
+    names,
     /**
      * Runs each pending job once, and returns the queue positions of the accepts that have a job afterwards.
      */
@@ -82,6 +83,21 @@ test("an accept that another copy of its job has just begun is not left without 
   const db = engine.db.$extends({ query: { accept: { findUnique } } });
   await runJob({ ...engine, db }, { name: "accept.land", outboxId: id, tries });
   expect(await queue.statuses()).toEqual(["complete"]);
+});
+
+test("an accept that is withdrawn just as its job begins still wakes the next", async () => {
+  const queue = await queueOf(2);
+  const [first, second] = await queue.jobs();
+  await runJob(engine, { name: "accept.land", outboxId: second.id, tries: 0 });
+  async function findUnique({ args, query }) {
+    const found = await query(args);
+    await api.tasks.withdraw.mutate(queue.names[0]);
+    return found;
+  }
+  const db = engine.db.$extends({ query: { accept: { findUnique } } });
+  await runJob({ ...engine, db }, { name: "accept.land", outboxId: first.id, tries: 0 });
+  while ((await queue.round()).length);
+  expect(await queue.statuses()).toEqual(["blocked", "complete"]);
 });
 
 test("ten accepts at once all land, and each costs no more statements than one of two", {

@@ -9,7 +9,7 @@ import { topics } from "../../kernel/topics";
 import { checkSettings, latestCheck } from "../../runs/read-checks";
 import { squashCommit } from "../accept/squash-commit";
 import { tipsBefore } from "../accept/target-tips";
-import { awaitedCheck, startCheck } from "./await-check";
+import { awaitedCheck, queueAcceptCheck } from "./accept-checks";
 import { type Landing, type Round, refuse } from "./landing";
 
 /** Enough to see that a task passes alone, and to find one among a stack's worth of tasks. */
@@ -19,18 +19,28 @@ const MOST_BISECTS = 6;
  * Makes a failure the task's own, and gives its output. A stack's is, once all below the task has landed: it saw
  * the very files of the task's merge with `tip`.
  */
-export async function ownFailure(
-  { db }: Engine,
-  accept: Landing,
-  { id }: Check,
-  tip: string,
-): Promise<string> {
+async function adoptFailure({ db }: Engine, accept: Landing, { id }: Check, tip: string): Promise<string> {
   const { run } = await db.check.update({
     where: { id },
     data: { cause: "accept", onto: tip, acceptId: accept.id },
     select: { run: { select: { failure: true } } },
   });
   return run.failure ?? "";
+}
+
+/** Refuses all that have been checked on a target that fails. One that came later may fix it, and gets its own check. */
+export async function blameTarget(
+  engine: Engine,
+  lead: Landing,
+  waiting: Landing[],
+  failure: Check,
+  tip: string,
+): Promise<Round> {
+  const blame = { kind: "target" } as const;
+  const output = await adoptFailure(engine, lead, failure, tip);
+  await engine.db.check.updateMany({ where: { id: failure.id }, data: { blame } });
+  const checked = [lead, ...waiting.filter(({ checkId }) => checkId)];
+  return refuse(engine, lead, checked, checkFailed(lead.target, { output, blame, isSynced: false }));
 }
 
 /** Takes an accept out of the queue, so that the others go on while `blameFailure` looks for the cause. */
@@ -40,7 +50,7 @@ export async function failAccept(
   failure: Check,
   tip: string,
 ): Promise<Round> {
-  await ownFailure(engine, accept, failure, tip);
+  await adoptFailure(engine, accept, failure, tip);
   await engine.db.accept.updateMany({
     where: { id: accept.id, state: "landing" },
     data: { hasFailed: true },
@@ -68,7 +78,7 @@ export async function blameFailure(engine: Engine, accept: Landing): Promise<Rou
     const { kind, tree } = await mergeOver(repoOf(engine, task.projectId), base, onto, accept.head);
     if (kind === "clean") {
       const commit = await squashCommit(engine, task, { tree, onto, message: accept.message });
-      return startCheck(engine, accept, [accept], { onto, tree, commit, settings, cause: "bisect" });
+      return queueAcceptCheck(engine, accept, [accept], { onto, tree, commit, settings, cause: "bisect" });
     }
   }
   if (blame) await db.check.updateMany({ where: { id: failure.id }, data: { blame } });

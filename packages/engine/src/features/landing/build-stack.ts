@@ -105,14 +105,23 @@ export async function buildStack(
   for (const accept of waiting) {
     // New settings may bring another check or other gates, which must hold for the accepts after them.
     if (isHighEnough(top) || (top.changesSettings && !accept.task.parentId)) break;
-    const member = await mergeAccept(engine, accept, base, top.commit);
-    if (Array.isArray(member)) {
-      const alone = await mergeAccept(engine, accept, base, base.tip);
-      if (Array.isArray(alone)) await refuse(engine, accept, [accept], ...alone);
-    } else if (!hasFailedHere(member)) {
-      stack.push(member);
-      top = member;
-    }
+    // A fault must not hold up the others. It shows on its own accept, once that is first.
+    const member: Member | null = await stackOn(engine, accept, base, top).catch((error: unknown) => {
+      engine.log.warn({ err: error, acceptId: accept.id }, "An accept could not be stacked");
+      return null;
+    });
+    if (!member || hasFailedHere(member)) continue;
+    stack.push(member);
+    top = member;
   }
   return stack;
+}
+
+/** Null if something blocks the accept there. It is refused now if the target alone would block it too. */
+async function stackOn(engine: Engine, accept: Landing, base: Base, top: Member): Promise<Member | null> {
+  const member = await mergeAccept(engine, accept, base, top.commit);
+  if (!Array.isArray(member)) return member;
+  const alone = await mergeAccept(engine, accept, base, base.tip);
+  if (Array.isArray(alone)) await refuse(engine, accept, [accept], ...alone);
+  return null;
 }

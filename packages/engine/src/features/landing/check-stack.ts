@@ -1,5 +1,5 @@
-import { checkFailed, checkNotRun, targetKeepsMoving } from "@lazy/core/accept/check-reasons";
-import { nextInStack } from "@lazy/core/accept/stack";
+import { checkNotRun, targetKeepsMoving } from "@lazy/core/accept/check-reasons";
+import { nextInStack, type Stacked } from "@lazy/core/accept/stack";
 import { afterStack } from "@lazy/core/accept/warnings";
 import type { Reason } from "@lazy/core/errors";
 import { isReusable, isSameMerge } from "@lazy/core/evidence/checks";
@@ -9,14 +9,15 @@ import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { settingsOf } from "../../kernel/settings-of";
 import { checkSettings, latestCheck, linkToAccept } from "../../runs/read-checks";
-import { abandonCheck, awaitedCheck, joinCheck, startCheck } from "./await-check";
-import { failAccept, ownFailure } from "./blame-failure";
+import { squashCommit } from "../accept/squash-commit";
+import { abandonCheck, awaitedCheck, joinCheck, queueAcceptCheck } from "./accept-checks";
+import { blameTarget, failAccept } from "./blame-failure";
 import { type Base, buildStack, type Member, mergeAccept, waitingBehind } from "./build-stack";
 import { type Landing, type Round, refuse } from "./landing";
-import { type Ground, stackResults, targetResult } from "./stack-results";
+import { type Baseline, stackResults, targetResult } from "./stack-results";
 
 /** How often the target or the settings may change under one accept's checks. */
-const MOST_GROUNDS = 5;
+const MOST_BASELINES = 5;
 
 /**
  * Takes one step towards landing `lead` and the accepts behind it. Gives those that may land now, in one move of
@@ -25,16 +26,19 @@ const MOST_GROUNDS = 5;
 export async function checkedStack(engine: Engine, lead: Landing, base: Base): Promise<Member[] | Round> {
   const { projectId, project } = lead.task;
   const isChecked = settingsOf(engine, project).automation.accept_check && !lead.overrides.includes("check");
-  const ground = isChecked && { onto: base.tip, settings: await checkSettings(engine, engine.db, projectId) };
-  if (ground) {
+  const baseline = isChecked && {
+    onto: base.tip,
+    settings: await checkSettings(engine, engine.db, projectId),
+  };
+  if (baseline) {
     const awaited = await awaitedCheck(engine, lead);
     if (awaited.kind === "lost") return refuseWaiters(engine, lead, checkNotRun(awaited.why));
     if (awaited.kind === "running")
-      return isOn(awaited.check, ground) ? "checking" : abandonCheck(engine, lead);
+      return isOn(awaited.check, baseline) ? "checking" : abandonCheck(engine, lead);
   }
   const first = await mergeAccept(engine, lead, base, base.tip);
   if (Array.isArray(first)) return refuse(engine, lead, [lead], ...first);
-  if (ground) return stepStack(engine, first, base, ground);
+  if (baseline) return stepStack(engine, first, base, baseline);
   const { latest, tree } = first;
   if (latest?.endedAt && latest.onto === base.tip && latest.tree === tree)
     await linkToAccept(engine.db, latest, lead.id);
@@ -45,48 +49,50 @@ async function stepStack(
   engine: Engine,
   first: Member,
   base: Base,
-  ground: Ground,
+  baseline: Baseline,
 ): Promise<Member[] | Round> {
   const lead = first.accept;
   const waiting = await waitingBehind(engine, lead);
-  const checkOf = await stackResults(engine, [lead, ...waiting], ground);
-  const stack = await buildStack(engine, base, first, waiting, (top) => checkOf(top)?.result === "failed");
-  const failure = checkOf(first)?.result === "failed" ? checkOf(first) : null;
-  const bare = {
-    ...ground,
-    commit: base.tip,
-    tree: await treeOf(repoOf(engine, lead.task.projectId), base.tip),
-  };
-  const checks = [failure && (await targetResult(engine, lead, bare)), ...stack.map(checkOf)];
-  const step = nextInStack(checks.map((check) => check?.result ?? null));
+  const checkOf = await stackResults(engine, [lead, ...waiting], baseline);
+  const stack = await buildStack(engine, base, first, waiting, (top) => checkOf(top) !== null);
+  const step = nextInStack(stack.map(checkOf));
+  if (step.kind === "land") return passed(engine, stack.slice(0, step.size), step.pass);
+  if (step.kind === "check") return checkMembers(engine, first, stack.slice(0, step.size), baseline);
 
-  if (step.kind === "land") return passed(engine, stack.slice(0, step.size), checks[step.size] as Check);
-  if (step.kind === "blame_first") return failAccept(engine, lead, failure as Check, base.tip);
-  if (step.kind === "blame_target") {
-    const mend = await findMend(engine, base, ground, waiting);
-    if (mend) return passed(engine, [mend], mend.latest as Check);
-    return blameTarget(engine, lead, waiting, await ownFailure(engine, lead, failure as Check, base.tip));
-  }
-  if (await keepsMoving(engine, lead, ground))
-    return refuse(
-      engine,
-      lead,
-      stack.map(({ accept }) => accept),
-      targetKeepsMoving(lead.target),
-    );
-  if (step.kind === "check") return checkMembers(engine, first, stack.slice(0, step.size), ground);
-  return startCheck(engine, lead, [lead], { ...bare, cause: "target" });
+  const tree = await treeOf(repoOf(engine, lead.task.projectId), base.tip);
+  const target = await targetResult(engine, lead, { ...baseline, tree });
+  if (!target)
+    return queueAcceptCheck(engine, lead, [lead], { ...baseline, tree, commit: base.tip, cause: "target" });
+  if (target.result === "passed") return failAccept(engine, lead, step.failure, base.tip);
+  return (
+    (await landFix(engine, base, baseline, waiting)) ??
+    blameTarget(engine, lead, waiting, step.failure, base.tip)
+  );
 }
 
-function checkMembers(engine: Engine, first: Member, members: Member[], ground: Ground): Promise<Round> {
+async function checkMembers(
+  engine: Engine,
+  first: Member,
+  members: Member[],
+  baseline: Baseline,
+): Promise<Round> {
   const { accept: lead, latest } = first;
-  const { tree, commit } = members.at(-1) ?? first;
-  const merge = { ...ground, tree, commit };
-  if (latest && !latest.endedAt && isSameMerge(latest, merge)) return joinCheck(engine, lead, latest);
-  if (members.length === 1) return startCheck(engine, lead, [lead], { ...merge, cause: "accept" });
   const accepts = members.map(({ accept }) => accept);
+  const outrun = await outrunByTarget(engine, lead, accepts, baseline);
+  if (outrun.length) return refuse(engine, lead, outrun, targetKeepsMoving(lead.target));
+  const { accept: top, tree, commit } = members.at(-1) ?? first;
+  const merge = { ...baseline, tree, commit };
+  if (latest && !latest.endedAt && isSameMerge(latest, merge)) return joinCheck(engine, lead, latest);
+  if (top === lead) return queueAcceptCheck(engine, lead, accepts, { ...merge, cause: "accept" });
+  // As in a single accept, `HEAD^` is the target's tip, so a check of what has changed covers the whole stack.
+  const whole = await squashCommit(engine, top.task, {
+    tree,
+    onto: baseline.onto,
+    merged: commit,
+    message: top.message,
+  });
   const stack = accepts.map(({ id, task }) => ({ accept: id, code: task.code }));
-  return startCheck(engine, lead, accepts, { ...merge, cause: "stack", stack });
+  return queueAcceptCheck(engine, lead, accepts, { ...merge, commit: whole, cause: "stack", stack });
 }
 
 /** Records the check that lets these accepts land. */
@@ -102,42 +108,38 @@ async function passed({ db }: Engine, members: Member[], check: Check): Promise<
   return members;
 }
 
-/** An accept that has passed on a target that fails. It goes first, and the others may then pass too. */
-async function findMend(
+/** An accept that has passed on a target that fails goes first, and the others may then pass too. */
+async function landFix(
   engine: Engine,
   base: Base,
-  ground: Ground,
+  baseline: Baseline,
   waiting: Landing[],
-): Promise<Member | null> {
+): Promise<Member[] | null> {
   for (const accept of waiting) {
     const latest = await latestCheck(engine.db, accept.taskId);
-    if (latest?.result !== "passed" || !isOn(latest, ground)) continue;
+    if (latest?.result !== "passed" || !isOn(latest, baseline)) continue;
     const member = await mergeAccept(engine, accept, base, base.tip);
-    if (Array.isArray(member) || !member.latest) continue;
-    if (isReusable(member.latest, { ...ground, tree: member.tree }, engine.now())) return member;
+    if (!Array.isArray(member) && isReusable(latest, { ...baseline, tree: member.tree }, engine.now()))
+      return passed(engine, [member], latest);
   }
   return null;
 }
 
-/** Refuses all that have been checked on it. One that came later may be the mend, and gets its own check. */
-async function blameTarget(
-  engine: Engine,
+/** Those of `accepts` to give up on, because no check of theirs has kept its baseline. */
+async function outrunByTarget(
+  { db }: Engine,
   lead: Landing,
-  waiting: Landing[],
-  output: string,
-): Promise<Round> {
-  const blame = { kind: "target" } as const;
-  await engine.db.check.updateMany({
-    where: { acceptId: lead.id, taskId: lead.taskId, result: "failed" },
-    data: { blame },
+  accepts: Landing[],
+  baseline: Baseline,
+): Promise<Landing[]> {
+  const earlier = await db.check.findMany({
+    where: { acceptId: lead.id },
+    select: { onto: true, settings: true, stack: true },
   });
-  const checked = [lead, ...waiting.filter(({ checkId }) => checkId)];
-  return refuse(engine, lead, checked, checkFailed(lead.target, { output, blame, isSynced: false }));
-}
-
-async function keepsMoving({ db }: Engine, lead: Landing, ground: Ground): Promise<boolean> {
-  const earlier = await db.check.groupBy({ by: ["onto", "settings"], where: { acceptId: lead.id } });
-  return earlier.length >= MOST_GROUNDS && !earlier.some((one) => isOn(one, ground));
+  const baselines = new Set(earlier.map(({ onto, settings }) => `${onto} ${settings}`));
+  if (baselines.size < MOST_BASELINES || earlier.some((one) => isOn(one, baseline))) return [];
+  const checked = new Set(earlier.flatMap(({ stack }) => (stack as Stacked[]).map(({ accept }) => accept)));
+  return accepts.filter((one) => one === lead || checked.has(one.id));
 }
 
 /** Refuses the accepts that have waited for the same check as `lead`. */
@@ -146,6 +148,6 @@ async function refuseWaiters(engine: Engine, lead: Landing, reason: Reason): Pro
   return refuse(engine, lead, waiters, reason);
 }
 
-function isOn(check: Pick<Check, "onto" | "settings">, { onto, settings }: Ground): boolean {
+function isOn(check: Pick<Check, "onto" | "settings">, { onto, settings }: Baseline): boolean {
   return check.onto === onto && check.settings === settings;
 }

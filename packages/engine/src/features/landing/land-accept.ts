@@ -32,6 +32,7 @@ export async function landAccept(engine: Engine, id: string): Promise<JobResult>
       state: true,
       begunAt: true,
       target: true,
+      top: true,
       task: { select: { id: true, projectId: true, parentId: true, status: true } },
     },
   });
@@ -41,7 +42,11 @@ export async function landAccept(engine: Engine, id: string): Promise<JobResult>
     if (found.state === "landing")
       return await takeTurn(engine, id, { projectId: found.task.projectId, target: found.target });
     // An earlier try may have died just after the accept landed.
-    if (found.task.status === "complete") await tidyAfterLanding(engine, [found.task]);
+    const { begunAt, top, task } = found;
+    if (begunAt && task.parentId && task.status === "complete") {
+      const stack = { parentId: task.parentId, accepts: { some: { state: "landed", top } } } as const;
+      await tidyAfterLanding(engine, top ? await engine.db.task.findMany({ where: stack }) : [task]);
+    }
     return "done";
   } finally {
     await enqueueNextAccept(engine, id);

@@ -27,8 +27,12 @@ export async function prepareLanding(engine: Engine, lead: Landing, base: Base):
     try {
       landings.push({ accept, commit: await landingCommit(engine, accept, { checked, onto }) });
     } catch (error) {
-      if (!isLazyError(error)) throw error;
-      return refuse(engine, lead, [accept], { code: error.code, message: error.message });
+      if (isLazyError(error))
+        return refuse(engine, lead, [accept], { code: error.code, message: error.message });
+      if (accept === lead) throw error;
+      // The fault must not hold up the others, and shows once this accept is first.
+      await engine.db.accept.updateMany({ where: { id: accept.id }, data: { isUnstacked: true } });
+      return "look again";
     }
   }
   return landings;

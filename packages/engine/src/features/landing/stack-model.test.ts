@@ -9,7 +9,7 @@ import { afterAll, expect, test } from "vitest";
 // Random stacks against the real engine, database and git. The worker dies at its first step, then at its second,
 // and so on, and begins at the first again whenever it has changed something. So it dies at every step.
 
-const SEEDS = Number(process.env.LAZY_TEST_SEEDS ?? 4);
+const SEEDS = Number(process.env.LAZY_TEST_SEEDS ?? 6);
 
 const server = await startTestServer({ control: false, env: { LAZY_LEASE_MS: "600000" } });
 afterAll(() => server.close());
@@ -30,10 +30,11 @@ const world = fc.record({
   joinsAt: fc.nat(4),
   movesAt: fc.option(fc.nat(8), { freq: 2 }),
   leavesAt: fc.option(fc.nat(8), { freq: 2 }),
+  leavesAtStep: fc.nat(2),
   leaver: fc.nat(),
 });
 
-async function play({ members, joinsAt, movesAt, leavesAt, leaver }, inParent, seen) {
+async function play({ members, joinsAt, movesAt, leavesAt, leavesAtStep, leaver }, inParent, seen) {
   const queue = await openQueue(members, { inParent });
   const tips = new Set([await queue.tip()]);
   const unchecked = new Set(tips);
@@ -50,11 +51,27 @@ async function play({ members, joinsAt, movesAt, leavesAt, leaver }, inParent, s
     ]);
   const late = members.length > 1 ? members.slice(-1) : [];
   await queue.accept(members.filter((code) => !late.includes(code)));
-  let left = null;
+  let [left, mayLeave] = [null, leavesAt !== null];
+  async function leave() {
+    mayLeave = false;
+    const name = queue.named(members[leaver % members.length]);
+    if ((await queue.show(name.task)).actions.includes("withdraw"))
+      left = (await api.tasks.withdraw.mutate(name)).code;
+  }
+  const theirs = { theirs: "t\n" };
+  async function moveTarget() {
+    if (inParent) await queue.resume(queue.named("parent"), ({ folder }) => commitFiles(folder, theirs));
+    else await commitFiles(queue.origin, theirs);
+    unchecked.add(await queue.tip());
+  }
 
   for (let [changes, dieAt] = [0, 0]; late.length || (await queue.jobs()).length; ) {
     const before = await state();
-    const worker = mortalEngine(engine, dieAt, async () => void tips.add(await queue.tip()));
+    const worker = mortalEngine(engine, dieAt, async (step) => {
+      tips.add(await queue.tip());
+      // In the middle of a round that goes on, so that the worker meets it at one of its writes.
+      if (mayLeave && changes >= leavesAt && step === leavesAtStep && step < dieAt) await leave();
+    });
     await queue.work(worker.engine).catch((error) => expect(worker.hasDied(), error.stack).toBe(true));
     tips.add(await queue.tip());
     seen.deaths += Number(worker.hasDied());
@@ -66,14 +83,8 @@ async function play({ members, joinsAt, movesAt, leavesAt, leaver }, inParent, s
     dieAt = 0;
     expect(changes).toBeLessThan(500);
     if (late.length && changes >= joinsAt) await queue.accept(late.splice(0));
-    if (changes === movesAt && !inParent) unchecked.add(await commitFiles(queue.origin, { theirs: "t\n" }));
-    if (changes === leavesAt) {
-      const code = members[leaver % members.length];
-      const { actions } = await queue.show(code);
-      if (actions.includes("withdraw")) left = (await api.tasks.withdraw.mutate(queue.named(code))).code;
-    }
-    changes++;
     await queue.check();
+    if (changes++ === movesAt) await moveTarget();
   }
 
   for (const tip of [...tips].filter((one) => !unchecked.has(one))) {

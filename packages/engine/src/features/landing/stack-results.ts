@@ -9,13 +9,13 @@ import type { Landing } from "./landing";
 // anywhere, and a stack that has lost a member finds no result.
 
 /** What all of a round's checks share. */
-export type Ground = { onto: string; settings: string };
+export type Baseline = { onto: string; settings: string };
 
 /** Gives the check that has passed or failed a stack with this member on top, if one has. */
 export async function stackResults(
   engine: Engine,
   accepts: Landing[],
-  ground: Ground,
+  baseline: Baseline,
 ): Promise<(top: Member) => Check | null> {
   const stacks = await engine.db.check.findMany({
     where: { taskId: { in: accepts.map(({ taskId }) => taskId) }, cause: "stack", result: { not: null } },
@@ -23,10 +23,13 @@ export async function stackResults(
   });
   return ({ accept, tree, latest }) => {
     const [check] = [...(latest?.result ? [latest] : []), ...stacks]
-      .filter((one) => one.taskId === accept.taskId && one.tree === tree && one.settings === ground.settings)
+      .filter(
+        (one) => one.taskId === accept.taskId && one.tree === tree && one.settings === baseline.settings,
+      )
       .sort((one, other) => Number(other.serial - one.serial));
     if (!check) return null;
-    if (check.result === "passed") return isReusable(check, { ...ground, tree }, engine.now()) ? check : null;
+    if (check.result === "passed")
+      return isReusable(check, { ...baseline, tree }, engine.now()) ? check : null;
     // A failure outlives the landing of the accepts below it, but never its own accept.
     const top = check.cause === "stack" ? (check.stack as Stacked[]).at(-1)?.accept : check.acceptId;
     return top === accept.id ? check : null;

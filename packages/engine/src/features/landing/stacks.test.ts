@@ -6,6 +6,7 @@ import { landingBench } from "@lazy/testkit/landing-bench";
 import { commandAgent, commitFiles, git } from "@lazy/testkit/repositories";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, describe, expect, test } from "vitest";
+import { repoOf } from "../../kernel/places";
 
 const server = await startTestServer({ control: false, env: { LAZY_LEASE_MS: "600000" } });
 afterAll(() => server.close());
@@ -253,7 +254,7 @@ test("a target that moves under every check refuses the stack after five", async
     await commitFiles(queue.origin, { [`theirs-${moves}`]: "t\n" });
   }
   await queue.drain();
-  for (const code of ["aa", "bb"]) expect((await refusal(queue, code)).message).toContain("moved each time");
+  for (const code of ["aa", "bb"]) expect((await refusal(queue, code)).message).toContain("main moved");
 });
 
 test("a task that cannot join the queue stops no other, a misspelt one stops all, and a repeat acts once", async () => {
@@ -275,4 +276,47 @@ test("a task that cannot join the queue stops no other, a misspelt one stops all
     refused: [],
     landing: [],
   });
+});
+
+test("a parent that is accepted together with its subtask is refused, and does not land without it", async () => {
+  const queue = await openQueue(["aa"], { inParent: true });
+  const { refused } = await queue.accept(["aa", "parent"]);
+  expect(refused).toMatchObject([{ code: "parent", reasons: [{ code: "busy_children" }] }]);
+  await queue.drain();
+  expect(await queue.landed()).toEqual(["aa"]);
+  expect((await refusalOf(queue.accept(["parent"], { heads: { Parent: "0000000" } }))).code).toBe("invalid");
+});
+
+test("a fault in one task's merge holds up no other, and shows on that task", async () => {
+  const queue = await openQueue(["aa", "bb", "cc"]);
+  await queue.accept();
+  const { id } = await queue.show("bb");
+  const missing = { head: "1".repeat(40) };
+  const { head } = await server.engine.db.branch.findUniqueOrThrow({ where: { taskId: id } });
+  await server.engine.db.branch.update({ where: { taskId: id }, data: missing });
+  for (const _ of [1, 2, 3]) await queue.work().then(queue.check);
+  expect(await queue.landed()).toEqual(["aa", "cc"]);
+  await server.engine.db.branch.update({ where: { taskId: id }, data: { head } });
+  expect((await refusal(queue, "bb")).code).toBe("internal");
+  await queue.drain();
+  expect(await queue.landed()).toEqual(["aa", "cc", "bb"]);
+});
+
+test("a stack's check finds the target's tip in HEAD^, and every task's commit below HEAD", async () => {
+  const queue = await openQueue(["aa", "bb"]);
+  const tip = await queue.tip();
+  await queue.accept();
+  await queue.work();
+  const { commit } = await server.engine.db.check.findFirstOrThrow({ where: { endedAt: null } });
+  const repo = repoOf(server.engine, queue.projectId);
+  expect(await git(repo, "rev-parse", `${commit}^`)).toBe(tip);
+  const log = await git(
+    repo,
+    "log",
+    "--no-merges",
+    "--format=%(trailers:key=Lazy-Task,valueonly)",
+    `${tip}..${commit}`,
+  );
+  expect(log.split(/\s+/).filter(Boolean)).toEqual(["bb", "aa"]);
+  await queue.drain();
 });

@@ -31,7 +31,7 @@ export async function abandonCheck(engine: Engine, lead: Landing): Promise<Round
 }
 
 /** Queues a check in the name of the last of `accepts`, which all wait for it. Its end wakes `lead`. */
-export async function startCheck(
+export async function queueAcceptCheck(
   engine: Engine,
   lead: Landing,
   accepts: Landing[],
