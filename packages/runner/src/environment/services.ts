@@ -75,6 +75,7 @@ export function createServices(shell: Shell): Services {
     async stop() {
       over.abort();
       await Promise.all([...processes].map((process) => process.stop()));
+      processes.clear();
     },
   };
 }

@@ -7,7 +7,7 @@ import type { Failure } from "./outcomes";
 import type { Run } from "./run";
 import { checkDisk } from "./run-disk";
 
-export type Ready = Pick<Environment, "shell" | "close"> & {
+export type Ready = Pick<Environment, "shell" | "stopServices" | "close"> & {
   /** The tools, submodules and LFS objects that it lacks, each with its cause. */
   missing: string[];
   /** The failure of one of the project's commands, with what was missing and may be its cause. */
@@ -18,7 +18,7 @@ export type Ready = Pick<Environment, "shell" | "close"> & {
 /** A fresh worktree with the project's tools, `install`, `setup` and services. Fails if any of the last three does. */
 export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<Ready> {
   const environment = await openEnvironment(run);
-  const { shell, close } = environment;
+  const { shell, stopServices, close } = environment;
   try {
     const missing = [(await environment.installTools()) ?? [], environment.missing].flat();
     for (const text of missing) run.transcript.notice("warning", text);
@@ -29,7 +29,7 @@ export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<R
       run.signal.throwIfAborted();
       if (problem) throw failure(problem);
     }
-    return { shell, close, missing, failure, isSnapshotIntact: installed.isIntact };
+    return { shell, stopServices, close, missing, failure, isSnapshotIntact: installed.isIntact };
   } catch (error) {
     await close();
     throw error;

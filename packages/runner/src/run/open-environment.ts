@@ -26,6 +26,7 @@ export type Environment = {
   install(): Promise<Installed>;
   setUp(): Promise<string | null>;
   startServices(): Promise<string | null>;
+  stopServices(): Promise<void>;
   close(): Promise<void>;
 };
 
@@ -95,6 +96,7 @@ export async function openEnvironment(run: Run, programs: Mount[] = []): Promise
     },
     setUp: async () => automation.setup && setUp(environment.worktree, shell, automation.setup),
     startServices: () => services.start(automation.services),
+    stopServices: services.stop,
     async close() {
       await services.stop();
       await environment.worktree.close().finally(() => installed?.release());

@@ -1,25 +1,31 @@
 import type { CheckAssignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { runHook } from "../environment/run-hook";
-import { openWithoutAgent, sendResult } from "./agentless";
+import { openWithoutAgent, type Ready, sendResult } from "./agentless";
 import { outcomeOf } from "./outcomes";
 import type { Run } from "./run";
 
 const LOST_SNAPSHOT = "The check's snapshot was damaged or discarded while it ran. Check again.";
 
-async function check(run: Run<CheckAssignment>): Promise<Outcome> {
-  const { shell, close, missing, failure, isSnapshotIntact } = await openWithoutAgent(run);
-  try {
-    const problem = await runHook(shell, "accept_check", run.assignment.check);
-    // Neither a pass nor a failure says anything of the merge then. The server has the check run again.
-    if (!(await isSnapshotIntact())) return { kind: "crashed", detail: LOST_SNAPSHOT };
-    return problem ? failure(problem).outcome : { kind: "completed", report: missing.join("\n\n") };
-  } finally {
-    await close();
-  }
+async function check(run: Run<CheckAssignment>, ready: Ready): Promise<Outcome> {
+  const problem = await runHook(ready.shell, "accept_check", run.assignment.check).finally(
+    ready.stopServices,
+  );
+  // Neither a pass nor a failure says anything of the merge then. The server has the check run again.
+  if (!(await ready.isSnapshotIntact())) return { kind: "crashed", detail: LOST_SNAPSHOT };
+  return problem ? ready.failure(problem).outcome : { kind: "completed", report: ready.missing.join("\n\n") };
 }
 
-/** Runs `accept_check` on the merge result, in a fresh worktree with the project's setup and services. */
+/** Runs `accept_check` on the merge result, in a fresh worktree with the project's snapshot, setup and services. */
 export async function runCheck(run: Run<CheckAssignment>): Promise<Outcome> {
-  return sendResult(run, await check(run).catch((error) => outcomeOf(error, "The check could not be run.")));
+  let ready: Ready | undefined;
+  let outcome: Outcome;
+  try {
+    ready = await openWithoutAgent(run);
+    outcome = await check(run, ready);
+  } catch (error) {
+    outcome = outcomeOf(error, "The check could not be run.");
+  }
+  // The result goes first, because unmounting an overlay waits until the whole disk is flushed.
+  return sendResult(run, outcome).finally(() => ready?.close());
 }

@@ -1,4 +1,5 @@
 import { foldersAbove } from "@lazy/core/snapshots/path-set";
+import { allDone } from "../all-done";
 import { AREA_PATHS, type Area, type Laid } from "../worktree/folder";
 import { filterPaths, writeExcludes } from "../worktree/leftovers";
 import { agentIndex } from "../worktree/repository";
@@ -48,13 +49,17 @@ export async function clearRoots(
   const shared = roots.work.filter((path) => task.reaches(path));
   const own = roots.work.filter((path) => !task.reaches(path) && !task.covers(path));
   const above = [...new Set(own.flatMap(foldersAbove))].filter((path) => !task.reaches(path));
-  await clearAround(worktree, task, shared, overlaid.includes("work"));
-  await removeRoots(worktree, "work", own);
-  await filterPaths(worktree, REMOVE_IF_EMPTY, above.sort().reverse());
-  await removeRoots(worktree, "home", roots.home);
-  // With no `install` any more, the cache that is mounted is the project's shared one.
-  if (worktree.job.hasInstall)
-    await worktree.box.exec(["sh", "-c", `cd "$1" && ${EMPTY}`, "sh", AREA_PATHS.cache]);
+  async function clearWork(): Promise<void> {
+    await clearAround(worktree, task, shared, overlaid.includes("work"));
+    await removeRoots(worktree, "work", own);
+    await filterPaths(worktree, REMOVE_IF_EMPTY, above.sort().reverse());
+  }
+  await allDone([
+    clearWork(),
+    removeRoots(worktree, "home", roots.home),
+    // With no `install` any more, the cache that is mounted is the project's shared one.
+    worktree.job.hasInstall && worktree.box.exec(["sh", "-c", `cd "$1" && ${EMPTY}`, "sh", AREA_PATHS.cache]),
+  ]);
 }
 
 /** Records what lies in the worktree, so that git passes over it. `setup` must run again. */
