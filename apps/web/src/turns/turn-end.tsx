@@ -74,7 +74,9 @@ export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {
           </span>
         )}
         {turn.usage.requests > 0 && !task.scripted && <Cost usage={turn.usage} />}
-        {turn.snapshot && <span className="wrap-anywhere">{turn.snapshot.summary}</span>}
+        {turn.snapshot && (
+          <span title={turn.snapshot.summary}>{turn.snapshot.warm ? "Warm start" : "Cold start"}</span>
+        )}
         {turn.ran_on && <span>On {turn.ran_on}</span>}
         {turn.key_of && <span>On the key of {turn.key_of}</span>}
         {turn.kind === "work" && turn.uncommitted.length > 0 && (

@@ -1,9 +1,7 @@
-import { oneLine } from "@lazy/core/text/harmless";
+import { namePaths } from "@lazy/core/text/name-paths";
 import { AGENT_INDEX } from "../worktree/git";
 import { leftoversOf } from "../worktree/leftovers";
 import type { Worktree } from "../worktree/worktree";
-
-const PATHS_NAMED = 10;
 
 const KINDS = [
   {
@@ -27,11 +25,6 @@ const KINDS = [
   },
 ];
 
-function named(paths: string[]): string {
-  const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
-  return paths.slice(0, PATHS_NAMED).map(oneLine).join(", ") + more;
-}
-
 /** Gives a function that says what a command has left in the worktree since the last look. */
 export async function watchDirtyFiles(worktree: Worktree): Promise<(command: string) => Promise<string[]>> {
   const known = new Set<string>();
@@ -44,7 +37,7 @@ export async function watchDirtyFiles(worktree: Worktree): Promise<(command: str
         (path) => path && !known.has(path),
       );
       for (const path of paths) known.add(path);
-      if (paths.length) warnings.push(`${command} ${words(named(paths))}`);
+      if (paths.length) warnings.push(`${command} ${words(namePaths(paths))}`);
     }
     return warnings;
   }

@@ -30,7 +30,8 @@ async function clearAround(
       const stdin = await repo.own(["ls-files", "-z", "--", ...paths], { env });
       await repo.own(["checkout-index", "-q", "-z", "--stdin"], { env, stdin }).catch(() => {});
     }
-    await repo.own(["clean", "-qffdx", "--", ...paths], { env });
+    // The roots are excluded, so all in them that is not the task's counts as ignored.
+    await repo.own(["clean", "-qffdX", "--", ...paths], { env });
   }
   await filterPaths(worktree, REMOVE_MARKS_WITHIN, roots);
 }
