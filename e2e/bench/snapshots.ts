@@ -1,6 +1,5 @@
-import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { runProgram } from "@lazy/git/shell-pool";
 import { apiClient } from "@lazy/testkit/api-client";
 import { type Install, startInstall } from "@lazy/testkit/install";
 import { createProject } from "@lazy/testkit/projects";
@@ -19,11 +18,11 @@ done`;
 const AGENT =
   "date +%s%3N; ls node_modules 2>/dev/null | wc -l; echo > $LAZY_TASK; git add .; git commit -qm Work";
 
-function diskBytes({ dataDir }: Install): number {
+async function diskBytes({ dataDir }: Install): Promise<number> {
   const folders = ["worktrees", "snapshots", "caches", "mirrors"].map((name) => join(dataDir, name));
-  return (
-    1024 * Number(/(\d+)\ttotal/.exec(String(execFileSync("du", ["-skc", ...folders.filter(existsSync)])))[1])
-  );
+  // `du` exits with 1 if a finished run's folder goes while it counts, but still gives the sum.
+  const { stdout } = await runProgram(["du", "-skc", ...folders], { env: { PATH: process.env.PATH } });
+  return 1024 * Number(/(\d+)\ttotal/.exec(String(stdout))[1]);
 }
 
 async function measureOn(install: Install, scratch: string) {
@@ -46,11 +45,11 @@ async function measureOn(install: Install, scratch: string) {
   const withInstall = await projectWith(`install = ${JSON.stringify(INSTALL)}`, 500);
   const withNone = await projectWith("", 0);
   await withInstall();
-  const one = diskBytes(install);
+  const one = await diskBytes(install);
   await withNone();
   const rounds = await times(TASKS - 1, async () => [await withInstall(), await withNone()]);
   // The tasks with no install count too, which errs against the goal.
-  const many = diskBytes(install);
+  const many = await diskBytes(install);
   const checks = await times(5, async () => [await withInstall(true), await withNone(true)]);
   const medians = (pairs: number[][]) => [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
   return { start: medians(rounds), checked: medians(checks), one, many };
