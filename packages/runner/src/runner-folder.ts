@@ -27,7 +27,7 @@ export function takeRunnerFolder(root: string): RunnerFolder {
     const id = z.uuid().safeParse(readFileSync(idFile, "utf8").trim()).data ?? randomUUID();
     writeFileSync(idFile, `${id}\n`);
     rmSync(join(dir, "scratch"), { recursive: true, force: true });
-    for (const name of ["worktrees", "mirrors", "caches", "scratch"])
+    for (const name of ["worktrees", "mirrors", "caches", "snapshots", "scratch"])
       mkdirSync(join(dir, name), { recursive: true, mode: 0o700 });
     return { dir, id, release: () => closeSync(fd) };
   }

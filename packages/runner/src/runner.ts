@@ -23,7 +23,7 @@ import { executeRun } from "./run/execute-run";
 import { takeRunnerFolder } from "./runner-folder";
 import { createSlots } from "./slots";
 import { discardBefore } from "./snapshots/records";
-import { listSnapshotProjects } from "./snapshots/store";
+import { isSealed, listSnapshotProjects, listSnapshots } from "./snapshots/store";
 import { eraseProject, listProjects } from "./worktree/erase-project";
 import { evictWorktree } from "./worktree/evict";
 import { listWorktrees } from "./worktree/folder";
@@ -169,8 +169,10 @@ export function startRunner(options: RunnerOptions): Runner {
     for (const [id, generation] of Object.entries(answer.snapshot_generations)) {
       if (generations.get(id) === generation) continue;
       evict(id, "discarded snapshots", async () => {
+        // One that is still being built may be of the old generation, and is looked at again.
+        const areAllBuilt = (await listSnapshots(dir, id)).every(isSealed);
         await discardBefore(dir, id, generation);
-        generations.set(id, generation);
+        if (areAllBuilt) generations.set(id, generation);
       });
     }
   }

@@ -29,7 +29,8 @@ export function poetry(folder: Folder, project: Table, lacksPytest: boolean): In
   const licence = resolveFrom("", String(valueAt(project, ["project", "license", "file"]) ?? ""));
   return {
     ...installer,
-    install: `${command} --no-root${hasFolders ? " --no-directory" : ""}${pytest}`,
+    // Poetry otherwise names the environment after the project's path, which differs with no sandbox.
+    install: `POETRY_VIRTUALENVS_IN_PROJECT=true ${command} --no-root${hasFolders ? " --no-directory" : ""}${pytest}`,
     inputs: [...archives, licence].flatMap((path) => (path && folder.has(path) ? path : [])),
     ...((hasFolders || valueAt(settings, ["package-mode"]) !== false) && { setup: command }),
   };

@@ -108,7 +108,7 @@ const CASES: [string, Files, { install?: string; setup?: string; accept_check?: 
         "tests/test_a.py": "",
       },
       {
-        install: "poetry install --no-interaction --no-root",
+        install: "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction --no-root",
         setup: "poetry install --no-interaction",
         accept_check: "poetry run python -m pytest",
         tools: { python: "3.11", uv: "latest", "pipx:poetry": "latest" },
@@ -392,7 +392,7 @@ const STAGES: [string, Files, { install?: string; install_inputs?: string[]; set
   [
     "Poetry needs no setup for what is no package",
     { "pyproject.toml": "[tool.poetry]\npackage-mode = false", "poetry.lock": "" },
-    { install: `${POETRY} --no-root` },
+    { install: `POETRY_VIRTUALENVS_IN_PROJECT=true ${POETRY} --no-root` },
   ],
   [
     "Poetry sees its licence and local wheels, and skips local folders",
@@ -402,7 +402,11 @@ const STAGES: [string, Files, { install?: string; install_inputs?: string[]; set
       LICENSE: "",
       "a.whl": "",
     },
-    { install: `${POETRY} --no-root --no-directory`, install_inputs: ["/a.whl", "/LICENSE"], setup: POETRY },
+    {
+      install: `POETRY_VIRTUALENVS_IN_PROJECT=true ${POETRY} --no-root --no-directory`,
+      install_inputs: ["/a.whl", "/LICENSE"],
+      setup: POETRY,
+    },
   ],
   [
     "pip follows includes, even in a circle",

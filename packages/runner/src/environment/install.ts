@@ -18,8 +18,10 @@ export function problemOf({ failure }: Installed): string | null {
 }
 
 /** The task's own files may be the cause, and only an agent that starts can mend those. So this is no crash. */
-function asFailure({ signal }: Run, error: unknown): Provided {
-  if (signal.aborted || isNoSandbox(error)) throw error;
+function asFailure({ signal, assignment }: Run, error: unknown): Provided {
+  // The host's own trouble, such as a full disk, says nothing of a merge that is being checked.
+  const isHosts = assignment.kind !== "turn" && error instanceof Error && "errno" in error;
+  if (signal.aborted || isNoSandbox(error) || isHosts) throw error;
   const cause = messageOf(error);
   const what = cause.startsWith("automation.install") ? cause : `automation.install met an error: ${cause}`;
   return { ...NO_SNAPSHOT, failure: { what } };
@@ -36,12 +38,15 @@ export async function install(run: Run, worktree: Worktree, tools: Tools): Promi
         .then((order) => provide(run, worktree, task, order))
         .catch((error: unknown) => asFailure(run, error))
     : NO_SNAPSHOT;
-  if (!install || provided.failure) {
-    await removeLaid(worktree, task);
-    // These went with the snapshot, which had its own.
-    await worktree.box.exec(tools.homeSettings.argv, tools.homeSettings);
-    return { ...provided, briefing: [] };
-  }
+  const isUnwanted = !install || provided.failure;
+  const stuck =
+    isUnwanted && (await removeLaid(worktree, task).catch((error: unknown) => asFailure(run, error)));
+  // Only now is it known which of these the snapshot has.
+  await worktree.box.exec(tools.homeSettings.argv, tools.homeSettings).catch(async (error: unknown) => {
+    await provided.release();
+    throw error;
+  });
+  if (isUnwanted) return { ...stuck, ...provided, briefing: [] };
   if (provided.use?.warm) transcript.notice("info", describeUse(provided.use));
   for (const warning of provided.warnings) transcript.notice("warning", warning);
   const { roots, overlaid = [] } = worktree.state().laid ?? {};

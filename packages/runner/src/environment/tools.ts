@@ -48,15 +48,18 @@ function mergeTools(tools: (Tool & Installed & { folder: Mount })[]): Toolset {
 }
 
 /** Once the worktree is checked out, and before any of the project's own commands. */
-export async function prepareTools(run: Run, { box }: Worktree): Promise<Tools> {
+export async function prepareTools(run: Run, worktree: Worktree): Promise<Tools> {
   const { context, assignment } = run;
+  const { box } = worktree;
+  // Its snapshot is not mounted yet, and a default that is written now would hide the install's own settings.
+  const hasSnapshot = Boolean(worktree.state().laid);
   const certificates = await certificatesOf(context);
   const java = javaSettings({
     needsProxy: context.driver.name !== "none",
     trustStore: certificates.javaStore,
   });
   const settings = `${PNPM_SETTINGS}\n${LINK_NODE_HEADERS}\n${java}`;
-  const { path, pins } = await readPins(box, settings);
+  const { path, pins } = await readPins(box, hasSnapshot ? ":" : settings);
   const { tools, problems: ignored } = chooseTools(pins, assignment.automation.tools);
   const installed: Parameters<typeof mergeTools>[0] = [];
   const missing: string[] = [];
@@ -75,7 +78,7 @@ export async function prepareTools(run: Run, { box }: Worktree): Promise<Tools> 
     argv: ["sh", "-c", `${settings}\n${LINK_COREPACK}`, "sh", ...(node?.path ?? [])],
     ...(node && { env: { PATH: [...node.path, path].join(":") } }),
   };
-  if (node) await box.exec(homeSettings.argv, homeSettings);
+  if (node && !hasSnapshot) await box.exec(homeSettings.argv, homeSettings);
 
   const shown = hostMounts(context);
   const problems = [...shown.problems, ...missing, ...ignored];

@@ -7,6 +7,9 @@ import type { Failure } from "./outcomes";
 import type { Run } from "./run";
 import { checkDisk } from "./run-disk";
 
+/** Neither a pass nor a failure says anything of the merge then. The server has the run start afresh. */
+export const LOST_SNAPSHOT = "Its snapshot was damaged or discarded while it ran. Try again.";
+
 export type Ready = Pick<Environment, "shell" | "stopServices" | "close"> & {
   /** The tools, submodules and LFS objects that it lacks, each with its cause. */
   missing: string[];
@@ -27,7 +30,7 @@ export async function openWithoutAgent(run: Run<AgentlessAssignment>): Promise<R
     for (const stage of [() => problemOf(installed), environment.setUp, environment.startServices]) {
       const problem = await stage();
       run.signal.throwIfAborted();
-      if (problem) throw failure(problem);
+      if (problem) throw (await installed.isIntact()) ? failure(problem) : new Error(LOST_SNAPSHOT);
     }
     return { shell, stopServices, close, missing, failure, isSnapshotIntact: installed.isIntact };
   } catch (error) {

@@ -1,17 +1,14 @@
 import type { CheckAssignment } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { runHook } from "../environment/run-hook";
-import { openWithoutAgent, type Ready, sendResult } from "./agentless";
+import { LOST_SNAPSHOT, openWithoutAgent, type Ready, sendResult } from "./agentless";
 import { outcomeOf } from "./outcomes";
 import type { Run } from "./run";
-
-const LOST_SNAPSHOT = "The check's snapshot was damaged or discarded while it ran. Check again.";
 
 async function check(run: Run<CheckAssignment>, ready: Ready): Promise<Outcome> {
   const problem = await runHook(ready.shell, "accept_check", run.assignment.check).finally(
     ready.stopServices,
   );
-  // Neither a pass nor a failure says anything of the merge then. The server has the check run again.
   if (!(await ready.isSnapshotIntact())) return { kind: "crashed", detail: LOST_SNAPSHOT };
   return problem ? ready.failure(problem).outcome : { kind: "completed", report: ready.missing.join("\n\n") };
 }

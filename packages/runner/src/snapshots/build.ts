@@ -92,7 +92,8 @@ export function startBuild(first: Run, order: Order, parent: string, use: Snapsh
       for (const tell of said) tell(run);
       waiters.add(run);
       try {
-        return await unlessAborted(done, run.signal);
+        // An error may lie in the first run's worktree, so the others begin anew from their own.
+        return await unlessAborted(run === first ? done : done.catch(() => null), run.signal);
       } finally {
         waiters.delete(run);
         if (waiters.size === 0) stop.abort();

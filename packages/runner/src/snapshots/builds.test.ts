@@ -1,5 +1,5 @@
 // @module-tag long
-import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { acceptTask } from "@lazy/testkit/projects";
 import { commitFiles, git } from "@lazy/testkit/repositories";
@@ -15,6 +15,7 @@ import { markedSleep, startTask, startTestRunner, type TestTask } from "@lazy/te
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { readBounds } from "../bounds";
+import { surveyed } from "./is-intact";
 
 const server = await startTestServer();
 afterAll(() => server.close());
@@ -29,7 +30,7 @@ function useRunner(variables = {}, options = {}) {
 const start = async (scripts, automation = {}, files = {}) =>
   startTask(server, (await installingProject(server, scripts, automation, files)).project);
 const inEveryTurn = (script: string) =>
-  Object.fromEntries([1, 2, 3, 4].map((turn) => [`${turn}.work`, script]));
+  Object.fromEntries([1, 2, 3, 4, 5].map((turn) => [`${turn}.work`, script]));
 const AWAIT_GO = "echo Waiting; until [ -e /tmp/go ]; do sleep 0.1; done";
 const untilWaiting = (task: TestTask) => expect.poll(task.printed).toContain("Waiting");
 const go = (folder: string) => writeFileSync(join(folder, "tmp/go"), "");
@@ -202,9 +203,16 @@ describe("a snapshot", () => {
     const runner = useRunner();
     const task = await start(inEveryTurn(`${VERSIONS}; echo work >> loose; wc -l < loose`));
     await task.settled();
+    // The file is empty, no time shows it, and the worker has started anew.
+    function cutPower(folder) {
+      writeFileSync(join(folder, "layers/work/deps/lib/version"), "");
+      writeFileSync(join(folder, "seal"), readFileSync(join(folder, "seal")));
+      surveyed.clear();
+    }
     const damages = [
       ["damaged", (folder) => writeFileSync(join(folder, "layers/work/deps/lib/version"), "v9\n")],
       ["damaged", (folder) => rmSync(join(folder, "layers/cache/packages/large"))],
+      ["damaged", cutPower],
       ["evicted", (folder) => rmSync(folder, { recursive: true })],
     ];
     for (const [at, [reason, damage]] of damages.entries()) {
@@ -254,7 +262,7 @@ describe("a snapshot", () => {
     const first = await built();
     rmSync(snapshotsOf(runner, task)[0], { recursive: true });
     goOn();
-    await expect.poll(built).not.toBe(first);
+    await expect.poll(async () => (await built()) ?? first).not.toBe(first);
     goOn();
     await expect.poll(check).toMatchObject({ state: "passed", earlier_failures: 0 });
   });

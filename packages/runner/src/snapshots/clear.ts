@@ -9,8 +9,10 @@ import { byRepository, type TaskFiles } from "./task-files";
 // All this runs with no overlay mounted, where a character device marks what an agent deleted from a layer.
 
 const forEach = (script: string) => `xargs -0 sh -c '${script}' sh`;
-/** Some tools, Go among them, leave read-only folders. */
-const REMOVE = forEach('rm -rf "$@" 2>/dev/null || { chmod -R u+rwX "$@"; rm -rf "$@"; }');
+/** Some tools, Go among them, leave read-only folders, and an agent may leave one above a root. */
+const REMOVE = forEach(
+  'rm -rf "$@" 2>/dev/null || { for p; do chmod u+rwx "$(dirname "$p")"; done; chmod -R u+rwX "$@"; rm -rf "$@"; }',
+);
 const REMOVE_MARKS = forEach('for p; do if [ -c "$p" ]; then rm -f "$p"; fi; done');
 const REMOVE_MARKS_WITHIN = forEach('find "$@" -type c -delete; true');
 const REMOVE_IF_EMPTY = forEach('rmdir "$@" 2>/dev/null; true');

@@ -41,8 +41,9 @@ export async function keepSnapshot(folder: string, recipe: Recipe, inputs: Insta
 
   const size = sumSizes(sized.map((one) => one.size));
   const record = { id: basename(folder), recipe, parts, size, changedInputs };
-  await seal(folder, await measure(folder));
+  // The record goes first, because a discard finds a snapshot by it.
   await writeRecord(dirname(folder), record);
+  await seal(folder, await measure(folder));
   surveyed.add(record.id);
   return { ...record, folder };
 }

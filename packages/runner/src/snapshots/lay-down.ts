@@ -9,7 +9,7 @@ import { stillThere } from "../worktree/leftovers";
 import { agentIndex, joinWithNul, splitAtNul } from "../worktree/repository";
 import type { MountChange, Worktree } from "../worktree/worktree";
 import { clearRoots, noteLaid, removeLaid } from "./clear";
-import { planLaying } from "./plan";
+import { planLaying, sharedFolders } from "./plan";
 import type { Stored } from "./records";
 import { relocate } from "./relocate";
 import { type Part, treeOf } from "./store";
@@ -85,7 +85,7 @@ export async function resumeLaid(
 
 /** Puts the snapshot in the worktree, in place of any other. If this throws, `removeLaid` cleans up. */
 export async function layDown(worktree: Worktree, task: TaskFiles, stored: Stored): Promise<Laid> {
-  const plan = await planLaying(stored, task);
+  const plan = await planLaying(stored, task, await sharedFolders(worktree));
   const rootsIn = (area: Area) => plan.roots.filter((root) => root.area === area);
   const pathsIn = (area: Area) => rootsIn(area).map(({ path }) => path);
   // A layer's file would show wherever the task deleted its own of that name.

@@ -157,6 +157,49 @@ describe.each(WAYS)("by $way", ({ way, sandbox }) => {
     });
   });
 
+  test("a file that the agent puts beside the install's, where the repository expects one, is saved", async () => {
+    const { project } = await installingProject(
+      server,
+      {
+        "1.work": "mkdir .tool/patches; echo fix > .tool/patches/a; git add -A; echo v2 > deps.lock",
+        "2.work": "cat .tool/state .tool/patches/a",
+      },
+      { install: `${INSTALL}; mkdir .tool; cp deps.lock .tool/state` },
+      { ".gitignore": ".tool/*\n!.tool/patches\n" },
+    );
+    const task = await startTask(server, project);
+    expect((await task.settled()).turn.uncommitted).toEqual([".tool/patches/a", "deps.lock"]);
+    expect((await task.unblock()).turn.report).toBe("v2\nfix");
+  });
+
+  test("a loose file within the snapshot outlasts a sync, and a read-only folder above it strands nothing", async () => {
+    const { project, origin } = await installingProject(
+      server,
+      {
+        "1.work": "echo mine > deps/mine; git add -f deps/mine; chmod a-w app",
+        "2.work": `${VERSIONS}; cat deps/mine app/deps/version`,
+      },
+      { install: `${INSTALL}; mkdir app/deps; cp deps.lock app/deps/version` },
+      { "app/package.json": "{}" },
+    );
+    const task = await startTask(server, project);
+    await task.settled();
+    await commitFiles(origin, { "deps.lock": "v2\n" });
+    await tasks.sync.mutate(task.ref);
+    expect((await task.unblock()).turn).toMatchObject({
+      report: "v2 v2 v2\nmine\nv2",
+      uncommitted: ["deps/mine"],
+    });
+  });
+
+  test("settings that the install wrote to the home stay in later turns", async () => {
+    const look = "grep -c mirror ~/.gradle/gradle.properties";
+    const install = `mkdir -p ~/.gradle; echo mirror=x >> ~/.gradle/gradle.properties; ${large("~/.gradle/large")}`;
+    const { project } = await installingProject(server, { "1.work": look, "2.work": look }, { install });
+    const task = await startTask(server, project);
+    expect([(await task.settled()).turn.report, (await task.unblock()).turn.report]).toEqual(["1", "1"]);
+  });
+
   test("an ask reads the snapshot with the task's changes over it, and cannot write there", async () => {
     const { project } = await installingProject(server, {
       "1.work": "rm deps/build; echo mine > deps/lib/version",

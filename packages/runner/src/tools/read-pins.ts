@@ -13,7 +13,8 @@ done`;
 export async function readPins(box: Box, script: string): Promise<{ path: string; pins: Pins }> {
   const chunks: Buffer[] = [];
   const stdout = (data: Buffer) => void chunks.push(data);
-  await box.exec(["sh", "-c", `${script}\n${READ}`, "sh", ...VERSION_FILES], { stdout });
+  // The script writes to an agent's home, where a link could lead its output into the `PATH` that is read here.
+  await box.exec(["sh", "-c", `{\n${script}\n} >/dev/null\n${READ}`, "sh", ...VERSION_FILES], { stdout });
   const [path = "", ...fields] = Buffer.concat(chunks).toString().split("\0");
   const files = new Map<string, Buffer>();
   for (let at = 0; at + 1 < fields.length; at += 2)

@@ -2,7 +2,14 @@ import { createPathSet } from "@lazy/core/snapshots/path-set";
 import type { Leftovers } from "./folder";
 import { NO_INDEX } from "./git";
 import { patternFor, writeInfoLines } from "./git-files";
-import { joinWithNul, type Repository, splitAtNul, topRepository } from "./repository";
+import {
+  agentIndex,
+  joinWithNul,
+  listChanges,
+  type Repository,
+  splitAtNul,
+  topRepository,
+} from "./repository";
 import type { Worktree } from "./worktree";
 
 // New files and folders that `setup` left are excluded, so that neither Lazy nor `git add -A` takes them.
@@ -49,6 +56,18 @@ export async function findTouched(worktree: Worktree): Promise<string[]> {
   return [
     ...new Set([...(await stillThere(worktree, touched)), ...newer.filter((path) => !skipped.has(path))]),
   ];
+}
+
+/** Saved loose files stay the task's, also where this worktree's snapshot makes git pass over them. */
+export async function keepWithinSnapshot(worktree: Worktree, head: string, loose: string): Promise<void> {
+  const roots = worktree.state().laid?.roots.work;
+  if (!roots) return;
+  const top = topRepository(worktree);
+  const changed = (await listChanges(top, head, loose)).map(({ path }) => path);
+  const stdin = joinWithNul(await stillThere(worktree, changed.filter(createPathSet(roots).covers)));
+  const env = { ...agentIndex(top).env, GIT_LITERAL_PATHSPECS: "1" };
+  const add = ["add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  if (stdin) await top.own(add, { env, stdin });
 }
 
 /** Makes git pass over what `setup` and a snapshot have added to this repository. */

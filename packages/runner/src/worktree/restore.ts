@@ -4,6 +4,7 @@ import { isNoSandbox } from "../run/outcomes";
 import { carryOver } from "./carry-over";
 import { type CheckedOut, checkOut } from "./check-out";
 import { readExtras } from "./extras";
+import { keepWithinSnapshot } from "./leftovers";
 import { resumeOperation } from "./operation";
 import { topRepository } from "./repository";
 import { type Snapshot, takeSnapshot } from "./snapshot";
@@ -70,7 +71,9 @@ export async function restore(
 
   await worktree.checkpoint.bringIn([loose]);
   try {
-    return await withLooseWork(worktree, loose.commit, now, signal);
+    const restored = await withLooseWork(worktree, loose.commit, now, signal);
+    await keepWithinSnapshot(worktree, branch.head, loose.commit);
+    return restored;
   } catch (error) {
     if (!isWorktreesFault(error, signal)) throw error;
     await sendRescue(worktree, { head: loose.commit, loose: null }, "unresumable");
