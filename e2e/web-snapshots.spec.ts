@@ -35,14 +35,11 @@ test("a trial builds a snapshot, a turn starts warm from it, and after a discard
   await api.tasks.start.mutate({ project, task });
   while ((await api.tasks.wait.query({ project, tasks: [task], timeout_ms: 20_000 })).timed_out);
   await page.goto(`${url}/settings/environment`);
-  // The page then scrolls far enough for every screenshot to show the button.
-  await page.setViewportSize({ width: 390, height: 500 });
   await button(page, "Discard snapshots").click();
   await expect(page.getByText("Discarded. The next turns and checks install afresh.")).toBeVisible();
   await saveScreenshots(page, "snapshots-discarded");
   await expectAccessible(page, "the environment");
 
-  await page.setViewportSize({ width: 1280, height: 800 });
   await api.tasks.unblock.mutate({ project, task, feedback: "Again" });
   await page.goto(taskUrl);
   const { open, turn } = taskPage(page);
