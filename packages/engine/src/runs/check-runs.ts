@@ -57,7 +57,11 @@ export const CHECK_RUNS: AgentlessRules = {
 
   onRetry: (change, id) =>
     addCheckOutput(change, id, [
-      { type: "notice", level: "info", text: "Its worker went away, so the check starts afresh." },
+      {
+        type: "notice",
+        level: "info",
+        text: "Its worker or its snapshot went away, so the check starts afresh.",
+      },
     ]),
 
   async onEnd(change, id, outcome) {

@@ -66,12 +66,12 @@ export async function checkSettings(
   const variables = { select: { name: true, sealedValue: true }, orderBy: { name: "asc" } } as const;
   const project = await db.project.findUniqueOrThrow({
     where: { id },
-    select: { ...PROJECT_SETTINGS, variables },
+    select: { ...PROJECT_SETTINGS, variables, snapshotGeneration: true },
   });
   const { automation, sandbox } = settingsOf(install, project);
   if (!automation.accept_check) return NO_CHECK_SETTINGS;
   const { pre_turn, pre_turn_timeout, post_turn, post_turn_timeout, ...used } = automation;
-  return sha256(JSON.stringify([used, sandbox, project.variables]));
+  return sha256(JSON.stringify([used, sandbox, project.variables, project.snapshotGeneration]));
 }
 
 type CheckedTask = {

@@ -162,6 +162,11 @@ test.each([
       api.projects.setVariable.mutate({ project, name: "MODE", value: "strict", is_secret: false }),
   ],
   [
+    "the snapshots are discarded",
+    "settings",
+    ({ project }) => api.projects.discardSnapshots.mutate({ project }),
+  ],
+  [
     "the agent commits again",
     "commits",
     async (_, name) => {
