@@ -189,7 +189,7 @@ test("tasks are accepted together, one is taken out of the queue, and one is tol
     await other.goto(url("docs"));
     await button(other, "Accept").click();
     await button(other, "Accept and land").click();
-    await expect(item(evidence, "Target failed")).toContainText("main fails the check by itself");
+    await expect(item(evidence, "Target failed")).toContainText("main failed the check by itself");
     await expect(button(other, "Send the failure to the agent")).toBeHidden();
     await saveScreenshots(other, "queue-target-fails");
   });

@@ -47,7 +47,7 @@ export function accept(parent: Command): void {
       ),
     )
     .action((code: string, others: string[], options: Options, command: Command) => {
-      const codes = [code, ...others];
+      const codes = [...new Set([code, ...others])];
       if (options.cancel) return cancel(openSession(command), codes);
       return others.length ? acceptSeveral(codes, options, command) : acceptOne(code, options, command);
     });

@@ -5,6 +5,7 @@ import { describeFlag } from "@lazy/core/evidence/flags";
 import type { WalkthroughGroup } from "@lazy/core/evidence/walkthrough";
 import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { clip, oneLine } from "@lazy/core/text/harmless";
+import { nameSome } from "@lazy/core/text/name-some";
 import { plural } from "@lazy/core/text/plural";
 import { describeCost, type Usage } from "@lazy/core/turns/usage";
 import type { Command } from "commander";
@@ -96,7 +97,9 @@ function describeTask(task: TaskView): string[] {
 }
 
 function describeOwnCheck({ evidence: { check, check_command }, diff_stat }: TaskView): string | null {
-  if (check) return describeCheck(check).replace(/^is /, "");
+  const stack =
+    check?.result && check.stacked_with.length ? `, together with ${nameSome(check.stacked_with)}` : "";
+  if (check) return describeCheck(check).replace(/^is /, "") + stack;
   return diff_stat.files === 0 ? null : check_command ? "not run yet" : "none is set, so nothing was run";
 }
 

@@ -32,7 +32,7 @@ export function subtasksFirst(codes: string[]): Reason {
 export function withdrawn(author: string): Reason {
   return {
     code: "withdrawn",
-    message: `${author} took it out of the landing queue. Accept it again to land it.`,
+    message: `${author} took it out of the landing queue.`,
   };
 }
 

@@ -23,7 +23,7 @@ export function bisectTips(tips: Tip[]): { blame: Blame | null; next: Tip | null
 
 /** One sentence about the task, for a person or an agent. */
 export function describeBlame(blame: Blame, target: string): string {
-  if (blame.kind === "target") return `${target} fails the check by itself, so no task is to blame.`;
+  if (blame.kind === "target") return `${target} failed the check by itself too, so no task is to blame.`;
   const codes = nameSome(blame.with);
   const other =
     blame.with.length === 1

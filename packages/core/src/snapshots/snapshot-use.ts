@@ -27,6 +27,8 @@ export const snapshotUseSchema = z.object({
   /** For `files`: the first of those that were changed, added or removed, and how many there are. */
   paths: z.array(z.string().overwrite((path) => clip(neutralise(path), 300))).max(PATHS_LISTED),
   path_count: z.number().int().nonnegative(),
+  /** The install that it waited for failed, so it has no snapshot. */
+  failed: z.literal(true).optional(),
 });
 export type SnapshotUse = z.infer<typeof snapshotUseSchema>;
 
@@ -36,7 +38,7 @@ export function cold(reason: ColdReason, paths: string[] = []): SnapshotUse {
   return { warm: false, reason, paths: paths.slice(0, PATHS_LISTED), path_count: paths.length };
 }
 
-export function describeUse({ reason, paths, path_count }: SnapshotUse): string {
+export function describeUse({ reason, paths, path_count, failed }: SnapshotUse): string {
   if (!reason) return "Started warm, from a snapshot.";
-  return `Started cold: ${reason === "files" ? `${namePaths(paths, path_count)} ` : ""}${CAUSES[reason]}.`;
+  return `Started cold: ${reason === "files" ? `${namePaths(paths, path_count)} ` : ""}${CAUSES[reason]}.${failed ? " The install failed." : ""}`;
 }

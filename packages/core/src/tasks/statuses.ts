@@ -92,7 +92,7 @@ function explain(action: TaskAction, status: TaskStatus): string {
     case "pairing":
       return "is held by someone who is pairing on it. Wait for them to finish, or end the pairing.";
     case "merging":
-      return "is being accepted. Wait for that to end; a person can withdraw it with `lazy accept --cancel`.";
+      return "is being accepted. Wait for that to end; a person can withdraw it with `lazy accept TASK --cancel`.";
     case "complete":
       return "has been accepted. Reopen it for further work.";
     case "abandoned":

@@ -111,7 +111,7 @@ export function checkSummary(check: CheckFacts, outdated_by: Outdater | null): C
     outdated_by,
     flaky: check.isFlaky,
     earlier_failures: check.earlierFailures,
-    blame: check.result === "failed" ? (check.blame as Blame | null) : null,
+    blame: check.result === "failed" && outdated_by !== "commits" ? (check.blame as Blame | null) : null,
   };
 }
 

@@ -27,7 +27,11 @@ function readOutput(
   return {
     tail() {
       const text = end.text();
-      return text.length > QUOTED_CHARS ? `…${text.slice(-QUOTED_CHARS)}` : text;
+      if (text.length <= QUOTED_CHARS) return text;
+      // npm gives the cause first, and then pages of usage.
+      const hasStart = name === "install" && SHOWN_BYTES - room <= END_CHARS;
+      const start = hasStart ? `${clip(text, QUOTED_CHARS / 2)}\n` : "";
+      return `${start}…${text.slice(start.length - QUOTED_CHARS)}`;
     },
     end() {
       if (room > 0) return;

@@ -152,13 +152,15 @@ describe("an install", () => {
     useRunner();
     const task = await start(
       { "1.work": `echo broken > deps.lock; ${COMMIT}`, "2.work": "ls; cat" },
-      { install: `! grep broken deps.lock || exit 3; ${INSTALL}`, accept_check: "true" },
+      { install: `! grep broken deps.lock || { seq 5000; exit 3; }; ${INSTALL}`, accept_check: "true" },
     );
     await task.settled();
     await expect(acceptTask(server, task.ref)).rejects.toThrow(/install exited with code 3/);
-    expect((await task.unblock()).turn.report).toMatch(
-      /^README.md\ndeps.lock\nlazy.toml\n.*repair it first.*install exited with code 3/s,
+    const { report, snapshot } = (await task.unblock()).turn;
+    expect(report).toMatch(
+      /^README.md\ndeps.lock\nlazy.toml\n.*repair it first.*exited with code 3.\nbroken\n1\n.*\n5000/s,
     );
+    expect(snapshot.summary).toBe("Started cold: deps.lock changed. The install failed.");
   });
 
   test("that changes tracked files changes none of the task's or of a check's, and the turn says so", async () => {

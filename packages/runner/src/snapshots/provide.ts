@@ -41,7 +41,7 @@ export async function provide(
     const { use, result, release } = await obtainSnapshot(run, order, worktree.state().laid?.key);
     if (typeof result === "string") {
       await release();
-      return { ...NO_SNAPSHOT, use, failure: failureOf(result, order, task) };
+      return { ...NO_SNAPSHOT, use: { ...use, failed: true }, failure: failureOf(result, order, task) };
     }
     const provided = { use, warnings: [], isIntact: () => isIntact(result), release };
     try {

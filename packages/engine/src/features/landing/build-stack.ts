@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { UNSYNCED } from "@lazy/core/accept/origin-reasons";
 import type { Reason } from "@lazy/core/errors";
+import type { Blame } from "@lazy/core/evidence/checks";
 import { LIMITS } from "@lazy/core/limits";
 import { branchOf } from "../../branches/branch-of";
 import type { OpenOrigin } from "../../branches/origin/origin";
@@ -97,8 +98,12 @@ export async function buildStack(
   waiting: Landing[],
   isHighEnough: (top: Member) => boolean,
 ): Promise<Member[]> {
+  // One that failed only with its target may pass beside the fix.
   const hasFailedHere = ({ latest, accept }: Member) =>
-    latest?.result === "failed" && latest.onto === base.tip && latest.head === accept.head;
+    latest?.result === "failed" &&
+    latest.onto === base.tip &&
+    latest.head === accept.head &&
+    (latest.blame as Blame | null)?.kind !== "target";
   const stack = [first];
   if (hasFailedHere(first)) return stack;
   let top = first;

@@ -91,7 +91,9 @@ describe.each([
     await tasks.sync.mutate(queue.named("right-1"));
     expect((await queue.show("right-1")).accept_blockers[0].message).not.toContain("Sync it");
     await tasks.unblock.mutate({ ...queue.named("right-1"), feedback: "" });
-    expect(await queue.turn(async () => {})).toMatch(/1 test failed.*fails together with left-1/s);
+    const prompt = await queue.turn(({ folder }) => commitFiles(folder, { "right-1": null, right: "r\n" }));
+    expect(prompt).toMatch(/1 test failed.*fails together with left-1/s);
+    expect((await queue.show("right-1")).check).toMatchObject({ outdated_by: "commits", blame: null });
   });
 
   test("when the target moves under a stack, its pass lands nothing, and the new merge is checked", async () => {
@@ -135,10 +137,15 @@ test("a target that fails by itself is named, and refuses the whole stack withou
   expect(queue.checked).toEqual([["aa", "bb", "cc", "dd"], ["aa", "bb"], ["aa"], []]);
   for (const code of ["aa", "bb", "cc", "dd"])
     expect((await refusal(queue, code)).message).toMatch(
-      / main fails the check by itself, so no task is to blame/,
+      / main failed the check by itself too, so no task is to blame/,
     );
   expect((await queue.show("aa")).evidence.check.blame).toEqual({ kind: "target" });
   expect((await queue.show("dd")).check).toBeNull();
+
+  await queue.add("mend");
+  await queue.accept(["aa", "bb", "mend"]);
+  await queue.drain();
+  expect(await queue.landed()).toEqual(["aa", "bb", "mend"]);
 });
 
 test("a task that is known to mend the target goes first, and the others follow", async () => {
