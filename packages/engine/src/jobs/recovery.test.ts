@@ -115,8 +115,10 @@ describe("an accept", () => {
   }
   const CUT_THE_LINE = "kill -9 $PPID";
 
-  test("keeps every turn from starting until it has landed, and refused feedback is kept", async () => {
-    const { name, id } = await askedFor();
+  test("that may have landed keeps every turn from starting, and refused feedback is kept", async () => {
+    const { name, id, hook } = await askedFor();
+    await hook("pre-receive", `rm "$0"; ${CUT_THE_LINE}`);
+    await landAccept(engine, id);
     const words = { ...name, feedback: "Wait", question: "Sure?" };
     for (const action of ["unblock", "resume", "ask", "sync"])
       expect([action, (await refusalOf(tasks[action].mutate(words))).code]).toEqual([action, "busy"]);
