@@ -61,6 +61,7 @@ const input = {
   role: "viewer",
   draft_id: id,
   accept_id: id,
+  accept_ids: [id],
   ticket: "ticket",
   commit: run.branch.head,
   base: run.branch.head,

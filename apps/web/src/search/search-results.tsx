@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/client/trpc";
+import { AcceptTogether } from "@/queue/accept-together";
 import { Loaded } from "@/shell/loaded";
 import { TaskList } from "@/tasks/task-list";
 import { Button } from "@/ui/button";
@@ -86,18 +87,20 @@ export function SearchResults({ project }: { project: string }): ReactNode {
           <p role="status" className="sr-only">
             Tasks found: {tasks.length}
           </p>
-          {tasks.length > 0 ? (
-            <TaskList project={project} tasks={tasks} />
-          ) : (
-            <>
-              <div className="-mb-12">
-                <EmptyState icon={SearchX} title="No task matches">
-                  A task must match every word and filter. Try fewer, or put OR between them.
-                </EmptyState>
-              </div>
-              <Examples />
-            </>
-          )}
+          <AcceptTogether project={project} live={tasks}>
+            {tasks.length > 0 ? (
+              <TaskList project={project} tasks={tasks} />
+            ) : (
+              <>
+                <div className="-mb-12">
+                  <EmptyState icon={SearchX} title="No task matches">
+                    A task must match every word and filter. Try fewer, or put OR between them.
+                  </EmptyState>
+                </div>
+                <Examples />
+              </>
+            )}
+          </AcceptTogether>
           {tasks.length === limit && (
             <div className="flex items-center justify-center gap-3 p-4 text-faint text-xs">
               These are the newest {limit.toLocaleString("en")} matches.

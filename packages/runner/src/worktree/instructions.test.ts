@@ -22,7 +22,7 @@ beforeAll(async () => {
     { source: work, target: WORKSPACE },
     { source: outside, target: "/outside" },
   ];
-  box = createBox({ mounts, files: GIT_FILES });
+  box = createBox(() => ({ mounts, files: GIT_FILES }));
 });
 afterAll(async () => {
   await box.close();
