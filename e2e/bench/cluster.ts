@@ -4,7 +4,7 @@ import { countQueries } from "@lazy/testkit/count-queries";
 import startPostgres from "@lazy/testkit/global-setup";
 import { createProject } from "@lazy/testkit/projects";
 import { commandAgent } from "@lazy/testkit/repositories";
-import { startTestRunner } from "@lazy/testkit/test-runner";
+import { startTestRunner, toolCall } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { type Bench, check, ratio, settle, timed } from "./figure";
 
@@ -17,8 +17,7 @@ const AGENT = `case $LAZY_TASK in
 esac`;
 
 /** In a project with a check, each child declares a final, which is checked as a real agent's is. */
-const FINAL = `node --input-type=module -e 'await fetch(process.env.LAZY_MCP_URL, { method: "POST", body: JSON.stringify(
-  { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "lazy_final", arguments: {} } }) })'`;
+const FINAL = `${toolCall("lazy_final")} >/dev/null`;
 
 type Measure = (work: () => Promise<unknown>) => Promise<number>;
 

@@ -23,14 +23,24 @@ export async function publicWords(
   };
 }
 
+type Merge = {
+  tree: string;
+  onto: string;
+  /** A second parent. */
+  merged?: string;
+  message?: string | null;
+  /** A fixed time gives the same commit again, for which git's earlier answers are cached. */
+  at?: Date;
+};
+
 /**
  * A task's merge as one unsigned commit, to be checked and thrown away. What lands is made from its tree.
- * It has the real message, for a check that reads it. `merged` is a second parent.
+ * It has the real message, for a check that reads it.
  */
 export async function squashCommit(
   engine: Engine,
   task: Task & { owner: User; project: Project },
-  { tree, onto, merged, message }: { tree: string; onto: string; merged?: string; message?: string | null },
+  { tree, onto, merged, message, at = engine.now() }: Merge,
 ): Promise<string> {
   return createCommit(repoOf(engine, task.projectId), {
     tree,
@@ -38,6 +48,6 @@ export async function squashCommit(
     message: message ?? (await unseenMessage(engine, task)),
     author: task.owner,
     committer: settingsOf(engine, task.project).identity,
-    at: engine.now(),
+    at,
   });
 }

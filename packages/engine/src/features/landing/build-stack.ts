@@ -53,7 +53,8 @@ export async function mergeAccept(
       reviewedHead: accept.head,
     },
   );
-  const commit = tree && (await squashCommit(engine, task, { tree, onto, message: accept.message }));
+  const commit =
+    tree && (await squashCommit(engine, task, { tree, onto, message: accept.message, at: accept.createdAt }));
   const move = commit ? { onto, commit } : { onto: branchOf(task).base, commit: accept.head };
   const reasons = [...blockers, ...(await missingObjects(engine, task.project, move))];
   if (!tree || !commit || reasons.length) return reasons;
