@@ -4,7 +4,7 @@ import { countQueries } from "@lazy/testkit/count-queries";
 import startPostgres from "@lazy/testkit/global-setup";
 import { createProject } from "@lazy/testkit/projects";
 import { commandAgent } from "@lazy/testkit/repositories";
-import { startTestRunner, toolCall } from "@lazy/testkit/test-runner";
+import { startTestRunner } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { type Bench, check, ratio, settle, timed } from "./figure";
 
@@ -16,8 +16,9 @@ const AGENT = `case $LAZY_TASK in
   *) sleep 10; echo done > $LAZY_TASK.txt; git add $LAZY_TASK.txt; git commit -qm Work;;
 esac`;
 
-/** In a project with a check, each child declares a final, which is checked as a real agent's is. */
-const FINAL = `${toolCall("lazy_final")} >/dev/null`;
+/** In a project with a check, each child declares a final, which is checked as a real agent's is. `fetch` is slow to load. */
+const FINAL = `node -e 'require("http").request(process.env.LAZY_MCP_URL, { method: "POST" }, (answer) => answer.resume())
+  .end(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "lazy_final", arguments: {} } }))'`;
 
 type Measure = (work: () => Promise<unknown>) => Promise<number>;
 
