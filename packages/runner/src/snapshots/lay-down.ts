@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { cannotBeIgnored } from "@lazy/core/snapshots/install-messages";
 import { createPathSet, foldersAbove } from "@lazy/core/snapshots/path-set";
+import { runProgram } from "@lazy/git/shell-pool";
 import type { Mount } from "@lazy/sandbox/sandbox";
 import { allDone } from "../all-done";
 import { AREA_PATHS, AREAS, type Area, type Laid } from "../worktree/folder";
@@ -15,7 +16,7 @@ import { relocate } from "./relocate";
 import { type Part, treeOf } from "./store";
 import { byRepository, type TaskFiles } from "./task-files";
 
-/** Where a sandbox sees its snapshot, read-only. Copying is done in there, because the worktree is not trusted. */
+/** Where a sandbox sees its snapshot, read-only. Every write is done in there, because the worktree is not trusted. */
 const SNAPSHOT = "/lazy/snapshot";
 
 /** Copies the paths on its input from the folder `$1` to `$2`. The shell has no `pipefail`. */
@@ -39,15 +40,27 @@ async function findMissing(worktree: Worktree, area: Area, paths: string[]): Pro
   return paths.filter((path) => !there.has(path));
 }
 
+/** The small parts go in through a pipe, so that a snapshot with no layer needs no new sandbox to mount it. */
+async function sendParts({ box }: Worktree, tree: string, area: Area, input: string): Promise<void> {
+  const argv = ["tar", "-cf", "-", "-C", tree, "--null", "-T", "-"];
+  // The tar of macOS otherwise adds a `._` file for each one's attributes.
+  const env = { PATH: process.env.PATH, COPYFILE_DISABLE: "1" };
+  const { code, stdout, stderr } = await runProgram(argv, { env, input });
+  if (code !== 0) throw new Error(`The snapshot could not be read: ${stderr}`);
+  await box.exec(["tar", "-xpf", "-", "-C", AREA_PATHS[area]], { stdin: stdout });
+}
+
 /** A layer's root is missing too if it lies in a folder that the agent once removed and made again. */
-async function copyMissing(worktree: Worktree, area: Area, roots: Part[]): Promise<void> {
+async function copyMissing(worktree: Worktree, { folder }: Stored, area: Area, roots: Part[]): Promise<void> {
   const paths = roots.map(({ path }) => path);
   const missing = new Set(await findMissing(worktree, area, paths));
   for (const isLayer of [false, true]) {
     const wanted = roots.filter((root) => root.isLayer === isLayer && missing.has(root.path));
     if (wanted.length === 0) continue;
-    const argv = ["sh", "-c", COPY, "sh", `${SNAPSHOT}/${treeOf({ area, isLayer })}`, AREA_PATHS[area]];
-    await worktree.box.exec(argv, { stdin: joinWithNul(wanted.map(({ path }) => `./${path}`)) });
+    const [tree, stdin] = [treeOf({ area, isLayer }), joinWithNul(wanted.map(({ path }) => `./${path}`))];
+    if (isLayer)
+      await worktree.box.exec(["sh", "-c", COPY, "sh", `${SNAPSHOT}/${tree}`, AREA_PATHS[area]], { stdin });
+    else await sendParts(worktree, join(folder, tree), area, stdin);
   }
 }
 
@@ -104,8 +117,8 @@ export async function layDown(worktree: Worktree, task: TaskFiles, stored: Store
   // Git is told first, so that none of it is ever loose, even if the runner dies now.
   await noteLaid(worktree, task, { ...laid, id: null });
   await clearRoots(worktree, task, laid);
-  await worktree.remount(showing(stored.folder, laid));
-  await allDone(AREAS.map((area) => copyMissing(worktree, area, rootsIn(area))));
+  if (plan.roots.some(({ isLayer }) => isLayer)) await worktree.remount(showing(stored.folder, laid));
+  await allDone(AREAS.map((area) => copyMissing(worktree, stored, area, rootsIn(area))));
   if (worktree.context.driver.hostPaths) await relocate(worktree, stored.id, laid.roots);
   await requireIgnored(task, laid.roots.work);
   await worktree.remember({ laid });
