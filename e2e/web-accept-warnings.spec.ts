@@ -21,7 +21,8 @@ test("a warning of an accept stands by itself, the same on the page and in the d
     const { code } = await api.tasks.create.mutate({ project, goal: "Keep one file" });
     await api.tasks.start.mutate({ project, task: code });
     await signIn(page, { ...install, url: `${install.url}/${project}/tasks/${code}` });
-    const warning = /^Worth knowing[^.]*stash.*aside/;
+    // A list, so that the test waits for a slow origin's own warning to go.
+    const warning = [/^Worth knowing[^.]*stash.*aside/];
     await expect(page.getByRole("listitem", { name: "Worth knowing" })).toHaveText(warning);
     await saveScreenshots(page, "accept-warning");
     await button(page, "Accept").click();
