@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 
@@ -10,6 +11,9 @@ export async function tryPort(port: number, host: string): Promise<number> {
   return address.port;
 }
 
+/** It lies below the range that the system gives to any outgoing connection, which could take it before its use. */
 export function freePort(): Promise<number> {
-  return tryPort(0, "127.0.0.1");
+  return tryPort(randomInt(20_000, 30_000), "127.0.0.1").catch((error: NodeJS.ErrnoException) =>
+    error.code === "EADDRINUSE" ? freePort() : Promise.reject(error),
+  );
 }
