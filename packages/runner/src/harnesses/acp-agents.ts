@@ -1,11 +1,10 @@
 import type { TurnAssignment } from "@lazy/core/runner/assignment";
-import type { Provider } from "@lazy/core/settings/agents";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
-import { GATEWAY_URL } from "../gateway/gateway";
 import { Failure } from "../run/outcomes";
 import type { HomeFiles } from "./home-files";
 import { MODEL_VARIABLES, providerOf } from "./model-access";
+import { opencodeProvider } from "./opencode-provider";
 import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
 
 // The protocol says nothing of where an agent keeps its sessions, finds its model or takes its settings from.
@@ -27,13 +26,9 @@ export const SESSION_LINKS: HomeFiles = Object.fromEntries(
   Object.entries(SESSION_FOLDERS).map(([name, path]) => [path, { linkTo: `${CONVERSATION_PATH}/${name}` }]),
 );
 
-function opencodeVariables(provider: Provider | null, isTrusted: boolean): Record<string, string> {
+function opencodeVariables(assignment: TurnAssignment): Record<string, string> {
   const settings = {
-    ...(provider && {
-      // Otherwise opencode prefers its makers' service. Unlike Anthropic's SDK, it needs the /v1.
-      enabled_providers: [provider],
-      provider: { [provider]: { options: { baseURL: `${GATEWAY_URL}/v1` } } },
-    }),
+    ...opencodeProvider(assignment),
     // A copy of the worktree would be saved with the conversation, and a title would cost a request.
     snapshot: false,
     agent: { title: { disable: true } },
@@ -43,7 +38,7 @@ function opencodeVariables(provider: Provider | null, isTrusted: boolean): Recor
     OPENCODE_CONFIG_CONTENT: JSON.stringify(settings),
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     OPENCODE_DISABLE_AUTOUPDATE: "1",
-    ...(!isTrusted && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }),
+    ...(!assignment.sandbox.trust_repo_agent_config && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }),
   };
 }
 
@@ -59,11 +54,11 @@ export async function refuseUntrustedPlugins(box: Box, { agent, sandbox }: TurnA
   throw new Failure("unsupported_repository", detail);
 }
 
-export function acpEnvironment({ model, sandbox }: TurnAssignment): Record<string, string> {
-  const provider = providerOf(model);
+export function acpEnvironment(assignment: TurnAssignment): Record<string, string> {
+  const provider = providerOf(assignment.model);
   return {
     LAZY_CONVERSATION_DIR: CONVERSATION_PATH,
     ...(provider && MODEL_VARIABLES[provider]),
-    ...opencodeVariables(provider, sandbox.trust_repo_agent_config),
+    ...opencodeVariables(assignment),
   };
 }

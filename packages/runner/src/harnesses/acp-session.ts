@@ -9,8 +9,8 @@ import {
 import type { TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";
-import { MCP_URL } from "../gateway/mcp-route";
 import { Failure } from "../run/outcomes";
+import type { OfferedServer } from "./mcp-servers";
 
 const MOST_CHOICES_NAMED = 30;
 
@@ -18,19 +18,20 @@ export type Session = { id: string; options: SessionConfigOption[] };
 
 /** Every agent must take an MCP server on stdio, while HTTP is optional. */
 const STDIO_BRIDGE = `require("node:readline").createInterface({ input: process.stdin }).on("line", async (body) => {
-  const text = await (await fetch("${MCP_URL}", { method: "POST", body })).text();
+  const text = await (await fetch(process.argv[1], { method: "POST", body })).text();
   if (text.trim()) console.log(JSON.stringify(JSON.parse(text)));
 });`;
 
-function lazyTools({ mcpCapabilities }: AgentCapabilities, rewritePaths: Sandbox["rewritePaths"]): McpServer {
-  if (mcpCapabilities?.http) return { type: "http", name: "lazy", url: rewritePaths(MCP_URL), headers: [] };
-  return { name: "lazy", command: "/usr/bin/env", args: ["node", "-e", rewritePaths(STDIO_BRIDGE)], env: [] };
+function describeServer({ mcpCapabilities }: AgentCapabilities, { name, url }: OfferedServer): McpServer {
+  if (mcpCapabilities?.http) return { type: "http", name, url, headers: [] };
+  return { name, command: "/usr/bin/env", args: ["node", "-e", STDIO_BRIDGE, url], env: [] };
 }
 
 /** Begins a session, or goes on with `resumed`. Null if the agent has no way to do that. */
 export async function openSession(
   agent: ClientContext,
   resumed: string | null,
+  servers: OfferedServer[],
   { rewritePaths }: Sandbox,
 ): Promise<Session | null> {
   // With no capabilities of ours, the agent reads files and runs commands itself, inside the sandbox.
@@ -43,7 +44,8 @@ export async function openSession(
     throw new Failure("missing_program", detail);
   }
   const can = hello.agentCapabilities ?? {};
-  const place = { cwd: rewritePaths(WORKSPACE), mcpServers: [lazyTools(can, rewritePaths)] };
+  const mcpServers = servers.map(({ name, url }) => describeServer(can, { name, url: rewritePaths(url) }));
+  const place = { cwd: rewritePaths(WORKSPACE), mcpServers };
   if (resumed === null) {
     const { sessionId, configOptions } = await agent.request<NewSessionResponse>("session/new", place);
     return { id: sessionId, options: configOptions ?? [] };

@@ -21,6 +21,7 @@ import { commandIsMissing, crashed } from "./endings";
 import { readGuidance, withGuidance } from "./guidance";
 import type { HarnessAdapter } from "./harness";
 import { writeHomeFiles } from "./home-files";
+import { offeredServers } from "./mcp-servers";
 import { createTail } from "./output";
 
 const NAME = "The agent's program";
@@ -73,7 +74,12 @@ export const acp: HarnessAdapter = {
     });
 
     async function converse(agent: ClientContext): Promise<Outcome> {
-      const session = await openSession(agent, resumed?.session ?? null, await box.sandbox());
+      const session = await openSession(
+        agent,
+        resumed?.session ?? null,
+        offeredServers({ assignment }),
+        await box.sandbox(),
+      );
       if (!session) return { kind: "conversation_lost" };
       isOpen = true;
       await applyProfile(agent, session, assignment.agent, warn);

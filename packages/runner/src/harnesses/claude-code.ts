@@ -1,4 +1,3 @@
-import { MCP_URL } from "../gateway/mcp-route";
 import { type ClaudeResult, readClaudeLine } from "./claude-code-events";
 import { claudeHome } from "./claude-code-home";
 import { createLoginReader, loginEnvironment, loginFiles, OWN_PROVIDER } from "./claude-code-login";
@@ -6,6 +5,7 @@ import { bundledDidNotStart, crashed, mountBundled } from "./endings";
 import { readGuidance } from "./guidance";
 import type { HarnessAdapter, StepInput } from "./harness";
 import { writeHomeFiles } from "./home-files";
+import { offeredServers } from "./mcp-servers";
 import { loginOf, MODEL_VARIABLES, modelFor } from "./model-access";
 import { createTail, jsonLines } from "./output";
 import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
@@ -42,6 +42,7 @@ function commandLine({ assignment, conversationId, systemPromptFile }: StepInput
   const model = modelFor(assignment);
   const isTrusted = assignment.sandbox.trust_repo_agent_config;
   const hasLogin = loginOf(assignment.model) !== undefined;
+  const servers = offeredServers({ assignment }).map(({ name, url }) => [name, { type: "http", url }]);
   return [
     PROGRAM,
     "--print",
@@ -52,7 +53,7 @@ function commandLine({ assignment, conversationId, systemPromptFile }: StepInput
     ...(hasLogin ? ["--include-partial-messages"] : []),
     ...(hasLogin && isTrusted ? [`--settings=${JSON.stringify({ env: OWN_PROVIDER })}`] : []),
     `--disallowed-tools=${UNUSABLE_TOOLS}${assignment.sandbox.allow_web_search ? "" : ",WebSearch"}`,
-    `--mcp-config=${JSON.stringify({ mcpServers: { lazy: { type: "http", url: MCP_URL } } })}`,
+    `--mcp-config=${JSON.stringify({ mcpServers: Object.fromEntries(servers) })}`,
     `--append-system-prompt-file=${systemPromptFile}`,
     "--system-prompt-snapshot=off",
     `--effort=${assignment.agent.effort}`,

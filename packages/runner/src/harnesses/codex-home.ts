@@ -1,10 +1,10 @@
 import type { AgentLogin } from "@lazy/core/runner/assignment";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";
-import { MCP_URL } from "../gateway/mcp-route";
 import { type Guidance, skillLinks, withGuidance } from "./guidance";
 import type { StepInput } from "./harness";
 import type { HomeFiles } from "./home-files";
+import { type OfferedServer, offeredServers } from "./mcp-servers";
 import { loginOf, MODEL_VARIABLES, proxiesForCommands } from "./model-access";
 import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
 
@@ -21,7 +21,19 @@ function provider(login: AgentLogin | undefined): string {
     : `name = "Lazy's gateway"\nbase_url = "${MODEL_VARIABLES.openai.OPENAI_BASE_URL}"\nenv_key = "OPENAI_API_KEY"`;
 }
 
-function configuration({ assignment: { agent, sandbox, model }, env }: StepInput): string {
+function serverTable({ name, url }: OfferedServer): string {
+  return `[mcp_servers.${name}]
+url = "${url}"
+required = true
+startup_timeout_sec = 300
+tool_timeout_sec = ${LONGEST_TOOL_CALL_MS / 1000}
+# As plain tools: they are in the first request, and the model need not poll a call that waits.
+omit_tools_from = ["deferred", "code_mode"]
+`;
+}
+
+function configuration({ assignment, env }: StepInput): string {
+  const { agent, sandbox, model } = assignment;
   const login = loginOf(model);
   const proxies = login ? proxiesForCommands(login, env) : [];
   return `model_provider = "lazy"
@@ -38,14 +50,7 @@ ${provider(login)}
 request_max_retries = 0
 stream_max_retries = 10
 
-[mcp_servers.lazy]
-url = "${MCP_URL}"
-required = true
-startup_timeout_sec = 300
-tool_timeout_sec = ${LONGEST_TOOL_CALL_MS / 1000}
-# As plain tools: they are in the first request, and the model need not poll a call that waits.
-omit_tools_from = ["deferred", "code_mode"]
-
+${offeredServers({ assignment }).map(serverTable).join("\n")}
 [shell_environment_policy.set]
 ${proxies.map(([name, value]) => `${name} = "${value}"`).join("\n")}
 
