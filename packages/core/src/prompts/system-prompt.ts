@@ -1,6 +1,6 @@
 import { clip, oneLine } from "../text/harmless";
 import { ATTACH_PROMPT } from "./attach-prompt";
-import { type DriverFacts, driverContract } from "./driver-contract";
+import { type DriverFacts, driverContract, driverFacts } from "./driver-contract";
 import { type Instructions, instructionsSection } from "./lazy-md";
 
 export type SystemPromptFacts = {
@@ -47,5 +47,5 @@ If you need a decision before you can go on, call lazy_raise with blocking set, 
 When the work is done and committed, call lazy_final with a commit_message for the task as a whole, which lands with the work. Do not call it if you stop for another reason.${driver ? "" : " If you changed several files, give it a walkthrough: the files in groups, most important first, each with a sentence."}
 
 ${checked}End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. It is for the reviewer, and goes into the commit only if you gave no commit_message.`;
-  return `${[own, driver && driverContract(driver), instructionsSection(instructions)].filter(Boolean).join("\n\n")}\n`;
+  return `${[own, driver && driverContract(code), driver && driverFacts(driver), instructionsSection(instructions)].filter(Boolean).join("\n\n")}\n`;
 }

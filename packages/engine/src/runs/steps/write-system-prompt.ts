@@ -28,8 +28,8 @@ export async function writeSystemPrompt(
   const { name: branch, target } = branchOf(task);
   const driver = isCluster(task)
     ? {
-        code,
         profiles: agentProfiles(settings),
+        ownProfile: turn.agent,
         fixRounds: settings.cluster.max_child_fix_rounds,
         hasCheck: Boolean(settings.automation.accept_check),
       }
