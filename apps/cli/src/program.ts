@@ -24,6 +24,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Module>>> = {
     init: () => import("./commands/init"),
     project: () => import("./commands/project"),
     config: () => import("./commands/config"),
+    "mcp-server": () => import("./commands/mcp-server"),
     doctor: () => import("./commands/doctor"),
     completion: () => import("./commands/completion"),
   },

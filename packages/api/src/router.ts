@@ -8,6 +8,7 @@ import { everywhere } from "./routers/everywhere";
 import { github } from "./routers/github";
 import { install } from "./routers/install";
 import { logins } from "./routers/logins";
+import { mcpServers } from "./routers/mcp-servers";
 import { previews } from "./routers/previews";
 import { projects } from "./routers/projects";
 import { raised } from "./routers/raised";
@@ -30,6 +31,7 @@ export const appRouter = router({
   usage,
   projects,
   settings,
+  mcpServers,
   trials,
   tasks,
   raised,

@@ -77,7 +77,7 @@ const input = {
   confirm: project,
   is_admin: true,
   name: "NAME",
-  value: "a long value",
+  value: "a-long-value",
   url: `${server.url}/hook`,
   model: "model",
   ...{ input: 1, output: 1, cache_read: 1, cache_write: 1 },

@@ -33,6 +33,14 @@ export const LIMITS = {
   /** Any list in the settings. */
   listEntries: 1000,
   services: 20,
+  mcpServers: 20,
+  /** It is part of each tool's name, of which providers take 64 characters. */
+  mcpNameChars: 24,
+  /** What one MCP server lists, and one of its answers. */
+  mcpTools: 500,
+  mcpToolListBytes: 2 * MB,
+  mcpInstructionChars: 10_000,
+  mcpAnswerBytes: 8 * MB,
   /** How many levels of subtasks a task may have below it. */
   nesting: 8,
   tagChars: 100,

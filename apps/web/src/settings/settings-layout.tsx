@@ -15,6 +15,7 @@ export function SettingsLayout({ children }: { children: ReactNode }): ReactNode
     { href: path, name: "Configuration" },
     { href: `${path}/history`, name: "History" },
     { href: `${path}/environment`, name: "Environment" },
+    { href: `${path}/mcp-servers`, name: "MCP servers" },
     { href: `${path}/github`, name: "GitHub" },
     { href: `${path}/notifications`, name: "Notifications" },
     { href: `${path}/general`, name: "General" },

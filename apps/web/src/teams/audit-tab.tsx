@@ -24,6 +24,8 @@ const DEEDS: Record<AuditEntry["action"], string> = {
   "key.removed": "removed a key",
   "variable.set": "set a variable",
   "variable.removed": "removed a variable",
+  "mcp_credential.set": "set an MCP server's credential",
+  "mcp_credential.removed": "removed an MCP server's credential",
   "price.set": "set a price",
   "price.removed": "removed a price",
   "webhook.set": "set the webhook",

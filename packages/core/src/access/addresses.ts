@@ -1,3 +1,4 @@
+import type { LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
 
 /** False for loopback, private, link-local, reserved and tunnelled ranges, and for what is no IP address. */
@@ -23,4 +24,10 @@ export function isListedHost(list: readonly string[], host: string, address: str
 /** A URL's host as DNS and sockets take it: an IPv6 address loses its brackets. */
 export function bareHost(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, "");
+}
+
+/** Leads a connection to the address that was checked, whatever DNS says by then. */
+export function pinTo(address: string): LookupFunction {
+  const family = address.includes(":") ? 6 : 4;
+  return (_host, { all }, found) => (all ? found(null, [{ address, family }]) : found(null, address, family));
 }

@@ -3,6 +3,7 @@ import type { AssignedProject, Checkout } from "./checkout";
 import type { SavedConversation } from "./conversation";
 import type { Automation, Hook, SandboxSettings } from "./environment";
 import type { Lease } from "./lease";
+import type { ProjectServer } from "./mcp-servers";
 import type { SentToolCall } from "./tool-call";
 
 export type ModelAccess =
@@ -60,6 +61,7 @@ export type TurnAssignment = CommonAssignment &
     /** How long the agent may go without completing a step of its own. 0 means for ever. */
     watchdog_ms: number;
     model: ModelAccess;
+    mcp_servers: ProjectServer[];
     /** The conversation to continue. */
     conversation: SavedConversation | null;
     /** The calls that were waiting when the turn was suspended. The agent has yet to get their answers. */
@@ -89,7 +91,12 @@ export type PreviewAssignment = Agentless & {
 };
 
 /** Runs all that an accept's check would, on the default branch, and reports each stage. */
-export type TrialAssignment = Agentless & { kind: "trial"; check: Hook | null };
+export type TrialAssignment = Agentless & {
+  kind: "trial";
+  check: Hook | null;
+  /** Those that are commands, which only a sandbox can try. */
+  mcp_servers: ProjectServer[];
+};
 
 export type AgentlessAssignment = CheckAssignment | PreviewAssignment | TrialAssignment;
 

@@ -24,7 +24,7 @@ test("the manual lists every setting as the schema has it (after a change, run v
     "",
     "| Key | Default | Meaning |",
     "| --- | --- | --- |",
-    ...catalogue(["NAME"]).map(row),
+    ...catalogue(["NAME"], ["NAME"]).map(row),
   ];
   await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../../../../docs/settings-reference.md");
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { profileSchema, SECTIONS, type Traits } from "./schema";
+import { profileSchema, SECTIONS, serverSchema, type Traits } from "./schema";
 
 export type Value = string | number | boolean | string[] | Record<string, string | number>;
 
@@ -49,8 +49,13 @@ function settingsIn(section: z.ZodObject): (path: string[]) => Setting[] {
 
 const FIXED = Object.entries(SECTIONS).flatMap(([name, section]) => settingsIn(section)([name]));
 const ofProfile = settingsIn(profileSchema);
+const ofServer = settingsIn(serverSchema);
 
-/** Every setting of a project that has these agent profiles. */
-export function catalogue(profiles: string[]): Setting[] {
-  return [...FIXED, ...profiles.flatMap((name) => ofProfile(["agents", name]))];
+/** Every setting of a project that has these agent profiles and MCP servers. */
+export function catalogue(profiles: string[], servers: string[] = []): Setting[] {
+  return [
+    ...FIXED,
+    ...profiles.flatMap((name) => ofProfile(["agents", name])),
+    ...servers.flatMap((name) => ofServer(["mcp", name])),
+  ];
 }

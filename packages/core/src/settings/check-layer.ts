@@ -85,7 +85,7 @@ function faultsIn(own: Table, all: Table[]): Finding[] {
     : together.error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
 }
 
-function contradictions({ agent, agents }: Settings): Finding[] {
+function contradictions({ agent, agents, mcp }: Settings): Finding[] {
   const findings: Finding[] = [];
   for (const [name, { harness, command, credential }] of Object.entries(agents)) {
     const { needsCommand, credentials: usable } = HARNESS_TRAITS[harness];
@@ -97,6 +97,8 @@ function contradictions({ agent, agents }: Settings): Finding[] {
         message: `${harness} needs ${usable.join(" or ")}`,
       });
   }
+  for (const [name, { url, command }] of Object.entries(mcp))
+    if (!url === !command) findings.push({ path: ["mcp", name], message: "give either a url or a command" });
   const named = [
     { path: ["agent", "agent_id"], name: agent.agent_id },
     ...Object.entries(agent.by_type).map(([type, name]) => ({ path: ["agent", "by_type", type], name })),

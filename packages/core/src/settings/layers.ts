@@ -23,9 +23,8 @@ export const SOURCE_NAMES: Record<Source, string> = {
 export type SettingInForce = Setting & { value: Value | null; source: Source };
 
 export function guardedIn(table: Table): string[][] {
-  return catalogue(keysOf(table.agents))
-    .filter(({ guarded, path }) => guarded && valueAt(table, path) !== undefined)
-    .map(({ path }) => path);
+  const paths = catalogue(keysOf(table.agents)).flatMap(({ guarded, path }) => (guarded ? [path] : []));
+  return [...paths, ["mcp"]].filter((path) => valueAt(table, path) !== undefined);
 }
 
 export function withoutGuarded(file: Table): Table {
@@ -64,7 +63,7 @@ export function resolveSettings(layers: Layers): Settings {
 /** Every setting with its value, and the layer that gave it. */
 export function settingsInForce(layers: Layers): SettingInForce[] {
   const { settings, sourceOf } = resolve(layers);
-  return catalogue(Object.keys(settings.agents)).map((setting) => ({
+  return catalogue(Object.keys(settings.agents), Object.keys(settings.mcp)).map((setting) => ({
     ...setting,
     value: (valueAt(settings, setting.path) ?? null) as Value | null,
     source: sourceOf(setting.path),

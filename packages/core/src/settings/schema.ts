@@ -8,6 +8,7 @@ import { TASK_TYPES } from "../tasks/views";
 import { emailInput, lineInput } from "../text/inputs";
 import { TOOL_NAME, VERSION } from "../tools/tool";
 import { CREDENTIALS, HARNESSES, RUNNERS } from "./agents";
+import { SERVER_NAME, SERVER_NAME_FORM, serverAddress, serverCommand } from "./mcp-values";
 import { PACKAGE_REGISTRIES } from "./package-registries";
 import { SERVICE_NAME } from "./service-name";
 import { TOOL_HOSTS } from "./tool-hosts";
@@ -74,6 +75,21 @@ export const profileSchema = z.object({
     "Where its turns run: on the install's workers, or on a member's own machine.",
   ),
 });
+
+/** An unknown key is a fault, because it may be a credential, which would stay in the history. */
+export const serverSchema = z.strictObject(
+  {
+    url: key(serverAddress.optional(), "The address of a remote MCP server, for Streamable HTTP.", guarded),
+    command: key(
+      serverCommand.optional(),
+      "In place of `url`: a shell command, or a program and its arguments, that runs the server in the sandbox.",
+      guarded,
+    ),
+    start_timeout: key(whole(1, 600).default(60), "Seconds in which it must list its tools.", guarded),
+    call_timeout: key(whole(1, 86_400).default(600), "Seconds that one call may take.", guarded),
+  },
+  "a server takes only url or command, start_timeout and call_timeout. Put arguments in command, variables in Settings → Environment, and a credential in Settings → MCP servers",
+);
 
 export const SECTIONS = {
   agent: z.object({
@@ -329,6 +345,13 @@ export const settingsSchema = z.object({
       z.string().regex(/^[\w.-]{1,100}$/),
       profileSchema,
       "name a profile with letters, digits, - and _",
+    )
+    .default({}),
+  mcp: z
+    .record(z.string().regex(SERVER_NAME), serverSchema, SERVER_NAME_FORM)
+    .refine(
+      (servers) => Object.keys(servers).length <= LIMITS.mcpServers,
+      `the limit is ${LIMITS.mcpServers}`,
     )
     .default({}),
 });

@@ -167,3 +167,15 @@ export function createMask(secrets: string[]): Mask {
     },
   };
 }
+
+/** For JSON that someone else shaped, where a secret may stand anywhere: in a key, a number or a `type` too. */
+export function maskAll<Value>(mask: Mask, value: Value): Value {
+  function walk(inner: unknown): unknown {
+    if (typeof inner === "string") return mask.text(inner);
+    if (typeof inner === "number") return mask.text(String(inner)) === String(inner) ? inner : MASK;
+    if (Array.isArray(inner)) return inner.map(walk);
+    if (inner === null || typeof inner !== "object") return inner;
+    return Object.fromEntries(Object.entries(inner).map(([key, part]) => [mask.text(key), walk(part)]));
+  }
+  return mask.isEmpty ? value : (walk(value) as Value);
+}

@@ -5,6 +5,7 @@ import type { Credential, Effort, Harness } from "@lazy/core/settings/agents";
 import { mayWrite } from "@lazy/core/turns/next-step";
 import type { Prisma } from "@lazy/db/client";
 import { forConnector, onConnector } from "../connections/for-connector";
+import { projectServers } from "../connections/mcp-access";
 import { modelAccess } from "../connections/model-access";
 import { leased, staleLease, turnToken } from "../kernel/access/turn-token";
 import type { Engine } from "../kernel/engine";
@@ -41,9 +42,10 @@ async function assignTurn(
   const { project } = run;
   const { conversation } = task;
   const settings = settingsOf(engine, project);
-  const [checkout, common] = await Promise.all([
+  const [checkout, common, mcp_servers] = await Promise.all([
     taskCheckout(engine, task, run.rescuesGiven),
     commonAssignment(engine, lease, project, settings),
+    projectServers(engine, project, settings.mcp, run),
     requireRoom(engine, task.projectId),
   ]);
   const harness = turn.harness as Harness;
@@ -72,6 +74,7 @@ async function assignTurn(
     agent: { harness, model: turn.model, effort: turn.effort as Effort, command: turn.command },
     watchdog_ms: settings.agent.watchdog_output_timeout_ms,
     model: access,
+    mcp_servers,
     conversation: resumable
       ? {
           id: conversation.sessionId,

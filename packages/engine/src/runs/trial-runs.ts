@@ -2,6 +2,7 @@ import { LazyError } from "@lazy/core/errors";
 import { afterEnd, UNSTARTED } from "@lazy/core/runner/trial-stages";
 import type { Project } from "@lazy/db/client";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
+import { projectServers } from "../connections/mcp-access";
 import type { Engine } from "../kernel/engine";
 import { repoOf } from "../kernel/places";
 import { settingsOf } from "../kernel/settings-of";
@@ -37,6 +38,7 @@ export const TRIAL_RUNS: AgentlessRules = {
     await engine.db.trial.update({ where, data, select: { id: true } });
     const settings = settingsOf(engine, project);
     const { accept_check, accept_check_timeout } = settings.automation;
+    const commands = Object.entries(settings.mcp).filter(([, { command }]) => command);
     return {
       ...(await commonAssignment(engine, lease, project, settings)),
       kind: "trial",
@@ -47,6 +49,7 @@ export const TRIAL_RUNS: AgentlessRules = {
       task_code: "trial",
       author: settings.identity,
       check: accept_check ? { command: accept_check, timeout_s: accept_check_timeout } : null,
+      mcp_servers: await projectServers(engine, project, Object.fromEntries(commands)),
     };
   },
 

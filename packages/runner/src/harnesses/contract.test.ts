@@ -123,7 +123,7 @@ function contract(harness: Harness): void {
       );
       // opencode looks for a package of its own as it starts, and the tests allow no host.
       const notices = events.filter((event) => event.type === "notice" && !event.text.includes("npmjs.org"));
-      expect(notices).toEqual([]);
+      expect(notices).toMatchObject([{ text: expect.stringContaining(".mcp.json is ignored") }]);
       expect(first.turn.usage.requests).toBe(hasConversation ? 4 : 0);
     });
 

@@ -17,6 +17,8 @@ import { modelRoutes } from "../gateway/model-route";
 import { createProxy } from "../gateway/proxy";
 import { proxyEnvironment } from "../gateway/proxy-environment";
 import { createSpendGate } from "../gateway/spend-gate";
+import type { TurnServer } from "../mcp/project-server";
+import { serverRoute } from "../mcp/server-route";
 
 export type Traffic = { usage: ModelUsage[]; refused_hosts: string[] };
 
@@ -31,6 +33,8 @@ export type Network = {
   noteRefused(host: string): void;
   /** Tool calls go through these hooks until the returned function is called, which cuts the agent's calls off. */
   serveStep(hooks: ToolCallHooks): () => void;
+  /** Serves the project's MCP servers, once they have started. */
+  offer(servers: TurnServer[]): void;
   answerTo: McpRoute["answerTo"];
   direct: DirectModel;
   close(): void;
@@ -74,6 +78,8 @@ export function createNetwork(
     after: () => step.after(),
   });
   const routes = isTurn ? [...modelRoutes(assignment.model, model), tools] : [];
+  let offered: TurnServer[] = [];
+  if (isTurn) routes.push(...assignment.mcp_servers.map(({ name }) => serverRoute(name, () => offered)));
   // A model that never reads a secret cannot repeat it, in a commit or in any other form.
   const masked = (route: Route): Route => ({
     ...route,
@@ -100,6 +106,9 @@ export function createNetwork(
         step = BETWEEN_STEPS;
         gateway.hangUp();
       };
+    },
+    offer(servers) {
+      offered = servers;
     },
     answerTo: tools.answerTo,
     direct: directModel(model, closed.signal),

@@ -4,6 +4,7 @@ import { problemOf } from "../environment/install";
 import { runHook } from "../environment/run-hook";
 import type { Shell } from "../environment/shell";
 import { refuseWithoutKey } from "../harnesses/model-access";
+import { type OpenServers, openServers } from "../mcp/open-servers";
 import { savedFacts } from "../worktree/inspect";
 import { readInstructions } from "../worktree/instructions";
 import type { Worktree } from "../worktree/worktree";
@@ -17,6 +18,7 @@ export type OpenTurn = {
   worktree: Worktree;
   saves: Saves;
   shell: Shell;
+  servers: OpenServers;
   instructions: Instructions;
   /** What is wrong with the project's environment, where the agent starts all the same. */
   problems: string[];
@@ -35,14 +37,19 @@ async function startsWhenBroken({ assignment }: TurnRun, { git, targetTip }: Wor
   return loose !== null || !targetTip || !(await git.isAncestor(branch.head, targetTip));
 }
 
-/** Step 0: the worktree, then tools, `install`, `setup`, the services, `pre_turn` and LAZY.md, each of which may need the last. */
+/** Step 0: the worktree, then tools, `install`, `setup`, the services, `pre_turn`, LAZY.md and the MCP servers, each of which may need the last. */
 export async function openTurn(run: TurnRun, onInstalled: (use?: SnapshotUse) => void): Promise<OpenTurn> {
   const { context, assignment, transcript, signal } = run;
   const { automation, turn } = assignment;
   refuseWithoutKey(assignment.model);
   const programs = context.driver.runsHostPrograms ? run.harness.mounts(context.programs) : [];
   const environment = await openEnvironment(run, programs);
-  const { shell, close } = environment;
+  const { shell } = environment;
+  let opening: Promise<OpenServers> | undefined;
+  async function close(): Promise<void> {
+    await (await opening?.catch(() => null))?.close();
+    await environment.close();
+  }
 
   const problems: string[] = [];
   async function checkProblem(problem: string | null): Promise<void> {
@@ -70,10 +77,12 @@ export async function openTurn(run: TurnRun, onInstalled: (use?: SnapshotUse) =>
     await checkProblem(await environment.startServices());
     if (automation.pre_turn && !turn.read_only)
       await checkProblem(await runHook(shell, "pre_turn", automation.pre_turn));
-    const { worktree, briefing } = environment;
-    const instructions = await readInstructions(worktree.box);
+    const { worktree } = environment;
+    opening = openServers(run, shell, worktree.box);
+    const [instructions, servers] = await Promise.all([readInstructions(worktree.box), opening]);
+    const briefing = [...environment.briefing, ...servers.briefing];
     const saves = createSaves(run, worktree, frozen);
-    return { worktree, saves, shell, instructions, problems, briefing, close };
+    return { worktree, saves, shell, servers, instructions, problems, briefing, close };
   } catch (error) {
     await close();
     throw error;

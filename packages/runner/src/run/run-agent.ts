@@ -5,6 +5,7 @@ import { WORKSPACE } from "../box";
 import type { Shell } from "../environment/shell";
 import { MCP_URL } from "../gateway/mcp-route";
 import type { HarnessAdapter, StepInput } from "../harnesses/harness";
+import { serversVariable } from "../harnesses/mcp-servers";
 import { loginOf } from "../harnesses/model-access";
 import { pause } from "../repeat";
 import { identityEnvironment } from "../worktree/git";
@@ -44,6 +45,7 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
     LAZY_STEP: step.name,
     LAZY_SYSTEM_PROMPT_FILE: systemPromptFile,
     LAZY_MCP_URL: MCP_URL,
+    LAZY_MCP_SERVERS: serversVariable(run),
     ...agent.env,
   };
   const stdin = agent.stdin === undefined ? { stdinFile } : {};

@@ -97,6 +97,7 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
   try {
     const step = await withRunnersNotes(run, turn, given);
     const conversationId = await saves.beforeStep(step);
+    await turn.servers.beforeStep();
     void saveWhileRunning(run, turn, over.signal);
     agentBegins();
     return await runAgent(worktree, {

@@ -3,6 +3,7 @@ import type { Outcome } from "@lazy/core/runner/protocol";
 import { MOST_WARNINGS, type StageName, type StageReport } from "@lazy/core/runner/trial";
 import { watchDirtyFiles } from "../environment/dirty-files";
 import { runHook } from "../environment/run-hook";
+import { tryServers } from "../mcp/open-servers";
 import { sendResult } from "./agentless";
 import { type Environment, openEnvironment } from "./open-environment";
 import { Failure, outcomeOf } from "./outcomes";
@@ -57,7 +58,7 @@ async function tryInstall(environment: Environment): Promise<Found> {
 }
 
 async function runStages(run: Trial): Promise<void> {
-  const { automation, check } = run.assignment;
+  const { automation, check, mcp_servers } = run.assignment;
   const stage = stageRunner(run);
   let opening: Promise<Environment> | undefined;
   const open = () => (opening ??= openEnvironment(run));
@@ -72,10 +73,15 @@ async function runStages(run: Trial): Promise<void> {
       warnings: await dirtiedBy(name),
     });
     await stage("setup", automation.setup && command("setup", environment.setUp));
-    const hasServices = Object.keys(automation.services).length > 0;
+    const hasServices = Object.keys(automation.services).length + mcp_servers.length > 0;
     await stage(
       "services",
-      hasServices ? async () => ({ problem: await environment.startServices() }) : null,
+      hasServices
+        ? async () => ({
+            problem:
+              (await environment.startServices()) ?? (await tryServers(mcp_servers, environment.shell)),
+          })
+        : null,
     );
     await stage(
       "check",

@@ -114,7 +114,7 @@ test("no command, flag, procedure, tool, setting or JSON key that has been recor
       ...inputLines(`tool ${name}`, input),
       ...offeredTo.map((who) => `tool ${name} for ${who}`),
     ]),
-    ...catalogue(["NAME"]).map(({ path }) => `setting ${path.join(".")}`),
+    ...catalogue(["NAME"], ["NAME"]).map(({ path }) => `setting ${path.join(".")}`),
     ...Object.entries(ERROR_CODES).map(([code, { status }]) => `error ${code} ${status}`),
     ...ALL_CODES.map((code) => `exit ${exitCodeOf(code)} for ${code}`),
     ...keyLines("json", await answers()),

@@ -23,6 +23,7 @@ import { noticesOf, settingsOf } from "../../kernel/settings-of";
 import { checkHealth } from "../install/check-health";
 import { examineInstall } from "./examine-install";
 import { examineLfs } from "./examine-lfs";
+import { examineMcpServers } from "./examine-mcp-servers";
 import { examineSigning } from "./examine-signing";
 import { examineSubmodules } from "./examine-submodules";
 import { examineTools } from "./examine-tools";
@@ -89,6 +90,7 @@ export async function examineProject(
     await examineTools(engine, project),
     ...(await examineInstall(engine, project)),
     agent,
+    ...(await examineMcpServers(engine, project)),
     verdict(
       "LAZY.md",
       "warning",

@@ -7,6 +7,7 @@ export const SEALED: [table: string, column: string, owner: string][] = [
   ["ForgeLink", "sealedWebhookSecret", '"teamId"'],
   ["SigningKey", "sealedPrivateKey", '"projectId"'],
   ["Variable", "sealedValue", '"projectId"'],
+  ["McpCredential", "sealedValue", '"projectId"'],
   ["Webhook", "sealedUrl", '"projectId"'],
   ["Webhook", "sealedSecret", '"projectId"'],
   ["GithubApp", "sealedClientSecret", '"appId"'],

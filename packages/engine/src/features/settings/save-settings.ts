@@ -14,6 +14,7 @@ import type { Settings } from "@lazy/core/settings/schema";
 import { decodeText } from "@lazy/core/text/decode";
 import { z } from "zod";
 import { refreshIfReachable } from "../../branches/origin/refresh-project";
+import { asMcpAddress, pinServer } from "../../connections/mcp-access";
 import { checkHost } from "../../kernel/access/address-rule";
 import { audit } from "../../kernel/access/audit";
 import type { Person } from "../../kernel/access/caller";
@@ -119,6 +120,9 @@ export async function admitConfiguration(
     const setByOperator = caller.isOperator || seen.operatorAddresses.includes(endpoint);
     await checkHost(engine, bareHost(new URL(endpoint)), { setByOperator, ifUnknown: "invalid" });
   }
+  const knownServers = serverUrlsIn(settingsOf(engine, seen));
+  for (const url of serverUrlsIn(settings))
+    if (!knownServers.includes(url)) await pinServer(engine, url, caller.isOperator);
   return settings;
 }
 
@@ -142,10 +146,13 @@ function endpointsIn({ agents }: Settings): { endpoint: string; credential: Cred
   );
 }
 
+const serverUrlsIn = ({ mcp }: Settings): string[] => Object.values(mcp).flatMap(({ url }) => url ?? []);
+
 function addressesIn(settings: Settings): string[] {
   const { allow_hosts, tool_hosts } = settings.sandbox;
   return [
     ...endpointsIn(settings).map(({ endpoint }) => endpoint),
+    ...serverUrlsIn(settings).map(asMcpAddress),
     ...allow_hosts,
     ...tool_hosts.map(asToolHost),
   ];

@@ -8,7 +8,7 @@ const DETAIL_CHARS = 2000;
 export type Action =
   | `member.${"invited" | "uninvited" | "joined" | "role_changed" | "removed"}`
   | `project.${"created" | "deleted" | "exported" | "admins_changed"}`
-  | `${"key" | "variable" | "price" | "webhook"}.${"set" | "removed"}`
+  | `${"key" | "variable" | "price" | "webhook" | "mcp_credential"}.${"set" | "removed"}`
   | `gate.${"overridden" | "files_approved" | "review_changed"}`
   | `github.${"connected" | "disconnected"}`
   | "connector.shared"

@@ -1,5 +1,4 @@
-import { isIP, type LookupFunction } from "node:net";
-import { bareHost } from "@lazy/core/access/addresses";
+import { bareHost, pinTo } from "@lazy/core/access/addresses";
 import { LazyError } from "@lazy/core/errors";
 import { STALL_MS } from "@lazy/git/stalls";
 import { Agent, type RequestInit as SentInit, fetch as send } from "undici";
@@ -17,14 +16,13 @@ const agents = new Map<string | null, Agent>();
  * stalls.
  */
 export function agentFor(address: string | null): Agent {
-  const lookup: LookupFunction = (_host, { all }, answer) => {
-    const found = { address: address ?? "", family: isIP(address ?? "") };
-    if (all) answer(null, [found]);
-    else answer(null, found.address, found.family);
-  };
   const agent =
     agents.get(address) ??
-    new Agent({ headersTimeout: STALL_MS, bodyTimeout: STALL_MS, ...(address && { connect: { lookup } }) });
+    new Agent({
+      headersTimeout: STALL_MS,
+      bodyTimeout: STALL_MS,
+      ...(address && { connect: { lookup: pinTo(address) } }),
+    });
   agents.set(address, agent);
   return agent;
 }

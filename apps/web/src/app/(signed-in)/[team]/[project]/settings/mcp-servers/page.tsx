@@ -1,0 +1,1 @@
+export { McpServersTab as default } from "@/settings/mcp-servers-tab";

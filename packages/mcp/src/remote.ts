@@ -1,0 +1,108 @@
+import { ReadableStream } from "node:stream/web";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pinTo } from "@lazy/core/access/addresses";
+import { LIMITS } from "@lazy/core/limits";
+import type { RemoteServer } from "@lazy/core/runner/mcp-servers";
+import { createMask } from "@lazy/core/text/mask";
+import {
+  StreamableHTTPClientTransport,
+  StreamableHTTPError,
+} from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { Agent, type RequestInit, fetch as send } from "undici";
+import { type Link, NOT_MCP, ServerProblem, SessionEnded, TOO_LARGE } from "./connection";
+
+const GOODBYE_MS = 1000;
+
+/** Nothing that the server wrote is quoted: it may hold the credential, in a form that no mask knows. */
+function describeStatus(status: number, { credential }: RemoteServer): string {
+  if (status === 401 || status === 403)
+    return credential
+      ? `It refused the credential (status ${status}). Replace that in Settings → MCP servers.`
+      : `It needs a credential (status ${status}). Add one in Settings → MCP servers.`;
+  if (status < 0) return NOT_MCP;
+  if (status < 400)
+    return `It redirects elsewhere (status ${status}), where Lazy does not follow. Give its final address as its url.`;
+  if (status === 404 || status === 405)
+    return `It answered with status ${status}. Check that its url is the one for Streamable HTTP, which often ends in /mcp.`;
+  return `It answered with status ${status}. Check its own log, or try again later.`;
+}
+
+async function* bounded(
+  body: AsyncIterable<Uint8Array>,
+  fail: (problem: string) => void,
+): AsyncGenerator<Uint8Array> {
+  let bytes = 0;
+  try {
+    for await (const chunk of body) {
+      bytes += chunk.length;
+      if (bytes > LIMITS.mcpAnswerBytes) return fail(TOO_LARGE);
+      yield chunk;
+    }
+  } catch {
+    fail("It broke off in the middle of an answer. Check its own log, or try again.");
+  }
+}
+
+function fetchBy(dispatcher: Agent, fail: (problem: string) => void): FetchLike {
+  return async (url, init) => {
+    // Lazy wants nothing that a server sends unasked, so it opens no stream but to resume an answer.
+    if (init?.method === "GET" && !new Headers(init.headers).has("last-event-id"))
+      return new Response(null, { status: 405 });
+    const sent = { ...init, headers: [...new Headers(init?.headers)], dispatcher } as RequestInit;
+    const { status, headers, body } = await send(url, sent).catch(
+      ({ cause }: { cause?: { code?: string } }) => {
+        throw new ServerProblem(
+          `It cannot be reached (${cause?.code ?? "no connection"}). Check that it is up, and its url.`,
+        );
+      },
+    );
+    if (status < 300 && status !== 202 && headers.get("content-type")?.includes("html")) {
+      await body?.cancel();
+      throw new ServerProblem(
+        "It answered with a web page, not as an MCP server does. Check its url, which often ends in /mcp.",
+      );
+    }
+    return new Response(body && (ReadableStream.from(bounded(body, fail)) as unknown as Response["body"]), {
+      status,
+      headers: [...headers],
+    });
+  };
+}
+
+/**
+ * A server that speaks Streamable HTTP. The SDK follows a redirect only within the origin, so the credential
+ * goes nowhere else.
+ */
+export function remoteLink(server: RemoteServer): Link {
+  const { url, pinned_address, credential } = server;
+  let transport: StreamableHTTPClientTransport | undefined;
+  return {
+    // A value such as "Bearer TOKEN" may be echoed whole, or without its scheme.
+    mask: createMask(credential ? [credential.value, credential.value.replace(/.* /, "")] : []),
+    open(fail) {
+      const connect = pinned_address ? { lookup: pinTo(pinned_address) } : {};
+      const dispatcher = new Agent({ connect, headersTimeout: 0, bodyTimeout: 0 });
+      const opened = new StreamableHTTPClientTransport(new URL(url), {
+        requestInit: { headers: credential ? { [credential.header]: credential.value } : {} },
+        fetch: fetchBy(dispatcher, fail),
+      });
+      const close = opened.close.bind(opened);
+      let closing: Promise<void> | undefined;
+      opened.close = () =>
+        (closing ??= Promise.race([opened.terminateSession(), sleep(GOODBYE_MS, null, { ref: false })])
+          .catch(() => {})
+          .then(close)
+          .then(() => dispatcher.destroy()));
+      transport = opened;
+      return opened;
+    },
+    explain(error) {
+      if (!(error instanceof StreamableHTTPError)) return null;
+      const status = error.code ?? -1;
+      // The protocol asks for 404 when a session has ended, and many servers answer 400.
+      const hasEnded = transport?.sessionId && (status === 404 || status === 400);
+      return new (hasEnded ? SessionEnded : ServerProblem)(describeStatus(status, server));
+    },
+  };
+}
