@@ -33,14 +33,15 @@ if (plan.children) {
       prompt: `plan: ${JSON.stringify(own)}`,
       type: own.children ? "cluster" : "task",
     };
-    if (!known.includes(code)) await call("create", fields);
+    if (!known.includes(code)) await call("create", { ...fields, start: true });
   }
   const open = (await tree()).filter(({ status }) => status !== "complete");
   for (const { code, status } of open) if (status === "backlog") await call("start", { task_id: code });
   for (let pending = open.map(({ code }) => code); pending.length; ) {
     const waited = await call("wait", { task_ids: pending });
     const task_ids = waited.settled.flatMap(({ code, status }) => (status === "complete" ? [] : code));
-    const { refused = [] } = task_ids.length ? await call("accept", { task_ids }) : {};
+    const verdicts = Object.fromEntries(task_ids.map((code) => [code, "Accept: it came back."]));
+    const { refused = [] } = task_ids.length ? await call("accept", { task_ids, verdicts }) : {};
     if (refused.length) throw new Error(JSON.stringify(refused));
     pending = waited.pending;
   }

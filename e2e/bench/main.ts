@@ -11,6 +11,7 @@ import { boundsWorker } from "./bounds-worker";
 import { browser } from "./browser";
 import { cluster, statements } from "./cluster";
 import { commands } from "./commands";
+import { driverCost } from "./driver-cost";
 import { history } from "./history";
 import { checkedCluster, stacks } from "./landing";
 import { resources } from "./resources";
@@ -26,6 +27,7 @@ const BENCHES = {
   cluster,
   statements,
   "checked-cluster": checkedCluster,
+  "driver-cost": driverCost,
   stacks,
   snapshots,
   browser,

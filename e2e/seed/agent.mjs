@@ -20,8 +20,7 @@ async function call(name, input = {}) {
 
 async function drive() {
   for (const code of plan.children)
-    await call("create", { code, goal: plans[code].goal, prompt: "One part of the cluster." });
-  for (const code of plan.children) await call("start", { task_id: code });
+    await call("create", { code, goal: plans[code].goal, prompt: "One part of the cluster.", start: true });
   for (let pending = plan.children; pending.length; ) {
     const waited = await call("wait", { task_ids: pending });
     pending = waited.pending;
@@ -31,11 +30,8 @@ async function drive() {
       if (sendBack) pending.push((await call("unblock", { task_id, feedback: sendBack })).code);
       else if (defer) await call("defer", { task_id, question: defer });
       else {
-        await call("journal", {
-          task_id,
-          message: "Accepted: its report covers the change, and its check passed.",
-        });
-        await call("accept", { task_id });
+        const verdict = "Accepted: its report covers the change, and its check passed.";
+        await call("accept", { task_id, verdicts: { [task_id]: verdict } });
       }
     }
   }

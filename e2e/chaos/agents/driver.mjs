@@ -14,7 +14,7 @@ for (const letter of "abcdefgh".slice(0, plan.children)) {
   const code = `${me}-${letter}`;
   const child =
     tasks.find((task) => task.code === code) ??
-    (await call("create", { code, goal: `Do ${code}`, prompt: `word-${code}` }));
+    (await call("create", { code, goal: `Do ${code}`, prompt: `word-${code}`, start: true }));
   if (child.status === "backlog") await call("start", { task_id: code });
   if (child.status !== "complete") pending.add(code);
 }

@@ -1,13 +1,13 @@
 import { type BranchingScript, lazyTool } from "./branching-script";
 
-type Child = { code: string; goal: string; status: string; tags: string[]; flags: string[] };
+type Child = { code: string; goal: string; status: string; tags?: string[]; flags?: string[] };
 type Settled = {
   code: string;
   final: boolean;
   check: string;
-  flags: string[];
-  held_by: string[];
-  report: string | null;
+  flags?: string[];
+  held_by?: string[];
+  report?: string;
 };
 type RefusedTask = { code: string; reasons: { message: string }[] };
 type Waited = { settled?: Settled[]; pending?: string[] };
@@ -23,7 +23,7 @@ const MENTIONS: Record<string, RegExp> = {
 const inWords = (flags: string[]) => flags.join(", ").replaceAll("_", " ");
 
 /** Says what stands behind the flags, and asks the child if its report does not. */
-function* accountForFlags({ code: task_id, flags, report }: Settled): BranchingScript {
+function* accountForFlags({ code: task_id, flags = [], report }: Settled): BranchingScript {
   const serious = flags.filter((flag) => flag in MENTIONS);
   if (serious.length === 0) return "nothing serious is flagged.";
   const unexplained = serious.filter((flag) => !MENTIONS[flag]?.test(report ?? ""));
@@ -36,21 +36,22 @@ function* accountForFlags({ code: task_id, flags, report }: Settled): BranchingS
 }
 
 function* defer(task_id: string, fault: string): BranchingScript<void> {
-  yield* lazyTool("journal", { task_id, message: `Defer: ${fault}` });
   yield* lazyTool("defer", {
     task_id,
+    verdict: `Defer: ${fault}`,
     question: `${fault} A scripted driver cannot judge that. What should happen?`,
   });
 }
 
-/** Finds the child fit to accept, defers it, or sends it back once. */
-function* judge(child: Settled, wasSentBack: boolean): BranchingScript<"fit" | "deferred" | "sent back"> {
-  const { code: task_id, final, check, held_by } = child;
-  const journal = (message: string) => lazyTool("journal", { task_id, message });
+type Judgement = { verdict: string } | "deferred" | "sent back";
+
+/** Gives the verdict on a child that is fit to accept. Any other it defers, or sends back once. */
+function* judge(child: Settled, wasSentBack: boolean): BranchingScript<Judgement> {
+  const { code: task_id, final, check, held_by = [] } = child;
   if (check === "failed" && !wasSentBack) {
-    yield* journal("Send back: its check failed.");
+    const verdict = "Send back: its check failed.";
     const feedback = "Lazy's check fails on your work. Mend the cause.";
-    if (!(yield* lazyTool("unblock", { task_id, feedback })).error) return "sent back";
+    if (!(yield* lazyTool("unblock", { task_id, feedback, verdict })).error) return "sent back";
   }
   let fault = check === "failed" ? "Its check still fails, whatever its report says." : held_by[0];
   if (!final) fault ??= "It did not declare its work done.";
@@ -59,12 +60,16 @@ function* judge(child: Settled, wasSentBack: boolean): BranchingScript<"fit" | "
     return "deferred";
   }
   const checked = check === "passed" ? "its check passed" : `its check is ${inWords([check])}`;
-  yield* journal(`Accept: ${checked}, and ${yield* accountForFlags(child)}`);
-  return "fit";
+  return { verdict: `Accept: ${checked}, and ${yield* accountForFlags(child)}` };
 }
 
-function* acceptTogether(task_ids: string[]): BranchingScript<void> {
-  const { refused = [], error } = yield* lazyTool<{ refused?: RefusedTask[] }>("accept", { task_ids });
+function* acceptTogether(fit: Map<string, string>): BranchingScript<void> {
+  const task_ids = [...fit.keys()];
+  const verdicts = Object.fromEntries(fit);
+  const { refused = [], error } = yield* lazyTool<{ refused?: RefusedTask[] }>("accept", {
+    task_ids,
+    verdicts,
+  });
   for (const code of error ? task_ids : []) yield* defer(code, error?.message ?? "");
   for (const { code, reasons } of refused)
     yield* defer(code, reasons.map(({ message }) => message).join(" "));
@@ -87,17 +92,17 @@ function* runWave(cluster: string, open: Child[]): BranchingScript<void> {
     const unreported =
       waited.settled?.length || waited.pending?.length
         ? []
-        : pending.map((code) => ({ code, final: false, check: "", flags: [], held_by: [], report: null }));
+        : pending.map((code) => ({ code, final: false, check: "" }));
     pending = waited.pending ?? [];
-    const fit: string[] = [];
+    const fit = new Map<string, string>();
     for (const child of [...(waited.settled ?? []), ...unreported]) {
-      const verdict = yield* judge(child, sentBack.has(child.code));
-      if (verdict === "fit") fit.push(child.code);
-      if (verdict !== "sent back") continue;
+      const judged = yield* judge(child, sentBack.has(child.code));
+      if (typeof judged === "object") fit.set(child.code, judged.verdict);
+      if (judged !== "sent back") continue;
       sentBack.add(child.code);
       pending.push(child.code);
     }
-    if (fit.length) yield* acceptTogether(fit);
+    if (fit.size) yield* acceptTogether(fit);
   }
 }
 
@@ -113,7 +118,7 @@ export function* driveSample(cluster: string, subject?: string): BranchingScript
     );
     children = tasks.toReversed();
     const open = children.filter(
-      ({ code, status, tags }) =>
+      ({ code, status, tags = [] }) =>
         !/complete|abandoned/.test(status) && !seen.has(code) && !tags.includes(`deferred-by-${cluster}`),
     );
     if (open.length === 0) break;
@@ -124,7 +129,7 @@ export function* driveSample(cluster: string, subject?: string): BranchingScript
   const deferred = children.filter(({ status }) => !/complete|abandoned/.test(status));
   const goals = landed.map(({ goal }) => `- ${goal}`).join("\n");
   yield* lazyTool("final", subject ? { commit_message: `${subject}\n\n${goals}` } : {});
-  const line = ({ code, flags }: Child) =>
+  const line = ({ code, flags = [] }: Child) =>
     `- \`${code}\`${flags.length ? `, flagged: ${inWords(flags)}` : ""}`;
   const list = (title: string, some: Child[]) =>
     some.length ? `${title}\n\n${some.map(line).join("\n")}` : [];

@@ -5,6 +5,7 @@ import { awaitAccept } from "@lazy/engine/features/accept/await-accept";
 import { awaitAccepts } from "@lazy/engine/features/accept/await-accepts";
 import { summariseTask } from "@lazy/engine/views/show-task";
 import type { z } from "zod";
+import { lean, standing } from "./lean-answers";
 import { longPoll } from "./long-poll";
 import { STEERERS } from "./steering-tools";
 import { type Call, type Json, type Tool, tool } from "./tool";
@@ -26,11 +27,10 @@ function acceptOne(call: Call, input: z.infer<typeof acceptTaskInput>): Promise<
       return {
         isOver: state !== "landing",
         answer: {
-          ...task,
-          target,
-          commit,
-          timed_out: state === "landing",
-          ...(warnings.length > 0 && { warnings }),
+          ...standing(task),
+          // A builder tells its person where the work went.
+          ...(caller.kind === "person" && { target, commit, timed_out: state === "landing" }),
+          ...lean({ warnings }),
         },
       };
     },
@@ -75,5 +75,5 @@ export const ACCEPT_TOOL: Tool = tool(
       throw new LazyError("invalid", "head, message and reason are for one task. Give that one as task_id.");
     return acceptSeveral(call, { ...input, tasks: names });
   },
-  "Land parked tasks' work: a subtask as one commit on its parent's branch, any other on its target. Give all that are ready as task_ids: they share one check, and the answer says which were accepted and why any was refused. Your own worktree follows by itself.",
+  "Land parked tasks' work on their parent's branch or their target. Give all that are ready as task_ids: they share one check. Your worktree follows by itself.",
 );

@@ -11,7 +11,7 @@ import {
   unblockTask,
   unblockTaskInput,
 } from "@lazy/engine/features/tasks/continue-task";
-import { createTask, createTaskInput } from "@lazy/engine/features/tasks/create-task";
+import { createAndStart, createAndStartInput } from "@lazy/engine/features/tasks/create-and-start";
 import { editTask, editTaskInput } from "@lazy/engine/features/tasks/edit-task";
 import { reopenTask } from "@lazy/engine/features/tasks/reopen-task";
 import { reparentTask, reparentTaskInput } from "@lazy/engine/features/tasks/reparent-task";
@@ -24,27 +24,27 @@ import { taskInput } from "@lazy/engine/kernel/access/scope";
 import type { Engine } from "@lazy/engine/kernel/engine";
 import { showTask, summariseTask } from "@lazy/engine/views/show-task";
 import type { z } from "zod";
-import { type Audience, type Tool, tool } from "./tool";
+import { lean, standing } from "./lean-answers";
+import { type Audience, type Json, type Tool, tool } from "./tool";
 
 export const STEERERS: Audience[] = ["builder", "agent"];
 
-/** A tool that answers with a summary of the task, because the full view would cost thousands of tokens. */
-function steering<Schema extends z.ZodObject<{ project: z.ZodString }>>(
+/** A tool that answers with the task's code and status, the turn that it began, and whatever `more` picks. */
+function steering<Schema extends z.ZodObject<{ project: z.ZodString }>, Done extends Receipt>(
   name: string,
   schema: Schema,
-  operation: (engine: Engine, caller: Steerer, input: z.output<Schema>) => Promise<Receipt>,
+  operation: (engine: Engine, caller: Steerer, input: z.output<Schema>) => Promise<Done>,
   description: string,
-  offeredTo = STEERERS,
+  { offeredTo = STEERERS, more }: { offeredTo?: Audience[]; more?: (receipt: Done) => Json } = {},
 ): Tool {
   return tool(
     name,
     offeredTo,
     schema,
     async ({ engine, caller }, input) => {
-      const { task_id, turn, id } = (await once(engine, caller, () => operation(engine, caller, input)))
-        .receipt;
-      const task = await summariseTask(engine, caller, { project: input.project, task: task_id });
-      return { ...task, ...(turn && { turn }), ...(id && { entry_id: id }) };
+      const { receipt } = await once(engine, caller, () => operation(engine, caller, input));
+      const task = await summariseTask(engine, caller, { project: input.project, task: receipt.task_id });
+      return { ...standing(task), ...lean({ turn: receipt.turn, ...more?.(receipt) }) };
     },
     description,
   );
@@ -53,78 +53,64 @@ function steering<Schema extends z.ZodObject<{ project: z.ZodString }>>(
 export const STEERING_TOOLS: Tool[] = [
   steering(
     "lazy_create",
-    createTaskInput,
-    createTask,
-    "Create a task in the backlog; a task's agent creates subtasks of its own task. Start it with lazy_start.",
+    createAndStartInput,
+    createAndStart,
+    "Create a task. An agent's are its subtasks, and see only what it has committed.",
   ),
   steering(
     "lazy_edit",
     editTaskInput,
     editTask,
-    "Change a task's goal, prompt, type, agent or review. It counts from the task's next turn. A driver may set on itself the review that its children inherit.",
+    "Change a task, from its next turn on. A driver may set on itself the review that its children inherit.",
   ),
   steering(
     "lazy_start",
     startTaskInput,
     startTask,
-    "Start a task's first turn, on a branch cut from its parent's. A subtask sees only what you have committed. This returns at once: start all that can run side by side, then call lazy_wait.",
+    "Start a backlog task. Start all that can run side by side, then call lazy_wait.",
   ),
   steering(
     "lazy_unblock",
     unblockTaskInput,
     unblockTask,
-    "Start a parked task's next turn with your feedback and any waiting notes. This returns at once.",
+    "Start a parked task's next turn, with your feedback and any waiting notes.",
   ),
-  steering(
-    "lazy_resume",
-    resumeTaskInput,
-    resumeTask,
-    "Start a parked task's next turn with no feedback. This returns at once.",
-  ),
-  steering(
-    "lazy_stop",
-    taskInput,
-    stopTask,
-    "Halt a task's running turn. Its commits and uncommitted files are kept.",
-  ),
-  steering(
-    "lazy_close",
-    closeTaskInput,
-    closeTask,
-    "Give a task up. Its branch and history are kept, and none of its work lands.",
-  ),
+  steering("lazy_resume", resumeTaskInput, resumeTask, "Start a parked task's next turn, with no feedback."),
+  steering("lazy_stop", taskInput, stopTask, "Halt a task's running turn. Its work is kept."),
+  steering("lazy_close", closeTaskInput, closeTask, "Give a task up. None of its work lands."),
   steering("lazy_reopen", taskInput, reopenTask, "Reopen an accepted or closed task. This starts no turn."),
   steering(
     "lazy_comment",
     commentInput,
     comment,
-    "Leave a note for a task's agent. It starts nothing: a running work turn gets it before it ends, or else the next unblock does.",
+    "Leave a note for a task's agent. It starts nothing: a running agent gets it soon, a parked one with the next unblock.",
+    { more: ({ id }) => ({ entry_id: id }) },
   ),
   steering(
     "lazy_journal",
     writeJournalInput,
     writeJournal,
-    "Record a decision and its reason in a task's journal, your own task's too. People read it; it enters no prompt.",
+    "Record a decision in a task's journal, or your own. Only people read it.",
   ),
   steering(
     "lazy_review",
     taskInput,
     reviewTask,
-    "Have a second agent review a parked task's changes. This returns at once, and lazy_wait gives the verdict.",
+    "Have a second agent review a parked task. lazy_wait gives the verdict.",
   ),
   steering(
     "lazy_defer",
     deferChildInput,
     deferChild,
-    "Set aside a child that you cannot finish. When you stop, a person is asked your question, and must answer before the cluster lands.",
-    ["driver"],
+    "Stop and set aside a child that you cannot finish. A person must answer your question before the cluster lands.",
+    { offeredTo: ["driver"] },
   ),
   steering(
     "lazy_reparent",
     reparentTaskInput,
     (engine, caller, input) => reparentTask(engine, requireCaller(caller, "person"), input),
     "Move a task under another, such as a cluster, or onto a branch. It takes only its own work along.",
-    ["builder"],
+    { offeredTo: ["builder"] },
   ),
   tool(
     "lazy_submit",
@@ -137,12 +123,13 @@ export const STEERING_TOOLS: Tool[] = [
     },
     "Push a top-level task's branch to GitHub, and open or update its pull request.",
   ),
-  steering("lazy_tag", tagTaskInput, tagTask, "Add a tag to a task."),
+  steering("lazy_tag", tagTaskInput, tagTask, "Tag a task."),
   steering("lazy_untag", tagTaskInput, untagTask, "Remove a tag from a task."),
   steering(
     "lazy_resolve",
     resolveItemInput,
     resolveItem,
-    "Resolve an item that a task's agent raised: respond, dismiss with a reason, acknowledge, or promote it to a backlog task. The answer reaches that agent with the next lazy_unblock.",
+    "Resolve a raised item; promote makes it a backlog task. Its agent hears with the next lazy_unblock.",
+    { more: ({ promoted_to }) => ({ promoted_to }) },
   ),
 ];

@@ -18,8 +18,7 @@ const changed = async (task) => (await tasks.changes.query({ project, task })).f
 const accept = (name) => acceptTask(server, name);
 
 async function startChild(parent, goal = "Part") {
-  const { code } = await parent.tools.call("lazy_create", { goal });
-  await parent.tools.call("lazy_start", { task_id: code });
+  const { code } = await parent.tools.call("lazy_create", { goal, start: true });
   return { task_id: code, ...(await takeTurn(server)) };
 }
 
@@ -175,7 +174,8 @@ describe("a task's agent", () => {
     const { task_id, run } = await startChild(parent);
     await run.commit({ "both.txt": "child" });
     await run.finish();
-    const { commit } = await parent.tools.call("lazy_accept", { task_id });
+    await parent.tools.call("lazy_accept", { task_id });
+    const { head: commit } = await show(name.task);
     const own = await parent.commit({ "both.txt": "parent" });
     expect(await parent.finish()).toMatchObject({
       name: "catch_up",
@@ -263,7 +263,11 @@ describe("a task's agent", () => {
       tags: ["a"],
       comments: [{ actor: "agent" }],
     });
-    expect(await run.tools.call("lazy_untag", { task_id, tag: "a" })).toMatchObject({ tags: [] });
+    expect(await run.tools.call("lazy_untag", { task_id, tag: "a" })).toEqual({
+      code: task_id,
+      status: "backlog",
+    });
+    expect((await show(task_id)).tags).toEqual([]);
     await run.finish();
   });
 
@@ -316,7 +320,8 @@ describe("the builder", () => {
 
   test("reads long texts a page at a time, finds a task's project by itself, and sees no other team's", async () => {
     const prompt = `x${"🎉".repeat(15_000)}`;
-    const { id: task_id } = await builder.call("lazy_create", { goal: "Long", prompt });
+    const { code } = await builder.call("lazy_create", { goal: "Long", prompt });
+    const { id: task_id } = await show(code);
     const unbound = mcpClient(server.url, server.token);
     const [start, cut] = (await unbound.call("lazy_show", { task_id })).prompt.split("\n");
     const rest = await unbound.call("lazy_show", {

@@ -10,6 +10,7 @@ import { awaitFirst, beginWait } from "@lazy/engine/views/wait-for-first";
 import { waitForTasksInput } from "@lazy/engine/views/wait-for-tasks";
 import { z } from "zod";
 import { ACCEPT_TOOL } from "./accept-tool";
+import { lean, settledTask } from "./lean-answers";
 import { longPoll } from "./long-poll";
 import { STEERERS } from "./steering-tools";
 import { type Tool, tool } from "./tool";
@@ -24,7 +25,7 @@ export const WAITING_TOOLS: Tool[] = [
         .min(0)
         .max(30 * 86_400)
         .optional()
-        .describe("Seconds. Leave it out to wait as long as it takes."),
+        .describe("Seconds. Best left out."),
     }),
     (call, input) =>
       longPoll(
@@ -32,24 +33,30 @@ export const WAITING_TOOLS: Tool[] = [
         () => beginWait(call.engine, call.caller, input),
         async (wait, ms) => {
           const left = () => Math.max(0, (wait.until ?? Infinity) - Date.now());
-          const { settled, pending, arrived } = await awaitFirst(
+          const { settled, pending, arrived, crashing } = await awaitFirst(
             call.engine,
             call.caller,
             wait,
             Math.min(ms, left()),
           );
-          const timed_out = settled.length + arrived.length === 0 && pending.length > 0;
+          const timed_out = settled.length + arrived.length + crashing.length === 0 && pending.length > 0;
           const idle = settled.length + pending.length === 0 && {
             note: "Nothing that you named is running, and you have been told how each one ended. lazy_show has it again.",
           };
           return {
             isOver: !timed_out || left() < 1,
             awaited: { codes: pending, until: wait.until },
-            answer: { settled, pending, timed_out, ...(arrived.length > 0 && { arrived }), ...idle },
+            answer: {
+              settled: settled.map(settledTask),
+              pending,
+              timed_out,
+              ...lean({ arrived, crashing: crashing.map(lean) }),
+              ...idle,
+            },
           };
         },
       ),
-    "Wait until one of these tasks has settled, and get its check, flags, report, review and raised items; for one that is parked already, at once. Waiting costs nothing, so never poll or sleep. Deal with what has settled, then call again with those still pending.",
+    "Wait until one of these has settled, and get its check, flags, report, review and raised items; what is empty is left out. Waiting is free: never poll or sleep. Then call again with those pending.",
   ),
   tool(
     "lazy_ask",
@@ -71,7 +78,7 @@ export const WAITING_TOOLS: Tool[] = [
           };
         },
       ),
-    "Put a question to a parked task's agent in a read-only turn, and get its answer. This costs far less than reading its diff.",
+    "Ask a parked task's agent, in a read-only turn. Far cheaper than reading its diff.",
   ),
   tool(
     "lazy_sync",
@@ -107,7 +114,7 @@ export const WAITING_TOOLS: Tool[] = [
           };
         },
       ),
-    "Merge a parked task's target into its branch. If that conflicts, its agent resolves it, and this waits for that. A driver may sync itself, and then resolves any conflict itself.",
+    "Merge a parked task's target into it, and wait while its agent resolves any conflict. A driver may sync itself.",
   ),
   tool(
     "lazy_check",
@@ -134,7 +141,7 @@ export const WAITING_TOOLS: Tool[] = [
           };
         },
       ),
-    "Run the project's check on a parked task's merge with its target, and get the result. It lands nothing. A final and an accept run it by themselves.",
+    "Run the project's check on a parked task's merge with its target. A final and an accept do so already.",
   ),
   ACCEPT_TOOL,
 ];

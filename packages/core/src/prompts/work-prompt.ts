@@ -21,10 +21,9 @@ export type WorkPromptFacts = {
 };
 
 export function workPrompt(facts: WorkPromptFacts): string {
+  const hasWords = facts.feedback.length + facts.notes.length > 0 || facts.failedCheck;
   const hasNews =
-    facts.feedback.length + facts.notes.length + facts.findings.length > 0 ||
-    facts.failedCheck ||
-    !["continued", "none"].includes(facts.briefing.conversation);
+    hasWords || facts.findings.length > 0 || !["continued", "none"].includes(facts.briefing.conversation);
   return joinSections([
     ...briefing(facts.briefing),
     facts.wasCutOff
@@ -42,6 +41,9 @@ export function workPrompt(facts: WorkPromptFacts): string {
     findingsBlock(facts.findings),
     ...notesBlock(facts.notes),
     ...facts.feedback.map(({ author, text }) => `## Feedback from ${author}\n\n${text}`),
+    hasWords
+      ? "Once the work is done and committed, call lazy_final, even if you have before: feedback outdates a final."
+      : "",
     hasNews ? "" : "There is no new feedback. Go on with the task from where you stopped.",
   ]);
 }

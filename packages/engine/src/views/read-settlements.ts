@@ -25,7 +25,7 @@ import { taskSummaries } from "./task-summaries";
 /** What a caller needs to decide a task's next step. It has no diff. */
 export type Settlement = Pick<
   TaskSummary,
-  "id" | "code" | "goal" | "status" | "ending" | "final" | "flags" | "stopped" | "diff_stat" | "spent_budget"
+  "code" | "status" | "ending" | "final" | "flags" | "stopped" | "diff_stat" | "spent_budget"
 > & {
   /** Present if the final is older than the last feedback. */
   final_outdated?: true;
@@ -50,8 +50,11 @@ const QUOTED_CHARS = 500;
 const checkFailed = (output: string, cause = ""): string =>
   `Its check failed.${cause && ` ${cause}`} The output ends:\n${harmless(output.slice(-QUOTED_CHARS)).trim()}`;
 
-/** `key` changes each time the task settles. `pending` has the codes of the tasks that have not settled. */
-type Settlements = { news: { key: string; settlement: Settlement }[]; pending: string[] };
+/**
+ * `key` changes each time the task settles. `pending` has the codes of the tasks that have not settled, and
+ * `troubled` the ids of those of them that have ever crashed.
+ */
+type Settlements = { news: { key: string; settlement: Settlement }[]; pending: string[]; troubled: string[] };
 
 /** Each task's progress, oldest first. A settled task has a `key`, which is the reader's cursor. */
 async function readCursors(db: Transaction, ids: string[]) {
@@ -63,13 +66,14 @@ async function readCursors(db: Transaction, ids: string[]) {
       status: true,
       resumeAt: true,
       branch: { select: { isReverted: true } },
-      turns: { where: { kind: { in: ["work", "review"] } }, select: { sequence: true } },
+      turns: { where: { kind: { in: ["work", "review"] } }, select: { ending: true } },
     },
     orderBy: { createdAt: "asc" },
   });
   return tasks.map(({ id, code, status, resumeAt, branch, turns }) => ({
     id,
     code,
+    hasCrashed: turns.some(({ ending }) => ending === "crashed"),
     key: isSettled({ status, retry_at: resumeAt })
       ? `${id}:${turns.length}${branch?.isReverted ? ":reverted" : ""}`
       : null,
@@ -86,11 +90,12 @@ export async function readSettlements(
   const split = (cursors: Awaited<ReturnType<typeof readCursors>>) => ({
     untold: cursors.flatMap(({ id, key }) => (key && !told.has(key) ? [{ id, key }] : [])),
     pending: cursors.filter(({ key }) => !key).map(({ code }) => code),
+    troubled: cursors.filter(({ key, hasCrashed }) => !key && hasCrashed).map(({ id }) => id),
   });
   const glimpse = split(await readCursors(engine.db, ids));
-  if (glimpse.untold.length === 0) return { news: [], pending: glimpse.pending };
+  if (glimpse.untold.length === 0) return { ...glimpse, news: [] };
   return readConsistently(engine, async (db) => {
-    const { untold, pending } = split(await readCursors(db, ids));
+    const { untold, ...unsettled } = split(await readCursors(db, ids));
     const settlements = await describe(
       engine,
       db,
@@ -101,7 +106,7 @@ export async function readSettlements(
       const settlement = settlements.get(id);
       return settlement ? [{ key, settlement }] : [];
     });
-    return { news, pending };
+    return { news, ...unsettled };
   });
 }
 
@@ -134,7 +139,7 @@ async function describe(
   for (const task of tasks) {
     const summary = summaries.get(task.id);
     if (!summary) continue;
-    const { id, code, goal, status, ending, final, stopped, diff_stat, spent_budget, reverted } = summary;
+    const { id, code, status, ending, final, stopped, diff_stat, spent_budget, reverted } = summary;
     const settings = await readSettings(reader, task);
     const ancestors = ancestorsUnder.get(task.parentId) ?? (await ancestorsOf(db, task));
     ancestorsUnder.set(task.parentId, ancestors);
@@ -144,9 +149,7 @@ async function describe(
     const cause = blame ? describeBlame(blame, task.target ?? "") : "";
     const flagged = storedFlags(task.branch).filter(({ code }) => isSeriousFlag(code));
     settlements.set(id, {
-      id,
       code,
-      goal,
       status,
       ending,
       final,

@@ -8,13 +8,22 @@ import { topics } from "../kernel/topics";
 import { waitUntil } from "../kernel/wait-until";
 import { markReportedByWait, UNSENT_ARRIVAL } from "../lifecycle/inputs";
 import { underLease } from "../runs/lease";
+import { type Crashing, readCrashing } from "../runs/read-crashing";
 import { readSettlements, type Settlement } from "./read-settlements";
 
 /** One wait of an agent or a builder, which may take many calls. `until` is null for no limit. */
 export type Wait = Receipt & { id: string; task_ids: string[]; until: number | null };
 
-/** `arrived` lists the children that someone else has added to a driver's cluster. */
-export type FirstSettled = { settled: Settlement[]; pending: string[]; arrived: string[] };
+/**
+ * `arrived` lists the children that someone else has added to a driver's cluster.
+ * `crashing` are among the pending.
+ */
+export type FirstSettled = {
+  settled: Settlement[];
+  pending: string[];
+  arrived: string[];
+  crashing: Crashing[];
+};
 
 export async function beginWait(
   engine: Engine,
@@ -31,7 +40,10 @@ export async function beginWait(
   return act(engine, caller, await findProject(engine, caller, input.project, "steer"), async () => wait);
 }
 
-/** Returns when one of the tasks has settled, or none is pending. An agent is told of each settlement once. */
+/**
+ * Returns when one of the tasks has settled, or none is pending. An agent is told of each settlement once, and
+ * of a task that keeps crashing. A builder is not, because nothing records what it has been told.
+ */
 export async function awaitFirst(
   engine: Engine,
   caller: Steerer,
@@ -51,16 +63,19 @@ export async function awaitFirst(
       .map(([key = ""]) => key);
   const told = new Set(keysOf(false));
 
-  const { news, pending, arrivals } = await waitUntil(engine, {
+  const { news, pending, arrivals, crashes } = await waitUntil(engine, {
     topics: [...wait.task_ids, ...(agent ? [agent.task.id] : [])].map(topics.task),
     ms,
     async read() {
       const arrivals = agent && isCluster(agent.task) ? await readArrivals(engine, agent, keysOf(true)) : [];
-      return { arrivals, ...(await readSettlements(engine, caller, wait.task_ids, told)) };
+      const { news, pending, troubled } = await readSettlements(engine, caller, wait.task_ids, told);
+      const crashing = agent ? await readCrashing(engine.db, troubled) : [];
+      return { news, pending, arrivals, crashes: crashing.filter(({ key }) => !told.has(key)) };
     },
-    isDone: (reading) => reading.news.length + reading.arrivals.length > 0 || reading.pending.length === 0,
+    isDone: ({ news, arrivals, crashes, pending }) =>
+      news.length + arrivals.length + crashes.length > 0 || pending.length === 0,
   });
-  const keys = [...news.map(({ key }) => key), ...arrivals.map(({ id }) => id)];
+  const keys = [...[...news, ...crashes].map(({ key }) => key), ...arrivals.map(({ id }) => id)];
   if (agent && keys.length) {
     await underLease(engine, agent.lease, async (change, { run }) => {
       await change.tx.turn.update({
@@ -79,6 +94,7 @@ export async function awaitFirst(
     settled: news.map(({ settlement }) => settlement),
     pending,
     arrived: arrivals.map(({ text }) => text),
+    crashing: crashes.map(({ crashing }) => crashing),
   };
 }
 

@@ -72,7 +72,11 @@ async function answers() {
   const { name, run } = await startByHand(server, project, { type: "cluster" });
   await run.tools.call("lazy_raise", { title: "Which?", blocking: false });
   const child = await finishedTask(server, project, { "a.txt": "a" }, { parent: name.task });
-  const waited = await run.tools.call("lazy_wait", { task_ids: [child.task] });
+  const asker = await startByHand(server, project, { parent: name.task });
+  await asker.run.tools.call("lazy_raise", { title: "How?", explanation: "Unsure", blocking: true });
+  await asker.run.write({ "loose.txt": "l" });
+  while (await asker.run.finish());
+  const waited = await run.tools.call("lazy_wait", { task_ids: [child.task, asker.name.task] });
   const accept = await acceptTask(server, child);
   const reviewed = await reviewedTask(server, project);
   const refused = await refusalOf(acceptTask(server, reviewed));

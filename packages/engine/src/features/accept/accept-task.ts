@@ -20,31 +20,32 @@ import type { Task } from "../../kernel/task";
 import { signalQueue } from "../../kernel/topics";
 import { transitionTask } from "../../lifecycle/change-task";
 import { UNREAD, WAKING_ARRIVAL } from "../../lifecycle/inputs";
+import { withVerdict } from "../../lifecycle/journal";
 import { remeasure } from "../../lifecycle/remeasure";
 import { acceptReader } from "./accept-view";
 import { approve, filesInput } from "./approve-files";
 import { evaluateAsLastSeen } from "./evaluate-accept";
 import { acceptMessage } from "./landing-message";
+import { verdictsById, verdictsInput } from "./verdicts";
 
 export const acceptTaskInput = taskInput.extend({
-  head: shaInput
-    .nullish()
-    .describe("The head that was reviewed. If the branch is elsewhere, the accept is refused."),
+  head: shaInput.nullish().describe("Refuse unless the branch is at this commit."),
   message: commitMessageInput
     .min(1, "a commit's message cannot be empty; leave it out to use the task's own")
     .optional()
-    .describe("Replaces the commit's message. Trailers are still added."),
-  reason: proseInput
-    .optional()
-    .describe("Only for a cluster's driver: why you accept over a review that holds. A person is shown it."),
+    .describe("Replaces the commit's message."),
+  reason: proseInput.optional().describe("Why a driver accepts over a review that holds. A person sees it."),
   override: z
     .array(z.enum(GATES, `use one of ${GATES.join(", ")}`))
     .max(GATES.length)
     .optional(),
   approve_files: filesInput.optional(),
+  verdicts: verdictsInput,
 });
 
-type Input = Omit<z.infer<typeof acceptTaskInput>, "project" | "task">;
+type Input = Omit<z.infer<typeof acceptTaskInput>, "project" | "task" | "verdicts"> & {
+  verdict?: string | undefined;
+};
 
 /** Records the accept and makes the task `merging`. A control worker then checks and lands it. */
 export async function acceptTask(
@@ -53,7 +54,8 @@ export async function acceptTask(
   input: z.infer<typeof acceptTaskInput>,
 ): Promise<Receipt & AcceptView> {
   const scope = await findTask(engine, caller, input, "steer");
-  const request = await prepareAccept(engine, caller, scope, input);
+  const verdict = verdictsById([scope.task], input.verdicts).get(scope.task.id);
+  const request = await prepareAccept(engine, caller, scope, { ...input, verdict });
   let seen = scope.task;
   return actOn(engine, caller, scope, async (change, locked, by) => {
     seen = locked;
@@ -99,7 +101,8 @@ export async function prepareAccept(
     const { head, target } = branchOf(locked);
     if (!isReviewed(head, input.head ?? undefined)) throw notAcceptable(locked.code, [headMoved(head)]);
     if (head !== wordedHead) throw new LazyError("busy", `${locked.code} has just changed. Accept it again.`);
-    const task = mask ? await approve(change, locked, by, files, mask) : locked;
+    const judged = await withVerdict(change, locked, by, input.verdict);
+    const task = mask ? await approve(change, judged, by, files, mask) : judged;
     const accept = await change.tx.accept.create({
       data: {
         taskId: task.id,

@@ -11,18 +11,15 @@ import { lockTask } from "../../kernel/locks";
 import { readTask, type Task } from "../../kernel/task";
 import { ancestorsOf } from "../../lifecycle/family";
 import { acceptTaskInput, prepareAccept } from "./accept-task";
+import { verdictsById } from "./verdicts";
 
 const MOST = `the limit is ${LIMITS.tasksAccepted} tasks`;
 
 export const acceptTasksInput = projectInput.extend({
-  tasks: z
-    .array(referenceInput)
-    .min(1, "name at least one task")
-    .max(LIMITS.tasksAccepted, MOST)
-    .describe("Several tasks, which are checked together and land in this order."),
+  tasks: z.array(referenceInput).min(1, "name at least one task").max(LIMITS.tasksAccepted, MOST),
   /** By a task's name in `tasks`, the head that was reviewed. */
   heads: z.record(referenceInput, shaInput).optional(),
-  ...acceptTaskInput.pick({ reason: true, override: true }).shape,
+  ...acceptTaskInput.pick({ reason: true, override: true, verdicts: true }).shape,
 });
 
 /** `refused` are those that could not join the queue. */
@@ -32,7 +29,7 @@ export type AcceptsReceipt = Receipt & { accept_ids: string[]; refused: RefusedT
 export async function acceptTasks(
   engine: Engine,
   caller: Steerer,
-  { heads = {}, reason, override, ...input }: z.infer<typeof acceptTasksInput>,
+  { heads = {}, reason, override, verdicts, ...input }: z.infer<typeof acceptTasksInput>,
 ): Promise<AcceptsReceipt> {
   const scope = await findProject(engine, caller, input.project, "steer");
   const found = await findTasks(engine, caller, input, "steer");
@@ -40,11 +37,12 @@ export async function acceptTasks(
   const stray = [...reviewed.keys()].find((name) => !input.tasks.includes(name));
   if (stray)
     throw new LazyError("invalid", `heads: ${stray} is not in tasks. Name each task the same way in both.`);
+  const judged = verdictsById(found, verdicts);
   const below = await subtasksAmong(engine, found);
   const requests = new Map<string, Awaited<ReturnType<typeof prepareAccept>>>();
   for (const [at, { id }] of found.entries()) {
     if (requests.has(id)) continue;
-    const asked = { head: reviewed.get(input.tasks[at] ?? ""), reason, override };
+    const asked = { head: reviewed.get(input.tasks[at] ?? ""), reason, override, verdict: judged.get(id) };
     requests.set(
       id,
       await prepareAccept(engine, caller, { ...scope, task: await readTask(engine.db, id) }, asked),

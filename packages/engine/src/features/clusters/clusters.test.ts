@@ -42,8 +42,7 @@ async function parkedCluster() {
 }
 
 async function workedChild(driver, files, fields = {}) {
-  const task_id = (await driver.tools.call("lazy_create", { goal: "Part", ...fields })).code;
-  await driver.tools.call("lazy_start", { task_id });
+  const task_id = (await driver.tools.call("lazy_create", { goal: "Part", start: true, ...fields })).code;
   const { run } = await takeTurn(server);
   if (files) await run.commit(files);
   return { task_id, run };
@@ -232,10 +231,12 @@ test("a deferral outlasts the child's crash, a running child cannot be synced, a
   await driver.tools.call("lazy_start", { task_id });
   const { run } = await takeTurn(server);
   expect((await driver.tools.call("lazy_sync", { task_id })).error.code).toBe("busy");
-  await driver.tools.call("lazy_defer", { task_id, question: "Is it worth it?" });
+  const deferring = driver.tools.call("lazy_defer", { task_id, question: "Is it worth it?" });
+  await expect.poll(async () => (await show(task_id)).activity).toBe("stopping");
   await run.next({ kind: "crashed", detail: "Broke" });
+  await deferring;
   await clock.pass(1);
-  await endTurn((await takeTurn(server)).run);
+  expect(await show(task_id)).toMatchObject({ status: "blocked", turns: { length: 1 } });
   await endTurn(driver);
   expect(await show(cluster)).toMatchObject({
     raised_items: [{ blocking: true, about: task_id }],

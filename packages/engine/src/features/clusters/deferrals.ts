@@ -14,27 +14,35 @@ import type { Task } from "../../kernel/task";
 import { clusterOf } from "../../lifecycle/as-child";
 import { budgetOf } from "../../lifecycle/budget";
 import { changeTask } from "../../lifecycle/change-task";
+import { verdictField, withVerdict } from "../../lifecycle/journal";
 import { OPEN_QUESTION } from "../../lifecycle/open-questions";
+import { haltTask, untilStopped } from "../../lifecycle/stop-turn";
 
 export const deferChildInput = taskInput.extend({
-  question: requiredProseInput.describe(
-    "What you need from a person, put so that they need not open the child.",
-  ),
+  question: requiredProseInput.describe("For a person who has not opened the child."),
+  verdict: verdictField,
 });
 
+/** Stops a child that is at work or due to resume, since its driver will not look at the result. */
 export async function deferChild(
   engine: Engine,
   caller: Steerer,
   input: z.infer<typeof deferChildInput>,
 ): Promise<Receipt> {
-  return actOn(engine, caller, await findTask(engine, caller, input, "steer"), async (change, task, by) => {
+  const scope = await findTask(engine, caller, input, "steer");
+  const receipt = await actOn(engine, caller, scope, async (change, task, by) => {
     const cluster = await clusterOf(change.tx, task);
     if (!cluster) throw new LazyError("forbidden", `${task.code} is not the child of a cluster.`);
     if (isFinished(task.status))
       throw new LazyError("wrong_status", `${task.code} is finished, so there is nothing to defer.`);
     const data = { tags: withTags(task.tags, [deferralTag(cluster.code)]), deferralQuestion: input.question };
-    await changeTask(change, task, { kind: "deferred", by }, data);
+    const judged = await withVerdict(change, task, by, input.verdict);
+    const deferred = await changeTask(change, judged, { kind: "deferred", by }, data);
+    if (deferred.status === "working" || deferred.resumeAt)
+      await haltTask(change, deferred, { type: "stopped" }, by);
   });
+  await untilStopped(engine, [scope.task.id]);
+  return receipt;
 }
 
 /** When a cluster's turn ends, in any way, raises exactly one blocking item for each deferred child. */

@@ -30,7 +30,11 @@ export const resolveItemInput = projectInput.extend({
 type Input = z.infer<typeof resolveItemInput>;
 
 /** The answer becomes a note, so it reaches the agent as any note does. */
-export async function resolveItem(engine: Engine, caller: Steerer, input: Input): Promise<Receipt> {
+export async function resolveItem(
+  engine: Engine,
+  caller: Steerer,
+  input: Input,
+): Promise<Receipt & { promoted_to: string | null }> {
   const scope = await findProject(engine, caller, input.project, "steer");
   const { item_id: id, resolution, message: text } = input;
   const found = await engine.db.raisedItem.findUnique({
@@ -62,7 +66,7 @@ export async function resolveItem(engine: Engine, caller: Steerer, input: Input)
         raisedItemId: id,
       });
     await changeTask(change, task, { kind: "item_resolved", by });
-    return { id };
+    return { id, promoted_to: promotedTo ?? null };
   });
 }
 

@@ -4,8 +4,7 @@ import { actOn, type Receipt } from "../../kernel/access/act";
 import type { Steerer } from "../../kernel/access/caller";
 import { findOwnOrOther, taskInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
-import { changeTask } from "../../lifecycle/change-task";
-import { assertRoom } from "../../lifecycle/entry-limit";
+import { addJournalEntry } from "../../lifecycle/journal";
 
 export const writeJournalInput = taskInput.extend({ message: requiredProseInput });
 
@@ -15,11 +14,7 @@ export async function writeJournal(
   caller: Steerer,
   input: z.infer<typeof writeJournalInput>,
 ): Promise<Receipt> {
-  return actOn(engine, caller, await findOwnOrOther(engine, caller, input), async (change, task, by) => {
-    const taskId = task.id;
-    assertRoom(task, await change.tx.journalEntry.count({ where: { taskId } }), "journal entries");
-    await changeTask(change, task, { kind: "journal_written", by });
-    const data = { taskId, ...by, text: input.message, createdAt: change.now };
-    return { id: String((await change.tx.journalEntry.create({ data, select: { id: true } })).id) };
-  });
+  return actOn(engine, caller, await findOwnOrOther(engine, caller, input), async (change, task, by) => ({
+    id: (await addJournalEntry(change, task, by, input.message)).id,
+  }));
 }

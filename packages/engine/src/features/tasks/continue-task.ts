@@ -14,6 +14,7 @@ import type { Engine } from "../../kernel/engine";
 import { agentChoiceInput, assertRunnable } from "../../lifecycle/agent-choice";
 import { beginTurn, type NewTurn } from "../../lifecycle/begin-turn";
 import { unreadInputs } from "../../lifecycle/inputs";
+import { verdictField, withVerdict } from "../../lifecycle/journal";
 import { failedCheckOf } from "../../runs/read-checks";
 import { isWithdrawing, withdrawIfQueued } from "../accept/withdraw-accept";
 import { endReview } from "../changes/last-review";
@@ -29,8 +30,9 @@ export const resumeTaskInput = taskInput.extend(agentChoiceInput.shape);
 
 export const unblockTaskInput = resumeTaskInput.extend({
   feedback: proseInput.describe(
-    "What its agent should do next. It may be empty if notes, answers, a review's findings or a failed check are waiting.",
+    "What to do next. May be empty if notes, answers, findings or a failed check are waiting.",
   ),
+  verdict: verdictField,
   draft_id,
   /** The ids of the caller's pending line comments that go with the feedback. */
   line_comments: z.array(referenceInput).max(LIMITS.entriesPerTask).optional(),
@@ -53,7 +55,8 @@ export async function unblockTask(
   input: z.infer<typeof unblockTaskInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
-  const turn = { cause: "unblock", choice: input, lineComments: input.line_comments } as const;
+  const { line_comments: lineComments, verdict } = input;
+  const turn = { cause: "unblock", choice: input, lineComments, verdict } as const;
   const words = input.feedback;
   if (words) {
     const draft = { taskId: scope.task.id, kind: "work", text: words, replaces: input.draft_id } as const;
@@ -106,6 +109,7 @@ async function queueTurn(
   turn: Pick<NewTurn, "choice" | "words"> & {
     cause: "resume" | "unblock" | "ask" | "review";
     lineComments?: string[] | undefined;
+    verdict?: string | undefined;
   },
   draftId: string | null = null,
 ): Promise<Receipt & { turn: number }> {
@@ -115,7 +119,8 @@ async function queueTurn(
   const project = await refreshIfReachable(engine, scope.project, target && !parentId ? [target] : []);
   await assertRunnable(engine, project, scope.task, ownerOf(caller), turn.choice);
   return actOn(engine, caller, scope, async (change, locked, by) => {
-    const task = isFeedback ? await withdrawIfQueued(change, locked, by) : locked;
+    const free = isFeedback ? await withdrawIfQueued(change, locked, by) : locked;
+    const task = await withVerdict(change, free, by, turn.verdict);
     if (draftId) await change.tx.draft.deleteMany({ where: { id: draftId } });
     if (isFeedback && by.actor === "human" && by.userId) await endReview(change, task.id, by.userId);
     const words = turn.lineComments?.length

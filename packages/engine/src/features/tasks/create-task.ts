@@ -28,15 +28,13 @@ import { ancestorsOf, parentFacts } from "../../lifecycle/family";
 import { chooserOf, toLine } from "../../lifecycle/review-settings";
 import { findPlace, parentInput } from "./find-place";
 
-export const goalInput = lineInput(LIMITS.goalChars).describe("What is to be done, in one line.");
+export const goalInput = lineInput(LIMITS.goalChars).describe("One line.");
 export const typeInput = z.enum(TASK_TYPES, `use one of ${TASK_TYPES.join(", ")}`);
 
 export const createTaskInput = projectInput.extend({
   goal: goalInput,
-  prompt: proseInput
-    .default("")
-    .describe("All that its agent needs to know. It sees nothing of your conversation."),
-  code: codeSchema.optional().describe("A short name; made from the goal if left out."),
+  prompt: proseInput.default("").describe("All that its agent needs: it sees nothing of your conversation."),
+  code: codeSchema.optional().describe("A short name, else made from the goal."),
   type: typeInput.default("task"),
   parent: parentInput.optional(),
   tags: z.array(tagInput).max(LIMITS.tagsPerTask).default([]),

@@ -1,0 +1,88 @@
+import { checkInAWord } from "@lazy/core/evidence/checks";
+import type { ReviewView, TaskSummary } from "@lazy/core/tasks/views";
+import type { Settlement } from "@lazy/engine/views/read-settlements";
+import type { Json } from "./tool";
+
+// A model pays for an answer again in every later request, so these hold only what it acts on.
+// lazy_show has the rest.
+
+/** Leaves out what is null, false or empty. */
+export function lean(fields: Json): Json {
+  const isEmpty = (value: unknown) => (Array.isArray(value) ? value.length === 0 : !value && value !== 0);
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isEmpty(value)));
+}
+
+/** What a steering tool says of its task. */
+export function standing(task: TaskSummary | undefined): Json {
+  return lean({ code: task?.code, status: task?.status, waits_for: task?.waits_for });
+}
+
+/** What a list's row and a settlement share. */
+function progressOf(task: Settlement | TaskSummary): Json {
+  return {
+    ending: task.ending !== "final" && task.ending,
+    final_outdated: task.final_outdated,
+    stopped: task.stopped,
+    spent_budget: task.spent_budget,
+    verdict: task.verdict,
+    flags: task.flags,
+    diff_stat: task.diff_stat.files > 0 && task.diff_stat,
+  };
+}
+
+export function listedTask(task: TaskSummary, asked: { byParent: boolean; byPerson: boolean }): Json {
+  const { code, goal, status, activity, waits_for, progress, retry_at, final, reverted, tags, agent } = task;
+  const { owner, cost_usd, accept_refused, driven, updated_at } = task;
+  return lean({
+    code,
+    goal,
+    status,
+    type: task.type !== "task" && task.type,
+    parent: !asked.byParent && task.parent,
+    activity,
+    waits_for,
+    progress,
+    retry_at,
+    final,
+    check: task.check && checkInAWord(task.check),
+    ...progressOf(task),
+    reverted,
+    open_questions: task.open_questions || null,
+    tags,
+    agent,
+    ...(asked.byPerson && { owner, cost_usd, accept_refused, driven, updated_at }),
+  });
+}
+
+/** A current self-review that found nothing says no more than its verdict. */
+function notableReview(review: ReviewView | null): Json | null {
+  if (!review) return null;
+  const { kind, verdict, findings, security, data_integrity, outdated } = review;
+  if (kind === "self" && verdict === "clean" && findings.length === 0 && !outdated) return null;
+  return lean({ kind, verdict, outdated, findings: findings.map(lean), security, data_integrity });
+}
+
+export function settledTask(task: Settlement): Json {
+  const { code, status, final, check, flagged, held_by, problem, uncommitted, report, rounds_left } = task;
+  return {
+    code,
+    status,
+    final,
+    check,
+    ...lean({
+      ...progressOf(task),
+      flagged,
+      held_by,
+      problem,
+      uncommitted,
+      report,
+      review: notableReview(task.review),
+      raised_items: task.raised_items.map(({ id, blocking, title, explanation, options, about }) => ({
+        id,
+        blocking,
+        ...lean({ title, explanation, options, about }),
+      })),
+      rounds_left,
+    }),
+  };
+}
