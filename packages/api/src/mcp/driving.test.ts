@@ -71,6 +71,26 @@ test("a good child takes three calls, whose answers hold only what its driver ac
   expect(await journal("good")).toEqual(["Accept: fine."]);
 });
 
+test("a wait gives a self-review's findings and statements if it found anything", async () => {
+  const driver = await startDriver();
+  await driver.tools.call("lazy_create", { goal: "Doubtful", review: "self", start: true });
+  const { run } = await takeTurn(server);
+  await run.commit({ "doubt.txt": "d" });
+  await run.tools.call("lazy_final");
+  await run.finish();
+  const finding = { severity: "low", category: "security", title: "Logs an address" };
+  const review = {
+    verdict: "clean",
+    findings: [finding],
+    security: "One log line.",
+    data_integrity: "None.",
+  };
+  await run.tools.call("lazy_review_verdict", review);
+  while (await run.finish());
+  const [settled] = (await driver.tools.call("lazy_wait", { task_ids: ["doubtful"] })).settled;
+  expect(settled.review).toEqual({ kind: "self", ...review });
+});
+
 test("a child that cannot start is kept in the backlog, once, and the refusal says so", async () => {
   const driver = await startDriver();
   const input = { goal: "Keyless", prompt: "Kept", agent: "keyless", start: true };
