@@ -1,4 +1,5 @@
 import { apiClient } from "@lazy/testkit/api-client";
+import { modelFronts, WORKSPACE_ID } from "@lazy/testkit/model-fronts";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { expect } from "@playwright/test";
 import { expectAccessible } from "./pages/accessibility";
@@ -31,4 +32,35 @@ test("saving an endpoint asks for its price, which may be 0 @long", async ({ pag
   await expect(field(page, "Output")).toHaveValue("0");
   await expectAccessible(page);
   await saveScreenshots(page, "endpoint-price");
+});
+
+test("a key's form asks for what its endpoint needs: a header, or no key at all @long", async ({ page }) => {
+  const model = await startModelServer({ key: KEY });
+  const fronts = modelFronts(KEY);
+  await apiClient(install.url, install.token).teams.create.mutate({ team: "connected" });
+  await signIn(page, install);
+  await page.goto(`${install.url}/connected/-/settings`);
+  await field(page, "API key").fill(KEY);
+  await field(page, "Endpoint").fill(`${model.url}/v1/`);
+  model.front = fronts.needsWorkspace;
+  await button(page, "Test and save").click();
+  await expect(page.getByText("needs to know this key's workspace")).toBeVisible();
+  await button(page, "Add headers").click();
+  await field(page, "Headers").fill(`anthropic-workspace-id: ${WORKSPACE_ID}`);
+  await button(page, "Test and save").click();
+  await expect(page.getByText("The key works")).toBeVisible();
+  await expect(page.getByText("with anthropic-workspace-id")).toBeVisible();
+  await expect(field(page, "Headers")).toHaveValue("");
+  await expectAccessible(page);
+  await saveScreenshots(page, "key-headers");
+
+  await page.getByRole("radio", { name: "OpenAI" }).click();
+  await field(page, "Endpoint").fill(model.url);
+  await page.getByLabel("Use only Chat Completions").check();
+  model.front = fronts.open;
+  await button(page, "Test and save").click();
+  await expect(page.getByText("No key needed")).toBeVisible();
+  await expect(page.getByText("· Chat Completions ·")).toBeVisible();
+  await model.close();
+  await saveScreenshots(page, "key-none");
 });

@@ -25,6 +25,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Module>>> = {
     project: () => import("./commands/project"),
     config: () => import("./commands/config"),
     "mcp-server": () => import("./commands/mcp-server"),
+    key: () => import("./commands/key"),
     doctor: () => import("./commands/doctor"),
     completion: () => import("./commands/completion"),
   },
@@ -65,6 +66,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Module>>> = {
     watch: () => import("./commands/watch"),
     wait: () => import("./commands/wait"),
     journal: () => import("./commands/journal"),
+    usage: () => import("./commands/usage"),
     url: () => import("./commands/url"),
   },
   "Drive:": {

@@ -25,6 +25,8 @@ export const LIMITS = {
   previews: 10,
   previewsPerWorker: 20,
   prices: 500,
+  /** The further headers of one model key. */
+  modelHeaders: 20,
   dollars: 1_000_000,
   usageDays: 366,
   settingsFileBytes: MB,

@@ -1,4 +1,6 @@
 import type { ZodError } from "zod";
+import { chatReply } from "./chat-reply";
+import { chatRequestSchema, readChat } from "./chat-request";
 import { messagesReply } from "./messages-reply";
 import { messagesRequestSchema, readMessages } from "./messages-request";
 import { countTokens, refusalResponse } from "./reply";
@@ -51,8 +53,16 @@ async function answerAnthropic(route: string, request: Request, script: Script):
   return "status" in reply ? refusalResponse(reply) : messagesReply(reply, data);
 }
 
+async function answerChat(request: Request, script: Script): Promise<Response> {
+  const { data, error } = chatRequestSchema.safeParse(await request.json().catch(() => null));
+  if (error) return malformed(error);
+  const reply = await script(readChat(data), request.signal);
+  return "status" in reply ? refusalResponse(reply) : chatReply(reply, data);
+}
+
 async function answerOpenAi(route: string, request: Request, script: Script): Promise<Response | null> {
   if (route === "GET /v1/models") return Response.json(OPENAI_MODELS);
+  if (route === "POST /v1/chat/completions") return answerChat(request, script);
   if (route !== "POST /v1/responses") return null;
   const { data, error } = responsesRequestSchema.safeParse(await request.json().catch(() => null));
   if (error) return malformed(error);
@@ -61,7 +71,7 @@ async function answerOpenAi(route: string, request: Request, script: Script): Pr
   return "status" in reply ? refusalResponse(reply) : responsesReply(reply, data, conversation.tools);
 }
 
-/** Anthropic's Messages API and OpenAI's Responses API, answered from one script. */
+/** Anthropic's Messages, and OpenAI's Responses and Chat Completions, answered from one script. */
 export function scriptedModel(options: ScriptedModelOptions = {}): (request: Request) => Promise<Response> {
   const { key } = options;
   const script: Script = async (conversation, signal) => {
@@ -72,7 +82,8 @@ export function scriptedModel(options: ScriptedModelOptions = {}): (request: Req
   return async (request) => {
     const { headers } = request;
     const path = new URL(request.url).pathname;
-    const isOpenAi = path === "/v1/models" ? headers.has("authorization") : path.startsWith("/v1/responses");
+    const isOpenAi =
+      path === "/v1/models" ? headers.has("authorization") : /^\/v1\/(responses|chat)/.test(path);
     if (key !== undefined && isOpenAi && headers.get("authorization") !== `Bearer ${key}`)
       return refusalResponse({ status: 401, message: "Incorrect API key provided", code: "invalid_api_key" });
     if (key !== undefined && !isOpenAi && headers.get("x-api-key") !== key)

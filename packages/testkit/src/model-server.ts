@@ -3,6 +3,7 @@ import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { type Conversation, type Script, sampleScript, scriptedModel } from "@lazy/sample/scripted-model";
+import type { Front } from "./model-fronts";
 
 export type SeenRequest = { method: string; path: string; headers: IncomingHttpHeaders; body: string };
 
@@ -12,6 +13,8 @@ export type ModelServer = {
   requests: SeenRequest[];
   /** What the script was asked, in order. */
   conversations: Conversation[];
+  /** While set, the server behaves as that kind of endpoint. */
+  front?: Front;
   /** As a network that fails would. */
   dropConnections(): void;
   close(): Promise<void>;
@@ -36,14 +39,15 @@ export async function startModelServer(options: { key: string; script?: Script }
       const body = await text(incoming);
       requests.push({ method, path, headers, body });
       const init = { method, headers: headers as Record<string, string>, signal: hungUp.signal };
-      const response = await answer(new Request(`http://model${path}`, { ...init, body: body || null }));
+      const request = new Request(`http://model${path}`, { ...init, body: body || null });
+      const response = await (model.front ? model.front(request, answer) : answer(request));
       outgoing.writeHead(response.status, Object.fromEntries(response.headers)).end(await response.text());
     } catch (error) {
       outgoing.writeHead(500).end(String(error));
     }
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return {
+  const model: ModelServer = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
     conversations,
@@ -53,6 +57,7 @@ export async function startModelServer(options: { key: string; script?: Script }
       await once(server, "close");
     },
   };
+  return model;
 }
 
 /** A script that gives these replies in order after each prompt, one for each tool result. */

@@ -7,7 +7,7 @@ import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import { nameSome } from "@lazy/core/text/name-some";
 import { plural } from "@lazy/core/text/plural";
-import { describeCost, type Usage } from "@lazy/core/turns/usage";
+import { allInput, describeCost, describeShare, type Usage } from "@lazy/core/turns/usage";
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
 import { journalLines, noteLines, raisedItemLines, reviewLines, section } from "../output/entries";
@@ -122,9 +122,13 @@ function describeReview(review: TaskView["review"]): string {
 }
 
 function describeUsage(usage: Usage): string {
-  const tokens =
-    usage.input_tokens + usage.output_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
-  return tokens ? `${plural(tokens, "token")}, ${describeCost(usage)}` : "";
+  const tokens = allInput(usage) + usage.output_tokens;
+  if (!tokens) return "";
+  return [
+    `${plural(tokens, "token")}${usage.estimated_requests ? " (estimated)" : ""}`,
+    describeCost(usage),
+    `${describeShare(usage.cache_read_share ?? 0)} of input from the cache`,
+  ].join(", ");
 }
 
 function describeTurn(turn: TurnView): string[] {

@@ -1,20 +1,31 @@
 import { explainNoPrice } from "@lazy/core/turns/prices";
-import { describeCost, type Usage } from "@lazy/core/turns/usage";
+import { allInput, describeCost, describeShare, explainEstimate, type Usage } from "@lazy/core/turns/usage";
 import type { ReactNode } from "react";
 
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
 
 export function Tokens({ usage }: { usage: Usage }): ReactNode {
-  const { cache_read_tokens: cached, output_tokens: output } = usage;
-  const input = usage.input_tokens + usage.cache_write_tokens + cached;
+  const { cache_read_tokens: cached, output_tokens: output, cache_read_share, estimated_requests } = usage;
+  const input = allInput(usage);
+  const title = [
+    `${input} input tokens (${cached} from the cache) and ${output} output tokens.`,
+    estimated_requests ? explainEstimate(estimated_requests) : [],
+  ];
   return (
-    <span title={`${input} input tokens (${cached} from the cache) and ${output} output tokens`}>
+    <span title={title.flat().join(" ")}>
       {compact.format(input)} in, {compact.format(output)} out
+      {cache_read_share !== null && `, ${describeShare(cache_read_share)} cached`}
+      {estimated_requests > 0 && " (estimated)"}
     </span>
   );
 }
 
 export function Cost({ usage }: { usage: Usage }): ReactNode {
-  const title = usage.cost_usd === null ? explainNoPrice(usage.unpriced_models) : "At list prices";
-  return <span title={title}>{describeCost(usage)}</span>;
+  const { cost_usd, unpriced_models, estimated_requests, web_searches } = usage;
+  const title = [
+    cost_usd === null ? explainNoPrice(unpriced_models) : "At the prices in the team's settings.",
+    web_searches ? `Web searches: ${web_searches}.` : [],
+    estimated_requests ? explainEstimate(estimated_requests) : [],
+  ];
+  return <span title={title.flat().join(" ")}>{describeCost(usage)}</span>;
 }

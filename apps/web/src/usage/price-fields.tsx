@@ -24,7 +24,7 @@ export function PriceFields({ price }: { price: Partial<Price> | null }): ReactN
 }
 
 export function readPrice(field: (name: string) => string): Price {
-  const rate = (name: keyof Price) => Number(field(name));
+  const rate = (name: (typeof RATES)[number][0]) => Number(field(name));
   return {
     input: rate("input"),
     output: rate("output"),

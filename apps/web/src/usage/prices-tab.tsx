@@ -12,6 +12,7 @@ import { Dialog } from "@/ui/dialog";
 import { TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
 import { PriceFields, RATES, readPrice } from "./price-fields";
+import { describeTokens } from "./shares";
 
 function PriceDialog({ team, price, onClose }: { team: string; price: Partial<PriceView>; onClose(): void }) {
   const { usage } = useTRPC();
@@ -24,7 +25,7 @@ function PriceDialog({ team, price, onClose }: { team: string; price: Partial<Pr
   return (
     <Dialog
       title={price.model ?? "Add a model"}
-      description="US dollars for a million tokens. What was already priced keeps its cost."
+      description="US dollars for a million tokens, at any length of context. What was already priced keeps its cost."
       onClose={onClose}
     >
       <Form onSubmit={submit}>
@@ -81,6 +82,12 @@ function Prices({ team }: { team: Team }) {
             <tr key={price.model} className="h-9 border-t">
               <th scope="row" className="wrap-anywhere text-left font-normal">
                 {price.model} {price.is_own && <Badge>ours</Badge>}
+                {price.long_context && (
+                  <p className="pb-1 text-faint text-xs">
+                    Past {describeTokens(price.long_context.above)} tokens: ${price.long_context.input} in, $
+                    {price.long_context.output} out
+                  </p>
+                )}
               </th>
               {RATES.map(([name]) => (
                 <td key={name} className={`pl-3 text-right text-soft ${narrow(name)}`}>
@@ -112,7 +119,10 @@ function Prices({ team }: { team: Team }) {
 
 export function PricesTab(): ReactNode {
   return (
-    <TeamTab heading="Prices" about="For a million tokens. Costs and spend limits are reckoned with these.">
+    <TeamTab
+      heading="Prices"
+      about="For a million tokens. Costs and spend limits are reckoned with these. The list is from Pydantic's genai-prices."
+    >
       {(team) => <Prices team={team} />}
     </TeamTab>
   );

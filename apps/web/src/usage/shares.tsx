@@ -1,4 +1,4 @@
-import { describeCost } from "@lazy/core/turns/usage";
+import { describeAmount, describeCost, describeShare } from "@lazy/core/turns/usage";
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { UsageView } from "@/client/trpc";
@@ -10,12 +10,6 @@ export const dollars = (cost_usd: number): string => describeCost({ cost_usd });
 
 export function describeTokens(tokens: number): string {
   return tokens.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: 1 });
-}
-
-/** Never $0 for what has no price. */
-export function describeAmount({ cost_usd, unpriced_models }: UsageView["total"]): string {
-  if (!unpriced_models.length) return dollars(cost_usd);
-  return cost_usd ? `${dollars(cost_usd)}+` : describeCost({ cost_usd: null });
 }
 
 export function Bar({ part, isFull }: { part: number; isFull?: boolean }): ReactNode {
@@ -41,6 +35,11 @@ export function Shares({ title, shares, total, label = ({ name }) => name }: Pro
               <span className="flex-1 truncate">{label(share)}</span>
               <span className="whitespace-nowrap text-faint text-xs">
                 {describeTokens(share.tokens)} tokens
+                {share.cache_read_share !== null && (
+                  <span title="Of the input" className="max-sm:hidden">
+                    , {describeShare(share.cache_read_share)} cached
+                  </span>
+                )}
               </span>
               <span className="min-w-14 whitespace-nowrap text-right font-medium">
                 {describeAmount(share)}

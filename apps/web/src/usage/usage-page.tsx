@@ -1,6 +1,7 @@
 "use client";
 
 import { explainNoPrice } from "@lazy/core/turns/prices";
+import { describeAmount, describeShare, explainEstimate } from "@lazy/core/turns/usage";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { ChartColumn, Download } from "lucide-react";
 import { useSearchParams } from "next/navigation";
@@ -19,7 +20,7 @@ import { options, Select } from "@/ui/field";
 import { Link } from "@/ui/link";
 import { Section } from "@/ui/section";
 import { Segments } from "@/ui/segments";
-import { Bar, Days, describeAmount, describeTokens, dollars, Shares } from "./shares";
+import { Bar, Days, describeTokens, dollars, Shares } from "./shares";
 
 const PERIODS: Record<string, string> = { 7: "7 days", 30: "30 days", 90: "90 days" };
 const POLL_MS = 15_000;
@@ -35,13 +36,14 @@ function Figures({ total, outcomes: { accepted, closed, turns_per_accept } }: Us
   const figures = {
     Spent: describeAmount(total),
     Tokens: describeTokens(total.tokens),
+    "Input from cache": total.cache_read_share === null ? "None" : describeShare(total.cache_read_share),
     "Tasks accepted": finished ? `${accepted} of ${finished}` : "None",
     "Turns per accept": turns_per_accept?.toFixed(1) ?? "None",
   };
   return (
-    <dl className="grid grid-cols-2 gap-2 sm:grid-cols-4">
+    <dl className="grid grid-cols-2 gap-2 sm:grid-cols-5">
       {Object.entries(figures).map(([name, figure]) => (
-        <div key={name} className="rounded-lg border px-3 py-2.5">
+        <div key={name} className="rounded-lg border px-3 py-2.5 max-sm:first:col-span-2">
           <dt className="text-faint text-xs">{name}</dt>
           <dd className="font-semibold text-lg tabular-nums">{figure}</dd>
         </div>
@@ -92,7 +94,7 @@ function Limits({ team, limits }: { team: string; limits: UsageView["limits"] })
 }
 
 function Report({ team, usage }: { team: string; usage: UsageView }) {
-  const { cost_usd: total, unpriced_models } = usage.total;
+  const { cost_usd: total, estimated_requests, unpriced_models } = usage.total;
   const taskLink = ({ key, name }: { key: string; name: string }) => {
     const [project = "", code = ""] = key.split("/");
     if (!code) return name;
@@ -109,6 +111,9 @@ function Report({ team, usage }: { team: string; usage: UsageView }) {
         <Callout tone="warning" action={<LinkButton href={`/${team}/-/settings/prices`}>Prices</LinkButton>}>
           {explainNoPrice(unpriced_models)} The other sums here leave it out.
         </Callout>
+      )}
+      {estimated_requests > 0 && (
+        <p className="-mt-4 text-faint text-xs">{explainEstimate(estimated_requests)}</p>
       )}
       {total > 0 && <Days days={usage.by_day} />}
       {usage.limits.length > 0 && <Limits team={team} limits={usage.limits} />}

@@ -1,3 +1,5 @@
+import type { Connection } from "../models/connection";
+import type { ModelProtocol } from "../models/protocols";
 import type { Effort, Harness, Provider } from "../settings/agents";
 import type { AssignedProject, Checkout } from "./checkout";
 import type { SavedConversation } from "./conversation";
@@ -10,13 +12,9 @@ export type ModelAccess =
   | { kind: "none" }
   /** The sample project: the gateway answers from the bundled script. */
   | { kind: "scripted" }
-  /**
-   * `endpoint` is the part of the URL before `/v1`. If `pinned_address` is set, connect there: the address
-   * rule passed that one, and DNS may change.
-   */
-  | { kind: Provider; endpoint: string; pinned_address: string | null; key: string; is_bearer?: boolean }
-  /** For a connector, which puts its owner's access in its place. */
-  | { kind: "own"; provider: Provider }
+  | ({ kind: "connection" } & Connection)
+  /** For a connector, which puts its owner's access in its place, or says in `problem` why it cannot. */
+  | { kind: "own"; provider: Provider; protocol: ModelProtocol; problem?: string }
   | AgentLogin;
 
 /**

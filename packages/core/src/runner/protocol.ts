@@ -86,7 +86,7 @@ export type Spend = z.infer<typeof spendSchema>;
 
 /**
  * Lets a runner send requests without asking: for `ms` from when it asked, and while what it has used since then
- * costs less than `usd` at `price`. The server counts all of `usd` as spent meanwhile.
+ * costs less than `usd`, at `price` or a higher list price. The server counts all of `usd` as spent meanwhile.
  */
 export type Grant = { usd: number; ms: number; price: Price };
 

@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { clip, oneLine } from "../text/harmless";
-import { HARNESS_TRAITS } from "./agents";
+import { credentialOf, HARNESS_TRAITS, PROVIDER_PROTOCOLS } from "./agents";
 import { suspiciousStrings, syntaxFault } from "./explain-toml";
 import { guardedIn, type Layers, SOURCE_NAMES, stack, withoutGuarded } from "./layers";
 import { lineOf } from "./line-of";
@@ -87,14 +87,22 @@ function faultsIn(own: Table, all: Table[]): Finding[] {
 
 function contradictions({ agent, agents, mcp }: Settings): Finding[] {
   const findings: Finding[] = [];
-  for (const [name, { harness, command, credential }] of Object.entries(agents)) {
-    const { needsCommand, credentials: usable } = HARNESS_TRAITS[harness];
+  for (const [name, { harness, command, credential, protocol }] of Object.entries(agents)) {
+    const { needsCommand, credentials: usable, protocols } = HARNESS_TRAITS[harness];
     if (needsCommand && !command[0])
       findings.push({ path: ["agents", name, "command"], message: COMMAND_FORM });
     if (credential && !usable.includes(credential))
       findings.push({
         path: ["agents", name, "credential"],
         message: `${harness} needs ${usable.join(" or ")}`,
+      });
+    const provider = credentialOf({ harness, credential });
+    const spoken =
+      provider === "none" ? [] : PROVIDER_PROTOCOLS[provider].filter((one) => protocols.includes(one));
+    if (protocol && !spoken.includes(protocol))
+      findings.push({
+        path: ["agents", name, "protocol"],
+        message: `with the credential ${provider}, ${harness} speaks ${spoken.join(" or ") || "to no model"}`,
       });
   }
   for (const [name, { url, command }] of Object.entries(mcp))

@@ -13,6 +13,7 @@ export function agentProfiles(settings: Settings): AgentProfile[] {
     command: profile.command,
     credential: credentialOf(profile),
     endpoint: profile.endpoint ?? null,
+    protocol: profile.protocol ?? null,
     runner: profile.runner,
   }));
 }

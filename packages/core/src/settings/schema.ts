@@ -2,6 +2,7 @@ import { z } from "zod";
 import { LANDINGS } from "../accept/landing-reasons";
 import { isHostPattern } from "../access/allowed-hosts";
 import { LIMITS } from "../limits";
+import { MODEL_PROTOCOLS } from "../models/protocols";
 import { gateSchema, modeSchema, USUAL_REVIEW } from "../review/choices";
 import { isBranchName } from "../tasks/branch-name";
 import { TASK_TYPES } from "../tasks/views";
@@ -70,6 +71,11 @@ export const profileSchema = z.object({
     guarded,
   ),
   endpoint: key(endpointSchema.optional(), "The model API's URL, if not the key's own.", guarded),
+  protocol: key(
+    choice(MODEL_PROTOCOLS).optional(),
+    "What that API speaks, if not what the key's does.",
+    guarded,
+  ),
   runner: key(
     choice(RUNNERS).default("hosted"),
     "Where its turns run: on the install's workers, or on a member's own machine.",

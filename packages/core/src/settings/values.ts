@@ -44,8 +44,10 @@ export const webAddress = z.string().trim().max(LIMITS.addressChars).refine(isWe
   abort: true,
 });
 
-/** A model API's base URL. A trailing `/v1` is dropped, since people paste the URL with and without it. */
+/** A model API's base URL. `/v1` and a route after it are dropped, since people paste the URL with and without them. */
 export const endpointSchema = webAddress.overwrite((text) => {
   const url = URL.parse(text);
-  return url ? url.origin + url.pathname.replace(/(\/v1(\/messages|\/responses)?)?\/*$/, "") : text;
+  return url
+    ? url.origin + url.pathname.replace(/(\/v1(\/(messages|responses|chat\/completions|models))?)?\/*$/, "")
+    : text;
 });

@@ -1,8 +1,8 @@
 import type { Grant, Outcome } from "../runner/protocol";
 import type { Settings } from "../settings/schema";
 import type { SpendCause } from "./budgets";
-import { LIST_PRICES, type Price } from "./prices";
-import { describeCost } from "./usage";
+import { DEAREST_PRICE, hourWriteRate, type Price, priceOf, searchFee } from "./prices";
+import { countedCost, describeCost, type ModelUsage, sumDollars } from "./usage";
 
 /** An amount that no limit asks for may be left at 0. */
 export type SpendFacts = {
@@ -46,17 +46,25 @@ export const GRANT_MS = 5000;
 /** A grant is given only while this many more would fit, so that turns seldom have to wait for one to end. */
 const SPARE_GRANTS = 5;
 
-/** The runner does not know each model's price, so it counts every kind of token at the highest that could apply. */
+/** The runner knows only the list. For any other price, it counts each kind of token at the highest that could apply. */
 export function newGrant(ownPrices: Price[]): Grant {
-  const prices = [...LIST_PRICES.values(), ...ownPrices];
-  const highest = (kind: keyof Price) => prices.reduce((most, price) => Math.max(most, price[kind]), 0);
+  const highest = (rate: (price: Price) => number) => Math.max(...[DEAREST_PRICE, ...ownPrices].map(rate));
   const price = {
-    input: highest("input"),
-    output: highest("output"),
-    cache_read: highest("cache_read"),
-    cache_write: highest("cache_write"),
+    input: highest(({ input }) => input),
+    output: highest(({ output }) => output),
+    cache_read: highest(({ cache_read }) => cache_read),
+    cache_write: highest(({ cache_write }) => cache_write),
+    cache_write_1h: highest(hourWriteRate),
+    web_searches: highest(searchFee),
   };
   return { usd: GRANT_USD, ms: GRANT_MS, price };
+}
+
+/** Never less than the server will count for this usage. */
+export function drawnOnGrant({ price }: Grant, usage: ModelUsage[]): number {
+  const atMost = (row: ModelUsage) =>
+    Math.max(countedCost(price, row), countedCost(priceOf(row.model) ?? price, row));
+  return sumDollars(usage.map(atMost));
 }
 
 /** How many other turns hold a grant that counts against each limit. */

@@ -1,6 +1,8 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { priceOf } from "./prices";
-import { addUsage, describeCost, totalUsage } from "./usage";
+import { DEAREST_MODEL, LIST_PRICES, priceOf } from "./prices";
+import { drawnOnGrant, newGrant } from "./spend-limits";
+import { addUsage, costAt, countedCost, describeCost, totalUsage, usageSince } from "./usage";
 
 const used = (model: string, times = 1) => ({
   model,
@@ -28,8 +30,86 @@ test("one model with no price leaves the whole without a cost, and is named", ()
 test("a dated id has its family's price, and a name that is only alike has none", () => {
   expect(priceOf("claude-haiku-4-5-20251001")?.output).toBe(5);
   expect(priceOf("gpt-5-mini-2025-08-07")?.output).toBe(2);
-  for (const model of ["claude-opus-5-99", "gpt-5-pro", "opus", "constructor", ""])
+  for (const model of ["claude-opus-5-99", "gpt-5-ultra", "openai/gpt-5:free", "opus", "constructor", ""])
     expect(priceOf(model), model).toBeNull();
+});
+
+test.each([
+  ["anthropic/claude-sonnet-5.6", "claude-sonnet-5-6"],
+  ["anthropic/claude-4.5-sonnet-20250929", "claude-sonnet-4-5"],
+  ["openrouter/openai/gpt-5.5", "gpt-5.5"],
+  ["anthropic.claude-opus-5", "claude-opus-5"],
+  ["bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0", "claude-haiku-4-5"],
+  ["arn:aws:bedrock:eu-west-1:1:inference-profile/global.anthropic.claude-opus-4-6-v1", "claude-opus-4-6"],
+  ["vertex_ai/claude-sonnet-4-5@20250929", "claude-sonnet-4-5"],
+])("%s has the price of %s, be that the list's or the team's", (spelt, model) => {
+  const own = { input: 1, output: 1, cache_read: 1, cache_write: 1 };
+  expect(priceOf(spelt)).toEqual(LIST_PRICES.get(model) ?? "a price");
+  expect(priceOf(spelt, new Map([[model, own]]))).toBe(own);
+});
+
+test("Sonnet 5.6 has its price, and a model with none counts as the dearest in common use", () => {
+  expect(priceOf("claude-sonnet-5-6")).toMatchObject({ input: 2, output: 10, cache_write_1h: 4 });
+  expect(DEAREST_MODEL).toBe("claude-fable-5");
+});
+
+test("a price that a person entered has the usual surcharges, and one of 0 has none", () => {
+  const counts = {
+    ...used("own", 0),
+    cache_write_tokens: 1e6,
+    cache_write_1h_tokens: 1e6,
+    web_searches: 100,
+  };
+  expect(costAt({ input: 2, output: 10, cache_read: 0.2, cache_write: 2.5 }, counts)).toBe(4 + 1);
+  expect(costAt({ input: 0, output: 0, cache_read: 0, cache_write: 0 }, counts)).toBe(0);
+});
+
+/** One request, as the meter counts it. */
+const request = fc
+  .record({ tokens: fc.tuple(...Array(5).fill(fc.nat(1e6))), web_searches: fc.nat(9), isLong: fc.boolean() })
+  .map(({ tokens: [input, output, read, short, hour], web_searches, isLong }) => {
+    const kinds = Object.entries({
+      input,
+      output,
+      cache_read: read,
+      cache_write: short + hour,
+      cache_write_1h: hour,
+    });
+    const parts = isLong ? ["", "long_"] : [""];
+    const counts = parts.flatMap((part) => kinds.map(([kind, count]) => [`${part}${kind}_tokens`, count]));
+    return { requests: 1, web_searches, ...Object.fromEntries(counts) };
+  });
+const anyModel = fc.constantFrom(...LIST_PRICES.keys(), "unlisted");
+
+test("booking two reports costs what their requests do", () => {
+  fc.assert(
+    fc.property(anyModel, request, request, (model, one, other) => {
+      const first = [{ model, ...one }];
+      const [second] = usageSince(first, addUsage(first, [{ model, ...other }]));
+      const cost = (counts) => countedCost(priceOf(model), counts);
+      expect(cost(second)).toBeCloseTo(cost(other), 6);
+      expect(cost(addUsage(first, [second])[0])).toBeCloseTo(cost(one) + cost(other), 6);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test("a runner never draws less on a grant than the server books, at any tier and price", () => {
+  const rate = fc.nat(300);
+  const own = fc.option(fc.record({ input: rate, output: rate, cache_read: rate, cache_write: rate }));
+  fc.assert(
+    fc.property(anyModel, request, own, (model, counts, price) => {
+      const booked = countedCost(priceOf(model, undefined, price), counts);
+      const drawn = drawnOnGrant(newGrant(price ? [price] : []), [{ model, ...counts }]);
+      expect(drawn).toBeGreaterThanOrEqual(booked - 1e-8);
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+test("the share from the cache is of all input, and there is none without input", () => {
+  expect(totalUsage([used("a")]).cache_read_share).toBe(100 / 105);
+  expect(totalUsage([]).cache_read_share).toBeNull();
 });
 
 test("usage adds up by model, and leaves what it was given alone", () => {

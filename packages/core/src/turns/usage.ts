@@ -1,16 +1,37 @@
 import { z } from "zod";
 import { oneLine } from "../text/harmless";
-import { DEAREST_PRICE, type Price, priceOf } from "./prices";
+import { plural } from "../text/plural";
+import { DEAREST_PRICE, hourWriteRate, type Price, priceOf, type Rates, searchFee } from "./prices";
 
 const count = z.number().int().nonnegative();
 
-export const modelUsageSchema = z.object({
-  model: z.string().max(200).overwrite(oneLine),
+const totals = {
   requests: count,
   input_tokens: count,
   output_tokens: count,
   cache_read_tokens: count,
   cache_write_tokens: count,
+};
+
+/** Each is left out while it is 0. */
+const details = {
+  /** Of `requests`, those whose tokens the provider did not report in full. */
+  estimated_requests: count.optional(),
+  web_searches: count.optional(),
+  /** Of `cache_write_tokens`, those that are kept for an hour. */
+  cache_write_1h_tokens: count.optional(),
+  /** Of each kind of token, those of requests past the model's long-context threshold. */
+  long_input_tokens: count.optional(),
+  long_output_tokens: count.optional(),
+  long_cache_read_tokens: count.optional(),
+  long_cache_write_tokens: count.optional(),
+  long_cache_write_1h_tokens: count.optional(),
+};
+
+export const modelUsageSchema = z.object({
+  model: z.string().max(200).overwrite(oneLine),
+  ...totals,
+  ...details,
 });
 
 export type ModelUsage = z.infer<typeof modelUsageSchema>;
@@ -23,25 +44,29 @@ export type Counts = Omit<ModelUsage, "model">;
  */
 export type PricedUsage = ModelUsage & { cost_usd?: number | null };
 
-export type Usage = Counts & {
+export type Usage = Record<keyof typeof totals | "estimated_requests" | "web_searches", number> & {
   models: string[];
+  /** The part of all input that was read from the cache, from 0 to 1. Null with no input. */
+  cache_read_share: number | null;
   /** Null if any of the models has no price. */
   cost_usd: number | null;
   unpriced_models: string[];
 };
 
+const COUNTED = Object.keys({ ...totals, ...details }) as (keyof Counts)[];
+
 function eachCount(of: (key: keyof Counts) => number): Counts {
-  return {
-    requests: of("requests"),
-    input_tokens: of("input_tokens"),
-    output_tokens: of("output_tokens"),
-    cache_read_tokens: of("cache_read_tokens"),
-    cache_write_tokens: of("cache_write_tokens"),
-  };
+  const entries = COUNTED.map((key) => [key, of(key)] as const);
+  return Object.fromEntries(entries.filter(([key, value]) => value > 0 || key in totals)) as Counts;
+}
+
+/** All that the model read, from the cache or not. */
+export function allInput(counts: Pick<Counts, `${"input" | "cache_read" | "cache_write"}_tokens`>): number {
+  return counts.input_tokens + counts.cache_read_tokens + counts.cache_write_tokens;
 }
 
 export function sumCounts(rows: Counts[]): Counts {
-  return eachCount((key) => rows.reduce((total, row) => total + row[key], 0));
+  return eachCount((key) => rows.reduce((total, row) => total + (row[key] ?? 0), 0));
 }
 
 /** One row for each model, in the order of first use. */
@@ -58,19 +83,31 @@ export function addUsage(a: ModelUsage[], b: ModelUsage[]): ModelUsage[] {
 export function usageSince(known: ModelUsage[], totals: ModelUsage[]): ModelUsage[] {
   return totals.flatMap((total) => {
     const before = known.find(({ model }) => model === total.model);
-    const more = eachCount((key) => Math.max(0, total[key] - (before?.[key] ?? 0)));
+    const more = eachCount((key) => Math.max(0, (total[key] ?? 0) - (before?.[key] ?? 0)));
     return Object.values(more).some(Boolean) ? [{ model: total.model, ...more }] : [];
   });
 }
 
+/** In millionths of a dollar. `part` picks all the tokens, or only those of long requests. */
+function tokenCost(rates: Rates, counts: Counts, part: "" | "long_"): number {
+  const { input, output, cache_read, cache_write } = rates;
+  const forTheHour = Math.max(0, hourWriteRate(rates) - cache_write);
+  return (
+    (counts[`${part}input_tokens`] ?? 0) * input +
+    (counts[`${part}output_tokens`] ?? 0) * output +
+    (counts[`${part}cache_read_tokens`] ?? 0) * cache_read +
+    (counts[`${part}cache_write_tokens`] ?? 0) * cache_write +
+    (counts[`${part}cache_write_1h_tokens`] ?? 0) * forTheHour
+  );
+}
+
+/** The details only add surcharges, so the costs of successive reports add up to the cost of their sum. */
 export function costAt(price: Price | null, counts: Counts): number | null {
   if (!price) return null;
-  const millionths =
-    counts.input_tokens * price.input +
-    counts.output_tokens * price.output +
-    counts.cache_read_tokens * price.cache_read +
-    counts.cache_write_tokens * price.cache_write;
-  return millionths / 1e6;
+  const forLength =
+    tokenCost(price.long_context ?? price, counts, "long_") - tokenCost(price, counts, "long_");
+  const searches = ((counts.web_searches ?? 0) * searchFee(price)) / 1000;
+  return (tokenCost(price, counts, "") + Math.max(0, forLength)) / 1e6 + searches;
 }
 
 /** The cost that counts against the spend limits. */
@@ -90,11 +127,43 @@ export function totalUsage(rows: PricedUsage[]): Usage {
   const modelsOf = (some: PricedUsage[]) => [...new Set(some.map(({ model }) => model))];
   const unpriced_models = modelsOf(rows.filter((_, at) => costs[at] === null));
   const cost_usd = unpriced_models.length > 0 ? null : sumDollars(costs);
-  return { models: modelsOf(rows), ...sumCounts(rows), cost_usd, unpriced_models };
+  const sum = sumCounts(rows);
+  return {
+    models: modelsOf(rows),
+    requests: sum.requests,
+    input_tokens: sum.input_tokens,
+    output_tokens: sum.output_tokens,
+    cache_read_tokens: sum.cache_read_tokens,
+    cache_write_tokens: sum.cache_write_tokens,
+    cache_read_share: allInput(sum) ? sum.cache_read_tokens / allInput(sum) : null,
+    estimated_requests: sum.estimated_requests ?? 0,
+    web_searches: sum.web_searches ?? 0,
+    cost_usd,
+    unpriced_models,
+  };
 }
 
-export function describeCost({ cost_usd }: Pick<Usage, "cost_usd">): string {
+export function describeCost(usage: Pick<Usage, "cost_usd"> & { estimated_requests?: number }): string {
+  const { cost_usd, estimated_requests } = usage;
   if (cost_usd === null) return "no price";
   if (cost_usd > 0 && cost_usd < 0.01) return "<$0.01";
-  return cost_usd.toLocaleString("en-US", { style: "currency", currency: "USD" });
+  const amount = cost_usd.toLocaleString("en-US", { style: "currency", currency: "USD" });
+  return estimated_requests && cost_usd ? `~${amount}` : amount;
+}
+
+/** For a sum that leaves out the models with no price. Never $0 for what has none. */
+export function describeAmount(
+  amount: Pick<Usage, "estimated_requests" | "unpriced_models"> & { cost_usd: number },
+): string {
+  if (!amount.unpriced_models.length) return describeCost(amount);
+  return amount.cost_usd ? `${describeCost(amount)}+` : describeCost({ cost_usd: null });
+}
+
+/** Rounded down, so that 100% means all of it. */
+export function describeShare(share: number): string {
+  return `${Math.floor(share * 100 + 1e-9)}%`;
+}
+
+export function explainEstimate(requests: number): string {
+  return `The tokens of ${plural(requests, "request")} are estimated, because the reply was cut off or reported no usage.`;
 }

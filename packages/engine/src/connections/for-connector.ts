@@ -1,23 +1,29 @@
 import type { TurnAssignment } from "@lazy/core/runner/assignment";
-import type { Credential } from "@lazy/core/settings/agents";
 import type { Project } from "@lazy/db/client";
 import type { Engine } from "../kernel/engine";
-import { type KeyedAccess, keylessAccess } from "./model-access";
+import { type KeyedAccess, keylessAccess, type ModelUser, protocolFor } from "./model-access";
 
 /** No stored key is decrypted for a connector, which uses its owner's. */
 export async function onConnector(
   engine: Engine,
   id: string,
   project: Project,
-  credential: Credential,
+  agent: ModelUser,
 ): Promise<KeyedAccess & { ranOn: string }> {
   const { name, user } = await engine.db.connector.findUniqueOrThrow({
     where: { id },
     include: { user: true },
   });
   const ranOn = `${name}, the connector of ${user.name}`;
+  const { credential } = agent;
   if (credential === "none" || project.scripted) return { ...keylessAccess(credential), ranOn };
-  return { access: { kind: "own", provider: credential }, keyOf: user.name, keyUserId: null, ranOn };
+  const protocol = protocolFor(agent, credential, null);
+  return {
+    access: { kind: "own", provider: credential, protocol },
+    keyOf: user.name,
+    keyUserId: null,
+    ranOn,
+  };
 }
 
 /** Removes from an assignment what must not reach a person's machine, or open up its network. */

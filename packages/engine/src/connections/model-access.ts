@@ -1,20 +1,28 @@
 import { bareHost } from "@lazy/core/access/addresses";
 import { LazyError } from "@lazy/core/errors";
+import { type AuthScheme, type Connection, usualAuth } from "@lazy/core/models/connection";
+import type { ModelProtocol } from "@lazy/core/models/protocols";
 import type { ModelAccess } from "@lazy/core/runner/assignment";
 import {
   type AgentProfile,
   type Credential,
   ENDPOINTS,
   PROVIDER_NAMES,
+  PROVIDER_PROTOCOLS,
   type Provider,
+  protocolProblem,
 } from "@lazy/core/settings/agents";
 import type { Price } from "@lazy/core/turns/prices";
-import { Prisma, type Project } from "@lazy/db/client";
+import { type ModelKey, Prisma, type Project } from "@lazy/db/client";
 import { checkHost } from "../kernel/access/address-rule";
 import { whoCanSteer } from "../kernel/access/scope";
 import type { Engine } from "../kernel/engine";
 
-export type ProviderAccess = Extract<ModelAccess, { key: string }>;
+/** The part of a profile that decides how its agent reaches a model. */
+export type ModelUser = Pick<
+  AgentProfile,
+  "harness" | "model" | "command" | "credential" | "endpoint" | "protocol"
+>;
 
 /** Whose turn it is. With no `ownerId`, it is a system turn on the task `taskId`. */
 export type Spender = { ownerId: string | null; taskId?: string };
@@ -39,9 +47,10 @@ export function keylessAccess(credential: Credential): KeyedAccess {
 export async function modelAccess(
   engine: Engine,
   project: Project,
-  { credential: provider, endpoint }: Pick<AgentProfile, "credential" | "endpoint">,
+  agent: ModelUser,
   { ownerId, taskId }: Spender,
 ): Promise<KeyedAccess> {
+  const { credential: provider, endpoint } = agent;
   if (provider === "none" || project.scripted) return keylessAccess(provider);
   const { db } = engine;
   const { id: projectId, teamId } = project;
@@ -60,8 +69,19 @@ export async function modelAccess(
     const stored = keys.find((key) => (key.teamId ?? key.projectId ?? key.userId) === id);
     if (!stored) continue;
     const elsewhere = endpoint && { endpoint, setByOperator: project.operatorAddresses.includes(endpoint) };
-    const key = engine.secrets.open(stored.sealedKey, id);
-    const access = await providerAccess(engine, { ...stored, ...elsewhere, key });
+    // What the key's own endpoint speaks says nothing of another's.
+    const protocol = protocolFor(
+      agent,
+      provider,
+      elsewhere ? null : (stored.protocol as ModelProtocol | null),
+    );
+    const address = await addressOf(engine, { ...stored, ...elsewhere });
+    const access = {
+      kind: "connection" as const,
+      protocol,
+      ...address,
+      ...openKey(engine, stored, id, protocol),
+    };
     const price = elsewhere ? null : (stored.price as Price | null);
     return { access, keyOf, keyUserId: stored.userId, endpointPrice: price ?? Prisma.DbNull };
   }
@@ -93,15 +113,39 @@ export async function lastSteerer(engine: Engine, taskId: string): Promise<strin
   return task?.turns[0]?.ownerId ?? (task?.parentId ? lastSteerer(engine, task.parentId) : null);
 }
 
-export async function providerAccess(
+/** The profile's protocol, else the key's, else the provider's usual one. Refuses one that the agent cannot work over. */
+export function protocolFor(
+  agent: ModelUser,
+  provider: Provider,
+  ofKey: ModelProtocol | null,
+): ModelProtocol {
+  const protocol = agent.protocol ?? ofKey ?? PROVIDER_PROTOCOLS[provider][0];
+  const problem = protocolProblem(agent, protocol);
+  if (problem) throw new LazyError("no_credential", problem);
+  return protocol;
+}
+
+function openKey(
+  { secrets }: Engine,
+  { sealedKey, sealedHeaders, auth }: ModelKey,
+  holderId: string,
+  protocol: ModelProtocol,
+): Pick<Connection, "key" | "auth" | "headers"> {
+  return {
+    key: secrets.open(sealedKey, holderId),
+    auth: auth && auth !== "none" ? (auth as AuthScheme) : usualAuth(protocol),
+    headers: sealedHeaders ? JSON.parse(secrets.open(sealedHeaders, holderId)) : {},
+  };
+}
+
+export async function addressOf(
   engine: Engine,
-  stored: { provider: Provider; key: string; endpoint: string | null; setByOperator: boolean },
-): Promise<ProviderAccess> {
-  const { provider: kind, key, endpoint, setByOperator } = stored;
-  if (!endpoint) return { kind, key, endpoint: ENDPOINTS[kind], pinned_address: null };
+  { provider, endpoint, setByOperator }: Pick<ModelKey, "provider" | "endpoint" | "setByOperator">,
+): Promise<Pick<Connection, "endpoint" | "pinned_address">> {
+  if (!endpoint) return { endpoint: ENDPOINTS[provider], pinned_address: null };
   const pinned = await checkHost(engine, bareHost(new URL(endpoint)), {
     setByOperator,
     ifUnknown: "key_rejected",
   });
-  return { kind, key, endpoint, pinned_address: pinned };
+  return { endpoint, pinned_address: pinned };
 }

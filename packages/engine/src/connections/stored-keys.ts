@@ -1,27 +1,36 @@
 import { LazyError } from "@lazy/core/errors";
-import { PROVIDER_NAMES, PROVIDERS, type Provider } from "@lazy/core/settings/agents";
+import { AUTH_SCHEMES, type Connection, usualAuth } from "@lazy/core/models/connection";
+import type { KeyView, SavedKey } from "@lazy/core/models/describe-key";
+import { headersSchema } from "@lazy/core/models/headers";
+import { MODEL_PROTOCOLS, type ModelProtocol } from "@lazy/core/models/protocols";
+import { PROVIDER_NAMES, PROVIDER_PROTOCOLS, PROVIDERS } from "@lazy/core/settings/agents";
 import { choice, endpointSchema } from "@lazy/core/settings/values";
 import { secretInput } from "@lazy/core/text/inputs";
 import { describePrice, type Price, priceSchema } from "@lazy/core/turns/prices";
-import { Prisma } from "@lazy/db/client";
+import { type ModelKey, Prisma } from "@lazy/db/client";
 import { z } from "zod";
 import { audit } from "../kernel/access/audit";
 import type { Person } from "../kernel/access/caller";
 import { findProject, findTeam, type projectInput, type TeamScope } from "../kernel/access/scope";
 import type { Engine } from "../kernel/engine";
 import { transact } from "../kernel/transact";
-import { providerAccess } from "./model-access";
+import { addressOf } from "./model-access";
 import { testKey } from "./test-key";
 
 export const providerInput = z.object({ provider: choice(PROVIDERS).default("anthropic") });
 
 export const keyInput = providerInput.extend({
-  key: secretInput,
+  /** Left out for an endpoint that needs none. */
+  key: secretInput.optional(),
   endpoint: z
     .string()
     .nullish()
     .transform((text) => text?.trim() || null)
     .pipe(endpointSchema.nullable()),
+  /** The test finds these two, unless they are given. */
+  protocol: choice(MODEL_PROTOCOLS).nullish(),
+  auth: choice(AUTH_SCHEMES).nullish(),
+  headers: headersSchema.optional(),
   /** The price of every model at that endpoint. If there is none, each model has its list price. */
   price: priceSchema.nullish(),
 });
@@ -30,14 +39,6 @@ export const keyInput = providerInput.extend({
 type Named = { team?: string; project?: string };
 
 type Holder = { teamId: string } | { projectId: string } | { userId: string };
-
-export type KeyView = {
-  provider: Provider;
-  hint: string;
-  endpoint: string | null;
-  price: Price | null;
-  updated_at: string;
-};
 
 async function findHolder(
   engine: Engine,
@@ -53,15 +54,23 @@ async function findHolder(
   return { holder: { teamId: scope.team.id }, id: scope.team.id, scope };
 }
 
-export async function keysOf(engine: Engine, holder: Holder): Promise<KeyView[]> {
-  const keys = await engine.db.modelKey.findMany({ where: holder, orderBy: { provider: "asc" } });
-  return keys.map(({ provider, hint, endpoint, price, updatedAt }) => ({
+function keyView(stored: ModelKey): KeyView {
+  const { provider, hint, endpoint } = stored;
+  const protocol = (stored.protocol as ModelProtocol | null) ?? PROVIDER_PROTOCOLS[provider][0];
+  return {
     provider,
     hint,
     endpoint,
-    price: price as Price | null,
-    updated_at: updatedAt.toISOString(),
-  }));
+    protocol,
+    auth: (stored.auth as KeyView["auth"] | null) ?? usualAuth(protocol),
+    header_names: stored.headerNames,
+    price: stored.price as Price | null,
+    updated_at: stored.updatedAt.toISOString(),
+  };
+}
+
+export async function keysOf(engine: Engine, holder: Holder): Promise<KeyView[]> {
+  return (await engine.db.modelKey.findMany({ where: holder, orderBy: { provider: "asc" } })).map(keyView);
 }
 
 export function listOwnKeys(engine: Engine, { userId }: Person): Promise<KeyView[]> {
@@ -76,27 +85,68 @@ export async function listProjectKeys(
   return keysOf(engine, { projectId: (await findProject(engine, caller, input.project, "read")).project.id });
 }
 
+function refuseContradictions(input: z.infer<typeof keyInput>): void {
+  const { provider, key, endpoint, protocol, auth, headers, price } = input;
+  const spoken = PROVIDER_PROTOCOLS[provider];
+  const keyHeader = (auth ?? usualAuth(spoken[0])) === "bearer" ? "authorization" : "x-api-key";
+  const fault = [
+    !key && !endpoint && "key: give the key, or an endpoint that needs none.",
+    protocol &&
+      !spoken.includes(protocol) &&
+      `protocol: a key for ${provider} speaks ${spoken.join(" or ")}.`,
+    key && headers?.[keyHeader] && `headers: ${keyHeader} carries the key. Leave one of the two out.`,
+    price &&
+      !endpoint &&
+      "price: only an endpoint has one. Give the endpoint, or set the model's price in the team's settings.",
+  ].find(Boolean);
+  if (fault) throw new LazyError("invalid", fault);
+}
+
+/** The protocols and schemes to try, the provider's usual ones first. */
+function waysToTry(input: z.infer<typeof keyInput>): Pick<Connection, "protocol" | "auth">[] {
+  const { provider, key, endpoint } = input;
+  return (input.protocol ? [input.protocol] : PROVIDER_PROTOCOLS[provider]).flatMap((protocol) => {
+    // Many gateways that speak Anthropic's protocol take only a bearer token.
+    const schemes = key && endpoint && protocol === "messages" ? AUTH_SCHEMES : [usualAuth(protocol)];
+    return (input.auth ? [input.auth] : schemes).map((auth) => ({ protocol, auth }));
+  });
+}
+
 export async function setModelKey(
   engine: Engine,
   caller: Person,
   input: z.infer<typeof keyInput> & Named,
-): Promise<void> {
+): Promise<SavedKey> {
   const { holder, id, scope } = await findHolder(engine, caller, input);
-  const { provider, key, endpoint, price } = input;
-  if (price && !endpoint)
-    throw new LazyError(
-      "invalid",
-      "price: only an endpoint has one. Give the endpoint, or set the model's price in the team's settings.",
-    );
+  refuseContradictions(input);
+  const { provider, key = "", endpoint, headers = {}, price } = input;
   const place = { provider, endpoint, setByOperator: caller.isOperator };
-  await testKey(await providerAccess(engine, { key, ...place }));
-  const stored = { sealedKey: engine.secrets.seal(key, id), hint: key.length >= 16 ? key.slice(-4) : "" };
-  await transact(engine, async (change) => {
-    const data = { ...holder, ...place, ...stored, price: price ?? Prisma.DbNull };
+  const given = { ...(await addressOf(engine, place)), key, headers };
+  const { connection, is_proven } = await testKey(waysToTry(input).map((way) => ({ ...given, ...way })));
+  const headerNames = Object.keys(headers);
+  const data = {
+    ...holder,
+    ...place,
+    protocol: connection.protocol,
+    auth: key ? connection.auth : "none",
+    sealedKey: engine.secrets.seal(key, id),
+    hint: key.length >= 16 ? key.slice(-4) : "",
+    sealedHeaders: headerNames.length ? engine.secrets.seal(JSON.stringify(headers), id) : null,
+    headerNames,
+    price: price ?? Prisma.DbNull,
+  };
+  const detail = [
+    PROVIDER_NAMES[provider],
+    endpoint && `at ${endpoint}`,
+    headerNames.length && `with ${headerNames.join(" and ")}`,
+    price && `for ${describePrice(price)}`,
+  ];
+  return transact(engine, async (change) => {
+    const where = { ...holder, provider };
     await change.tx.modelKey.createMany({ data, skipDuplicates: true });
-    await change.tx.modelKey.updateMany({ where: { ...holder, provider }, data });
-    const detail = `${PROVIDER_NAMES[provider]}${endpoint ? `, at ${endpoint}` : ""}${price ? `, for ${describePrice(price)}` : ""}`;
-    if (scope) await audit(change, scope, caller, "key.set", detail);
+    await change.tx.modelKey.updateMany({ where, data });
+    if (scope) await audit(change, scope, caller, "key.set", detail.filter(Boolean).join(", "));
+    return { ...keyView(await change.tx.modelKey.findFirstOrThrow({ where })), is_proven };
   });
 }
 

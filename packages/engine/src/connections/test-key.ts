@@ -1,51 +1,92 @@
-import { request as httpRequest } from "node:http";
-import { request as httpsRequest } from "node:https";
-import { LazyError, messageOf } from "@lazy/core/errors";
-import { PROVIDER_NAMES } from "@lazy/core/settings/agents";
-import type { ProviderAccess } from "./model-access";
+import { LazyError } from "@lazy/core/errors";
+import type { Connection } from "@lazy/core/models/connection";
+import { PROTOCOL_NAMES } from "@lazy/core/models/protocols";
+import { type Probe, type ProbeAnswer, sendProbe } from "./key-probes";
 
-const TIMEOUT_MS = 15_000;
+const WRONG_KEY = "sk-lazy-tests-that-a-wrong-key-is-refused";
 
-/** Tests the key with requests that cost nothing. The endpoint's own error text is never passed on. */
-export async function testKey(access: ProviderAccess): Promise<void> {
-  let status = await statusOf(access, "GET", "/v1/models");
-  if (status === 404 || status === 405) {
-    // Some gateways list no models. They check the key before they reject an empty message.
-    status = await statusOf(access, "POST", access.kind === "openai" ? "/v1/responses" : "/v1/messages");
-    if (status === 400 || status === 422) return;
+/** `is_proven`: the endpoint took the key, and did not take a wrong one. */
+export type KeyTest = { connection: Connection; is_proven: boolean };
+
+type Fault = { kind: "no_route" | "refused" | "other"; text: string };
+
+const isRefused = ({ status }: ProbeAnswer) => status === 401 || status === 403;
+const isAbsent = ({ status, said }: ProbeAnswer) =>
+  status === 405 || (status === 404 && !/model/i.test(said));
+const isGood = ({ status, form }: ProbeAnswer) => status < 300 && form === "json";
+
+/** What is wrong, going by an answer at the path for replies. The endpoint's own text is never passed on. */
+function faultIn(answer: ProbeAnswer, { protocol, key }: Connection): Fault | null {
+  const { status, form } = answer;
+  const api = `not as the ${protocol === "messages" ? "Anthropic" : "OpenAI"} API does`;
+  if (form === "page" && status !== 401) {
+    const text = `answered with a web page (status ${status}), ${api}. Give the API's address, not that of a website or a sign-in page`;
+    return { kind: status === 404 || status === 405 ? "no_route" : "other", text };
   }
-  if (status < 300 || status === 429) return;
-  const fault =
-    status === 401 || status === 403
-      ? "refused this key. Check that it is complete and still active, then enter it again"
-      : `answered with status ${status}, not as the ${PROVIDER_NAMES[access.kind]} API does. Check the endpoint, or try again later`;
-  throw new LazyError("key_rejected", `${access.endpoint} ${fault}. The key was not saved.`);
+  if (isRefused(answer)) {
+    const text = key
+      ? `refused this key. Check that it is complete, still active and allowed to use ${PROTOCOL_NAMES[protocol]}, then enter it again`
+      : "needs a key. Enter one";
+    return { kind: "refused", text };
+  }
+  if (!isAbsent(answer) && (status >= 400 || isGood(answer))) return null;
+  const text = `answered with status ${status}, ${api}. Check the endpoint`;
+  return { kind: isAbsent(answer) ? "no_route" : "other", text };
 }
 
-function statusOf(access: ProviderAccess, method: "GET" | "POST", path: string): Promise<number> {
-  const url = new URL(access.endpoint + path);
-  const options = {
-    method,
-    ...(access.pinned_address && { hostname: access.pinned_address }),
-    headers: {
-      host: url.host,
-      ...(access.kind === "openai"
-        ? { authorization: `Bearer ${access.key}` }
-        : { "x-api-key": access.key, "anthropic-version": "2023-06-01" }),
-      "content-type": "application/json",
-    },
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  };
-  return new Promise((resolve, reject) => {
-    (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, (response) => {
-      resolve(response.statusCode ?? 500);
-      response.destroy();
-    })
-      .on("error", (error: NodeJS.ErrnoException) => {
-        const cause = error.name === "AbortError" ? "no answer in time" : (error.code ?? messageOf(error));
-        const message = `Lazy cannot reach ${access.endpoint} to test the key (${cause}). Check the endpoint and this server's network. The key was not saved.`;
-        reject(new LazyError("key_rejected", message));
-      })
-      .end(method === "POST" ? "{}" : undefined);
-  });
+function workspaceFault({ status, said }: ProbeAnswer, { headers }: Connection): Fault | null {
+  if (status < 400 || !/anthropic-workspace-id/i.test(said)) return null;
+  const text = headers["anthropic-workspace-id"]
+    ? "refused the header anthropic-workspace-id. Check the workspace's id, and that the key may use it"
+    : 'needs to know this key\'s workspace. Add the header "anthropic-workspace-id: wrkspc_…", with the id from the Claude Console';
+  return { kind: "other", text };
+}
+
+/**
+ * No one answer proves a key: a list of models may be public or closed to a good key, and a request may be
+ * rejected before its key is read. So each probe is sent with a wrong key too, and the answers are compared.
+ */
+async function examine(connection: Connection): Promise<Fault | { is_proven: boolean }> {
+  async function ask(probe: Probe) {
+    const [answer, control] = await Promise.all([
+      sendProbe(connection, probe),
+      connection.key ? sendProbe({ ...connection, key: WRONG_KEY }, probe) : null,
+    ]);
+    return { answer, control: control ?? answer };
+  }
+  const [empty, models] = await Promise.all([ask("empty_request"), ask("list_models")]);
+  const fault =
+    workspaceFault(empty.answer, connection) ??
+    workspaceFault(models.answer, connection) ??
+    faultIn(empty.answer, connection);
+  if (fault) return fault;
+  if (isRefused(empty.control)) return { is_proven: true };
+  if (isGood(models.answer) && models.control.status >= 400 && models.control.status < 429)
+    return { is_proven: true };
+
+  const whole = await ask("unknown_model");
+  const late = isRefused(whole.answer) && faultIn(whole.answer, connection);
+  if (late) return late;
+  if (isRefused(whole.control)) return { is_proven: true };
+  // The endpoint tells no key from another. It may take them all, or none.
+  const hasNoList = [404, 405].includes(models.answer.status);
+  if (isGood(models.answer) || (hasNoList && whole.answer.status < 429)) return { is_proven: false };
+  const { status } = hasNoList ? whole.answer : models.answer;
+  const text = `answered with status ${status}, so Lazy cannot tell that the key works. Check the key and the endpoint, or try again later`;
+  return { kind: status < 429 ? "refused" : "other", text };
+}
+
+/** Finds the first of these ways to one endpoint that works, with requests that no provider charges for. */
+export async function testKey(ways: Connection[]): Promise<KeyTest> {
+  const faults: Fault[] = [];
+  for (const connection of ways) {
+    const found = await examine(connection);
+    if ("is_proven" in found) return { connection, ...found };
+    faults.push(found);
+    if (found.kind === "other") break;
+  }
+  const fault = ["other", "refused", "no_route"].flatMap((kind) =>
+    faults.filter((one) => one.kind === kind),
+  )[0];
+  throw new LazyError("key_rejected", `${ways[0]?.endpoint} ${fault?.text}. The key was not saved.`);
 }

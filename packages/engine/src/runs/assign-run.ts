@@ -1,3 +1,4 @@
+import type { ModelProtocol } from "@lazy/core/models/protocols";
 import type { Assignment, TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Lease } from "@lazy/core/runner/lease";
 import type { SentToolCall } from "@lazy/core/runner/protocol";
@@ -52,9 +53,14 @@ async function assignTurn(
   const resumable =
     turn.kind !== "review" && conversation?.harness === harness && task.briefedHarness === harness;
 
-  const profile = { credential: turn.credential as Credential, endpoint: turn.endpoint };
+  const profile = {
+    ...turn,
+    harness,
+    credential: turn.credential as Credential,
+    protocol: turn.protocol as ModelProtocol | null,
+  };
   const { access, ...spent } = run.isForConnector
-    ? await onConnector(engine, run.runnerId ?? "", project, profile.credential)
+    ? await onConnector(engine, run.runnerId ?? "", project, profile)
     : await modelAccess(engine, project, profile, turn);
   if (spent.keyOf || run.isForConnector)
     await engine.db.turn.update({ where: { id: turn.id }, data: spent, select: { id: true } });

@@ -1,62 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type RequestListener, request } from "node:http";
-import { type AddressInfo, createServer as createTcpServer, type Server, type Socket } from "node:net";
-import { text } from "node:stream/consumers";
-import { type Outcome, STILL_WAITING } from "@lazy/core/runner/protocol";
-import type { Script } from "@lazy/sample/scripted-model";
-import { startModelServer } from "@lazy/testkit/model-server";
-import { expect, onTestFinished, test } from "vitest";
+import type { Socket } from "node:net";
+import { STILL_WAITING } from "@lazy/core/runner/protocol";
+import { agentOf, KEY, model, modelGateway, question, serve } from "@lazy/testkit/test-gateway";
+import { expect, test } from "vitest";
 import { createRepeat } from "../repeat";
-import { createGateway, type Route } from "./gateway";
 import { mcpRoute } from "./mcp-route";
-import { createMeter } from "./meter";
-import { modelRoutes } from "./model-route";
-
-const KEY = "sk-test-0123456789abcdef";
-const question = (more = {}) =>
-  JSON.stringify({ model: "m", messages: [{ role: "user", content: "Hi" }], ...more });
-
-async function listen(server: Server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return (server.address() as AddressInfo).port;
-}
-const serve = async (listener: RequestListener) => `http://127.0.0.1:${await listen(createServer(listener))}`;
-
-/** Calls the gateway as an agent would. Unlike `fetch`, this sends the path exactly as it is spelt. */
-async function agentOf(routes: Route[]) {
-  const port = await listen(createTcpServer(createGateway(routes).serve));
-  return async (path: string, body: string | Buffer = question(), headers = {}, method = "POST", signal?) => {
-    const [answer] = await once(
-      request({ host: "127.0.0.1", port, path, method, headers, signal }).end(body),
-      "response",
-    );
-    return { status: answer.statusCode, headers: answer.headers, body: await text(answer) };
-  };
-}
-
-async function modelGateway(endpoint: string, more = {}) {
-  const failures: Outcome[] = [];
-  const meter = createMeter();
-  const access = {
-    kind: more.kind ?? ("anthropic" as const),
-    endpoint,
-    key: KEY,
-    pinned_address: more.pinned_address ?? null,
-  };
-  const gate = { before: async () => null, after: async () => {} };
-  const call = await agentOf(
-    modelRoutes(access, { ...more, meter, gate, onFailure: (failure) => failures.push(failure) }),
-  );
-  return { call, failures, meter };
-}
-
-async function model(script: Script = () => ({ text: "Hello" })) {
-  const server = await startModelServer({ key: KEY, script });
-  onTestFinished(server.close);
-  return server;
-}
 
 test("the real key replaces the agent's, and its other credentials do not pass", async () => {
   const server = await model();
@@ -129,11 +77,11 @@ test.each([200, 401])(
   "a key that the endpoint echoes with a %i reaches neither the agent nor the outcome",
   async (status) => {
     const endpoint = await serve((_, response) =>
-      response.writeHead(status, { "request-id": KEY }).end(`Bad key ${KEY}!`),
+      response.writeHead(status, { "request-id": KEY }).end(`{"said":"Bad key ${KEY}!"}`),
     );
     const { call, failures } = await modelGateway(endpoint);
     const answer = await call("/v1/messages");
-    expect(answer.body).toBe("Bad key [key]!");
+    expect(answer.body).toBe('{"said":"Bad key [key]!"}');
     expect(JSON.stringify([answer, failures])).not.toContain(KEY);
   },
 );
@@ -198,8 +146,8 @@ test("an endpoint that hangs up is left to the agent's back-off", async () => {
 
 test("OpenAI's API gets the real key on its listed paths alone, and cached tokens are counted apart", async () => {
   const server = await model();
-  const { call, meter } = await modelGateway(server.url, { kind: "openai" });
-  for (const path of ["/v1/messages", "/v1/files", "/v1/chat/completions", "/v1/responses/resp_1/cancel"])
+  const { call, meter } = await modelGateway(server.url, { protocol: "responses" });
+  for (const path of ["/v1/messages", "/v1/files", "/v1/embeddings", "/v1/responses/resp_1/cancel"])
     expect((await call(path)).status, path).toBe(404);
   expect(server.requests).toEqual([]);
 
@@ -245,7 +193,7 @@ test("a reply that is cut off is counted, by estimate where the provider had not
       { type: "response.created", response: { model: "m", usage: null } },
       { type: "response.output_text.delta", delta: words },
     ),
-    { kind: "openai" },
+    { protocol: "responses" },
   );
   await expect(anthropic.call("/v1/messages")).rejects.toThrow();
   for (const size of [4000, 6000])
@@ -258,31 +206,34 @@ test("a reply that is cut off is counted, by estimate where the provider had not
 
 test("a request that the agent gives up is counted by its prompt, and none is made in the background", async () => {
   const givenUp = new AbortController();
-  const { call, meter } = await modelGateway(await serve(() => givenUp.abort()), { kind: "openai" });
+  const { call, meter } = await modelGateway(await serve(() => givenUp.abort()), { protocol: "responses" });
   expect(await call("/v1/responses", question({ background: true }))).toMatchObject({ status: 400 });
   await expect(call("/v1/responses", question().padEnd(4000), {}, "POST", givenUp.signal)).rejects.toThrow();
   await expect.poll(meter.total).toMatchObject([{ model: "m", requests: 1, input_tokens: 1000 }]);
 });
 
 test.each([
-  ["anthropic", "/v1/messages", { tools: [{ name: "Bash" }, { type: "web_search_20250305" }] }],
-  ["anthropic", "/v1/messages", { tools: [{ type: "web_fetch_20250910" }] }],
-  ["anthropic", "/v1/messages", { mcp_servers: [{ type: "url", url: "https://example.test" }] }],
-  ["openai", "/v1/responses", { tools: [{ type: "web_search" }] }],
-  ["openai", "/v1/responses", { tools: [{ type: "mcp", server_url: "https://example.test" }] }],
-])("%s is asked to reach the web only where that is allowed: %s %j", async (kind, path, asked) => {
+  ["messages", "/v1/messages", { tools: [{ name: "Bash" }, { type: "web_search_20250305" }] }],
+  ["messages", "/v1/messages", { tools: [{ type: "web_fetch_20250910" }] }],
+  ["messages", "/v1/messages", { mcp_servers: [{ type: "url", url: "https://example.test" }] }],
+  ["responses", "/v1/responses", { tools: [{ type: "web_search" }] }],
+  ["responses", "/v1/responses", { tools: [{ type: "mcp", server_url: "https://example.test" }] }],
+  ["chat_completions", "/v1/chat/completions", { web_search_options: {} }],
+  ["chat_completions", "/v1/chat/completions", { plugins: [{ id: "web" }] }],
+  ["chat_completions", "/v1/chat/completions", { model: "openai/gpt-5:online" }],
+])("%s is asked to reach the web only where that is allowed: %s %j", async (protocol, path, asked) => {
   let requests = 0;
   const endpoint = await serve((_, response) => response.end(`{"number":${++requests}}`));
-  const refused = await (await modelGateway(endpoint, { kind })).call(path, question(asked));
+  const refused = await (await modelGateway(endpoint, { protocol })).call(path, question(asked));
   expect(refused).toMatchObject({ status: 400, body: expect.stringContaining("sandbox.allow_web_search") });
-  const { call } = await modelGateway(endpoint, { kind, allowsWebSearch: true });
+  const { call } = await modelGateway(endpoint, { protocol, allowsWebSearch: true });
   expect(await call(path, question(asked))).toMatchObject({ status: 200, body: '{"number":1}' });
 });
 
 test("a lack of credit that is reported inside a stream ends the turn, masked, and costs nothing", async () => {
   const error = { code: "insufficient_quota", message: `No quota for ${KEY}` };
   const endpoint = await streamOf({ type: "response.failed", response: { model: "m", error } });
-  const { call, failures, meter } = await modelGateway(endpoint, { kind: "openai" });
+  const { call, failures, meter } = await modelGateway(endpoint, { protocol: "responses" });
   await expect(call("/v1/responses")).rejects.toThrow();
   expect(failures).toMatchObject([{ cause: "no_credit", detail: expect.stringContaining("for [key]") }]);
   expect(meter.total()).toEqual([]);

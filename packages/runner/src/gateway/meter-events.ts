@@ -1,27 +1,31 @@
-import type { ModelUsage } from "@lazy/core/turns/usage";
 import { z } from "zod";
+import { type Tokens, usageSchema } from "./meter-usage";
 import { parseJson } from "./model-refusal";
 
-export type Tokens = Omit<ModelUsage, "model" | "requests">;
-
-const count = z.number().int().min(0).max(1e8).catch(0);
 const text = z.string().optional().catch(undefined);
-
-const usageSchema = z.object({
-  input_tokens: count,
-  output_tokens: count,
-  cache_read_input_tokens: count,
-  cache_creation_input_tokens: count,
-  input_tokens_details: z
-    .object({ cached_tokens: count, cache_write_tokens: count })
-    .catch({ cached_tokens: 0, cache_write_tokens: 0 }),
-});
+const list = z.array(z.unknown()).catch([]);
 
 const reply = z.object({
   model: text,
   usage: usageSchema.optional().catch(undefined),
   error: z.unknown().optional(),
+  /** What the model wrote, in Messages and in Responses. */
+  content: list,
+  output: list,
 });
+
+const chatWords = z
+  .object({
+    content: text,
+    reasoning: text,
+    reasoning_content: text,
+    tool_calls: z.array(z.object({ function: z.object({ arguments: text }) })).catch([]),
+  })
+  .transform(({ content, reasoning, reasoning_content, tool_calls }) =>
+    [content, reasoning ?? reasoning_content, ...tool_calls.map((call) => call.function.arguments)].join(""),
+  )
+  .catch("");
+
 const eventSchema = reply.extend({
   type: text,
   message: reply.optional().catch(undefined),
@@ -30,6 +34,13 @@ const eventSchema = reply.extend({
     .union([z.string(), z.object({ text, thinking: text, partial_json: text })])
     .optional()
     .catch(undefined),
+  choices: z.array(z.object({ delta: chatWords, message: chatWords })).catch([]),
+});
+
+/** Opening a page that a search found has no fee. */
+const searchCall = z.object({
+  type: z.literal("web_search_call"),
+  action: z.object({ type: z.literal("search") }).nullish(),
 });
 
 export type MeterEvent = {
@@ -40,32 +51,28 @@ export type MeterEvent = {
   isLast: boolean;
   /** How much the model wrote in this event. */
   characters: number;
+  /** The size of all that it wrote, if this event holds that. */
+  allCharacters: number;
   error?: unknown;
 };
 
-/** Anthropic counts cached tokens beside its input, and OpenAI within it. */
-function tokensOf(usage: z.infer<typeof usageSchema>): Tokens {
-  const { cached_tokens, cache_write_tokens } = usage.input_tokens_details;
-  return {
-    input_tokens: Math.max(0, usage.input_tokens - cached_tokens - cache_write_tokens),
-    output_tokens: usage.output_tokens,
-    cache_read_tokens: usage.cache_read_input_tokens + cached_tokens,
-    cache_write_tokens: usage.cache_creation_input_tokens + cache_write_tokens,
-  };
-}
-
-/** Reads a plain reply, or one event of a stream, of either API. */
+/** Reads a plain reply, or one event of a stream, of any protocol. */
 export function readMeterEvent(json: string): MeterEvent | null {
   const parsed = parseJson(json);
   const event = eventSchema.safeParse(parsed).data;
   if (!event) return null;
-  const { model, usage, error } = event.message ?? event.response ?? event;
-  const written = typeof event.delta === "string" ? event.delta : Object.values(event.delta ?? {}).join("");
+  const { model, usage, error, content, output } = event.message ?? event.response ?? event;
+  const written = [
+    typeof event.delta === "string" ? event.delta : Object.values(event.delta ?? {}),
+    event.choices.map(({ delta, message }) => delta + message),
+  ];
+  const searches = output.filter((item) => searchCall.safeParse(item).success).length;
   return {
     model: model?.slice(0, 200),
-    tokens: usage && tokensOf(usage),
+    tokens: usage && { ...usage, web_searches: Math.max(usage.web_searches, searches) },
     isLast: usage !== undefined && event.type !== "message_start",
-    characters: written.length,
+    characters: written.flat().join("").length,
+    allCharacters: [...content, ...output].map((item) => JSON.stringify(item)).join("").length,
     error: error ?? (event.type === "error" ? parsed : undefined),
   };
 }

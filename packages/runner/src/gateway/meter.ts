@@ -1,24 +1,27 @@
 import { LIMITS } from "@lazy/core/limits";
-import type { ModelUsage } from "@lazy/core/turns/usage";
+import { priceOf } from "@lazy/core/turns/prices";
+import { allInput, type Counts, type ModelUsage, sumCounts } from "@lazy/core/turns/usage";
 import { createParser } from "eventsource-parser";
-import { readMeterEvent, type Tokens } from "./meter-events";
+import { readMeterEvent } from "./meter-events";
+import { TOKEN_KINDS } from "./meter-usage";
 
 const MOST_MODELS = 99;
 const CHARS_PER_TOKEN = 4;
-const NO_TOKENS: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
 
 export type Watched = {
   isStream: boolean;
   request: Buffer;
   /** An error that the provider sent inside the reply. */
   onError(error: unknown): void;
+  /** The reply came whole, and did not say what it used. */
+  onUnreported(): void;
 };
 
 export type Meter = {
-  /** Passes a reply's bytes on, and counts its tokens as they go by. Those of a cut-off reply are estimated. */
+  /** Passes a reply's bytes on, and counts its tokens as they go by. Those that it does not report are estimated. */
   watch(body: AsyncIterable<Uint8Array>, watched: Watched): AsyncIterable<Uint8Array>;
-  /** The agent hung up before any reply. The provider has read the prompt all the same. */
-  abandoned(request: Buffer): void;
+  /** A request went out and no reply was read. The provider may have read the prompt all the same. */
+  unanswered(request: Buffer): void;
   /** For a reply that did not pass the gateway. Gives a reader of its events, in the provider's own form. */
   reported(): (json: string) => void;
   total(): ModelUsage[];
@@ -27,84 +30,95 @@ export type Meter = {
 export function createMeter(): Meter {
   const rows = new Map<string, ModelUsage>();
   /** The size of each model's last prompt, which is about what the provider has cached of the next. */
-  const lastPrompt = new Map<ModelUsage, number>();
+  const lastPrompt = new Map<string, number>();
 
   function rowFor(name: string): ModelUsage {
     const model = rows.has(name) || rows.size < MOST_MODELS ? name : "other";
-    const row = rows.get(model) ?? { model, requests: 0, ...NO_TOKENS };
+    const row = rows.get(model) ?? { model, ...sumCounts([]) };
     rows.set(model, row);
     return row;
   }
 
-  function countOneReply({ request, onError }: Watched): { read(json: string): void; end(): void } {
-    const counted = { ...NO_TOKENS };
+  function countOneReply(request: Buffer, onError: Watched["onError"] = () => {}) {
+    const counted = sumCounts([]);
     const seen = { model: "", characters: 0, isLast: false, isRefused: false };
     let row: ModelUsage | undefined;
+    const ownRow = () => (row ??= rowFor(seen.model || readMeterEvent(String(request))?.model || "unknown"));
 
-    function raiseTo(tokens: Partial<Tokens>): void {
-      if (!row) {
-        row = rowFor(seen.model || (readMeterEvent(String(request))?.model ?? "unknown"));
-        row.requests++;
-      }
-      for (const kind of Object.keys(counted) as (keyof Tokens)[]) {
-        const more = Math.max(0, (tokens[kind] ?? 0) - counted[kind]);
-        counted[kind] += more;
-        row[kind] += more;
-      }
-      lastPrompt.set(row, counted.input_tokens + counted.cache_read_tokens + counted.cache_write_tokens);
+    function raise(key: keyof Counts, to = 0): void {
+      const more = to - (counted[key] ?? 0);
+      if (more <= 0) return;
+      counted[key] = to;
+      ownRow()[key] = (ownRow()[key] ?? 0) + more;
     }
 
-    return {
-      read(json) {
-        const event = readMeterEvent(json);
-        if (!event) return;
-        seen.model ||= event.model ?? "";
-        seen.characters += event.characters;
-        seen.isLast ||= event.isLast;
-        if (event.tokens) raiseTo(event.tokens);
-        if (!event.error) return;
-        seen.isRefused = seen.characters === 0;
-        onError(event.error);
-      },
-      end() {
-        if (seen.isLast || seen.isRefused || !seen.model) return;
-        // Anthropic reports the input as a reply begins. OpenAI reports nothing until it ends.
-        if (!row) {
-          const prompt = Math.ceil(request.length / CHARS_PER_TOKEN);
-          const cached = Math.min(prompt, lastPrompt.get(rowFor(seen.model)) ?? 0);
-          raiseTo({ input_tokens: prompt - cached, cache_read_tokens: cached });
-        }
-        raiseTo({ output_tokens: Math.ceil(seen.characters / CHARS_PER_TOKEN) });
-      },
-    };
+    function raiseTo(counts: Partial<Counts>): void {
+      raise("requests", 1);
+      for (const [key, to] of Object.entries(counts)) raise(key as keyof Counts, to);
+      const { model } = ownRow();
+      lastPrompt.set(model, allInput(counted));
+      // A tier goes by one request's input, which no sum shows, and it holds for all of that request's tokens.
+      if (allInput(counted) > (priceOf(model)?.long_context?.above ?? Number.POSITIVE_INFINITY))
+        for (const kind of TOKEN_KINDS) raise(`long_${kind}`, counted[kind]);
+    }
+
+    function read(json: string): void {
+      const event = readMeterEvent(json);
+      if (!event) return;
+      seen.model ||= event.model ?? "";
+      seen.characters = Math.max(seen.characters + event.characters, event.allCharacters);
+      seen.isLast ||= event.isLast;
+      if (event.tokens && Object.values(event.tokens).some(Boolean)) raiseTo(event.tokens);
+      if (!event.error) return;
+      seen.isRefused = seen.characters === 0;
+      onError(event.error);
+    }
+
+    /** Estimates what is missing, and says whether anything was. A count of 0 is an endpoint's way of not saying. */
+    function end(isWhole: boolean): boolean {
+      const hasInput = allInput(counted) > 0;
+      const hasOutput = seen.isLast && (counted.output_tokens > 0 || seen.characters === 0);
+      if (seen.isRefused || (hasInput && hasOutput)) return false;
+      if (!hasInput) {
+        const prompt = Math.ceil(request.length / CHARS_PER_TOKEN);
+        // An endpoint that never reports its usage may have no cache either.
+        const cached = isWhole ? 0 : Math.min(prompt, lastPrompt.get(ownRow().model) ?? 0);
+        raiseTo({ input_tokens: prompt - cached, cache_read_tokens: cached });
+      }
+      const written = hasOutput ? 0 : Math.ceil(seen.characters / CHARS_PER_TOKEN);
+      raiseTo({ estimated_requests: 1, output_tokens: written });
+      return true;
+    }
+
+    return { read, end };
   }
 
   return {
-    abandoned(request) {
-      const reply = countOneReply({ request, isStream: false, onError() {} });
-      reply.read(JSON.stringify({ model: readMeterEvent(String(request))?.model }));
-      reply.end();
-    },
-    reported: () => countOneReply({ request: Buffer.alloc(0), isStream: false, onError() {} }).read,
+    unanswered: (request) => void countOneReply(request).end(false),
+    reported: () => countOneReply(Buffer.alloc(0)).read,
     total: () => [...rows.values()].map((row) => ({ ...row })),
-    async *watch(body, watched) {
-      const reply = countOneReply(watched);
+    async *watch(body, { isStream, request, onError, onUnreported }) {
+      const reply = countOneReply(request, onError);
       const decoder = new TextDecoder();
       const events = createParser({ onEvent: ({ data }) => reply.read(data) });
       let plain = "";
       let bytes = 0;
+      let isWhole = false;
       try {
         for await (const chunk of body) {
           bytes += chunk.length;
           if (bytes > 2 * LIMITS.modelRequestBytes) throw new Error("The model's reply is too large.");
           const text = decoder.decode(chunk, { stream: true });
-          if (watched.isStream) events.feed(text);
+          if (isStream) events.feed(text);
           else plain += text;
           yield chunk;
         }
+        isWhole = true;
       } finally {
-        reply.read(plain);
-        reply.end();
+        // A stream's last event may lack its blank line.
+        if (isStream) events.feed("\n\n");
+        else reply.read(plain);
+        if (reply.end(isWhole) && isWhole) onUnreported();
       }
     },
   };

@@ -11,6 +11,9 @@ const LONGEST_WAIT_MS = 32 * 24 * 60 * 60_000;
 const NO_CREDIT =
   /insufficient_quota|credit_balance|billing_|(spend|organization_usage)_limit_exceeded|usage_not_included/;
 
+/** The words of LiteLLM and of OpenRouter, which answer 400. */
+const NO_SUCH_MODEL = /invalid model name|not a valid model id/i;
+
 const failed = (cause: FailureCause, detail: string): Outcome => ({ kind: "failed", cause, detail });
 
 /**
@@ -25,7 +28,12 @@ export function lastingFailure(refusal: Refusal, hasAnswered: boolean, now = Dat
       "model_unreachable",
       `The model endpoint answered with a redirect (${status}), which Lazy does not follow with a key.`,
     );
-  if (status === 404 || code === "model_not_found")
+  if (status === 400 && /anthropic-workspace-id/i.test(message))
+    return failed(
+      "bad_key",
+      `The key needs the header anthropic-workspace-id, with its workspace's id ${said}.`,
+    );
+  if (status === 404 || code === "model_not_found" || (status === 400 && NO_SUCH_MODEL.test(message)))
     return hasAnswered ? null : failed("unknown_model", `The model API does not know the model ${said}.`);
   if (status === 401 || status === 403) return failed("bad_key", `The model API refused the key ${said}.`);
 
@@ -39,4 +47,13 @@ export function lastingFailure(refusal: Refusal, hasAnswered: boolean, now = Dat
   if (status === 402 || NO_CREDIT.test(`${code} ${type}`) || (status === 400 && /credit balance/i.test(said)))
     return failed("no_credit", `The model account has no credit left ${said}.`);
   return null;
+}
+
+/** For an answer that no model API gives. A proxy's page for a server error passes with the error. */
+export function notTheApi(status: number, form: "page" | "text"): { detail: string; isLasting: boolean } {
+  const what = form === "page" ? "a web page (HTML)" : "plain text";
+  return {
+    detail: `The model endpoint answered with ${what} and status ${status}, not as a model API does.`,
+    isLasting: status < 500 && status !== 408,
+  };
 }

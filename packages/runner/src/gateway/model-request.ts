@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { parseJson } from "./model-refusal";
 
-/** The types of the tools that reach the web from the provider, in either API. */
-const WEB_TOOL = /^(web_search|web_fetch|mcp)/;
+/** The types of the tools that reach the web from the provider, in any protocol. */
+const WEB_TOOL = /^(openrouter:)?(web_search|web_fetch|mcp)/;
+const SEARCHING_MODEL = /:online\b|-search-(preview|api)\b/;
 
 const requestSchema = z
   .object({
@@ -10,16 +11,26 @@ const requestSchema = z
     background: z.boolean().catch(false),
     tools: z.array(z.object({ type: z.string() }).catch({ type: "" })).catch([]),
     mcp_servers: z.array(z.unknown()).catch([]),
+    /** Chat Completions' way to search, and OpenRouter's. */
+    web_search_options: z.unknown().optional(),
+    plugins: z.array(z.object({ id: z.string() }).catch({ id: "" })).catch([]),
   })
-  .catch({ model: "", background: false, tools: [], mcp_servers: [] });
+  .catch({ model: "", background: false, tools: [], mcp_servers: [], plugins: [] });
 
 /** The model that a request asks for, and why it may not go out, if it may not. */
 export function readModelRequest(
   body: Buffer,
   allowsWebSearch: boolean,
 ): { model: string; refusal: string | null } {
-  const { model, background, tools, mcp_servers } = requestSchema.parse(parseJson(String(body)));
-  const reachesWeb = mcp_servers.length > 0 || tools.some(({ type }) => WEB_TOOL.test(type));
+  const { model, background, tools, mcp_servers, plugins, web_search_options } = requestSchema.parse(
+    parseJson(String(body)),
+  );
+  const reachesWeb =
+    mcp_servers.length > 0 ||
+    tools.some(({ type }) => WEB_TOOL.test(type)) ||
+    Boolean(web_search_options) ||
+    plugins.some(({ id }) => id === "web") ||
+    SEARCHING_MODEL.test(model);
   const refusals = [
     background && "Lazy cannot meter a reply that is made in the background. Leave `background` out.",
     reachesWeb &&

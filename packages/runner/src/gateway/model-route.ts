@@ -1,23 +1,31 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import { secretsOf } from "@lazy/core/models/connection";
+import { type ModelProtocol, REPLY_PATHS } from "@lazy/core/models/protocols";
+import { formOf } from "@lazy/core/models/reply-form";
 import { readUpTo } from "@lazy/core/read-up-to";
 import type { ModelAccess } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
-import { PROVIDERS, type Provider } from "@lazy/core/settings/agents";
 import { errorAnswer, type GatewayAnswer, type GatewayRequest, type Route } from "./gateway";
 import type { Meter } from "./meter";
-import { MODEL_APIS, RETURNED_HEADERS } from "./model-apis";
-import { lastingFailure } from "./model-failures";
-import { type Refusal, readRefusal } from "./model-refusal";
+import { askingForUsage, withoutUsageChunk } from "./model-chat-usage";
+import { lastingFailure, notTheApi } from "./model-failures";
+import { PROTOCOL_ROUTES, RETURNED_HEADERS } from "./model-protocols";
+import { ERROR_BODY_BYTES, type Refusal, readRefusal } from "./model-refusal";
+import { peekAtReply } from "./model-reply";
 import { readModelRequest } from "./model-request";
-import { providerUpstream, scriptedUpstream, type Upstream } from "./model-upstream";
-import { redact } from "./redact";
+import { connectionUpstream, scriptedUpstream, type Upstream, type UpstreamAnswer } from "./model-upstream";
+import { redactAll } from "./redact";
 import type { SpendGate } from "./spend-gate";
 
-const ERROR_BODY_BYTES = 64 * 1024;
-/** A shorter key may be an ordinary word, and masking it would damage the model's replies. */
-const DISTINCT_KEY_CHARS = 16;
+/** A shorter secret may be an ordinary word, and masking it would damage the model's replies. */
+const DISTINCT_SECRET_CHARS = 16;
+/** A shorter one would damage even an error's JSON. */
+const LEAST_MASKED_CHARS = 6;
+
+const UNREPORTED =
+  "The model endpoint did not report the tokens of a reply. Lazy estimates them, at four characters to a token, and counts the estimate against the spend limits.";
 
 export type ModelRouteOptions = {
   meter: Meter;
@@ -25,12 +33,17 @@ export type ModelRouteOptions = {
   allowsWebSearch: boolean;
   /** Called on a failure that trying again soon would not cure. */
   onFailure(outcome: Outcome): void;
+  warn(text: string): void;
 };
 
-function pickHeaders(headers: IncomingHttpHeaders, names: RegExp, without = ""): Record<string, string> {
+function pickHeaders(
+  headers: IncomingHttpHeaders,
+  names: RegExp,
+  without: string[] = [],
+): Record<string, string> {
   const picked = Object.entries(headers).filter(([name]) => names.test(name));
   const texts = picked.map(([name, value]) => [name, String(value)] as const);
-  return Object.fromEntries(texts.filter(([, value]) => !without || !value.includes(without)));
+  return Object.fromEntries(texts.filter(([, value]) => !without.some((secret) => value.includes(secret))));
 }
 
 async function* followedBy(
@@ -44,21 +57,78 @@ async function* followedBy(
   }
 }
 
-function providerRoutes(
-  provider: Provider,
+function protocolRoutes(
+  protocol: ModelProtocol,
   upstream: Upstream,
-  key: string,
-  { meter, gate, allowsWebSearch, onFailure }: ModelRouteOptions,
+  secrets: string[],
+  { meter, gate, allowsWebSearch, onFailure, warn }: ModelRouteOptions,
 ): Route[] {
-  const api = MODEL_APIS[provider];
-  const metered = [api.mainPath, ...api.meteredPaths];
-  const distinctKey = key.length >= DISTINCT_KEY_CHARS ? key : "";
+  const { replies, meteredPaths, freeRoutes, sentHeaders } = PROTOCOL_ROUTES[protocol];
+  const replyPaths = replies.map((one) => REPLY_PATHS[one]);
+  const metered = [...replyPaths, ...meteredPaths];
+  const inErrors = secrets.filter(({ length }) => length >= LEAST_MASKED_CHARS);
+  const inReplies = secrets.filter(({ length }) => length >= DISTINCT_SECRET_CHARS);
   let hasAnswered = false;
+  let hasWarned = false;
 
   function endsTheStep(refusal: Refusal): boolean {
     const failure = lastingFailure(refusal, hasAnswered);
     if (failure) onFailure(failure);
     return failure !== null;
+  }
+
+  function answerNoApi(path: string, status: number, form: "page" | "text"): GatewayAnswer {
+    const { detail, isLasting } = notTheApi(status, form);
+    if (isLasting && replyPaths.includes(path))
+      onFailure({ kind: "failed", cause: "model_unreachable", detail });
+    return errorAnswer(status >= 400 && isLasting ? status : 502, detail);
+  }
+
+  async function passRefusal(path: string, answer: UpstreamAnswer): Promise<GatewayAnswer> {
+    const { status } = answer;
+    const headers = pickHeaders(answer.headers, RETURNED_HEADERS, inReplies);
+    const text = String((await readUpTo(redactAll(answer.body, inErrors), ERROR_BODY_BYTES)).bytes);
+    // A proxy's 401 and 429 mean what the API's do, whatever page comes with them.
+    if (formOf(text) === "page" && status >= 400 && status !== 401 && status !== 429)
+      return answerNoApi(path, status, "page");
+    const refusal = readRefusal(status, headers, formOf(text) === "page" ? "a web page" : text);
+    // Some endpoints offer nothing but the path for replies, and the CLI does without the rest.
+    const mayPass = replyPaths.includes(path) && !endsTheStep(refusal);
+    // Codex gives up on a 429, and on some codes of a 503, but backs off from a plain 503.
+    if (mayPass && path === REPLY_PATHS.responses && (status === 429 || status === 503)) {
+      const busy = errorAnswer(503, `The model API answered ${status}: ${refusal.message}`);
+      return { ...busy, headers: { ...headers, ...busy.headers } };
+    }
+    return { status: status < 400 ? 502 : status, headers, body: [text] };
+  }
+
+  async function passReply(path: string, answer: UpstreamAnswer, request: Buffer) {
+    const { status } = answer;
+    const headers = pickHeaders(answer.headers, RETURNED_HEADERS, inReplies);
+    const masked = redactAll(answer.body, inReplies);
+    if (!metered.includes(path)) return { status, headers, body: masked };
+    const { form, body } = await peekAtReply(masked);
+    if (form === "page" || form === "text") {
+      await masked.return(undefined);
+      meter.unanswered(request);
+      return answerNoApi(path, status, form);
+    }
+    hasAnswered = true;
+    const isStream = form === "stream";
+    const watched = meter.watch(body, {
+      isStream,
+      request,
+      onError: (error) => endsTheStep(readRefusal(200, {}, JSON.stringify({ error }))),
+      onUnreported() {
+        if (!hasWarned) warn(UNREPORTED);
+        hasWarned = true;
+      },
+    });
+    return {
+      status,
+      headers: { ...headers, "content-type": isStream ? "text/event-stream" : "application/json" },
+      body: followedBy(isStream && answer.hasUnaskedUsage ? withoutUsageChunk(watched) : watched, gate.after),
+    };
   }
 
   async function forward(method: string, path: string, request: GatewayRequest): Promise<GatewayAnswer> {
@@ -73,39 +143,19 @@ function providerRoutes(
       }
     }
     const query = request.query.get("beta") === "true" ? "?beta=true" : "";
-    const sent = { method, path: path + query, headers: pickHeaders(request.headers, api.sentHeaders) };
-    const answer = await upstream({ ...sent, body, signal }).catch((error: NodeJS.ErrnoException) => error);
+    const sent = { method, path: path + query, headers: pickHeaders(request.headers, sentHeaders), signal };
+    const isChat = path === REPLY_PATHS.chat_completions;
+    const answer = await (isChat ? askingForUsage(upstream) : upstream)({ ...sent, body }).catch(
+      (error: NodeJS.ErrnoException) => error,
+    );
     if (answer instanceof Error) {
-      if (signal.aborted && metered.includes(path)) meter.abandoned(body);
+      if (signal.aborted && metered.includes(path)) meter.unanswered(body);
       return errorAnswer(502, `The model endpoint cannot be reached (${answer.code ?? messageOf(answer)}).`);
     }
-
-    const { status } = answer;
-    const headers = pickHeaders(answer.headers, RETURNED_HEADERS, distinctKey);
-    if (status >= 300) {
-      const text = String((await readUpTo(redact(answer.body, key), ERROR_BODY_BYTES)).bytes);
-      const refusal = readRefusal(status, headers, text);
-      // Some endpoints offer nothing but the main path, and the CLI does without the rest.
-      const mayPass = path === api.mainPath && !endsTheStep(refusal);
-      // Codex gives up on a 429, and on some codes of a 503, but backs off from a plain 503.
-      if (mayPass && provider === "openai" && (status === 429 || status === 503)) {
-        const busy = errorAnswer(503, `The model API answered ${status}: ${refusal.message}`);
-        return { ...busy, headers: { ...headers, ...busy.headers } };
-      }
-      return { status: status < 400 ? 502 : status, headers, body: [text] };
-    }
-    const masked = redact(answer.body, distinctKey);
-    if (!metered.includes(path)) return { status, headers, body: masked };
-    hasAnswered = true;
-    const watched = meter.watch(masked, {
-      isStream: headers["content-type"]?.includes("text/event-stream") ?? false,
-      request: body,
-      onError: (error) => endsTheStep(readRefusal(200, {}, JSON.stringify({ error }))),
-    });
-    return { status, headers, body: followedBy(watched, gate.after) };
+    return answer.status >= 300 ? passRefusal(path, answer) : passReply(path, answer, body);
   }
 
-  return [...metered.map((path) => ["POST", path] as const), ...api.freeRoutes].map(([method, path]) => ({
+  return [...metered.map((path) => ["POST", path] as const), ...freeRoutes].map(([method, path]) => ({
     method,
     path,
     maxBodyBytes: method === "POST" ? LIMITS.modelRequestBytes : 0,
@@ -113,10 +163,12 @@ function providerRoutes(
   }));
 }
 
-/** The model API, on the listed paths only. The sample's scripted model speaks every provider's. */
+/** The model API, on the listed paths only. The sample's scripted model speaks every protocol. */
 export function modelRoutes(access: ModelAccess, options: ModelRouteOptions): Route[] {
-  if (access.kind === "none" || access.kind === "own" || access.kind === "login") return [];
-  if (access.kind === "scripted")
-    return PROVIDERS.flatMap((provider) => providerRoutes(provider, scriptedUpstream(), "", options));
-  return providerRoutes(access.kind, providerUpstream(access), access.key, options);
+  if (access.kind === "connection")
+    return protocolRoutes(access.protocol, connectionUpstream(access), secretsOf(access), options);
+  if (access.kind !== "scripted") return [];
+  return (["messages", "responses"] as const).flatMap((protocol) =>
+    protocolRoutes(protocol, scriptedUpstream(), [], options),
+  );
 }

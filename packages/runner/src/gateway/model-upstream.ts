@@ -7,9 +7,8 @@ import {
 } from "node:http";
 import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
 import { isIP, type LookupFunction } from "node:net";
-import type { ModelAccess } from "@lazy/core/runner/assignment";
+import { type Connection, withConnectionHeaders } from "@lazy/core/models/connection";
 import { scriptedModel } from "@lazy/sample/scripted-model";
-import { MODEL_APIS } from "./model-apis";
 
 const CONNECT_MS = 15_000;
 const SILENCE_MS = 10 * 60_000;
@@ -30,6 +29,8 @@ export type UpstreamAnswer = {
   status: number;
   headers: IncomingMessage["headers"];
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  /** The gateway, not the agent, asked for the usage in it. */
+  hasUnaskedUsage?: true;
 };
 export type Upstream = (request: UpstreamRequest) => Promise<UpstreamAnswer>;
 
@@ -51,15 +52,12 @@ function pinTo(address: string): LookupFunction {
 }
 
 /**
- * Adds the real key, and follows no redirect. Each run has a connection pool of its own: Node pools by host
+ * Adds the real key and headers, and follows no redirect. Each run has a connection pool of its own: Node pools by host
  * name, so a shared one could hand a run a connection to an address that it is not pinned to.
  */
-export function providerUpstream(access: Extract<ModelAccess, { key: string }>): Upstream {
+export function connectionUpstream(access: Connection): Upstream {
   const isSecure = /^https:/i.test(access.endpoint);
   const pool = new (isSecure ? HttpsAgent : HttpAgent)({ keepAlive: true, timeout: IDLE_MS });
-  const credential = access.is_bearer
-    ? { authorization: `Bearer ${access.key}` }
-    : MODEL_APIS[access.kind].keyHeader(access.key);
 
   function send(
     { method, path, headers, body, signal }: UpstreamRequest,
@@ -67,7 +65,7 @@ export function providerUpstream(access: Extract<ModelAccess, { key: string }>):
   ): ClientRequest {
     const request = (isSecure ? httpsRequest : httpRequest)(access.endpoint.replace(/\/+$/, "") + path, {
       method,
-      headers: { ...headers, ...credential, "accept-encoding": "identity" },
+      headers: withConnectionHeaders(access, { ...headers, "accept-encoding": "identity" }),
       agent,
       lookup: access.pinned_address ? pinTo(access.pinned_address) : undefined,
       timeout: CONNECT_MS,

@@ -19,3 +19,11 @@ export async function* redact(
   }
   if (held) yield Buffer.from(held, "latin1");
 }
+
+/** The longest goes first, since it may hold a shorter one. */
+export async function* redactAll(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  secrets: string[],
+): AsyncGenerator<Uint8Array> {
+  yield* secrets.toSorted((a, b) => b.length - a.length).reduce(redact, chunks);
+}

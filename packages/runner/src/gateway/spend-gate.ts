@@ -1,6 +1,7 @@
 import type { Lease } from "@lazy/core/runner/lease";
 import type { Grant, Outcome, RunnerServer, SpendAnswer } from "@lazy/core/runner/protocol";
-import { countedCost, type ModelUsage, sumCounts, usageSince } from "@lazy/core/turns/usage";
+import { drawnOnGrant } from "@lazy/core/turns/spend-limits";
+import { type ModelUsage, usageSince } from "@lazy/core/turns/usage";
 import { createMutex } from "../mutex";
 import { pause, type Repeat } from "../repeat";
 import type { Meter } from "./meter";
@@ -35,7 +36,7 @@ export function createSpendGate(
   function partUsed(): number {
     if (!held) return 1;
     const { grant, askedAt, reported } = held;
-    const usd = countedCost(grant.price, sumCounts(usageSince(reported, meter.total())));
+    const usd = drawnOnGrant(grant, usageSince(reported, meter.total()));
     return Math.max(usd / grant.usd, Math.abs(Date.now() - askedAt) / grant.ms);
   }
 

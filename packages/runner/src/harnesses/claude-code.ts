@@ -6,7 +6,7 @@ import { readGuidance } from "./guidance";
 import type { HarnessAdapter, StepInput } from "./harness";
 import { writeHomeFiles } from "./home-files";
 import { offeredServers } from "./mcp-servers";
-import { loginOf, MODEL_VARIABLES, modelFor } from "./model-access";
+import { claudeVariables, loginOf, modelFor } from "./model-access";
 import { createTail, jsonLines } from "./output";
 import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
 
@@ -14,7 +14,7 @@ const NAME = "Claude Code";
 const PROGRAM = "/lazy/bin/claude";
 
 /** No settings file can lead the CLI past the gateway, where there is no model to reach. */
-const THROUGH_GATEWAY = { ...MODEL_VARIABLES.anthropic, CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" };
+const THROUGH_GATEWAY = { CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" };
 
 const ENVIRONMENT = {
   CLAUDE_CODE_MAX_RETRIES: "10",
@@ -88,7 +88,10 @@ export const claudeCode: HarnessAdapter = {
     });
     return {
       argv,
-      env: { ...(login ? loginEnvironment(login) : THROUGH_GATEWAY), ...ENVIRONMENT },
+      env: {
+        ...(login ? loginEnvironment(login) : { ...claudeVariables(assignment), ...THROUGH_GATEWAY }),
+        ...ENVIRONMENT,
+      },
       // Feedback that starts with a slash is still feedback, and the space keeps it from being a command.
       ...(step.prompt.startsWith("/") && { stdin: ` ${step.prompt}` }),
       stdout: lines.write,

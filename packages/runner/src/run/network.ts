@@ -67,7 +67,7 @@ export function createNetwork(
   const proxy = createProxy(assignment.sandbox, { onRefused: noteRefused });
   const gate = createSpendGate(context, assignment.lease, meter);
   const allowsWebSearch = assignment.sandbox.allow_web_search;
-  const model = { meter, gate, allowsWebSearch, onFailure: events.onModelFailure };
+  const model = { meter, gate, allowsWebSearch, onFailure: events.onModelFailure, warn: events.warn };
   const closed = new AbortController();
   const isTurn = assignment.kind === "turn";
   const tools = mcpRoute(context, isTurn ? assignment.turn_token : "", {

@@ -1,6 +1,7 @@
 /** Every sealed column, with the id that its values are sealed for. */
 export const SEALED: [table: string, column: string, owner: string][] = [
   ["ModelKey", "sealedKey", 'coalesce("teamId", "projectId", "userId")'],
+  ["ModelKey", "sealedHeaders", 'coalesce("teamId", "projectId", "userId")'],
   ["DeployKey", "sealedPrivateKey", '"teamId"'],
   ["Project", "sealedOriginToken", '"teamId"'],
   ["ForgeLink", "sealedToken", '"teamId"'],

@@ -1,5 +1,5 @@
 import { startOfDay } from "@lazy/core/turns/budgets";
-import { sumDollars, totalUsage } from "@lazy/core/turns/usage";
+import { allInput, sumDollars, totalUsage, type Usage } from "@lazy/core/turns/usage";
 import type { Person } from "../../kernel/access/caller";
 import type { Engine } from "../../kernel/engine";
 import { settingsOf } from "../../kernel/settings-of";
@@ -9,7 +9,10 @@ import { DAY_MS, readUsage, type UsageInput, type UsageRow } from "./usage-rows"
 const ROWS_SHOWN = 50;
 
 /** `cost_usd` leaves out the models that have no price. */
-export type Amount = { cost_usd: number; tokens: number; unpriced_models: string[] };
+export type Amount = { cost_usd: number; tokens: number } & Pick<
+  Usage,
+  "cache_read_share" | "estimated_requests" | "unpriced_models"
+>;
 
 type Share = Amount & { key: string; name: string };
 
@@ -37,7 +40,9 @@ function amountOf(rows: UsageRow[]): Amount {
   const sum = totalUsage(rows);
   return {
     cost_usd: sumDollars(rows.map(({ cost_usd }) => cost_usd ?? null)),
-    tokens: sum.input_tokens + sum.output_tokens + sum.cache_read_tokens + sum.cache_write_tokens,
+    tokens: allInput(sum) + sum.output_tokens,
+    cache_read_share: sum.cache_read_share,
+    estimated_requests: sum.estimated_requests,
     unpriced_models: sum.unpriced_models,
   };
 }

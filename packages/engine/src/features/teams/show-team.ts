@@ -1,7 +1,8 @@
 import { allows, type Role } from "@lazy/core/access/roles";
+import type { KeyView } from "@lazy/core/models/describe-key";
 
 import type { z } from "zod";
-import { type KeyView, keysOf } from "../../connections/stored-keys";
+import { keysOf } from "../../connections/stored-keys";
 import type { Person } from "../../kernel/access/caller";
 import { findTeam, type teamInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
