@@ -63,7 +63,9 @@ test("a question is answered in place, and the answer and an edited note reach t
   await expect(page.getByText("With 3 pending notes", { exact: true })).toBeVisible();
   await button(page, "Send").click();
   await expect(task.status).toHaveText("Ready for review");
-  await expect(notes).toContainText("Read in turn 3");
+  await expect(notes).toContainText(/Read in turn 3\s*· just now/);
+  await notes.scrollIntoViewIfNeeded();
+  await saveScreenshots(page, "note-read");
 
   await field(page, "Add a tag").fill("Needs Design");
   await page.keyboard.press("Enter");

@@ -14,6 +14,7 @@ import { commands } from "./commands";
 import { driverCost } from "./driver-cost";
 import { history } from "./history";
 import { checkedCluster, stacks } from "./landing";
+import { requests } from "./requests";
 import { resources } from "./resources";
 import { snapshots } from "./snapshots";
 import { sync } from "./sync";
@@ -22,6 +23,7 @@ import { webhooks } from "./webhooks";
 
 const BENCHES = {
   turn,
+  requests,
   sync,
   commands,
   cluster,

@@ -46,6 +46,7 @@ export function asRunnerServer(client: RunnerClient): RunnerServer {
     branch: call(client.branch),
     spend: call(client.spend),
     append: call(client.append),
+    notes: call(client.notes),
     save: call(client.save),
     next: call(client.next),
     rescue: call(client.rescue),

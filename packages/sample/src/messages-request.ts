@@ -24,6 +24,9 @@ export const messagesRequestSchema = z.looseObject({
     .min(1),
 });
 
+/** What Claude Code adds by itself, or passes on in the middle of its work. */
+const ADDED = /^\s*(<system-reminder>|The user sent a new message while you were working)/;
+
 export function readMessages(request: z.infer<typeof messagesRequestSchema>): Conversation {
   const prompts: string[] = [];
   const answers: string[] = [];
@@ -37,7 +40,7 @@ export function readMessages(request: z.infer<typeof messagesRequestSchema>): Co
       if (block.type === "tool_result")
         results.push({ output: block.content ?? "", is_error: block.is_error ?? false });
       if (role === "assistant" && block.text) answers[prompts.length - 1] = block.text;
-      if (role === "user" && block.text && !block.text.trimStart().startsWith("<system-reminder>")) {
+      if (role === "user" && block.text && !ADDED.test(block.text)) {
         prompts.push(block.text);
         results = [];
       }

@@ -21,8 +21,8 @@ export function comment(parent: Command): void {
           message,
           edit,
         });
-        session.answer({ id, content: message, delivered_in_turn: null }, [
-          `Saved note ${id}. A running work turn gets it before it ends; otherwise it goes with the next start or unblock.`,
+        session.answer({ id, content: message, delivered_in_turn: null, read_at: null }, [
+          `Saved note ${id}. A running work turn gets it, with Claude Code or Codex at its next request; otherwise it goes with the next start or unblock.`,
         ]);
       }),
     );

@@ -9,8 +9,8 @@ export function section(title: string, text: string | null): string[] {
   return text ? ["", paint("bold", oneLine(title)), ...indented(text)] : [];
 }
 
-const signature = ({ author, created_at }: Signed) =>
-  `${author}, ${created_at.slice(0, 16).replace("T", " ")} UTC`;
+const moment = (at: string) => `${at.slice(0, 16).replace("T", " ")} UTC`;
+const signature = ({ author, created_at }: Signed) => `${author}, ${moment(created_at)}`;
 
 export function journalLines(journal: JournalEntry[]): string[] {
   return journal.flatMap((entry) => section(`Journal (${signature(entry)})`, entry.content));
@@ -18,7 +18,8 @@ export function journalLines(journal: JournalEntry[]): string[] {
 
 export function noteLines(notes: CommentView[]): string[] {
   return notes.flatMap((note) => {
-    const state = note.delivered_in_turn ? `read in turn ${note.delivered_in_turn}` : "pending";
+    const when = note.read_at ? `, ${moment(note.read_at)}` : "";
+    const state = note.delivered_in_turn ? `read in turn ${note.delivered_in_turn}${when}` : "pending";
     return section(`Note ${note.id} (${signature(note)}, ${state})`, note.content);
   });
 }

@@ -7,6 +7,7 @@ import { Badge } from "@/ui/badge";
 import { Button } from "@/ui/button";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/section";
+import { Ago } from "@/ui/time";
 import { Byline } from "./byline";
 import { TextForm } from "./text-form";
 
@@ -38,7 +39,14 @@ function Note({ note }: { note: CommentView }) {
             Edit
           </Button>
         )}
-        <Badge>{note.delivered_in_turn ? `Read in turn ${note.delivered_in_turn}` : "Pending"}</Badge>
+        <Badge>
+          {note.delivered_in_turn ? `Read in turn ${note.delivered_in_turn}` : "Pending"}
+          {note.read_at && (
+            <span className="text-faint">
+              · <Ago at={note.read_at} />
+            </span>
+          )}
+        </Badge>
       </Byline>
       {editing ? (
         <TextForm draft={draft} label="Text of the note" start={note.content} usual={null} send={save}>

@@ -90,7 +90,7 @@ export function Composer(): ReactNode {
       }),
     onSent() {
       if (mode === "comment")
-        toast(getsNotesNow ? "Saved. The agent gets it before its turn ends." : "Saved for the next turn.");
+        toast(getsNotesNow ? "Saved. The agent gets it in this turn." : "Saved for the next turn.");
       setChoosing(false);
     },
     // Not awaited, so that the next note can follow at once.

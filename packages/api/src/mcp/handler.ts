@@ -13,11 +13,11 @@ import {
   type CallToolResult,
   ListToolsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { z } from "zod";
 import { OWN_TASK_TOOLS } from "./own-task-tools";
 import { READING_TOOLS } from "./reading-tools";
 import { STEERING_TOOLS } from "./steering-tools";
-import { audiencesOf, type Call, projectField } from "./tool";
+import { type Audience, allowedAudiences, type Call, listedAudiences, projectField, type Tool } from "./tool";
+import { toolSchema } from "./tool-schema";
 import { WAITING_TOOLS } from "./waiting-tools";
 
 export const TOOLS = [...OWN_TASK_TOOLS, ...READING_TOOLS, ...STEERING_TOOLS, ...WAITING_TOOLS];
@@ -64,31 +64,39 @@ export async function handleMcp(engine: Engine, request: Request): Promise<Respo
   }
 }
 
+const toolsOf = (audiences: Audience[]): Tool[] =>
+  TOOLS.filter(({ offeredTo }) => offeredTo.some((audience) => audiences.includes(audience)));
+
+function allowedTool({ caller }: Call, name: string): Tool {
+  const named = (tool: Tool) => tool.name === name;
+  const allowed = toolsOf(allowedAudiences(caller));
+  const tool = allowed.find(named);
+  if (tool) return tool;
+  const yours = `You have ${allowed.map((one) => one.name).join(", ")}.`;
+  if (!TOOLS.some(named)) throw new LazyError("not_found", `There is no such tool. ${yours}`);
+  if (caller.kind === "person" || !toolsOf(listedAudiences(caller)).some(named))
+    throw new LazyError("forbidden", `You may not use ${name} here. ${yours}`);
+  const why =
+    caller.turn.kind === "work"
+      ? "Lazy has not asked you for a review in this step. When your work is done, call lazy_final."
+      : `This is ${caller.turn.kind === "ask" ? "an ask" : "a sync"} turn, so say it in your closing message instead. ${yours}`;
+  throw new LazyError("forbidden", `You may not use ${name} now. ${why}`);
+}
+
 function toolServer(call: Call, onUnexpected: () => void): Server {
-  const audiences = audiencesOf(call.caller);
-  const offered = TOOLS.filter(({ offeredTo }) => offeredTo.some((audience) => audiences.includes(audience)));
   const server = new Server({ name: "lazy", version: VERSION }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: offered.map(({ name, description, input }) => {
-      const schema = audiences.includes("builder") ? input.extend({ project: projectField }) : input;
-      return {
-        name,
-        description,
-        inputSchema: z.toJSONSchema(schema, { io: "input" }) as { type: "object" },
-      };
-    }),
+    tools: toolsOf(listedAudiences(call.caller)).map(({ name, description, input }) => ({
+      name,
+      description,
+      inputSchema: toolSchema(
+        call.caller.kind === "person" ? input.extend({ project: projectField }) : input,
+      ),
+    })),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     try {
-      const tool = offered.find(({ name }) => name === params.name);
-      if (!tool) {
-        const exists = TOOLS.some(({ name }) => name === params.name);
-        const yours = `You have ${offered.map(({ name }) => name).join(", ")}.`;
-        throw exists
-          ? new LazyError("forbidden", `You may not use ${params.name} here. ${yours}`)
-          : new LazyError("not_found", `There is no such tool. ${yours}`);
-      }
-      const answer = await tool.run(call, params.arguments ?? {});
+      const answer = await allowedTool(call, params.name).run(call, params.arguments ?? {});
       return answer ? result(answer) : { ...result({ waiting: true }), _meta: { [STILL_WAITING]: true } };
     } catch (error) {
       if (!isLazyError(error)) onUnexpected();

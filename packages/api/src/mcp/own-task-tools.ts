@@ -74,7 +74,7 @@ export const OWN_TASK_TOOLS: Tool[] = [
     verdictInput,
     giveVerdict,
     () => ({ recorded: true, next: "End with a short summary." }),
-    "Give your review's verdict, with every finding. A later call replaces an earlier one.",
+    "Only when Lazy asks you for a review: give its verdict, with every finding. A later call replaces an earlier one.",
     ["reviewer"],
   ),
   own(

@@ -198,7 +198,7 @@ describe("a task's agent", () => {
     });
 
     const reading =
-      /^lazy_(list|search|show|diff|agents|check_log|final|attach|raise|reply|progress|resolve)$/;
+      /^lazy_(list|search|show|diff|agents|check_log|final|attach|raise|reply|progress|resolve|review_verdict)$/;
     const acting = (await run.tools.names()).filter((tool) => !reading.test(tool));
     expect(acting).toHaveLength(18);
     for (const task_id of [stranger.task, grandchild, name.task]) {

@@ -31,12 +31,21 @@ export type Tool = {
   run(call: Call, given: Json): Promise<Json | null>;
 };
 
-export function audiencesOf(caller: Steerer): Audience[] {
+/** Whose tools the caller is shown. A conversation's list never changes, since providers cache by prefix. */
+export function listedAudiences(caller: Steerer): Audience[] {
   if (caller.kind === "person") return ["reader", "builder"];
-  const works = caller.turn.kind === "work";
+  if (caller.turn.kind === "review") return ["reader", "reviewer"];
+  return ["reader", "agent", "reviewer", ...(isCluster(caller.task) ? (["driver"] as const) : [])];
+}
+
+/** Whose tools the caller may use in this step. */
+export function allowedAudiences(caller: Steerer): Audience[] {
+  if (caller.kind === "person") return listedAudiences(caller);
   const reviews = ["review", "self_review", "revise"].includes(caller.step ?? "");
-  const roles = { reader: true, agent: works, driver: works && isCluster(caller.task), reviewer: reviews };
-  return (Object.keys(roles) as (keyof typeof roles)[]).filter((role) => roles[role]);
+  const works = caller.turn.kind === "work";
+  return listedAudiences(caller).filter(
+    (role) => role === "reader" || (role === "reviewer" ? reviews : works),
+  );
 }
 
 /** The fields that have a different name in a tool than in its operation. */

@@ -6,6 +6,7 @@ import { appendEvents } from "@lazy/engine/runs/append-events";
 import { checkSpend } from "@lazy/engine/runs/check-spend";
 import { claimRun } from "@lazy/engine/runs/claim-run";
 import { awaitWork } from "@lazy/engine/runs/connector-work";
+import { handNotes } from "@lazy/engine/runs/hand-notes";
 import { heartbeat } from "@lazy/engine/runs/heartbeat";
 import { readBranch } from "@lazy/engine/runs/read-branch";
 import { readConversation } from "@lazy/engine/runs/read-conversation";
@@ -26,6 +27,7 @@ export const runs = router({
   branch: runner.input(protocol.branchSchema).mutation(asHolder(readBranch)),
   spend: runner.input(protocol.spendSchema).mutation(asHolder(checkSpend)),
   append: runner.input(protocol.appendSchema).mutation(asHolder(appendEvents)),
+  notes: runner.input(protocol.notesSchema).mutation(asHolder(handNotes)),
   save: runner.input(protocol.saveSchema).mutation(asHolder(saveWork)),
   next: runner.input(protocol.nextSchema).mutation(asHolder(nextStep)),
   rescue: runner.input(rescueSchema).mutation(asHolder(rescueWork)),

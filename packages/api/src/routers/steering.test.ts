@@ -102,21 +102,15 @@ describe("a note", () => {
   });
 });
 
-test("an ask is read-only, has only reading tools, and leaves the task as it was", async () => {
+test("an ask is read-only, is refused all but the reading tools, and leaves the task as it was", async () => {
   const { name, run: first } = await startByHand(server, project);
   await first.tools.call("lazy_final");
+  const inWork = await first.tools.names();
   await first.finish();
   const { turn } = await tasks.ask.mutate({ ...name, question: "Why so?" });
   const { run, step } = await takeTurn(server);
   expect([run.turn.read_only, step.name]).toEqual([true, "ask"]);
-  expect(await run.tools.names()).toEqual([
-    "lazy_list",
-    "lazy_search",
-    "lazy_show",
-    "lazy_diff",
-    "lazy_check_log",
-    "lazy_agents",
-  ]);
+  expect(await run.tools.names()).toEqual(inWork);
   expect(await run.tools.call("lazy_raise", { title: "T", blocking: true })).toMatchObject({
     error: { code: "forbidden" },
   });
@@ -305,6 +299,32 @@ test("LAZY.md is in the system prompt of every step of work and ask turns, which
   const { run, step } = await takeTurn(server);
   expect(step.system_prompt).not.toContain("LAZY.md");
   await run.finish();
+});
+
+test("a conversation keeps its system prompt when the check changes, and each later turn is told the current one", async () => {
+  const { project } = await createProject(server, { "lazy.toml": commandAgent("true") + OTHERS });
+  const name = {
+    project,
+    task: (await tasks.create.mutate({ project, goal: "Cached", agent: "other" })).code,
+  };
+  const steps = [];
+  for (const check of ["make one", "make one", "make two", "make one"]) {
+    const toml = `agents.other.credential = "none"\nautomation.accept_check = "${check}"`;
+    await server.api.settings.save.mutate({ project, toml });
+    await tasks[steps.length ? "resume" : "start"].mutate(name);
+    const { run, step } = await takeTurn(server);
+    await run.save({ conversation: { id: "kept", archive: "AAAA" } });
+    await run.next();
+    steps.push(step);
+  }
+  expect(new Set(steps.map((step) => step.system_prompt)).size).toBe(1);
+  expect(steps[0].system_prompt).toContain("make one");
+  expect(steps.map(({ prompt }) => /make \w+/.exec(prompt)?.[0])).toEqual([
+    undefined,
+    undefined,
+    "make two",
+    "make one",
+  ]);
 });
 
 test("a prompt and feedback of a full megabyte arrive whole", async () => {

@@ -1,10 +1,16 @@
 import { clip } from "../text/harmless";
 import { commitStylePrompt } from "./commit-style-prompt";
+import { changedFactsPrompt } from "./facts-prompt";
 
 export type Words = { author: string; text: string };
 
 /** What a turn's first prompt must say for the agent to know its task. */
-export type Briefing = { goal: string; prompt: string } & (
+export type Briefing = {
+  goal: string;
+  prompt: string;
+  /** The current facts, if those in the system prompt may be outdated. */
+  changedFacts: string | null;
+} & (
   | { conversation: "continued" | "continued_after_edit" | "none" }
   | { conversation: "new"; earlier: Earlier; recentSubjects: string[] }
 );
@@ -19,6 +25,10 @@ const RECALLED_TURNS = 10;
 const RECALLED_CHARS = 4000;
 
 export function briefing(facts: Briefing): string[] {
+  return [...describeTask(facts), facts.changedFacts ? changedFactsPrompt(facts.changedFacts) : ""];
+}
+
+function describeTask(facts: Briefing): string[] {
   switch (facts.conversation) {
     case "continued":
       return [`# Continuing: ${facts.goal}`];

@@ -1,12 +1,19 @@
 import { joinSections, type Words } from "./briefing";
 import { WHOLE_REPORT } from "./report";
 
+const signed = ({ author, text }: Words) => `### From ${author}\n\n${text}`;
+
 export function notesBlock(notes: Words[]): string[] {
-  if (notes.length === 0) return [];
-  return [
-    "## NOTES ADDED SINCE YOUR LAST TURN",
-    ...notes.map(({ author, text }) => `### From ${author}\n\n${text}`),
-  ];
+  return notes.length === 0 ? [] : ["## NOTES ADDED SINCE YOUR LAST TURN", ...notes.map(signed)];
+}
+
+/** Delivers notes to an agent that is in the middle of its work. */
+export function liveNotesPrompt(notes: Words[]): string {
+  return joinSections([
+    "## NOTES ADDED WHILE YOU WORK",
+    ...notes.map(signed),
+    "Take these into account before your next action, then go on. Say in your report what you did about them.",
+  ]);
 }
 
 /** Delivers the notes that were written while the turn ran. */

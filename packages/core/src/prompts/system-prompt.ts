@@ -1,51 +1,38 @@
-import { clip, oneLine } from "../text/harmless";
 import { ATTACH_PROMPT } from "./attach-prompt";
-import { type DriverFacts, driverContract, driverFacts } from "./driver-contract";
+import { joinSections } from "./briefing";
+import { driverContract } from "./driver-contract";
 import { type Instructions, instructionsSection } from "./lazy-md";
 
 export type SystemPromptFacts = {
   code: string;
   branch: string;
-  target: string;
-  services: string[];
-  /** The project's `accept_check`. */
-  check: string | undefined;
-  /** For a cluster. */
-  driver?: DriverFacts | undefined;
+  isDriver: boolean;
+  /** From `factsPrompt`. */
+  facts: string;
   instructions: Instructions;
 };
 
-const CHECK_CHARS = 1000;
-
-/** The same on every turn of a task, asks included, so that the provider can cache it. */
-export function systemPrompt({
-  code,
-  branch,
-  target,
-  services,
-  check,
-  driver,
-  instructions,
-}: SystemPromptFacts): string {
-  const running = services.length
-    ? ` These services are already running, each at its name: ${services.join(", ")}.`
-    : "";
-  const checked =
-    check && !driver
-      ? `Lazy then runs the project's check on your commits, in a fresh sandbox, and shows its result beside your report. So run it yourself first: ${clip(oneLine(check), CHECK_CHARS)}\n\n`
-      : "";
+/** The same in every step of a conversation, so that the provider can cache it. */
+export function systemPrompt({ code, branch, isDriver, facts, instructions }: SystemPromptFacts): string {
   const own = `You are working on the task "${code}" in Lazy. Nobody is watching and nobody can answer while you work. When you stop, whoever steers the task reads your closing message and your commits, then accepts the work or sends you feedback.
 
-The current directory is a worktree of your own, on the branch ${branch}, which was cut from ${target}. Stay on that branch. Do not push: Lazy saves your commits as you make them.
+The current directory is a worktree of your own, on the branch ${branch}. Stay on that branch. Do not push: Lazy saves your commits as you make them.
 
 Only commits are reviewed. Commit what belongs to the task, and leave no other files behind.
 
-You are in a sandbox that reaches only the hosts that the project allows, through a proxy.${running} You have no root. Before each turn, Lazy installs the tools that the repository's version files (such as mise.toml or .nvmrc) and the setting automation.tools name. If a tool is missing or a host is refused, do not work around it: say in your report what you could not check, and what a person should add to automation.tools or sandbox.allow_hosts.
+You are in a sandbox that reaches only the hosts that the project allows, through a proxy. You have no root. Before each turn, Lazy installs the tools that the repository's version files (such as mise.toml or .nvmrc) and the setting automation.tools name. If a tool is missing or a host is refused, do not work around it: say in your report what you could not check, and what a person should add to automation.tools or sandbox.allow_hosts.
 
-If you need a decision before you can go on, call lazy_raise with blocking set, and end your turn. Raise without blocking whatever the reviewer should know of but lies outside the task. In long work, say what you are doing with lazy_progress.${driver ? "" : " A large task can be split into subtasks with lazy_create; each costs a whole agent, so do small things yourself."}${driver ? "" : `\n\n${ATTACH_PROMPT}`}
+Every process that you start is killed as soon as you stop, those in the background too, and nothing wakes you when one finishes. So wait for a long command, however long it takes. Files in the temporary folder last only for this turn.
 
-When the work is done and committed, call lazy_final with a commit_message for the task as a whole, which lands with the work. Do not call it if you stop for another reason.${driver ? "" : " If you changed several files, give it a walkthrough: the files in groups, most important first, each with a sentence."}
+If you need a decision before you can go on, call lazy_raise with blocking set, and end your turn. Raise without blocking whatever the reviewer should know of but lies outside the task. In long work, say what you are doing with lazy_progress.${isDriver ? "" : " A large task can be split into subtasks with lazy_create; each costs a whole agent, so do small things yourself."}${isDriver ? "" : `\n\n${ATTACH_PROMPT}`}
 
-${checked}End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. It is for the reviewer, and goes into the commit only if you gave no commit_message.`;
-  return `${[own, driver && driverContract(code), driver && driverFacts(driver), instructionsSection(instructions)].filter(Boolean).join("\n\n")}\n`;
+When the work is done and committed, call lazy_final with a commit_message for the task as a whole, which lands with the work. Do not call it if you stop for another reason.${isDriver ? "" : " If you changed several files, give it a walkthrough: the files in groups, most important first, each with a sentence."}
+
+End with a short report: what you changed, how you checked it, and what the reviewer should look at or decide. It is for the reviewer, and goes into the commit only if you gave no commit_message.`;
+  return joinSections([
+    own,
+    isDriver ? driverContract(code) : "",
+    `# As things stand\n\n${facts}`,
+    instructionsSection(instructions),
+  ]);
 }

@@ -49,7 +49,7 @@ export type TurnAssignment = CommonAssignment &
     kind: "turn";
     /** The gateway sends it to `/api/mcp` as a bearer token. It never enters the sandbox. */
     turn_token: string;
-    task: { id: string; code: string };
+    task: { id: string; code: string; is_cluster: boolean };
     /**
      * A `read_only` turn saves no files. Its sandbox keeps the agent from changing the task's worktree, or with
      * `in_copy` gives it another, which is thrown away.

@@ -23,7 +23,7 @@ const text = (max: number) => z.string().overwrite((value) => clip(harmless(valu
 export const HELLO_EVERY_MS = 5000;
 
 /** Rises when a runner of an earlier release could no longer finish a run. */
-export const PROTOCOL = 4;
+export const PROTOCOL = 5;
 
 /** Every call names the runner's `PROTOCOL` in this header, so that even one in mid-turn is told to upgrade. */
 export const PROTOCOL_HEADER = "Lazy-Protocol";
@@ -106,6 +106,13 @@ export const appendSchema = z.object({
 });
 export type Append = z.infer<typeof appendSchema>;
 
+const noteIds = z.array(z.string().max(LIMITS.nameChars)).max(LIMITS.entriesPerTask);
+
+/** Asks, in the middle of a step, for the notes that are due. `known` are those that earlier answers gave. */
+export const notesSchema = z.object({ lease: leaseSchema, step: index, known: noteIds });
+export type NotesQuestion = z.infer<typeof notesSchema>;
+export type LiveNotes = { ids: string[]; prompt: string };
+
 /** A larger pack does not travel in a call: git pushes or fetches it. */
 export const INLINE_PACK_BYTES = 256 * 1024;
 
@@ -123,6 +130,8 @@ export const saveSchema = z.object({
   conversation: conversationSchema.optional(),
   /** The last step whose prompt the saved conversation holds; with no conversation, the last completed. */
   heard_step: index.nullable(),
+  /** Live notes that the saved conversation holds, with the model's answer to them. */
+  heard_notes: noteIds.optional(),
 });
 export type Save = z.infer<typeof saveSchema>;
 
@@ -204,6 +213,8 @@ export type Step = {
   fresh_conversation: boolean;
   /** The branch's floor when the step was written, and whether a sync's merge was unfinished. */
   branch: { floor: string; is_merging: boolean };
+  /** The agent may be handed notes while this step runs. */
+  takes_notes: boolean;
   /** In place of the agent's own, for this step. */
   effort?: Effort;
 };
@@ -232,6 +243,7 @@ export type RunnerServer = {
   branch(input: BranchQuestion): Promise<BranchAnswer>;
   spend(input: Spend): Promise<SpendAnswer>;
   append(input: Append): Promise<void>;
+  notes(input: NotesQuestion): Promise<LiveNotes | null>;
   save(input: Save): Promise<void>;
   next(input: Next): Promise<NextAnswer>;
   rescue(input: Rescue): Promise<void>;

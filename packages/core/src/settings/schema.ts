@@ -151,7 +151,10 @@ export const SECTIONS = {
       flag.default(USUAL_REVIEW.auto_fix),
       "Send a separate review's findings to the author, for two rounds at most.",
     ),
-    review_effort: key(effortSchema.default("high"), "How hard the model thinks in a review."),
+    review_effort: key(
+      effortSchema.optional(),
+      "How hard the model thinks in a review. If left out, a separate review takes `high`, and a self-review keeps its turn's effort and so its prompt cache.",
+    ),
   }),
   permissions: z.object({
     protected: key(

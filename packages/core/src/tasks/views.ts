@@ -188,6 +188,8 @@ export type CommentView = Signed & {
   id: string;
   content: string;
   delivered_in_turn: number | null;
+  /** When the agent's reading of it was saved. Null until then, and for a note that 0.1.0 delivered. */
+  read_at: string | null;
   /** The caller wrote the note, and no agent has been shown it. */
   editable: boolean;
   /** The note relays a comment or a failed check of the pull request. */

@@ -18,3 +18,8 @@ export type StepName =
 export function givesReport(step: string | null, kind: TurnKind): boolean {
   return [kind, "notes", "children", "revise", "check"].includes(step ?? "");
 }
+
+/** A note can change the outcome, so a step that gives no report leaves it to the `notes` step that follows. */
+export function takesLiveNotes(step: string | null, kind: TurnKind): boolean {
+  return kind === "work" && givesReport(step, kind);
+}

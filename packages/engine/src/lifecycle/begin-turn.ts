@@ -1,3 +1,4 @@
+import { reviewEffort } from "@lazy/core/review/effort";
 import { charge, isTrigger, kindOf, startOfDay } from "@lazy/core/turns/budgets";
 import { bringsFeedback, type Cause, TRIGGERS } from "@lazy/core/turns/causes";
 import { carriesNote } from "@lazy/core/turns/inputs";
@@ -44,7 +45,7 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
 
   const { choice, profile } = agentAfter(settings, task, wanted.choice);
   const { name: agent, description: _, runner: __, ...fixed } = profile;
-  if (kind === "review") fixed.effort = settings.review.review_effort;
+  if (kind === "review") fixed.effort = reviewEffort(settings);
   const owner = wanted.owner ?? { userId: null, ...settings.identity };
   const askerId = await askerBehind(tx, task, starter, owner.userId);
   const runner = await chooseRunner(

@@ -9,7 +9,8 @@ import type { Task } from "../kernel/task";
 import { assertRoom } from "./entry-limit";
 
 // The inputs of a task's agent. An input is added, handed to a step in its prompt, and heard once a saved
-// conversation contains that prompt. A note is handed over by the turn that it is due in, and has its own text.
+// conversation contains that prompt. A note is handed over by the turn that it is due in, live if the harness
+// allows, and has its own text.
 // Feedback, findings and rescues go with the next work turn's opening, and point at their content.
 // Each function that writes needs the task's lock.
 
@@ -85,30 +86,51 @@ export type Handover = Record<"handedInTurn" | "handedInAttempt" | "handedInStep
 export async function markHanded(
   { tx }: Change,
   inputs: { id: string }[],
-  handover: Handover,
+  handover: Handover & Pick<TurnInput, "handedLive">,
 ): Promise<void> {
   if (inputs.length === 0) return;
   await tx.turnInput.updateMany({ where: { id: { in: inputs.map(({ id }) => id) } }, data: handover });
 }
 
-/** Call this in the transaction that saves a conversation containing that step's prompt. */
-export async function markHeard({ tx }: Change, taskId: string, handover: Handover): Promise<void> {
-  const data = { heardInTurn: handover.handedInTurn };
-  await tx.turnInput.updateMany({ where: { taskId, ...UNREAD, ...handover }, data });
+/**
+ * Whether this attempt at a turn has yet to deliver the note. One that was handed over live is due until it is
+ * heard, since the agent may never have got it.
+ */
+export function isStillDue(note: TurnInput, turn: number, attempt: number): boolean {
+  const isInPrompt = note.handedInTurn === turn && note.handedInAttempt === attempt && !note.handedLive;
+  return note.dueInTurn === turn && !isInPrompt;
+}
+
+/** Call this in the transaction that saves a conversation with that step's prompt, or with those live notes. */
+export async function markHeard(
+  { tx, now }: Change,
+  taskId: string,
+  handover: Handover,
+  liveIds?: string[],
+): Promise<void> {
+  const which = liveIds ? { handedLive: true, id: { in: liveIds } } : { handedLive: false };
+  const data = { heardInTurn: handover.handedInTurn, heardAt: now };
+  await tx.turnInput.updateMany({ where: { taskId, ...UNREAD, ...handover, ...which }, data });
 }
 
 /** An arrival that a wait reports counts as heard at once, so that the turn's end does not wake the driver for it. */
 export async function markReportedByWait(
-  { tx }: Change,
+  { tx, now }: Change,
   arrivals: { id: string }[],
   handover: Handover,
 ): Promise<void> {
   if (arrivals.length === 0) return;
   const where = { id: { in: arrivals.map(({ id }) => id) } };
-  await tx.turnInput.updateMany({ where, data: { ...handover, heardInTurn: handover.handedInTurn } });
+  await tx.turnInput.updateMany({
+    where,
+    data: { ...handover, heardInTurn: handover.handedInTurn, heardAt: now },
+  });
 }
 
 /** For a turn that starts over: the answer of a wait may be in no saved conversation. */
 export async function unmarkArrivals({ tx }: Change, taskId: string, turn: number): Promise<void> {
-  await tx.turnInput.updateMany({ where: { taskId, ...WAKING_ARRIVAL, heardInTurn: turn }, data: UNREAD });
+  await tx.turnInput.updateMany({
+    where: { taskId, ...WAKING_ARRIVAL, heardInTurn: turn },
+    data: { ...UNREAD, heardAt: null },
+  });
 }

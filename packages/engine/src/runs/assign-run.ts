@@ -1,3 +1,4 @@
+import { isCluster } from "@lazy/core/clusters/children";
 import type { ModelProtocol } from "@lazy/core/models/protocols";
 import type { Assignment, TurnAssignment } from "@lazy/core/runner/assignment";
 import type { Lease } from "@lazy/core/runner/lease";
@@ -70,7 +71,7 @@ async function assignTurn(
     ...checkout,
     kind: "turn",
     turn_token: turnToken(engine, lease),
-    task: { id: task.id, code: task.code },
+    task: { id: task.id, code: task.code, is_cluster: isCluster(task) },
     turn: {
       sequence: turn.sequence,
       author: { name: turn.ownerName, email: turn.ownerEmail },

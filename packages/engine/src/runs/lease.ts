@@ -7,7 +7,7 @@ import { PROJECT_SETTINGS } from "../kernel/settings-of";
 import type { Task } from "../kernel/task";
 import { TASK_PARTS } from "../kernel/task";
 import { transact } from "../kernel/transact";
-import { UNREAD } from "../lifecycle/inputs";
+import { type Handover, UNREAD } from "../lifecycle/inputs";
 import { OPEN_QUESTION } from "../lifecycle/open-questions";
 
 /** A turn's run, with all that a runner's call usually needs. One query reads it. */
@@ -71,6 +71,11 @@ export async function lockRun({ tx, locked, projects }: Change, id: string): Pro
 export function lockTaskOfRun(id: string): Prisma.Sql {
   return Prisma.sql`
     SELECT id, "parentId" FROM "Task" WHERE id = (SELECT "taskId" FROM "Run" WHERE id = ${id}::uuid) FOR NO KEY UPDATE`;
+}
+
+/** The step that is under way. */
+export function handoverOf({ turn, run }: TurnRun): Handover {
+  return { handedInTurn: turn.sequence, handedInAttempt: run.attempt, handedInStep: run.stepIndex };
 }
 
 export function holds(lease: Lease, { state, attempt }: Run): boolean {

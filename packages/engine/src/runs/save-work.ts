@@ -15,7 +15,7 @@ import { settingsOf } from "../kernel/settings-of";
 import type { Task } from "../kernel/task";
 import { signalTask } from "../kernel/topics";
 import { markHeard } from "../lifecycle/inputs";
-import { readTurnRun, type TurnRun, underLease } from "./lease";
+import { handoverOf, readTurnRun, type TurnRun, underLease } from "./lease";
 import { receiveWork } from "./receive-work";
 
 /** Takes over a runner's commits, loose files and conversation, so that any runner can go on from them. */
@@ -68,11 +68,12 @@ async function publishMove(engine: Engine, before: Task, { head }: BranchEdits):
 /** In one transaction with `markHeard`: an input counts as heard only once a saved conversation holds it. */
 async function saveConversation(
   change: Change,
-  { task, run, turn, has }: TurnRun,
+  held: TurnRun,
   save: Save,
   conversation: ({ id: string } & StoredConversation) | null,
 ): Promise<void> {
   const { tx } = change;
+  const { task, run, turn, has } = held;
   const { taskId, harness } = turn;
   if (conversation) {
     const bytes = await measurePieces(change.env, task, conversation);
@@ -90,13 +91,12 @@ async function saveConversation(
     data: { saveSerial: save.serial, ...(isHeard && { heardStep: run.stepIndex }) },
     select: { id: true },
   });
+  if (save.heard_notes) {
+    await markHeard(change, taskId, handoverOf(held), save.heard_notes);
+    signalTask(change, task);
+  }
   if (!isHeard) return;
-  if (has.unreadInputs)
-    await markHeard(change, taskId, {
-      handedInTurn: turn.sequence,
-      handedInAttempt: run.attempt,
-      handedInStep: run.stepIndex,
-    });
+  if (has.unreadInputs) await markHeard(change, taskId, handoverOf(held));
   if (run.briefing && (task.briefedHarness !== harness || task.briefedDigest !== run.briefing))
     await tx.task.updateMany({
       where: { id: taskId },

@@ -139,6 +139,7 @@ export async function taskView(
       id: note.id,
       content: note.text,
       delivered_in_turn: note.heardInTurn,
+      read_at: note.heardAt?.toISOString() ?? null,
       raised_item: note.raisedItemId,
       from_forge: isFromForge(note),
       editable: mayAct && !whyNotEditable(note, byCaller(caller)),

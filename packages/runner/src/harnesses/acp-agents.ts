@@ -3,9 +3,10 @@ import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
 import { Failure } from "../run/outcomes";
 import type { HomeFiles } from "./home-files";
+import { offeredServers } from "./mcp-servers";
 import { MODEL_VARIABLES, providerOf } from "./model-access";
 import { opencodeProvider } from "./opencode-provider";
-import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
+import { LONGEST_TOOL_CALL_MS, longestCommandMs } from "./tool-calls";
 
 // The protocol says nothing of where an agent keeps its sessions, finds its model or takes its settings from.
 // What Lazy knows of particular agents is here. A profile's command may be a wrapper, so the
@@ -26,18 +27,38 @@ export const SESSION_LINKS: HomeFiles = Object.fromEntries(
   Object.entries(SESSION_FOLDERS).map(([name, path]) => [path, { linkTo: `${CONVERSATION_PATH}/${name}` }]),
 );
 
+/** All of opencode's own tools that an agent gets. `edit` stands for each tool that writes a file. */
+const OPENCODE_TOOLS = ["bash", "edit", "glob", "grep", "read", "skill", "task", "todowrite", "webfetch"];
+
+/** opencode offers no tool that is denied. The last rule that matches counts. */
+function opencodePermissions(assignment: TurnAssignment): Record<string, string> {
+  // An MCP server's tools begin with its name, and Lazy does not know those of a trusted repository.
+  const servers = assignment.sandbox.trust_repo_agent_config
+    ? [{ name: "*" }]
+    : offeredServers({ assignment });
+  const allowed = [
+    ...OPENCODE_TOOLS,
+    ...servers.map(({ name }) => `${name}_*`),
+    "external_directory",
+    "doom_loop",
+  ];
+  return { "*": "deny", ...Object.fromEntries(allowed.map((name) => [name, "allow"])) };
+}
+
 function opencodeVariables(assignment: TurnAssignment): Record<string, string> {
   const settings = {
     ...opencodeProvider(assignment),
     // A copy of the worktree would be saved with the conversation, and a title would cost a request.
     snapshot: false,
     agent: { title: { disable: true } },
+    permission: opencodePermissions(assignment),
     experimental: { mcp_timeout: LONGEST_TOOL_CALL_MS },
   };
   return {
     OPENCODE_CONFIG_CONTENT: JSON.stringify(settings),
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS: String(longestCommandMs(assignment)),
     ...(!assignment.sandbox.trust_repo_agent_config && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }),
   };
 }

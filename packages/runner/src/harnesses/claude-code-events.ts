@@ -39,6 +39,7 @@ const lineSchema = z.discriminatedUnion("type", [
     type: z.literal("assistant"),
     uuid: z.string().regex(/^[\w-]{1,100}$/),
     session_id: z.string().regex(/^[\w-]{1,100}$/),
+    parent_tool_use_id: z.string().nullish(),
     message: z.object({ model: z.string(), content: blocks }),
   }),
   z.object({ type: z.literal("user"), message: z.object({ content: blocks }) }),
@@ -56,6 +57,7 @@ export type ClaudeLine = {
   events: TranscriptEvent[];
   started?: boolean;
   answered?: Answered;
+  isFromSubagent?: boolean;
   result?: ClaudeResult;
 };
 
@@ -107,6 +109,7 @@ export function readClaudeLine(json: unknown): ClaudeLine {
       return {
         events: line.message.content.flatMap(toEvents),
         answered: { conversationId: line.session_id, mark: line.uuid },
+        isFromSubagent: Boolean(line.parent_tool_use_id),
       };
     case "user":
       return {

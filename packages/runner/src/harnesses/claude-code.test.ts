@@ -144,3 +144,25 @@ test("the model is offered the provider's web search only once the Configuration
   await task.unblock();
   expect(isOffered()).toBe(true);
 });
+
+test("a driver asks for the one-hour cache, and any other agent for the usual one", {
+  tags: "long",
+}, async () => {
+  const lifetimes = () =>
+    new Set(
+      model.requests
+        .splice(0)
+        .at(-1)
+        .body.match(/"cache_control":{[^}]*}/g),
+    );
+  const task = await start();
+  await task.settled();
+  expect(lifetimes()).toEqual(new Set(['"cache_control":{"type":"ephemeral"}']));
+  await (await startTask(server, task.ref.project, { type: "cluster" })).settled();
+  expect(lifetimes()).toEqual(new Set(['"cache_control":{"type":"ephemeral","ttl":"1h"}']));
+});
+
+test("a command may run for nearly as long as the watchdog allows", { tags: "long" }, async () => {
+  await (await start({ "lazy.toml": "agent.watchdog_output_timeout_ms = 3600000" })).settled();
+  expect(model.requests.at(-1).body).toContain("default 3240000, max 3240000");
+});

@@ -1,5 +1,7 @@
+import type { TurnAssignment } from "@lazy/core/runner/assignment";
 import { type ClaudeResult, readClaudeLine } from "./claude-code-events";
 import { claudeHome } from "./claude-code-home";
+import { openClaudeInput } from "./claude-code-input";
 import { createLoginReader, loginEnvironment, loginFiles, OWN_PROVIDER } from "./claude-code-login";
 import { bundledDidNotStart, crashed, mountBundled } from "./endings";
 import { readGuidance } from "./guidance";
@@ -8,7 +10,7 @@ import { writeHomeFiles } from "./home-files";
 import { offeredServers } from "./mcp-servers";
 import { claudeVariables, loginOf, modelFor } from "./model-access";
 import { createTail, jsonLines } from "./output";
-import { LONGEST_TOOL_CALL_MS } from "./tool-calls";
+import { LONGEST_TOOL_CALL_MS, longestCommandMs } from "./tool-calls";
 
 const NAME = "Claude Code";
 const PROGRAM = "/lazy/bin/claude";
@@ -19,6 +21,8 @@ const THROUGH_GATEWAY = { CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" };
 const ENVIRONMENT = {
   CLAUDE_CODE_MAX_RETRIES: "10",
   CLAUDE_CODE_DISABLE_BUNDLED_SKILLS: "1",
+  // Each task has its own home, so a memory would serve no other, and its index would change the system prompt.
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   // The CLI would run `git status` around each shell command, for a diff that Lazy does not read.
   CLAUDE_CODE_BASH_EDIT_DIFF: "0",
@@ -30,13 +34,23 @@ const ENVIRONMENT = {
   CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: "0",
 };
 
-/** These need a network, a person at the keyboard, another worktree, or a process that outlives the step. */
-const UNUSABLE_TOOLS =
-  "WebFetch,AskUserQuestion,EnterPlanMode,EnterWorktree,ExitWorktree,CronCreate,CronDelete,CronList,ScheduleWakeup,Monitor";
+/** All of the CLI's own tools that an agent gets, so that a new release adds none. */
+const TOOLS = ["Agent", "Bash", "Edit", "NotebookEdit", "Read", "Skill", "Write"];
 
 /** A skill can bring hooks of its own, so leaving out the repository's settings is not enough. */
 const UNTRUSTED = ["--setting-sources=user", "--strict-mcp-config", '--settings={"disableAllHooks":true}'];
 const TRUSTED = ["--setting-sources=user,project"];
+
+function environment(assignment: TurnAssignment): Record<string, string> {
+  const longest = String(longestCommandMs(assignment));
+  return {
+    ...ENVIRONMENT,
+    BASH_DEFAULT_TIMEOUT_MS: longest,
+    BASH_MAX_TIMEOUT_MS: longest,
+    // A driver waits for its children for longer than the usual five minutes.
+    ...(assignment.task.is_cluster && { ENABLE_PROMPT_CACHING_1H: "1" }),
+  };
+}
 
 function commandLine({ assignment, conversationId, systemPromptFile }: StepInput): string[] {
   const model = modelFor(assignment);
@@ -46,13 +60,14 @@ function commandLine({ assignment, conversationId, systemPromptFile }: StepInput
   return [
     PROGRAM,
     "--print",
+    "--input-format=stream-json",
     "--output-format=stream-json",
     "--verbose",
     "--permission-mode=bypassPermissions",
     ...(isTrusted ? TRUSTED : UNTRUSTED),
     ...(hasLogin ? ["--include-partial-messages"] : []),
     ...(hasLogin && isTrusted ? [`--settings=${JSON.stringify({ env: OWN_PROVIDER })}`] : []),
-    `--disallowed-tools=${UNUSABLE_TOOLS}${assignment.sandbox.allow_web_search ? "" : ",WebSearch"}`,
+    `--tools=${[...TOOLS, ...(assignment.sandbox.allow_web_search ? ["WebSearch"] : [])]}`,
     `--mcp-config=${JSON.stringify({ mcpServers: Object.fromEntries(servers) })}`,
     `--append-system-prompt-file=${systemPromptFile}`,
     "--system-prompt-snapshot=off",
@@ -66,7 +81,7 @@ export const claudeCode: HarnessAdapter = {
   conversationFolder: ".claude/projects",
   mounts: ({ claude }) => mountBundled(NAME, claude, PROGRAM),
   async begin(input) {
-    const { assignment, box, step, emit, onAnswer, onProgress, conversationId } = input;
+    const { assignment, box, step, notes, emit, onAnswer, onProgress, conversationId } = input;
     const argv = commandLine(input);
     const login = loginOf(assignment.model);
     await writeHomeFiles(box, {
@@ -74,14 +89,19 @@ export const claudeCode: HarnessAdapter = {
       ...(login && loginFiles(login, input.env)),
     });
     const readUsage = login && createLoginReader(input.direct);
+    const toAgent = openClaudeInput(step.prompt, notes);
     let result: ClaudeResult | undefined;
     let started = false;
     const errors = createTail(2000, input.mask);
     const lines = jsonLines(emit, (json) => {
       readUsage?.(json);
+      toAgent.read(json);
       const read = readClaudeLine(json);
       read.events.forEach(emit);
       if (read.answered) onAnswer(read.answered);
+      if (read.answered && !read.isFromSubagent) notes.onAnswer(read.answered.mark);
+      // The CLI would wait for another prompt.
+      if (read.result) toAgent.stdin.end();
       if (read.answered || read.events.some(({ type }) => type === "tool_result")) onProgress();
       started ||= read.started ?? false;
       result = read.result ?? result;
@@ -90,14 +110,14 @@ export const claudeCode: HarnessAdapter = {
       argv,
       env: {
         ...(login ? loginEnvironment(login) : { ...claudeVariables(assignment), ...THROUGH_GATEWAY }),
-        ...ENVIRONMENT,
+        ...environment(assignment),
       },
-      // Feedback that starts with a slash is still feedback, and the space keeps it from being a command.
-      ...(step.prompt.startsWith("/") && { stdin: ` ${step.prompt}` }),
+      stdin: toAgent.stdin,
       stdout: lines.write,
       stderr: (data) => errors.add(String(data)),
       end(exit) {
         lines.end();
+        toAgent.stdin.end();
         if (result && !result.isError) return { kind: "completed", report: result.text };
         if (exit.startError) return bundledDidNotStart(NAME, exit);
         // Missing, damaged, or grown past what the model takes: a new conversation cures each.

@@ -48,6 +48,8 @@ export type CodexLine = {
   threadId?: string;
   /** The line shows that the model has answered. */
   isAnswer?: boolean;
+  /** The model itself wrote this. A tool call may instead be the next line of a script that it wrote earlier. */
+  isModelsOwn?: boolean;
   /** Null if the turn completed. */
   failure?: string | null;
   /** Why a request failed, whether or not it is tried again. */
@@ -101,7 +103,11 @@ export function createCodexReader(prefix: string): (json: unknown) => CodexLine 
     }
     if (!("status" in item)) {
       const type = item.type === "reasoning" ? "thinking" : "text";
-      return { events: isOver && item.text.trim() ? [{ type, text: item.text }] : [], isAnswer: true };
+      return {
+        events: isOver && item.text.trim() ? [{ type, text: item.text }] : [],
+        isAnswer: true,
+        isModelsOwn: true,
+      };
     }
     const { name, input, title, output } = describeCall(item);
     const events = running.delete(id) ? [] : [toolCallEvent(id, name, input, title)];
@@ -127,7 +133,7 @@ export function createCodexReader(prefix: string): (json: unknown) => CodexLine 
         return { events: isRetry ? [{ type: "notice", level: "warning", text }] : [], error: line.message };
       }
       case "turn.completed":
-        return { events: [], isAnswer: true, failure: null };
+        return { events: [], isAnswer: true, isModelsOwn: true, failure: null };
       case "turn.failed":
         return { events: [], failure: line.error.message };
       default:

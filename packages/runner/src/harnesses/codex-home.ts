@@ -1,6 +1,7 @@
 import type { AgentLogin } from "@lazy/core/runner/assignment";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { WORKSPACE } from "../box";
+import { CODEX_HOOK_URL } from "../gateway/codex-hook-route";
 import { type Guidance, skillLinks, withGuidance } from "./guidance";
 import type { StepInput } from "./harness";
 import type { HomeFiles } from "./home-files";
@@ -13,6 +14,23 @@ const INDEXES = ".codex/indexes";
 
 /** A project that is not listed has its AGENTS.md read and its settings ignored. "untrusted" would drop both. */
 const TRUSTED = `[projects."${WORKSPACE}"]\ntrust_level = "trusted"`;
+
+/** Codex takes no list of the tools to offer. So these are turned off, and a test holds the rest to a list. */
+const UNUSED_TOOLS = `[agents]
+enabled = false
+
+[tools.experimental_request_user_input]
+enabled = false
+
+[features]
+plugins = false
+apps = false
+goals = false
+image_generation = false
+sleep_tool = false`;
+
+/** The project's Node runs this, and may be too old to have `fetch`. */
+const NOTES_HOOK = `node -e 'process.stdin.pipe(require("http").request("${CODEX_HOOK_URL}", { method: "POST" }, (answer) => answer.pipe(process.stdout)))'`;
 
 /** With no address, Codex takes the one that goes with its login. */
 function provider(login: AgentLogin | undefined): string {
@@ -42,7 +60,7 @@ sqlite_home = "${SANDBOX_HOME}/${INDEXES}"
 project_doc_max_bytes = ${2 ** 22}
 allow_login_shell = false
 check_for_update_on_startup = false
-web_search = "disabled"
+web_search = "${sandbox.allow_web_search ? "live" : "disabled"}"
 
 [model_providers.lazy]
 ${provider(login)}
@@ -60,12 +78,14 @@ enabled = false
 [skills.bundled]
 enabled = false
 
-[features]
-plugins = false
-apps = false
-goals = false
-image_generation = false
-hooks = ${sandbox.trust_repo_agent_config}
+${UNUSED_TOOLS}
+hooks = true
+
+[[hooks.PostToolUse]]
+[[hooks.PostToolUse.hooks]]
+type = "command"
+command = ${JSON.stringify(NOTES_HOOK)}
+additionalContextLimit = 0
 
 ${sandbox.trust_repo_agent_config ? TRUSTED : ""}
 `;

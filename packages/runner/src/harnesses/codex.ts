@@ -24,7 +24,8 @@ function commandLine({ assignment, conversationId }: StepInput): string[] {
     "--json",
     // Codex runs in Lazy's sandbox, and needs none of its own.
     "--dangerously-bypass-approvals-and-sandbox",
-    ...(assignment.sandbox.trust_repo_agent_config ? ["--dangerously-bypass-hook-trust"] : []),
+    // For Lazy's own hook. A repository's hooks are read only if it is trusted.
+    "--dangerously-bypass-hook-trust",
     ...(model ? [`--model=${model}`] : []),
     ...(conversationId ? ["resume", conversationId] : []),
     "-",
@@ -41,7 +42,7 @@ export const codex: HarnessAdapter = {
       codex && statSync(codex, { throwIfNoEntry: false })?.isFile() ? PROGRAM : FOLDER,
     ),
   async begin(input) {
-    const { box, emit, onAnswer, onProgress, conversationId } = input;
+    const { box, notes, emit, onAnswer, onProgress, conversationId } = input;
     const argv = commandLine(input);
     await writeHomeFiles(box, codexHome(input, await readGuidance(box)));
     const read = createCodexReader(`${randomUUID().slice(0, 8)}-`);
@@ -65,6 +66,7 @@ export const codex: HarnessAdapter = {
       hasAnswered = true;
       // Codex prints no id that its files hold but the thread's. It stores a prompt before it sends it.
       onAnswer({ conversationId: threadId, mark: threadId });
+      if (line.isModelsOwn) notes.onAnswer(threadId);
       onProgress();
       void watch?.countReplies();
     });

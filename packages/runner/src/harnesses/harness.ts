@@ -12,6 +12,14 @@ export type Programs = { claude: string | null; codex: string | null; opencode: 
 /** The model has answered the step's prompt. The harness's files hold the answer once they hold `mark`. */
 export type Answered = { conversationId: string; mark: string };
 
+/** The notes that people write while a step runs. A harness that does not ask gets them in a later step. */
+export type NoteSource = {
+  /** Words for the main conversation's next request, if there are any. */
+  take(): Promise<string | null>;
+  /** The model has replied in the main conversation. The harness's files hold the reply once they hold `mark`. */
+  onAnswer(mark: string): void;
+};
+
 export type StepInput = {
   assignment: TurnAssignment;
   step: Step;
@@ -24,6 +32,7 @@ export type StepInput = {
   env: Record<string, string>;
   /** An agent with a login reports the model's replies here. */
   direct: DirectModel;
+  notes: NoteSource;
   emit(event: TranscriptEvent): void;
   onAnswer(answered: Answered): void;
   /** The agent completed a step of its own. It feeds the watchdog, so a retry or a heartbeat is not one. */

@@ -8,6 +8,7 @@ import type { ModelUsage } from "@lazy/core/turns/usage";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
 import type { RunnerContext } from "../context";
+import { codexHookRoute } from "../gateway/codex-hook-route";
 import { type DirectModel, directModel } from "../gateway/direct-model";
 import { createGateway, GATEWAY_PORT, type Route } from "../gateway/gateway";
 import { maskJson } from "../gateway/mask-json";
@@ -22,6 +23,8 @@ import { serverRoute } from "../mcp/server-route";
 
 export type Traffic = { usage: ModelUsage[]; refused_hosts: string[] };
 
+type StepHooks = ToolCallHooks & { takeNotes(): Promise<string | null> };
+
 /** What a run's sandbox can reach: the model, Lazy's tools and the allowed hosts. */
 export type Network = {
   /** Returns the box's sandbox, connected to the gateway. A relaunched sandbox is connected again. */
@@ -32,7 +35,7 @@ export type Network = {
   /** For a host that a sandbox which works for this run was refused. */
   noteRefused(host: string): void;
   /** Tool calls go through these hooks until the returned function is called, which cuts the agent's calls off. */
-  serveStep(hooks: ToolCallHooks): () => void;
+  serveStep(hooks: StepHooks): () => void;
   /** Serves the project's MCP servers, once they have started. */
   offer(servers: TurnServer[]): void;
   answerTo: McpRoute["answerTo"];
@@ -40,12 +43,13 @@ export type Network = {
   close(): void;
 };
 
-const BETWEEN_STEPS: ToolCallHooks = {
+const BETWEEN_STEPS: StepHooks = {
   keyOf: () => randomUUID(),
   before: async () => {},
   onWait: () => () => {},
   upload: () => Promise.reject(new LazyError("forbidden", "Only an agent's step can attach a file.")),
   after: async () => null,
+  takeNotes: async () => null,
 };
 
 export function createNetwork(
@@ -80,6 +84,7 @@ export function createNetwork(
   const routes = isTurn ? [...modelRoutes(assignment.model, model), tools] : [];
   let offered: TurnServer[] = [];
   if (isTurn) routes.push(...assignment.mcp_servers.map(({ name }) => serverRoute(name, () => offered)));
+  if (isTurn && assignment.agent.harness === "codex") routes.push(codexHookRoute(() => step.takeNotes()));
   // A model that never reads a secret cannot repeat it, in a commit or in any other form.
   const masked = (route: Route): Route => ({
     ...route,

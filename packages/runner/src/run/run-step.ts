@@ -6,6 +6,7 @@ import { runHook } from "../environment/run-hook";
 import { pause } from "../repeat";
 import { leftoversOf } from "../worktree/leftovers";
 import { refStamp } from "../worktree/ref-stamp";
+import { liveNotes } from "./live-notes";
 import type { OpenTurn } from "./open-turn";
 import { outcomeOf } from "./outcomes";
 import type { TurnRun } from "./run";
@@ -81,6 +82,7 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
   const watchdog = startWatchdog(assignment.watchdog_ms, () => run.interrupt({ kind: "crashed", detail }));
   const agentBegins = watchdog.pause();
   const lendSlot = lendWhileWaiting(run);
+  const notes = liveNotes(run, saves, given, over.signal);
   const hangUp = run.network.serveStep({
     keyOf: callKeys(run, given),
     before: () => saves.saveIfHeadMoved().catch(run.onError),
@@ -93,6 +95,7 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
     },
     upload: (file) => uploadFile(run, turn, file),
     after: () => catchUp(run, saves),
+    takeNotes: notes.take,
   });
   try {
     const step = await withRunnersNotes(run, turn, given);
@@ -109,6 +112,7 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
       env: shell.env,
       mask: run.mask,
       direct: run.network.direct,
+      notes,
       sandbox: shell.sandbox,
       emit: run.transcript.add,
       onAnswer: saves.noteAnswer,

@@ -19,11 +19,15 @@ import type { Worktree } from "../worktree/worktree";
 import { type Archive, conversationHolds, createArchiver, restoreConversation } from "./conversation";
 import type { TurnRun } from "./run";
 
+/** Live notes that the model has answered. The harness's files hold all that once they hold each of `marks`. */
+type ReadNotes = { ids: string[]; marks: string[] };
+
 /** Keeps the server's copy of the worktree and the conversation up to date. Calls run one at a time. */
 export type Saves = {
   /** Puts the saved conversation in place, and gives its id. Null means that a new one begins. */
   beforeStep(step: Step): Promise<string | null>;
   noteAnswer(answered: Answered): void;
+  noteRead(notes: ReadNotes): void;
   save(): Promise<void>;
   saveIfHeadMoved(): Promise<void>;
   /** Follows a branch that has moved. Gives words for the agent if it must do something itself. */
@@ -64,22 +68,31 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
   const named = new Set<string>();
   let hadLooseFiles = assignment.loose !== null;
   let step = { index: 0, answered: null as Answered | null, completed: false };
+  const readNotes = new Set<ReadNotes>();
 
   /** Until the model has answered, the harness's files hold a prompt that the next turn will send again. */
-  async function readConversation(): Promise<(Archive & { id: string; base: string | null }) | null> {
+  async function readConversation(): Promise<
+    (Archive & { id: string; base: string | null; notes: ReadNotes[] }) | null
+  > {
     const { answered, completed } = step;
     if (!folder || !archive || !answered) return null;
     if (!completed && !(await conversationHolds(box, folder, answered.mark))) return null;
+    const notes: ReadNotes[] = [];
+    for (const read of [...readNotes]) {
+      const held = await Promise.all(read.marks.map((mark) => conversationHolds(box, folder, mark)));
+      if (held.every(Boolean)) notes.push(read);
+    }
     const { digest, pieces = [] } = sent.conversation ?? {};
     const base = (pieces.length > 0 && digest) || null;
-    return { id: answered.conversationId, base, ...(await archive(pieces)) };
+    return { id: answered.conversationId, base, notes, ...(await archive(pieces)) };
   }
 
   async function send(facts: WorktreeFacts, conversation: Awaited<ReturnType<typeof readConversation>>) {
     const key = saveKey(facts);
     const heard_step = conversation || step.completed ? step.index : sent.heardStep;
     const changed = conversation && conversation.digest !== sent.conversation?.digest ? conversation : null;
-    if (key === sent.key && heard_step === sent.heardStep && !changed) return;
+    const notes = conversation?.notes ?? [];
+    if (key === sent.key && heard_step === sent.heardStep && !changed && notes.length === 0) return;
 
     const save = {
       lease,
@@ -89,6 +102,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
         loose: facts.loose && { ...run.mask.deep(facts.loose), commit: facts.loose.commit },
       },
       heard_step,
+      ...(notes.length > 0 && { heard_notes: notes.flatMap(({ ids }) => ids) }),
       ...(changed && { conversation: { id: changed.id, base: changed.base, parts: changed.parts } }),
     };
     const call = async (pack?: Buffer) => {
@@ -97,6 +111,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     };
     await (frozen ? call() : checkpoint.sendWithSave(facts, call));
     Object.assign(sent, { key, facts, heardStep: heard_step });
+    for (const read of notes) readNotes.delete(read);
     if (changed) sent.conversation = { id: changed.id, digest: changed.digest, pieces: changed.pieces };
     if (!frozen) await worktree.remember({ continues: [key], kept: key });
   }
@@ -174,6 +189,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     beforeStep: ({ index, fresh_conversation }) =>
       serially(async () => {
         step = { index, answered: null, completed: false };
+        readNotes.clear();
         const resumed = fresh_conversation ? null : sent.conversation;
         const local = worktree.state().conversation;
         await worktree.remember({ conversation: null, ...(!frozen && { clean: false }) });
@@ -186,6 +202,7 @@ export function createSaves(run: TurnRun, worktree: Worktree, frozen: WorktreeFa
     noteAnswer(answered) {
       step.answered ??= answered;
     },
+    noteRead: (notes) => void readNotes.add(notes),
     save: () => serially(async () => void (await save())),
     saveIfHeadMoved: () =>
       serially(async () => {

@@ -1,5 +1,6 @@
 import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import { factsPrompt } from "@lazy/core/prompts/facts-prompt";
 import {
   charactersIn,
   type Instructions,
@@ -98,17 +99,16 @@ export async function examineProject(
       instructions.files.length ? "Every file fits." : "There is none.",
     ),
   ];
-  const task = { code: "task", branch: "lazy/task", target: project.defaultBranch ?? "main" };
+  const facts = factsPrompt({
+    target: project.defaultBranch ?? "main",
+    automation: settings.automation,
+    driver: false,
+  });
   return {
     ok: checks.every(({ status }) => status !== "failed"),
     checks,
     system_prompt: costOf(
-      systemPrompt({
-        ...task,
-        services: Object.keys(settings.automation.services),
-        check: settings.automation.accept_check,
-        instructions,
-      }),
+      systemPrompt({ code: "task", branch: "lazy/task", isDriver: false, facts, instructions }),
     ),
     lazy_md: {
       ...costOf(instructionsSection(instructions)),

@@ -1,7 +1,9 @@
 import { LazyError } from "@lazy/core/errors";
 import { NO_INSTRUCTIONS } from "@lazy/core/prompts/lazy-md";
+import { selfReviewEffort } from "@lazy/core/review/effort";
 import type { Next, NextAnswer } from "@lazy/core/runner/protocol";
 import { AWAIT_CHECK, decideNextStep, isCompleted, type Stage } from "@lazy/core/turns/next-step";
+import { takesLiveNotes } from "@lazy/core/turns/steps";
 import type { Prisma } from "@lazy/db/client";
 import { branchOf } from "../../branches/branch-of";
 import { byAgent, SYSTEM } from "../../kernel/access/by";
@@ -12,9 +14,10 @@ import { settingsOf } from "../../kernel/settings-of";
 import { signalTask } from "../../kernel/topics";
 import { endTurn } from "../../lifecycle/end-turn";
 import { markHanded } from "../../lifecycle/inputs";
-import { holds, readRun, type TurnRun, underLease } from "../lease";
+import { handoverOf, holds, readRun, type TurnRun, underLease } from "../lease";
 import { recordTraffic } from "../record-traffic";
 import { requeueRun, suspendForCheck, suspendRun } from "../requeue-run";
+import { pinFacts } from "./pin-facts";
 import { type GitFacts, gatherFacts, readGitFacts, recordStep } from "./step-facts";
 import { writeStep } from "./write-step";
 import { writeSystemPrompt } from "./write-system-prompt";
@@ -108,8 +111,8 @@ async function advance(
   };
   if (name === "post_turn") return hand({ kind: "post_turn", index }, { briefing: null });
 
-  const system_prompt =
-    run.systemPrompt ?? (await writeSystemPrompt(change, { task, turn, settings, instructions }));
+  const { pinned, changedFacts } = await pinFacts(change, held, settings);
+  const system_prompt = run.systemPrompt ?? (await writeSystemPrompt(change, held, pinned, instructions));
   const {
     prompt,
     inputs,
@@ -118,18 +121,24 @@ async function advance(
   } = await writeStep(change, held, name, {
     ...facts,
     conversationLost,
+    changedFacts,
   });
-  await markHanded(change, inputs, {
-    handedInTurn: turn.sequence,
-    handedInAttempt: run.attempt,
-    handedInStep: index,
-  });
-  const effort = name === "self_review" && { effort: settings.review.review_effort };
+  await markHanded(change, inputs, { ...handoverOf(held), handedInStep: index, handedLive: false });
+  const effort = name === "self_review" && { effort: selfReviewEffort(settings, turn.harness) };
   const branch = { floor: branchOf(task).floor, is_merging: facts.isMerging };
   return hand(
     {
       kind: "step",
-      step: { index, name, prompt, system_prompt, fresh_conversation: fresh, branch, ...effort },
+      step: {
+        index,
+        name,
+        prompt,
+        system_prompt,
+        fresh_conversation: fresh,
+        branch,
+        takes_notes: takesLiveNotes(name, turn.kind),
+        ...effort,
+      },
     },
     { briefing, systemPrompt: system_prompt },
   );

@@ -21,7 +21,7 @@ import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import type { Task } from "../../kernel/task";
 import type { Input } from "../../lifecycle/inputs";
-import { isUnsentArrival, unreadInputs } from "../../lifecycle/inputs";
+import { isStillDue, isUnsentArrival, unreadInputs } from "../../lifecycle/inputs";
 import { openQuestions } from "../../lifecycle/open-questions";
 import type { TurnRun } from "../lease";
 import { failedCheckOf } from "../read-checks";
@@ -114,10 +114,12 @@ export async function gatherFacts(
   const questions = has.openQuestions ? await openQuestions(tx, task.id) : [];
   const isResuming = run.suspendedCalls !== null && run.stepIndex === 0;
   const isDue = (input: Input) => {
-    const wasHanded = input.handedInTurn === turn.sequence && input.handedInAttempt === run.attempt;
     // A suspended driver hears of a new child from its wait, which would not end if the prompt took the note.
     const isForWait = isResuming && isUnsentArrival(input);
-    return input.dueInTurn === turn.sequence && (conversationLost || !wasHanded) && !isForWait;
+    return (
+      !isForWait &&
+      (conversationLost ? input.dueInTurn === turn.sequence : isStillDue(input, turn.sequence, run.attempt))
+    );
   };
   const notes = notesForOneStep(unread.filter(isDue));
   const select = { code: true, status: true, tags: true, branch: { select: { isReverted: true } } };

@@ -28,6 +28,7 @@ export type Written = {
 
 export type OpeningFacts = {
   conversationLost: boolean;
+  changedFacts: string | null;
   commitSubjects: string[];
   recentSubjects: string[];
   failedCheck: CheckView | null;
@@ -45,7 +46,7 @@ export async function writeOpening(
 ): Promise<Written> {
   const { tx } = change;
   const { goal, prompt } = task;
-  const { recentSubjects } = facts;
+  const { recentSubjects, changedFacts } = facts;
   const digest = sha256(JSON.stringify([goal, prompt]));
   const fresh = facts.conversationLost || task.briefedHarness !== turn.harness;
   if (fresh && task.briefedHarness) {
@@ -66,11 +67,17 @@ export async function writeOpening(
     ? {
         goal,
         prompt,
+        changedFacts,
         conversation: "new",
         recentSubjects,
         earlier: await recall(change, turn, facts.commitSubjects),
       }
-    : { goal, prompt, conversation: task.briefedDigest === digest ? unchanged : "continued_after_edit" };
+    : {
+        goal,
+        prompt,
+        changedFacts,
+        conversation: task.briefedDigest === digest ? unchanged : "continued_after_edit",
+      };
 
   const ofKind = (kind: InputKind) => facts.unread.filter((input) => input.kind === kind);
 
