@@ -27,7 +27,7 @@ test("an MCP server gets its credential, shows its tools, and loses both with it
     });
   await signIn(page, install);
   await page.goto(`${install.url}/${project}/settings/mcp-servers`);
-  await expect(page.getByText("and with it the server browser")).toBeVisible();
+  await expect(page.getByText('and with it the server "browser"')).toBeVisible();
   await saveScreenshots(page, "mcp-none");
 
   await setUrl(tracker.url);

@@ -15,6 +15,8 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
+  // Its main entry hides its imports from a bundler.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   logLevel: "warning",
   // For the bundled packages that are CommonJS.
   banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },

@@ -43,6 +43,8 @@ export const LIMITS = {
   mcpToolListBytes: 2 * MB,
   mcpInstructionChars: 10_000,
   mcpAnswerBytes: 8 * MB,
+  /** The calls to a project's servers that one turn has open at once. Each may hold an answer in memory. */
+  mcpOpenCalls: 32,
   /** How many levels of subtasks a task may have below it. */
   nesting: 8,
   tagChars: 100,

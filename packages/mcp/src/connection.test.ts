@@ -4,7 +4,7 @@ import { CallToolRequestSchema, ListToolsRequestSchema, McpError } from "@modelc
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "./connection";
-import { offeredName } from "./listing";
+import { describeListing, offeredName } from "./listing";
 import { remoteLink } from "./remote";
 
 const never = new AbortController().signal;
@@ -56,6 +56,7 @@ test("a redirect to another origin is not followed", async () => {
 
 const answers = (status, type, body) => (_, response) =>
   response.writeHead(status, { "content-type": type }).end(body);
+const pings = Array.from({ length: 200 }, (_, id) => ({ jsonrpc: "2.0", id, method: "ping" }));
 const echoedError = { jsonrpc: "2.0", id: 0, error: { code: -1, message: `No use for ${MCP_TOKEN}` } };
 
 test.for([
@@ -63,10 +64,11 @@ test.for([
   ["other JSON", answers(200, "application/json", `{"${MCP_TOKEN}":1}`), /not what MCP prescribes/],
   ["broken JSON", answers(200, "application/json", MCP_TOKEN), /not what MCP prescribes/],
   ["another type", answers(200, `text/${MCP_TOKEN}`, "ok"), /not what MCP prescribes/],
-  ["a refusal", answers(401, "text/plain", MCP_TOKEN), /refused the credential \(status 401\)\. Replace/],
+  ["a refusal", answers(401, "text/plain", MCP_TOKEN), /refused the credential \(status 401\)\. Enter/],
   ["a wrong path", answers(404, "text/html", MCP_TOKEN), /status 404\. Check that its url/],
   ["a fault", answers(502, "text/html", MCP_TOKEN), /status 502/],
   ["an error", answers(200, "application/json", JSON.stringify(echoedError)), /No use for \*\*\*/],
+  ["a flood of requests", answers(200, "application/json", JSON.stringify(pings)), /more requests than/],
   ["a hang-up", (request) => request.socket.destroy(), /cannot be reached/],
   ["nothing", () => {}, /no answer within 0.3 s.*mcp\.tracker\.start_timeout/, 0.3],
 ])(
@@ -151,6 +153,20 @@ test("a tool whose name no provider takes is offered under another, and called b
   const { name } = listing.tools.at(-1);
   expect(name).toMatch(/^issues_list_[0-9a-f]{8}$/);
   expect(await call(name, {}, never)).toEqual(asText("None"));
+});
+
+test("alternatives at the top of a schema are pooled, and a tool that no provider would take is left out by name", async () => {
+  const text = { type: "string" };
+  const either = { type: "object", anyOf: [{ properties: { id: text } }, { properties: { title: text } }] };
+  const tools = [
+    { name: "find", inputSchema: either },
+    { name: "label", inputSchema: { type: "object", properties: { "ids[]": text } } },
+  ];
+  const opened = await open((await serve(listing(() => ({ tools })))).url);
+  expect(opened.listing.tools).toEqual([
+    { name: "find", inputSchema: { type: "object", properties: { id: text, title: text } } },
+  ]);
+  expect(describeListing(opened.listing)).toMatch(/^offers 1 tool, 0 read-only. Agents do not get label: /);
 });
 
 test("any two tools get different names, which every provider takes", () => {

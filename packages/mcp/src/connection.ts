@@ -25,6 +25,9 @@ export const NOT_MCP =
   "Its answer is not what MCP prescribes. Check that it is an MCP server, and up to date.";
 export const TOO_LARGE = `It sent more than ${describeSize(LIMITS.mcpAnswerBytes)} in one answer. Ask it for less.`;
 
+export const FLOODS =
+  "It sends more requests than it takes answers to. Check that it is an MCP server, and up to date.";
+
 /** What is wrong with a server, and the next step. It holds no secret. */
 export class ServerProblem extends Error {
   override readonly name: string = "ServerProblem";
@@ -94,11 +97,13 @@ export async function connect(
     `It gave no answer within ${seconds} s. Check that it works, or raise mcp.${name}.${key}.\n${link.lastWords?.() ?? ""}`.trim();
 
   function problemOf(error: unknown): ServerProblem {
+    const explained = link.explain?.(error);
+    if (explained) return explained;
     if (ended) return new ServerProblem(ended);
     if (error instanceof ServerProblem) return error;
     if (error instanceof SyntaxError || error instanceof z.core.$ZodError) return new ServerProblem(NOT_MCP);
     const said = clip(oneLine(mask.text(messageOf(error))), QUOTED_CHARS);
-    return link.explain?.(error) ?? new ServerProblem(`It failed with "${said}". Check its own log.`);
+    return new ServerProblem(`It failed with "${said}". Check its own log.`);
   }
 
   const slow = setTimeout(() => end(silence("start_timeout", start_timeout)), start_timeout * 1000);

@@ -10,15 +10,17 @@ import {
 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { Agent, type RequestInit, fetch as send } from "undici";
-import { type Link, NOT_MCP, ServerProblem, SessionEnded, TOO_LARGE } from "./connection";
+import { FLOODS, type Link, NOT_MCP, ServerProblem, SessionEnded, TOO_LARGE } from "./connection";
 
 const GOODBYE_MS = 1000;
+/** Beside its calls, Lazy sends cancellations, and an answer to each request of the server's. */
+const MOST_UNANSWERED = 4 * LIMITS.mcpOpenCalls;
 
 /** Nothing that the server wrote is quoted: it may hold the credential, in a form that no mask knows. */
 function describeStatus(status: number, { credential }: RemoteServer): string {
   if (status === 401 || status === 403)
     return credential
-      ? `It refused the credential (status ${status}). Replace that in Settings → MCP servers.`
+      ? `It refused the credential (status ${status}). Enter one that is complete and still active, in Settings → MCP servers.`
       : `It needs a credential (status ${status}). Add one in Settings → MCP servers.`;
   if (status < 0) return NOT_MCP;
   if (status < 400)
@@ -45,18 +47,24 @@ async function* bounded(
 }
 
 function fetchBy(dispatcher: Agent, fail: (problem: string) => void): FetchLike {
+  let unanswered = 0;
   return async (url, init) => {
     // Lazy wants nothing that a server sends unasked, so it opens no stream but to resume an answer.
     if (init?.method === "GET" && !new Headers(init.headers).has("last-event-id"))
       return new Response(null, { status: 405 });
+    if (unanswered >= MOST_UNANSWERED) {
+      fail(FLOODS);
+      throw new ServerProblem(FLOODS);
+    }
+    unanswered++;
     const sent = { ...init, headers: [...new Headers(init?.headers)], dispatcher } as RequestInit;
-    const { status, headers, body } = await send(url, sent).catch(
-      ({ cause }: { cause?: { code?: string } }) => {
+    const { status, headers, body } = await send(url, sent)
+      .finally(() => unanswered--)
+      .catch(({ cause }: { cause?: { code?: string } }) => {
         throw new ServerProblem(
           `It cannot be reached (${cause?.code ?? "no connection"}). Check that it is up, and its url.`,
         );
-      },
-    );
+      });
     if (status < 300 && status !== 202 && headers.get("content-type")?.includes("html")) {
       await body?.cancel();
       throw new ServerProblem(

@@ -1,5 +1,4 @@
 import { harmless } from "@lazy/core/text/harmless";
-import { plural } from "@lazy/core/text/plural";
 import type { Command } from "commander";
 import { readText } from "../input/read-text";
 import { examples } from "../options";
@@ -88,11 +87,12 @@ function serverRow({ name, url, command, credential }: Server): string[] {
   return [name, stored ?? "none", url ?? command?.join(" ") ?? "not in the Configuration"];
 }
 
-function testLines({ name, state, problem, tools }: Test): string[] {
-  if (problem) return [`${name} ${state === "failed" ? "failed" : "was not tested"}. ${harmless(problem)}`];
+const VERDICTS = { working: "works", failed: "failed", untested: "was not tested" };
+
+function testLines({ name, state, message, tools }: Test): string[] {
   const rows = tools.map((tool) => [tool.name, tool.read_only ? "yes" : "no", tool.description]);
   return [
-    `${name} works, and offers ${plural(tools.length, "tool")}.`,
+    `${name} ${VERDICTS[state]}. ${harmless(message)}`,
     ...(rows.length ? table(["TOOL", "READ-ONLY", "DESCRIPTION"], rows) : []),
   ];
 }

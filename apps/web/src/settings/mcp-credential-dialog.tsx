@@ -22,7 +22,7 @@ export function McpCredentialDialog({ server: current, header, onSaved, onClose 
     useTRPC().mcpServers.setCredential.mutationOptions({
       async onSuccess() {
         await onSaved();
-        toast("The server accepts it. It counts from each task's next turn.");
+        toast("Saved. It counts from each task's next turn.");
         onClose();
       },
       onError: ({ data }) => data?.lazy.code === "wrong_status" && setServer(current),

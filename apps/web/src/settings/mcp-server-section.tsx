@@ -1,4 +1,3 @@
-import { plural } from "@lazy/core/text/plural";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Globe, KeyRound, SquareTerminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -13,19 +12,17 @@ import { Section } from "@/ui/section";
 import { Ago } from "@/ui/time";
 import { McpCredentialDialog } from "./mcp-credential-dialog";
 
-function TestResult({ test: { problem, tools } }: { test: McpServerTest }) {
-  if (problem)
+function TestResult({ test: { state, message, tools } }: { test: McpServerTest }) {
+  if (state !== "working")
     return (
       <Callout tone="error" title="The test failed">
-        {problem}
+        {message}
       </Callout>
     );
-  const readOnly = tools.filter(({ read_only }) => read_only).length;
   return (
     <>
-      <Callout tone="good">
-        It works, and offers {plural(tools.length, "tool")}. A read-only turn may call {readOnly || "none"} of
-        them.
+      <Callout tone="good" title="It works">
+        {message}
       </Callout>
       <ul aria-label="Tools" className="rows empty:hidden">
         {tools.map(({ name, description, read_only }) => (

@@ -1,5 +1,6 @@
 // @module-tag long
 import { gunzipSync } from "node:zlib";
+import { reseal } from "@lazy/engine/features/install/reseal";
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { newClaim, startByHand } from "@lazy/testkit/hand-runner";
 import { lazyCommand } from "@lazy/testkit/lazy-command";
@@ -46,6 +47,7 @@ test("a credential is tested, sealed and audited, is in no answer or export, and
     { name: "find_issue", description: "Finds an issue by its title.", read_only: true },
   ]);
   expect(await mcpServers.test.query(named)).toEqual(saved);
+  expect((await reseal(engine)).unreadable).toBe(0);
 
   const headers = { authorization: `Bearer ${server.token}` };
   const archive = await fetch(`${server.url}/api/export?team=default`, { headers });
@@ -92,7 +94,7 @@ test("a credential is not sent to an address that it was not saved for", async (
   await mcpServers.setCredential.mutate({ ...named, value: MCP_TOKEN });
   await setUrl(elsewhere.url);
   const problem = expect.stringContaining(`was saved for ${tracker.url}`);
-  expect(await mcpServers.test.query(named)).toMatchObject({ state: "failed", problem });
+  expect(await mcpServers.test.query(named)).toMatchObject({ state: "failed", message: problem });
   expect(await assigned(project)).toEqual({ kind: "unavailable", problem });
   const fromAnOldPage = mcpServers.setCredential.mutate({ ...named, value: MCP_TOKEN, url: tracker.url });
   expect((await refusalOf(fromAnOldPage)).code).toBe("wrong_status");
@@ -121,7 +123,7 @@ test("an admin's address must be public or listed, when it is saved and at each 
     engine.resolveHost = resolveHost;
   });
   tracker.headers.length = 0;
-  expect((await mcpServers.test.query(named)).problem).toContain("private address");
+  expect((await mcpServers.test.query(named)).message).toContain("private address");
   expect(await assigned(project)).toMatchObject({ kind: "unavailable" });
   expect(tracker.headers).toEqual([]);
 });
@@ -170,7 +172,7 @@ test("the CLI lists, tests and stores, and it and the doctor name an ignored .mc
     stdout: expect.stringContaining("tracker failed. It needs a credential"),
   });
   expect((await lazy(["doctor"])).stdout).toMatch(
-    /warning +MCP tracker +It needs a.*\nwarning +\.mcp\.json .*server browser/,
+    /warning +MCP tracker +It needs a.*\nwarning +\.mcp\.json .*server "browser"/,
   );
   expect(
     await lazy(["mcp-server", "set-credential", "tracker"], { input: `${MCP_TOKEN}\r\n` }),
@@ -180,7 +182,7 @@ test("the CLI lists, tests and stores, and it and the doctor name an ignored .mc
   });
   expect(await lazy(["mcp-server"])).toMatchObject({
     stdout: expect.stringContaining(`tracker  Bearer      ${tracker.url}`),
-    stderr: expect.stringContaining("with it the server browser"),
+    stderr: expect.stringContaining('with it the server "browser"'),
   });
   expect((await lazy(["mcp-server", "remove-credential", "tracker"])).stdout).toBe(
     "The credential is removed.\n",

@@ -3,7 +3,7 @@ import { parse, TomlError } from "smol-toml";
 import { clip, oneLine } from "../text/harmless";
 import { credentialOf, HARNESS_TRAITS, PROVIDER_PROTOCOLS } from "./agents";
 import { suspiciousStrings, syntaxFault } from "./explain-toml";
-import { guardedIn, type Layers, SOURCE_NAMES, stack, withoutGuarded } from "./layers";
+import { guardedIn, type Layers, readConfiguration, SOURCE_NAMES, stack, withoutGuarded } from "./layers";
 import { lineOf } from "./line-of";
 import { COMMAND_FORM, profileSchema, SECTIONS, type Settings, settingsSchema } from "./schema";
 import { keysOf, overlay, type Table, valueAt } from "./tables";
@@ -32,7 +32,7 @@ export function checkLayer(layers: Texts, layer: "file" | "configuration"): Chec
       message: `ignored, because ${message}`,
     }));
     return {
-      faults: faultsIn(layer === "file" ? file : table, [file, parse(layers.configuration)]),
+      faults: faultsIn(layer === "file" ? file : table, [file, readConfiguration(layers.configuration)]),
       ignored: [...guarded, ...unknown],
     };
   });
@@ -85,7 +85,7 @@ function faultsIn(own: Table, all: Table[]): Finding[] {
     : together.error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
 }
 
-function contradictions({ agent, agents, mcp }: Settings): Finding[] {
+function contradictions({ agent, agents }: Settings): Finding[] {
   const findings: Finding[] = [];
   for (const [name, { harness, command, credential, protocol }] of Object.entries(agents)) {
     const { needsCommand, credentials: usable, protocols } = HARNESS_TRAITS[harness];
@@ -105,8 +105,6 @@ function contradictions({ agent, agents, mcp }: Settings): Finding[] {
         message: `with the credential ${provider}, ${harness} speaks ${spoken.join(" or ") || "to no model"}`,
       });
   }
-  for (const [name, { url, command }] of Object.entries(mcp))
-    if (!url === !command) findings.push({ path: ["mcp", name], message: "give either a url or a command" });
   const named = [
     { path: ["agent", "agent_id"], name: agent.agent_id },
     ...Object.entries(agent.by_type).map(([type, name]) => ({ path: ["agent", "by_type", type], name })),

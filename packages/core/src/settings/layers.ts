@@ -31,13 +31,19 @@ export function withoutGuarded(file: Table): Table {
   return guardedIn(file).reduce((table, path) => withValue(table, path, undefined), file);
 }
 
+/** A Configuration saved before `mcp` had a meaning may hold anything under it. That is left out until it is valid. */
+export function readConfiguration(toml: string): Table {
+  const table = parse(toml);
+  return settingsSchema.shape.mcp.safeParse(table.mcp).success ? table : withValue(table, ["mcp"], undefined);
+}
+
 export function stack(...tables: Table[]): unknown {
   return tables.reduce(overlay, BUILT_IN);
 }
 
 function resolve(layers: Layers): { settings: Settings; sourceOf(path: string[]): Source } {
   const file = withoutGuarded(parse(layers.file));
-  const configuration = parse(layers.configuration);
+  const configuration = readConfiguration(layers.configuration);
   let settings = settingsSchema.parse(stack(file, configuration));
   const capped = catalogue([]).filter(({ path, zeroIsNoLimit }) => {
     const value = valueAt(settings, path);

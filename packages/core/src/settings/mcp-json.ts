@@ -34,7 +34,7 @@ export function mcpJsonNotice(file: Buffer | null, { configured, isTrusted, harn
   const own = new Set(configured.map(simple));
   const missed = keysOf(servers).filter((name) => !own.has(simple(name)));
   if (missed.length === 0) return null;
-  const names = nameSome(missed.map((name) => clip(oneLine(name), LIMITS.nameChars)));
+  const names = nameSome(missed.sort().map((name) => `"${clip(oneLine(name), LIMITS.nameChars)}"`));
   const orTrust =
     !isTrusted && (harness ?? "claude-code") === "claude-code"
       ? " Or let Claude Code run the file as it is, with sandbox.trust_repo_agent_config."

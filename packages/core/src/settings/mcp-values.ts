@@ -2,13 +2,16 @@ import { z } from "zod";
 import { LIMITS } from "../limits";
 import { argument } from "./values";
 
+/** Claude Code or Codex would drop a server of one of these names, without a word. */
+const AGENTS_OWN = ["workspace", "ide", "claude-in-chrome", "computer-use", "codex_apps"];
+
 /** With no `__`, which agents put between a server's name and its tool's. `lazy` begins Lazy's own tools. */
 export const SERVER_NAME = new RegExp(
-  `^(?!lazy([_-]|$))(?=.{1,${LIMITS.mcpNameChars}}$)[a-z][a-z0-9]*([_-][a-z0-9]+)*$`,
+  `^(?!lazy([_-]|$)|(${AGENTS_OWN.join("|")})$)(?=.{1,${LIMITS.mcpNameChars}}$)[a-z][a-z0-9]*([_-][a-z0-9]+)*$`,
   "i",
 );
 
-export const SERVER_NAME_FORM = `name a server with up to ${LIMITS.mcpNameChars} letters and digits, which a single - or _ may part; "lazy" is taken`;
+export const SERVER_NAME_FORM = `name a server with up to ${LIMITS.mcpNameChars} letters and digits, which a single - or _ may part; "lazy" is taken, as are ${AGENTS_OWN.join(", ")}`;
 
 const NAMES_A_CREDENTIAL = /key|token|secret|password|auth/i;
 

@@ -33,6 +33,7 @@ test("lazy.toml can neither add a server nor change one, and says so", () => {
 test.for([
   [`[mcp.lazy]\n${URL}`, '"lazy" is taken'],
   [`[mcp.Lazy_lazy]\n${URL}`, '"lazy" is taken'],
+  [`[mcp.workspace]\n${URL}`, "as are workspace"],
   [`[mcp.a__b]\n${URL}`, "a single - or _"],
   [`[mcp."a/b"]\n${URL}`, "letters and digits"],
   [`[mcp.${"a".repeat(25)}]\n${URL}`, "up to 24"],
@@ -50,6 +51,18 @@ test.for([
   expect(faults[0]).not.toContain("planted");
 });
 
+test("an [mcp] table that was saved while Lazy ignored it, and is not valid, breaks nothing else", () => {
+  const layers = {
+    ...NONE,
+    configuration: 'agent.effort = "high"\n[mcp.old]\ncommand = "npx"\nargs = ["server"]',
+  };
+  expect(resolveSettings(layers)).toEqual(
+    resolveSettings({ ...NONE, configuration: 'agent.effort = "high"' }),
+  );
+  expect(checkLayer(layers, "file").faults).toEqual([]);
+  expect(checkLayer(layers, "configuration").faults).toEqual([expect.stringContaining("line 2: mcp.old")]);
+});
+
 const FILE = JSON.stringify(
   { mcpServers: { My_Tracker: { headers: { key: "planted" } }, browser: {} } },
   null,
@@ -62,7 +75,7 @@ test.for([
   [
     false,
     "claude-code",
-    /is ignored, and with it the servers My_Tracker, browser\. Add.*trust_repo_agent_config\.$/,
+    /is ignored, and with it the servers "My_Tracker", "browser"\. Add.*trust_repo_agent_config\.$/,
   ],
   [false, "codex", /is ignored, and.*a url or a command\.$/],
   [true, "codex", /ignored by every agent but Claude Code/],
@@ -74,7 +87,7 @@ test.for([
 });
 
 test("a server that the project has too is not missed", () => {
-  expect(notice(FILE, { configured: ["my-tracker"] })).toContain("with it the server browser.");
+  expect(notice(FILE, { configured: ["my-tracker"] })).toContain('with it the server "browser".');
   expect(notice(FILE, { configured: ["my-tracker", "browser"] })).toBeNull();
 });
 

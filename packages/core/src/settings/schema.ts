@@ -83,19 +83,21 @@ export const profileSchema = z.object({
 });
 
 /** An unknown key is a fault, because it may be a credential, which would stay in the history. */
-export const serverSchema = z.strictObject(
-  {
-    url: key(serverAddress.optional(), "The address of a remote MCP server, for Streamable HTTP.", guarded),
-    command: key(
-      serverCommand.optional(),
-      "In place of `url`: a shell command, or a program and its arguments, that runs the server in the sandbox.",
-      guarded,
-    ),
-    start_timeout: key(whole(1, 600).default(60), "Seconds in which it must list its tools.", guarded),
-    call_timeout: key(whole(1, 86_400).default(600), "Seconds that one call may take.", guarded),
-  },
-  "a server takes only url or command, start_timeout and call_timeout. Put arguments in command, variables in Settings → Environment, and a credential in Settings → MCP servers",
-);
+export const serverSchema = z
+  .strictObject(
+    {
+      url: key(serverAddress.optional(), "The address of a remote MCP server, for Streamable HTTP.", guarded),
+      command: key(
+        serverCommand.optional(),
+        "In place of `url`: a shell command, or a program and its arguments, that runs the server in the sandbox.",
+        guarded,
+      ),
+      start_timeout: key(whole(1, 600).default(60), "Seconds in which it must list its tools.", guarded),
+      call_timeout: key(whole(1, 86_400).default(600), "Seconds that one call may take.", guarded),
+    },
+    "a server takes only url or command, start_timeout and call_timeout. Put arguments in command, variables in Settings → Environment, and a credential in Settings → MCP servers",
+  )
+  .refine(({ url, command }) => !url !== !command, "give either a url or a command");
 
 export const SECTIONS = {
   agent: z.object({

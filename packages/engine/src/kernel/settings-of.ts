@@ -17,7 +17,8 @@ export function settingsOf(install: Pick<Change, "env">, project: Texts): Settin
 /** What is wrong or ignored in the repository's files and in the Configuration. */
 export function noticesOf(project: Texts & Pick<Project, "settingsNotices">): string[] {
   const layers = { file: project.settingsToml, configuration: project.configurationToml };
-  return [...project.settingsNotices, ...checkLayer(layers, "configuration").warnings];
+  const { faults, warnings } = checkLayer(layers, "configuration");
+  return [...project.settingsNotices, ...faults, ...warnings];
 }
 
 /** Selects what a transaction keeps of a project. */

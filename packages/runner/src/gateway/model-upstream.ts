@@ -6,7 +6,7 @@ import {
   type IncomingMessage,
 } from "node:http";
 import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
-import { isIP, type LookupFunction } from "node:net";
+import { pinTo } from "@lazy/core/access/addresses";
 import { type Connection, withConnectionHeaders } from "@lazy/core/models/connection";
 import { scriptedModel } from "@lazy/sample/scripted-model";
 
@@ -43,12 +43,6 @@ export function scriptedUpstream(): Upstream {
     const bytes = new Uint8Array(await response.arrayBuffer());
     return { status: response.status, headers: Object.fromEntries(response.headers), body: [bytes] };
   };
-}
-
-function pinTo(address: string): LookupFunction {
-  const family = isIP(address);
-  return (_host, options, found) =>
-    options.all ? found(null, [{ address, family }]) : found(null, address, family);
 }
 
 /**

@@ -22,11 +22,10 @@ const whoami = (mcp) =>
   mcp.registerTool("who.am.i", {}, ({ requestInfo }) =>
     asText(`You are ${requestInfo.headers.authorization}`),
   );
-/** The project's tools as the last request declares them. Codex may do that in its input. */
+/** The tools as the last request declares them. Codex may do that in its input. */
 function lastTools() {
   const { tools = [], input = [] } = JSON.parse(model.requests.at(-1).body);
-  const declared = [...tools, ...input.flatMap((item) => item.tools ?? [])];
-  return JSON.stringify(declared.filter(({ name }) => /tracker|notes/.test(name)));
+  return JSON.stringify([...tools, ...input.flatMap((item) => item.tools ?? [])]);
 }
 const lastResults = () => model.conversations.at(-1).results.map(({ output }) => output);
 

@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import { type Link, TOO_LARGE } from "@lazy/mcp/connection";
+import { FLOODS, type Link, TOO_LARGE } from "@lazy/mcp/connection";
 import type { Exit, Running } from "@lazy/sandbox/sandbox";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -48,7 +48,10 @@ export function commandLink(shell: Shell, argv: string[]): Link {
           );
           void running.exit.then(describeEnd, messageOf).then((how) => fail(`${how}\n${said.text()}`.trim()));
         },
-        send: async (message) => void stdin.write(`${JSON.stringify(message)}\n`),
+        async send(message) {
+          if (stdin.writableLength > LIMITS.requestBytes * 2) return fail(FLOODS);
+          stdin.write(`${JSON.stringify(message)}\n`);
+        },
         async close() {
           if (stdin.writableEnded) return;
           stdin.end();

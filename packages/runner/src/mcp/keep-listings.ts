@@ -1,5 +1,5 @@
 import { LIMITS } from "@lazy/core/limits";
-import { listingSchema } from "@lazy/mcp/listing";
+import { listingSchema, NO_LISTING } from "@lazy/mcp/listing";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
 import { parseJson } from "../gateway/model-refusal";
@@ -19,6 +19,6 @@ export async function keepListings(box: Box, folder: string, servers: TurnServer
   for (const server of servers.filter(({ problem }) => problem)) {
     const argv = ["sh", "-c", READ, "sh", `${SANDBOX_HOME}/${fileOf(server)}`];
     const { output } = await box.exec(argv, { mayDecline: true });
-    server.listing = listingSchema.safeParse(parseJson(output)).data ?? { tools: [] };
+    server.listing = listingSchema.safeParse(parseJson(output)).data ?? NO_LISTING;
   }
 }

@@ -2,8 +2,7 @@ import { LIMITS } from "@lazy/core/limits";
 import { unavailableServerPrompt } from "@lazy/core/prompts/mcp-server-prompt";
 import type { ProjectServer } from "@lazy/core/runner/mcp-servers";
 import { MCP_JSON, mcpJsonNotice } from "@lazy/core/settings/mcp-json";
-import { plural } from "@lazy/core/text/plural";
-import { isReadOnly } from "@lazy/mcp/listing";
+import { describeListing, isReadOnly } from "@lazy/mcp/listing";
 import type { Box } from "../box";
 import type { Shell } from "../environment/shell";
 import type { TurnRun } from "../run/run";
@@ -28,9 +27,8 @@ async function nameIgnoredFile({ assignment, transcript }: TurnRun, box: Box): P
   if (notice) transcript.notice("warning", notice);
 }
 
-function describeOffer({ name, listing: { tools } }: TurnServer): string {
-  return `The MCP server "${name}" offers ${plural(tools.length, "tool")}, ${tools.filter(isReadOnly).length} read-only.`;
-}
+const describeOffer = ({ name, listing }: TurnServer) =>
+  `The MCP server "${name}" ${describeListing(listing)}`;
 
 /** Starts the project's MCP servers side by side, offers them at the gateway, and says how each stands. */
 export async function openServers(run: TurnRun, shell: Shell, box: Box): Promise<OpenServers> {

@@ -3,7 +3,7 @@ import { readOnlyRefusal } from "@lazy/core/prompts/mcp-server-prompt";
 import type { ProjectServer } from "@lazy/core/runner/mcp-servers";
 import { maskAll } from "@lazy/core/text/mask";
 import { type Connection, connect, failedCall, ServerProblem, SessionEnded } from "@lazy/mcp/connection";
-import { isReadOnly, type Listing } from "@lazy/mcp/listing";
+import { isReadOnly, type Listing, NO_LISTING } from "@lazy/mcp/listing";
 import { remoteLink } from "@lazy/mcp/remote";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Shell } from "../environment/shell";
@@ -75,7 +75,7 @@ export async function startServer(
 
   const started = await connection().then(
     ({ listing }) => ({ listing, problem: null }),
-    (error: unknown) => ({ listing: { tools: [] }, problem: messageOf(error) }),
+    (error: unknown) => ({ listing: NO_LISTING, problem: messageOf(error) }),
   );
   return {
     name,

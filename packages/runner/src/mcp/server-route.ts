@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "@lazy/core/limits";
 import { VERSION } from "@lazy/core/version";
+import { failedCall } from "@lazy/mcp/connection";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -8,11 +9,16 @@ import { errorAnswer, GATEWAY_URL, type GatewayRequest, type Route } from "../ga
 import type { TurnServer } from "./project-server";
 
 const KEEP_ALIVE_MS = 20_000;
+const TOO_MANY = `A turn may have ${LIMITS.mcpOpenCalls} calls to MCP servers open at once. This one was not made: repeat it once another has ended.`;
 
 export const serverPath = (name: string): string => `/mcp/${name}`;
 
 /** Streamable HTTP with no session. Only tools are served, so no other request reaches the project's server. */
-async function serve(target: TurnServer, { body, signal }: GatewayRequest): Promise<Response> {
+async function serve(
+  target: TurnServer,
+  { body, signal }: GatewayRequest,
+  admit: (call: AbortSignal) => boolean,
+): Promise<Response> {
   const { instructions, tools } = target.listing;
   const server = new Server(
     { name: target.name, version: VERSION },
@@ -20,7 +26,7 @@ async function serve(target: TurnServer, { body, signal }: GatewayRequest): Prom
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
-    target.call(params.name, params.arguments, signal),
+    admit(signal) ? target.call(params.name, params.arguments, signal) : failedCall(TOO_MANY),
   );
   const transport = new WebStandardStreamableHTTPServerTransport({
     enableJsonResponse: true,
@@ -46,16 +52,27 @@ async function* waitOut(answering: Promise<Response>): AsyncGenerator<Buffer> {
   yield Buffer.from(await response.arrayBuffer());
 }
 
-/** A project's server, at the gateway. None of the agent's headers reaches it, and none of its own comes back. */
-export function serverRoute(name: string, offered: () => TurnServer[]): Route {
-  return {
+/** The project's servers, at the gateway. None of the agent's headers reaches one, and none of its own comes back. */
+export function serverRoutes(servers: { name: string }[], offered: () => TurnServer[]): Route[] {
+  const openCalls = new Set<AbortSignal>();
+  /** A call counts until the agent has read its answer. */
+  function admit(signal: AbortSignal): boolean {
+    for (const call of openCalls) if (call.aborted) openCalls.delete(call);
+    if (openCalls.size >= LIMITS.mcpOpenCalls) return false;
+    openCalls.add(signal);
+    return true;
+  }
+
+  return servers.map(({ name }) => ({
     method: "POST",
     path: serverPath(name),
     maxBodyBytes: LIMITS.requestBytes,
     async answer(request) {
       const target = offered().find((server) => server.name === name);
       if (!target) return errorAnswer(503, "The project's MCP servers start only with the agent.");
-      const answering = serve(target, request);
+      if (/^\s*\[/.test(String(request.body)))
+        return errorAnswer(400, "Send one JSON-RPC message in each request.");
+      const answering = serve(target, request, admit);
       const response = await unlessSlow(answering);
       return {
         status: response?.status ?? 200,
@@ -63,5 +80,5 @@ export function serverRoute(name: string, offered: () => TurnServer[]): Route {
         body: response ? [await response.text()] : waitOut(answering),
       };
     },
-  };
+  }));
 }

@@ -1,7 +1,7 @@
 // @module-tag long
 import { MCP_TOKEN, STDIO_SERVER, serverCall, serverRequest, startMcpServer } from "@lazy/testkit/mcp-server";
 import { createProject } from "@lazy/testkit/projects";
-import { startTask, startTestRunner, stepsAgent } from "@lazy/testkit/test-runner";
+import { startTask, startTestRunner, stepsAgent, toolCall } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 
@@ -77,11 +77,14 @@ test("a project's secret does not go out, and a session that the server has lost
   expect(remote.calls).toEqual([{ tool: "close_issue", input: { title: "***", type: "***" } }]);
 });
 
-test("a command runs in the sandbox, and after a crash, which is reported, it is started again", async () => {
+test("a command runs in the sandbox through all steps, and after a crash, which is reported, starts again", async () => {
   const calls = ["count", "count", "crash", "count"].map((tool) => serverCall("notes", tool));
   const project = await projectWith(
     { notes: { command: ["node", "notes.js"] } },
-    { "1.work": calls.join("\n") },
+    {
+      "1.work": `${calls.join("\n")}; touch loose; ${toolCall("lazy_final")} > /dev/null`,
+      "1.loose_files": `rm loose; ${serverCall("notes", "count")}`,
+    },
     { "notes.js": STDIO_SERVER },
   );
   const task = await startTask(server, project, { code: "noting" });
@@ -93,6 +96,7 @@ test("a command runs in the sandbox, and after a crash, which is reported, it is
     "Call 1 in /workspace for noting",
   ]);
   expect(await task.notices()).toContainEqual(crash);
+  expect((await task.printed()).split("\n")[4]).toContain("Call 2 in");
 });
 
 test("a turn goes on without each server that fails, and tells the person and the agent why", async () => {
@@ -131,7 +135,7 @@ test("a turn goes on without each server that fails, and tells the person and th
     expect(turn.report.split(`"${name}" is not available`)[1].split("\n\n")[0]).toContain(cause);
   }
   expect(warnings).toContainEqual(
-    expect.stringContaining(".mcp.json is ignored, and with it the server browser."),
+    expect.stringContaining('.mcp.json is ignored, and with it the server "browser".'),
   );
   expect((await task.notices()).join()).not.toContain("offers");
 });

@@ -19,7 +19,7 @@ import { createProxy } from "../gateway/proxy";
 import { proxyEnvironment } from "../gateway/proxy-environment";
 import { createSpendGate } from "../gateway/spend-gate";
 import type { TurnServer } from "../mcp/project-server";
-import { serverRoute } from "../mcp/server-route";
+import { serverRoutes } from "../mcp/server-route";
 
 export type Traffic = { usage: ModelUsage[]; refused_hosts: string[] };
 
@@ -83,7 +83,7 @@ export function createNetwork(
   });
   const routes = isTurn ? [...modelRoutes(assignment.model, model), tools] : [];
   let offered: TurnServer[] = [];
-  if (isTurn) routes.push(...assignment.mcp_servers.map(({ name }) => serverRoute(name, () => offered)));
+  if (isTurn) routes.push(...serverRoutes(assignment.mcp_servers, () => offered));
   if (isTurn && assignment.agent.harness === "codex") routes.push(codexHookRoute(() => step.takeNotes()));
   // A model that never reads a secret cannot repeat it, in a commit or in any other form.
   const masked = (route: Route): Route => ({

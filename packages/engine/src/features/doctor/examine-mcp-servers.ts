@@ -1,6 +1,5 @@
 import type { Stage } from "@lazy/core/runner/trial";
 import { MCP_JSON } from "@lazy/core/settings/mcp-json";
-import { plural } from "@lazy/core/text/plural";
 import type { Project } from "@lazy/db/client";
 import { projectServers } from "../../connections/mcp-access";
 import type { Engine } from "../../kernel/engine";
@@ -22,12 +21,10 @@ async function passedTrial({ db }: Engine, { id, configurationToml }: Project): 
 }
 
 /** A turn goes on without a server, so one that fails is only a warning. So is one that nothing has tried. */
-function judge({ state, problem, tools }: ServerTest, hasPassedTrial: boolean): Omit<Finding, "name"> {
+function judge({ state, message }: ServerTest, hasPassedTrial: boolean): Omit<Finding, "name"> {
   if (state === "untested" && hasPassedTrial)
     return { status: "ok", message: "It started in the latest trial." };
-  if (problem) return { status: "warning", message: problem };
-  const readOnly = tools.filter(({ read_only }) => read_only).length;
-  return { status: "ok", message: `It offers ${plural(tools.length, "tool")}, ${readOnly} read-only.` };
+  return { status: state === "working" ? "ok" : "warning", message };
 }
 
 export async function examineMcpServers(engine: Engine, project: Project): Promise<Finding[]> {

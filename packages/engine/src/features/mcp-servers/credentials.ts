@@ -63,10 +63,10 @@ export async function setCredential(
   const value = header ? input.value : input.value.replace(/^bearer +/i, "");
   const access = { ...(await remoteAccess(engine, project, url)), credential: asHeader(header, value) };
   const test = await tryServer({ name, access, ...timeouts });
-  if (test.problem)
+  if (test.state !== "working")
     throw new LazyError(
       "key_rejected",
-      `The credential was not saved, as ${name} failed its test. ${test.problem}`,
+      `The credential was not saved, as ${name} failed its test. ${test.message}`,
     );
 
   const projectId = project.id;

@@ -3,7 +3,7 @@ import { LIMITS } from "@lazy/core/limits";
 import type { ProjectServer } from "@lazy/core/runner/mcp-servers";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import { connect } from "@lazy/mcp/connection";
-import { isReadOnly } from "@lazy/mcp/listing";
+import { describeListing, isReadOnly } from "@lazy/mcp/listing";
 import { remoteLink } from "@lazy/mcp/remote";
 import type { z } from "zod";
 import { projectServers } from "../../connections/mcp-access";
@@ -20,19 +20,19 @@ const PATIENCE_MS = LIMITS.longestWaitMs - 5000;
 const NEEDS_A_SANDBOX =
   "It is a command, which runs only in a sandbox. To see that it starts, and its tools, run a trial: `lazy doctor --trial`.";
 
-/** `problem` says why the state is not `working`. The tools have the names that agents see. */
+/** `message` says what it offers, or else why not, with the next step. The tools have the names that agents see. */
 export type ServerTest = {
   name: string;
   state: "working" | "failed" | "untested";
-  problem: string | null;
+  message: string;
   tools: { name: string; description: string; read_only: boolean }[];
 };
 
 /** Connects as a turn would, and lists the tools. None is called. */
 export async function tryServer(server: ProjectServer): Promise<ServerTest> {
   const { name, access } = server;
-  if (access.kind === "command") return { name, state: "untested", problem: NEEDS_A_SANDBOX, tools: [] };
-  if (access.kind === "unavailable") return { name, state: "failed", problem: access.problem, tools: [] };
+  if (access.kind === "command") return { name, state: "untested", message: NEEDS_A_SANDBOX, tools: [] };
+  if (access.kind === "unavailable") return { name, state: "failed", message: access.problem, tools: [] };
   const patience = AbortSignal.timeout(PATIENCE_MS);
   try {
     const { listing, close } = await connect(server, remoteLink(access), patience);
@@ -42,10 +42,10 @@ export async function tryServer(server: ProjectServer): Promise<ServerTest> {
       description: clip(oneLine(tool.description ?? ""), DESCRIPTION_CHARS),
       read_only: isReadOnly(tool),
     }));
-    return { name, state: "working", problem: null, tools };
+    return { name, state: "working", message: `It ${describeListing(listing)}`, tools };
   } catch (error) {
     const silence = `It gave no answer within ${PATIENCE_MS / 1000} s. Check that it works, and its url.`;
-    return { name, state: "failed", problem: patience.aborted ? silence : messageOf(error), tools: [] };
+    return { name, state: "failed", message: patience.aborted ? silence : messageOf(error), tools: [] };
   }
 }
 
