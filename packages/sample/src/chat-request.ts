@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { plainText } from "./messages-request";
-import type { Conversation, ToolResult } from "./script";
+import type { Conversation } from "./script";
 
 const functions = z.array(z.looseObject({ function: z.looseObject({ name: z.string() }) })).default([]);
 
@@ -22,32 +22,32 @@ export const chatRequestSchema = z.looseObject({
 
 export type ChatRequest = z.infer<typeof chatRequestSchema>;
 
-export function readChat(request: ChatRequest): Conversation {
-  const system: string[] = [];
+export function readChat({ model, tools, messages }: ChatRequest): Conversation {
   const prompts: string[] = [];
   const answers: string[] = [];
-  const called: string[] = [];
-  let results: ToolResult[] = [];
-  for (const { role, content, tool_calls } of request.messages) {
-    const text = plainText.parse(content ?? "");
-    called.push(...tool_calls.map((call) => call.function.name));
-    if (role === "tool") results.push({ output: text, is_error: false });
-    if (role === "system" || role === "developer") system.push(text);
-    if (role === "assistant" && text) answers[prompts.length - 1] = text;
-    if (role !== "user") continue;
-    prompts.push(...(Array.isArray(content) ? content.flatMap((part) => part.text ?? []) : [text]));
-    results = [];
+  const textOf = ({ content }: (typeof messages)[number]) => plainText.parse(content ?? "");
+  for (const message of messages) {
+    const { role, content } = message;
+    if (role === "assistant" && textOf(message)) answers[prompts.length - 1] = textOf(message);
+    if (role === "user")
+      prompts.push(
+        ...(Array.isArray(content) ? content.flatMap((part) => part.text ?? []) : [content ?? ""]),
+      );
   }
-  const tools = request.tools.map((tool) => tool.function.name);
-  const prompt = prompts.at(-1) ?? "";
+  const sincePrompt = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
   return {
-    model: request.model,
-    system: system.join("\n"),
-    tools,
+    model,
+    system: messages
+      .filter(({ role }) => role === "system" || role === "developer")
+      .map(textOf)
+      .join("\n"),
+    tools: tools.map((tool) => tool.function.name),
     prompts,
-    prompt,
+    prompt: prompts.at(-1) ?? "",
     answers,
-    results,
-    called,
+    results: sincePrompt
+      .filter(({ role }) => role === "tool")
+      .map((one) => ({ output: textOf(one), is_error: false })),
+    called: messages.flatMap(({ tool_calls }) => tool_calls.map((call) => call.function.name)),
   };
 }

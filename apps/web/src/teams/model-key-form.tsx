@@ -53,10 +53,11 @@ export function ModelKeyForm({ provider, stored, ...holder }: Props): ReactNode 
         headers: parseHeaders(headers, "Headers"),
         price: field("input") ? readPrice(field) : undefined,
       }),
-    onSuccess: () => {
+    onSuccess: async () => {
+      await holder.refresh();
       setKey("");
       setHeaders("");
-      return holder.refresh();
+      setEndpoint(null);
     },
   });
   return (
@@ -66,6 +67,7 @@ export function ModelKeyForm({ provider, stored, ...holder }: Props): ReactNode 
           label="API key"
           type="password"
           optional={hasEndpoint}
+          hint={hasEndpoint && stored && stored.auth !== "none" && "Empty means no key, not the stored one."}
           placeholder={EXAMPLES[provider].key}
           value={key}
           onChange={(event) => setKey(event.target.value)}

@@ -94,7 +94,10 @@ function ModelKey({ holder, provider }: { holder: Holder; provider: Provider }):
               <p className="font-mono">••••••••{stored.hint}</p>
             )}
             <p className="wrap-anywhere text-faint text-xs">
-              {describeKey(stored).join(" · ")} · Saved <Ago at={stored.updated_at} />
+              {describeKey(stored).join(" · ")} ·{" "}
+              <span className="whitespace-nowrap">
+                Saved <Ago at={stored.updated_at} />
+              </span>
             </p>
           </div>
           {holder.canEdit && (

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { startServing } from "@lazy/engine/features/install/start-serving";
 import { landAccept } from "@lazy/engine/features/landing/land-accept";
 import { continueHalted } from "@lazy/engine/features/spend/continue-halted";
 import { runJob } from "@lazy/engine/jobs/run-job";
@@ -93,6 +94,18 @@ describe("spend", () => {
     const csv = await api.usage.csv.query({ team });
     expect(csv).toMatch(new RegExp(`"${slug}".*,7\r\n`));
     expect(csv).not.toContain("Confidential");
+  });
+
+  test("usage that was stored before its model was listed gets its cost when the server starts", async () => {
+    const { run, name } = await startByHand(server, await limitedProject(""));
+    const model = "claude-sonnet-5-6";
+    await end(run, used(1, model));
+    await engine.db.spend.updateMany({ where: { model }, data: { costUsd: null } });
+    const usage = [{ ...used(1, model)[0], cost_usd: null }];
+    await engine.db.turn.updateMany({ where: { spend: { some: { model } } }, data: { usage } });
+    expect((await api.tasks.show.query(name)).cost_usd).toBeNull();
+    (await startServing(engine)).stop();
+    expect((await api.tasks.show.query(name)).cost_usd).toBe(2);
   });
 
   test("a model with no price counts as the dearest and says so, and an admin's price counts for what it has used", async () => {

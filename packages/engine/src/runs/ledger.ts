@@ -125,6 +125,15 @@ export async function priceThePast(engine: Engine, teamId: string): Promise<void
   }
 }
 
+/** A release may list a model that was used while it had no price. */
+export async function priceNewlyListed(engine: Engine): Promise<void> {
+  const unpriced = await engine.db.$queryRaw<{ teamId: string; model: string }[]>`
+    SELECT "teamId", model FROM "Spend" JOIN "Project" ON "Project".id = "projectId" WHERE "costUsd" IS NULL
+    UNION SELECT "teamId", model FROM "DeletedSpend" WHERE "costUsd" IS NULL`;
+  const teamIds = unpriced.filter(({ model }) => priceOf(model)).map(({ teamId }) => teamId);
+  for (const teamId of new Set(teamIds)) await priceThePast(engine, teamId);
+}
+
 /** Task lists read these totals from the turn's row. Its models stay in the order of their first use. */
 async function storeTurnTotals(
   tx: Transaction,

@@ -111,3 +111,14 @@ test("streams, plain replies and refusals all leave the connection open for the 
   while (answers.length) await call("/v1/chat/completions", question({ stream: true }));
   expect(sockets.size).toBe(1);
 });
+
+test("a reply that the agent gives up before its first byte is counted all the same", async () => {
+  const givenUp = new AbortController();
+  const endpoint = await serve(async (_, response) => {
+    await setTimeout(50, response.write("  "));
+    givenUp.abort();
+  });
+  const { call, meter } = await modelGateway(endpoint);
+  await expect(call("/v1/messages", question().padEnd(400), {}, "POST", givenUp.signal)).rejects.toThrow();
+  await expect.poll(meter.total).toMatchObject([{ input_tokens: 100, estimated_requests: 1 }]);
+});

@@ -107,7 +107,10 @@ function protocolRoutes(
     const headers = pickHeaders(answer.headers, RETURNED_HEADERS, inReplies);
     const masked = redactAll(answer.body, inReplies);
     if (!metered.includes(path)) return { status, headers, body: masked };
-    const { form, body } = await peekAtReply(masked);
+    const { form, body } = await peekAtReply(masked).catch((error: unknown) => {
+      meter.unanswered(request);
+      throw error;
+    });
     if (form === "page" || form === "text") {
       await masked.return(undefined);
       meter.unanswered(request);

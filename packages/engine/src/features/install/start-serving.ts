@@ -1,12 +1,14 @@
 import type { Engine } from "../../kernel/engine";
 import { moveConversations } from "../../kernel/files/move-conversations";
 import { beat, keepPulse } from "../../kernel/pulse";
+import { priceNewlyListed } from "../../runs/ledger";
 import { isSetupNeeded, setUpUnattended, setupLink } from "../accounts/first-run";
 import { reseal } from "./reseal";
 
 /** What a web process does before its first request. */
 export async function startServing(engine: Engine): Promise<{ stop(): void }> {
   await moveConversations(engine);
+  await priceNewlyListed(engine);
   await setUpUnattended(engine);
   if (engine.secrets.previous) {
     const result = await reseal(engine);
