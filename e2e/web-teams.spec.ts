@@ -165,6 +165,7 @@ test("a team is run from its pages, none of which holds a key or a secret", { ta
 
   await goTo(page, "Usage");
   await expect(page.getByRole("region", { name: "By task" })).toContainText(/Balance the books.*\$1\.\d\d/);
+  await expect(page.getByRole("region", { name: "By model" })).toContainText("0% cached");
   await check("usage");
   const [csv] = await Promise.all([
     page.waitForEvent("download"),

@@ -13,9 +13,9 @@ export function Tokens({ usage }: { usage: Usage }): ReactNode {
   ];
   return (
     <span title={title.flat().join(" ")}>
-      {compact.format(input)} in, {compact.format(output)} out
-      {cache_read_share !== null && `, ${describeShare(cache_read_share)} cached`}
-      {estimated_requests > 0 && " (estimated)"}
+      {compact.format(input)} in{cache_read_share !== null && ` (${describeShare(cache_read_share)} cached)`},{" "}
+      {compact.format(output)} out
+      {estimated_requests > 0 && ", estimated"}
     </span>
   );
 }

@@ -12,7 +12,7 @@ import { Dialog } from "@/ui/dialog";
 import { TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
 import { PriceFields, RATES, readPrice } from "./price-fields";
-import { describeTokens } from "./shares";
+import { describeTokens, dollars } from "./shares";
 
 function PriceDialog({ team, price, onClose }: { team: string; price: Partial<PriceView>; onClose(): void }) {
   const { usage } = useTRPC();
@@ -80,12 +80,12 @@ function Prices({ team }: { team: Team }) {
         <tbody>
           {prices.data?.map((price) => (
             <tr key={price.model} className="h-9 border-t">
-              <th scope="row" className="wrap-anywhere text-left font-normal">
+              <th scope="row" className="wrap-anywhere py-1.5 text-left font-normal">
                 {price.model} {price.is_own && <Badge>ours</Badge>}
                 {price.long_context && (
-                  <p className="pb-1 text-faint text-xs">
-                    Past {describeTokens(price.long_context.above)} tokens: ${price.long_context.input} in, $
-                    {price.long_context.output} out
+                  <p className="text-faint text-xs">
+                    Past {describeTokens(price.long_context.above)} tokens:{" "}
+                    {dollars(price.long_context.input)} in, {dollars(price.long_context.output)} out
                   </p>
                 )}
               </th>

@@ -41,9 +41,9 @@ function Figures({ total, outcomes: { accepted, closed, turns_per_accept } }: Us
     "Turns per accept": turns_per_accept?.toFixed(1) ?? "None",
   };
   return (
-    <dl className="grid grid-cols-2 gap-2 sm:grid-cols-5">
+    <dl className="grid grid-cols-2 gap-2 sm:flex sm:flex-wrap">
       {Object.entries(figures).map(([name, figure]) => (
-        <div key={name} className="rounded-lg border px-3 py-2.5 max-sm:first:col-span-2">
+        <div key={name} className="grow rounded-lg border px-3 py-2.5 max-sm:first:col-span-2">
           <dt className="text-faint text-xs">{name}</dt>
           <dd className="font-semibold text-lg tabular-nums">{figure}</dd>
         </div>

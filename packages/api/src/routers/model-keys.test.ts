@@ -82,7 +82,9 @@ describe("the key test", () => {
   ])("refuses %j", async (more, why) => expect(await whyNot(undefined, more)).toContain(why));
 });
 
-test("headers reach the runner, and their values are in no view and no row, before and after a reseal", async () => {
+test("headers reach the runner, and their values are in no view and no row, before and after a reseal", {
+  tags: "long",
+}, async () => {
   const headers = { " Anthropic-Workspace-Id": ` ${WORKSPACE_ID} ` };
   const saved = await save("needsWorkspace", { headers });
   expect(saved.header_names).toEqual(["anthropic-workspace-id"]);
@@ -105,7 +107,9 @@ test("a key that was stored with no protocol or scheme has its provider's usual 
   expect(run.model).toMatchObject({ protocol: "messages", auth: "x-api-key", key: KEY, headers: {} });
 });
 
-test("an agent that cannot work over its key's protocol is refused at the start, unless its profile names another", async () => {
+test("an agent that cannot work over its key's protocol is refused at the start, unless its profile names another", {
+  tags: "long",
+}, async () => {
   await save("chatOnly", { provider: "openai" });
   const { project } = await createProject(server, { "lazy.toml": "" });
   const configure = (toml) => api.settings.save.mutate({ project, toml });

@@ -96,7 +96,9 @@ describe("spend", () => {
     expect(csv).not.toContain("Confidential");
   });
 
-  test("usage that was stored before its model was listed gets its cost when the server starts", async () => {
+  test("usage that was stored before its model was listed gets its cost when the server starts", {
+    tags: "long",
+  }, async () => {
     const { run, name } = await startByHand(server, await limitedProject(""));
     const model = "claude-sonnet-5-6";
     await end(run, used(1, model));
