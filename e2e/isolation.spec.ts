@@ -38,6 +38,8 @@ test.afterAll(async () => {
 test("an agent sees no key, no data folder and no other worktree, and reaches servers only through the gateway", async () => {
   const api = apiClient(install.url, install.token);
   await api.teams.setModelKey.mutate({ team: "default", key: KEY, endpoint: model.url });
+  // The key test also sends a wrong key, which is not the agent's.
+  model.requests.length = 0;
   const neighbour = 'tail -n 1 | rev > secret.txt; echo "Written"; sleep 600';
   const { project, origin } = await createProject(
     { api, scratch },
