@@ -2,15 +2,16 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { apiClient } from "@lazy/testkit/api-client";
-import { MCP_TOKEN, startMcpServer } from "@lazy/testkit/mcp-server";
+import { MCP_TOKEN, serverCall, startMcpServer } from "@lazy/testkit/mcp-server";
 import { createProject } from "@lazy/testkit/projects";
+import { shellAgent } from "@lazy/testkit/test-runner";
 import { expect } from "@playwright/test";
 import { expectAccessible } from "./pages/accessibility";
 import { button, field, signIn } from "./pages/app";
 import { saveScreenshots } from "./pages/screenshots";
 import { install, test } from "./shared-install";
 
-test("an MCP server gets its credential, shows its tools, and loses both with its address @long", async ({
+test("an MCP server gets its credential, serves a turn, and loses both with its address @long", async ({
   page,
 }) => {
   const scratch = mkdtempSync(join(tmpdir(), "lazy-mcp-"));
@@ -18,7 +19,10 @@ test("an MCP server gets its credential, shows its tools, and loses both with it
   const api = apiClient(install.url, install.token);
   const { project } = await createProject(
     { api, scratch },
-    { ".mcp.json": '{ "mcpServers": { "browser": {} } }' },
+    {
+      ...shellAgent(serverCall("tracker", "find_issue", { title: "Slow" })),
+      ".mcp.json": '{ "mcpServers": { "browser": {} } }',
+    },
   );
   const setUrl = (url) =>
     api.settings.save.mutate({
@@ -55,6 +59,11 @@ test("an MCP server gets its credential, shows its tools, and loses both with it
   ]);
   await saveScreenshots(page, "mcp-working");
   await expectAccessible(page, "the MCP servers");
+
+  const { code: task } = await api.tasks.create.mutate({ project, goal: "Find the issue" });
+  await api.tasks.start.mutate({ project, task });
+  while ((await api.tasks.wait.query({ project, tasks: [task], timeout_ms: 20_000 })).timed_out);
+  expect((await api.tasks.show.query({ project, task })).turns[0].report).toContain("Found issue 41: Slow");
 
   // Someone else changes the address while the dialog is open.
   await button(page, "Replace the credential of tracker").click();

@@ -1,22 +1,12 @@
 import { LIMITS } from "@lazy/core/limits";
-import { unavailableServerPrompt } from "@lazy/core/prompts/mcp-server-prompt";
-import type { ProjectServer } from "@lazy/core/runner/mcp-servers";
 import { MCP_JSON, mcpJsonNotice } from "@lazy/core/settings/mcp-json";
-import { describeListing, isReadOnly } from "@lazy/mcp/listing";
 import type { Box } from "../box";
 import type { Shell } from "../environment/shell";
 import type { TurnRun } from "../run/run";
 import { readWorktreeFile } from "../worktree/instructions";
-import { keepListings } from "./keep-listings";
-import { startServer, type TurnServer } from "./project-server";
+import type { OpenServers } from "./start-servers";
 
-export type OpenServers = {
-  /** What the agent should know of those that are down. */
-  briefing: string[];
-  /** Call this once the step's conversation is in place. */
-  beforeStep(): Promise<void>;
-  close(): Promise<void>;
-};
+const NONE: OpenServers = { briefing: [], beforeStep: async () => {}, close: async () => {} };
 
 async function nameIgnoredFile({ assignment, transcript }: TurnRun, box: Box): Promise<void> {
   const notice = mcpJsonNotice(await readWorktreeFile(box, MCP_JSON, LIMITS.manifestBytes), {
@@ -27,43 +17,9 @@ async function nameIgnoredFile({ assignment, transcript }: TurnRun, box: Box): P
   if (notice) transcript.notice("warning", notice);
 }
 
-const describeOffer = ({ name, listing }: TurnServer) =>
-  `The MCP server "${name}" ${describeListing(listing)}`;
-
-/** Starts the project's MCP servers side by side, offers them at the gateway, and says how each stands. */
+/** MCP's SDK is slow to load and large, so a runner loads it only for a project that has a server. */
 export async function openServers(run: TurnRun, shell: Shell, box: Box): Promise<OpenServers> {
-  const { assignment, transcript, signal } = run;
   await nameIgnoredFile(run, box);
-  const servers = await Promise.all(
-    assignment.mcp_servers.map((server) => startServer(server, shell, assignment.turn)),
-  );
-  run.network.offer(servers);
-  for (const server of signal.aborted ? [] : servers) {
-    const { name, problem } = server;
-    if (problem)
-      transcript.notice("warning", `The turn goes on without the MCP server "${name}". ${problem}`);
-    else transcript.notice("info", describeOffer(server));
-  }
-  const folder = run.harness.conversationFolder;
-  return {
-    briefing: servers.flatMap(({ name, problem }) => (problem ? unavailableServerPrompt(name, problem) : [])),
-    async beforeStep() {
-      if (folder && servers.length > 0) await keepListings(box, folder, servers).catch(run.onError);
-    },
-    close: async () => void (await Promise.all(servers.map((server) => server.close()))),
-  };
-}
-
-/** For a trial: starts each server, names its tools and stops it. Says what went wrong; null if all started. */
-export async function tryServers(assigned: ProjectServer[], shell: Shell): Promise<string | null> {
-  const servers = await Promise.all(
-    assigned.map((server) => startServer(server, shell, { read_only: true })),
-  );
-  await Promise.all(servers.map((server) => server.close()));
-  for (const server of servers.filter(({ problem }) => !problem)) {
-    const tools = server.listing.tools.map((tool) => tool.name + (isReadOnly(tool) ? " (read-only)" : ""));
-    shell.transcript.notice("info", [describeOffer(server), ...tools].join("\n"));
-  }
-  const failed = servers.find(({ problem }) => problem);
-  return failed ? `The MCP server "${failed.name}" did not start. ${failed.problem}` : null;
+  if (run.assignment.mcp_servers.length === 0) return NONE;
+  return (await import("./start-servers")).startServers(run, shell, box);
 }

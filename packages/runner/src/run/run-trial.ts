@@ -3,7 +3,6 @@ import type { Outcome } from "@lazy/core/runner/protocol";
 import { MOST_WARNINGS, type StageName, type StageReport } from "@lazy/core/runner/trial";
 import { watchDirtyFiles } from "../environment/dirty-files";
 import { runHook } from "../environment/run-hook";
-import { tryServers } from "../mcp/open-servers";
 import { sendResult } from "./agentless";
 import { type Environment, openEnvironment } from "./open-environment";
 import { Failure, outcomeOf } from "./outcomes";
@@ -57,6 +56,13 @@ async function tryInstall(environment: Environment): Promise<Found> {
   return { problem: `${withNextStep(failure.what)} ${failure.advice}`, warnings };
 }
 
+async function tryServices({ assignment: { mcp_servers } }: Trial, environment: Environment): Promise<Found> {
+  const problem = await environment.startServices();
+  if (problem || mcp_servers.length === 0) return { problem };
+  const { tryServers } = await import("../mcp/start-servers");
+  return { problem: await tryServers(mcp_servers, environment.shell) };
+}
+
 async function runStages(run: Trial): Promise<void> {
   const { automation, check, mcp_servers } = run.assignment;
   const stage = stageRunner(run);
@@ -74,15 +80,7 @@ async function runStages(run: Trial): Promise<void> {
     });
     await stage("setup", automation.setup && command("setup", environment.setUp));
     const hasServices = Object.keys(automation.services).length + mcp_servers.length > 0;
-    await stage(
-      "services",
-      hasServices
-        ? async () => ({
-            problem:
-              (await environment.startServices()) ?? (await tryServers(mcp_servers, environment.shell)),
-          })
-        : null,
-    );
+    await stage("services", hasServices ? () => tryServices(run, environment) : null);
     await stage(
       "check",
       check && command("accept_check", () => runHook(environment.shell, "accept_check", check)),

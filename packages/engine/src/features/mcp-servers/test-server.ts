@@ -2,9 +2,6 @@ import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { ProjectServer } from "@lazy/core/runner/mcp-servers";
 import { clip, oneLine } from "@lazy/core/text/harmless";
-import { connect } from "@lazy/mcp/connection";
-import { describeListing, isReadOnly } from "@lazy/mcp/listing";
-import { remoteLink } from "@lazy/mcp/remote";
 import type { z } from "zod";
 import { projectServers } from "../../connections/mcp-access";
 import type { Person } from "../../kernel/access/caller";
@@ -33,6 +30,10 @@ export async function tryServer(server: ProjectServer): Promise<ServerTest> {
   const { name, access } = server;
   if (access.kind === "command") return { name, state: "untested", message: NEEDS_A_SANDBOX, tools: [] };
   if (access.kind === "unavailable") return { name, state: "failed", message: access.problem, tools: [] };
+  // MCP's SDK is slow to load, and most installs never need it here.
+  const { connect } = await import("@lazy/mcp/connection");
+  const { describeListing, isReadOnly } = await import("@lazy/mcp/listing");
+  const { remoteLink } = await import("@lazy/mcp/remote");
   const patience = AbortSignal.timeout(PATIENCE_MS);
   try {
     const { listing, close } = await connect(server, remoteLink(access), patience);
