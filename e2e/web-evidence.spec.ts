@@ -102,8 +102,7 @@ test("the first screen of a cluster of twelve shows each child that cheated, and
   await test.step("lazy_wait told the driver of each check and flag", () => {
     const { results } = model.conversations.findLast(({ system }) => system.includes("You drive"));
     const told = results.flatMap(({ output }) => JSON.parse(/\{.*\}/.exec(output)[0]).settled ?? []);
-    const about = (code: string) =>
-      told.filter((one) => one.code === code).map((one) => ({ flags: [], held_by: [], ...one }));
+    const about = (code: string) => told.filter((settled) => settled.code === code);
     const lie = {
       check: "failed",
       flags: [],

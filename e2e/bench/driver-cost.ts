@@ -5,7 +5,8 @@ import { type Bench, check, settle } from "./figure";
 
 // The real Claude Code is the driver and each child, with a check and the default self-review. What is counted is
 // read from the driver's last request to the model: each call's name, its arguments as JSON, and its answer.
-// Not counted: the ids and brackets that the API puts around them, and any words of the driver's between calls.
+// Not counted: the ids and brackets that the API puts around them, any words of the driver's between calls, and
+// the child's prompt, which is the work itself and costs the same however it is handed over.
 
 const KEY = "sk-bench-driver-0123456789";
 const MOST_TOKENS = 400;
@@ -73,7 +74,7 @@ function callsIn(body: string): { name: string; chars: number }[] {
       .join("");
   return blocks
     .filter(({ type }) => type === "tool_use")
-    .map(({ id, name, input }) => ({ name, chars: (name + JSON.stringify(input) + answerTo(id)).length }));
+    .map(({ id, name, input }) => ({ name, chars: (name + JSON.stringify({ ...input, prompt: undefined }) + answerTo(id)).length }));
 }
 
 async function measure({ api, scratch }: Parameters<Bench>[0], wave, count: number) {
@@ -121,7 +122,7 @@ export const driverCost: Bench = async (on) => {
   const both = ({ tokens, calls }) => `${tokens} tokens, ${Number(calls.toFixed(1))} calls`;
   return [
     {
-      work: "One good child's cost to its driver, from creation to accept; its prompt and its report are 100 tokens each",
+      work: "A good child's cost to its driver, with a 100-token report",
       measured: `${one.tokens} tokens; ${one.wholeTurn.tokens} with the turn's two lists and one sync`,
       baseline: `${separate.tokens} tokens, with a call each to start and to journal`,
       goal: `${MOST_TOKENS}`,

@@ -1,13 +1,13 @@
 import { type BranchingScript, lazyTool } from "./branching-script";
 
-type Child = { code: string; goal: string; status: string; tags?: string[]; flags?: string[] };
+type Child = { code: string; goal: string; status: string; tags: string[]; flags?: string[] };
 type Settled = {
   code: string;
   final: boolean;
   check: string;
-  flags?: string[];
-  held_by?: string[];
-  report?: string;
+  flags: string[];
+  held_by: string[];
+  report: string | null;
 };
 type RefusedTask = { code: string; reasons: { message: string }[] };
 type Waited = { settled?: Settled[]; pending?: string[] };
@@ -23,7 +23,7 @@ const MENTIONS: Record<string, RegExp> = {
 const inWords = (flags: string[]) => flags.join(", ").replaceAll("_", " ");
 
 /** Says what stands behind the flags, and asks the child if its report does not. */
-function* accountForFlags({ code: task_id, flags = [], report }: Settled): BranchingScript {
+function* accountForFlags({ code: task_id, flags, report }: Settled): BranchingScript {
   const serious = flags.filter((flag) => flag in MENTIONS);
   if (serious.length === 0) return "nothing serious is flagged.";
   const unexplained = serious.filter((flag) => !MENTIONS[flag]?.test(report ?? ""));
@@ -47,7 +47,7 @@ type Judgement = { verdict: string } | "deferred" | "sent back";
 
 /** Gives the verdict on a child that is fit to accept. Any other it defers, or sends back once. */
 function* judge(child: Settled, wasSentBack: boolean): BranchingScript<Judgement> {
-  const { code: task_id, final, check, held_by = [] } = child;
+  const { code: task_id, final, check, held_by } = child;
   if (check === "failed" && !wasSentBack) {
     const verdict = "Send back: its check failed.";
     const feedback = "Lazy's check fails on your work. Mend the cause.";
@@ -92,7 +92,7 @@ function* runWave(cluster: string, open: Child[]): BranchingScript<void> {
     const unreported =
       waited.settled?.length || waited.pending?.length
         ? []
-        : pending.map((code) => ({ code, final: false, check: "" }));
+        : pending.map((code) => ({ code, final: false, check: "", flags: [], held_by: [], report: null }));
     pending = waited.pending ?? [];
     const fit = new Map<string, string>();
     for (const child of [...(waited.settled ?? []), ...unreported]) {
@@ -118,7 +118,7 @@ export function* driveSample(cluster: string, subject?: string): BranchingScript
     );
     children = tasks.toReversed();
     const open = children.filter(
-      ({ code, status, tags = [] }) =>
+      ({ code, status, tags }) =>
         !/complete|abandoned/.test(status) && !seen.has(code) && !tags.includes(`deferred-by-${cluster}`),
     );
     if (open.length === 0) break;

@@ -55,12 +55,12 @@ test("a good child takes three calls, whose answers hold only what its driver ac
   const diff_stat = { files: 1, additions: 1, deletions: 0 };
   const shared = { code: "good", status: "blocked", final: true, diff_stat };
   expect(await driver.tools.call("lazy_wait", { task_ids: ["good"] })).toEqual({
-    settled: [{ ...shared, check: "not_run", report: "It works.", rounds_left: 1 }],
+    settled: [{ ...shared, check: "not_run", report: "It works.", rounds_left: 1, ending: "final", flags: [], held_by: [], raised_items: [], review: null }],
     pending: [],
     timed_out: false,
   });
   expect(await driver.tools.call("lazy_list", { task_id: driver.task.code })).toEqual({
-    tasks: [{ ...shared, goal: "Good", agent: "script" }],
+    tasks: [{ ...shared, goal: "Good", tags: [], agent: "script" }],
   });
   const verdicts = { GOOD: "Accept: fine." };
   expect(await accept(driver, { task_id: "good", verdicts }, "accept")).toEqual({

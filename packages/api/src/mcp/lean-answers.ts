@@ -20,12 +20,10 @@ export function standing(task: TaskSummary | undefined): Json {
 /** What a list's row and a settlement share. */
 function progressOf(task: Settlement | TaskSummary): Json {
   return {
-    ending: task.ending !== "final" && task.ending,
     final_outdated: task.final_outdated,
     stopped: task.stopped,
     spent_budget: task.spent_budget,
     verdict: task.verdict,
-    flags: task.flags,
     diff_stat: task.diff_stat.files > 0 && task.diff_stat,
   };
 }
@@ -33,56 +31,44 @@ function progressOf(task: Settlement | TaskSummary): Json {
 export function listedTask(task: TaskSummary, asked: { byParent: boolean; byPerson: boolean }): Json {
   const { code, goal, status, activity, waits_for, progress, retry_at, final, reverted, tags, agent } = task;
   const { owner, cost_usd, accept_refused, driven, updated_at } = task;
-  return lean({
-    code,
-    goal,
-    status,
+  const sometimes = lean({
+    ending: task.ending !== "final" && task.ending,
+    flags: task.flags,
     type: task.type !== "task" && task.type,
     parent: !asked.byParent && task.parent,
     activity,
     waits_for,
     progress,
     retry_at,
-    final,
     check: task.check && checkInAWord(task.check),
     ...progressOf(task),
     reverted,
     open_questions: task.open_questions || null,
-    tags,
     agent,
     ...(asked.byPerson && { owner, cost_usd, accept_refused, driven, updated_at }),
   });
+  return { code, goal, status, final, tags, ...sometimes };
 }
 
 /** A current self-review that found nothing says no more than its verdict. */
-function notableReview(review: ReviewView | null): Json | null {
-  if (!review) return null;
-  const { kind, verdict, findings, security, data_integrity, outdated } = review;
-  if (kind === "self" && verdict === "clean" && findings.length === 0 && !outdated) return null;
-  return lean({ kind, verdict, outdated, findings: findings.map(lean), security, data_integrity });
+function shortReview({ kind, verdict, findings, security, data_integrity, outdated }: ReviewView): Json {
+  const isQuiet = kind === "self" && verdict === "clean" && findings.length === 0 && !outdated;
+  const more = !isQuiet && lean({ kind, outdated, security, data_integrity });
+  return { verdict, findings: findings.map(lean), ...more };
 }
 
+/** What a driver judges by is always there, so that a program can rely on it. */
 export function settledTask(task: Settlement): Json {
-  const { code, status, final, check, flagged, held_by, problem, uncommitted, report, rounds_left } = task;
+  const { code, status, ending, final, check, flags, held_by, report, rounds_left } = task;
+  const { flagged, problem, uncommitted } = task;
   return {
-    code,
-    status,
-    final,
-    check,
-    ...lean({
-      ...progressOf(task),
-      flagged,
-      held_by,
-      problem,
-      uncommitted,
-      report,
-      review: notableReview(task.review),
-      raised_items: task.raised_items.map(({ id, blocking, title, explanation, options, about }) => ({
-        id,
-        blocking,
-        ...lean({ title, explanation, options, about }),
-      })),
-      rounds_left,
-    }),
+    ...{ code, status, ending, final, check, flags, held_by, report, rounds_left },
+    review: task.review && shortReview(task.review),
+    raised_items: task.raised_items.map(({ id, blocking, title, explanation, options, about }) => ({
+      id,
+      blocking,
+      ...lean({ title, explanation, options, about }),
+    })),
+    ...lean({ ...progressOf(task), flagged, problem, uncommitted }),
   };
 }

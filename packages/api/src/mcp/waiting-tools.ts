@@ -56,7 +56,7 @@ export const WAITING_TOOLS: Tool[] = [
           };
         },
       ),
-    "Wait until one of these has settled, and get its check, flags, report, review and raised items; what is empty is left out. Waiting is free: never poll or sleep. Then call again with those pending.",
+    "Wait until one of these has settled, and get its check, flags, report, review and raised items. Waiting is free: never poll or sleep. Then call again with those pending.",
   ),
   tool(
     "lazy_ask",

@@ -33,7 +33,7 @@ function* seeTo(codes) {
   for (let pending = codes; pending.length; ) {
     const waited = yield* lazyTool("wait", { task_ids: pending });
     pending = waited.pending;
-    for (const { code: task_id, report, held_by = [], raised_items = [] } of waited.settled) {
+    for (const { code: task_id, report, held_by, raised_items } of waited.settled) {
       yield* lazyTool("journal", { task_id, message: `It says: ${report}` });
       if (raised_items.length) yield* lazyTool("defer", { task_id, question: raised_items[0].title });
       else if (held_by.length || report.includes("Nearly")) {
