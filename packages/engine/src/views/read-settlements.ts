@@ -2,10 +2,10 @@ import { REVERTED_NEEDS_PERSON } from "@lazy/core/accept/blockers";
 import { roundsLeft } from "@lazy/core/clusters/children";
 import { describeBlame } from "@lazy/core/evidence/blame";
 import { checkInAWord, isFailing } from "@lazy/core/evidence/checks";
+import { failureExcerpt } from "@lazy/core/evidence/failure-excerpt";
 import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
 import { isSettled } from "@lazy/core/tasks/statuses";
 import type { Actor, RaisedItemView, ReviewView, TaskSummary } from "@lazy/core/tasks/views";
-import { harmless } from "@lazy/core/text/harmless";
 import type { Transaction } from "@lazy/db/client";
 import { storedFlags } from "../branches/task-flags";
 import { OPEN_REVIEWS, reviewGate } from "../features/review/review-gate";
@@ -45,10 +45,8 @@ export type Settlement = Pick<
   rounds_left: number | null;
 };
 
-const QUOTED_CHARS = 500;
-
 const checkFailed = (output: string, cause = ""): string =>
-  `Its check failed.${cause && ` ${cause}`} The output ends:\n${harmless(output.slice(-QUOTED_CHARS)).trim()}`;
+  `Its check failed.${cause && ` ${cause}`} From its output:\n${failureExcerpt(output)}`;
 
 /**
  * `key` changes each time the task settles. `pending` has the codes of the tasks that have not settled, and
