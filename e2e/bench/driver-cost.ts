@@ -74,7 +74,10 @@ function callsIn(body: string): { name: string; chars: number }[] {
       .join("");
   return blocks
     .filter(({ type }) => type === "tool_use")
-    .map(({ id, name, input }) => ({ name, chars: (name + JSON.stringify({ ...input, prompt: undefined }) + answerTo(id)).length }));
+    .map(({ id, name, input }) => ({
+      name,
+      chars: (name + JSON.stringify({ ...input, prompt: undefined }) + answerTo(id)).length,
+    }));
 }
 
 async function measure({ api, scratch }: Parameters<Bench>[0], wave, count: number) {

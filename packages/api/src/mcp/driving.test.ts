@@ -55,7 +55,19 @@ test("a good child takes three calls, whose answers hold only what its driver ac
   const diff_stat = { files: 1, additions: 1, deletions: 0 };
   const shared = { code: "good", status: "blocked", final: true, diff_stat };
   expect(await driver.tools.call("lazy_wait", { task_ids: ["good"] })).toEqual({
-    settled: [{ ...shared, check: "not_run", report: "It works.", rounds_left: 1, ending: "final", flags: [], held_by: [], raised_items: [], review: null }],
+    settled: [
+      {
+        ...shared,
+        check: "not_run",
+        report: "It works.",
+        rounds_left: 1,
+        ending: "final",
+        flags: [],
+        held_by: [],
+        raised_items: [],
+        review: null,
+      },
+    ],
     pending: [],
     timed_out: false,
   });
