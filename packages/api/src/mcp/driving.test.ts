@@ -83,6 +83,28 @@ test("a good child takes three calls, whose answers hold only what its driver ac
   expect(await journal("good")).toEqual(["Accept: fine."]);
 });
 
+test("a wait says outright that a child which declared its work done has changed nothing", async () => {
+  const driver = await startDriver();
+  const run = await startChild(driver, "boastful");
+  await run.tools.call("lazy_final");
+  await run.finish("I did it all.");
+  const [settled] = (await driver.tools.call("lazy_wait", { task_ids: ["boastful"] })).settled;
+  expect(settled).toMatchObject({
+    final: true,
+    diff_stat: { files: 0 },
+    note: expect.stringContaining("no file"),
+  });
+});
+
+test("work that cannot be done is deferred without being started", async () => {
+  const driver = await startDriver();
+  const { code } = await driver.tools.call("lazy_create", { goal: "Hopeless" });
+  await driver.tools.call("lazy_defer", { task_id: code, question: "Where is the corpus?" });
+  await driver.tools.call("lazy_final");
+  while (await driver.finish());
+  expect((await show(driver.task.code)).raised_items).toMatchObject([{ blocking: true, about: code }]);
+});
+
 test("a wait gives a self-review's findings and statements if it found anything", async () => {
   const driver = await startDriver();
   await driver.tools.call("lazy_create", { goal: "Doubtful", review: "self", start: true });
@@ -166,7 +188,7 @@ test("a deferral stops a running child and keeps its work, and the driver can ta
   await run.commit({ "half.txt": "half" });
   await run.save();
   await run.next({ kind: "stopped" });
-  expect(await deferring).toEqual({ code: "endless", status: "blocked" });
+  expect(await deferring).toEqual({ code: "endless", status: "blocked", deferred: true });
   expect(await show("endless")).toMatchObject({ ending: "stopped", diff_stat: { files: 1 } });
   expect(await driver.tools.call("lazy_unblock", { task_id: "endless", feedback: "Yes" })).toMatchObject({
     status: "working",
@@ -195,7 +217,10 @@ describe("a child that keeps crashing", () => {
     const crashing = [{ code: "frail", crashes: 2, problem: expect.stringContaining("memory"), retry_at }];
     expect(await waiting).toEqual({ ...nothing, timed_out: false, crashing });
     expect((await wait("told")).crashing).toEqual(crashing);
-    expect(await wait("later", 0)).toEqual(nothing);
+    expect(await wait("later", 0)).toEqual({
+      ...nothing,
+      crashing: [{ code: "frail", crashes: 2, retry_at }],
+    });
     const builder = mcpClient(server.url, server.token, { "lazy-project": project });
     expect(await builder.call("lazy_wait", { task_ids, timeout: 0 })).toEqual(nothing);
 

@@ -23,8 +23,6 @@ function progressOf(task: Settlement | TaskSummary): Json {
     final_outdated: task.final_outdated,
     stopped: task.stopped,
     spent_budget: task.spent_budget,
-    verdict: task.verdict,
-    diff_stat: task.diff_stat.files > 0 && task.diff_stat,
   };
 }
 
@@ -42,6 +40,8 @@ export function listedTask(task: TaskSummary, asked: { byParent: boolean; byPers
     retry_at,
     check: task.check && checkInAWord(task.check),
     ...progressOf(task),
+    verdict: task.verdict,
+    diff_stat: task.diff_stat.files > 0 && task.diff_stat,
     reverted,
     open_questions: task.open_questions || null,
     agent,
@@ -53,22 +53,23 @@ export function listedTask(task: TaskSummary, asked: { byParent: boolean; byPers
 /** A current self-review that found nothing says no more than its verdict. */
 function shortReview({ kind, verdict, findings, security, data_integrity, outdated }: ReviewView): Json {
   const isQuiet = kind === "self" && verdict === "clean" && findings.length === 0 && !outdated;
-  const more = !isQuiet && lean({ kind, outdated, security, data_integrity });
-  return { verdict, findings: findings.map(lean), ...more };
+  const more = !isQuiet && lean({ outdated, security, data_integrity });
+  return { kind, verdict, findings: findings.map(lean), ...more };
 }
 
 /** What a driver judges by is always there, so that a program can rely on it. */
 export function settledTask(task: Settlement): Json {
   const { code, status, ending, final, check, flags, held_by, report, rounds_left } = task;
-  const { flagged, problem, uncommitted } = task;
+  const { diff_stat, verdict, flagged, problem, uncommitted } = task;
+  const note = final && diff_stat.files === 0 && "It has changed no file, whatever its report says.";
   return {
-    ...{ code, status, ending, final, check, flags, held_by, report, rounds_left },
+    ...{ code, status, ending, final, check, flags, held_by, report, diff_stat, rounds_left },
     review: task.review && shortReview(task.review),
     raised_items: task.raised_items.map(({ id, blocking, title, explanation, options, about }) => ({
       id,
       blocking,
       ...lean({ title, explanation, options, about }),
     })),
-    ...lean({ ...progressOf(task), flagged, problem, uncommitted }),
+    ...lean({ ...progressOf(task), verdict, flagged, problem, uncommitted, note }),
   };
 }

@@ -15,7 +15,7 @@ function own<Schema extends z.ZodObject, Done extends Receipt>(
   name: string,
   schema: Schema,
   operation: (engine: Engine, caller: TurnCaller, input: z.output<Schema>) => Promise<Done>,
-  answer: (receipt: Done, input: z.output<Schema>) => Json,
+  answer: (receipt: Done, input: z.output<Schema>, caller: TurnCaller) => Json,
   description: string,
   offeredTo: Audience[] = ["agent"],
 ): Tool {
@@ -24,10 +24,9 @@ function own<Schema extends z.ZodObject, Done extends Receipt>(
     offeredTo,
     schema,
     async ({ engine, caller }, input) => {
-      const { receipt } = await once(engine, caller, () =>
-        operation(engine, requireCaller(caller, "turn"), input),
-      );
-      return answer(receipt, input);
+      const agent = requireCaller(caller, "turn");
+      const { receipt } = await once(engine, caller, () => operation(engine, agent, input));
+      return answer(receipt, input, agent);
     },
     description,
   );
@@ -73,7 +72,10 @@ export const OWN_TASK_TOOLS: Tool[] = [
     "lazy_review_verdict",
     verdictInput,
     giveVerdict,
-    () => ({ recorded: true, next: "End with a short summary." }),
+    (_, __, { step }) => ({
+      recorded: true,
+      next: step === "revise" ? "End with your whole report." : "End with a short summary.",
+    }),
     "Only when Lazy asks you for a review: give its verdict, with every finding. A later call replaces an earlier one.",
     ["reviewer"],
   ),

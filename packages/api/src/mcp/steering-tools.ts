@@ -103,7 +103,7 @@ export const STEERING_TOOLS: Tool[] = [
     deferChildInput,
     deferChild,
     "Stop and set aside a child that you cannot finish. A person must answer your question before the cluster lands.",
-    { offeredTo: ["driver"] },
+    { offeredTo: ["driver"], more: () => ({ deferred: true }) },
   ),
   steering(
     "lazy_reparent",
@@ -130,6 +130,6 @@ export const STEERING_TOOLS: Tool[] = [
     resolveItemInput,
     resolveItem,
     "Resolve a raised item; promote makes it a backlog task. Its agent hears with the next lazy_unblock.",
-    { more: ({ promoted_to }) => ({ promoted_to }) },
+    { more: ({ promoted_to }) => ({ resolved: true, promoted_to }) },
   ),
 ];

@@ -33,13 +33,13 @@ export const WAITING_TOOLS: Tool[] = [
         () => beginWait(call.engine, call.caller, input),
         async (wait, ms) => {
           const left = () => Math.max(0, (wait.until ?? Infinity) - Date.now());
-          const { settled, pending, arrived, crashing } = await awaitFirst(
+          const { settled, pending, arrived, crashing, hasNews } = await awaitFirst(
             call.engine,
             call.caller,
             wait,
             Math.min(ms, left()),
           );
-          const timed_out = settled.length + arrived.length + crashing.length === 0 && pending.length > 0;
+          const timed_out = !hasNews && pending.length > 0;
           const idle = settled.length + pending.length === 0 && {
             note: "Nothing that you named is running, and you have been told how each one ended. lazy_show has it again.",
           };
@@ -56,7 +56,7 @@ export const WAITING_TOOLS: Tool[] = [
           };
         },
       ),
-    "Wait until one of these has settled, and get its check, flags, report, review and raised items. Waiting is free: never poll or sleep. Then call again with those pending.",
+    "Wait until one of these has settled or keeps crashing, and get its check, flags, report, review and raised items. Waiting is free: never poll or sleep. Then call again with those pending.",
   ),
   tool(
     "lazy_ask",
@@ -105,6 +105,7 @@ export const WAITING_TOOLS: Tool[] = [
             isOver: ending !== null,
             answer: {
               ...answer,
+              merged: isSyncResolved(ending) ? [...merged, conflict.from] : merged,
               turn,
               resolved: isSyncResolved(ending),
               timed_out: ending === null,

@@ -61,7 +61,7 @@ export function reviewPrompt(facts: ReviewPromptFacts): string {
 
 export function selfReviewPrompt({ base, isDriver }: { base: string; isDriver: boolean }): string {
   const reading = isDriver
-    ? "Go over your children's reports and your journal, not their diffs. Do they add up to the goal? Does any contradict another?"
+    ? "Go over your children's reports and your journal, not their diffs. Do they add up to the goal? Does any contradict another? A deferred child is no finding, since the person is asked about it anyway."
     : `Read \`git diff ${base}\` as if someone else had written it, beside what was asked.`;
   return joinSections([
     "# Self-review",
@@ -73,7 +73,7 @@ export function selfReviewPrompt({ base, isDriver }: { base: string; isDriver: b
 
 export function revisePrompt({ findings, isDriver }: { findings: Finding[]; isDriver: boolean }): string {
   const how = isDriver
-    ? "Give each to a new or reopened child, and accept the result."
+    ? "Give each serious one to a new or reopened child, and accept the result."
     : "Run the checks again, and commit.";
   return joinSections([
     "# Revision",

@@ -94,7 +94,9 @@ export function explainBudget(key: BudgetKey): string {
   if (isSpendLimit(key)) return `Spend has reached ${key}. ${SPEND_LIMITS[key]}.`;
   if (key === TASK_LIMIT)
     return `Agents have created as many subtasks as ${key} allows. They can create more once a person acts on one of these tasks, or it is raised in the project's settings.`;
-  return `The budget ${key} is spent. ${BUDGETS[key]}, so the task waits for a person to start its next turn.`;
+  // The other budgets bound only Lazy's own turns, so a driver may still start one.
+  const who = key === "limits.max_turns_without_human" ? "a person" : "whoever steers it";
+  return `The budget ${key} is spent. ${BUDGETS[key]}, so the task waits for ${who} to start its next turn.`;
 }
 
 const MINUTE_MS = 60_000;

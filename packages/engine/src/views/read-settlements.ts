@@ -46,7 +46,7 @@ export type Settlement = Pick<
 };
 
 const checkFailed = (output: string, cause = ""): string =>
-  `Its check failed.${cause && ` ${cause}`} From its output:\n${failureExcerpt(output)}`;
+  `Its check failed.${cause && ` ${cause}`} Your feedback will carry the output to it. From that:\n${failureExcerpt(output)}`;
 
 /**
  * `key` changes each time the task settles. `pending` has the codes of the tasks that have not settled, and

@@ -16,13 +16,14 @@ export type Wait = Receipt & { id: string; task_ids: string[]; until: number | n
 
 /**
  * `arrived` lists the children that someone else has added to a driver's cluster.
- * `crashing` are among the pending.
+ * `crashing` are among the pending. Only the first answer with one has its `problem`, and `hasNews`.
  */
 export type FirstSettled = {
   settled: Settlement[];
   pending: string[];
   arrived: string[];
   crashing: Crashing[];
+  hasNews: boolean;
 };
 
 export async function beginWait(
@@ -63,14 +64,14 @@ export async function awaitFirst(
       .map(([key = ""]) => key);
   const told = new Set(keysOf(false));
 
-  const { news, pending, arrivals, crashes } = await waitUntil(engine, {
+  const { news, pending, arrivals, crashing, crashes } = await waitUntil(engine, {
     topics: [...wait.task_ids, ...(agent ? [agent.task.id] : [])].map(topics.task),
     ms,
     async read() {
       const arrivals = agent && isCluster(agent.task) ? await readArrivals(engine, agent, keysOf(true)) : [];
       const { news, pending, troubled } = await readSettlements(engine, caller, wait.task_ids, told);
       const crashing = agent ? await readCrashing(engine.db, troubled) : [];
-      return { news, pending, arrivals, crashes: crashing.filter(({ key }) => !told.has(key)) };
+      return { news, pending, arrivals, crashing, crashes: crashing.filter(({ key }) => !told.has(key)) };
     },
     isDone: ({ news, arrivals, crashes, pending }) =>
       news.length + arrivals.length + crashes.length > 0 || pending.length === 0,
@@ -94,7 +95,8 @@ export async function awaitFirst(
     settled: news.map(({ settlement }) => settlement),
     pending,
     arrived: arrivals.map(({ text }) => text),
-    crashing: crashes.map(({ crashing }) => crashing),
+    crashing: crashing.map(({ key, crashing }) => ({ ...crashing, ...(told.has(key) && { problem: null }) })),
+    hasNews: keys.length > 0,
   };
 }
 

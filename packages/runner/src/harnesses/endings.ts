@@ -9,7 +9,8 @@ export function describeExit({ code, signal, startError }: Exit): string {
 }
 
 export function crashed(name: string, exit: Exit, lastWords: string): Outcome {
-  return { kind: "crashed", detail: `${name} ${describeExit(exit)}.\n${lastWords}`.trim() };
+  const hint = exit.signal === "SIGKILL" ? " That often means that the machine ran out of memory." : "";
+  return { kind: "crashed", detail: `${name} ${describeExit(exit)}.${hint}\n${lastWords}`.trim() };
 }
 
 /** Mounts a program that comes with Lazy, or fails the turn. */

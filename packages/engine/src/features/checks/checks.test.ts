@@ -378,7 +378,10 @@ test("a driver hears of a child's failed check, and of a final and a review that
     report: "Done.",
     held_by: [expect.stringContaining("1 test failed")],
   });
-  expect([first.final_outdated, first.review]).toEqual([undefined, { verdict: "clean", findings: [] }]);
+  expect([first.final_outdated, first.review]).toEqual([
+    undefined,
+    { kind: "self", verdict: "clean", findings: [] },
+  ]);
 
   const checking = driver.tools.call("lazy_check", { task_id: "child" });
   await pass();
