@@ -180,6 +180,28 @@ describe("a verdict", () => {
   });
 });
 
+test("a deferral stops a child that a spend limit has halted, and the subtasks that work for it", async () => {
+  const driver = await startDriver();
+  const run = await startChild(driver, "costly");
+  await run.tools.call("lazy_create", { code: "below", goal: "Part", start: true });
+  await run.next({ kind: "failed", cause: "max_daily_usd", detail: "Spent." });
+  expect((await show("costly")).spent_budget).toMatchObject({ key: "limits.max_daily_usd" });
+  await driver.tools.call("lazy_defer", { task_id: "costly", question: "Worth more?" });
+  const stopped = { status: "blocked", stopped: true, spent_budget: null };
+  expect([await show("costly"), await show("below")]).toMatchObject([stopped, stopped]);
+});
+
+test("a child that a person adds is left to the driver's wait, while a note is handed over live", async () => {
+  const driver = await startDriver();
+  const { tasks } = server.api;
+  await tasks.create.mutate({ project, code: "added", goal: "More", parent: driver.task.code });
+  const { id } = await tasks.comment.mutate({ project, task: driver.task.code, message: "Hurry." });
+  const handed = await driver.runner.notes.mutate({ lease: driver.lease, step: 1, known: [] });
+  expect(handed).toEqual({ ids: [id], prompt: expect.stringContaining("Hurry.") });
+  const { arrived } = await driver.tools.call("lazy_wait", { task_ids: ["added"], timeout: 0 });
+  expect(arrived).toEqual([expect.stringContaining("added")]);
+});
+
 test("a deferral stops a running child and keeps its work, and the driver can take it up again", async () => {
   const driver = await startDriver();
   const run = await startChild(driver, "endless");

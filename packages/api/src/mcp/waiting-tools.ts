@@ -50,7 +50,7 @@ export const WAITING_TOOLS: Tool[] = [
               settled: settled.map(settledTask),
               pending,
               timed_out,
-              ...lean({ arrived, crashing: crashing.map(lean) }),
+              ...lean({ arrived, crashing: crashing.map((one) => lean({ ...one, running: !one.retry_at })) }),
               ...idle,
             },
           };

@@ -5,7 +5,7 @@ import { takesLiveNotes } from "@lazy/core/turns/steps";
 import { leased } from "../kernel/access/turn-token";
 import type { Engine } from "../kernel/engine";
 import { signalTask } from "../kernel/topics";
-import { isStillDue, markHanded, UNREAD, unreadInputs } from "../lifecycle/inputs";
+import { isStillDue, isUnsentArrival, markHanded, UNREAD, unreadInputs } from "../lifecycle/inputs";
 import { handoverOf, underLease } from "./lease";
 
 /** Hands a running agent the notes that are due. If the answer is lost, the next call gives them again. */
@@ -23,7 +23,10 @@ export async function handNotes(
     const { task, turn, run } = held;
     if (step !== run.stepIndex || !takesLiveNotes(run.stepName, turn.kind)) return null;
     const unread = await unreadInputs(change.tx, task.id);
-    const due = unread.filter((note) => !had.has(note.id) && isStillDue(note, turn.sequence, run.attempt));
+    // A new child is left to the driver's wait, which would not end for it if this answer were lost.
+    const due = unread.filter(
+      (note) => !had.has(note.id) && !isUnsentArrival(note) && isStillDue(note, turn.sequence, run.attempt),
+    );
     if (due.length === 0) return null;
     const notes = notesForOneStep(due);
     await markHanded(change, notes, { ...handoverOf(held), handedLive: true });

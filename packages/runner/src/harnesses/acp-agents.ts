@@ -32,10 +32,8 @@ const OPENCODE_TOOLS = ["bash", "edit", "glob", "grep", "read", "skill", "task",
 
 /** opencode offers no tool that is denied. The last rule that matches counts. */
 function opencodePermissions(assignment: TurnAssignment): Record<string, string> {
-  // An MCP server's tools begin with its name, and Lazy does not know those of a trusted repository.
-  const servers = assignment.sandbox.trust_repo_agent_config
-    ? [{ name: "*" }]
-    : offeredServers({ assignment });
+  // An MCP server's tools begin with its name.
+  const servers = offeredServers({ assignment });
   const allowed = [
     ...OPENCODE_TOOLS,
     ...servers.map(({ name }) => `${name}_*`),
@@ -51,7 +49,8 @@ function opencodeVariables(assignment: TurnAssignment): Record<string, string> {
     // A copy of the worktree would be saved with the conversation, and a title would cost a request.
     snapshot: false,
     agent: { title: { disable: true } },
-    permission: opencodePermissions(assignment),
+    // A trusted repository has rules and tools of its own, which these would override.
+    ...(!assignment.sandbox.trust_repo_agent_config && { permission: opencodePermissions(assignment) }),
     experimental: { mcp_timeout: LONGEST_TOOL_CALL_MS },
   };
   return {

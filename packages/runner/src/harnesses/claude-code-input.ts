@@ -2,17 +2,26 @@ import { PassThrough } from "node:stream";
 import { z } from "zod";
 import type { NoteSource } from "./harness";
 
-const hookCallSchema = z.object({
+/** The CLI crashes when a hook times out. The watchdog sees to a runner that does not answer. */
+const HOOK_TIMEOUT_S = 86_400;
+
+const callSchema = z.object({
   type: z.literal("control_request"),
   request_id: z.string().max(200),
   request: z.object({
-    subtype: z.literal("hook_callback"),
+    subtype: z.string(),
     /** Only a subagent has an id. */
-    input: z.object({ agent_id: z.string().optional() }),
+    input: z.object({ agent_id: z.string().optional() }).optional().catch(undefined),
   }),
 });
+const CALL_START = /^\{"type":"control_request","request_id":"([\w-]+)"/;
 
-export type ClaudeInput = { stdin: PassThrough; read(json: unknown): void };
+export type ClaudeInput = {
+  stdin: PassThrough;
+  read(json: unknown): void;
+  /** A hook's call repeats the tools' results, so it can be too large to read. Its notes then wait for the next. */
+  readStart(start: string): boolean;
+};
 
 /**
  * Writes `--input-format stream-json`. A hook stops the CLI between its tool calls and its next request, and a
@@ -24,22 +33,32 @@ export function openClaudeInput(prompt: string, notes: NoteSource): ClaudeInput 
   const send = (message: object) => stdin.writable && stdin.write(`${JSON.stringify(message)}\n`);
   const say = (content: string) =>
     send({ type: "user", message: { role: "user", content }, parent_tool_use_id: null });
+  const respond = (request_id: string, answer: object = { subtype: "success", response: {} }) =>
+    send({ type: "control_response", response: { ...answer, request_id } });
 
-  const hooks = { PostToolBatch: [{ hookCallbackIds: ["notes"] }] };
+  const hooks = { PostToolBatch: [{ hookCallbackIds: ["notes"], timeout: HOOK_TIMEOUT_S }] };
   send({ type: "control_request", request_id: "start", request: { subtype: "initialize", hooks } });
   // Feedback that starts with a slash is still feedback, and the space keeps it from being a command.
   say(prompt.startsWith("/") ? ` ${prompt}` : prompt);
 
-  async function answerHook({ request_id, request }: z.infer<typeof hookCallSchema>): Promise<void> {
-    const words = request.input.agent_id ? null : await notes.take();
+  /** The CLI waits for an answer to every call. */
+  async function answer({ request_id, request }: z.infer<typeof callSchema>): Promise<unknown> {
+    if (request.subtype !== "hook_callback")
+      return respond(request_id, { subtype: "error", error: "Nobody is here to answer." });
+    const words = request.input?.agent_id ? null : await notes.take();
     if (words) say(words);
-    send({ type: "control_response", response: { subtype: "success", request_id, response: {} } });
+    return respond(request_id);
   }
   return {
     stdin,
     read(json) {
-      const call = hookCallSchema.safeParse(json).data;
-      if (call) void answerHook(call);
+      const call = callSchema.safeParse(json).data;
+      if (call) void answer(call);
+    },
+    readStart(start) {
+      const [, id] = CALL_START.exec(start) ?? [];
+      if (id) respond(id);
+      return id !== undefined;
     },
   };
 }

@@ -93,7 +93,7 @@ export const claudeCode: HarnessAdapter = {
     let result: ClaudeResult | undefined;
     let started = false;
     const errors = createTail(2000, input.mask);
-    const lines = jsonLines(emit, (json) => {
+    const onLine = (json: object) => {
       readUsage?.(json);
       toAgent.read(json);
       const read = readClaudeLine(json);
@@ -105,7 +105,8 @@ export const claudeCode: HarnessAdapter = {
       if (read.answered || read.events.some(({ type }) => type === "tool_result")) onProgress();
       started ||= read.started ?? false;
       result = read.result ?? result;
-    });
+    };
+    const lines = jsonLines(emit, onLine, toAgent.readStart);
     return {
       argv,
       env: {

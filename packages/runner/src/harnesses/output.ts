@@ -28,17 +28,21 @@ export function createTail(max: number, mask: Mask): Tail {
 
 export type Lines = { write(data: Buffer): void; end(): void };
 
-/** Splits on LF alone. A line of more than `maxBytes` is never held, and comes out as null. */
-export function splitLines(maxBytes: number, onLine: (line: string | null) => void): Lines {
+const START_BYTES = 200;
+
+/** Splits on LF alone. A line of more than `maxBytes` is never held, and comes out as null, with its start. */
+export function splitLines(maxBytes: number, onLine: (line: string | null, start?: string) => void): Lines {
   let parts: Buffer[] = [];
   let bytes = 0;
   const hold = (part: Buffer) => {
     bytes += part.length;
-    if (bytes <= maxBytes) parts.push(part);
-    else parts = [];
+    parts.push(part);
+    if (bytes > maxBytes) parts = [Buffer.concat(parts, Math.min(START_BYTES, maxBytes))];
   };
   const end = () => {
-    if (bytes > 0) onLine(bytes <= maxBytes ? Buffer.concat(parts).toString() : null);
+    const text = Buffer.concat(parts).toString();
+    if (bytes > maxBytes) onLine(null, text);
+    else if (bytes > 0) onLine(text);
     parts = [];
     bytes = 0;
   };
@@ -55,15 +59,20 @@ export function splitLines(maxBytes: number, onLine: (line: string | null) => vo
   };
 }
 
-/** Reads one JSON object a line. Any other line goes to the transcript as plain output. */
-export function jsonLines(emit: (event: TranscriptEvent) => void, onObject: (json: object) => void): Lines {
-  return splitLines(LIMITS.outputLineBytes, (line) => {
-    if (line === null)
-      return emit({
-        type: "notice",
-        level: "warning",
-        text: "One of the agent's messages was too large to show.",
-      });
+/**
+ * Reads one JSON object a line. Any other line goes to the transcript as plain output. `onTooLarge` gets the start
+ * of a line that cannot be read, and says whether that was all it needed.
+ */
+export function jsonLines(
+  emit: (event: TranscriptEvent) => void,
+  onObject: (json: object) => void,
+  onTooLarge?: (start: string) => boolean,
+): Lines {
+  return splitLines(LIMITS.outputLineBytes, (line, start = "") => {
+    if (line === null) {
+      const text = "One of the agent's messages was too large to show.";
+      return onTooLarge?.(start) || emit({ type: "notice", level: "warning", text });
+    }
     const json = parseJson(line);
     if (typeof json === "object" && json !== null && !Array.isArray(json)) onObject(json);
     else emit({ type: "output", stream: "stdout", text: `${line}\n` });

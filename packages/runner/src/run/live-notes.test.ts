@@ -86,6 +86,20 @@ test("a note that comes during the last request is handed over before the turn c
   expect(counts()).toEqual([0, 1]);
 });
 
+test("tool results that are too large for the hook do not stall the agent, and the note comes next time", async () => {
+  const paths = [1, 2, 3, 4].map((at) => `/tmp/${at}.pdf`);
+  const make = `for file in ${paths.join(" ")}; do { echo %PDF-1.4; head -c 2000000 /dev/urandom; } > $file; done`;
+  const read = { calls: paths.map((file_path) => ({ name: "Read", input: { file_path } })) };
+  const task = await start(
+    "claude-code",
+    () => shell(make),
+    commentDuring(read),
+    () => shell("true"),
+  );
+  expect((await task.settled()).comments).toMatchObject([{ delivered_in_turn: 1 }]);
+  expect(counts()).toEqual([0, 0, 0, 1]);
+});
+
 test("an ask is given no note", async () => {
   const task = await start("claude-code", () => null, commentDuring(shell("true")));
   await task.settled();

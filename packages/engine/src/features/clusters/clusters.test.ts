@@ -63,7 +63,7 @@ async function landing(task, asking) {
 test("a driver gets its contract with the project's profiles, and its children its own profile but not its type", async () => {
   const { cluster, driver, step } = await startCluster({ agent: "dear" });
   expect(step.system_prompt).toMatch(
-    /Trust it over your memory.*lazy_sync.*no cap.*Do not read its diff.*journal.*Accept is the default.*lazy_defer.*You get 3 rounds.*- dear \(yours\): Costs a lot/s,
+    /Trust the tree over your memory.*lazy_sync.*no cap.*Do not read its diff.*journal.*Accept is the default.*lazy_defer.*You get 3 rounds.*- dear \(yours\): Costs a lot/s,
   );
   const made = async (fields) =>
     show((await driver.tools.call("lazy_create", { goal: "Part", ...fields })).code);

@@ -14,22 +14,25 @@ import type { Task } from "../../kernel/task";
 import { clusterOf } from "../../lifecycle/as-child";
 import { budgetOf } from "../../lifecycle/budget";
 import { changeTask } from "../../lifecycle/change-task";
+import { levelsBelow } from "../../lifecycle/family";
 import { verdictField, withVerdict } from "../../lifecycle/journal";
 import { OPEN_QUESTION } from "../../lifecycle/open-questions";
-import { haltTask, untilStopped } from "../../lifecycle/stop-turn";
+import { stopBusy } from "../../lifecycle/stop-tasks";
+import { untilStopped } from "../../lifecycle/stop-turn";
 
 export const deferChildInput = taskInput.extend({
   question: requiredProseInput.describe("For a person who has not opened the child."),
   verdict: verdictField,
 });
 
-/** Stops a child that is at work or due to resume, since its driver will not look at the result. */
+/** Stops the child and its subtasks if they are at work or would resume, since its driver will not look at the result. */
 export async function deferChild(
   engine: Engine,
   caller: Steerer,
   input: z.infer<typeof deferChildInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
+  let stopped: string[] = [];
   const receipt = await actOn(engine, caller, scope, async (change, task, by) => {
     const cluster = await clusterOf(change.tx, task);
     if (!cluster) throw new LazyError("forbidden", `${task.code} is not the child of a cluster.`);
@@ -37,11 +40,10 @@ export async function deferChild(
       throw new LazyError("wrong_status", `${task.code} is finished, so there is nothing to defer.`);
     const data = { tags: withTags(task.tags, [deferralTag(cluster.code)]), deferralQuestion: input.question };
     const judged = await withVerdict(change, task, by, input.verdict);
-    const deferred = await changeTask(change, judged, { kind: "deferred", by }, data);
-    if (deferred.status === "working" || deferred.resumeAt)
-      await haltTask(change, deferred, { type: "stopped" }, by);
+    await changeTask(change, judged, { kind: "deferred", by }, data);
+    stopped = await stopBusy(change, [task.id, ...(await levelsBelow(change.tx, [task.id])).flat()], by);
   });
-  await untilStopped(engine, [scope.task.id]);
+  await untilStopped(engine, stopped);
   return receipt;
 }
 

@@ -4,13 +4,12 @@ import { z } from "zod";
 import { actOn, type Receipt } from "../../kernel/access/act";
 import type { Steerer } from "../../kernel/access/caller";
 import { findTask, taskInput } from "../../kernel/access/scope";
-import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
 import { levelsBelow } from "../../lifecycle/family";
 import { moveChildrenUp } from "../../lifecycle/left-unfinished";
+import { stopBusy } from "../../lifecycle/stop-tasks";
 import { haltTask, untilStopped } from "../../lifecycle/stop-turn";
 import { withdrawIfQueued } from "../accept/withdraw-accept";
-import { stopEach } from "./stop-task";
 
 export const closeTaskInput = taskInput.extend({
   reason: proseInput.default(""),
@@ -34,26 +33,14 @@ function closeOperation(action: "close" | "reject"): Operation {
       assertMay(action, task);
       const rejected = action === "reject";
 
-      if (input.stop_children) stopped = await stopEach(change, await busyBelow(change, task), by);
+      if (input.stop_children)
+        stopped = await stopBusy(change, (await levelsBelow(change.tx, [task.id])).flat(), by);
       await moveChildrenUp(change, task, by);
       await haltTask(change, task, { type: "closed", reason: input.reason, rejected }, by);
     });
     await untilStopped(engine, [scope.task.id, ...stopped]);
     return receipt;
   };
-}
-
-/** Leaves out parked subtasks that only wait for a review, since a stop would mark those as stopped too. */
-async function busyBelow({ tx }: Change, task: { id: string }): Promise<string[]> {
-  const ids = (await levelsBelow(tx, [task.id])).flat();
-  const busy = await tx.task.findMany({
-    where: {
-      id: { in: ids },
-      OR: [{ status: "working" }, { resumeAt: { not: null } }, { spentBudget: { not: null } }],
-    },
-    select: { id: true },
-  });
-  return busy.map(({ id }) => id);
 }
 
 /** The task is no longer wanted. */

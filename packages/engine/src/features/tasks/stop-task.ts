@@ -3,14 +3,12 @@ import { actionsFor, assertMay } from "@lazy/core/tasks/statuses";
 import { plural } from "@lazy/core/text/plural";
 import { z } from "zod";
 import { actOn, type Receipt } from "../../kernel/access/act";
-import type { By } from "../../kernel/access/by";
 import type { Steerer } from "../../kernel/access/caller";
 import { findTask, taskInput } from "../../kernel/access/scope";
-import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
-import { lockTask } from "../../kernel/locks";
 import { levelsBelow } from "../../lifecycle/family";
-import { haltTask, untilStopped } from "../../lifecycle/stop-turn";
+import { stopEach } from "../../lifecycle/stop-tasks";
+import { untilStopped } from "../../lifecycle/stop-turn";
 
 const STANDING = { status: true, type: true, pullState: true, spentBudget: true } as const;
 
@@ -39,16 +37,4 @@ export async function stopTask(
   });
   await untilStopped(engine, stopped);
   return receipt;
-}
-
-/** Stops those of these tasks that can be stopped, and returns their ids. Needs the project's lock. */
-export async function stopEach(change: Change, ids: string[], by: By): Promise<string[]> {
-  const stopped: string[] = [];
-  for (const id of ids) {
-    const task = await lockTask(change, id);
-    if (!actionsFor(task).includes("stop")) continue;
-    await haltTask(change, task, { type: "stopped" }, by);
-    stopped.push(id);
-  }
-  return stopped;
 }
