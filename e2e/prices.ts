@@ -1,12 +1,19 @@
 // Writes packages/core/src/turns/price-list.ts from the installed release of genai-prices.
 import { readFileSync, writeFileSync } from "node:fs";
-import { calcPrice, findProvider, type ModelPrice } from "@pydantic/genai-prices";
+import {
+  calcPrice,
+  findProvider,
+  type MatchLogic,
+  type ModelInfo,
+  type ModelPrice,
+} from "@pydantic/genai-prices";
 
 const ROOT = new URL("..", import.meta.url);
 
 /** The models that an agent can work with. */
 const WANTED = /^(claude-(?!2|3|v1)|gpt-(4\.1|4o|[5-9])|o[34])/;
-const UNWANTED = /image|audio|realtime|search|transcribe|tts|:|\d{4}-\d\d-\d\d/;
+const UNWANTED = /image|audio|realtime|search|transcribe|tts|:|\.ft-/;
+const DATE = /-(\d{8}|\d{4}-\d\d-\d\d)$/;
 
 const rate = (price: ModelPrice[string], isLong: boolean) =>
   typeof price === "object" ? (isLong ? price.tiers[0]?.price : price.base) : price;
@@ -23,7 +30,20 @@ function ratesOf(price: ModelPrice, isLong: boolean): (number | undefined)[] {
   return [input, output, read, write, write1h];
 }
 
-function rowOf(providerId: string, id: string): string {
+/** The whole ids that a rule names. A prefix that ends in a separator or a year is none. */
+function idsIn(match: MatchLogic): string[] {
+  if ("or" in match) return match.or.flatMap(idsIn);
+  if ("equals" in match) return [match.equals];
+  return "starts_with" in match && !/([-@]|-\d{4})$/.test(match.starts_with) ? [match.starts_with] : [];
+}
+
+function rowOf(providerId: string, { id, match }: ModelInfo): string {
+  const name = id.replace(/-0$/, "");
+  const ids = [name, ...idsIn(match)];
+  // A dated id finds the price of the plain one by itself.
+  const aliases = ids.filter(
+    (one) => one !== name && !UNWANTED.test(one) && !(DATE.test(one) && ids.includes(one.replace(DATE, ""))),
+  );
   // The library picks today's price where a model's has changed.
   const price = calcPrice({ input_tokens: 1 }, id, { providerId })?.model_price;
   if (!price?.input_mtok || !price.output_mtok) throw new Error(`genai-prices has no price for ${id}.`);
@@ -34,14 +54,15 @@ function rowOf(providerId: string, id: string): string {
     rates: ratesOf(price, false),
     long: above && [above, ratesOf(price, true)],
     search: price.web_searches_kcount,
+    aliases: aliases.length ? aliases : undefined,
   };
-  return `"${id.replace(/-0$/, "")}": ${JSON.stringify(row)},`;
+  return `"${name}": ${JSON.stringify(row)},`;
 }
 
 const rows = ["anthropic", "openai"].flatMap((providerId) =>
   (findProvider({ providerId })?.models ?? [])
     .filter(({ id }) => WANTED.test(id) && !UNWANTED.test(id))
-    .map(({ id }) => rowOf(providerId, id)),
+    .map((model) => rowOf(providerId, model)),
 );
 const { version } = JSON.parse(
   readFileSync(new URL("node_modules/@pydantic/genai-prices/package.json", ROOT), "utf8"),
@@ -56,7 +77,7 @@ writeFileSync(
 type Rates = [input: number, output: number, cacheRead: number, cacheWrite: number, cacheWrite1h: number];
 
 /** \`long\` holds for a request with more than \`above\` tokens of input. \`search\` is for a thousand web searches. */
-export type PriceRow = { rates: Rates; long?: [above: number, rates: Rates]; search?: number };
+export type PriceRow = { rates: Rates; long?: [above: number, rates: Rates]; search?: number; aliases?: string[] };
 
 export const PRICE_LIST: Record<string, PriceRow> = {
 ${rows.join("\n")}

@@ -15,6 +15,8 @@ import { hashedFilePath, listHashedFiles, storeHashedFile } from "@lazy/git/hash
 import { emptyInstall } from "@lazy/testkit/empty-install";
 import { finishedTask, startByHand } from "@lazy/testkit/hand-runner";
 import { cloneWithLfs, createHostedLfsProject, createLfsRepository, signedGitUrl } from "@lazy/testkit/lfs";
+import { MCP_TOKEN, startMcpServer } from "@lazy/testkit/mcp-server";
+import { startModelServer } from "@lazy/testkit/model-server";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
 import { startTestServer, type TestServer } from "@lazy/testkit/test-server";
@@ -30,6 +32,7 @@ type Install = { DATABASE_URL: string; LAZY_DATA_DIR: string };
 
 const MIGRATIONS = readMigrations(MIGRATIONS_DIR);
 const AWKWARD = "Tabs\t, \\N, \\., quotes ' \" and 🙂\r\n\\.\nafter";
+const HEADERS = { "x-proxy-token": "token-of-the-proxy" };
 
 let server: TestServer;
 let source: Install;
@@ -77,6 +80,18 @@ function edited(edit: (folder: string) => void): Promise<Buffer> {
   return create({ cwd, gzip: true }, readdirSync(cwd, { recursive: true, encoding: "utf8" })).concat();
 }
 
+async function storeCredentials(project: string) {
+  const key = "sk-dummy-0123456789";
+  const [tracker, model] = [
+    await startMcpServer(),
+    await startModelServer({ key, script: () => ({ text: "Hi" }) }),
+  ];
+  await server.api.settings.save.mutate({ project, toml: `mcp.tracker.url = "${tracker.url}"` });
+  await server.api.mcpServers.setCredential.mutate({ project, name: "tracker", value: MCP_TOKEN });
+  await server.api.teams.setModelKey.mutate({ team: "default", key, endpoint: model.url, headers: HEADERS });
+  await Promise.all([tracker.close(), model.close()]);
+}
+
 beforeAll(async () => {
   server = await startTestServer();
   source = server.env as Install;
@@ -88,6 +103,7 @@ beforeAll(async () => {
   await run.attach("test.log", AWKWARD);
   await run.save({ conversation: { id: "talk", archive: gzipSync(AWKWARD).toString("base64") } });
   while (await run.finish());
+  await storeCredentials(project);
   await vi.waitUntil(async () => (await server.engine.db.outbox.count()) === 0, { timeout: 120_000 });
   const branch = await server.engine.db.branch.findFirstOrThrow({ where: { task: { code: name.task } } });
   parked = { ...branch, id: branch.taskId, branch: branch.name };
@@ -107,6 +123,13 @@ test("a restore gives back every row, constraint, counter and ref, also where La
   expect(String(gunzipSync(await readArchive(restored, parked)))).toBe(AWKWARD);
   const attached = attachedFolder(restored.env, parked.projectId, parked.id);
   expect(readFileSync(hashedFilePath(attached, sha256(AWKWARD)), "utf8")).toBe(AWKWARD);
+  const [credential] = await query(target.DATABASE_URL, 'SELECT * FROM "McpCredential"');
+  const [key] = await query(
+    target.DATABASE_URL,
+    'SELECT * FROM "ModelKey" WHERE "sealedHeaders" IS NOT NULL',
+  );
+  expect(server.engine.secrets.open(credential.sealedValue, credential.projectId)).toBe(MCP_TOKEN);
+  expect(server.engine.secrets.open(key.sealedHeaders, key.teamId)).toContain(HEADERS["x-proxy-token"]);
 });
 
 test("a task's refs go by its row when turns have moved them on, and a commit with no ref is kept", async () => {

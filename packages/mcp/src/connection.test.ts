@@ -134,6 +134,42 @@ test("a call that hangs is cancelled, and one that breaks off or is too large fa
   await expect((await open(server.url)).call("break", {}, never)).rejects.toThrow("broke off");
 });
 
+const STREAM = "text/event-stream";
+const inTurn =
+  (...faults) =>
+  (request, response) =>
+    (faults.shift() ?? answers(405, "text/plain", ""))(request, response);
+const resumable = answers(200, STREAM, "id: 1\nretry: 1\ndata:\n\n");
+
+test.for([
+  ["closes", answers(200, STREAM, ": ping\n\n")],
+  ["is no message", answers(200, STREAM, "data: Internal error\n\n")],
+  ["is another call's", answers(200, "application/json", '{"jsonrpc":"2.0","id":99,"result":{}}')],
+  ["is only accepted", answers(202, "text/plain", "")],
+  ["cannot be resumed", inTurn(resumable)],
+  ["is resumed and closes", inTurn(resumable, answers(200, STREAM, ""))],
+])("a call whose answer %s fails at once, and the next one works", async ([, fault]) => {
+  const server = await serve();
+  const { call } = await open(server.url, { call_timeout: 1.5 });
+  server.fault = fault;
+  await expect(call("find_issue", {}, never)).rejects.toThrow("ended its answer without a result");
+  server.fault = null;
+  expect(await call("find_issue", { title: "Slow" }, never)).toEqual(asText("Found issue 41: Slow"));
+});
+
+test("an error with no id is the call's, and an answer that can be resumed is waited for", async () => {
+  const server = await serve();
+  const { call } = await open(server.url, { call_timeout: 1.5 });
+  server.fault = answers(200, "application/json", JSON.stringify({ ...echoedError, id: undefined }));
+  expect(await call("find_issue", {}, never)).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining("No use for ***") }],
+  });
+  const late = JSON.stringify({ jsonrpc: "2.0", id: 3, result: asText("Late") });
+  server.fault = inTurn(resumable, answers(200, STREAM, `data: ${late}\n\n`));
+  expect(await call("find_issue", {}, never)).toEqual(asText("Late"));
+});
+
 test("every page of tools is read, up to the limits", async () => {
   const paged = (count, description) =>
     listing(({ params }) => {

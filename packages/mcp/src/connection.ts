@@ -139,7 +139,8 @@ export async function connect(
       } catch (error) {
         hungUp.throwIfAborted();
         if (cut.signal.aborted) throw new ServerProblem(silence("call_timeout", call_timeout));
-        if (error instanceof McpError && !ended) return failedCall(mask.text(error.message));
+        if (error instanceof McpError && !ended && !link.explain?.(error))
+          return failedCall(mask.text(error.message));
         throw problemOf(error);
       } finally {
         clearTimeout(slow);

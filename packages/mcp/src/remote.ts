@@ -9,7 +9,9 @@ import {
   StreamableHTTPError,
 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { type JSONRPCErrorResponse, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { Agent, type RequestInit, fetch as send } from "undici";
+import { trackAnswers } from "./answers";
 import { FLOODS, type Link, NOT_MCP, ServerProblem, SessionEnded, TOO_LARGE } from "./connection";
 
 const GOODBYE_MS = 1000;
@@ -46,35 +48,51 @@ async function* bounded(
   }
 }
 
-function fetchBy(dispatcher: Agent, fail: (problem: string) => void): FetchLike {
+function fetchBy(
+  dispatcher: Agent,
+  fail: (problem: string) => void,
+  deliver: (response: JSONRPCErrorResponse) => void,
+): FetchLike {
+  const answerOwed = trackAnswers(deliver);
   let unanswered = 0;
   return async (url, init) => {
+    const resumesAt = new Headers(init?.headers).get("last-event-id");
     // Lazy wants nothing that a server sends unasked, so it opens no stream but to resume an answer.
-    if (init?.method === "GET" && !new Headers(init.headers).has("last-event-id"))
-      return new Response(null, { status: 405 });
+    if (init?.method === "GET" && resumesAt === null) return new Response(null, { status: 405 });
     if (unanswered >= MOST_UNANSWERED) {
       fail(FLOODS);
       throw new ServerProblem(FLOODS);
     }
     unanswered++;
+    const answer = answerOwed({ body: init?.body, resumesAt });
     const sent = { ...init, headers: [...new Headers(init?.headers)], dispatcher } as RequestInit;
     const { status, headers, body } = await send(url, sent)
       .finally(() => unanswered--)
       .catch(({ cause }: { cause?: { code?: string } }) => {
+        if (resumesAt) answer?.giveUp();
         throw new ServerProblem(
           `It cannot be reached (${cause?.code ?? "no connection"}). Check that it is up, and its url.`,
         );
       });
-    if (status < 300 && status !== 202 && headers.get("content-type")?.includes("html")) {
+    const type = headers.get("content-type")?.toLowerCase() ?? "";
+    const isStream = status === 200 && type.includes("text/event-stream");
+    const isRedirect = status >= 300 && status < 400;
+    // The SDK reports neither a request that was only accepted, nor an answer that it could not resume.
+    if (resumesAt ? !isStream && !isRedirect : status === 202) answer?.giveUp();
+    if (status < 300 && status !== 202 && type.includes("html")) {
       await body?.cancel();
       throw new ServerProblem(
         "It answered with a web page, not as an MCP server does. Check its url, which often ends in /mcp.",
       );
     }
-    return new Response(body && (ReadableStream.from(bounded(body, fail)) as unknown as Response["body"]), {
-      status,
-      headers: [...headers],
-    });
+    const watched = body && answer && status < 300 ? answer.watch(body, isStream) : body;
+    return new Response(
+      watched && (ReadableStream.from(bounded(watched, fail)) as unknown as Response["body"]),
+      {
+        status,
+        headers: [...headers],
+      },
+    );
   };
 }
 
@@ -93,7 +111,7 @@ export function remoteLink(server: RemoteServer): Link {
       const dispatcher = new Agent({ connect, headersTimeout: 0, bodyTimeout: 0 });
       const opened = new StreamableHTTPClientTransport(new URL(url), {
         requestInit: { headers: credential ? { [credential.header]: credential.value } : {} },
-        fetch: fetchBy(dispatcher, fail),
+        fetch: fetchBy(dispatcher, fail, (response) => transport?.onmessage?.(response)),
       });
       const close = opened.close.bind(opened);
       let closing: Promise<void> | undefined;
@@ -106,6 +124,7 @@ export function remoteLink(server: RemoteServer): Link {
       return opened;
     },
     explain(error) {
+      if (error instanceof McpError && error.data instanceof ServerProblem) return error.data;
       if (!(error instanceof StreamableHTTPError)) return null;
       const status = error.code ?? -1;
       // The protocol asks for 404 when a session has ended, and many servers answer 400.

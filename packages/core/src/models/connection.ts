@@ -36,9 +36,3 @@ export function withConnectionHeaders(
     ...(key && (auth === "bearer" ? { authorization: `Bearer ${key}` } : { "x-api-key": key })),
   };
 }
-
-/** All that must not come back in a reply. Of a value such as "Bearer abc", an endpoint may repeat just the token. */
-export function secretsOf({ key, headers }: Connection): string[] {
-  const values = Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) +/i, ""));
-  return [...new Set([key, ...values])].filter(Boolean);
-}

@@ -5,15 +5,15 @@ import { LIMITS } from "../limits";
 const NAME = /^[a-z0-9][a-z0-9_-]{0,99}$/;
 
 /** These describe the request itself, or the connection that carries it. */
-const RESERVED =
-  /^(host|connection|keep-alive|upgrade|te|trailer|expect|transfer-encoding|accept(-encoding)?|(content|proxy)-.*)$/;
+export const RESERVED_HEADER =
+  /^(host|connection|keep-alive|upgrade|te|trailer|expect|transfer-encoding|accept(-encoding)?|(content|proxy)-.*)$/i;
 
 /** It never repeats a value, nor a name that is none: either may be a secret. */
 function faultOf(entries: [name: string, value: string][]): string | null {
   if (entries.length > LIMITS.modelHeaders) return `the limit is ${LIMITS.modelHeaders} headers`;
   for (const [at, [name, value]] of entries.entries()) {
     if (!NAME.test(name)) return `the name of header ${at + 1} must be letters, digits and hyphens`;
-    if (RESERVED.test(name)) return `${name} is set by Lazy; leave it out`;
+    if (RESERVED_HEADER.test(name)) return `${name} is set by Lazy; leave it out`;
     if (entries.findIndex(([other]) => other === name) < at) return `${name} is given twice`;
     if (!value) return `${name} has no value`;
     if (value.length > LIMITS.secretChars) return `the limit for ${name} is ${LIMITS.secretChars} characters`;

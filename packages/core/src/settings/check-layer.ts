@@ -1,11 +1,11 @@
 import { closest, distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { clip, oneLine } from "../text/harmless";
-import { credentialOf, HARNESS_TRAITS, PROVIDER_PROTOCOLS } from "./agents";
+import { contradictions, type Finding } from "./contradictions";
 import { suspiciousStrings, syntaxFault } from "./explain-toml";
-import { guardedIn, type Layers, readConfiguration, SOURCE_NAMES, stack, withoutGuarded } from "./layers";
+import { guardedIn, type Layers, readStored, SOURCE_NAMES, stack, withoutGuarded } from "./layers";
 import { lineOf } from "./line-of";
-import { COMMAND_FORM, profileSchema, SECTIONS, type Settings, settingsSchema } from "./schema";
+import { profileSchema, SECTIONS, settingsSchema } from "./schema";
 import { keysOf, overlay, type Table, valueAt } from "./tables";
 
 const NOTICES = 20;
@@ -15,14 +15,14 @@ const NOTICES = 20;
  */
 export type Check = { faults: string[]; warnings: string[] };
 
-type Finding = { path: string[]; message: string };
-
 type Texts = Omit<Layers, "ceilings">;
 
-/** Checks one layer's text alone, and then together with the other layer, which is assumed to be valid. */
+/** Checks one layer's text alone, and then together with what is valid of the other layer. */
 export function checkLayer(layers: Texts, layer: "file" | "configuration"): Check {
   return checkText(SOURCE_NAMES[layer], layers[layer], (table) => {
-    const file = withoutGuarded(parse(layers.file));
+    const own = layer === "file" ? withoutGuarded(table) : table;
+    const other = readStored({ ...layers, [layer]: "" });
+    const both = layer === "file" ? [own, other.configuration] : [other.file, own];
     const guarded = (layer === "file" ? guardedIn(table) : []).map((path) => ({
       path,
       message: "ignored, because it counts only in Settings → Configuration",
@@ -32,7 +32,7 @@ export function checkLayer(layers: Texts, layer: "file" | "configuration"): Chec
       message: `ignored, because ${message}`,
     }));
     return {
-      faults: faultsIn(layer === "file" ? file : table, [file, readConfiguration(layers.configuration)]),
+      faults: faultsIn(own, both),
       ignored: [...guarded, ...unknown],
     };
   });
@@ -45,7 +45,10 @@ export function checkLayer(layers: Texts, layer: "file" | "configuration"): Chec
 export function checkProposal(layers: Texts, proposal: string): Check {
   return checkText("The proposal", proposal, (table) => {
     const configuration = overlay(parse(layers.configuration), table) as Table;
-    const faults = faultsIn(configuration, [withoutGuarded(parse(layers.file)), configuration]);
+    const faults = faultsIn(configuration, [
+      readStored({ ...layers, configuration: "" }).file,
+      configuration,
+    ]);
     return { faults: [...unknownKeys(table), ...faults], ignored: [] };
   });
 }
@@ -83,35 +86,6 @@ function faultsIn(own: Table, all: Table[]): Finding[] {
   return together.success
     ? contradictions(together.data)
     : together.error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
-}
-
-function contradictions({ agent, agents }: Settings): Finding[] {
-  const findings: Finding[] = [];
-  for (const [name, { harness, command, credential, protocol }] of Object.entries(agents)) {
-    const { needsCommand, credentials: usable, protocols } = HARNESS_TRAITS[harness];
-    if (needsCommand && !command[0])
-      findings.push({ path: ["agents", name, "command"], message: COMMAND_FORM });
-    if (credential && !usable.includes(credential))
-      findings.push({
-        path: ["agents", name, "credential"],
-        message: `${harness} needs ${usable.join(" or ")}`,
-      });
-    const provider = credentialOf({ harness, credential });
-    const spoken =
-      provider === "none" ? [] : PROVIDER_PROTOCOLS[provider].filter((one) => protocols.includes(one));
-    if (protocol && !spoken.includes(protocol))
-      findings.push({
-        path: ["agents", name, "protocol"],
-        message: `with the credential ${provider}, ${harness} speaks ${spoken.join(" or ") || "to no model"}`,
-      });
-  }
-  const named = [
-    { path: ["agent", "agent_id"], name: agent.agent_id },
-    ...Object.entries(agent.by_type).map(([type, name]) => ({ path: ["agent", "by_type", type], name })),
-  ];
-  for (const { path, name } of named.filter(({ name }) => !Object.hasOwn(agents, name)))
-    findings.push({ path, message: `add an [agents.${name}] section, or name a profile that has one` });
-  return findings;
 }
 
 const SECTION_OF = new Map(

@@ -171,3 +171,46 @@ test("any file gives settings with a usable agent, or a notice", () => {
     { seed: 6, numRuns: 2000 },
   );
 });
+
+test.each([
+  'agents.x.protocol = "acp"',
+  'agents.x.protocol = "responses"',
+  "limits.max_usd_without_human = -1",
+  'limits.max_tasks_without_human = "many"',
+  "automation.tools = { node = 22 }",
+  "automation.install = true",
+  "automation.install_inputs = [1, 2]",
+  'automation.install_timeout = "1h"',
+  'git.landing = "rebase"',
+  'git.sign = "gpg"',
+  'sandbox.tool_hosts = "all"',
+  "sandbox.tool_mirrors = []",
+  'sandbox.allow_web_search = "yes"',
+  "mcp = 1",
+  'mcp.old.args = ["server"]',
+])("%s, stored while Lazy ignored the key, is named and breaks nothing else", (line) => {
+  const rest = 'agent.agent_id = "x"\nagent.effort = "high"\n';
+  const usual = resolveSettings({ ...NONE, file: `${rest}[agents.x]` });
+  const text = `${rest}${line}\n${line.startsWith("agents.") ? "" : "[agents.x]"}`;
+  for (const [layer, other] of [
+    ["configuration", "file"],
+    ["file", "configuration"],
+  ]) {
+    const layers = { ...NONE, [layer]: text };
+    expect(resolveSettings(layers)).toEqual(usual);
+    expect(checkLayer(layers, other).faults).toEqual([]);
+    const { faults, warnings } = checkLayer(layers, layer);
+    expect((layer === "file" ? [...faults, ...warnings] : faults)[0]).toContain("line 3");
+  }
+});
+
+test("a stored value that is not valid costs neither the other layer's, nor another server", () => {
+  const [bad, good] = ["automation.tools = { go = 1, zig = 2 }", 'automation.tools = { node = "22" }'];
+  for (const layers of [
+    { file: bad, configuration: good },
+    { file: good, configuration: bad },
+  ])
+    expect(inForce(layers, "automation.tools")[0]).toEqual({ node: "22" });
+  const configuration = 'mcp.good.command = "serve"\nmcp.bad.args = 1';
+  expect(Object.keys(resolveSettings({ ...NONE, configuration }).mcp)).toEqual(["good"]);
+});

@@ -1,14 +1,15 @@
 import { parse } from "smol-toml";
 import { catalogue, type Setting, type Value } from "./catalogue";
+import { protocolFaults } from "./contradictions";
 import { BUILT_IN, type Settings, settingsSchema } from "./schema";
-import { keysOf, overlay, type Table, valueAt, withValue } from "./tables";
+import { keysOf, overlay, type Table, valueAt, without, withValue } from "./tables";
 
 export const SETTINGS_FILE = "lazy.toml";
 
 /** The operator's upper bounds on numbers, by key. */
 export type Ceilings = Record<string, number>;
 
-/** The layers of settings, lowest first. Both texts have passed `checkLayer`. */
+/** The layers of settings, lowest first. Both texts passed `checkLayer` when they were stored. */
 export type Layers = { file: string; configuration: string; ceilings: Ceilings };
 
 export type Source = "default" | "file" | "configuration" | "operator";
@@ -28,23 +29,45 @@ export function guardedIn(table: Table): string[][] {
 }
 
 export function withoutGuarded(file: Table): Table {
-  return guardedIn(file).reduce((table, path) => withValue(table, path, undefined), file);
-}
-
-/** A Configuration saved before `mcp` had a meaning may hold anything under it. That is left out until it is valid. */
-export function readConfiguration(toml: string): Table {
-  const table = parse(toml);
-  return settingsSchema.shape.mcp.safeParse(table.mcp).success ? table : withValue(table, ["mcp"], undefined);
+  return without(file, guardedIn(file));
 }
 
 export function stack(...tables: Table[]): unknown {
   return tables.reduce(overlay, BUILT_IN);
 }
 
+/** The setting, or the MCP server, in which a fault lies. */
+const settingAt = (path: string[]): string[] => path.slice(0, path[0] === "agents" ? 3 : 2);
+
+/**
+ * Reads the two stored texts. One that was stored before a key had a meaning may hold anything under that key.
+ * Such a value is left out, and `checkLayer` names it until it is corrected.
+ */
+export function readStored(texts: Omit<Layers, "ceilings">): {
+  file: Table;
+  configuration: Table;
+  settings: Settings;
+} {
+  let file = withoutGuarded(parse(texts.file));
+  let configuration: Table = parse(texts.configuration);
+  for (;;) {
+    const { data: settings, error } = settingsSchema.safeParse(stack(file, configuration));
+    const faults = (settings ? protocolFaults(settings) : error.issues).map(({ path }) => path.map(String));
+    if (settings && faults.length === 0) return { file, configuration, settings };
+    const has = (table: Table, path: string[]) => valueAt(table, path) !== undefined;
+    // The layers' tables are merged, so a bad entry may be the file's though the Configuration has the setting.
+    const isOnTop = (path: string[]) =>
+      has(configuration, path) || (!has(file, path) && has(configuration, settingAt(path)));
+    const onTop = faults.filter(isOnTop).map(settingAt);
+    const below = faults.filter((path) => !isOnTop(path) && has(file, settingAt(path))).map(settingAt);
+    if (onTop.length + below.length === 0) throw error;
+    [file, configuration] = [without(file, below), without(configuration, onTop)];
+  }
+}
+
 function resolve(layers: Layers): { settings: Settings; sourceOf(path: string[]): Source } {
-  const file = withoutGuarded(parse(layers.file));
-  const configuration = readConfiguration(layers.configuration);
-  let settings = settingsSchema.parse(stack(file, configuration));
+  const { file, configuration, ...stored } = readStored(layers);
+  let { settings } = stored;
   const capped = catalogue([]).filter(({ path, zeroIsNoLimit }) => {
     const value = valueAt(settings, path);
     const asked = typeof value !== "number" || (zeroIsNoLimit && value === 0) ? Infinity : value;

@@ -26,6 +26,18 @@ export function withValue(table: unknown, [key, ...rest]: string[], value: unkno
   return Object.fromEntries(copy);
 }
 
+/** A copy without these keys. A table that this leaves empty stays, since its name alone makes a profile. */
+export function without(table: Table, paths: string[][]): Table {
+  const byKey = new Map<string, string[][]>(paths.map(([key = ""]) => [key, []]));
+  for (const [key = "", ...rest] of paths) byKey.get(key)?.push(rest);
+  const entries = Object.entries(table).flatMap(([key, value]) => {
+    const inner = byKey.get(key);
+    if (inner?.some((path) => path.length === 0)) return [];
+    return [[key, inner && isTable(value) ? without(value, inner) : value]];
+  });
+  return Object.fromEntries(entries);
+}
+
 /** Tables are merged key by key. Any other value in `over` replaces the one in `under`. */
 export function overlay(under: unknown, over: unknown): unknown {
   if (!isTable(under) || !isTable(over)) return over ?? under;

@@ -20,6 +20,21 @@ test("a secret is masked as it is, escaped, in a URL, in colour and over line br
   expect(text('p@ss "word"')).toBe('p@ss "word"');
 });
 
+test("a secret is masked however a JSON writer escapes it, once or twice", () => {
+  const { text } = createMask(["ab/cd&é/0123"]);
+  for (const form of [
+    "ab\\/cd&é\\/0123",
+    "ab\\/cd&\\u00e9\\/0123",
+    "ab/cd&\\u00e9/0123",
+    "ab/cd\\u0026é/0123",
+  ]) {
+    const twice = JSON.stringify(form).slice(1, -1);
+    for (const written of [form, twice]) expect(text(written), written).toBe("***");
+  }
+  expect(text("ab\\\\\\/cd&é\\\\\\/0123")).toBe("***");
+  expect(createMask(["???>>>???"]).text(base64("???>>>???").replaceAll("/", "\\/"))).toBe("***");
+});
+
 test("one long line of a key file is masked by itself, and its short lines are not", () => {
   const line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7";
   const { text } = createMask([`{\n  ${line}\n}`]);

@@ -32,6 +32,16 @@ export type Mask = {
 const asBytes = (text: string): string => String.fromCharCode(...new TextEncoder().encode(text));
 const flatten = (text: string): string => text.replace(BREAKS, "");
 const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
+const withSlashes = (text: string): string => text.replaceAll("/", "\\/");
+const coded = (text: string, chars: RegExp): string =>
+  text.replace(chars, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** Writers of JSON differ in what else they escape: slashes, all but ASCII, both (PHP), or HTML's signs (Go). */
+function inJson(text: string): string[] {
+  const usual = escaped(text);
+  const ascii = coded(usual, /[\u0080-\uffff]/g);
+  return [...new Set([usual, withSlashes(usual), ascii, withSlashes(ascii), coded(usual, /[<>&]/g)])];
+}
 
 /**
  * Text has a different base64 form at each of three offsets.
@@ -48,10 +58,10 @@ function inBase64(secret: string): string[] {
 
 function formsOf(secret: string): string[] {
   const lines = secret.split("\n").filter((line) => line.trim().length >= DISTINCT_LINE_CHARS);
-  const plain = [secret, escaped(secret), escaped(escaped(secret)), encodeURIComponent(secret)];
-  return [...plain, ...lines.map((line) => line.trim()), ...inBase64(secret)]
-    .flatMap((form) => [form, flatten(form)])
-    .filter((form) => form.length >= LIMITS.leastSecretChars);
+  const once = inJson(secret);
+  const plain = [secret, ...once, ...once.flatMap(inJson), encodeURIComponent(secret)];
+  const parts = [...lines.map((line) => line.trim()), ...inBase64(secret)];
+  return [...plain, ...parts, ...parts.map(withSlashes)].flatMap((form) => [form, flatten(form)]);
 }
 
 /**
@@ -107,8 +117,11 @@ function partialMatchStart(text: string, forms: string[]): number {
 }
 
 /** Masks these secrets in plain text, in base64, and escaped for JSON or a URL, even across line breaks. */
-export function createMask(secrets: string[]): Mask {
-  const forms = [...new Set(secrets.flatMap(formsOf))];
+export function createMask(
+  secrets: string[],
+  { label = MASK, leastChars = LIMITS.leastSecretChars }: { label?: string; leastChars?: number } = {},
+): Mask {
+  const forms = [...new Set(secrets.flatMap(formsOf))].filter(({ length }) => length >= leastChars);
   const byteForms = forms.map(asBytes);
 
   function replace(raw: string, by: (secret: string) => string): string {
@@ -121,7 +134,7 @@ export function createMask(secrets: string[]): Mask {
     return masked + raw.slice(done);
   }
 
-  const text = (raw: string): string => replace(raw, () => MASK);
+  const text = (raw: string): string => replace(raw, () => label);
 
   function deep(value: unknown): unknown {
     if (typeof value === "string") return text(value);
@@ -147,7 +160,7 @@ export function createMask(secrets: string[]): Mask {
   return {
     isEmpty: forms.length === 0,
     text,
-    lines: (lines) => replace(lines.join("\n"), (secret) => secret.replace(/[^\n]+/g, MASK)).split("\n"),
+    lines: (lines) => replace(lines.join("\n"), (secret) => secret.replace(/[^\n]+/g, label)).split("\n"),
     deep: deep as Mask["deep"],
     spansInBytes: (bytes) => spansOf(bytes, byteForms),
     stream() {

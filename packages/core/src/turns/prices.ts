@@ -73,6 +73,11 @@ export const LIST_PRICES: Prices = new Map(
   Object.entries({ ...UNLISTED, ...PRICE_LIST }).map(([model, row]) => [model, priceIn(row)]),
 );
 
+/** The list's other names for its models, which the team's settings do not show. */
+const ALIAS_PRICES: Prices = new Map(
+  Object.values(PRICE_LIST).flatMap((row) => (row.aliases ?? []).map((alias) => [alias, priceIn(row)])),
+);
+
 /** Retired models and the slow "pro" ones cost several times what an agent's model does. */
 const OUT_OF_USE = /-pro$|^claude-opus-4(-1)?$/;
 
@@ -91,23 +96,24 @@ export function explainNoPrice(models: string[]): string {
 
 const undated = (model: string) => model.replace(/[-@](\d{8}|\d{4}-\d{2}-\d{2})$/, "");
 
-/** The provider's own name for a model that OpenRouter, LiteLLM, Bedrock or Vertex has spelt its way. */
-function listName(model: string): string {
+/** The provider's own names for a model that OpenRouter, LiteLLM, Bedrock or Vertex has spelt its way, the exact one first. */
+function listNames(model: string): string[] {
   const bare = model
     .slice(model.lastIndexOf("/") + 1)
     .replace(/^([a-z-]+\.)?(anthropic|openai)\./, "")
     .replace(/(-v\d+(:\d+)?|@default|\[1m\])$/, "");
   const name = undated(bare);
-  if (!name.startsWith("claude-")) return name;
-  return name.replace(/^claude-([\d.]+)-([a-z]+)$/, "claude-$2-$1").replaceAll(".", "-");
+  if (!name.startsWith("claude-")) return [bare, name];
+  return [bare, name, name.replace(/^claude-([\d.]+)-([a-z]+)$/, "claude-$2-$1").replaceAll(".", "-")];
 }
 
 /**
  * The team's own price wins, then the endpoint's, then the list's. A dated id, or a gateway's spelling, has the
- * price of the plain one. Any other unlisted id has none, however similar its name.
+ * price of the plain one, unless it has its own. Any other unlisted id has none, however similar its name.
  */
 export function priceOf(model: string, own?: Prices, endpoint?: Price | null): Price | null {
-  const name = listName(model);
-  const owns = own?.get(model) ?? own?.get(undated(model)) ?? own?.get(name);
-  return owns ?? endpoint ?? LIST_PRICES.get(name) ?? null;
+  const names = listNames(model);
+  const owns = [model, undated(model), ...names].map((name) => own?.get(name)).find(Boolean);
+  const listed = names.map((name) => ALIAS_PRICES.get(name) ?? LIST_PRICES.get(name)).find(Boolean);
+  return owns ?? endpoint ?? listed ?? null;
 }

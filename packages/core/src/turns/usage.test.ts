@@ -35,6 +35,19 @@ test("a dated id has its family's price, and a name that is only alike has none"
 });
 
 test.each([
+  ["gpt-5-codex", 10],
+  ["gpt-5.1-codex", 10],
+  ["openai/gpt-5.1-codex-max", 10],
+  ["gpt-5.2-codex", 14],
+  ["claude-sonnet-4-0", 15],
+  ["gpt-4o-2024-08-06", 10],
+  ["gpt-4o-2024-05-13", 15],
+  ["azure/gpt-4o-2024-05-13", 15],
+])("the alias or dated id %s has its own price", (model, output) => {
+  expect(priceOf(model)?.output).toBe(output);
+});
+
+test.each([
   ["anthropic/claude-sonnet-5.6", "claude-sonnet-5-6"],
   ["anthropic/claude-4.5-sonnet-20250929", "claude-sonnet-4-5"],
   ["openrouter/openai/gpt-5.5", "gpt-5.5"],

@@ -1,6 +1,7 @@
 import { LazyError } from "@lazy/core/errors";
 import type { Connection } from "@lazy/core/models/connection";
 import { PROTOCOL_NAMES } from "@lazy/core/models/protocols";
+import { kindOfJson, NO_REPLY, noReplyIn } from "@lazy/core/models/reply-form";
 import { type Probe, type ProbeAnswer, sendProbe } from "./key-probes";
 
 const WRONG_KEY = "sk-lazy-tests-that-a-wrong-key-is-refused";
@@ -10,10 +11,21 @@ export type KeyTest = { connection: Connection; is_proven: boolean };
 
 type Fault = { kind: "no_route" | "refused" | "other"; text: string };
 
-const isRefused = ({ status }: ProbeAnswer) => status === 401 || status === 403;
+/** Some gateways refuse a key under another status than 401. */
+const REFUSES_KEY =
+  /authentication[ _](error|failed)|unauthori[sz]ed|(expired|invalid|incorrect|revoked)[ _](api[ _-]?)?(key|token)\b|\b(key|token) (is |has |has been )?(expired|invalid|not valid|revoked|blocked|disabled)/i;
+
+const isRefused = ({ status, form, said }: ProbeAnswer) =>
+  status === 401 ||
+  status === 403 ||
+  ((status >= 400 || kindOfJson(said) === "error") && form !== "page" && REFUSES_KEY.test(said));
 const isAbsent = ({ status, said }: ProbeAnswer) =>
   status === 405 || (status === 404 && !/model/i.test(said));
 const isGood = ({ status, form }: ProbeAnswer) => status < 300 && form === "json";
+
+/** The endpoint went on to read the request. A failure shows nothing, nor does a 400 that even the list gets. */
+const isPastKey = ({ status, said }: ProbeAnswer, list: ProbeAnswer) =>
+  status < 500 && status !== 408 && !(status === 400 && list.status === 400 && said === list.said);
 
 /** What is wrong, going by an answer at the path for replies. The endpoint's own text is never passed on. */
 function faultIn(answer: ProbeAnswer, { protocol, key }: Connection): Fault | null {
@@ -29,7 +41,12 @@ function faultIn(answer: ProbeAnswer, { protocol, key }: Connection): Fault | nu
       : "needs a key. Enter one";
     return { kind: "refused", text };
   }
-  if (!isAbsent(answer) && (status >= 400 || isGood(answer))) return null;
+  const noReply = status < 300 && noReplyIn(answer.said);
+  if (noReply) {
+    const text = `answered with ${NO_REPLY[noReply]} (status ${status}), so it is no model API. Check the endpoint`;
+    return { kind: "no_route", text };
+  }
+  if (!isAbsent(answer) && (status >= 400 || status < 300)) return null;
   const text = `answered with status ${status}, ${api}. Check the endpoint`;
   return { kind: isAbsent(answer) ? "no_route" : "other", text };
 }
@@ -60,18 +77,20 @@ async function examine(connection: Connection): Promise<Fault | { is_proven: boo
     workspaceFault(models.answer, connection) ??
     faultIn(empty.answer, connection);
   if (fault) return fault;
-  if (isRefused(empty.control)) return { is_proven: true };
+  if (isRefused(empty.control) && isPastKey(empty.answer, models.answer)) return { is_proven: true };
   if (isGood(models.answer) && models.control.status >= 400 && models.control.status < 429)
     return { is_proven: true };
 
   const whole = await ask("unknown_model");
-  const late = isRefused(whole.answer) && faultIn(whole.answer, connection);
+  const late = (isRefused(whole.answer) || whole.answer.status < 300) && faultIn(whole.answer, connection);
   if (late) return late;
-  if (isRefused(whole.control)) return { is_proven: true };
-  // The endpoint tells no key from another. It may take them all, or none.
+  const checksKeys = isRefused(whole.control);
+  if (checksKeys && isPastKey(whole.answer, models.answer)) return { is_proven: true };
+  // An endpoint that tells no key from another may take them all, or none.
   const hasNoList = [404, 405].includes(models.answer.status);
-  if (isGood(models.answer) || (hasNoList && whole.answer.status < 429)) return { is_proven: false };
-  const { status } = hasNoList ? whole.answer : models.answer;
+  if (!checksKeys && (isGood(models.answer) || (hasNoList && whole.answer.status < 429)))
+    return { is_proven: false };
+  const { status } = checksKeys || hasNoList ? whole.answer : models.answer;
   const text = `answered with status ${status}, so Lazy cannot tell that the key works. Check the key and the endpoint, or try again later`;
   return { kind: status < 429 ? "refused" : "other", text };
 }

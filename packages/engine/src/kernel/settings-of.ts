@@ -18,7 +18,8 @@ export function settingsOf(install: Pick<Change, "env">, project: Texts): Settin
 export function noticesOf(project: Texts & Pick<Project, "settingsNotices">): string[] {
   const layers = { file: project.settingsToml, configuration: project.configurationToml };
   const { faults, warnings } = checkLayer(layers, "configuration");
-  return [...project.settingsNotices, ...faults, ...warnings];
+  const leftOut = faults.map((fault) => `${fault} Until you correct it, Lazy goes without this value.`);
+  return [...project.settingsNotices, ...leftOut, ...warnings];
 }
 
 /** Selects what a transaction keeps of a project. */

@@ -1,7 +1,7 @@
 import { LIMITS } from "@lazy/core/limits";
+import { parseJson } from "@lazy/core/text/parse-json";
 import { z } from "zod";
 import { GATEWAY_URL, type Route } from "./gateway";
-import { parseJson } from "./model-refusal";
 
 const PATH = "/hooks/codex";
 export const CODEX_HOOK_URL = `${GATEWAY_URL}${PATH}`;

@@ -77,11 +77,11 @@ test.each([200, 401])(
   "a key that the endpoint echoes with a %i reaches neither the agent nor the outcome",
   async (status) => {
     const endpoint = await serve((_, response) =>
-      response.writeHead(status, { "request-id": KEY }).end(`{"said":"Bad key ${KEY}!"}`),
+      response.writeHead(status, { "request-id": KEY }).end(`{"content":["Bad key ${KEY}!"]}`),
     );
     const { call, failures } = await modelGateway(endpoint);
     const answer = await call("/v1/messages");
-    expect(answer.body).toBe('{"said":"Bad key [key]!"}');
+    expect(answer.body).toBe('{"content":["Bad key [key]!"]}');
     expect(JSON.stringify([answer, failures])).not.toContain(KEY);
   },
 );
@@ -112,7 +112,7 @@ async function countingEndpoint(drops = (_nth: number) => false) {
     const nth = (requestsOn.get(socket) ?? 0) + 1;
     requestsOn.set(socket, nth);
     if (drops(nth)) socket.destroy();
-    else response.end("{}");
+    else response.end('{"content":[]}');
   });
   return { url, requestsPerConnection: () => [...requestsOn.values()] };
 }
@@ -197,7 +197,7 @@ test("a reply that is cut off is counted, by estimate where the provider had not
   );
   await expect(anthropic.call("/v1/messages")).rejects.toThrow();
   for (const size of [4000, 6000])
-    await expect(openai.call("/v1/responses", "x".repeat(size))).rejects.toThrow();
+    await expect(openai.call("/v1/responses", question().padEnd(size))).rejects.toThrow();
   expect(anthropic.meter.total()).toMatchObject([{ requests: 1, input_tokens: 7, output_tokens: 100 }]);
   expect(openai.meter.total()).toMatchObject([
     { requests: 2, input_tokens: 1500, cache_read_tokens: 1000, output_tokens: 200 },
@@ -223,11 +223,11 @@ test.each([
   ["chat_completions", "/v1/chat/completions", { model: "openai/gpt-5:online" }],
 ])("%s is asked to reach the web only where that is allowed: %s %j", async (protocol, path, asked) => {
   let requests = 0;
-  const endpoint = await serve((_, response) => response.end(`{"number":${++requests}}`));
+  const endpoint = await serve((_, response) => response.end(`{"output":[${++requests}]}`));
   const refused = await (await modelGateway(endpoint, { protocol })).call(path, question(asked));
   expect(refused).toMatchObject({ status: 400, body: expect.stringContaining("sandbox.allow_web_search") });
   const { call } = await modelGateway(endpoint, { protocol, allowsWebSearch: true });
-  expect(await call(path, question(asked))).toMatchObject({ status: 200, body: '{"number":1}' });
+  expect(await call(path, question(asked))).toMatchObject({ status: 200, body: '{"output":[1]}' });
 });
 
 test("a lack of credit that is reported inside a stream ends the turn, masked, and costs nothing", async () => {

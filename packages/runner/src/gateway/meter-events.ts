@@ -1,6 +1,7 @@
+import { parseJson } from "@lazy/core/text/parse-json";
 import { z } from "zod";
+import { estimatedChars } from "./meter-size";
 import { type Tokens, usageSchema } from "./meter-usage";
-import { parseJson } from "./model-refusal";
 
 const text = z.string().optional().catch(undefined);
 const list = z.array(z.unknown()).catch([]);
@@ -19,12 +20,20 @@ const chatWords = z
     content: text,
     reasoning: text,
     reasoning_content: text,
+    reasoning_details: list,
     tool_calls: z.array(z.object({ function: z.object({ arguments: text }) })).catch([]),
   })
-  .transform(({ content, reasoning, reasoning_content, tool_calls }) =>
-    [content, reasoning ?? reasoning_content, ...tool_calls.map((call) => call.function.arguments)].join(""),
-  )
-  .catch("");
+  .transform(({ content, reasoning, reasoning_content, reasoning_details, tool_calls }) => ({
+    words: [
+      content,
+      reasoning ?? reasoning_content,
+      ...tool_calls.map((call) => call.function.arguments),
+    ].join(""),
+    hasItems: tool_calls.length + reasoning_details.length > 0,
+  }))
+  .catch({ words: "", hasItems: false });
+
+const OUTPUT_EVENT = /^(response\.(output_|content_part|reasoning)|content_block_)/;
 
 const eventSchema = reply.extend({
   type: text,
@@ -49,6 +58,8 @@ export type MeterEvent = {
   tokens?: Tokens;
   /** No later event will report more. */
   isLast: boolean;
+  /** The model is at work, though perhaps with no words to show, as while it reasons. */
+  beginsOutput: boolean;
   /** How much the model wrote in this event. */
   characters: number;
   /** The size of all that it wrote, if this event holds that. */
@@ -64,15 +75,16 @@ export function readMeterEvent(json: string): MeterEvent | null {
   const { model, usage, error, content, output } = event.message ?? event.response ?? event;
   const written = [
     typeof event.delta === "string" ? event.delta : Object.values(event.delta ?? {}),
-    event.choices.map(({ delta, message }) => delta + message),
+    event.choices.map(({ delta, message }) => delta.words + message.words),
   ];
   const searches = output.filter((item) => searchCall.safeParse(item).success).length;
   return {
     model: model?.slice(0, 200),
     tokens: usage && { ...usage, web_searches: Math.max(usage.web_searches, searches) },
     isLast: usage !== undefined && event.type !== "message_start",
+    beginsOutput: OUTPUT_EVENT.test(event.type ?? "") || event.choices.some(({ delta }) => delta.hasItems),
     characters: written.flat().join("").length,
-    allCharacters: [...content, ...output].map((item) => JSON.stringify(item)).join("").length,
+    allCharacters: estimatedChars([...content, ...output].map((item) => JSON.stringify(item)).join("")),
     error: error ?? (event.type === "error" ? parsed : undefined),
   };
 }

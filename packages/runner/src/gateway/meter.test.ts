@@ -145,3 +145,39 @@ test("each request is priced at its own tier, whatever their sum", async () => {
     { seed: 1, numRuns: 100 },
   );
 });
+
+const failure = { error: { code: "server_error" } };
+
+test.each([
+  [{ type: "response.in_progress" }, []],
+  [{ choices: [{ delta: { role: "assistant", content: "" } }] }, []],
+  ...[
+    { type: "response.output_item.added", item: { type: "reasoning" } },
+    { type: "content_block_start", content_block: { type: "thinking" } },
+    { choices: [{ delta: { tool_calls: [{ function: { name: "Bash" } }] } }] },
+    { choices: [{ delta: { reasoning_details: [{ type: "reasoning.encrypted" }] } }] },
+  ].map((begun) => [begun, [{ input_tokens: 100, estimated_requests: 1 }]]),
+])("a stream that fails after %j is counted as %j", async (event, rows) => {
+  const events = [
+    { type: "response.created", response: { usage: null } },
+    event,
+    { type: "response.failed", response: { ...failure, usage: null } },
+  ];
+  const stream = events.map((one) => `data: ${JSON.stringify(one)}\n\n`).join("");
+  const { call, meter } = await modelGateway(await serve((_, response) => response.end(stream)));
+  await call("/v1/messages", question().padEnd(400));
+  expect(meter.total()).toMatchObject(rows);
+});
+
+test("an estimate counts a file in base64 at a fixed size, and base64 in text as text", () => {
+  const data = "AB/+".repeat(2e6);
+  function estimate(block) {
+    const meter = createMeter();
+    meter.unanswered(Buffer.from(question({ messages: [{ content: [block, block] }] })));
+    return Math.round(meter.total()[0].input_tokens / 200) * 100;
+  }
+  const url = `data:image/png;base64,${data}`;
+  for (const block of [{ source: { type: "base64", data } }, { image_url: url }, { image_url: { url } }])
+    expect(estimate(block)).toBe(1600);
+  expect(estimate({ text: JSON.stringify({ data, url }) })).toBe(4e6);
+});

@@ -1,12 +1,11 @@
-import { LIMITS } from "@lazy/core/limits";
 import { priceOf } from "@lazy/core/turns/prices";
 import { allInput, type Counts, type ModelUsage, sumCounts } from "@lazy/core/turns/usage";
 import { createParser } from "eventsource-parser";
 import { readMeterEvent } from "./meter-events";
+import { CHARS_PER_TOKEN, estimatedChars } from "./meter-size";
 import { TOKEN_KINDS } from "./meter-usage";
 
 const MOST_MODELS = 99;
-const CHARS_PER_TOKEN = 4;
 
 export type Watched = {
   isStream: boolean;
@@ -19,7 +18,7 @@ export type Watched = {
 
 export type Meter = {
   /** Passes a reply's bytes on, and counts its tokens as they go by. Those that it does not report are estimated. */
-  watch(body: AsyncIterable<Uint8Array>, watched: Watched): AsyncIterable<Uint8Array>;
+  watch(body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>, watched: Watched): AsyncIterable<Uint8Array>;
   /** A request went out and no reply was read. The provider may have read the prompt all the same. */
   unanswered(request: Buffer): void;
   /** For a reply that did not pass the gateway. Gives a reader of its events, in the provider's own form. */
@@ -41,7 +40,7 @@ export function createMeter(): Meter {
 
   function countOneReply(request: Buffer, onError: Watched["onError"] = () => {}) {
     const counted = sumCounts([]);
-    const seen = { model: "", characters: 0, isLast: false, isRefused: false };
+    const seen = { model: "", characters: 0, hasBegun: false, isLast: false, isRefused: false };
     let row: ModelUsage | undefined;
     const ownRow = () => (row ??= rowFor(seen.model || readMeterEvent(String(request))?.model || "unknown"));
 
@@ -67,10 +66,11 @@ export function createMeter(): Meter {
       if (!event) return;
       seen.model ||= event.model ?? "";
       seen.characters = Math.max(seen.characters + event.characters, event.allCharacters);
+      seen.hasBegun ||= event.beginsOutput || seen.characters > 0;
       seen.isLast ||= event.isLast;
       if (event.tokens && Object.values(event.tokens).some(Boolean)) raiseTo(event.tokens);
       if (!event.error) return;
-      seen.isRefused = seen.characters === 0;
+      seen.isRefused = !seen.hasBegun;
       onError(event.error);
     }
 
@@ -80,7 +80,7 @@ export function createMeter(): Meter {
       const hasOutput = seen.isLast && (counted.output_tokens > 0 || seen.characters === 0);
       if (seen.isRefused || (hasInput && hasOutput)) return false;
       if (!hasInput) {
-        const prompt = Math.ceil(request.length / CHARS_PER_TOKEN);
+        const prompt = Math.ceil(estimatedChars(request.toString("latin1")) / CHARS_PER_TOKEN);
         // An endpoint that never reports its usage may have no cache either.
         const cached = isWhole ? 0 : Math.min(prompt, lastPrompt.get(ownRow().model) ?? 0);
         raiseTo({ input_tokens: prompt - cached, cache_read_tokens: cached });
@@ -102,12 +102,9 @@ export function createMeter(): Meter {
       const decoder = new TextDecoder();
       const events = createParser({ onEvent: ({ data }) => reply.read(data) });
       let plain = "";
-      let bytes = 0;
       let isWhole = false;
       try {
         for await (const chunk of body) {
-          bytes += chunk.length;
-          if (bytes > 2 * LIMITS.modelRequestBytes) throw new Error("The model's reply is too large.");
           const text = decoder.decode(chunk, { stream: true });
           if (isStream) events.feed(text);
           else plain += text;

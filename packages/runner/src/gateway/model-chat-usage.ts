@@ -1,8 +1,9 @@
 import { Readable } from "node:stream";
 import { readUpTo } from "@lazy/core/read-up-to";
+import { parseJson } from "@lazy/core/text/parse-json";
 import { createParser } from "eventsource-parser";
 import { z } from "zod";
-import { ERROR_BODY_BYTES, parseJson } from "./model-refusal";
+import { ERROR_BODY_BYTES } from "./model-refusal";
 import type { Upstream } from "./model-upstream";
 
 // A Chat Completions stream reports its usage only if the request asks. The gateway asks where the agent did not.

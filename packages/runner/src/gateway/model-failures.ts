@@ -1,3 +1,4 @@
+import { NO_REPLY, type NoReply } from "@lazy/core/models/reply-form";
 import type { FailureCause, Outcome } from "@lazy/core/runner/protocol";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import type { Refusal } from "./model-refusal";
@@ -49,11 +50,18 @@ export function lastingFailure(refusal: Refusal, hasAnswered: boolean, now = Dat
   return null;
 }
 
-/** For an answer that no model API gives. A proxy's page for a server error passes with the error. */
-export function notTheApi(status: number, form: "page" | "text"): { detail: string; isLasting: boolean } {
-  const what = form === "page" ? "a web page (HTML)" : "plain text";
+/**
+ * For an answer that no model API gives. A proxy's page for a server error passes with the error, and so does a
+ * reply that went missing at an endpoint that has answered in this run.
+ */
+export function notTheApi(
+  status: number,
+  form: NoReply,
+  hasAnswered: boolean,
+): { detail: string; isLasting: boolean } {
+  const isLapse = hasAnswered && (form === "empty" || form === "json");
   return {
-    detail: `The model endpoint answered with ${what} and status ${status}, not as a model API does.`,
-    isLasting: status < 500 && status !== 408,
+    detail: `The model endpoint answered with ${NO_REPLY[form]} and status ${status}, not as a model API does.`,
+    isLasting: status < 500 && status !== 408 && !isLapse,
   };
 }

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { parseJson } from "@lazy/core/text/parse-json";
 import { z } from "zod";
 
 /** How much of an error is read. */
@@ -27,14 +28,6 @@ export type Refusal = z.infer<typeof errorSchema> & {
   headers: IncomingHttpHeaders;
   message: string;
 };
-
-export function parseJson(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return null;
-  }
-}
 
 export function readRefusal(status: number, headers: IncomingHttpHeaders, body: string): Refusal {
   const error = refusalSchema.safeParse(parseJson(body)).data;

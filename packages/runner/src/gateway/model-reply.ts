@@ -1,29 +1,38 @@
-import { FORM_CHARS, formOf, type ReplyForm } from "@lazy/core/models/reply-form";
+import { LIMITS } from "@lazy/core/limits";
+import { FORM_CHARS, formOf } from "@lazy/core/models/reply-form";
+import type { UpstreamAnswer } from "./model-upstream";
 
-/** Some endpoints send white space for as long as the model works, to keep the connection open. */
-const MOST_HELD_BYTES = 2 ** 20;
-
-/** Reads just enough of a body to tell its form. The body that it returns is whole. */
-export async function peekAtReply(
-  chunks: AsyncGenerator<Uint8Array>,
-): Promise<{ form: ReplyForm; body: AsyncGenerator<Uint8Array> }> {
+async function* decoded(body: UpstreamAnswer["body"]): AsyncGenerator<string> {
   const decoder = new TextDecoder();
-  const held: Uint8Array[] = [];
-  let [start, bytes] = ["", 0];
-  while (start.length < FORM_CHARS && bytes < MOST_HELD_BYTES) {
-    const next = await chunks.next();
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > 2 * LIMITS.modelRequestBytes) throw new Error("The model's reply is too large.");
+    yield decoder.decode(chunk, { stream: true });
+  }
+}
+
+async function* resumed(held: string, rest: AsyncGenerator<string>): AsyncGenerator<string> {
+  try {
+    yield held;
+    yield* rest;
+  } finally {
+    await rest.return(undefined);
+  }
+}
+
+/** A stream in its pieces, or any other body whole. */
+export async function readReply(body: UpstreamAnswer["body"]): Promise<string | AsyncGenerator<string>> {
+  const pieces = decoded(body);
+  let [held, start] = ["", ""];
+  // Some endpoints send white space for as long as the model works, to keep the connection open.
+  while (start.length < FORM_CHARS) {
+    const next = await pieces.next();
     if (next.done) break;
-    held.push(next.value);
-    bytes += next.value.length;
-    start = (start + decoder.decode(next.value, { stream: true })).trimStart();
+    held += next.value;
+    start = (start + next.value).trimStart();
   }
-  async function* body(): AsyncGenerator<Uint8Array> {
-    try {
-      yield* held;
-      yield* chunks;
-    } finally {
-      await chunks.return(undefined);
-    }
-  }
-  return { form: formOf(start), body: body() };
+  if (formOf(start) === "stream") return resumed(held, pieces);
+  for await (const piece of pieces) held += piece;
+  return held;
 }

@@ -1,30 +1,31 @@
+import { parseJson } from "@lazy/core/text/parse-json";
 import { z } from "zod";
-import { parseJson } from "./model-refusal";
 
 /** The types of the tools that reach the web from the provider, in any protocol. */
 const WEB_TOOL = /^(openrouter:)?(web_search|web_fetch|mcp)/;
 const SEARCHING_MODEL = /:online\b|-search-(preview|api)\b/;
 
-const requestSchema = z
-  .object({
-    model: z.string().catch(""),
-    background: z.boolean().catch(false),
-    tools: z.array(z.object({ type: z.string() }).catch({ type: "" })).catch([]),
-    mcp_servers: z.array(z.unknown()).catch([]),
-    /** Chat Completions' way to search, and OpenRouter's. */
-    web_search_options: z.unknown().optional(),
-    plugins: z.array(z.object({ id: z.string() }).catch({ id: "" })).catch([]),
-  })
-  .catch({ model: "", background: false, tools: [], mcp_servers: [], plugins: [] });
+const requestSchema = z.object({
+  model: z.string().catch(""),
+  background: z.boolean().catch(false),
+  tools: z.array(z.object({ type: z.string() }).catch({ type: "" })).catch([]),
+  mcp_servers: z.array(z.unknown()).catch([]),
+  /** Chat Completions' way to search, and OpenRouter's. */
+  web_search_options: z.unknown().optional(),
+  plugins: z.array(z.object({ id: z.string() }).catch({ id: "" })).catch([]),
+});
 
-/** The model that a request asks for, and why it may not go out, if it may not. */
+/**
+ * The model that a request asks for, and why it may not go out, if it may not. Null if it is no JSON object: an
+ * endpoint might read it all the same, with what Lazy could not check.
+ */
 export function readModelRequest(
   body: Buffer,
   allowsWebSearch: boolean,
-): { model: string; refusal: string | null } {
-  const { model, background, tools, mcp_servers, plugins, web_search_options } = requestSchema.parse(
-    parseJson(String(body)),
-  );
+): { model: string; refusal: string | null } | null {
+  const request = requestSchema.safeParse(parseJson(String(body))).data;
+  if (!request) return null;
+  const { model, background, tools, mcp_servers, plugins, web_search_options } = request;
   const reachesWeb =
     mcp_servers.length > 0 ||
     tools.some(({ type }) => WEB_TOOL.test(type)) ||

@@ -39,13 +39,74 @@ test("a key that lacks its workspace ends the turn, and names the header", async
 test.each([200, 403])("a header's value that the endpoint echoes with a %i is masked", async (status) => {
   const token = "token-of-the-proxy-0123456789";
   const endpoint = await serve((_, response) =>
-    response.writeHead(status, { "request-id": token }).end(`{"said":"${token} ${KEY}","count":1}`),
+    response.writeHead(status, { "request-id": token }).end(`{"content":["${token} ${KEY}"],"count":1}`),
   );
   const headers = { "x-proxy": `Bearer ${token}`, "x-debug": "1" };
   const { call, failures } = await modelGateway(endpoint, { headers });
   const answer = await call("/v1/messages");
-  expect(answer.body).toBe('{"said":"[key] [key]","count":1}');
+  expect(answer.body).toBe('{"content":["[key] [key]"],"count":1}');
   expect(JSON.stringify([answer, failures])).not.toContain(token);
+});
+
+const INNER = "sk-inner/0123456789abcdef";
+const SITE = "https://shop.example.com";
+const HEADERS = {
+  "x-config": JSON.stringify({ retry: "exponential-backoff", targets: [{ apiKey: INNER }] }),
+  "http-referer": SITE,
+  "x-portkey-model": "claude-sonnet-5-6",
+  "x-tenant": "acme-7",
+};
+const event = (data) => `data: ${JSON.stringify(data)}\r\n\r\n`;
+
+test.each([
+  ["a refusal", 401, (error) => JSON.stringify({ error })],
+  ["a refusal with escaped slashes", 401, (error) => JSON.stringify({ error }).replaceAll("/", "\\/")],
+  ["an error with the status 200", 200, (error) => JSON.stringify({ error })],
+  ["an error in a stream", 200, (error) => event({ type: "ping" }) + event({ type: "error", error })],
+  ["a stream's last words", 200, (error) => event({ type: "response.failed", response: { error } }).trim()],
+])("%s gives away no header's value, nor a credential inside one", async (_, status, write) => {
+  const message = `Bad ${Object.values(HEADERS).join(" ")} ${INNER} ${btoa(KEY)}`;
+  const body = write({ code: "insufficient_quota", message });
+  const endpoint = await serve((_, response) => response.writeHead(status).end(body));
+  const { call, failures } = await modelGateway(endpoint, { headers: HEADERS });
+  const seen = [(await call("/v1/messages")).body, failures[0].detail];
+  for (const text of seen) expect(text).toContain("Bad [key] [key] [key] [key] [key] [key]");
+});
+
+test.each([JSON.stringify, event])(
+  "a reply loses its credentials, and no other header's value",
+  async (write) => {
+    const reply = (secret) => ({
+      model: "claude-sonnet-5-6",
+      content: [{ type: "tool_use", input: { error: `${SITE}/cart é exponential-backoff ${secret}` } }],
+      usage: { input_tokens: 5, output_tokens: 5 },
+      error: null,
+    });
+    const endpoint = await serve((_, response) => response.end(write(reply(INNER))));
+    const { call, meter } = await modelGateway(endpoint, { headers: HEADERS });
+    expect((await call("/v1/messages")).body).toBe(write(reply("[key]")));
+    expect(meter.total()).toMatchObject([{ model: "claude-sonnet-5-6" }]);
+  },
+);
+
+test.each([`\uFEFF${question({ tools: [{ type: "web_search" }] })}`, "", "[]", "null", `${question()},`])(
+  "the request %j is no JSON object, and does not go out",
+  async (body) => {
+    const { call, server } = await behind(undefined, {});
+    for (const path of ["/v1/messages", "/v1/messages/count_tokens"])
+      expect(await call(path, body)).toMatchObject({
+        status: 400,
+        body: expect.stringContaining("JSON object"),
+      });
+    expect(server.requests).toEqual([]);
+  },
+);
+
+test("an empty reply from a model that has answered before is left to the agent's back-off", async () => {
+  const replies = ['{"content":[]}', ""];
+  const { call, failures } = await modelGateway(await serve((_, response) => response.end(replies.shift())));
+  const statuses = [(await call("/v1/messages")).status, (await call("/v1/messages")).status];
+  expect([statuses, failures]).toEqual([[200, 502], []]);
 });
 
 test("a connection of Chat Completions offers no other protocol", async () => {
@@ -58,6 +119,10 @@ test.each([
   [200, PAGE, "text/html", "a web page"],
   [200, `\uFEFF\r\n${PAGE}`, "application/json", "a web page"],
   [200, "Ollama is running", "text/plain", "plain text"],
+  [200, "", "application/json", "an empty body"],
+  [200, " \n", "text/event-stream", "an empty body"],
+  [200, '{"status":"ok"}', "application/json", "JSON that is no reply"],
+  [200, "[]", "application/json", "JSON that is no reply"],
   [403, PAGE, "text/html", "a web page"],
   [404, PAGE, "text/html", "a web page"],
 ])("a %i with %j as %s ends the turn, and says what came", async (status, body, type, what) => {
@@ -98,7 +163,7 @@ test("streams, plain replies and refusals all leave the connection open for the 
   const sockets = new Set();
   const answers = [
     [200, "data: {}\n\n"],
-    [200, "{}"],
+    [200, '{"choices":[]}'],
     [529, "{}"],
     [200, "data: {}\n\n"],
   ];

@@ -1,31 +1,30 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { Readable } from "node:stream";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
-import { secretsOf } from "@lazy/core/models/connection";
 import { type ModelProtocol, REPLY_PATHS } from "@lazy/core/models/protocols";
-import { formOf } from "@lazy/core/models/reply-form";
+import { formOf, type NoReply, noReplyIn } from "@lazy/core/models/reply-form";
+import { secretsOf } from "@lazy/core/models/secrets";
 import { readUpTo } from "@lazy/core/read-up-to";
 import type { ModelAccess } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
+import type { Mask } from "@lazy/core/text/mask";
 import { errorAnswer, type GatewayAnswer, type GatewayRequest, type Route } from "./gateway";
 import type { Meter } from "./meter";
 import { askingForUsage, withoutUsageChunk } from "./model-chat-usage";
 import { lastingFailure, notTheApi } from "./model-failures";
 import { PROTOCOL_ROUTES, RETURNED_HEADERS } from "./model-protocols";
 import { ERROR_BODY_BYTES, type Refusal, readRefusal } from "./model-refusal";
-import { peekAtReply } from "./model-reply";
+import { readReply } from "./model-reply";
 import { readModelRequest } from "./model-request";
 import { connectionUpstream, scriptedUpstream, type Upstream, type UpstreamAnswer } from "./model-upstream";
-import { redactAll } from "./redact";
+import { type Masks, masksFor, redact, redactStream } from "./redact";
 import type { SpendGate } from "./spend-gate";
-
-/** A shorter secret may be an ordinary word, and masking it would damage the model's replies. */
-const DISTINCT_SECRET_CHARS = 16;
-/** A shorter one would damage even an error's JSON. */
-const LEAST_MASKED_CHARS = 6;
 
 const UNREPORTED =
   "The model endpoint did not report the tokens of a reply. Lazy estimates them, at four characters to a token, and counts the estimate against the spend limits.";
+
+const NOT_AN_OBJECT = "The request's body must be one JSON object, in UTF-8 with no byte order mark.";
 
 export type ModelRouteOptions = {
   meter: Meter;
@@ -36,14 +35,10 @@ export type ModelRouteOptions = {
   warn(text: string): void;
 };
 
-function pickHeaders(
-  headers: IncomingHttpHeaders,
-  names: RegExp,
-  without: string[] = [],
-): Record<string, string> {
+function pickHeaders(headers: IncomingHttpHeaders, names: RegExp, mask?: Mask): Record<string, string> {
   const picked = Object.entries(headers).filter(([name]) => names.test(name));
   const texts = picked.map(([name, value]) => [name, String(value)] as const);
-  return Object.fromEntries(texts.filter(([, value]) => !without.some((secret) => value.includes(secret))));
+  return Object.fromEntries(texts.filter(([, value]) => !mask || mask.text(value) === value));
 }
 
 async function* followedBy(
@@ -60,14 +55,12 @@ async function* followedBy(
 function protocolRoutes(
   protocol: ModelProtocol,
   upstream: Upstream,
-  secrets: string[],
+  masks: Masks,
   { meter, gate, allowsWebSearch, onFailure, warn }: ModelRouteOptions,
 ): Route[] {
   const { replies, meteredPaths, freeRoutes, sentHeaders } = PROTOCOL_ROUTES[protocol];
   const replyPaths = replies.map((one) => REPLY_PATHS[one]);
   const metered = [...replyPaths, ...meteredPaths];
-  const inErrors = secrets.filter(({ length }) => length >= LEAST_MASKED_CHARS);
-  const inReplies = secrets.filter(({ length }) => length >= DISTINCT_SECRET_CHARS);
   let hasAnswered = false;
   let hasWarned = false;
 
@@ -77,8 +70,8 @@ function protocolRoutes(
     return failure !== null;
   }
 
-  function answerNoApi(path: string, status: number, form: "page" | "text"): GatewayAnswer {
-    const { detail, isLasting } = notTheApi(status, form);
+  function answerNoApi(path: string, status: number, form: NoReply): GatewayAnswer {
+    const { detail, isLasting } = notTheApi(status, form, hasAnswered);
     if (isLasting && replyPaths.includes(path))
       onFailure({ kind: "failed", cause: "model_unreachable", detail });
     return errorAnswer(status >= 400 && isLasting ? status : 502, detail);
@@ -86,8 +79,12 @@ function protocolRoutes(
 
   async function passRefusal(path: string, answer: UpstreamAnswer): Promise<GatewayAnswer> {
     const { status } = answer;
-    const headers = pickHeaders(answer.headers, RETURNED_HEADERS, inReplies);
-    const text = String((await readUpTo(redactAll(answer.body, inErrors), ERROR_BODY_BYTES)).bytes);
+    const headers = pickHeaders(answer.headers, RETURNED_HEADERS, masks.inErrors);
+    const { bytes, truncated } = await readUpTo(Readable.from(answer.body), ERROR_BODY_BYTES);
+    // A cut may fall inside a secret, whose start a mask's stream holds back.
+    const text = truncated
+      ? masks.inErrors.stream().write(String(bytes))
+      : masks.inErrors.text(String(bytes));
     // A proxy's 401 and 429 mean what the API's do, whatever page comes with them.
     if (formOf(text) === "page" && status >= 400 && status !== 401 && status !== 429)
       return answerNoApi(path, status, "page");
@@ -104,20 +101,21 @@ function protocolRoutes(
 
   async function passReply(path: string, answer: UpstreamAnswer, request: Buffer) {
     const { status } = answer;
-    const headers = pickHeaders(answer.headers, RETURNED_HEADERS, inReplies);
-    const masked = redactAll(answer.body, inReplies);
-    if (!metered.includes(path)) return { status, headers, body: masked };
-    const { form, body } = await peekAtReply(masked).catch((error: unknown) => {
-      meter.unanswered(request);
+    const headers = pickHeaders(answer.headers, RETURNED_HEADERS, masks.inReplies);
+    const isMetered = metered.includes(path);
+    const reply = await readReply(answer.body).catch((error: unknown) => {
+      if (isMetered) meter.unanswered(request);
       throw error;
     });
-    if (form === "page" || form === "text") {
-      await masked.return(undefined);
+    const isStream = typeof reply !== "string";
+    const body = isStream ? redactStream(reply, masks) : [Buffer.from(redact(reply, masks))];
+    if (!isMetered) return { status, headers, body };
+    const noReply = !isStream && noReplyIn(reply);
+    if (noReply) {
       meter.unanswered(request);
-      return answerNoApi(path, status, form);
+      return answerNoApi(path, status, noReply);
     }
     hasAnswered = true;
-    const isStream = form === "stream";
     const watched = meter.watch(body, {
       isStream,
       request,
@@ -136,8 +134,10 @@ function protocolRoutes(
 
   async function forward(method: string, path: string, request: GatewayRequest): Promise<GatewayAnswer> {
     const { body, signal } = request;
-    if (metered.includes(path)) {
-      const { model, refusal } = readModelRequest(body, allowsWebSearch);
+    const asked = readModelRequest(body, allowsWebSearch);
+    if (method === "POST" && !asked) return errorAnswer(400, NOT_AN_OBJECT);
+    if (asked && metered.includes(path)) {
+      const { model, refusal } = asked;
       if (refusal) return errorAnswer(400, refusal);
       const halt = await gate.before(model, signal);
       if (halt) {
@@ -169,9 +169,9 @@ function protocolRoutes(
 /** The model API, on the listed paths only. The sample's scripted model speaks every protocol. */
 export function modelRoutes(access: ModelAccess, options: ModelRouteOptions): Route[] {
   if (access.kind === "connection")
-    return protocolRoutes(access.protocol, connectionUpstream(access), secretsOf(access), options);
+    return protocolRoutes(access.protocol, connectionUpstream(access), masksFor(secretsOf(access)), options);
   if (access.kind !== "scripted") return [];
   return (["messages", "responses"] as const).flatMap((protocol) =>
-    protocolRoutes(protocol, scriptedUpstream(), [], options),
+    protocolRoutes(protocol, scriptedUpstream(), masksFor({ credentials: [], all: [] }), options),
   );
 }

@@ -3,9 +3,9 @@ import { setTimeout } from "node:timers/promises";
 import { type ClientContext, type PromptResponse, RequestError } from "@agentclientprotocol/sdk";
 import { messageOf } from "@lazy/core/errors";
 import type { Outcome } from "@lazy/core/runner/protocol";
+import { parseJson } from "@lazy/core/text/parse-json";
 import { z } from "zod";
 import type { Box } from "../box";
-import { parseJson } from "../gateway/model-refusal";
 import { Failure } from "../run/outcomes";
 import {
   acpEnvironment,

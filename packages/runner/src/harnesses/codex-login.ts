@@ -1,6 +1,6 @@
+import { parseJson } from "@lazy/core/text/parse-json";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import { z } from "zod";
-import { parseJson } from "../gateway/model-refusal";
 import { createMutex } from "../mutex";
 import type { StepInput } from "./harness";
 

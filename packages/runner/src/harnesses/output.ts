@@ -1,7 +1,7 @@
 import { LIMITS } from "@lazy/core/limits";
 import type { Mask } from "@lazy/core/text/mask";
+import { parseJson } from "@lazy/core/text/parse-json";
 import type { TranscriptEvent } from "@lazy/core/turns/transcript";
-import { parseJson } from "../gateway/model-refusal";
 
 export type Tail = { add(text: string): void; text(): string };
 

@@ -2,13 +2,13 @@ import { PassThrough } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import { parseJson } from "@lazy/core/text/parse-json";
 import { FLOODS, type Link, TOO_LARGE } from "@lazy/mcp/connection";
 import type { Exit, Running } from "@lazy/sandbox/sandbox";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import { WORKSPACE } from "../box";
 import { QUOTED_CHARS, type Shell } from "../environment/shell";
-import { parseJson } from "../gateway/model-refusal";
 import { describeExit } from "../harnesses/endings";
 import { createTail, splitLines } from "../harnesses/output";
 

@@ -1,8 +1,8 @@
 import { LIMITS } from "@lazy/core/limits";
+import { parseJson } from "@lazy/core/text/parse-json";
 import { listingSchema, NO_LISTING } from "@lazy/mcp/listing";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
-import { parseJson } from "../gateway/model-refusal";
 import { writeHomeFiles } from "../harnesses/home-files";
 import type { TurnServer } from "./project-server";
 

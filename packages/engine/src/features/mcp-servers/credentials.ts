@@ -1,5 +1,6 @@
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
+import { RESERVED_HEADER } from "@lazy/core/models/headers";
 import { z } from "zod";
 import { asHeader, remoteAccess } from "../../connections/mcp-access";
 import { audit } from "../../kernel/access/audit";
@@ -13,9 +14,7 @@ import { transact } from "../../kernel/transact";
 import { configuredServer, serverInput } from "./list-servers";
 import { type ServerTest, tryServer } from "./test-server";
 
-/** HTTP and MCP set these themselves. */
-const TAKEN_HEADER =
-  /^(host|accept|connection|keep-alive|upgrade|expect|te|transfer-encoding|content-.*|mcp-(session-id|protocol-version)|last-event-id)$/i;
+const MCP_HEADER = /^(mcp-(session-id|protocol-version)|last-event-id)$/i;
 
 export const setCredentialInput = serverInput.extend({
   value: z
@@ -34,7 +33,10 @@ export const setCredentialInput = serverInput.extend({
     .max(LIMITS.nameChars, `the limit is ${LIMITS.nameChars} characters`)
     .regex(/^([\w-]+:?)?$/, "give only the header's name, such as X-Api-Key")
     .overwrite((header) => header.replace(/:$/, ""))
-    .refine((header) => !TAKEN_HEADER.test(header), "Lazy sets this header itself")
+    .refine(
+      (header) => !RESERVED_HEADER.test(header) && !MCP_HEADER.test(header),
+      "Lazy sets this header itself",
+    )
     .nullish(),
   /** The address that the person was shown. If the server has another by now, the credential is not sent. */
   url: z.string().max(LIMITS.addressChars).optional(),
