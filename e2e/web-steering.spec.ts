@@ -48,6 +48,7 @@ test("a question is answered in place, and the answer and an edited note reach t
   await button(page, "Save note").click();
   const notes = page.getByRole("region", { name: "Notes" });
   await button(notes, "Edit note").click();
+  await expect(field(page, "Text of the note")).toBeFocused();
   await field(page, "Text of the note").fill("Mind the cache.");
   await button(notes, "Save").click();
   await expect(notes).toContainText(/Pending.*Mind the cache\./);

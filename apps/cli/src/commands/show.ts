@@ -127,7 +127,9 @@ function describeUsage(usage: Usage): string {
   return [
     `${plural(tokens, "token")}${usage.estimated_requests ? " (estimated)" : ""}`,
     describeCost(usage),
-    `${describeShare(usage.cache_read_share ?? 0)} of input from the cache`,
+    ...(usage.cache_read_share === null
+      ? []
+      : [`${describeShare(usage.cache_read_share)} of input from the cache`]),
   ].join(", ");
 }
 

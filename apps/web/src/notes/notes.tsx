@@ -49,7 +49,14 @@ function Note({ note }: { note: CommentView }) {
         </Badge>
       </Byline>
       {editing ? (
-        <TextForm draft={draft} label="Text of the note" start={note.content} usual={null} send={save}>
+        <TextForm
+          draft={draft}
+          label="Text of the note"
+          start={note.content}
+          takesFocus={isOpened}
+          usual={null}
+          send={save}
+        >
           {({ hasText, busy }) => (
             <>
               <Button onClick={cancel}>{draft.key ? "Discard changes" : "Cancel"}</Button>

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { Draft } from "@/client/use-draft";
 import { useSend } from "@/client/use-send";
 import { SendFailure } from "@/shell/failure";
@@ -10,6 +10,8 @@ type Props<How> = {
   label: string;
   placeholder?: string;
   start?: string;
+  /** The person has just asked for this box. Without the focus, their typing would be taken for shortcuts. */
+  takesFocus?: boolean;
   /** What Ctrl-Enter and the submit button do. */
   usual: How;
   send(text: string, key: string, how: How): Promise<unknown>;
@@ -22,6 +24,7 @@ export function TextForm<How>({
   label,
   placeholder,
   start,
+  takesFocus,
   usual,
   send,
   children,
@@ -29,9 +32,16 @@ export function TextForm<How>({
   const { refresh } = useOpenTask();
   const box = draft.bind("text", start);
   const sending = useSend<How>(draft, { send: (key, how) => send(box.value, key, how), onSettled: refresh });
+  const area = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (!takesFocus || !area.current) return;
+    area.current.focus();
+    area.current.selectionStart = area.current.value.length;
+  }, [takesFocus]);
   return (
     <Form className="flex flex-col gap-2" onSubmit={() => sending.send(usual)}>
       <textarea
+        ref={area}
         aria-label={label}
         placeholder={placeholder}
         className="control field-sizing-content max-h-60 min-h-14 py-2"

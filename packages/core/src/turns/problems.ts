@@ -10,7 +10,7 @@ const REMEDIES: Record<Exclude<FailureCause, SpendCause>, string> = {
   no_own_key: "The connector has no key for this agent. Start it with one",
   key_withdrawn: "The turn spent the key of someone who can no longer work here. See that another key is set",
   unknown_model: "The provider does not know this task's model. Choose another model",
-  model_unreachable: "The model provider could not be reached. Check the key's endpoint",
+  model_unreachable: "No model answered. Check the key's endpoint",
   missing_program:
     "The agent's program was not found in the sandbox. Correct its command in the project's settings, or install it",
   no_sandbox: "The runner could not launch a sandbox. Ask the operator to repair it",

@@ -138,3 +138,10 @@ test.each([
   [0.4249, "$0.42"],
   [1234.5, "$1,234.50"],
 ])("a cost of %s reads %s", (cost_usd, text) => expect(describeCost({ cost_usd })).toBe(text));
+
+test("usage that is all estimated has no cache share, and lowers no other's", () => {
+  const counts = { model: "m", requests: 2, input_tokens: 25, output_tokens: 1, cache_write_tokens: 0 };
+  const estimated = { ...counts, cache_read_tokens: 0, estimated_requests: 2 };
+  expect(totalUsage([estimated]).cache_read_share).toBeNull();
+  expect(totalUsage([estimated, { ...counts, cache_read_tokens: 75 }]).cache_read_share).toBe(0.75);
+});

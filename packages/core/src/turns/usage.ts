@@ -46,7 +46,7 @@ export type PricedUsage = ModelUsage & { cost_usd?: number | null };
 
 export type Usage = Record<keyof typeof totals | "estimated_requests" | "web_searches", number> & {
   models: string[];
-  /** The part of all input that was read from the cache, from 0 to 1. Null with no input. */
+  /** The part of all input that was read from the cache, from 0 to 1. Null if no input was reported. */
   cache_read_share: number | null;
   /** Null if any of the models has no price. */
   cost_usd: number | null;
@@ -128,6 +128,8 @@ export function totalUsage(rows: PricedUsage[]): Usage {
   const unpriced_models = modelsOf(rows.filter((_, at) => costs[at] === null));
   const cost_usd = unpriced_models.length > 0 ? null : sumDollars(costs);
   const sum = sumCounts(rows);
+  // An estimate says nothing of the cache.
+  const reported = sumCounts(rows.filter((row) => (row.estimated_requests ?? 0) < row.requests));
   return {
     models: modelsOf(rows),
     requests: sum.requests,
@@ -135,7 +137,7 @@ export function totalUsage(rows: PricedUsage[]): Usage {
     output_tokens: sum.output_tokens,
     cache_read_tokens: sum.cache_read_tokens,
     cache_write_tokens: sum.cache_write_tokens,
-    cache_read_share: allInput(sum) ? sum.cache_read_tokens / allInput(sum) : null,
+    cache_read_share: allInput(reported) ? reported.cache_read_tokens / allInput(reported) : null,
     estimated_requests: sum.estimated_requests ?? 0,
     web_searches: sum.web_searches ?? 0,
     cost_usd,

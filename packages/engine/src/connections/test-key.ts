@@ -91,7 +91,7 @@ async function examine(connection: Connection): Promise<Fault | { is_proven: boo
   if (!checksKeys && (isGood(models.answer) || (hasNoList && whole.answer.status < 429)))
     return { is_proven: false };
   const { status } = checksKeys || hasNoList ? whole.answer : models.answer;
-  const text = `answered with status ${status}, so Lazy cannot tell that the key works. Check the key and the endpoint, or try again later`;
+  const text = `answered with status ${status}, so Lazy cannot tell that the key works. Check the key, the endpoint and any headers that it needs, or try again later`;
   return { kind: status < 429 ? "refused" : "other", text };
 }
 

@@ -16,9 +16,11 @@ test.each([
   [429, { type: "insufficient_quota", code: "credit_balance_exhausted" }, "no_credit"],
   [429, { code: "project_spend_limit_exceeded" }, "no_credit"],
   [429, { code: "organization_usage_limit_exceeded" }, "no_credit"],
+  [200, { code: 402, message: "Insufficient credits" }, "no_credit"],
+  [200, { code: 401, message: "Key disabled" }, "bad_key"],
   [400, { code: "model_not_found" }, "unknown_model"],
   [403, { code: "model_not_found" }, "unknown_model"],
-])("OpenAI's %i with %j fails the turn as %s", (status, error, cause) => {
+])("status %i with %j fails the turn as %s", (status, error, cause) => {
   expect(outcomeOf(status, error)).toMatchObject({ kind: "failed", cause });
 });
 

@@ -22,7 +22,10 @@ const refusalSchema = z.union([
   errorSchema,
 ]);
 
-/** A provider's error. One that came inside a stream has the status 200. */
+/** Inside a stream, OpenRouter and vLLM give the status that they would have answered with. */
+const statusSchema = z.object({ error: z.object({ code: z.int().min(400).max(599) }) });
+
+/** A provider's error. One that came inside a stream has the status 200, unless it names another. */
 export type Refusal = z.infer<typeof errorSchema> & {
   status: number;
   headers: IncomingHttpHeaders;
@@ -31,5 +34,6 @@ export type Refusal = z.infer<typeof errorSchema> & {
 
 export function readRefusal(status: number, headers: IncomingHttpHeaders, body: string): Refusal {
   const error = refusalSchema.safeParse(parseJson(body)).data;
-  return { ...error, status, headers, message: error?.message ?? body };
+  const inStream = status === 200 ? statusSchema.safeParse(parseJson(body)).data?.error.code : undefined;
+  return { ...error, status: inStream ?? status, headers, message: error?.message ?? body };
 }
