@@ -32,6 +32,19 @@ test("saving an endpoint asks for its price, which may be 0 @long", async ({ pag
   await expect(field(page, "Output")).toHaveValue("0");
   await expectAccessible(page);
   await saveScreenshots(page, "endpoint-price");
+
+  await field(page, "Endpoint").fill(`${model.url}/v1`);
+  await expect(field(page, "Output")).toHaveValue("0");
+  const paid = await startModelServer({ key: KEY });
+  await field(page, "Endpoint").fill(paid.url);
+  await field(page, "API key").fill(KEY);
+  await expect(page.getByRole("radio", { name: "List prices" })).toBeChecked();
+  await button(page, "Test and replace").click();
+  await expect(page.getByText("The key works")).toBeVisible();
+  await paid.close();
+  expect((await api.teams.get.query({ team })).model_keys).toMatchObject([
+    { endpoint: paid.url, price: null },
+  ]);
 });
 
 test("a key's form asks for what its endpoint needs: a header, or no key at all @long", async ({ page }) => {

@@ -29,6 +29,9 @@ test("keys are set, listed and removed, and no secret is printed", async () => {
   model.front = fronts.open;
   const open = await lazy(["key", "set", "openai", ...place, "--no-key", "--price", "0", "--json"]);
   expect(JSON.parse(open.stdout)).toMatchObject({ auth: "none", price: { input: 0, output: 0 } });
+  const again = (...more) => lazy(["key", "set", "openai", ...place, "--no-key", ...more]);
+  expect((await again()).stdout).toMatch(/input \$0, .*\nThe endpoint keeps its price/);
+  expect(JSON.parse((await again("--price", "list", "--json")).stdout).price).toBeNull();
 
   await lazy(["key", "remove", "openai", "--team", "default"]);
   const { stdout } = await lazy(["key", "list", "--team", "default"]);

@@ -49,10 +49,13 @@ function holderOf({ api }: Session, command: Command) {
   };
 }
 
-function readPrice(text: string): Price {
+function readPrice(text: string): Price | null {
+  if (text.trim() === "list") return null;
   const rates = text.trim() === "0" ? ["0", "0", "0", "0"] : text.split(",");
   if (rates.length !== 4 || !rates.every((rate) => /^\s*\d*\.?\d+\s*$/.test(rate)))
-    throw invalid("--price takes 0, or input, output, cache read and cache write, such as 3,15,0.3,3.75.");
+    throw invalid(
+      "--price takes 0, list, or input, output, cache read and cache write, such as 3,15,0.3,3.75.",
+    );
   const [input = 0, output = 0, cache_read = 0, cache_write = 0] = rates.map(Number);
   return { input, output, cache_read, cache_write };
 }
@@ -61,6 +64,8 @@ async function readKey(): Promise<string> {
   if (process.stdin.isTTY) printNote("Paste the key, then press Enter and Ctrl-D.");
   return readText("-");
 }
+
+const PRICE_KEPT = "The endpoint keeps its price. For list prices, set the key again with --price list.";
 
 async function setKey(provider: Provider, options: SetOptions, command: Command): Promise<void> {
   const session = openSession(command);
@@ -72,7 +77,8 @@ async function setKey(provider: Provider, options: SetOptions, command: Command)
   const headers = headersFile ? parseHeaders(await readText(headersFile), headersFile) : undefined;
   const key = options.key ? await readKey() : undefined;
   const saved = await holder.set({ provider, key, endpoint, protocol, auth, headers, price });
-  session.answer(saved, [describeKeyTest(saved), describeKey(saved).join(", ")]);
+  const kept = price === undefined && saved.price ? [PRICE_KEPT] : [];
+  session.answer(saved, [describeKeyTest(saved), describeKey(saved).join(", "), ...kept]);
 }
 
 const providerArgument = () =>
@@ -103,7 +109,7 @@ export function key(parent: Command): void {
     )
     .option(
       "--price <rates>",
-      "the endpoint's dollars per million tokens: 0, or IN,OUT,CACHE_READ,CACHE_WRITE",
+      "the endpoint's dollars per million tokens: 0, list, or IN,OUT,CACHE_READ,CACHE_WRITE",
     )
     .addHelpText(
       "after",

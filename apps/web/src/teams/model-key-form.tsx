@@ -2,6 +2,7 @@ import { describeKeyTest, type KeyView, type SavedKey } from "@lazy/core/models/
 import { parseHeaders } from "@lazy/core/models/headers";
 import type { ModelProtocol } from "@lazy/core/models/protocols";
 import { ENDPOINTS, type Provider } from "@lazy/core/settings/agents";
+import { endpointSchema } from "@lazy/core/settings/values";
 import type { Price } from "@lazy/core/turns/prices";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
@@ -24,7 +25,7 @@ export type EnteredKey = {
   endpoint: string | undefined;
   protocol: ModelProtocol | undefined;
   headers: Record<string, string>;
-  price: Price | undefined;
+  price: Price | null;
 };
 
 type Props = {
@@ -41,6 +42,9 @@ export function ModelKeyForm({ provider, stored, ...holder }: Props): ReactNode 
   const [typedEndpoint, setEndpoint] = useState<string | null>(null);
   const endpoint = typedEndpoint ?? stored?.endpoint ?? "";
   const hasEndpoint = endpoint.trim() !== "";
+  // A price and a protocol belong to their endpoint, so another address starts without them.
+  const address = endpointSchema.safeParse(endpoint.trim()).data;
+  const atAddress = stored?.endpoint === address ? stored : undefined;
   const storedHeaders = stored?.header_names.join(" and ");
   const showsHeaders = wantsHeaders || Boolean(storedHeaders);
   const save = useMutation({
@@ -51,7 +55,7 @@ export function ModelKeyForm({ provider, stored, ...holder }: Props): ReactNode 
         endpoint: endpoint.trim() || undefined,
         protocol: field("chat") ? "chat_completions" : undefined,
         headers: parseHeaders(headers, "Headers"),
-        price: field("input") ? readPrice(field) : undefined,
+        price: field("input") ? readPrice(field) : null,
       }),
     onSuccess: async () => {
       await holder.refresh();
@@ -96,14 +100,16 @@ export function ModelKeyForm({ provider, stored, ...holder }: Props): ReactNode 
       )}
       {hasEndpoint && provider === "openai" && (
         <CheckField
-          key={`chat ${stored?.updated_at}`}
+          key={`chat ${atAddress?.updated_at}`}
           name="chat"
           label="Use only Chat Completions"
           hint="Otherwise Lazy uses Responses where it is offered. Codex needs Responses."
-          defaultChecked={stored?.protocol === "chat_completions"}
+          defaultChecked={atAddress?.protocol === "chat_completions"}
         />
       )}
-      {hasEndpoint && <EndpointPrice key={stored?.updated_at} price={stored?.price ?? null} />}
+      {hasEndpoint && (
+        <EndpointPrice key={`${address} ${atAddress?.updated_at}`} price={atAddress?.price ?? null} />
+      )}
       <Failure error={save.error} />
       {save.data && stored && (
         <Callout tone={save.data.is_proven || save.data.auth === "none" ? "good" : "warning"}>

@@ -82,6 +82,18 @@ describe("the key test", () => {
   ])("refuses %j", async (more, why) => expect(await whyNot(undefined, more)).toContain(why));
 });
 
+test("a price stays with its endpoint until list prices are asked for, and goes to no other", async () => {
+  const price = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
+  await save(undefined, { price });
+  expect((await save(undefined, { endpoint: `${model.url}/v1/` })).price).toEqual(price);
+  expect((await save(undefined, { price: null })).price).toBeNull();
+
+  await save(undefined, { price });
+  const other = await startModelServer({ key: KEY });
+  expect((await save(undefined, { endpoint: other.url })).price).toBeNull();
+  await other.close();
+});
+
 test("headers reach the runner, and their values are in no view and no row, before and after a reseal", {
   tags: "long",
 }, async () => {

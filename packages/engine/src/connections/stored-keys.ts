@@ -12,6 +12,7 @@ import { z } from "zod";
 import { audit } from "../kernel/access/audit";
 import type { Person } from "../kernel/access/caller";
 import { findProject, findTeam, type projectInput, type TeamScope } from "../kernel/access/scope";
+import type { Change } from "../kernel/change";
 import type { Engine } from "../kernel/engine";
 import { transact } from "../kernel/transact";
 import { addressOf } from "./model-access";
@@ -31,7 +32,7 @@ export const keyInput = providerInput.extend({
   protocol: choice(MODEL_PROTOCOLS).nullish(),
   auth: choice(AUTH_SCHEMES).nullish(),
   headers: headersSchema.optional(),
-  /** The price of every model at that endpoint. If there is none, each model has its list price. */
+  /** The price of every model at that endpoint; null for list prices. Left out, the same endpoint keeps its own. */
   price: priceSchema.nullish(),
 });
 
@@ -112,6 +113,16 @@ function waysToTry(input: z.infer<typeof keyInput>): Pick<Connection, "protocol"
   });
 }
 
+/** The lock is the holder's, since there may be no row to lock yet. */
+async function lockKey(
+  { tx }: Change,
+  holderId: string,
+  where: Holder & Pick<ModelKey, "provider">,
+): Promise<ModelKey | null> {
+  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('model keys'), hashtext(${holderId}))`;
+  return tx.modelKey.findFirst({ where });
+}
+
 export async function setModelKey(
   engine: Engine,
   caller: Person,
@@ -119,12 +130,12 @@ export async function setModelKey(
 ): Promise<SavedKey> {
   const { holder, id, scope } = await findHolder(engine, caller, input);
   refuseContradictions(input);
-  const { provider, key = "", endpoint, headers = {}, price } = input;
+  const { provider, key = "", endpoint, headers = {} } = input;
   const place = { provider, endpoint, setByOperator: caller.isOperator };
   const given = { ...(await addressOf(engine, place)), key, headers };
   const { connection, is_proven } = await testKey(waysToTry(input).map((way) => ({ ...given, ...way })));
   const headerNames = Object.keys(headers);
-  const data = {
+  const tested = {
     ...holder,
     ...place,
     protocol: connection.protocol,
@@ -133,20 +144,23 @@ export async function setModelKey(
     hint: key.length >= 16 ? key.slice(-4) : "",
     sealedHeaders: headerNames.length ? engine.secrets.seal(JSON.stringify(headers), id) : null,
     headerNames,
-    price: price ?? Prisma.DbNull,
   };
-  const detail = [
-    PROVIDER_NAMES[provider],
-    endpoint && `at ${endpoint}`,
-    headerNames.length && `with ${headerNames.join(" and ")}`,
-    price && `for ${describePrice(price)}`,
-  ];
   return transact(engine, async (change) => {
-    const where = { ...holder, provider };
-    await change.tx.modelKey.createMany({ data, skipDuplicates: true });
-    await change.tx.modelKey.updateMany({ where, data });
+    const stored = await lockKey(change, id, { ...holder, provider });
+    const kept = stored?.endpoint === endpoint ? keyView(stored).price : null;
+    const price = input.price === undefined ? kept : input.price;
+    const data = { ...tested, price: price ?? Prisma.DbNull };
+    const saved = stored
+      ? await change.tx.modelKey.update({ where: { id: stored.id }, data })
+      : await change.tx.modelKey.create({ data });
+    const detail = [
+      PROVIDER_NAMES[provider],
+      endpoint && `at ${endpoint}`,
+      headerNames.length && `with ${headerNames.join(" and ")}`,
+      price && `for ${describePrice(price)}`,
+    ];
     if (scope) await audit(change, scope, caller, "key.set", detail.filter(Boolean).join(", "));
-    return { ...keyView(await change.tx.modelKey.findFirstOrThrow({ where })), is_proven };
+    return { ...keyView(saved), is_proven };
   });
 }
 
