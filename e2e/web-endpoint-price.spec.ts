@@ -3,7 +3,7 @@ import { modelFronts, WORKSPACE_ID } from "@lazy/testkit/model-fronts";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { expect } from "@playwright/test";
 import { expectAccessible } from "./pages/accessibility";
-import { button, field, signIn } from "./pages/app";
+import { alert, button, field, signIn } from "./pages/app";
 import { saveScreenshots } from "./pages/screenshots";
 import { install, test } from "./shared-install";
 
@@ -75,5 +75,59 @@ test("a key's form asks for what its endpoint needs: a header, or no key at all 
   await expect(page.getByText("No key needed")).toBeVisible();
   await expect(page.getByText("· Chat Completions ·")).toBeVisible();
   await model.close();
+  await expect(page.getByRole("list", { name: "Saved keys" }).getByRole("listitem")).toHaveText([
+    /^Anthropic/,
+    /^OpenAI/,
+  ]);
   await saveScreenshots(page, "key-none");
+});
+
+test("a key's page overwrites and removes only what it has shown, and outlives a lost reply @long", async ({
+  page,
+}) => {
+  const model = await startModelServer({ key: KEY });
+  model.front = modelFronts(KEY).open;
+  const api = apiClient(install.url, install.token);
+  const team = "contested";
+  await api.teams.create.mutate({ team });
+  const saveElsewhere = (end) =>
+    api.teams.setModelKey.mutate({ team, key: `${KEY}-${end}`, endpoint: model.url });
+  const stored = async () => (await api.teams.get.query({ team })).model_keys;
+  const card = page.getByRole("list", { name: "Saved keys" });
+  await saveElsewhere("1111");
+  await signIn(page, install);
+  await page.goto(`${install.url}/${team}/-/settings`);
+  await field(page, "API key").fill(`${KEY}-mine`);
+  await page.getByRole("radio", { name: "Its own price" }).click();
+  for (const rate of ["Input", "Output", "Cache read", "Cache write"]) await field(page, rate).fill("7");
+
+  // Coming back to the tab reads the newer key, but the form was filled in for the older one.
+  await saveElsewhere("2222");
+  await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange", { bubbles: true })));
+  await expect(card).toContainText("••2222");
+  await button(page, "Test and replace").click();
+  await expect(alert(page)).toContainText("someone has saved the Anthropic key ending in 2222");
+  await expect(field(page, "API key")).toHaveValue(`${KEY}-mine`);
+  await expect(field(page, "Output")).toHaveValue("7");
+  await saveScreenshots(page, "key-stale");
+
+  await page.route("**/*setModelKey*", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await button(page, "Test and replace").click();
+  await expect(alert(page)).toContainText("may have been saved");
+  await expect(card).toContainText("••mine");
+  await field(page, "Output").fill("8");
+  await button(page, "Test and replace").click();
+  await expect(field(page, "API key")).toHaveValue("");
+  expect(await stored()).toMatchObject([{ hint: "mine", price: { input: 7, output: 8 } }]);
+
+  await button(page, "Remove the Anthropic key ending in mine").click();
+  await saveScreenshots(page, "key-remove");
+  await saveElsewhere("3333");
+  await button(page, "Remove").click();
+  await expect(alert(page)).toContainText(/ending in 3333.*Nothing was removed/);
+  await button(page, "Remove the Anthropic key ending in 3333").click();
+  await button(page, "Remove").click();
+  await expect(button(page, "Test and save")).toBeVisible();
+  expect(await stored()).toEqual([]);
+  await model.close();
 });

@@ -160,7 +160,7 @@ test("refused feedback waits as a draft, and is sent once from a browser that ne
   const address = page.url();
 
   await goTo(page, "Settings");
-  await button(page, "Remove the model key").click();
+  await page.getByRole("button", { name: "Remove the Anthropic key" }).click();
   await button(page, "Remove").click();
   await expect(button(page, "Test and save")).toBeVisible();
   await page.goto(address);

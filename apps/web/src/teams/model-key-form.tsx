@@ -6,6 +6,8 @@ import { endpointSchema } from "@lazy/core/settings/values";
 import type { Price } from "@lazy/core/turns/prices";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { newKey } from "@/client/draft-store";
+import { failureOf, isUnanswered } from "@/client/failure";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Callout } from "@/ui/callout";
@@ -19,6 +21,8 @@ const EXAMPLES: Record<Provider, { key: string; header: string }> = {
   openai: { key: "sk-…", header: "OpenAI-Project: proj_…" },
 };
 
+const MAY_BE_SAVED = "The key may have been saved. Saving it again does no harm.";
+
 export type EnteredKey = {
   provider: Provider;
   key: string | undefined;
@@ -26,26 +30,38 @@ export type EnteredKey = {
   protocol: ModelProtocol | undefined;
   headers: Record<string, string>;
   price: Price | null;
+  expected_updated_at: string | null;
+  form_id: string;
 };
 
 type Props = {
   provider: Provider;
   stored: KeyView | undefined;
+  /** The person removed the key on this page, which is no news to warn them of. */
+  wasRemoved: boolean;
   save(key: EnteredKey): Promise<SavedKey>;
   refresh(): Promise<unknown>;
 };
 
-export function ModelKeyForm({ provider, stored, ...holder }: Props): ReactNode {
+/** The key that the form was filled from, and the `updated_at` of the last one that the person was told of. */
+type Edit = { from: KeyView | undefined; expected: string | null };
+
+export function ModelKeyForm({ provider, stored, wasRemoved, ...holder }: Props): ReactNode {
+  const [formId] = useState(newKey);
+  // Once it is edited, the form no longer follows the stored key: that would lose what was typed.
+  const [begun, setEdit] = useState<Edit | null>(null);
+  const edit = begun ?? { from: stored, expected: stored?.updated_at ?? null };
+  const { from } = edit;
   const [key, setKey] = useState("");
   const [headers, setHeaders] = useState("");
   const [wantsHeaders, setWantsHeaders] = useState(false);
   const [typedEndpoint, setEndpoint] = useState<string | null>(null);
-  const endpoint = typedEndpoint ?? stored?.endpoint ?? "";
+  const endpoint = typedEndpoint ?? from?.endpoint ?? "";
   const hasEndpoint = endpoint.trim() !== "";
   // A price and a protocol belong to their endpoint, so another address starts without them.
   const address = endpointSchema.safeParse(endpoint.trim()).data;
-  const atAddress = stored?.endpoint === address ? stored : undefined;
-  const storedHeaders = stored?.header_names.join(" and ");
+  const atAddress = from?.endpoint === address ? from : undefined;
+  const storedHeaders = from?.header_names.join(" and ");
   const showsHeaders = wantsHeaders || Boolean(storedHeaders);
   const save = useMutation({
     mutationFn: async (field: (name: string) => string) =>
@@ -56,16 +72,24 @@ export function ModelKeyForm({ provider, stored, ...holder }: Props): ReactNode 
         protocol: field("chat") ? "chat_completions" : undefined,
         headers: parseHeaders(headers, "Headers"),
         price: field("input") ? readPrice(field) : null,
+        expected_updated_at: wasRemoved && !stored ? null : edit.expected,
+        form_id: formId,
       }),
     onSuccess: async () => {
       await holder.refresh();
       setKey("");
       setHeaders("");
       setEndpoint(null);
+      setEdit(null);
+    },
+    onError: (error) => {
+      const conflict = failureOf(error).conflicts?.[0];
+      setEdit({ from, expected: conflict ? conflict.current || null : edit.expected });
+      void holder.refresh();
     },
   });
   return (
-    <Form onSubmit={(field) => save.mutate(field)}>
+    <Form onChange={() => setEdit(edit)} onSubmit={(field) => save.mutate(field)}>
       <div className="grid gap-4 sm:grid-cols-2">
         <TextField
           label="API key"
@@ -110,8 +134,8 @@ export function ModelKeyForm({ provider, stored, ...holder }: Props): ReactNode 
       {hasEndpoint && (
         <EndpointPrice key={`${address} ${atAddress?.updated_at}`} price={atAddress?.price ?? null} />
       )}
-      <Failure error={save.error} />
-      {save.data && stored && (
+      <Failure error={save.error} title={isUnanswered(save.error) ? MAY_BE_SAVED : undefined} />
+      {save.data && save.data.updated_at === stored?.updated_at && (
         <Callout tone={save.data.is_proven || save.data.auth === "none" ? "good" : "warning"}>
           {describeKeyTest(save.data)}
         </Callout>

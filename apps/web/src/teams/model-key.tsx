@@ -1,9 +1,11 @@
-import { describeKey, type SavedKey } from "@lazy/core/models/describe-key";
+import { describeKey, type KeyView, nameKey, type SavedKey } from "@lazy/core/models/describe-key";
 import { PROVIDER_NAMES, type Provider } from "@lazy/core/settings/agents";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { failureOf } from "@/client/failure";
 import { type Project, type Team, useTRPC, useTRPCClient } from "@/client/trpc";
+import { Failure } from "@/shell/failure";
 import { Callout } from "@/ui/callout";
 import { ConfirmButton } from "@/ui/confirm-button";
 import { Section } from "@/ui/section";
@@ -16,7 +18,7 @@ type Holder = {
   keys: Team["model_keys"];
   canEdit: boolean;
   save(key: EnteredKey): Promise<SavedKey>;
-  remove(provider: Provider): Promise<unknown>;
+  remove(key: { provider: Provider; expected_updated_at: string }): Promise<unknown>;
   refresh(): Promise<unknown>;
 };
 
@@ -30,7 +32,7 @@ export function TeamKeys({ team: { slug: team, model_keys, can_administer } }: {
       keys={model_keys}
       canEdit={can_administer}
       save={(key) => teams.setModelKey.mutate({ team, ...key })}
-      remove={(provider) => teams.removeModelKey.mutate({ team, provider })}
+      remove={(key) => teams.removeModelKey.mutate({ team, ...key })}
       refresh={() => queries.invalidateQueries(filter)}
     />
   );
@@ -45,7 +47,7 @@ export function ProjectKeys({ project: { name: project, can_administer } }: { pr
       keys={keys.data ?? []}
       canEdit={can_administer}
       save={(key) => projects.setModelKey.mutate({ project, ...key })}
-      remove={(provider) => projects.removeModelKey.mutate({ project, provider })}
+      remove={(key) => projects.removeModelKey.mutate({ project, ...key })}
       refresh={keys.refetch}
     />
   );
@@ -60,63 +62,82 @@ export function OwnKeys(): ReactNode {
       keys={keys.data ?? []}
       canEdit
       save={(key) => account.setModelKey.mutate(key)}
-      remove={(provider) => account.removeModelKey.mutate({ provider })}
+      remove={(key) => account.removeModelKey.mutate(key)}
       refresh={keys.refetch}
     />
   );
 }
 
-function ModelKeys({ about, ...holder }: Holder & { about: string }) {
+function ModelKeys({ about, keys, canEdit, ...holder }: Holder & { about: string }) {
   const [provider, setProvider] = useState<Provider>("anthropic");
+  const remove = useMutation({
+    mutationFn: (key: KeyView) =>
+      holder.remove({ provider: key.provider, expected_updated_at: key.updated_at }),
+    onSettled: () => holder.refresh(),
+  });
   return (
     <Section title="Model keys" about={about}>
-      <Segments label="Provider" options={PROVIDER_NAMES} value={provider} onChange={setProvider} />
-      <ModelKey key={provider} holder={holder} provider={provider} />
+      <ul aria-label="Saved keys" className="rows empty:hidden">
+        {keys.map((stored) => (
+          // A replaced key gets a new row, which closes a dialog that asked about the old one.
+          <StoredKey key={`${stored.provider} ${stored.updated_at}`} stored={stored}>
+            {canEdit && (
+              <ConfirmButton
+                verb="Remove"
+                subject={nameKey(stored)}
+                consequence="Turns then spend another key. Where there is none, they cannot start."
+                mutation={remove.variables === stored ? remove : { isPending: false, error: null }}
+                onConfirm={() => remove.mutate(stored)}
+              />
+            )}
+          </StoredKey>
+        ))}
+      </ul>
+      {failureOf(remove.error).code === "edit_conflict" && <Failure error={remove.error} />}
+      {!keys.length && !canEdit && (
+        <Callout tone="info">There is no key here yet. An admin can add one.</Callout>
+      )}
+      {canEdit && (
+        <>
+          <Segments label="Provider" options={PROVIDER_NAMES} value={provider} onChange={setProvider} />
+          <ModelKeyForm
+            key={provider}
+            provider={provider}
+            stored={keys.find((candidate) => candidate.provider === provider)}
+            wasRemoved={remove.isSuccess && remove.variables.provider === provider}
+            save={(key) => {
+              if (remove.error) remove.reset();
+              return holder.save(key);
+            }}
+            refresh={holder.refresh}
+          />
+        </>
+      )}
     </Section>
   );
 }
 
-function ModelKey({ holder, provider }: { holder: Holder; provider: Provider }): ReactNode {
-  const stored = holder.keys.find((candidate) => candidate.provider === provider);
-  const remove = useMutation({
-    mutationFn: () => holder.remove(provider),
-    onSuccess: () => holder.refresh(),
-  });
+function StoredKey({ stored, children }: { stored: KeyView; children: ReactNode }) {
   return (
-    <>
-      {stored && (
-        <div className="flex items-center gap-3 rounded-lg border py-2 pr-1.5 pl-3">
-          <KeyRound className="text-faint" />
-          <div className="min-w-0 flex-1">
-            {stored.auth === "none" ? (
-              <p>No key needed</p>
-            ) : (
-              <p className="font-mono">••••••••{stored.hint}</p>
-            )}
-            <p className="wrap-anywhere text-faint text-xs">
-              {describeKey(stored).join(" · ")} ·{" "}
-              <span className="whitespace-nowrap">
-                Saved <Ago at={stored.updated_at} />
-              </span>
-            </p>
-          </div>
-          {holder.canEdit && (
-            <ConfirmButton
-              verb="Remove"
-              subject="the model key"
-              consequence="Turns then spend another key. Where there is none, they cannot start."
-              mutation={remove}
-              onConfirm={() => remove.mutate()}
-            />
+    <li className="flex items-center gap-2.5 py-2 pr-2 pl-3">
+      <KeyRound className="text-faint" />
+      <div className="min-w-0 flex-1">
+        <p className="flex flex-wrap items-baseline gap-x-2">
+          <span className="font-medium">{PROVIDER_NAMES[stored.provider]}</span>
+          {stored.auth === "none" ? (
+            <span className="text-soft">No key needed</span>
+          ) : (
+            <span className="font-mono">••••••••{stored.hint}</span>
           )}
-        </div>
-      )}
-      {!stored && !holder.canEdit && (
-        <Callout tone="info">There is no key here yet. An admin can add one.</Callout>
-      )}
-      {holder.canEdit && (
-        <ModelKeyForm provider={provider} stored={stored} save={holder.save} refresh={holder.refresh} />
-      )}
-    </>
+        </p>
+        <p className="wrap-anywhere text-faint text-xs">
+          {describeKey(stored).join(" · ")} ·{" "}
+          <span className="whitespace-nowrap">
+            Saved <Ago at={stored.updated_at} />
+          </span>
+        </p>
+      </div>
+      {children}
+    </li>
   );
 }

@@ -94,6 +94,52 @@ test("a price stays with its endpoint until list prices are asked for, and goes 
   await other.close();
 });
 
+describe("a page that shows an older key", () => {
+  const remove = (more = {}) => api.teams.removeModelKey.mutate({ team, ...more });
+  const stored = async () =>
+    (await api.teams.get.query({ team })).model_keys.find((key) => key.provider === "anthropic");
+
+  test("neither replaces nor removes the newer one, and is told what is stored", async () => {
+    const { updated_at: expected_updated_at } = await save(undefined);
+    const { is_proven: _, ...newer } = await save("open", { key: "sk-dummy-0123456789-wxyz" });
+    for (const call of [
+      () => save(undefined, { expected_updated_at }),
+      () => remove({ expected_updated_at }),
+    ])
+      expect(await refusalOf(call())).toMatchObject({
+        code: "edit_conflict",
+        message: expect.stringContaining(`the Anthropic key ending in wxyz (${model.url}`),
+      });
+    expect(await stored()).toEqual(newer);
+
+    for (const _ of ["first", "repeated"]) await remove({ expected_updated_at: newer.updated_at });
+    expect(await whyNot(undefined, { expected_updated_at })).toContain("someone has removed the key");
+    expect(await stored()).toBeUndefined();
+  });
+
+  test("is what all but one of several forms become that save at once", async () => {
+    await remove();
+    const saves = ["a", "b", "c"].map((form_id) => save(undefined, { form_id, expected_updated_at: null }));
+    const endings = await Promise.all(
+      saves.map((one) =>
+        one.then(
+          () => "saved",
+          (error) => error.data.lazy.code,
+        ),
+      ),
+    );
+    expect(endings.sort()).toEqual(["edit_conflict", "edit_conflict", "saved"]);
+  });
+
+  test("may save again after its own save, but not after someone else's", async () => {
+    const form = { form_id: "mine", expected_updated_at: (await save(undefined)).updated_at };
+    await save(undefined, form);
+    expect(await save("open", { ...form, key: "sk-dummy-0123456789-wxyz" })).toMatchObject({ hint: "wxyz" });
+    await save(undefined);
+    expect(await whyNot(undefined, form)).toContain("Yours was not saved");
+  });
+});
+
 test("headers reach the runner, and their values are in no view and no row, before and after a reseal", {
   tags: "long",
 }, async () => {

@@ -1,4 +1,4 @@
-import { ENDPOINTS, type Provider } from "../settings/agents";
+import { ENDPOINTS, PROVIDER_NAMES, type Provider } from "../settings/agents";
 import { describePrice, type Price } from "../turns/prices";
 import { type AuthScheme, usualAuth } from "./connection";
 import { type ModelProtocol, PROTOCOL_NAMES } from "./protocols";
@@ -17,6 +17,10 @@ export type KeyView = {
 
 /** Without `is_proven`, the endpoint took a wrong key as well, or was given none. */
 export type SavedKey = KeyView & { is_proven: boolean };
+
+export function nameKey({ provider, hint }: KeyView): string {
+  return `the ${PROVIDER_NAMES[provider]} key${hint && ` ending in ${hint}`}`;
+}
 
 export function describeKey({ provider, endpoint, protocol, auth, header_names, price }: KeyView): string[] {
   const isUnusual = auth !== "none" && auth !== usualAuth(protocol);

@@ -1,6 +1,7 @@
 import { LazyError } from "@lazy/core/errors";
+import { LIMITS } from "@lazy/core/limits";
 import { AUTH_SCHEMES, type Connection, usualAuth } from "@lazy/core/models/connection";
-import type { KeyView, SavedKey } from "@lazy/core/models/describe-key";
+import { describeKey, type KeyView, nameKey, type SavedKey } from "@lazy/core/models/describe-key";
 import { headersSchema } from "@lazy/core/models/headers";
 import { MODEL_PROTOCOLS, type ModelProtocol } from "@lazy/core/models/protocols";
 import { PROVIDER_NAMES, PROVIDER_PROTOCOLS, PROVIDERS } from "@lazy/core/settings/agents";
@@ -18,7 +19,11 @@ import { transact } from "../kernel/transact";
 import { addressOf } from "./model-access";
 import { testKey } from "./test-key";
 
-export const providerInput = z.object({ provider: choice(PROVIDERS).default("anthropic") });
+export const providerInput = z.object({
+  provider: choice(PROVIDERS).default("anthropic"),
+  /** Of the key that the person was shown; null for none. If another is stored by now, nothing changes. */
+  expected_updated_at: z.iso.datetime().nullish(),
+});
 
 export const keyInput = providerInput.extend({
   /** Left out for an endpoint that needs none. */
@@ -34,6 +39,8 @@ export const keyInput = providerInput.extend({
   headers: headersSchema.optional(),
   /** The price of every model at that endpoint; null for list prices. Left out, the same endpoint keeps its own. */
   price: priceSchema.nullish(),
+  /** The same for each save of one open form, so that its own saves never make it stale. */
+  form_id: z.string().min(1).max(LIMITS.nameChars).optional(),
 });
 
 /** A key belongs to the named project, else to the named team, else to the caller. */
@@ -123,6 +130,25 @@ async function lockKey(
   return tx.modelKey.findFirst({ where });
 }
 
+function refuseStale(
+  stored: ModelKey | null,
+  expected: string | null | undefined,
+  verb: "save" | "remove",
+): void {
+  const view = stored && keyView(stored);
+  if (expected === undefined || expected === (view?.updated_at ?? null)) return;
+  const news = view
+    ? `Meanwhile someone has saved ${nameKey(view)} (${describeKey(view).join(", ")}).`
+    : "Meanwhile someone has removed the key.";
+  const next = {
+    save: `Yours was not saved. Save again to ${view ? "replace theirs" : "add it"}.`,
+    remove: "Nothing was removed. If that key should go too, remove it again.",
+  };
+  throw new LazyError("edit_conflict", `${news} ${next[verb]}`, {
+    conflicts: [{ field: "updated_at", current: view?.updated_at ?? "", yours: expected ?? "" }],
+  });
+}
+
 export async function setModelKey(
   engine: Engine,
   caller: Person,
@@ -144,9 +170,12 @@ export async function setModelKey(
     hint: key.length >= 16 ? key.slice(-4) : "",
     sealedHeaders: headerNames.length ? engine.secrets.seal(JSON.stringify(headers), id) : null,
     headerNames,
+    formId: input.form_id ?? null,
   };
   return transact(engine, async (change) => {
     const stored = await lockKey(change, id, { ...holder, provider });
+    const isOwn = stored?.formId && stored.formId === input.form_id;
+    if (!isOwn) refuseStale(stored, input.expected_updated_at, "save");
     const kept = stored?.endpoint === endpoint ? keyView(stored).price : null;
     const price = input.price === undefined ? kept : input.price;
     const data = { ...tested, price: price ?? Prisma.DbNull };
@@ -169,9 +198,12 @@ export async function removeModelKey(
   caller: Person,
   input: z.infer<typeof providerInput> & Named,
 ): Promise<void> {
-  const { holder, scope } = await findHolder(engine, caller, input);
+  const { holder, id, scope } = await findHolder(engine, caller, input);
   await transact(engine, async (change) => {
-    const { count } = await change.tx.modelKey.deleteMany({ where: { ...holder, provider: input.provider } });
-    if (count && scope) await audit(change, scope, caller, "key.removed", PROVIDER_NAMES[input.provider]);
+    const stored = await lockKey(change, id, { ...holder, provider: input.provider });
+    if (!stored) return;
+    refuseStale(stored, input.expected_updated_at, "remove");
+    await change.tx.modelKey.deleteMany({ where: { id: stored.id } });
+    if (scope) await audit(change, scope, caller, "key.removed", PROVIDER_NAMES[input.provider]);
   });
 }

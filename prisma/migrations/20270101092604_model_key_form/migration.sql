@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "ModelKey" ADD COLUMN     "formId" TEXT;
