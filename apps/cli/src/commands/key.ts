@@ -6,7 +6,7 @@ import { PROVIDER_NAMES, PROVIDERS, type Provider } from "@lazy/core/settings/ag
 import type { Price } from "@lazy/core/turns/prices";
 import { Argument, type Command, Option } from "commander";
 import { invalid } from "../failure";
-import { readText } from "../input/read-text";
+import { readSecret } from "../input/read-text";
 import { examples } from "../options";
 import { printNote } from "../output/print";
 import { table } from "../output/table";
@@ -62,7 +62,7 @@ function readPrice(text: string): Price | null {
 
 async function readKey(): Promise<string> {
   if (process.stdin.isTTY) printNote("Paste the key, then press Enter and Ctrl-D.");
-  return readText("-");
+  return readSecret("-");
 }
 
 const PRICE_KEPT = "The endpoint keeps its price. For list prices, set the key again with --price list.";
@@ -74,7 +74,7 @@ async function setKey(provider: Provider, options: SetOptions, command: Command)
   if (headersFile === "-" && options.key)
     throw invalid("The key comes on standard input, so give --headers-file the path of a file.");
   const price = options.price === undefined ? undefined : readPrice(options.price);
-  const headers = headersFile ? parseHeaders(await readText(headersFile), headersFile) : undefined;
+  const headers = headersFile ? parseHeaders(await readSecret(headersFile), headersFile) : undefined;
   const key = options.key ? await readKey() : undefined;
   const saved = await holder.set({ provider, key, endpoint, protocol, auth, headers, price });
   const kept = price === undefined && saved.price ? [PRICE_KEPT] : [];

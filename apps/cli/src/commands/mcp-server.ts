@@ -1,6 +1,6 @@
 import { harmless } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
-import { readText } from "../input/read-text";
+import { readSecret } from "../input/read-text";
 import { examples } from "../options";
 import { printNote } from "../output/print";
 import { table } from "../output/table";
@@ -64,7 +64,7 @@ function mcpServer(parent: Command): void {
       const project = await session.project();
       if (file === "-" && process.stdin.isTTY)
         printNote("Paste the credential, then press Enter and Ctrl-D.");
-      const value = await readText(file);
+      const value = await readSecret(file);
       const test = await session.api.mcpServers.setCredential.mutate({ project, name, value, header });
       session.answer(test, ["The credential is saved.", ...testLines(test)]);
     });

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { Failure, failureOf, invalid } from "../failure";
 import { readLine } from "../input/read-line";
-import { readText } from "../input/read-text";
+import { readSecret } from "../input/read-text";
 import { examples } from "../options";
 import { table } from "../output/table";
 import { openSession, type Session } from "../session";
@@ -67,7 +67,7 @@ export async function addProject(session: Session, name: string, options: Origin
     .mutate({
       project: name,
       origin: options.origin && absolute(options.origin),
-      token: options.originTokenFile && (await readText(options.originTokenFile)),
+      token: options.originTokenFile && (await readSecret(options.originTokenFile)),
       deploy_key_id: keyId,
       repository: options.github,
     })

@@ -1,12 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { LIMITS } from "@lazy/core/limits";
 import { lazyCommand } from "@lazy/testkit/lazy-command";
 import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, expect, test } from "vitest";
 import { loadProgram } from "../program";
-import { readText } from "./read-text";
+import { readSecret, readText } from "./read-text";
 
 const server = await startTestServer({ control: false });
 afterAll(() => server.close());
@@ -33,6 +34,15 @@ test.each([
   ["wide-blank.md", Buffer.from("\uFEFF\r\n", "utf16le"), "is empty"],
 ])("%s is refused by name", async (name, content, cause) => {
   await expect(readText(saved(name, content))).rejects.toThrow(`${name} ${cause}`);
+});
+
+test.each([
+  ["not text", PNG],
+  ["too long", Buffer.alloc(4 * LIMITS.promptBytes + 3, "a")],
+])("a file of secrets that is %s is not sent to the repository", async (_, content) => {
+  const { message } = await readSecret(saved("secrets.txt", content)).catch((error) => error);
+  expect(message).toContain("Check that it is the right file");
+  expect(message).not.toContain("repository");
 });
 
 test.each([

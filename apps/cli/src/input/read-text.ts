@@ -14,20 +14,34 @@ const CAUSES: Record<string, string> = {
   EACCES: "you may not read it",
 };
 
+const FOR_PROSE = {
+  tooLong: "Put longer material in the repository, and name the file.",
+  notText: "Save it as UTF-8, or put it in the repository and name it.",
+};
+
+const FOR_SECRETS = {
+  tooLong: "Check that it is the right file.",
+  notText: "Check that it is the right file, and save it as UTF-8.",
+};
+
 const nameOf = (file: string) => (file === "-" ? "Standard input" : file);
 
 /**
  * Reads a file as any editor saves it; `-` is standard input.
  * An empty file is refused, as probably the wrong one.
  */
-export async function readText(file: string): Promise<string> {
-  const text = await readTextOrNothing(file);
+export async function readText(file: string, advice = FOR_PROSE): Promise<string> {
+  const text = await readTextOrNothing(file, advice);
   if (!text.trim())
     throw invalid(`${nameOf(file)} is empty, so nothing was sent. Give a file that holds the text.`);
   return text;
 }
 
-export async function readTextOrNothing(file: string): Promise<string> {
+export function readSecret(file: string): Promise<string> {
+  return readText(file, FOR_SECRETS);
+}
+
+export async function readTextOrNothing(file: string, advice = FOR_PROSE): Promise<string> {
   const name = nameOf(file);
   const stream = file === "-" ? process.stdin : createReadStream(file);
   const { bytes, truncated } = await readUpTo(stream, FILE_BYTES).catch((error: NodeJS.ErrnoException) => {
@@ -35,14 +49,10 @@ export async function readTextOrNothing(file: string): Promise<string> {
     throw invalid(`${name} cannot be read: ${cause}. Give the path of a text file, or - for standard input.`);
   });
   if (truncated)
-    throw invalid(
-      `${name} is over the limit of ${LIMITS.promptBytes / 1024 ** 2} MB. Put longer material in the repository, and name the file.`,
-    );
+    throw invalid(`${name} is over the limit of ${LIMITS.promptBytes / 1024 ** 2} MB. ${advice.tooLong}`);
   const text = decodeStrictly(bytes);
   if (text === null || isBinary(text))
-    throw invalid(
-      `${name} ${NOT_TEXT}, so nothing was sent. Save it as UTF-8, or put it in the repository and name it.`,
-    );
+    throw invalid(`${name} ${NOT_TEXT}, so nothing was sent. ${advice.notText}`);
   return text;
 }
 

@@ -69,6 +69,10 @@ describe("the key test", () => {
     expect(await whyNot("chatOnly", { provider: "openai", protocol: "responses" })).toContain("status 404");
   });
 
+  test.each(["Bearer ", " bearer  "])("drops %j before a pasted key", async (prefix) => {
+    expect(await save(undefined, { key: prefix + KEY })).toMatchObject({ is_proven: true });
+  });
+
   test.each(["/", "/v1", "/v1/", "/v1/chat/completions", "/v1/models "])("drops a typed %j", async (end) => {
     expect((await save(undefined, { endpoint: model.url + end })).endpoint).toBe(model.url);
   });

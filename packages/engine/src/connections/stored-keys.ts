@@ -27,7 +27,11 @@ export const providerInput = z.object({
 
 export const keyInput = providerInput.extend({
   /** Left out for an endpoint that needs none. */
-  key: secretInput.optional(),
+  key: z
+    .string()
+    .overwrite((text) => text.replace(/^\s*bearer\s+/i, ""))
+    .pipe(secretInput)
+    .optional(),
   endpoint: z
     .string()
     .nullish()
