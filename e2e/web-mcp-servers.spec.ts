@@ -57,6 +57,7 @@ test("an MCP server gets its credential, serves a turn, and loses both with its 
     /close_issue.*issue\.$/,
     /find_issue.*Read-only$/,
   ]);
+  await expect(page.getByText("[mcp.tracker2]")).toContainText("[mcp.schema2]");
   await saveScreenshots(page, "mcp-working");
   await expectAccessible(page, "the MCP servers");
 

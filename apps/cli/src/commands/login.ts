@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { oneLine } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
 import { Failure, failureOf } from "../failure";
-import { readTextOrNothing } from "../input/read-text";
+import { FOR_SECRETS, readTextOrNothing } from "../input/read-text";
 import { type Login, readLogins, storeLogin } from "../local/logins";
 import { openBrowser } from "../local/open-browser";
 import { examples } from "../options";
@@ -28,7 +28,7 @@ export function login(parent: Command): void {
       const server = url === undefined ? findServer() : serverOf(url, url);
       const earlier = readLogins()[server];
       const made: Login = options.withToken
-        ? { token: checkedToken((await readTextOrNothing("-")).trim(), "The token") }
+        ? { token: checkedToken((await readTextOrNothing("-", FOR_SECRETS)).trim(), "The token") }
         : await byCode(server);
       const { email } = await connect({ server, token: made.token })
         .account.me.query()

@@ -64,6 +64,7 @@ const WITH_FILE = {
   pair: ["work", "--finish"],
   doctor: ["--apply"],
   "config set": [],
+  "mcp-server set-credential": ["tracker"],
   "raised respond": ["item"],
   "raised acknowledge": ["item"],
   "raised promote": ["item"],

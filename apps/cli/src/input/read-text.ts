@@ -19,7 +19,7 @@ const FOR_PROSE = {
   notText: "Save it as UTF-8, or put it in the repository and name it.",
 };
 
-const FOR_SECRETS = {
+export const FOR_SECRETS = {
   tooLong: "Check that it is the right file.",
   notText: "Check that it is the right file, and save it as UTF-8.",
 };

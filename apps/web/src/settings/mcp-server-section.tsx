@@ -87,24 +87,26 @@ export function McpServerSection({ project, server }: { project: Project; server
             title={credential ? (credential.header ?? "Bearer token") : "No credential"}
             detail={describeCredential(server)}
           >
-            {project.can_administer && url && (
-              <Button
-                tone="quiet"
-                aria-label={`${credential ? "Replace" : "Add"} the credential of ${name}`}
-                onClick={() => setEditing(true)}
-              >
-                {credential ? "Replace" : "Add"}
-              </Button>
-            )}
-            {project.can_administer && credential && (
-              <ConfirmButton
-                verb="Remove"
-                subject={`the credential of ${name}`}
-                consequence="Later turns will not have it."
-                mutation={remove}
-                onConfirm={() => remove.mutate(input)}
-              />
-            )}
+            <div className="flex max-sm:flex-col sm:gap-2.5">
+              {project.can_administer && url && (
+                <Button
+                  tone="quiet"
+                  aria-label={`${credential ? "Replace" : "Add"} the credential of ${name}`}
+                  onClick={() => setEditing(true)}
+                >
+                  {credential ? "Replace" : "Add"}
+                </Button>
+              )}
+              {project.can_administer && credential && (
+                <ConfirmButton
+                  verb="Remove"
+                  subject={`the credential of ${name}`}
+                  consequence="Later turns will not have it."
+                  mutation={remove}
+                  onConfirm={() => remove.mutate(input)}
+                />
+              )}
+            </div>
           </Row>
         )}
       </ul>

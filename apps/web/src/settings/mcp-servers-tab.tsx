@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { type Project, useTRPC } from "@/client/trpc";
+import { type McpServer, type Project, useTRPC } from "@/client/trpc";
 import { useLiveProject } from "@/projects/use-live-project";
 import { Failure } from "@/shell/failure";
 import { Callout } from "@/ui/callout";
@@ -12,11 +12,19 @@ import { Section } from "@/ui/section";
 import { McpServerSection } from "./mcp-server-section";
 import { ProjectTab } from "./settings-layout";
 
-const EXAMPLE = `[mcp.tracker]
+/** Its names are free, so that it can be pasted beside the servers that exist. */
+function example(servers: McpServer[]): string {
+  const free = (stem: string) => {
+    let name = stem;
+    for (let count = 2; servers.some((server) => server.name === name); count++) name = `${stem}${count}`;
+    return name;
+  };
+  return `[mcp.${free("tracker")}]
 url = "https://tracker.example.com/mcp"
 
-[mcp.schema]
+[mcp.${free("schema")}]
 command = ["node", "tools/schema-server.js"]`;
+}
 
 function Servers({ project }: { project: Project }) {
   const { list } = useTRPC().mcpServers;
@@ -42,7 +50,7 @@ function Servers({ project }: { project: Project }) {
           </>
         }
       >
-        <CopyBlock what="example" text={EXAMPLE} />
+        <CopyBlock what="example" text={example(data.servers)} />
       </Section>
     </>
   );

@@ -63,6 +63,12 @@ export function ModelKeyForm({ provider, stored, wasRemoved, ...holder }: Props)
   const atAddress = from?.endpoint === address ? from : undefined;
   const storedHeaders = from?.header_names.join(" and ");
   const showsHeaders = wantsHeaders || Boolean(storedHeaders);
+  const keyHint = [
+    stored && stored.auth !== "none" && "Enter it with every change.",
+    hasEndpoint && "Leave it empty only if the endpoint needs no key.",
+  ]
+    .filter(Boolean)
+    .join(" ");
   const save = useMutation({
     mutationFn: async (field: (name: string) => string) =>
       holder.save({
@@ -94,8 +100,8 @@ export function ModelKeyForm({ provider, stored, wasRemoved, ...holder }: Props)
         <TextField
           label="API key"
           type="password"
-          optional={hasEndpoint}
-          hint={hasEndpoint && stored && stored.auth !== "none" && "Empty means no key, not the stored one."}
+          required={!hasEndpoint}
+          hint={keyHint}
           placeholder={EXAMPLES[provider].key}
           value={key}
           onChange={(event) => setKey(event.target.value)}
@@ -141,7 +147,7 @@ export function ModelKeyForm({ provider, stored, wasRemoved, ...holder }: Props)
         </Callout>
       )}
       <div className="flex gap-2">
-        <Button type="submit" tone={stored ? "plain" : "primary"} busy={save.isPending}>
+        <Button type="submit" tone="primary" busy={save.isPending}>
           {stored ? "Test and replace" : "Test and save"}
         </Button>
         {!showsHeaders && (

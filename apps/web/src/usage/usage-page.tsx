@@ -52,12 +52,22 @@ function Figures({ total, outcomes: { accepted, closed, turns_per_accept } }: Us
   );
 }
 
+function Legend({ mark, children }: { mark: string; children: ReactNode }) {
+  return (
+    <p className="text-faint text-xs">
+      <span className="font-mono font-semibold text-ink">{mark}</span> {children}
+    </p>
+  );
+}
+
 function describeTaskLimits(inAll: number, unattended: number): string {
   const limits = [
-    inAll && `${dollars(inAll)} a task`,
-    unattended && `${dollars(unattended)} until a person acts`,
+    inAll && `${dollars(inAll)} in all`,
+    unattended && `${dollars(unattended)} while no person acts on it`,
   ];
-  return inAll || unattended ? `Up to ${limits.filter(Boolean).join(", and ")}` : "No limit for a task";
+  return inAll || unattended
+    ? `A task may spend ${limits.filter(Boolean).join(", and ")}.`
+    : "No limit for a task.";
 }
 
 function Limits({ team, limits }: { team: string; limits: UsageView["limits"] }) {
@@ -73,19 +83,20 @@ function Limits({ team, limits }: { team: string; limits: UsageView["limits"] })
               >
                 {project}
               </Link>
-              <span className="text-faint text-xs">
-                {describeTaskLimits(max_task_usd, max_usd_without_human)}
-              </span>
               <span className="font-medium">
                 {dollars(today_usd)}
                 <span className="font-normal text-faint">
-                  {max_daily_usd ? ` of ${dollars(max_daily_usd)}` : ", no daily limit"}
+                  {max_daily_usd ? ` of ${dollars(max_daily_usd)} today` : " today"}
                 </span>
               </span>
             </div>
             {max_daily_usd > 0 && (
               <Bar part={today_usd / max_daily_usd} isFull={today_usd >= max_daily_usd} />
             )}
+            <p className="text-faint text-xs">
+              {!max_daily_usd && "No daily limit. "}
+              {describeTaskLimits(max_task_usd, max_usd_without_human)}
+            </p>
           </li>
         ))}
       </ul>
@@ -106,14 +117,19 @@ function Report({ team, usage }: { team: string; usage: UsageView }) {
   };
   return (
     <>
-      <Figures {...usage} />
+      <div className="flex flex-col gap-2">
+        <Figures {...usage} />
+        {estimated_requests > 0 && (
+          <Legend mark="~">marks an estimate. {explainEstimate(estimated_requests)}</Legend>
+        )}
+        {unpriced_models.length > 0 && total > 0 && (
+          <Legend mark="+">marks a sum that leaves out a model with no price.</Legend>
+        )}
+      </div>
       {unpriced_models.length > 0 && (
         <Callout tone="warning" action={<LinkButton href={`/${team}/-/settings/prices`}>Prices</LinkButton>}>
           {explainNoPrice(unpriced_models)} The other sums here leave it out.
         </Callout>
-      )}
-      {estimated_requests > 0 && (
-        <p className="-mt-4 text-faint text-xs">{explainEstimate(estimated_requests)}</p>
       )}
       {total > 0 && <Days days={usage.by_day} />}
       {usage.limits.length > 0 && <Limits team={team} limits={usage.limits} />}
