@@ -36,7 +36,7 @@ function Figures({ total, outcomes: { accepted, closed, turns_per_accept } }: Us
   const figures = {
     Spent: describeAmount(total),
     Tokens: describeTokens(total.tokens),
-    "Input from cache": total.cache_read_share === null ? "None" : describeShare(total.cache_read_share),
+    "Input from cache": total.cache_read_share === null ? "Unknown" : describeShare(total.cache_read_share),
     "Tasks accepted": finished ? `${accepted} of ${finished}` : "None",
     "Turns per accept": turns_per_accept?.toFixed(1) ?? "None",
   };

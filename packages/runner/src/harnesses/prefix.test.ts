@@ -70,9 +70,12 @@ describe.each(AGENTS)(
 
 test("a changed LAZY.md, and a self-review at another effort, are seen to change the prefix", async () => {
   const edit = { name: "Bash", input: { command: "echo Rule > LAZY.md; git add .; git commit -qm Rule" } };
-  const task = await bench.start({ agent: { harness: "claude-code" }, script: inOrder({ calls: [edit] }) });
+  const task = await bench.start(
+    { agent: { harness: "claude-code" }, script: inOrder({ calls: [edit] }) },
+    { files: { "both.txt": "", "CLAUDE.md": "" } },
+  );
   await task.settled();
-  const toml = 'review.review_effort = "low"';
+  const toml = 'agents.tested.harness = "claude-code"\nreview.review_effort = "low"';
   await bench.server.api.settings.save.mutate({ project: task.ref.project, toml });
   bench.now.script = longConversationScript;
   await task.unblock();
