@@ -70,7 +70,7 @@ describe("a sync", () => {
     expect(await child.settled()).toMatchObject({
       base: tip,
       turn: { kind: "sync", ending: "undeclared" },
-      turns: [{ instruction_files: ["LAZY.md"] }, { instruction_files: [] }],
+      turns: [{ instruction_files: ["LAZY.md"] }, { instruction_files: ["LAZY.md"] }],
       comments: [{ delivered_in_turn: null }],
       commits: [{ message: "Work" }, { message: "Resolve" }],
     });
