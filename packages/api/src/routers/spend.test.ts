@@ -235,7 +235,7 @@ describe("keys", () => {
     await Promise.all([api.account.removeModelKey.mutate({}), api.teams.removeModelKey.mutate({ team })]);
   });
 
-  test("an endpoint's price, which may be 0, is that of every model there; with none, the list holds", async () => {
+  test("an endpoint's price, which may be 0, is that of every model there, and outlasts its key; with none, the list holds", async () => {
     const { project } = await createProject(server, needsKey);
     const costWith = async (price) => {
       await api.projects.setModelKey.mutate({ project, ...key, price });
@@ -248,7 +248,8 @@ describe("keys", () => {
       await costWith(free),
       await costWith({ ...free, output: 10 }),
       await costWith(undefined),
-    ]).toEqual([0, 4, 1]);
+      await costWith(null),
+    ]).toEqual([0, 4, 2, 1]);
     expect(
       await refusalOf(api.projects.setModelKey.mutate({ project, key: KEY, price: free })),
     ).toMatchObject({

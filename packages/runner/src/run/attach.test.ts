@@ -74,17 +74,22 @@ for (const name of ["bubblewrap", "none"])
 test("a lost reply and a server that goes down in mid-upload lose and double nothing", async () => {
   const realFetch = fetch;
   let uploads = 0;
+  let isBack = false;
+  let replies = 0;
+  const restart = async () => {
+    await (await server.goDown())();
+    isBack = true;
+  };
   const spy = vi.spyOn(globalThis, "fetch").mockImplementation(async (url, init) => {
     const upload = init?.method === "PUT" ? ++uploads : 0;
-    if (upload === 1)
-      init.body.once("readable", () => setImmediate(() => server.goDown().then((comeBack) => comeBack())));
+    if (upload === 1) init.body.once("readable", () => setImmediate(restart));
     const response = await realFetch(url, init);
-    if (upload === 2) throw new TypeError("fetch failed");
+    if (upload > 1 && ++replies === 1) throw new TypeError("fetch failed");
     return response;
   });
   onTestFinished(() => spy.mockRestore());
   const { files, results } = await run(`seq 500000 > /tmp/log; ${attach("/tmp/log")}`, () =>
-    expect.poll(() => uploads).toBeGreaterThan(2),
+    expect.poll(() => isBack && replies > 1).toBe(true),
   );
   expect(results).toEqual([{ attached: true, name: "log", kind: "text", bytes: 3_388_895, replaced: false }]);
   expect(files).toMatchObject([{ bytes: 3_388_895 }]);
