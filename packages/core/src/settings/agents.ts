@@ -70,6 +70,11 @@ export function credentialOf(profile: {
   return profile.credential ?? HARNESS_TRAITS[profile.harness].credentials[0];
 }
 
+/** The command may be a wrapper or a path. */
+export function isOpencode({ harness, command }: Pick<AgentProfile, "harness" | "command">): boolean {
+  return harness === "acp" && command.some((word) => word.includes("opencode"));
+}
+
 /** Why this agent cannot work over a connection of that protocol, if it cannot. */
 export function protocolProblem(
   { harness, model, command }: Pick<AgentProfile, "harness" | "model" | "command">,
@@ -79,8 +84,7 @@ export function protocolProblem(
   const name = PROTOCOL_NAMES[protocol];
   if (!protocols.includes(protocol))
     return `${harness} speaks only ${protocols.map((one) => PROTOCOL_NAMES[one]).join(" and ")}, and its key is for an endpoint that speaks ${name}. Choose an agent that speaks that, such as opencode, or enter a key for another endpoint.`;
-  const isOpencode = harness === "acp" && command.some((word) => word.includes("opencode"));
-  if (protocol === "chat_completions" && isOpencode && !model)
+  if (protocol === "chat_completions" && isOpencode({ harness, command }) && !model)
     return `opencode has no model of its own choice at an endpoint that speaks ${name}. Name one in its profile, or for the task.`;
   return null;
 }

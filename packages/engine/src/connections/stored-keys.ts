@@ -15,6 +15,7 @@ import type { Person } from "../kernel/access/caller";
 import { findProject, findTeam, type projectInput, type TeamScope } from "../kernel/access/scope";
 import type { Change } from "../kernel/change";
 import type { Engine } from "../kernel/engine";
+import { hintOf } from "../kernel/secrets";
 import { transact } from "../kernel/transact";
 import { addressOf } from "./model-access";
 import { testKey } from "./test-key";
@@ -171,7 +172,7 @@ export async function setModelKey(
     protocol: connection.protocol,
     auth: key ? connection.auth : "none",
     sealedKey: engine.secrets.seal(key, id),
-    hint: key.length >= 16 ? key.slice(-4) : "",
+    hint: hintOf(key),
     sealedHeaders: headerNames.length ? engine.secrets.seal(JSON.stringify(headers), id) : null,
     headerNames,
     formId: input.form_id ?? null,

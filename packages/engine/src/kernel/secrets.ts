@@ -69,6 +69,11 @@ export function shortId(): string {
   return randomBytes(6).toString("hex");
 }
 
+/** The end of a secret, by which a person knows it again. A short one would give too much away. */
+export function hintOf(secret: string): string {
+  return secret.length >= 16 ? secret.slice(-4) : "";
+}
+
 export function sha256(data: string | Uint8Array): string {
   return createHash("sha256").update(data).digest("hex");
 }

@@ -7,7 +7,7 @@ import { shortId } from "../kernel/secrets";
 import { topics } from "../kernel/topics";
 import { waitUntil } from "../kernel/wait-until";
 import { markReportedByWait, UNSENT_ARRIVAL } from "../lifecycle/inputs";
-import { underLease } from "../runs/lease";
+import { handoverOf, underLease } from "../runs/lease";
 import { type Crashing, readCrashing } from "../runs/read-crashing";
 import { readSettlements, type Settlement } from "./read-settlements";
 
@@ -78,17 +78,13 @@ export async function awaitFirst(
   });
   const keys = [...[...news, ...crashes].map(({ key }) => key), ...arrivals.map(({ id }) => id)];
   if (agent && keys.length) {
-    await underLease(engine, agent.lease, async (change, { run }) => {
+    await underLease(engine, agent.lease, async (change, held) => {
       await change.tx.turn.update({
         where: { id: agent.turn.id },
         data: { toldOf: { push: keys.map((key) => `${key} ${attempt} ${wait.id}`) } },
         select: { id: true },
       });
-      await markReportedByWait(change, arrivals, {
-        handedInTurn: agent.turn.sequence,
-        handedInAttempt: run.attempt,
-        handedInStep: run.stepIndex,
-      });
+      await markReportedByWait(change, arrivals, handoverOf(held));
     });
   }
   return {

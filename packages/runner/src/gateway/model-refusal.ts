@@ -33,7 +33,8 @@ export type Refusal = z.infer<typeof errorSchema> & {
 };
 
 export function readRefusal(status: number, headers: IncomingHttpHeaders, body: string): Refusal {
-  const error = refusalSchema.safeParse(parseJson(body)).data;
-  const inStream = status === 200 ? statusSchema.safeParse(parseJson(body)).data?.error.code : undefined;
+  const json = parseJson(body);
+  const error = refusalSchema.safeParse(json).data;
+  const inStream = status === 200 ? statusSchema.safeParse(json).data?.error.code : undefined;
   return { ...error, status: inStream ?? status, headers, message: error?.message ?? body };
 }

@@ -1,4 +1,5 @@
 import type { TurnAssignment } from "@lazy/core/runner/assignment";
+import { isOpencode } from "@lazy/core/settings/agents";
 import { SANDBOX_HOME } from "@lazy/sandbox/sandbox";
 import type { Box } from "../box";
 import { Failure } from "../run/outcomes";
@@ -33,7 +34,7 @@ const OPENCODE_TOOLS = ["bash", "edit", "glob", "grep", "read", "skill", "task",
 /** opencode offers no tool that is denied. The last rule that matches counts. */
 function opencodePermissions(assignment: TurnAssignment): Record<string, string> {
   // An MCP server's tools begin with its name.
-  const servers = offeredServers({ assignment });
+  const servers = offeredServers(assignment);
   const allowed = [
     ...OPENCODE_TOOLS,
     ...servers.map(({ name }) => `${name}_*`),
@@ -67,7 +68,7 @@ grep -lsE '"plugins?"' opencode.json opencode.jsonc .opencode/opencode.json .ope
 
 /** opencode runs a repository's plugins whatever its switches say, so the only way to stop them is not to start it. */
 export async function refuseUntrustedPlugins(box: Box, { agent, sandbox }: TurnAssignment): Promise<void> {
-  if (sandbox.trust_repo_agent_config || !agent.command.some((word) => word.includes("opencode"))) return;
+  if (sandbox.trust_repo_agent_config || !isOpencode(agent)) return;
   const [found] = (await box.exec(["sh", "-c", FIND_OPENCODE_PLUGINS])).output.split("\n");
   if (!found) return;
   const detail = `opencode would run the repository's plugins (${found}), and cannot be told not to. To allow that, turn on sandbox.trust_repo_agent_config in Settings. Or choose another agent.`;

@@ -77,7 +77,7 @@ export const acp: HarnessAdapter = {
       const session = await openSession(
         agent,
         resumed?.session ?? null,
-        offeredServers({ assignment }),
+        offeredServers(assignment),
         await box.sandbox(),
       );
       if (!session) return { kind: "conversation_lost" };

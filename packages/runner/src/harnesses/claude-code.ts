@@ -56,7 +56,7 @@ function commandLine({ assignment, conversationId, systemPromptFile }: StepInput
   const model = modelFor(assignment);
   const isTrusted = assignment.sandbox.trust_repo_agent_config;
   const hasLogin = loginOf(assignment.model) !== undefined;
-  const servers = offeredServers({ assignment }).map(({ name, url }) => [name, { type: "http", url }]);
+  const servers = offeredServers(assignment).map(({ name, url }) => [name, { type: "http", url }]);
   return [
     PROGRAM,
     "--print",

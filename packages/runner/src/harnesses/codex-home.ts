@@ -68,7 +68,7 @@ ${provider(login)}
 request_max_retries = 0
 stream_max_retries = 10
 
-${offeredServers({ assignment }).map(serverTable).join("\n")}
+${offeredServers(assignment).map(serverTable).join("\n")}
 [shell_environment_policy.set]
 ${proxies.map(([name, value]) => `${name} = "${value}"`).join("\n")}
 

@@ -45,7 +45,7 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
     LAZY_STEP: step.name,
     LAZY_SYSTEM_PROMPT_FILE: systemPromptFile,
     LAZY_MCP_URL: MCP_URL,
-    LAZY_MCP_SERVERS: serversVariable(run),
+    LAZY_MCP_SERVERS: serversVariable(assignment),
     ...agent.env,
   };
   const stdin = agent.stdin === undefined ? { stdinFile } : {};

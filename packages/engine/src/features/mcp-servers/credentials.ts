@@ -8,6 +8,7 @@ import type { Person } from "../../kernel/access/caller";
 import { findProject } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { lockProject } from "../../kernel/locks";
+import { hintOf } from "../../kernel/secrets";
 import { settingsOf } from "../../kernel/settings-of";
 import { topics } from "../../kernel/topics";
 import { transact } from "../../kernel/transact";
@@ -72,8 +73,7 @@ export async function setCredential(
     );
 
   const projectId = project.id;
-  const hint = value.length >= 16 ? value.slice(-4) : "";
-  const stored = { url, header, hint, sealedValue: engine.secrets.seal(value, projectId) };
+  const stored = { url, header, hint: hintOf(value), sealedValue: engine.secrets.seal(value, projectId) };
   await transact(engine, async (change) => {
     const { mcpCredential } = change.tx;
     await lockProject(change, projectId);
