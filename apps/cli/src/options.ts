@@ -51,6 +51,8 @@ export function withPromptOptions(command: Command): Command {
 
 export const draftOption = (what: string): Option =>
   new Option("--draft", `send your latest ${what} that was refused`).conflicts(["message", "file"]);
+export const planOption = (): Option =>
+  new Option("--plan", "begin with a read-only turn whose report is a plan, for you to approve");
 export const followOption = (): Option => new Option("--follow", "stream the turn until it ends");
 
 function optionsOf(command: Command): Option[] {

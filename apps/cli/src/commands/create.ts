@@ -7,6 +7,7 @@ import {
   examples,
   followOption,
   type PromptOptions,
+  planOption,
   type ReviewOptions,
   repeated,
   reviewChoice,
@@ -19,7 +20,14 @@ import { openSession } from "../session";
 
 type Options = AgentOptions &
   ReviewOptions &
-  PromptOptions & { goal: string; parent?: string; tag?: string[]; start?: boolean; follow?: boolean };
+  PromptOptions & {
+    goal: string;
+    parent?: string;
+    tag?: string[];
+    plan?: boolean;
+    start?: boolean;
+    follow?: boolean;
+  };
 
 export function create(parent: Command): void {
   const goal = parent.command("create").requiredOption("--goal <goal>", "what is to be done, in one line");
@@ -27,12 +35,14 @@ export function create(parent: Command): void {
     .description("create a task")
     .option("--parent <parent>", "make it a subtask of this task, or base it on this branch")
     .option("--tag <tag>", "a tag; repeat it for more", repeated)
+    .addOption(planOption())
     .option("--start", "start it at once")
     .addOption(followOption())
     .addHelpText(
       "after",
       examples(
         'lazy create --goal "Fix the login redirect" --start --follow',
+        'lazy create --goal "Move to the new API" --type cluster --plan --start',
         'lazy create --goal "Add CSV export" --code export -f spec.md',
       ),
     )

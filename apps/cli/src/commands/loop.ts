@@ -20,6 +20,7 @@ import { openSession, type Session } from "../session";
 type Ask = (question: string) => Promise<string | null>;
 
 const MENU = "[d]iff, [f]eedback, [a]ccept, [r]eject, [s]kip or [q]uit? ";
+const PLAN_MENU = "[a]pprove the plan, [f]eedback on it, [r]eject, [s]kip or [q]uit? ";
 
 export function loop(program: Command): void {
   program
@@ -101,7 +102,7 @@ async function reviewTask(session: Session, queued: TaskView, ask: Ask): Promise
 
   while (!isFinished(task.status)) {
     printLines(raisedItemLines(task.raised_items.filter(({ status }) => status === "open")));
-    const choice = ((await ask(MENU)) ?? "q").trim().charAt(0).toLowerCase();
+    const choice = ((await ask(task.plan_ready ? PLAN_MENU : MENU)) ?? "q").trim().charAt(0).toLowerCase();
     if (choice === "q" || choice === "s") return choice === "q" ? "quit" : "next";
     const { base, head } = task;
     try {
@@ -117,10 +118,16 @@ async function reviewTask(session: Session, queued: TaskView, ask: Ask): Promise
         if (typed === null) return "quit";
         const feedback = typed.trim() || (await writeInEditor("feedback"));
         task = await follow(
-          await keepingText("feedback", feedback, () => tasks.unblock.mutate({ ...name, feedback })),
+          await keepingText("feedback", feedback, () =>
+            tasks.unblock.mutate({ ...name, feedback, plan: task.planning }),
+          ),
         );
       }
-      if (choice === "a") {
+      if (choice === "a" && task.plan_ready) {
+        task = await follow(
+          await tasks.unblock.mutate({ ...name, feedback: "", plan_turn: task.plan?.turn }),
+        );
+      } else if (choice === "a") {
         const { commit, target } = await untilLanded(
           session.api,
           name,

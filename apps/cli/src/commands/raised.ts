@@ -62,7 +62,7 @@ function resolve(group: Command, resolution: Resolution): void {
         });
         const item = task.raised_items.find(({ id }) => id === item_id);
         const next = task.actions.includes("unblock")
-          ? ` Tell the agent now with \`lazy unblock ${task.code} -m ""\`.`
+          ? ` Tell the agent now with \`lazy unblock ${task.code}${task.planning ? " --plan" : ""} -m ""\`.`
           : "";
         session.answer(item, [
           `The item is ${item?.status === "responded" ? "answered" : item?.status}${item?.promoted_to ? ` to ${item.promoted_to}` : ""}.${next}`,

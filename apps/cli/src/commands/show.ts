@@ -37,6 +37,7 @@ function describeTask(task: TaskView): string[] {
     ["Progress", task.cluster_progress ? describeProgress(task.cluster_progress) : null],
     ["Waiting", waitingFor(task)],
     ["Doing", task.progress],
+    ["Plan", task.planning ? (task.plan_ready ? "waits for approval" : "comes first") : null],
     ["Type", task.type],
     ["Parent", task.parent],
     ["Tags", task.tags.join(", ")],
@@ -61,7 +62,12 @@ function describeTask(task: TaskView): string[] {
   ];
   const commits = task.commits.map(({ sha, message }) => `${sha.slice(0, 8)} ${message.split("\n")[0]}`);
   // The blockers and warnings have what remains of a refusal, but not why a landing is slow.
-  const obstacles = task.last_accept?.state === "landing" ? task.last_accept.reasons : task.accept_blockers;
+  const obstacles =
+    task.last_accept?.state === "landing"
+      ? task.last_accept.reasons
+      : task.planning
+        ? []
+        : task.accept_blockers;
   const protectedFiles = task.protected_files.map(
     ({ path, change, approved }) => `${path} (${change}, ${approved ? "approved" : "not approved"})`,
   );
@@ -154,7 +160,7 @@ function describeTurn(turn: TurnView): string[] {
     turn.uncommitted.length > 0 && `Not committed: ${turn.uncommitted.join(", ")}`,
   ];
   return section(
-    `Turn ${turn.sequence} (${about.join(", ")})`,
+    `Turn ${turn.sequence} (${turn.kind === "plan" ? "plan, " : ""}${about.join(", ")})`,
     parts.filter(Boolean).join("\n\n") || "No report.",
   );
 }

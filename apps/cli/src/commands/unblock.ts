@@ -14,8 +14,12 @@ import { openSession } from "../session";
 
 export function unblock(parent: Command): void {
   withAgentOptions(withMessageOptions(parent.command("unblock"), "feedback"))
-    .description("send feedback and any waiting notes, and begin the next turn")
+    .description(
+      "send feedback and any waiting notes, and begin the next turn; approves a plan that is ready",
+    )
     .argument("<task>", TASK_HELP)
+    .option("--plan", "correct the plan, and do not approve it yet")
+    .option("--no-plan", "begin the work, even if no plan is ready")
     .addOption(draftOption("feedback"))
     .addOption(followOption())
     .addHelpText(
@@ -24,17 +28,21 @@ export function unblock(parent: Command): void {
         'lazy unblock fix-login -m "Keep the old URL working" --follow',
         "lazy unblock fix-login           # write it in your editor",
         'lazy unblock fix-login -m ""     # send only the waiting notes, answers or failed check',
+        'lazy unblock fix-login --plan -m "Leave the schema alone"',
         "npm test 2>&1 | lazy unblock fix-login",
       ),
     )
     .action(
       async (
         code: string,
-        { agent, model, effort, runner, follow }: AgentOptions & { follow?: boolean },
+        { agent, model, effort, runner, plan, follow }: AgentOptions & { plan?: boolean; follow?: boolean },
         command: Command,
       ) => {
-        const task = await sendTurnMessage(command, { code, kind: "work" }, ({ api }, name, feedback) =>
-          api.tasks.unblock.mutate({ ...name, feedback, agent, model, effort, runner }),
+        const task = await sendTurnMessage(
+          command,
+          { code, kind: plan ? "plan" : "work" },
+          ({ api }, name, feedback) =>
+            api.tasks.unblock.mutate({ ...name, feedback, agent, model, effort, runner, plan }),
         );
         await reportTurn(openSession(command), task, follow);
       },

@@ -30,7 +30,7 @@ export async function sendMessage<Sent>(
   return keepingText(what, text, () => send(openSession(command), text));
 }
 
-const DRAFTED = { work: "feedback", ask: "question" };
+const DRAFTED = { work: "feedback", plan: "correction", ask: "question" };
 
 /** Like `sendMessage`, for a message that starts a turn. If the server refuses the turn, it keeps a draft. */
 export async function sendTurnMessage<Sent>(
@@ -50,7 +50,8 @@ export async function sendTurnMessage<Sent>(
         task.comments.some((note) => note.delivered_in_turn === null) ||
         task.reviews.length > 0 ||
         isFailing(task.check);
-      if (kind === "work" && mayWait) return send(session, name, "");
+      const mayApprove = kind === "work" && (task.plan_ready || command.opts().plan === false);
+      if (mayApprove || (kind !== "ask" && mayWait)) return send(session, name, "");
       throw noMessage(what);
     }
     const draft = task.drafts.findLast((kept) => kept.kind === kind);
@@ -62,7 +63,9 @@ export async function sendTurnMessage<Sent>(
   }).catch((error: unknown) => {
     const failure = failureOf(error);
     throw failure.body.draft_id
-      ? failure.adding(`Send it later with \`lazy ${command.name()} ${code} --draft\`.`)
+      ? failure.adding(
+          `Send it later with \`lazy ${command.name()} ${code}${kind === "plan" ? " --plan" : ""} --draft\`.`,
+        )
       : failure;
   });
 }

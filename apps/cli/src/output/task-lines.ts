@@ -30,7 +30,8 @@ const CHECK_COLOURS: Record<string, Colour> = {
 export function statusOf(task: TaskSummary): Exclude<Cell, string> {
   const { status, activity, stopped, reverted } = task;
   // A task that was reopened still has the turn that ended in its final.
-  const ending = task.ending === "final" && !task.final ? null : task.ending;
+  const ended = task.ending === "final" && !task.final ? null : task.ending;
+  const ending = task.plan_ready && !task.open_questions ? "plan ready" : ended;
   const detail = isParked(status) ? (stopped ? "stopped" : reverted ? "reverted" : ending) : activity;
   return { text: detail ? `${status} (${detail.replace("_", " ")})` : status, colour: COLOURS[status] };
 }
@@ -87,6 +88,12 @@ export function nextStepLines(task: TaskView): string[] {
   const { actions, code, accept_blockers, diff_stat, open_questions, status } = task;
   // What can be done to a queued task takes it out of the queue, which is no next step.
   if (status === "merging") return [];
+  if (task.plan_ready && actions.includes("unblock"))
+    return [
+      ...(open_questions ? [`Answer its questions: lazy raised ${code}`] : []),
+      `Approve the plan: lazy unblock ${code} -m ""`,
+      `Correct it: lazy unblock ${code} --plan`,
+    ].map((line) => paint("dim", line));
   const offered = actions.filter(
     (action) => SUGGESTED.includes(action) && (action !== "accept" || !accept_blockers.length),
   );

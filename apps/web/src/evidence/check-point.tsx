@@ -148,7 +148,9 @@ export function CheckPoint({ hasRoom }: { hasRoom: boolean }): ReactNode {
             <div className="flex justify-end px-3 pb-2.5">
               <Button
                 busy={mend.isPending}
-                onClick={() => mend.mutate({ ...which, feedback: "", idempotency_key: newKey() })}
+                onClick={() =>
+                  mend.mutate({ ...which, plan: task.planning, feedback: "", idempotency_key: newKey() })
+                }
               >
                 Send the failure to the agent
               </Button>

@@ -7,6 +7,7 @@ import {
   CircleDot,
   CirclePause,
   CircleStop,
+  ClipboardList,
   Inbox,
   Lock,
   type LucideIcon,
@@ -39,6 +40,7 @@ const NEEDS: Record<Need, [LucideIcon, string]> = {
   reverted: [Undo2, "text-warn"],
   question: [MessageCircleQuestion, "text-accent"],
   failure: [CircleAlert, "text-bad"],
+  plan: [ClipboardList, "text-accent"],
   budget: [Wallet, "text-warn"],
   check: [CircleAlert, "text-bad"],
   approval: [Lock, "text-warn"],
@@ -123,8 +125,8 @@ export function InboxPage(): ReactNode {
             if (items.length) return <Items items={items} />;
             return (
               <EmptyState icon={Inbox} title="Nothing needs you">
-                A task shows here when it is ready for review, has a question or has failed. Open a project to
-                start one.
+                A task shows here when it is ready for review, has a plan or a question, or has failed. Open a
+                project to start one.
               </EmptyState>
             );
           }}

@@ -62,7 +62,12 @@ export function AnswerForm({ item }: { item: RaisedItemView }): ReactNode {
     // The answer is already saved, and this form is about to unmount.
     if (goOn)
       await tasks.unblock
-        .mutate({ ...which, feedback: "", idempotency_key: `${idempotency_key} continue` })
+        .mutate({
+          ...which,
+          feedback: "",
+          plan: task.planning,
+          idempotency_key: `${idempotency_key} continue`,
+        })
         .catch((error) => toast.error(failureOf(error).message));
   }
   const mayGoOn = offersUnblock(task);

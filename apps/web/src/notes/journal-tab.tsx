@@ -16,6 +16,8 @@ import { TextForm } from "./text-form";
 const EVENTS: Record<string, string> = {
   turn_queued: "started a turn",
   turn_ended: "ended a turn",
+  plan_approved: "approved the plan",
+  planned: "approved it as part of a plan",
   final_declared: "declared the work done",
   item_raised: "raised an item",
   item_resolved: "resolved an item",

@@ -34,7 +34,7 @@ function UnreadAnswers() {
             tone="primary"
             hotkey="g"
             busy={goOn.isPending}
-            onClick={() => goOn.mutate({ ...which, feedback: "" })}
+            onClick={() => goOn.mutate({ ...which, feedback: "", plan: task.planning })}
           >
             Send and continue
           </Button>

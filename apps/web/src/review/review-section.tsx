@@ -76,7 +76,10 @@ function Review({ review, verdict }: { review: ReviewView; verdict: NonNullable<
             </Button>
           )}
           {offersUnblock(task) && isUnsent && (
-            <Button busy={send.isPending} onClick={() => send.mutate({ ...which, feedback: "" })}>
+            <Button
+              busy={send.isPending}
+              onClick={() => send.mutate({ ...which, plan: task.planning, feedback: "" })}
+            >
               Send findings to the agent
             </Button>
           )}

@@ -1,4 +1,5 @@
 import { plural } from "@lazy/core/text/plural";
+import { isWorkOrPlan } from "@lazy/core/turns/kinds";
 import clsx from "clsx";
 import { SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
@@ -25,6 +26,8 @@ const MODES = {
   ask: { name: "Question", verb: "Ask", hint: "Ask the agent. It can read, but change nothing…" },
 };
 type Mode = keyof typeof MODES;
+
+const CORRECTION = { ...MODES.unblock, verb: "Correct the plan", hint: "Say what to change in the plan…" };
 
 const NAMES = { unblock: MODES.unblock.name, comment: MODES.comment.name, ask: MODES.ask.name };
 
@@ -58,7 +61,8 @@ export function Composer(): ReactNode {
     (line) =>
       line.text.trim() && (line.text !== line.draft.typed("before") || pending.includes(line.id ?? "")),
   );
-  const getsNotesNow = task.status === "working" && task.turns.at(-1)?.kind === "work";
+  const getsNotesNow = task.status === "working" && isWorkOrPlan(task.turns.at(-1)?.kind);
+  const labels = mode === "unblock" && task.planning ? CORRECTION : MODES[mode];
 
   async function deliver(idempotency_key: string) {
     const words = { ...which, idempotency_key };
@@ -77,6 +81,7 @@ export function Composer(): ReactNode {
       ...words,
       draft_id,
       feedback: text,
+      plan: task.planning,
       line_comments: [...ids],
       ...chosenAgent(draft),
     });
@@ -148,7 +153,7 @@ export function Composer(): ReactNode {
           ref={box}
           aria-label={MODES[mode].name}
           aria-keyshortcuts="f"
-          placeholder={MODES[mode].hint}
+          placeholder={labels.hint}
           className="field-sizing-content max-h-[35dvh] min-w-0 resize-none px-1.5 py-0.5 text-base outline-none placeholder:text-faint pointer-coarse:text-[1rem]"
           value={text}
           onChange={({ target: { value } }) =>
@@ -173,7 +178,7 @@ export function Composer(): ReactNode {
             {waiting.length > 0 && `With ${waiting.join(" and ")}`}
           </span>
           <Button type="submit" tone={ready ? "primary" : "plain"} busy={sending.busy} disabled={!ready}>
-            {MODES[mode].verb} <Kbd>{modEnter()}</Kbd>
+            {labels.verb} <Kbd>{modEnter()}</Kbd>
           </Button>
         </div>
       </div>

@@ -6,6 +6,7 @@ import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
 import { taskPath } from "@/client/use-place";
 import { useSend } from "@/client/use-send";
+import { PlanField } from "@/plans/plan-field";
 import { chosenReview, ReviewFields } from "@/review/review-fields";
 import { SendFailure } from "@/shell/failure";
 import { Button } from "@/ui/button";
@@ -30,6 +31,9 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
   const parent = bind("parent", linkedParent);
 
   const open = useQuery(useTRPC().tasks.list.queryOptions({ project: project.name })).data;
+  const parentTask = open?.find(({ code }) => code === parent.value.trim());
+  // A child of a plan waits for its approval like the others.
+  const planned = parentTask?.planning ? parentTask : null;
 
   // The task's page watches this mutation, and shows the reason if the start is refused.
   const start = useMutation(useTRPC().tasks.start.mutationOptions());
@@ -42,13 +46,14 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         prompt: given("prompt"),
         code: given("code"),
         type,
+        plan: !planned && Boolean(given("plan")),
         parent: parent.value.trim() || undefined,
         ...chosenAgent(fields),
         ...chosenReview(fields),
       }),
     onSent(task, then) {
       if (then === "start") start.mutate({ project: project.name, task: task.code });
-      router.push(taskPath(project.name, task.code));
+      router.push(taskPath(project.name, (planned ?? task).code));
     },
   });
   const busy = create.busy || create.isSent;
@@ -66,7 +71,7 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
       ref={form}
       onKeyDownCapture={goToPrompt}
       className="-mt-3 flex flex-col gap-5"
-      onSubmit={() => create.send("start")}
+      onSubmit={() => create.send(planned ? "rest" : "start")}
     >
       <TextField
         label="Goal"
@@ -84,11 +89,7 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         {...bind("prompt")}
       />
       <div className="grid grid-cols-2 gap-4 sm:grid-cols-3">
-        <AgentFields
-          fields={fields}
-          task={{ type }}
-          parent={open?.find(({ code }) => code === parent.value.trim())}
-        />
+        <AgentFields fields={fields} task={{ type }} parent={parentTask} />
         <ReviewFields fields={fields} />
         <SelectField label="Type" {...bind("type", linkedType)}>
           {options(TASK_TYPES)}
@@ -96,13 +97,17 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         <ParentField optional {...parent} />
         <TextField label="Code" optional placeholder="Made from the goal" {...VERBATIM} {...bind("code")} />
       </div>
+      {!planned && <PlanField fields={fields} isCluster={type === "cluster"} />}
       <SendFailure error={create.error} />
       <div className="flex justify-end gap-2 border-t pt-4">
-        <Button disabled={busy} onClick={() => form.current?.reportValidity() && create.send("rest")}>
-          Save to backlog
-        </Button>
+        {!planned && (
+          <Button disabled={busy} onClick={() => form.current?.reportValidity() && create.send("rest")}>
+            Save to backlog
+          </Button>
+        )}
         <Button type="submit" tone="primary" busy={busy}>
-          Create and start <Kbd>{modEnter()}</Kbd>
+          {planned ? "Add to the plan" : given("plan") ? "Create and plan" : "Create and start"}{" "}
+          <Kbd>{modEnter()}</Kbd>
         </Button>
       </div>
     </Form>

@@ -8,6 +8,8 @@ import { EvidencePanel } from "@/evidence/evidence-panel";
 import { PullSection } from "@/github/pull-section";
 import { Notes } from "@/notes/notes";
 import { RaisedItems } from "@/notes/raised-items";
+import { EarlierPlan, PlanSection } from "@/plans/plan-section";
+import { PlannedChildren } from "@/plans/planned-children";
 import { ProtectedFiles } from "@/review/protected-files";
 import { ReviewSection } from "@/review/review-section";
 import { Steps } from "@/turns/steps";
@@ -31,6 +33,7 @@ export function OverviewTab(): ReactNode {
     (turn) => turn.kind === "work" && turn.ending && (turn.report || turn.final_note),
   );
   const isRunning = latest?.ending === null;
+  const showsLanes = task.cluster_progress && !task.planning;
   // A question comes first if the work waits for its answer. Finished work is judged first.
   const asksFirst = !task.final && task.open_questions > 0;
   const evidence = (
@@ -74,7 +77,7 @@ export function OverviewTab(): ReactNode {
             </Callout>
           )}
           {isRunning && <EvidencePanel />}
-          {task.cluster_progress && isRunning && (
+          {showsLanes && isRunning && (
             <>
               <ClusterTimeline isOpen />
               <ClusterChildren />
@@ -106,6 +109,8 @@ export function OverviewTab(): ReactNode {
           {!asksFirst && evidence}
           <RaisedItems />
           {asksFirst && evidence}
+          <PlanSection />
+          {task.planning && <PlannedChildren />}
           <ProtectedFiles />
           <ReviewSection routine={false} />
           <PullSection />
@@ -122,7 +127,7 @@ export function OverviewTab(): ReactNode {
               <Markdown text={reported.report || reported.final_note || ""} />
             </Section>
           )}
-          {task.cluster_progress && !isRunning && (
+          {showsLanes && !isRunning && (
             <>
               <ClusterChildren />
               <ClusterTimeline isOpen={false} />
@@ -130,7 +135,8 @@ export function OverviewTab(): ReactNode {
           )}
           <Notes />
           <ReviewSection routine />
-          <FoldedSection title="Prompt" isOpen={!reported}>
+          <EarlierPlan />
+          <FoldedSection title="Prompt" isOpen={!reported && !task.plan}>
             {task.prompt ? (
               <Markdown text={task.prompt} />
             ) : (

@@ -10,6 +10,7 @@ import {
   CirclePause,
   CircleStop,
   CircleX,
+  ClipboardList,
   Clock,
   GitPullRequest,
   LoaderCircle,
@@ -39,6 +40,7 @@ const ACTIVITIES: Record<Activity, Look> = {
   syncing: busy("Resolving a conflict"),
   checking: busy("Checking"),
   preparing: busy("Preparing"),
+  planning: busy("Planning"),
   agent: busy("Working"),
   wrapping_up: busy("Wrapping up"),
   stopping: busy("Stopping"),
@@ -67,6 +69,7 @@ function parked({
   reverted,
   accept_refused,
   check,
+  plan_ready,
 }: TaskSummary): Look {
   if (retry_at) return { word: "Waking soon", icon: RotateCw, ink: "text-warn" };
   if (accept_refused) return { word: "Accept refused", icon: CircleAlert, ink: "text-bad" };
@@ -75,6 +78,7 @@ function parked({
   if (isSpendLimit(spent_budget?.key)) return BUDGET_SPENT;
   if (ending === "failed" || ending === "crashed")
     return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
+  if (plan_ready) return { word: "Plan ready", icon: ClipboardList, ink: "text-accent" };
   if (reverted) return { word: "Reverted", icon: Undo2, ink: "text-warn" };
   if (check?.state === "running") return ACTIVITIES.checking;
   if (isFailing(check)) return CHECK_FAILED;

@@ -2,9 +2,18 @@ import { needsSyncFirst } from "@lazy/core/evidence/sync-first";
 import { isLivePull } from "@lazy/core/forge/pull-states";
 import { isParked, isRunning } from "@lazy/core/tasks/statuses";
 import { useMutation } from "@tanstack/react-query";
-import { CircleStop, GitMerge, GitPullRequest, Play, RefreshCw, RotateCcw } from "lucide-react";
+import {
+  CircleStop,
+  ClipboardList,
+  GitMerge,
+  GitPullRequest,
+  Play,
+  RefreshCw,
+  RotateCcw,
+} from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTRPCClient } from "@/client/trpc";
+import { useApprovePlan } from "@/plans/use-approve-plan";
 import { PreviewButton } from "@/previews/preview-buttons";
 import { Failure } from "@/shell/failure";
 import { type Action, ActionMenu } from "@/ui/action-menu";
@@ -25,6 +34,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const { tasks } = useTRPCClient();
   const [dialog, setDialog] = useState<"accept" | "close" | "reject" | "edit" | "move" | null>(null);
   const { start, starting, refusal } = useStart();
+  const approval = useApprovePlan();
   const sync = useSync();
   const simple = useMutation({
     async mutationFn(action: Simple) {
@@ -48,6 +58,8 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const hasPull = isLivePull(task.pull_request);
   const stopsNothing = isParked(task.status) && !task.retry_at;
   const more: (Action | false)[] = [
+    allowed.has("start") &&
+      task.planning && { name: "Start without a plan", hotkey: "shift+p", act: () => start(false) },
     allowed.has("resume") &&
       !wasCutShort && { name: "Resume", hotkey: "r", act: () => simple.mutate("resume") },
     allowed.has("edit") &&
@@ -98,8 +110,32 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
         </Button>
       )}
       {allowed.has("start") && (
-        <Button tone="primary" icon={Play} hotkey="s" busy={starting} onClick={start}>
-          Start
+        <>
+          <Button
+            tone={task.planning ? "primary" : "plain"}
+            icon={ClipboardList}
+            hotkey="p"
+            disabled={starting}
+            onClick={() => start(true)}
+          >
+            Plan first
+          </Button>
+          {!task.planning && (
+            <Button tone="primary" icon={Play} hotkey="s" busy={starting} onClick={() => start(false)}>
+              Start
+            </Button>
+          )}
+        </>
+      )}
+      {allowed.has("unblock") && task.plan_ready && (
+        <Button
+          tone="primary"
+          icon={Play}
+          hotkey="shift+a"
+          busy={approval.busy}
+          onClick={() => approval.send()}
+        >
+          Approve plan
         </Button>
       )}
       {allowed.has("submit") && !hasPull && task.diff_stat.files > 0 && (
@@ -107,7 +143,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
           Submit
         </Button>
       )}
-      {allowed.has("accept") && !(mustSubmit && task.diff_stat.files > 0) && (
+      {allowed.has("accept") && (task.diff_stat.files > 0 ? !mustSubmit : !task.planning) && (
         <Button
           tone={task.accept_blockers.length || needsSync ? "plain" : "primary"}
           icon={GitMerge}
@@ -122,6 +158,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const outcomes = (
     <>
       <Failure title="The task is saved, but did not start" error={refusal} />
+      <Failure title="The plan was not approved" error={task.planning ? approval.error : null} />
       <Failure error={simple.error} action={<Button onClick={simple.reset}>Dismiss</Button>} />
       {dialog === "accept" && <AcceptDialog onClose={onClose} />}
       {dialog === "move" && <MoveDialog onClose={onClose} />}

@@ -4,7 +4,7 @@ import { useTRPC } from "@/client/trpc";
 import { useOpenTask } from "./open-task";
 
 /** Starts the open task, and reports on its latest start, which the new task form may have sent. */
-export function useStart(): { start: () => void; starting: boolean; refusal: unknown } {
+export function useStart(): { start: (plan: boolean) => void; starting: boolean; refusal: unknown } {
   const { task, which, refresh } = useOpenTask();
   const trpc = useTRPC();
   const mutations = useQueryClient().getMutationCache();
@@ -13,7 +13,10 @@ export function useStart(): { start: () => void; starting: boolean; refusal: unk
   const latest = useMutationState({
     filters: {
       mutationKey: procedure.mutationKey(),
-      predicate: ({ state }) => JSON.stringify(state.variables) === JSON.stringify(which),
+      predicate: ({ state }) => {
+        const { project, task } = state.variables as typeof which;
+        return project === which.project && task === which.task;
+      },
     },
   }).at(-1);
 
@@ -30,7 +33,7 @@ export function useStart(): { start: () => void; starting: boolean; refusal: unk
   );
 
   return {
-    start: () => mutation.mutate(which),
+    start: (plan) => mutation.mutate({ ...which, plan }),
     starting: latest?.status === "pending",
     refusal: task.actions.includes("start") ? latest?.error : null,
   };

@@ -32,7 +32,7 @@ export function RefusedHosts({ turn }: { turn: TurnView }): ReactNode {
   );
 }
 
-const DONE = { ask: "Answered", review: "Reviewed", sync: "Merged" };
+const DONE = { plan: "Planned", ask: "Answered", review: "Reviewed", sync: "Merged" };
 
 /** A turn's last lines: how it ended, or what it is doing now. */
 export function TurnEnd({ turn }: { turn: TurnView }): ReactNode {

@@ -46,7 +46,8 @@ export function Turn({
       <header className="mb-1 flex items-baseline gap-2 border-b pb-2">
         <h2 className="shrink-0 font-semibold text-base">Turn {turn.sequence}</h2>
         <p className="flex-1 truncate text-faint" title={turn.owner}>
-          {turn.agent}, {origin(turn)}
+          {turn.agent}, {turn.kind === "plan" && "a plan, "}
+          {origin(turn)}
         </p>
         <span className="text-faint text-xs">
           <Ago at={turn.queued_at} />

@@ -76,21 +76,22 @@ function allowedTool({ caller }: Call, name: string): Tool {
   if (!TOOLS.some(named)) throw new LazyError("not_found", `There is no such tool. ${yours}`);
   if (caller.kind === "person" || !toolsOf(listedAudiences(caller)).some(named))
     throw new LazyError("forbidden", `You may not use ${name} here. ${yours}`);
+  const { kind } = caller.turn;
   const why =
-    caller.turn.kind === "work"
+    kind === "work"
       ? "Lazy has not asked you for a review in this step. When your work is done, call lazy_final."
-      : `This is ${caller.turn.kind === "ask" ? "an ask" : "a sync"} turn, so say it in your closing message instead. ${yours}`;
+      : `This is ${kind === "ask" ? "an" : "a"} ${kind} turn, so say it in your closing message instead. ${yours}`;
   throw new LazyError("forbidden", `You may not use ${name} now. ${why}`);
 }
 
 function toolServer(call: Call, onUnexpected: () => void): Server {
   const server = new Server({ name: "lazy", version: VERSION }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: toolsOf(listedAudiences(call.caller)).map(({ name, description, input }) => ({
+    tools: toolsOf(listedAudiences(call.caller)).map(({ name, description, input, agentsInput }) => ({
       name,
       description,
       inputSchema: toolSchema(
-        call.caller.kind === "person" ? input.extend({ project: projectField }) : input,
+        call.caller.kind === "person" ? input.extend({ project: projectField }) : agentsInput,
       ),
     })),
   }));

@@ -43,6 +43,8 @@ export function listedTask(task: TaskSummary, asked: { byParent: boolean; byPers
     verdict: task.verdict,
     diff_stat: task.diff_stat.files > 0 && task.diff_stat,
     reverted,
+    planning: task.planning,
+    plan_ready: task.plan_ready,
     open_questions: task.open_questions || null,
     agent,
     ...(asked.byPerson && { owner, cost_usd, accept_refused, driven, updated_at }),

@@ -51,14 +51,14 @@ export const OWN_TASK_TOOLS: Tool[] = [
     "lazy_raise",
     raiseItemInput,
     raiseItem,
-    ({ id }, { blocking }) => ({
+    ({ id }, { blocking }, { turn }) => ({
       id,
       next: blocking
-        ? "Do what does not depend on it, commit, and end your turn. The answer comes with a later one."
+        ? `Do what does not depend on it, ${turn.kind === "work" ? "commit, " : ""}and end your turn. The answer comes with a later one.`
         : "Go on with your work.",
     }),
     "Put a question or a finding before whoever steers the task. A blocking one keeps the task from being accepted until it is resolved.",
-    ["agent", "reviewer"],
+    ["agent", "planner", "reviewer"],
   ),
   own(
     "lazy_attach",
@@ -92,5 +92,6 @@ export const OWN_TASK_TOOLS: Tool[] = [
     reportProgress,
     () => ({ shown: true }),
     "Say in one line what you are doing now. It shows beside the task while your turn runs.",
+    ["agent", "planner"],
   ),
 ];

@@ -29,6 +29,9 @@ import { type Audience, type Json, type Tool, tool } from "./tool";
 
 export const STEERERS: Audience[] = ["builder", "agent"];
 
+/** For the tools that shape the backlog and start nothing. */
+const IN_PLANS_TOO = { offeredTo: [...STEERERS, "planner"] satisfies Audience[] };
+
 /** A tool that answers with the task's code and status, the turn that it began, and whatever `more` picks. */
 function steering<Schema extends z.ZodObject<{ project: z.ZodString }>, Done extends Receipt>(
   name: string,
@@ -56,12 +59,14 @@ export const STEERING_TOOLS: Tool[] = [
     createAndStartInput,
     createAndStart,
     "Create a task. An agent's are its subtasks, and see only what it has committed.",
+    IN_PLANS_TOO,
   ),
   steering(
     "lazy_edit",
     editTaskInput,
     editTask,
     "Change a task, from its next turn on. A driver may set on itself the review that its children inherit.",
+    IN_PLANS_TOO,
   ),
   steering(
     "lazy_start",
@@ -77,7 +82,7 @@ export const STEERING_TOOLS: Tool[] = [
   ),
   steering("lazy_resume", resumeTaskInput, resumeTask, "Start a parked task's next turn, with no feedback."),
   steering("lazy_stop", taskInput, stopTask, "Halt a task's running turn. Its work is kept."),
-  steering("lazy_close", closeTaskInput, closeTask, "Give a task up. None of its work lands."),
+  steering("lazy_close", closeTaskInput, closeTask, "Give a task up. None of its work lands.", IN_PLANS_TOO),
   steering("lazy_reopen", taskInput, reopenTask, "Reopen an accepted or closed task. This starts no turn."),
   steering(
     "lazy_comment",
@@ -91,6 +96,7 @@ export const STEERING_TOOLS: Tool[] = [
     writeJournalInput,
     writeJournal,
     "Record a decision in a task's journal, or your own. Only people read it.",
+    IN_PLANS_TOO,
   ),
   steering(
     "lazy_review",
@@ -123,8 +129,8 @@ export const STEERING_TOOLS: Tool[] = [
     },
     "Push a top-level task's branch to GitHub, and open or update its pull request.",
   ),
-  steering("lazy_tag", tagTaskInput, tagTask, "Tag a task."),
-  steering("lazy_untag", tagTaskInput, untagTask, "Remove a tag from a task."),
+  steering("lazy_tag", tagTaskInput, tagTask, "Tag a task.", IN_PLANS_TOO),
+  steering("lazy_untag", tagTaskInput, untagTask, "Remove a tag from a task.", IN_PLANS_TOO),
   steering(
     "lazy_resolve",
     resolveItemInput,

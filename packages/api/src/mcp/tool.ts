@@ -9,9 +9,10 @@ import { z } from "zod";
 export type Json = Record<string, unknown>;
 
 /**
- * Every caller is a `reader`. An `agent` is in a work turn, and a `reviewer` is in a review or a self-review.
+ * Every caller is a `reader`. An `agent` is in a work turn, a `planner` in a plan turn, and a `reviewer` in a
+ * review or a self-review.
  */
-export type Audience = "reader" | "builder" | "agent" | "driver" | "reviewer";
+export type Audience = "reader" | "builder" | "agent" | "planner" | "driver" | "reviewer";
 
 export type Call = {
   engine: Engine;
@@ -25,8 +26,9 @@ export type Tool = {
   name: string;
   description: string;
   offeredTo: Audience[];
-  /** What an agent sends. A builder may add `project`. */
+  /** What a builder sends. It may add `project`. */
   input: z.ZodObject;
+  agentsInput: z.ZodObject;
   /** Null while the call waits on another run. */
   run(call: Call, given: Json): Promise<Json | null>;
 };
@@ -41,6 +43,7 @@ export function listedAudiences(caller: Steerer): Audience[] {
 /** Whose tools the caller may use in this step. */
 export function allowedAudiences(caller: Steerer): Audience[] {
   if (caller.kind === "person") return listedAudiences(caller);
+  if (caller.turn.kind === "plan") return ["reader", "planner"];
   const reviews = ["review", "self_review", "revise"].includes(caller.step ?? "");
   const works = caller.turn.kind === "work";
   return listedAudiences(caller).filter(
@@ -52,7 +55,18 @@ export function allowedAudiences(caller: Steerer): Audience[] {
 const NAMES: Record<string, string> = { task: "task_id", tasks: "task_ids" };
 
 /** Fields that only the web app and the CLI use. */
-const HIDDEN = ["project", "draft_id", "line_comments", "with_children", "override", "approve_files"];
+const HIDDEN = [
+  "project",
+  "draft_id",
+  "line_comments",
+  "with_children",
+  "override",
+  "approve_files",
+  "plan_turn",
+];
+
+/** Fields that only a person's builder has. An agent neither asks for a plan nor approves one. */
+const BUILDERS_ONLY = ["plan"];
 
 export const projectField = referenceInput.optional().describe("TEAM/NAME, if you have several projects.");
 
@@ -65,15 +79,18 @@ export function tool<Schema extends z.ZodObject>(
   description: string,
 ): Tool {
   const fields = Object.keys(schema.shape).filter((field) => !HIDDEN.includes(field));
-  const input = z.object(
-    Object.fromEntries(fields.map((field) => [NAMES[field] ?? field, schema.shape[field]])),
-  );
+  const objectOf = (some: string[]) =>
+    z.object(Object.fromEntries(some.map((field) => [NAMES[field] ?? field, schema.shape[field]])));
+  const agentsInput = objectOf(fields.filter((field) => !BUILDERS_ONLY.includes(field)));
+  const buildersInput = objectOf(fields);
   return {
     name,
     description,
     offeredTo,
-    input,
+    input: buildersInput,
+    agentsInput,
     async run(call, given) {
+      const input = call.caller.kind === "person" ? buildersInput : agentsInput;
       const whole = input.extend({ project: projectField });
       const fieldOf = (key: string): z.ZodType | undefined =>
         Object.entries(whole.shape).find(([known]) => known === key)?.[1];

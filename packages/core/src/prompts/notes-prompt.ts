@@ -17,9 +17,9 @@ export function liveNotesPrompt(notes: Words[]): string {
 }
 
 /** Delivers the notes that were written while the turn ran. */
-export function notesPrompt(notes: Words[]): string {
+export function notesPrompt(notes: Words[], isPlanning = false): string {
   return joinSections([
-    "Before this turn closes: these notes arrived while you worked. Act on any that call for it, and commit.",
+    `Before this turn closes: these notes arrived while you worked. ${isPlanning ? "Change your plan where they call for it." : "Act on any that call for it, and commit."}`,
     ...notesBlock(notes),
     WHOLE_REPORT,
   ]);

@@ -2,10 +2,15 @@ import type { Finding } from "../review/verdict";
 import { type Briefing, briefing, joinSections, type Words } from "./briefing";
 import { type FailedCheck, failedCheckBlock } from "./check-prompt";
 import { notesBlock } from "./notes-prompt";
+import { approvedPlanBlock } from "./plan-prompts";
 import { findingsBlock } from "./review-prompts";
 
 export type WorkPromptFacts = {
   briefing: Briefing;
+  /** The approved plan, if the conversation does not hold it. */
+  plan: string | null;
+  /** The news of that approval, until the agent has heard it. */
+  approval: string | null;
   /** The feedback that no saved conversation contains yet, oldest first. */
   feedback: Words[];
   notes: Words[];
@@ -23,9 +28,14 @@ export type WorkPromptFacts = {
 export function workPrompt(facts: WorkPromptFacts): string {
   const hasWords = facts.feedback.length + facts.notes.length > 0 || facts.failedCheck;
   const hasNews =
-    hasWords || facts.findings.length > 0 || !["continued", "none"].includes(facts.briefing.conversation);
+    hasWords ||
+    facts.approval ||
+    facts.findings.length > 0 ||
+    !["continued", "none"].includes(facts.briefing.conversation);
   return joinSections([
     ...briefing(facts.briefing),
+    approvedPlanBlock(facts.plan),
+    facts.approval ?? "",
     facts.wasCutOff
       ? "Your last turn was cut off. Look at `git status` and `git log` before you go on, and end with a report that covers that work too."
       : "",

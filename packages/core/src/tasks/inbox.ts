@@ -8,6 +8,7 @@ export type Need =
   | "reverted"
   | "question"
   | "failure"
+  | "plan"
   | "budget"
   | "check"
   | "approval"
@@ -21,6 +22,7 @@ export const NEED_NAMES: Record<Need, string> = {
   reverted: "Reverted",
   question: "Has a question",
   failure: "Failed",
+  plan: "Plan ready",
   budget: "Budget spent",
   check: "Check failed",
   approval: "Needs approval",
@@ -45,11 +47,13 @@ export function needOf(task: TaskSummary): Need | null {
   if (!isResting(task.status)) return null;
   // The person who asked for the accept assumes that it landed.
   if (task.accept_refused) return "refused";
-  if (task.retry_at || task.driven) return null;
+  // A driver cannot approve a plan.
+  if (task.retry_at || (task.driven && !task.plan_ready)) return null;
   if (task.open_questions) return "question";
   if (task.stopped) return "stopped";
   if (isSpendLimit(task.spent_budget?.key)) return "budget";
   if (task.ending === "failed" || task.ending === "crashed") return "failure";
+  if (task.plan_ready) return "plan";
   // A task that is final needs only a review, even if agents have used up their turns on it.
   const isAutomatic = task.spent_budget?.key.startsWith("daemon.");
   if (task.spent_budget && (isAutomatic || !task.final)) return "budget";

@@ -1,6 +1,7 @@
 import type { Settings } from "../settings/schema";
 import { isSpendLimit, remainingHalt, type SpendLimit, type Spent } from "../turns/budgets";
 import { comeToRest, type RestFacts, type Waker } from "../turns/come-to-rest";
+import { isWorkOrPlan } from "../turns/kinds";
 import { isCompleted, isFinalAfter } from "../turns/next-step";
 import {
   FINISHED_STATUSES,
@@ -150,16 +151,16 @@ function effectOf(event: TaskEvent & { actor: Actor }, state: TaskState): Partia
 
 function afterTurn(state: TaskState, event: Extract<TaskEvent, { type: "turn_ended" }>): TaskState {
   const { turn, ending, wake } = event;
-  const isWork = turn === "work";
+  const carriesOn = isWorkOrPlan(turn);
   const ended = {
     ...state,
     stoppedBy: isCompleted(ending) ? null : state.stoppedBy,
     spentBudget: event.haltedBy ?? remainingHalt(turn, state.spentBudget),
-    cutOff: isWork ? ending === "crashed" : state.cutOff,
-    isFinal: isWork ? isFinalAfter(state.isFinal, event) : state.isFinal,
+    cutOff: carriesOn ? ending === "crashed" : state.cutOff,
+    isFinal: turn === "work" ? isFinalAfter(state.isFinal, event) : state.isFinal,
   };
   // Another turn would only fail in the same way, so none follows unless a member has asked for it.
-  const hasFailed = isWork && ending === "failed";
+  const hasFailed = carriesOn && ending === "failed";
   return rest(ended, { ...wake, wakers: wake.wakers.filter((waker) => !hasFailed || waker === "unblock") });
 }
 

@@ -46,6 +46,7 @@ export type Activity =
   | "no_runner"
   | "retrying"
   | "preparing"
+  | "planning"
   | "agent"
   | "waiting"
   | "reviewing"
@@ -76,10 +77,10 @@ export type TaskAction =
 
 export type Actor = "human" | "builder" | "agent" | "system";
 
-export type TurnKind = "work" | "ask" | "review" | "sync";
+export type TurnKind = "work" | "plan" | "ask" | "review" | "sync";
 
 /** The kinds of turn that a person starts with a message, which can be kept as a draft. */
-export type DraftKind = "work" | "ask";
+export type DraftKind = "work" | "plan" | "ask";
 
 export type Ending = "final" | "needs_input" | "undeclared" | "stopped" | "crashed" | "failed";
 
@@ -97,8 +98,12 @@ export type TaskSummary = {
   /** With `no_runner`: what the task waits for, and what to do. */
   waits_for: string | null;
   stopped: boolean;
-  /** How the latest work turn ended; null while it runs, and before the first. */
+  /** How the latest work or plan turn ended; null while it runs, and before the first. */
   ending: Ending | null;
+  /** Someone asked for a plan first, and nobody has approved one yet. */
+  planning: boolean;
+  /** Its latest plan turn ended with a plan, which an unblock would approve. */
+  plan_ready: boolean;
   /** Its agent has declared the work done, and has committed nothing in a later turn. */
   final: boolean;
   /** The final is older than the task's last feedback. */
@@ -301,6 +306,8 @@ export type TaskView = TaskSummary & {
   /** The task runs on the sample project's scripted model. */
   scripted: boolean;
   prompt: string;
+  /** The latest plan that a turn finished, approved or not. */
+  plan: { turn: number; text: string } | null;
   branch: string | null;
   /** The branch that an accept lands on. */
   target: string | null;

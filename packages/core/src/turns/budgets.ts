@@ -2,6 +2,7 @@ import type { Settings } from "../settings/schema";
 import type { Actor, TurnKind } from "../tasks/views";
 import { type Cause, TRIGGERS, type Trigger } from "./causes";
 
+/** `work` becomes `plan` while the task is planning. */
 export function kindOf(cause: Cause): TurnKind {
   if (cause === "auto_review") return "review";
   return cause === "ask" || cause === "review" || cause === "sync" ? cause : "work";

@@ -3,6 +3,7 @@ import type { Outcome } from "../runner/protocol";
 import type { Ending, TurnKind } from "../tasks/views";
 import { isSpendCause, type SpendLimit } from "./budgets";
 import { bringsFeedback } from "./causes";
+import { isWorkOrPlan } from "./kinds";
 import { crashProblem, failureProblem, haltProblem, UNFINISHED_MERGE } from "./problems";
 import type { StepName } from "./steps";
 
@@ -94,10 +95,10 @@ const take = (name: Stage, freshConversation = false): Decision => ({
 
 /**
  * Ends a turn at a spend limit.
- * Work and reviews resume by themselves later; an ask or a sync must be requested again.
+ * Work, plans and reviews resume by themselves later; an ask or a sync must be requested again.
  */
 function halt(kind: TurnKind, limit: SpendLimit, detail: string): Decision {
-  const goesOn = kind === "work" || kind === "review";
+  const goesOn = isWorkOrPlan(kind) || kind === "review";
   const problem = haltProblem(limit, detail, goesOn);
   return { kind: "close", ending: "failed", problem, ...(goesOn && { haltedBy: limit }) };
 }
@@ -141,8 +142,8 @@ function afterCompleted(facts: TurnFacts): Decision {
   if (facts.kind === "sync" && facts.isMerging) return close("failed", UNFINISHED_MERGE);
   if (facts.kind === "sync" && facts.markers.length > 0)
     return close("failed", unresolvedSync(facts.markers));
+  if (isWorkOrPlan(facts.kind) && facts.hasNewNotes) return take("notes");
   if (facts.kind !== "work") return close(facts.needsInput ? "needs_input" : "undeclared");
-  if (facts.hasNewNotes) return take("notes");
   if (facts.isBehind && isDue("catch_up")) return take("catch_up");
   if (facts.hasOpenChildren && !facts.needsInput && isDue("children")) return take("children");
   if (facts.declaredFinal && !facts.needsInput) {

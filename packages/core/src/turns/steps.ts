@@ -1,4 +1,5 @@
 import type { TurnKind } from "../tasks/views";
+import { isWorkOrPlan } from "./kinds";
 
 /** A turn's first step is named after its kind. The others are its closing steps. */
 export type StepName =
@@ -21,5 +22,5 @@ export function givesReport(step: string | null, kind: TurnKind): boolean {
 
 /** A note can change the outcome, so a step that gives no report leaves it to the `notes` step that follows. */
 export function takesLiveNotes(step: string | null, kind: TurnKind): boolean {
-  return kind === "work" && givesReport(step, kind);
+  return isWorkOrPlan(kind) && givesReport(step, kind);
 }

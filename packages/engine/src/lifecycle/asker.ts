@@ -1,5 +1,6 @@
 import { carriesOn } from "@lazy/core/runner/connectors";
 import type { Starter } from "@lazy/core/turns/budgets";
+import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import type { Transaction } from "@lazy/db/client";
 import type { Task } from "../kernel/task";
 
@@ -14,7 +15,7 @@ export async function askerBehind(
   if (actor !== "system") return ownerId;
   if (!carriesOn(cause)) return null;
   const earlier = await tx.turn.findFirst({
-    where: { taskId: task.id, kind: { in: cause === "crash" ? ["work"] : ["work", "review"] } },
+    where: { taskId: task.id, kind: { in: cause === "crash" ? WORK_OR_PLAN : [...WORK_OR_PLAN, "review"] } },
     select: { askerId: true },
     orderBy: { sequence: "desc" },
   });

@@ -3,6 +3,7 @@ import { charge, isTrigger, kindOf, startOfDay } from "@lazy/core/turns/budgets"
 import { bringsFeedback, type Cause, TRIGGERS } from "@lazy/core/turns/causes";
 import { carriesNote } from "@lazy/core/turns/inputs";
 import { assertMayBegin } from "@lazy/core/turns/may-begin";
+import { isPlanningAfter, type PlanChoice } from "@lazy/core/turns/planning";
 import { branchOf } from "../branches/branch-of";
 import { chooseRunner } from "../connections/choose-runner";
 import type { By } from "../kernel/access/by";
@@ -17,9 +18,10 @@ import { budgetOf, spentBy } from "./budget";
 import { transitionTask } from "./change-task";
 import { addInput, NOTES, UNREAD } from "./inputs";
 import { notifyRunners } from "./notify-runners";
+import { planFacts, recordApproval } from "./planning";
 import { openReview } from "./reviews";
 
-export type NewTurn = {
+export type NewTurn = PlanChoice & {
   cause: Cause;
   by: By;
   /** Null means the project's system identity. */
@@ -40,7 +42,8 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
   const automaticToday = isTrigger(cause) ? await countAutomaticToday(change, task.projectId) : 0;
   assertMayBegin({ ...task, spent: spentBy(task), automaticToday }, starter, settings);
 
-  const kind = kindOf(cause);
+  const isPlanning = isPlanningAfter(await planFacts(tx, task), starter, wanted);
+  const kind = isPlanning && kindOf(cause) === "work" ? "plan" : kindOf(cause);
   const { fixRounds, ...asChild } = await chargeAsChild(change, task, starter, settings);
 
   const { choice, profile } = agentAfter(settings, task, wanted.choice);
@@ -79,6 +82,7 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
   if (bringsFeedback(cause))
     await tx.review.updateMany({ where: { taskId, landed: false }, data: { isOutdated: true } });
   await carryNotes(change, { taskId, sequence, cause });
+  if (task.isPlanning && !isPlanning && cause !== "start") await recordApproval(change, task, by);
   if (wanted.words !== undefined)
     await addInput(change, by, {
       taskId,
@@ -113,6 +117,7 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
       ...runner,
       ...(cause === "start" && { starterId: await starterOf(tx, task, askerId) }),
       agent,
+      isPlanning,
       ...asChild,
       budget: {
         turnsWithoutHuman: spent.withoutHuman,

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ForgeKind, NoteKind } from "@lazy/core/turns/inputs";
 import { NOTE_KINDS } from "@lazy/core/turns/inputs";
+import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import type { Prisma, Transaction, TurnInput } from "@lazy/db/client";
 import type { By } from "../kernel/access/by";
 import type { Change } from "../kernel/change";
@@ -11,7 +12,7 @@ import { assertRoom } from "./entry-limit";
 // The inputs of a task's agent. An input is added, handed to a step in its prompt, and heard once a saved
 // conversation contains that prompt. A note is handed over by the turn that it is due in, live if the harness
 // allows, and has its own text.
-// Feedback, findings and rescues go with the next work turn's opening, and point at their content.
+// Feedback, findings, rescues and a plan's approval go with the next work turn's opening.
 // Each function that writes needs the task's lock.
 
 export const UNREAD = { heardInTurn: null };
@@ -61,9 +62,9 @@ export function countNotes({ tx }: Change, taskId: string): Promise<number> {
   return tx.turnInput.count({ where: { taskId, ...NOTES } });
 }
 
-/** The running work turn, which delivers any new note before it ends. */
+/** The running work or plan turn, which delivers any new note before it ends. */
 export async function liveWorkTurn({ tx }: Change, taskId: string): Promise<number | null> {
-  const where = { taskId, endedAt: null, kind: "work" } as const;
+  const where = { taskId, endedAt: null, kind: { in: WORK_OR_PLAN } };
   return (await tx.turn.findFirst({ where, select: { sequence: true } }))?.sequence ?? null;
 }
 

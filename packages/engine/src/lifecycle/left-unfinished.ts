@@ -1,5 +1,6 @@
 import { ANSWERED } from "@lazy/core/tasks/raised-items";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
+import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import type { By } from "../kernel/access/by";
 import type { Change } from "../kernel/change";
 import { lockTask } from "../kernel/locks";
@@ -38,7 +39,7 @@ async function leaveUnfinished(
     // way.
     const isPassedOn =
       answer.heardInTurn !== null &&
-      (await tx.turn.count({ where: { taskId, kind: "work", queuedAt: { gt: createdAt } } }));
+      (await tx.turn.count({ where: { taskId, kind: { in: WORK_OR_PLAN }, queuedAt: { gt: createdAt } } }));
     if (isPassedOn) continue;
     const dueInTurn = await liveWorkTurn(change, taskId);
     await addInput(change, answer, { taskId, kind: "note", text, createdAt, dueInTurn });

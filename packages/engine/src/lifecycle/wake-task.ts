@@ -32,7 +32,7 @@ export async function wakeTask(engine: Engine, taskId: string): Promise<JobResul
     }
     try {
       const starter = cause === "unblock" ? await requester(change, task) : { by: SYSTEM, owner: null };
-      await beginTurn(change, task, { cause, ...starter });
+      await beginTurn(change, task, { cause, ...starter, plan: task.isPlanning });
     } catch (error) {
       // The settings have changed while the task waited. A refusal comes before any write.
       if (!isLazyError(error)) throw error;

@@ -24,8 +24,8 @@ import { type TurnRun, underLease } from "./lease";
 import { dollarsCounted, pricesOf } from "./ledger";
 import { recordTraffic } from "./record-traffic";
 
-/** The history entries by which a person approves a subtask: they create, move, start, continue or accept it. */
-const APPROVALS = ["created", "reparented", "turn_queued", "accepted"];
+/** The history entries by which a person approves a subtask: they create, move, start, continue or accept it, or approve its plan. */
+const APPROVALS = ["created", "reparented", "turn_queued", "accepted", "planned"];
 
 const GO_ON: SpendAnswer = { halt: null, must_wait: false, grant: null };
 

@@ -1,4 +1,5 @@
 import { crashStreak } from "@lazy/core/turns/crashes";
+import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import type { Transaction } from "@lazy/db/client";
 
 /** A task that keeps crashing, and that Lazy goes on resuming. `retry_at` is null while such a turn runs. */
@@ -21,7 +22,7 @@ export async function readCrashing(
       code: true,
       resumeAt: true,
       turns: {
-        where: { kind: "work" },
+        where: { kind: { in: WORK_OR_PLAN } },
         select: { sequence: true, cause: true, ending: true, problem: true },
         orderBy: { sequence: "desc" },
       },

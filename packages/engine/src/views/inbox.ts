@@ -5,6 +5,7 @@ import { type Finding, headline } from "@lazy/core/review/verdict";
 import { type InboxItem, needOf } from "@lazy/core/tasks/inbox";
 import { RESTING_STATUSES } from "@lazy/core/tasks/statuses";
 import { clip, oneLine } from "@lazy/core/text/harmless";
+import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import type { Prisma } from "@lazy/db/client";
 import type { Person } from "../kernel/access/caller";
 import { follow } from "../kernel/access/follow";
@@ -57,7 +58,7 @@ export async function inboxOf(
           take: 1,
         },
         turns: {
-          where: { kind: "work" },
+          where: { kind: { in: WORK_OR_PLAN } },
           select: { problem: true, report: true },
           orderBy: { sequence: "desc" },
           take: 1,

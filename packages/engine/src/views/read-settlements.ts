@@ -6,6 +6,7 @@ import { failureExcerpt } from "@lazy/core/evidence/failure-excerpt";
 import { describeFlag, isSeriousFlag } from "@lazy/core/evidence/flags";
 import { isSettled } from "@lazy/core/tasks/statuses";
 import type { Actor, RaisedItemView, ReviewView, TaskSummary } from "@lazy/core/tasks/views";
+import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import type { Transaction } from "@lazy/db/client";
 import { storedFlags } from "../branches/task-flags";
 import { OPEN_REVIEWS, reviewGate } from "../features/review/review-gate";
@@ -45,6 +46,8 @@ export type Settlement = Pick<
   rounds_left: number | null;
 };
 
+const PLAN_NEEDS_PERSON = "Its report is a plan, and no work is done until a person has approved that.";
+
 const checkFailed = (output: string, cause = ""): string =>
   `Its check failed.${cause && ` ${cause}`} Your feedback will carry the output to it. From that:\n${failureExcerpt(output)}`;
 
@@ -64,7 +67,7 @@ async function readCursors(db: Transaction, ids: string[]) {
       status: true,
       resumeAt: true,
       branch: { select: { isReverted: true } },
-      turns: { where: { kind: { in: ["work", "review"] } }, select: { ending: true } },
+      turns: { where: { kind: { in: [...WORK_OR_PLAN, "review"] } }, select: { ending: true } },
     },
     orderBy: { createdAt: "asc" },
   });
@@ -124,7 +127,7 @@ async function describe(
       checks: { ...LATEST_CHECK, select: { tail: true } },
       raisedItems: { where: { status: "open" }, orderBy: { serial: "asc" } },
       turns: {
-        where: { kind: "work" },
+        where: { kind: { in: WORK_OR_PLAN } },
         select: { report: true, problem: true },
         orderBy: { sequence: "desc" },
         take: 1,
@@ -165,6 +168,7 @@ async function describe(
       review,
       verdict: review?.verdict ?? null,
       held_by: [
+        ...(summary.plan_ready ? [PLAN_NEEDS_PERSON] : []),
         ...(isFailing(summary.check) ? [checkFailed(task.checks[0]?.tail ?? "", cause)] : []),
         ...(reverted ? [REVERTED_NEEDS_PERSON] : []),
         ...holds.map(({ fault }) => fault),

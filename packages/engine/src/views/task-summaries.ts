@@ -1,9 +1,12 @@
 import { isCluster } from "@lazy/core/clusters/children";
 import type { CheckSummary } from "@lazy/core/evidence/checks";
 import { LIMITS } from "@lazy/core/limits";
+import { isFinished } from "@lazy/core/tasks/statuses";
 import type { Activity, TaskSummary, TaskType } from "@lazy/core/tasks/views";
 import { type BudgetKey, explainBudget } from "@lazy/core/turns/budgets";
+import { isWorkOrPlan } from "@lazy/core/turns/kinds";
 import { AWAIT_CHECK, hasFeedbackSinceFinal } from "@lazy/core/turns/next-step";
+import { gavePlan } from "@lazy/core/turns/planning";
 import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import type { Prisma, Transaction } from "@lazy/db/client";
 import { storedFlags } from "../branches/task-flags";
@@ -24,6 +27,7 @@ const SUMMARY_FIELDS = {
   status: true,
   stoppedBy: true,
   isFinal: true,
+  isPlanning: true,
   projectId: true,
   target: true,
   checks: { ...LATEST_CHECK, select: CHECK_FACTS },
@@ -111,6 +115,7 @@ const NO_WORKER =
 
 const DOING: Record<string, Activity> = {
   work: "agent",
+  plan: "planning",
   ask: "agent",
   sync: "syncing",
   review: "reviewing",
@@ -121,7 +126,8 @@ const DOING: Record<string, Activity> = {
 function summarise(row: Row, check: CheckSummary | null, waitsFor: string | null, now: Date): TaskSummary {
   const [run] = row.runs;
   const activity = row.status === "working" ? activityOf(run, waitsFor === null, now) : null;
-  const turn = row.turns.find(({ kind }) => kind === "work");
+  const turn = row.turns.find(({ kind }) => isWorkOrPlan(kind));
+  const planning = row.isPlanning && !isFinished(row.status);
   const usage = totalUsage(row.turns.flatMap((one) => one.usage as PricedUsage[]));
   const [review] = row.reviews;
   const { parent } = row;
@@ -143,6 +149,8 @@ function summarise(row: Row, check: CheckSummary | null, waitsFor: string | null
     waits_for: activity === "no_runner" ? waitsFor : null,
     stopped: row.stoppedBy !== null,
     ending: turn?.ending ?? null,
+    planning,
+    plan_ready: planning && gavePlan(turn),
     final: row.isFinal,
     final_outdated: row.isFinal && hasFeedbackSinceFinal(row.turns),
     check,

@@ -10,6 +10,7 @@ import { previewLabel } from "@lazy/core/tasks/previews";
 import { actionsFor } from "@lazy/core/tasks/statuses";
 import type { DraftKind, TaskView } from "@lazy/core/tasks/views";
 import { isFromForge } from "@lazy/core/turns/inputs";
+import { gavePlan } from "@lazy/core/turns/planning";
 import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import { listCommits } from "@lazy/git/commits";
 import { branchOf } from "../branches/branch-of";
@@ -100,6 +101,7 @@ export async function taskView(
     approved: branchOf(task).approvals.includes(keyOf(change)),
   }));
   const latest = turns.at(-1);
+  const planned = turns.findLast(gavePlan);
   const ranAs = turns.findLast(({ kind, agent }) => kind !== "review" && agent === task.agent);
   // An accept from before the latest turn or a reopen says nothing about the work as it is now.
   const lastAccept = task.accepts.find(({ state, createdAt }) =>
@@ -119,6 +121,7 @@ export async function taskView(
     url: taskUrl(engine, scope, task.code),
     scripted: scope.project.scripted,
     prompt: task.prompt,
+    plan: planned ? { turn: planned.sequence, text: planned.report ?? "" } : null,
     branch: branch?.name ?? null,
     target: task.target,
     base: branch?.base ?? null,

@@ -1,5 +1,6 @@
 import { LIMITS } from "@lazy/core/limits";
 import { lineInput, proseInput } from "@lazy/core/text/inputs";
+import { isWorkOrPlan } from "@lazy/core/turns/kinds";
 import { z } from "zod";
 import { actOnOwn, type Receipt } from "../../kernel/access/act";
 import type { TurnCaller } from "../../kernel/access/caller";
@@ -33,7 +34,7 @@ export function raiseItem(
     await changeTask(change, task, { kind: "item_raised", by });
     const item = { title, blocking, explanation, options, turn: caller.turn.sequence, createdAt: change.now };
     return change.tx.raisedItem.create({
-      data: { id: shortId(), taskId, isOwn: caller.turn.kind === "work", ...item },
+      data: { id: shortId(), taskId, isOwn: isWorkOrPlan(caller.turn.kind), ...item },
       select: { id: true },
     });
   });

@@ -1,6 +1,7 @@
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { isParked } from "@lazy/core/tasks/statuses";
 import { isSpendLimit } from "@lazy/core/turns/budgets";
+import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import { haltForSpend } from "@lazy/core/turns/spend-limits";
 import { SYSTEM } from "../../kernel/access/by";
 import { whoCanSteer } from "../../kernel/access/scope";
@@ -49,7 +50,7 @@ export async function continueHalted(engine: Engine, taskId: string): Promise<Jo
     if (!isSpendLimit(task.spentBudget)) return "done";
     if (!isParked(task.status) || !(await hasRoom(change, task))) return POLL_AGAIN;
     const halted = await change.tx.turn.findFirstOrThrow({
-      where: { taskId, kind: { in: ["work", "review"] } },
+      where: { taskId, kind: { in: [...WORK_OR_PLAN, "review"] } },
       orderBy: { sequence: "desc" },
     });
     const owner = { userId: halted.ownerId, name: halted.ownerName, email: halted.ownerEmail };
@@ -88,7 +89,12 @@ async function applicableAllowance({ tx }: Change, task: Task, tree: Tree): Prom
   if (!halt?.haltedAt || task.spentBudget !== "limits.max_usd_without_human") return tree.allowanceId;
   const family = [tree.id, ...(await levelsBelow(tx, [tree.id])).flat()];
   const isWanted = await tx.turn.count({
-    where: { taskId: { in: family }, actor: "human", kind: "work", queuedAt: { gt: halt.haltedAt } },
+    where: {
+      taskId: { in: family },
+      actor: "human",
+      kind: { in: WORK_OR_PLAN },
+      queuedAt: { gt: halt.haltedAt },
+    },
   });
   return isWanted ? tree.allowanceId : halt.allowanceId;
 }

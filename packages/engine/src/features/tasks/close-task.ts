@@ -1,3 +1,4 @@
+import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { proseInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
@@ -31,6 +32,11 @@ function closeOperation(action: "close" | "reject"): Operation {
     const receipt = await actOn(engine, caller, scope, async (change, locked, by) => {
       const task = await withdrawIfQueued(change, locked, by);
       assertMay(action, task);
+      if (caller.kind === "turn" && caller.turn.kind === "plan" && task.branch)
+        throw new LazyError(
+          "forbidden",
+          `${task.code} has been started, so a plan turn may not close it. Say in your plan what should become of it.`,
+        );
       const rejected = action === "reject";
 
       if (input.stop_children)

@@ -33,6 +33,14 @@ export const unblockTaskInput = resumeTaskInput.extend({
     "What to do next. May be empty if notes, answers, findings or a failed check are waiting.",
   ),
   verdict: verdictField,
+  plan: z
+    .boolean()
+    .optional()
+    .describe(
+      "Correct the plan that waits for approval. Without this, an unblock approves it and the work begins.",
+    ),
+  /** The turn whose plan the caller has read. An approval is refused if there is a newer one. */
+  plan_turn: z.int().positive().optional(),
   draft_id,
   /** The ids of the caller's pending line comments that go with the feedback. */
   line_comments: z.array(referenceInput).max(LIMITS.entriesPerTask).optional(),
@@ -55,16 +63,22 @@ export async function unblockTask(
   input: z.infer<typeof unblockTaskInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
-  const { line_comments: lineComments, verdict } = input;
-  const turn = { cause: "unblock", choice: input, lineComments, verdict } as const;
+  const { line_comments: lineComments, verdict, plan, plan_turn } = input;
+  const turn = { cause: "unblock", choice: input, lineComments, verdict, plan, plan_turn } as const;
   const words = input.feedback;
   if (words) {
-    const draft = { taskId: scope.task.id, kind: "work", text: words, replaces: input.draft_id } as const;
+    const draft = {
+      taskId: scope.task.id,
+      kind: plan ? "plan" : "work",
+      text: words,
+      replaces: input.draft_id,
+    } as const;
     return withDraft(engine, caller, draft, (draftId) =>
       queueTurn(engine, caller, scope, { ...turn, words }, draftId),
     );
   }
-  if (turn.lineComments?.length) return queueTurn(engine, caller, scope, turn);
+  if (turn.lineComments?.length || plan_turn || (scope.task.isPlanning && !plan))
+    return queueTurn(engine, caller, scope, turn);
   const unread = await unreadInputs(engine.db, scope.task.id);
   if (unread.some((one) => isNote(one) || one.kind === "findings"))
     return queueTurn(engine, caller, scope, turn);
@@ -106,7 +120,7 @@ async function queueTurn(
   engine: Engine,
   caller: Steerer,
   scope: TaskScope,
-  turn: Pick<NewTurn, "choice" | "words"> & {
+  turn: Pick<NewTurn, "choice" | "words" | "plan" | "plan_turn"> & {
     cause: "resume" | "unblock" | "ask" | "review";
     lineComments?: string[] | undefined;
     verdict?: string | undefined;

@@ -30,6 +30,10 @@ import { findPlace, parentInput } from "./find-place";
 
 export const goalInput = lineInput(LIMITS.goalChars).describe("One line.");
 export const typeInput = z.enum(TASK_TYPES, `use one of ${TASK_TYPES.join(", ")}`);
+export const planField = z
+  .boolean()
+  .optional()
+  .describe("Begin with a read-only turn whose report is a plan, for the person to approve.");
 
 export const createTaskInput = projectInput.extend({
   goal: goalInput,
@@ -38,6 +42,7 @@ export const createTaskInput = projectInput.extend({
   type: typeInput.default("task"),
   parent: parentInput.optional(),
   tags: z.array(tagInput).max(LIMITS.tagsPerTask).default([]),
+  plan: planField,
   ...agentChoiceInput.shape,
   ...reviewChoiceInput.shape,
 });
@@ -56,7 +61,16 @@ export async function createTask(
   const fields = { projectId: scope.project.id, goal, prompt, code, type, tags: withTags([], input.tags) };
   return act(engine, caller, scope, async (change, by) => {
     const runner = await chooseRunner(change, { teamId: scope.team.id, userId: by.userId }, input.runner);
-    return { task_id: (await addTask(change, by, { ...fields, ...place, ...choice, ...runner }, input)).id };
+    return {
+      task_id: (
+        await addTask(
+          change,
+          by,
+          { ...fields, ...place, ...choice, ...runner, isPlanning: input.plan },
+          input,
+        )
+      ).id,
+    };
   });
 }
 

@@ -1,4 +1,6 @@
+import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
+import { PLAN_STARTS_NOTHING } from "@lazy/core/turns/planning";
 import type { z } from "zod";
 import { publishBranch } from "../../branches/task-refs";
 import { actOn, type Receipt } from "../../kernel/access/act";
@@ -11,8 +13,9 @@ import { agentChoiceInput, assertRunnable } from "../../lifecycle/agent-choice";
 import { withDriversAgent } from "../../lifecycle/as-child";
 import { beginTurn } from "../../lifecycle/begin-turn";
 import { cutBranch, fetchBase, lockWithBranch } from "../../lifecycle/cut-branch";
+import { planField } from "./create-task";
 
-export const startTaskInput = taskInput.extend(agentChoiceInput.shape);
+export const startTaskInput = taskInput.extend({ ...agentChoiceInput.shape, plan: planField });
 
 /** Cuts the task's branch from its freshly fetched target, and queues its first turn. */
 export async function startTask(
@@ -21,6 +24,8 @@ export async function startTask(
   input: z.infer<typeof startTaskInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
+  if (caller.kind === "turn" && caller.turn.kind === "plan")
+    throw new LazyError("forbidden", PLAN_STARTS_NOTHING);
   assertMay("start", scope.task);
   const base = await fetchBase(engine, scope);
   const settings = settingsOf(engine, base.project);
@@ -34,7 +39,13 @@ export async function startTask(
   const receipt = await actOn(engine, caller, scope, async (change, task, by) => {
     const parent = task.parentId ? await lockWithBranch(change, task.parentId, base) : null;
     const started = withDriversAgent(await cutBranch(change, task, parent, base), parent, settings);
-    return beginTurn(change, started, { cause: "start", by, owner: ownerOf(caller), choice: input });
+    return beginTurn(change, started, {
+      cause: "start",
+      by,
+      owner: ownerOf(caller),
+      choice: input,
+      plan: input.plan,
+    });
   });
   await publishBranch(engine, scope.task);
   return receipt;

@@ -4,6 +4,7 @@ import { LazyError } from "@lazy/core/errors";
 import { looksLikeId } from "@lazy/core/tasks/codes";
 import { referenceInput } from "@lazy/core/text/inputs";
 import { nearest } from "@lazy/core/text/nearest";
+import { isWorkOrPlan } from "@lazy/core/turns/kinds";
 import type { Project, Team, Transaction, User } from "@lazy/db/client";
 import { z } from "zod";
 import type { Engine } from "../engine";
@@ -49,7 +50,7 @@ export async function findProject(
 
 /** An agent sees one project, whatever it names. */
 function ownProject(caller: TurnCaller, need: Need): ProjectScope {
-  const role = caller.turn.kind === "work" ? "member" : "viewer";
+  const role = isWorkOrPlan(caller.turn.kind) ? "member" : "viewer";
   if (!allows(role, need)) throw new LazyError("forbidden", "This turn may only read. Answer in words.");
   return { ...caller.scope, role };
 }

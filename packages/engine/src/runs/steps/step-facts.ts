@@ -7,7 +7,7 @@ import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { oneLine } from "@lazy/core/text/harmless";
 import { bringsFeedback } from "@lazy/core/turns/causes";
 import { notesForOneStep } from "@lazy/core/turns/inputs";
-import { AWAIT_CHECK } from "@lazy/core/turns/next-step";
+import { AWAIT_CHECK, mayWrite } from "@lazy/core/turns/next-step";
 import { givesReport } from "@lazy/core/turns/steps";
 import { listCommits } from "@lazy/git/commits";
 import { changedFiles } from "@lazy/git/diff";
@@ -38,9 +38,6 @@ export type GitFacts = {
 
 type Mistakes = { markers: string[]; leaks: { inFiles: Leak[]; inHistory: Leak[] }; hasLeaks: boolean };
 
-/** The steps after which no commit can have been made. */
-const READ_ONLY_STEPS = [null, "ask", "review"];
-
 /** What choosing and writing the next step needs of git, which has no place in its transaction. */
 export async function readGitFacts(
   engine: Engine,
@@ -56,7 +53,7 @@ export async function readGitFacts(
     run.stepName === "revise" &&
     (await engine.db.review.findFirst({ where: { taskId: task.id }, orderBy: { turn: "desc" } }));
   const revised = review ? await changedFiles(repo, review.head, branch.head) : [];
-  const mayHaveCommitted = outcome.kind === "completed" && !READ_ONLY_STEPS.includes(run.stepName);
+  const mayHaveCommitted = outcome.kind === "completed" && mayWrite(turn.kind) && run.stepName !== null;
   return {
     ...(mayHaveCommitted ? await findMistakes(engine, task) : NO_MISTAKES),
     commitSubjects: commits.map(

@@ -2,11 +2,13 @@ import { isCluster } from "@lazy/core/clusters/children";
 import type { CheckView } from "@lazy/core/evidence/checks";
 import { askPrompt } from "@lazy/core/prompts/ask-prompt";
 import type { Briefing, Earlier } from "@lazy/core/prompts/briefing";
+import { planPrompt } from "@lazy/core/prompts/plan-prompts";
 import { syncPrompt } from "@lazy/core/prompts/sync-prompt";
 import { workPrompt } from "@lazy/core/prompts/work-prompt";
 import type { Finding } from "@lazy/core/review/verdict";
 import type { InputKind } from "@lazy/core/turns/inputs";
 import { isNote } from "@lazy/core/turns/inputs";
+import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import type { Turn } from "@lazy/db/client";
 import { syncingOf } from "../../branches/syncing";
 import { taskRef } from "../../branches/task-refs";
@@ -14,6 +16,7 @@ import type { Change } from "../../kernel/change";
 import { sha256 } from "../../kernel/secrets";
 import type { Input } from "../../lifecycle/inputs";
 import { UNREAD } from "../../lifecycle/inputs";
+import { latestPlan } from "../../lifecycle/planning";
 import { addNotice } from "../../lifecycle/transcript";
 import type { TurnRun } from "../lease";
 
@@ -104,29 +107,44 @@ export async function writeOpening(
     turn.sequence === 1
       ? null
       : await tx.turn.findFirst({
-          where: { taskId: task.id, kind: "work", sequence: { lt: turn.sequence }, prompt: { not: "" } },
+          where: {
+            taskId: task.id,
+            kind: { in: WORK_OR_PLAN },
+            sequence: { lt: turn.sequence },
+            prompt: { not: "" },
+          },
           select: { ending: true },
           orderBy: { sequence: "desc" },
         });
   const followsHalt = turn.cause === "resume" && turn.actor === "system";
   const isTakenUp = (turn.prompt !== "" && !facts.conversationLost) || followsHalt;
+  const plan = turn.sequence === 1 ? null : await latestPlan(tx, task.id);
+  const shared = {
+    briefing,
+    plan: ["new", "none"].includes(briefing.conversation) ? plan : null,
+    feedback: feedback.map((input) => ({ author: input.author, text: input.turn?.words ?? "" })),
+    notes: facts.notes,
+    isDriver: isCluster(task),
+    // The runner tells a suspended agent what happened, with the answers that it waited for.
+    wasCutOff:
+      !run.suspendedCalls && (isTakenUp || previous?.ending === "crashed" || previous?.ending === "stopped"),
+  };
+  if (turn.kind === "plan") {
+    const prompt = planPrompt({ ...shared, isRevision: plan !== null });
+    return { fresh, prompt, inputs: [...feedback, ...facts.notes], briefing: digest };
+  }
+  const approvals = ofKind("approval");
   return {
     fresh,
     prompt: workPrompt({
-      briefing,
-      feedback: feedback.map((input) => ({ author: input.author, text: input.turn?.words ?? "" })),
-      notes: facts.notes,
+      ...shared,
+      approval: approvals[0]?.text ?? null,
       findings: reviews.flatMap((input) => (input.turn?.review?.findings ?? []) as Finding[]),
       failedCheck: facts.failedCheck,
-      isDriver: isCluster(task),
       rescueRefs: run.rescuesGiven.map((commit) => taskRef(task.id, "rescued", commit)),
       openQuestions: facts.questions.filter(({ isOwn }) => isOwn).map(({ title }) => title),
-      // The runner tells a suspended agent what happened, with the answers that it waited for.
-      wasCutOff:
-        !run.suspendedCalls &&
-        (isTakenUp || previous?.ending === "crashed" || previous?.ending === "stopped"),
     }),
-    inputs: [...feedback, ...facts.notes, ...reviews, ...rescues],
+    inputs: [...approvals, ...feedback, ...facts.notes, ...reviews, ...rescues],
     briefing: digest,
   };
 }
@@ -137,7 +155,7 @@ async function recall({ tx }: Change, turn: Turn, commits: string[]): Promise<Ea
   const { taskId } = turn;
   const turns = await tx.turn.findMany({
     where: { taskId, kind: { not: "review" } },
-    select: { sequence: true, report: true, words: true },
+    select: { sequence: true, kind: true, report: true, words: true },
     orderBy: { sequence: "asc" },
   });
   const heard = await tx.turnInput.findMany({ where: { taskId, NOT: UNREAD }, orderBy: { serial: "asc" } });
@@ -147,12 +165,17 @@ async function recall({ tx }: Change, turn: Turn, commits: string[]): Promise<Ea
   const heardIn = (sequence: number) => {
     const inputs = heard.filter(({ heardInTurn }) => heardInTurn === sequence);
     return [
-      ...inputs.filter(isNote).map(({ text }) => text),
+      ...inputs.filter((input) => isNote(input) || input.kind === "approval").map(({ text }) => text),
       ...inputs.flatMap(({ fromTurn }) => wordsOf.get(fromTurn) ?? []),
     ];
   };
   return {
     commits,
-    turns: turns.map(({ sequence, report }) => ({ sequence, report, heard: heardIn(sequence) })),
+    // The latest plan is given whole, apart from this summary.
+    turns: turns.map(({ sequence, kind, report }) => ({
+      sequence,
+      report: kind === "plan" ? null : report,
+      heard: heardIn(sequence),
+    })),
   };
 }

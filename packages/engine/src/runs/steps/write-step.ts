@@ -36,6 +36,7 @@ export async function writeStep(
   };
   switch (name) {
     case "work":
+    case "plan":
     case "ask":
     case "sync":
     case "review": {
@@ -53,7 +54,7 @@ export async function writeStep(
     case "notes":
       return closing(
         `Lazy hands the agent ${plural(facts.notes.length, "new note")}.`,
-        notesPrompt(facts.notes),
+        notesPrompt(facts.notes, turn.kind === "plan"),
         facts.notes,
       );
     case "catch_up":
