@@ -142,5 +142,17 @@ test("from the App's manifest to a merge on GitHub, Claude Code answers a review
   const deliveries = page.getByRole("region", { name: "Recent deliveries" });
   await expect(deliveries).toContainText(/pull_request\.closed.*Completed the task.*Passed on to the agent/);
   await saveScreenshots(page, "github-settings");
+
+  const issue = repo.openIssue("stranger", "Totals are off", "By a cent.", ["ready"]);
+  await page.goto(`${install.url}/default/shop/import`);
+  await page.getByRole("radio", { name: "Issues" }).click();
+  await field(page, "Label").selectOption("ready");
+  await expect(page.getByRole("checkbox", { name: "Totals are off" })).toBeChecked();
+  await saveScreenshots(page, "github-import");
+  await page.getByRole("button", { name: "Import 1 task" }).click();
+  await page.getByRole("link", { name: "Totals are off" }).click();
+  const { html_url } = repo.issues[0];
+  await expect(page.getByRole("link", { name: `#${issue}`, exact: true })).toHaveAttribute("href", html_url);
+  expect((await install.lazy(["show", "totals-are-off"])).stdout).toContain(html_url);
   expect([github.faults, errors]).toEqual([[], []]);
 });

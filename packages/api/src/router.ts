@@ -6,6 +6,7 @@ import { clusters } from "./routers/clusters";
 import { connectors } from "./routers/connectors";
 import { everywhere } from "./routers/everywhere";
 import { github } from "./routers/github";
+import { imports } from "./routers/imports";
 import { install } from "./routers/install";
 import { logins } from "./routers/logins";
 import { mcpServers } from "./routers/mcp-servers";
@@ -34,6 +35,7 @@ export const appRouter = router({
   mcpServers,
   trials,
   tasks,
+  imports,
   raised,
   search,
   changes,

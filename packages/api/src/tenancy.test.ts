@@ -95,7 +95,7 @@ const OPEN =
   /^(account\.(setupNeeded|setUp|invitation|register|offersGithub|waysIn|signUp|mailResetLink|resetPassword)|logins\.(begin|finish))$/;
 const OF_NO_TEAM =
   /^(account\.|tokens\.|sessions\.|logins\.|install\.|connectors\.(?!ofTeam)|everywhere\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/;
-const ADMINS_READ = ["teams.invitations", "teams.audit"];
+const NOT_FOR_VIEWERS = ["teams.invitations", "teams.audit", "imports.labels", "imports.preview"];
 const guarded = procedures.filter(({ path }) => !OPEN.test(path));
 const forPeople = guarded.filter(({ path }) => !path.startsWith("runner."));
 const forRunners = guarded.filter((procedure) => !forPeople.includes(procedure));
@@ -205,7 +205,7 @@ test.for([
   async ([, token, code]) => {
     const before = await everything();
     const isViewer = token === viewer.token;
-    const isRead = ({ path, type }) => type !== "mutation" && !ADMINS_READ.includes(path);
+    const isRead = ({ path, type }) => type !== "mutation" && !NOT_FOR_VIEWERS.includes(path);
     const refused = code === "unauthenticated" ? guarded : inATeam.filter((one) => !isViewer || !isRead(one));
     expect(await codesFor(token, refused)).toEqual(all(refused, code));
 

@@ -45,6 +45,8 @@ export type ErrorBody = {
   draft_id?: string;
   /** With `edit_conflict`: each field that someone else has changed meanwhile. */
   conflicts?: { field: string; current: string; yours: string }[];
+  /** For an import: the table's columns, of which one must be chosen for the goals. */
+  columns?: string[];
   /** With `budget_spent`: the setting that ran out. */
   budget?: string;
   /** With `forge_unreachable` or `rate_limited`: when the rate limit ends. */

@@ -117,6 +117,12 @@ export const LIMITS = {
   trailerChars: 50_000,
   /** Under `git.landing = "merge"`, a task with more commits is squashed. */
   commitsMerged: 1000,
+  /** One import: its rows or issues, its text, and all the prompts that are made of it. */
+  importRows: 1000,
+  importBytes: 4 * MB,
+  importLines: 100_000,
+  importColumns: 2000,
+  importPromptBytes: 8 * MB,
   tasksListed: 5000,
   tasksWaitedFor: 200,
   /** The tasks that one call accepts. */

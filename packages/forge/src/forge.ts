@@ -15,7 +15,14 @@ export type MergeMethod = "squash" | "merge" | "rebase";
 export type Merge =
   { kind: "merged"; commit: string } | { kind: "moved" } | { kind: "refused"; words: string };
 
-export type Issue = { number: number; title: string; body: string };
+export type Issue = {
+  number: number;
+  url: string;
+  title: string;
+  body: string;
+  author: Account;
+  hasComments: boolean;
+};
 
 /** A comment on an issue, or its opening text. */
 export type IssueComment = ForgeComment & { issue: number; updatedAt: string };
@@ -60,4 +67,10 @@ export type Forge = {
   /** Comments on issues, not pull requests, that were written or edited since then. */
   listIssueComments(since: Date): Promise<IssueComment[]>;
   readIssue(number: number): Promise<Issue>;
+  /** The names of the repository's labels. */
+  listLabels(): Promise<string[]>;
+  /** Without pull requests, oldest first. */
+  listOpenIssues(label: string): Promise<Issue[]>;
+  /** The comments on one issue, oldest first. */
+  readIssueComments(number: number): Promise<ForgeComment[]>;
 };

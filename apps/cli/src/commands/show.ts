@@ -40,6 +40,7 @@ function describeTask(task: TaskView): string[] {
     ["Plan", task.planning ? (task.plan_ready ? "waits for approval" : "comes first") : null],
     ["Type", task.type],
     ["Parent", task.parent],
+    ["Issue", task.issue && (task.issue.url ?? `#${task.issue.number}`)],
     ["Tags", task.tags.join(", ")],
     ["Owner", task.owner],
     ["Agent", [task.agent, task.model, task.effort].filter(Boolean).join(", ")],

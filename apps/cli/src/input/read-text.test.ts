@@ -55,6 +55,7 @@ test.each([
 
 const WITH_FILE = {
   create: ["--goal", "Other"],
+  import: [],
   edit: ["work"],
   accept: ["work"],
   unblock: ["work"],

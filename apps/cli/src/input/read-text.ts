@@ -5,16 +5,15 @@ import { readUpTo } from "@lazy/core/read-up-to";
 import { decodeStrictly, NOT_TEXT } from "@lazy/core/text/decode";
 import { invalid } from "../failure";
 
-/** A file in UTF-16 with CRLF can be four times the size of its text. */
-const FILE_BYTES = 4 * LIMITS.promptBytes + 2;
-
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
   EACCES: "you may not read it",
 };
 
-const FOR_PROSE = {
+type Advice = { tooLong: string; notText: string; limitBytes?: number };
+
+const FOR_PROSE: Advice = {
   tooLong: "Put longer material in the repository, and name the file.",
   notText: "Save it as UTF-8, or put it in the repository and name it.",
 };
@@ -24,7 +23,7 @@ export const FOR_SECRETS = {
   notText: "Check that it is the right file, and save it as UTF-8.",
 };
 
-const nameOf = (file: string) => (file === "-" ? "Standard input" : file);
+export const nameOf = (file: string) => (file === "-" ? "Standard input" : file);
 
 /**
  * Reads a file as any editor saves it; `-` is standard input.
@@ -43,13 +42,16 @@ export function readSecret(file: string): Promise<string> {
 
 export async function readTextOrNothing(file: string, advice = FOR_PROSE): Promise<string> {
   const name = nameOf(file);
+  const { limitBytes = LIMITS.promptBytes } = advice;
+  // A file in UTF-16 with CRLF can be four times the size of its text.
+  const fileBytes = 4 * limitBytes + 2;
   const stream = file === "-" ? process.stdin : createReadStream(file);
-  const { bytes, truncated } = await readUpTo(stream, FILE_BYTES).catch((error: NodeJS.ErrnoException) => {
+  const { bytes, truncated } = await readUpTo(stream, fileBytes).catch((error: NodeJS.ErrnoException) => {
     const cause = CAUSES[error.code ?? ""] ?? messageOf(error);
     throw invalid(`${name} cannot be read: ${cause}. Give the path of a text file, or - for standard input.`);
   });
   if (truncated)
-    throw invalid(`${name} is over the limit of ${LIMITS.promptBytes / 1024 ** 2} MB. ${advice.tooLong}`);
+    throw invalid(`${name} is over the limit of ${limitBytes / 1024 ** 2} MB. ${advice.tooLong}`);
   const text = decodeStrictly(bytes);
   if (text === null || isBinary(text))
     throw invalid(`${name} ${NOT_TEXT}, so nothing was sent. ${advice.notText}`);

@@ -1,7 +1,7 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ListTodo, Plus, Settings } from "lucide-react";
+import { Import, ListTodo, Plus, Settings } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { type Project, useTRPC } from "@/client/trpc";
@@ -40,7 +40,12 @@ function Listing({ project, all, onSetUpLead }: ListingProps) {
               icon={ListTodo}
               title={all ? "No tasks yet" : "No open tasks"}
               action={
-                project.can_steer && <LinkButton href={`/${project.name}/new`}>Create a task</LinkButton>
+                project.can_steer && (
+                  <div className="flex gap-2">
+                    <LinkButton href={`/${project.name}/new`}>Create a task</LinkButton>
+                    <LinkButton href={`/${project.name}/import`}>Import a list</LinkButton>
+                  </div>
+                )
               }
             >
               A task gives an agent a goal and a branch of its own. Nothing lands on {project.default_branch}{" "}
@@ -76,6 +81,11 @@ function ProjectTasks({ project }: { project: Project }) {
           aria-label="Project settings"
           title="Project settings"
         />
+        {project.can_steer && (
+          <LinkButton href={`/${project.name}/import`} tone="quiet" icon={Import} hotkey="m">
+            Import
+          </LinkButton>
+        )}
         {project.can_steer && (
           <LinkButton
             href={`/${project.name}/new`}

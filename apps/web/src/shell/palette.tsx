@@ -23,6 +23,7 @@ function usePlaces(): { name: string; href: string }[] {
     ...projects.map(({ name }) => ({ name: `Tasks of ${name}`, href: `/${name}` })),
     ...projects.flatMap(({ name, can_steer }) => [
       ...(can_steer ? [{ name: `New task in ${name}`, href: `/${name}/new` }] : []),
+      ...(can_steer ? [{ name: `Import tasks into ${name}`, href: `/${name}/import` }] : []),
       { name: `Clusters of ${name}`, href: `/${name}/clusters` },
       { name: `Settings of ${name}`, href: `/${name}/settings` },
     ]),

@@ -2,6 +2,7 @@ import type { Resolved } from "@lazy/core/review/choices";
 import type { ReactNode } from "react";
 import { PreviewLinks } from "@/previews/preview-buttons";
 import { Cost, Tokens } from "@/turns/tokens";
+import { ExternalLink } from "@/ui/external-link";
 import { Ago } from "@/ui/time";
 import { useOpenTask } from "./open-task";
 import { Tags } from "./tags";
@@ -18,10 +19,13 @@ function Inherited({ setting: { value, source, from } }: { setting: Resolved<str
 
 export function Details(): ReactNode {
   const { task } = useOpenTask();
-  const { usage } = task;
+  const { usage, issue } = task;
   const details: Record<string, ReactNode> = {
     Owner: task.owner,
     Branch: task.branch && `${task.branch} → ${task.target}`,
+    Issue:
+      issue &&
+      (issue.url ? <ExternalLink href={issue.url}>#{issue.number}</ExternalLink> : `#${issue.number}`),
     Type: task.type,
     Agent: task.agent,
     Model: task.scripted ? "Scripted" : (task.model ?? usage.models.join(", ")),

@@ -1,4 +1,5 @@
 import { checkInAWord } from "@lazy/core/evidence/checks";
+import { OUTSIDE_GOALS } from "@lazy/core/prompts/import-prompts";
 import type { ReviewView, TaskSummary } from "@lazy/core/tasks/views";
 import type { Settlement } from "@lazy/engine/views/read-settlements";
 import type { Json } from "./tool";
@@ -26,11 +27,17 @@ function progressOf(task: Settlement | TaskSummary): Json {
   };
 }
 
+/** Comes first in an answer that shows these tasks' goals. */
+export function outsideGoals(tasks: Pick<TaskSummary, "outside_goal">[]): Json {
+  return lean({ caution: tasks.some(({ outside_goal }) => outside_goal) && OUTSIDE_GOALS });
+}
+
 export function listedTask(task: TaskSummary, asked: { byParent: boolean; byPerson: boolean }): Json {
   const { code, goal, status, activity, waits_for, progress, retry_at, final, reverted, tags, agent } = task;
   const { owner, cost_usd, accept_refused, driven, updated_at } = task;
   const sometimes = lean({
     ending: task.ending !== "final" && task.ending,
+    outside_goal: task.outside_goal,
     flags: task.flags,
     type: task.type !== "task" && task.type,
     parent: !asked.byParent && task.parent,

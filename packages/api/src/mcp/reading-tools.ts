@@ -7,7 +7,7 @@ import { listTasks, listTasksInput } from "@lazy/engine/views/list-tasks";
 import { searchTasks, searchTasksInput } from "@lazy/engine/views/search-tasks";
 import { showTask } from "@lazy/engine/views/show-task";
 import { z } from "zod";
-import { listedTask } from "./lean-answers";
+import { listedTask, outsideGoals } from "./lean-answers";
 import { firstPages, pageOf, textAt } from "./pages";
 import { type Audience, type Tool, tool } from "./tool";
 
@@ -24,7 +24,7 @@ export const READING_TOOLS: Tool[] = [
     async ({ engine, caller }, { project, task, all }) => {
       const tasks = await listTasks(engine, caller, { project, parent: task, all });
       const asked = { byParent: Boolean(task), byPerson: caller.kind === "person" };
-      return { tasks: tasks.map((one) => listedTask(one, asked)) };
+      return { ...outsideGoals(tasks), tasks: tasks.map((one) => listedTask(one, asked)) };
     },
     "List open tasks, newest first; with task_id, all of its subtasks.",
   ),
@@ -32,7 +32,10 @@ export const READING_TOOLS: Tool[] = [
     "lazy_search",
     ANYONE,
     searchTasksInput,
-    async ({ engine, caller }, input) => ({ tasks: await searchTasks(engine, caller, input) }),
+    async ({ engine, caller }, input) => {
+      const tasks = await searchTasks(engine, caller, input);
+      return { ...outsideGoals(tasks), tasks };
+    },
     "Search all of the project's tasks, with their turns, comments, commits and raised items.",
   ),
   tool(
@@ -46,7 +49,7 @@ export const READING_TOOLS: Tool[] = [
       const task = await showTask(engine, caller, input);
       if (input.field) return pageOf(textAt(task, input.field), input.offset);
       return firstPages(
-        task,
+        { ...outsideGoals([task, ...task.children]), ...task },
         (field, next) => `For more, call again with field "${field}" and offset ${next}.`,
       );
     },

@@ -24,6 +24,7 @@ import { taskInput } from "@lazy/engine/kernel/access/scope";
 import type { Engine } from "@lazy/engine/kernel/engine";
 import { showTask, summariseTask } from "@lazy/engine/views/show-task";
 import type { z } from "zod";
+import { IMPORT_TOOL } from "./import-tool";
 import { lean, standing } from "./lean-answers";
 import { type Audience, type Json, type Tool, tool } from "./tool";
 
@@ -61,6 +62,7 @@ export const STEERING_TOOLS: Tool[] = [
     "Create a task. An agent's are its subtasks, and see only what it has committed.",
     IN_PLANS_TOO,
   ),
+  IMPORT_TOOL,
   steering(
     "lazy_edit",
     editTaskInput,

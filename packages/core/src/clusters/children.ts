@@ -1,7 +1,9 @@
 import { LazyError } from "../errors";
+import { hasOutsideGoal } from "../imports/outside-goal";
 import type { Settings } from "../settings/schema";
 import { isFinished, isRunning } from "../tasks/statuses";
 import type { ClusterProgress, Ending, Ref, TaskSummary } from "../tasks/views";
+import { nameSome } from "../text/name-some";
 import { isCompleted } from "../turns/next-step";
 
 type Child = Ref & { tags: string[] };
@@ -86,16 +88,23 @@ export function assertMaySendBack(settings: Settings, child: { code: string; fix
   );
 }
 
+export type Arrival = { code: string; goal: string } & Parameters<typeof hasOutsideGoal>[0];
+
+/** The note is in Lazy's own voice, so it quotes no outside text. */
 export function arrivalNote(
-  child: { code: string; goal: string },
+  children: [Arrival, ...Arrival[]],
   how: "created" | "moved" | "reopened",
 ): string {
+  const [child] = children;
+  if (children.length > 1)
+    return `${children.length} children were added to this cluster: ${nameSome(children.map(({ code }) => code))}. Read the tree, and see to them.`;
   const verb = {
     created: "was added to this cluster",
     moved: "was moved into this cluster",
     reopened: "was reopened",
   }[how];
-  return `The child ${child.code} ("${child.goal}") ${verb}. Read the tree, and see to it.`;
+  const goal = hasOutsideGoal(child) ? "" : ` ("${child.goal}")`;
+  return `The child ${child.code}${goal} ${verb}. Read the tree, and see to it.`;
 }
 
 export function deferralItem(child: {

@@ -25,7 +25,7 @@ const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 30 }).map((pieces
 const holds = (check: (one: string, other: string) => void) =>
   fc.assert(fc.property(text, text, check), { seed: 6, numRuns: 500 });
 const sectionOf = (report: string) =>
-  bodySection({ code: "work", url: "https://lazy.test", reports: [report], issue: null });
+  bodySection({ code: "work", url: "https://lazy.test", reports: [report], issues: [] });
 
 test("outside text keeps no HTML comment, and cannot close its fence", () => {
   holds((words) => {

@@ -2,11 +2,14 @@ import { harmless } from "../text/harmless";
 
 const JOINER = "\u2060";
 
+/** Without Unicode's tag characters, which a model reads and nothing displays. */
+export function withoutInvisible(text: string): string {
+  return harmless(text).replace(/[\u{E0000}-\u{E007F}]/gu, "");
+}
+
 /** Strips what the forge does not display, where someone could hide text that only the agent would read. */
 export function visibleText(markdown: string): string {
-  const text = harmless(markdown)
-    .replace(/[\u{E0000}-\u{E007F}]/gu, "")
-    .replace(/<!--[\s\S]*?(-->|$)/g, "");
+  const text = withoutInvisible(markdown).replace(/<!--[\s\S]*?(-->|$)/g, "");
   // Removing one HTML comment can join the halves of another. The forge displays that one, so it is escaped.
   // Repeating the removal instead could take seconds.
   return text.replaceAll("<!--", `<${JOINER}!--`).trim();

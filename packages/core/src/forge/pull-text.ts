@@ -28,10 +28,10 @@ export type PullStatus = {
 };
 
 export function bodySection(
-  task: Pick<PullStatus, "code" | "url"> & { reports: string[]; issue: number | null },
+  task: Pick<PullStatus, "code" | "url"> & { reports: string[]; issues: number[] },
 ): string {
   const reports = inertText(clip([...new Set(task.reports)].join("\n\n"), REPORT_CHARS));
-  const closes = task.issue ? `Closes #${task.issue}\n\n` : "";
+  const closes = task.issues.length ? `${task.issues.map((issue) => `Closes #${issue}`).join(", ")}\n\n` : "";
   // Lazy's own lines come first, where an unclosed code fence in the agent's report cannot swallow them.
   return `${START}\n${closes}From the Lazy task [${task.code}](${task.url}).\n\n${reports}\n${END}`;
 }

@@ -86,6 +86,9 @@ export type Ending = "final" | "needs_input" | "undeclared" | "stopped" | "crash
 
 export type Ref = { id: string; code: string; goal: string; status: TaskStatus };
 
+/** `url` is null if the project had left its forge before Lazy kept it. */
+export type IssueLink = { number: number; url: string | null };
+
 export type DiffStat = { files: number; additions: number; deletions: number };
 
 export type TaskSummary = {
@@ -126,6 +129,10 @@ export type TaskSummary = {
   verdict: ReviewView["verdict"];
   /** Its parent is a cluster whose driver is at work or due to resume, so it needs no person. */
   driven: boolean;
+  /** The forge's issue that the task is for, and that closes when its work reaches the default branch. */
+  issue: IssueLink | null;
+  /** The goal began as an issue's title, and so is outside text. */
+  outside_goal: boolean;
   /** The parent's code. */
   parent: string | null;
   tags: string[];

@@ -1,5 +1,6 @@
 import { isCluster } from "@lazy/core/clusters/children";
 import type { CheckSummary } from "@lazy/core/evidence/checks";
+import { hasOutsideGoal } from "@lazy/core/imports/outside-goal";
 import { LIMITS } from "@lazy/core/limits";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import type { Activity, TaskSummary, TaskType } from "@lazy/core/tasks/views";
@@ -34,6 +35,9 @@ const SUMMARY_FIELDS = {
   history: { select: { kind: true, actor: true }, orderBy: { id: "desc" }, take: 1 },
   resumeAt: true,
   spentBudget: true,
+  issue: true,
+  issueUrl: true,
+  importedRef: true,
   tags: true,
   agent: true,
   branch: {
@@ -162,6 +166,8 @@ function summarise(row: Row, check: CheckSummary | null, waitsFor: string | null
     open_questions: row._count.raisedItems,
     verdict: review && review.head === head ? verdictOf(review) : null,
     driven: isCluster(parent) && (parent?.status === "working" || Boolean(parent?.resumeAt)),
+    issue: row.issue === null ? null : { number: row.issue, url: row.issueUrl },
+    outside_goal: hasOutsideGoal(row),
     parent: parent?.code ?? null,
     tags: row.tags,
     agent: row.agent ?? (isCluster(parent) ? (parent?.agent ?? null) : null),

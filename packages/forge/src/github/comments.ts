@@ -1,13 +1,12 @@
 import type { ForgeComment } from "@lazy/core/forge/facts";
 import { z } from "zod";
-import type { Forge, IssueComment } from "../forge";
+import type { Forge } from "../forge";
 import type { Client, Repo } from "./client";
 import { account, id, line, link, number, text, time } from "./shapes";
 
 const commentShape = z.object({ id, user: account, body: text, html_url: link });
-const datedShape = commentShape.extend({ created_at: time, updated_at: time });
+export const datedShape = commentShape.extend({ created_at: time, updated_at: time });
 const reviewShape = commentShape.extend({ state: z.string(), submitted_at: time.nullish() });
-const issueShape = datedShape.extend({ number, title: line, pull_request: z.unknown().optional() });
 
 const lineShape = datedShape.extend({
   pull_request_review_id: id.nullable(),
@@ -27,7 +26,7 @@ function readKey(key: string): { kind: string | undefined; comment_id: number } 
   return { kind, comment_id: Number(digits) };
 }
 
-function comment(
+export function comment(
   kind: ForgeComment["kind"],
   found: z.infer<typeof commentShape>,
   createdAt: string,
@@ -36,10 +35,7 @@ function comment(
   return { key: commentKey(kind, found.id), kind, author, body, url, createdAt, place: null };
 }
 
-type Calls = Pick<
-  Forge,
-  "listComments" | "postComment" | "editComment" | "acknowledge" | "listIssueComments" | "readIssue"
->;
+type Calls = Pick<Forge, "listComments" | "postComment" | "editComment" | "acknowledge">;
 
 export function commentCalls({ request, paginate }: Client, at: Repo): Calls {
   const all = { ...at, per_page: 100 };
@@ -104,34 +100,6 @@ export function commentCalls({ request, paginate }: Client, at: Repo): Calls {
         await request("POST /repos/{owner}/{repo}/pulls/comments/{comment_id}/reactions", eyes);
       if (kind === "conversation")
         await request("POST /repos/{owner}/{repo}/issues/comments/{comment_id}/reactions", eyes);
-    },
-
-    async listIssueComments(since): Promise<IssueComment[]> {
-      const recent = { ...all, since: since.toISOString().replace(/\.\d+Z$/, "Z") };
-      const issues = z.array(issueShape).parse(await paginate("GET /repos/{owner}/{repo}/issues", recent));
-      const comments = z
-        .array(datedShape)
-        .parse(await paginate("GET /repos/{owner}/{repo}/issues/comments", recent));
-      const onIssue = (kind: "issue" | "conversation", found: z.infer<typeof datedShape>) => {
-        // The URL of a pull request's comment has `/pull/` in place of `/issues/`.
-        const issue = Number(/\/issues\/(\d{1,9})(#|$)/.exec(found.html_url)?.[1]);
-        return issue
-          ? [{ ...comment(kind, found, found.created_at), issue, updatedAt: found.updated_at }]
-          : [];
-      };
-      return [
-        ...issues.flatMap((issue) => onIssue("issue", issue)),
-        ...comments.flatMap((found) => onIssue("conversation", found)),
-      ];
-    },
-
-    async readIssue(issue_number) {
-      const { data } = await request("GET /repos/{owner}/{repo}/issues/{issue_number}", {
-        ...at,
-        issue_number,
-      });
-      const { title, body } = issueShape.parse(data);
-      return { number: issue_number, title, body };
     },
   };
 }

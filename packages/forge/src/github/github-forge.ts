@@ -11,6 +11,7 @@ import {
 } from "./client";
 import { commentCalls } from "./comments";
 import { fallbackOn, withForgeErrors } from "./failures";
+import { issueCalls } from "./issues";
 import { pullCalls } from "./pulls";
 import * as shapes from "./shapes";
 import { GITHUB, type Site } from "./site";
@@ -29,6 +30,7 @@ export function githubForge(site: Site, name: string, access: { token: string } 
     ...repositoryCalls(client, at),
     ...pullCalls(client, at),
     ...commentCalls(client, at),
+    ...issueCalls(client, at),
     ...checkCalls(client, at),
   });
   return { name: GITHUB, ...calls };

@@ -43,6 +43,19 @@ export async function hostRepository(host: Host, full_name: string, files: Files
   });
   const tip = (branch: string) => git(bare, "rev-parse", `refs/heads/${branch}`);
 
+  let readUpTo = await tip("main");
+  /** As GitHub does: by the keywords in commits that reach the default branch, and in a body merged there. */
+  async function closeIssues(body = "") {
+    if (self.issues.length === 0) return;
+    const from = readUpTo;
+    readUpTo = await tip("main");
+    const text = `${body}\n${await git(bare, "log", "--format=%B", `${from}..${readUpTo}`)}`;
+    for (const [, number] of text.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? #(\d+)/gi)) {
+      const issue = self.issues.find((one) => one.number === Number(number) && one.state === "open");
+      if (issue) issue.state = "closed";
+    }
+  }
+
   const self = {
     json: { id: nextId(), name, full_name, owner: user(owner), html_url, clone_url: `${html_url}.git` },
     bare,
@@ -74,6 +87,7 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     },
 
     async notePush() {
+      await closeIssues();
       for (const pull of self.pulls.filter(({ state }) => state === "open")) {
         const sha = await tip(pull.head.ref);
         if (sha === pull.head.sha) continue;
@@ -125,6 +139,7 @@ export async function hostRepository(host: Host, full_name: string, files: Files
       );
       await git(bare, "update-ref", `refs/heads/${pull.base.ref}`, sha);
       Object.assign(pull, { merged: true, merged_by: user(login), merge_commit_sha: sha });
+      await closeIssues(pull.base.ref === "main" ? pull.body : "");
       self.close(number);
       return sha;
     },
@@ -136,9 +151,16 @@ export async function hostRepository(host: Host, full_name: string, files: Files
       });
     },
 
-    openIssue(login: string, title: string, body: string): number {
+    openIssue(login: string, title: string, body: string, labels: string[] = []): number {
       const number = self.pulls.length + self.issues.length + 1;
-      const issue = { ...written(login, body, ""), number, title, html_url: `${html_url}/issues/${number}` };
+      const issue = {
+        ...written(login, body, ""),
+        number,
+        title,
+        labels,
+        state: "open",
+        html_url: `${html_url}/issues/${number}`,
+      };
       self.issues.push(issue);
       emit("issues", { action: "opened", issue });
       return number;

@@ -39,6 +39,16 @@ function react({ repo, at }: Call) {
   return reply(201, { content: "eyes" });
 }
 
+/** Pull requests are among them, as on GitHub. */
+function listIssues({ repo, at }: Call) {
+  const { state = "open", labels, since = "", direction = "desc" } = at;
+  return [...repo.issues, ...repo.pulls.map((pull) => ({ ...pull, pull_request: {} }))]
+    .filter((one) => [one.state, "all"].includes(state) && one.updated_at >= since)
+    .filter((one) => (labels?.split(",") ?? []).every((label) => one.labels?.includes(label)))
+    .map((one) => ({ ...one, comments: on(repo.comments, one.number).length }))
+    .sort((one, other) => (one.number - other.number) * (direction === "asc" ? 1 : -1));
+}
+
 export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
   "GET ": ({ repo }) => repo.json,
   "GET /branches/{branch}": ({ repo, at }) => ({
@@ -94,7 +104,11 @@ export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
   },
   "POST /pulls/comments/{comment_id}/reactions": react,
 
-  "GET /issues": (call) => since([...call.repo.issues, ...call.repo.pulls], call),
+  "GET /labels": ({ repo }) =>
+    [...new Set([...repo.issues, ...repo.pulls].flatMap(({ labels = [] }) => labels))].map((name) => ({
+      name,
+    })),
+  "GET /issues": listIssues,
   "GET /issues/comments": (call) => since(call.repo.comments, call),
   "GET /issues/{issue_number}": ({ repo, at }) => on(repo.issues, at.issue_number)[0],
   "GET /issues/{issue_number}/comments": ({ repo, at }) => on(repo.comments, at.issue_number),

@@ -139,7 +139,7 @@ test("closing keywords act for the task's own issues, for a person's goal, and i
   await engine.db.task.update({ where: { id: top.task }, data: { issue: 7 } });
   await acceptTask(server, { ...child, message: "Fixes #9" });
   expect(await land(origin, top)).toBe(
-    "Refs #1\n\nAlso refs acme/other#2.\n\nRefs: #3\nCloses: #8\nCloses: #9\nCloses: #7\nLazy-Subtask: asked\nLazy-Task: plain\n",
+    "Refs #1\n\nAlso refs acme/other#2.\n\nRefs: #3\nCloses: #9\nCloses: #8\nCloses: #7\nLazy-Subtask: asked\nLazy-Task: plain\n",
   );
 
   const seen = await start("seen");

@@ -1,4 +1,4 @@
-import { referOnly } from "@lazy/core/accept/closing-keywords";
+import { closedIssues, referOnly } from "@lazy/core/accept/closing-keywords";
 import { messageFromReports, tidyMessage, withTrailers } from "@lazy/core/accept/commit-message";
 import type { Mask } from "@lazy/core/text/mask";
 import { parseTrailers } from "@lazy/git/history";
@@ -45,5 +45,8 @@ async function compose(repo: string, story: TaskStory, reword: (text: string) =>
   // A report that ends in "Tests: all pass" has written no trailer.
   const mayHaveTrailers = story.given !== null && !text.endsWith("\n\n");
   const written = mayHaveTrailers ? await parseTrailers(repo, text) : [];
-  return withTrailers({ ...story, text, written, carried: story.carried.map(reword) });
+  const message = withTrailers({ ...story, text, written, carried: story.carried.map(reword) });
+  const closing = closedIssues(message);
+  const kept = closing.filter((issue) => !story.deferred.includes(issue));
+  return kept.length < closing.length ? referOnly(message, kept) : message;
 }

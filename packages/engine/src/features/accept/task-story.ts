@@ -2,6 +2,7 @@ import { cancelledCommits } from "@lazy/core/accept/cancelled-commits";
 import { closedIssues } from "@lazy/core/accept/closing-keywords";
 import { tellingReports } from "@lazy/core/accept/commit-message";
 import { asGitReadsFooters, landedCodes, withoutLazyTrailers } from "@lazy/core/accept/trailers";
+import { hasOutsideGoal } from "@lazy/core/imports/outside-goal";
 import { LIMITS } from "@lazy/core/limits";
 import { harmless } from "@lazy/core/text/harmless";
 import type { Mask } from "@lazy/core/text/mask";
@@ -27,8 +28,13 @@ export type TaskStory = {
   carried: string[];
   /** The codes of the subtasks that have landed in it, at any depth. */
   subtasks: string[];
-  /** The issue that asked for it, as `#12`, and those that the commits of those subtasks close. */
+  /** What its landing closes, as `#12`: its issue, its subtasks', and those that their commits close. */
   issues: string[];
+  /**
+   * In a subtask, the issues of it and its subtasks, which its commit must leave to the top-level task's.
+   * That commit stays in its parent's history after a revert, and a merge takes it to the default branch.
+   */
+  deferred: string[];
   /** What text that no person saw may close: those issues, and any that a person's goal closes. */
   mayClose: string[];
   mask: Mask;
@@ -40,7 +46,9 @@ export async function readStory(engine: Engine, task: Task, knownMask?: Mask): P
     readWords(engine, task),
     readCommits(engine, task),
   ]);
-  const issues = [...new Set([...closed, ...(task.issue ? [`#${task.issue}`] : [])])].map(mask.text);
+  const linked = (await linkedIssues(engine, task, subtasks)).map((issue) => `#${issue}`);
+  const deferred = task.parentId ? linked : [];
+  const issues = [...new Set([...closed, ...linked])].filter((one) => !deferred.includes(one)).map(mask.text);
   return {
     code: task.code,
     goal: mask.text(task.goal),
@@ -49,14 +57,28 @@ export async function readStory(engine: Engine, task: Task, knownMask?: Mask): P
     carried: carried.map((line) => harmless(mask.text(line))),
     subtasks,
     issues,
+    deferred,
     mayClose: [...issues, ...(isGoalByPerson ? closedIssues(task.goal) : [])],
     mask,
   };
 }
 
-async function readWords({ db }: Engine, { id, issue }: Task) {
+/** The issues of the task, and of the subtasks that have landed in it as of `head`. */
+export async function issuesAt(engine: Engine, task: Task, head: string): Promise<number[]> {
+  return linkedIssues(engine, task, subtaskCodes((await readWork(engine, task, head)).ofSubtasks));
+}
+
+async function linkedIssues({ db }: Engine, task: Task, subtasks: string[]): Promise<number[]> {
+  const where = { projectId: task.projectId, code: { in: subtasks }, issue: { not: null } };
+  const linked = subtasks.length
+    ? await db.task.findMany({ where, select: { issue: true }, orderBy: { issue: "asc" } })
+    : [];
+  return [...new Set([...linked, task].flatMap(({ issue }) => issue ?? []))];
+}
+
+async function readWords({ db }: Engine, task: Task) {
   const { turns, accepts, history } = await db.task.findUniqueOrThrow({
-    where: { id },
+    where: { id: task.id },
     select: {
       turns: {
         where: { kind: "work" },
@@ -93,9 +115,22 @@ async function readWords({ db }: Engine, { id, issue }: Task) {
       unlanded.map((turn) => ({ ...turn, hasCommitted: turn.headAfter !== turn.headBefore })),
     ),
     given: messages.toSorted((one, other) => +one.at - +other.at).at(-1)?.text ?? null,
-    // An issue's title is its reporter's text, whoever asked Lazy to take it up.
-    isGoalByPerson: history.length === 0 && issue === null,
+    isGoalByPerson: history.length === 0 && !hasOutsideGoal(task),
   };
+}
+
+/** The task's commits up to `head` that are not reverted, and those of them that landed subtasks. */
+async function readWork(engine: Engine, task: Task, head: string) {
+  const { base, formerBases } = branchOf(task);
+  const history = await readHistory(repoOf(engine, task.projectId), head, [base, ...formerBases]);
+  const cancelled = cancelledCommits(history.commits);
+  const commits = history.commits.filter(({ sha }) => !cancelled.has(sha));
+  const landed = await subtaskCommits(engine, task, commits);
+  return { commits, ofSubtasks: commits.filter(({ sha }) => landed.has(sha)) };
+}
+
+function subtaskCodes(commits: WholeCommit[]): string[] {
+  return [...new Set(commits.flatMap(({ trailers }) => landedCodes(trailers)))];
 }
 
 async function readCommits(
@@ -103,12 +138,7 @@ async function readCommits(
   task: Task,
 ): Promise<Pick<TaskStory, "carried" | "subtasks"> & { closed: string[] }> {
   const repo = repoOf(engine, task.projectId);
-  const { base, formerBases, head } = branchOf(task);
-  const history = await readHistory(repo, head, [base, ...formerBases]);
-  const cancelled = cancelledCommits(history.commits);
-  const commits = history.commits.filter(({ sha }) => !cancelled.has(sha));
-  const landed = await subtaskCommits(engine, task, commits);
-  const ofSubtasks = commits.filter(({ sha }) => landed.has(sha));
+  const { commits, ofSubtasks } = await readWork(engine, task, branchOf(task).head);
   const carried = new Set<string>();
   for (const commit of commits.slice(-LIMITS.commitsListed))
     for (const line of await footersOf(repo, commit)) carried.add(line);
@@ -121,7 +151,7 @@ async function readCommits(
   };
   return {
     carried: [...carried].flatMap((line) => withoutLazyTrailers(line) || []).filter(fits),
-    subtasks: [...new Set(ofSubtasks.flatMap(({ trailers }) => landedCodes(trailers)))],
+    subtasks: subtaskCodes(ofSubtasks),
     // A subtask's message kept only the keywords that may act, and a squash would lose them.
     closed: ofSubtasks.flatMap(({ message }) => closedIssues(message)),
   };

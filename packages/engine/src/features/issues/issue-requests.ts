@@ -1,5 +1,5 @@
 import { isLazyError, type LazyError } from "@lazy/core/errors";
-import { addressesLazy, inertText, visibleText } from "@lazy/core/forge/outside-text";
+import { addressesLazy, inertText, visibleText, withoutInvisible } from "@lazy/core/forge/outside-text";
 import { LIMITS } from "@lazy/core/limits";
 import { issuePrompt } from "@lazy/core/prompts/forge-prompts";
 import { clip } from "@lazy/core/text/harmless";
@@ -21,6 +21,7 @@ import { isOwnComment, marked, purposeOf } from "../pulls/own-comments";
 import { pendingDeliveries, recordOutcomes } from "../pulls/pending-deliveries";
 import { addTask } from "../tasks/create-task";
 import { startTask } from "../tasks/start-task";
+import { askImported } from "./ask-imported";
 
 /** A comment can appear in a listing later than its timestamp. */
 const OVERLAP_MS = 5 * 60_000;
@@ -126,6 +127,11 @@ async function take(reading: Reading, comment: IssueComment, madeBefore: string 
 
   const task = madeBefore ? await readTask(engine.db, madeBefore) : await createFor(reading, comment, member);
   const link = `[${task.code}](${taskUrl(engine, reading, task.code)})`;
+  if (!task.wantsPull)
+    return {
+      outcome: `Left a note on ${task.code}.`,
+      answer: `This issue already has a task, ${link}. Your request is a note on it.`,
+    };
   try {
     if (task.status === "backlog")
       await startTask(engine, personOf(member, null), { project: projectName(reading), task: task.id });
@@ -149,16 +155,16 @@ async function createFor(
 ): Promise<Task> {
   const issue = await forge.readIssue(comment.issue);
   const projectId = project.id;
-  const goal = clip(issue.title, LIMITS.goalChars) || `Issue ${issue.number}`;
-  const prompt = issuePrompt(
-    forge.name,
-    visibleText(comment.body),
-    comment.kind === "issue" ? { ...issue, body: "" } : issue,
-  );
+  const goal = clip(withoutInvisible(issue.title).trim(), LIMITS.goalChars) || `Issue ${issue.number}`;
+  const request = visibleText(comment.body);
+  const prompt = issuePrompt(forge.name, request, comment.kind === "issue" ? { ...issue, body: "" } : issue);
   return transact(engine, async (change) => {
     await lockProject(change, projectId);
-    const fields = { projectId, goal, prompt, type: "task", parentId: null, issue: issue.number };
-    const task = await addTask(change, byCaller(personOf(member, null)), fields);
+    const by = byCaller(personOf(member, null));
+    const linked = { issue: issue.number, issueUrl: issue.url, wantsPull: true };
+    const task =
+      (await askImported(change, by, { projectId, issue: issue.number }, request)) ??
+      (await addTask(change, by, { projectId, goal, prompt, type: "task", parentId: null, ...linked }));
     await change.tx.issueRequest.create({ data: { projectId, key: comment.key, taskId: task.id } });
     return task;
   });

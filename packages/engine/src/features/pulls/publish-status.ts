@@ -12,11 +12,14 @@ import { settingsOf } from "../../kernel/settings-of";
 import { readCheckView } from "../../runs/shown-checks";
 import { evaluateAsLastSeen } from "../accept/evaluate-accept";
 import { publicWords } from "../accept/squash-commit";
+import { issuesAt } from "../accept/task-story";
 import { isUpToDate, marked, purposeOf } from "./own-comments";
 import { type OpenPullContext, type PullContext, updatePull } from "./pull-context";
 
-export async function sectionOf({ engine, task, url }: PullContext): Promise<string> {
-  return bodySection({ ...(await publicWords(engine, task)), url, issue: task.issue });
+export async function sectionOf({ engine, task, url, row }: PullContext): Promise<string> {
+  // A merge closes what the body names, so that is only the issues of the work that the forge has.
+  const issues = await issuesAt(engine, task, row.pushedHead ?? branchOf(task).base);
+  return bodySection({ ...(await publicWords(engine, task)), url, issues });
 }
 
 /**

@@ -104,15 +104,15 @@ async function requestPull(change: Change, task: Task, by: By, pull: { asDraft: 
   return changeTask(change, task, { kind: "submitted", by }, { pullState: task.pullState ?? "opening" });
 }
 
-/** After a final, submits a task that an issue asked for, or any task under `forge.auto_submit`. */
+/** After a final, submits a task that `@lazy` on an issue asked for, or any task under `forge.auto_submit`. */
 export async function submitIfWanted(
   change: Change,
   task: Task,
   { turn, settings }: TurnEnded,
 ): Promise<Task> {
-  const isWanted = turn.ending === "final" && (task.issue !== null || settings.forge.auto_submit);
+  const isWanted = turn.ending === "final" && (task.wantsPull || settings.forge.auto_submit);
   if (!isWanted || task.parentId || task.pullState || !branchOf(task).filesChanged || !isParked(task.status))
     return task;
   if (!(await change.tx.forgeLink.count({ where: { projectId: task.projectId } }))) return task;
-  return requestPull(change, task, SYSTEM, { asDraft: task.issue === null });
+  return requestPull(change, task, SYSTEM, { asDraft: !task.wantsPull });
 }

@@ -86,12 +86,8 @@ export async function addTask(
   fields: NewTask,
   wanted: ReviewChange = {},
 ): Promise<Task> {
-  const ancestors = await ancestorsOf(change.tx, fields);
+  const ancestors = await checkedAncestors(change, fields);
   const [parent] = ancestors;
-  if (parent) {
-    assertOpenParent(parentFacts(parent));
-    assertNesting(parent.code, ancestors.length);
-  }
   const ownerId = by.userId ?? parent?.ownerId;
   if (!ownerId) throw new Error("A task needs a person or a parent.");
   const code = await freeCode(change, fields);
@@ -112,6 +108,17 @@ export async function addTask(
   await addToHistory(change, task, { kind: "created", by });
   if (parent && by.actor === "human") await renewAllowance(change, task);
   return task;
+}
+
+/** The ancestors of a new task, the parent first. Refuses a parent that can take no subtask. */
+export async function checkedAncestors({ tx }: Change, place: Pick<NewTask, "parentId">): Promise<Task[]> {
+  const ancestors = await ancestorsOf(tx, place);
+  const [parent] = ancestors;
+  if (parent) {
+    assertOpenParent(parentFacts(parent));
+    assertNesting(parent.code, ancestors.length);
+  }
+  return ancestors;
 }
 
 /** A code that the caller chose is never changed into another. */

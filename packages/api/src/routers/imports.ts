@@ -1,0 +1,12 @@
+import { importTasks, importTasksInput } from "@lazy/engine/features/imports/import-tasks";
+import { previewImport } from "@lazy/engine/features/imports/preview-import";
+import { importInput } from "@lazy/engine/features/imports/read-import";
+import { listLabels } from "@lazy/engine/features/issues/read-labelled";
+import { projectInput } from "@lazy/engine/kernel/access/scope";
+import { actingOnce, asPerson, person, router, send } from "../procedures";
+
+export const imports = router({
+  labels: person.input(projectInput).query(asPerson(listLabels)),
+  preview: person.input(importInput).query(asPerson(previewImport)),
+  create: send(importTasksInput).mutation(async (call) => (await actingOnce(importTasks)(call)).result),
+});

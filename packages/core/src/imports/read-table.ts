@@ -1,0 +1,71 @@
+import { withoutInvisible } from "../forge/outside-text";
+import { joinSections } from "../prompts/briefing";
+import { trackerPrompt } from "../prompts/import-prompts";
+import { oneLine } from "../text/harmless";
+import {
+  chooseGoalColumn,
+  columnKey,
+  columnNames,
+  DESCRIPTION_COLUMNS,
+  goalColumns,
+  unnamedColumn,
+} from "./columns";
+import { headerIndex, type Records, type TableChoice } from "./find-table";
+import { assertFewEnough, leftOutNote, makeRow, makeRows, type Row, type Source } from "./rows";
+import { trackerRef, whyDone } from "./tracker-fields";
+
+type Columns = { names: string[]; keys: string[]; goal: number };
+
+/** Exports put a quote before text that a spreadsheet would take for a formula. */
+const unguarded = (cell: string): string => cell.replace(/^'(?=[=+\-@>])/, "");
+
+/** `context` is text around the table, which every task gets. */
+export function readTable(name: string, records: Records, choice: TableChoice, context = ""): Source {
+  const at = headerIndex(records, choice);
+  const first = records[at] ?? [];
+  // A single column needs no header.
+  const hasHeader = choice.header ?? (first.length > 1 || goalColumns(first, choice.column).length > 0);
+  const names = hasHeader ? columnNames(first) : first.map((_, index) => unnamedColumn(index));
+  const goal = chooseGoalColumn(name, names, choice.column);
+  const columns = { names, keys: names.map(columnKey), goal };
+  // A file that was joined from several repeats its header.
+  const header = hasHeader && first.join("\n");
+  const body = records.slice(hasHeader ? at + 1 : at).filter((record) => record.join("\n") !== header);
+  assertFewEnough(name, body.length, "rows");
+  const above = records.slice(0, at).flat().join(" ");
+  const isGuess = hasHeader && goalColumns(first).length === 0;
+  return {
+    format: "table",
+    columns: names,
+    column: names[goal] ?? null,
+    notes: [
+      above && leftOutNote("The text above the table", above),
+      isGuess && leftOutNote("The first row is taken for a header, and", first.join(", ")),
+    ].flatMap((note) => note || []),
+    rows: makeRows(name, body, (cells, number) => readRow(columns, cells.map(unguarded), number, context)),
+  };
+}
+
+function readRow({ names, keys, goal }: Columns, cells: string[], number: number, context: string): Row {
+  const field = (key: string) => cells[keys.indexOf(key)] ?? "";
+  const [ref, done] = [trackerRef(field), whyDone(field)];
+  const described = keys.findIndex((key, index) => index !== goal && DESCRIPTION_COLUMNS.includes(key));
+  const others = cells.flatMap((cell, index) =>
+    cell && index !== goal && index !== described
+      ? `- ${names[index] ?? unnamedColumn(index)}: ${cell.replaceAll("\n", "\n  ")}`
+      : [],
+  );
+  const [title = "", ...more] = withoutInvisible(cells[goal] ?? "").split("\n");
+  const details = [more.join("\n").trim(), cells[described] ?? "", others.join("\n")];
+  return makeRow({
+    number,
+    title,
+    ref,
+    notes: title ? [] : [leftOutNote("Its text", oneLine(cells.join(" ")))],
+    skip: done ? { reason: "done", message: done } : null,
+    prompt(wholeTitle) {
+      const text = joinSections([wholeTitle, ...details]);
+      return joinSections([ref ? trackerPrompt(text) : text.trim(), context]);
+    },
+  });
+}
