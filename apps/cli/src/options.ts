@@ -49,6 +49,14 @@ export function withPromptOptions(command: Command): Command {
     .addOption(new Option("--type <type>", "the kind of work").choices(TASK_TYPES));
 }
 
+export type AttachOptions = { attach?: string[] };
+
+export const attachOption = (): Option =>
+  new Option(
+    "--attach <file>",
+    "give the agent a file, such as a screenshot or a log; repeat it for more",
+  ).argParser(repeated);
+
 export const draftOption = (what: string): Option =>
   new Option("--draft", `send your latest ${what} that was refused`).conflicts(["message", "file"]);
 export const planOption = (): Option =>

@@ -1,5 +1,7 @@
 // @module-tag long
 
+import { upload } from "@lazy/testkit/uploads";
+import { sweepUploads } from "@lazy/engine/features/attachments/sweep-uploads";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
@@ -7,7 +9,7 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { applyMigrations, readMigrations } from "@lazy/db/migrate";
 import { readArchive, storePieces } from "@lazy/engine/kernel/files/conversation-files";
-import { attachedFolder } from "@lazy/engine/kernel/files/file-store";
+import { attachedFolder, uploadsFolder } from "@lazy/engine/kernel/files/file-store";
 import { sweepAttached } from "@lazy/engine/kernel/files/sweep-attached";
 import { sweepConversation } from "@lazy/engine/kernel/files/sweep-conversation";
 import { sha256 } from "@lazy/engine/kernel/secrets";
@@ -101,6 +103,8 @@ beforeAll(async () => {
   await run.commit({ "work.txt": "Work\n" });
   await run.write({ "loose.txt": "Loose\n" });
   await run.attach("test.log", AWKWARD);
+  const given = await upload(server, project, "given.log", AWKWARD);
+  await server.api.tasks.edit.mutate({ project, task: run.task.id, attachments: [given.id] });
   await run.save({ conversation: { id: "talk", archive: gzipSync(AWKWARD).toString("base64") } });
   while (await run.finish());
   await storeCredentials(project);
@@ -123,6 +127,9 @@ test("a restore gives back every row, constraint, counter and ref, also where La
   expect(String(gunzipSync(await readArchive(restored, parked)))).toBe(AWKWARD);
   const attached = attachedFolder(restored.env, parked.projectId, parked.id);
   expect(readFileSync(hashedFilePath(attached, sha256(AWKWARD)), "utf8")).toBe(AWKWARD);
+  const [{ uploadId }] = await query(target.DATABASE_URL, 'SELECT * FROM "Attachment"');
+  const uploaded = uploadsFolder(restored.env, parked.projectId, uploadId);
+  expect(readFileSync(hashedFilePath(uploaded, sha256(AWKWARD)), "utf8")).toBe(AWKWARD);
   const [credential] = await query(target.DATABASE_URL, 'SELECT * FROM "McpCredential"');
   const [key] = await query(
     target.DATABASE_URL,
@@ -149,8 +156,9 @@ test("a task's refs go by its row when turns have moved them on, and a commit wi
   expect(await gitIn(target, "cat-file", "-t", unpushed)).toBe("commit");
 });
 
-test("no conversation or attached file is swept while a backup runs", async () => {
+test("no conversation, attached file or upload is swept while a backup runs", async () => {
   const folder = attachedFolder(server.engine.env, parked.projectId, parked.id);
+  const stray = uploadsFolder(server.engine.env, parked.projectId, crypto.randomUUID());
   const unused = { oid: sha256("unused"), size: 6 };
   const sweepUnusedPiece = async () => {
     await storePieces(server.engine.env, parked, { base: null, parts: [btoa("unused")] });
@@ -162,9 +170,14 @@ test("no conversation or attached file is swept while a backup runs", async () =
     await expect.poll(sweepUnusedPiece).toBe(false);
     await storeHashedFile(folder, unused, Readable.from([Buffer.from("unused")]));
     expect(await sweepAttached(server.engine, parked)).toBe(false);
+    await storeHashedFile(stray, unused, Readable.from([Buffer.from("unused")]));
+    expect(await sweepUploads(server.engine, parked.projectId)).not.toBe("done");
+    expect(await listHashedFiles(stray)).toHaveLength(1);
     await blocker.query("COMMIT");
     await backup;
   });
+  await expect.poll(() => sweepUploads(server.engine, parked.projectId)).toBe("done");
+  expect(await listHashedFiles(stray)).toEqual([]);
   await expect.poll(() => sweepConversation(server.engine, parked.id)).toBe(true);
   await expect.poll(() => sweepAttached(server.engine, parked)).toBe(true);
   expect(await listHashedFiles(folder)).toMatchObject([{ oid: sha256(AWKWARD) }]);

@@ -1,5 +1,10 @@
 import { join } from "node:path";
-import { attachedFolder, conversationsFolder, shelfFolder } from "@lazy/engine/kernel/files/file-store";
+import {
+  attachedFolder,
+  conversationsFolder,
+  shelfFolder,
+  uploadsFolder,
+} from "@lazy/engine/kernel/files/file-store";
 import { type HashedFile, hashedFilePath } from "@lazy/git/hashed-files";
 import { z } from "zod";
 
@@ -7,12 +12,12 @@ import { z } from "zod";
  * Raise this when an older version of Lazy could no longer read the archive.
  * Every older format stays readable.
  */
-export const FORMAT = 4;
+export const FORMAT = 5;
 
 export const MANIFEST_FILE = "manifest.json";
 export const KEY_FILE = "secret-key";
 export const ARCHIVED_FILE =
-  /^(manifest\.json|secret-key|tables\/\w+\.tsv|repos\/[\da-f-]+\.pack|files\/[\da-f-]+\/(own|(conversations|attached)\/[\da-f-]+)(\/[\da-f]+){3})$/;
+  /^(manifest\.json|secret-key|tables\/\w+\.tsv|repos\/[\da-f-]+\.pack|files\/[\da-f-]+\/(own|(conversations|attached|uploads)\/[\da-f-]+)(\/[\da-f]+){3})$/;
 
 export const tableFile = (name: string): string => `tables/${name}.tsv`;
 export const packFile = (projectId: string): string => `repos/${projectId}.pack`;
@@ -41,6 +46,8 @@ export const manifestSchema = z.object({
       conversations: z.record(z.uuid(), files).optional(),
       /** The attached files, by task. */
       attached: z.record(z.uuid(), files).optional(),
+      /** What people have uploaded, by upload. */
+      uploads: z.record(z.uuid(), files).optional(),
     }),
   ),
   /** One of the stored secrets, for testing a key. Null if there are none. */
@@ -52,7 +59,7 @@ export type Manifest = z.infer<typeof manifestSchema>;
 
 export function storedFilesOf(
   dataDir: string,
-  { id, files, conversations = {}, attached = {} }: Manifest["projects"][number],
+  { id, files, conversations = {}, attached = {}, uploads = {} }: Manifest["projects"][number],
 ): (HashedFile & { path: string })[] {
   const within = (folder: string, held: HashedFile[]) =>
     held.map((file) => ({ ...file, path: hashedFilePath(folder, file.oid) }));
@@ -63,6 +70,9 @@ export function storedFilesOf(
     ),
     ...Object.entries(attached).flatMap(([task, held]) =>
       within(attachedFolder({ dataDir }, id, task), held),
+    ),
+    ...Object.entries(uploads).flatMap(([upload, held]) =>
+      within(uploadsFolder({ dataDir }, id, upload), held),
     ),
   ];
 }

@@ -1,7 +1,12 @@
 import { createReadStream, existsSync, renameSync } from "node:fs";
 import { readdir, symlink } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { attachedFolder, conversationsFolder, filesFolder } from "@lazy/engine/kernel/files/file-store";
+import {
+  attachedFolder,
+  conversationsFolder,
+  filesFolder,
+  uploadsFolder,
+} from "@lazy/engine/kernel/files/file-store";
 import { type HashedFile, listHashedFiles, transferEach, verifyChunks } from "@lazy/git/hashed-files";
 import { Problem, reasonOf } from "../problem";
 import { damaged } from "./archive";
@@ -23,10 +28,10 @@ function verify(
   });
 }
 
-async function listByTask(folder: string): Promise<Record<string, HashedFile[]>> {
+async function listById(folder: string): Promise<Record<string, HashedFile[]>> {
   const files: Record<string, HashedFile[]> = {};
-  for (const task of existsSync(folder) ? await readdir(folder) : [])
-    if (task !== "tmp") files[task] = await listHashedFiles(join(folder, task));
+  for (const id of existsSync(folder) ? await readdir(folder) : [])
+    if (id !== "tmp") files[id] = await listHashedFiles(join(folder, id));
   return files;
 }
 
@@ -42,8 +47,9 @@ export async function stageStoredFiles(
   await symlink(resolve(filesFolder({ dataDir })), filesFolder({ dataDir: staging }));
   for (const project of projects) {
     project.files = await listHashedFiles(ownFiles(dataDir, project.id));
-    project.conversations = await listByTask(conversationsFolder({ dataDir }, project.id));
-    project.attached = await listByTask(attachedFolder({ dataDir }, project.id));
+    project.conversations = await listById(conversationsFolder({ dataDir }, project.id));
+    project.attached = await listById(attachedFolder({ dataDir }, project.id));
+    project.uploads = await listById(uploadsFolder({ dataDir }, project.id));
     await verify(
       dataDir,
       project,

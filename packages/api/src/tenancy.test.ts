@@ -13,6 +13,7 @@ import { createProject } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
 import { storedRows } from "@lazy/testkit/stored-rows";
 import { startTestServer } from "@lazy/testkit/test-server";
+import { upload } from "@lazy/testkit/uploads";
 import { afterAll, expect, test } from "vitest";
 import { TOOLS } from "./mcp/handler";
 import { appRouter } from "./router";
@@ -29,6 +30,8 @@ while (await ended.run.finish());
 const { name, run } = await startByHand(server, project, { goal: `Something ${MARK}`, code: "work" });
 await run.attach("log", MARK);
 const [attached] = (await server.api.tasks.show.query(name)).evidence.files;
+const given = await upload(server, project, "given.log", MARK);
+const { attachments } = await server.api.tasks.edit.mutate({ ...name, attachments: [given.id] });
 await server.api.teams.create.mutate({ team: "rivals" });
 const outsider = await server.addMember("rivals", "owner");
 const viewer = await server.addMember("default", "viewer");
@@ -151,6 +154,10 @@ const ROUTES = {
       ],
     ],
     admin: [],
+  },
+  "api/attachments/[[...path]]": {
+    read: [given, ...attachments].map(({ url }) => [new URL(url).pathname]),
+    admin: [[`/api/attachments?project=${project}&name=log`, { method: "PUT", body: "text" }]],
   },
   "api/export": { read: [], admin: [[`/api/export?project=${project}`], ["/api/export?team=default"]] },
   "api/files/[[...path]]": {

@@ -153,6 +153,19 @@ export const LIMITS = {
   failuresRead: 20,
   /** The end of one check's log. */
   checkLogBytes: 2 * MB,
+  /** What people give a task's agent. */
+  attachmentBytes: 25 * MB,
+  attachments: 100,
+  /** How long an upload that was never sent is kept. */
+  unsentUploadDays: 7,
+  /** A model is shown a smaller copy of a larger picture. Anthropic refuses a longer side once there are many. */
+  picturePixels: 2000,
+  pictureBytes: MB,
+  /** A picture with more pixels in all is not read. */
+  pictureAreaPixels: 100_000_000,
+  /** Every request repeats all of a conversation's pictures, and must stay within `modelRequestBytes`. */
+  picturesPerPrompt: 20,
+  pictureBytesPerConversation: 12 * MB,
   attachedFileBytes: 250 * MB,
   /** On one task, and in a list that includes those of its subtasks. */
   attachedFiles: 200,

@@ -1,5 +1,6 @@
 import type { JobName } from "@lazy/queue/jobs";
 import { pruneSaves } from "./branches/prune-saves";
+import { sweepUploads } from "./features/attachments/sweep-uploads";
 import { dropCheckOnClose, dropCheckOnStop, followCheck } from "./features/checks/follow-check";
 import { raiseDeferrals } from "./features/clusters/deferrals";
 import { importIssueRequests } from "./features/issues/issue-requests";
@@ -55,6 +56,7 @@ export const JOBS: Record<Exclude<JobName, "run.notify">, JobHandler> = {
   "task.tidy": tidyTask,
   "project.tidy": tidyProject,
   "project.prune": pruneSaves,
+  "uploads.sweep": sweepUploads,
   "pull.reconcile": reconcilePull,
   "forge.issues": importIssueRequests,
   "forge.poll": pollForge,

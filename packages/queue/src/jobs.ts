@@ -26,6 +26,8 @@ export const JOBS = {
   "project.tidy": { queue: "control" },
   /** Removes a project's superseded saves. */
   "project.prune": { queue: "control" },
+  /** Removes a project's uploads that were never sent. Repeats while it has any. */
+  "uploads.sweep": { queue: "control" },
   /** Reconciles a pull request with its task. */
   "pull.reconcile": { queue: "control" },
   /** Looks for new requests in a project's issues. */

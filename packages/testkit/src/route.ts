@@ -1,5 +1,6 @@
 import { handleMcp } from "@lazy/api/mcp-handler";
 import { handleTrpc } from "@lazy/api/trpc-handler";
+import { serveAttachments } from "@lazy/engine/features/attachments/serve-attachments";
 import { serveExport } from "@lazy/engine/features/export/serve-export";
 import { serveFiles } from "@lazy/engine/features/files/serve-files";
 import { serveGit } from "@lazy/engine/features/git-http/serve-git";
@@ -15,6 +16,7 @@ export async function route(engine: Engine, request: Request): Promise<Response>
   if (pathname.startsWith("/git/")) return serveGit(engine, request);
   if (pathname === "/api/export") return serveExport(engine, request);
   if (pathname.startsWith("/api/files")) return serveFiles(engine, request);
+  if (pathname.startsWith("/api/attachments")) return serveAttachments(engine, request);
   if (pathname === "/api/metrics") return serveMetrics(engine, request);
   if (pathname === "/api/mcp") return handleMcp(engine, request);
   if (pathname === "/api/webhooks/github") return receiveDelivery(engine, request);

@@ -2,7 +2,7 @@ import { harmless } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
 import { Failure } from "../failure";
 import { sendTurnMessage } from "../input/send-message";
-import { draftOption, examples, TASK_HELP, withMessageOptions } from "../options";
+import { attachOption, draftOption, examples, TASK_HELP, withMessageOptions } from "../options";
 import { endedTurn } from "../server/until-settled";
 import { openSession } from "../session";
 
@@ -10,6 +10,7 @@ export function ask(parent: Command): void {
   withMessageOptions(parent.command("ask"), "question")
     .description("put a question to a task's agent in a read-only turn, and print the answer")
     .argument("<task>", TASK_HELP)
+    .addOption(attachOption())
     .addOption(draftOption("question"))
     .addHelpText("after", examples('lazy ask fix-login -m "Why a cookie and not a header?"'))
     .action(async (code: string, _: unknown, command: Command) => {

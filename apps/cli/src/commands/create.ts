@@ -2,8 +2,11 @@ import type { Command } from "commander";
 import { failureOf, invalid } from "../failure";
 import { keepingText } from "../input/keep-text";
 import { readText } from "../input/read-text";
+import { uploadFiles } from "../input/upload-files";
 import {
   type AgentOptions,
+  type AttachOptions,
+  attachOption,
   examples,
   followOption,
   type PromptOptions,
@@ -19,6 +22,7 @@ import { reportTurn } from "../server/follow-task";
 import { openSession } from "../session";
 
 type Options = AgentOptions &
+  AttachOptions &
   ReviewOptions &
   PromptOptions & {
     goal: string;
@@ -36,6 +40,7 @@ export function create(parent: Command): void {
     .option("--parent <parent>", "make it a subtask of this task, or base it on this branch")
     .option("--tag <tag>", "a tag; repeat it for more", repeated)
     .addOption(planOption())
+    .addOption(attachOption())
     .option("--start", "start it at once")
     .addOption(followOption())
     .addHelpText(
@@ -44,16 +49,18 @@ export function create(parent: Command): void {
         'lazy create --goal "Fix the login redirect" --start --follow',
         'lazy create --goal "Move to the new API" --type cluster --plan --start',
         'lazy create --goal "Add CSV export" --code export -f spec.md',
+        'lazy create --goal "Fix the overlap" --attach shot.png --attach console.log',
       ),
     )
-    .action(async ({ file, start, follow, tag: tags, ...fields }: Options, command: Command) => {
+    .action(async ({ file, attach, start, follow, tag: tags, ...fields }: Options, command: Command) => {
       if (follow && !start) throw invalid("--follow needs a turn to follow. Add --start.");
       const prompt = file === undefined ? fields.prompt : await readText(file);
       const task = await keepingText("prompt", prompt, async () => {
-        const { api, project } = openSession(command);
-        return api.tasks.create.mutate({
+        const session = openSession(command);
+        return session.api.tasks.create.mutate({
           ...fields,
-          project: await project(),
+          project: await session.project(),
+          attachments: await uploadFiles(session, attach),
           prompt,
           tags,
           ...reviewChoice(fields),

@@ -1,6 +1,6 @@
 import { open, rm } from "node:fs/promises";
 import type { ErrorBody } from "@lazy/core/errors";
-import { type EvidenceFile, fileKey } from "@lazy/core/evidence/files";
+import { fileKey } from "@lazy/core/evidence/files";
 import { oneLine } from "@lazy/core/text/harmless";
 import { nameSome } from "@lazy/core/text/name-some";
 import { describeSize } from "@lazy/core/text/size";
@@ -13,7 +13,7 @@ import { openSession } from "../session";
 export function download(parent: Command): void {
   parent
     .command("download")
-    .description("save a file that an agent attached")
+    .description("save one of a task's attachments, or a file that an agent attached")
     .argument("<task>", TASK_HELP)
     .argument("<file>", "its name, as `lazy show` lists it")
     .option("-o, --output <path>", "where to save it (default: its name, in this folder)")
@@ -25,9 +25,15 @@ export function download(parent: Command): void {
       const session = openSession(command);
       const task = await session.api.tasks.show.query(await session.task(code));
       const { files } = task.evidence;
-      const file = files.find((one) => fileKey(one) === name) ?? files.find((one) => one.name === name);
+      // An agent's file comes first. `attachments/NAME` tells an attachment from one of the same name.
+      const keyed = [
+        ...files.map((file) => ({ file, key: fileKey(file) })),
+        ...task.attachments.map((file) => ({ file, key: `attachments/${file.name}` })),
+      ];
+      const { file } =
+        keyed.find(({ key }) => key === name) ?? keyed.find((one) => one.file.name === name) ?? {};
       if (!file) {
-        const others = files.length ? `It has ${nameSome(files.map(fileKey))}.` : "It has none.";
+        const others = keyed.length ? `It has ${nameSome(keyed.map(({ key }) => key))}.` : "It has none.";
         const message = `${task.code} has no attached file ${oneLine(name)}. ${others}`;
         throw new Failure({ code: "not_found", message });
       }
@@ -37,7 +43,7 @@ export function download(parent: Command): void {
     });
 }
 
-async function save({ server, token }: Target, { url }: EvidenceFile, path: string): Promise<void> {
+async function save({ server, token }: Target, { url }: { url: string }, path: string): Promise<void> {
   const output = await open(path, "wx").catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === "EEXIST" ? "exists already" : `cannot be written (${error.code})`;
     throw invalid(`${oneLine(path)} ${cause}. Choose another place with --output.`);

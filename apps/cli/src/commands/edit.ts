@@ -2,11 +2,15 @@ import type { Command } from "commander";
 import { writeInEditor } from "../input/editor";
 import { keepingText } from "../input/keep-text";
 import { readText } from "../input/read-text";
+import { uploadFiles } from "../input/upload-files";
 import {
   type AgentOptions,
+  type AttachOptions,
+  attachOption,
   examples,
   type PromptOptions,
   type ReviewOptions,
+  repeated,
   reviewChoice,
   TASK_HELP,
   withAgentOptions,
@@ -20,6 +24,8 @@ export function edit(parent: Command): void {
   withReviewOptions(withAgentOptions(withPromptOptions(goal)))
     .description("change a task; it counts from the next turn")
     .argument("<task>", TASK_HELP)
+    .addOption(attachOption())
+    .option("--detach <name>", "remove one of its attachments; repeat it for more", repeated)
     .addHelpText(
       "after",
       examples(
@@ -30,10 +36,13 @@ export function edit(parent: Command): void {
     .action(
       async (
         code: string,
-        options: AgentOptions & PromptOptions & ReviewOptions & { goal?: string },
+        options: AgentOptions &
+          PromptOptions &
+          ReviewOptions &
+          AttachOptions & { goal?: string; detach?: string[] },
         command: Command,
       ) => {
-        const { file, ...fields } = options;
+        const { file, attach, detach, ...fields } = options;
         let prompt = file === undefined ? fields.prompt : await readText(file);
         let expected: { prompt: string } | undefined;
         if (Object.keys(options).length === 0 && process.stdin.isTTY) {
@@ -49,6 +58,8 @@ export function edit(parent: Command): void {
             ...reviewChoice(fields),
             prompt,
             expected,
+            attachments: await uploadFiles(session, attach),
+            remove_attachments: detach,
           });
           session.answer(task, [`Edited ${task.code}.`]);
         });

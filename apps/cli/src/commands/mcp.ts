@@ -1,12 +1,18 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import { failureOf } from "../failure";
+import { uploadFile } from "../input/upload-files";
 import { examples } from "../options";
 import { printJsonLine } from "../output/print";
 import { signedFetch } from "../server/connect";
 import { findTarget, namedProject } from "../server/target";
+import { openSession } from "../session";
 
-type Message = { id?: string | number; method?: string; params?: { requestId?: string | number } };
+type Message = {
+  id?: string | number;
+  method?: string;
+  params?: { requestId?: string | number; name?: string; arguments?: Record<string, unknown> };
+};
 
 const PARSE_ERROR = -32700;
 const SERVER_ERROR = -32000;
@@ -37,6 +43,8 @@ export function mcp(parent: Command): void {
         const cancel = new AbortController();
         underWay.set(id, cancel);
         try {
+          if (method === "tools/call" && params?.name === "lazy_upload" && params.arguments?.path)
+            return printJsonLine({ jsonrpc: "2.0", id, result: await uploadPath(command, params.arguments) });
           const response = await send(url, { method: "POST", body: line, signal: cancel.signal });
           const answer = (await response.json()) as { error?: { message: string } };
           if (response.ok) printJsonLine(answer);
@@ -49,6 +57,24 @@ export function mcp(parent: Command): void {
       }
       for await (const line of createInterface({ input: process.stdin })) if (line.trim()) void relay(line);
     });
+}
+
+/** Only this process can read the builder's files, so it sends them itself. */
+async function uploadPath(
+  command: Command,
+  { path, name, project }: Record<string, unknown>,
+): Promise<object> {
+  const answer = (json: object) => ({
+    structuredContent: json,
+    content: [{ type: "text", text: JSON.stringify(json) }],
+  });
+  try {
+    const session = openSession(command);
+    const into = project ? String(project) : await session.project();
+    return answer(await uploadFile(session.target, into, String(path), name ? String(name) : undefined));
+  } catch (error) {
+    return { ...answer({ error: failureOf(error).body }), isError: true };
+  }
 }
 
 function parse(line: string): Message | null {

@@ -3,6 +3,7 @@ import { describeProgress } from "@lazy/core/clusters/children";
 import { describeCheck } from "@lazy/core/evidence/checks";
 import { describeFlag } from "@lazy/core/evidence/flags";
 import type { WalkthroughGroup } from "@lazy/core/evidence/walkthrough";
+import { withFileNames } from "@lazy/core/prompts/attachments-prompt";
 import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import { nameSome } from "@lazy/core/text/name-some";
@@ -11,7 +12,7 @@ import { allInput, describeCost, describeShare, type Usage } from "@lazy/core/tu
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
 import { journalLines, noteLines, raisedItemLines, reviewLines, section } from "../output/entries";
-import { fileLines } from "../output/files";
+import { attachmentLines, fileLines } from "../output/files";
 import { paint } from "../output/print";
 import { type Cell, table } from "../output/table";
 import { changesOf, nextStepLines, statusOf, taskTable, waitingFor } from "../output/task-lines";
@@ -81,6 +82,7 @@ function describeTask(task: TaskView): string[] {
     ),
     ...section("Flags", task.evidence.flags.map(describeFlag).join("\n")),
     ...section("Prompt", task.prompt),
+    ...attachmentLines(task.attachments),
     ...task.turns.flatMap(describeTurn),
     ...section("Walkthrough", task.evidence.walkthrough.map(describeGroup).join("\n")),
     ...section("Commits", commits.join("\n")),
@@ -95,7 +97,7 @@ function describeTask(task: TaskView): string[] {
     ),
     ...noteLines(task.comments.filter((note) => !note.raised_item && !note.from_forge)),
     ...journalLines(task.journal),
-    ...task.drafts.flatMap(({ text }) => section("Your draft, not sent", text)),
+    ...task.drafts.flatMap((draft) => section("Your draft, not sent", withFileNames(draft))),
     ...section("In the way of an accept", obstacles.map(({ message }) => message).join("\n")),
     ...section("Before you accept", task.accept_warnings.map(({ message }) => message).join("\n")),
     ...section(task.rejected ? "Rejected because" : "Closed because", task.close_reason),

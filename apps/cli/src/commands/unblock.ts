@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { sendTurnMessage } from "../input/send-message";
 import {
   type AgentOptions,
+  attachOption,
   draftOption,
   examples,
   followOption,
@@ -20,6 +21,7 @@ export function unblock(parent: Command): void {
     .argument("<task>", TASK_HELP)
     .option("--plan", "correct the plan, and do not approve it yet")
     .option("--no-plan", "begin the work, even if no plan is ready")
+    .addOption(attachOption())
     .addOption(draftOption("feedback"))
     .addOption(followOption())
     .addHelpText(

@@ -11,11 +11,14 @@ const CAUSES: Record<string, string> = {
   EACCES: "you may not read it",
 };
 
+export const whyUnreadable = (error: unknown): string =>
+  CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+
 type Advice = { tooLong: string; notText: string; limitBytes?: number };
 
 const FOR_PROSE: Advice = {
-  tooLong: "Put longer material in the repository, and name the file.",
-  notText: "Save it as UTF-8, or put it in the repository and name it.",
+  tooLong: "Shorten it, or give a task's agent the file with --attach.",
+  notText: "Save it as UTF-8, or give a task's agent the file with --attach.",
 };
 
 export const FOR_SECRETS = {
@@ -46,8 +49,8 @@ export async function readTextOrNothing(file: string, advice = FOR_PROSE): Promi
   // A file in UTF-16 with CRLF can be four times the size of its text.
   const fileBytes = 4 * limitBytes + 2;
   const stream = file === "-" ? process.stdin : createReadStream(file);
-  const { bytes, truncated } = await readUpTo(stream, fileBytes).catch((error: NodeJS.ErrnoException) => {
-    const cause = CAUSES[error.code ?? ""] ?? messageOf(error);
+  const { bytes, truncated } = await readUpTo(stream, fileBytes).catch((error: unknown) => {
+    const cause = whyUnreadable(error);
     throw invalid(`${name} cannot be read: ${cause}. Give the path of a text file, or - for standard input.`);
   });
   if (truncated)

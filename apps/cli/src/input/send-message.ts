@@ -2,11 +2,12 @@ import { isFailing } from "@lazy/core/evidence/checks";
 import type { DraftKind } from "@lazy/core/tasks/views";
 import type { Command } from "commander";
 import { Failure, failureOf, invalid } from "../failure";
-import type { MessageOptions } from "../options";
+import type { AttachOptions, MessageOptions } from "../options";
 import { openSession, type Session, type TaskName } from "../session";
 import { writeInEditor } from "./editor";
 import { keepingText } from "./keep-text";
 import { readText, readTextOrNothing } from "./read-text";
+import { uploadFiles } from "./upload-files";
 
 /** Reads a message from -m, -f, a pipe or, on a terminal, the editor. */
 export async function readMessage(what: string, { message, file }: MessageOptions): Promise<string> {
@@ -26,7 +27,7 @@ export async function sendMessage<Sent>(
   send: (session: Session, text: string) => Promise<Sent>,
 ): Promise<Sent> {
   const text = await readMessage(what, command.opts());
-  if (!text.trim()) throw noMessage(what);
+  if (!text.trim() && !command.opts().attach) throw noMessage(what);
   return keepingText(what, text, () => send(openSession(command), text));
 }
 
@@ -36,14 +37,21 @@ const DRAFTED = { work: "feedback", plan: "correction", ask: "question" };
 export async function sendTurnMessage<Sent>(
   command: Command,
   { code, kind }: { code: string; kind: DraftKind },
-  send: (session: Session, name: TaskName & { draft_id?: string }, text: string) => Promise<Sent>,
+  send: (
+    session: Session,
+    name: TaskName & { draft_id?: string; attachments?: string[] },
+    text: string,
+  ) => Promise<Sent>,
 ): Promise<Sent> {
   const what = DRAFTED[kind];
   const typed = command.opts().draft ? undefined : await readMessage(what, command.opts());
   return keepingText(what, typed, async () => {
     const session = openSession(command);
     const name = await session.task(code);
-    if (typed?.trim()) return send(session, name, typed);
+    const { attach } = command.opts<AttachOptions>();
+    const upload = () => uploadFiles(session, attach);
+    if (typed !== undefined && (typed.trim() || (attach && kind === "work")))
+      return send(session, { ...name, attachments: await upload() }, typed);
     const task = await session.api.tasks.show.query(name);
     if (typed !== undefined) {
       const mayWait =
@@ -55,7 +63,10 @@ export async function sendTurnMessage<Sent>(
       throw noMessage(what);
     }
     const draft = task.drafts.findLast((kept) => kept.kind === kind);
-    if (draft) return send(session, { ...name, draft_id: draft.id }, draft.text);
+    if (draft) {
+      const attachments = [...draft.attachments.map(({ id }) => id), ...((await upload()) ?? [])];
+      return send(session, { ...name, draft_id: draft.id, attachments }, draft.text);
+    }
     throw new Failure({
       code: "not_found",
       message: `You have no draft on ${code}. Give the ${what} with -m or -f.`,

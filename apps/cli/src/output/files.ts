@@ -1,4 +1,5 @@
 import { type EvidenceFile, fileKey, fileRemarks } from "@lazy/core/evidence/files";
+import type { AttachmentView } from "@lazy/core/tasks/views";
 import { describeSize } from "@lazy/core/text/size";
 import { section } from "./entries";
 
@@ -8,4 +9,17 @@ export function fileLines(files: EvidenceFile[]): string[] {
     return `${fileKey(file)} (${about.join(", ")})\n  ${file.caption}\n  ${file.url}`;
   });
   return section("Attached files (save one with `lazy download`)", entries.join("\n"));
+}
+
+export function attachmentLines(attachments: AttachmentView[]): string[] {
+  const entries = attachments.map(({ name, bytes, on, turn, note, author }) => {
+    const source = {
+      task: "the task",
+      note: `note ${note}`,
+      feedback: `the feedback of turn ${turn}`,
+      question: `the question of turn ${turn}`,
+    };
+    return `${name} (${describeSize(bytes)}, from ${author}, with ${source[on]})`;
+  });
+  return section("Attachments (save one with `lazy download`)", entries.join("\n"));
 }

@@ -27,6 +27,7 @@ import type { z } from "zod";
 import { IMPORT_TOOL } from "./import-tool";
 import { lean, standing } from "./lean-answers";
 import { type Audience, type Json, type Tool, tool } from "./tool";
+import { UPLOAD_TOOL } from "./upload-tool";
 
 export const STEERERS: Audience[] = ["builder", "agent"];
 
@@ -63,6 +64,7 @@ export const STEERING_TOOLS: Tool[] = [
     IN_PLANS_TOO,
   ),
   IMPORT_TOOL,
+  UPLOAD_TOOL,
   steering(
     "lazy_edit",
     editTaskInput,

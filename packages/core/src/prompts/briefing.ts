@@ -2,7 +2,7 @@ import { clip } from "../text/harmless";
 import { commitStylePrompt } from "./commit-style-prompt";
 import { changedFactsPrompt } from "./facts-prompt";
 
-export type Words = { author: string; text: string };
+export type Words = { author: string; text: string; attachments?: { name: string }[] };
 
 /** What a turn's first prompt must say for the agent to know its task. */
 export type Briefing = {

@@ -1,7 +1,8 @@
+import { withFileNames } from "./attachments-prompt";
 import { joinSections, type Words } from "./briefing";
 import { WHOLE_REPORT } from "./report";
 
-const signed = ({ author, text }: Words) => `### From ${author}\n\n${text}`;
+const signed = (words: Words) => `### From ${words.author}\n\n${withFileNames(words)}`;
 
 export function notesBlock(notes: Words[]): string[] {
   return notes.length === 0 ? [] : ["## NOTES ADDED SINCE YOUR LAST TURN", ...notes.map(signed)];

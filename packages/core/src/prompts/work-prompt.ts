@@ -1,4 +1,5 @@
 import type { Finding } from "../review/verdict";
+import { withFileNames } from "./attachments-prompt";
 import { type Briefing, briefing, joinSections, type Words } from "./briefing";
 import { type FailedCheck, failedCheckBlock } from "./check-prompt";
 import { notesBlock } from "./notes-prompt";
@@ -50,7 +51,7 @@ export function workPrompt(facts: WorkPromptFacts): string {
     facts.failedCheck ? failedCheckBlock(facts.failedCheck, facts.isDriver) : "",
     findingsBlock(facts.findings),
     ...notesBlock(facts.notes),
-    ...facts.feedback.map(({ author, text }) => `## Feedback from ${author}\n\n${text}`),
+    ...facts.feedback.map((words) => `## Feedback from ${words.author}\n\n${withFileNames(words)}`),
     hasWords
       ? "Once the work is done and committed, call lazy_final, even if you have before: feedback outdates a final."
       : "",

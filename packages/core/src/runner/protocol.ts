@@ -9,6 +9,7 @@ import type { StepName } from "../turns/steps";
 import { transcriptEventSchema } from "../turns/transcript";
 import { modelUsageSchema } from "../turns/usage";
 import type { Assignment } from "./assignment";
+import type { PromptAttachments } from "./attachments";
 import { type BranchPosition, type Rescue, sha, worktreeSchema } from "./checkout";
 import { conversationSchema } from "./conversation";
 import { type Lease, leaseSchema } from "./lease";
@@ -111,7 +112,7 @@ const noteIds = z.array(z.string().max(LIMITS.nameChars)).max(LIMITS.entriesPerT
 /** Asks, in the middle of a step, for the notes that are due. `known` are those that earlier answers gave. */
 export const notesSchema = z.object({ lease: leaseSchema, step: index, known: noteIds });
 export type NotesQuestion = z.infer<typeof notesSchema>;
-export type LiveNotes = { ids: string[]; prompt: string };
+export type LiveNotes = { ids: string[]; prompt: string; attachments?: PromptAttachments };
 
 /** A larger pack does not travel in a call: git pushes or fetches it. */
 export const INLINE_PACK_BYTES = 256 * 1024;
@@ -217,6 +218,7 @@ export type Step = {
   takes_notes: boolean;
   /** In place of the agent's own, for this step. */
   effort?: Effort;
+  attachments?: PromptAttachments;
 };
 
 export type NextAnswer =

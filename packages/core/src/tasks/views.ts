@@ -1,4 +1,5 @@
 import type { LandingStyle } from "../accept/landing-reasons";
+import type { UploadView } from "../attachments/views";
 import type { Reason } from "../errors";
 import type { CheckSummary } from "../evidence/checks";
 import type { FlagCode } from "../evidence/flags";
@@ -210,6 +211,18 @@ export type CommentView = Signed & {
   raised_item: string | null;
 };
 
+/** A file that a task has been given. Its name is unique in the task. */
+export type AttachmentView = UploadView &
+  Signed & {
+    /** What it came with. */
+    on: "task" | "feedback" | "question" | "note";
+    /** The turn of that feedback or question. */
+    turn: number | null;
+    /** The id of that note. */
+    note: string | null;
+    delivered_in_turn: number | null;
+  };
+
 export type JournalEntry = Signed & { id: string; content: string };
 
 export type RaisedStatus = "open" | "responded" | "dismissed" | "acknowledged" | "promoted";
@@ -334,6 +347,8 @@ export type TaskView = TaskSummary & {
   /** The total of all the task's turns. */
   usage: Usage;
   turns: TurnView[];
+  /** The files that the task's agent has been given, oldest first. */
+  attachments: AttachmentView[];
   comments: CommentView[];
   journal: JournalEntry[];
   raised_items: RaisedItemView[];
@@ -344,7 +359,7 @@ export type TaskView = TaskSummary & {
   /** Oldest first. */
   commits: { sha: string; message: string; author: string; at: string }[];
   /** The caller's feedback and questions that were refused and kept, oldest first. */
-  drafts: { id: string; kind: DraftKind; text: string; created_at: string }[];
+  drafts: { id: string; kind: DraftKind; text: string; attachments: UploadView[]; created_at: string }[];
   /** The ids of the caller's line comments that no unblock has sent yet. */
   pending_line_comments: string[];
   /** What its status and the caller's role allow now. */

@@ -13,7 +13,7 @@ export function lineInput(max: number): z.ZodString {
 export const proseInput = z
   .string()
   .refine((text) => new TextEncoder().encode(text).length <= LIMITS.promptBytes, {
-    message: `the limit is ${LIMITS.promptBytes / 1024 ** 2} MB; put longer material in the repository and name the file`,
+    message: `the limit is ${LIMITS.promptBytes / 1024 ** 2} MB; attach longer material as a file (on the command line, with --attach)`,
     abort: true,
   })
   .overwrite((text) =>

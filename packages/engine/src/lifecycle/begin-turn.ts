@@ -14,6 +14,7 @@ import type { Task } from "../kernel/task";
 import { agentAfter, type ChoiceChange, runsOnConnector } from "./agent-choice";
 import { chargeAsChild } from "./as-child";
 import { askerBehind, starterOf } from "./asker";
+import { type Attachable, addAttachments } from "./attachments";
 import { budgetOf, spentBy } from "./budget";
 import { transitionTask } from "./change-task";
 import { addInput, NOTES, UNREAD } from "./inputs";
@@ -29,6 +30,8 @@ export type NewTurn = PlanChoice & {
   choice?: ChoiceChange;
   /** The feedback, or the question. */
   words?: string;
+  /** The files that go with those words. */
+  files?: Attachable[];
 };
 
 /** Every turn begins here: budgets are checked and charged, and the runners are notified. Needs the task's lock, and for a trigger the project's. */
@@ -83,12 +86,14 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
     await tx.review.updateMany({ where: { taskId, landed: false }, data: { isOutdated: true } });
   await carryNotes(change, { taskId, sequence, cause });
   if (task.isPlanning && !isPlanning && cause !== "start") await recordApproval(change, task, by);
-  if (wanted.words !== undefined)
-    await addInput(change, by, {
+  if (wanted.words !== undefined) {
+    const inputId = await addInput(change, by, {
       taskId,
       kind: kind === "ask" ? "question" : "feedback",
       fromTurn: sequence,
     });
+    await addAttachments(change, task, by, wanted.files ?? [], inputId);
+  }
 
   const run = await tx.run.create({
     data: {

@@ -29,7 +29,10 @@ export function isUnsentArrival(input: TurnInput): boolean {
   return isDeepStrictEqual(input, { ...input, ...UNSENT_ARRIVAL });
 }
 
-const WITH_SOURCE = { turn: { select: { words: true, review: true } } } satisfies Prisma.TurnInputInclude;
+const WITH_SOURCE = {
+  turn: { select: { words: true, review: true } },
+  attachments: { select: { name: true }, orderBy: { serial: "asc" } },
+} satisfies Prisma.TurnInputInclude;
 
 export type Input = Prisma.TurnInputGetPayload<{ include: typeof WITH_SOURCE }>;
 

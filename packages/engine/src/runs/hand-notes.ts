@@ -7,6 +7,7 @@ import type { Engine } from "../kernel/engine";
 import { signalTask } from "../kernel/topics";
 import { isStillDue, isUnsentArrival, markHanded, UNREAD, unreadInputs } from "../lifecycle/inputs";
 import { handoverOf, underLease } from "./lease";
+import { tellAttachments } from "./tell-attachments";
 
 /** Hands a running agent the notes that are due. If the answer is lost, the next call gives them again. */
 export async function handNotes(
@@ -31,6 +32,7 @@ export async function handNotes(
     const notes = notesForOneStep(due);
     await markHanded(change, notes, { ...handoverOf(held), handedLive: true });
     signalTask(change, task);
-    return { ids: notes.map(({ id }) => id), prompt: liveNotesPrompt(notes) };
+    const words = { prompt: liveNotesPrompt(notes), inputs: notes, retells: false };
+    return { ids: notes.map(({ id }) => id), ...(await tellAttachments(change, held, words)) };
   });
 }

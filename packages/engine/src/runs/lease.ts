@@ -16,8 +16,8 @@ export type TurnRun = {
   task: Task;
   turn: Turn;
   project: ProjectSettings;
-  /** Most tasks have neither, and then the queries for them are skipped. */
-  has: { unreadInputs: boolean; openQuestions: boolean };
+  /** Most tasks have none of these, and then the queries for them are skipped. */
+  has: { unreadInputs: boolean; openQuestions: boolean; attachments: boolean };
 };
 
 /** A run of any kind. Only a turn's has a task. */
@@ -32,6 +32,7 @@ const RUN_PARTS = {
     include: {
       ...TASK_PARTS,
       inputs: { where: UNREAD, select: { id: true }, take: 1 },
+      attachments: { select: { id: true }, take: 1 },
       raisedItems: { where: OPEN_QUESTION, select: { id: true }, take: 1 },
     },
   },
@@ -43,8 +44,12 @@ export async function readRun(db: Transaction, where: Prisma.RunWhereUniqueInput
   if (!found) return null;
   const { task: withMore, turn, project, ...run } = found;
   if (!withMore || !turn) return { run, task: null };
-  const { inputs, raisedItems, ...task } = withMore;
-  const has = { unreadInputs: inputs.length > 0, openQuestions: raisedItems.length > 0 };
+  const { inputs, raisedItems, attachments, ...task } = withMore;
+  const has = {
+    unreadInputs: inputs.length > 0,
+    openQuestions: raisedItems.length > 0,
+    attachments: attachments.length > 0,
+  };
   return { run: { ...run, taskId: task.id, turnId: turn.id }, task, turn, project, has };
 }
 

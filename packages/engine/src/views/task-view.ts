@@ -24,11 +24,13 @@ import { byCaller, signed } from "../kernel/access/by";
 import type { Steerer } from "../kernel/access/caller";
 import type { ProjectScope } from "../kernel/access/scope";
 import type { Engine } from "../kernel/engine";
+import { uploadView } from "../kernel/files/uploads";
 import { projectName, repoOf, taskUrl } from "../kernel/places";
 import { projectMask } from "../kernel/project-variables";
 import { readConsistently } from "../kernel/read-consistently";
 import { settingsOf } from "../kernel/settings-of";
 import { TASK_PARTS } from "../kernel/task";
+import { ATTACHMENTS, attachmentView } from "../lifecycle/attachments";
 import { NOTES } from "../lifecycle/inputs";
 import { reviewSettingsOf } from "../lifecycle/review-settings";
 import { reviewView } from "../lifecycle/reviews";
@@ -56,9 +58,15 @@ export async function taskView(
         ...TASK_PARTS,
         pairing: true,
         inputs: { where: NOTES, orderBy: { serial: "asc" } },
+        attachments: ATTACHMENTS,
         journal: { orderBy: { id: "asc" } },
         raisedItems: { orderBy: { serial: "asc" } },
-        drafts: { where: ownDrafts, orderBy: { createdAt: "asc" }, take: -DRAFTS_SHOWN },
+        drafts: {
+          where: ownDrafts,
+          orderBy: { createdAt: "asc" },
+          take: -DRAFTS_SHOWN,
+          include: { uploads: { orderBy: { createdAt: "asc" } } },
+        },
         accepts: { orderBy: { createdAt: "desc" }, take: 1 },
         lineComments: {
           where: { ...ownDrafts, sentInTurn: null },
@@ -138,6 +146,7 @@ export async function taskView(
     rejected: task.rejected,
     usage: totalUsage(turns.flatMap(({ usage }) => usage as PricedUsage[])),
     turns: turns.map(turnView),
+    attachments: task.attachments.map((one) => attachmentView(engine.env, one)),
     comments: task.inputs.map((note) => ({
       id: note.id,
       content: note.text,
@@ -154,10 +163,11 @@ export async function taskView(
     left_unfinished: others.filter(({ parent }) => parent !== task.code),
     ...(isCluster(task) && { cluster_progress: clusterProgress(task.code, others) }),
     commits: commits.map((commit) => ({ ...commit, message: mask.text(commit.message) })),
-    drafts: task.drafts.map(({ id, kind, text, createdAt }) => ({
+    drafts: task.drafts.map(({ id, kind, text, uploads, createdAt }) => ({
       id,
       kind: kind as DraftKind,
       text,
+      attachments: uploads.map((upload) => uploadView(engine.env, upload)),
       created_at: createdAt.toISOString(),
     })),
     pending_line_comments: task.lineComments.map((comment) => comment.id),

@@ -34,6 +34,8 @@ export function lastingFailure(refusal: Refusal, hasAnswered: boolean, now = Dat
       "bad_key",
       `The key needs the header anthropic-workspace-id, with its workspace's id ${said}.`,
     );
+  // OpenRouter answers so for a model that takes no pictures. The step is then sent again without them.
+  if (status === 404 && /image input/i.test(message)) return null;
   if (status === 404 || code === "model_not_found" || (status === 400 && NO_SUCH_MODEL.test(message)))
     return hasAnswered ? null : failed("unknown_model", `The model API does not know the model ${said}.`);
   if (status === 401 || status === 403) return failed("bad_key", `The model API refused the key ${said}.`);

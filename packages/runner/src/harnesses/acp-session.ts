@@ -14,7 +14,7 @@ import type { OfferedServer } from "./mcp-servers";
 
 const MOST_CHOICES_NAMED = 30;
 
-export type Session = { id: string; options: SessionConfigOption[] };
+export type Session = { id: string; options: SessionConfigOption[]; takesPictures: boolean };
 
 /** Every agent must take an MCP server on stdio, while HTTP is optional. */
 const STDIO_BRIDGE = `require("node:readline").createInterface({ input: process.stdin }).on("line", async (body) => {
@@ -46,14 +46,15 @@ export async function openSession(
   const can = hello.agentCapabilities ?? {};
   const mcpServers = servers.map(({ name, url }) => describeServer(can, { name, url: rewritePaths(url) }));
   const place = { cwd: rewritePaths(WORKSPACE), mcpServers };
+  const takesPictures = can.promptCapabilities?.image === true;
   if (resumed === null) {
     const { sessionId, configOptions } = await agent.request<NewSessionResponse>("session/new", place);
-    return { id: sessionId, options: configOptions ?? [] };
+    return { id: sessionId, options: configOptions ?? [], takesPictures };
   }
   if (!can.loadSession && !can.sessionCapabilities?.resume) return null;
   const method = can.loadSession ? "session/load" : "session/resume";
   const loaded = await agent.request(method, { ...place, sessionId: resumed });
-  return { id: resumed, options: loaded?.configOptions ?? [] };
+  return { id: resumed, options: loaded?.configOptions ?? [], takesPictures };
 }
 
 function choicesOf(options: SessionConfigOption[], category: string) {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { type ClientContext, type PromptResponse, RequestError } from "@agentclientprotocol/sdk";
 import { messageOf } from "@lazy/core/errors";
+import { PICTURES_LEFT_OUT } from "@lazy/core/prompts/attachments-prompt";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import { parseJson } from "@lazy/core/text/parse-json";
 import { z } from "zod";
@@ -54,8 +55,9 @@ function preamble(instructions: string, isKnown: boolean): string {
 /** Any agent that speaks the Agent Client Protocol on its stdin and stdout. */
 export const acp: HarnessAdapter = {
   conversationFolder: CONVERSATION_FOLDER,
+  takesPictures: true,
   mounts: ({ opencode }) => (opencode ? [{ source: opencode, target: "/lazy/bin/opencode" }] : []),
-  async begin({ mask, assignment, step, conversationId, box, emit, onAnswer, onProgress }) {
+  async begin({ mask, assignment, step, pictures, conversationId, box, emit, onAnswer, onProgress }) {
     await refuseUntrustedPlugins(box, assignment);
     const resumed = conversationId ? await readRecord(box) : null;
     if (resumed === undefined) return { kind: "conversation_lost" };
@@ -90,7 +92,15 @@ export const acp: HarnessAdapter = {
         onAnswer({ conversationId: digest(session.id), mark: record.instructions });
       };
       const texts = [preamble(instructions, resumed?.instructions === record.instructions), step.prompt];
-      const prompt = texts.map((text) => ({ type: "text" as const, text }));
+      if (pictures.length && !session.takesPictures) texts.push(PICTURES_LEFT_OUT);
+      const prompt = [
+        ...texts.map((text) => ({ type: "text" as const, text })),
+        ...(session.takesPictures ? pictures : []).map(({ type, base64 }) => ({
+          type: "image" as const,
+          mimeType: type,
+          data: base64,
+        })),
+      ];
       const { stopReason } = await agent.request<PromptResponse>("session/prompt", {
         sessionId: session.id,
         prompt,

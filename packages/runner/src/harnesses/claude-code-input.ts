@@ -1,6 +1,6 @@
 import { PassThrough } from "node:stream";
 import { z } from "zod";
-import type { NoteSource } from "./harness";
+import type { NoteSource, Said } from "./harness";
 
 /** The CLI crashes when a hook times out. The watchdog sees to a runner that does not answer. */
 const HOOK_TIMEOUT_S = 86_400;
@@ -23,29 +23,38 @@ export type ClaudeInput = {
   readStart(start: string): boolean;
 };
 
+function contentOf({ text: words, pictures }: Said): string | object[] {
+  // Feedback that starts with a slash is still feedback, and the space keeps it from being a command.
+  const text = words.startsWith("/") ? ` ${words}` : words;
+  const images = pictures.map(({ type, base64 }) => ({
+    type: "image",
+    source: { type: "base64", media_type: type, data: base64 },
+  }));
+  return images.length ? [...images, { type: "text", text }] : text;
+}
+
 /**
  * Writes `--input-format stream-json`. A hook stops the CLI between its tool calls and its next request, and a
  * message that is sent meanwhile goes into that request. The hook's own answer would be cut at 10,000 characters.
  * Unlike the hooks in settings, this one works when `disableAllHooks` is set.
  */
-export function openClaudeInput(prompt: string, notes: NoteSource): ClaudeInput {
+export function openClaudeInput(prompt: Said, notes: NoteSource): ClaudeInput {
   const stdin = new PassThrough();
   const send = (message: object) => stdin.writable && stdin.write(`${JSON.stringify(message)}\n`);
-  const say = (content: string) =>
-    send({ type: "user", message: { role: "user", content }, parent_tool_use_id: null });
+  const say = (said: Said) =>
+    send({ type: "user", message: { role: "user", content: contentOf(said) }, parent_tool_use_id: null });
   const respond = (request_id: string, answer: object = { subtype: "success", response: {} }) =>
     send({ type: "control_response", response: { ...answer, request_id } });
 
   const hooks = { PostToolBatch: [{ hookCallbackIds: ["notes"], timeout: HOOK_TIMEOUT_S }] };
   send({ type: "control_request", request_id: "start", request: { subtype: "initialize", hooks } });
-  // Feedback that starts with a slash is still feedback, and the space keeps it from being a command.
-  say(prompt.startsWith("/") ? ` ${prompt}` : prompt);
+  say(prompt);
 
   /** The CLI waits for an answer to every call. */
   async function answer({ request_id, request }: z.infer<typeof callSchema>): Promise<unknown> {
     if (request.subtype !== "hook_callback")
       return respond(request_id, { subtype: "error", error: "Nobody is here to answer." });
-    const words = request.input?.agent_id ? null : await notes.take();
+    const words = request.input?.agent_id ? null : await notes.take({ takesPictures: true });
     if (words) say(words);
     return respond(request_id);
   }

@@ -79,6 +79,7 @@ function commandLine({ assignment, conversationId, systemPromptFile }: StepInput
 
 export const claudeCode: HarnessAdapter = {
   conversationFolder: ".claude/projects",
+  takesPictures: true,
   mounts: ({ claude }) => mountBundled(NAME, claude, PROGRAM),
   async begin(input) {
     const { assignment, box, step, notes, emit, onAnswer, onProgress, conversationId } = input;
@@ -89,7 +90,7 @@ export const claudeCode: HarnessAdapter = {
       ...(login && loginFiles(login, input.env)),
     });
     const readUsage = login && createLoginReader(input.direct);
-    const toAgent = openClaudeInput(step.prompt, notes);
+    const toAgent = openClaudeInput({ text: step.prompt, pictures: input.pictures }, notes);
     let result: ClaudeResult | undefined;
     let started = false;
     const errors = createTail(2000, input.mask);

@@ -16,7 +16,7 @@ const FOLDER = "/lazy/codex";
 const PROGRAM = `${FOLDER}/bin/codex`;
 const SESSIONS = ".codex/sessions";
 
-function commandLine({ assignment, conversationId }: StepInput): string[] {
+function commandLine({ assignment, conversationId, pictures }: StepInput): string[] {
   const model = modelFor(assignment);
   return [
     PROGRAM,
@@ -29,11 +29,14 @@ function commandLine({ assignment, conversationId }: StepInput): string[] {
     ...(model ? [`--model=${model}`] : []),
     ...(conversationId ? ["resume", conversationId] : []),
     "-",
+    // Last, because the option takes every word that follows it.
+    ...pictures.flatMap(({ path }) => ["--image", path]),
   ];
 }
 
 export const codex: HarnessAdapter = {
   conversationFolder: SESSIONS,
+  takesPictures: true,
   // On a connector, Codex may be a single file.
   mounts: ({ codex }) =>
     mountBundled(

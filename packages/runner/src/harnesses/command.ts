@@ -10,6 +10,7 @@ const PIECE_BYTES = LIMITS.eventChars / 4;
 /** Any program: the prompt is its stdin, and its stdout is the transcript and the report. */
 export const command: HarnessAdapter = {
   conversationFolder: null,
+  takesPictures: false,
   mounts: () => [],
   async begin({ assignment, mask, emit, onProgress }) {
     const { command: argv, model, effort } = assignment.agent;

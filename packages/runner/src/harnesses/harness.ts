@@ -12,10 +12,15 @@ export type Programs = { claude: string | null; codex: string | null; opencode: 
 /** The model has answered the step's prompt. The harness's files hold the answer once they hold `mark`. */
 export type Answered = { conversationId: string; mark: string };
 
+/** An attachment as the model is to see it. `path` is in the sandbox. */
+export type Picture = { name: string; type: string; path: string; base64: string };
+
+export type Said = { text: string; pictures: Picture[] };
+
 /** The notes that people write while a step runs. A harness that does not ask gets them in a later step. */
 export type NoteSource = {
   /** Words for the main conversation's next request, if there are any. */
-  take(): Promise<string | null>;
+  take(way: { takesPictures: boolean }): Promise<Said | null>;
   /** The model has replied in the main conversation. The harness's files hold the reply once they hold `mark`. */
   onAnswer(mark: string): void;
 };
@@ -23,6 +28,8 @@ export type NoteSource = {
 export type StepInput = {
   assignment: TurnAssignment;
   step: Step;
+  /** They go with the step's prompt. */
+  pictures: Picture[];
   /** The conversation to resume. */
   conversationId: string | null;
   systemPromptFile: string;
@@ -55,6 +62,7 @@ export type AgentProcess = {
 export type HarnessAdapter = {
   /** The folder in the agent's home that holds its conversation; null if it keeps none. */
   conversationFolder: string | null;
+  takesPictures: boolean;
   mounts(programs: Programs): Mount[];
   /** Gives an outcome if that is known without starting the agent. */
   begin(input: StepInput): Promise<AgentProcess | Outcome>;

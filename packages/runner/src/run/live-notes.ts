@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import type { Step } from "@lazy/core/runner/protocol";
 import { plural } from "@lazy/core/text/plural";
-import type { NoteSource } from "../harnesses/harness";
+import type { NoteSource, Said } from "../harnesses/harness";
 import { createMutex } from "../mutex";
 import { pause } from "../repeat";
+import type { OpenTurn } from "./open-turn";
 import type { TurnRun } from "./run";
-import type { Saves } from "./saves";
 
 /** The agent waits for this before each request, and must work on while the server is away. */
 const LONGEST_WAIT_MS = 3000;
@@ -16,30 +16,44 @@ const SAVE_AFTER_MS = 500;
  * Fetches the notes that are written while a step runs. One that never reaches the model stays unread, and the
  * `notes` step hands it over.
  */
-export function liveNotes(run: TurnRun, saves: Saves, step: Step, over: AbortSignal): NoteSource {
+export function liveNotes(
+  run: TurnRun,
+  { saves, attachments }: OpenTurn,
+  step: Step,
+  over: AbortSignal,
+): NoteSource {
   const { server } = run.context;
   const mutex = createMutex();
   const known: string[] = [];
   const unanswered: { ids: string[]; mark: string }[] = [];
 
-  async function take(): Promise<string | null> {
+  /** A slow download goes on while the agent works, and its note goes with a later request. */
+  async function fetchNotes() {
+    const notes = await server.notes({ lease: run.assignment.lease, step: step.index, known });
+    if (!notes || over.aborted) return null;
+    return { ...notes, pictures: await attachments.fetch(notes.attachments) };
+  }
+
+  async function take(takesPictures: boolean): Promise<Said | null> {
     const answered = new AbortController();
     const notes = await Promise.race([
-      server.notes({ lease: run.assignment.lease, step: step.index, known }).catch(run.onError),
+      fetchNotes().catch(run.onError),
       pause(LONGEST_WAIT_MS, answered.signal),
     ]);
     answered.abort();
     if (!notes || over.aborted) return null;
-    const { ids, prompt } = notes;
+    const { ids } = notes;
+    const pictures = takesPictures ? notes.pictures : [];
+    const prompt = await attachments.explain(notes.prompt, notes.attachments, pictures);
     const mark = `delivery ${randomBytes(6).toString("hex")}`;
     known.push(...ids);
     unanswered.push({ ids, mark });
     run.transcript.notice("info", `Lazy hands the agent ${plural(ids.length, "new note")}.`);
-    return `${prompt}\n(Lazy, ${mark})`;
+    return { text: `${prompt}\n(Lazy, ${mark})`, pictures };
   }
 
   return {
-    take: async () => (step.takes_notes ? mutex("notes", take) : null),
+    take: async ({ takesPictures }) => (step.takes_notes ? mutex("notes", () => take(takesPictures)) : null),
     onAnswer(answer) {
       if (unanswered.length === 0) return;
       for (const { ids, mark } of unanswered.splice(0)) saves.noteRead({ ids, marks: [mark, answer] });

@@ -9,6 +9,7 @@ import type { OpenServers } from "../mcp/start-servers";
 import { savedFacts } from "../worktree/inspect";
 import { readInstructions } from "../worktree/instructions";
 import type { Worktree } from "../worktree/worktree";
+import { type Attachments, createAttachments } from "./attachments";
 import { environmentFailure } from "./environment-failure";
 import { openEnvironment } from "./open-environment";
 import type { TurnRun } from "./run";
@@ -18,6 +19,7 @@ import { createSaves, type Saves } from "./saves";
 export type OpenTurn = {
   worktree: Worktree;
   saves: Saves;
+  attachments: Attachments;
   shell: Shell;
   servers: OpenServers;
   instructions: Instructions;
@@ -83,7 +85,8 @@ export async function openTurn(run: TurnRun, onInstalled: (use?: SnapshotUse) =>
     const [instructions, servers] = await Promise.all([readInstructions(worktree.box), opening]);
     const briefing = [...environment.briefing, ...servers.briefing];
     const saves = createSaves(run, worktree, frozen);
-    return { worktree, saves, shell, servers, instructions, problems, briefing, close };
+    const attachments = createAttachments(run, worktree);
+    return { worktree, saves, attachments, shell, servers, instructions, problems, briefing, close };
   } catch (error) {
     await close();
     throw error;

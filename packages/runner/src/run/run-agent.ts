@@ -10,6 +10,7 @@ import { loginOf } from "../harnesses/model-access";
 import { pause } from "../repeat";
 import { identityEnvironment } from "../worktree/git";
 import { HANDOVER, type Worktree } from "../worktree/worktree";
+import { ATTACHMENTS_DIR } from "./attachments";
 
 export type AgentRun = Omit<StepInput, "systemPromptFile" | "box"> & {
   harness: HarnessAdapter;
@@ -44,6 +45,7 @@ export async function runAgent(worktree: Worktree, run: AgentRun): Promise<Outco
     LAZY_TURN: String(assignment.turn.sequence),
     LAZY_STEP: step.name,
     LAZY_SYSTEM_PROMPT_FILE: systemPromptFile,
+    LAZY_ATTACHMENTS_DIR: ATTACHMENTS_DIR,
     LAZY_MCP_URL: MCP_URL,
     LAZY_MCP_SERVERS: serversVariable(assignment),
     ...agent.env,

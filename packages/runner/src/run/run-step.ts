@@ -16,6 +16,7 @@ import type { Saves } from "./saves";
 import { answerPendingCalls, callKeys, lendWhileWaiting } from "./suspension";
 import { uploadFile } from "./upload-file";
 import { startWatchdog } from "./watchdog";
+import { withPictures } from "./with-pictures";
 
 const WATCH_HEAD_MS = 1000;
 const SAVE_EVERY_MS = 30_000;
@@ -75,14 +76,14 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
   const { harness, signal } = run;
   const { agent } = run.assignment;
   const assignment = { ...run.assignment, agent: { ...agent, effort: given.effort ?? agent.effort } };
-  const { worktree, saves, shell } = turn;
+  const { worktree, saves, attachments, shell } = turn;
 
   const over = new AbortController();
   const detail = `The agent completed no step for ${assignment.watchdog_ms / 1000} s, so it was stopped. If its commands need longer, raise agent.watchdog_output_timeout_ms.`;
   const watchdog = startWatchdog(assignment.watchdog_ms, () => run.interrupt({ kind: "crashed", detail }));
   const agentBegins = watchdog.pause();
   const lendSlot = lendWhileWaiting(run);
-  const notes = liveNotes(run, saves, given, over.signal);
+  const notes = liveNotes(run, turn, given, over.signal);
   const hangUp = run.network.serveStep({
     keyOf: callKeys(run, given),
     before: () => saves.saveIfHeadMoved().catch(run.onError),
@@ -95,28 +96,40 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
     },
     upload: (file) => uploadFile(run, turn, file),
     after: () => catchUp(run, saves),
-    takeNotes: notes.take,
+    takeNotes: async () => (await notes.take({ takesPictures: false }))?.text ?? null,
   });
   try {
     const step = await withRunnersNotes(run, turn, given);
+    const fetched = await attachments.fetch(step.attachments);
     const conversationId = await saves.beforeStep(step);
     await turn.servers.beforeStep();
     void saveWhileRunning(run, turn, over.signal);
     agentBegins();
-    return await runAgent(worktree, {
-      assignment,
-      step,
-      conversationId,
-      harness,
-      signal,
-      env: shell.env,
-      mask: run.mask,
-      direct: run.network.direct,
-      notes,
-      sandbox: shell.sandbox,
-      emit: run.transcript.add,
-      onAnswer: saves.noteAnswer,
-      onProgress: watchdog.feed,
+    const warn = (text: string) => run.transcript.notice("warning", text);
+    return await withPictures(harness.takesPictures ? fetched : [], warn, async (pictures, isRepeat) => {
+      // The harness's files hold the prompt that was refused.
+      if (isRepeat) await saves.beforeStep(step);
+      let hasAnswered = false;
+      const outcome = await runAgent(worktree, {
+        assignment,
+        step: { ...step, prompt: await attachments.explain(step.prompt, step.attachments, pictures) },
+        pictures,
+        conversationId,
+        harness,
+        signal,
+        env: shell.env,
+        mask: run.mask,
+        direct: run.network.direct,
+        notes,
+        sandbox: shell.sandbox,
+        emit: run.transcript.add,
+        onAnswer(answered) {
+          hasAnswered = true;
+          saves.noteAnswer(answered);
+        },
+        onProgress: watchdog.feed,
+      });
+      return { outcome, hasAnswered, isResumed: conversationId !== null };
     });
   } finally {
     over.abort();

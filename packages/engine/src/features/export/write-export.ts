@@ -9,7 +9,7 @@ import type { Person } from "../../kernel/access/caller";
 import type { ProjectScope, TeamScope } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { readArchive } from "../../kernel/files/conversation-files";
-import { attachedFolder, shelfFolder } from "../../kernel/files/file-store";
+import { attachedFolder, shelfFolder, uploadsFolder } from "../../kernel/files/file-store";
 import { projectName, repoOf } from "../../kernel/places";
 import { projectMask } from "../../kernel/project-variables";
 import { budgetOf } from "../../lifecycle/budget";
@@ -74,6 +74,14 @@ export async function writeProject(
   if (existsSync(files)) await symlink(files, join(folder, "files"));
 }
 
+async function copyInto(folder: string, name: string, stored: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  // The file may have been replaced or removed just now.
+  await copyFile(stored, join(folder, name)).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") throw error;
+  });
+}
+
 async function writeTask(engine: Engine, id: string, folder: string, mask: Mask): Promise<void> {
   const task = await engine.db.task.findUniqueOrThrow({
     where: { id },
@@ -90,6 +98,10 @@ async function writeTask(engine: Engine, id: string, folder: string, mask: Mask)
       accepts: { orderBy: { createdAt: "asc" } },
       checks: { omit: { settings: true }, orderBy: { serial: "asc" } },
       attachedFiles: { omit: { edits: true, additions: true }, orderBy: { createdAt: "asc" } },
+      attachments: {
+        include: { upload: { omit: { name: true, draftId: true } } },
+        orderBy: { serial: "asc" },
+      },
       pulls: { include: { comments: true } },
       lineComments: { where: { sentInTurn: { not: null } } },
     },
@@ -107,13 +119,12 @@ async function writeTask(engine: Engine, id: string, folder: string, mask: Mask)
   const conversation = await readArchive(engine, task);
   if (conversation) await writeFile(join(folder, `${task.code}.conversation.tar.gz`), conversation);
   for (const { oid, name, byReviewer } of task.attachedFiles) {
-    const into = join(folder, `${task.code}.${byReviewer ? "review-files" : "files"}`);
-    await mkdir(into, { recursive: true });
     const stored = hashedFilePath(attachedFolder(engine.env, task.projectId, id), oid);
-    // An agent may have replaced the file just now.
-    await copyFile(stored, join(into, name)).catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== "ENOENT") throw error;
-    });
+    await copyInto(join(folder, `${task.code}.${byReviewer ? "review-files" : "files"}`), name, stored);
+  }
+  for (const { name, upload } of task.attachments) {
+    const stored = hashedFilePath(uploadsFolder(engine.env, task.projectId, upload.id), upload.oid);
+    await copyInto(join(folder, `${task.code}.attachments`), name, stored);
   }
   for (let after = 0; after < task.transcriptLength; after += EVENTS_AT_ONCE) {
     const entries = await entriesBetween(engine, id, after, after + EVENTS_AT_ONCE);

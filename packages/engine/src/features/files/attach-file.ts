@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { WantedFile } from "@lazy/core/runner/wanted-file";
-import { oneLine } from "@lazy/core/text/harmless";
+import { plainName } from "@lazy/core/text/file-name";
 import { lineInput } from "@lazy/core/text/inputs";
 import { createMask } from "@lazy/core/text/mask";
 import { describeSize } from "@lazy/core/text/size";
@@ -34,11 +34,8 @@ export const attachInput = z.object({
 
 export type AttachReceipt = Receipt & { name?: string; kind?: string; bytes?: number; replaced?: boolean };
 
-/** Marks that reverse the direction of text could make a program's name look like a picture's. */
-const DIRECTION_MARKS = /[\u202a-\u202e\u2066-\u2069]/g;
-
 function nameOf(path: string): string {
-  const name = oneLine(posix.basename(path).replace(DIRECTION_MARKS, ""));
+  const name = plainName(posix.basename(path));
   if (/^\.{0,2}$/.test(name))
     throw new LazyError("invalid", "path: this names no file. Give one file's path.");
   if (Buffer.byteLength(name) > LIMITS.fileNameBytes)

@@ -2,7 +2,6 @@ import { isLazyError, LazyError } from "@lazy/core/errors";
 import { FILES_PATH } from "@lazy/core/evidence/files";
 import { LIMITS } from "@lazy/core/limits";
 import { describeIssues } from "@lazy/core/text/inputs";
-import type { Chunks } from "@lazy/git/hashed-files";
 import { z } from "zod";
 import { once } from "../../kernel/access/act";
 import { requireCaller } from "../../kernel/access/caller";
@@ -11,12 +10,10 @@ import { findProject } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { errorResponse } from "../../kernel/error-response";
 import { attachedFolder } from "../../kernel/files/file-store";
-import { fileGone, sendFile } from "../../kernel/files/send-file";
+import { readUpload } from "../../kernel/files/read-upload";
+import { DOWNLOAD_CALLS, fileGone, sendFile } from "../../kernel/files/send-file";
 import { projectName } from "../../kernel/places";
 import { attachFile, attachInput } from "./attach-file";
-
-/** A page asks for each thumbnail, and a player for each range, so each counts as this much of a call. */
-const DOWNLOAD_CALLS = 0.05;
 
 const uploadInput = attachInput.extend({ bytes: z.coerce.number().int().min(1) });
 
@@ -36,22 +33,9 @@ async function upload(engine: Engine, request: Request): Promise<Response> {
   };
   const { data, error } = uploadInput.safeParse(Object.fromEntries(new URL(request.url).searchParams));
   if (!data) throw new LazyError("invalid", describeIssues(error));
-  const reader = (request.body ?? new Blob([]).stream()).getReader();
-  let read = 0;
-  async function* rest(): Chunks {
-    while (read <= LIMITS.attachedFileBytes) {
-      const { value } = await reader.read();
-      if (!value) return;
-      read += value.length;
-      yield value;
-    }
-  }
-  try {
-    await once(engine, caller, () => attachFile(engine, caller, { ...data, chunks: rest() }));
-  } finally {
-    // An answer that overtakes the upload can reach the runner as a broken connection.
-    for await (const _ of rest());
-  }
+  await readUpload(request, LIMITS.attachedFileBytes, (chunks) =>
+    once(engine, caller, () => attachFile(engine, caller, { ...data, chunks })),
+  );
   return Response.json({});
 }
 

@@ -1,3 +1,4 @@
+import { attachmentsInput } from "@lazy/core/attachments/refusals";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { assertMay } from "@lazy/core/tasks/statuses";
@@ -12,6 +13,7 @@ import type { Steerer } from "../../kernel/access/caller";
 import { findTask, type TaskScope, taskInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { agentChoiceInput, assertRunnable } from "../../lifecycle/agent-choice";
+import { findAttachable } from "../../lifecycle/attachments";
 import { beginTurn, type NewTurn } from "../../lifecycle/begin-turn";
 import { unreadInputs } from "../../lifecycle/inputs";
 import { verdictField, withVerdict } from "../../lifecycle/journal";
@@ -19,7 +21,7 @@ import { failedCheckOf } from "../../runs/read-checks";
 import { isWithdrawing, withdrawIfQueued } from "../accept/withdraw-accept";
 import { endReview } from "../changes/last-review";
 import { takeLineComments } from "../changes/line-comments";
-import { withDraft } from "./drafts";
+import { uploadsOfDraft, withDraft } from "./drafts";
 
 // The ways to give a task that has been started its next turn.
 
@@ -32,6 +34,7 @@ export const unblockTaskInput = resumeTaskInput.extend({
   feedback: proseInput.describe(
     "What to do next. May be empty if notes, answers, findings or a failed check are waiting.",
   ),
+  attachments: attachmentsInput,
   verdict: verdictField,
   plan: z
     .boolean()
@@ -46,7 +49,11 @@ export const unblockTaskInput = resumeTaskInput.extend({
   line_comments: z.array(referenceInput).max(LIMITS.entriesPerTask).optional(),
 });
 
-export const askTaskInput = taskInput.extend({ question: proseInput.min(1, "write the question"), draft_id });
+export const askTaskInput = taskInput.extend({
+  question: proseInput.min(1, "write the question"),
+  attachments: attachmentsInput,
+  draft_id,
+});
 
 export async function resumeTask(
   engine: Engine,
@@ -66,15 +73,17 @@ export async function unblockTask(
   const { line_comments: lineComments, verdict, plan, plan_turn } = input;
   const turn = { cause: "unblock", choice: input, lineComments, verdict, plan, plan_turn } as const;
   const words = input.feedback;
-  if (words) {
+  const attachments = input.attachments ?? (await uploadsOfDraft(engine, caller, input.draft_id));
+  if (words || attachments.length) {
     const draft = {
-      taskId: scope.task.id,
+      task: scope.task,
       kind: plan ? "plan" : "work",
       text: words,
+      attachments,
       replaces: input.draft_id,
     } as const;
     return withDraft(engine, caller, draft, (draftId) =>
-      queueTurn(engine, caller, scope, { ...turn, words }, draftId),
+      queueTurn(engine, caller, scope, { ...turn, words, attachments }, draftId),
     );
   }
   if (turn.lineComments?.length || plan_turn || (scope.task.isPlanning && !plan))
@@ -97,9 +106,16 @@ export async function askTask(
 ): Promise<Receipt & { turn: number }> {
   const scope = await findTask(engine, caller, input, "steer");
   const words = input.question;
-  const draft = { taskId: scope.task.id, kind: "ask", text: words, replaces: input.draft_id } as const;
+  const attachments = input.attachments ?? (await uploadsOfDraft(engine, caller, input.draft_id));
+  const draft = {
+    task: scope.task,
+    kind: "ask",
+    text: words,
+    attachments,
+    replaces: input.draft_id,
+  } as const;
   return withDraft(engine, caller, draft, (draftId) =>
-    queueTurn(engine, caller, scope, { cause: "ask", words }, draftId),
+    queueTurn(engine, caller, scope, { cause: "ask", words, attachments }, draftId),
   );
 }
 
@@ -124,6 +140,7 @@ async function queueTurn(
     cause: "resume" | "unblock" | "ask" | "review";
     lineComments?: string[] | undefined;
     verdict?: string | undefined;
+    attachments?: string[];
   },
   draftId: string | null = null,
 ): Promise<Receipt & { turn: number }> {
@@ -140,6 +157,7 @@ async function queueTurn(
     const words = turn.lineComments?.length
       ? await takeLineComments(change, task, by, turn.lineComments, turn.words ?? "")
       : turn.words;
-    return beginTurn(change, task, { ...turn, words, by, owner: ownerOf(caller) });
+    const files = await findAttachable(change.tx, caller, task.projectId, turn.attachments);
+    return beginTurn(change, task, { ...turn, words, files, by, owner: ownerOf(caller) });
   });
 }

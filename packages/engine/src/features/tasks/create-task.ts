@@ -1,3 +1,4 @@
+import { attachmentsInput } from "@lazy/core/attachments/refusals";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { chooseReview, type ReviewChange, reviewChoiceInput } from "@lazy/core/review/choices";
@@ -23,6 +24,7 @@ import type { Task } from "../../kernel/task";
 import { agentChoiceInput } from "../../lifecycle/agent-choice";
 import { chargeTask, renewAllowance } from "../../lifecycle/allowance";
 import { addArrival } from "../../lifecycle/arrivals";
+import { addAttachments, findAttachable } from "../../lifecycle/attachments";
 import { addToHistory } from "../../lifecycle/change-task";
 import { ancestorsOf, parentFacts } from "../../lifecycle/family";
 import { chooserOf, toLine } from "../../lifecycle/review-settings";
@@ -43,6 +45,7 @@ export const createTaskInput = projectInput.extend({
   parent: parentInput.optional(),
   tags: z.array(tagInput).max(LIMITS.tagsPerTask).default([]),
   plan: planField,
+  attachments: attachmentsInput.describe("Names of your task's attachments, or ids from lazy_upload."),
   ...agentChoiceInput.shape,
   ...reviewChoiceInput.shape,
 });
@@ -61,16 +64,10 @@ export async function createTask(
   const fields = { projectId: scope.project.id, goal, prompt, code, type, tags: withTags([], input.tags) };
   return act(engine, caller, scope, async (change, by) => {
     const runner = await chooseRunner(change, { teamId: scope.team.id, userId: by.userId }, input.runner);
-    return {
-      task_id: (
-        await addTask(
-          change,
-          by,
-          { ...fields, ...place, ...choice, ...runner, isPlanning: input.plan },
-          input,
-        )
-      ).id,
-    };
+    const files = await findAttachable(change.tx, caller, scope.project.id, input.attachments);
+    const task = await addTask(change, by, { ...fields, ...place, ...choice, ...runner, isPlanning: input.plan }, input);
+    await addAttachments(change, task, by, files);
+    return { task_id: task.id };
   });
 }
 

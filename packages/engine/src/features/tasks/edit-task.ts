@@ -1,3 +1,4 @@
+import { attachmentsInput } from "@lazy/core/attachments/refusals";
 import { isCluster } from "@lazy/core/clusters/children";
 import { LazyError } from "@lazy/core/errors";
 import { changesReview, chooseReview, reviewChoiceInput } from "@lazy/core/review/choices";
@@ -15,6 +16,7 @@ import type { Engine } from "../../kernel/engine";
 import { readSettings } from "../../kernel/settings-of";
 import type { Task } from "../../kernel/task";
 import { agentAfter, agentChoiceInput } from "../../lifecycle/agent-choice";
+import { addAttachments, findAttachable, removeAttachments } from "../../lifecycle/attachments";
 import { changeTask } from "../../lifecycle/change-task";
 import { chooserOf, lineOf } from "../../lifecycle/review-settings";
 import { freeCode, goalInput, typeInput } from "./create-task";
@@ -24,11 +26,14 @@ export const editTaskInput = taskInput.extend({
   prompt: proseInput.optional(),
   code: codeSchema.optional(),
   type: typeInput.optional(),
+  attachments: attachmentsInput,
   ...agentChoiceInput.shape,
   ...reviewChoiceInput.shape,
 });
 
 export const editSeenTaskInput = editTaskInput.extend({
+  /** By name. */
+  remove_attachments: attachmentsInput,
   /** The texts that the edit began from. The edit is refused if a field that it changes has changed since. */
   expected: z.object({ goal: z.string().optional(), prompt: z.string().optional() }).optional(),
 });
@@ -54,13 +59,14 @@ function assertNotStale(task: Task, input: Input): void {
 export async function editTask(engine: Engine, caller: Steerer, input: Input): Promise<Receipt> {
   const scope = await findOwnOrOther(engine, caller, input);
   const { goal, prompt, code, type, agent, model, effort, runner } = input;
-  const onlyReview = [goal, prompt, code, type, agent, model, effort, runner].every(
+  const files = input.attachments ?? input.remove_attachments;
+  const onlyReview = [goal, prompt, code, type, agent, model, effort, runner, files].every(
     (value) => value === undefined,
   );
   if (onlyReview && !changesReview(input))
     throw new LazyError(
       "invalid",
-      "Say what to change: the goal, prompt, code, type, agent, model, effort, runner or review.",
+      "Say what to change: the goal, prompt, code, type, agent, model, effort, runner, review or attachments.",
     );
   // On its own task, a driver may change only the review settings that its children inherit.
   if (!onlyReview || !isCluster(scope.task)) assertReach(caller, scope.task);
@@ -86,6 +92,13 @@ export async function editTask(engine: Engine, caller: Steerer, input: Input): P
       settings.review,
       scope.isOwn ? "driver" : chooserOf(by),
       input,
+    );
+    await removeAttachments(change, task, input.remove_attachments);
+    await addAttachments(
+      change,
+      task,
+      by,
+      await findAttachable(change.tx, caller, task.projectId, input.attachments),
     );
     await auditReview(change, task, by, input);
     await changeTask(change, task, { kind: "edited", by }, { goal, prompt, code, type, review, ...chosen });

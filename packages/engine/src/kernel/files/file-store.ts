@@ -45,6 +45,11 @@ export function attachedFolder(install: Install, projectId: string, taskId = "")
   return join(filesFolder(install), projectId, "attached", taskId);
 }
 
+/** Each upload has its own folder here, which goes when its row has gone. */
+export function uploadsFolder(install: Install, projectId: string, uploadId = ""): string {
+  return join(filesFolder(install), projectId, "uploads", uploadId);
+}
+
 /** The file's path, or null if the project has no such file. */
 export async function findFile(
   install: Install,

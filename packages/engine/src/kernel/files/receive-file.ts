@@ -4,8 +4,8 @@ import { type Chunks, type HashedFile, moveHashedFile, withUnnamedFile } from "@
 import { contentTypeOf, TEXT } from "./content-type";
 import { asUtf8, maskSecrets, refuseSecrets } from "./without-secrets";
 
-/** `keep` puts the file in its folder. Call it under the lock that guards the folder's sweep. */
-export type Received = HashedFile & { contentType: string; keep(): Promise<void> };
+/** `keep` moves the file from `path` to its folder. Call it under the lock that guards the folder's sweep. */
+export type Received = HashedFile & { contentType: string; path: string; keep(): Promise<void> };
 
 const PIECE_BYTES = 256 * 1024;
 
@@ -32,7 +32,7 @@ async function* piecesOf(chunks: Chunks, bytes: number): AsyncGenerator<Buffer> 
 /** Takes in an upload of `bytes` bytes, without the project's secrets. It is discarded unless `use` keeps it. */
 export async function receiveFile<Made>(
   folder: string,
-  upload: { chunks: Chunks; bytes: number; secrets: Secret[] },
+  upload: { chunks: Chunks; bytes: number; secrets: Secret[]; keepsEncoding?: boolean },
   use: (file: Received) => Promise<Made>,
 ): Promise<Made> {
   const rest = piecesOf(upload.chunks, upload.bytes);
@@ -43,8 +43,9 @@ export async function receiveFile<Made>(
     yield* rest;
   }
   // Masked text is searched too, because a log can have UTF-16 in its middle.
-  const pieces = contentType === TEXT ? maskSecrets(asUtf8(whole()), upload.secrets) : whole();
+  const text = () => maskSecrets(upload.keepsEncoding ? whole() : asUtf8(whole()), upload.secrets);
+  const pieces = contentType === TEXT ? text() : whole();
   return withUnnamedFile(folder, refuseSecrets(pieces, upload.secrets), (file, path) =>
-    use({ ...file, contentType, keep: () => moveHashedFile(folder, file.oid, path) }),
+    use({ ...file, contentType, path, keep: () => moveHashedFile(folder, file.oid, path) }),
   );
 }

@@ -30,14 +30,18 @@ async function gitBytes(repo: string): Promise<number> {
 }
 
 async function measure(engine: Engine, projectId: string): Promise<Size> {
-  const [git, own, fetched, conversations, attached] = await Promise.all([
+  const [git, own, fetched, conversations, attached, [uploads]] = await Promise.all([
     gitBytes(repoOf(engine, projectId)),
     shelfBytes(engine.env, projectId, "own"),
     shelfBytes(engine.env, projectId, "fetched"),
     engine.db.conversation.aggregate({ where: { task: { projectId } }, _sum: { bytes: true } }),
     engine.db.attachedFile.aggregate({ where: { task: { projectId } }, _sum: { bytes: true } }),
+    engine.db.$queryRaw<{ bytes: number | null }[]>`
+      SELECT sum(bytes + CASE WHEN "pictureOid" <> oid THEN "pictureBytes" ELSE 0 END)::float8 AS bytes
+      FROM "Upload" WHERE "projectId" = ${projectId}::uuid`,
   ]);
-  const size = { kept: git + own + (conversations._sum.bytes ?? 0) + (attached._sum.bytes ?? 0), fetched };
+  const inRows = (conversations._sum.bytes ?? 0) + (attached._sum.bytes ?? 0) + (uploads?.bytes ?? 0);
+  const size = { kept: git + own + inRows, fetched };
   sizes.set(projectId, size);
   return size;
 }

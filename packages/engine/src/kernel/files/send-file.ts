@@ -8,6 +8,9 @@ import { kindOf } from "./content-type";
 
 export type SentFile = { name: string; oid: string; bytes: number; contentType: string };
 
+/** A page asks for each thumbnail, and a player for each range, so each counts as this much of a call. */
+export const DOWNLOAD_CALLS = 0.05;
+
 /** The bytes are untrusted, and are served from the origin that holds people's sessions. */
 const INERT = {
   "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'",

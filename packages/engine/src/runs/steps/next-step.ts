@@ -118,6 +118,7 @@ async function advance(
     inputs,
     briefing = null,
     fresh,
+    attachments,
   } = await writeStep(change, held, name, {
     ...facts,
     conversationLost,
@@ -137,6 +138,7 @@ async function advance(
         fresh_conversation: fresh,
         branch,
         takes_notes: takesLiveNotes(name, turn.kind),
+        attachments,
         ...effort,
       },
     },

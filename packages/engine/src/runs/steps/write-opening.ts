@@ -6,6 +6,7 @@ import { planPrompt } from "@lazy/core/prompts/plan-prompts";
 import { syncPrompt } from "@lazy/core/prompts/sync-prompt";
 import { workPrompt } from "@lazy/core/prompts/work-prompt";
 import type { Finding } from "@lazy/core/review/verdict";
+import type { PromptAttachments } from "@lazy/core/runner/attachments";
 import type { InputKind } from "@lazy/core/turns/inputs";
 import { isNote } from "@lazy/core/turns/inputs";
 import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
@@ -27,6 +28,7 @@ export type Written = {
   /** A digest of the goal and prompt that the conversation knows after it. */
   briefing?: string;
   fresh: boolean;
+  attachments?: PromptAttachments;
 };
 
 export type OpeningFacts = {
@@ -122,7 +124,7 @@ export async function writeOpening(
   const shared = {
     briefing,
     plan: ["new", "none"].includes(briefing.conversation) ? plan : null,
-    feedback: feedback.map((input) => ({ author: input.author, text: input.turn?.words ?? "" })),
+    feedback: feedback.map((input) => ({ ...input, text: input.turn?.words ?? "" })),
     notes: facts.notes,
     isDriver: isCluster(task),
     // The runner tells a suspended agent what happened, with the answers that it waited for.

@@ -18,6 +18,7 @@ import type { Input } from "../../lifecycle/inputs";
 import { closeSelfReview, openReview } from "../../lifecycle/reviews";
 import { addNotice } from "../../lifecycle/transcript";
 import type { TurnRun } from "../lease";
+import { tellAttachments } from "../tell-attachments";
 import type { GitFacts, StepFacts } from "./step-facts";
 import { type OpeningFacts, type Written, writeOpening } from "./write-opening";
 import { writeReview } from "./write-review";
@@ -32,7 +33,11 @@ export async function writeStep(
   const { task, turn } = held;
   const closing = async (notice: string, prompt: string, inputs: Input[] = []): Promise<Written> => {
     await addNotice(change, turn, notice);
-    return { prompt, inputs, fresh: false };
+    return {
+      inputs,
+      fresh: false,
+      ...(await tellAttachments(change, held, { prompt, inputs, retells: false })),
+    };
   };
   switch (name) {
     case "work":
@@ -40,9 +45,10 @@ export async function writeStep(
     case "ask":
     case "sync":
     case "review": {
-      const written = await (name === "review"
+      const opening = await (name === "review"
         ? writeReview(change, task, turn)
         : writeOpening(change, held, facts));
+      const written = await withAttachments(change, held, opening, facts.unread);
       if (!turn.prompt || facts.conversationLost)
         await change.tx.turn.update({
           where: { id: turn.id },
@@ -109,4 +115,18 @@ export async function writeStep(
         looseFilesPrompt(looseWorkOf(task)),
       );
   }
+}
+
+/** Files that were added to the task itself go with the author's next opening, as an edit of its prompt does. */
+async function withAttachments(
+  change: Change,
+  held: TurnRun,
+  opening: Written,
+  unread: Input[],
+): Promise<Written> {
+  const { kind, harness } = held.turn;
+  const added = kind === "review" ? [] : unread.filter((input) => input.kind === "attachment");
+  const inputs = [...opening.inputs, ...added];
+  const retells = opening.fresh || harness === "command";
+  return { ...opening, inputs, ...(await tellAttachments(change, held, { ...opening, inputs, retells })) };
 }
