@@ -1,13 +1,12 @@
 // @module-tag long
 
-import { upload } from "@lazy/testkit/uploads";
-import { sweepUploads } from "@lazy/engine/features/attachments/sweep-uploads";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { applyMigrations, readMigrations } from "@lazy/db/migrate";
+import { sweepUploads } from "@lazy/engine/features/attachments/sweep-uploads";
 import { readArchive, storePieces } from "@lazy/engine/kernel/files/conversation-files";
 import { attachedFolder, uploadsFolder } from "@lazy/engine/kernel/files/file-store";
 import { sweepAttached } from "@lazy/engine/kernel/files/sweep-attached";
@@ -22,6 +21,7 @@ import { startModelServer } from "@lazy/testkit/model-server";
 import { acceptTask, createProject } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
 import { startTestServer, type TestServer } from "@lazy/testkit/test-server";
+import { upload } from "@lazy/testkit/uploads";
 import { create, extract } from "tar";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { MIGRATIONS_DIR } from "../paths";

@@ -8,6 +8,7 @@ import { createProject } from "./projects";
 import type { Files } from "./repositories";
 import { startTask, startTestRunner, type TestRunner, type TestTask } from "./test-runner";
 import { startTestServer, type TestServer } from "./test-server";
+import { upload } from "./uploads";
 
 export const BENCH_KEY = "sk-test-bench-0123456789";
 
@@ -27,7 +28,10 @@ export type AgentBench = {
   now: Case;
   /** How each of the agent's steps ended, since `start`. */
   outcomes: Outcome[];
-  start(next: Case, task?: { files?: Files; prompt?: string }): Promise<TestTask>;
+  start(
+    next: Case,
+    task?: { files?: Files; prompt?: string; attach?: Record<string, string | Buffer> },
+  ): Promise<TestTask>;
   /** Sets up the last task's next turn. */
   change(next: Case): Promise<void>;
   /** Replaces the runner by one with an empty folder. */
@@ -76,11 +80,14 @@ export async function startAgentBench(): Promise<AgentBench> {
     runner: startTestRunner(server, { server: steered }),
     now: { agent: { harness: "command" }, script: () => ({}) },
     outcomes: [],
-    async start(next, { files, prompt = "The first words" } = {}) {
+    async start(next, { files, prompt = "The first words", attach = {} } = {}) {
       for (const list of [bench.outcomes, model.requests, model.conversations]) list.length = 0;
       ({ project } = await createProject(server, { "lazy.toml": "", ...files }));
       await bench.change(next);
-      return startTask(server, project, { prompt });
+      const attachments = [];
+      for (const [name, content] of Object.entries(attach))
+        attachments.push((await upload(server, project, name, content)).id);
+      return startTask(server, project, { prompt, attachments });
     },
     async change(next) {
       bench.now = next;

@@ -99,6 +99,7 @@ export async function startTask(
     code?: string;
     type?: string;
     parent?: string;
+    attachments?: string[];
   } = {},
 ): Promise<TestTask> {
   const { id } = await api.tasks.create.mutate({ project, goal: "Do the work", ...input });

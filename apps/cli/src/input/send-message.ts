@@ -50,7 +50,7 @@ export async function sendTurnMessage<Sent>(
     const name = await session.task(code);
     const { attach } = command.opts<AttachOptions>();
     const upload = () => uploadFiles(session, attach);
-    if (typed !== undefined && (typed.trim() || (attach && kind === "work")))
+    if (typed !== undefined && (typed.trim() || (attach && kind !== "ask")))
       return send(session, { ...name, attachments: await upload() }, typed);
     const task = await session.api.tasks.show.query(name);
     if (typed !== undefined) {

@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { LazyError } from "@lazy/core/errors";
 import { uploadFile, uploadFileInput } from "@lazy/engine/features/attachments/upload-file";
 import { requireCaller } from "@lazy/engine/kernel/access/caller";
+import { findProject } from "@lazy/engine/kernel/access/scope";
 import { z } from "zod";
 import { type Tool, tool } from "./tool";
 
@@ -14,6 +15,7 @@ export const UPLOAD_TOOL: Tool = tool(
     base64: z.base64().optional().describe("In place of text, for a small binary file."),
   }),
   async ({ engine, caller }, { project, name, path, text, base64 }) => {
+    await findProject(engine, caller, project, "steer");
     // `lazy mcp` answers a call with a path itself.
     if (path !== undefined)
       throw new LazyError(

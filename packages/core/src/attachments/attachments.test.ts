@@ -36,7 +36,10 @@ test("any text gives one plain name, which stays as it is, and any number of the
     "\u202e",
   ];
   let seed = 1;
-  const below = (count) => (seed = (seed * 48271) % 2147483647) % count;
+  const below = (count) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % count;
+  };
   const taken = [];
   for (let round = 0; round < 300; round++) {
     const given = Array.from({ length: below(9) }, () => parts[below(parts.length)]).join("");
