@@ -25,7 +25,7 @@ export const messagesRequestSchema = z.looseObject({
 });
 
 /** What Claude Code adds by itself, or passes on in the middle of its work. */
-const ADDED = /^\s*(<system-reminder>|The user sent a new message while you were working)/;
+const ADDED = /^\s*(<system-reminder>|\[Image[: ]|The user sent a new message while you were working)/;
 
 export function readMessages(request: z.infer<typeof messagesRequestSchema>): Conversation {
   const prompts: string[] = [];

@@ -1,4 +1,5 @@
 import { nameSome } from "../text/name-some";
+import { withFileNames } from "./attachments-prompt";
 import { type Briefing, briefing, joinSections, type Words } from "./briefing";
 import { notesBlock } from "./notes-prompt";
 
@@ -32,7 +33,7 @@ export function planPrompt(facts: PlanPromptFacts): string {
     facts.plan ? `## The plan so far\n\n${facts.plan}` : "",
     facts.wasCutOff ? "Your last turn was cut off before the plan was finished." : "",
     ...notesBlock(facts.notes),
-    ...facts.feedback.map(({ author, text }) => `## A correction from ${author}\n\n${text}`),
+    ...facts.feedback.map((words) => `## A correction from ${words.author}\n\n${withFileNames(words)}`),
     "## Plan first",
     READ_ONLY,
     facts.isDriver ? OF_A_CLUSTER : OF_A_TASK,

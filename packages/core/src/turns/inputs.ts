@@ -12,7 +12,8 @@ export type ForgeKind = (typeof FORGE_KINDS)[number];
 export type NoteKind = (typeof NOTE_KINDS)[number];
 
 /** Everything that must reach a task's agent exactly once. */
-export type InputKind = NoteKind | "feedback" | "question" | "findings" | "rescue" | "approval" | "attachment";
+export type InputKind =
+  NoteKind | "feedback" | "question" | "findings" | "rescue" | "approval" | "attachment";
 
 /** An input that no saved conversation contains yet. */
 export type UnreadInput = {

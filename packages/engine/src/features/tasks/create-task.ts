@@ -65,7 +65,12 @@ export async function createTask(
   return act(engine, caller, scope, async (change, by) => {
     const runner = await chooseRunner(change, { teamId: scope.team.id, userId: by.userId }, input.runner);
     const files = await findAttachable(change.tx, caller, scope.project.id, input.attachments);
-    const task = await addTask(change, by, { ...fields, ...place, ...choice, ...runner, isPlanning: input.plan }, input);
+    const task = await addTask(
+      change,
+      by,
+      { ...fields, ...place, ...choice, ...runner, isPlanning: input.plan },
+      input,
+    );
     await addAttachments(change, task, by, files);
     return { task_id: task.id };
   });
