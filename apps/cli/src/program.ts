@@ -32,6 +32,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Module>>> = {
   "Make:": {
     create: () => import("./commands/create"),
     import: () => import("./commands/import"),
+    adopt: () => import("./commands/adopt"),
     edit: () => import("./commands/edit"),
     reparent: () => import("./commands/reparent"),
     tag: () => import("./commands/tag"),

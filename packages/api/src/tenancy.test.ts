@@ -57,6 +57,7 @@ const input = {
   toml: "",
   turn: 1,
   parent: "main",
+  source: "topic",
   files: [{ path: "lazy.toml" }],
   item_id: "item",
   resolution: "acknowledge",

@@ -1,5 +1,6 @@
 import type { JobName } from "@lazy/queue/jobs";
 import { pruneSaves } from "./branches/prune-saves";
+import { followAdopted, followAdoptedOnChange } from "./features/adopt/follow-adopted";
 import { sweepUploads } from "./features/attachments/sweep-uploads";
 import { dropCheckOnClose, dropCheckOnStop, followCheck } from "./features/checks/follow-check";
 import { raiseDeferrals } from "./features/clusters/deferrals";
@@ -31,7 +32,7 @@ import { announceTask } from "./views/announce-task";
 
 /** Each list runs from top to bottom, in the transaction of its event. */
 export const REACTIONS: Reactions = {
-  taskChanged: [dropCheckOnClose, reconcilePullOnChange, announceOnChange],
+  taskChanged: [dropCheckOnClose, reconcilePullOnChange, followAdoptedOnChange, announceOnChange],
   turnEnded: [
     dropCheckOnStop,
     closeReview,
@@ -58,6 +59,7 @@ export const JOBS: Record<Exclude<JobName, "run.notify">, JobHandler> = {
   "project.prune": pruneSaves,
   "uploads.sweep": sweepUploads,
   "pull.reconcile": reconcilePull,
+  "adopted.follow": followAdopted,
   "forge.issues": importIssueRequests,
   "forge.poll": pollForge,
 };

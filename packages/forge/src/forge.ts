@@ -4,6 +4,7 @@ import type {
   ForgeCheck,
   ForgeComment,
   Gate,
+  ListedPull,
   Pull,
   Repository,
 } from "@lazy/core/forge/facts";
@@ -42,6 +43,12 @@ export type Forge = {
 
   /** The open pull request from this branch. */
   findPull(branch: string): Promise<number | null>;
+  /** The open pull requests, newest first. */
+  listPulls(): Promise<ListedPull[]>;
+  /** The pull requests, open or not, that were changed, commented on or reviewed since then. */
+  listChangedPulls(since: Date): Promise<{ number: number; updatedAt: string }[]>;
+  /** What has this number. Where an issue and a pull request can both have it, the pull request wins. */
+  kindOf(number: number): Promise<"pull" | "issue" | null>;
   openPull(pull: NewPull): Promise<number>;
   readPull(number: number): Promise<Pull>;
   editPull(number: number, edit: { body?: string; target?: string; close?: true }): Promise<void>;

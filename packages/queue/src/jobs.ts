@@ -30,7 +30,9 @@ export const JOBS = {
   "uploads.sweep": { queue: "control" },
   /** Reconciles a pull request with its task. */
   "pull.reconcile": { queue: "control" },
-  /** Looks for new requests in a project's issues. */
+  /** Merges what people have pushed to a project's adopted branches, and looks for their pull requests. */
+  "adopted.follow": { queue: "control" },
+  /** Looks for new requests in a project's issues and pull requests. */
   "forge.issues": { queue: "control" },
   /** Polls a project's forge for changes that no webhook reported. Repeats while the two are linked. */
   "forge.poll": { queue: "control" },

@@ -1,3 +1,4 @@
+import { leftByClose } from "@lazy/core/forge/adoption";
 import { isRunning } from "@lazy/core/tasks/statuses";
 import type { TaskView } from "@lazy/core/tasks/views";
 import { nameSome } from "@lazy/core/text/name-some";
@@ -29,7 +30,8 @@ function closeCommand(
         });
         const session = openSession(command);
         const task = await atRest(session.api, asked);
-        session.answer(task, [`${done} ${task.code}.`, ...leftLines(task)]);
+        const kept = leftByClose(task);
+        session.answer(task, [`${done} ${task.code}.`, ...(kept ? [kept] : []), ...leftLines(task)]);
       });
 }
 

@@ -3,6 +3,7 @@ import { describeProgress } from "@lazy/core/clusters/children";
 import { describeCheck } from "@lazy/core/evidence/checks";
 import { describeFlag } from "@lazy/core/evidence/flags";
 import type { WalkthroughGroup } from "@lazy/core/evidence/walkthrough";
+import { describeAdoption } from "@lazy/core/forge/adoption";
 import { withFileNames } from "@lazy/core/prompts/attachments-prompt";
 import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { clip, oneLine } from "@lazy/core/text/harmless";
@@ -49,6 +50,7 @@ function describeTask(task: TaskView): string[] {
     ["Pairing", task.pairing?.by ?? null],
     ["Review", describeReview(task.review)],
     ["Branch", task.branch && `${task.branch} into ${task.target}`],
+    ["Adopted", task.adopted && describeAdoption(task.adopted)],
     ["Pull request", pull && [pull.url, `(${pull.state})`, pull.problem].filter(Boolean).join(" ")],
     ["Checks", pull?.checks.map(({ name, state }) => `${name} ${state}`).join(", ") ?? null],
     ["Head", task.head],

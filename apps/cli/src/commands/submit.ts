@@ -1,3 +1,4 @@
+import { isLivePull } from "@lazy/core/forge/pull-states";
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
 import { indented } from "../output/task-lines";
@@ -22,6 +23,8 @@ export function submit(parent: Command): void {
         ...(await session.task(code)),
         override_secret: overrideSecret,
       });
+      if (task.adopted?.followed && !isLivePull(task.pull_request))
+        return session.answer(task, [`Pushed ${task.code} to ${task.adopted.branch}.`]);
       const { url, problem } = task.pull_request ?? {};
       const outcome = url
         ? `${task.code} is submitted: ${url}`

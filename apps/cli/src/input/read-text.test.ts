@@ -56,6 +56,7 @@ test.each([
 const WITH_FILE = {
   create: ["--goal", "Other"],
   import: [],
+  adopt: ["topic"],
   edit: ["work"],
   accept: ["work"],
   unblock: ["work"],

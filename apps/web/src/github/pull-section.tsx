@@ -16,6 +16,7 @@ const STATES: Record<PullState, string> = {
   closed: "Closed",
   merged: "Merged",
   refused: "Refused",
+  released: "No longer followed",
 };
 
 const MARKS: Record<CheckState, ReactNode> = {

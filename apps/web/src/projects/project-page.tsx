@@ -1,7 +1,7 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Import, ListTodo, Plus, Settings } from "lucide-react";
+import { GitPullRequestArrow, Import, ListTodo, Plus, Settings } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { type Project, useTRPC } from "@/client/trpc";
@@ -84,6 +84,11 @@ function ProjectTasks({ project }: { project: Project }) {
         {project.can_steer && (
           <LinkButton href={`/${project.name}/import`} tone="quiet" icon={Import} hotkey="m">
             Import
+          </LinkButton>
+        )}
+        {project.can_steer && (
+          <LinkButton href={`/${project.name}/adopt`} tone="quiet" icon={GitPullRequestArrow} hotkey="o">
+            Adopt
           </LinkButton>
         )}
         {project.can_steer && (

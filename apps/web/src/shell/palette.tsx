@@ -24,6 +24,7 @@ function usePlaces(): { name: string; href: string }[] {
     ...projects.flatMap(({ name, can_steer }) => [
       ...(can_steer ? [{ name: `New task in ${name}`, href: `/${name}/new` }] : []),
       ...(can_steer ? [{ name: `Import tasks into ${name}`, href: `/${name}/import` }] : []),
+      ...(can_steer ? [{ name: `Adopt a pull request or branch in ${name}`, href: `/${name}/adopt` }] : []),
       { name: `Clusters of ${name}`, href: `/${name}/clusters` },
       { name: `Settings of ${name}`, href: `/${name}/settings` },
     ]),

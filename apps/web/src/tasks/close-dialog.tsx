@@ -1,3 +1,4 @@
+import { leftByClose } from "@lazy/core/forge/adoption";
 import { isFinished, isRunning } from "@lazy/core/tasks/statuses";
 import { nameSome } from "@lazy/core/text/name-some";
 import { type ReactNode, useState } from "react";
@@ -35,6 +36,7 @@ export function CloseDialog({
   const unfinished = task.children.filter(({ status }) => !isFinished(status));
   const running = unfinished.filter(({ status, retry_at }) => isRunning(status) || retry_at);
   const codes = (some: typeof unfinished) => nameSome(some.map(({ code }) => code));
+  const kept = leftByClose(task);
   const stopping = task.status === "working" ? "Its turn stops. " : "";
   return (
     <Dialog
@@ -46,6 +48,7 @@ export function CloseDialog({
         {isQueued(task) && (
           <Callout tone="warning">It is waiting to land. This takes it out of the landing queue.</Callout>
         )}
+        {kept && <Callout tone="info">{kept}</Callout>}
         {unfinished.length > 0 && (
           <Callout tone={running.length ? "warning" : "info"}>
             Its unfinished subtasks stay open, and move up to {task.parent ?? "the top level"}:{" "}

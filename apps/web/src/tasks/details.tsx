@@ -1,3 +1,4 @@
+import { describeAdoption } from "@lazy/core/forge/adoption";
 import type { Resolved } from "@lazy/core/review/choices";
 import type { ReactNode } from "react";
 import { PreviewLinks } from "@/previews/preview-buttons";
@@ -26,6 +27,7 @@ export function Details(): ReactNode {
     Issue:
       issue &&
       (issue.url ? <ExternalLink href={issue.url}>#{issue.number}</ExternalLink> : `#${issue.number}`),
+    Adopted: task.adopted && describeAdoption(task.adopted),
     Type: task.type,
     Agent: task.agent,
     Model: task.scripted ? "Scripted" : (task.model ?? usage.models.join(", ")),

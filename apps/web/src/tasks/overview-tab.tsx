@@ -2,6 +2,7 @@
 
 import { isSpendLimit } from "@lazy/core/turns/budgets";
 import type { ReactNode } from "react";
+import { AdoptionNotice } from "@/adopt/adoption-notice";
 import { ClusterChildren, ClusterTimeline } from "@/clusters/cluster-sections";
 import { EvidenceFiles } from "@/evidence/evidence-files";
 import { EvidencePanel } from "@/evidence/evidence-panel";
@@ -57,6 +58,7 @@ export function OverviewTab(): ReactNode {
             </Callout>
           )}
           <PairingNotice />
+          <AdoptionNotice />
           {task.retry_at && (
             <Callout tone="info">
               Lazy goes on by itself at{" "}

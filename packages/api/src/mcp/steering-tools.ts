@@ -1,3 +1,4 @@
+import { adoptWork, adoptWorkInput } from "@lazy/engine/features/adopt/adopt-work";
 import { deferChild, deferChildInput } from "@lazy/engine/features/clusters/deferrals";
 import { comment, commentInput } from "@lazy/engine/features/notes/comment";
 import { resolveItem, resolveItemInput } from "@lazy/engine/features/notes/resolve-item";
@@ -120,6 +121,13 @@ export const STEERING_TOOLS: Tool[] = [
     reparentTaskInput,
     (engine, caller, input) => reparentTask(engine, requireCaller(caller, "person"), input),
     "Move a task under another, such as a cluster, or onto a branch. It takes only its own work along.",
+    { offeredTo: ["builder"] },
+  ),
+  steering(
+    "lazy_adopt",
+    adoptWorkInput,
+    (engine, caller, input) => adoptWork(engine, requireCaller(caller, "person"), input),
+    "Make a task of a pull request or branch that a person began. Its agent answers the reviews and fixes the checks. A repeat gives the same task.",
     { offeredTo: ["builder"] },
   ),
   tool(

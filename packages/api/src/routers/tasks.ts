@@ -4,6 +4,8 @@ import { approveFiles, approveFilesInput } from "@lazy/engine/features/accept/ap
 import { awaitAccept, awaitAcceptInput } from "@lazy/engine/features/accept/await-accept";
 import { awaitAccepts, awaitAcceptsInput } from "@lazy/engine/features/accept/await-accepts";
 import { withdrawAccept } from "@lazy/engine/features/accept/withdraw-accept";
+import { adoptWork, adoptWorkInput } from "@lazy/engine/features/adopt/adopt-work";
+import { listAdoptable } from "@lazy/engine/features/adopt/list-adoptable";
 import {
   listChanges,
   listChangesInput,
@@ -40,7 +42,7 @@ import { reparentTask, reparentTaskInput } from "@lazy/engine/features/tasks/rep
 import { startTask, startTaskInput } from "@lazy/engine/features/tasks/start-task";
 import { stopTask, stopTaskInput } from "@lazy/engine/features/tasks/stop-task";
 import { tagTask, tagTaskInput, untagTask } from "@lazy/engine/features/tasks/tag-task";
-import { taskInput } from "@lazy/engine/kernel/access/scope";
+import { projectInput, taskInput } from "@lazy/engine/kernel/access/scope";
 import { readTranscript, readTranscriptInput } from "@lazy/engine/lifecycle/transcript";
 import { awaitTurn, awaitTurnInput } from "@lazy/engine/views/await-turn";
 import { followTask, followTaskInput } from "@lazy/engine/views/follow-task";
@@ -53,6 +55,8 @@ import { actingOnce, asPerson, person, router, send, thenShow } from "../procedu
 
 export const tasks = router({
   create: send(createTaskInput).mutation(thenShow(createTask)),
+  adopt: send(adoptWorkInput).mutation(thenShow(adoptWork)),
+  adoptable: person.input(projectInput).query(asPerson(listAdoptable)),
   edit: send(editSeenTaskInput).mutation(thenShow(editTask)),
   tag: send(tagTaskInput).mutation(thenShow(tagTask)),
   untag: person.input(tagTaskInput).mutation(thenShow(untagTask)),

@@ -8,14 +8,22 @@ export type Repository = { id: string; name: string; cloneUrl: string; webUrl: s
 /** Whether the forge's own rules allow a merge. `unknown` means that the forge is still computing it. */
 export type Mergeability = "ready" | "unknown" | "conflict" | "draft" | "behind" | "blocked";
 
-export type Pull = {
+/** A pull request as a list gives it. */
+export type ListedPull = {
   number: number;
   url: string;
+  title: string;
+  author: Account;
+  branch: string;
+  /** Its branch is in another repository. */
+  isFork: boolean;
+  target: string;
+};
+
+export type Pull = ListedPull & {
   state: "open" | "closed" | "merged";
   body: string;
-  branch: string;
   head: string;
-  target: string;
   /** The target's commit that the forge last compared the pull request with. */
   targetHead: string;
   mergeability: Mergeability;
@@ -32,6 +40,8 @@ export type ForgeComment = {
   createdAt: string;
   /** Set for a line comment. `thread` is the id that a reply must name. */
   place: { path: string; line: number | null; hunk: string; thread: string } | null;
+  /** Set for a review that still asks for changes, and for one that was dismissed or followed by its author's approval. */
+  standing?: "asks_for_changes" | "withdrawn" | undefined;
 };
 
 /** A `skipped` check neither passed nor failed, for example because it was cancelled. */

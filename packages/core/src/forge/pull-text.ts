@@ -36,6 +36,10 @@ export function bodySection(
   return `${START}\n${closes}From the Lazy task [${task.code}](${task.url}).\n\n${reports}\n${END}`;
 }
 
+export function hasSection(body: string): boolean {
+  return body.lastIndexOf(START, body.indexOf(END)) >= 0 && body.includes(END);
+}
+
 /** Replaces Lazy's marked section, and keeps people's text around it. If both do not fit, nothing changes. */
 export function withSection(body: string, section: string): string {
   const end = body.indexOf(END);

@@ -2,8 +2,33 @@ import type { CheckState, ForgeComment, Mergeability } from "./facts";
 
 // Outside programs rely on this JSON: add fields, change none.
 
-/** A pull request is `opening` until the forge has it, and `refused` if the forge would not open it. */
-export type PullState = "opening" | "open" | "closed" | "merged" | "refused";
+/**
+ * A pull request is `opening` until the forge has it, and `refused` if the forge would not open it.
+ * An adopted one is `released` if its task ended while it was open.
+ */
+export type PullState = "opening" | "open" | "closed" | "merged" | "refused" | "released";
+
+export type AdoptionView = {
+  /** The person's branch. */
+  branch: string;
+  /** The pull request's number, if there was one to adopt. */
+  pull: number | null;
+  /** The login of the pull request's author, or else the author of the branch's first commit. */
+  from: string;
+  /** The branch's tip when it was adopted. */
+  head: string;
+  /** False once the task goes on with a branch of its own. */
+  followed: boolean;
+  /** The task has commits that the followed branch lacks. */
+  unpushed: boolean;
+};
+
+export type AdoptableView = {
+  /** Null if the project is connected to no forge. */
+  forge: string | null;
+  /** Newest first. */
+  pulls: { number: number; url: string; title: string; author: string; branch: string; target: string }[];
+};
 
 export type PullCommentView = {
   id: string;

@@ -4,7 +4,7 @@ import type { Reason } from "../errors";
 import type { CheckSummary } from "../evidence/checks";
 import type { FlagCode } from "../evidence/flags";
 import type { Evidence } from "../evidence/views";
-import type { PullView } from "../forge/views";
+import type { AdoptionView, PullView } from "../forge/views";
 import type { ReviewSettings } from "../review/choices";
 import type { Finding, Verdict } from "../review/verdict";
 import type { Effort, Harness } from "../settings/agents";
@@ -387,6 +387,8 @@ export type TaskView = TaskSummary & {
   cluster_progress?: ClusterProgress;
   /** The task's latest pull request, if it has had one. */
   pull_request: PullView | null;
+  /** Null unless a person began the work. */
+  adopted: AdoptionView | null;
   last_accept: AcceptView | null;
   /** The `seq` of the transcript's last event. */
   transcript_length: number;

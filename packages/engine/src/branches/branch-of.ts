@@ -5,12 +5,13 @@ import type { Task } from "../kernel/task";
 /** A task's own work is what `head` has and `base` lacks. */
 export type Range = { base: string; formerBases: string[]; head: string };
 
-export type TaskBranch = Branch & { target: string };
+/** `originName` names the origin's copy: a person's branch if the task has adopted one, and otherwise `name`. */
+export type TaskBranch = Branch & { target: string; originName: string };
 
 /** The branch of a task that has been started. Throws for any other. */
 export function branchOf({ code, branch, target }: Task): TaskBranch {
   if (!branch || !target) throw new Error(`${code} has no branch yet`);
-  return { ...branch, target };
+  return { ...branch, target, originName: branch.adoptedName ?? branch.name };
 }
 
 export type BranchEdits = Omit<Prisma.BranchUncheckedUpdateInput, "taskId" | "projectId" | "name">;

@@ -7,15 +7,20 @@ import { repoOf } from "../kernel/places";
 import type { Task } from "../kernel/task";
 import { branchOf } from "./branch-of";
 
-/** Those of `commits` that were made for the task: no base holds them, and no other branch of the origin. */
+/**
+ * Those of `commits` that were made for the task: no base holds them, and no other branch of the origin.
+ * Adopted commits count even if other branches are stacked on them.
+ */
 export async function ownAmong(engine: Engine, task: Task, commits: WholeCommit[]): Promise<WholeCommit[]> {
   const head = commits.at(-1)?.sha;
   if (!head) return [];
   const repo = repoOf(engine, task.projectId);
-  const { name, base, formerBases } = branchOf(task);
+  const { originName, adoptedTip, base, formerBases } = branchOf(task);
   const others = await readRefs(repo, [ORIGIN_BRANCHES]);
-  others.delete(ORIGIN_BRANCHES + name);
+  others.delete(ORIGIN_BRANCHES + originName);
   const own = new Set(await commitsBeyond(repo, head, [base, ...formerBases, ...others.values()]));
+  if (adoptedTip)
+    for (const sha of await commitsBeyond(repo, adoptedTip, [base, ...formerBases])) own.add(sha);
   return commits.filter(({ sha }) => own.has(sha));
 }
 

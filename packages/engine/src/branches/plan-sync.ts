@@ -11,6 +11,7 @@ import { readTask } from "../kernel/task";
 import { advanceBase } from "./adopt-head";
 import { branchOf, type Range, rebased } from "./branch-of";
 import type { OpenOrigin } from "./origin/origin";
+import { isForcePushed, planRebuild, type Rebuild } from "./plan-rebuild";
 import { lazyCommitter } from "./signing-key";
 import type { Syncing } from "./syncing";
 import { taskRef } from "./task-refs";
@@ -20,15 +21,21 @@ export type SyncPlan = {
   merged: string[];
   originHead: string | null;
   conflict: Syncing | null;
+  /** People's work on an adopted branch, if they have pushed to it. */
+  theirs?: { base: string; head: string };
+  /** Set if that was a force-push. */
+  rebuild?: Rebuild;
 };
 
 const PATHS_KEPT = 200;
 
-/** The origin's copy of the task's branch, if it has commits that Lazy has not merged. */
+/** The origin's copy of the task's branch, if it has commits that Lazy has not merged, or is adopted and has lost some. */
 export async function unsyncedCopy(repo: string, origin: OpenOrigin, task: Task): Promise<string | null> {
-  const { name, head, originHead } = branchOf(task);
-  const copy = await origin.fetchCopy(name);
-  return copy && copy !== originHead && !(await contains(repo, head, copy)) ? copy : null;
+  const { originName, adoptedName, head, originHead } = branchOf(task);
+  const copy = await origin.fetchCopy(originName);
+  // An agent may rewrite what Lazy has pushed, but not on a person's branch.
+  if (!copy || (copy === originHead && !adoptedName)) return null;
+  return !(await contains(repo, head, copy)) || (await isForcePushed(repo, task, copy)) ? copy : null;
 }
 
 /**
@@ -61,7 +68,7 @@ export async function planSync(
   /** Returns the new head, or null on a conflict. */
   async function merge(theirs: string, from: string, over: string | null): Promise<string | null> {
     const { head, base } = plan.range;
-    const message = `Merge ${from} into ${branch.name}\n`;
+    const message = `Merge ${from} into ${branch.originName}\n`;
     if ((over === null || head === base) && (await contains(repo, theirs, head))) return theirs;
     const result = await (over ? mergeOver(repo, over, head, theirs) : mergeCommits(repo, head, theirs));
     if (result.kind === "clean") return commit(result.tree, [head, theirs], message);
@@ -89,11 +96,19 @@ export async function planSync(
 
   const copy = origin && (await unsyncedCopy(repo, origin, task));
   if (copy) {
-    const from = `origin/${branch.name}`;
-    const head = await merge(copy, from, null);
-    if (!head) return plan;
-    const base = await advanceBase(repo, task, head, identity);
-    Object.assign(plan, { range: { ...rebased(branch, base), head }, merged: [from], originHead: copy });
+    const from = `origin/${branch.originName}`;
+    const forkOf = async (head: string) => (await mergeBase(repo, tip, head)) ?? branch.base;
+    if (branch.adoptedName && copy !== branch.originHead)
+      plan.theirs = { base: await forkOf(copy), head: copy };
+    if (await isForcePushed(repo, task, copy)) {
+      plan.rebuild = await planRebuild(engine, project, task, { copy, tip });
+      plan.range = { base: await forkOf(copy), formerBases: [], head: plan.rebuild.head };
+    } else {
+      const head = await merge(copy, from, null);
+      if (!head) return plan;
+      plan.range = { ...rebased(branch, await advanceBase(repo, task, head, identity)), head };
+    }
+    Object.assign(plan, { merged: [from], originHead: copy });
   }
   if (plan.range.base === tip || !withTarget) return plan;
   const head = await merge(tip, branch.target, plan.range.base);

@@ -25,7 +25,7 @@ export type ModelUser = Pick<
 >;
 
 /** Whose turn it is. With no `ownerId`, it is a system turn on the task `taskId`. */
-export type Spender = { ownerId: string | null; taskId?: string };
+export type Spender = { ownerId: string | null; taskId?: string | undefined };
 
 /** How an agent reaches its model, and whose key that spends. */
 export type KeyedAccess = {
@@ -96,12 +96,14 @@ export async function modelAccess(
 
 /**
  * The owner of the task's latest turn that had an owner. If there is none, the same is asked of its parent.
+ * An adopted task may have had no such turn, and then it is whoever adopted it.
  */
 export async function lastSteerer(engine: Engine, taskId: string): Promise<string | null> {
   const task = await engine.db.task.findUnique({
     where: { id: taskId },
     select: {
       parentId: true,
+      starterId: true,
       turns: {
         where: { ownerId: { not: null } },
         select: { ownerId: true },
@@ -110,7 +112,10 @@ export async function lastSteerer(engine: Engine, taskId: string): Promise<strin
       },
     },
   });
-  return task?.turns[0]?.ownerId ?? (task?.parentId ? lastSteerer(engine, task.parentId) : null);
+  return (
+    task?.turns[0]?.ownerId ??
+    (task?.parentId ? lastSteerer(engine, task.parentId) : (task?.starterId ?? null))
+  );
 }
 
 /** The profile's protocol, else the key's, else the provider's usual one. Refuses one that the agent cannot work over. */

@@ -31,7 +31,7 @@ export type ChoiceChange = z.infer<typeof agentChoiceInput>;
 /** The task's own choice after this change, and the profile that a turn would then get. */
 export function agentAfter(
   settings: Settings,
-  { agent, model, effort, type }: Task,
+  { agent, model, effort, type }: Pick<Task, "agent" | "model" | "effort" | "type">,
   change: ChoiceChange = {},
 ): { choice: AgentChoice; profile: AgentProfile } {
   // Naming the profile that the task would get anyway does not count as a switch.
@@ -48,7 +48,7 @@ export function runsOnConnector(task: Pick<Task, "runner">, profile: AgentProfil
 export async function assertRunnable(
   engine: Engine,
   project: Project,
-  task: Task,
+  task: Pick<Task, "agent" | "model" | "effort" | "type" | "runner"> & { id?: string },
   owner: { userId: string | null },
   change?: ChoiceChange,
 ): Promise<void> {

@@ -42,6 +42,7 @@ const SUMMARY_FIELDS = {
   agent: true,
   branch: {
     select: {
+      adoption: true,
       diffDigest: true,
       head: true,
       isReverted: true,

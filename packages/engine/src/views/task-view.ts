@@ -13,6 +13,7 @@ import { isFromForge } from "@lazy/core/turns/inputs";
 import { gavePlan } from "@lazy/core/turns/planning";
 import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import { listCommits } from "@lazy/git/commits";
+import { adoptionView, isAdopted } from "../branches/adoption";
 import { branchOf } from "../branches/branch-of";
 import { protectedChangesOf } from "../branches/undecided-files";
 import { acceptReader } from "../features/accept/accept-view";
@@ -88,7 +89,7 @@ export async function taskView(
   const summary = family.find((member) => member.id === id);
   if (!summary) throw new Error(`${task.code} has more subtasks than can be listed`);
   const { branch, pairing, turns } = task;
-  const maySubmit = task.project.forgeLink !== null && task.parentId === null;
+  const maySubmit = (task.project.forgeLink !== null || isAdopted(task)) && task.parentId === null;
   const settings = settingsOf(engine, scope.project);
   const mayCheck = Boolean(settings.automation.accept_check) && summary.diff_stat.files > 0;
   const actions = actionsFor(task).filter(
@@ -183,6 +184,7 @@ export async function taskView(
     protected_files: protectedFiles,
     protected_justification: protectedFiles.length ? branchOf(task).justification : null,
     pull_request: pull ? pullView(pull, byCaller(caller).actor === "human") : null,
+    adopted: adoptionView(task),
     last_accept: lastAccept ? await acceptReader(engine.db)(lastAccept, task) : null,
     transcript_length: task.transcriptLength,
   };

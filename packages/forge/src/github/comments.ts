@@ -51,10 +51,20 @@ export function commentCalls({ request, paginate }: Client, at: Repo): Calls {
         .array(reviewShape)
         .parse(await paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews", inPull));
       const pending = reviews.filter(({ state }) => state === "PENDING").map((review) => review.id);
+      const lastApproval = new Map(
+        reviews.flatMap(({ state, user }, at) => (state === "APPROVED" ? [[user.id, at]] : [])),
+      );
+      const standingOf = (
+        { state, user }: (typeof reviews)[number],
+        at: number,
+      ): ForgeComment["standing"] => {
+        if (state === "DISMISSED" || at < (lastApproval.get(user.id) ?? 0)) return "withdrawn";
+        return state === "CHANGES_REQUESTED" ? "asks_for_changes" : undefined;
+      };
       return [
-        ...reviews.flatMap((review) =>
+        ...reviews.flatMap((review, at) =>
           review.submitted_at && review.body && !pending.includes(review.id)
-            ? comment("review", review, review.submitted_at)
+            ? { ...comment("review", review, review.submitted_at), standing: standingOf(review, at) }
             : [],
         ),
         ...z

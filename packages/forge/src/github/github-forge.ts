@@ -12,6 +12,7 @@ import {
 import { commentCalls } from "./comments";
 import { fallbackOn, withForgeErrors } from "./failures";
 import { issueCalls } from "./issues";
+import { pullListCalls } from "./list-pulls";
 import { pullCalls } from "./pulls";
 import * as shapes from "./shapes";
 import { GITHUB, type Site } from "./site";
@@ -29,6 +30,7 @@ export function githubForge(site: Site, name: string, access: { token: string } 
     gitToken: () => tokens("uncached"),
     ...repositoryCalls(client, at),
     ...pullCalls(client, at),
+    ...pullListCalls(client, at),
     ...commentCalls(client, at),
     ...issueCalls(client, at),
     ...checkCalls(client, at),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Forge, Issue, IssueComment } from "../forge";
 import type { Client, Repo } from "./client";
 import { comment, datedShape } from "./comments";
-import { line, number } from "./shapes";
+import { line, number, sinceParameter } from "./shapes";
 
 const issueShape = datedShape.extend({
   number,
@@ -24,7 +24,7 @@ export function issueCalls({ request, paginate }: Client, at: Repo): Calls {
   const all = { ...at, per_page: 100 };
   return {
     async listIssueComments(since): Promise<IssueComment[]> {
-      const recent = { ...all, since: since.toISOString().replace(/\.\d+Z$/, "Z") };
+      const recent = { ...all, since: sinceParameter(since) };
       const issues = z.array(issueShape).parse(await paginate("GET /repos/{owner}/{repo}/issues", recent));
       const comments = z
         .array(datedShape)

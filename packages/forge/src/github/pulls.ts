@@ -3,12 +3,12 @@ import { z } from "zod";
 import type { Forge } from "../forge";
 import type { Client, Repo } from "./client";
 import { errorMessage, statusOf } from "./failures";
-import { account, line, link, number, sha, text } from "./shapes";
+import { listedPull, listedPullShape } from "./list-pulls";
+import { account, number, sha, text } from "./shapes";
 
 const numbered = z.object({ number });
 
-const pullShape = numbered.extend({
-  html_url: link,
+const pullShape = listedPullShape.extend({
   state: z.enum(["open", "closed"]),
   draft: z.boolean().optional(),
   merged: z.boolean(),
@@ -17,8 +17,6 @@ const pullShape = numbered.extend({
   mergeable: z.boolean().nullable(),
   mergeable_state: z.string(),
   body: text,
-  head: z.object({ sha, ref: z.string() }),
-  base: z.object({ sha, ref: line }),
 });
 
 const allowed = z.boolean().default(true);
@@ -67,13 +65,10 @@ export function pullCalls({ request }: Client, at: Repo): Calls {
       const answer = await request("GET /repos/{owner}/{repo}/pulls/{pull_number}", { ...at, pull_number });
       const pull = pullShape.parse(answer.data);
       return {
-        number: pull.number,
-        url: pull.html_url,
+        ...listedPull(pull),
         state: pull.merged ? "merged" : pull.state,
         body: pull.body,
-        branch: pull.head.ref,
         head: pull.head.sha,
-        target: pull.base.ref,
         targetHead: pull.base.sha,
         mergeability: mergeabilityOf(pull),
         merged: pull.merged

@@ -11,6 +11,9 @@ export const sha = z.string().regex(/^[0-9a-f]{40}$/);
 export const line = z.string().transform(oneLine);
 export const time = z.iso.datetime({ offset: true });
 
+/** GitHub takes no fractions of a second. */
+export const sinceParameter = (since: Date): string => since.toISOString().replace(/\.\d+Z$/, "Z");
+
 export const text = z
   .string()
   .nullish()

@@ -1,6 +1,7 @@
 import { enterWithGithub } from "@lazy/engine/features/github/sign-in";
 import { runJob } from "@lazy/engine/jobs/run-job";
 import { committing, engineBench, type Work } from "../engine-bench";
+import { personsClone } from "../persons-clone";
 import { commandAgent, type Files } from "../repositories";
 import { startTestServer } from "../test-server";
 import { createApp, linkInstallations } from "./connect";
@@ -88,6 +89,38 @@ export async function startGithubBench() {
       await through(api.tasks.submit.mutate(name));
       await settle();
       return { repo, project, name, show: () => api.tasks.show.query(name) };
+    },
+
+    /** A project in which `ben` has pushed one commit to `topic`, and by default opened pull request 1. */
+    async begun({ files = { "topic.txt": "one\n" }, settings = "", opens = true } = {}) {
+      const { repo, project } = await addProject({}, settings);
+      const clone = await personsClone(server.scratch, repo.bare, "topic");
+      const first = await clone.commit(files, "Begin the topic");
+      await clone.push();
+      const open = (more = {}) =>
+        repo.openPull("ben", {
+          head: "topic",
+          base: "main",
+          title: "Add a topic",
+          body: "My words.",
+          ...more,
+        });
+      if (opens) await open();
+      const name = { project, task: "work" };
+      return {
+        ...{ repo, project, name, clone, first, open },
+        show: () => api.tasks.show.query(name),
+        async adopt(more = {}) {
+          const task = await api.tasks.adopt.mutate({ project, source: "topic", code: "work", ...more });
+          await settle();
+          return task;
+        },
+        async push(...flags: string[]) {
+          await clone.push(...flags);
+          await repo.notePush();
+          await settle();
+        },
+      };
     },
 
     /** Does the turn that is queued, and all that follows from it. Gives its prompt. */

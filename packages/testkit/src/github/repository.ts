@@ -25,7 +25,12 @@ export async function hostRepository(host: Host, full_name: string, files: Files
   const work = await createRepository(host.scratch, files);
   const bare = await mkdtemp(join(host.scratch, "hosted-"));
   await git(bare, "clone", "-q", "--bare", work, ".");
-  const emit = (event: string, payload: object) => host.emit(self, event, payload);
+  const emit = (event: string, payload) => {
+    // Whatever happens on a pull request, a review included, counts as a change to it.
+    const pull = pullOf((payload.pull_request ?? payload.issue)?.number);
+    if (pull) pull.updated_at = now();
+    host.emit(self, event, payload);
+  };
   const written = (login: string, body: string, anchor: string) => {
     const id = nextId();
     return {
@@ -89,14 +94,14 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     async notePush() {
       await closeIssues();
       for (const pull of self.pulls.filter(({ state }) => state === "open")) {
-        const sha = await tip(pull.head.ref);
+        const sha = await tip(pull.head.ref).catch(() => pull.head.sha);
         if (sha === pull.head.sha) continue;
         pull.head.sha = sha;
         emit("pull_request", { action: "synchronize", pull_request: pull });
       }
     },
 
-    async openPull(login: string, { head, base, title = "By hand", body = "", draft = false }) {
+    async openPull(login: string, { head, base, title = "By hand", body = "", draft = false, fork = false }) {
       // Awaited before taking a number, or two pull requests that open at once would get the same one.
       const [headSha, baseSha] = [await tip(head), await tip(base)];
       const number = self.pulls.length + self.issues.length + 1;
@@ -108,8 +113,13 @@ export async function hostRepository(host: Host, full_name: string, files: Files
         html_url: `${html_url}/pull/${number}`,
         state: "open",
         merged: false,
-        head: { ref: head, label: `${owner}:${head}`, sha: headSha },
-        base: { ref: base, sha: baseSha },
+        head: {
+          ref: head,
+          label: `${fork ? login : owner}:${head}`,
+          sha: headSha,
+          repo: { id: fork ? nextId() : self.json.id },
+        },
+        base: { ref: base, sha: baseSha, repo: { id: self.json.id } },
       };
       self.pulls.push(pull);
       emit("pull_request", { action: "opened", pull_request: pull });

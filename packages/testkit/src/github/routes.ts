@@ -13,6 +13,10 @@ export type Call = {
 export const reply = (status: number, body: unknown) => ({ status, body });
 const on = (rows, number: string) => rows.filter((row) => row.number === Number(number));
 const since = (rows, { at }: Call) => rows.filter(({ updated_at }) => updated_at >= at.since);
+const issuesOf = ({ issues, pulls }: HostedRepository) => [
+  ...issues,
+  ...pulls.map((pull) => ({ ...pull, pull_request: {} })),
+];
 const runOf = ({ repo, at }: Call) =>
   repo.checkRuns.find(({ id }) => id === Number(at.check_run_id ?? at.job_id));
 
@@ -42,7 +46,7 @@ function react({ repo, at }: Call) {
 /** Pull requests are among them, as on GitHub. */
 function listIssues({ repo, at }: Call) {
   const { state = "open", labels, since = "", direction = "desc" } = at;
-  return [...repo.issues, ...repo.pulls.map((pull) => ({ ...pull, pull_request: {} }))]
+  return issuesOf(repo)
     .filter((one) => [one.state, "all"].includes(state) && one.updated_at >= since)
     .filter((one) => (labels?.split(",") ?? []).every((label) => one.labels?.includes(label)))
     .map((one) => ({ ...one, comments: on(repo.comments, one.number).length }))
@@ -60,7 +64,9 @@ export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
   }),
 
   "GET /pulls": ({ repo, at }) =>
-    repo.pulls.filter(({ state, head }) => state === at.state && head.label === at.head),
+    repo.pulls
+      .filter(({ state, head }) => state === at.state && (!at.head || head.label === at.head))
+      .reverse(),
   "POST /pulls": async ({ repo, login, body }) =>
     repo.pulls.some(({ state, head }) => state === "open" && head.ref === body.head)
       ? reply(422, { message: "A pull request already exists." })
@@ -110,7 +116,8 @@ export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
     })),
   "GET /issues": listIssues,
   "GET /issues/comments": (call) => since(call.repo.comments, call),
-  "GET /issues/{issue_number}": ({ repo, at }) => on(repo.issues, at.issue_number)[0],
+  "GET /issues/{issue_number}": ({ repo, at }) =>
+    on(issuesOf(repo), at.issue_number)[0] ?? reply(404, { message: "Not Found" }),
   "GET /issues/{issue_number}/comments": ({ repo, at }) => on(repo.comments, at.issue_number),
   "POST /issues/{issue_number}/comments": ({ repo, login, at, body }) =>
     reply(201, repo.comment(login, Number(at.issue_number), body.body)),

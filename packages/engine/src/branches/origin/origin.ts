@@ -25,6 +25,11 @@ export type OpenOrigin = {
   pushCopy(move: { branch: string; onto: string | null; commit: string }): Promise<Push>;
 };
 
+async function moveHosted(repo: string, move: Parameters<OpenOrigin["pushCopy"]>[0]): Promise<Push> {
+  const moved = await swapRef(repo, branchRef(move.branch), move.onto, move.commit);
+  return moved ? { kind: "pushed" } : { kind: "refused", words: "The branch moved." };
+}
+
 export async function openOrigin(
   engine: Engine,
   project: OriginFacts,
@@ -71,17 +76,17 @@ export async function openOrigin(
 
     async fetchCopy(branch) {
       const named = tips.get(branch);
-      if (!named || hosted) return null;
+      if (!named || hosted) return named ?? null;
       return (await resolveCommit(repo, named)) ?? fetchBranch(repo, remote, branch);
     },
 
-    pushCopy: (move) => pushToOrigin(engine, project, remote, move),
+    pushCopy: (move) => (hosted ? moveHosted(repo, move) : pushToOrigin(engine, project, remote, move)),
 
     async push(move) {
       const push = hosted ? null : await pushToOrigin(engine, project, remote, move);
       if (push && push.kind !== "pushed") return push;
-      const moved = await swapRef(repo, branchRef(move.branch), move.onto, move.commit);
-      return push ?? (moved ? { kind: "pushed" } : { kind: "refused", words: "The branch moved." });
+      const here = await moveHosted(repo, move);
+      return push ?? here;
     },
   };
 }

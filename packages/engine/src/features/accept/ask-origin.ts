@@ -3,6 +3,7 @@ import { targetGone, UNSYNCED } from "@lazy/core/accept/origin-reasons";
 import { isLazyError, type Reason } from "@lazy/core/errors";
 import type { Project } from "@lazy/db/client";
 import { LRUCache } from "lru-cache";
+import { isAdopted } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
 import { missingLfsObjects } from "../../branches/lfs/new-objects";
 import { refreshProject } from "../../branches/origin/refresh-project";
@@ -53,7 +54,7 @@ export async function askOrigin(
   const isPage = caller.kind === "person" && caller.credential?.kind === "session";
   const waitMs = WAIT_MS[isPage ? "page" : "other"];
   // Not for an agent, whose accepts land in Lazy and which shows many tasks.
-  const withBranches = project.origin !== null && caller.kind === "person";
+  const withBranches = (project.origin !== null || isAdopted(task)) && caller.kind === "person";
   const { head, target, originHead } = branchOf(task);
   const key = [task.id, head, target, originHead, withBranches].join(" ");
   const last = answers.get(key);

@@ -1,8 +1,8 @@
 import { referOnly } from "@lazy/core/accept/closing-keywords";
 import { withoutLazyTrailers } from "@lazy/core/accept/trailers";
 import type { Project } from "@lazy/db/client";
-import { createCommit, type NewCommit } from "@lazy/git/commits";
 import type { WholeCommit } from "@lazy/git/history";
+import { copyCommit } from "../../branches/copy-commit";
 import { subtaskCommits } from "../../branches/own-commits";
 import { type Committer, lazyCommitter } from "../../branches/signing-key";
 import type { Engine } from "../../kernel/engine";
@@ -35,24 +35,6 @@ export async function openCopier(
     messageOf: ({ sha, message }) =>
       landed.has(sha) ? message : referOnly(withoutLazyTrailers(message), mayClose),
   };
-}
-
-/** A commit with the author and dates of `original`, so that copying it twice gives the same commit. */
-export function copyCommit(
-  { repo, committer, signingKey }: Copier,
-  { author, authorDate, committedSeconds }: WholeCommit,
-  content: Pick<NewCommit, "tree" | "parents" | "message">,
-): Promise<string> {
-  // An agent can write a commit with an author or a date that git would not make.
-  const seconds = /^\d{1,10}$/.test(String(committedSeconds)) ? committedSeconds : 0;
-  return createCommit(repo, {
-    ...content,
-    author: /\w/.test(author.name + author.email) ? author : committer,
-    authorDate: /^\d{1,10} [+-][01]\d[0-5]\d$/.test(authorDate) ? authorDate : undefined,
-    committer,
-    signingKey,
-    at: new Date(1000 * seconds),
-  });
 }
 
 /** Copies those of `commits` that are not fit as they are, and their descendants. Maps each to its copy. */

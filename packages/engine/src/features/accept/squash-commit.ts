@@ -2,6 +2,7 @@ import { referOnly } from "@lazy/core/accept/closing-keywords";
 import { subjectAndBody, tidyMessage } from "@lazy/core/accept/commit-message";
 import type { Project, User } from "@lazy/db/client";
 import { createCommit } from "@lazy/git/commits";
+import { landingAuthor } from "../../branches/adoption";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { settingsOf } from "../../kernel/settings-of";
@@ -46,7 +47,7 @@ export async function squashCommit(
     tree,
     parents: merged ? [onto, merged] : [onto],
     message: message ?? (await unseenMessage(engine, task)),
-    author: task.owner,
+    author: landingAuthor(task),
     committer: settingsOf(engine, task.project).identity,
     at,
   });

@@ -2,6 +2,7 @@ import { refusePersonsPush } from "@lazy/core/access/pushes";
 import { allows } from "@lazy/core/access/roles";
 import { LazyError } from "@lazy/core/errors";
 import type { GitAccess } from "@lazy/git/http-backend";
+import { enqueueFollowAdopted } from "../../branches/adoption";
 import { taskBranches } from "../../branches/origin/follow-origin";
 import { findHostedBranches } from "../../branches/origin/hosted-branches";
 import { refreshProject } from "../../branches/origin/refresh-project";
@@ -41,7 +42,10 @@ export async function personAccess(
       async afterPush() {
         await findHostedBranches(engine, project.id);
         await refreshProject(engine, project);
-        await transact(engine, (change) => change.enqueue("project.tidy", project.id));
+        await transact(engine, async (change) => {
+          await change.enqueue("project.tidy", project.id);
+          await enqueueFollowAdopted(change, project.id);
+        });
       },
     },
   };

@@ -47,7 +47,7 @@ export async function saveLink(change: Change, projectId: string, link: NewLink)
   const { tx, now } = change;
   await tx.forgeLink.upsert({
     where: { projectId },
-    create: { projectId, ...link, issuesReadAt: now, createdAt: now },
+    create: { projectId, ...link, issuesReadAt: now, adoptsSince: now, createdAt: now },
     update: { ...link, problem: null, pausedUntil: null },
   });
   await retryReconcileNow(change, { task: { projectId } });

@@ -17,6 +17,7 @@ import { projectName, taskUrl } from "../../kernel/places";
 import type { Task } from "../../kernel/task";
 import { readTask } from "../../kernel/task";
 import { transact } from "../../kernel/transact";
+import { adoptForRequest, listUnfollowedComments } from "../adopt/pull-requests";
 import { isOwnComment, marked, purposeOf } from "../pulls/own-comments";
 import { pendingDeliveries, recordOutcomes } from "../pulls/pending-deliveries";
 import { addTask } from "../tasks/create-task";
@@ -31,7 +32,7 @@ const NO_REQUEST = "It holds no new request to @lazy. One that an edit adds does
 type Taken = { outcome: string; answer: string | null };
 type Reading = { engine: Engine; forge: Forge; link: ForgeLink; team: Team; project: Project };
 
-/** Creates a task for each `@lazy` on an issue. After a failure, the next poll tries again. */
+/** Creates a task for each `@lazy` on an issue, or on a pull request that has none. After a failure, the next poll tries again. */
 export async function importIssueRequests(engine: Engine, projectId: string): Promise<JobResult> {
   const found = await engine.db.project.findUnique({
     where: { id: projectId },
@@ -54,7 +55,12 @@ async function readIssues(reading: Reading): Promise<void> {
   const { db } = engine;
   const { projectId } = link;
   const deliveries = await pendingDeliveries(engine, { projectId, id: null });
-  const all = await forge.listIssueComments(new Date(link.issuesReadAt.getTime() - OVERLAP_MS));
+  const since = new Date(link.issuesReadAt.getTime() - OVERLAP_MS);
+  const readAt = engine.now().getTime();
+  const onIssues = await forge.listIssueComments(since);
+  const onPulls = await listUnfollowedComments(reading, since);
+  const isOnPull = new Set(onPulls.comments);
+  const all = [...onIssues, ...onPulls.comments];
   // A forge's times may be whole seconds.
   const isNew = ({ createdAt }: IssueComment) => Date.parse(createdAt) + 1000 > link.createdAt.getTime();
   const posted = new Set(all.map((comment) => purposeOf(link, comment)));
@@ -71,11 +77,17 @@ async function readIssues(reading: Reading): Promise<void> {
     const id = { projectId, key: comment.key };
     const known = await db.issueRequest.findUnique({ where: { projectId_key: id } });
     if (known?.outcome) continue;
-    const { outcome, answer } = await take(reading, comment, known?.taskId ?? null).catch(declined);
+    const { outcome, answer } = await take(reading, comment, (member) =>
+      isOnPull.has(comment)
+        ? adoptForRequest(reading, comment, member)
+        : startFor(reading, comment, member, known?.taskId ?? null),
+    ).catch(declined);
     const purpose = `request/${projectId}/${comment.key}`;
     if (answer && !posted.has(purpose)) {
       await forge.acknowledge(comment.key).catch(unlessRefused);
-      await forge.postComment(comment.issue, marked(purpose, answer)).catch(unlessRefused);
+      await forge
+        .postComment(comment.issue, marked(purpose, answer), comment.place?.thread)
+        .catch(unlessRefused);
     }
     await db.issueRequest.upsert({
       where: { projectId_key: id },
@@ -83,8 +95,9 @@ async function readIssues(reading: Reading): Promise<void> {
       update: { outcome },
     });
   }
-  const latest = all.reduce((time, { updatedAt }) => Math.max(time, Date.parse(updatedAt)), 0);
-  const issuesReadAt = new Date(Math.min(latest, engine.now().getTime()));
+  const changedAt = [...onIssues.map(({ updatedAt }) => updatedAt), ...onPulls.changedAt];
+  const latest = changedAt.reduce((time, at) => Math.max(time, Date.parse(at)), 0);
+  const issuesReadAt = new Date(Math.min(latest, readAt));
   await db.forgeLink.updateMany({
     where: { projectId, issuesReadAt: { lt: issuesReadAt } },
     data: { issuesReadAt },
@@ -102,7 +115,7 @@ async function readIssues(reading: Reading): Promise<void> {
 }
 
 function isTransient({ code }: LazyError): boolean {
-  return code === "origin_unreachable" || code === "forge_unreachable";
+  return code === "origin_unreachable" || code === "forge_unreachable" || code === "busy";
 }
 
 /** A request that can never succeed must not block those after it. */
@@ -112,7 +125,11 @@ function declined(error: unknown): Taken {
 }
 
 /** Strangers get no answer, so that they cannot make Lazy post comments. */
-async function take(reading: Reading, comment: IssueComment, madeBefore: string | null): Promise<Taken> {
+async function take(
+  reading: Reading,
+  comment: IssueComment,
+  carryOut: (member: User) => Promise<Taken>,
+): Promise<Taken> {
   const { engine, forge } = reading;
   const { author } = comment;
   if (author.isBot) return { outcome: `${author.login} is a bot.`, answer: null };
@@ -124,7 +141,16 @@ async function take(reading: Reading, comment: IssueComment, madeBefore: string 
       outcome: `${author.login} is not linked to a member of the team.`,
       answer: `Only members of the team can start a task. If you are one, link your ${forge.name} account at ${engine.env.publicUrl}/account, and ask again.`,
     };
+  return carryOut(member);
+}
 
+async function startFor(
+  reading: Reading,
+  comment: IssueComment,
+  member: User,
+  madeBefore: string | null,
+): Promise<Taken> {
+  const { engine } = reading;
   const task = madeBefore ? await readTask(engine.db, madeBefore) : await createFor(reading, comment, member);
   const link = `[${task.code}](${taskUrl(engine, reading, task.code)})`;
   if (!task.wantsPull)

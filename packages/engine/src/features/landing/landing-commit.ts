@@ -3,12 +3,14 @@ import { isLazyError, type Reason } from "@lazy/core/errors";
 import { createCommit, treeOf } from "@lazy/git/commits";
 import type { WholeCommit } from "@lazy/git/history";
 import { replayOn } from "@lazy/git/merge";
+import { landingAuthor } from "../../branches/adoption";
+import { copyCommit } from "../../branches/copy-commit";
 import { lazyCommitter } from "../../branches/signing-key";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { projectMask } from "../../kernel/project-variables";
 import { settingsOf } from "../../kernel/settings-of";
-import { type Copier, copyCommit, copyUnfit, openCopier } from "../accept/copy-commits";
+import { type Copier, copyUnfit, openCopier } from "../accept/copy-commits";
 import { unseenMessage } from "../accept/landing-message";
 import type { Base } from "./build-stack";
 import { checkedStack } from "./check-stack";
@@ -60,7 +62,7 @@ async function landingCommit(engine: Engine, accept: Landing, merge: CheckedMerg
     tree: await treeOf(repo, merge.checked),
     parents: series ? [merge.onto, series] : [merge.onto],
     message: await messageOf(engine, accept),
-    author: task.owner,
+    author: landingAuthor(task),
     ...(await lazyCommitter(engine, task.project)),
     at: engine.now(),
   });

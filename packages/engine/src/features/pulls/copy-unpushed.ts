@@ -3,6 +3,7 @@ import { isParked } from "@lazy/core/tasks/statuses";
 import { readHistory } from "@lazy/git/history";
 import { setRef } from "@lazy/git/refs";
 import { branchOf } from "../../branches/branch-of";
+import { followCopies } from "../../branches/copy-commit";
 import { looseWorkOf } from "../../branches/loose-work";
 import { measureBranch } from "../../branches/measure-branch";
 import { ownAmong } from "../../branches/own-commits";
@@ -12,7 +13,8 @@ import { repoOf } from "../../kernel/places";
 import type { Task } from "../../kernel/task";
 import { changeTask } from "../../lifecycle/change-task";
 import { copyUnfit, openCopier } from "../accept/copy-commits";
-import { type PullContext, updatePull, withLockedTask } from "./pull-context";
+import { LIVE_PULL } from "./enqueue-reconcile";
+import { type BranchContext, withLockedTask } from "./pull-context";
 import type { PlannedPush } from "./push-blockers";
 
 const TOO_LONG = "The messages of its commits are too long to push. Have the agent shorten them.";
@@ -24,7 +26,7 @@ const LOOSE =
  * task's branch moves to the copies. Gives the commit to push, or why there is none; null is no lasting problem.
  */
 export async function copyUnpushed(
-  context: PullContext,
+  context: BranchContext,
   { commit, tip, copy }: Omit<PlannedPush, "cleared">,
 ): Promise<{ commit: string } | { problem: string | null }> {
   const { engine, project, task: seen, settings } = context;
@@ -51,16 +53,15 @@ export async function copyUnpushed(
     // The files are the same, so what was reviewed or accepted still is.
     await tx.review.updateMany({ where: { taskId, head: commit }, data: { head } });
     await tx.accept.updateMany({ where: { taskId, head: commit, state: "landing" }, data: { head } });
-    const where = { commit: { in: [...copies.keys()] }, task: { projectId: project.id } };
-    for (const { id, commit: landed } of await tx.accept.findMany({ where }))
-      await tx.accept.update({ where: { id }, data: { commit: copies.get(landed ?? "") } });
+    await followCopies(change, project.id, copies);
+    // All of `commit` was fit to push, so its copy is too.
+    const cleared = { taskId, ...LIVE_PULL, clearedHead: { not: null } };
+    await tx.pullRequest.updateMany({ where: cleared, data: { clearedHead: head } });
     const event = { kind: "commits_rewritten", by: SYSTEM };
     await changeTask(change, task, event, { branch: { ...measured, floor: head } });
     return true;
   });
   if (!hasMoved) return { problem: null };
-  // All of `commit` was fit to push, so its copy is too.
-  if (context.row.clearedHead) await updatePull(context, { clearedHead: head });
   await publishBranch(engine, seen);
   return { commit: head };
 }

@@ -8,7 +8,7 @@ const LEFT = "Lazy could not reach this pull request, and has left it as it was 
 
 /**
  * Stops following a locked task's pull request if the last reconcile failed, so that lost access blocks
- * nothing. Returns the updated task. A later submit adopts the pull request if it is still open.
+ * nothing. Returns the updated task. A later submit takes over the pull request if it is still open.
  */
 export async function detachIfUnreachable(change: Change, task: Task): Promise<Task> {
   if (!task.pullState || task.status === "merging") return task;

@@ -6,6 +6,7 @@ import { resolveCommit } from "@lazy/git/refs";
 import { branchOf } from "../../branches/branch-of";
 import { refreshIfReachable } from "../../branches/origin/refresh-project";
 import { findLinkedMember } from "../../connections/identities";
+import { unlessRefused } from "../../connections/open-forge";
 import { type By, SYSTEM } from "../../kernel/access/by";
 import type { Change } from "../../kernel/change";
 import { repoOf } from "../../kernel/places";
@@ -17,7 +18,7 @@ import { latestCheck, linkToAccept } from "../../runs/read-checks";
 import { closeAccept } from "../accept/end-accept";
 import { LIVE_PULL } from "./enqueue-reconcile";
 import { endDeliveries } from "./pending-deliveries";
-import { publishStatus } from "./publish-status";
+import { publishStatus, setGate } from "./publish-status";
 import { type OpenPullContext, withLockedTask } from "./pull-context";
 
 /** From here on, nothing on the forge wakes the locked task. Unread comments stay as notes. */
@@ -49,6 +50,14 @@ export async function finishPull(context: OpenPullContext): Promise<void> {
   if (!isFinished(context.task.status)) return;
   await publishStatus(context, await forge.listComments(pull.number));
   await withLockedTask(context, (change, task) => endPull(change, task, state));
+}
+
+/** The pull request of a person's branch outlives its task. Lazy's last verdict on it must not. */
+export async function releasePull(context: OpenPullContext): Promise<void> {
+  const gate = { state: "pending", description: "Lazy no longer follows this pull request." } as const;
+  await setGate(context, context.pull.head, gate).catch(unlessRefused);
+  context.did.push("Left the pull request open.");
+  await withLockedTask(context, (change, task) => endPull(change, task, "released"));
 }
 
 async function abandon(context: OpenPullContext): Promise<void> {

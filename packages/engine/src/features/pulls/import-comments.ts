@@ -39,7 +39,11 @@ export async function importComments(context: OpenPullContext, all: ForgeComment
     if (bodies.get(comment.key) === comment.body) continue;
     const ignored = await whyIgnored(comment, settings, mayWrite);
     // Others can edit a person's comment, so only its first text counts as that person's request.
-    const isRequest = !ignored && !bodies.has(comment.key) && addressesLazy(comment.body);
+    const isRequest =
+      !ignored &&
+      !bodies.has(comment.key) &&
+      addressesLazy(comment.body) &&
+      !(await wasReadBefore(context, comment));
     news.push({
       comment,
       ignored,
@@ -64,6 +68,11 @@ export async function importComments(context: OpenPullContext, all: ForgeComment
     await forge.acknowledge(key).catch(unlessRefused);
     await engine.db.pullComment.updateMany({ where: { pullId, key }, data: { acknowledged: true } });
   }
+}
+
+/** Whether Lazy read the comment while the pull request was no task's, and did not take it as a request. */
+async function wasReadBefore({ engine, project }: OpenPullContext, { key }: ForgeComment): Promise<boolean> {
+  return (await engine.db.issueRequest.count({ where: { projectId: project.id, key, taskId: null } })) > 0;
 }
 
 /** An edit replaces a note that no agent has been shown, and follows one that has. */

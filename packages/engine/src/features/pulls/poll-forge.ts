@@ -2,6 +2,7 @@ import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
 import type { Forge } from "@lazy/forge/forge";
+import { enqueueFollowAdopted } from "../../branches/adoption";
 import { refreshIfReachable } from "../../branches/origin/refresh-project";
 import { pauseAfter, withForge } from "../../connections/open-forge";
 import type { Engine } from "../../kernel/engine";
@@ -46,6 +47,8 @@ export async function pollForge(engine: Engine, projectId: string): Promise<JobR
     for (const { id } of submitted) await enqueueReconcile(change, id);
     if (!(await tx.outbox.count({ where: { subjectId: projectId, job: "forge.issues" } })))
       await change.enqueue("forge.issues", projectId);
+    if (!(await tx.outbox.count({ where: { subjectId: projectId, job: "adopted.follow" } })))
+      await enqueueFollowAdopted(change, projectId);
     if (problem === link.problem) return;
     await tx.forgeLink.updateMany({ where: { projectId }, data: { problem } });
     change.signal(topics.project(projectId));

@@ -1,9 +1,17 @@
 import { UNSYNCED } from "@lazy/core/accept/origin-reasons";
 import type { ForgeComment, Gate } from "@lazy/core/forge/facts";
 import { PULL_UNPUSHED } from "@lazy/core/forge/merge-reasons";
-import { bodySection, gateOf, type PullStatus, statusComment, withSection } from "@lazy/core/forge/pull-text";
+import {
+  bodySection,
+  gateOf,
+  hasSection,
+  type PullStatus,
+  statusComment,
+  withSection,
+} from "@lazy/core/forge/pull-text";
 import { isFinished, isParked } from "@lazy/core/tasks/statuses";
 import type { BudgetKey } from "@lazy/core/turns/budgets";
+import { isAdopted } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
 import { evidenceFiles } from "../../branches/evidence-files";
 import { storedFlags } from "../../branches/task-flags";
@@ -32,7 +40,9 @@ export async function publishStatus(context: OpenPullContext, comments: ForgeCom
   if (!isFinished(task.status)) {
     await setGate(context, pull.head, gateOf(standing));
     const section = await sectionOf(context);
-    if (withSection(pull.body, section) !== pull.body) {
+    // The body of a pull request that a person opened from their branch stays theirs.
+    const mayEdit = !isAdopted(task) || hasSection(pull.body);
+    if (mayEdit && withSection(pull.body, section) !== pull.body) {
       // Read the body again, to narrow the window in which a person's edit could be lost.
       const { body } = await forge.readPull(pull.number);
       await forge.editPull(pull.number, { body: withSection(body, section) });

@@ -11,14 +11,13 @@ import type { Task } from "../../kernel/task";
 import { readTask, TASK_PARTS } from "../../kernel/task";
 import { transact } from "../../kernel/transact";
 
+/** What it takes to push a task's branch, with or without a forge. */
+export type BranchContext = { engine: Engine; project: Project; settings: Settings; task: Task };
+
 /** The state of one reconcile. Its steps keep `task` and `row` current as they write. */
-export type PullContext = {
-  engine: Engine;
+export type PullContext = BranchContext & {
   forge: Forge;
   link: ForgeLink;
-  project: Project;
-  settings: Settings;
-  task: Task;
   /** The task's page. */
   url: string;
   row: PullRequest;
@@ -54,7 +53,7 @@ export async function updatePull(context: PullContext, data: Prisma.PullRequestU
 
 /** A transaction with the project and the task locked. */
 export async function withLockedTask<T>(
-  context: PullContext,
+  context: BranchContext,
   write: (change: Change, task: Task) => Promise<T>,
 ): Promise<T> {
   const { engine, project } = context;

@@ -20,12 +20,14 @@ export type PushBlockers = { commit: string; reasons: Reason[]; needsSquash: boo
 export async function pushBlockers(engine: Engine, task: Task, push: PlannedPush): Promise<PushBlockers> {
   const { commit, tip, copy, cleared } = push;
   const repo = repoOf(engine, task.projectId);
-  const { base, floor, approvals } = branchOf(task);
+  const { base, floor, approvals, adoptedName } = branchOf(task);
   const fork = (await mergeBase(repo, tip, commit)) ?? base;
   const finder = await leakFinder(engine, task.projectId);
   const inHistory = await finder.inHistory(commit, [tip, copy, cleared]);
   const isNew = ({ name }: Leak) => inHistory.some((leak) => leak.name === name && leak.path !== null);
-  const inFiles = inHistory.length ? (await finder.inFiles({ from: fork, to: commit })).filter(isNew) : [];
+  // A secret that a person's own commits have is on the origin already.
+  const from = (adoptedName && copy) || fork;
+  const inFiles = inHistory.length ? (await finder.inFiles({ from, to: commit })).filter(isNew) : [];
   const isFixed = await Promise.all(
     inHistory.slice(0, 20).map((leak) => contains(repo, floor, leak.commit ?? commit)),
   );

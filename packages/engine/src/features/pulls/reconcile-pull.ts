@@ -1,5 +1,6 @@
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { isFinished } from "@lazy/core/tasks/statuses";
+import { isAdopted } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
 import { pauseAfter, withForge } from "../../connections/open-forge";
 import type { Engine } from "../../kernel/engine";
@@ -7,7 +8,7 @@ import { withNamedLease } from "../../kernel/named-lease";
 import type { JobResult } from "../../kernel/outbox";
 import { topics } from "../../kernel/topics";
 import { answerComments } from "./answer-comments";
-import { endPull, finishPull } from "./end-pull";
+import { endPull, finishPull, releasePull } from "./end-pull";
 import { LIVE_PULL } from "./enqueue-reconcile";
 import { importChecks } from "./import-checks";
 import { importComments } from "./import-comments";
@@ -96,7 +97,7 @@ async function reconcileSteps(context: PullContext): Promise<void> {
 
   let pull = await forge.readPull(number);
   // A repository that was recreated under the same name has other pull requests with these numbers.
-  const branch = branchOf(context.task).name;
+  const branch = branchOf(context.task).originName;
   if (pull.branch !== branch) {
     const problem = `#${number} is no longer from ${branch}. Submit the task again.`;
     return withLockedTask(context, (change, task) => endPull(change, task, "refused", problem));
@@ -104,6 +105,7 @@ async function reconcileSteps(context: PullContext): Promise<void> {
   if (pull.state !== "open") return finishPull({ ...context, pull });
   if (isFinished(context.task.status)) {
     await publishStatus({ ...context, pull }, await forge.listComments(number));
+    if (isAdopted(context.task)) return releasePull({ ...context, pull });
     await forge.editPull(number, { close: true });
     context.did.push("Closed the pull request.");
     return withLockedTask(context, (change, task) => endPull(change, task, "closed"));

@@ -12,13 +12,13 @@ import { SYSTEM } from "../../kernel/access/by";
 import { repoOf } from "../../kernel/places";
 import { changeTask } from "../../lifecycle/change-task";
 import { unseenMessage } from "../accept/landing-message";
-import { type PullContext, withLockedTask } from "./pull-context";
+import { type BranchContext, withLockedTask } from "./pull-context";
 
 /**
  * Squashes all the commits that the origin's `copy` lacks into one. After a sync or a subtask's accept, only
  * Lazy may rewrite the earlier commits, so a secret in them would block the push for ever.
  */
-export async function squashUnpushed(context: PullContext, copy: string | null): Promise<void> {
+export async function squashUnpushed(context: BranchContext, copy: string | null): Promise<void> {
   const { engine, task: seen, settings } = context;
   if (!isParked(seen.status) || hasLooseWork(looseWorkOf(seen))) return;
   const repo = repoOf(engine, seen.projectId);

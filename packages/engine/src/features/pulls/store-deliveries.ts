@@ -1,4 +1,5 @@
 import type { Hint } from "@lazy/core/forge/facts";
+import { enqueueFollowAdopted } from "../../branches/adoption";
 import type { Change } from "../../kernel/change";
 import { topics } from "../../kernel/topics";
 import { enqueueReconcile } from "./enqueue-reconcile";
@@ -21,13 +22,17 @@ export async function storeDeliveries(change: Change, projectId: string, arrival
       )
       .map(({ taskId }) => taskId);
 
+  const isOfNoTask = (arrival: Arrival) => "pull" in arrival.about && tasksOf(arrival).length === 0;
+  const mayAsk = (arrival: Arrival) =>
+    "issue" in arrival.about || (arrival.comment !== null && isOfNoTask(arrival));
+
   // Rows are locked in one order, here and below, so that two web processes cannot deadlock.
   const data = arrivals
     .toSorted((one, other) => one.id.localeCompare(other.id))
     .map((arrival) => {
       const { id, event, about, comment } = arrival;
       const [taskId = null] = tasksOf(arrival);
-      const outcome = taskId || "issue" in about ? null : whyIdle(about);
+      const outcome = taskId || mayAsk(arrival) ? null : whyIdle(about);
       return { id, event, taskId, comment, outcome };
     });
   // One statement for any number of rows. Prisma would compile a new one for each batch.
@@ -48,7 +53,8 @@ export async function storeDeliveries(change: Change, projectId: string, arrival
     const asks = named.filter((id) => id === taskId).length;
     if (!(await enqueueReconcile(change, taskId, asks))) await endDeliveries(change, projectId, taskId);
   }
-  if (fresh.some(({ about }) => "issue" in about)) await change.enqueue("forge.issues", projectId);
+  if (fresh.some(mayAsk)) await change.enqueue("forge.issues", projectId);
+  if (fresh.some(isOfNoTask)) await enqueueFollowAdopted(change, projectId);
   change.signal(topics.project(projectId));
 }
 
@@ -66,7 +72,8 @@ async function pullsNamed({ tx }: Change, projectId: string, arrivals: Arrival[]
   });
 }
 
-function whyIdle(about: Exclude<Hint["about"], { issue: number }>): string {
+function whyIdle(about: Hint["about"]): string | null {
+  if ("issue" in about) return null;
   if ("nothing" in about) return about.nothing;
   return "pull" in about
     ? `#${about.pull} is not the open pull request of a task.`

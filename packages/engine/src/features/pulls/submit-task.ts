@@ -3,6 +3,7 @@ import { LIMITS } from "@lazy/core/limits";
 import { assertMay, isParked } from "@lazy/core/tasks/statuses";
 import { branchRef, resolveCommit } from "@lazy/git/refs";
 import { z } from "zod";
+import { isAdopted } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
 import { actOn, type Receipt } from "../../kernel/access/act";
 import { audit } from "../../kernel/access/audit";
@@ -17,6 +18,7 @@ import { topics } from "../../kernel/topics";
 import { waitUntil } from "../../kernel/wait-until";
 import { changeTask } from "../../lifecycle/change-task";
 import { LIVE_PULL, retryReconcileNow } from "./enqueue-reconcile";
+import { pushAdopted } from "./push-adopted";
 import { pushBlockers } from "./push-blockers";
 
 export const submitTaskInput = taskInput.extend({
@@ -36,7 +38,8 @@ export async function submitTask(
   input: z.infer<typeof submitTaskInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
-  if (!(await engine.db.forgeLink.count({ where: { projectId: scope.project.id } })))
+  const hasForge = (await engine.db.forgeLink.count({ where: { projectId: scope.project.id } })) > 0;
+  if (!hasForge && !isAdopted(scope.task))
     throw new LazyError(
       "wrong_status",
       `${input.project} is not connected to GitHub. An admin connects it at ${projectUrl(engine, scope)}/settings/github.`,
@@ -44,6 +47,10 @@ export async function submitTask(
   if (input.override_secret && caller.actor !== "human")
     throw new LazyError("forbidden", "Only a person may push a secret. Have the agent take it out.");
   const blockers = await blockersAsLastSeen(engine, scope.task, input.override_secret);
+  if (!hasForge) {
+    assertUnblocked(scope.task, blockers);
+    return pushAdopted(engine, caller, scope, Boolean(input.override_secret));
+  }
   const { task_id, pull } = await actOn(engine, caller, scope, async (change, task, by) => {
     assertMay("submit", task);
     if (task.parentId)
@@ -56,12 +63,7 @@ export async function submitTask(
         "wrong_status",
         `${task.code} has no committed changes to submit. Send its agent feedback.`,
       );
-    if (blockers.length)
-      throw new LazyError(
-        "not_acceptable",
-        `${task.code} cannot be submitted. ${blockers.map(({ message }) => message).join(" ")}`,
-        { reasons: blockers },
-      );
+    assertUnblocked(task, blockers);
     await requestPull(change, task, by, { asDraft: false });
     if (input.override_secret) {
       const data = { clearedHead: scope.task.branch?.head };
@@ -80,6 +82,12 @@ export async function submitTask(
   });
   if (row.state === "refused") throw new LazyError("forge_refused", row.problem ?? "GitHub refused it.");
   return { task_id };
+}
+
+function assertUnblocked({ code }: Task, reasons: Reason[]): void {
+  if (!reasons.length) return;
+  const words = reasons.map(({ message }) => message).join(" ");
+  throw new LazyError("not_acceptable", `${code} cannot be submitted. ${words}`, { reasons });
 }
 
 /** Uses the origin as last seen, so that a refusal comes at once. Each push checks again. */

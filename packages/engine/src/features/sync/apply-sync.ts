@@ -2,6 +2,7 @@ import { LazyError } from "@lazy/core/errors";
 import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { Prisma, type Project } from "@lazy/db/client";
+import { peoplesProtectedChanges } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
 import { looseWorkOf } from "../../branches/loose-work";
 import { measureBranch } from "../../branches/measure-branch";
@@ -12,11 +13,13 @@ import type { By } from "../../kernel/access/by";
 import type { Owner } from "../../kernel/access/caller";
 import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
+import { repoOf } from "../../kernel/places";
 import { settingsOf } from "../../kernel/settings-of";
-import type { Task } from "../../kernel/task";
+import { readTask, type Task } from "../../kernel/task";
 import { assertRunnable } from "../../lifecycle/agent-choice";
 import { beginTurn } from "../../lifecycle/begin-turn";
 import { changeTask } from "../../lifecycle/change-task";
+import { keepReplaced, recordRebuild } from "./record-rebuild";
 
 export type SyncOutcome = {
   /** What was merged cleanly. */
@@ -46,7 +49,8 @@ export async function applySync<Done>(
   inTransaction: (write: (change: Change, task: Task, by: By) => Promise<SyncOutcome>) => Promise<Done>,
 ): Promise<Done> {
   const { project, task: seen, owner, onConflict } = sync;
-  const { range, merged, originHead, conflict } = await planSync(engine, { ...sync, author: owner });
+  const plan = await planSync(engine, { ...sync, author: owner });
+  const { range, merged, originHead, conflict, theirs, rebuild } = plan;
   if (conflict && onConflict === "refuse")
     throw new LazyError("wrong_status", `${seen.code} conflicts with ${conflict.from}. Sync it to go on.`);
   if (conflict && onConflict === "turn") {
@@ -58,9 +62,13 @@ export async function applySync<Done>(
     }
     await assertRunnable(engine, project, seen, owner);
   }
-  const measured = merged.length
-    ? await measureBranch(engine, project.id, range, settingsOf(engine, project))
-    : null;
+  const settings = settingsOf(engine, project);
+  const measured = merged.length ? await measureBranch(engine, project.id, range, settings) : null;
+  const pushed = theirs && {
+    adoptedTip: theirs.head,
+    justified: { push: await peoplesProtectedChanges(engine, project.id, theirs, settings) },
+  };
+  if (rebuild) await keepReplaced(repoOf(engine, project.id), seen, rebuild);
 
   const planned = branchOf(seen);
   const done = await inTransaction(async (change, task, by) => {
@@ -79,12 +87,16 @@ export async function applySync<Done>(
       floor: range.head,
       ...(originHead !== planned.originHead && { originHead }),
     };
-    const synced = await changeTask(
+    let synced = await changeTask(
       change,
       task,
       { kind: "synced", by },
-      { branch: { ...moved, syncing: conflict ?? Prisma.DbNull } },
+      { branch: { ...moved, ...pushed, syncing: conflict ?? Prisma.DbNull } },
     );
+    if (rebuild) {
+      await recordRebuild(change, synced, head, rebuild);
+      synced = await readTask(change.tx, task.id);
+    }
     await change.enqueue("task.tidy", task.id);
     const begun =
       conflict && onConflict === "turn" ? await beginTurn(change, synced, { cause: "sync", by, owner }) : {};

@@ -2,6 +2,7 @@ import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import type { z } from "zod";
 import { isStranded, lastLanded, takeBack } from "../../branches/accepted-work";
+import { adoptionOf, isAdopted, LET_GO } from "../../branches/adoption";
 import { branchOf, rebased } from "../../branches/branch-of";
 import type { Measured } from "../../branches/measure-branch";
 import { measureBranch } from "../../branches/measure-branch";
@@ -63,8 +64,11 @@ export async function reopenTask(
         approvals: [],
         justified: [],
         justification: null,
+        // The person's branch has landed, and may be gone. Further work is Lazy's own.
+        ...(isAdopted(task) && LET_GO),
       };
-    const hasBegun = (await change.tx.turn.count({ where: { taskId: task.id } })) > 0;
+    const hasBegun =
+      adoptionOf(task) !== null || (await change.tx.turn.count({ where: { taskId: task.id } })) > 0;
     const reopened = await transitionTask(
       change,
       task,

@@ -2,19 +2,22 @@ import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { assertNesting, assertNoCycle, assertOpenParent } from "@lazy/core/tasks/tree";
 import type { z } from "zod";
+import { isAdopted } from "../../branches/adoption";
+import { branchOf } from "../../branches/branch-of";
 import { publishBranch } from "../../branches/task-refs";
 import { actOn, type Receipt } from "../../kernel/access/act";
 import type { Person } from "../../kernel/access/caller";
 import { findTask, taskInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { readSettings } from "../../kernel/settings-of";
+import type { Task } from "../../kernel/task";
 import { topics } from "../../kernel/topics";
 import { chargeTask, treeOf } from "../../lifecycle/allowance";
 import { addArrival } from "../../lifecycle/arrivals";
 import { changeTask } from "../../lifecycle/change-task";
 import { fetchBase, lockWithBranch } from "../../lifecycle/cut-branch";
 import { ancestorsOf, clearTaskSpendHalts, levelsBelow, parentFacts } from "../../lifecycle/family";
-import { findPlace, parentInput } from "./find-place";
+import { findPlace, type Place, parentInput } from "./find-place";
 
 export const reparentTaskInput = taskInput.extend({ parent: parentInput });
 
@@ -41,6 +44,7 @@ export async function reparentTask(
     assertMay("reparent", task);
     const ancestors = await ancestorsOf(change.tx, place);
     let [parent] = ancestors;
+    if (isAdopted(task)) assertMayMoveAdopted(task, place);
     if (parent && task.pullState)
       throw new LazyError(
         "wrong_status",
@@ -69,4 +73,18 @@ export async function reparentTask(
   });
   if (wanted) await publishBranch(engine, wanted);
   return receipt;
+}
+
+function assertMayMoveAdopted(task: Task, { parentId, target }: Place): void {
+  const { originName } = branchOf(task);
+  if (parentId || target === originName)
+    throw new LazyError(
+      "wrong_status",
+      `${task.code} follows a person's branch, ${originName}, and can land only on another branch of the origin. Name one.`,
+    );
+  if (task.pullState)
+    throw new LazyError(
+      "wrong_status",
+      `${task.code} lands on the base of its adopted pull request. Change the base there, and the task follows.`,
+    );
 }

@@ -1,0 +1,1 @@
+export { AdoptPage as default } from "@/adopt/adopt-page";

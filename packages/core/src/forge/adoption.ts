@@ -1,0 +1,86 @@
+import { LazyError } from "../errors";
+import type { Account, ForgeComment } from "./facts";
+import { addressesLazy } from "./outside-text";
+import type { AdoptionView, PullView } from "./views";
+
+/** `branches` are the names that the text may stand for, the likeliest first. */
+export type Wanted = { number: number } | { branches: string[] };
+
+const PULL_PATH = /^\/(?:-\/)?(?:pulls?|merge_requests|issues)\/(\d{1,9})(?:\/|$)/;
+
+/** Reads `12`, `#12`, a pull request's URL or a branch. `webUrl` is the repository's page, if it has a forge. */
+export function readWanted(text: string, webUrl: string | null): Wanted {
+  const url = /^https?:\/\//i.test(text) ? URL.parse(text) : null;
+  if (url) return { number: numberInUrl(url, webUrl) };
+  const digits = /^#?(\d{1,9})$/.exec(text)?.[1];
+  if (digits && webUrl) return { number: Number(digits) };
+  return { branches: [text, text.replace(/^(?:refs\/heads|origin)\//, "")] };
+}
+
+function numberInUrl(url: URL, webUrl: string | null): number {
+  if (!webUrl)
+    throw new LazyError(
+      "invalid",
+      "This project is connected to no forge, so it has no pull requests. Give the branch's name, or have an admin connect it.",
+    );
+  const home = new URL(webUrl);
+  const path = url.pathname.toLowerCase();
+  const isHere = url.host === home.host && path.startsWith(home.pathname.toLowerCase());
+  const digits = isHere && PULL_PATH.exec(path.slice(home.pathname.length))?.[1];
+  if (digits) return Number(digits);
+  throw new LazyError(
+    "invalid",
+    `That is not the address of a pull request of ${webUrl}. Give one that is, or choose the project that it belongs to.`,
+  );
+}
+
+const ANSWERED = "It was answered before Lazy adopted the pull request.";
+const WITHDRAWN = "Its review was dismissed, or its author has approved since.";
+const AUTHORS = "The pull request's author wrote it before Lazy adopted the work.";
+
+/**
+ * The comments that need no answer when a pull request is adopted, by key, each with the reason.
+ * `comments` are oldest first.
+ */
+export function settledComments(
+  comments: ForgeComment[],
+  author: Account,
+  isLazysAnswer: (comment: ForgeComment) => boolean,
+): Map<string, string> {
+  const settled = new Map<string, string>();
+  // The conversation and the reviews' own texts are one thread, with no id.
+  const answered = new Set<string | undefined>();
+  for (const comment of comments.toReversed()) {
+    const { key, standing, place } = comment;
+    if (isLazysAnswer(comment)) answered.add(place?.thread);
+    else if (addressesLazy(comment.body)) continue;
+    else if (comment.author.id === author.id) {
+      settled.set(key, AUTHORS);
+      answered.add(place?.thread);
+    } else if (standing === "withdrawn") settled.set(key, WITHDRAWN);
+    else if (answered.has(place?.thread) && standing !== "asks_for_changes") settled.set(key, ANSWERED);
+  }
+  return settled;
+}
+
+export function describeAdoption({
+  pull,
+  branch,
+  from,
+}: Pick<AdoptionView, "pull" | "branch" | "from">): string {
+  return `${pull ? `#${pull} (${branch})` : branch} from ${from}`;
+}
+
+/** What a close leaves alone. Null for a task that follows nobody's branch. */
+export function leftByClose({
+  adopted,
+  pull_request: pull,
+}: {
+  adopted: AdoptionView | null;
+  pull_request: PullView | null;
+}): string | null {
+  if (!adopted?.followed) return null;
+  return pull?.state === "open" || pull?.state === "released"
+    ? `Pull request #${pull.number} stays open, and ${adopted.branch} keeps what was pushed to it. Lazy stops following them.`
+    : `The branch ${adopted.branch} stays as it is, and Lazy stops following it.`;
+}

@@ -1,0 +1,73 @@
+import { keyOf } from "@lazy/core/accept/protected-files";
+import type { AdoptionView } from "@lazy/core/forge/views";
+import type { Settings } from "@lazy/core/settings/schema";
+import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
+import type { Prisma } from "@lazy/db/client";
+import type { Identity } from "@lazy/git/commits";
+import type { Change } from "../kernel/change";
+import type { Engine } from "../kernel/engine";
+import type { Task } from "../kernel/task";
+import type { BranchEdits } from "./branch-of";
+import { measureBranch } from "./measure-branch";
+
+// An adopted task has a branch of its own in Lazy, like any other. The person's branch is its copy on the
+// origin. So that branch stays theirs to push to, in a hosted project too, and other tasks can land on it.
+
+/** `author` wrote the first commit. */
+export type Adoption = Omit<AdoptionView, "followed" | "unpushed"> & { author: Identity };
+
+export function adoptionOf({ branch }: Task): Adoption | null {
+  return (branch?.adoption ?? null) as Adoption | null;
+}
+
+/** Whether the task follows a person's branch. */
+export function isAdopted({ branch }: Task): boolean {
+  return Boolean(branch?.adoptedName);
+}
+
+export function adoptionView(task: Task): AdoptionView | null {
+  const adoption = adoptionOf(task);
+  if (!adoption) return null;
+  const { author: _, ...shown } = adoption;
+  const followed = isAdopted(task);
+  return { ...shown, followed, unpushed: followed && task.branch?.head !== task.branch?.originHead };
+}
+
+/** Whom the commit that lands a task names as its author. */
+export function landingAuthor(task: Task & { owner: Identity }): Identity {
+  return (isAdopted(task) && adoptionOf(task)?.author) || task.owner;
+}
+
+/** Makes a task let go of the person's branch, so that it goes on with its own. */
+export const LET_GO = { adoptedName: null, adoptedTip: null, originHead: null } satisfies BranchEdits;
+
+/** The keys of people's own changes to protected files, which the agent is not asked to explain or undo. */
+export async function peoplesProtectedChanges(
+  engine: Engine,
+  projectId: string,
+  { base, head }: { base: string; head: string },
+  settings: Settings,
+): Promise<string[]> {
+  const { protectedChanges } = await measureBranch(
+    engine,
+    projectId,
+    { base, formerBases: [], head },
+    settings,
+  );
+  return protectedChanges.map(keyOf);
+}
+
+/** The tasks whose adopted branch no pull request's reconcile looks after. */
+export function adoptedWithoutPull(projectId: string): Prisma.TaskWhereInput {
+  return {
+    projectId,
+    branch: { projectId, adoptedName: { not: null } },
+    pullState: null,
+    status: { notIn: FINISHED_STATUSES },
+  };
+}
+
+export async function enqueueFollowAdopted(change: Change, projectId: string): Promise<void> {
+  if (await change.tx.task.count({ where: adoptedWithoutPull(projectId) }))
+    await change.enqueue("adopted.follow", projectId);
+}
