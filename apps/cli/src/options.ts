@@ -57,6 +57,20 @@ export const attachOption = (): Option =>
     "give the agent a file, such as a screenshot or a log; repeat it for more",
   ).argParser(repeated);
 
+export type NewTaskOptions = AgentOptions &
+  ReviewOptions &
+  AttachOptions &
+  PromptOptions & { goal: string; parent?: string; tag?: string[]; plan?: boolean };
+
+export function withNewTaskOptions(command: Command, parentHelp: string): Command {
+  const goal = command.requiredOption("--goal <goal>", "what is to be done, in one line");
+  return withReviewOptions(withAgentOptions(withPromptOptions(goal)))
+    .option("--parent <parent>", parentHelp)
+    .option("--tag <tag>", "a tag; repeat it for more", repeated)
+    .addOption(planOption())
+    .addOption(attachOption());
+}
+
 export const draftOption = (what: string): Option =>
   new Option("--draft", `send your latest ${what} that was refused`).conflicts(["message", "file"]);
 export const planOption = (): Option =>

@@ -33,6 +33,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Module>>> = {
     create: () => import("./commands/create"),
     import: () => import("./commands/import"),
     adopt: () => import("./commands/adopt"),
+    schedule: () => import("./commands/schedule"),
     edit: () => import("./commands/edit"),
     reparent: () => import("./commands/reparent"),
     tag: () => import("./commands/tag"),

@@ -70,7 +70,7 @@ export function asPerson<Input, Output>(operation: (engine: Engine, caller: Pers
 }
 
 /** Like `asPerson`, for an operation that writes through `act`. A repeated send gets its first receipt. */
-export function actingOnce<Input, Done extends Receipt>(
+export function actingOnce<Input, Done extends Partial<Receipt>>(
   operation: (engine: Engine, caller: Person, input: Input) => Promise<Done>,
 ) {
   return asPerson(

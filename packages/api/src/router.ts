@@ -14,6 +14,7 @@ import { previews } from "./routers/previews";
 import { projects } from "./routers/projects";
 import { raised } from "./routers/raised";
 import { runs } from "./routers/runs";
+import { schedules } from "./routers/schedules";
 import { search } from "./routers/search";
 import { settings } from "./routers/settings";
 import { tasks } from "./routers/tasks";
@@ -34,6 +35,7 @@ export const appRouter = router({
   settings,
   mcpServers,
   trials,
+  schedules,
   tasks,
   imports,
   raised,

@@ -40,6 +40,9 @@ await server.api.teams.removeMember.mutate({ team: "default", email: removed.ema
 const revoked = await server.api.tokens.create.mutate({ name: "revoked" });
 await server.api.tokens.revoke.mutate(revoked);
 
+const SCHEDULE = { name: "nightly" };
+await server.api.schedules.save.mutate({ project, ...SCHEDULE, cron: "0 3 * * *", goal: MARK });
+
 const id = randomUUID();
 /** An input that fits every procedure and tool, and names things that belong to the team `default`. */
 const input = {
@@ -86,6 +89,7 @@ const input = {
   model: "model",
   ...{ input: 1, output: 1, cache_read: 1, cache_write: 1 },
   timeout_ms: 0,
+  cron: "0 3 * * *",
   check: "check",
   label: previewLabel(run.task.id, "web"),
 };
@@ -111,6 +115,7 @@ function call(token, { path, type }) {
   if (type !== "subscription")
     return procedure[type === "query" ? "query" : "mutate"]({
       ...input,
+      ...(path.startsWith("schedules.") && SCHEDULE),
       ...(path === "tasks.finishPairing" && { from: input.head }),
     });
   return new Promise((resolve, onError) => {
@@ -231,9 +236,16 @@ test.for([
 
     const tools = mcpClient(server.url, token ?? "");
     for (const tool of TOOLS) {
-      if (isViewer && (tool.offeredTo.includes("reader") || tool.name === "lazy_wait")) continue;
+      if (
+        isViewer &&
+        (tool.offeredTo.includes("reader") || ["lazy_wait", "lazy_schedule_list"].includes(tool.name))
+      )
+        continue;
       const isOffered = tool.offeredTo.includes("reader") || tool.offeredTo.includes("builder");
-      const { error } = await tools.call(tool.name, input);
+      const { error } = await tools.call(tool.name, {
+        ...input,
+        ...(tool.name.includes("schedule") && SCHEDULE),
+      });
       expect(error?.code, tool.name).toBe(isOffered || code === "unauthenticated" ? code : "forbidden");
     }
 

@@ -34,6 +34,10 @@ export const LIMITS = {
   commandChars: 100_000,
   /** Any list in the settings. */
   listEntries: 1000,
+  schedules: 200,
+  cronChars: 1000,
+  /** The runs of one schedule that are listed. Their tasks stay. */
+  scheduleRuns: 20,
   services: 20,
   mcpServers: 20,
   /** It is part of each tool's name, of which providers take 64 characters. */

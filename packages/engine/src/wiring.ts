@@ -16,6 +16,8 @@ import { pollForge } from "./features/pulls/poll-forge";
 import { reconcilePull } from "./features/pulls/reconcile-pull";
 import { submitIfWanted } from "./features/pulls/submit-task";
 import { closeReview, followWithReview } from "./features/review/after-turn";
+import { closeIfQuiet } from "./features/schedules/close-quietly";
+import { fireSchedule } from "./features/schedules/fire-schedule";
 import { continueHalted, enqueueContinue } from "./features/spend/continue-halted";
 import { enqueueTidy, tidyTask } from "./features/tasks/tidy-task";
 import { endStrandedTrials } from "./features/trials/stop-trial";
@@ -39,6 +41,7 @@ export const REACTIONS: Reactions = {
     raiseDeferrals,
     submitIfWanted,
     followWithReview,
+    closeIfQuiet,
     enqueueContinue,
     enqueueTidy,
   ],
@@ -58,6 +61,7 @@ export const JOBS: Record<Exclude<JobName, "run.notify">, JobHandler> = {
   "project.tidy": tidyProject,
   "project.prune": pruneSaves,
   "uploads.sweep": sweepUploads,
+  "schedule.fire": fireSchedule,
   "pull.reconcile": reconcilePull,
   "adopted.follow": followAdopted,
   "forge.issues": importIssueRequests,

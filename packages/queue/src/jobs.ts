@@ -28,6 +28,8 @@ export const JOBS = {
   "project.prune": { queue: "control" },
   /** Removes a project's uploads that were never sent. Repeats while it has any. */
   "uploads.sweep": { queue: "control" },
+  /** Makes the run of a schedule that is due, and enqueues the next. */
+  "schedule.fire": { queue: "control" },
   /** Reconciles a pull request with its task. */
   "pull.reconcile": { queue: "control" },
   /** Merges what people have pushed to a project's adopted branches, and looks for their pull requests. */

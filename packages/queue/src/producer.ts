@@ -3,7 +3,7 @@ import { postgresConnection, redisConnection } from "./connection";
 import { type Backend, JOBS, type Job, type QueueName } from "./jobs";
 
 export type Producer = {
-  /** Does nothing while the same try of the same job is still in the queue. */
+  /** Does nothing while the same try of the same job is still in the queue, delayed or not as this one is. */
   enqueue(job: Job, when: { delayMs: number }): Promise<void>;
   close(): Promise<void>;
 };
@@ -34,7 +34,8 @@ export function createProducer(backend: Backend, onError: (error: Error) => void
       const queue = queues.get(name) ?? open(name);
       queues.set(name, queue);
       try {
-        const jobId = `${job.outboxId}-${job.tries}`;
+        // A delayed copy must not hold back one that is due, since the caller's clock decides, not the queue's.
+        const jobId = `${job.outboxId}-${job.tries}${delayMs > 0 ? "-delayed" : ""}`;
         await queue.add(job.name, job, { jobId, delay: delayMs, removeOnComplete: true, removeOnFail: true });
       } catch (error) {
         // BullMQ remembers a failed first connection for good, so the next job gets a new one.

@@ -30,7 +30,7 @@ export type AgentBench = {
   outcomes: Outcome[];
   start(
     next: Case,
-    task?: { files?: Files; prompt?: string; attach?: Record<string, string | Buffer> },
+    task?: { files?: Files; prompt?: string; plan?: boolean; attach?: Record<string, string | Buffer> },
   ): Promise<TestTask>;
   /** Sets up the last task's next turn. */
   change(next: Case): Promise<void>;
@@ -80,14 +80,14 @@ export async function startAgentBench(): Promise<AgentBench> {
     runner: startTestRunner(server, { server: steered }),
     now: { agent: { harness: "command" }, script: () => ({}) },
     outcomes: [],
-    async start(next, { files, prompt = "The first words", attach = {} } = {}) {
+    async start(next, { files, prompt = "The first words", attach = {}, plan } = {}) {
       for (const list of [bench.outcomes, model.requests, model.conversations]) list.length = 0;
       ({ project } = await createProject(server, { "lazy.toml": "", ...files }));
       await bench.change(next);
       const attachments = [];
       for (const [name, content] of Object.entries(attach))
         attachments.push((await upload(server, project, name, content)).id);
-      return startTask(server, project, { prompt, attachments });
+      return startTask(server, project, { prompt, attachments, plan });
     },
     async change(next) {
       bench.now = next;

@@ -99,6 +99,7 @@ export async function startTask(
     code?: string;
     type?: string;
     parent?: string;
+    plan?: boolean;
     attachments?: string[];
   } = {},
 ): Promise<TestTask> {

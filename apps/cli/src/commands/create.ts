@@ -3,44 +3,15 @@ import { failureOf, invalid } from "../failure";
 import { keepingText } from "../input/keep-text";
 import { readText } from "../input/read-text";
 import { uploadFiles } from "../input/upload-files";
-import {
-  type AgentOptions,
-  type AttachOptions,
-  attachOption,
-  examples,
-  followOption,
-  type PromptOptions,
-  planOption,
-  type ReviewOptions,
-  repeated,
-  reviewChoice,
-  withAgentOptions,
-  withPromptOptions,
-  withReviewOptions,
-} from "../options";
+import { examples, followOption, type NewTaskOptions, reviewChoice, withNewTaskOptions } from "../options";
 import { reportTurn } from "../server/follow-task";
 import { openSession } from "../session";
 
-type Options = AgentOptions &
-  AttachOptions &
-  ReviewOptions &
-  PromptOptions & {
-    goal: string;
-    parent?: string;
-    tag?: string[];
-    plan?: boolean;
-    start?: boolean;
-    follow?: boolean;
-  };
+type Options = NewTaskOptions & { start?: boolean; follow?: boolean };
 
 export function create(parent: Command): void {
-  const goal = parent.command("create").requiredOption("--goal <goal>", "what is to be done, in one line");
-  withReviewOptions(withAgentOptions(withPromptOptions(goal)))
+  withNewTaskOptions(parent.command("create"), "make it a subtask of this task, or base it on this branch")
     .description("create a task")
-    .option("--parent <parent>", "make it a subtask of this task, or base it on this branch")
-    .option("--tag <tag>", "a tag; repeat it for more", repeated)
-    .addOption(planOption())
-    .addOption(attachOption())
     .option("--start", "start it at once")
     .addOption(followOption())
     .addHelpText(

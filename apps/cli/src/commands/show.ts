@@ -43,6 +43,7 @@ function describeTask(task: TaskView): string[] {
     ["Type", task.type],
     ["Parent", task.parent],
     ["Issue", task.issue && (task.issue.url ?? `#${task.issue.number}`)],
+    ["Schedule", task.schedule],
     ["Tags", task.tags.join(", ")],
     ["Owner", task.owner],
     ["Agent", [task.agent, task.model, task.effort].filter(Boolean).join(", ")],

@@ -71,6 +71,7 @@ const WITH_FILE = {
   "raised acknowledge": ["item"],
   "raised promote": ["item"],
   "raised dismiss": ["item"],
+  "schedule create": ["nightly", "--cron", "@daily", "--goal", "Work"],
 };
 
 function* takingFiles(command, path = []) {

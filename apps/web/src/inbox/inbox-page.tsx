@@ -24,6 +24,7 @@ import { useLive } from "@/client/use-live";
 import { taskPath } from "@/client/use-place";
 import { useReread } from "@/client/use-reread";
 import { CheckMark, FlagMark } from "@/evidence/evidence-marks";
+import { TroubledSchedules } from "@/schedules/troubled-schedules";
 import { ConnectionNotice } from "@/shell/connection-notice";
 import { Loaded } from "@/shell/loaded";
 import { useMe } from "@/shell/me";
@@ -102,7 +103,11 @@ export function InboxPage(): ReactNode {
   const { email } = useMe();
   const mine = useSearchParams().has("mine");
   const query = useQuery(everywhere.inbox.queryOptions());
-  const onData = useReread([everywhere.inbox.queryFilter(), account.me.queryFilter()]);
+  const onData = useReread([
+    everywhere.inbox.queryFilter(),
+    everywhere.troubledSchedules.queryFilter(),
+    account.me.queryFilter(),
+  ]);
   const connection = useLive((handlers) =>
     client.everywhere.live.subscribe(undefined, { ...handlers, onData }),
   );
@@ -119,6 +124,7 @@ export function InboxPage(): ReactNode {
       <ConnectionNotice connection={connection} />
       <h1 className="sr-only">Inbox</h1>
       <div className="relative flex-1 overflow-y-auto">
+        <TroubledSchedules owner={mine ? email : null} />
         <Loaded query={query}>
           {(all) => {
             const items = all.filter(({ owner }) => !mine || owner === email);

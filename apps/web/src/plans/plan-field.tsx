@@ -12,7 +12,7 @@ export function PlanField({ fields, isCluster }: { fields: Draft; isCluster: boo
           : "The agent says what it would do, and changes nothing until you approve."
       }
       checked={Boolean(fields.typed("plan"))}
-      onChange={({ target }) => fields.set({ plan: target.checked ? "yes" : undefined })}
+      onChange={({ target }) => fields.set({ plan: target.checked ? "yes" : "" })}
     />
   );
 }

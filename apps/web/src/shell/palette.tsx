@@ -26,6 +26,7 @@ function usePlaces(): { name: string; href: string }[] {
       ...(can_steer ? [{ name: `Import tasks into ${name}`, href: `/${name}/import` }] : []),
       ...(can_steer ? [{ name: `Adopt a pull request or branch in ${name}`, href: `/${name}/adopt` }] : []),
       { name: `Clusters of ${name}`, href: `/${name}/clusters` },
+      { name: `Schedules of ${name}`, href: `/${name}/schedules` },
       { name: `Settings of ${name}`, href: `/${name}/settings` },
     ]),
     ...teams.map(({ slug }) => ({ name: `Settings of the team ${slug}`, href: `/${slug}/-/settings` })),

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import {
   Activity,
+  CalendarClock,
   ChartColumn,
   FolderGit2,
   Inbox,
@@ -63,13 +64,19 @@ function TeamItems({ team }: { team: string }) {
             href={`/${name}`}
             icon={FolderGit2}
             name={slug}
-            current={name === place.project && !/^\/[^/]+\/[^/]+\/(clusters|settings)/.test(here)}
+            current={name === place.project && !/^\/[^/]+\/[^/]+\/(clusters|schedules|settings)/.test(here)}
           >
             {scripted && <ScriptedBadge />}
           </Item>
           {name === place.project && (
             <div className="flex flex-col gap-px pl-5">
               <Item href={`/${name}/clusters`} icon={Network} name="Clusters" />
+              <Item
+                href={`/${name}/schedules`}
+                icon={CalendarClock}
+                name="Schedules"
+                current={here.startsWith(`/${name}/schedules`)}
+              />
               <Item
                 href={`/${name}/settings`}
                 icon={SlidersHorizontal}

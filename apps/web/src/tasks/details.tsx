@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { PreviewLinks } from "@/previews/preview-buttons";
 import { Cost, Tokens } from "@/turns/tokens";
 import { ExternalLink } from "@/ui/external-link";
+import { Link } from "@/ui/link";
 import { Ago } from "@/ui/time";
 import { useOpenTask } from "./open-task";
 import { Tags } from "./tags";
@@ -23,6 +24,11 @@ export function Details(): ReactNode {
   const { usage, issue } = task;
   const details: Record<string, ReactNode> = {
     Owner: task.owner,
+    Schedule: task.schedule && (
+      <Link href={`/${task.project}/schedules#${task.schedule}`} className="hover:underline">
+        {task.schedule}
+      </Link>
+    ),
     Branch: task.branch && `${task.branch} → ${task.target}`,
     Issue:
       issue &&

@@ -1,7 +1,7 @@
 import { TASK_TYPES } from "@lazy/core/tasks/views";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter, useSearchParams } from "next/navigation";
-import { type KeyboardEvent, type ReactNode, useRef } from "react";
+import { type ReactNode, useRef } from "react";
 import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
 import { taskPath } from "@/client/use-place";
@@ -11,7 +11,7 @@ import { chosenReview, ReviewFields } from "@/review/review-fields";
 import { SendFailure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { AreaField, options, SelectField, TextField, VERBATIM } from "@/ui/field";
-import { Form } from "@/ui/form";
+import { enterGoesToPrompt, Form } from "@/ui/form";
 import { Kbd, modEnter } from "@/ui/keys";
 import { AgentFields, chosenAgent } from "./agent-fields";
 import { ParentField } from "./parent-field";
@@ -58,18 +58,10 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
   });
   const busy = create.busy || create.isSent;
 
-  // In a one-line field, Enter would otherwise start an agent on the first line of what is being typed.
-  function goToPrompt(event: KeyboardEvent) {
-    if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
-    if (event.ctrlKey || event.metaKey || event.nativeEvent.isComposing) return;
-    event.preventDefault();
-    form.current?.querySelector("textarea")?.focus();
-  }
-
   return (
     <Form
       ref={form}
-      onKeyDownCapture={goToPrompt}
+      onKeyDownCapture={enterGoesToPrompt}
       className="-mt-3 flex flex-col gap-5"
       onSubmit={() => create.send(planned ? "rest" : "start")}
     >

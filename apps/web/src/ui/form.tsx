@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import type { ComponentProps, ReactNode } from "react";
+import type { ComponentProps, KeyboardEvent, ReactNode } from "react";
 import { submitOnModEnter } from "./keys";
 
 type Props = Omit<ComponentProps<"form">, "onSubmit"> & {
@@ -20,4 +20,12 @@ export function Form({ onSubmit, className = "flex flex-col gap-4", ...rest }: P
       }}
     />
   );
+}
+
+/** In a one-line field, Enter would otherwise start an agent on the first line of what is being typed. */
+export function enterGoesToPrompt(event: KeyboardEvent<HTMLFormElement>): void {
+  if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
+  if (event.ctrlKey || event.metaKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.querySelector("textarea")?.focus();
 }

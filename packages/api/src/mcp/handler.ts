@@ -15,12 +15,19 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { OWN_TASK_TOOLS } from "./own-task-tools";
 import { READING_TOOLS } from "./reading-tools";
+import { SCHEDULE_TOOLS } from "./schedule-tools";
 import { STEERING_TOOLS } from "./steering-tools";
 import { type Audience, allowedAudiences, type Call, listedAudiences, projectField, type Tool } from "./tool";
 import { toolSchema } from "./tool-schema";
 import { WAITING_TOOLS } from "./waiting-tools";
 
-export const TOOLS = [...OWN_TASK_TOOLS, ...READING_TOOLS, ...STEERING_TOOLS, ...WAITING_TOOLS];
+export const TOOLS = [
+  ...OWN_TASK_TOOLS,
+  ...READING_TOOLS,
+  ...STEERING_TOOLS,
+  ...WAITING_TOOLS,
+  ...SCHEDULE_TOOLS,
+];
 
 /** Streamable HTTP with no session: each POST stands alone, so any web process can answer it. */
 export async function handleMcp(engine: Engine, request: Request): Promise<Response> {

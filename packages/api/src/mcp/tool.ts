@@ -63,6 +63,7 @@ const HIDDEN = [
   "override",
   "approve_files",
   "plan_turn",
+  "seen_version",
 ];
 
 /** Fields that only a person's builder has. An agent neither asks for a plan nor approves one. */

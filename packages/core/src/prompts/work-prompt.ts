@@ -5,6 +5,7 @@ import { type FailedCheck, failedCheckBlock } from "./check-prompt";
 import { notesBlock } from "./notes-prompt";
 import { approvedPlanBlock } from "./plan-prompts";
 import { findingsBlock } from "./review-prompts";
+import { SCHEDULE_PROMPT } from "./schedule-prompt";
 
 export type WorkPromptFacts = {
   briefing: Briefing;
@@ -20,6 +21,8 @@ export type WorkPromptFacts = {
   /** The check that has failed on the work as it is. */
   failedCheck: FailedCheck | null;
   isDriver: boolean;
+  /** A schedule made the task, and this conversation has not been told so. */
+  isScheduled: boolean;
   rescueRefs: string[];
   /** The titles of the blocking items that the agent raised, and that nobody has resolved. */
   openQuestions: string[];
@@ -35,6 +38,7 @@ export function workPrompt(facts: WorkPromptFacts): string {
     !["continued", "none"].includes(facts.briefing.conversation);
   return joinSections([
     ...briefing(facts.briefing),
+    facts.isScheduled ? SCHEDULE_PROMPT : "",
     approvedPlanBlock(facts.plan),
     facts.approval ?? "",
     facts.wasCutOff

@@ -326,6 +326,8 @@ export type TaskView = TaskSummary & {
   /** The task runs on the sample project's scripted model. */
   scripted: boolean;
   prompt: string;
+  /** The name of the schedule that made the task, while that exists. */
+  schedule: string | null;
   /** The latest plan that a turn finished, approved or not. */
   plan: { turn: number; text: string } | null;
   branch: string | null;

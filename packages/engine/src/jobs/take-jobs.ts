@@ -75,7 +75,8 @@ async function teamOf({ db }: Engine, outboxId: string): Promise<string | undefi
       (SELECT "taskId" FROM "Notification" WHERE id = o."subjectId"),
       (SELECT "taskId" FROM "PullRequest" WHERE id = o."subjectId"),
       o."subjectId")
-    JOIN "Project" p ON p.id = coalesce(t."projectId", o."subjectId")
+    JOIN "Project" p ON p.id = coalesce(
+      t."projectId", (SELECT "projectId" FROM "Schedule" WHERE id = o."subjectId"), o."subjectId")
     WHERE o.id = ${outboxId}::uuid`;
   return project?.teamId;
 }

@@ -16,6 +16,10 @@ export function projectUrl(engine: Engine, named: Named): string {
   return `${engine.env.publicUrl}/${projectName(named)}`;
 }
 
+export function schedulesUrl(engine: Engine, named: Named): string {
+  return `${projectUrl(engine, named)}/schedules`;
+}
+
 export function taskUrl(engine: Engine, named: Named, code: string): string {
   return `${projectUrl(engine, named)}/tasks/${code}`;
 }

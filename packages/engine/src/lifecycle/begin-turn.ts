@@ -1,6 +1,6 @@
 import { reviewEffort } from "@lazy/core/review/effort";
-import { charge, isTrigger, kindOf, startOfDay } from "@lazy/core/turns/budgets";
-import { bringsFeedback, type Cause, TRIGGERS } from "@lazy/core/turns/causes";
+import { charge, isTrigger, kindOf } from "@lazy/core/turns/budgets";
+import { bringsFeedback, type Cause } from "@lazy/core/turns/causes";
 import { carriesNote } from "@lazy/core/turns/inputs";
 import { assertMayBegin } from "@lazy/core/turns/may-begin";
 import { isPlanningAfter, type PlanChoice } from "@lazy/core/turns/planning";
@@ -15,7 +15,7 @@ import { agentAfter, type ChoiceChange, runsOnConnector } from "./agent-choice";
 import { chargeAsChild } from "./as-child";
 import { askerBehind, starterOf } from "./asker";
 import { type Attachable, addAttachments } from "./attachments";
-import { budgetOf, spentBy } from "./budget";
+import { budgetOf, countAutomaticToday, spentBy } from "./budget";
 import { transitionTask } from "./change-task";
 import { addInput, NOTES, UNREAD } from "./inputs";
 import { notifyRunners } from "./notify-runners";
@@ -134,16 +134,6 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
     },
   );
   return { turn: sequence };
-}
-
-function countAutomaticToday({ tx, now }: Change, projectId: string): Promise<number> {
-  return tx.turn.count({
-    where: {
-      task: { projectId },
-      cause: { in: TRIGGERS.filter((trigger) => trigger !== "crash") },
-      queuedAt: { gte: startOfDay(now) },
-    },
-  });
 }
 
 async function carryNotes(

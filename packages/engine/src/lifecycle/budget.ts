@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Spent } from "@lazy/core/turns/budgets";
+import { type Spent, startOfDay } from "@lazy/core/turns/budgets";
+import { TRIGGERS } from "@lazy/core/turns/causes";
 import type { Budget, Prisma } from "@lazy/db/client";
 import type { Change } from "../kernel/change";
 import type { Task } from "../kernel/task";
@@ -23,4 +24,18 @@ export async function updateBudget({ tx }: Change, task: Task, edits: BudgetEdit
   const taskId = task.id;
   const budget = await tx.budget.upsert({ where: { taskId }, create: { taskId, ...edits }, update: edits });
   return { ...task, budget };
+}
+
+/** What the project has used of its daily budget: Lazy's own turns, crashes aside, and the runs of schedules. */
+export function countAutomaticToday({ tx, now }: Change, projectId: string): Promise<number> {
+  return tx.turn.count({
+    where: {
+      task: { projectId },
+      queuedAt: { gte: startOfDay(now) },
+      OR: [
+        { cause: { in: TRIGGERS.filter((trigger) => trigger !== "crash") } },
+        { cause: "start", task: { scheduleId: { not: null } } },
+      ],
+    },
+  });
 }

@@ -109,6 +109,9 @@ export async function taskView(
     path: mask.text(change.path),
     approved: branchOf(task).approvals.includes(keyOf(change)),
   }));
+  const schedule = task.scheduleId
+    ? await engine.db.schedule.findUnique({ where: { id: task.scheduleId }, select: { name: true } })
+    : null;
   const latest = turns.at(-1);
   const planned = turns.findLast(gavePlan);
   const ranAs = turns.findLast(({ kind, agent }) => kind !== "review" && agent === task.agent);
@@ -130,6 +133,7 @@ export async function taskView(
     url: taskUrl(engine, scope, task.code),
     scripted: scope.project.scripted,
     prompt: task.prompt,
+    schedule: schedule?.name ?? null,
     plan: planned ? { turn: planned.sequence, text: planned.report ?? "" } : null,
     branch: branch?.name ?? null,
     target: task.target,

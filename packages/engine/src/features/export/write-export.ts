@@ -67,6 +67,7 @@ export async function writeProject(
   const mask = await projectMask(engine, projectId);
   for (const { id } of await db.task.findMany({ where: { projectId }, select: { id: true } }))
     await writeTask(engine, id, join(folder, "tasks"), mask);
+  await writeSchedules(engine, projectId, join(folder, "schedules"), mask);
   // Last, so that the bundle has every commit that the tasks name.
   await bundleRepository(repoOf(engine, projectId), join(folder, "repository.bundle"));
   // The archive follows this symlink, which saves a copy.
@@ -80,6 +81,21 @@ async function copyInto(folder: string, name: string, stored: string): Promise<v
   await copyFile(stored, join(folder, name)).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ENOENT") throw error;
   });
+}
+
+async function writeSchedules(engine: Engine, projectId: string, folder: string, mask: Mask): Promise<void> {
+  const all = await engine.db.schedule.findMany({
+    where: { projectId },
+    include: { runs: true, uploads: true },
+  });
+  for (const schedule of all) {
+    await mkdir(folder, { recursive: true });
+    await writeJson(join(folder, `${schedule.name}.json`), schedule, mask);
+    for (const { id, oid, name } of schedule.uploads) {
+      const stored = hashedFilePath(uploadsFolder(engine.env, projectId, id), oid);
+      await copyInto(join(folder, `${schedule.name}.attachments`, id), name, stored);
+    }
+  }
 }
 
 async function writeTask(engine: Engine, id: string, folder: string, mask: Mask): Promise<void> {

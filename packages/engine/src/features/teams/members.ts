@@ -10,6 +10,7 @@ import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
 import { topics } from "../../kernel/topics";
 import { transact } from "../../kernel/transact";
+import { pauseForLeaver } from "../schedules/set-timer";
 
 export const memberInput = teamInput.extend({ email: emailInput });
 export const setRoleInput = memberInput.extend({ role: z.enum(ROLES) });
@@ -63,6 +64,7 @@ async function changeMember(
     // have.
     const mayGive = to && allows(to, "administer") ? ROLES.slice(0, ROLES.indexOf(to) + 1) : [];
     await tx.invitation.deleteMany({ where: { teamId, inviterId: userId, role: { notIn: mayGive } } });
+    if (!to || !allows(to, "steer")) await pauseForLeaver(change, teamId, userId);
     if (to) await audit(change, scope, caller, "member.role_changed", `${email}, from ${from} to ${to}`);
     else await audit(change, scope, caller, "member.removed", `${email}, who was ${from}`);
     change.signal(topics.access(userId));

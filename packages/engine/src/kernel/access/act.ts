@@ -24,7 +24,7 @@ export type Receipt = {
  * project first, so these transactions cannot deadlock. An agent's transaction commits only while its turn
  * runs. A call with a key stores its receipt in the same transaction.
  */
-export function act<Done extends Receipt>(
+export function act<Done extends Partial<Receipt>>(
   engine: Engine,
   caller: Steerer,
   { project }: ProjectScope,

@@ -11,6 +11,7 @@ export type Action =
   | `${"key" | "variable" | "price" | "webhook" | "mcp_credential"}.${"set" | "removed"}`
   | `gate.${"overridden" | "files_approved" | "review_changed"}`
   | `github.${"connected" | "disconnected"}`
+  | `schedule.${"saved" | "paused" | "resumed" | "deleted"}`
   | "connector.shared"
   | `settings.${"saved" | "tried"}`
   | "snapshots.discarded"

@@ -10,7 +10,7 @@ import { kindOf } from "./content-type";
 // An upload is kept while something holds it. The project's lock guards that against the sweep.
 
 /** The holders that show an upload to the whole project. */
-export const SHARED: Prisma.UploadWhereInput[] = [{ attachments: { some: {} } }];
+export const SHARED: Prisma.UploadWhereInput[] = [{ attachments: { some: {} } }, { schedules: { some: {} } }];
 
 export const UNHELD: Prisma.UploadWhereInput = { NOT: SHARED, draftId: null };
 

@@ -140,6 +140,7 @@ export async function writeOpening(
     fresh,
     prompt: workPrompt({
       ...shared,
+      isScheduled: fresh && task.scheduleId !== null,
       approval: approvals[0]?.text ?? null,
       findings: reviews.flatMap((input) => (input.turn?.review?.findings ?? []) as Finding[]),
       failedCheck: facts.failedCheck,
