@@ -1,3 +1,4 @@
+import { cameWith } from "@lazy/core/attachments/came-with";
 import { type EvidenceFile, fileKey, fileRemarks } from "@lazy/core/evidence/files";
 import type { AttachmentView } from "@lazy/core/tasks/views";
 import { describeSize } from "@lazy/core/text/size";
@@ -12,14 +13,8 @@ export function fileLines(files: EvidenceFile[]): string[] {
 }
 
 export function attachmentLines(attachments: AttachmentView[]): string[] {
-  const entries = attachments.map(({ name, bytes, on, turn, note, author }) => {
-    const source = {
-      task: "the task",
-      note: `note ${note}`,
-      feedback: `the feedback of turn ${turn}`,
-      question: `the question of turn ${turn}`,
-    };
-    return `${name} (${describeSize(bytes)}, from ${author}, with ${source[on]})`;
-  });
+  const entries = attachments.map(
+    (file) => `${file.name} (${describeSize(file.bytes)}, from ${file.author}, with ${cameWith(file)})`,
+  );
   return section("Attachments (save one with `lazy download`)", entries.join("\n"));
 }

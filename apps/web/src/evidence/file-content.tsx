@@ -1,14 +1,13 @@
-import type { EvidenceFile } from "@lazy/core/evidence/files";
 import clsx from "clsx";
 import { type ReactNode, useState } from "react";
-import { sourceOf } from "./file-address";
+import { sourceOf, type ViewedFile } from "./file-address";
 import { FileText } from "./file-text";
 
 export function FileNotice({ children }: { children: ReactNode }): ReactNode {
   return <p className="grid flex-1 place-items-center bg-inset p-6 text-center text-soft">{children}</p>;
 }
 
-export function FileContent({ file }: { file: EvidenceFile }): ReactNode {
+export function FileContent({ file }: { file: ViewedFile }): ReactNode {
   const [isBroken, setBroken] = useState(false);
   const [isActualSize, setActualSize] = useState(false);
   const media = { src: sourceOf(file), onError: () => setBroken(true) };
@@ -31,7 +30,11 @@ export function FileContent({ file }: { file: EvidenceFile }): ReactNode {
         onClick={() => setActualSize(!isActualSize)}
         className={clsx("m-auto", isActualSize ? "shrink-0 cursor-zoom-out!" : "cursor-zoom-in!")}
       >
-        <img {...media} alt={file.caption} className={clsx("border", isActualSize && "max-w-none")} />
+        <img
+          {...media}
+          alt={file.caption ?? file.name}
+          className={clsx("border", isActualSize && "max-w-none")}
+        />
       </button>
     </div>
   );

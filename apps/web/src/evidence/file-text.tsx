@@ -1,23 +1,24 @@
 import { type ErrorBody, LazyError } from "@lazy/core/errors";
-import type { EvidenceFile } from "@lazy/core/evidence/files";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Failure } from "@/shell/failure";
 import { Button } from "@/ui/button";
-import { sourceOf } from "./file-address";
+import { sourceOf, type ViewedFile } from "./file-address";
 import { pageCount, pageRange, pageText } from "./text-pages";
 
-async function readPage(file: EvidenceFile, page: number, signal: AbortSignal): Promise<string> {
+async function readPage(file: ViewedFile, page: number, signal: AbortSignal): Promise<string> {
   const headers = { range: `bytes=${pageRange(page).join("-")}` };
   const response = await fetch(sourceOf(file), { headers, signal, cache: "no-store" });
-  if (response.ok) return pageText(new Uint8Array(await response.arrayBuffer()), page, pageCount(file.bytes));
+  const utf16 = /utf-16[lb]e/.exec(response.headers.get("content-type") ?? "")?.[0];
+  if (response.ok)
+    return pageText(new Uint8Array(await response.arrayBuffer()), page, pageCount(file.bytes), utf16);
   const { error }: { error: ErrorBody } = await response.json();
   throw new LazyError(error.code, error.message);
 }
 
 /** Only the page in view is fetched, so a log's size costs nothing. */
-export function FileText({ file }: { file: EvidenceFile }): ReactNode {
+export function FileText({ file }: { file: ViewedFile }): ReactNode {
   const [page, setPage] = useState(0);
   const last = pageCount(file.bytes) - 1;
   const { data, error, refetch } = useQuery({

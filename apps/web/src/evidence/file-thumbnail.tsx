@@ -2,8 +2,8 @@ import { type EvidenceFile, fileRemarks, viewerQuery } from "@lazy/core/evidence
 import { describeSize } from "@lazy/core/text/size";
 import clsx from "clsx";
 import { File, FileText, History, ImageOff, Play } from "lucide-react";
-import { type MouseEvent, type ReactNode, useState } from "react";
-import { showFile, sourceOf } from "./file-address";
+import { type ReactNode, useState } from "react";
+import { sourceOf, viewerLink } from "./file-address";
 
 const ICONS = { image: ImageOff, video: Play, text: FileText, other: File };
 const COVER = "absolute inset-0 size-full object-cover object-top";
@@ -34,16 +34,10 @@ function Preview({ file, previews }: Omit<Props, "namesTask">) {
 }
 
 export function FileThumbnail({ file, namesTask, previews }: Props): ReactNode {
-  function open(event: MouseEvent) {
-    if (event.metaKey || event.ctrlKey || event.shiftKey) return;
-    event.preventDefault();
-    showFile(file);
-  }
   const [remark] = fileRemarks(file);
   return (
     <a
-      href={viewerQuery(file)}
-      onClick={open}
+      {...viewerLink(viewerQuery(file))}
       title={file.caption}
       className="block w-49 overflow-hidden rounded-lg border text-xs hover:border-edge hover:bg-hover"
     >

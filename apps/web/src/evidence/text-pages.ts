@@ -27,9 +27,9 @@ function boundary(bytes: Uint8Array, from: number): number {
   return at;
 }
 
-/** A page's text, from the bytes of its `pageRange`. */
-export function pageText(bytes: Uint8Array, page: number, pages: number): string {
-  const start = page === 0 ? 0 : boundary(bytes, 0);
-  const end = page === pages - 1 ? bytes.length : boundary(bytes, PAGE_BYTES);
-  return harmless(new TextDecoder().decode(bytes.subarray(start, end)).replace(ESCAPES, ""));
+/** A page's text, from the bytes of its `pageRange`. A page of UTF-16 may end within a line. */
+export function pageText(bytes: Uint8Array, page: number, pages: number, utf16?: string): string {
+  const start = page === 0 || utf16 ? 0 : boundary(bytes, 0);
+  const end = page === pages - 1 ? bytes.length : utf16 ? PAGE_BYTES : boundary(bytes, PAGE_BYTES);
+  return harmless(new TextDecoder(utf16).decode(bytes.subarray(start, end)).replace(ESCAPES, ""));
 }

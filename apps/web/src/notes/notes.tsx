@@ -1,5 +1,6 @@
 import type { CommentView } from "@lazy/core/tasks/views";
 import { type ReactNode, useState } from "react";
+import { SentFiles } from "@/attachments/sent-files";
 import { useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
 import { useOpenTask } from "@/tasks/open-task";
@@ -69,6 +70,7 @@ function Note({ note }: { note: CommentView }) {
       ) : (
         <Markdown text={note.content} />
       )}
+      <SentFiles where={(file) => file.note === note.id} className="mt-2" />
     </li>
   );
 }

@@ -2,8 +2,13 @@ import { plural } from "@lazy/core/text/plural";
 import { isWorkOrPlan } from "@lazy/core/turns/kinds";
 import clsx from "clsx";
 import { SlidersHorizontal } from "lucide-react";
+import { usePathname } from "next/navigation";
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
+import { AttachButton, PendingFiles } from "@/attachments/attach-control";
+import { takesFiles } from "@/attachments/task-attachments";
+import { useAttachments } from "@/attachments/use-attachments";
+import { usePageTarget } from "@/attachments/use-page-target";
 import { useLineDrafts, useSaveLineComment } from "@/changes/line-drafts";
 import { failureOf } from "@/client/failure";
 import { useTRPCClient } from "@/client/trpc";
@@ -32,17 +37,20 @@ const CORRECTION = { ...MODES.unblock, verb: "Correct the plan", hint: "Say what
 const NAMES = { unblock: MODES.unblock.name, comment: MODES.comment.name, ask: MODES.ask.name };
 
 export function Composer(): ReactNode {
-  const { task, which, refresh } = useOpenTask();
+  const { task, which, path, refresh } = useOpenTask();
   const { tasks } = useTRPCClient();
   const box = useRef<HTMLTextAreaElement>(null);
   const draft = useDraft(`feedback:${task.id}`);
   const text = draft.typed("text") ?? "";
+  const attachments = useAttachments(task.project, draft, task.attachments.length);
+  const { ids: fileIds } = attachments;
+  const hasContent = text !== "" || fileIds.length > 0;
   const [choosing, setChoosing] = useState(false);
   // Text keeps the mode that it was typed in, and an empty box keeps the last mode.
   // Other tabs change neither.
   const [lastMode, keepMode] = usePreference(`feedback-mode:${task.id}`);
   const [pickedHere, setPickedHere] = useState(lastMode);
-  const picked = (text && draft.typed("mode")) || pickedHere;
+  const picked = (hasContent && draft.typed("mode")) || pickedHere;
   const mode = picked in MODES ? (picked as Mode) : task.status === "backlog" ? "comment" : "unblock";
   const stayIn = (next: Mode) => {
     setPickedHere(next);
@@ -50,9 +58,9 @@ export function Composer(): ReactNode {
   };
   const pick = (next: Mode) => {
     stayIn(next);
-    if (text && next !== mode) draft.set({ mode: next });
+    if (hasContent && next !== mode) draft.set({ mode: next });
   };
-  const editing = text ? task.drafts.find(({ id }) => id === draft.typed("draft_id")) : undefined;
+  const editing = hasContent ? task.drafts.find(({ id }) => id === draft.typed("draft_id")) : undefined;
 
   const pending = task.pending_line_comments;
   const saveLine = useSaveLineComment();
@@ -65,7 +73,7 @@ export function Composer(): ReactNode {
   const labels = mode === "unblock" && task.planning ? CORRECTION : MODES[mode];
 
   async function deliver(idempotency_key: string) {
-    const words = { ...which, idempotency_key };
+    const words = { ...which, attachments: fileIds, idempotency_key };
     const draft_id = editing?.id;
     if (mode === "ask") return tasks.ask.mutate({ ...words, draft_id, question: text });
     if (mode === "comment") {
@@ -94,6 +102,7 @@ export function Composer(): ReactNode {
         throw error;
       }),
     onSent() {
+      attachments.remove(fileIds);
       if (mode === "comment")
         toast(getsNotesNow ? "Saved. The agent gets it in this turn." : "Saved for the next turn.");
       setChoosing(false);
@@ -109,10 +118,20 @@ export function Composer(): ReactNode {
   useKey("f", () => write("unblock"), isOpen ? "Write feedback" : undefined);
   useKey("n", () => write("comment"), isOpen ? "Write a note" : undefined);
   useKey("q", () => write("ask"), isOpen ? "Ask a question" : undefined);
+  // A backlog task's overview takes such files for the task itself.
+  const isOverview = usePathname() === path;
+  usePageTarget(
+    isOpen && !(isOverview && takesFiles(task))
+      ? (given) => {
+          attachments.add(given);
+          box.current?.focus();
+        }
+      : null,
+  );
 
   const unsent = useUnsent(typedLines).filter((other) => other !== editing);
   // Unsent text stays in view even after the task has finished.
-  if (!isOpen && !text && unsent.length === 0) return null;
+  if (!isOpen && !hasContent && unsent.length === 0) return null;
 
   const allowed = task.actions.includes(mode);
   const notes = task.comments.filter((note) => !note.delivered_in_turn).length;
@@ -121,20 +140,23 @@ export function Composer(): ReactNode {
     lines > 0 && plural(lines, "line comment"),
     notes > 0 && plural(notes, "pending note"),
   ].filter((part) => part && allowed && mode === "unblock");
-  const ready = allowed && (text.trim() !== "" || waiting.length > 0);
+  const hasWords = text.trim() !== "" || (fileIds.length > 0 && mode !== "ask");
+  const ready = allowed && attachments.uploading.length === 0 && (hasWords || waiting.length > 0);
   const showsAgent = mode === "unblock" && (choosing || Object.values(chosenAgent(draft)).some(Boolean));
   const edit = (other: Unsent) => {
     const isLocal = "draft" in other;
     const next = !isOpen ? "comment" : isLocal ? mode : other.kind === "ask" ? "ask" : "unblock";
-    const joined = text ? `${text}\n\n${other.text}` : other.text;
+    const joined = [text, other.text].filter(Boolean).join("\n\n");
     draft.set({ text: joined, mode: next, ...(!isLocal && { draft_id: other.id }) });
     if (isLocal) other.draft.clear();
+    else attachments.keep(other.attachments);
     box.current?.focus();
   };
 
   return (
     <Form
       aria-label="Write to the agent"
+      {...attachments.target}
       className="flex shrink-0 flex-col gap-2 border-t px-4 py-3 md:px-6"
       onSubmit={() => {
         stayIn(mode);
@@ -148,7 +170,13 @@ export function Composer(): ReactNode {
           <AgentFields fields={draft} task={task} />
         </div>
       )}
-      <div className="flex flex-col gap-1.5 rounded-lg border border-edge p-1.5 has-[textarea:focus]:border-accent has-[textarea:focus]:ring-1 has-[textarea:focus]:ring-accent">
+      <div
+        className={clsx(
+          "flex flex-col gap-1.5 rounded-lg border p-1.5 has-[textarea:focus]:border-accent has-[textarea:focus]:ring-1 has-[textarea:focus]:ring-accent",
+          attachments.isDraggedOver ? "border-accent bg-accent/6" : "border-edge",
+        )}
+      >
+        <PendingFiles attachments={attachments} />
         <textarea
           ref={box}
           aria-label={MODES[mode].name}
@@ -158,13 +186,16 @@ export function Composer(): ReactNode {
           value={text}
           onChange={({ target: { value } }) =>
             draft.set(
-              value ? { text: value, mode } : { text: undefined, mode: undefined, draft_id: undefined },
+              value || fileIds.length
+                ? { text: value || undefined, mode }
+                : { text: undefined, mode: undefined, draft_id: undefined },
             )
           }
           onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
         />
         <div className="flex items-center gap-1.5">
           <Segments label="Send as" options={NAMES} value={mode} onChange={pick} />
+          <AttachButton attachments={attachments} />
           {mode === "unblock" && (
             <Button
               tone="quiet"
@@ -196,7 +227,7 @@ export function Composer(): ReactNode {
           Sending feedback takes it out of the landing queue.
         </p>
       )}
-      {text && !allowed && (
+      {hasContent && !allowed && (
         <p className="text-faint text-xs">
           {task.status === "working"
             ? `Kept here. Send it when this turn ends${getsNotesNow ? ", or save it as a note, which this turn will get" : ""}.`

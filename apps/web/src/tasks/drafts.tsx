@@ -1,6 +1,7 @@
 import { describeLines } from "@lazy/core/changes/lines";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import type { TaskView } from "@lazy/core/tasks/views";
+import { plural } from "@lazy/core/text/plural";
 import { useMutation } from "@tanstack/react-query";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -55,6 +56,9 @@ export function Drafts({
         <li key={unsent.id} className="flex items-center gap-1 py-1 pr-1 pl-2">
           <Badge>Unsent</Badge>
           <span className="ml-1 flex-1 truncate text-soft">{unsent.text.slice(0, 300)}</span>
+          {"attachments" in unsent && unsent.attachments.length > 0 && (
+            <span className="shrink-0 text-faint text-xs">{plural(unsent.attachments.length, "file")}</span>
+          )}
           <Button tone="quiet" onClick={() => onEdit(unsent)}>
             Edit
           </Button>

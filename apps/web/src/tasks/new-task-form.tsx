@@ -2,6 +2,9 @@ import { TASK_TYPES } from "@lazy/core/tasks/views";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter, useSearchParams } from "next/navigation";
 import { type ReactNode, useRef } from "react";
+import { AttachField } from "@/attachments/attach-control";
+import { useAttachments } from "@/attachments/use-attachments";
+import { usePageTarget } from "@/attachments/use-page-target";
 import { type Project, useTRPC, useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
 import { taskPath } from "@/client/use-place";
@@ -26,6 +29,9 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
     ["new-task", project.name, linkedParent, linkedType && `+${linkedType}`].filter(Boolean).join(":"),
   );
   const { bind } = fields;
+  const attachments = useAttachments(project.name, fields);
+  usePageTarget(attachments.add);
+  const isUploading = attachments.uploading.length > 0;
   const given = (name: string) => fields.typed(name) || undefined;
   const type = TASK_TYPES.find((known) => known === (given("type") ?? linkedType)) ?? "task";
   const parent = bind("parent", linkedParent);
@@ -44,6 +50,7 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         project: project.name,
         goal: given("goal") ?? "",
         prompt: given("prompt"),
+        attachments: attachments.ids,
         code: given("code"),
         type,
         plan: !planned && Boolean(given("plan")),
@@ -61,6 +68,7 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
   return (
     <Form
       ref={form}
+      {...attachments.target}
       onKeyDownCapture={enterGoesToPrompt}
       className="-mt-3 flex flex-col gap-5"
       onSubmit={() => create.send(planned ? "rest" : "start")}
@@ -80,6 +88,7 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
         readOnly={busy}
         {...bind("prompt")}
       />
+      <AttachField attachments={attachments} />
       <div className="grid grid-cols-2 gap-4 sm:grid-cols-3">
         <AgentFields fields={fields} task={{ type }} parent={parentTask} />
         <ReviewFields fields={fields} />
@@ -93,11 +102,14 @@ export function NewTaskForm({ project }: { project: Project }): ReactNode {
       <SendFailure error={create.error} />
       <div className="flex justify-end gap-2 border-t pt-4">
         {!planned && (
-          <Button disabled={busy} onClick={() => form.current?.reportValidity() && create.send("rest")}>
+          <Button
+            disabled={busy || isUploading}
+            onClick={() => form.current?.reportValidity() && create.send("rest")}
+          >
             Save to backlog
           </Button>
         )}
-        <Button type="submit" tone="primary" busy={busy}>
+        <Button type="submit" tone="primary" busy={busy} disabled={isUploading}>
           {planned ? "Add to the plan" : given("plan") ? "Create and plan" : "Create and start"}{" "}
           <Kbd>{modEnter()}</Kbd>
         </Button>

@@ -3,6 +3,8 @@
 import { isSpendLimit } from "@lazy/core/turns/budgets";
 import type { ReactNode } from "react";
 import { AdoptionNotice } from "@/adopt/adoption-notice";
+import { SentFiles } from "@/attachments/sent-files";
+import { TaskAttachments } from "@/attachments/task-attachments";
 import { ClusterChildren, ClusterTimeline } from "@/clusters/cluster-sections";
 import { EvidenceFiles } from "@/evidence/evidence-files";
 import { EvidencePanel } from "@/evidence/evidence-panel";
@@ -33,6 +35,7 @@ export function OverviewTab(): ReactNode {
   const reported = task.turns.findLast(
     (turn) => turn.kind === "work" && turn.ending && (turn.report || turn.final_note),
   );
+  const isUnstartedCluster = task.cluster_progress && task.status === "backlog";
   const isRunning = latest?.ending === null;
   const showsLanes = task.cluster_progress && !task.planning;
   // A question comes first if the work waits for its answer. Finished work is judged first.
@@ -59,6 +62,8 @@ export function OverviewTab(): ReactNode {
           )}
           <PairingNotice />
           <AdoptionNotice />
+          {/* Above a cluster's children, which would push it out of view. */}
+          {isUnstartedCluster && <TaskAttachments />}
           {task.retry_at && (
             <Callout tone="info">
               Lazy goes on by itself at{" "}
@@ -103,6 +108,7 @@ export function OverviewTab(): ReactNode {
           )}
           {latest?.kind === "ask" && latest.report !== null && (
             <Section title="Answer" about={<span className="line-clamp-3">{latest.feedback}</span>}>
+              <SentFiles where={({ turn }) => turn === latest.sequence} />
               <Markdown text={latest.report} />
             </Section>
           )}
@@ -145,6 +151,7 @@ export function OverviewTab(): ReactNode {
               <p className="text-soft">None. The agent works from the goal alone.</p>
             )}
           </FoldedSection>
+          {!isUnstartedCluster && <TaskAttachments />}
         </div>
         <Details />
       </div>

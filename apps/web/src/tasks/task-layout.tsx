@@ -4,6 +4,7 @@ import type { TaskView } from "@lazy/core/tasks/views";
 import type { TranscriptEntry } from "@lazy/core/turns/transcript";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { AttachmentViewer } from "@/attachments/sent-files";
 import { useTRPC, useTRPCClient } from "@/client/trpc";
 import { useLive } from "@/client/use-live";
 import { taskPath, usePlace } from "@/client/use-place";
@@ -54,6 +55,7 @@ function LiveTask({ task, children }: { task: TaskView; children: ReactNode }) {
         <div className="relative min-h-0 flex-1">{children}</div>
       </AcceptTogether>
       <Composer />
+      <AttachmentViewer />
     </OpenTaskContext>
   );
 }

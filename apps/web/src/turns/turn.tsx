@@ -2,6 +2,7 @@ import type { TurnView } from "@lazy/core/tasks/views";
 import type { TranscriptEntry } from "@lazy/core/turns/transcript";
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
+import { SentFiles } from "@/attachments/sent-files";
 import { Markdown } from "@/ui/markdown";
 import { Ago } from "@/ui/time";
 import { Fold, Verbatim } from "./fold";
@@ -58,6 +59,7 @@ export function Turn({
           <Markdown text={turn.feedback} />
         </blockquote>
       )}
+      <SentFiles where={(file) => file.turn === turn.sequence} className="mb-1" />
       {turn.prompt && (
         <Fold line={promptLine}>
           <Verbatim text={turn.prompt} />

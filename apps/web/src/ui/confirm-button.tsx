@@ -11,25 +11,36 @@ type Props = {
   onConfirm: () => void;
 };
 
+export function ConfirmDialog({
+  verb,
+  subject,
+  consequence,
+  mutation,
+  onConfirm,
+  onClose,
+}: Props & { onClose: () => void }): ReactNode {
+  return (
+    <Dialog title={`${verb} ${subject}?`} description={consequence} onClose={onClose}>
+      <Failure error={mutation.error} />
+      <div className="flex justify-end gap-2">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button tone="danger" busy={mutation.isPending} onClick={onConfirm}>
+          {verb}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
 /** A button that asks for confirmation before removing the thing in its row. */
-export function ConfirmButton({ verb, subject, consequence, mutation, onConfirm }: Props): ReactNode {
+export function ConfirmButton(props: Props): ReactNode {
   const [asking, setAsking] = useState(false);
   return (
     <>
-      <Button tone="quiet" aria-label={`${verb} ${subject}`} onClick={() => setAsking(true)}>
-        {verb}
+      <Button tone="quiet" aria-label={`${props.verb} ${props.subject}`} onClick={() => setAsking(true)}>
+        {props.verb}
       </Button>
-      {asking && (
-        <Dialog title={`${verb} ${subject}?`} description={consequence} onClose={() => setAsking(false)}>
-          <Failure error={mutation.error} />
-          <div className="flex justify-end gap-2">
-            <Button onClick={() => setAsking(false)}>Cancel</Button>
-            <Button tone="danger" busy={mutation.isPending} onClick={onConfirm}>
-              {verb}
-            </Button>
-          </div>
-        </Dialog>
-      )}
+      {asking && <ConfirmDialog {...props} onClose={() => setAsking(false)} />}
     </>
   );
 }

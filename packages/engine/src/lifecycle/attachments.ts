@@ -52,11 +52,14 @@ export async function addAttachments(
   change: Change,
   { id: taskId }: { id: string },
   by: By,
-  files: Attachable[],
+  given: Attachable[],
   inputId?: string,
 ): Promise<void> {
+  if (given.length === 0) return;
+  const had = await change.tx.attachment.findMany({ where: { taskId } });
+  // New words may show a file again, but the task itself needs it only once.
+  const files = inputId ? given : given.filter(({ id }) => !had.some(({ uploadId }) => uploadId === id));
   if (files.length === 0) return;
-  const had = await change.tx.attachment.findMany({ where: { taskId }, select: { name: true } });
   const refusal = whyTooMany(had.length, files);
   if (refusal) throw new LazyError("over_limit", refusal);
   const taken = had.map(({ name }) => name);

@@ -2,7 +2,7 @@ import type { Secret } from "@lazy/core/accept/leaks";
 import { LazyError } from "@lazy/core/errors";
 import { type Chunks, type HashedFile, moveHashedFile, withUnnamedFile } from "@lazy/git/hashed-files";
 import { contentTypeOf, TEXT } from "./content-type";
-import { asUtf8, maskSecrets, refuseSecrets } from "./without-secrets";
+import { asUtf8, maskSecrets, refuseSecrets, utf16Of } from "./without-secrets";
 
 /** `keep` moves the file from `path` to its folder. Call it under the lock that guards the folder's sweep. */
 export type Received = HashedFile & { contentType: string; path: string; keep(): Promise<void> };
@@ -37,14 +37,15 @@ export async function receiveFile<Made>(
 ): Promise<Made> {
   const rest = piecesOf(upload.chunks, upload.bytes);
   const start: Buffer = (await rest.next()).value;
-  const contentType = await contentTypeOf(start);
+  const type = await contentTypeOf(start);
+  const utf16 = type === TEXT && upload.keepsEncoding && utf16Of(start);
+  const contentType = utf16 ? `text/plain; charset=${utf16}` : type;
   async function* whole(): AsyncGenerator<Buffer> {
     yield start;
     yield* rest;
   }
   // Masked text is searched too, because a log can have UTF-16 in its middle.
-  const text = () => maskSecrets(upload.keepsEncoding ? whole() : asUtf8(whole()), upload.secrets);
-  const pieces = contentType === TEXT ? text() : whole();
+  const pieces = contentType === TEXT ? maskSecrets(asUtf8(whole()), upload.secrets) : whole();
   return withUnnamedFile(folder, refuseSecrets(pieces, upload.secrets), (file, path) =>
     use({ ...file, contentType, path, keep: () => moveHashedFile(folder, file.oid, path) }),
   );

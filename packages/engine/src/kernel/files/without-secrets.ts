@@ -8,12 +8,14 @@ type Pieces = AsyncIterable<Buffer>;
 
 const UTF_16: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
+export const utf16Of = (start: Buffer): string | undefined => UTF_16[start.toString("hex", 0, 2)];
+
 /** Converts text that has a UTF-16 BOM, and passes any other on. */
 export async function* asUtf8(pieces: Pieces): AsyncGenerator<Buffer> {
   let decoder: InstanceType<typeof TextDecoder> | null | undefined;
   for await (const piece of pieces) {
     if (decoder === undefined) {
-      const encoding = UTF_16[piece.toString("hex", 0, 2)];
+      const encoding = utf16Of(piece);
       decoder = encoding ? new TextDecoder(encoding) : null;
     }
     yield decoder ? Buffer.from(decoder.decode(piece, { stream: true })) : piece;
