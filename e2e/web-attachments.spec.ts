@@ -55,8 +55,14 @@ test("files are pasted, picked and dropped, outlast a reload and a lost reply, a
   await button(page, "Save to backlog").click();
 
   await expect(own).toHaveCount(2);
+  const otherTab = await page.context().newPage();
+  await otherTab.goto(page.url());
+  await expect(button(otherTab, "Attach to the task")).toBeVisible();
+  await page.bringToFront();
   await pastePicture(page, picture);
   await expect(own.last()).toContainText("image-2.png");
+  await expect(otherTab.getByRole("link", { name: /^image/ })).toHaveCount(2);
+  await otherTab.close();
   await saveScreenshots(page, "attachments-backlog");
   await own.filter({ hasText: MARKUP }).click();
   await expect(page.getByRole("region", { name: `Text of ${MARKUP}` })).toContainText("A line of the log.");
@@ -70,8 +76,18 @@ test("files are pasted, picked and dropped, outlast a reload and a lost reply, a
   await button(page, "Remove image.png").click();
   await button(page.getByRole("dialog"), "Remove").click();
   await expect(own).toHaveCount(2);
+
+  // An upload that is still under way at the start follows as a note.
+  let release = () => {};
+  const held = new Promise((resolve) => (release = resolve));
+  await page.route(/attachments\?/, (route) => held.then(() => route.continue()), { times: 1 });
+  await pastePicture(page, picture);
+  await expect(page.getByRole("progressbar", { name: "Uploading image.png" })).toBeVisible();
   await button(page, "Start").click();
   await expect(page.getByRole("region", { name: "Report" })).toContainText("Has 2 files");
+  await saveScreenshots(page, "attachments-uploading");
+  release();
+  await expect(page.getByRole("region", { name: "Notes" }).getByRole("link")).toContainText("image.png");
 
   // A drag from outside the browser, which alone can bring a folder.
   const files = [join(scratch, "logs"), join(scratch, "windows.csv")];
@@ -96,9 +112,7 @@ test("files are pasted, picked and dropped, outlast a reload and a lost reply, a
 
   await page.route(/tasks\.unblock/, (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await task.feedback.press("ControlOrMeta+Enter");
-  await expect(page.getByText("This may have arrived")).toBeVisible();
-  await expect(page.getByRole("region", { name: "Report" })).toContainText("Has 4 files");
-  await task.feedback.press("ControlOrMeta+Enter");
+  await expect(page.getByRole("region", { name: "Report" })).toContainText("Has 5 files");
   await expect(pending).toHaveCount(0);
   await task.open("Turns");
   await expect(task.turn(3)).toBeHidden();

@@ -166,7 +166,7 @@ export const LIMITS = {
   picturePixels: 2000,
   pictureBytes: MB,
   /** A picture with more pixels in all is not read. */
-  pictureAreaPixels: 100_000_000,
+  pictureAreaPixels: 50_000_000,
   /** Every request repeats all of a conversation's pictures, and must stay within `modelRequestBytes`. */
   picturesPerPrompt: 20,
   pictureBytesPerConversation: 12 * MB,

@@ -8,7 +8,7 @@ import type { Uploading } from "./use-attachments";
 
 const ICONS = { image: Image, video: Play, text: FileText, other: File };
 const TILE =
-  "flex h-11 w-56 max-w-full shrink-0 items-center overflow-hidden rounded-lg border bg-panel text-xs";
+  "flex h-11 w-full shrink-0 sm:w-56 items-center overflow-hidden rounded-lg border bg-panel text-xs";
 const BODY = "flex h-full min-w-0 flex-1 items-center gap-2 pr-2";
 const PREVIEW = "grid h-full w-12 shrink-0 place-items-center border-r bg-inset text-faint";
 

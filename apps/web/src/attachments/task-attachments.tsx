@@ -14,46 +14,46 @@ import { usePageTarget } from "./use-page-target";
 
 const isOnTask = ({ on }: AttachmentView) => on === "task";
 
-/** Each file is added to the task as soon as it is uploaded, with no button to press. */
-function AddFiles() {
+/** Whether the overview takes files for the task itself. Once it has started, they go with words. */
+export const takesFiles = ({ status, actions }: TaskView): boolean =>
+  status === "backlog" && actions.includes("edit");
+
+/** The files that go with the task's prompt. Each new one is sent as soon as it is uploaded. */
+export function TaskAttachments(): ReactNode {
   const { task, which, refresh } = useOpenTask();
   const { tasks } = useTRPCClient();
   const draft = useDraft(`attach:${task.id}`);
   const attachments = useAttachments(task.project, draft, task.attachments.length);
-  const { ids } = attachments;
+  const { ids, uploading, problems } = attachments;
   const adding = useSend(draft, {
-    send: (idempotency_key) => tasks.edit.mutate({ ...which, attachments: ids, idempotency_key }),
+    send(idempotency_key): Promise<unknown> {
+      const files = { ...which, attachments: ids, idempotency_key };
+      // If the task was started during the upload, only a note still reaches its first turn.
+      return takesFiles(task) ? tasks.edit.mutate(files) : tasks.comment.mutate({ ...files, message: "" });
+    },
     onSent: () => attachments.remove(ids),
     onSettled: refresh,
   });
   useEffect(() => {
     if (ids.length > 0 && !adding.busy && !adding.error) adding.send();
   });
-  usePageTarget(attachments.add);
+  usePageTarget(takesFiles(task) ? attachments.add : null);
+
+  const showsField = takesFiles(task) || ids.length + uploading.length + problems.length > 0;
+  if (!showsField && !task.attachments.some(isOnTask)) return null;
   return (
-    <div {...attachments.target} className="flex flex-col gap-2">
+    <Section title="Attachments">
+      <SentFiles where={isOnTask} />
       <Failure
         title="Not attached yet."
         error={adding.error}
         action={<Button onClick={() => adding.send()}>Try again</Button>}
       />
-      <AttachField attachments={attachments} label="Attach to the task" />
-    </div>
-  );
-}
-
-/** Whether the overview takes files for the task itself. Once it has started, they go with words. */
-export const takesFiles = ({ status, actions }: TaskView): boolean =>
-  status === "backlog" && actions.includes("edit");
-
-/** The files that go with the task's prompt. */
-export function TaskAttachments(): ReactNode {
-  const { task } = useOpenTask();
-  if (!takesFiles(task) && !task.attachments.some(isOnTask)) return null;
-  return (
-    <Section title="Attachments">
-      <SentFiles where={isOnTask} />
-      {takesFiles(task) && <AddFiles />}
+      {showsField && (
+        <div {...attachments.target}>
+          <AttachField attachments={attachments} label="Attach to the task" />
+        </div>
+      )}
     </Section>
   );
 }

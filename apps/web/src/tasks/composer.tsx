@@ -103,6 +103,7 @@ export function Composer(): ReactNode {
       }),
     onSent() {
       attachments.remove(fileIds);
+      attachments.dismiss();
       if (mode === "comment")
         toast(getsNotesNow ? "Saved. The agent gets it in this turn." : "Saved for the next turn.");
       setChoosing(false);
@@ -193,7 +194,7 @@ export function Composer(): ReactNode {
           }
           onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
         />
-        <div className="flex items-center gap-1.5">
+        <div className="flex flex-wrap items-center justify-end gap-1.5">
           <Segments label="Send as" options={NAMES} value={mode} onChange={pick} />
           <AttachButton attachments={attachments} />
           {mode === "unblock" && (
@@ -205,7 +206,7 @@ export function Composer(): ReactNode {
               onClick={() => setChoosing(!choosing)}
             />
           )}
-          <span className="min-w-0 flex-1 truncate text-right text-faint text-xs max-sm:invisible">
+          <span className="min-w-0 flex-1 truncate text-right text-faint text-xs max-sm:-ml-1.5 max-sm:invisible">
             {waiting.length > 0 && `With ${waiting.join(" and ")}`}
           </span>
           <Button type="submit" tone={ready ? "primary" : "plain"} busy={sending.busy} disabled={!ready}>

@@ -129,6 +129,7 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
         },
         onProgress: watchdog.feed,
       });
+      if (outcome.kind !== "completed") signal.throwIfAborted();
       return { outcome, hasAnswered, isResumed: conversationId !== null };
     });
   } finally {

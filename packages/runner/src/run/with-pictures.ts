@@ -5,7 +5,7 @@ const ABOUT_PICTURES = /\bimage|\bvision\b|multi-?modal|too large|\b413\b/i;
 const PROVIDER_IS_DOWN = /\b(429|5\d\d)\b|overloaded|high demand/i;
 
 const NOT_TAKEN =
-  "The model did not take the prompt with its pictures, so Lazy sends it without them. The agent still has the files.";
+  "The model did not answer the prompt with its pictures, so Lazy sends it without them. The agent still has the files.";
 
 export type Attempt = { outcome: Outcome; hasAnswered: boolean; isResumed: boolean };
 
