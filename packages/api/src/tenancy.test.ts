@@ -103,7 +103,7 @@ const OPEN =
   /^(account\.(setupNeeded|setUp|invitation|register|offersGithub|waysIn|signUp|mailResetLink|resetPassword)|logins\.(begin|finish))$/;
 const OF_NO_TEAM =
   /^(account\.|tokens\.|sessions\.|logins\.|install\.|connectors\.(?!ofTeam)|everywhere\.|teams\.create$|github\.(app|\w+App|offerInstallations)$)/;
-const NOT_FOR_VIEWERS = ["teams.invitations", "teams.audit", "imports.labels", "imports.preview"];
+const NOT_FOR_VIEWERS = ["teams.invitations", "teams.audit", "imports.labels"];
 const guarded = procedures.filter(({ path }) => !OPEN.test(path));
 const forPeople = guarded.filter(({ path }) => !path.startsWith("runner."));
 const forRunners = guarded.filter((procedure) => !forPeople.includes(procedure));

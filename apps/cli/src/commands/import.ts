@@ -96,7 +96,7 @@ async function runImport(command: Command, options: Options, text: string | unde
   const asks = !yes && !session.json && file !== "-" && process.stdin.isTTY && process.stdout.isTTY;
   let rows: string[] | undefined;
   if (dryRun || asks) {
-    const preview = await session.api.imports.preview.query(input);
+    const preview = await session.api.imports.preview.mutate(input);
     rows = preview.rows.flatMap(({ id, skip }) => (skip ? [] : id));
     session.answer(preview, previewLines(preview, options));
     if (dryRun || rows.length === 0) return;

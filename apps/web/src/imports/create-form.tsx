@@ -86,7 +86,7 @@ export function CreateForm({ project, draft, source, linkedParent, onStale, ...s
       ) : (
         <SendFailure error={create.error} />
       )}
-      <div className="flex justify-end border-t pt-4">
+      <div className="sticky bottom-0 flex justify-end border-t bg-panel py-3">
         <Button type="submit" tone="primary" disabled={picked.length === 0} busy={create.busy}>
           Import {plural(picked.length, "task")} <Kbd>{modEnter()}</Kbd>
         </Button>

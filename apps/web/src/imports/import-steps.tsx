@@ -24,17 +24,21 @@ export function ImportSteps({ project }: { project: string }): ReactNode {
   const draft = useDraft(["import", project, linkedParent].filter(Boolean).join(":"));
   const source = sourceOf(draft);
   const [picks, setPicks] = useState(NO_PICKS);
+  // Kept while another column is previewed, so that its field stays.
+  const [table, setTable] = useState<{ text?: string; columns: string[] }>({ columns: [] });
   const preview = useMutation({
     mutationFn(asked: Source) {
       assertSmallEnough(asked);
-      return client.imports.preview.query({ project, ...asked });
+      return client.imports.preview.mutate({ project, ...asked });
     },
     onSuccess: () => setPicks((before) => ({ ...before, key: newKey() })),
+    onSettled: (read, error, { text }) =>
+      setTable({ text, columns: read?.columns ?? failureOf(error).columns ?? [] }),
   });
   const isCurrent = preview.variables !== undefined && isSameSource(preview.variables, source);
   const shown = isCurrent ? preview.data : undefined;
   const error = isCurrent ? preview.error : null;
-  const columns = (error ? failureOf(error).columns : shown?.columns) ?? [];
+  const columns = table.text === source.text ? table.columns : [];
   const chosen = source.column ?? (shown?.column ? String(columns.indexOf(shown.column) + 1) : "");
 
   return (

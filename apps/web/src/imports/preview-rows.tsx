@@ -1,4 +1,5 @@
 import { describeSkips, type ImportPreview, type ImportRow } from "@lazy/core/imports/views";
+import { plural } from "@lazy/core/text/plural";
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef, useState } from "react";
@@ -93,6 +94,7 @@ export function PreviewRows({ preview: { rows, notes }, picks, setPicks }: Props
     if (!(document.activeElement instanceof HTMLSelectElement)) heading.current?.focus();
   }, []);
   const fresh = rows.filter(({ skip }) => !skip);
+  const ticked = fresh.filter((row) => isPicked(picks, row)).length;
   const skips = rows.flatMap((row) =>
     isPicked(picks, row) ? [] : (row.skip ?? { reason: "left_out" as const }),
   );
@@ -118,10 +120,13 @@ export function PreviewRows({ preview: { rows, notes }, picks, setPicks }: Props
               type="checkbox"
               className={TICK}
               disabled={fresh.length === 0}
-              checked={fresh.length > 0 && fresh.every((row) => isPicked(picks, row))}
+              checked={ticked > 0 && ticked === fresh.length}
+              ref={(box) => {
+                if (box) box.indeterminate = ticked > 0 && ticked < fresh.length;
+              }}
               onChange={({ target }) => setPicks(pick(picks, fresh, target.checked))}
             />
-            {fresh.length ? `All ${fresh.length.toLocaleString("en-US")} new` : "Nothing is new"}
+            {fresh.length ? plural(fresh.length, "new row") : "Nothing is new"}
           </label>
           <Paged rows={rows}>
             {(row) => (

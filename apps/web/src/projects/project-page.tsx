@@ -82,7 +82,13 @@ function ProjectTasks({ project }: { project: Project }) {
           title="Project settings"
         />
         {project.can_steer && (
-          <LinkButton href={`/${project.name}/import`} tone="quiet" icon={Import} hotkey="m">
+          <LinkButton
+            href={`/${project.name}/import`}
+            tone="quiet"
+            icon={Import}
+            hotkey="i"
+            className="max-sm:hidden"
+          >
             Import
           </LinkButton>
         )}

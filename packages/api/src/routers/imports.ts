@@ -7,6 +7,7 @@ import { actingOnce, asPerson, person, router, send } from "../procedures";
 
 export const imports = router({
   labels: person.input(projectInput).query(asPerson(listLabels)),
-  preview: person.input(importInput).query(asPerson(previewImport)),
+  // It writes nothing, but a query's input may have to fit in an address.
+  preview: person.input(importInput).mutation(asPerson(previewImport)),
   create: send(importTasksInput).mutation(async (call) => (await actingOnce(importTasks)(call)).result),
 });

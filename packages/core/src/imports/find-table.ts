@@ -1,6 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { LazyError } from "../errors";
-import { LIMITS } from "../limits";
 import { goalColumns } from "./columns";
 
 export type TableChoice = {
@@ -15,6 +14,7 @@ export type Records = string[][];
 
 const DELIMITERS = ["\t", ",", ";"];
 const RECORDS_SAMPLED = 50;
+const CHARS_SAMPLED = 100_000;
 const LIST_ITEM = /^([-*+•◦▪]|\d{1,9}[.)]|\[[ xX]\])(\s|$)/;
 
 const filled = (record: string[]): number => record.filter(Boolean).length;
@@ -24,9 +24,16 @@ const isMost = (records: Records, test: (record: string[]) => boolean): boolean 
 
 function parseRecords(text: string, delimiter: string, to?: number): Records {
   // A quote may follow the space that people type after a comma. With tabs, that would trim empty cells away.
-  const ltrim = delimiter !== "\t";
+  const ltrim = [",", ";"].includes(delimiter) && text.includes(`${delimiter} "`);
   const relaxed = { relax_quotes: true, relax_column_count: true, skip_records_with_empty_values: true };
-  const records: Records = parse(text, { delimiter, ltrim, ...relaxed, ...(to && { to }) });
+  const records: Records = parse(text, {
+    delimiter,
+    record_delimiter: "\n",
+    ltrim,
+    skip_empty_lines: true,
+    ...relaxed,
+    ...(to && { to }),
+  });
   return records.map((record) => record.map((cell) => cell.trim()));
 }
 
@@ -66,7 +73,7 @@ function likeness(sample: Records, delimiter: string, choice: TableChoice): numb
 /** The records of a CSV or of a paste from a spreadsheet. Null if the text is neither. */
 export function findTable(name: string, text: string, choice: TableChoice): Records | null {
   const [best] = DELIMITERS.map((delimiter) => {
-    const sample = sampleOf(text, delimiter);
+    const sample = sampleOf(text.slice(0, CHARS_SAMPLED), delimiter);
     return { delimiter, score: sample.length && likeness(sample, delimiter, choice) };
   }).sort((one, other) => other.score - one.score);
   if (!best?.score) return null;
@@ -76,8 +83,6 @@ export function findTable(name: string, text: string, choice: TableChoice): Reco
       "invalid",
       `${name} has a quote that is never closed, after ${records.records} rows. Close it, or export the file again.`,
     );
-  if (records.some(({ length }) => length > LIMITS.importColumns))
-    throw new LazyError("invalid", `${name} has more than ${LIMITS.importColumns} columns. Export fewer.`);
   return records;
 }
 

@@ -1,4 +1,6 @@
-import MarkdownIt, { type Token } from "markdown-it";
+import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
+import { LazyError } from "../errors";
+import { LIMITS } from "../limits";
 import type { Records } from "./find-table";
 
 /** A block at the top of a document, with its text as written. */
@@ -9,9 +11,20 @@ export type Block = { text: string } & (
   | { kind: "prose" | "comment" }
 );
 
+/** What a line with an item takes. */
+const TOKENS_PER_LINE = 5;
+
 // Indented text is no code here, and a link's definition is prose. Only goals are parsed inline.
 const blockParser = new MarkdownIt({ html: true }).disable(["code", "inline", "reference"]);
 const inlineParser = new MarkdownIt({ html: true });
+
+// One line can open thousands of cells or lists, and each token takes far more memory than its text.
+blockParser.block.State = class extends blockParser.block.State {
+  override push(...token: Parameters<StateBlock["push"]>): Token {
+    if (this.tokens.length < TOKENS_PER_LINE * LIMITS.importLines) return super.push(...token);
+    throw new LazyError("invalid", `${this.env.name} has too many items and cells. Import it in parts.`);
+  }
+};
 
 const MOST_INDENT = 100;
 
@@ -19,6 +32,10 @@ const MOST_INDENT = 100;
 function withMarkdownBullets(text: string): string {
   return text
     .replace(/^[ \t\u00A0]+/gm, (indent) => indent.replaceAll("\u00A0", " "))
+    .replace(
+      /^([ \t]*(?:[-*+] )?)([☐☑☒✅])\uFE0F? ?/gm,
+      (_, start, box) => `${start}[${box === "☐" ? " " : "x"}] `,
+    )
     .replace(/^([ \t]*)(?:[•◦▪][ \t\u00A0]*|[-*+]\u00A0|(?=\[[ xX]\] ))/gm, "$1- ");
 }
 
@@ -29,7 +46,7 @@ function withListsAtMargin(text: string): string {
   return indents.length ? text.replace(new RegExp(`^[ \\t]{0,${least}}`, "gm"), "") : text;
 }
 
-export function readBlocks(markdown: string): Block[] {
+export function readBlocks(name: string, markdown: string): Block[] {
   const text = withListsAtMargin(withMarkdownBullets(markdown));
   const lines = text.split("\n");
   const textOf = ({ map }: Token) =>
@@ -38,7 +55,7 @@ export function readBlocks(markdown: string): Block[] {
       .join("\n")
       .trimEnd();
   const blocks: Block[] = [];
-  for (const token of blockParser.parse(text, {})) {
+  for (const token of blockParser.parse(text, { name })) {
     const last = blocks.at(-1);
     if (token.level === 0) {
       if (token.nesting >= 0 && token.type !== "hr") blocks.push(openBlock(token, textOf(token)));

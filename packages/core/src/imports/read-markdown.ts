@@ -14,12 +14,15 @@ type Section = { level: number; texts: string[]; hasItems: boolean };
 /** `around` is the sections that it is in, and `label` a line such as "Backend:" above its list. */
 type Item = { text: string; around: Section[]; label: string };
 
+/** What may stand above the header of a single column. */
+const TITLE_LINES = 2;
+
 const MARKER = /^\s*(?:[-*+]|\d{1,9}[.)])\s*/;
 const BOX = /^\[( ?|[xX✓✔])\](?:\s+|$)/;
 const LABEL = /^[^\n]{1,200}(:|\*\*)$/;
 
 export function readMarkdown(name: string, text: string, choice: TableChoice): Source {
-  const all = readBlocks(text);
+  const all = readBlocks(name, text);
   const blocks = all.filter(({ kind }) => kind !== "comment");
   const comments = all.flatMap((block) => (block.kind === "comment" ? block.text : []));
   const notes = comments.length ? [leftOutNote("What is commented out", comments.join(" "))] : [];
@@ -33,15 +36,15 @@ function readWithoutList(name: string, blocks: Block[], text: string, choice: Ta
   const tables = blocks.filter((block) => block.kind === "table");
   const [first] = tables;
   if (first) {
-    const isAlike = (block: Block) =>
-      block.kind === "table" && String(block.records[0]) === String(first.records[0]);
+    const header = String(first.records[0]);
+    const isAlike = (block: Block) => block.kind === "table" && String(block.records[0]) === header;
     const records = tables.filter(isAlike).flatMap((table) => table.records);
     const context = listContext(blocks.flatMap((block) => (isAlike(block) ? [] : block.text)));
     const filled = records.filter((record) => record.some(Boolean));
     return readTable(name, filled, choice, context);
   }
   const records = singleColumn(text);
-  if (records.some((record) => goalColumns(record, choice.column).length))
+  if (records.slice(0, TITLE_LINES + 1).some((record) => goalColumns(record, choice.column).length))
     return readTable(name, records, choice);
   // With no list, each line is an item.
   const asLists = blocks.map(
@@ -101,7 +104,7 @@ function readItem({ text, around, label }: Item, number: number): Row {
     title,
     skip:
       isTicked || isStruck
-        ? { reason: "done", message: isTicked ? "It is ticked." : "It is struck out." }
+        ? { reason: "done", message: isTicked ? "The list has it ticked off." : "It is struck out." }
         : null,
     notes:
       (isTicked || isStruck) && unticked

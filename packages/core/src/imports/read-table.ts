@@ -1,7 +1,10 @@
+import { LazyError } from "../errors";
 import { withoutInvisible } from "../forge/outside-text";
+import { LIMITS } from "../limits";
 import { joinSections } from "../prompts/briefing";
 import { trackerPrompt } from "../prompts/import-prompts";
 import { oneLine } from "../text/harmless";
+import { plural } from "../text/plural";
 import {
   chooseGoalColumn,
   columnKey,
@@ -21,6 +24,11 @@ const unguarded = (cell: string): string => cell.replace(/^'(?=[=+\-@>])/, "");
 
 /** `context` is text around the table, which every task gets. */
 export function readTable(name: string, records: Records, choice: TableChoice, context = ""): Source {
+  if (records.some(({ length }) => length > LIMITS.importColumns))
+    throw new LazyError(
+      "invalid",
+      `${name} has more than ${plural(LIMITS.importColumns, "column")}. Export fewer.`,
+    );
   const at = headerIndex(records, choice);
   const first = records[at] ?? [];
   // A single column needs no header.

@@ -15,6 +15,8 @@ test.each([
   ["numbers", "1. Fix login\n2) Add export, in CSV"],
   ["boxes", "* [ ] Fix login\n\n\n* [] **Add export**, in CSV\n* [ ]\n*"],
   ["boxes with no bullets", "[ ] Fix login\n[ ] Add export, in CSV"],
+  ["drawn boxes", "☐ Fix login\n☐ Add export, in CSV"],
+  ["a code fence around it", '```csv\nTitle,Who\nFix login\0,Al\n"Add export, in CSV",Bo\n```\n'],
   ["an indent", "      - Fix login\n      - Add export, in CSV"],
   ["a word processor's bullets", "•\tFix login\n•\tAdd export, in CSV"],
   ["a wrapped line", "- Fix login\n- Add export,\n  in CSV"],
@@ -79,7 +81,11 @@ Run the tests.
 
 test("a ticked or struck item is skipped, and says what it takes with it", () => {
   const { rows } = read("- [X] One\n  - [ ] Rest\n- ~~Two~~\n- [x](https://example.test) marks it");
-  expect(rows.map(({ skip }) => skip?.message)).toEqual(["It is ticked.", "It is struck out.", undefined]);
+  expect(rows.map(({ skip }) => skip?.message)).toEqual([
+    "The list has it ticked off.",
+    "It is struck out.",
+    undefined,
+  ]);
   expect(rows[0].notes).toEqual(["That also skips 1 unticked item under it."]);
 });
 
@@ -149,7 +155,7 @@ test.each(
     [`Title,Who\n${"Task,Al\n".repeat(1001)}`, "week.txt has 1,001 rows, and the limit is 1,000."],
     ["a".repeat(LIMITS.importBytes + 1), "week.txt is over the limit of 4 MB."],
     ["\n".repeat(LIMITS.importLines), "week.txt has more than 100,000 lines"],
-    [`Title,Who${",".repeat(LIMITS.importColumns)}\nOne,Two`, "week.txt has more than 2000 columns"],
+    [`Title,Who${",".repeat(LIMITS.importColumns)}\nOne,Two`, "week.txt has more than 2,000 columns"],
     [
       `${"word ".repeat(20_000)}\n\n${"- Task\n".repeat(100)}`,
       "The prompts from week.txt come to more than 8 MB",

@@ -7,11 +7,17 @@ import { readTable } from "./read-table";
 import { tooLargeMessage } from "./refusals";
 import type { Source } from "./rows";
 
+/** Without what programs put around the text: BOMs, padding, Excel's `sep=` line, and a chat's code fence. */
+function unwrapped(given: string): string {
+  const text = harmless(given.replaceAll("\0", "")).replaceAll("\uFEFF", "").normalize();
+  const [, inside] = /^```\w*\n(.*)\n```$/s.exec(text.trim()) ?? [];
+  return (inside === undefined || inside.includes("\n```") ? text : inside).replace(/^sep=.\n/i, "");
+}
+
 /** Reads a list or a table, whichever the text is. `name` is what messages call it. */
 export function readSource(name: string, given: string, choice: TableChoice = {}): Source {
   if (Buffer.byteLength(given) > LIMITS.importBytes) throw new LazyError("invalid", tooLargeMessage(name));
-  // A file that was joined from several has a BOM for each.
-  const text = harmless(given).replaceAll("\uFEFF", "").normalize();
+  const text = unwrapped(given);
   if (text.split("\n", LIMITS.importLines + 1).length > LIMITS.importLines)
     throw new LazyError(
       "invalid",

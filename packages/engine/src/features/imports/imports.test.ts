@@ -14,7 +14,7 @@ async function newProject(files?) {
   const { project } = await createProject(server, files);
   return {
     project,
-    preview: (fields) => api.imports.preview.query({ project, ...fields }),
+    preview: (fields) => api.imports.preview.mutate({ project, ...fields }),
     create: (fields, as = api) => as.imports.create.mutate({ project, ...fields }),
     codes: async (parent?) =>
       (await api.tasks.list.query({ project, parent, all: true })).map(({ code }) => code).reverse(),

@@ -20,7 +20,6 @@ export async function askImported(
     where: {
       ...issue,
       importedDigest: { not: null },
-      wantsPull: false,
       status: { notIn: FINISHED_STATUSES },
     },
     select: { id: true },
@@ -28,6 +27,6 @@ export async function askImported(
   if (!found) return null;
   const task = await lockTask(change, found.id);
   await addNote(change, task, by, { kind: "note", text });
-  const wantsPull = task.status === "backlog" && !task.parentId;
+  const wantsPull = task.wantsPull || (task.status === "backlog" && !task.parentId);
   return changeTask(change, task, { kind: "note_added", by }, { wantsPull });
 }

@@ -22,7 +22,7 @@ async function labelled(titles: string[], settings = "") {
     repo,
     project,
     at,
-    preview: (issues = "ready") => api.imports.preview.query({ project, issues }),
+    preview: (issues = "ready") => api.imports.preview.mutate({ project, issues }),
     create: (fields = {}) => api.imports.create.mutate({ project, issues: "ready", ...fields }),
     closed: () => repo.issues.filter(({ state }) => state === "closed").map(({ title }) => title),
     /** A first turn that ends in a final. */
@@ -92,7 +92,7 @@ test("an issue has one task, whether @lazy, a label or the forge's export came f
     skipped: [{ task: "asked" }, { task: "another-name" }],
   });
 
-  for (const number of [2, 3]) repo.comment("ana", number, "@lazy in whole cents");
+  for (const number of [2, 2, 3]) repo.comment("ana", number, "@lazy in whole cents");
   await settle();
   expect(await api.tasks.list.query({ project })).toHaveLength(4);
   expect(await turn()).toMatch(/Goal: Another name.*in whole cents/s);

@@ -153,7 +153,7 @@ async function startFor(
   const { engine } = reading;
   const task = madeBefore ? await readTask(engine.db, madeBefore) : await createFor(reading, comment, member);
   const link = `[${task.code}](${taskUrl(engine, reading, task.code)})`;
-  if (!task.wantsPull)
+  if (task.importedDigest && !(task.wantsPull && task.status === "backlog"))
     return {
       outcome: `Left a note on ${task.code}.`,
       answer: `This issue already has a task, ${link}. Your request is a note on it.`,
