@@ -61,8 +61,7 @@ export function CreateForm({ project, draft, source, linkedParent, onStale, ...s
   const isStale = Boolean(create.error) && failureOf(create.error).code === "edit_conflict";
 
   return (
-    <Form className="flex flex-col gap-5" onSubmit={() => picked.length > 0 && create.send()}>
-      <PreviewRows {...shown} />
+    <Form className="flex flex-col gap-5 border-t pt-6" onSubmit={() => picked.length > 0 && create.send()}>
       <Segments
         label="Import as"
         options={{ tasks: "Backlog tasks", cluster: "One new cluster" }}
@@ -81,6 +80,7 @@ export function CreateForm({ project, draft, source, linkedParent, onStale, ...s
         )}
         <ParentField optional {...parent} />
       </div>
+      <PreviewRows {...shown} />
       {isStale ? (
         <Failure error={create.error} action={<Button onClick={onStale}>Preview again</Button>} />
       ) : (

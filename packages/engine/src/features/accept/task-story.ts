@@ -33,7 +33,7 @@ export type TaskStory = {
   issues: string[];
   /**
    * In a subtask, the issues of it and its subtasks, which its commit must leave to the top-level task's.
-   * That commit stays in its parent's history after a revert, and a merge takes it to the default branch.
+   * That commit stays in its parent's history after a revert, and the forge's merge button lands it.
    */
   deferred: string[];
   /** What text that no person saw may close: those issues, and any that a person's goal closes. */

@@ -14,8 +14,8 @@ afterEach(async () => {
   expect(github.faults.splice(0)).toEqual([]);
 });
 
-async function labelled(titles: string[], settings = "") {
-  const { repo, project } = await hub.addProject({}, settings);
+async function labelled(titles: string[]) {
+  const { repo, project } = await hub.addProject();
   for (const title of titles) repo.openIssue("stranger", title, `About ${title}`, ["ready"]);
   const at = (task) => ({ project, task });
   return {
@@ -125,17 +125,10 @@ test("an imported task opens no pull request, and its accept closes its issue on
   ]);
 });
 
-test.each([
-  ["a squash", ""],
-  ["a merge", '\n[git]\nlanding = "merge"\n'],
-  ["a pull request that is merged on the forge", ""],
-])(
+test.each(["an accept", "a pull request that is merged on the forge"])(
   "a cluster that lands by %s closes the issues of the work that it holds, and only then",
-  async (how, settings) => {
-    const { repo, at, create, closed, work } = await labelled(
-      ["Kept", "Reverted", "Closed", "Unfinished"],
-      settings,
-    );
+  async (how) => {
+    const { repo, at, create, closed, work } = await labelled(["Kept", "Reverted", "Closed", "Unfinished"]);
     await create({ cluster: "Pile" });
     await api.tasks.start.mutate(at("pile"));
     await turn();
@@ -154,7 +147,8 @@ test.each([
       await through(api.tasks.submit.mutate(at("pile")));
       await settle();
       expect(closed()).toEqual([]);
-      await repo.merge("ben", repo.pulls[0].number);
+      // A merge commit brings the reverted child's commit along.
+      await repo.merge("ben", repo.pulls[0].number, "Merge the pile", "merge");
       await settle();
     } else await bench.accept(at("pile"));
     expect((await api.tasks.show.query(at("pile"))).status).toBe("complete");
