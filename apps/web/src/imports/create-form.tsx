@@ -82,12 +82,18 @@ export function CreateForm({ project, draft, source, linkedParent, onStale, ...s
       </div>
       <PreviewRows {...shown} />
       <div className="sticky bottom-0 flex flex-col gap-3 border-t bg-panel py-3">
-      {isStale ? (
-        <Failure error={create.error} action={<Button onClick={onStale}>Preview again</Button>} />
-      ) : (
-        <SendFailure error={create.error} />
-      )}
-        <Button className="self-end" type="submit" tone="primary" disabled={picked.length === 0} busy={create.busy}>
+        {isStale ? (
+          <Failure error={create.error} action={<Button onClick={onStale}>Preview again</Button>} />
+        ) : (
+          <SendFailure error={create.error} />
+        )}
+        <Button
+          className="self-end"
+          type="submit"
+          tone="primary"
+          disabled={picked.length === 0}
+          busy={create.busy}
+        >
           Import {plural(picked.length, "task")} <Kbd>{modEnter()}</Kbd>
         </Button>
       </div>
