@@ -15,7 +15,6 @@ CREATE TABLE "Schedule" (
     "timezone" TEXT NOT NULL,
     "task" JSONB NOT NULL,
     "nextAt" TIMESTAMPTZ,
-    "ownerLeft" BOOLEAN NOT NULL DEFAULT false,
     "problem" TEXT,
     "version" INTEGER NOT NULL DEFAULT 1,
     "createdAt" TIMESTAMPTZ NOT NULL,

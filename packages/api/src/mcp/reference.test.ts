@@ -15,7 +15,7 @@ function section({ name, description, offeredTo, input }) {
 
 test("the manual has every tool as agents are told of it (after a change, run vitest with -u)", async () => {
   const top =
-    "# Every tool\n\nThis page is made from the tools' own descriptions. Every caller is a _reader_, and an _agent_ is one in a work turn. [MCP tools](mcp.md) has the rest.";
+    "# Every tool\n\nThis page is made from the tools' own descriptions. Every caller is a _reader_, an _agent_ is one in a work turn, and a _planner_ one in a plan turn. [MCP tools](mcp.md) has the rest.";
   await expect(`${[top, ...TOOLS.map(section)].join("\n\n")}\n`).toMatchFileSnapshot(
     "../../../../docs/mcp-reference.md",
   );

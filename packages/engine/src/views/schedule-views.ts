@@ -21,15 +21,6 @@ const PARTS = {
   runs: { orderBy: { id: "desc" }, include: { task: { select: { closeReason: true } } } },
 } satisfies Prisma.ScheduleInclude;
 
-type Row = Prisma.ScheduleGetPayload<{ include: typeof PARTS }>;
-
-function problemOf({ ownerLeft, owner, nextAt, problem, runs: [last] }: Row): string | null {
-  if (ownerLeft)
-    return `It is paused, because ${owner.name} can no longer start tasks here. Resume it to make it yours.`;
-  if (problem) return `A run is due, and Lazy keeps trying. ${problem}`;
-  return nextAt && last?.outcome === "failed" ? `Its last run could not start. ${last.reason}` : null;
-}
-
 async function scheduleViews(engine: Engine, scope: ProjectScope, only?: string): Promise<ScheduleView[]> {
   const rows = await engine.db.schedule.findMany({
     where: { projectId: scope.project.id, id: only },
@@ -53,7 +44,7 @@ async function scheduleViews(engine: Engine, scope: ProjectScope, only?: string)
       owner_name: owner.name,
       paused: nextAt === null,
       next_runs: next.map((at) => at.toISOString()),
-      problem: problemOf(row),
+      problem: row.problem,
       task: taskOf(row),
       attachments: row.uploads.map((upload) => uploadView(engine.env, upload)),
       runs: row.runs.map(({ outcome, dueAt, at, reason, times, taskId, task }) => ({
@@ -98,19 +89,9 @@ export async function listTroubledSchedules(
   const scopes = (await visibleProjects(engine, caller)).filter(({ role }) => allows(role, "steer"));
   const names = new Map(scopes.map((scope) => [scope.project.id, projectName(scope)]));
   const rows = await engine.db.schedule.findMany({
-    where: {
-      projectId: { in: [...names.keys()] },
-      OR: [{ ownerLeft: true }, { problem: { not: null } }, { runs: { some: { outcome: "failed" } } }],
-    },
-    include: PARTS,
+    where: { projectId: { in: [...names.keys()] }, problem: { not: null } },
+    select: { projectId: true, name: true, problem: true, owner: PARTS.owner },
     orderBy: { name: "asc" },
   });
-  return rows
-    .map((row) => ({
-      project: names.get(row.projectId) ?? "",
-      name: row.name,
-      owner: row.owner.email,
-      problem: problemOf(row),
-    }))
-    .filter(({ problem }) => problem);
+  return rows.map(({ projectId, owner, ...row }) => ({ ...row, project: names.get(projectId) ?? "", owner: owner.email }));
 }

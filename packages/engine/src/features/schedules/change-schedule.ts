@@ -33,7 +33,7 @@ function changing(
 }
 
 export const pauseSchedule = changing("paused", (change, schedule) =>
-  setTimer(change, schedule, null, { ownerLeft: false }),
+  setTimer(change, schedule, null),
 );
 
 /** The order is then the caller's own. Runs that the pause left out are not made up. */
@@ -42,7 +42,6 @@ export const resumeSchedule = changing("resumed", async (change, schedule, { use
   await setTimer(change, schedule, nextTime(schedule, change.now), {
     ownerId: userId,
     actor,
-    ownerLeft: false,
   });
 });
 

@@ -11,7 +11,7 @@ import { transact } from "../../kernel/transact";
 import type { Base } from "../../lifecycle/cut-branch";
 import { lockSchedule } from "./find-schedule";
 import { fetchRunBase, recordRun, startRun, whyRunIsSkipped } from "./make-run";
-import { setTimer } from "./set-timer";
+import { pauseForLeaver, setTimer } from "./set-timer";
 
 const WHILE_THE_ORIGIN_IS_DOWN = { retryInMs: 60_000 };
 
@@ -62,7 +62,7 @@ function ifUnchanged(
 async function fire(change: Change, due: Due, base: Base | null): Promise<boolean> {
   const [owner] = await whoCanSteer(change.tx, due.project.teamId, [due.ownerId]);
   if (!owner) {
-    await setTimer(change, due, null, { ownerLeft: true });
+    await pauseForLeaver(change, due.project.teamId, due.ownerId);
     return true;
   }
   const skipped = await whyRunIsSkipped(change, due, { isByPerson: false });
@@ -79,11 +79,13 @@ async function fire(change: Change, due: Due, base: Base | null): Promise<boolea
 /** Goes on to the next time with no task. */
 async function pass(change: Change, due: Due, outcome: "skipped" | "failed", reason: string): Promise<true> {
   await recordRun(change, due, { outcome, reason, dueAt: due.nextAt, taskId: null });
-  await setTimer(change, due, nextTime(due, change.now));
+  const problem = outcome === "failed" ? `Its last run could not start. ${reason}` : null;
+  await setTimer(change, due, nextTime(due, change.now), { problem });
   return true;
 }
 
-async function noteProblem(change: Change, { id, projectId }: Due, problem: string): Promise<true> {
+async function noteProblem(change: Change, { id, projectId }: Due, cause: string): Promise<true> {
+  const problem = `A run is due, and Lazy keeps trying. ${cause}`;
   await change.tx.schedule.update({ where: { id }, data: { problem }, select: { id: true } });
   change.signal(topics.project(projectId));
   return true;

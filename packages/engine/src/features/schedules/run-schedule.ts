@@ -19,7 +19,10 @@ export async function runSchedule(
   return act(engine, caller, scope, async (change) => {
     const skipped = await whyRunIsSkipped(change, seen, { isByPerson: caller.actor === "human" });
     if (skipped) throw new LazyError(skipped.code, `${seen.name} was not run. ${skipped.message}`);
-    const { id } = await scheduleIn(change.tx, scope.project.id, input.name);
-    return startRun(change, { ...seen, id }, { person: caller, base, dueAt: null });
+    const { id, version, nextAt } = await scheduleIn(change.tx, scope.project.id, input.name);
+    if (id !== seen.id || version !== seen.version)
+      throw new LazyError("busy", `${seen.name} has just been changed. Look at it, and run it again.`);
+    if (nextAt) await change.tx.schedule.update({ where: { id }, data: { problem: null } });
+    return startRun(change, seen, { person: caller, base, dueAt: null });
   });
 }

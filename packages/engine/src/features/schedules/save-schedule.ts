@@ -101,7 +101,7 @@ export async function saveSchedule(engine: Engine, caller: Person, input: Input)
       );
 
     const uploads = await findFiles(tx, { projectId, userId: caller.userId }, earlier, attachments);
-    const order = { ownerId: caller.userId, actor: caller.actor, cron, timezone, task, ownerLeft: false };
+    const order = { ownerId: caller.userId, actor: caller.actor, cron, timezone, task };
     const saved = await tx.schedule.upsert({
       where,
       create: { projectId, name, ...order, uploads: { connect: uploads }, createdAt: now },

@@ -24,5 +24,6 @@ export async function pauseForLeaver(change: Change, teamId: string, ownerId: st
     where: { ownerId, project: { teamId }, nextAt: { not: null } },
     select: { id: true, projectId: true },
   });
-  for (const schedule of owned) await setTimer(change, schedule, null, { ownerLeft: true });
+  const problem = "It is paused, because its owner can no longer start tasks here. Resume it to make it yours.";
+  for (const schedule of owned) await setTimer(change, schedule, null, { problem });
 }
