@@ -43,7 +43,9 @@ test("a list of twenty with a screenshot is planned, corrected and approved, and
   await api.teams.setModelKey.mutate({ team: "default", key: KEY, endpoint: model.url });
   const { project, origin } = await createProject({ api, scratch }, { "lazy.toml": SETTINGS });
   const task = taskPage(page);
-  const inInbox = page.getByRole("region", { name: "What needs you" }).getByRole("link", { name: /This week/ });
+  const inInbox = page
+    .getByRole("region", { name: "What needs you" })
+    .getByRole("link", { name: /This week/ });
   const children = page.getByRole("region", { name: "Children" });
   await signIn(page, install);
   const picture = await page.screenshot();
@@ -109,7 +111,9 @@ test("a list of twenty with a screenshot is planned, corrected and approved, and
     });
     await task.accept();
     const landed = await git(origin, "grep", "-h", "", "main", "--", "*.txt");
-    const wanted = GOALS.filter((goal) => goal !== REMOVED).map((goal) => (goal === REWORDED ? NEW_WORDS : goal));
+    const wanted = GOALS.filter((goal) => goal !== REMOVED).map((goal) =>
+      goal === REWORDED ? NEW_WORDS : goal,
+    );
     expect(landed.split("\n").sort()).toEqual(wanted.sort());
     expect(await git(origin, "rev-list", "--count", "main")).toBe("2");
   });

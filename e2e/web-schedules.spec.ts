@@ -62,7 +62,11 @@ test("a schedule is made despite a bad time and a lost reply, runs quietly, and 
   await button(card, "Pause").click();
   await expect(card).toContainText("Paused");
   expect(await api.schedules.list.query({ project })).toMatchObject([
-    { cron: "@daily", task: { goal: "Update everything", prompt: "Minor versions too." }, attachments: [{ name: "image.png" }] },
+    {
+      cron: "@daily",
+      task: { goal: "Update everything", prompt: "Minor versions too." },
+      attachments: [{ name: "image.png" }],
+    },
   ]);
 
   await button(card, "Delete deps").click();

@@ -19,7 +19,8 @@ function* plan(cluster: string): BranchingScript {
 function* drive(cluster: string): BranchingScript {
   const task_ids = yield* open(cluster);
   for (const task_id of task_ids) yield* lazyTool("start", { task_id });
-  for (let pending = task_ids; pending.length; ) ({ pending } = yield* lazyTool("wait", { task_ids: pending }));
+  for (let pending = task_ids; pending.length; )
+    ({ pending } = yield* lazyTool("wait", { task_ids: pending }));
   const { accepted } = yield* lazyTool("accept", { task_ids });
   yield* lazyTool("final", {});
   return `${accepted.length} children have landed.`;

@@ -4,6 +4,7 @@ import { TASK_TYPES } from "@lazy/core/tasks/views";
 import { useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import { AttachField } from "@/attachments/attach-control";
 import { useTRPC, useTRPCClient } from "@/client/trpc";
 import { useSend } from "@/client/use-send";
 import { PlanField } from "@/plans/plan-field";
@@ -18,17 +19,16 @@ import { enterGoesToPrompt, Form } from "@/ui/form";
 import { Kbd, modEnter } from "@/ui/keys";
 import { TimingFields, USUAL_TIMES } from "./timing-fields";
 import { useScheduleDraft } from "./use-schedule-draft";
+import { useScheduleFiles } from "./use-schedule-files";
 
 /** `name` is that of the schedule to edit, and `saved` that schedule while it exists. */
 type Props = { project: string; name: string | null; saved: ScheduleView | undefined };
 
 export function ScheduleForm({ project, name, saved }: Props): ReactNode {
   const { schedules } = useTRPCClient();
-  const [queries, listed, router] = [
-    useQueryClient(),
-    useTRPC().schedules.list.queryFilter({ project }),
-    useRouter(),
-  ];
+  const router = useRouter();
+  const queries = useQueryClient();
+  const listed = useTRPC().schedules.list.queryFilter({ project });
   const blank = {
     name,
     cron: USUAL_TIMES["Every night"],
@@ -38,6 +38,8 @@ export function ScheduleForm({ project, name, saved }: Props): ReactNode {
   const text = (field: string) => fields.typed(field) ?? "";
   const type = TASK_TYPES.find((known) => known === text("type")) ?? "task";
   const seen = Number(text("version")) || saved?.version;
+  const attachments = useScheduleFiles(project, fields, saved);
+  const isUploading = attachments.uploading.length > 0;
   const leave = () => router.push(`/${project}/schedules`);
   const save = useSend(fields, {
     send: (idempotency_key) =>
@@ -47,6 +49,7 @@ export function ScheduleForm({ project, name, saved }: Props): ReactNode {
         ...{ goal: text("goal"), prompt: text("prompt"), cron: text("cron"), timezone: text("timezone") },
         name: text("name") || codeFromGoal(text("goal")),
         parent: text("parent").trim() || undefined,
+        attachments: attachments.ids,
         plan: Boolean(text("plan")),
         ...chosenAgent(fields),
         ...chosenReview(fields),
@@ -58,6 +61,7 @@ export function ScheduleForm({ project, name, saved }: Props): ReactNode {
   const me = useMe();
   return (
     <Form
+      {...attachments.target}
       onKeyDownCapture={enterGoesToPrompt}
       className="-mt-3 flex flex-col gap-5"
       onSubmit={() => save.send()}
@@ -80,6 +84,7 @@ export function ScheduleForm({ project, name, saved }: Props): ReactNode {
         readOnly={busy}
         {...fields.bind("prompt")}
       />
+      <AttachField attachments={attachments} />
       <TimingFields fields={fields} />
       <div className="grid grid-cols-2 gap-4 sm:grid-cols-3">
         <AgentFields fields={fields} task={{ type }} />
@@ -137,7 +142,7 @@ export function ScheduleForm({ project, name, saved }: Props): ReactNode {
         >
           {fields.key ? "Discard" : "Cancel"}
         </Button>
-        <Button type="submit" tone="primary" busy={busy}>
+        <Button type="submit" tone="primary" busy={busy} disabled={isUploading}>
           Save schedule <Kbd>{modEnter()}</Kbd>
         </Button>
       </div>

@@ -93,5 +93,9 @@ export async function listTroubledSchedules(
     select: { projectId: true, name: true, problem: true, owner: PARTS.owner },
     orderBy: { name: "asc" },
   });
-  return rows.map(({ projectId, owner, ...row }) => ({ ...row, project: names.get(projectId) ?? "", owner: owner.email }));
+  return rows.map(({ projectId, owner, ...row }) => ({
+    ...row,
+    project: names.get(projectId) ?? "",
+    owner: owner.email,
+  }));
 }

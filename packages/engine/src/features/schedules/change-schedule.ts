@@ -32,9 +32,7 @@ function changing(
   };
 }
 
-export const pauseSchedule = changing("paused", (change, schedule) =>
-  setTimer(change, schedule, null),
-);
+export const pauseSchedule = changing("paused", (change, schedule) => setTimer(change, schedule, null));
 
 /** The order is then the caller's own. Runs that the pause left out are not made up. */
 export const resumeSchedule = changing("resumed", async (change, schedule, { userId, actor }) => {

@@ -24,6 +24,7 @@ export async function pauseForLeaver(change: Change, teamId: string, ownerId: st
     where: { ownerId, project: { teamId }, nextAt: { not: null } },
     select: { id: true, projectId: true },
   });
-  const problem = "It is paused, because its owner can no longer start tasks here. Resume it to make it yours.";
+  const problem =
+    "It is paused, because its owner can no longer start tasks here. Resume it to make it yours.";
   for (const schedule of owned) await setTimer(change, schedule, null, { problem });
 }
