@@ -108,7 +108,8 @@ beforeAll(async () => {
   await run.save({ conversation: { id: "talk", archive: gzipSync(AWKWARD).toString("base64") } });
   while (await run.finish());
   await storeCredentials(project);
-  await vi.waitUntil(async () => (await server.engine.db.outbox.count()) === 0, { timeout: 120_000 });
+  const dueNow = () => server.engine.db.outbox.count({ where: { job: { not: "uploads.sweep" } } });
+  await vi.waitUntil(async () => (await dueNow()) === 0, { timeout: 120_000 });
   const branch = await server.engine.db.branch.findFirstOrThrow({ where: { task: { code: name.task } } });
   parked = { ...branch, id: branch.taskId, branch: branch.name };
   archive = await backUp();

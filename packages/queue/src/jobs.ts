@@ -26,7 +26,7 @@ export const JOBS = {
   "project.tidy": { queue: "control" },
   /** Removes a project's superseded saves. */
   "project.prune": { queue: "control" },
-  /** Removes a project's uploads that were never sent. Repeats while it has any. */
+  /** Removes a project's uploads that were never sent, or that nothing holds any more. */
   "uploads.sweep": { queue: "control" },
   /** Makes the run of a schedule that is due, and enqueues the next. */
   "schedule.fire": { queue: "control" },

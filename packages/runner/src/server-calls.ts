@@ -30,6 +30,14 @@ export function asLazyError(body: unknown): LazyError | null {
   return code && Object.hasOwn(ERROR_CODES, code) ? new LazyError(code, String(message), details) : null;
 }
 
+/** Why a plain request failed. `words` are for an answer that is not Lazy's, as from a proxy. */
+export async function failureIn(response: Response, words: string): Promise<LazyError> {
+  const answer = (await response.json().catch(() => null)) as { error?: unknown } | null;
+  return (
+    asLazyError(answer?.error) ?? new LazyError(response.status >= 500 ? "internal" : "forbidden", words)
+  );
+}
+
 function call<Input, Output>(procedure: Mutation<Input, Output>): (input: Input) => Promise<Output> {
   return (input) =>
     procedure.mutate(input, { signal: AbortSignal.timeout(CALL_TIMEOUT_MS) }).catch((error: unknown) => {

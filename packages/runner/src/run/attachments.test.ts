@@ -108,22 +108,19 @@ test("a huge picture, a damaged one and many others make a request that a provid
   expect(estimatedChars(bodies()[0]) / CHARS_PER_TOKEN).toBeLessThan(60_000);
 });
 
-test.for(["bubblewrap", "none"])(
-  "with the sandbox %s, the folder holds the task's files on any runner, and the diff none",
-  async (name) => {
-    const look =
-      'cd "$LAZY_ATTACHMENTS_DIR"; for file in *; do echo "$file $(wc -c <"$file")"; (echo more >>"$file") 2>/dev/null && echo changed; done; true';
-    const log = "A line of a long log.\n".repeat(120_000);
-    const task = await bench.start(
-      { agent: { harness: "command", command: ["sh", "-c", look] }, script: done },
-      { attach: { "run.log": log, "old.txt": "Old" } },
-    );
-    expect((await task.settled()).turn.report).toBe(`old.txt 3\nrun.log ${log.length}`);
+test("the folder holds the task's files and cannot be written, also on another runner that has no sandbox", async () => {
+  const look =
+    'cd "$LAZY_ATTACHMENTS_DIR"; for file in *; do echo "$file $(wc -c <"$file")"; (echo more >>"$file") 2>/dev/null && echo changed; done; true';
+  const log = "A line of a long log.\n".repeat(120_000);
+  const task = await bench.start(
+    { agent: { harness: "command", command: ["sh", "-c", look] }, script: done },
+    { attach: { "run.log": log, "old.txt": "Old" } },
+  );
+  expect((await task.settled()).turn.report).toBe(`old.txt 3\nrun.log ${log.length}`);
 
-    await bench.changeRunner({ sandbox: { name } });
-    await bench.server.api.tasks.edit.mutate({ ...task.ref, remove_attachments: ["old.txt"] });
-    const { turn, diff_stat } = await unblock(task, ["../$(id) 'x'.txt", "Text"]);
-    expect(turn).toMatchObject({ report: `$(id) 'x'.txt 4\nrun.log ${log.length}`, uncommitted: [] });
-    expect(diff_stat.files).toBe(0);
-  },
-);
+  await bench.changeRunner({ sandbox: { name: "none" } });
+  await bench.server.api.tasks.edit.mutate({ ...task.ref, remove_attachments: ["old.txt"] });
+  const { turn, diff_stat } = await unblock(task, ["../$(id) 'x'.txt", "Text"]);
+  expect(turn).toMatchObject({ report: `$(id) 'x'.txt 4\nrun.log ${log.length}`, uncommitted: [] });
+  expect(diff_stat.files).toBe(0);
+});

@@ -2,13 +2,13 @@ import { chmod, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path";
 import { attachmentName } from "@lazy/core/attachments/names";
 import { ATTACHMENTS_PATH } from "@lazy/core/attachments/views";
-import { isLazyError, LazyError } from "@lazy/core/errors";
+import { isLazyError } from "@lazy/core/errors";
 import { deliveryPrompt } from "@lazy/core/prompts/attachments-prompt";
 import type { PromptAttachments } from "@lazy/core/runner/attachments";
 import { transferEach } from "@lazy/git/hashed-files";
 import type { Picture } from "../harnesses/harness";
 import { createMutex } from "../mutex";
-import { asLazyError } from "../server-calls";
+import { failureIn } from "../server-calls";
 import { HANDOVER, type Worktree } from "../worktree/worktree";
 import type { TurnRun } from "./run";
 
@@ -25,7 +25,7 @@ export type Attachments = {
 };
 
 export function createAttachments(
-  { context, assignment, signal }: TurnRun,
+  { context, assignment, transcript, signal }: TurnRun,
   { handover, box }: Worktree,
 ): Attachments {
   const mutex = createMutex();
@@ -42,16 +42,12 @@ export function createAttachments(
       await context.repeat(async () => {
         const response = await fetch(url, { headers, signal, redirect: "error" });
         if (response.ok) return writeFile(partial, response.body ?? "");
-        const answer = (await response.json().catch(() => null)) as { error?: unknown } | null;
         const words = `The server, or a proxy before it, answered the download of an attachment with ${response.status}.`;
-        throw (
-          asLazyError(answer?.error) ??
-          new LazyError(response.status >= 500 ? "internal" : "forbidden", words)
-        );
+        throw await failureIn(response, words);
       }, signal);
     } catch (error) {
-      if (isLazyError(error, "not_found")) return;
-      throw error;
+      if (!isLazyError(error, "not_found")) throw error;
+      return transcript.notice("warning", `The server no longer has ${path}, so the agent does not get it.`);
     }
     await chmod(partial, 0o444);
     await rename(partial, join(handover, path));

@@ -2,7 +2,7 @@ import { LazyError } from "@lazy/core/errors";
 import { FILES_PATH } from "@lazy/core/evidence/files";
 import { describeSize } from "@lazy/core/text/size";
 import type { FileUpload } from "../gateway/mcp-route";
-import { asLazyError, STREAMED } from "../server-calls";
+import { failureIn, STREAMED } from "../server-calls";
 import { measureAttachable, readAttachable } from "../worktree/read-attachable";
 import type { OpenTurn } from "./open-turn";
 import type { TurnRun } from "./run";
@@ -25,12 +25,9 @@ export async function uploadFile(
     try {
       const init = { ...STREAMED, method: "PUT", headers, body: bytes, duplex: "half", signal };
       const response = await fetch(`${context.serverUrl}${FILES_PATH}?${query}`, init as RequestInit);
-      const answer = (await response.json().catch(() => null)) as { error?: unknown } | null;
-      if (response.ok) return;
+      if (response.ok) return await response.body?.cancel();
       const words = `The server, or a proxy before it, answered the upload with ${response.status}. Try a smaller file.`;
-      throw (
-        asLazyError(answer?.error) ?? new LazyError(response.status >= 500 ? "internal" : "forbidden", words)
-      );
+      throw await failureIn(response, words);
     } finally {
       bytes.destroy();
     }

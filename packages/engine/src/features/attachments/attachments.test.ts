@@ -242,6 +242,7 @@ test("a removed file goes at once, and one that was never sent after a week, unl
   );
   await api.tasks.edit.mutate({ project, task, remove_attachments: ["removed"] });
   expect(await onDisk()).toEqual([kept, drafted, unsent]);
+  expect(await engine.db.outbox.count({ where: { job: "uploads.sweep", subjectId: projectId } })).toBe(1);
   await clock.pass(LIMITS.unsentUploadDays * 86_400);
   expect(await onDisk()).toEqual([kept, drafted]);
   await api.tasks.discardDraft.mutate({ project, task, draft_id });
