@@ -35,11 +35,11 @@ export function adoptionView(task: Task): AdoptionView | null {
 
 /** Whom the commit that lands a task names as its author. */
 export function landingAuthor(task: Task & { owner: Identity }): Identity {
-  return (isAdopted(task) && adoptionOf(task)?.author) || task.owner;
+  return (task.branch?.adoptedTip && adoptionOf(task)?.author) || task.owner;
 }
 
 /** Makes a task let go of the person's branch, so that it goes on with its own. */
-export const LET_GO = { adoptedName: null, adoptedTip: null, originHead: null } satisfies BranchEdits;
+export const LET_GO = { adoptedName: null, originHead: null } satisfies BranchEdits;
 
 /** The keys of people's own changes to protected files, which the agent is not asked to explain or undo. */
 export async function peoplesProtectedChanges(

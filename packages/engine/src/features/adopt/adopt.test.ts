@@ -3,6 +3,7 @@ import { refusalOf } from "@lazy/testkit/api-client";
 import { committing } from "@lazy/testkit/engine-bench";
 import { startGithubBench } from "@lazy/testkit/github/bench";
 import { mcpClient } from "@lazy/testkit/mcp-client";
+import { acceptTask } from "@lazy/testkit/projects";
 import { afterAll, afterEach, expect, test } from "vitest";
 
 const hub = await startGithubBench();
@@ -77,6 +78,17 @@ test("every way to name it, twice or at once, gives one task and starts no turn"
     comments: [{ content: "And test it." }],
   });
   expect(await tasksOf(project)).toHaveLength(1);
+});
+
+test("a task that has had no turn can be read, asked and accepted", async () => {
+  const { repo, project, name, adopt } = await begun();
+  await adopt();
+  expect((await api.tasks.changes.query(name)).files).toMatchObject([{ path: "topic.txt" }]);
+  expect((await mcpClient(server.url, server.token).call("lazy_show", { project, task_id: "work" })).adopted).toMatchObject({ from: "ben" });
+  await api.tasks.ask.mutate({ ...name, question: "Is it sound?" });
+  expect(await turn()).toContain("A person began this work");
+  await through(acceptTask(server, name));
+  expect(await repo.git("show", "main:topic.txt")).toBe("one");
 });
 
 test("what cannot be adopted is refused by name, with the next step", async () => {

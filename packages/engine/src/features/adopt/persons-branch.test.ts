@@ -191,6 +191,16 @@ test("an accept credits the person and leaves their branch, and a reopened task 
   expect([await repo.tip("topic"), await filesOf(repo, "lazy/work")]).toEqual([pushed, ["b.txt"]]);
 });
 
+test("a force-push that is merged before Lazy sees it leaves nothing for a reopen to bring back", async () => {
+  const { repo, name, clone, push } = await adopted();
+  hub.onTheWay = () => [];
+  await amend(clone);
+  await push("--force");
+  await repo.merge("ben", 1);
+  await poll();
+  expect(await api.tasks.reopen.mutate(name)).toMatchObject({ diff_stat: { files: 0 }, journal: [] });
+});
+
 async function withoutForge(kind, settings) {
   const files = { "lazy.toml": commandAgent("true") + settings };
   if (kind === "an origin") {

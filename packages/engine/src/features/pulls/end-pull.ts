@@ -76,13 +76,16 @@ async function abandon(context: OpenPullContext): Promise<void> {
  */
 async function mergedPart({ engine, project, task, pull, row }: OpenPullContext): Promise<string> {
   const repo = repoOf(engine, project.id);
-  const { base, head } = branchOf(task);
+  const { base, head, adoptedTip } = branchOf(task);
   const merged = await resolveCommit(repo, pull.head);
   // A commit that Lazy does not have is a person's, on top of what Lazy pushed.
   if (!merged) return row.pushedHead ?? base;
   if (await contains(repo, merged, head)) return head;
   const pushed = row.pushedHead ?? base;
-  return (await contains(repo, merged, pushed)) ? pushed : merged;
+  // What a person force-pushed away from their own branch before the merge is not work that missed it.
+  const isRewritten =
+    adoptedTip && !((await contains(repo, merged, adoptedTip)) && (await contains(repo, pushed, merged)));
+  return isRewritten || (await contains(repo, merged, pushed)) ? pushed : merged;
 }
 
 /** The forge's button runs no check, but the task's latest may have seen the files that it landed. */

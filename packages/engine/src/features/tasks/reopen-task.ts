@@ -66,6 +66,7 @@ export async function reopenTask(
         justification: null,
         // The person's branch has landed, and may be gone. Further work is Lazy's own.
         ...(isAdopted(task) && LET_GO),
+        adoptedTip: null,
       };
     const hasBegun =
       adoptionOf(task) !== null || (await change.tx.turn.count({ where: { taskId: task.id } })) > 0;
