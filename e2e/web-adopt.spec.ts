@@ -98,14 +98,13 @@ test("a person's pull request with a review and a failed check is adopted, answe
   await page.getByRole("radio", { name: /Export as CSV/ }).check();
   await saveScreenshots(page, "adopt-picked");
 
-  await test.step("the first reply is lost, and a colleague adopts it too", async () => {
+  await test.step("the first reply is lost, and it is adopted from the CLI too", async () => {
     await page.route(/tasks\.adopt(\?|$)/, (route) => route.fetch().then(() => route.abort()), { times: 1 });
     await button(page, "Adopt").click();
-    await expect(alert(page)).toBeVisible();
+    await expect(task.status).toBeVisible();
     expect((await install.lazy(["adopt", "#1"])).stdout).toContain(
       "Adopted #1 (csv-export) from ben as export-as-csv.",
     );
-    await button(page, "Adopt").click();
   });
 
   await expect(page.getByRole("complementary", { name: "Details" })).toContainText(

@@ -13,7 +13,7 @@ export function AdoptionNotice(): ReactNode {
   const { branch, unpushed } = adopted;
   const withoutPull = unpushed
     ? `The task has commits that ${branch} lacks. Submit pushes them there; Accept lands the whole and leaves that branch as it is.`
-    : `${branch} has all of the task's commits. The agent's further ones stay here until you submit or accept the task.`;
+    : `The agent's commits stay in Lazy until you submit them to ${branch}, or accept the task.`;
   return (
     <Callout tone="info" title={`Adopted ${describeAdoption(adopted)}`}>
       {hasPull ? "A review, a failed check or your feedback starts the agent's first turn." : withoutPull}

@@ -23,6 +23,9 @@ import { FirstPush } from "./first-push";
 import { SettingsNotices } from "./settings-notices";
 import { useLiveProject } from "./use-live-project";
 
+/** Leaves room for the project's name. The label stays for screen readers. */
+const ICON_ON_A_PHONE = "max-sm:gap-0 max-sm:text-[0px]";
+
 type ListingProps = { project: Project; all: boolean; onSetUpLead(leads: boolean): void };
 
 function Listing({ project, all, onSetUpLead }: ListingProps) {
@@ -87,13 +90,19 @@ function ProjectTasks({ project }: { project: Project }) {
             tone="quiet"
             icon={Import}
             hotkey="i"
-            className="max-sm:hidden"
+            className={ICON_ON_A_PHONE}
           >
             Import
           </LinkButton>
         )}
         {project.can_steer && (
-          <LinkButton href={`/${project.name}/adopt`} tone="quiet" icon={GitPullRequestArrow} hotkey="o">
+          <LinkButton
+            href={`/${project.name}/adopt`}
+            tone="quiet"
+            icon={GitPullRequestArrow}
+            hotkey="o"
+            className={ICON_ON_A_PHONE}
+          >
             Adopt
           </LinkButton>
         )}

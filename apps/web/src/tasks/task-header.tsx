@@ -38,7 +38,7 @@ export function TaskHeader(): ReactNode {
           {task.branch && (
             <p className="flex min-w-0 items-center gap-1.5 text-faint text-xs max-sm:hidden">
               <GitBranch />
-              <code className="truncate">{task.branch}</code>
+              <code className="truncate">{task.adopted?.followed ? task.adopted.branch : task.branch}</code>
               <ArrowRight role="img" aria-label="into" className="size-3" />
               <code className="max-w-2/5 shrink-0 truncate">{task.target}</code>
             </p>

@@ -84,7 +84,9 @@ test("a task that has had no turn can be read, asked and accepted", async () => 
   const { repo, project, name, adopt } = await begun();
   await adopt();
   expect((await api.tasks.changes.query(name)).files).toMatchObject([{ path: "topic.txt" }]);
-  expect((await mcpClient(server.url, server.token).call("lazy_show", { project, task_id: "work" })).adopted).toMatchObject({ from: "ben" });
+  expect(
+    (await mcpClient(server.url, server.token).call("lazy_show", { project, task_id: "work" })).adopted,
+  ).toMatchObject({ from: "ben" });
   await api.tasks.ask.mutate({ ...name, question: "Is it sound?" });
   expect(await turn()).toContain("A person began this work");
   await through(acceptTask(server, name));
