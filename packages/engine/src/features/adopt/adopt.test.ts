@@ -62,9 +62,10 @@ test("every way to name it, twice or at once, gives one task and starts no turn"
   const { project } = await begun();
   const adopt = (source, more = {}) => api.tasks.adopt.mutate({ project, source, ...more });
   const builder = mcpClient(server.url, server.token);
+  const colleague = await server.addMember("default", "member");
   const codes = await Promise.all([
     adopt("1"),
-    adopt(" #1 "),
+    colleague.api.tasks.adopt.mutate({ project, source: " #1 " }),
     adopt("origin/topic"),
     builder.call("lazy_adopt", { project, source: "topic" }),
   ]);

@@ -229,6 +229,15 @@ test.each([
     expect(await adopt()).toMatchObject({ code: "begin", status: "blocked", turns: [] });
     await api.tasks.close.mutate(name);
     expect(await api.tasks.reopen.mutate(name)).toMatchObject({ status: "blocked" });
+    await clone.git("push", "-q", "origin", "main:release");
+    expect((await refusalOf(api.tasks.reparent.mutate({ ...name, parent: "topic" }))).code).toBe(
+      "wrong_status",
+    );
+    for (const parent of ["release", "main"])
+      expect(await api.tasks.reparent.mutate({ ...name, parent })).toMatchObject({
+        target: parent,
+        head: first,
+      });
 
     await work(name, async (worktree) => {
       await adding("a.txt")(worktree);
