@@ -71,7 +71,9 @@ test("a list of twenty with a screenshot is planned, corrected and approved, and
 
   await test.step("the driver has seen the picture, and nothing has started", async () => {
     await expect(page.getByRole("region", { name: "Plan", exact: true })).toContainText(PLAN);
-    expect(picturesIn(model.requests.at(-1).body)).toHaveLength(1);
+    await expect(page.getByRole("region", { name: "Evidence" })).toBeHidden();
+    await saveScreenshots(page, "week-plan-ready");
+    expect(picturesIn(model.requests.at(-1).body)).toEqual([picture]);
     const cluster = await api.tasks.show.query({ project, task: "this-week" });
     expect(cluster.children.map(({ status }) => status)).toEqual(GOALS.map(() => "backlog"));
   });

@@ -75,7 +75,9 @@ export function EvidencePanel(): ReactNode {
   const hasChanges = task.diff_stat.files > 0;
   const isLanded = task.status === "complete";
   const hasFindings = check || flags.length > 0 || task.children.some((child) => child.check);
-  if (!standing && !hasFindings && !isLanded) return null;
+  // A plan has nothing to accept yet.
+  const hasStanding = standing && (hasChanges || !task.planning);
+  if (!hasStanding && !hasFindings && !isLanded) return null;
   const {
     words,
     icon: Icon,

@@ -32,7 +32,7 @@ const MODES = {
 };
 type Mode = keyof typeof MODES;
 
-const CORRECTION = { ...MODES.unblock, verb: "Correct the plan", hint: "Say what to change in the plan…" };
+const CORRECTION = { ...MODES.unblock, verb: "Correct", hint: "Say what to change in the plan…" };
 
 const NAMES = { unblock: MODES.unblock.name, comment: MODES.comment.name, ask: MODES.ask.name };
 

@@ -24,7 +24,7 @@ const text = (max: number) => z.string().overwrite((value) => clip(harmless(valu
 export const HELLO_EVERY_MS = 5000;
 
 /** Rises when a runner of an earlier release could no longer finish a run. */
-export const PROTOCOL = 5;
+export const PROTOCOL = 6;
 
 /** Every call names the runner's `PROTOCOL` in this header, so that even one in mid-turn is told to upgrade. */
 export const PROTOCOL_HEADER = "Lazy-Protocol";
