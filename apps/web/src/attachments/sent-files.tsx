@@ -48,7 +48,7 @@ export function SentFiles({ where, className }: Props): ReactNode {
             key={file.id}
             file={file}
             link={viewerLink(queryOf(file))}
-            onRemove={task.actions.includes("edit") ? () => setRemoving(file.name) : undefined}
+            onRemove={task.actions.includes("comment") ? () => setRemoving(file.name) : undefined}
           />
         ))}
       </ul>

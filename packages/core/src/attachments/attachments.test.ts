@@ -69,7 +69,7 @@ test("a refusal names the file, and a file at a limit is taken", () => {
 test("a prompt takes the newest pictures that its conversation has room for", () => {
   const pictures = (count, pictureBytes) => Array.from({ length: count }, (_, at) => ({ at, pictureBytes }));
   const small = pictures(100, 1000);
-  expect(choosePictures([...small, { pictureBytes: null }], [])).toEqual(small.slice(-20));
+  expect(choosePictures([...small, { pictureBytes: null }], 0)).toEqual(small.slice(-20));
   const large = pictures(5, LIMITS.pictureBytes);
-  expect(choosePictures(large, pictures(10, LIMITS.pictureBytes))).toEqual(large.slice(-2));
+  expect(choosePictures(large, 10 * LIMITS.pictureBytes)).toEqual(large.slice(-2));
 });

@@ -2,16 +2,13 @@ import { LIMITS } from "../limits";
 
 /**
  * Those of a prompt's files that go with it as pictures, in their order. If there is no room for all, the newest go.
- * `held` are the files of earlier prompts in the same conversation.
+ * `heldBytes` are those of the pictures that its conversation has already.
  */
 export function choosePictures<File extends { pictureBytes: number | null }>(
   files: File[],
-  held: File[],
+  heldBytes: number,
 ): File[] {
-  let room = held.reduce(
-    (left, { pictureBytes }) => left - (pictureBytes ?? 0),
-    LIMITS.pictureBytesPerConversation,
-  );
+  let room = LIMITS.pictureBytesPerConversation - heldBytes;
   const chosen: File[] = [];
   for (const file of files.toReversed()) {
     if (!file.pictureBytes || file.pictureBytes > room || chosen.length === LIMITS.picturesPerPrompt)

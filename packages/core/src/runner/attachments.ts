@@ -6,4 +6,6 @@ export type PromptAttachments = {
   are_named: boolean;
   /** Those that the model is to see with the prompt. */
   pictures: { id: string; name: string; type: string }[];
+  /** An earlier prompt of the same conversation had some. */
+  follows_pictures: boolean;
 };

@@ -20,7 +20,7 @@ export async function tellAttachments(
   { task, turn, has }: TurnRun,
   { prompt, inputs, retells }: Prompt,
 ): Promise<{ prompt: string; attachments?: PromptAttachments }> {
-  if (!has.attachments) return { prompt };
+  if (!has.attachments && task.pictureBytes === 0) return { prompt };
   const handed = new Set(inputs.map(({ id }) => id));
   const rows = await tx.attachment.findMany({ where: { taskId: task.id }, ...ATTACHMENTS });
   const all = rows.map((row) => ({
@@ -33,12 +33,17 @@ export async function tellAttachments(
   const isReview = turn.kind === "review";
   const earlier = all.filter((file) => isReview || file.delivered_in_turn !== null);
   const told = all.filter((file) => file.isHanded || (retells && earlier.includes(file)));
-  const pictures = choosePictures(told, retells ? [] : earlier);
+  const heldBytes = retells || isReview ? 0 : task.pictureBytes;
+  const pictures = choosePictures(told, heldBytes);
+  const pictureBytes = pictures.reduce((sum, picture) => sum + (picture.pictureBytes ?? 0), heldBytes);
+  if (!isReview && pictureBytes !== task.pictureBytes)
+    await tx.task.update({ where: { id: task.id }, data: { pictureBytes }, select: { id: true } });
   const section = () => attachmentsPrompt(told, { isDriver: isCluster(task) && !isReview });
   return {
     prompt: told.length ? `${prompt}\n${section()}\n` : prompt,
     attachments: {
       files: all.map(({ id, name }) => ({ id, name })),
+      follows_pictures: heldBytes > 0,
       are_named: told.length > 0,
       pictures: pictures.map(({ id, name, type }) => ({ id, name, type })),
     },

@@ -106,7 +106,11 @@ async function runWatchedAgent(run: TurnRun, turn: OpenTurn, given: Step): Promi
     void saveWhileRunning(run, turn, over.signal);
     agentBegins();
     const warn = (text: string) => run.transcript.notice("warning", text);
-    return await withPictures(harness.takesPictures ? fetched : [], warn, async (pictures, isRepeat) => {
+    const sent = {
+      pictures: harness.takesPictures ? fetched : [],
+      followsPictures: step.attachments?.follows_pictures ?? false,
+    };
+    return await withPictures(sent, warn, async (pictures, isRepeat) => {
       // The harness's files hold the prompt that was refused.
       if (isRepeat) await saves.beforeStep(step);
       let hasAnswered = false;

@@ -273,3 +273,14 @@ test("attachments count against the project's quota, are in its export, and go w
   await runDueJobs("project.erase");
   expect(existsSync(folder)).toBe(false);
 });
+
+test("an attachment can be erased from a closed task", async () => {
+  const { code: task, attachments } = await api.tasks.create.mutate({
+    project,
+    goal: "Oops",
+    attachments: await ids("secret.txt"),
+  });
+  await api.tasks.close.mutate({ project, task });
+  await api.tasks.edit.mutate({ project, task, remove_attachments: ["secret.txt"] });
+  expect((await get(attachments[0].url)).status).toBe(404);
+});
