@@ -103,3 +103,8 @@ export function errorBody(error: unknown): ErrorBody {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Whether the same request may succeed later, with nobody changing anything. */
+export function isTransient({ code }: LazyError): boolean {
+  return code === "origin_unreachable" || code === "forge_unreachable" || code === "busy";
+}

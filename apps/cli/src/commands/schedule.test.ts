@@ -44,11 +44,11 @@ test("a schedule is made in this machine's zone and run by hand, and its plan is
   expect(made.stdout).toMatch(/^deps: At 05:00, only on Monday \(Asia\/Tokyo\)\.\nNext: \S+ 05:00,/);
   const { code } = await json("schedule", "run", "deps");
 
-  const early = await lazy(["unblock", code, "--plan", "-m", "Only patches"]);
-  expect(early.stderr).toContain(`lazy unblock ${code} --plan --draft`);
+  const early = await lazy(["unblock", code, "-m", "Only patches"]);
+  expect(early.stderr).toContain(`lazy unblock ${code} --draft`);
   await (await takeTurn(server)).run.finish("All of them.");
   expect((await lazy(["show", code])).stdout).toMatch(/plan ready.*Schedule +deps.*Approve the plan/s);
-  await lazy(["unblock", code, "--plan", "--draft"]);
+  await lazy(["unblock", code, "--draft"]);
   await (await takeTurn(server)).run.finish("The patches.");
   expect((await json("unblock", code)).turns.map(({ kind, feedback }) => [kind, feedback])).toEqual([
     ["plan", null],

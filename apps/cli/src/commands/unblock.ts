@@ -44,7 +44,15 @@ export function unblock(parent: Command): void {
           command,
           { code, kind: plan ? "plan" : "work" },
           ({ api }, name, feedback) =>
-            api.tasks.unblock.mutate({ ...name, feedback, agent, model, effort, runner, plan }),
+            api.tasks.unblock.mutate({
+              ...name,
+              feedback,
+              agent,
+              model,
+              effort,
+              runner,
+              plan: plan ?? name.plan,
+            }),
         );
         await reportTurn(openSession(command), task, follow);
       },

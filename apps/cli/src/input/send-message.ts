@@ -39,7 +39,7 @@ export async function sendTurnMessage<Sent>(
   { code, kind }: { code: string; kind: DraftKind },
   send: (
     session: Session,
-    name: TaskName & { draft_id?: string; attachments?: string[] },
+    name: TaskName & { draft_id?: string; attachments?: string[]; plan?: boolean },
     text: string,
   ) => Promise<Sent>,
 ): Promise<Sent> {
@@ -62,10 +62,11 @@ export async function sendTurnMessage<Sent>(
       if (mayApprove || (kind !== "ask" && mayWait)) return send(session, name, "");
       throw noMessage(what);
     }
-    const draft = task.drafts.findLast((kept) => kept.kind === kind);
+    const draft = task.drafts.findLast((kept) => (kept.kind === "ask") === (kind === "ask"));
     if (draft) {
       const attachments = [...draft.attachments.map(({ id }) => id), ...((await upload()) ?? [])];
-      return send(session, { ...name, draft_id: draft.id, attachments }, draft.text);
+      const correction = draft.kind === "plan" && task.planning && { plan: true };
+      return send(session, { ...name, draft_id: draft.id, attachments, ...correction }, draft.text);
     }
     throw new Failure({
       code: "not_found",
@@ -74,9 +75,7 @@ export async function sendTurnMessage<Sent>(
   }).catch((error: unknown) => {
     const failure = failureOf(error);
     throw failure.body.draft_id
-      ? failure.adding(
-          `Send it later with \`lazy ${command.name()} ${code}${kind === "plan" ? " --plan" : ""} --draft\`.`,
-        )
+      ? failure.adding(`Send it later with \`lazy ${command.name()} ${code} --draft\`.`)
       : failure;
   });
 }

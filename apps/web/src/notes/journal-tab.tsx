@@ -17,6 +17,7 @@ const EVENTS: Record<string, string> = {
   turn_queued: "started a turn",
   turn_ended: "ended a turn",
   plan_approved: "approved the plan",
+  plan_skipped: "began the work without an approved plan",
   planned: "approved it as part of a plan",
   final_declared: "declared the work done",
   item_raised: "raised an item",

@@ -10,7 +10,9 @@ export function PlanSection(): ReactNode {
   const isFirst = task.turns.find(({ kind }) => kind === "plan")?.sequence === task.plan.turn;
   const about = task.plan_ready
     ? `No work begins until you approve it. To change it, ${task.cluster_progress ? "edit the children or " : ""}write a correction below.`
-    : "A later turn has not finished its changes to this plan.";
+    : task.ending === "needs_input"
+      ? "It is not ready to approve until the agent has had an answer to its question."
+      : "A later turn has not finished its changes to this plan.";
   return (
     <Section title={isFirst ? "Plan" : `Plan, as of turn ${task.plan.turn}`} about={about}>
       <Markdown text={task.plan.text} />

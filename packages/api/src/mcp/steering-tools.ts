@@ -94,7 +94,7 @@ export const STEERING_TOOLS: Tool[] = [
     commentInput,
     comment,
     "Leave a note for a task's agent. It starts nothing: a running agent gets it soon, a parked one with the next unblock.",
-    { more: ({ id }) => ({ entry_id: id }) },
+    { ...IN_PLANS_TOO, more: ({ id }) => ({ entry_id: id }) },
   ),
   steering(
     "lazy_journal",

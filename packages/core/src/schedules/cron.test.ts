@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { clockTime, cronInput, describeCron, nextTime, nextTimes, timezoneInput } from "./cron";
+import { clockTime, cronInput, describeCron, nextTimes, timezoneInput } from "./cron";
 import { runCode } from "./runs";
 
 const HOUR = 3600_000;
@@ -28,30 +28,55 @@ test("an hourly schedule goes on through the repeated hour", () => {
   ]);
 });
 
-test("a daily schedule comes once on each day around a change of the clocks, however late each run is made", () => {
-  const changes = [
+test("around a change of the clocks, each time of day comes when the clock first reaches it, from whenever one asks", () => {
+  const STEP = HOUR / 4;
+  // The reference reads the clock every quarter of an hour, from a day before the change to a day after.
+  const days = [
     ["Europe/Berlin", "2027-03-28"],
     ["Europe/Berlin", "2027-10-31"],
     ["America/New_York", "2027-03-14"],
     ["America/New_York", "2027-11-07"],
     ["America/Santiago", "2027-09-05"],
+    ["America/Santiago", "2027-04-04"],
     ["Australia/Lord_Howe", "2027-04-04"],
     ["Australia/Lord_Howe", "2027-10-03"],
-  ];
-  const cases = [fc.constantFrom(...changes), fc.nat(4), fc.nat(59), fc.nat(2 * HOUR)];
+  ].map(([timezone, day]) => {
+    const instants = Array.from({ length: 3 * 96 }, (_, at) => Date.parse(day) - 24 * HOUR + at * STEP);
+    const clock = instants.map((at) => [at, Date.parse(`${clockTime(new Date(at), timezone)}Z`)]);
+    return { timezone, clock };
+  });
+  const some = (...values) => fc.subarray(values, { minLength: 1 });
+  const cases = [fc.constantFrom(...days), some(0, 15, 30, 45), some(0, 1, 2, 3, 14, 23), fc.nat(20 * HOUR)];
   fc.assert(
-    fc.property(...cases, ([timezone, day], hour, minute, lateMs) => {
-      const timing = { cron: `${minute} ${hour} * * *`, timezone };
-      let now = new Date(Date.parse(day) - 48 * HOUR);
-      const days = Array.from({ length: 4 }, () => {
-        const due = nextTime(timing, now);
-        now = new Date(due.getTime() + lateMs);
-        return Date.parse(clockTime(due, timezone).slice(0, 10)) / (24 * HOUR);
-      });
-      expect(days.map((one) => one - days[0])).toEqual([0, 1, 2, 3]);
+    fc.property(...cases, ({ timezone, clock }, minutes, hours, offset) => {
+      const wanted = clock
+        .map((_, at) => new Date(clock[0][1] + at * STEP))
+        .filter(
+          (reading) => minutes.includes(reading.getUTCMinutes()) && hours.includes(reading.getUTCHours()),
+        );
+      const after = clock[0][0] + 12 * HOUR + offset;
+      const reached = new Set(wanted.map((reading) => clock.find(([, shown]) => shown >= +reading)?.[0]));
+      const expected = [...reached].filter((at) => at > after && at < after + 24 * HOUR).slice(0, 6);
+      const found = nextTimes(
+        { cron: `${minutes} ${hours} * * *`, timezone },
+        new Date(after),
+        expected.length,
+      );
+      expect(found.map(Number)).toEqual(expected);
     }),
-    { seed: 22, numRuns: 100 },
+    { seed: 22, numRuns: 150 },
   );
+});
+
+test("a schedule with several times a day neither doubles nor loses the one in the changing hour", () => {
+  expect(times("0 2,14 * * *", "Europe/Berlin", "2027-10-30T20:00Z", 2)).toEqual([
+    "10-31T00:00",
+    "10-31T13:00",
+  ]);
+  expect(times("0 2,14 * * *", "Europe/Berlin", "2027-03-27T20:00Z", 2)).toEqual([
+    "03-28T01:00",
+    "03-28T12:00",
+  ]);
 });
 
 test.for([

@@ -8,16 +8,31 @@ export type Timing = { cron: string; timezone: string };
 
 const FORM = 'Give minute, hour, day of month, month and day of week, as in "30 2 * * mon-fri".';
 
+const TWO_DAYS_MS = 2 * 86_400_000;
+
+const cronIn = (timezone: string, cron: string) => new Cron(cron, { timezone, mode: "5-part" });
+
 /**
- * The next times after `after`, by the zone's clock. A time that daylight saving skips comes at the change,
- * and one that it repeats comes once.
+ * The next time after `after`, by the zone's clock. A time that daylight saving skips comes at the change, and
+ * one that it repeats comes once. A schedule for every hour just goes on through both.
  */
-export function nextTimes({ cron, timezone }: Timing, after: Date, count: number): Date[] {
-  return new Cron(cron, { timezone, mode: "5-part" }).nextRuns(count, after);
+export function nextTime({ cron, timezone }: Timing, after: Date): Date | null {
+  if (cron.split(" ")[1] === "*" || cron === "@hourly") return cronIn(timezone, cron).nextRun(after);
+  // The library keeps that rule only for one time a day. So the clock's readings are counted in UTC, which has
+  // no changes, and each is then placed in the zone alone.
+  const readings = cronIn("UTC", cron);
+  let reading = readings.nextRun(new Date(`${clockTime(after, timezone)}Z`));
+  for (; reading; reading = readings.nextRun(reading)) {
+    const alone = `${reading.getUTCMinutes()} ${reading.getUTCHours()} ${reading.getUTCDate()} ${reading.getUTCMonth() + 1} *`;
+    const at = cronIn(timezone, alone).nextRun(new Date(reading.getTime() - TWO_DAYS_MS));
+    if (at && at > after) return at;
+  }
+  return null;
 }
 
-export function nextTime(timing: Timing, after: Date): Date | null {
-  return nextTimes(timing, after, 1)[0] ?? null;
+export function nextTimes(timing: Timing, after: Date, count: number): Date[] {
+  const next = count > 0 ? nextTime(timing, after) : null;
+  return next ? [next, ...nextTimes(timing, next, count - 1)] : [];
 }
 
 export function describeCron(cron: string): string {

@@ -106,7 +106,7 @@ export type TaskSummary = {
   ending: Ending | null;
   /** Someone asked for a plan first, and nobody has approved one yet. */
   planning: boolean;
-  /** Its latest plan turn ended with a plan, which an unblock would approve. */
+  /** Its latest plan turn ended with a plan and no question, so an unblock would approve it. */
   plan_ready: boolean;
   /** Its agent has declared the work done, and has committed nothing in a later turn. */
   final: boolean;

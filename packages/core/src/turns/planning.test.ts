@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gavePlan, isPlanningAfter } from "./planning";
+import { gavePlan, isPlanningAfter, isPlanReady } from "./planning";
 
 const ready = { code: "t", isPlanning: true, readyTurn: 2 };
 const unfinished = { ...ready, readyTurn: null };
@@ -35,5 +35,6 @@ test.for([
 test("only a plan turn that its agent ended gives a plan", () => {
   const endings = ["undeclared", "needs_input", "stopped", "crashed", "failed", null];
   expect(endings.filter((ending) => gavePlan({ kind: "plan", ending }))).toEqual(endings.slice(0, 2));
+  expect(endings.filter((ending) => isPlanReady({ kind: "plan", ending }))).toEqual(["undeclared"]);
   expect(gavePlan({ kind: "work", ending: "undeclared" })).toBe(false);
 });

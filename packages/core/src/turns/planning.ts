@@ -3,9 +3,16 @@ import type { Ending, TurnKind } from "../tasks/views";
 import type { Starter } from "./budgets";
 import { isCompleted } from "./next-step";
 
-/** Whether this turn, a task's latest of kind `work` or `plan`, ended with a plan to approve. */
-export function gavePlan(turn: { kind: TurnKind; ending: Ending | null } | null | undefined): boolean {
+type EndedTurn = { kind: TurnKind; ending: Ending | null } | null | undefined;
+
+/** Whether the turn's report is a plan, if only as far as it could get without an answer. */
+export function gavePlan(turn: EndedTurn): boolean {
   return turn?.kind === "plan" && turn.ending !== null && isCompleted(turn.ending);
+}
+
+/** Whether this turn, a task's latest of kind `work` or `plan`, left a plan to approve. */
+export function isPlanReady(turn: EndedTurn): boolean {
+  return gavePlan(turn) && turn?.ending !== "needs_input";
 }
 
 export type PlanFacts = {
@@ -50,3 +57,14 @@ export function isPlanningAfter(task: PlanFacts, { actor, cause }: Starter, want
 
 export const PLAN_STARTS_NOTHING =
   "This is a plan turn, so no subtask may start. It stays in the backlog until a person has approved the plan.";
+
+/** What people have done to a task's children since its first plan turn, by code. */
+export type PlanEdits = { written: string[]; closed: string[] };
+
+export function assertNotPersons(child: string, { written }: PlanEdits): void {
+  if (!written.includes(child)) return;
+  throw new LazyError(
+    "forbidden",
+    `A person has added or edited ${child}, so a plan turn may not reword or close it. Give its agent more with lazy_comment, or say in your plan what they should change.`,
+  );
+}

@@ -45,7 +45,8 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
   const automaticToday = isTrigger(cause) ? await countAutomaticToday(change, task.projectId) : 0;
   assertMayBegin({ ...task, spent: spentBy(task), automaticToday }, starter, settings);
 
-  const isPlanning = isPlanningAfter(await planFacts(tx, task), starter, wanted);
+  const planning = await planFacts(tx, task);
+  const isPlanning = isPlanningAfter(planning, starter, wanted);
   const kind = isPlanning && kindOf(cause) === "work" ? "plan" : kindOf(cause);
   const { fixRounds, ...asChild } = await chargeAsChild(change, task, starter, settings);
 
@@ -85,7 +86,8 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
   if (bringsFeedback(cause))
     await tx.review.updateMany({ where: { taskId, landed: false }, data: { isOutdated: true } });
   await carryNotes(change, { taskId, sequence, cause });
-  if (task.isPlanning && !isPlanning && cause !== "start") await recordApproval(change, task, by);
+  if (task.isPlanning && !isPlanning && cause !== "start")
+    await recordApproval(change, task, by, planning.readyTurn !== null);
   if (wanted.words !== undefined) {
     const inputId = await addInput(change, by, {
       taskId,

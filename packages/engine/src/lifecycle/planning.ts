@@ -1,13 +1,16 @@
 import { isCluster } from "@lazy/core/clusters/children";
 import { approvalPrompt } from "@lazy/core/prompts/plan-prompts";
+import type { Actor, TaskStatus } from "@lazy/core/tasks/views";
 import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
-import { gavePlan, type PlanFacts } from "@lazy/core/turns/planning";
+import { gavePlan, isPlanReady, type PlanEdits, type PlanFacts } from "@lazy/core/turns/planning";
 import type { Transaction } from "@lazy/db/client";
 import type { By } from "../kernel/access/by";
 import type { Change } from "../kernel/change";
 import type { Task } from "../kernel/task";
 import { addToHistory } from "./change-task";
 import { addInput } from "./inputs";
+
+const PEOPLE = ["human", "builder"] satisfies Actor[];
 
 export async function planFacts(db: Transaction, { id, code, isPlanning }: Task): Promise<PlanFacts> {
   const latest = isPlanning
@@ -17,7 +20,7 @@ export async function planFacts(db: Transaction, { id, code, isPlanning }: Task)
         orderBy: { sequence: "desc" },
       })
     : null;
-  return { code, isPlanning, readyTurn: latest && gavePlan(latest) ? latest.sequence : null };
+  return { code, isPlanning, readyTurn: latest && isPlanReady(latest) ? latest.sequence : null };
 }
 
 /** The text of the latest plan that a turn finished. */
@@ -30,30 +33,44 @@ export async function latestPlan(db: Transaction, taskId: string): Promise<strin
   return turns.findLast(gavePlan)?.report ?? null;
 }
 
-/** Tells the agent what was approved, and counts each child of the plan as approved. Needs the project's lock. */
-export async function recordApproval(change: Change, task: Task, by: By): Promise<void> {
-  const { tx, now } = change;
-  const children = await tx.task.findMany({
-    where: { parentId: task.id },
-    select: {
-      id: true,
-      code: true,
-      status: true,
-      history: { where: { actor: { in: ["human", "builder"] } }, select: { kind: true } },
-    },
-    orderBy: { createdAt: "asc" },
+export async function approvedPlan(db: Transaction, taskId: string): Promise<string | null> {
+  const isApproved = await db.taskEvent.count({ where: { taskId, kind: "plan_approved" } });
+  return isApproved ? latestPlan(db, taskId) : null;
+}
+
+export async function planEdits(db: Transaction, taskId: string): Promise<PlanEdits> {
+  const first = await db.turn.findUniqueOrThrow({
+    where: { taskId_sequence: { taskId, sequence: 1 } },
+    select: { queuedAt: true },
   });
-  const touched = (kind: string, status: string) =>
-    children
-      .filter((child) => child.status === status && child.history.some((entry) => entry.kind === kind))
-      .map(({ code }) => code);
-  const edits = { edited: touched("edited", "backlog"), closed: touched("closed", "abandoned") };
-  const text = approvalPrompt(by.author, isCluster(task), edits);
+  const touched = async (status: TaskStatus, kinds: string[]) => {
+    const entry = { kind: { in: kinds }, actor: { in: PEOPLE }, at: { gt: first.queuedAt } };
+    const children = await db.task.findMany({
+      where: { parentId: taskId, status, history: { some: entry } },
+      select: { code: true },
+      orderBy: { createdAt: "asc" },
+    });
+    return children.map(({ code }) => code);
+  };
+  return {
+    written: await touched("backlog", ["created", "edited", "reparented", "reopened"]),
+    closed: await touched("abandoned", ["closed"]),
+  };
+}
+
+/** Tells the agent that the work may begin, and counts a plan's children as approved. Needs the project's lock. */
+export async function recordApproval(change: Change, task: Task, by: By, hasPlan: boolean): Promise<void> {
+  const { tx, now } = change;
+  const edits = await planEdits(tx, task.id);
+  const text = approvalPrompt({ author: by.author, hasPlan, isDriver: isCluster(task), edits });
   await addInput(change, by, { taskId: task.id, kind: "approval", text });
-  await addToHistory(change, task, { kind: "plan_approved", by });
+  await addToHistory(change, task, { kind: hasPlan ? "plan_approved" : "plan_skipped", by });
+  if (!hasPlan) return;
+  const children = await tx.task.findMany({
+    where: { parentId: task.id, status: "backlog" },
+    select: { id: true, status: true },
+  });
   await tx.taskEvent.createMany({
-    data: children
-      .filter(({ status }) => status === "backlog")
-      .map(({ id: taskId, status }) => ({ taskId, kind: "planned", ...by, status, at: now })),
+    data: children.map(({ id: taskId, status }) => ({ taskId, kind: "planned", ...by, status, at: now })),
   });
 }

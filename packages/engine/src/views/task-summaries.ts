@@ -7,7 +7,7 @@ import type { Activity, TaskSummary, TaskType } from "@lazy/core/tasks/views";
 import { type BudgetKey, explainBudget } from "@lazy/core/turns/budgets";
 import { isWorkOrPlan } from "@lazy/core/turns/kinds";
 import { AWAIT_CHECK, hasFeedbackSinceFinal } from "@lazy/core/turns/next-step";
-import { gavePlan } from "@lazy/core/turns/planning";
+import { isPlanReady } from "@lazy/core/turns/planning";
 import { type PricedUsage, totalUsage } from "@lazy/core/turns/usage";
 import type { Prisma, Transaction } from "@lazy/db/client";
 import { storedFlags } from "../branches/task-flags";
@@ -155,7 +155,7 @@ function summarise(row: Row, check: CheckSummary | null, waitsFor: string | null
     stopped: row.stoppedBy !== null,
     ending: turn?.ending ?? null,
     planning,
-    plan_ready: planning && gavePlan(turn),
+    plan_ready: planning && isPlanReady(turn),
     final: row.isFinal,
     final_outdated: row.isFinal && hasFeedbackSinceFinal(row.turns),
     check,

@@ -1,4 +1,4 @@
-import { isLazyError } from "@lazy/core/errors";
+import { isLazyError, isTransient } from "@lazy/core/errors";
 import { inertText } from "@lazy/core/forge/outside-text";
 import type { ForgeLink, Project, Team, User } from "@lazy/db/client";
 import type { Forge, IssueComment } from "@lazy/forge/forge";
@@ -50,8 +50,7 @@ export async function adoptForRequest(
     await engine.db.issueRequest.createMany({ data, skipDuplicates: true });
     return { outcome: `Adopted #${number} as ${(await readTask(engine.db, taskId)).code}.`, answer: null };
   } catch (error) {
-    if (!isLazyError(error) || ["origin_unreachable", "forge_unreachable", "busy"].includes(error.code))
-      throw error;
+    if (!isLazyError(error) || isTransient(error)) throw error;
     return { outcome: `Not adopted. ${error.message}`, answer: inertText(error.message) };
   }
 }

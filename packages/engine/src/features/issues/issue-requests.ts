@@ -1,4 +1,4 @@
-import { isLazyError, type LazyError } from "@lazy/core/errors";
+import { isLazyError, isTransient } from "@lazy/core/errors";
 import { addressesLazy, inertText, visibleText, withoutInvisible } from "@lazy/core/forge/outside-text";
 import { LIMITS } from "@lazy/core/limits";
 import { issuePrompt } from "@lazy/core/prompts/forge-prompts";
@@ -112,10 +112,6 @@ async function readIssues(reading: Reading): Promise<void> {
     deliveries,
     ({ comment }) => requests.find(({ key }) => key === comment)?.outcome ?? NO_REQUEST,
   );
-}
-
-function isTransient({ code }: LazyError): boolean {
-  return code === "origin_unreachable" || code === "forge_unreachable" || code === "busy";
 }
 
 /** A request that can never succeed must not block those after it. */

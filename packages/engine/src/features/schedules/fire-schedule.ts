@@ -1,4 +1,4 @@
-import { isLazyError } from "@lazy/core/errors";
+import { isLazyError, isTransient, type Reason } from "@lazy/core/errors";
 import { nextTime } from "@lazy/core/schedules/cron";
 import type { Project, Schedule } from "@lazy/db/client";
 import type { Person } from "../../kernel/access/caller";
@@ -36,9 +36,9 @@ export async function fireSchedule(engine: Engine, id: string): Promise<JobResul
     await ifUnchanged(engine, due, (change) => fire(change, due, base));
   } catch (error) {
     if (!isLazyError(error)) throw error;
-    const isPassing = error.code === "origin_unreachable";
+    const isPassing = isTransient(error);
     await ifUnchanged(engine, due, (change) =>
-      isPassing ? noteProblem(change, due, error.message) : pass(change, due, "failed", error.message),
+      isPassing ? noteProblem(change, due, error.message) : pass(change, due, "failed", error),
     );
     if (isPassing) return WHILE_THE_ORIGIN_IS_DOWN;
   }
@@ -66,7 +66,7 @@ async function fire(change: Change, due: Due, base: Base | null): Promise<boolea
     return true;
   }
   const skipped = await whyRunIsSkipped(change, due, { isByPerson: false });
-  if (skipped) return pass(change, due, "skipped", skipped.message);
+  if (skipped) return pass(change, due, "skipped", skipped);
   if (!base) return false;
   const { id: userId, name, email } = owner;
   const actor = due.actor === "builder" ? "builder" : "human";
@@ -77,9 +77,15 @@ async function fire(change: Change, due: Due, base: Base | null): Promise<boolea
 }
 
 /** Goes on to the next time with no task. */
-async function pass(change: Change, due: Due, outcome: "skipped" | "failed", reason: string): Promise<true> {
-  await recordRun(change, due, { outcome, reason, dueAt: due.nextAt, taskId: null });
-  const problem = outcome === "failed" ? `Its last run could not start. ${reason}` : null;
+async function pass(
+  change: Change,
+  due: Due,
+  outcome: "skipped" | "failed",
+  { code, message }: Reason,
+): Promise<true> {
+  await recordRun(change, due, { outcome, reason: message, dueAt: due.nextAt, taskId: null });
+  // An unfinished task is in the inbox itself.
+  const problem = code === "busy" ? null : `Its last run made no task. ${message}`;
   await setTimer(change, due, nextTime(due, change.now), { problem });
   return true;
 }

@@ -108,9 +108,9 @@ export async function saveSchedule(engine: Engine, caller: Person, input: Input)
       update: { ...order, uploads: { set: uploads }, version: { increment: 1 } },
     });
     if (earlier) await enqueueUploadSweep(change, projectId);
-    // An edit neither ends a pause nor drops a run that is due at the same times.
+    // An edit keeps a person's pause, and a run that is due at the same times. It ends the pause of an owner who left.
     const keepsTimer =
-      earlier && (!earlier.nextAt || (earlier.cron === cron && earlier.timezone === timezone));
+      earlier && (earlier.nextAt ? earlier.cron === cron && earlier.timezone === timezone : !earlier.problem);
     await setTimer(change, saved, keepsTimer ? saved.nextAt : nextTime(saved, now));
     await audit(change, scope, by, "schedule.saved", `${name}: ${cron} in ${timezone}, ${task.goal}`);
     return { id: saved.id };

@@ -137,6 +137,7 @@ test("runs draw on the daily automatic budget, which refuses no person", async (
     outcome: "skipped",
     reason: expect.stringContaining("auto_react_daily_budget"),
   });
+  expect(await everywhere.troubledSchedules.query()).toMatchObject([{ project }]);
   const builder = mcpClient(server.url, server.token);
   expect((await builder.call("lazy_schedule_run", which)).error.code).toBe("budget_spent");
   const send = { ...which, idempotency_key: "once" };

@@ -1,4 +1,3 @@
-import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { proseInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
@@ -11,6 +10,7 @@ import { moveChildrenUp } from "../../lifecycle/left-unfinished";
 import { stopBusy } from "../../lifecycle/stop-tasks";
 import { haltTask, untilStopped } from "../../lifecycle/stop-turn";
 import { withdrawIfQueued } from "../accept/withdraw-accept";
+import { assertMayReplan } from "./plan-limits";
 
 export const closeTaskInput = taskInput.extend({
   reason: proseInput.default(""),
@@ -32,11 +32,7 @@ function closeOperation(action: "close" | "reject"): Operation {
     const receipt = await actOn(engine, caller, scope, async (change, locked, by) => {
       const task = await withdrawIfQueued(change, locked, by);
       assertMay(action, task);
-      if (caller.kind === "turn" && caller.turn.kind === "plan" && task.branch)
-        throw new LazyError(
-          "forbidden",
-          `${task.code} has been started, so a plan turn may not close it. Say in your plan what should become of it.`,
-        );
+      await assertMayReplan(change, caller, task);
       const rejected = action === "reject";
 
       if (input.stop_children)

@@ -77,7 +77,8 @@ export async function unblockTask(
   if (words || attachments.length) {
     const draft = {
       task: scope.task,
-      kind: plan ? "plan" : "work",
+      // Words for a plan that is still being written must not approve it when they are sent again.
+      kind: (plan ?? (scope.task.isPlanning && scope.task.status === "working")) ? "plan" : "work",
       text: words,
       attachments,
       replaces: input.draft_id,

@@ -19,6 +19,7 @@ import type { Steerer } from "../../kernel/access/caller";
 import { findProject, projectInput } from "../../kernel/access/scope";
 import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
+import { lockTaskRow } from "../../kernel/locks";
 import { readSettings, settingsOf } from "../../kernel/settings-of";
 import type { Task } from "../../kernel/task";
 import { agentChoiceInput } from "../../lifecycle/agent-choice";
@@ -113,8 +114,10 @@ export async function addTask(
 }
 
 /** The ancestors of a new task, the parent first. Refuses a parent that can take no subtask. */
-export async function checkedAncestors({ tx }: Change, place: Pick<NewTask, "parentId">): Promise<Task[]> {
-  const ancestors = await ancestorsOf(tx, place);
+export async function checkedAncestors(change: Change, place: Pick<NewTask, "parentId">): Promise<Task[]> {
+  // The end of a turn can close its task, and does not take the project's lock.
+  if (place.parentId) await lockTaskRow(change, place.parentId);
+  const ancestors = await ancestorsOf(change.tx, place);
   const [parent] = ancestors;
   if (parent) {
     assertOpenParent(parentFacts(parent));

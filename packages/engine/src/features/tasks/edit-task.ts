@@ -20,6 +20,7 @@ import { addAttachments, findAttachable, removeAttachments } from "../../lifecyc
 import { changeTask } from "../../lifecycle/change-task";
 import { chooserOf, lineOf } from "../../lifecycle/review-settings";
 import { freeCode, goalInput, typeInput } from "./create-task";
+import { assertMayReplan } from "./plan-limits";
 
 export const editTaskInput = taskInput.extend({
   goal: goalInput.optional(),
@@ -59,10 +60,9 @@ function assertNotStale(task: Task, input: Input): void {
 export async function editTask(engine: Engine, caller: Steerer, input: Input): Promise<Receipt> {
   const scope = await findOwnOrOther(engine, caller, input);
   const { goal, prompt, code, type, agent, model, effort, runner } = input;
-  const files = input.attachments ?? input.remove_attachments;
-  const onlyReview = [goal, prompt, code, type, agent, model, effort, runner, files].every(
-    (value) => value === undefined,
-  );
+  const fields = [goal, prompt, code, type, agent, model, effort, runner, input.attachments];
+  const changesFields = fields.some((value) => value !== undefined);
+  const onlyReview = !changesFields && !input.remove_attachments;
   if (onlyReview && !changesReview(input))
     throw new LazyError(
       "invalid",
@@ -73,8 +73,11 @@ export async function editTask(engine: Engine, caller: Steerer, input: Input): P
   if (agent) await refreshIfReachable(engine, scope.project);
 
   return actOn(engine, caller, scope, async (change, task, by) => {
-    assertMay("edit", task);
+    // A file that was attached by mistake must be erasable from a finished task too.
+    if (changesFields || changesReview(input)) assertMay("edit", task);
     assertNotStale(task, input);
+    if (goal !== undefined || prompt !== undefined || input.remove_attachments)
+      await assertMayReplan(change, caller, task);
     if (agent && agent !== task.agent && task.status === "working")
       throw new LazyError("busy", `${task.code} is busy with a turn. Change its agent once that has ended.`);
     if (code && code !== task.code) {

@@ -100,6 +100,21 @@ test("feedback after a plan turn that failed is not an approval", async () => {
   expect((await endTurn()).name).toBe("plan");
 });
 
+test("the answer to a plan turn's question is not an approval, and work can begin without one", async () => {
+  const { name, run } = await startByHand(server, project, { plan: true });
+  await run.tools.call("lazy_raise", { title: "Which store?", blocking: true });
+  await run.finish("I cannot plan until I know.");
+  await tasks.unblock.mutate({ ...name, feedback: "Redis." });
+  const second = await takeTurn(server);
+  expect(second.step.name).toBe("plan");
+  await second.run.next({ kind: "failed", cause: "bad_key", detail: "" });
+
+  await tasks.unblock.mutate({ ...name, feedback: "", plan: false });
+  const { name: step, prompt } = await endTurn();
+  expect([step, prompt]).toEqual(["work", expect.stringContaining("without an approved plan")]);
+  expect(prompt).not.toContain("The plan that was approved");
+});
+
 test("a note during a plan turn reaches it, and a refused correction is kept as a correction", async () => {
   const { name, run } = await startByHand(server, project, { plan: true });
   await tasks.comment.mutate({ ...name, message: "Mind the cache." });
@@ -130,14 +145,23 @@ test("a driver's plan is its children, which it cannot start until a person has 
     expect((await driver.tools.call(tool, input)).error.message).toContain("This is a plan turn");
   expect(await driver.finish("All at once.")).toBeNull();
 
+  await clock.pass(1);
   await tasks.edit.mutate({ ...named("reword"), goal: "Reworded" });
   await tasks.close.mutate(named("remove"));
   await tasks.create.mutate({ project, goal: "added", code: "added", parent: name.task });
   await clock.pass(2);
-  expect(await endTurn("With the new one.")).toMatchObject({
-    name: "plan",
-    prompt: expect.stringContaining("The child added"),
-  });
+  const woken = await takeTurn(server);
+  expect(woken.step.name).toBe("plan");
+  expect(woken.step.prompt).toMatch(/The child added.*stands: reword, added\..*says: remove\./s);
+  for (const [tool, input] of [
+    ["lazy_edit", { task_id: "reword", goal: "As it was" }],
+    ["lazy_close", { task_id: "added" }],
+  ])
+    expect((await woken.run.tools.call(tool, input)).error.message).toContain("A person has added or edited");
+  expect(
+    await woken.run.tools.call("lazy_comment", { task_id: "added", message: "Context." }),
+  ).toHaveProperty("entry_id");
+  await woken.run.finish("With the new one.");
   const { children } = await tasks.show.query(name);
   expect(children.filter(({ status }) => status !== "backlog").map(({ code }) => code)).toEqual([
     "remove",
@@ -146,7 +170,7 @@ test("a driver's plan is its children, which it cannot start until a person has 
 
   await tasks.unblock.mutate({ ...name, feedback: "" });
   const { run, step } = await takeTurn(server);
-  expect(step.prompt).toMatch(/their text now stands: reword\..*whatever your prompt says: remove\./s);
+  expect(step.prompt).toMatch(/their text now stands: reword, added\..*whatever your prompt says: remove\./s);
   expect(await run.tools.names()).toEqual(tools);
   expect(await run.tools.call("lazy_start", { task_id: "keep" })).toMatchObject({ status: "working" });
   expect((await endTurn()).name).toBe("work");

@@ -1,6 +1,4 @@
-import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
-import { PLAN_STARTS_NOTHING } from "@lazy/core/turns/planning";
 import type { z } from "zod";
 import { publishBranch } from "../../branches/task-refs";
 import { actOn, type Receipt } from "../../kernel/access/act";
@@ -14,6 +12,7 @@ import { withDriversAgent } from "../../lifecycle/as-child";
 import { beginTurn } from "../../lifecycle/begin-turn";
 import { cutBranch, fetchBase, lockWithBranch } from "../../lifecycle/cut-branch";
 import { planField } from "./create-task";
+import { assertMayStartChild } from "./plan-limits";
 
 export const startTaskInput = taskInput.extend({ ...agentChoiceInput.shape, plan: planField });
 
@@ -24,8 +23,7 @@ export async function startTask(
   input: z.infer<typeof startTaskInput>,
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
-  if (caller.kind === "turn" && caller.turn.kind === "plan")
-    throw new LazyError("forbidden", PLAN_STARTS_NOTHING);
+  assertMayStartChild(caller);
   assertMay("start", scope.task);
   const base = await fetchBase(engine, scope);
   const settings = settingsOf(engine, base.project);

@@ -17,7 +17,7 @@ import type { Change } from "../../kernel/change";
 import { sha256 } from "../../kernel/secrets";
 import type { Input } from "../../lifecycle/inputs";
 import { UNREAD } from "../../lifecycle/inputs";
-import { latestPlan } from "../../lifecycle/planning";
+import { approvedPlan, latestPlan, planEdits } from "../../lifecycle/planning";
 import { addNotice } from "../../lifecycle/transcript";
 import type { TurnRun } from "../lease";
 
@@ -120,7 +120,8 @@ export async function writeOpening(
         });
   const followsHalt = turn.cause === "resume" && turn.actor === "system";
   const isTakenUp = (turn.prompt !== "" && !facts.conversationLost) || followsHalt;
-  const plan = turn.sequence === 1 ? null : await latestPlan(tx, task.id);
+  const plan =
+    turn.sequence === 1 ? null : await (turn.kind === "plan" ? latestPlan : approvedPlan)(tx, task.id);
   const shared = {
     briefing,
     plan: ["new", "none"].includes(briefing.conversation) ? plan : null,
@@ -132,7 +133,7 @@ export async function writeOpening(
       !run.suspendedCalls && (isTakenUp || previous?.ending === "crashed" || previous?.ending === "stopped"),
   };
   if (turn.kind === "plan") {
-    const prompt = planPrompt({ ...shared, isRevision: plan !== null });
+    const prompt = planPrompt({ ...shared, isRevision: plan !== null, edits: await planEdits(tx, task.id) });
     return { fresh, prompt, inputs: [...feedback, ...facts.notes], briefing: digest };
   }
   const approvals = ofKind("approval");

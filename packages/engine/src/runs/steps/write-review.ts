@@ -9,7 +9,7 @@ import { storedFlags } from "../../branches/task-flags";
 import type { Change } from "../../kernel/change";
 import type { Task } from "../../kernel/task";
 import { NOTES } from "../../lifecycle/inputs";
-import { latestPlan } from "../../lifecycle/planning";
+import { approvedPlan } from "../../lifecycle/planning";
 import { openReview, reviewsOf } from "../../lifecycle/reviews";
 import { checkView, latestCheck } from "../read-checks";
 import type { Written } from "./write-opening";
@@ -34,7 +34,7 @@ export async function writeReview(change: Change, task: Task, turn: Turn): Promi
     orderBy: { serial: "asc" },
     take: -NOTES_RECALLED,
   });
-  const plan = task.isPlanning ? null : await latestPlan(change.tx, task.id);
+  const plan = await approvedPlan(change.tx, task.id);
   const check = await latestCheck(change.tx, task.id);
   const prompt = reviewPrompt({
     goal: task.goal,
