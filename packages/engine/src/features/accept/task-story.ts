@@ -10,6 +10,7 @@ import { parseTrailers, readHistory, type WholeCommit } from "@lazy/git/history"
 import { adoptionOf } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
 import { subtaskCommits } from "../../branches/own-commits";
+import { withSquashed } from "../../branches/squashed-commits";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { projectMask } from "../../kernel/project-variables";
@@ -120,14 +121,15 @@ async function readWords({ db }: Engine, task: Task) {
   };
 }
 
-/** The task's commits up to `head` that are not reverted, and those of them that landed subtasks. */
+/** The task's commits up to `head` that are not reverted, and those that landed subtasks, even if since squashed. */
 async function readWork(engine: Engine, task: Task, head: string) {
   const { base, formerBases } = branchOf(task);
   const history = await readHistory(repoOf(engine, task.projectId), head, [base, ...formerBases]);
-  const cancelled = cancelledCommits(history.commits);
-  const commits = history.commits.filter(({ sha }) => !cancelled.has(sha));
-  const landed = await subtaskCommits(engine, task, commits);
-  return { commits, ofSubtasks: commits.filter(({ sha }) => landed.has(sha)) };
+  const whole = await withSquashed(engine, task, history.commits);
+  const cancelled = cancelledCommits(whole);
+  const isKept = ({ sha }: WholeCommit) => !cancelled.has(sha);
+  const landed = await subtaskCommits(engine, task, whole.filter(isKept));
+  return { commits: history.commits.filter(isKept), ofSubtasks: whole.filter(({ sha }) => landed.has(sha)) };
 }
 
 function subtaskCodes(commits: WholeCommit[]): string[] {

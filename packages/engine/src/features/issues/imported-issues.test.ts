@@ -155,3 +155,30 @@ test.each(["an accept", "a pull request that is merged on the forge"])(
     expect(closed()).toEqual(["Kept"]);
   },
 );
+
+test("a squash that keeps a secret out of a pull request changes nothing in which issues close", async () => {
+  const { repo, project, at, create, closed, work } = await labelled(["Kept", "Before", "After"]);
+  const secret = "deploy-7Hq2Lw9Xc4Vb";
+  await api.projects.setVariable.mutate({ project, name: "DEPLOY_KEY", value: secret });
+  await create({ cluster: "Pile" });
+  await api.tasks.start.mutate(at("pile"));
+  await turn();
+  for (const task of ["kept", "before", "after"]) {
+    await work(task);
+    await bench.accept(at(task));
+  }
+  await bench.resume(at("pile"), committing({ ".env": secret }));
+  await api.tasks.revert.mutate(at("before"));
+  await bench.resume(at("pile"), committing({ ".env": "none" }));
+  await through(api.tasks.submit.mutate(at("pile")));
+  await settle();
+  expect((await api.tasks.show.query(at("pile"))).commits).toHaveLength(1);
+  expect(repo.pulls[0].body).toContain("Closes #1, Closes #3\n");
+
+  await api.tasks.revert.mutate(at("after"));
+  await hub.poll();
+  await repo.merge("ben", repo.pulls[0].number, "Merge the pile", "merge");
+  await settle();
+  expect(closed()).toEqual(["Kept"]);
+  expect(await repo.git("log", "--all", "--patch")).not.toContain(secret);
+});

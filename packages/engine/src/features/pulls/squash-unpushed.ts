@@ -1,3 +1,4 @@
+import { closedIssues, referOnly } from "@lazy/core/accept/closing-keywords";
 import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { isParked } from "@lazy/core/tasks/statuses";
 import { contains, createCommit } from "@lazy/git/commits";
@@ -7,11 +8,15 @@ import { leakFinder } from "../../branches/find-leaks";
 import { looseWorkOf } from "../../branches/loose-work";
 import { measureBranch } from "../../branches/measure-branch";
 import { lazyCommitter } from "../../branches/signing-key";
+import { recordSquash } from "../../branches/squashed-commits";
 import { publishBranch, taskRef } from "../../branches/task-refs";
 import { SYSTEM } from "../../kernel/access/by";
+import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
+import type { Task } from "../../kernel/task";
 import { changeTask } from "../../lifecycle/change-task";
 import { unseenMessage } from "../accept/landing-message";
+import { issuesAt } from "../accept/task-story";
 import { type BranchContext, withLockedTask } from "./pull-context";
 
 /**
@@ -28,7 +33,7 @@ export async function squashUnpushed(context: BranchContext, copy: string | null
   const head = await createCommit(repo, {
     tree: `${branch.head}^{tree}`,
     parents: hasBase ? pushed : [...pushed, branch.base],
-    message: await unseenMessage(engine, seen),
+    message: await squashMessage(engine, seen),
     author: await engine.db.user.findUniqueOrThrow({ where: { id: seen.ownerId } }),
     ...(await lazyCommitter(engine, context.project)),
     at: seen.updatedAt,
@@ -36,6 +41,7 @@ export async function squashUnpushed(context: BranchContext, copy: string | null
   // If the squash still has the secret, give up, or it would be squashed again and again.
   if ((await (await leakFinder(engine, seen.projectId)).inHistory(head, [branch.base, copy])).length) return;
   await setRef(repo, taskRef(seen.id, "replaced", branch.head), branch.head);
+  await recordSquash(repo, seen, head);
   const measured = await measureBranch(engine, seen.projectId, { ...branch, head }, settings);
 
   await withLockedTask(context, async (change, task) => {
@@ -53,4 +59,15 @@ export async function squashUnpushed(context: BranchContext, copy: string | null
     );
   });
   await publishBranch(engine, seen);
+}
+
+/** A subtask can still be reverted, and this commit would land all the same. So it closes no subtask's issue. */
+async function squashMessage(engine: Engine, task: Task): Promise<string> {
+  const message = await unseenMessage(engine, task);
+  const issues = await issuesAt(engine, task, branchOf(task).head);
+  const deferred = issues.filter((issue) => issue !== task.issue).map((issue) => `#${issue}`);
+  return referOnly(
+    message,
+    closedIssues(message).filter((issue) => !deferred.includes(issue)),
+  );
 }
