@@ -4,15 +4,49 @@ import { nameSome } from "../text/name-some";
 
 // What the columns of Jira's, Linear's, GitHub's and GitLab's exports, and of spreadsheets, are called.
 
+/** These head tables of anything, not only of tasks. */
+export const VAGUE_GOAL_COLUMNS = ["name", "item"];
+
 /** An earlier group wins: Jira has a Summary, and Linear and GitHub a Title. */
 const GOAL_COLUMNS = [
   ["goal"],
   ["summary", "title", "zusammenfassung", "titel", "titre", "résumé", "título", "resumen"],
   ["task", "tasks", "task name", "task title", "issue title", "subject", "todo", "to do", "action item"],
-  ["name", "item", "story", "user story"],
+  [...VAGUE_GOAL_COLUMNS, "story", "user story"],
 ];
 
 export const DESCRIPTION_COLUMNS = ["prompt", "description", "body", "details", "notes"];
+
+/** Other names that tell a header from a row, since a cell seldom holds one. */
+export const USUAL_COLUMNS = [
+  ...DESCRIPTION_COLUMNS,
+  ...["owner", "assignee", "assignees", "assigned to", "who", "responsible", "reporter", "author", "team"],
+  ...[
+    "status",
+    "state",
+    "priority",
+    "type",
+    "issue type",
+    "category",
+    "labels",
+    "tags",
+    "comment",
+    "comments",
+  ],
+  ...[
+    "due",
+    "due date",
+    "deadline",
+    "date",
+    "estimate",
+    "effort",
+    "points",
+    "sprint",
+    "project",
+    "milestone",
+  ],
+  ...["id", "key", "issue key", "number", "url", "link"],
+];
 
 const COLUMNS_NAMED = 40;
 const NAME_CHARS = 100;

@@ -1,23 +1,17 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { LazyError } from "../errors";
+import { LIMITS } from "../limits";
 import { goalColumns } from "./columns";
-
-export type TableChoice = {
-  /** The column of the goals, by its name or its place from 1. */
-  column?: string | undefined;
-  /** False if the first row is a task too. */
-  header?: boolean | undefined;
-};
-
-/** A table's rows that are not empty, with their cells trimmed. */
-export type Records = string[][];
+import { filled, headerIndex, RECORDS_SAMPLED } from "./find-header";
+import { WORD_BULLETS } from "./marks";
+import type { Records, TableChoice } from "./records";
 
 const DELIMITERS = ["\t", ",", ";"];
-const RECORDS_SAMPLED = 50;
 const CHARS_SAMPLED = 100_000;
-const LIST_ITEM = /^([-*+•◦▪]|\d{1,9}[.)]|\[[ xX]\])(\s|$)/;
+const LIST_ITEM = new RegExp(`^([-*+${WORD_BULLETS}]|\\d{1,9}[.)]|\\[[ xX]\\])(\\s|$)`);
 
-const filled = (record: string[]): number => record.filter(Boolean).length;
+/** Parsing stops here, since ragged rows are slow. It leaves room for a title, and a header above every row. */
+const RECORDS_PARSED = RECORDS_SAMPLED + 2 * LIMITS.importRows + 1;
 
 const isMost = (records: Records, test: (record: string[]) => boolean): boolean =>
   2 * records.filter(test).length > records.length;
@@ -37,23 +31,6 @@ function parseRecords(text: string, delimiter: string, to?: number): Records {
   return records.map((record) => record.map((cell) => cell.trim()));
 }
 
-/** The header's place. Rows above it, such as a title, have fewer cells. */
-export function headerIndex(records: Records, { column, header }: TableChoice): number {
-  const sample = records.slice(0, RECORDS_SAMPLED);
-  const counts = sample.map(filled);
-  const widest = Math.max(...counts);
-  const least = Math.min(widest, 2);
-  const named = sample.findIndex(
-    (record, index) =>
-      header !== false &&
-      filled(record) >= least &&
-      counts.slice(0, index).every((count) => count < filled(record) || widest === 1) &&
-      [undefined, column].some((chosen) => goalColumns(record, chosen).length),
-  );
-  if (named >= 0) return named;
-  return counts.findIndex((count) => (header === false ? count >= least : 2 * count > widest));
-}
-
 /** How much the text looks like a table with this delimiter. 0 if it does not. */
 function likeness(sample: Records, delimiter: string, choice: TableChoice): number {
   const [header, ...rows] = sample.slice(headerIndex(sample, choice));
@@ -71,19 +48,26 @@ function likeness(sample: Records, delimiter: string, choice: TableChoice): numb
 }
 
 /** The records of a CSV or of a paste from a spreadsheet. Null if the text is neither. */
-export function findTable(name: string, text: string, choice: TableChoice): Records | null {
+export function findTable(name: string, given: string, choice: TableChoice): Records | null {
+  // A sheet can end in thousands of empty rows, which do not count towards the limit on parsing.
+  const lines = given.split("\n");
+  const text = lines.slice(0, lines.findLastIndex((line) => /[^\s,;]/.test(line)) + 1).join("\n");
   const [best] = DELIMITERS.map((delimiter) => {
     const sample = sampleOf(text.slice(0, CHARS_SAMPLED), delimiter);
     return { delimiter, score: sample.length && likeness(sample, delimiter, choice) };
   }).sort((one, other) => other.score - one.score);
   if (!best?.score) return null;
-  const records = readable(() => parseRecords(text, best.delimiter));
+  const records = readable(() => parseRecords(text, best.delimiter, RECORDS_PARSED));
   if (records instanceof CsvError)
     throw new LazyError(
       "invalid",
       `${name} has a quote that is never closed, after ${records.records} rows. Close it, or export the file again.`,
     );
-  return records;
+  if (records.length < RECORDS_PARSED) return records;
+  throw new LazyError(
+    "invalid",
+    `${name} has more than ${LIMITS.importRows.toLocaleString("en-US")} rows, which is the limit. Import it in parts.`,
+  );
 }
 
 /** The first records, or those before a quote that is never closed. */

@@ -1,7 +1,8 @@
 import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
 import { LazyError } from "../errors";
 import { LIMITS } from "../limits";
-import type { Records } from "./find-table";
+import { withMarkdownBullets } from "./marks";
+import type { Records } from "./records";
 
 /** A block at the top of a document, with its text as written. */
 export type Block = { text: string } & (
@@ -28,16 +29,10 @@ blockParser.block.State = class extends blockParser.block.State {
 
 const MOST_INDENT = 100;
 
-/** The bullets of word processors, and boxes with no bullet, as Markdown's. */
-function withMarkdownBullets(text: string): string {
-  return text
-    .replace(/^[ \t\u00A0]+/gm, (indent) => indent.replaceAll("\u00A0", " "))
-    .replace(
-      /^([ \t]*(?:[-*+] )?)([☐☑☒✅])\uFE0F? ?/gm,
-      (_, start, box) => `${start}[${box === "☐" ? " " : "x"}] `,
-    )
-    .replace(/^([ \t]*)(?:[•◦▪][ \t\u00A0]*|[-*+]\u00A0|(?=\[[ xX]\] ))/gm, "$1- ");
-}
+/** A line such as "Backend:" above a list. */
+export const LABEL = /^[^\n]{1,200}(:|\*\*)$/;
+
+const QUOTE_MARKS = /^ {0,3}(?:> ?){1,20}/gm;
 
 /** Markdown sees no list in one that is indented as a whole. */
 function withListsAtMargin(text: string): string {
@@ -47,6 +42,16 @@ function withListsAtMargin(text: string): string {
 }
 
 export function readBlocks(name: string, markdown: string): Block[] {
+  const hasRows = (blocks: Block[]) => blocks.some(({ kind }) => kind === "list" || kind === "table");
+  const blocks = parseBlocks(name, markdown);
+  const unquoted = markdown.replace(QUOTE_MARKS, "");
+  if (hasRows(blocks) || unquoted === markdown) return blocks;
+  // The only list is a quoted one, as in a reply to a mail.
+  const quoted = parseBlocks(name, unquoted);
+  return hasRows(quoted) ? quoted : blocks;
+}
+
+function parseBlocks(name: string, markdown: string): Block[] {
   const text = withListsAtMargin(withMarkdownBullets(markdown));
   const lines = text.split("\n");
   const textOf = ({ map }: Token) =>
@@ -66,7 +71,39 @@ export function readBlocks(name: string, markdown: string): Block[] {
       if (token.type === "inline") last.records.at(-1)?.push(token.content);
     }
   }
-  return blocks;
+  return blocks.flatMap((block, at) => withLabelsApart(block, blocks[at + 1]?.kind === "list"));
+}
+
+/** With no blank line above it, Markdown takes a label for the last line of the item or paragraph before. */
+function withLabelsApart(block: Block, isBeforeList: boolean): Block[] {
+  if (block.kind === "prose" && isBeforeList) {
+    const [text, label] = splitLabel(block.text);
+    // A sentence that was wrapped goes on in lower case.
+    return label && !/^\p{Ll}/u.test(label)
+      ? [text, label].map((part) => ({ kind: "prose", text: part }))
+      : [block];
+  }
+  if (block.kind !== "list") return [block];
+  const parts: Block[] = [];
+  let items: string[] = [];
+  block.items.forEach((item, at) => {
+    const isLast = at === block.items.length - 1;
+    const [text, label] = isLast && !isBeforeList ? [item, ""] : splitLabel(item);
+    items.push(text);
+    if (!label && !isLast) return;
+    parts.push({ kind: "list", text: items.join("\n"), items });
+    if (label) parts.push({ kind: "prose", text: label });
+    items = [];
+  });
+  return parts;
+}
+
+function splitLabel(text: string): [before: string, label: string] {
+  const at = text.lastIndexOf("\n");
+  const last = text.slice(at + 1);
+  return at > 0 && /^[^\s>]/.test(last) && LABEL.test(last)
+    ? [text.slice(0, at).trimEnd(), last]
+    : [text, ""];
 }
 
 function openBlock({ type, tag }: Token, text: string): Block {

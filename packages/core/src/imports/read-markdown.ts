@@ -3,10 +3,13 @@ import { joinSections } from "../prompts/briefing";
 import { listContext } from "../prompts/import-prompts";
 import { plural } from "../text/plural";
 import { goalColumns } from "./columns";
-import { singleColumn, type TableChoice } from "./find-table";
-import { type Block, plainLine, readBlocks } from "./markdown-blocks";
+import { singleColumn } from "./find-table";
+import { type Block, LABEL, plainLine, readBlocks } from "./markdown-blocks";
+import { BOX, readMarks } from "./marks";
 import { readTable } from "./read-table";
+import type { TableChoice } from "./records";
 import { assertFewEnough, leftOutNote, makeRow, makeRows, type Row, type Source } from "./rows";
+import { namedTable, outranksLists, type Table } from "./task-table";
 
 /** A heading, with the text under it that is no item. The document itself is level 0. */
 type Section = { level: number; texts: string[]; hasItems: boolean };
@@ -18,31 +21,53 @@ type Item = { text: string; around: Section[]; label: string };
 const TITLE_LINES = 2;
 
 const MARKER = /^\s*(?:[-*+]|\d{1,9}[.)])\s*/;
-const BOX = /^\[( ?|[xX✓✔])\](?:\s+|$)/;
-const LABEL = /^[^\n]{1,200}(:|\*\*)$/;
 
 export function readMarkdown(name: string, text: string, choice: TableChoice): Source {
   const all = readBlocks(name, text);
   const blocks = all.filter(({ kind }) => kind !== "comment");
   const comments = all.flatMap((block) => (block.kind === "comment" ? block.text : []));
   const notes = comments.length ? [leftOutNote("What is commented out", comments.join(" "))] : [];
-  const source = blocks.some(({ kind }) => kind === "list")
-    ? readList(name, blocks)
-    : readWithoutList(name, blocks, text, choice);
+  const source = readTasks(name, blocks, text, choice);
   return { ...source, notes: [...source.notes, ...notes] };
 }
 
-function readWithoutList(name: string, blocks: Block[], text: string, choice: TableChoice): Source {
-  const tables = blocks.filter((block) => block.kind === "table");
-  const [first] = tables;
-  if (first) {
-    const header = String(first.records[0]);
-    const isAlike = (block: Block) => block.kind === "table" && String(block.records[0]) === header;
-    const records = tables.filter(isAlike).flatMap((table) => table.records);
-    const context = listContext(blocks.flatMap((block) => (isAlike(block) ? [] : block.text)));
-    const filled = records.filter((record) => record.some(Boolean));
-    return readTable(name, filled, choice, context);
+function readTasks(name: string, blocks: Block[], text: string, choice: TableChoice): Source {
+  const named = namedTable(blocks, choice.column);
+  if (!blocks.some(({ kind }) => kind === "list")) {
+    const table = named ?? blocks.find((block) => block.kind === "table");
+    return table ? readTables(name, table, blocks, choice) : readLines(name, blocks, text, choice);
   }
+  if (!named)
+    return isColumnWithBoxes(text) ? readTable(name, singleColumn(text), choice) : readList(name, blocks);
+  const isTable = choice.column !== undefined || outranksLists(named, blocks);
+  const source = isTable ? readTables(name, named, blocks, choice) : readList(name, blocks);
+  const note = isTable
+    ? "The tasks are the table's rows. The list makes none, and goes into their prompts."
+    : "The tasks are the list's items. The table makes none, and goes into their prompts.";
+  return { ...source, notes: [...source.notes, note] };
+}
+
+/** One column of a sheet, where only some cells have a box. In a list, the others would be text under those. */
+function isColumnWithBoxes(text: string): boolean {
+  const [header = "", ...cells] = text.trim().split(/\n+/);
+  const isCell = (line: string) => /^([\p{L}"]|\[[ xX]\] |[☐☑☒✅])/u.test(line) && !LABEL.test(line);
+  return (
+    goalColumns([header]).length > 0 && cells.every(isCell) && cells.some((line) => /^[\p{L}"]/u.test(line))
+  );
+}
+
+/** The rows of all the tables that have the header of `first`. */
+function readTables(name: string, first: Table, blocks: Block[], choice: TableChoice): Source {
+  const header = String(first.records[0]);
+  const isAlike = (block: Block): block is Table =>
+    block.kind === "table" && String(block.records[0]) === header;
+  const records = blocks.filter(isAlike).flatMap((table) => table.records);
+  const context = listContext(blocks.flatMap((block) => (isAlike(block) ? [] : block.text)));
+  const filled = records.filter((record) => record.some(Boolean));
+  return readTable(name, filled, choice, context);
+}
+
+function readLines(name: string, blocks: Block[], text: string, choice: TableChoice): Source {
   const records = singleColumn(text);
   if (records.slice(0, TITLE_LINES + 1).some((record) => goalColumns(record, choice.column).length))
     return readTable(name, records, choice);
@@ -93,23 +118,15 @@ function readItem({ text, around, label }: Item, number: number): Row {
   // A sentence that was wrapped goes on in lower case.
   const wrapped = rest.findIndex((line) => !/^\s+(?!https?:)\p{Ll}/u.test(line));
   const continued = rest.splice(0, wrapped < 0 ? rest.length : wrapped).map((line) => line.trim());
-  const written = [opening.replace(BOX, ""), ...continued].join(" ").trim();
+  const { text: written, done } = readMarks([opening, ...continued].join(" "));
   const title = written.length > 10 * LIMITS.goalChars ? written : plainLine(written);
   const under = dedent(rest);
-  const isTicked = Boolean(BOX.exec(opening)?.[1]?.trim());
-  const isStruck = /^~~[^~]+~~$/.test(written);
   const unticked = under.match(/^[ \t]*[-*+] \[ \]/gm)?.length;
   return makeRow({
     number,
     title,
-    skip:
-      isTicked || isStruck
-        ? { reason: "done", message: isTicked ? "The list has it ticked off." : "It is struck out." }
-        : null,
-    notes:
-      (isTicked || isStruck) && unticked
-        ? [`That also skips ${plural(unticked, "unticked item")} under it.`]
-        : [],
+    skip: done ? { reason: "done", message: done } : null,
+    notes: done && unticked ? [`That also skips ${plural(unticked, "unticked item")} under it.`] : [],
     prompt: (wholeTitle) =>
       joinSections([
         // The goal has lost the addresses of its links.

@@ -1,5 +1,5 @@
 import { LazyError } from "../errors";
-import { withoutInvisible } from "../forge/outside-text";
+import { visibleText, withoutInvisible } from "../forge/outside-text";
 import { LIMITS } from "../limits";
 import { joinSections } from "../prompts/briefing";
 import { trackerPrompt } from "../prompts/import-prompts";
@@ -13,7 +13,9 @@ import {
   goalColumns,
   unnamedColumn,
 } from "./columns";
-import { headerIndex, type Records, type TableChoice } from "./find-table";
+import { headerIndex } from "./find-header";
+import { readCellMarks } from "./marks";
+import type { Records, TableChoice } from "./records";
 import { assertFewEnough, leftOutNote, makeRow, makeRows, type Row, type Source } from "./rows";
 import { trackerRef, whyDone } from "./tracker-fields";
 
@@ -54,22 +56,32 @@ export function readTable(name: string, records: Records, choice: TableChoice, c
   };
 }
 
-function readRow({ names, keys, goal }: Columns, cells: string[], number: number, context: string): Row {
-  const field = (key: string) => cells[keys.indexOf(key)] ?? "";
-  const [ref, done] = [trackerRef(field), whyDone(field)];
+function readRow({ names, keys, goal }: Columns, given: string[], number: number, context: string): Row {
+  const field = (key: string) => given[keys.indexOf(key)] ?? "";
+  const ref = trackerRef(field, keys);
+  // Cell by cell, so that a comment which is never closed takes no other cell with it.
+  const cells = ref ? given.map(visibleText) : given;
   const described = keys.findIndex((key, index) => index !== goal && DESCRIPTION_COLUMNS.includes(key));
   const others = cells.flatMap((cell, index) =>
     cell && index !== goal && index !== described
       ? `- ${names[index] ?? unnamedColumn(index)}: ${cell.replaceAll("\n", "\n  ")}`
       : [],
   );
-  const [title = "", ...more] = withoutInvisible(cells[goal] ?? "").split("\n");
-  const details = [more.join("\n").trim(), cells[described] ?? "", others.join("\n")];
+  const [line = "", ...lines] = withoutInvisible(given[goal] ?? "").split("\n");
+  const more = ref ? visibleText(lines.join("\n")) : lines.join("\n").trim();
+  // A tracker shows a title as it is, and has a status for what is done.
+  const { text: title, done: marked } = ref ? { text: line, done: null } : readCellMarks(line);
+  const done = whyDone(field) ?? marked;
+  const hasComment = ref && given.some((cell, index) => index !== goal && cell.includes("<!--"));
+  const details = [more, cells[described] ?? "", others.join("\n")];
   return makeRow({
     number,
     title,
     ref,
-    notes: title ? [] : [leftOutNote("Its text", oneLine(cells.join(" ")))],
+    notes: [
+      ...(title ? [] : [leftOutNote("Its text", oneLine(cells.join(" ")))]),
+      ...(hasComment ? ["Its HTML comments are left out."] : []),
+    ],
     skip: done ? { reason: "done", message: done } : null,
     prompt(wholeTitle) {
       const text = joinSections([wholeTitle, ...details]);

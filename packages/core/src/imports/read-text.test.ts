@@ -35,6 +35,22 @@ test.each([
     "a title above the header",
     'Tasks,\nExported 1 May,\n,\nTitle,Who\nFix login,Al\n"Add export, in CSV",Bo',
   ],
+  ...[
+    "Name:,Sprint 12\n\nSummary,Owner,Notes",
+    "Title,Sprint 12,\nOwner,Ann,\n,,\nTask,Owner,Notes",
+    "Title,Sprint 12,\nOwner,Ann,\n,,\nTask,Wer,Wann",
+    "Title,Sprint 12\nLead,Ann\nTask,Owner",
+    "Title,Apollo\nTask,Done",
+    "Sprint 12, week 3\nTask,Owner",
+    "Project:,Apollo\nOwner:,Ann\n\nTask,Owner",
+    "Project:,Apollo,Owner:,Ann\nTask,Wer",
+  ].map((top) => [JSON.stringify(top), `${top}\nFix login,Al\n"Add export, in CSV",Bo`]),
+  ["a title above one column", 'Tasks\nTitle\nFix login\n"Add export, in CSV"'],
+  ["front matter", "---\ntags:\n  - work\n  - q1\n---\n- Fix login\n- Add export, in CSV"],
+  ["front matter above bare lines", "---\nTitle: Week, 3\ntags:\n- work\n---\nFix login\nAdd export, in CSV"],
+  ["rules around a part", "---\nWeb:\n- Fix login\n---\n- Add export, in CSV"],
+  ["long dashes", "– Fix login\n  – It loops, at times\n—\tAdd export, in CSV\n  - With a header"],
+  ["quote marks", "Ann wrote:\n> - Fix login\n>   - It loops\n> - Add export, in CSV"],
   ["a repeated header", 'Title,Who\nFix login,Al\n\uFEFFTitle,Who\n"Add export, in CSV",Bo'],
 ])("a list with %s reads like a clean one, in any encoding", (_, text) => {
   const crlf = `\uFEFF${text.replaceAll("\n", "\r\n")}`;
@@ -88,6 +104,88 @@ test("a ticked or struck item is skipped, and says what it takes with it", () =>
   ]);
   expect(rows[0].notes).toEqual(["That also skips 1 unticked item under it."]);
 });
+
+test.each([
+  ["Task,Owner\nTitle,Al\nFix login,Bo", ["Title", "Fix login"]],
+  ["Task,Wer\nFix login,Al\nTitle,Bo,late\nName,Cy", ["Fix login", "Title", "Name"]],
+  ["Task,Wer\nFix login,\nTitle,Done", ["Fix login", "Title"]],
+  ["Summary,Art\nFix login,Bug\nTitle,Task", ["Fix login", "Title"]],
+  ["Task\nFix login\nTitle\nAdd export", ["Fix login", "Title", "Add export"]],
+])("a row that holds a column's name is a task in %j", (text, expected) => {
+  expect(goals(text)).toEqual(expected);
+});
+
+test("a label needs no blank line above it", () => {
+  const says = "The list that this task is from says:\n\n> Be brief.\n>\n> ";
+  expect(prompts("Be brief.\nBackend:\n- a\n- b\n  - under\nFrontend:\n- c\n**Docs**\n1. d")).toEqual([
+    `${says}Backend:`,
+    `- under\n\n${says}Backend:`,
+    `${says}Frontend:`,
+    `${says}**Docs**`,
+  ]);
+  expect(prompts("- a\n  Steps:\n  - one\n- b\nSee:")).toEqual(["Steps:\n- one", "See:"]);
+});
+
+test.each([
+  "| Task | Done |\n| - | - |\n| Old | [x] |\n| New | [ ] |",
+  "| Task | Status |\n| - | - |\n| Old | - [X] |\n| New | - [ ] |",
+  "| | Task |\n| - | - |\n| [x] | Old |\n| [ ] | New |",
+  "Task,Owner\n[x] Old,Al\n[ ] New,Bo",
+  "Task,Owner\n☑ Old,Al\n- [ ] New,Bo",
+  "Task\n[x] Old\nNew",
+  "> - [x] Old\n> - [ ] New",
+  "> > • ☑ Old\n> > • ☐ New",
+])("the tick counts in %j", (text) => {
+  expect(goals(text)).toEqual(["done: Old", "New"]);
+});
+
+test("of a table and a list, one holds the tasks, and the preview says which", () => {
+  const table = (name) => `| ${name} | Owner |\n| - | - |\n| Fix login | Al |`;
+  for (const text of [
+    `${table("Task")}\n\nNotes:\n- be careful`,
+    `${table("Task")}\n\n- be careful`,
+    `## Rules\n- be careful\n\n${table("Name")}`,
+  ])
+    expect(read(text)).toMatchObject({
+      rows: [{ goal: "Fix login", prompt: expect.stringContaining("> - be careful") }],
+      notes: [expect.stringContaining("The list makes none")],
+    });
+  for (const text of [`${table("Name")}\n\n- Add export`, `${table("Title")}\n\n- [ ] Add export`]) {
+    expect(read(text)).toMatchObject({
+      rows: [{ goal: "Add export", prompt: expect.stringContaining("| Fix login |") }],
+      notes: [expect.stringContaining("The table makes none")],
+    });
+    expect(goals(text, { column: "Owner" })).toEqual(["Al"]);
+  }
+});
+
+test("the preview says that front matter is left out", () => {
+  expect(read("---\ntags: [a, b]\n---\n- One").notes).toEqual(["The front matter is left out: tags: [a, b]"]);
+});
+
+test.each([
+  ["", "", "#7"],
+  [",url", ",https://example.test/a/b/issues/7", "https://example.test/a/b/issues/7"],
+  [
+    ",url,html_url",
+    ",https://api.example.test/repos/a/b/issues/7,https://example.test/a/b/issues/7",
+    "https://example.test/a/b/issues/7",
+  ],
+])(
+  "GitHub's export with number,title,body,state%s is outside text, without what it hides",
+  (names, cells, ref) => {
+    const [row] = read(
+      `number,title,body,state${names}\n7,[X] Crash,Seen<!-- hidden --> it<!-- hidden,open${cells}`,
+    ).rows;
+    expect(row).toMatchObject({
+      goal: "[X] Crash",
+      ref,
+      skip: null,
+      notes: ["Its HTML comments are left out."],
+    });
+    expect(row.prompt).toMatch(/outside text.*```text\nSeen it\n\n- number: 7\n- state: open\n/s);
+  },
+);
 
 test("a goal that is too long is cut, and is whole in the prompt", () => {
   const long = "word ".repeat(101).trim();
@@ -153,6 +251,8 @@ test.each(
   [
     ["- Task\n".repeat(1001), "week.txt has 1,001 items, and the limit is 1,000."],
     [`Title,Who\n${"Task,Al\n".repeat(1001)}`, "week.txt has 1,001 rows, and the limit is 1,000."],
+    // The parser never gets to the open quote.
+    [`Title,Who\n${"Task,Al,x\n".repeat(3000)}"`, "week.txt has more than 1,000 rows, which is the limit."],
     ["a".repeat(LIMITS.importBytes + 1), "week.txt is over the limit of 4 MB."],
     ["\n".repeat(LIMITS.importLines), "week.txt has more than 100,000 lines"],
     [`Title,Who${",".repeat(LIMITS.importColumns)}\nOne,Two`, "week.txt has more than 2,000 columns"],

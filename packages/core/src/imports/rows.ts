@@ -6,7 +6,7 @@ import type { ImportPreview, ImportRow, Skip } from "./views";
 
 /** A row as its source has it, before it is compared with the project's tasks. */
 export type Row = Omit<ImportRow, "id" | "earlier"> & {
-  /** Its key in a tracker, such as `PROJ-12`, or its address there. */
+  /** Its key in a tracker, such as `PROJ-12` or `#12`, or its address there. */
   ref: string | null;
 };
 

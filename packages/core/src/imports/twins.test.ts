@@ -69,6 +69,12 @@ test("a row can be imported again once, but not while its issue has an open task
   ]);
 });
 
+test("a number with no address meets the issue of that number, and can be imported all the same", () => {
+  const [rows, tasks] = [[row("New", { ref: "#3" })], [task("a", "Old", { issue: 3 })]];
+  expect(outcomes(rows, tasks)).toEqual(["It is already a."]);
+  expect(outcomes(rows, tasks, ["a"])).toEqual(["new"]);
+});
+
 test("rows with one goal are two tasks if their text differs, and one if not", () => {
   const rows = [row("Test", { id: "web" }), row("Test", { id: "api" }), row("Test", { id: "web" })];
   expect(outcomes(rows, [task("a", "Test", { importedDigest: "api" })])).toEqual([

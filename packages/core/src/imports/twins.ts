@@ -126,7 +126,9 @@ export function planRows(rows: Identified[], tasks: Candidate[], again: string[]
       return { ...row, earlier: null, notes: [...row.notes, ...hint] };
     }
     const { id, code, goal, status } = task;
-    const may_repeat = isFinished(status) || !refOfRow(row) || refOfRow(row) !== refOfTask(task);
+    // A number with no address may be that of another repository's issue.
+    const isSameIssue = refOfRow(row) && refOfRow(row) === refOfTask(task) && !row.ref?.startsWith("#");
+    const may_repeat = isFinished(status) || !isSameIssue;
     const skip = may_repeat && repeated.has(code) ? null : whyTwin(task);
     return { ...row, skip, earlier: { id, code, goal, status, may_repeat } };
   });
