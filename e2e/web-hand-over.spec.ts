@@ -92,9 +92,13 @@ test("a list of twenty with a screenshot is planned, corrected and approved, and
     await saveScreenshots(page, "week-plan");
   });
 
-  await test.step("approve, although the reply is lost", async () => {
+  await test.step("approve with a remark, although the reply is lost", async () => {
     await page.route("**/*tasks.unblock*", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await task.feedback.fill("The cart matters most.");
     await button(page, "Approve plan").click();
+    await saveScreenshots(page, "week-approve");
+    await button(page, "Approve and send").click();
+    await expect(task.feedback).toHaveValue("");
     await expect(button(other, "Stop")).toBeVisible();
     await expect(button(other, "Approve plan")).toBeHidden();
     await other.close();
@@ -107,7 +111,7 @@ test("a list of twenty with a screenshot is planned, corrected and approved, and
     await expect(page.getByRole("region", { name: "Evidence" })).toContainText(/check passed/i);
     await saveScreenshots(page, "week-done");
     expect(await api.tasks.show.query({ project, task: "this-week" })).toMatchObject({
-      turns: [{ kind: "plan" }, { kind: "work", ending: "final" }],
+      turns: [{ kind: "plan" }, { kind: "work", ending: "final", feedback: "The cart matters most." }],
       cluster_progress: { accepted: 19, total: 19, closed: 1 },
       evidence: { check: { state: "passed", output: expect.stringContaining("19 pieces") } },
     });

@@ -62,9 +62,11 @@ export type NewTaskOptions = AgentOptions &
   AttachOptions &
   PromptOptions & { goal: string; parent?: string; tag?: string[]; plan?: boolean };
 
+export const GOAL_OPTION = ["--goal <goal>", "what is to be done, in one line"] as const;
+
+/** All but the goal, which an edit does not require. */
 export function withNewTaskOptions(command: Command, parentHelp: string): Command {
-  const goal = command.requiredOption("--goal <goal>", "what is to be done, in one line");
-  return withReviewOptions(withAgentOptions(withPromptOptions(goal)))
+  return withReviewOptions(withAgentOptions(withPromptOptions(command)))
     .option("--parent <parent>", parentHelp)
     .option("--tag <tag>", "a tag; repeat it for more", repeated)
     .addOption(planOption())

@@ -3,14 +3,22 @@ import { failureOf, invalid } from "../failure";
 import { keepingText } from "../input/keep-text";
 import { readText } from "../input/read-text";
 import { uploadFiles } from "../input/upload-files";
-import { examples, followOption, type NewTaskOptions, reviewChoice, withNewTaskOptions } from "../options";
+import {
+  examples,
+  followOption,
+  GOAL_OPTION,
+  type NewTaskOptions,
+  reviewChoice,
+  withNewTaskOptions,
+} from "../options";
 import { reportTurn } from "../server/follow-task";
 import { openSession } from "../session";
 
 type Options = NewTaskOptions & { start?: boolean; follow?: boolean };
 
 export function create(parent: Command): void {
-  withNewTaskOptions(parent.command("create"), "make it a subtask of this task, or base it on this branch")
+  const goal = parent.command("create").requiredOption(...GOAL_OPTION);
+  withNewTaskOptions(goal, "make it a subtask of this task, or base it on this branch")
     .description("create a task")
     .option("--start", "start it at once")
     .addOption(followOption())

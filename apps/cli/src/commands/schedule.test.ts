@@ -42,6 +42,22 @@ test("a schedule is made in this machine's zone and run by hand, and its plan is
     "--plan",
   ]);
   expect(made.stdout).toMatch(/^deps: At 05:00, only on Monday \(Asia\/Tokyo\)\.\nNext: \S+ 05:00,/);
+  await lazy([
+    "schedule",
+    "edit",
+    "deps",
+    "--prompt",
+    "Details",
+    "--timezone",
+    "Europe/Berlin",
+    "--tag",
+    "night",
+  ]);
+  expect(await json("schedule", "edit", "deps", "--cron", "0 6 * * mon")).toMatchObject({
+    timezone: "Europe/Berlin",
+    task: { goal: "Update", prompt: "Details", plan: true, tags: ["night"] },
+  });
+  expect((await lazy(["schedule", "show", "deps"])).stdout).toMatch(/At 06:00.*plan +true.*Details/s);
   const { code } = await json("schedule", "run", "deps");
 
   const early = await lazy(["unblock", code, "-m", "Only patches"]);
@@ -50,7 +66,8 @@ test("a schedule is made in this machine's zone and run by hand, and its plan is
   expect((await lazy(["show", code])).stdout).toMatch(/plan ready.*Schedule +deps.*Approve the plan/s);
   await lazy(["unblock", code, "--draft"]);
   await (await takeTurn(server)).run.finish("The patches.");
-  expect((await json("unblock", code)).turns.map(({ kind, feedback }) => [kind, feedback])).toEqual([
+  expect((await lazy(["unblock", code])).stderr).toContain("The plan is approved");
+  expect((await json("show", code)).turns.map(({ kind, feedback }) => [kind, feedback])).toEqual([
     ["plan", null],
     ["plan", "Only patches"],
     ["work", null],

@@ -1,19 +1,45 @@
-import { clockTime } from "@lazy/core/schedules/cron";
-import type { ScheduleRunView, ScheduleView } from "@lazy/core/schedules/views";
-import { oneLine } from "@lazy/core/text/harmless";
+import type { ScheduleView } from "@lazy/core/schedules/views";
 import type { Command } from "commander";
 import { keepingText } from "../input/keep-text";
 import { readText } from "../input/read-text";
 import { uploadFiles } from "../input/upload-files";
-import { examples, followOption, type NewTaskOptions, reviewChoice, withNewTaskOptions } from "../options";
-import { table } from "../output/table";
-import { statusOf } from "../output/task-lines";
+import {
+  examples,
+  followOption,
+  GOAL_OPTION,
+  type NewTaskOptions,
+  repeated,
+  reviewChoice,
+  withNewTaskOptions,
+} from "../options";
+import { describeTimes, listLines, scheduleLines } from "../output/schedule-lines";
 import { reportTurn } from "../server/follow-task";
-import { openSession } from "../session";
+import { openSession, type Session } from "../session";
 
-type Options = NewTaskOptions & { cron: string; timezone?: string; replace?: boolean };
+type Options = NewTaskOptions & { cron: string; timezone?: string; detach?: string[] };
 
 const NAME = ["<name>", "the schedule's name"] as const;
+const CRON = ["--cron <expression>", "minute, hour, day of month, month and day of week, in quotes"] as const;
+const BRANCH_HELP = "base each task on this branch";
+
+/** Sends what the options say. The prompt is kept if that fails. */
+async function sendOrder<Given extends Partial<Options>>(
+  command: Command,
+  { file, attach, tag: tags, ...fields }: Given,
+  send: (
+    api: Session["api"],
+    order: Omit<Given, "file" | "attach" | "tag"> & { project: string },
+  ) => Promise<ScheduleView>,
+): Promise<void> {
+  const prompt = file === undefined ? fields.prompt : await readText(file);
+  const saved = await keepingText("prompt", prompt, async () => {
+    const session = openSession(command);
+    const attachments = await uploadFiles(session, attach);
+    const project = await session.project();
+    return send(session.api, { ...fields, ...reviewChoice(fields), project, prompt, tags, attachments });
+  });
+  openSession(command).answer(saved, [...describeTimes(saved), `It runs as ${saved.owner}.`, saved.url]);
+}
 
 export function schedule(parent: Command): void {
   const group = parent
@@ -32,20 +58,40 @@ export function schedule(parent: Command): void {
     .command("create")
     .description("make a schedule, whose runs are your own starts")
     .argument(...NAME)
-    .requiredOption("--cron <expression>", "minute, hour, day of month, month and day of week, in quotes")
-    .option("--timezone <zone>", "such as Europe/Berlin (default: this machine's)");
-  withNewTaskOptions(create, "base each task on this branch")
-    .option("--replace", "replace the schedule of this name, and keep its runs")
-    .action(async (name: string, { file, attach, tag: tags, ...fields }: Options, command: Command) => {
-      const prompt = file === undefined ? fields.prompt : await readText(file);
-      const { timezone = Intl.DateTimeFormat().resolvedOptions().timeZone } = fields;
-      const saved = await keepingText("prompt", prompt, async () => {
-        const session = openSession(command);
-        const attachments = await uploadFiles(session, attach);
-        const order = { ...fields, ...reviewChoice(fields), name, timezone, prompt, tags };
-        return session.api.schedules.save.mutate({ ...order, attachments, project: await session.project() });
-      });
-      openSession(command).answer(saved, [...describeTimes(saved), saved.url]);
+    .requiredOption(...CRON)
+    .option("--timezone <zone>", "such as Europe/Berlin (default: this machine's)")
+    .requiredOption(...GOAL_OPTION);
+  withNewTaskOptions(create, BRANCH_HELP).action((name: string, options: Options, command: Command) => {
+    const { timezone = Intl.DateTimeFormat().resolvedOptions().timeZone } = options;
+    return sendOrder(command, options, (api, order) =>
+      api.schedules.save.mutate({ ...order, name, timezone }),
+    );
+  });
+
+  const edit = group
+    .command("edit")
+    .description("change only what you give, and make the schedule yours")
+    .argument(...NAME)
+    .option(...CRON)
+    .option("--timezone <zone>", "such as Europe/Berlin")
+    .option(...GOAL_OPTION);
+  withNewTaskOptions(edit, BRANCH_HELP)
+    .option("--no-plan", "let each run begin with the work")
+    .option("--detach <name>", "remove an attachment; repeat it for more", repeated)
+    .action((name: string, { detach, ...options }: Partial<Options>, command: Command) =>
+      sendOrder(command, options, (api, order) =>
+        api.schedules.edit.mutate({ ...order, name, remove_attachments: detach }),
+      ),
+    );
+
+  group
+    .command("show")
+    .description("show a schedule with its prompt and its last runs")
+    .argument(...NAME)
+    .action(async (name: string, _: unknown, command: Command) => {
+      const session = openSession(command);
+      const found = await session.api.schedules.show.query({ project: await session.project(), name });
+      session.answer(found, scheduleLines(found));
     });
 
   group
@@ -95,30 +141,4 @@ export function schedule(parent: Command): void {
       await session.api.schedules.delete.mutate({ project: await session.project(), name });
       session.answer({ name, deleted: true }, [`Deleted the schedule ${name}. Its tasks stay.`]);
     });
-}
-
-function describeTimes({ name, when, timezone, paused, next_runs }: ScheduleView): string[] {
-  if (paused) return [`${name} is paused. Go on with \`lazy schedule resume ${name}\`.`];
-  const next = next_runs.map((at) => clockTime(new Date(at), timezone));
-  return [`${name}: ${when} (${timezone}).`, `Next: ${next.join(", ")}.`];
-}
-
-function describeRun({ outcome, task, quiet }: ScheduleRunView): string {
-  return task ? `${task.code}: ${quiet ? "nothing to do" : statusOf(task).text}` : outcome;
-}
-
-function listLines(all: ScheduleView[]): string[] {
-  const rows = all.map(({ name, cron, timezone, next_runs: [next], runs: [last], owner, task }) => [
-    name,
-    `${cron} (${timezone})`,
-    next ? clockTime(new Date(next), timezone) : "paused",
-    last ? describeRun(last) : "",
-    owner,
-    task.goal,
-  ]);
-  const notices = all.flatMap(({ name, problem, runs: [last] }) => {
-    const notice = problem ?? (last?.reason && `Its last run made no task. ${last.reason}`);
-    return notice ? oneLine(`${name}: ${notice}`) : [];
-  });
-  return [...table(["NAME", "WHEN", "NEXT RUN", "LAST RUN", "OWNER", "GOAL"], rows), ...notices];
 }

@@ -9,6 +9,7 @@ import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import { nameSome } from "@lazy/core/text/name-some";
 import { plural } from "@lazy/core/text/plural";
+import { endsPlanning } from "@lazy/core/turns/planning";
 import { allInput, describeCost, describeShare, type Usage } from "@lazy/core/turns/usage";
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
@@ -86,7 +87,7 @@ function describeTask(task: TaskView): string[] {
     ...section("Flags", task.evidence.flags.map(describeFlag).join("\n")),
     ...section("Prompt", task.prompt),
     ...attachmentLines(task.attachments),
-    ...task.turns.flatMap(describeTurn),
+    ...task.turns.flatMap((turn) => describeTurn(turn, endsPlanning(task.turns, turn))),
     ...section("Walkthrough", task.evidence.walkthrough.map(describeGroup).join("\n")),
     ...section("Commits", commits.join("\n")),
     ...fileLines(task.evidence.files),
@@ -102,7 +103,10 @@ function describeTask(task: TaskView): string[] {
     ...journalLines(task.journal),
     ...task.drafts.flatMap((draft) => section("Your draft, not sent", withFileNames(draft))),
     ...section("In the way of an accept", obstacles.map(({ message }) => message).join("\n")),
-    ...section("Before you accept", task.accept_warnings.map(({ message }) => message).join("\n")),
+    ...section(
+      "Before you accept",
+      (task.planning ? [] : task.accept_warnings).map(({ message }) => message).join("\n"),
+    ),
     ...section(task.rejected ? "Rejected because" : "Closed because", task.close_reason),
     ...(next.length ? ["", ...next] : []),
   ];
@@ -145,12 +149,12 @@ function describeUsage(usage: Usage): string {
   ].join(", ");
 }
 
-function describeTurn(turn: TurnView): string[] {
+function describeTurn(turn: TurnView, beganWork: boolean): string[] {
   const ending = turn.kind !== "work" && turn.ending === "undeclared" ? "done" : (turn.ending ?? "under way");
   const cause = turn.cause === "crash" ? "resume" : turn.cause.replace("_", " ");
   const about = [
     ending.replace("_", " "),
-    `${cause} by ${turn.started_by}`,
+    `${beganWork ? "approved" : cause} by ${turn.started_by}`,
     describeUsage(turn.usage) || [],
     turn.ran_on ? `on ${turn.ran_on}` : [],
     turn.key_of ? `on the key of ${turn.key_of}` : [],

@@ -1,3 +1,4 @@
+import { endsPlanning } from "@lazy/core/turns/planning";
 import type { Command } from "commander";
 import { sendTurnMessage } from "../input/send-message";
 import {
@@ -10,6 +11,7 @@ import {
   withAgentOptions,
   withMessageOptions,
 } from "../options";
+import { printNote } from "../output/print";
 import { reportTurn } from "../server/follow-task";
 import { openSession } from "../session";
 
@@ -54,6 +56,11 @@ export function unblock(parent: Command): void {
               plan: plan ?? name.plan,
             }),
         );
+        if (task.planning && !plan) printNote("This is another plan turn, and approves nothing.");
+        if (endsPlanning(task.turns, task.turns.at(-1)))
+          printNote(
+            `${plan === false ? "The work begins" : "The plan is approved, and the work begins"}. To halt it: lazy stop ${task.code}`,
+          );
         await reportTurn(openSession(command), task, follow);
       },
     );

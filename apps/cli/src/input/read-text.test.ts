@@ -71,6 +71,7 @@ const WITH_FILE = {
   "raised acknowledge": ["item"],
   "raised promote": ["item"],
   "raised dismiss": ["item"],
+  "schedule edit": ["nightly"],
   "schedule create": ["nightly", "--cron", "@daily", "--goal", "Work"],
 };
 

@@ -58,7 +58,7 @@ export async function sendTurnMessage<Sent>(
         task.comments.some((note) => note.delivered_in_turn === null) ||
         task.reviews.length > 0 ||
         isFailing(task.check);
-      const mayApprove = kind === "work" && (task.plan_ready || command.opts().plan === false);
+      const mayApprove = kind === "work" && task.planning;
       if (mayApprove || (kind !== "ask" && mayWait)) return send(session, name, "");
       throw noMessage(what);
     }

@@ -5,7 +5,7 @@ import { CheckBox, OUTCOMES } from "./check-bars";
 export const BARS = {
   work: { name: "Work", look: "bg-accent" },
   review: { name: "Review", look: "bg-warn" },
-  other: { name: "Question or sync", look: "bg-faint" },
+  other: { name: "Plan, question or sync", look: "bg-faint" },
   broken: { name: "Crashed or failed", look: "bg-bad" },
 };
 export const ACCEPT = "size-2.5 rotate-45 rounded-xs bg-good ring-2 ring-panel";

@@ -2,6 +2,7 @@ import type { ScheduleView } from "@lazy/core/schedules/views";
 import { useMutation } from "@tanstack/react-query";
 import { Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
+import { AttachmentTile } from "@/attachments/attachment-tile";
 import { useTRPC, useTRPCClient } from "@/client/trpc";
 import { useDraft } from "@/client/use-draft";
 import { useSend } from "@/client/use-send";
@@ -11,6 +12,7 @@ import { Badge } from "@/ui/badge";
 import { Button, LinkButton } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { ConfirmButton } from "@/ui/confirm-button";
+import { Markdown } from "@/ui/markdown";
 import { ScheduleRuns } from "./schedule-runs";
 import { NextTimes } from "./zoned-time";
 
@@ -84,6 +86,19 @@ export function ScheduleCard({ schedule, maySteer, refresh }: Props): ReactNode 
             <span title={schedule.owner}>{schedule.owner_name}</span>
           </dd>
         </dl>
+        {(task.prompt || schedule.attachments.length > 0) && (
+          <details>
+            <summary className="w-fit text-faint hover:text-ink">Prompt and files</summary>
+            <div className="mt-2 flex flex-col gap-2">
+              <Markdown text={task.prompt} />
+              <ul className="flex flex-wrap gap-1.5 empty:hidden">
+                {schedule.attachments.map((file) => (
+                  <AttachmentTile key={file.id} file={file} />
+                ))}
+              </ul>
+            </div>
+          </details>
+        )}
         {schedule.problem && <Callout tone="warning">{schedule.problem}</Callout>}
         <Failure error={toggle.error ?? run.error} />
       </div>

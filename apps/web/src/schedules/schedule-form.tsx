@@ -69,6 +69,11 @@ export function ScheduleForm({ project, name, saved }: Props): ReactNode {
       {name && !saved && (
         <Callout tone="warning">There is no schedule {name} now. Saving makes a new one.</Callout>
       )}
+      {saved && saved.owner !== me.email && (
+        <Callout tone="info">
+          This is {saved.owner_name}'s schedule. Once you save it, it runs in your name and on your key.
+        </Callout>
+      )}
       <TextField
         label="Goal"
         placeholder="What should each run do?"
@@ -127,12 +132,7 @@ export function ScheduleForm({ project, name, saved }: Props): ReactNode {
         </Callout>
       )}
       <SendFailure error={save.error} />
-      <div className="flex flex-wrap items-center justify-end gap-2 border-t pt-4">
-        {saved && saved.owner !== me.email && (
-          <p className="flex-1 basis-48 text-faint text-xs">
-            It runs as {saved.owner_name}. Once you save, it runs as you.
-          </p>
-        )}
+      <div className="flex justify-end gap-2 border-t pt-4">
         <Button
           disabled={busy}
           onClick={() => {

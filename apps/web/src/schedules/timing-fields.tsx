@@ -19,7 +19,7 @@ export function TimingFields({ fields }: { fields: Draft }): ReactNode {
   const timezone = timezoneInput.safeParse(fields.typed("timezone"));
   return (
     <div className="flex flex-col gap-2">
-      <div className="grid grid-cols-2 gap-4">
+      <div className="grid gap-4 sm:grid-cols-2">
         <TextField label="When, as cron" className="font-mono" {...VERBATIM} {...fields.bind("cron")} />
         <TextField label="Time zone" list={zones} {...VERBATIM} {...fields.bind("timezone")} />
         <datalist id={zones}>{options(Intl.supportedValuesOf("timeZone"))}</datalist>
@@ -48,7 +48,7 @@ export function TimingFields({ fields }: { fields: Draft }): ReactNode {
             />
           </>
         ) : (
-          <span className="text-warn">{(cron.error ?? timezone.error)?.issues[0]?.message}</span>
+          <span className="text-warn">{(cron.error ?? timezone.error)?.issues[0]?.message}.</span>
         )}
       </p>
     </div>

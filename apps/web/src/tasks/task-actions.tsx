@@ -127,17 +127,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
           )}
         </>
       )}
-      {allowed.has("unblock") && task.plan_ready && (
-        <Button
-          tone="primary"
-          icon={Play}
-          hotkey="shift+a"
-          busy={approval.busy}
-          onClick={() => approval.send()}
-        >
-          Approve plan
-        </Button>
-      )}
+      {approval.button}
       {allowed.has("submit") && !hasPull && task.diff_stat.files > 0 && (
         <Button tone={mustSubmit ? "primary" : "plain"} icon={GitPullRequest} hotkey="p" {...press("submit")}>
           Submit
@@ -158,7 +148,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const outcomes = (
     <>
       <Failure title="The task is saved, but did not start" error={refusal} />
-      <Failure title="The plan was not approved" error={task.planning ? approval.error : null} />
+      {approval.outcome}
       <Failure error={simple.error} action={<Button onClick={simple.reset}>Dismiss</Button>} />
       {dialog === "accept" && <AcceptDialog onClose={onClose} />}
       {dialog === "move" && <MoveDialog onClose={onClose} />}

@@ -15,7 +15,12 @@ export function lean(fields: Json): Json {
 
 /** What a steering tool says of its task. */
 export function standing(task: TaskSummary | undefined): Json {
-  return lean({ code: task?.code, status: task?.status, waits_for: task?.waits_for });
+  return lean({
+    code: task?.code,
+    status: task?.status,
+    planning: task?.planning,
+    waits_for: task?.waits_for,
+  });
 }
 
 /** What a list's row and a settlement share. */
@@ -79,6 +84,14 @@ export function settledTask(task: Settlement): Json {
       blocking,
       ...lean({ title, explanation, options, about }),
     })),
-    ...lean({ ...progressOf(task), verdict, flagged, problem, uncommitted, note }),
+    ...lean({
+      ...progressOf(task),
+      plan_ready: task.plan_ready,
+      verdict,
+      flagged,
+      problem,
+      uncommitted,
+      note,
+    }),
   };
 }

@@ -4,6 +4,7 @@ import {
   pauseSchedule,
   resumeSchedule,
 } from "@lazy/engine/features/schedules/change-schedule";
+import { editSchedule, editScheduleInput } from "@lazy/engine/features/schedules/edit-schedule";
 import { scheduleInput } from "@lazy/engine/features/schedules/find-schedule";
 import { runSchedule } from "@lazy/engine/features/schedules/run-schedule";
 import { saveSchedule, saveScheduleInput } from "@lazy/engine/features/schedules/save-schedule";
@@ -56,6 +57,12 @@ export const SCHEDULE_TOOLS: Tool[] = [
     saveScheduleInput,
     thenShow(saveSchedule),
     "Have a new task created and started at set times, in the person's name. Each run spends money, so ask them first.",
+  ),
+  forBuilder(
+    "lazy_schedule_edit",
+    editScheduleInput,
+    thenShow(editSchedule),
+    "Change what you give of a schedule, which makes it the person's own.",
   ),
   forBuilder(
     "lazy_schedule_list",

@@ -63,6 +63,7 @@ const HIDDEN = [
   "override",
   "approve_files",
   "plan_turn",
+  "replace",
   "seen_version",
 ];
 

@@ -3,6 +3,7 @@ import {
   pauseSchedule,
   resumeSchedule,
 } from "@lazy/engine/features/schedules/change-schedule";
+import { editSchedule, editScheduleInput } from "@lazy/engine/features/schedules/edit-schedule";
 import { scheduleInput } from "@lazy/engine/features/schedules/find-schedule";
 import { runSchedule } from "@lazy/engine/features/schedules/run-schedule";
 import { saveSchedule, saveScheduleInput } from "@lazy/engine/features/schedules/save-schedule";
@@ -24,6 +25,8 @@ function thenShowSchedule<Input extends { project: string; name: string }>(
 
 export const schedules = router({
   list: person.input(projectInput).query(asPerson(listSchedules)),
+  show: person.input(scheduleInput).query(asPerson(showSchedule)),
+  edit: send(editScheduleInput).mutation(thenShowSchedule(editSchedule)),
   save: send(saveScheduleInput).mutation(thenShowSchedule(saveSchedule)),
   run: send(scheduleInput).mutation(thenShow(runSchedule)),
   pause: person.input(scheduleInput).mutation(thenShowSchedule(pauseSchedule)),

@@ -94,7 +94,7 @@ test.for([
   ["0 0 31 2 *", "no such day ever comes"],
   ["2:30 * * * *", "colon"],
   ["every day at 3 am", "illegal characters"],
-  ["@reboot", "@reboot"],
+  ["@reboot", "none of @hourly"],
 ])("%j is refused by name", ([typed, cause]) => {
   const [{ message }] = cronInput.safeParse(typed).error.issues;
   expect(message).toContain(`"${typed}" is no cron expression`);

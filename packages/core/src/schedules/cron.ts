@@ -6,8 +6,9 @@ import { lineInput } from "../text/inputs";
 
 export type Timing = { cron: string; timezone: string };
 
-const FORM = 'Give minute, hour, day of month, month and day of week, as in "30 2 * * mon-fri".';
+const FORM = 'Give minute, hour, day of month, month and day of week, as in "30 2 * * mon-fri"';
 
+const NICKNAMES = ["@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually"];
 const TWO_DAYS_MS = 2 * 86_400_000;
 
 const cronIn = (timezone: string, cron: string) => new Cron(cron, { timezone, mode: "5-part" });
@@ -42,6 +43,7 @@ export function describeCron(cron: string): string {
 function whyNotCron(cron: string): string | null {
   const fields = cron.split(" ").length;
   if (fields !== 5 && !cron.startsWith("@")) return `it has ${fields} of the 5 fields`;
+  if (cron.startsWith("@") && !NICKNAMES.includes(cron)) return `it is none of ${NICKNAMES.join(", ")}`;
   // The library would take this for a date.
   if (cron.includes(":")) return "a field cannot have a colon";
   try {
@@ -69,7 +71,7 @@ export const timezoneInput = lineInput(LIMITS.nameChars).superRefine((timeZone, 
   } catch {
     context.addIssue({
       code: "custom",
-      message: `"${timeZone}" is no time zone. Give one such as Europe/Berlin, America/New_York or UTC.`,
+      message: `"${timeZone}" is no time zone. Give one such as Europe/Berlin, America/New_York or UTC`,
     });
   }
 });

@@ -68,3 +68,10 @@ export function assertNotPersons(child: string, { written }: PlanEdits): void {
     `A person has added or edited ${child}, so a plan turn may not reword or close it. Give its agent more with lazy_comment, or say in your plan what they should change.`,
   );
 }
+
+/** Whether a turn is the one with which the work began, after plan turns. `turns` has the oldest first. */
+export function endsPlanning(turns: { kind: TurnKind }[], turn: { kind: TurnKind } | undefined): boolean {
+  return (
+    turns[0]?.kind === "plan" && turn !== undefined && turn === turns.find(({ kind }) => kind === "work")
+  );
+}

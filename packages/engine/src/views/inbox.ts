@@ -18,6 +18,7 @@ import { LATEST_CHECK } from "../runs/read-checks";
 import { taskSummaries } from "./task-summaries";
 
 const DETAIL_CHARS = 199;
+const LEADING_HEADINGS = /^(#+ .*\n+)+/;
 
 async function steeredProjects(engine: Engine, caller: Person): Promise<ProjectScope[]> {
   return (await visibleProjects(engine, caller)).filter(({ role }) => allows(role, "steer"));
@@ -97,7 +98,9 @@ export async function inboxOf(
         findings: finding && headline(finding),
       };
       const detail =
-        Object.entries(details).find(([name]) => name === need)?.[1] ?? turn?.report?.split("\n\n")[0] ?? "";
+        Object.entries(details).find(([name]) => name === need)?.[1] ??
+        turn?.report?.replace(LEADING_HEADINGS, "").split("\n\n")[0] ??
+        "";
       return [
         { ...task, project: names.get(projectId) ?? "", need, detail: clip(oneLine(detail), DETAIL_CHARS) },
       ];

@@ -26,7 +26,7 @@ import { taskSummaries } from "./task-summaries";
 /** What a caller needs to decide a task's next step. It has no diff. */
 export type Settlement = Pick<
   TaskSummary,
-  "code" | "status" | "ending" | "final" | "flags" | "stopped" | "diff_stat" | "spent_budget"
+  "code" | "status" | "ending" | "final" | "plan_ready" | "flags" | "stopped" | "diff_stat" | "spent_budget"
 > & {
   /** Present if the final is older than the last feedback. */
   final_outdated?: true;
@@ -159,6 +159,7 @@ async function describe(
       spent_budget,
       ...(summary.final_outdated && { final_outdated: true }),
       check: checkInAWord(summary.check),
+      plan_ready: summary.plan_ready,
       flags: summary.flags,
       ...(flagged.length > 0 && { flagged: flagged.map(describeFlag) }),
       report: task.turns[0]?.report ?? null,

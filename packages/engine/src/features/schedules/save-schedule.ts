@@ -29,7 +29,8 @@ export const saveScheduleInput = createTaskInput.extend({
   code: codeSchema.optional().describe("What each task's code begins with, if not the name."),
   parent: parentInput.optional().describe("A branch to start from and land on."),
   attachments: attachmentsInput.describe("Ids from lazy_upload. Each task gets these files."),
-  replace: z.boolean().optional().describe("Replace the schedule of this name, and keep its runs."),
+  /** For a form that shows all of a schedule: this takes the place of the one of that name. */
+  replace: z.boolean().optional(),
   /** The version that an edit began from. The edit is refused if there is a newer one. */
   seen_version: z.int().optional(),
 });
@@ -57,7 +58,7 @@ function assertMayReplace(earlier: Schedule | null, { name, replace, seen_versio
   if (earlier && !replace)
     throw new LazyError(
       "taken",
-      `This project already has a schedule ${name}. Choose another name, or replace it.`,
+      `This project already has a schedule ${name}. Choose another name, or edit it.`,
     );
   if (earlier && seen_version !== undefined && seen_version !== earlier.version)
     throw new LazyError(

@@ -207,7 +207,7 @@ test("a schedule under a task, a taken name and a stale edit are refused, and an
 test("a builder's schedule makes a builder's starts, and a deleted one makes none", async () => {
   const { project, which, tick } = await everyMinute();
   const builder = mcpClient(server.url, server.token);
-  await builder.call("lazy_schedule_create", { ...which, cron: "* * * * *", goal: "Mine", replace: true });
+  await builder.call("lazy_schedule_edit", { ...which, goal: "Mine" });
   const [{ task }] = (await tick()).runs;
   expect((await tasks.show.query({ project, task: task.code })).turns).toMatchObject([{ actor: "builder" }]);
   expect((await builder.call("lazy_schedule_list", { project })).schedules[0].runs[0].code).toBe(task.code);

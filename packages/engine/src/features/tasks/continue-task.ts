@@ -40,7 +40,7 @@ export const unblockTaskInput = resumeTaskInput.extend({
     .boolean()
     .optional()
     .describe(
-      "Correct the plan that waits for approval. Without this, an unblock approves it and the work begins.",
+      "Correct the plan that waits for approval. Without this, an unblock approves it and the work begins; feedback may then be empty.",
     ),
   /** The turn whose plan the caller has read. An approval is refused if there is a newer one. */
   plan_turn: z.int().positive().optional(),

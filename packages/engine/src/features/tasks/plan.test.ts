@@ -44,13 +44,13 @@ test("a plan turn keeps no change, its report is the plan, and the inbox says th
     error: { code: "forbidden", message: expect.stringContaining("This is a plan turn") },
   });
   await run.commit({ "early.txt": "too soon\n" });
-  expect(await run.finish("First the parser.\n\nThen the page.")).toBeNull();
+  expect(await run.finish("## Plan\nFirst the parser.\n\nThen the page.")).toBeNull();
 
   expect(await tasks.show.query(name)).toMatchObject({
     status: "blocked",
     planning: true,
     plan_ready: true,
-    plan: { turn: 1, text: "First the parser.\n\nThen the page." },
+    plan: { turn: 1, text: "## Plan\nFirst the parser.\n\nThen the page." },
     commits: [],
   });
   expect(await needOf(name)).toMatchObject({ need: "plan", detail: "First the parser." });
