@@ -91,6 +91,13 @@ export function except(changes: ProtectedChange[], keys: string[]): ProtectedCha
   return changes.filter((change) => !known.has(keyOf(change)));
 }
 
+export function pushUnapproved(paths: string[]): Reason {
+  return {
+    code: "protected_files",
+    message: `It changes a protected file, and no pull request follows its push: ${nameSome(paths)}. Its branch is not pushed until a person approves that.`,
+  };
+}
+
 export function ciUnapproved(paths: string[]): Reason {
   return {
     code: "protected_files",

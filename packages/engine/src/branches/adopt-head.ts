@@ -50,7 +50,7 @@ export async function adoptHead(
     syncing && (await hasMerged(repo, { head, before: branch.head }, syncing.theirs)) ? syncing : null;
   const base = synced?.isTarget ? synced.theirs : await advanceBase(repo, task, head, settings.identity);
   return {
-    ...(await measureBranch(engine, task.projectId, { ...rebased(branch, base), head }, settings)),
+    ...(await measureBranch(engine, task.projectId, { ...branch, ...rebased(branch, base), head }, settings)),
     ...(synced && { syncing: Prisma.DbNull }),
     // People's commits are now on the branch, and no later rewrite may drop them.
     ...(synced?.isTarget === false && { originHead: synced.theirs, floor: head }),

@@ -2,19 +2,20 @@ import { keyOf } from "@lazy/core/accept/protected-files";
 import type { AdoptionView } from "@lazy/core/forge/views";
 import type { Settings } from "@lazy/core/settings/schema";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
+import { oneLine } from "@lazy/core/text/harmless";
 import type { Prisma } from "@lazy/db/client";
 import type { Identity } from "@lazy/git/commits";
+import { readHistory } from "@lazy/git/history";
 import type { Change } from "../kernel/change";
 import type { Engine } from "../kernel/engine";
 import type { Task } from "../kernel/task";
-import type { BranchEdits } from "./branch-of";
+import { type BranchEdits, branchOf } from "./branch-of";
 import { measureBranch } from "./measure-branch";
 
 // An adopted task has a branch of its own in Lazy, like any other. The person's branch is its copy on the
 // origin. So that branch stays theirs to push to, in a hosted project too, and other tasks can land on it.
 
-/** `author` wrote the first commit. */
-export type Adoption = Omit<AdoptionView, "followed" | "unpushed"> & { author: Identity };
+export type Adoption = Omit<AdoptionView, "followed" | "unpushed">;
 
 export function adoptionOf({ branch }: Task): Adoption | null {
   return (branch?.adoption ?? null) as Adoption | null;
@@ -28,14 +29,31 @@ export function isAdopted({ branch }: Task): boolean {
 export function adoptionView(task: Task): AdoptionView | null {
   const adoption = adoptionOf(task);
   if (!adoption) return null;
-  const { author: _, ...shown } = adoption;
+  const { branch, pull, from, head } = adoption;
   const followed = isAdopted(task);
-  return { ...shown, followed, unpushed: followed && task.branch?.head !== task.branch?.originHead };
+  return {
+    branch,
+    pull,
+    from,
+    head,
+    followed,
+    unpushed: followed && task.branch?.head !== task.branch?.originHead,
+  };
+}
+
+/** Who wrote each commit that the person's branch now has, oldest first. They may have rewritten any since. */
+export async function adoptedAuthors(repo: string, task: Task): Promise<Identity[]> {
+  const { base, formerBases, adoptedTip } = branchOf(task);
+  if (!adoptedTip) return [];
+  const { commits } = await readHistory(repo, adoptedTip, [base, ...formerBases]);
+  return commits
+    .filter(({ parents, author }) => parents.length === 1 && author.name)
+    .map(({ author }) => ({ name: oneLine(author.name), email: oneLine(author.email) }));
 }
 
 /** Whom the commit that lands a task names as its author. */
-export function landingAuthor(task: Task & { owner: Identity }): Identity {
-  return (task.branch?.adoptedTip && adoptionOf(task)?.author) || task.owner;
+export async function landingAuthor(repo: string, task: Task & { owner: Identity }): Promise<Identity> {
+  return (await adoptedAuthors(repo, task))[0] ?? task.owner;
 }
 
 /** Makes a task let go of the person's branch, so that it goes on with its own. */

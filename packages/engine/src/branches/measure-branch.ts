@@ -1,7 +1,7 @@
-import { protectedChanges, protectedPatterns } from "@lazy/core/accept/protected-files";
+import { protectedPatterns } from "@lazy/core/accept/protected-files";
 import { LIMITS } from "@lazy/core/limits";
 import type { Settings } from "@lazy/core/settings/schema";
-import { harmless, neutralise } from "@lazy/core/text/harmless";
+import { harmless } from "@lazy/core/text/harmless";
 import { listCommits } from "@lazy/git/commits";
 import { diffEntries } from "@lazy/git/diff";
 import type { Engine } from "../kernel/engine";
@@ -11,6 +11,7 @@ import { sha256 } from "../kernel/secrets";
 import type { Range } from "./branch-of";
 import { flagsKey, measureFlags } from "./measure-flags";
 import { settingsPaths } from "./origin/read-settings-file";
+import { protectedChangesIn } from "./protected-changes";
 
 export type Measured = Awaited<ReturnType<typeof measureBranch>>;
 
@@ -18,7 +19,7 @@ export type Measured = Awaited<ReturnType<typeof measureBranch>>;
 export async function measureBranch(
   engine: Engine,
   projectId: string,
-  { base, formerBases, head }: Range,
+  { base, formerBases, head, adoptedTip }: Range & { adoptedTip?: string | null },
   settings: Settings,
 ) {
   const { permissions } = settings;
@@ -42,10 +43,12 @@ export async function measureBranch(
     additions: sum("additions"),
     deletions: sum("deletions"),
     commitText: harmless(mask.text(commits.map(({ message }) => message).join("\n"))),
-    protectedChanges: protectedChanges(files, permissions.protected, linked).map((change) => ({
-      ...change,
-      path: neutralise(change.path),
-    })),
+    protectedChanges: await protectedChangesIn(
+      repo,
+      { base, head, adoptedTip },
+      permissions.protected,
+      linked,
+    ),
     protectedPatterns: protectedPatterns(permissions.protected),
     flags: await measureFlags(
       repo,

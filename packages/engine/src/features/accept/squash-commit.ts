@@ -43,11 +43,12 @@ export async function squashCommit(
   task: Task & { owner: User; project: Project },
   { tree, onto, merged, message, at = engine.now() }: Merge,
 ): Promise<string> {
-  return createCommit(repoOf(engine, task.projectId), {
+  const repo = repoOf(engine, task.projectId);
+  return createCommit(repo, {
     tree,
     parents: merged ? [onto, merged] : [onto],
     message: message ?? (await unseenMessage(engine, task)),
-    author: landingAuthor(task),
+    author: await landingAuthor(repo, task),
     committer: settingsOf(engine, task.project).identity,
     at,
   });

@@ -7,7 +7,7 @@ import { LIMITS } from "@lazy/core/limits";
 import { harmless } from "@lazy/core/text/harmless";
 import type { Mask } from "@lazy/core/text/mask";
 import { parseTrailers, readHistory, type WholeCommit } from "@lazy/git/history";
-import { adoptionOf } from "../../branches/adoption";
+import { adoptedAuthors } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
 import { subtaskCommits } from "../../branches/own-commits";
 import { withSquashed } from "../../branches/squashed-commits";
@@ -142,7 +142,7 @@ async function readCommits(
 ): Promise<Pick<TaskStory, "carried" | "subtasks"> & { closed: string[] }> {
   const repo = repoOf(engine, task.projectId);
   const { commits, ofSubtasks } = await readWork(engine, task, branchOf(task).head);
-  const carried = new Set(await adoptedAuthors(repo, task));
+  const carried = new Set(await coAuthors(repo, task));
   for (const commit of commits.slice(-LIMITS.commitsListed))
     for (const line of await footersOf(repo, commit)) carried.add(line);
   // The message must stay short enough to be sent back from the accept dialog.
@@ -161,14 +161,12 @@ async function readCommits(
 }
 
 /** A squash has one author. A forge chooses that itself, so there the first commit's author needs a trailer too. */
-async function adoptedAuthors(repo: string, task: Task): Promise<string[]> {
-  const { base, formerBases, adoptedTip } = branchOf(task);
-  if (!adoptedTip) return [];
-  const { commits } = await readHistory(repo, adoptedTip, [base, ...formerBases]);
-  const named = task.pullState ? null : adoptionOf(task)?.author.email;
-  return commits
-    .filter(({ parents, author }) => parents.length === 1 && author.email !== named)
-    .map(({ author }) => `Co-authored-by: ${author.name} <${author.email}>`);
+async function coAuthors(repo: string, task: Task): Promise<string[]> {
+  const authors = await adoptedAuthors(repo, task);
+  const named = task.pullState ? null : authors[0]?.email;
+  return authors
+    .filter(({ email }) => email !== named)
+    .map(({ name, email }) => `Co-authored-by: ${name} <${email}>`);
 }
 
 async function footersOf(repo: string, { message, trailers }: WholeCommit): Promise<string[]> {

@@ -2,12 +2,13 @@ import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { chooseAgent } from "@lazy/core/settings/choose-agent";
 import { codeSchema } from "@lazy/core/tasks/codes";
-import { isFinished, isResting } from "@lazy/core/tasks/statuses";
+import { isBusy, isFinished } from "@lazy/core/tasks/statuses";
 import { lineInput, proseInput } from "@lazy/core/text/inputs";
 import { contains } from "@lazy/git/commits";
 import type { z } from "zod";
 import { LET_GO } from "../../branches/adoption";
 import { branchOf, updateBranch } from "../../branches/branch-of";
+import { claimBranch } from "../../branches/neighbours";
 import { publishBranch } from "../../branches/task-refs";
 import { chooseRunner } from "../../connections/choose-runner";
 import { act, type Receipt } from "../../kernel/access/act";
@@ -24,7 +25,7 @@ import { agentChoiceInput, assertRunnable } from "../../lifecycle/agent-choice";
 import { beginTurn } from "../../lifecycle/begin-turn";
 import { changeTask, transitionTask } from "../../lifecycle/change-task";
 import { cutBranch } from "../../lifecycle/cut-branch";
-import { addNote } from "../../lifecycle/inputs";
+import { addNote, liveWorkTurn, UNREAD } from "../../lifecycle/inputs";
 import { attachPull } from "../pulls/attach-pull";
 import { addTask } from "../tasks/create-task";
 import { findWork, type Work } from "./find-work";
@@ -59,6 +60,7 @@ export async function adoptWork(engine: Engine, caller: Person, input: Input): P
     await assertRunnable(engine, project, kept ?? { ...choice, type: "task", runner: null }, caller, input);
 
   const receipt = await act(engine, caller, scope, async (change, by) => {
+    await claimBranch(change, project.id, adoptedName);
     const found = await change.tx.task.findFirst({ where, select: { id: true } });
     let task = found && (await lockTask(change, found.id));
     if (task && isFinished(task.status) && task.pullState)
@@ -71,7 +73,7 @@ export async function adoptWork(engine: Engine, caller: Person, input: Input): P
       if (task) await updateBranch(change, task, LET_GO);
       const runner = await chooseRunner(change, { teamId: project.teamId, userId: by.userId }, input.runner);
       task = await addAdopted(change, by, work, plan, { code: input.code, ...choice, ...runner });
-    }
+    } else if (task) assertFits(task, work, input);
     if (!task) throw new LazyError("busy", `The task of ${adoptedName} has just changed. Adopt it again.`);
     task = await follow(change, task, by, work);
     return { task_id: task.id, ...(input.feedback && (await handOver(change, task, by, caller, input))) };
@@ -107,6 +109,29 @@ async function addAdopted(
   return changeTask(change, cut, { kind: "adopted", by }, { branch });
 }
 
+/** What only a new task can be given must not be dropped in silence. */
+function assertFits(task: Task, { branch, pull }: Work, input: Input): void {
+  const { code } = task;
+  const has = `${branch} has a task already, ${code}`;
+  if (input.code && input.code !== code)
+    throw new LazyError("taken", `${has}, which keeps its code. Adopt it without a code.`);
+  const target = pull?.target ?? task.target;
+  if (input.target && input.target !== target) {
+    const move = pull
+      ? `change the base of #${pull.number} on ${pull.forge}`
+      : `move ${code} onto ${input.target}`;
+    throw new LazyError("taken", `${has}, which lands on ${target}. Name no target, or first ${move}.`);
+  }
+  // Only a turn that begins now takes another choice.
+  if (input.feedback && !isBusy(task.status)) return;
+  const other = (["agent", "model", "effort"] as const).find((key) => input[key] && input[key] !== task[key]);
+  if (other)
+    throw new LazyError(
+      "taken",
+      `${has}. Name no ${other}, or change it by editing that task once no turn runs.`,
+    );
+}
+
 /** Reopens the task if it was closed, and gives it the pull request if it has none. */
 async function follow(change: Change, locked: Task, by: By, { branch, pull }: Work): Promise<Task> {
   const reopened = { type: "reopened", hasBegun: true, hasLanded: false } as const;
@@ -125,7 +150,7 @@ async function follow(change: Change, locked: Task, by: By, { branch, pull }: Wo
   );
 }
 
-/** Starts a turn with the feedback, or leaves it as a note on a busy task. A repeated request adds nothing. */
+/** Starts a turn with the feedback, or leaves it as a note on a busy task. A repeat of what is under way adds nothing. */
 async function handOver(
   change: Change,
   task: Task,
@@ -136,12 +161,13 @@ async function handOver(
   const { tx } = change;
   const { feedback: words } = input;
   const taskId = task.id;
-  const isRepeat =
-    (await tx.turn.count({ where: { taskId, words } })) ||
-    (await tx.turnInput.count({ where: { taskId, text: words } }));
-  if (isRepeat) return {};
-  if (isResting(task.status) || isFinished(task.status))
+  if (!isBusy(task.status))
     return beginTurn(change, task, { cause: "unblock", by, owner, choice: input, words });
+  const sequence = await liveWorkTurn(change, taskId);
+  const isRepeat =
+    (sequence !== null && (await tx.turn.count({ where: { taskId, sequence, words } }))) ||
+    (await tx.turnInput.count({ where: { taskId, kind: "note", text: words, ...UNREAD } }));
+  if (isRepeat) return {};
   await addNote(change, task, by, { kind: "note", text: words });
   return {};
 }

@@ -2,6 +2,7 @@
 import { refusalOf } from "@lazy/testkit/api-client";
 import { committing } from "@lazy/testkit/engine-bench";
 import { startGithubBench } from "@lazy/testkit/github/bench";
+import { linkInstallations } from "@lazy/testkit/github/connect";
 import { mcpClient } from "@lazy/testkit/mcp-client";
 import { acceptTask } from "@lazy/testkit/projects";
 import { afterAll, afterEach, expect, test } from "vitest";
@@ -79,6 +80,75 @@ test("every way to name it, twice or at once, gives one task and starts no turn"
     comments: [{ content: "And test it." }],
   });
   expect(await tasksOf(project)).toHaveLength(1);
+});
+
+test("feedback counts again once its turn has ended, and what only a new task takes is refused", async () => {
+  const { repo, adopt, show } = await begun({ opens: false });
+  await repo.git("branch", "release", "main");
+  await adopt({ feedback: "Fix the tests." });
+  await turn();
+  await adopt({ feedback: "Fix the tests.", target: "main" });
+  expect((await show()).turns).toMatchObject(Array(2).fill({ feedback: "Fix the tests." }));
+  for (const [more, words] of [
+    [{ target: "release" }, /work, which lands on main. Name no target, or first move work onto release/],
+    [{ code: "other" }, /work, which keeps its code. Adopt it without/],
+    [{ effort: "low" }, /Name no effort/],
+  ])
+    expect((await refusalOf(adopt({ feedback: "More.", ...more }))).message).toMatch(words);
+  expect(await show()).toMatchObject({ target: "main", comments: [] });
+});
+
+/** Another project on the same repository. */
+async function beside(project, team = "default") {
+  const repository = `acme/${project.split("/")[1]}`;
+  const other = `${team}/${project.split("/")[1]}-too`;
+  await linkInstallations(api, github, team, "ana");
+  await api.projects.create.mutate({ project: other, repository });
+  return other;
+}
+
+test("another project leaves a task's pull request alone, in silence", async () => {
+  const { repo, project, name } = await hub.submitted();
+  const twin = await beside(project);
+  await api.teams.create.mutate({ team: "rivals" });
+  const rival = await beside(project, "rivals");
+  await server.engine.db.membership.deleteMany({ where: { team: { slug: "rivals" } } });
+  repo.comment("ana", 1, "@lazy go on");
+  await poll();
+  expect(await turn()).toContain("@lazy go on");
+  expect((await api.tasks.adoptable.query({ project: twin })).pulls).toEqual([]);
+  const { message } = await refusalOf(api.tasks.adopt.mutate({ project: twin, source: "1" }));
+  expect(message).toMatch(/^lazy\/work has a task already, outside this project/);
+  await api.tasks.close.mutate(name);
+  await poll();
+  const slug = rival.split("/")[1];
+  expect(await server.engine.db.task.count({ where: { project: { slug } } })).toBe(0);
+  expect(lazys(repo.comments).filter((body) => body.includes("lazy:request/"))).toEqual([]);
+});
+
+test("of two projects only one gets a person's pull request, by @lazy, at once or by a reopen", async () => {
+  const { repo, project } = await begun();
+  const both = [project, await beside(project)];
+  const open = async () =>
+    (await Promise.all(both.map(tasksOf))).flatMap((tasks, at) =>
+      tasks.flatMap(({ code, status }) => (status === "abandoned" ? [] : { project: both[at], task: code })),
+    );
+  repo.comment("ana", 1, "@lazy go on");
+  await settle();
+  const [first, ...more] = await open();
+  expect([first.task, more]).toEqual(["add-a-topic", []]);
+  await api.tasks.close.mutate(first);
+  await poll();
+  expect(await open()).toEqual([]);
+  expect(lazys(repo.comments).filter((body) => body.includes("lazy:request/"))).toEqual([]);
+
+  await Promise.allSettled(both.map((one) => api.tasks.adopt.mutate({ project: one, source: "1" })));
+  const [second, ...others] = await open();
+  expect(others).toEqual([]);
+  await api.tasks.close.mutate(second);
+  await settle();
+  await api.tasks.adopt.mutate({ project: both.find((one) => one !== first.project), source: "1" });
+  expect((await refusalOf(api.tasks.reopen.mutate(first))).code).toBe("taken");
 });
 
 test("a task that has had no turn can be read, asked and accepted", async () => {

@@ -3,11 +3,13 @@ import { readWanted, type Wanted } from "@lazy/core/forge/adoption";
 import type { Pull } from "@lazy/core/forge/facts";
 import type { ForgeLink, Project } from "@lazy/db/client";
 import type { Forge } from "@lazy/forge/forge";
+import { assertNotTakenElsewhere } from "../../branches/neighbours";
 import type { OpenOrigin } from "../../branches/origin/origin";
 import { refreshProject } from "../../branches/origin/refresh-project";
 import { withForge } from "../../connections/open-forge";
 import type { Engine } from "../../kernel/engine";
 import { type FoundPull, withSettledComments } from "../pulls/attach-pull";
+import { landingBranches } from "../pulls/landing-branches";
 
 /** A person's branch that may be adopted, as the origin has it now. */
 export type Work = {
@@ -37,6 +39,7 @@ async function findOnOrigin(
   const named = forge && "number" in wanted ? await readAdoptable(forge, wanted.number) : null;
   const names = "branches" in wanted ? wanted.branches : [named?.branch ?? ""];
   await assertNoTasksBranch(engine, seen.id, names);
+  await assertNotTakenElsewhere(engine.db, seen.id, names);
 
   const { project, origin } = await refreshProject(engine, seen);
   const branch = names.find((name) => origin.branches.includes(name));
@@ -52,11 +55,12 @@ async function findOnOrigin(
     );
   }
   const kind =
-    branch === project.defaultBranch ? "the default" : (await forge?.isProtected(branch)) && "a protected";
+    (await landingBranches(engine.db, project, [branch])).get(branch) ??
+    ((await forge?.isProtected(branch)) && "a protected branch");
   if (kind)
     throw new LazyError(
       "invalid",
-      `${branch} is ${kind} branch, which no agent's commits may be pushed to. Create a task that lands on it instead.`,
+      `${branch} is ${kind}, so no agent's commits may be pushed to it. Create a task that lands on it instead.`,
     );
 
   const work = { project, origin, branch, head, pull: null };

@@ -1,12 +1,14 @@
 import type { AdoptableView } from "@lazy/core/forge/views";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
 import type { z } from "zod";
+import { takenElsewhere } from "../../branches/neighbours";
 import { withForge } from "../../connections/open-forge";
 import type { Person } from "../../kernel/access/caller";
 import { findProject, type projectInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
+import { landingBranches } from "../pulls/landing-branches";
 
-/** The open pull requests that are no fork's, and that no task has yet. */
+/** The open pull requests that may be adopted, and that no task has yet. */
 export async function listAdoptable(
   engine: Engine,
   caller: Person,
@@ -29,7 +31,8 @@ export async function listAdoptable(
     select: { name: true, adoptedName: true },
   });
   const barred = new Set([
-    project.defaultBranch,
+    ...(await landingBranches(engine.db, project, names.in)).keys(),
+    ...(await takenElsewhere(engine.db, projectId, names.in)),
     ...link.protectedBranches,
     ...taken.flatMap(({ name, adoptedName }) => [name, adoptedName]),
   ]);

@@ -102,6 +102,70 @@ test("the person's CI definitions hold no push and need no excuse, but the agent
   expect((await show()).pull_request.problem).toContain("ci.yml");
 });
 
+test("undoing the person's CI definition holds the push until it is put back or approved", async () => {
+  const path = ".github/workflows/ci.yml";
+  const { repo, name, first, show } = await adopted({
+    files: { [path]: "on: push\n", "topic.txt": "one\n" },
+  });
+  await work(name, committing({ [path]: null }));
+  expect(await repo.tip("topic")).toBe(first);
+  expect((await show()).pull_request.problem).toContain(path);
+  await work(name, committing({ [path]: "on: push\n", "a.txt": "a\n" }));
+  expect(await filesOf(repo)).toEqual([path, "a.txt", "topic.txt"]);
+
+  await work(name, committing({ [path]: null }));
+  const { protected_files: files } = await show();
+  expect(files).toMatchObject([{ path, change: "deleted", approved: false }]);
+  await api.tasks.approve.mutate({ ...name, files });
+  await settle();
+  expect(await filesOf(repo)).toEqual(["a.txt", "topic.txt"]);
+});
+
+test.each([
+  ["amends it", (folder) => git(folder, "commit", "-q", "--amend", "--no-edit")],
+  [
+    "squashes it on a newer target",
+    async (folder, targetHead) => {
+      await git(folder, "commit", "-q", "-m", "Add a.txt");
+      await git(folder, "rebase", "-q", targetHead);
+      await git(folder, "reset", "-q", "--soft", targetHead);
+      await git(folder, "commit", "-q", "-m", "All in one");
+    },
+  ],
+])("what the person drops from their commit stays dropped, although the agent %s", async (_, rewrite) => {
+  const { repo, name, clone, push } = await adopted({
+    files: { "topic.txt": "one\n", "oops.txt": "oops\n" },
+  });
+  await repo.push("main", { "other.txt": "other\n" });
+  await poll();
+  await work(name, async ({ folder, targetHead }) => {
+    await writeFiles(folder, { "a.txt": "a\n" });
+    await git(folder, "add", "a.txt");
+    await rewrite(folder, targetHead);
+  });
+  expect(await filesOf(repo)).toEqual(["a.txt", "oops.txt", "topic.txt"]);
+  await clone.commit({ "oops.txt": null }, "Begin the topic", "--amend", "--author=Bea <bea@work.test>");
+  await push("--force");
+  expect(await filesOf(repo)).toEqual(["a.txt", "topic.txt"]);
+  expect(await repo.git("log", "--patch", "main..topic")).not.toMatch(/oops|bea@example/);
+});
+
+test("the person's squash of the agent's commits is no conflict", async () => {
+  const { repo, name, clone, push, show } = await adopted();
+  await work(name, async ({ folder }) => {
+    await commitFiles(folder, { "topic.txt": "two\n" }, "Two");
+    await commitFiles(folder, { "topic.txt": "three\n" }, "Three");
+  });
+  await clone.pull();
+  await work(name, adding("late.txt"));
+  await clone.git("reset", "-q", "--soft", "main");
+  await clone.commit({}, "All in one");
+  await push("--force");
+  await pass(6);
+  expect(await subjects(repo)).toEqual(["All in one", "Add late.txt"]);
+  expect(await show()).toMatchObject({ status: "submitted", rescued_work: [], turns: [{}, {}] });
+});
+
 const amend = (clone) =>
   clone.commit({ "topic.txt": null, "better.txt": "better\n" }, "Begin better", "--amend");
 test.each([
@@ -274,3 +338,53 @@ test.each([
     await expect(clone.remoteTip()).rejects.toThrow();
   },
 );
+
+test("a branch that tasks land on is neither adopted nor pushed to", async () => {
+  const { project, clone } = await withoutForge("an origin", "");
+  const first = await clone.commit({ "topic.txt": "one\n" }, "Begin");
+  await clone.git("push", "-q", "origin", "topic", "topic:release", "topic:nightly");
+  const adopt = (source) => api.tasks.adopt.mutate({ project, source });
+  const refusal = async (call) => (await refusalOf(call)).message;
+  const landing = await bench.start(project, adding("r.txt"), { code: "fix", parent: "release" });
+  expect(await refusal(adopt("release"))).toMatch(/release is the target of the task fix.*Create a task/);
+  await through(acceptTask(server, landing));
+  expect(await refusal(adopt("release"))).toContain("tasks have landed on");
+  await api.schedules.save.mutate({
+    project,
+    name: "tidy",
+    cron: "0 0 1 1 *",
+    goal: "Tidy",
+    parent: "nightly",
+  });
+  expect(await refusal(adopt("nightly"))).toContain("the schedule tidy");
+
+  const name = { project, task: (await adopt("topic")).code };
+  await work(name, adding("a.txt"));
+  const later = await bench.create(project, { code: "later", parent: "topic" });
+  expect(await refusal(api.tasks.submit.mutate(name))).toContain("topic is the target of the task later");
+  expect(await clone.remoteTip()).toBe(first);
+  await api.tasks.close.mutate(later);
+  expect((await api.tasks.submit.mutate(name)).head).toBe(await clone.remoteTip());
+});
+
+test("with no forge, the agent's protected changes hold the push, and the landing names today's author", async () => {
+  const { project, clone } = await withoutForge("an origin", "# A comment\n");
+  const name = { project, task: "begin" };
+  await clone.commit({ "topic.txt": "one\n" }, "Begin");
+  await clone.push();
+  await api.tasks.adopt.mutate({ project, source: "topic" });
+  const amended = await clone.commit({}, "Begin", "--amend", "--author=Bea <bea@work.test>");
+  await clone.push("--force");
+  await api.tasks.sync.mutate(name);
+
+  await work(name, committing({ "lazy.toml": commandAgent("true") }));
+  expect((await refusalOf(api.tasks.submit.mutate(name))).message).toMatch(/protected file.*lazy.toml/);
+  expect(await clone.remoteTip()).toBe(amended);
+  await api.tasks.approve.mutate({ ...name, files: [{ path: "lazy.toml" }] });
+  expect((await api.tasks.submit.mutate(name)).head).toBe(await clone.remoteTip());
+
+  await through(acceptTask(server, name));
+  const landed = await clone.git("log", "-1", await clone.remoteTip("main"));
+  expect(landed).toContain("Author: Bea <bea@work.test>");
+  expect(landed).not.toContain("bea@example.test");
+});

@@ -39,9 +39,8 @@ export async function planTask(engine: Engine, work: Work, chosen: string | unde
     );
 
   const subjects = own.slice(0, LIMITS.commitsListed).map(({ message }) => message.split("\n", 1)[0] ?? "");
-  const author = { name: oneLine(first.author.name), email: oneLine(first.author.email) };
-  const from = clip(pull?.author.login ?? (author.name || author.email), LIMITS.nameChars);
-  const adoption: Adoption = { branch: name, pull: pull?.number ?? null, from, head, author };
+  const from = clip(pull?.author.login ?? oneLine(first.author.name || first.author.email), LIMITS.nameChars);
+  const adoption: Adoption = { branch: name, pull: pull?.number ?? null, from, head };
   const measured = await measureBranch(
     engine,
     project.id,

@@ -62,7 +62,7 @@ async function landingCommit(engine: Engine, accept: Landing, merge: CheckedMerg
     tree: await treeOf(repo, merge.checked),
     parents: series ? [merge.onto, series] : [merge.onto],
     message: await messageOf(engine, accept),
-    author: landingAuthor(task),
+    author: await landingAuthor(repo, task),
     ...(await lazyCommitter(engine, task.project)),
     at: engine.now(),
   });

@@ -45,12 +45,7 @@ export async function followBase(
   const base = tip && (await mergeBase(repoOf(engine, project.id), tip, seen.head));
   if (!base || (!waiting && base === seen.base)) return waiting;
 
-  const branch = await measureBranch(
-    engine,
-    project.id,
-    { base, formerBases: [], head: seen.head },
-    settings,
-  );
+  const branch = await measureBranch(engine, project.id, { ...seen, base, formerBases: [] }, settings);
   return withLockedTask(context, async (change, task) => {
     if (!isParked(task.status) || branchOf(task).head !== seen.head) return { problem: null };
     await changeTask(

@@ -63,7 +63,10 @@ export async function applySync<Done>(
     await assertRunnable(engine, project, seen, owner);
   }
   const settings = settingsOf(engine, project);
-  const measured = merged.length ? await measureBranch(engine, project.id, range, settings) : null;
+  const adoptedTip = theirs?.head ?? branchOf(seen).adoptedTip;
+  const measured = merged.length
+    ? await measureBranch(engine, project.id, { ...range, adoptedTip }, settings)
+    : null;
   const pushed = theirs && {
     adoptedTip: theirs.head,
     justified: { push: await peoplesProtectedChanges(engine, project.id, theirs, settings) },

@@ -6,6 +6,7 @@ import { adoptionOf, isAdopted, LET_GO } from "../../branches/adoption";
 import { branchOf, rebased } from "../../branches/branch-of";
 import type { Measured } from "../../branches/measure-branch";
 import { measureBranch } from "../../branches/measure-branch";
+import { claimBranch } from "../../branches/neighbours";
 import { actOn, type Receipt } from "../../kernel/access/act";
 import type { Steerer } from "../../kernel/access/caller";
 import { findTask, type TaskScope, type taskInput } from "../../kernel/access/scope";
@@ -24,7 +25,7 @@ async function leftByMerge(engine: Engine, { project, task }: TaskScope): Promis
   return measureBranch(
     engine,
     project.id,
-    { ...branch, ...rebased(branch, accept.head) },
+    { ...rebased(branch, accept.head), head: branch.head },
     settingsOf(engine, project),
   );
 }
@@ -68,6 +69,7 @@ export async function reopenTask(
         ...(isAdopted(task) && LET_GO),
         adoptedTip: null,
       };
+    if (isAdopted(task) && !landed) await claimBranch(change, task.projectId, branchOf(task).originName);
     const hasBegun =
       adoptionOf(task) !== null || (await change.tx.turn.count({ where: { taskId: task.id } })) > 0;
     const reopened = await transitionTask(

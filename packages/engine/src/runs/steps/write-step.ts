@@ -87,7 +87,7 @@ export async function writeStep(
     case "protected":
       return closing(
         "Protected files were changed. Lazy asks the agent to revert or justify that.",
-        protectedPrompt(facts.unexplained, branchOf(task).base),
+        protectedPrompt(facts.unexplained, branchOf(task).base, branchOf(task).adoptedTip),
       );
     case "secret":
       return closing(
