@@ -56,7 +56,9 @@ test("a list becomes a cluster once, despite a teammate and a lost reply, and a 
   await page.route("**/*imports.create*", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await page.getByRole("button", { name: "Import 3 tasks" }).click();
   await expect(page).toHaveURL(`${install.url}/${project}/tasks/this-week`);
-  await expect(page.getByText("Imported 2 tasks. 1 row had been imported in the meantime.")).toBeVisible();
+  await expect(
+    page.getByText(/Imported 2 tasks\. 1 row had been imported in the meantime: show-/),
+  ).toBeVisible();
 
   await api.tasks.close.mutate({ project, task: "fix-the-login-redirect", reason: "Not now" });
   await page.goto(`${install.url}/${project}/import`);

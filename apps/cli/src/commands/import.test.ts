@@ -22,7 +22,7 @@ test("a spreadsheet's file is previewed, and imported once", async () => {
   writeFileSync(file, Buffer.from(text, "utf16le"));
   expect(await lazy(["import", "-f", file])).toMatchObject({
     code: 2,
-    stderr: expect.stringMatching(/plan\.csv holds the goals.*1 "Wer", 2 "Was", 3 "Status".*--column/s),
+    stderr: expect.stringMatching(/plan\.csv does not make clear.*1 "Wer", 2 "Was", 3 "Status".*--column/s),
   });
   const command = ["import", "-f", file, "--column", "was", "--cluster", "Week"];
   const { stdout } = await lazy([...command, "--dry-run"]);
@@ -32,7 +32,10 @@ test("a spreadsheet's file is previewed, and imported once", async () => {
     cluster: "week",
     created: [{ number: 2, code: "cafe", goal: "Café" }],
   });
-  expect((await lazy([...command, "--skip", "1"])).stdout).toContain("Nothing is new");
+  expect((await lazy([...command, "--skip", "1"])).stdout).toMatch(
+    /3 +skipped +Old\n +↳ Its status is "Done".*Nothing is new/s,
+  );
+  expect(await lazy(["import", file])).toMatchObject({ code: 2, stderr: expect.stringContaining("with -f") });
   expect(await server.api.tasks.list.query({ project })).toHaveLength(2);
 });
 

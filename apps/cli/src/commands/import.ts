@@ -1,6 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { IMPORT_IN_PARTS, SAVE_AS_UTF8 } from "@lazy/core/imports/refusals";
-import { describeSkips, type ImportPreview, type ImportResult } from "@lazy/core/imports/views";
+import {
+  describeRaced,
+  describeSkips,
+  type ImportPreview,
+  type ImportResult,
+  type ImportRow,
+} from "@lazy/core/imports/views";
 import { LIMITS } from "@lazy/core/limits";
 import { oneLine } from "@lazy/core/text/harmless";
 import { plural } from "@lazy/core/text/plural";
@@ -55,6 +61,8 @@ function importCommand(parent: Command): void {
     .option("--again <task>", "import the row of this earlier task anyway; repeat it for more", repeated)
     .option("--dry-run", "show the preview, and create nothing")
     .option("-y, --yes", "on a terminal, do not ask after the preview")
+    // A bare file name gets advice from the action.
+    .allowExcessArguments()
     .addHelpText(
       "after",
       examples(
@@ -65,6 +73,11 @@ function importCommand(parent: Command): void {
     )
     .action(async (options: Options, command: Command) => {
       const { file, issues } = options;
+      const [stray] = command.args;
+      if (stray !== undefined)
+        throw invalid(
+          `"${oneLine(stray)}" has no option before it. Name one file with -f, as in: lazy import -f week.md`,
+        );
       if (file === undefined && issues === undefined)
         throw invalid("Say what to import: -f FILE, or --issues LABEL.");
       const text = file === undefined ? undefined : await readText(file, FOR_LISTS);
@@ -94,27 +107,28 @@ async function runImport(command: Command, options: Options, text: string | unde
     header: header ? undefined : false,
   };
   const asks = !yes && !session.json && file !== "-" && process.stdin.isTTY && process.stdout.isTTY;
-  let rows: string[] | undefined;
+  let fresh: ImportRow[] | undefined;
   if (dryRun || asks) {
     const preview = await session.api.imports.preview.mutate(input);
-    rows = preview.rows.flatMap(({ id, skip }) => (skip ? [] : id));
+    fresh = preview.rows.filter(({ skip }) => !skip);
     session.answer(preview, previewLines(preview, options));
-    if (dryRun || rows.length === 0) return;
+    if (dryRun || fresh.length === 0) return;
     if (!/^y(es)?$/i.test((await readLine("Create them? [y/N]"))?.trim() ?? ""))
       return printLines(["Nothing was imported."]);
   }
+  const rows = fresh?.map(({ id }) => id);
   const result = await session.api.imports.create.mutate({ ...input, rows, idempotency_key: randomUUID() });
-  session.answer(result, resultLines(result, rows === undefined));
+  session.answer(result, resultLines(result, fresh));
 }
+
+const remarkRow = (text: string): Cell[] => ["", "", { text: `↳ ${text}`, colour: "dim" }];
 
 function previewLines({ rows, notes, column }: ImportPreview, { cluster, parent }: Options): string[] {
   const skips = rows.flatMap(({ skip }) => skip ?? []);
   const count = rows.length - skips.length;
   const body = rows.flatMap(({ number, goal, skip, notes }): Cell[][] => [
     [String(number), skip ? { text: "skip", colour: "dim" } : { text: "new", colour: "green" }, goal],
-    ...[skip?.message ?? [], notes]
-      .flat()
-      .map((text): Cell[] => ["", "", { text: `↳ ${text}`, colour: "dim" }]),
+    ...[skip?.message ?? [], notes].flat().map(remarkRow),
   ]);
   const where = [cluster && "in one new cluster", parent && `under ${oneLine(parent)}`].filter(Boolean);
   const mayRepeat = rows.some(({ skip, earlier }) => skip && earlier?.may_repeat);
@@ -130,12 +144,18 @@ function previewLines({ rows, notes, column }: ImportPreview, { cluster, parent 
   ];
 }
 
-function resultLines({ created, skipped, notes, cluster, url }: ImportResult, isUnseen: boolean): string[] {
+/** `previewed` is the rows that a preview showed as new, if there was one. */
+function resultLines(
+  { created, skipped, notes, cluster, url }: ImportResult,
+  previewed?: ImportRow[],
+): string[] {
+  const isUnseen = previewed === undefined;
   const rows = [
-    ...created.map(({ number, code, goal }) => ({ number, cells: [code, goal] })),
+    ...created.map(({ number, code, goal }) => ({ number, cells: [code, goal], remarks: [] })),
     ...(isUnseen ? skipped : []).map(({ number, goal, message }) => ({
       number,
-      cells: ["skipped", `${message} ${goal}`],
+      cells: ["skipped", goal],
+      remarks: [remarkRow(message)],
     })),
   ].sort((one, other) => one.number - other.number);
   const made = `Created ${plural(created.length, "task")}`;
@@ -144,12 +164,12 @@ function resultLines({ created, skipped, notes, cluster, url }: ImportResult, is
       ? [
           ...table(
             ["ROW", "TASK", "GOAL"],
-            rows.map(({ number, cells }) => [String(number), ...cells]),
+            rows.flatMap(({ number, cells, remarks }) => [[String(number), ...cells], ...remarks]),
           ),
           "",
         ]
       : []),
-    ...(isUnseen ? notes.map(oneLine) : []),
+    ...(isUnseen ? notes : [describeRaced(previewed, skipped)]).filter(Boolean).map(oneLine),
     ...(skipped.length ? [describeSkips(skipped)] : []),
     ...(created.length === 0
       ? ["Nothing is new, so nothing was created."]

@@ -1,4 +1,4 @@
-import type { ImportPreview } from "@lazy/core/imports/views";
+import { describeRaced, type ImportPreview } from "@lazy/core/imports/views";
 import { plural } from "@lazy/core/text/plural";
 import { useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
@@ -48,12 +48,10 @@ export function CreateForm({ project, draft, source, linkedParent, onStale, ...s
         parent: parent.value.trim() || undefined,
         cluster: isCluster ? (draft.typed("goal") ?? "") : undefined,
       }),
-    onSent({ created, url }) {
+    onSent({ created, skipped, url }) {
       // The typed list was not sent if a file or a label stood in for it.
       if (draft.typed("list") !== source.text) draft.set({ list: draft.typed("list") });
-      const raced = picked.length - created.length;
-      const late = raced > 0 ? ` ${plural(raced, "row")} had been imported in the meantime.` : "";
-      toast(`Imported ${plural(created.length, "task")}.${late}`);
+      toast(`Imported ${plural(created.length, "task")}. ${describeRaced(picked, skipped)}`.trim());
       void queries.invalidateQueries(trpc.tasks.list.queryFilter({ project }));
       router.push(new URL(url).pathname);
     },

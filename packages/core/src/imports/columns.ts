@@ -78,7 +78,7 @@ export function chooseGoalColumn(source: string, names: string[], chosen?: strin
   if (chosen && /^\d+$/.test(chosen) && names[Number(chosen) - 1]) return Number(chosen) - 1;
   const fault =
     chosen === undefined || first !== undefined
-      ? `It is unclear which column of ${source} holds the goals.`
+      ? `${source} does not make clear which column holds the goals.`
       : `${source} has no column "${chosen}".`;
   const listed = names.slice(0, COLUMNS_NAMED).map((name, index) => `${index + 1} "${name}"`);
   throw new LazyError(

@@ -1,6 +1,8 @@
 import { LIMITS } from "../limits";
 import { joinSections } from "../prompts/briefing";
 import { listContext } from "../prompts/import-prompts";
+import { clip } from "../text/harmless";
+import { nameSome } from "../text/name-some";
 import { plural } from "../text/plural";
 import { goalColumns } from "./columns";
 import { singleColumn } from "./find-table";
@@ -19,6 +21,8 @@ type Item = { text: string; around: Section[]; label: string };
 
 /** What may stand above the header of a single column. */
 const TITLE_LINES = 2;
+
+const QUOTED_CHARS = 60;
 
 const MARKER = /^\s*(?:[-*+]|\d{1,9}[.)])\s*/;
 
@@ -84,7 +88,21 @@ function readLines(name: string, blocks: Block[], text: string, choice: TableCho
 function readList(name: string, blocks: Block[]): Source {
   const items = findItems(blocks);
   assertFewEnough(name, items.length, "items");
-  return { format: "list", columns: [], column: null, notes: [], rows: makeRows(name, items, readItem) };
+  const prose = blocks.flatMap(({ kind, text }, at) =>
+    kind === "prose" && !isLabel(blocks, at) ? text.split("\n") : [],
+  );
+  const notes = noTaskNotes("Lines outside the list make no tasks, and go into prompts", prose);
+  return { format: "list", columns: [], column: null, notes, rows: makeRows(name, items, readItem) };
+}
+
+/** Quotes lines that their writer may have meant as tasks. */
+function noTaskNotes(what: string, lines: string[]): string[] {
+  const quoted = lines.flatMap((line) => (line.trim() ? `"${clip(line.trim(), QUOTED_CHARS)}"` : []));
+  return quoted.length ? [`${what}: ${nameSome(quoted)}.`] : [];
+}
+
+function isLabel(blocks: Block[], at: number): boolean {
+  return blocks[at]?.kind === "prose" && blocks[at + 1]?.kind === "list" && LABEL.test(blocks[at].text);
 }
 
 function findItems(blocks: Block[]): Item[] {
@@ -97,17 +115,18 @@ function findItems(blocks: Block[]): Item[] {
       if (!inner.hasItems) open.at(-1)?.texts.push(inner.texts.join("\n\n"));
     }
   };
-  const isLabel = (at: number) =>
-    blocks[at]?.kind === "prose" && blocks[at + 1]?.kind === "list" && LABEL.test(blocks[at].text);
+  let label = "";
   blocks.forEach((block, at) => {
+    // Markdown starts a new list at each change of marker, and a label holds for them all.
+    if (block.kind !== "list") label = isLabel(blocks, at) ? block.text : "";
     if (block.kind === "heading") {
       closeDownTo(block.level);
       open.push({ level: block.level, texts: [block.text], hasItems: false });
     } else if (block.kind === "list") {
-      const [around, label] = [[...open], isLabel(at - 1) ? (blocks[at - 1]?.text ?? "") : ""];
+      const around = [...open];
       for (const section of open) section.hasItems = true;
       for (const text of block.items) items.push({ text, around, label });
-    } else if (!isLabel(at)) open.at(-1)?.texts.push(block.text);
+    } else if (!label) open.at(-1)?.texts.push(block.text);
   });
   closeDownTo(1);
   return items.filter(({ text }) => text.replace(MARKER, "").replace(BOX, ""));
@@ -121,12 +140,11 @@ function readItem({ text, around, label }: Item, number: number): Row {
   const { text: written, done } = readMarks([opening, ...continued].join(" "));
   const title = written.length > 10 * LIMITS.goalChars ? written : plainLine(written);
   const under = dedent(rest);
-  const unticked = under.match(/^[ \t]*[-*+] \[ \]/gm)?.length;
   return makeRow({
     number,
     title,
     skip: done ? { reason: "done", message: done } : null,
-    notes: done && unticked ? [`That also skips ${plural(unticked, "unticked item")} under it.`] : [],
+    notes: notesOnLines(rest, done !== null),
     prompt: (wholeTitle) =>
       joinSections([
         // The goal has lost the addresses of its links.
@@ -135,6 +153,18 @@ function readItem({ text, around, label }: Item, number: number): Row {
         listContext([...around.flatMap(({ texts }) => texts), label]),
       ]),
   });
+}
+
+/** What the preview says of the lines under an item. */
+function notesOnLines(lines: string[], isDone: boolean): string[] {
+  const unticked = lines.filter((line) => /^\s*(?:[-*+]|\d{1,9}[.)]) \[ \]/.test(line));
+  const unmarked = lines.filter((line) => /^\S/.test(line));
+  const fate = isDone ? "are skipped with it" : "go into its prompt";
+  const strays = noTaskNotes(`Lines with no "- " make no tasks, and ${fate}`, unmarked);
+  if (unticked.length === 0) return strays;
+  if (isDone) return [`That also skips ${plural(unticked.length, "unticked item")} under it.`, ...strays];
+  const boxes = unticked.map((line) => line.replace(MARKER, "").replace(BOX, ""));
+  return [...noTaskNotes(`Nested checkboxes make no tasks, and ${fate}`, boxes), ...strays];
 }
 
 function dedent(lines: string[]): string {

@@ -78,6 +78,7 @@ function readRow({ names, keys, goal }: Columns, given: string[], number: number
     number,
     title,
     ref,
+    body: joinSections([more, cells[described] ?? "", ...cells.filter((_, at) => keys[at] === "comment")]),
     notes: [
       ...(title ? [] : [leftOutNote("Its text", oneLine(cells.join(" ")))]),
       ...(hasComment ? ["Its HTML comments are left out."] : []),

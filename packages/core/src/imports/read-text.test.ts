@@ -92,7 +92,10 @@ Run the tests.
     `${top}> ## Server\n>\n> Slow:`,
     `${top}> ## Server\n>\n> Broken:`,
   ]);
-  expect(read(text).notes).toEqual(["What is commented out is left out: <!-- - Old idea -->"]);
+  expect(read(text).notes).toEqual([
+    'Lines outside the list make no tasks, and go into prompts: "Keep the API stable.", "Run the tests.".',
+    "What is commented out is left out: <!-- - Old idea -->",
+  ]);
 });
 
 test("a ticked or struck item is skipped, and says what it takes with it", () => {
@@ -113,6 +116,38 @@ test.each([
   ["Task\nFix login\nTitle\nAdd export", ["Fix login", "Title", "Add export"]],
 ])("a row that holds a column's name is a task in %j", (text, expected) => {
   expect(goals(text)).toEqual(expected);
+});
+
+test.each([
+  [
+    "• Speed up search\n-Add empty state",
+    ['Lines with no "- " make no tasks, and go into its prompt: "-Add empty state".'],
+  ],
+  ["- [x] Old\nAdd export", ['Lines with no "- " make no tasks, and are skipped with it: "Add export".']],
+  [
+    "Mon\n- a task\n\nTodo:\nCall the API twice\nRemove the old flag",
+    [
+      'Lines outside the list make no tasks, and go into prompts: "Mon", "Todo:", "Call the API twice", "Remove the old flag".',
+    ],
+  ],
+  [
+    "- Monday\n  - [ ] Fix a\n  - [x] Fix b\n- Tuesday\n  - [ ] Fix c",
+    ["a", "c"].map((name) => `Nested checkboxes make no tasks, and go into its prompt: "Fix ${name}".`),
+  ],
+  ["* ~~Rewrite in Rust~~ postponed", ["Part of it is struck out. If the work is off, leave this row out."]],
+  ["# Week\nWeb:\n- Fix login\n  - It loops\n- ~~Old~~", []],
+])("the preview says what may not be meant in %j", (text, expected) => {
+  const { notes, rows } = read(text);
+  expect([...notes, ...rows.flatMap((row) => row.notes)]).toEqual(expected);
+});
+
+test("a label holds across a change of marker, up to the next label or heading", () => {
+  const text = "Frontend:\n1. a\n2) b\n• c\nBackend:\n- d\n# Later\n- e";
+  expect(prompts(text).map((prompt) => prompt.match(/\w+:$/)?.[0])).toEqual([
+    ...Array(3).fill("Frontend:"),
+    "Backend:",
+    undefined,
+  ]);
 });
 
 test("a label needs no blank line above it", () => {
@@ -232,9 +267,9 @@ test.each([
 test("an unclear column is refused with the columns, and can be chosen by name or place", () => {
   const text = "Plan\nWer;Was;Art\nAl;Fix login;Task\nBo;Add export;Bug";
   expect(() => read(text)).toThrow(
-    'It is unclear which column of week.txt holds the goals. Choose one by its name or number: 1 "Wer", 2 "Was", 3 "Art".',
+    'week.txt does not make clear which column holds the goals. Choose one by its name or number: 1 "Wer", 2 "Was", 3 "Art".',
   );
-  expect(() => read("Title,Summary\nOne,Two")).toThrow("It is unclear");
+  expect(() => read("Title,Summary\nOne,Two")).toThrow("does not make clear");
   expect(() => read(text, { column: "Wo" })).toThrow('week.txt has no column "Wo".');
   for (const column of ["was", "2"]) expect(goals(text, { column })).toEqual(["Fix login", "Add export"]);
   expect(read(text, { column: "2" }).notes).toEqual([
@@ -256,10 +291,7 @@ test.each(
     ["a".repeat(LIMITS.importBytes + 1), "week.txt is over the limit of 4 MB."],
     ["\n".repeat(LIMITS.importLines), "week.txt has more than 100,000 lines"],
     [`Title,Who${",".repeat(LIMITS.importColumns)}\nOne,Two`, "week.txt has more than 2,000 columns"],
-    [
-      `${"word ".repeat(20_000)}\n\n${"- Task\n".repeat(100)}`,
-      "The prompts from week.txt come to more than 8 MB",
-    ],
+    [`${"word ".repeat(20_000)}\n\n${"- Task\n".repeat(100)}`, "week.txt makes more than 8 MB of prompts"],
     ['Title,Who\nOne,Al\n"Two,Bo\nThree,Cy', "week.txt has a quote that is never closed, after 2 rows."],
     ["Title,Who\n", "week.txt has no tasks."],
     ["# Only a title", "week.txt has no tasks."],

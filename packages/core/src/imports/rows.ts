@@ -8,11 +8,13 @@ import type { ImportPreview, ImportRow, Skip } from "./views";
 export type Row = Omit<ImportRow, "id" | "earlier"> & {
   /** Its key in a tracker, such as `PROJ-12` or `#12`, or its address there. */
   ref: string | null;
+  /** With a key or an issue: what people wrote in it, without the fields and fences that the prompt adds. */
+  body: string;
 };
 
 export type Source = Omit<ImportPreview, "rows"> & { rows: Row[] };
 
-type Parts = Partial<Pick<Row, "issue" | "ref" | "notes" | "skip">> & {
+type Parts = Partial<Pick<Row, "issue" | "ref" | "body" | "notes" | "skip">> & {
   number: number;
   title: string;
   /** `wholeTitle` is empty, unless the goal holds only the start of the title. */
@@ -23,18 +25,25 @@ const SHORTENED_GOAL_CHARS = 150;
 
 const bytesOf = (text: string): number => Buffer.byteLength(text);
 
-export function makeRow({ number, title, issue = null, ref = null, notes = [], ...parts }: Parts): Row {
+export function makeRow({ number, title, issue = null, ref = null, body = "", ...parts }: Parts): Row {
   const line = oneLine(title);
   const isLong = line.length > LIMITS.goalChars;
   const prompt = parts.prompt(isLong ? title : "").trim();
   const skip = parts.skip ?? whyUnfit(line, prompt);
+  const notes = [
+    ...(parts.notes ?? []),
+    isLong && "The goal was too long, and is cut. The prompt has all of it.",
+    // "~~Use Redis~~ postponed" and "~~Use Redis~~ Use Postgres" look alike, so a person decides.
+    !skip && /~~[^~]+~~/.test(line) && "Part of it is struck out. If the work is off, leave this row out.",
+  ].flatMap((note) => note || []);
   return {
     number,
     goal: isLong ? clip(line, SHORTENED_GOAL_CHARS) : line,
     prompt: skip?.reason === "too_long" ? "" : prompt,
     issue,
     ref,
-    notes: isLong ? [...notes, "The goal was too long, and is cut. The prompt has all of it."] : notes,
+    body,
+    notes,
     skip,
   };
 }
@@ -67,7 +76,7 @@ export function makeRows<Item>(
     if (room >= 0) return row;
     throw new LazyError(
       "invalid",
-      `The prompts from ${name} come to more than ${describeSize(LIMITS.importPromptBytes)}, which is the limit. Import it in parts, or shorten the text that its rows share.`,
+      `${name} makes more than ${describeSize(LIMITS.importPromptBytes)} of prompts, which is the limit. Import it in parts, or shorten the text that its rows share.`,
     );
   });
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { readSource } from "./read-text";
 import { planRows } from "./twins";
 
 const row = (goal: string, more = {}) => ({
@@ -9,6 +10,7 @@ const row = (goal: string, more = {}) => ({
   prompt: "",
   issue: null,
   ref: null,
+  body: "",
   notes: [],
   skip: null,
   ...more,
@@ -76,12 +78,45 @@ test("a number with no address meets the issue of that number, and can be import
 });
 
 test("rows with one goal are two tasks if their text differs, and one if not", () => {
-  const rows = [row("Test", { id: "web" }), row("Test", { id: "api" }), row("Test", { id: "web" })];
+  const rows = ["web", "api", "web"].map((id) => row("Test", { id, prompt: id }));
   expect(outcomes(rows, [task("a", "Test", { importedDigest: "api" })])).toEqual([
     "new",
     "It is already a.",
     "It repeats row 1.",
   ]);
+});
+
+const rowsOf = (text) => readSource("week", text).rows.map((one) => ({ ...one, id: one.goal + one.prompt }));
+
+test("a row with a key is a keyless task's twin only if their texts agree", () => {
+  const rows = rowsOf("Summary,Issue key,Description\nCrash,A-1,On save");
+  const plan = (prompt) => planRows(rows, [task("a", "Crash", { prompt })], [])[0];
+  for (const prompt of ["", "On load"])
+    expect(plan(prompt)).toMatchObject({
+      skip: null,
+      notes: [expect.stringMatching(/^a has the same goal/)],
+    });
+  expect(plan(rowsOf("# Week\n- Crash\n  - on save")[0].prompt).skip.message).toBe("It is already a.");
+});
+
+test("a skipped item says so if its task lacks its details", () => {
+  const plan = (text, again = []) =>
+    planRows(rowsOf(text), [task("a", "Crash", { prompt: "On save" })], again)[0];
+  expect(plan("- Crash\n  - On load")).toMatchObject({
+    skip: { reason: "open" },
+    notes: ["Its details differ from those of a. To import it anyway, tick it or give --again a."],
+  });
+  expect(plan("- Crash\n  - On load", ["a"])).toMatchObject({ skip: null, notes: [] });
+  for (const text of ["- Crash", "- Crash\n  - On save"]) expect(plan(text).notes).toEqual([]);
+});
+
+test.each([
+  ["# Week\n- Crash\n  - On save\n- crash.", ["new", "It repeats row 1."]],
+  ["- Crash\n- Crash\n  - On save", ["It repeats row 2.", "new"]],
+  ["- [x] Crash\n  - On save\n- Crash", ["The list has it ticked off.", "new"]],
+  ["# Web\n- Add tests\n# API\n- Add tests", ["new", "new"]],
+])("a bare goal repeats an item of its own section in %j", (text, expected) => {
+  expect(outcomes(rowsOf(text), [])).toEqual(expected);
 });
 
 test("a row that is a word away from a task whose own row is gone says so", () => {
@@ -102,14 +137,15 @@ test("after an import, nothing in the same rows is new, in any order", () => {
       fc.constantFrom("", "x", "y"),
       fc.constantFrom(null, null, "A-1", "A-2"),
     )
-    .map(([goal, prompt, ref]) => row(goal, { id: [goal, prompt, ref].join(), ref }));
+    .map(([goal, prompt, ref]) => row(goal, { id: [goal, prompt, ref].join(), prompt, body: prompt, ref }));
   const list = fc.uniqueArray(any, { selector: ({ id, ref }) => ref ?? id });
   fc.assert(
     fc.property(list, list, (earlier, rows) => {
       const tasks = [];
       for (const some of [earlier, rows])
-        for (const { id, goal, ref, skip } of planRows(some, tasks, []))
-          if (!skip) tasks.unshift(task(`t${tasks.length}`, goal, { importedDigest: id, importedRef: ref }));
+        for (const { id, goal, prompt, ref, skip } of planRows(some, tasks, []))
+          if (!skip)
+            tasks.unshift(task(`t${tasks.length}`, goal, { prompt, importedDigest: id, importedRef: ref }));
       for (const order of [rows, rows.toReversed()]) expect(outcomes(order, tasks)).not.toContain("new");
     }),
     { seed: 22, numRuns: 500 },

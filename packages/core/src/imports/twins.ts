@@ -1,3 +1,4 @@
+import { splitListContext } from "../prompts/import-prompts";
 import { isFinished } from "../tasks/statuses";
 import type { Ref } from "../tasks/views";
 import type { Row } from "./rows";
@@ -9,6 +10,8 @@ export type Candidate = Ref & {
   importedRef: string | null;
   importedGoal: string | null;
   importedDigest: string | null;
+  /** Needed only of `lookAlikes`. */
+  prompt?: string | undefined;
 };
 
 type Identified = Row & { id: string };
@@ -29,6 +32,16 @@ export function goalKey(goal: string): string {
 
 const refOfRow = ({ issue, ref }: Row) => (issue ? `#${issue.number}` : ref);
 const refOfTask = ({ issue, importedRef }: Candidate) => (issue ? `#${issue}` : importedRef);
+const goalsOf = ({ goal, importedGoal }: Candidate) => [goalKey(goal), goalKey(importedGoal ?? goal)];
+
+/** A text without its spacing, case and marks. */
+const textKey = (text: string) => text.toLowerCase().replace(/[\s*_`>-]+/g, "");
+
+/** The tasks that have the goal of one of the rows. */
+export function lookAlikes(rows: Row[], tasks: Candidate[]): Candidate[] {
+  const goals = new Set(rows.map(({ goal }) => goalKey(goal)));
+  return tasks.filter((task) => goalsOf(task).some((key) => goals.has(key)));
+}
 
 function indexBy(
   tasks: Candidate[],
@@ -44,6 +57,7 @@ function indexBy(
 /**
  * Pairs rows with tasks: by issue or tracker key, then by their whole text, then by goal. A task stands for
  * one row, so two rows with the same goal have two. `tasks` are newest first, and an open one is preferred.
+ * A title alone pairs no row that has a key: two issues with one title are two pieces of work.
  */
 function findEarlier(rows: Identified[], tasks: Candidate[]): Map<Identified, Candidate> {
   const ordered = tasks.toSorted((one, other) => +isFinished(one.status) - +isFinished(other.status));
@@ -52,16 +66,16 @@ function findEarlier(rows: Identified[], tasks: Candidate[]): Map<Identified, Ca
   const pairBy = (keyOf: (row: Identified) => string | null, keysOf: Parameters<typeof indexBy>[1]) => {
     const index = indexBy(ordered, keysOf);
     for (const row of rows.filter((one) => !pairs.has(one))) {
-      // Two issues with one title are two pieces of work.
-      const task = index
-        .get(keyOf(row) ?? "")
-        ?.find((one) => !used.has(one) && (!refOfRow(row) || [null, refOfRow(row)].includes(refOfTask(one))));
+      const task = index.get(keyOf(row) ?? "")?.find((one) => !used.has(one));
       if (!task) continue;
       pairs.set(row, task);
       used.add(task);
     }
   };
-  const goalsOf = ({ goal, importedGoal }: Candidate) => [goalKey(goal), goalKey(importedGoal ?? goal)];
+  const goalsWithText = (task: Candidate) => {
+    const text = textKey(splitListContext(task.prompt ?? "")[0]);
+    return refOfTask(task) ? [] : goalsOf(task).map((goal) => `${goal}\n${text}`);
+  };
   pairBy(refOfRow, (task) => [refOfTask(task)]);
   // An open task with the row's goal is its twin, even if a finished one had exactly its text.
   for (const isDone of [false, true]) {
@@ -72,11 +86,33 @@ function findEarlier(rows: Identified[], tasks: Candidate[]): Map<Identified, Ca
       (task) => among(task, [task.importedDigest]),
     );
     pairBy(
-      ({ goal }) => goalKey(goal),
+      (row) => refOfRow(row) && `${goalKey(row.goal)}\n${textKey(row.body)}`,
+      (task) => among(task, goalsWithText(task)),
+    );
+    pairBy(
+      (row) => (refOfRow(row) ? null : goalKey(row.goal)),
       (task) => among(task, goalsOf(task)),
     );
   }
   return pairs;
+}
+
+/** The row that each repeat repeats: one with its key or its text, or, if it is a bare goal, one with that goal. */
+function findRepeats(rows: Identified[]): Map<Identified, Identified> {
+  const isBare = (row: Row) => !refOfRow(row) && !splitListContext(row.prompt)[0];
+  // A ticked copy does not stand for an unticked one, nor a bare one for one with details.
+  const rank = (row: Row) => 2 * +Boolean(row.skip) + +isBare(row);
+  const firsts = new Map<string, Identified>();
+  const repeats = new Map<Identified, Identified>();
+  for (const row of rows.toSorted((one, other) => rank(one) - rank(other))) {
+    // "Add tests" under another heading is other work.
+    const goalInPlace = `${goalKey(row.goal)}\n${splitListContext(row.prompt)[1]}`;
+    const key = refOfRow(row) ?? row.id;
+    const first = firsts.get(isBare(row) ? goalInPlace : key);
+    if (first) repeats.set(row, first);
+    else for (const one of [key, goalInPlace]) if (!firsts.has(one)) firsts.set(one, row);
+  }
+  return repeats;
 }
 
 const SIMILAR_WORDS = { least: 3, most: 30 };
@@ -94,42 +130,53 @@ function whyTwin({ code, status }: Candidate): Skip {
   return { reason: "open", message: `It is already ${code}.` };
 }
 
-/** Skips each row that repeats an earlier row or has a task, unless `again` has that task's code. */
+/** Says of a row with no key that its task lacks some of its text. */
+function differenceNotes(row: Identified, { code, importedDigest, prompt = "" }: Candidate): string[] {
+  if (refOfRow(row) || row.id === importedDigest || textKey(prompt).includes(textKey(row.prompt))) return [];
+  return [`Its details differ from those of ${code}. To import it anyway, tick it or give --again ${code}.`];
+}
+
+/** Skips each row that repeats another row or has a task, unless `again` has that task's code. */
 export function planRows(rows: Identified[], tasks: Candidate[], again: string[]): Planned[] {
-  const firsts = new Map<string, Identified>();
-  const keyOf = (row: Identified) => refOfRow(row) ?? row.id;
-  // A ticked copy does not stand for an unticked one.
-  for (const row of [...rows.filter(({ skip }) => !skip), ...rows])
-    if (!firsts.has(keyOf(row))) firsts.set(keyOf(row), row);
-  const pairs = findEarlier([...firsts.values()], tasks);
+  const repeats = findRepeats(rows);
+  const distinct = rows.filter((row) => !repeats.has(row));
+  // A ticked copy does not take the task of an unticked one.
+  const pairs = findEarlier(
+    distinct.toSorted((one, other) => +!other.skip - +!one.skip),
+    tasks,
+  );
   const paired = new Set(pairs.values());
   const unpaired = tasks.filter((task) => !paired.has(task) && !isFinished(task.status));
   const similar = indexBy(unpaired, ({ goal, importedGoal }) => variantsOf(importedGoal ?? goal));
+  const keyless = indexBy(tasks, (task) => (refOfTask(task) ? [] : goalsOf(task)));
+  const resemblanceNotes = (row: Row): string[] => {
+    if (refOfRow(row)) {
+      const like = keyless.get(goalKey(row.goal))?.[0];
+      return like ? [`${like.code} has the same goal. If that is the same work, leave this row out.`] : [];
+    }
+    const like = variantsOf(row.goal)
+      .map((key) => similar.get(key)?.[0])
+      .find(Boolean);
+    return like ? [`It may be a rewording of ${like.code}, "${like.goal}".`] : [];
+  };
   const repeated = new Set(again);
 
   return rows.map((row) => {
-    const [first, task] = [firsts.get(keyOf(row)) ?? row, pairs.get(row)];
+    const [first, task] = [repeats.get(row), pairs.get(row)];
     if (row.skip) return { ...row, earlier: null };
-    if (first !== row)
+    if (first)
       return {
         ...row,
         earlier: null,
         skip: { reason: "repeated", message: `It repeats row ${first.number}.` },
       };
-    if (!task) {
-      const like = refOfRow(row)
-        ? null
-        : variantsOf(row.goal)
-            .map((key) => similar.get(key)?.[0])
-            .find(Boolean);
-      const hint = like ? [`It may be a rewording of ${like.code}, "${like.goal}".`] : [];
-      return { ...row, earlier: null, notes: [...row.notes, ...hint] };
-    }
+    if (!task) return { ...row, earlier: null, notes: [...row.notes, ...resemblanceNotes(row)] };
     const { id, code, goal, status } = task;
     // A number with no address may be that of another repository's issue.
     const isSameIssue = refOfRow(row) && refOfRow(row) === refOfTask(task) && !row.ref?.startsWith("#");
     const may_repeat = isFinished(status) || !isSameIssue;
     const skip = may_repeat && repeated.has(code) ? null : whyTwin(task);
-    return { ...row, skip, earlier: { id, code, goal, status, may_repeat } };
+    const notes = skip ? [...row.notes, ...differenceNotes(row, task)] : row.notes;
+    return { ...row, skip, notes, earlier: { id, code, goal, status, may_repeat } };
   });
 }

@@ -1,4 +1,5 @@
 import type { IssueLink, Ref } from "../tasks/views";
+import { nameSome } from "../text/name-some";
 import { plural } from "../text/plural";
 
 // The JSON of an import, on every surface. Outside programs rely on it: add fields, change none.
@@ -63,4 +64,13 @@ export function describeSkips(skips: Pick<Skip, "reason">[]): string {
     return length ? `${length.toLocaleString("en-US")} ${words}` : [];
   });
   return `${plural(skips.length, "row")} skipped: ${counts.join(", ")}.`;
+}
+
+/** Names the rows that were picked in a preview, and had a task by the time of the import. Empty if none had. */
+export function describeRaced(picked: ImportRow[], skipped: ImportResult["skipped"]): string {
+  const numbers = new Set(picked.map(({ number }) => number));
+  const names = skipped.flatMap(({ number, task }) => (task && numbers.has(number) ? task : []));
+  return names.length
+    ? `${plural(names.length, "row")} had been imported in the meantime: ${nameSome(names)}.`
+    : "";
 }

@@ -39,11 +39,19 @@ export function trackerPrompt(fields: string): string {
   return `This task is an issue from a tracker's export, and its goal is the issue's title. ${OUTSIDE}\n\n${fenced(withoutInvisible(fields).trim())}`;
 }
 
+const LIST_SAYS = "The list that this task is from says:";
+
 /** The headings and prose around an item. Empty if there are none. */
 export function listContext(texts: string[]): string {
   const context = texts.filter(Boolean).join("\n\n");
   const quoted = context.replace(/^/gm, "> ").replace(/^> $/gm, ">");
-  return context && `The list that this task is from says:\n\n${quoted}`;
+  return context && `${LIST_SAYS}\n\n${quoted}`;
+}
+
+/** An item's own text, and the `listContext` after it. */
+export function splitListContext(prompt: string): [own: string, context: string] {
+  const at = prompt.indexOf(LIST_SAYS);
+  return at < 0 ? [prompt, ""] : [prompt.slice(0, at).trim(), prompt.slice(at)];
 }
 
 export function importedClusterPrompt(hasOutsideGoals: boolean): string {

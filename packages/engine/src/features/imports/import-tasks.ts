@@ -16,7 +16,7 @@ import { readTask } from "../../kernel/task";
 import { addTasks } from "../tasks/add-tasks";
 import { addTask } from "../tasks/create-task";
 import { findPlace } from "../tasks/find-place";
-import { importInput, leaveOut, planImport, type ReadImport, readImport } from "./read-import";
+import { ID_CHARS, importInput, leaveOut, planImport, type ReadImport, readImport } from "./read-import";
 
 export const importTasksInput = importInput.extend({
   rows: z
@@ -69,6 +69,12 @@ export async function importTasks(
 }
 
 function assertUnchanged({ rows }: ReadImport, previewed: Set<string>): void {
+  const odd = [...previewed].find(({ length }) => length !== ID_CHARS);
+  if (odd !== undefined)
+    throw new LazyError(
+      "invalid",
+      `"${odd}" is not the id of a row. Give the preview's ids in rows, or the numbers to leave out in skip.`,
+    );
   const current = new Set(rows.map(({ id }) => id));
   const { length } = [...previewed].filter((id) => !current.has(id));
   if (length)

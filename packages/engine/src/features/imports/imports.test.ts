@@ -1,3 +1,5 @@
+import { randomUUID } from "node:crypto";
+import { describeRaced } from "@lazy/core/imports/views";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { engineBench } from "@lazy/testkit/engine-bench";
 import { mcpClient } from "@lazy/testkit/mcp-client";
@@ -55,6 +57,32 @@ test("the previewed rows become a cluster's children, and no later import makes 
   expect(await codes()).toHaveLength(3);
   expect((await refusalOf(create({ ...send, text: "- Other", idempotency_key: "two" }))).message).toBe(
     "2 rows changed or went away after the preview, so nothing was imported. Preview again.",
+  );
+  expect((await refusalOf(create({ text, rows: ["1", "2"] }))).message).toContain(
+    '"1" is not the id of a row',
+  );
+});
+
+test("a title alone makes no twin of a row with a key or of a schedule's run, and a late twin is named", async () => {
+  const { project, preview, create } = await newProject();
+  await create({ text: "- Crash\n  - On save\n- Hang\n  - On load" });
+  const jira = await preview({ text: "Summary,Issue key,Description\nCrash,A-1,On exit\nHang,A-2,On load" });
+  expect(jira.rows).toMatchObject([
+    { skip: null, notes: [expect.stringMatching(/^crash has the same goal/)] },
+    { skip: { message: "It is already hang." } },
+  ]);
+
+  const text = "- Update the dependencies";
+  await api.tasks.create.mutate({ project, goal: "Update the dependencies", code: "nightly" });
+  expect((await preview({ text })).rows[0].earlier.code).toBe("nightly");
+  await engine.db.task.updateMany({ where: { code: "nightly" }, data: { scheduleId: randomUUID() } });
+  const { rows } = await preview({ text });
+  expect(rows[0].skip).toBeNull();
+
+  await create({ text });
+  const { skipped } = await create({ text, rows: [rows[0].id] });
+  expect(describeRaced(rows, skipped)).toBe(
+    "1 row had been imported in the meantime: update-the-dependencies.",
   );
 });
 

@@ -15,5 +15,5 @@ export async function previewImport(
   await findPlace(engine, caller, scope, input.parent);
   const source = await readImport(engine, scope, input);
   const rows = await planImport(engine.db, scope.project.id, source, input);
-  return { ...source, rows: rows.map(({ ref: _, ...row }) => row) };
+  return { ...source, rows: rows.map(({ ref: _ref, body: _body, ...row }) => row) };
 }

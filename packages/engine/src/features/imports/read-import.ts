@@ -1,7 +1,7 @@
 import { LazyError } from "@lazy/core/errors";
 import { readSource } from "@lazy/core/imports/read-text";
 import type { Row, Source } from "@lazy/core/imports/rows";
-import { type Planned, planRows } from "@lazy/core/imports/twins";
+import { lookAlikes, type Planned, planRows } from "@lazy/core/imports/twins";
 import { LIMITS } from "@lazy/core/limits";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
 import { lineInput, referenceInput } from "@lazy/core/text/inputs";
@@ -38,7 +38,7 @@ export type ImportInput = z.infer<typeof importInput>;
 
 export type ReadImport = Omit<Source, "rows"> & { rows: (Row & { id: string })[] };
 
-const ID_CHARS = 16;
+export const ID_CHARS = 16;
 
 /** Reads the rows from the text or from the forge. */
 export async function readImport(
@@ -84,7 +84,7 @@ export async function planImport(
       OR: [
         { importedDigest: { not: null } },
         { issue: { not: null } },
-        { status: { notIn: FINISHED_STATUSES }, type: { not: "cluster" } },
+        { status: { notIn: FINISHED_STATUSES }, type: { not: "cluster" }, scheduleId: null },
       ],
     },
     select: {
@@ -99,8 +99,15 @@ export async function planImport(
     },
     orderBy: { createdAt: "desc" },
   });
+  // Prompts can be long, so only those that are compared are read.
+  const texts = await db.task.findMany({
+    where: { projectId, id: { in: lookAlikes(rows, tasks).map(({ id }) => id) } },
+    select: { id: true, prompt: true },
+  });
+  const prompts = new Map(texts.map(({ id, prompt }) => [id, prompt]));
+  const candidates = tasks.map((task) => ({ ...task, prompt: prompts.get(task.id) }));
   const leftOut = new Set(skip);
-  return planRows(rows, tasks, again).map((row) => (leftOut.has(row.number) ? leaveOut(row) : row));
+  return planRows(rows, candidates, again).map((row) => (leftOut.has(row.number) ? leaveOut(row) : row));
 }
 
 export function leaveOut(row: Planned): Planned {

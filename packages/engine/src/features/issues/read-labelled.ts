@@ -87,6 +87,7 @@ function issueRow(forgeName: string, issue: Issue, taken: ForgeComment[], ignore
     number,
     title: withoutInvisible(issue.title).trim() || `Issue ${number}`,
     issue: { number, url },
+    body: [issue, ...taken].map(({ body }) => visibleText(body)).join("\n\n"),
     prompt: () => prompt,
     notes: [
       ignored.length > 0 &&
