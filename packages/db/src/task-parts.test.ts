@@ -133,9 +133,9 @@ describe("a task's parts", () => {
 
   test("keep every value of its branch, its budget and its pairing", async () => {
     const unmeasured = { diffDigest: "", flags: [], flagsKey: "", childFlags: [], walkthrough: [] };
-    expect(await rowsOf("Branch", "whole")).toEqual([
-      { taskId, projectId, name: "lazy/whole", protectedChanges: [{ path: "a" }], ...branch, ...unmeasured },
-    ]);
+    const unadopted = { adoptedName: null, adoptedTip: null, adoption: null };
+    const kept = { taskId, projectId, name: "lazy/whole", protectedChanges: [{ path: "a" }], ...branch };
+    expect(await rowsOf("Branch", "whole")).toEqual([{ ...kept, ...unmeasured, ...unadopted }]);
     expect(await rowsOf("Budget", "whole")).toEqual([{ taskId, ...budget }]);
     expect(await rowsOf("Pairing", "whole")).toEqual([{ taskId, userId: ownerId, name: "Ana", until: at }]);
   });

@@ -82,8 +82,8 @@ function findEarlier(rows: Identified[], tasks: Candidate[]): Map<Identified, Ca
     const among = (task: Candidate, keys: (string | null)[]) =>
       isFinished(task.status) === isDone ? keys : [];
     pairBy(
-      ({ id }) => id,
-      (task) => among(task, [task.importedDigest]),
+      (row) => `${row.id} ${refOfRow(row)}`,
+      (task) => among(task, [`${task.importedDigest} ${refOfTask(task)}`]),
     );
     pairBy(
       (row) => refOfRow(row) && `${goalKey(row.goal)}\n${textKey(row.body)}`,
