@@ -1,19 +1,12 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { type BranchingScript, lazyTool, replay } from "@lazy/sample/branching-script";
+import { type BranchingScript, lazyTool } from "@lazy/sample/branching-script";
 import { apiClient } from "@lazy/testkit/api-client";
 import { createApp, linkInstallations } from "@lazy/testkit/github/connect";
-import { type Github, startGithub } from "@lazy/testkit/github/stand-in";
-import { type Install, startInstall } from "@lazy/testkit/install";
-import { type ModelServer, startModelServer } from "@lazy/testkit/model-server";
 import { BEA, personsClone } from "@lazy/testkit/persons-clone";
 import { expect, test } from "@playwright/test";
+import { folder, github, install, installWithGithub } from "./github-install";
 import { alert, button, field, signIn } from "./pages/app";
 import { saveScreenshots } from "./pages/screenshots";
 import { taskPage } from "./pages/task";
-
-const KEY = "dummy-key-for-the-adoption-journey";
 
 /** The scripted agent does only what its prompt asks. */
 function* agent(prompt: string): BranchingScript {
@@ -30,31 +23,13 @@ function* agent(prompt: string): BranchingScript {
   return "Named the export, and mended its separator.";
 }
 
-let folder: string;
-let install: Install;
-let model: ModelServer;
-let github: Github;
-
-test.beforeAll(async () => {
-  folder = mkdtempSync(join(tmpdir(), "lazy-web-"));
-  model = await startModelServer({
-    key: KEY,
-    script: ({ prompt, results }) => replay(agent(prompt), results),
-  });
-  [install, github] = await Promise.all([startInstall(), startGithub(folder)]);
-});
-
-test.afterAll(async () => {
-  await Promise.all([install?.stop(), model?.close(), github?.close()]);
-  rmSync(folder, { recursive: true, force: true });
-});
+installWithGithub(agent);
 
 test("a person's pull request with a review and a failed check is adopted, answered and fixed by Claude Code, and merged", {
   tag: "@long",
 }, async ({ page }) => {
   const task = taskPage(page);
   const api = apiClient(install.url, install.token);
-  await api.teams.setModelKey.mutate({ team: "default", key: KEY, endpoint: model.url });
   const repo = await github.addRepository("acme/shop", { "lazy.toml": '[review]\nmode = "off"\n' }, [
     "ana",
     "ben",
@@ -139,6 +114,7 @@ test("a person's pull request with a review and a failed check is adopted, answe
   const spike = JSON.parse((await install.lazy(["adopt", "spike", "--json"])).stdout);
   await page.goto(spike.url);
   await expect(page.getByText("Adopted spike from Bea Author")).toBeVisible();
+  await expect(page.getByText("no agent has looked at it yet")).toBeVisible();
   await saveScreenshots(page, "adopt-branch");
   expect(github.faults).toEqual([]);
 });

@@ -1,17 +1,9 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { type BranchingScript, lazyTool, replay } from "@lazy/sample/branching-script";
-import { apiClient } from "@lazy/testkit/api-client";
-import { type Github, startGithub } from "@lazy/testkit/github/stand-in";
-import { type Install, startInstall } from "@lazy/testkit/install";
-import { type ModelServer, startModelServer } from "@lazy/testkit/model-server";
+import { type BranchingScript, lazyTool } from "@lazy/sample/branching-script";
 import { expect, test } from "@playwright/test";
+import { github, install, installWithGithub } from "./github-install";
 import { alert, button, field, goTo, signIn, watchConsole, writeTask } from "./pages/app";
 import { saveScreenshots } from "./pages/screenshots";
 import { taskPage } from "./pages/task";
-
-const KEY = "dummy-key-for-the-github-journey";
 
 /** The scripted agent chooses what to do from its prompt. */
 function* agent(prompt: string): BranchingScript {
@@ -30,29 +22,7 @@ function* agent(prompt: string): BranchingScript {
   return `The greeting is now ${word}.`;
 }
 
-let folder: string;
-let install: Install;
-let model: ModelServer;
-let github: Github;
-
-test.beforeAll(async () => {
-  folder = mkdtempSync(join(tmpdir(), "lazy-web-"));
-  model = await startModelServer({
-    key: KEY,
-    script: ({ prompt, results }) => replay(agent(prompt), results),
-  });
-  [install, github] = await Promise.all([startInstall(), startGithub(folder)]);
-  await apiClient(install.url, install.token).teams.setModelKey.mutate({
-    team: "default",
-    key: KEY,
-    endpoint: model.url,
-  });
-});
-
-test.afterAll(async () => {
-  await Promise.all([install?.stop(), model?.close(), github?.close()]);
-  rmSync(folder, { recursive: true, force: true });
-});
+installWithGithub(agent);
 
 test("from the App's manifest to a merge on GitHub, Claude Code answers a review and fixes a failed check", {
   tag: "@long",

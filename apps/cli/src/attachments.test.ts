@@ -41,7 +41,7 @@ test("a long log and a picture are refused as a prompt, and go as attachments, w
     });
   const { code } = await json("create", "--goal", "Fix", "--attach", "run.log", "--attach", "shot.png");
   await lazy(["comment", code, "--attach", "shot.png"]);
-  await lazy(["edit", code, "--detach", "shot.png"]);
+  expect((await lazy(["edit", code, "--detach", "shot.png"])).stdout).toContain("shot-2.png");
   expect((await lazy(["show", code])).stdout).toMatch(
     /Attachments.*\n {2}run.log \(2.5 MB, .*with the task\)\n {2}shot-2.png .*with a note/,
   );

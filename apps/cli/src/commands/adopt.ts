@@ -13,14 +13,15 @@ import {
 } from "../options";
 import { openSession } from "../session";
 
-type Options = AgentOptions & MessageOptions & { target?: string; code?: string };
+type Options = AgentOptions & MessageOptions & { target?: string; goal?: string; code?: string };
 
 export function adopt(parent: Command): void {
   withAgentOptions(withMessageOptions(parent.command("adopt"), "feedback that starts its first turn"))
     .description("make a task of a pull request or branch that a person began")
     .argument("<number-or-branch>", "a pull request's number or URL, or a branch")
     .option("--target <branch>", "where a branch with no pull request lands, if not on the default branch")
-    .option("--code <code>", "the task's name, at first made from the title")
+    .option("--goal <goal>", "one line, if not the pull request's title or the first commit's subject")
+    .option("--code <code>", "the task's name, at first made from the goal")
     .addHelpText("after", examples("lazy adopt 12", 'lazy adopt csv-export -m "Finish this, and add tests"'))
     .action(async (source: string, { message, file, ...fields }: Options, command: Command) => {
       const feedback = file === undefined ? message : await readText(file);

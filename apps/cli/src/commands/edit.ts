@@ -17,6 +17,7 @@ import {
   withPromptOptions,
   withReviewOptions,
 } from "../options";
+import { attachmentLines } from "../output/files";
 import { openSession } from "../session";
 
 export function edit(parent: Command): void {
@@ -61,7 +62,9 @@ export function edit(parent: Command): void {
             attachments: await uploadFiles(session, attach),
             remove_attachments: detach,
           });
-          session.answer(task, [`Edited ${task.code}.`]);
+          // A file may have got another name, beside one that had its own.
+          const files = attach || detach ? attachmentLines(task.attachments) : [];
+          session.answer(task, [`Edited ${task.code}.`, ...files]);
         });
       },
     );

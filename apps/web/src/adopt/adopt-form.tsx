@@ -28,6 +28,7 @@ export function AdoptForm({ project }: { project: string }): ReactNode {
         idempotency_key,
         project,
         source: source.value,
+        goal: fields.typed("goal")?.trim() || undefined,
         feedback: fields.typed("feedback"),
         target: (isBranch && fields.typed("target")?.trim()) || undefined,
         ...chosenAgent(fields),
@@ -62,6 +63,13 @@ export function AdoptForm({ project }: { project: string }): ReactNode {
           onPick={(picked) => fields.set({ source: picked })}
         />
       )}
+      <TextField
+        label="Goal"
+        optional
+        placeholder={isBranch ? "The subject of its first commit" : "The pull request's title"}
+        readOnly={busy}
+        {...fields.bind("goal")}
+      />
       <AreaField
         label="Feedback"
         optional

@@ -1,7 +1,13 @@
 import type { Reason } from "@lazy/core/errors";
 import { isFailing } from "@lazy/core/evidence/checks";
 import { isSeriousFlag } from "@lazy/core/evidence/flags";
-import { isAboutCheck, riskOfSubtask, type Standing, standingOf } from "@lazy/core/evidence/risks";
+import {
+  describeUndeclared,
+  isAboutCheck,
+  riskOfSubtask,
+  type Standing,
+  standingOf,
+} from "@lazy/core/evidence/risks";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { plural } from "@lazy/core/text/plural";
 import clsx from "clsx";
@@ -133,7 +139,7 @@ export function EvidencePanel(): ReactNode {
           <LandedSubtasks risk="not_final" />
           {standing && hasChanges && !task.final && (
             <Point icon={TriangleAlert} tone="warn" name="Not declared">
-              The agent did not say that the work is done.
+              {describeUndeclared(task)}
             </Point>
           )}
           <Reasons reasons={warnings} blocks={false} />

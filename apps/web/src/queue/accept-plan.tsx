@@ -1,4 +1,5 @@
 import { isSeriousFlag } from "@lazy/core/evidence/flags";
+import { describeUndeclared } from "@lazy/core/evidence/risks";
 import type { TaskView } from "@lazy/core/tasks/views";
 import { plural } from "@lazy/core/text/plural";
 import { CircleDashed, TriangleAlert } from "lucide-react";
@@ -10,9 +11,9 @@ import { Callout, Points } from "@/ui/callout";
 import { WithCode } from "@/ui/with-code";
 import { QueueRow } from "./queue-row";
 
-function warningsOf({ accept_warnings, final }: TaskView): string[] {
-  const messages = accept_warnings.map(({ message }) => message);
-  return [...new Set(final ? messages : ["The agent did not say that the work is done.", ...messages])];
+function warningsOf(task: TaskView): string[] {
+  const messages = task.accept_warnings.map(({ message }) => message);
+  return [...new Set(task.final ? messages : [describeUndeclared(task), ...messages])];
 }
 
 function Planned({ task, place, warnings }: { task: TaskView; place: number; warnings: string[] }) {

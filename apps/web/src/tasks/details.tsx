@@ -1,4 +1,4 @@
-import { describeAdoption } from "@lazy/core/forge/adoption";
+import { describeAdoption, shownBranch } from "@lazy/core/forge/adoption";
 import type { Resolved } from "@lazy/core/review/choices";
 import type { ReactNode } from "react";
 import { PreviewLinks } from "@/previews/preview-buttons";
@@ -29,7 +29,7 @@ export function Details(): ReactNode {
         {task.schedule}
       </Link>
     ),
-    Branch: task.branch && `${task.branch} → ${task.target}`,
+    Branch: task.branch && `${shownBranch(task)} → ${task.target}`,
     Issue:
       issue &&
       (issue.url ? <ExternalLink href={issue.url}>#{issue.number}</ExternalLink> : `#${issue.number}`),

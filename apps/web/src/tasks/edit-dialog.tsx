@@ -7,7 +7,7 @@ import { chosenReview, ReviewFields } from "@/review/review-fields";
 import { SendFailure } from "@/shell/failure";
 import { Button } from "@/ui/button";
 import { Callout } from "@/ui/callout";
-import { Dialog } from "@/ui/dialog";
+import { Dialog, DialogFooter } from "@/ui/dialog";
 import { AreaField, options, SelectField, TextField } from "@/ui/field";
 import { Form } from "@/ui/form";
 import { SCROLLS } from "@/ui/scrolls";
@@ -94,13 +94,12 @@ export function EditDialog({ onClose }: { onClose: () => void }): ReactNode {
             {options(TASK_TYPES)}
           </SelectField>
         </div>
-        <SendFailure error={edit.error} />
-        <div className="flex justify-end gap-2">
-          <Button onClick={discard}>{isChanged ? "Discard changes" : "Cancel"}</Button>
+        <DialogFooter above={<SendFailure error={edit.error} />}>
           <Button type="submit" tone="primary" busy={edit.busy} disabled={!isChanged}>
             Save
           </Button>
-        </div>
+          <Button onClick={discard}>{isChanged ? "Discard changes" : "Cancel"}</Button>
+        </DialogFooter>
       </Form>
     </Dialog>
   );

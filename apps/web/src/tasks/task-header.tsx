@@ -1,3 +1,4 @@
+import { shownBranch } from "@lazy/core/forge/adoption";
 import { ArrowRight, CornerLeftUp, GitBranch, GitPullRequest } from "lucide-react";
 import type { ReactNode } from "react";
 import { taskPath } from "@/client/use-place";
@@ -38,7 +39,7 @@ export function TaskHeader(): ReactNode {
           {task.branch && (
             <p className="flex min-w-0 items-center gap-1.5 text-faint text-xs max-sm:hidden">
               <GitBranch />
-              <code className="truncate">{task.adopted?.followed ? task.adopted.branch : task.branch}</code>
+              <code className="truncate">{shownBranch(task)}</code>
               <ArrowRight role="img" aria-label="into" className="size-3" />
               <code className="max-w-2/5 shrink-0 truncate">{task.target}</code>
             </p>

@@ -348,6 +348,10 @@ describe("the builder", () => {
       check: "c",
       item_id: "i",
       resolution: "promote",
+      source: "topic",
+      name: "nightly",
+      cron: "0 3 * * *",
+      text: "- One",
     };
     for (const tool of await outsider.names())
       expect([tool, (await outsider.call(tool, input)).error?.code]).toEqual([tool, "not_found"]);

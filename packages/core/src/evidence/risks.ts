@@ -20,6 +20,13 @@ export function riskOfSubtask(
   return check?.earlier_failures ? "mended" : null;
 }
 
+/** What to say of a task with no final. An adopted one has changes before its first turn. */
+export function describeUndeclared({ turns }: Pick<TaskView, "turns">): string {
+  return turns.length
+    ? "The agent did not say that the work is done."
+    : "A person began this work, and no agent has looked at it yet.";
+}
+
 /** These reasons say what `evidence.check` says. */
 export function isAboutCheck({ code }: Reason): boolean {
   return ["check_failed", "no_check", "flaky_check", "partial_check"].includes(code);

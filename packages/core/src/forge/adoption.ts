@@ -71,6 +71,11 @@ export function describeAdoption({
   return `${pull ? `#${pull} (${branch})` : branch} from ${from}`;
 }
 
+/** The branch that people know a task by. */
+export function shownBranch(task: { adopted: AdoptionView | null; branch: string | null }): string | null {
+  return task.adopted?.followed ? task.adopted.branch : task.branch;
+}
+
 /** What a close leaves alone. Null for a task that follows nobody's branch. */
 export function leftByClose({
   adopted,

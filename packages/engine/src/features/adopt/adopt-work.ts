@@ -5,7 +5,7 @@ import { codeSchema } from "@lazy/core/tasks/codes";
 import { isBusy, isFinished } from "@lazy/core/tasks/statuses";
 import { lineInput, proseInput } from "@lazy/core/text/inputs";
 import { contains } from "@lazy/git/commits";
-import type { z } from "zod";
+import { z } from "zod";
 import { LET_GO } from "../../branches/adoption";
 import { branchOf, updateBranch } from "../../branches/branch-of";
 import { claimBranch } from "../../branches/neighbours";
@@ -27,19 +27,24 @@ import { changeTask, transitionTask } from "../../lifecycle/change-task";
 import { cutBranch } from "../../lifecycle/cut-branch";
 import { addNote, liveWorkTurn, UNREAD } from "../../lifecycle/inputs";
 import { attachPull } from "../pulls/attach-pull";
-import { addTask } from "../tasks/create-task";
+import { addTask, goalInput } from "../tasks/create-task";
 import { findWork, type Work } from "./find-work";
 import { planTask, type TaskPlan } from "./plan-task";
 
 export const adoptWorkInput = projectInput.extend({
-  source: lineInput(LIMITS.addressChars).describe("A pull request's number or URL, or a branch."),
+  source: z
+    .union([lineInput(LIMITS.addressChars), z.int().positive().transform(String)])
+    .describe("A pull request's number or URL, or a branch."),
   feedback: proseInput
     .default("")
     .describe("What to do first. Without it, only reviews and failed checks start a turn."),
   target: lineInput(LIMITS.branchChars)
     .optional()
     .describe("Where a branch with no pull request lands, if not on the default branch."),
-  code: codeSchema.optional().describe("A short name, else made from the title."),
+  goal: goalInput
+    .optional()
+    .describe("One line, else the pull request's title or the first commit's subject."),
+  code: codeSchema.optional().describe("A short name, else made from the goal."),
   ...agentChoiceInput.shape,
 });
 
@@ -72,7 +77,8 @@ export async function adoptWork(engine: Engine, caller: Person, input: Input): P
     if (plan && (!task || (task.id === seen?.id && isFinished(task.status)))) {
       if (task) await updateBranch(change, task, LET_GO);
       const runner = await chooseRunner(change, { teamId: project.teamId, userId: by.userId }, input.runner);
-      task = await addAdopted(change, by, work, plan, { code: input.code, ...choice, ...runner });
+      const named = { ...(input.goal && { goal: input.goal }), code: input.code };
+      task = await addAdopted(change, by, work, plan, { ...named, ...choice, ...runner });
     } else if (task) assertFits(task, work, input);
     if (!task) throw new LazyError("busy", `The task of ${adoptedName} has just changed. Adopt it again.`);
     task = await follow(change, task, by, work);
@@ -102,7 +108,7 @@ async function addAdopted(
 ): Promise<Task> {
   // It is never in the backlog, since its work has begun.
   const begun = { status: "blocked", starterId: by.userId } as const;
-  const fields = { ...chosen, ...begun, projectId: project.id, goal, prompt, type: "task", parentId: null };
+  const fields = { goal, ...chosen, ...begun, projectId: project.id, prompt, type: "task", parentId: null };
   const task = await addTask(change, by, fields);
   const cut = await cutBranch(change, task, null, { project, branches: origin.branches, root, parent: null });
   await change.enqueue("task.tidy", task.id);
@@ -115,6 +121,8 @@ function assertFits(task: Task, { branch, pull }: Work, input: Input): void {
   const has = `${branch} has a task already, ${code}`;
   if (input.code && input.code !== code)
     throw new LazyError("taken", `${has}, which keeps its code. Adopt it without a code.`);
+  if (input.goal && input.goal !== task.goal)
+    throw new LazyError("taken", `${has}. Name no goal, or change it by editing that task.`);
   const target = pull?.target ?? task.target;
   if (input.target && input.target !== target) {
     const move = pull

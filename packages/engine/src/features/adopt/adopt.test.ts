@@ -68,7 +68,7 @@ test("every way to name it, twice or at once, gives one task and starts no turn"
     adopt("1"),
     colleague.api.tasks.adopt.mutate({ project, source: " #1 " }),
     adopt("origin/topic"),
-    builder.call("lazy_adopt", { project, source: "topic" }),
+    builder.call("lazy_adopt", { project, source: 1 }),
   ]);
   expect(codes.map(({ code }) => code)).toEqual(Array(4).fill("add-a-topic"));
   await poll();
@@ -85,17 +85,18 @@ test("every way to name it, twice or at once, gives one task and starts no turn"
 test("feedback counts again once its turn has ended, and what only a new task takes is refused", async () => {
   const { repo, adopt, show } = await begun({ opens: false });
   await repo.git("branch", "release", "main");
-  await adopt({ feedback: "Fix the tests." });
+  await adopt({ feedback: "Fix the tests.", goal: "Finish the topic" });
   await turn();
   await adopt({ feedback: "Fix the tests.", target: "main" });
   expect((await show()).turns).toMatchObject(Array(2).fill({ feedback: "Fix the tests." }));
   for (const [more, words] of [
     [{ target: "release" }, /work, which lands on main. Name no target, or first move work onto release/],
     [{ code: "other" }, /work, which keeps its code. Adopt it without/],
+    [{ goal: "Other" }, /Name no goal/],
     [{ effort: "low" }, /Name no effort/],
   ])
     expect((await refusalOf(adopt({ feedback: "More.", ...more }))).message).toMatch(words);
-  expect(await show()).toMatchObject({ target: "main", comments: [] });
+  expect(await show()).toMatchObject({ goal: "Finish the topic", target: "main", comments: [] });
 });
 
 /** Another project on the same repository. */
