@@ -6,7 +6,7 @@ import { startModelServer } from "@lazy/testkit/model-server";
 import { createProject } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
 import { toolCall } from "@lazy/testkit/test-runner";
-import { picturesIn } from "@lazy/testkit/uploads";
+import { picturesIn, pixelsOf } from "@lazy/testkit/uploads";
 import { expect } from "@playwright/test";
 import { PLAN, weekDriver } from "./agents/week-driver";
 import { expectAccessible } from "./pages/accessibility";
@@ -73,7 +73,8 @@ test("a list of twenty with a screenshot is planned, corrected and approved, and
     await expect(page.getByRole("region", { name: "Plan", exact: true })).toContainText(PLAN);
     await expect(page.getByRole("region", { name: "Evidence" })).toBeHidden();
     await saveScreenshots(page, "week-plan-ready");
-    expect(picturesIn(model.requests.at(-1).body)).toEqual([picture]);
+    const seen = picturesIn(model.requests.at(-1).body);
+    expect(await Promise.all(seen.map(pixelsOf))).toEqual([await pixelsOf(picture)]);
     const cluster = await api.tasks.show.query({ project, task: "this-week" });
     expect(cluster.children.map(({ status }) => status)).toEqual(GOALS.map(() => "backlog"));
   });

@@ -30,8 +30,11 @@ export async function follow(link: Locator) {
   await page.waitForURL((url) => url.href === target.href || url.href !== from, { waitUntil: "commit" });
 }
 
-export const goTo = (page: Page, item: string) =>
-  follow(page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: item, exact: true }));
+/** The inbox's link ends in its count. */
+export function goTo(page: Page, item: string) {
+  const name = new RegExp(`^${item}( \\d+)?$`);
+  return follow(page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }));
+}
 
 export async function addLocalProject(page: Page, name: string, path: string) {
   await goTo(page, "New project");

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { ATTACHMENTS_PATH, type UploadView } from "@lazy/core/attachments/views";
 import sharp from "sharp";
 
@@ -37,4 +37,9 @@ export function picturesIn(body: string): Buffer[] {
     return value;
   });
   return pictures;
+}
+
+/** A digest of what a picture shows, since the clipboard encodes a PNG anew. */
+export async function pixelsOf(picture: Buffer): Promise<string> {
+  return hash("sha256", await sharp(picture).removeAlpha().raw().toBuffer());
 }
