@@ -27,7 +27,7 @@ installWithGithub(agent);
 
 test("a person's pull request with a review and a failed check is adopted, answered and fixed by Claude Code, and merged", {
   tag: "@long",
-}, async ({ page }) => {
+}, async ({ page, context }) => {
   const task = taskPage(page);
   const api = apiClient(install.url, install.token);
   const repo = await github.addRepository("acme/shop", { "lazy.toml": '[review]\nmode = "off"\n' }, [
@@ -73,10 +73,18 @@ test("a person's pull request with a review and a failed check is adopted, answe
   await page.getByRole("radio", { name: /Export as CSV/ }).check();
   await saveScreenshots(page, "adopt-picked");
 
-  await test.step("the first reply is lost, and it is adopted from the CLI too", async () => {
+  await test.step("the first reply is lost, and it is adopted from a second tab and the CLI too", async () => {
+    const other = await context.newPage();
+    await other.goto(page.url());
+    await expect(field(other, "Pull request or branch")).toHaveValue("#1");
     await page.route(/tasks\.adopt(\?|$)/, (route) => route.fetch().then(() => route.abort()), { times: 1 });
     await button(page, "Adopt").click();
     await expect(task.status).toBeVisible();
+    await expect(field(other, "Pull request or branch")).toHaveValue("");
+    await field(other, "Pull request or branch").fill("csv-export");
+    await button(other, "Adopt").click();
+    await expect(other).toHaveURL(page.url());
+    await other.close();
     expect((await install.lazy(["adopt", "#1"])).stdout).toContain(
       "Adopted #1 (csv-export) from ben as export-as-csv.",
     );
@@ -116,5 +124,11 @@ test("a person's pull request with a review and a failed check is adopted, answe
   await expect(page.getByText("Adopted spike from Bea Author")).toBeVisible();
   await expect(page.getByText("no agent has looked at it yet")).toBeVisible();
   await saveScreenshots(page, "adopt-branch");
+
+  await test.step("on a phone, many buttons do not cover the status", async () => {
+    await page.setViewportSize({ width: 390, height: 800 });
+    await expect(button(page, "Sync")).toBeVisible();
+    expect(await task.status.evaluate((status) => status.scrollWidth - status.clientWidth)).toBe(0);
+  });
   expect(github.faults).toEqual([]);
 });

@@ -16,21 +16,21 @@ export function TaskHeader(): ReactNode {
   const { buttons, outcomes } = useTaskActions();
   return (
     <div className="flex shrink-0 flex-col gap-3 px-4 pt-3 pb-1 md:px-6 md:pt-4">
-      <div className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1">
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-1 sm:grid sm:grid-cols-[minmax(0,1fr)_auto]">
         <h1
           title={task.goal}
-          className="wrap-anywhere line-clamp-2 font-semibold text-base tracking-tight max-sm:col-span-2 sm:text-lg"
+          className="wrap-anywhere line-clamp-2 font-semibold text-base tracking-tight max-sm:w-full sm:text-lg"
         >
           {task.goal}
         </h1>
-        <div className="flex gap-x-4 max-sm:flex-col sm:col-start-1 sm:items-center">
+        <div className="flex gap-x-4 max-sm:flex-1 max-sm:flex-col sm:col-start-1 sm:items-center">
           <p role="status" aria-label="Status" className="flex font-medium">
             <Status task={task} />
           </p>
           {task.parent && (
             <Link
               href={taskPath(task.project, task.parent)}
-              className="flex min-w-0 items-center gap-1.5 text-faint text-xs hover:text-ink"
+              className="flex min-w-0 items-center gap-1.5 text-faint text-xs hover:text-ink max-sm:contain-inline-size"
             >
               <CornerLeftUp />
               <span className="truncate">Subtask of {task.parent}</span>

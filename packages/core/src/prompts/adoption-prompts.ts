@@ -13,7 +13,7 @@ export function adoptedPullPrompt(
 ): string {
   return joinSections([
     BEGUN,
-    `It is pull request #${number}, and Lazy pushes your commits to it after each turn. Below are its title, which is this task's goal, and its description. ${outside(forgeName)}`,
+    `It is pull request #${number}, and Lazy pushes your commits to it after each turn. Below are its title, which this task's goal may repeat, and its description. ${outside(forgeName)}`,
     fenced(clip(visibleText(`${title}\n\n${body}`), ISSUE_CHARS)),
   ]);
 }
@@ -21,7 +21,7 @@ export function adoptedPullPrompt(
 export function adoptedBranchPrompt(branch: string, subjects: string[]): string {
   return joinSections([
     BEGUN,
-    `Below are their branch's name and their commits' subjects. This task's goal is the first subject. ${outside("the repository")}`,
+    `Below are their branch's name and their commits' subjects, one of which this task's goal may repeat. ${outside("the repository")}`,
     fenced(clip(visibleText([branch, "", ...subjects].join("\n")), ISSUE_CHARS)),
   ]);
 }
