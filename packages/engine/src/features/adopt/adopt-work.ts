@@ -58,7 +58,7 @@ export async function adoptWork(engine: Engine, caller: Person, input: Input): P
   const where = { projectId: project.id, branch: { projectId: project.id, adoptedName } };
   const seen = await engine.db.task.findFirst({ where, include: TASK_PARTS });
   const kept = seen && (await isSameWork(engine, seen, work)) ? seen : null;
-  const plan = kept ? null : await planTask(engine, work, input.target);
+  const plan = kept ? null : await planTask(engine, work, input);
   const choice = { agent: input.agent ?? null, model: input.model ?? null, effort: input.effort ?? null };
   if (choice.agent) chooseAgent(settingsOf(engine, project), choice, "task");
   if (input.feedback)
@@ -77,8 +77,7 @@ export async function adoptWork(engine: Engine, caller: Person, input: Input): P
     if (plan && (!task || (task.id === seen?.id && isFinished(task.status)))) {
       if (task) await updateBranch(change, task, LET_GO);
       const runner = await chooseRunner(change, { teamId: project.teamId, userId: by.userId }, input.runner);
-      const named = { ...(input.goal && { goal: input.goal }), code: input.code };
-      task = await addAdopted(change, by, work, plan, { ...named, ...choice, ...runner });
+      task = await addAdopted(change, by, work, plan, { code: input.code, ...choice, ...runner });
     } else if (task) assertFits(task, work, input);
     if (!task) throw new LazyError("busy", `The task of ${adoptedName} has just changed. Adopt it again.`);
     task = await follow(change, task, by, work);
@@ -108,7 +107,7 @@ async function addAdopted(
 ): Promise<Task> {
   // It is never in the backlog, since its work has begun.
   const begun = { status: "blocked", starterId: by.userId } as const;
-  const fields = { goal, ...chosen, ...begun, projectId: project.id, prompt, type: "task", parentId: null };
+  const fields = { ...chosen, ...begun, projectId: project.id, goal, prompt, type: "task", parentId: null };
   const task = await addTask(change, by, fields);
   const cut = await cutBranch(change, task, null, { project, branches: origin.branches, root, parent: null });
   await change.enqueue("task.tidy", task.id);

@@ -68,9 +68,10 @@ test("every way to name it, twice or at once, gives one task and starts no turn"
     adopt("1"),
     colleague.api.tasks.adopt.mutate({ project, source: " #1 " }),
     adopt("origin/topic"),
+    builder.call("lazy_adopt", { project, source: "topic" }),
     builder.call("lazy_adopt", { project, source: 1 }),
   ]);
-  expect(codes.map(({ code }) => code)).toEqual(Array(4).fill("add-a-topic"));
+  expect(codes.map(({ code }) => code)).toEqual(Array(5).fill("add-a-topic"));
   await poll();
   expect((await adopt("1")).turns).toEqual([]);
 

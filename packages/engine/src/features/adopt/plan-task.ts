@@ -18,11 +18,15 @@ import type { Work } from "./find-work";
 
 export type TaskPlan = { goal: string; prompt: string; root: Target; branch: BranchEdits };
 
-/** What a new task on this work begins with. `chosen` is the target that the caller named. */
-export async function planTask(engine: Engine, work: Work, chosen: string | undefined): Promise<TaskPlan> {
+/** What a new task on this work begins with. `chosen` is what the caller named. */
+export async function planTask(
+  engine: Engine,
+  work: Work,
+  chosen: { target?: string; goal?: string },
+): Promise<TaskPlan> {
   const { project, branch: name, head, pull } = work;
   const repo = repoOf(engine, project.id);
-  const root = await findTarget(engine, work, chosen);
+  const root = await findTarget(engine, work, chosen.target);
   const base = await mergeBase(repo, root.tip, head);
   if (!base)
     throw new LazyError(
@@ -48,7 +52,8 @@ export async function planTask(engine: Engine, work: Work, chosen: string | unde
     settingsOf(engine, project),
   );
   return {
-    goal: clip(oneLine(visibleText(pull?.title ?? subjects[0] ?? "")) || name, LIMITS.goalChars),
+    goal:
+      chosen.goal ?? clip(oneLine(visibleText(pull?.title ?? subjects[0] ?? "")) || name, LIMITS.goalChars),
     prompt: pull ? adoptedPullPrompt(pull.forge, pull) : adoptedBranchPrompt(name, subjects),
     root,
     branch: {
