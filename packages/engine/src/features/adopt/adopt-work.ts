@@ -33,7 +33,9 @@ import { planTask, type TaskPlan } from "./plan-task";
 
 export const adoptWorkInput = projectInput.extend({
   source: z
-    .union([lineInput(LIMITS.addressChars), z.int().positive().transform(String)])
+    .union([lineInput(LIMITS.addressChars), z.int().positive().transform(String)], {
+      error: "give a pull request's number or URL, or a branch",
+    })
     .describe("A pull request's number or URL, or a branch."),
   feedback: proseInput
     .default("")

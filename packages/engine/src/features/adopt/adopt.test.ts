@@ -188,6 +188,8 @@ test("what cannot be adopted is refused by name, with the next step", async () =
     ["6", /branch of Lazy's own task own/],
     ["lazy/own", /branch of Lazy's own task own/],
     ["7", /would land on lazy\/own.*another base/],
+    [undefined, /source.*give a pull request's number or URL, or a branch/],
+    ["", /source.*cannot be empty/],
     ["99", /no pull request #99/],
     ["--upload-pack=x", /no branch --upload-pack=x.*push the branch/],
     ["main", /main is the default branch/],
