@@ -24,7 +24,7 @@ export const BREAKAGES: Record<string, Breakage> = {
     plan: { stories: ["pull"] },
     edits: [
       {
-        file: "engine/src/features/github/receive-delivery.ts",
+        file: "engine/src/features/forges/receive-delivery.ts",
         from: "hint && to?.includes(link)",
         to: "hint?.comment && to?.includes(link)",
       },

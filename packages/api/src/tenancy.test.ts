@@ -170,7 +170,7 @@ const ROUTES = {
     read: [[new URL(attached.url).pathname]],
     admin: [["/api/files?path=log&caption=Mine&bytes=4", { method: "PUT", body: "text" }]],
   },
-  "api/webhooks/github": { read: [], admin: [["/api/webhooks/github", post({})]] },
+  "api/webhooks/[forge]": { read: [], admin: [["/api/webhooks/github", post({})]] },
   "git/[...path]": {
     read: [
       [`/git/${project}.git/info/refs?service=git-upload-pack`],

@@ -8,13 +8,22 @@ import type {
   Pull,
   Repository,
 } from "@lazy/core/forge/facts";
+import type { MissingPermission } from "@lazy/core/forge/permissions";
+import type { ForgeWords } from "@lazy/core/forge/words";
 
 export type NewPull = { branch: string; target: string; title: string; body: string; draft: boolean };
 
 export type MergeMethod = "squash" | "merge" | "rebase";
 
 export type Merge =
-  { kind: "merged"; commit: string } | { kind: "moved" } | { kind: "refused"; words: string };
+  | { kind: "merged"; commit: string }
+  /** The forge's own queue has taken it. Its mergeability is `queued` until that merges it or gives up. */
+  | { kind: "queued" }
+  | { kind: "moved" }
+  | { kind: "refused"; words: string };
+
+/** Some forges number their issues and their pull requests apart. */
+export type Subject = { pull: number } | { issue: number };
 
 export type Issue = {
   number: number;
@@ -32,13 +41,17 @@ export type IssueComment = ForgeComment & { issue: number; updatedAt: string };
  * All that Lazy needs of one repository on a forge. A call that has no answer throws `forge_unreachable`, and
  * one that is declined `forge_refused`: neither is ever given as "none" or "passed".
  */
-export type Forge = {
-  /** The forge's name in messages and prompts, such as "GitHub". */
-  name: string;
+export type Forge = ForgeWords & ForgeCalls;
+
+export type ForgeCalls = {
   repository(): Promise<Repository>;
+  /** Tries each permission that Lazy needs, and changes nothing on the forge. */
+  missingPermissions(): Promise<MissingPermission[]>;
   /** A password for git over HTTP, good for one operation. */
   gitToken(): Promise<string>;
   isProtected(branch: string): Promise<boolean>;
+  /** Whether a pull request into this branch can merge only once `lazy/accept` has passed. */
+  requiresGate(branch: string): Promise<boolean>;
   mayWrite(account: Account): Promise<boolean>;
 
   /** The open pull request from this branch. */
@@ -60,8 +73,8 @@ export type Forge = {
 
   /** Comments of every kind, oldest first, without those of a pending review. */
   listComments(pull: number): Promise<ForgeComment[]>;
-  /** On a pull request or an issue; with `thread`, as a reply there. */
-  postComment(number: number, body: string, thread?: string | null): Promise<void>;
+  /** With `thread`, as a reply there. */
+  postComment(on: Subject, body: string, thread?: string | null): Promise<void>;
   editComment(key: string, body: string): Promise<void>;
   /** Reacts to a comment, to show that Lazy has seen it. Idempotent. */
   acknowledge(key: string): Promise<void>;

@@ -33,6 +33,8 @@ const DEEDS: Record<AuditEntry["action"], string> = {
   "gate.overridden": "accepted over a gate",
   "gate.files_approved": "approved protected files",
   "gate.review_changed": "set a task's review",
+  "forge.connected": "connected a forge",
+  "forge.disconnected": "disconnected a forge",
   "github.connected": "connected GitHub",
   "github.disconnected": "disconnected GitHub",
   "settings.saved": "saved the configuration",

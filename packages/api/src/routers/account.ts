@@ -26,6 +26,13 @@ import {
 import { listSessions, revokeSession } from "@lazy/engine/features/accounts/sessions";
 import { editAccount, editAccountInput, showAccount } from "@lazy/engine/features/accounts/show-account";
 import { showSignInOptions, signUp } from "@lazy/engine/features/accounts/sign-up";
+import {
+  forgeAddressInput,
+  linkLogin,
+  linkLoginInput,
+  listLogins,
+  unlinkLogin,
+} from "@lazy/engine/features/forges/logins";
 import { offersGithubSignIn, unlinkGithub } from "@lazy/engine/features/github/sign-in";
 import {
   invitationInput,
@@ -44,6 +51,9 @@ export const account = router({
   join: person.input(invitationInput).mutation(asPerson(join)),
   offersGithub: anyone.query(asAnyone(offersGithubSignIn)),
   unlinkGithub: person.mutation(asPerson(unlinkGithub)),
+  logins: person.query(asPerson(listLogins)),
+  linkLogin: person.input(linkLoginInput).mutation(asPerson(linkLogin)),
+  unlinkLogin: person.input(forgeAddressInput).mutation(asPerson(unlinkLogin)),
   me: person.query(asPerson(showAccount)),
   edit: person.input(editAccountInput).mutation(asPerson(editAccount)),
   waysIn: anyone.query(asAnyone(showSignInOptions)),

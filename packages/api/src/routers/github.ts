@@ -1,8 +1,6 @@
-import {
-  connectProject,
-  connectProjectInput,
-  disconnectProject,
-} from "@lazy/engine/features/github/connect-project";
+import { connectProject, connectProjectInput } from "@lazy/engine/features/forges/connect-project";
+import { disconnectProject } from "@lazy/engine/features/forges/disconnect-project";
+import { showConnection } from "@lazy/engine/features/forges/show-connection";
 import {
   beginApp,
   beginAppInput,
@@ -18,7 +16,6 @@ import {
   unlinkInstallation,
   unlinkInstallationInput,
 } from "@lazy/engine/features/github/installations";
-import { showConnection } from "@lazy/engine/features/github/show-connection";
 import { projectInput, teamInput } from "@lazy/engine/kernel/access/scope";
 import { asAnyone, asPerson, person, router } from "../procedures";
 
@@ -30,6 +27,7 @@ export const github = router({
   offerInstallations: person.input(returnInput).mutation(asPerson(offerInstallations)),
   linkInstallation: person.input(linkInstallationInput).mutation(asPerson(linkInstallation)),
   unlinkInstallation: person.input(unlinkInstallationInput).mutation(asPerson(unlinkInstallation)),
+  // These three serve every forge. Programs know them by these names.
   connection: person.input(projectInput).query(asPerson(showConnection)),
   connect: person.input(connectProjectInput).mutation(asPerson(connectProject)),
   disconnect: person.input(projectInput).mutation(asPerson(disconnectProject)),

@@ -38,7 +38,7 @@ function unanswered(...written) {
     author: account(id),
     body,
     standing,
-    place: thread ? { thread } : null,
+    thread: thread ?? null,
   }));
   const isLazys = ({ author }) => author.id === "lazy";
   const settled = settledComments(comments, account("author"), isLazys);

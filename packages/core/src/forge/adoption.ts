@@ -8,11 +8,11 @@ export type Wanted = { number: number } | { branches: string[] };
 
 const PULL_PATH = /^\/(?:-\/)?(?:pulls?|merge_requests|issues)\/(\d{1,9})(?:\/|$)/;
 
-/** Reads `12`, `#12`, a pull request's URL or a branch. `webUrl` is the repository's page, if it has a forge. */
+/** Reads `12`, `#12`, `!12`, a pull request's URL or a branch. `webUrl` is the repository's page, if it has a forge. */
 export function readWanted(text: string, webUrl: string | null): Wanted {
   const url = /^https?:\/\//i.test(text) ? URL.parse(text) : null;
   if (url) return { number: numberInUrl(url, webUrl) };
-  const digits = /^#?(\d{1,9})$/.exec(text)?.[1];
+  const digits = /^[#!]?(\d{1,9})$/.exec(text)?.[1];
   if (digits && webUrl) return { number: Number(digits) };
   return { branches: [text, text.replace(/^(?:refs\/heads|origin)\//, "")] };
 }
@@ -36,6 +36,7 @@ function numberInUrl(url: URL, webUrl: string | null): number {
 
 const ANSWERED = "It was answered before Lazy adopted the pull request.";
 const WITHDRAWN = "Its review was dismissed, or its author has approved since.";
+const RESOLVED = "Its thread was resolved before Lazy adopted the work.";
 const AUTHORS = "The pull request's author wrote it before Lazy adopted the work.";
 
 /**
@@ -49,16 +50,17 @@ export function settledComments(
 ): Map<string, string> {
   const settled = new Map<string, string>();
   // The conversation and the reviews' own texts are one thread, with no id.
-  const answered = new Set<string | undefined>();
+  const answered = new Set<string | null>();
   for (const comment of comments.toReversed()) {
-    const { key, standing, place } = comment;
-    if (isLazysAnswer(comment)) answered.add(place?.thread);
+    const { key, standing, thread } = comment;
+    if (isLazysAnswer(comment)) answered.add(thread);
     else if (addressesLazy(comment.body)) continue;
     else if (comment.author.id === author.id) {
       settled.set(key, AUTHORS);
-      answered.add(place?.thread);
+      answered.add(thread);
     } else if (standing === "withdrawn") settled.set(key, WITHDRAWN);
-    else if (answered.has(place?.thread) && standing !== "asks_for_changes") settled.set(key, ANSWERED);
+    else if (standing === "resolved") settled.set(key, RESOLVED);
+    else if (answered.has(thread) && standing !== "asks_for_changes") settled.set(key, ANSWERED);
   }
   return settled;
 }

@@ -6,7 +6,17 @@ export type Account = { id: string; login: string; isBot: boolean };
 export type Repository = { id: string; name: string; cloneUrl: string; webUrl: string };
 
 /** Whether the forge's own rules allow a merge. `unknown` means that the forge is still computing it. */
-export type Mergeability = "ready" | "unknown" | "conflict" | "draft" | "behind" | "blocked";
+export type Mergeability =
+  | "ready"
+  | "unknown"
+  | "conflict"
+  | "draft"
+  | "behind"
+  | "blocked"
+  /** A thread of its review must be resolved first. */
+  | "unresolved"
+  /** It is in the forge's own merge queue or train. */
+  | "queued";
 
 /** A pull request as a list gives it. */
 export type ListedPull = {
@@ -15,6 +25,7 @@ export type ListedPull = {
   title: string;
   author: Account;
   branch: string;
+  head: string;
   /** Its branch is in another repository. */
   isFork: boolean;
   target: string;
@@ -23,7 +34,6 @@ export type ListedPull = {
 export type Pull = ListedPull & {
   state: "open" | "closed" | "merged";
   body: string;
-  head: string;
   /** The target's commit that the forge last compared the pull request with. */
   targetHead: string;
   mergeability: Mergeability;
@@ -38,10 +48,15 @@ export type ForgeComment = {
   body: string;
   url: string;
   createdAt: string;
-  /** Set for a line comment. `thread` is the id that a reply must name. */
-  place: { path: string; line: number | null; hunk: string; thread: string } | null;
-  /** Set for a review that still asks for changes, and for one that was dismissed or followed by its author's approval. */
-  standing?: "asks_for_changes" | "withdrawn" | undefined;
+  /** What a reply must name. Null in the main conversation. */
+  thread: string | null;
+  /** Set for a line comment. */
+  place: { path: string; line: number | null; hunk: string } | null;
+  /**
+   * Set for a review that still asks for changes, for one that was dismissed or followed by its author's approval,
+   * and for a comment whose thread is resolved.
+   */
+  standing?: "asks_for_changes" | "withdrawn" | "resolved" | undefined;
 };
 
 /** A `skipped` check neither passed nor failed, for example because it was cancelled. */

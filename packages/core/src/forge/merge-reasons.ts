@@ -6,6 +6,7 @@ const BLOCKER_MESSAGES: Partial<Record<Mergeability, string>> = {
   behind: "GitHub wants its pull request up to date with the target. Sync it.",
   conflict: "GitHub finds that its pull request conflicts with the target. Sync it.",
   blocked: "Its pull request lacks a check or a review that GitHub requires. Get those first.",
+  unresolved: "A thread of its review is open, and the forge wants each one resolved. Resolve it there.",
 };
 
 export function pullBlockers(mergeability: Mergeability): Reason[] {

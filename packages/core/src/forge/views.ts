@@ -1,4 +1,5 @@
 import type { CheckState, ForgeComment, Mergeability } from "./facts";
+import type { ForgeWords } from "./words";
 
 // Outside programs rely on this JSON: add fields, change none.
 
@@ -46,6 +47,7 @@ export type PullCommentView = {
 };
 
 export type PullView = {
+  forge: ForgeWords;
   number: number | null;
   url: string | null;
   state: PullState;

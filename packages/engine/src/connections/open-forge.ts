@@ -1,14 +1,38 @@
 import { isLazyError, type LazyError } from "@lazy/core/errors";
 import type { ForgeLink } from "@lazy/db/client";
 import type { Forge } from "@lazy/forge/forge";
+import type { Site } from "@lazy/forge/forge-kind";
+import { forgeKind } from "@lazy/forge/forges";
 import { rateLimited } from "@lazy/forge/rate-limited";
+import { guardedFetch } from "../kernel/access/guarded-fetch";
 import type { Engine } from "../kernel/engine";
-import type { ForgeAccess } from "./open-github";
-import { openGithub } from "./open-github";
+import { openInstalled } from "./github-app";
 
-/** Makes no request yet. Every link is to GitHub, so there is no forge to choose. */
-export function openForge(engine: Engine, link: ForgeAccess): Promise<Forge> {
-  return openGithub(engine, link);
+export type ForgeAccess = Pick<
+  ForgeLink,
+  | "teamId"
+  | "forge"
+  | "apiUrl"
+  | "setByOperator"
+  | "repository"
+  | "repositoryId"
+  | "installationId"
+  | "sealedToken"
+>;
+
+export function siteOf(
+  engine: Engine,
+  { apiUrl, setByOperator }: Pick<ForgeLink, "apiUrl" | "setByOperator">,
+): Site {
+  return { apiUrl, fetch: guardedFetch(engine, { setByOperator, ifUnknown: "forge_unreachable" }) };
+}
+
+/** Makes no request yet. */
+export async function openForge(engine: Engine, link: ForgeAccess): Promise<Forge> {
+  const { teamId, repository, repositoryId, installationId, sealedToken } = link;
+  const site = siteOf(engine, link);
+  if (installationId) return openInstalled(engine, site, { repository, repositoryId, installationId });
+  return forgeKind(link.forge).open(site, repository, engine.secrets.open(sealedToken ?? "", teamId));
 }
 
 /** Once the forge has reported a rate limit, no worker calls it again until the limit ends. */

@@ -4,8 +4,7 @@ import type { Remote } from "@lazy/git/remote";
 import { checkHost, checkPath } from "../kernel/access/address-rule";
 import type { Engine } from "../kernel/engine";
 import { repoOf } from "../kernel/places";
-import { openForge } from "./open-forge";
-import type { ForgeAccess } from "./open-github";
+import { type ForgeAccess, openForge } from "./open-forge";
 
 export type OriginFacts = Pick<
   Project,

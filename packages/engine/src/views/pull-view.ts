@@ -2,6 +2,7 @@ import type { ForgeCheck, ForgeComment, Mergeability } from "@lazy/core/forge/fa
 import { visibleText } from "@lazy/core/forge/outside-text";
 import type { PullView } from "@lazy/core/forge/views";
 import type { Prisma } from "@lazy/db/client";
+import { wordsOf } from "@lazy/forge/forges";
 
 const COMMENTS_SHOWN = 200;
 
@@ -24,6 +25,7 @@ export function pullView(
 ): PullView {
   const { number, url, state, head, problem } = row;
   return {
+    forge: wordsOf(row.forge),
     number,
     url,
     state,

@@ -1,11 +1,13 @@
 import { LazyError } from "@lazy/core/errors";
 import type { Account, Repository } from "@lazy/core/forge/facts";
 import { z } from "zod";
+import type { Site } from "../forge-kind";
+import { withForgeErrors } from "../http/failures";
+import { id, line, link } from "../http/shapes";
 import { createClient } from "./client";
 import { EVENTS } from "./deliveries";
-import { withForgeErrors } from "./failures";
 import * as shapes from "./shapes";
-import type { Site } from "./site";
+import { GITHUB } from "./site";
 
 // Creates the GitHub App, and lists the repositories that a person may connect to a team.
 
@@ -42,17 +44,17 @@ export function newAppUrl(webUrl: string, organization: string | undefined, stat
 }
 
 const appShape = z.object({
-  id: shapes.id,
-  slug: shapes.line,
-  html_url: shapes.link,
-  client_id: shapes.line,
+  id: id,
+  slug: line,
+  html_url: link,
+  client_id: line,
   client_secret: z.string(),
   webhook_secret: z.string().nullable(),
   pem: z.string(),
 });
 
 export function convertManifest(site: Site, code: string): Promise<z.infer<typeof appShape>> {
-  return withForgeErrors(async () =>
+  return withForgeErrors(GITHUB.name, async () =>
     appShape.parse(
       (await createClient(site).request("POST /app-manifests/{code}/conversions", { code })).data,
     ),
@@ -71,7 +73,7 @@ export function authorizeUrl(
 
 /** Exchanges an OAuth code for the person's access token. */
 export function exchangeOAuthCode(site: Site, app: OAuthApp, code: string): Promise<string> {
-  return withForgeErrors(async () => {
+  return withForgeErrors(GITHUB.name, async () => {
     const { data } = await createClient({ ...site, apiUrl: app.webUrl }).request(
       "POST /login/oauth/access_token",
       {
@@ -92,20 +94,22 @@ export function exchangeOAuthCode(site: Site, app: OAuthApp, code: string): Prom
 
 export function ownerOfToken(site: Site, token: string): Promise<Account> {
   const client = createClient(site, async () => token);
-  return withForgeErrors(async () => shapes.account.parse((await client.request("GET /user")).data));
+  return withForgeErrors(GITHUB.name, async () =>
+    shapes.account.parse((await client.request("GET /user")).data),
+  );
 }
 
 export type UserInstallation = { id: string; account: string; repositories: Repository[] };
 
 const installationShape = z.object({
-  id: shapes.id,
-  account: z.object({ login: shapes.line.optional(), slug: shapes.line.optional() }).nullable(),
+  id: id,
+  account: z.object({ login: line.optional(), slug: line.optional() }).nullable(),
 });
 
 /** The App's installations that a person can see, each with only the repositories that they may push to. */
 export function installationsOf(site: Site, token: string): Promise<UserInstallation[]> {
   const { paginate } = createClient(site, async () => token);
-  return withForgeErrors(async () => {
+  return withForgeErrors(GITHUB.name, async () => {
     const found: UserInstallation[] = [];
     const installations = await paginate("GET /user/installations", { per_page: 100 });
     for (const { id, account } of z.array(installationShape).parse(installations)) {

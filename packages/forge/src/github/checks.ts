@@ -1,9 +1,9 @@
 import { type CheckState, type ForgeCheck, GATE_NAME } from "@lazy/core/forge/facts";
 import { z } from "zod";
 import type { Forge } from "../forge";
+import { fallbackOn } from "../http/failures";
+import { id, line, link, text } from "../http/shapes";
 import type { Client, Repo } from "./client";
-import { fallbackOn } from "./failures";
-import { id, line, link, text } from "./shapes";
 
 // GitHub has two systems: check runs, and the older statuses.
 

@@ -4,9 +4,9 @@ import { Octokit } from "@octokit/core";
 import { type PaginatingEndpoints, paginateRest } from "@octokit/plugin-paginate-rest";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { tooLargeError, withBufferedResponses } from "./buffer-responses";
-import { statusOf } from "./failures";
-import type { Site } from "./site";
+import type { Site } from "../forge-kind";
+import { tooLargeError, withBufferedResponses } from "../http/buffer-responses";
+import { statusOf } from "../http/failures";
 
 const PaginatingOctokit = Octokit.plugin(paginateRest);
 
@@ -31,6 +31,8 @@ export type InstallationAuth = {
 /** `refresh` replaces the cached token. `uncached` gives a new one, and leaves the cache alone. */
 export type TokenSource = (want: "cached" | "refresh" | "uncached") => Promise<string>;
 
+const LOG_ROUTE = /\/actions\/jobs\/\d+\/logs$/;
+
 const noop = (): void => {};
 
 function plainClient({ apiUrl, fetch }: Site): PlainClient {
@@ -38,7 +40,7 @@ function plainClient({ apiUrl, fetch }: Site): PlainClient {
   return new PaginatingOctokit({
     baseUrl: apiUrl,
     userAgent: "lazy",
-    request: { fetch: withBufferedResponses(fetch) },
+    request: { fetch: withBufferedResponses(fetch, LOG_ROUTE) },
     log,
   });
 }

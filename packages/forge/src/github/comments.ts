@@ -1,8 +1,9 @@
 import type { ForgeComment } from "@lazy/core/forge/facts";
 import { z } from "zod";
 import type { Forge } from "../forge";
+import { id, line, link, number, text, time } from "../http/shapes";
 import type { Client, Repo } from "./client";
-import { account, id, line, link, number, text, time } from "./shapes";
+import { account } from "./shapes";
 
 const commentShape = z.object({ id, user: account, body: text, html_url: link });
 export const datedShape = commentShape.extend({ created_at: time, updated_at: time });
@@ -32,7 +33,7 @@ export function comment(
   createdAt: string,
 ): ForgeComment {
   const { user: author, body, html_url: url } = found;
-  return { key: commentKey(kind, found.id), kind, author, body, url, createdAt, place: null };
+  return { key: commentKey(kind, found.id), kind, author, body, url, createdAt, thread: null, place: null };
 }
 
 type Calls = Pick<Forge, "listComments" | "postComment" | "editComment" | "acknowledge">;
@@ -77,17 +78,18 @@ export function commentCalls({ request, paginate }: Client, at: Repo): Calls {
           .filter((found) => !pending.includes(found.pull_request_review_id ?? ""))
           .map((found) => ({
             ...comment("line", found, found.created_at),
+            thread: found.in_reply_to_id ?? found.id,
             place: {
               path: found.path,
               line: found.line ?? found.original_line ?? null,
               hunk: found.diff_hunk,
-              thread: found.in_reply_to_id ?? found.id,
             },
           })),
       ].sort((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt));
     },
 
-    async postComment(pull_number, body, thread) {
+    async postComment(on, body, thread) {
+      const pull_number = "pull" in on ? on.pull : on.issue;
       if (thread) {
         const reply = { ...at, pull_number, comment_id: Number(thread), body };
         await request("POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies", reply);

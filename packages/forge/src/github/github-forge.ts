@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { Forge } from "../forge";
+import type { Site } from "../forge-kind";
+import { fallbackOn, withErrorsMapped } from "../http/failures";
 import { checkCalls } from "./checks";
 import {
   type Client,
@@ -10,14 +12,11 @@ import {
   type TokenSource,
 } from "./client";
 import { commentCalls } from "./comments";
-import { fallbackOn, withForgeErrors } from "./failures";
 import { issueCalls } from "./issues";
 import { pullListCalls } from "./list-pulls";
 import { pullCalls } from "./pulls";
 import * as shapes from "./shapes";
-import { GITHUB, type Site } from "./site";
-
-type Calls = Omit<Forge, "name">;
+import { GITHUB } from "./site";
 
 /** `name` is `owner/repository`. */
 export function githubForge(site: Site, name: string, access: { token: string } | InstallationAuth): Forge {
@@ -26,8 +25,10 @@ export function githubForge(site: Site, name: string, access: { token: string } 
   const client = createClient(site, tokens);
   const [owner = "", repo = ""] = name.split("/");
   const at = { owner, repo };
-  const calls = withErrorsMapped({
+  return withErrorsMapped(GITHUB, {
     gitToken: () => tokens("uncached"),
+    missingPermissions: async () => [],
+    requiresGate: async () => false,
     ...repositoryCalls(client, at),
     ...pullCalls(client, at),
     ...pullListCalls(client, at),
@@ -35,7 +36,6 @@ export function githubForge(site: Site, name: string, access: { token: string } 
     ...issueCalls(client, at),
     ...checkCalls(client, at),
   });
-  return { name: GITHUB, ...calls };
 }
 
 function repositoryCalls(client: Client, at: Repo): Pick<Forge, "repository" | "isProtected" | "mayWrite"> {
@@ -60,13 +60,4 @@ function repositoryCalls(client: Client, at: Repo): Pick<Forge, "repository" | "
       return permission === "write" || permission === "admin";
     },
   };
-}
-
-function withErrorsMapped(forge: Calls): Calls {
-  const calls: [string, (...args: never[]) => Promise<unknown>][] = Object.entries(forge);
-  const wrapped = calls.map(([name, call]) => [
-    name,
-    (...args: never[]) => withForgeErrors(() => call(...args)),
-  ]);
-  return Object.fromEntries(wrapped) as Calls;
 }

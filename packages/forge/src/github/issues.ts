@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Forge, Issue, IssueComment } from "../forge";
+import { line, number, sinceParameter } from "../http/shapes";
 import type { Client, Repo } from "./client";
 import { comment, datedShape } from "./comments";
-import { line, number, sinceParameter } from "./shapes";
 
 const issueShape = datedShape.extend({
   number,

@@ -1,9 +1,10 @@
 import type { ListedPull } from "@lazy/core/forge/facts";
 import { z } from "zod";
 import type { Forge } from "../forge";
+import { fallbackOn } from "../http/failures";
+import { id, line, link, number, sha, sinceParameter, time } from "../http/shapes";
 import type { Client, Repo } from "./client";
-import { fallbackOn } from "./failures";
-import { account, id, line, link, number, sha, sinceParameter, time } from "./shapes";
+import { account } from "./shapes";
 
 export const listedPullShape = z.object({
   number,
@@ -23,6 +24,7 @@ export function listedPull(pull: z.infer<typeof listedPullShape>): ListedPull {
     title: pull.title,
     author: pull.user,
     branch: head.ref,
+    head: head.sha,
     isFork: head.repo?.id !== base.repo.id,
     target: base.ref,
   };

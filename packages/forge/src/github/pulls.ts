@@ -1,10 +1,11 @@
 import type { Mergeability, Pull } from "@lazy/core/forge/facts";
 import { z } from "zod";
 import type { Forge } from "../forge";
+import { errorMessage, statusOf } from "../http/failures";
+import { number, sha, text } from "../http/shapes";
 import type { Client, Repo } from "./client";
-import { errorMessage, statusOf } from "./failures";
 import { listedPull, listedPullShape } from "./list-pulls";
-import { account, number, sha, text } from "./shapes";
+import { account } from "./shapes";
 
 const numbered = z.object({ number });
 
@@ -68,7 +69,6 @@ export function pullCalls({ request }: Client, at: Repo): Calls {
         ...listedPull(pull),
         state: pull.merged ? "merged" : pull.state,
         body: pull.body,
-        head: pull.head.sha,
         targetHead: pull.base.sha,
         mergeability: mergeabilityOf(pull),
         merged: pull.merged

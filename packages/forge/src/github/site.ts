@@ -1,7 +1,6 @@
-/** Where a GitHub is, and how to reach it. */
-export type Site = { apiUrl: string; fetch: typeof fetch };
+import type { ForgeWords } from "@lazy/core/forge/words";
 
-export const GITHUB = "GitHub";
+export const GITHUB: ForgeWords = { name: "GitHub", pull: "pull request", mark: "#" };
 export const GITHUB_COM = "https://github.com";
 
 /** Where GitHub.com, Enterprise Cloud and Enterprise Server each keep their API. */

@@ -6,14 +6,14 @@ import { lineInput, secretInput } from "@lazy/core/text/inputs";
 import { appManifest, convertManifest, newAppUrl } from "@lazy/forge/github/app";
 import { apiUrlOf, GITHUB_COM } from "@lazy/forge/github/site";
 import { z } from "zod";
-import { siteOf } from "../../connections/open-github";
+import { siteOf } from "../../connections/open-forge";
 import type { Person } from "../../kernel/access/caller";
 import type { Engine } from "../../kernel/engine";
 import { transact } from "../../kernel/transact";
-import { webAddressInput } from "./connect-project";
+import { webAddressInput } from "../forges/connect-project";
+import { webhookUrl } from "../forges/receive-delivery";
 import { issueTicket, readTicket } from "./tickets";
 
-export const webhookUrl = ({ env }: Engine): string => `${env.publicUrl}/api/webhooks/github`;
 export const installedUrl = ({ env }: Engine): string => `${env.publicUrl}/account/github/installed`;
 
 /** The parameters that GitHub redirects back with. */
@@ -62,7 +62,7 @@ export async function beginApp(
       created: `${publicUrl}/account/github/created`,
       // After an installation, GitHub redirects to the first callback.
       callbacks: [installedUrl(engine), `${publicUrl}/api/auth/callback/github`],
-      webhook: isReachable ? webhookUrl(engine) : null,
+      webhook: isReachable ? webhookUrl(engine, "github") : null,
     }),
   };
 }

@@ -10,7 +10,8 @@ import {
   type UserInstallation,
 } from "@lazy/forge/github/app";
 import { z } from "zod";
-import { requireApp, siteOf } from "../../connections/open-github";
+import { requireApp } from "../../connections/github-app";
+import { siteOf } from "../../connections/open-forge";
 import { audit } from "../../kernel/access/audit";
 import type { Person } from "../../kernel/access/caller";
 import { findTeam, teamInput } from "../../kernel/access/scope";

@@ -1,5 +1,5 @@
+import { requireApp } from "../../connections/github-app";
 import { findByIdentity, linkIdentity } from "../../connections/identities";
-import { requireApp } from "../../connections/open-github";
 import type { Person } from "../../kernel/access/caller";
 import type { Engine } from "../../kernel/engine";
 

@@ -85,9 +85,8 @@ async function readIssues(reading: Reading): Promise<void> {
     const purpose = `request/${projectId}/${comment.key}`;
     if (answer && !posted.has(purpose)) {
       await forge.acknowledge(comment.key).catch(unlessRefused);
-      await forge
-        .postComment(comment.issue, marked(purpose, answer), comment.place?.thread)
-        .catch(unlessRefused);
+      const on = isOnPull.has(comment) ? { pull: comment.issue } : { issue: comment.issue };
+      await forge.postComment(on, marked(purpose, answer), comment.thread).catch(unlessRefused);
     }
     await db.issueRequest.upsert({
       where: { projectId_key: id },

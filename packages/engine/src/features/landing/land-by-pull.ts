@@ -130,6 +130,7 @@ async function merge(context: PullContext, accept: Landing): Promise<Round> {
     methods,
   });
   if (result.kind === "merged") return land(asked, result.commit);
+  if (result.kind === "queued") return SOON;
   return refuse(
     engine,
     accept,

@@ -12,7 +12,7 @@ import type { Engine } from "../../kernel/engine";
 import { requireRoom } from "../../kernel/files/repository-room";
 import { repoOf } from "../../kernel/places";
 import { transact } from "../../kernel/transact";
-import { type NewLink, saveLink } from "../github/links";
+import { type NewLink, saveLink } from "../forges/links";
 
 type NewProject = Pick<Project, "slug" | "scripted"> &
   Omit<OriginFacts, "id" | "teamId" | "defaultBranch" | "newLink"> & { newLink?: NewLink };

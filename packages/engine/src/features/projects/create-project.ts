@@ -7,7 +7,7 @@ import { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
 import { findTeam } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
-import { linkByApp } from "../github/links";
+import { linkByApp } from "../forges/links";
 import { addProject } from "./add-project";
 import { type ProjectView, projectView } from "./project-view";
 

@@ -45,7 +45,7 @@ export async function answerComments(context: OpenPullContext, all: ForgeComment
         words,
         head: headAfter === turn.headBefore ? null : headAfter,
       });
-      await forge.postComment(pull.number, marked(purpose, text), thread).catch(unlessRefused);
+      await forge.postComment({ pull: pull.number }, marked(purpose, text), thread).catch(unlessRefused);
       context.did.push("Answered a comment.");
     }
     await engine.db.pullComment.updateMany({

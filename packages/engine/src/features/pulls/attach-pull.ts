@@ -20,9 +20,9 @@ export async function withSettledComments(forge: Forge, link: ForgeLink, pull: P
     (one) => !isOwnComment(link, one) || purposeOf(link, one)?.startsWith("answer/"),
   );
   const reasons = settledComments(comments, pull.author, (comment) => isOwnComment(link, comment));
-  const settled = comments.flatMap(({ key, kind, author, body, url, createdAt, place }) => {
+  const settled = comments.flatMap(({ key, kind, author, body, url, createdAt, thread, place }) => {
     const ignored = reasons.get(key);
-    const { path, line, thread } = place ?? {};
+    const { path, line } = place ?? {};
     return ignored
       ? { key, kind, author: author.login, body, url, createdAt, path, line, thread, ignored }
       : [];
@@ -58,8 +58,9 @@ export async function markOpen(
 export async function attachPull(change: Change, task: Task, pull: FoundPull): Promise<Task> {
   const { tx, now } = change;
   const taskId = task.id;
+  const { forge } = await tx.forgeLink.findUniqueOrThrow({ where: { projectId: task.projectId } });
   const row = await tx.pullRequest.create({
-    data: { taskId, asDraft: false, pushedHead: task.branch?.originHead, createdAt: now },
+    data: { taskId, forge, asDraft: false, pushedHead: task.branch?.originHead, createdAt: now },
   });
   await markOpen(change, task, row, pull);
   // Comments that were waiting when the task was closed are still unanswered.

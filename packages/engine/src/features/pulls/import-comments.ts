@@ -85,7 +85,7 @@ async function store(
   const { tx } = change;
   const pullId = row.id;
   const { comment, asker } = judged;
-  const { key, kind, author, body, url, createdAt, place } = comment;
+  const { key, kind, author, body, url, createdAt, thread, place } = comment;
   const where = { pullId_key: { pullId, key } };
   const before = await tx.pullComment.findUnique({ where, include: { note: true } });
   const unread = before?.note?.handedInTurn === null ? before.note : null;
@@ -105,7 +105,7 @@ async function store(
     else ignored = "The task has as many notes as it can hold.";
   }
   const current = { body, ignored, noteId, ...(isUnanswered && { answered: false, answer: null }) };
-  const { path, line, thread } = place ?? {};
+  const { path, line } = place ?? {};
   await tx.pullComment.upsert({
     where,
     create: { pullId, key, kind, author: author.login, url, createdAt, path, line, thread, ...current },

@@ -51,7 +51,7 @@ export async function publishStatus(context: OpenPullContext, comments: ForgeCom
   const purpose = `status/${task.code}`;
   const text = marked(purpose, statusComment(standing));
   const own = comments.find((comment) => purposeOf(link, comment) === purpose);
-  if (!own) await forge.postComment(pull.number, text).catch(unlessRefused);
+  if (!own) await forge.postComment({ pull: pull.number }, text).catch(unlessRefused);
   else if (!isUpToDate(own, text)) await forge.editComment(own.key, text).catch(unlessRefused);
 }
 

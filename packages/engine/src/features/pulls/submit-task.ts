@@ -107,8 +107,10 @@ async function blockersAsLastSeen(engine: Engine, task: Task, isCleared = false)
 }
 
 async function requestPull(change: Change, task: Task, by: By, pull: { asDraft: boolean }): Promise<Task> {
-  if (!task.pullState)
-    await change.tx.pullRequest.create({ data: { taskId: task.id, ...pull, createdAt: change.now } });
+  if (!task.pullState) {
+    const { forge } = await change.tx.forgeLink.findUniqueOrThrow({ where: { projectId: task.projectId } });
+    await change.tx.pullRequest.create({ data: { taskId: task.id, forge, ...pull, createdAt: change.now } });
+  }
   return changeTask(change, task, { kind: "submitted", by }, { pullState: task.pullState ?? "opening" });
 }
 

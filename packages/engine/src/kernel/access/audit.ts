@@ -10,7 +10,7 @@ export type Action =
   | `project.${"created" | "deleted" | "exported" | "admins_changed"}`
   | `${"key" | "variable" | "price" | "webhook" | "mcp_credential"}.${"set" | "removed"}`
   | `gate.${"overridden" | "files_approved" | "review_changed"}`
-  | `github.${"connected" | "disconnected"}`
+  | `${"forge" | "github"}.${"connected" | "disconnected"}`
   | `schedule.${"saved" | "paused" | "resumed" | "deleted"}`
   | "connector.shared"
   | `settings.${"saved" | "tried"}`

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { ForgeLink, GithubApp } from "@lazy/db/client";
-import { type Delivery, readDelivery } from "@lazy/forge/github/deliveries";
+import type { Delivery } from "@lazy/forge/forge-kind";
+import { FORGES } from "@lazy/forge/forges";
 import { batch } from "../../kernel/batch";
 import type { Engine } from "../../kernel/engine";
 import { readBody } from "../../kernel/read-body";
@@ -11,28 +12,36 @@ import { type Arrival, storeDeliveries } from "../pulls/store-deliveries";
 
 const BATCHES = { gapMs: 20, most: 200, patienceMs: 1000 };
 
-const receivers = new WeakMap<Engine, (repositoryId: string, delivery: Delivery) => Promise<Response>>();
+const receivers = new WeakMap<Engine, (key: string, delivery: Delivery) => Promise<Response>>();
+
+export function webhookUrl({ env }: Engine, forge: string): string {
+  return `${env.publicUrl}/api/webhooks/${forge}`;
+}
 
 const answer = (status: number, message: string): Response => Response.json({ message }, { status });
 
 /**
  * Verifies, stores and answers.
- * The work follows in a job, since GitHub waits only ten seconds and does not retry.
+ * The work follows in a job, since a forge waits only a few seconds and does not retry.
  */
 export async function receiveDelivery(engine: Engine, request: Request): Promise<Response> {
+  const forge = new URL(request.url).pathname.split("/").at(-1) ?? "";
+  const kind = FORGES.get(forge);
+  if (!kind) return answer(404, `A webhook's address ends in one of ${[...FORGES.keys()].join(", ")}.`);
   const body = await readBody(request, LIMITS.deliveryBytes);
   if (!body) return answer(413, `A delivery is at most ${LIMITS.deliveryBytes / 1024 ** 2} MB.`);
-  const delivery = readDelivery(request.headers, body.toString());
+  const delivery = kind.readDelivery(request.headers, body.toString());
   const receive =
-    receivers.get(engine) ?? batch(BATCHES, (id, all: Delivery[]) => receiveAll(engine, id, all));
+    receivers.get(engine) ?? batch(BATCHES, (key, all: Delivery[]) => receiveAll(engine, key, all));
   receivers.set(engine, receive);
-  return receive(delivery.hint?.repositoryId ?? "", delivery);
+  return receive(`${forge} ${delivery.hint?.repositoryId ?? ""}`, delivery);
 }
 
-async function receiveAll(engine: Engine, repositoryId: string, deliveries: Delivery[]): Promise<Response[]> {
+async function receiveAll(engine: Engine, key: string, deliveries: Delivery[]): Promise<Response[]> {
+  const [forge = "", repositoryId] = key.split(" ");
   const [app, links] = await Promise.all([
-    engine.db.githubApp.findFirst(),
-    repositoryId ? engine.db.forgeLink.findMany({ where: { repositoryId } }) : [],
+    forge === "github" ? engine.db.githubApp.findFirst() : null,
+    repositoryId ? engine.db.forgeLink.findMany({ where: { forge, repositoryId } }) : [],
   ]);
   const signed = await Promise.all(
     deliveries.map(async (delivery) => ({

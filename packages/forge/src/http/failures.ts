@@ -1,13 +1,14 @@
 import { isLazyError, LazyError } from "@lazy/core/errors";
+import type { ForgeWords } from "@lazy/core/forge/words";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import { z } from "zod";
-import { rateLimited } from "../rate-limited";
-import { GITHUB } from "./site";
+import type { Forge, ForgeCalls } from "../forge";
+import { rateLimited } from "./rate-limited";
 
 const DEFAULT_RATE_LIMIT_MS = 60_000;
 const MAX_RATE_LIMIT_MS = 2 * 3_600_000;
 
-/** Octokit's RequestError. With no `response`, the network failed. */
+/** A failed request, in the shape of octokit's RequestError. With no `response`, the network failed. */
 const requestError = z.object({
   status: z.number(),
   message: z.string(),
@@ -45,8 +46,8 @@ function rateLimitMs({ status, message, response }: z.infer<typeof requestError>
   return status === 429 || /rate limit/i.test(message) ? DEFAULT_RATE_LIMIT_MS : null;
 }
 
-/** Turns octokit's error into a `LazyError` that names the next step. */
-export function toLazyError(error: unknown): unknown {
+/** Turns a failed request into a `LazyError` that names the next step. */
+function toLazyError(forgeName: string, error: unknown): unknown {
   const failure = requestError.safeParse(error).data;
   if (!failure) return error;
   if (isLazyError(failure.cause)) return failure.cause;
@@ -54,24 +55,37 @@ export function toLazyError(error: unknown): unknown {
   const wait = rateLimitMs(failure);
   if (wait !== null) {
     const retry_at = new Date(Date.now() + Math.min(Math.max(wait, 1000), MAX_RATE_LIMIT_MS)).toISOString();
-    return rateLimited(GITHUB, retry_at);
+    return rateLimited(forgeName, retry_at);
   }
   if (!response || status >= 500) {
     const cause = response ? `status ${status}` : errorMessage(error).slice(0, -1);
-    return new LazyError("forge_unreachable", `GitHub does not answer (${cause}).`);
+    return new LazyError("forge_unreachable", `${forgeName} does not answer (${cause}).`);
   }
   const next = [401, 403, 404].includes(status)
-    ? " Check that the token or the App's installation still has access to the repository."
+    ? " Check that Lazy still has access to the repository, or connect the project again."
     : "";
-  return new LazyError("forge_refused", `GitHub answered ${status}: ${errorMessage(error)}${next}`);
+  return new LazyError("forge_refused", `${forgeName} answered ${status}: ${errorMessage(error)}${next}`);
 }
 
-/** Runs calls to GitHub and maps their errors. A malformed response, such as a proxy's error page, is an outage. */
-export async function withForgeErrors<T>(call: () => Promise<T>): Promise<T> {
+/** Runs calls to a forge and maps their errors. A malformed response, such as a proxy's error page, is an outage. */
+export async function withForgeErrors<T>(forgeName: string, call: () => Promise<T>): Promise<T> {
   try {
     return await call();
   } catch (error) {
-    if (!(error instanceof z.ZodError)) throw toLazyError(error);
-    throw new LazyError("forge_unreachable", "The answer is not one of GitHub's. Check the API's address.");
+    if (!(error instanceof z.ZodError)) throw toLazyError(forgeName, error);
+    throw new LazyError(
+      "forge_unreachable",
+      `The answer is not one of ${forgeName}'s. Check the API's address.`,
+    );
   }
+}
+
+/** A forge whose calls throw only what `Forge` promises. */
+export function withErrorsMapped(words: ForgeWords, forge: ForgeCalls): Forge {
+  const calls: [string, (...args: never[]) => Promise<unknown>][] = Object.entries(forge);
+  const wrapped = calls.map(([name, call]) => [
+    name,
+    (...args: never[]) => withForgeErrors(words.name, () => call(...args)),
+  ]);
+  return { ...words, ...(Object.fromEntries(wrapped) as ForgeCalls) };
 }

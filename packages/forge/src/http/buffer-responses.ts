@@ -2,17 +2,18 @@ import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { readUpTo } from "@lazy/core/read-up-to";
 
-const LOG_ROUTE = /\/actions\/jobs\/\d+\/logs$/;
-
 export function tooLargeError(): LazyError {
-  return new LazyError("forge_refused", "GitHub's answer is larger than Lazy reads.");
+  return new LazyError("forge_refused", "The forge's answer is larger than Lazy reads.");
 }
 
-/** Reads each body itself: octokit would read one of any size, and treats a truncated one as an empty list. */
-export function withBufferedResponses(send: typeof fetch): typeof fetch {
+/**
+ * Reads each body itself: a client library would read one of any size, and may take a truncated one for an empty
+ * list. Of an address that matches `logRoute`, only the end is kept.
+ */
+export function withBufferedResponses(send: typeof fetch, logRoute: RegExp): typeof fetch {
   return async (input, init) => {
     const { body, status, headers } = await send(input, init);
-    const read = LOG_ROUTE.test(String(input)) ? readTail : readAll;
+    const read = logRoute.test(String(input)) ? readTail : readAll;
     const whole = new Response(body && (await read(body)), { status, headers });
     // Octokit's pagination reads `url`, which a constructed Response lacks.
     return Object.defineProperty(whole, "url", { value: String(input) });

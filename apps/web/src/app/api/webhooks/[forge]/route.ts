@@ -1,4 +1,4 @@
-import { receiveDelivery } from "@lazy/engine/features/github/receive-delivery";
+import { receiveDelivery } from "@lazy/engine/features/forges/receive-delivery";
 import { getEngine } from "@/server/engine";
 import { withLength } from "@/server/with-length";
 

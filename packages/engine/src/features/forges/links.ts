@@ -1,14 +1,18 @@
 import { LazyError } from "@lazy/core/errors";
 import type { Repository } from "@lazy/core/forge/facts";
+import type { MissingPermission } from "@lazy/core/forge/permissions";
 import type { ForgeLink } from "@lazy/db/client";
-import type { ForgeAccess } from "../../connections/open-github";
-import { requireApp } from "../../connections/open-github";
+import { requireApp } from "../../connections/github-app";
+import type { ForgeAccess } from "../../connections/open-forge";
 import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
 import { topics } from "../../kernel/topics";
 import { retryReconcileNow } from "../pulls/enqueue-reconcile";
 
-export type NewLink = ForgeAccess & Pick<ForgeLink, "webUrl" | "writesAs" | "sealedWebhookSecret">;
+export type NewLink = ForgeAccess &
+  Pick<ForgeLink, "webUrl" | "writesAs" | "sealedWebhookSecret"> & {
+    missingPermissions?: MissingPermission[];
+  };
 
 /** A link to one of the repositories that have been handed to this team. */
 export async function linkByApp(
@@ -24,6 +28,7 @@ export async function linkByApp(
     if (!found) continue;
     const link = {
       teamId,
+      forge: "github",
       apiUrl: app.apiUrl,
       setByOperator: true,
       repositoryId: found.id,
@@ -45,6 +50,9 @@ export async function linkByApp(
 /** Also enqueues the project's poll. */
 export async function saveLink(change: Change, projectId: string, link: NewLink): Promise<void> {
   const { tx, now } = change;
+  // What was read from another repository says nothing about this one.
+  const { forge, repositoryId } = link;
+  await tx.forgeLink.deleteMany({ where: { projectId, NOT: { forge, repositoryId } } });
   await tx.forgeLink.upsert({
     where: { projectId },
     create: { projectId, ...link, issuesReadAt: now, adoptsSince: now, createdAt: now },

@@ -1,0 +1,26 @@
+import type { ForgeWords } from "./words";
+
+const CONSEQUENCES = {
+  push: ({ pull }) => `Lazy cannot push, so no task can land or open a ${pull}`,
+  workflows: () => "A task that changes a CI definition cannot be pushed",
+  pulls: ({ pull }) => `Lazy cannot open, update or merge a ${pull}`,
+  merge: ({ pull }) => `An accept in Lazy cannot merge a ${pull}, so people must merge it themselves`,
+  comments: () => "Lazy cannot answer comments",
+  issues: () => "Lazy cannot import issues, or take up an @lazy on one",
+  writers: () => "Lazy cannot tell who may write to the repository, so no comment reaches an agent",
+  checks: () => "Lazy cannot see CI, so a failed check starts no turn",
+  otherChecks: ({ name }) => `Lazy sees only ${name}'s own CI and commit statuses, not other apps' checks`,
+  logs: () => "An agent is told that a check failed, but gets no log",
+  gate: () => "Lazy cannot set its status lazy/accept",
+} satisfies Record<string, (words: ForgeWords) => string>;
+
+/** Something that Lazy does on a forge, and that a token may not be allowed. */
+export type Permission = keyof typeof CONSEQUENCES;
+
+/** `remedy` is a sentence that says what to grant, by the forge's own names. */
+export type MissingPermission = { permission: Permission; remedy: string };
+
+/** What will not work, and what to do about it. */
+export function explainMissing(words: ForgeWords, { permission, remedy }: MissingPermission): string {
+  return `${CONSEQUENCES[permission](words)}. ${remedy}`;
+}

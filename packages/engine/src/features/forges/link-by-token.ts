@@ -1,0 +1,45 @@
+import type { ForgeLink, Project } from "@lazy/db/client";
+import { forgeKind } from "@lazy/forge/forges";
+import { openForge, siteOf } from "../../connections/open-forge";
+import type { Person } from "../../kernel/access/caller";
+import type { Engine } from "../../kernel/engine";
+import { newToken } from "../../kernel/secrets";
+import type { NewLink } from "./links";
+import { locateRepository } from "./locate-repository";
+
+export type TokenRequest = {
+  forge: string;
+  token: string;
+  apiUrl: string | undefined;
+  newSecret?: boolean | undefined;
+};
+
+/**
+ * Tests the token on the repository at the project's origin. `before` is the link that it replaces: its API's
+ * address and its webhook's secret are kept, so that a new token is all that a renewal takes.
+ */
+export async function linkByToken(
+  engine: Engine,
+  caller: Person,
+  project: Pick<Project, "teamId" | "origin">,
+  { forge, token, newSecret, ...asked }: TokenRequest,
+  before: ForgeLink | null,
+): Promise<NewLink> {
+  const { teamId, origin } = project;
+  const kept = before?.forge === forge ? before : null;
+  const { apiUrl, repository } = locateRepository(origin, forge, asked.apiUrl ?? kept?.apiUrl);
+  const isSameApi = kept?.apiUrl === apiUrl;
+  const access = {
+    ...{ teamId, forge, apiUrl, repository, repositoryId: "", installationId: null },
+    setByOperator: caller.isOperator || (isSameApi && kept.setByOperator),
+    sealedToken: engine.secrets.seal(token, teamId),
+  };
+  const opened = await openForge(engine, access);
+  const { id: repositoryId, webUrl } = await opened.repository();
+  const { login: writesAs } = await forgeKind(forge).ownerOfToken(siteOf(engine, access), token);
+  const secret = isSameApi && !newSecret ? kept.sealedWebhookSecret : null;
+  return {
+    ...{ ...access, repositoryId, webUrl, writesAs },
+    sealedWebhookSecret: secret ?? engine.secrets.seal(newToken("webhook"), teamId),
+  };
+}
