@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomBytes, verify } from "node:crypto";
 import type { Host, HostedRepository } from "./repository";
 import { reply } from "./routes";
 
-export type Grant = { login: string; repositories?: number[] };
+export type Grant = { login: string; repositories?: number[]; readOnly?: boolean };
 
 const secret = () => randomBytes(20).toString("hex");
 

@@ -68,6 +68,7 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     /** Where its own webhook goes, if it has one. */
     hook: null as { url: string; secret: string } | null,
     writers: new Set<string>(),
+    readers: new Set<string>(),
     /** A protected branch, with the checks that it requires. */
     protection: new Map<string, string[]>(),
     pulls: [],
@@ -83,7 +84,7 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     git: (...args: string[]) => git(bare, ...args),
 
     async push(branch: string, changed: Files): Promise<string> {
-      await git(work, "fetch", "-q", bare, branch);
+      await git(work, "fetch", "-q", bare, await tip(branch).then(() => branch, () => "main"));
       await git(work, "checkout", "-q", "--detach", "FETCH_HEAD");
       const commit = await commitFiles(work, changed, "A person's commit");
       await git(work, "push", "-q", bare, `HEAD:refs/heads/${branch}`);

@@ -14,10 +14,15 @@ export type Delivery = { id: string; event: string; body: string; url: string; s
 
 export type Github = Awaited<ReturnType<typeof startGithub>>;
 
-export function deliver({ id, event, body, url, secret }: Delivery): Promise<Response> {
+export function signed({ id, event, body, url, secret }: Delivery) {
   const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
   const headers = { "x-github-delivery": id, "x-github-event": event, "x-hub-signature-256": signature };
-  return fetch(url, { method: "POST", headers: { ...headers, "content-type": "application/json" }, body });
+  return { url, headers: { ...headers, "content-type": "application/json" }, body };
+}
+
+export function deliver(delivery: Delivery): Promise<Response> {
+  const { url, ...request } = signed(delivery);
+  return fetch(url, { method: "POST", ...request });
 }
 
 /** A stand-in for GitHub on a loopback port, laid out as an Enterprise Server, over real git repositories. */
@@ -73,7 +78,10 @@ export async function startGithub(scratch: string) {
 
   const find = (name: string) => repositories.find(({ json }) => json.full_name === name);
   const mayUse = (grant: Grant | undefined, repo: HostedRepository | undefined) =>
-    repo && grant && (grant.repositories?.includes(repo.json.id) ?? repo.writers.has(grant.login));
+    repo &&
+    grant &&
+    (grant.repositories?.includes(repo.json.id) ??
+      (repo.writers.has(grant.login) || repo.readers.has(grant.login)));
 
   async function route(request: Request): Promise<Response> {
     const address = new URL(request.url);
@@ -116,6 +124,8 @@ export async function startGithub(scratch: string) {
     if (!grant && !(found.name in app.openRoutes))
       return Response.json({ message: "Bad credentials" }, { status: 401 });
     if (at.owner && !mayUse(grant, repo)) return Response.json({ message: "Not Found" }, { status: 404 });
+    if (at.owner && request.method !== "GET" && (grant.readOnly || repo.readers.has(grant.login)))
+      return Response.json({ message: "Resource not accessible by personal access token" }, { status: 403 });
     const result = await found.handle({ repo, login: grant?.login, token, at, body });
     const { status, body: given } =
       typeof result.status === "number" ? result : { status: 200, body: result };
@@ -168,9 +178,9 @@ export async function startGithub(scratch: string) {
       return repository;
     },
 
-    tokenFor(login: string): string {
+    tokenFor(login: string, access: Omit<Grant, "login"> = {}): string {
       const token = `ghp_${randomUUID()}`;
-      tokens.set(token, { login });
+      tokens.set(token, { login, ...access });
       return token;
     },
 
