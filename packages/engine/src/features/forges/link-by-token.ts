@@ -26,7 +26,7 @@ export async function linkByToken(
   before: ForgeLink | null,
 ): Promise<NewLink> {
   const { teamId, origin } = project;
-  const kept = before?.forge === forge ? before : null;
+  const kept = before?.forge === forge && !before.installationId ? before : null;
   const { apiUrl, repository } = locateRepository(origin, forge, asked.apiUrl ?? kept?.apiUrl);
   const isSameApi = kept?.apiUrl === apiUrl;
   const access = {
