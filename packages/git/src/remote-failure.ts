@@ -1,3 +1,4 @@
+import { CHANGE_ORIGIN } from "@lazy/core/access/origin-credential";
 import { FULL_DISK, isLazyError, LazyError, tellsOfFullDisk } from "@lazy/core/errors";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import type { GitResult } from "./git-result";
@@ -9,11 +10,31 @@ export function isOriginTimeout(error: unknown): boolean {
   return isLazyError(error, "origin_unreachable") && error.message.includes(TIMED_OUT);
 }
 
+const UNAUTHENTICATED = /could not read Username|Authentication failed|error: 401/;
+
+/** Whether git's error output says that the credential may not push. */
+export function isDenied(stderr: string): boolean {
+  return (
+    UNAUTHENTICATED.test(stderr) || /error: 403|denied|read.only|not authorized|no permission/i.test(stderr)
+  );
+}
+
+/** Git tells of a refused token only that it could not ask for a password. */
+export function tokenFault({ token }: Remote, stderr: string): string | null {
+  if (!UNAUTHENTICATED.test(stderr)) return null;
+  return token
+    ? "it refused the access token, which may be mistyped, expired or revoked."
+    : "it asks for an access token, and none was given.";
+}
+
+/** Adds the way out to a failure to read the origin that a project already has. */
+export function withWayOut(error: unknown): never {
+  if (!isLazyError(error, "origin_unreachable") || error.message === FULL_DISK) throw error;
+  throw new LazyError(error.code, `${error.message} ${CHANGE_ORIGIN}`);
+}
+
 const NEXT_STEPS: [RegExp, string][] = [
-  [
-    /could not read Username|Authentication failed|error: 40[13]/,
-    "Give an access token that may read and write it.",
-  ],
+  [new RegExp(`${UNAUTHENTICATED.source}|error: 403`), "Give an access token that may read and write it."],
   [/Permission denied \(|access denied/i, "Add a deploy key from Lazy to the repository, with write access."],
   [
     /Host key verification|IDENTIFICATION HAS CHANGED/,
@@ -48,7 +69,9 @@ export function originMessage(remote: Remote, output: string): string {
 export function unreachableError(remote: Remote, result: GitResult): LazyError {
   // A fetch writes only locally, so the full disk is Lazy's own.
   if (tellsOfFullDisk(result.stderr)) return new LazyError("origin_unreachable", FULL_DISK);
-  const cause = result.timedOut ? TIMED_OUT : originMessage(remote, result.stderr);
+  const cause = result.timedOut
+    ? TIMED_OUT
+    : (tokenFault(remote, result.stderr) ?? originMessage(remote, result.stderr));
   const nextStep =
     NEXT_STEPS.find(([pattern]) => pattern.test(result.stderr))?.[1] ??
     "Check the address and that its server is up, then try again.";

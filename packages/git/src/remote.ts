@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { CHANGE_ORIGIN } from "@lazy/core/access/origin-credential";
 import { hooksForCheckout } from "./checkout-origin";
 import { branchRef, deleteRefs, resolveCommit } from "./refs";
-import { originMessage, unreachableError } from "./remote-failure";
+import { isDenied, originMessage, tokenFault, unreachableError } from "./remote-failure";
 import { shellQuote } from "./shell-pool";
 import { gitWithRemote, inScratchFolder, type Remote } from "./transport";
 
@@ -59,8 +60,11 @@ export async function fetchBranch(repo: string, remote: Remote, branch: string):
   return tip;
 }
 
-/** `refused` is the origin's own answer. After `failed` the push may still have arrived. */
-export type Push = { kind: "pushed" } | { kind: "refused" | "failed"; words: string };
+/**
+ * `refused` is the origin's own answer, and `isDenied` says that it is to the credential, whatever the branch.
+ * After `failed` the push may still have arrived.
+ */
+export type Push = { kind: "pushed" } | { kind: "refused" | "failed"; words: string; isDenied?: boolean };
 
 /** Moves the origin's branch from `onto`, or with null makes it. A branch that is not at `onto` is left alone. */
 export async function pushCommit(
@@ -91,9 +95,12 @@ export async function pushCommit(
   const result = remote.origin.kind === "path" ? await inScratchFolder(pushToPath) : await push();
   if (result.code === 0) return { kind: "pushed" };
   const refusal = /^!\t.*\t\[(?:remote )?rejected\] (.*)$/m.exec(result.stdout.toString())?.[1];
-  const denied = /error: 40[13]|Authentication failed|could not read Username|denied|read.only/i.test(
-    result.stderr,
-  );
   const output = result.timedOut ? "It did not answer in time" : `${result.stderr}\n${refusal ?? ""}`;
-  return { kind: refusal || denied ? "refused" : "failed", words: originMessage(remote, output) };
+  const words = originMessage(remote, output);
+  if (refusal || !isDenied(result.stderr)) return { kind: refusal ? "refused" : "failed", words };
+  return {
+    kind: "refused",
+    words: `${tokenFault(remote, result.stderr) ?? words} ${CHANGE_ORIGIN}`,
+    isDenied: true,
+  };
 }

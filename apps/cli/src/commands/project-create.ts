@@ -1,9 +1,6 @@
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { Failure, failureOf, invalid } from "../failure";
-import { readLine } from "../input/read-line";
+import { invalid } from "../failure";
+import { absoluteOrigin, withDeployKey } from "../input/origin";
 import { readSecret } from "../input/read-text";
 import { examples } from "../options";
 import { table } from "../output/table";
@@ -62,37 +59,17 @@ export function projectCreate(parent: Command): void {
 export async function addProject(session: Session, name: string, options: OriginOptions) {
   if (options.deployKey && !options.origin)
     throw invalid("--deploy-key needs an SSH origin. Add --origin git@host:repo.git.");
-  const keyId = options.deployKey ? await createDeployKey(session, name) : options.deployKeyId;
-  return session.api.projects.create
-    .mutate({
-      project: name,
-      origin: options.origin && absolute(options.origin),
-      token: options.originTokenFile && (await readSecret(options.originTokenFile)),
-      deploy_key_id: keyId,
-      repository: options.github,
-    })
-    .catch((error: unknown) => {
-      throw options.deployKey
-        ? failureOf(error).adding(`To try the same key again, use --deploy-key-id ${keyId}.`)
-        : error;
-    });
-}
-
-/** Makes a local path absolute. As in git, an address with a colon before its first slash is remote. */
-function absolute(origin: string): string {
-  if (/^[^/]*:/.test(origin) && !existsSync(origin)) return origin;
-  return resolve(origin.replace(/^~(?=\/|$)/, homedir));
-}
-
-/**
- * The origin must have the key before Lazy tests it.
- * With no terminal to wait at, the command must be run again.
- */
-async function createDeployKey({ api, json }: Session, project: string): Promise<string> {
-  const key = await api.teams.createDeployKey.mutate({ team: project.split("/")[0] ?? "" });
-  const request = `Add this deploy key to the repository, with write access:\n\n${key.public_key}\n`;
-  if (!json && process.stdin.isTTY && (await readLine(`${request}\nPress Enter when it is there.`)) !== null)
-    return key.id;
-  const message = `${request}\nThen run this command again with --deploy-key-id ${key.id} in place of --deploy-key.`;
-  throw new Failure({ code: "deploy_key_needed", message, deploy_key: key });
+  return withDeployKey(
+    session,
+    options,
+    () => session.api.teams.createDeployKey.mutate({ team: name.split("/")[0] ?? "" }),
+    async (keyId) =>
+      session.api.projects.create.mutate({
+        project: name,
+        origin: options.origin && absoluteOrigin(options.origin),
+        token: options.originTokenFile && (await readSecret(options.originTokenFile)),
+        deploy_key_id: keyId,
+        repository: options.github,
+      }),
+  );
 }

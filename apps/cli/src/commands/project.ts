@@ -3,11 +3,12 @@ import { examples } from "../options";
 import { projectCreate } from "./project-create";
 import { projectDiscardSnapshots } from "./project-discard-snapshots";
 import { projectList } from "./project-list";
+import { projectOrigin } from "./project-origin";
 
 export function project(parent: Command): void {
   const command = parent
     .command("project")
-    .description("create and list projects, and discard their snapshots")
+    .description("create and list projects, change their origins, and discard their snapshots")
     .addHelpText("after", examples("lazy project list"));
-  for (const define of [projectCreate, projectList, projectDiscardSnapshots]) define(command);
+  for (const define of [projectCreate, projectList, projectOrigin, projectDiscardSnapshots]) define(command);
 }

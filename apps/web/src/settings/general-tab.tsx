@@ -6,9 +6,9 @@ import { type Team, useTRPC, useTRPCClient } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
 import { Failure } from "@/shell/failure";
 import { DataSection } from "@/teams/data-section";
-import { CopyBlock } from "@/ui/copy";
 import { CheckField } from "@/ui/field";
 import { Section } from "@/ui/section";
+import { OriginSection } from "./origin-section";
 import { ProjectTab } from "./settings-layout";
 import { SigningSection } from "./signing-section";
 
@@ -46,22 +46,17 @@ export function GeneralTab(): ReactNode {
   const team = useQuery(useTRPC().teams.get.queryOptions({ team: usePlace().team })).data;
   return (
     <ProjectTab heading="General">
-      {({ name, origin, clone_url, can_administer }) => (
+      {(project) => (
         <>
-          <Section
-            title="Repository"
-            about={origin ? "Accepted work lands on this origin." : "Lazy hosts it."}
-          >
-            <CopyBlock what="address" text={origin ?? clone_url} />
-          </Section>
-          <SigningSection project={name} />
-          {team && <Admins team={team} project={name} />}
-          {can_administer && (
+          <OriginSection project={project} />
+          <SigningSection project={project.name} />
+          {team && <Admins team={team} project={project.name} />}
+          {project.can_administer && (
             <DataSection
               kind="project"
-              name={name}
+              name={project.name}
               mayDelete={team?.can_administer ?? false}
-              remove={(confirm) => projects.delete.mutate({ project: name, confirm })}
+              remove={(confirm) => projects.delete.mutate({ project: project.name, confirm })}
             />
           )}
         </>

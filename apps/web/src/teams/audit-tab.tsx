@@ -17,6 +17,7 @@ const DEEDS: Record<AuditEntry["action"], string> = {
   "member.role_changed": "changed a role",
   "member.removed": "removed a member",
   "project.created": "created the project",
+  "project.origin_changed": "changed the origin",
   "project.deleted": "deleted the project",
   "project.exported": "exported the project",
   "project.admins_changed": "changed the admins of",

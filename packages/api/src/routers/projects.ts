@@ -12,11 +12,13 @@ import {
   setWebhookInput,
   showWebhook,
 } from "@lazy/engine/features/notifications/webhooks";
+import { changeOrigin, changeOriginInput } from "@lazy/engine/features/projects/change-origin";
 import { createProject, createProjectInput } from "@lazy/engine/features/projects/create-project";
 import { createSample } from "@lazy/engine/features/projects/create-sample";
 import { deleteProject, deleteProjectInput } from "@lazy/engine/features/projects/delete-project";
 import { discardSnapshots } from "@lazy/engine/features/projects/discard-snapshots";
 import { listProjects, listProjectsInput } from "@lazy/engine/features/projects/list-projects";
+import { showOrigin } from "@lazy/engine/features/projects/show-origin";
 import { showProject } from "@lazy/engine/features/projects/show-project";
 import {
   listVariables,
@@ -25,6 +27,7 @@ import {
   setVariableInput,
   variableInput,
 } from "@lazy/engine/features/settings/variables";
+import { createProjectDeployKey } from "@lazy/engine/features/teams/create-deploy-key";
 import {
   listProjectAdmins,
   setProjectAdmin,
@@ -39,6 +42,9 @@ export const projects = router({
   createSample: person.input(teamInput).mutation(asPerson(createSample)),
   list: person.input(listProjectsInput).query(asPerson(listProjects)),
   get: person.input(projectInput).query(asPerson(showProject)),
+  origin: person.input(projectInput).query(asPerson(showOrigin)),
+  changeOrigin: person.input(changeOriginInput).mutation(asPerson(changeOrigin)),
+  createDeployKey: person.input(projectInput).mutation(asPerson(createProjectDeployKey)),
   doctor: person.input(projectInput).query(asPerson(examineProject)),
   delete: person.input(deleteProjectInput).mutation(asPerson(deleteProject)),
   discardSnapshots: person.input(projectInput).mutation(asPerson(discardSnapshots)),

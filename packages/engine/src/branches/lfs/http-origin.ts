@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { CHANGE_ORIGIN } from "@lazy/core/access/origin-credential";
 import type { LfsObject } from "@lazy/core/changes/lfs-pointer";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { readUpTo } from "@lazy/core/read-up-to";
@@ -146,7 +147,7 @@ function refusal(host: string, { code, message }: Fault): LazyError {
   if (code === 429 || (code >= 500 && ![501, 507, 509].includes(code)))
     return new LazyError("origin_unreachable", `${said} Try again later.`);
   const next = [401, 403].includes(code)
-    ? "Check its quota, and that the project's token may use Git LFS there. Lazy sends that token only to the origin's own server."
+    ? `Check its quota, and that the project's token may use Git LFS there. Lazy sends that token only to the origin's own server. ${CHANGE_ORIGIN}`
     : "Check that Git LFS is switched on for the repository, and has room.";
   return new LazyError("forbidden", `${said} ${next}`);
 }

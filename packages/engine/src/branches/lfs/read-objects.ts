@@ -5,6 +5,7 @@ import { LIMITS } from "@lazy/core/limits";
 import type { Fault } from "@lazy/core/runner/lfs-batch";
 import { type Chunks, transferEach, verifyChunks } from "@lazy/git/hashed-files";
 import { LRUCache } from "lru-cache";
+import { originKey } from "../../connections/origin-key";
 import type { OriginFacts } from "../../connections/origin-remote";
 import type { Engine } from "../../kernel/engine";
 import { findFile, storingFile } from "../../kernel/files/file-store";
@@ -54,7 +55,7 @@ export async function findFaults(
   const ask = await askOrigin(engine, project, lacking);
   for (const { oid } of lacking) {
     const found = ask(oid);
-    if (typeof found === "function") sources.set(`${project.id} ${oid}`, found);
+    if (typeof found === "function") sources.set(`${originKey(project)} ${oid}`, found);
     else faults.set(oid, found);
   }
   return faults;
@@ -65,7 +66,7 @@ async function askOrigin(
   project: OriginFacts,
   objects: LfsObject[],
 ): Promise<(oid: string) => Source | Fault> {
-  const silence = recentTimeouts.get(project.id);
+  const silence = recentTimeouts.get(originKey(project));
   if (silence) return () => silence;
   const began = performance.now();
   try {
@@ -75,7 +76,7 @@ async function askOrigin(
     if (!isLazyError(error)) throw error;
     const isDown = error.code === "origin_unreachable";
     const fault = { code: isDown ? 503 : ERROR_CODES.forbidden.status, message: error.message };
-    if (isDown && performance.now() - began > SILENT_MS) recentTimeouts.set(project.id, fault);
+    if (isDown && performance.now() - began > SILENT_MS) recentTimeouts.set(originKey(project), fault);
     return () => fault;
   }
 }
@@ -87,7 +88,7 @@ export async function readObject(engine: Engine, project: OriginFacts, object: L
   if (file) return file.createReadStream();
   if (object.size > LIMITS.lfsObjectBytes) throw new LazyError("over_limit", TOO_LARGE.message);
 
-  const key = `${project.id} ${object.oid}`;
+  const key = `${originKey(project)} ${object.oid}`;
   const source = sources.get(key) ?? (await askOrigin(engine, project, [object]))(object.oid);
   // A second try gets a fresh link.
   sources.delete(key);

@@ -2,6 +2,7 @@ import { ORIGIN_BRANCHES } from "@lazy/core/runner/checkout";
 import { isCheckout } from "@lazy/git/checkout-origin";
 import { branchRef, resolveCommit, setRef, swapRef } from "@lazy/git/refs";
 import { fetchBranch, listRemote, type Push } from "@lazy/git/remote";
+import { withWayOut } from "@lazy/git/remote-failure";
 import { type OriginFacts, remoteOf } from "../../connections/origin-remote";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
@@ -30,17 +31,21 @@ async function moveHosted(repo: string, move: Parameters<OpenOrigin["pushCopy"]>
   return moved ? { kind: "pushed" } : { kind: "refused", words: "The branch moved." };
 }
 
+export const ANSWER_MS = 20_000;
+
+/** `isNew`: the project is not stored yet, so it has no origin that an admin could change. */
 export async function openOrigin(
   engine: Engine,
-  project: OriginFacts,
-  timeoutMs = 20_000,
+  project: OriginFacts & { isNew?: boolean },
+  timeoutMs = ANSWER_MS,
 ): Promise<OpenOrigin> {
   const repo = repoOf(engine, project.id);
   const hosted = project.origin === null;
-  const remote = await remoteOf(engine, project);
+  const explain = project.isNew ? undefined : withWayOut;
+  const remote = await remoteOf(engine, project).catch(explain);
   const listed = await (hosted
     ? listHosted(engine, project.id, "known")
-    : listRemote(repo, remote, timeoutMs));
+    : listRemote(repo, remote, timeoutMs).catch(explain));
   const { tips, head, upstreamHead } = listed;
   const branches = [...tips.keys()];
 

@@ -9,6 +9,7 @@ import { missingLfsObjects } from "../../branches/lfs/new-objects";
 import { refreshProject } from "../../branches/origin/refresh-project";
 import { unsyncedCopy } from "../../branches/plan-sync";
 import { unknownSubmoduleCommits } from "../../branches/submodules/unknown-commits";
+import { originKey } from "../../connections/origin-key";
 import type { Steerer } from "../../kernel/access/caller";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
@@ -56,7 +57,7 @@ export async function askOrigin(
   // Not for an agent, whose accepts land in Lazy and which shows many tasks.
   const withBranches = (project.origin !== null || isAdopted(task)) && caller.kind === "person";
   const { head, target, originHead } = branchOf(task);
-  const key = [task.id, head, target, originHead, withBranches].join(" ");
+  const key = [task.id, head, target, originHead, withBranches, originKey(project)].join(" ");
   const last = answers.get(key);
   if (last && last.tookMs > waitMs && performance.now() - last.at < LATE_ANSWER_VALID_MS) return last.reasons;
 

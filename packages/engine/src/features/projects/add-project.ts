@@ -46,7 +46,7 @@ export async function addProject(
     const { seen } = await readDefaultBranch(
       engine,
       unread,
-      await openOrigin(engine, { ...unread, newLink }),
+      await openOrigin(engine, { ...unread, newLink, isNew: true }),
     );
     await requireRoom(engine, project.id, team.id);
     return await transact(engine, async (change) => {

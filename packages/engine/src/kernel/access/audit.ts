@@ -7,7 +7,7 @@ const DETAIL_CHARS = 2000;
 
 export type Action =
   | `member.${"invited" | "uninvited" | "joined" | "role_changed" | "removed"}`
-  | `project.${"created" | "deleted" | "exported" | "admins_changed"}`
+  | `project.${"created" | "deleted" | "exported" | "admins_changed" | "origin_changed"}`
   | `${"key" | "variable" | "price" | "webhook" | "mcp_credential"}.${"set" | "removed"}`
   | `gate.${"overridden" | "files_approved" | "review_changed"}`
   | `${"forge" | "github"}.${"connected" | "disconnected"}`
