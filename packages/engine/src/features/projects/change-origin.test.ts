@@ -104,7 +104,9 @@ test("the stored token goes to no other server", async () => {
   expect(headers).toEqual([undefined]);
 });
 
-test("a project goes from HTTP to SSH, to a new key and back, and keeps no credential that it left", { tags: ["long"] }, async () => {
+test("a project goes from HTTP to SSH, to a new key and back, and keeps no credential that it left", {
+  tags: ["long"],
+}, async () => {
   const { project, origin } = await overHttp();
   const ssh = await startSshServer(await copyOf(signed(origin)));
   onTestFinished(ssh.close);
@@ -143,7 +145,9 @@ test("an unrelated, empty or outdated repository is refused, and a moved one tak
   expect((await bench.accept(name)).commit).toBe(await git(moved, "rev-parse", "trunk"));
 });
 
-test("a hosted project moves only to an origin that has all its branches and tags", { tags: ["long"] }, async () => {
+test("a hosted project moves only to an origin that has all its branches and tags", {
+  tags: ["long"],
+}, async () => {
   const project = await createHostedProject(server, newProjectName(), FILES);
   const hosted = signed(`${server.url}/git/${project}.git`);
   expect(await refusal(project, { token: "token" })).toContain("Lazy hosts this project");
@@ -157,7 +161,9 @@ test("a hosted project moves only to an origin that has all its branches and tag
   expect((await bench.accept(name)).commit).toBe(await git(origin, "rev-parse", "main"));
 });
 
-test("a landing accept holds a move back, unless it waits for an origin that is gone", { tags: ["long"] }, async () => {
+test("a landing accept holds a move back, unless it waits for an origin that is gone", {
+  tags: ["long"],
+}, async () => {
   const { project, origin } = await createProject(server);
   const next = await copyOf(origin);
   const name = await bench.start(project, committing({ "a.txt": "a\n" }));
@@ -175,7 +181,9 @@ test("a landing accept holds a move back, unless it waits for an origin that is 
   expect(await git(next, "rev-parse", "main")).toBe(top);
 });
 
-test("a move is refused if a neighbour's task there follows the same branch", { tags: ["long"] }, async () => {
+test("a move is refused if a neighbour's task there follows the same branch", {
+  tags: ["long"],
+}, async () => {
   const { project, origin } = await createProject(server);
   await git(origin, "switch", "--quiet", "--create", "topic");
   await commitFiles(origin, { "topic.txt": "topic\n" });
