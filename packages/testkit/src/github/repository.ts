@@ -84,7 +84,16 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     git: (...args: string[]) => git(bare, ...args),
 
     async push(branch: string, changed: Files): Promise<string> {
-      await git(work, "fetch", "-q", bare, await tip(branch).then(() => branch, () => "main"));
+      await git(
+        work,
+        "fetch",
+        "-q",
+        bare,
+        await tip(branch).then(
+          () => branch,
+          () => "main",
+        ),
+      );
       await git(work, "checkout", "-q", "--detach", "FETCH_HEAD");
       const commit = await commitFiles(work, changed, "A person's commit");
       await git(work, "push", "-q", bare, `HEAD:refs/heads/${branch}`);
