@@ -63,6 +63,8 @@ PASSWORD_HASH_ALGO = pbkdf2$1000$50
 INTERNAL_TOKEN = ${internalToken}
 [webhook]
 ALLOWED_HOST_LIST = loopback
+[queue]
+TYPE = channel
 [cron.update_checker]
 ENABLED = false
 [log]
