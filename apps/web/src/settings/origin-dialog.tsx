@@ -58,7 +58,9 @@ export function OriginDialog({ project, current, onSettled, onClose }: Props): R
     ? "Leave it empty to keep the stored one."
     : seen.credential === "token"
       ? "The stored one is for another host, and is never sent to this one."
-      : "It is stored encrypted.";
+      : seen.credential === "forge"
+        ? "It replaces the token of the connection to the forge too. Leave it empty to keep that."
+        : "It is stored encrypted.";
 
   return (
     <Dialog

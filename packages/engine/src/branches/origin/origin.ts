@@ -41,7 +41,7 @@ export async function openOrigin(
 ): Promise<OpenOrigin> {
   const repo = repoOf(engine, project.id);
   const hosted = project.origin === null;
-  const explain = project.isNew ? undefined : withWayOut;
+  const explain = project.isNew || project.newLink ? undefined : withWayOut;
   const remote = await remoteOf(engine, project).catch(explain);
   const listed = await (hosted
     ? listHosted(engine, project.id, "known")

@@ -3,13 +3,14 @@ import { parseOrigin } from "@lazy/core/access/origin";
 import { credentialsKept } from "@lazy/core/access/origin-credential";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { secretInput } from "@lazy/core/text/inputs";
-import type { Project } from "@lazy/db/client";
+import type { ForgeLink, Project } from "@lazy/db/client";
 import { z } from "zod";
 import { refreshIfReachable } from "../../branches/origin/refresh-project";
 import { remoteOf } from "../../connections/origin-remote";
 import type { Person } from "../../kernel/access/caller";
 import { findProject, findTeam, type ProjectScope, projectInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
+import { moveLink } from "./move-link";
 import { originInput, sealCredential } from "./origin-input";
 import { countLanded, type OriginFields, originChanged, saveOrigin } from "./save-origin";
 import { type OriginView, originView } from "./show-origin";
@@ -34,14 +35,22 @@ export async function changeOrigin(
 ): Promise<OriginView & { can_push: boolean }> {
   const scope = await findProject(engine, caller, input.project, "administer");
   const { project } = scope;
-  const fields = await planChange(engine, caller, scope, input);
+  const link = await engine.db.forgeLink.findUnique({ where: { projectId: project.id } });
+  const fields = await planChange(engine, caller, scope, link, input);
   const isMoved = fields.origin !== project.origin;
-  if (await engine.db.forgeLink.count({ where: { projectId: project.id } }))
-    throw new LazyError("wrong_status", "This project is connected to a forge. Disconnect it first.");
+  const newLink =
+    link && (isMoved || input.token)
+      ? await moveLink(
+          engine,
+          caller,
+          { project, link },
+          { origin: fields.origin, token: input.token ?? undefined },
+        )
+      : undefined;
 
   const landed = await countLanded(engine.db, project.id);
   const kept = isMoved ? await refsToKeep(engine, project) : [];
-  const remote = await remoteOf(engine, { ...project, ...fields });
+  const remote = await remoteOf(engine, { ...project, ...fields, newLink });
   const { canPush } = await testOrigin(engine, scope, remote, kept).catch((error: unknown) => {
     const isWithheld = project.sealedOriginToken && input.token === undefined && !remote.token;
     if (!isLazyError(error, "origin_unreachable") || !isWithheld || remote.origin.kind !== "http")
@@ -59,7 +68,10 @@ export async function changeOrigin(
     );
   if (isMoved && !isDeepStrictEqual(kept, await refsToKeep(engine, project))) throw originChanged();
 
-  await refreshIfReachable(engine, await saveOrigin(engine, caller, scope, { fields, landed }));
+  await refreshIfReachable(
+    engine,
+    await saveOrigin(engine, caller, scope, { fields, landed, link, newLink }),
+  );
   return { ...(await originView(engine, project.id)), can_push: canPush };
 }
 
@@ -67,8 +79,9 @@ async function planChange(
   engine: Engine,
   caller: Person,
   { team, project }: ProjectScope,
+  link: ForgeLink | null,
   input: Input,
-): Promise<OriginFields> {
+): Promise<OriginFields & { origin: string }> {
   const { token, deploy_key_id: keyId, seen_origin: seen } = input;
   const address = input.origin ?? project.origin;
   if (address === null)
@@ -82,18 +95,24 @@ async function planChange(
   // After a lost reply, the address is already the one that was asked for.
   if (seen !== undefined && seen !== project.origin && (!input.origin || origin.address !== project.origin))
     throw originChanged();
-  const given = await sealCredential(engine, team.id, origin, input);
+  if (link && token === null && origin.kind === "http")
+    throw new LazyError(
+      "invalid",
+      "Git uses the token of this project's connection to its forge. To drop it, disconnect first.",
+    );
+  // Beside an SSH origin, a token is for the forge alone.
+  const forGit = link && origin.kind === "ssh" ? { deploy_key_id: keyId } : input;
+  const given = await sealCredential(engine, team.id, origin, forGit);
+  // The App's GitHub is the operator's choice, and `moveLink` allows no other.
+  const isApps = Boolean(link?.installationId) && origin.kind === "http" && project.originSetByOperator;
   // Another project's key opens that project's repository.
   if (keyId && (await engine.db.project.count({ where: { deployKeyId: keyId, id: { not: project.id } } })))
     await findTeam(engine, caller, team.slug, "administer");
   const stays = credentialsKept(project.origin === null ? null : parseOrigin(project.origin), origin);
   return {
     origin: origin.address,
-    originSetByOperator: isOperators(
-      project,
-      origin.address,
-      caller.isOperator && input.origin !== undefined,
-    ),
+    originSetByOperator:
+      isApps || isOperators(project, origin.address, caller.isOperator && input.origin !== undefined),
     sealedOriginToken:
       token === undefined && stays.token ? project.sealedOriginToken : given.sealedOriginToken,
     deployKeyId: keyId === undefined && stays.key ? project.deployKeyId : given.deployKeyId,

@@ -1,7 +1,7 @@
 import { LazyError, type Reason } from "@lazy/core/errors";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
 import { nameSome } from "@lazy/core/text/name-some";
-import type { Project, Transaction } from "@lazy/db/client";
+import type { ForgeLink, Project, Transaction } from "@lazy/db/client";
 import { takenElsewhere } from "../../branches/neighbours";
 import { audit } from "../../kernel/access/audit";
 import type { Person } from "../../kernel/access/caller";
@@ -10,6 +10,7 @@ import type { Engine } from "../../kernel/engine";
 import { lockProject } from "../../kernel/locks";
 import { topics } from "../../kernel/topics";
 import { transact } from "../../kernel/transact";
+import { type NewLink, saveLink } from "../forges/links";
 
 export type OriginFields = Pick<
   Project,
@@ -27,12 +28,15 @@ export function countLanded(db: Transaction, projectId: string): Promise<number>
   return db.accept.count({ where: { state: "landed", task: { projectId, parentId: null } } });
 }
 
-/** Stores an origin that has passed its test. `landed` is the count of accepts from before that test. */
+/** `landed` and `link` are the count of accepts and the forge's link from before the test. */
+type Tested = { fields: OriginFields; landed: number; link: ForgeLink | null; newLink: NewLink | undefined };
+
+/** Stores an origin that has passed its test, unless what the test relied on has changed. */
 export function saveOrigin(
   engine: Engine,
   caller: Person,
   scope: ProjectScope,
-  { fields, landed }: { fields: OriginFields; landed: number },
+  { fields, landed, link, newLink }: Tested,
 ): Promise<Project> {
   const { id, origin, sealedOriginToken, deployKeyId } = scope.project;
   return transact(engine, async (change) => {
@@ -40,14 +44,21 @@ export function saveOrigin(
     await lockProject(change, id);
     const asTested = { id, origin, sealedOriginToken, deployKeyId };
     if (!(await tx.project.count({ where: asTested }))) throw originChanged();
+    const linkNow = await tx.forgeLink.findUnique({ where: { projectId: id } });
+    const accessOf = (one: ForgeLink | null) =>
+      [one?.repositoryId, one?.installationId, one?.sealedToken].join();
+    if (accessOf(linkNow) !== accessOf(link)) throw originChanged();
     const project = await tx.project.update({ where: { id }, data: fields });
+    if (newLink) await saveLink(change, id, newLink);
     if (fields.origin !== origin) {
       await assertNoneLanding(tx, id);
       if ((await countLanded(tx, id)) !== landed) throw originChanged();
       await assertNoSharedBranch(tx, id);
     }
     if (deployKeyId) await tx.deployKey.deleteMany({ where: { id: deployKeyId, projects: { none: {} } } });
-    await audit(change, scope, caller, "project.origin_changed", describeChange(scope.project, fields));
+    const isRenewed = newLink && newLink.sealedToken !== link?.sealedToken;
+    const detail = describeChange(scope.project, fields) + (isRenewed ? "; a new token for its forge" : "");
+    await audit(change, scope, caller, "project.origin_changed", detail);
     await change.enqueue("project.tidy", id);
     change.signal(topics.project(id));
     return project;
