@@ -12,6 +12,7 @@ import { lapsePairing } from "./features/pairing/end-pairing";
 import { eraseRepository } from "./features/projects/delete-project";
 import { tidyProject } from "./features/projects/tidy-project";
 import { reconcilePullOnChange } from "./features/pulls/enqueue-reconcile";
+import { followSubmitted, followSubmittedOnChange } from "./features/pulls/follow-submitted";
 import { pollForge } from "./features/pulls/poll-forge";
 import { reconcilePull } from "./features/pulls/reconcile-pull";
 import { submitIfWanted } from "./features/pulls/submit-task";
@@ -34,7 +35,13 @@ import { announceTask } from "./views/announce-task";
 
 /** Each list runs from top to bottom, in the transaction of its event. */
 export const REACTIONS: Reactions = {
-  taskChanged: [dropCheckOnClose, reconcilePullOnChange, followAdoptedOnChange, announceOnChange],
+  taskChanged: [
+    dropCheckOnClose,
+    reconcilePullOnChange,
+    followAdoptedOnChange,
+    followSubmittedOnChange,
+    announceOnChange,
+  ],
   turnEnded: [
     dropCheckOnStop,
     closeReview,
@@ -64,6 +71,7 @@ export const JOBS: Record<Exclude<JobName, "run.notify">, JobHandler> = {
   "schedule.fire": fireSchedule,
   "pull.reconcile": reconcilePull,
   "adopted.follow": followAdopted,
+  "submitted.follow": followSubmitted,
   "forge.issues": importIssueRequests,
   "forge.poll": pollForge,
 };

@@ -34,6 +34,8 @@ export const JOBS = {
   "pull.reconcile": { queue: "control" },
   /** Merges what people have pushed to a project's adopted branches, and looks for their pull requests. */
   "adopted.follow": { queue: "control" },
+  /** Completes the tasks whose branches people have merged on an origin with no forge. Repeats while any waits. */
+  "submitted.follow": { queue: "control" },
   /** Looks for new requests in a project's issues and pull requests. */
   "forge.issues": { queue: "control" },
   /** Polls a project's forge for changes that no webhook reported. Repeats while the two are linked. */

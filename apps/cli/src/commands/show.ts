@@ -5,6 +5,8 @@ import { describeFlag } from "@lazy/core/evidence/flags";
 import type { WalkthroughGroup } from "@lazy/core/evidence/walkthrough";
 import { describeAdoption } from "@lazy/core/forge/adoption";
 import { withFileNames } from "@lazy/core/prompts/attachments-prompt";
+import { isFinished } from "@lazy/core/tasks/statuses";
+import { describeSubmitted } from "@lazy/core/tasks/submitted-branch";
 import type { TaskSummary, TaskView, TurnView } from "@lazy/core/tasks/views";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import { nameSome } from "@lazy/core/text/name-some";
@@ -34,7 +36,7 @@ export function show(parent: Command): void {
 }
 
 function describeTask(task: TaskView): string[] {
-  const pull = task.pull_request;
+  const { pull_request: pull, submitted_branch: submitted } = task;
   const facts: [string, Cell | null][] = [
     ["Status", statusOf(task)],
     ["Progress", task.cluster_progress ? describeProgress(task.cluster_progress) : null],
@@ -52,6 +54,7 @@ function describeTask(task: TaskView): string[] {
     ["Pairing", task.pairing?.by ?? null],
     ["Review", describeReview(task.review)],
     ["Branch", task.branch && `${task.branch} into ${task.target}`],
+    ["Submitted", submitted && !isFinished(task.status) ? describeSubmitted(submitted, task.target) : null],
     ["Adopted", task.adopted && describeAdoption(task.adopted)],
     ["Pull request", pull && [pull.url, `(${pull.state})`, pull.problem].filter(Boolean).join(" ")],
     ["Checks", pull?.checks.map(({ name, state }) => `${name} ${state}`).join(", ") ?? null],

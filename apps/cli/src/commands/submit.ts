@@ -1,4 +1,4 @@
-import { isLivePull } from "@lazy/core/forge/pull-states";
+import { describeSubmitted } from "@lazy/core/tasks/submitted-branch";
 import type { Command } from "commander";
 import { examples, TASK_HELP } from "../options";
 import { indented } from "../output/task-lines";
@@ -7,7 +7,7 @@ import { openSession } from "../session";
 export function submit(parent: Command): void {
   parent
     .command("submit")
-    .description("push a task's branch, and open or update its pull request")
+    .description("push a task's branch to the origin; with a forge, open or update its pull request")
     .argument("<task>", TASK_HELP)
     .option(
       "--override-secret",
@@ -23,8 +23,16 @@ export function submit(parent: Command): void {
         ...(await session.task(code)),
         override_secret: overrideSecret,
       });
-      if (task.adopted?.followed && !isLivePull(task.pull_request))
-        return session.answer(task, [`Pushed ${task.code} to ${task.adopted.branch}.`]);
+      const { submitted_branch: branch, target } = task;
+      if (branch && task.status === "complete")
+        return session.answer(task, [
+          `${branch.name} is merged into ${target}, so ${task.code} is complete.`,
+        ]);
+      if (branch)
+        return session.answer(task, [
+          `Pushed ${task.code} to ${branch.name}.`,
+          describeSubmitted(branch, target),
+        ]);
       const { url, problem } = task.pull_request ?? {};
       const outcome = url
         ? `${task.code} is submitted: ${url}`

@@ -7,9 +7,10 @@ import { Callout } from "@/ui/callout";
 
 /** Says where the agent's commits go, until a pull request's own section does. */
 export function AdoptionNotice(): ReactNode {
-  const { adopted, pull_request, status, turns } = useOpenTask().task;
+  const { adopted, pull_request, status, turns, submitted_branch } = useOpenTask().task;
   const hasPull = isLivePull(pull_request);
-  if (!adopted?.followed || isFinished(status) || (hasPull && turns.length > 0)) return null;
+  if (!adopted?.followed || isFinished(status) || submitted_branch || (hasPull && turns.length > 0))
+    return null;
   const { branch, unpushed } = adopted;
   const withoutPull = unpushed
     ? `The task has commits that ${branch} lacks. Submit pushes them there; Accept lands the whole and leaves that branch as it is.`

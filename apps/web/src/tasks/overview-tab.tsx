@@ -26,6 +26,7 @@ import { FoldedSection, Section } from "@/ui/section";
 import { Details } from "./details";
 import { useOpenTask } from "./open-task";
 import { PairingNotice } from "./pairing-notice";
+import { SubmittedNotice } from "./submitted-notice";
 
 const LIVE_STEPS = 10;
 
@@ -62,6 +63,7 @@ export function OverviewTab(): ReactNode {
           )}
           <PairingNotice />
           <AdoptionNotice />
+          <SubmittedNotice />
           {/* Above a cluster's children, which would push it out of view. */}
           {isUnstartedCluster && <TaskAttachments />}
           {task.retry_at && (

@@ -11,7 +11,8 @@ export function SubmitAnyway(): ReactNode {
   const hasSecret = [...task.accept_blockers, ...task.accept_warnings].some(({ code }) =>
     code.startsWith("secret"),
   );
-  if (!hasSecret || !task.actions.includes("submit") || task.pull_request?.head === task.head) return null;
+  const isPushed = [task.pull_request, task.submitted_branch].some((copy) => copy?.head === task.head);
+  if (!hasSecret || !task.actions.includes("submit") || isPushed) return null;
   return (
     <div className="flex justify-end">
       <ConfirmButton

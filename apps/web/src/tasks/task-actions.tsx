@@ -1,5 +1,4 @@
 import { needsSyncFirst } from "@lazy/core/evidence/sync-first";
-import { isLivePull } from "@lazy/core/forge/pull-states";
 import { isParked, isRunning } from "@lazy/core/tasks/statuses";
 import { useMutation } from "@tanstack/react-query";
 import {
@@ -24,6 +23,7 @@ import { EditDialog } from "./edit-dialog";
 import { MoveDialog } from "./move-dialog";
 import { useOpenTask } from "./open-task";
 import { useStart } from "./use-start";
+import { useSubmitOffer } from "./use-submit-offer";
 import { useSync } from "./use-sync";
 
 type Simple = "stop" | "stop_all" | "resume" | "reopen" | "review" | "sync" | "submit";
@@ -36,6 +36,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
   const { start, starting, refusal } = useStart();
   const approval = useApprovePlan();
   const sync = useSync();
+  const submit = useSubmitOffer();
   const simple = useMutation({
     async mutationFn(action: Simple) {
       if (action === "stop_all") await tasks.stop.mutate({ ...which, with_children: true });
@@ -55,7 +56,6 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
     needsSyncFirst(task) ||
     task.accept_blockers.some(({ code }) => code === "merge_conflict" || code === "unsynced");
   const mustSubmit = task.accept_blockers.some(({ code }) => code === "target_protected");
-  const hasPull = isLivePull(task.pull_request);
   const stopsNothing = isParked(task.status) && !task.retry_at;
   const more: (Action | false)[] = [
     allowed.has("start") &&
@@ -128,14 +128,19 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
         </>
       )}
       {approval.button}
-      {allowed.has("submit") && !hasPull && task.diff_stat.files > 0 && (
-        <Button tone={mustSubmit ? "primary" : "plain"} icon={GitPullRequest} hotkey="p" {...press("submit")}>
-          Submit
+      {submit.isOffered && (
+        <Button
+          tone={mustSubmit || submit.isWayOn ? "primary" : "plain"}
+          icon={GitPullRequest}
+          hotkey="p"
+          {...press("submit")}
+        >
+          {task.submitted_branch ? "Submit again" : "Submit"}
         </Button>
       )}
       {allowed.has("accept") && (task.diff_stat.files > 0 ? !mustSubmit : !task.planning) && (
         <Button
-          tone={task.accept_blockers.length || needsSync ? "plain" : "primary"}
+          tone={task.accept_blockers.length || needsSync || submit.isWayOn ? "plain" : "primary"}
           icon={GitMerge}
           hotkey="a"
           onClick={() => setDialog("accept")}

@@ -136,10 +136,15 @@ export const STEERING_TOOLS: Tool[] = [
     taskInput,
     async ({ engine, caller }, input) => {
       await submitTask(engine, requireCaller(caller, "person"), input);
-      const { code, status, pull_request } = await showTask(engine, caller, input);
-      return { code, status, pull_request: pull_request && { ...pull_request, comments: undefined } };
+      const { code, status, pull_request, submitted_branch } = await showTask(engine, caller, input);
+      return {
+        code,
+        status,
+        submitted_branch,
+        pull_request: pull_request && { ...pull_request, comments: undefined },
+      };
     },
-    "Push a top-level task's branch to GitHub, and open or update its pull request.",
+    "Push a top-level task's branch to the origin. With a forge connected, open or update its pull request; with none, a person merges the branch there, which completes the task.",
   ),
   steering("lazy_tag", tagTaskInput, tagTask, "Tag a task.", IN_PLANS_TOO),
   steering("lazy_untag", tagTaskInput, untagTask, "Remove a tag from a task.", IN_PLANS_TOO),

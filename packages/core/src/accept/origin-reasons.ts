@@ -14,8 +14,21 @@ export function targetGone(target: string): Reason {
   };
 }
 
-export function originRefused(target: string, detail: string): Reason {
-  return { code: "origin_refused", message: `The origin refused the push to ${target}: ${detail}` };
+export const ORIGIN_REFUSED = "origin_refused";
+
+/** `maySubmit`: the origin objects to this branch, and may take another. */
+export function originRefused(target: string, detail: string, maySubmit = false): Reason {
+  const next = maySubmit
+    ? ` If ${target} is protected, submit the task instead (\`lazy submit\`), and merge its branch on the origin.`
+    : "";
+  return { code: ORIGIN_REFUSED, message: `The origin refused the push to ${target}: ${detail}${next}` };
+}
+
+export function alreadyMerged(target: string): Reason {
+  return {
+    code: "already_merged",
+    message: `${target} already holds all that it changes. An accept completes the task, and lands nothing.`,
+  };
 }
 
 export function pushUnconfirmed(detail: string): Reason {

@@ -6,6 +6,7 @@ import type { RescuedWork } from "../tasks/views";
 import { nameSome } from "../text/name-some";
 import { plural } from "../text/plural";
 import { type Leak, secretInHistory } from "./leaks";
+import { ORIGIN_REFUSED } from "./origin-reasons";
 
 export type WarningFacts = {
   target: string;
@@ -37,7 +38,7 @@ export type WarningFacts = {
 };
 
 /** These refusals show only when an accept tries to land, and the next try may succeed. */
-const FOUND_BY_LANDING = ["origin_refused", "merge_refused", "check_not_run"];
+const FOUND_BY_LANDING = [ORIGIN_REFUSED, "merge_refused", "check_not_run"];
 
 export const REVERTED = "A person reverted this very work.";
 

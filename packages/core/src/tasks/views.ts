@@ -11,6 +11,7 @@ import type { Effort, Harness } from "../settings/agents";
 import type { SnapshotUse } from "../snapshots/snapshot-use";
 import type { Cause } from "../turns/causes";
 import type { Usage } from "../turns/usage";
+import type { SubmittedBranch } from "./submitted-branch";
 
 // The JSON that the API, the CLI and MCP all show. Outside programs rely on it: add fields, change none.
 
@@ -391,6 +392,8 @@ export type TaskView = TaskSummary & {
   pull_request: PullView | null;
   /** Null unless a person began the work. */
   adopted: AdoptionView | null;
+  /** Null unless it was submitted to an origin with no forge. */
+  submitted_branch: SubmittedBranch | null;
   last_accept: AcceptView | null;
   /** The `seq` of the transcript's last event. */
   transcript_length: number;

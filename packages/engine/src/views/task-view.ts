@@ -76,7 +76,6 @@ export async function taskView(
         },
         pulls: LATEST_PULL,
         connector: { select: { name: true } },
-        project: { select: { forgeLink: { select: { projectId: true } } } },
         reviews: {
           where: { OR: [{ landed: false }, { task: { status: "complete" } }] },
           orderBy: { turn: "asc" },
@@ -89,7 +88,7 @@ export async function taskView(
   const summary = family.find((member) => member.id === id);
   if (!summary) throw new Error(`${task.code} has more subtasks than can be listed`);
   const { branch, pairing, turns } = task;
-  const maySubmit = (task.project.forgeLink !== null || isAdopted(task)) && task.parentId === null;
+  const maySubmit = (scope.project.origin !== null || isAdopted(task)) && task.parentId === null;
   const settings = settingsOf(engine, scope.project);
   const mayCheck = Boolean(settings.automation.accept_check) && summary.diff_stat.files > 0;
   const actions = actionsFor(task).filter(
@@ -189,6 +188,14 @@ export async function taskView(
     protected_justification: protectedFiles.length ? branchOf(task).justification : null,
     pull_request: pull ? pullView(pull, byCaller(caller).actor === "human") : null,
     adopted: adoptionView(task),
+    submitted_branch:
+      branch?.submittedHead && !task.pullState && !task.parentId
+        ? {
+            name: branchOf(task).originName,
+            head: branch.originHead,
+            unpushed: branch.head !== branch.originHead,
+          }
+        : null,
     last_accept: lastAccept ? await acceptReader(engine.db)(lastAccept, task) : null,
     transcript_length: task.transcriptLength,
   };

@@ -1,9 +1,11 @@
-import { acceptBlockers } from "@lazy/core/accept/blockers";
+import { acceptBlockers, isReviewed } from "@lazy/core/accept/blockers";
 import type { Gate } from "@lazy/core/accept/gates";
+import { alreadyMerged } from "@lazy/core/accept/origin-reasons";
 import { protectedChanges, unseenPaths } from "@lazy/core/accept/protected-files";
 import { acceptWarnings } from "@lazy/core/accept/warnings";
 import type { Reason } from "@lazy/core/errors";
 import type { ForgeCheck, Mergeability } from "@lazy/core/forge/facts";
+import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { FINISHED_STATUSES, isBusy } from "@lazy/core/tasks/statuses";
 import type { Actor, RescuedWork } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
@@ -124,6 +126,18 @@ export async function evaluateAccept(
       : null;
   const linked = files.length ? await settingsPaths(repo, tip) : [];
   const isPerson = actor === "human";
+
+  // A submitted branch that is merged has nothing left to land or to judge, and its accept only completes it.
+  const isSubmitted = branch.submittedHead !== null && !parent && !pull && !hasLooseWork(looseWorkOf(task));
+  if (isSubmitted && !isLanding && isClean && merge.tree === targetTree && isReviewed(head, reviewedHead))
+    return {
+      blockers: [],
+      warnings: [alreadyMerged(target)],
+      rescued,
+      tree: null,
+      check,
+      changesSettings: false,
+    };
 
   const blockers = acceptBlockers({
     target,

@@ -63,9 +63,14 @@ export async function mergeAccept(
   return { accept, tree, commit, warnings, latest: check, changesSettings };
 }
 
-/** A forge merges one pull request at a time, and an accept over the check must not fail the others. */
+/**
+ * A forge merges one pull request at a time, a submitted branch may have been merged already, and an accept
+ * over the check must not fail the others.
+ */
 function isStackable({ task, overrides, isUnstacked }: Landing): boolean {
-  return task.pullState !== "open" && !overrides.includes("check") && !isUnstacked;
+  return (
+    task.pullState !== "open" && !task.branch?.submittedHead && !overrides.includes("check") && !isUnstacked
+  );
 }
 
 /** The accepts that wait behind `lead`, and may be stacked on it. */

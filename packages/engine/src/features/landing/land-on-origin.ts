@@ -1,7 +1,11 @@
 import { originRefused, pushUnconfirmed } from "@lazy/core/accept/origin-reasons";
 import { isLazyError } from "@lazy/core/errors";
+import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import type { Accept } from "@lazy/db/client";
 import { contains } from "@lazy/git/commits";
+import { branchOf } from "../../branches/branch-of";
+import { holdsAll } from "../../branches/find-merge";
+import { looseWorkOf } from "../../branches/loose-work";
 import { type OpenOrigin, openOrigin } from "../../branches/origin/origin";
 import { refreshProject } from "../../branches/origin/refresh-project";
 import type { Engine } from "../../kernel/engine";
@@ -10,6 +14,7 @@ import { repoOf } from "../../kernel/places";
 import { transact } from "../../kernel/transact";
 import { endAccepts } from "../accept/end-accept";
 import { IN_ORDER, queueOf } from "../accept/queue-order";
+import { settleMerge } from "../pulls/follow-submitted";
 import { explainDelay } from "./explain-delay";
 import { type Landing, type Round, refuse } from "./landing";
 import { prepareLanding } from "./landing-commit";
@@ -48,10 +53,31 @@ export async function landOnOrigin(engine: Engine, accept: Landing): Promise<Rou
   }
   if (pushed) return push(engine, accept, origin, pushed);
 
+  if (await followMerge(engine, accept, origin, tip)) return "look again";
   const landings = await prepareLanding(engine, accept, { tip, origin });
   if (!Array.isArray(landings)) return landings;
   const accepts = landings.map(({ accept: member, commit }) => ({ ...member, commit }));
   return push(engine, accept, origin, { accepts, onto: tip, top: landings.at(-1)?.commit ?? tip });
+}
+
+/** What a person has merged on the origin must not land a second time. True if that changed the accept or its task. */
+async function followMerge(
+  engine: Engine,
+  accept: Landing,
+  origin: OpenOrigin,
+  tip: string,
+): Promise<boolean> {
+  const { task } = accept;
+  const { head, submittedHead } = branchOf(task);
+  if (!submittedHead || head !== accept.head || hasLooseWork(looseWorkOf(task))) return false;
+  const context = { engine, project: task.project, task };
+  const merge = await settleMerge(context, origin);
+  const { base } = branchOf(context.task);
+  if (base !== branchOf(task).base) return true;
+  // If the merge changed the work, only a sync shows that none is left, and only an accept that this is right.
+  const commit = merge ?? ((await holdsAll(repoOf(engine, task.projectId), tip, base, head)) ? tip : null);
+  if (commit) await endAccepts(engine, task.projectId, [accept], { state: "landed", commit });
+  return commit !== null;
 }
 
 async function storedPush({ db }: Engine, { task, target, onto, top }: Landing): Promise<Push | null> {
@@ -93,7 +119,9 @@ async function push(engine: Engine, lead: Landing, origin: OpenOrigin, move: Pus
   if (result.kind === "failed") return explainDelay(engine, stored, pushUnconfirmed(result.words));
   if (result.kind === "pushed") await endAccepts(engine, task.projectId, stored, { state: "landed" });
   else if (await isStillAt(engine, lead, move.onto)) {
-    if (stored.length === 1) return refuse(engine, lead, stored, originRefused(target, result.words));
+    const maySubmit = task.project.origin !== null && !result.isDenied;
+    if (stored.length === 1)
+      return refuse(engine, lead, stored, originRefused(target, result.words, maySubmit));
     // A hook may object to only one of them.
     await forgetPush(engine, stored, { isUnstacked: true });
   }

@@ -12,14 +12,14 @@ import type { Person } from "../../kernel/access/caller";
 import { findTask, taskInput } from "../../kernel/access/scope";
 import type { Change, TurnEnded } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
-import { projectUrl, repoOf } from "../../kernel/places";
+import { repoOf } from "../../kernel/places";
 import type { Task } from "../../kernel/task";
 import { topics } from "../../kernel/topics";
 import { waitUntil } from "../../kernel/wait-until";
 import { changeTask } from "../../lifecycle/change-task";
 import { LIVE_PULL, retryReconcileNow } from "./enqueue-reconcile";
-import { pushAdopted } from "./push-adopted";
 import { pushBlockers } from "./push-blockers";
+import { submitBranch } from "./submit-branch";
 
 export const submitTaskInput = taskInput.extend({
   override_secret: z
@@ -29,7 +29,7 @@ export const submitTaskInput = taskInput.extend({
 });
 
 /**
- * Returns once the pull request is open, or a first try has failed.
+ * With no forge, only pushes the branch. Otherwise returns once the pull request is open, or a first try has failed.
  * Lazy then keeps trying, unless the forge has refused.
  */
 export async function submitTask(
@@ -39,31 +39,20 @@ export async function submitTask(
 ): Promise<Receipt> {
   const scope = await findTask(engine, caller, input, "steer");
   const hasForge = (await engine.db.forgeLink.count({ where: { projectId: scope.project.id } })) > 0;
-  if (!hasForge && !isAdopted(scope.task))
+  if (scope.project.origin === null && !isAdopted(scope.task))
     throw new LazyError(
       "wrong_status",
-      `${input.project} is not connected to GitHub. An admin connects it at ${projectUrl(engine, scope)}/settings/github.`,
+      `Lazy hosts ${input.project}, so it has no origin to submit to. Accept the task, or fetch its branch from Lazy.`,
     );
   if (input.override_secret && caller.actor !== "human")
     throw new LazyError("forbidden", "Only a person may push a secret. Have the agent take it out.");
   const blockers = await blockersAsLastSeen(engine, scope.task, input.override_secret);
   if (!hasForge) {
-    assertUnblocked(scope.task, blockers);
-    return pushAdopted(engine, caller, scope, Boolean(input.override_secret));
+    assertSubmittable(scope.task, blockers);
+    return submitBranch(engine, caller, scope, Boolean(input.override_secret));
   }
   const { task_id, pull } = await actOn(engine, caller, scope, async (change, task, by) => {
-    assertMay("submit", task);
-    if (task.parentId)
-      throw new LazyError(
-        "wrong_status",
-        `${task.code} is a subtask, and lands in its parent. Accept it and submit the parent, or move it onto a branch.`,
-      );
-    if (branchOf(task).filesChanged === 0)
-      throw new LazyError(
-        "wrong_status",
-        `${task.code} has no committed changes to submit. Send its agent feedback.`,
-      );
-    assertUnblocked(task, blockers);
+    assertSubmittable(task, blockers);
     await requestPull(change, task, by, { asDraft: false });
     if (input.override_secret) {
       const data = { clearedHead: scope.task.branch?.head };
@@ -84,7 +73,19 @@ export async function submitTask(
   return { task_id };
 }
 
-function assertUnblocked({ code }: Task, reasons: Reason[]): void {
+function assertSubmittable(task: Task, reasons: Reason[]): void {
+  const { code } = task;
+  assertMay("submit", task);
+  if (task.parentId)
+    throw new LazyError(
+      "wrong_status",
+      `${code} is a subtask, and lands in its parent. Accept it and submit the parent, or move it onto a branch.`,
+    );
+  if (branchOf(task).filesChanged === 0)
+    throw new LazyError(
+      "wrong_status",
+      `${code} has no committed changes to submit. Send its agent feedback.`,
+    );
   if (!reasons.length) return;
   const words = reasons.map(({ message }) => message).join(" ");
   throw new LazyError("not_acceptable", `${code} cannot be submitted. ${words}`, { reasons });

@@ -13,6 +13,7 @@ import { findOwnOrOther, type taskInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { applySync, type SyncOutcome } from "./apply-sync";
+import { dropMergedPart } from "./drop-merged-part";
 
 export type Synced = Receipt & SyncOutcome;
 
@@ -49,11 +50,12 @@ export async function syncTask(
     where: { id: task.id },
     select: { target: true },
   });
+  const seen = task.parentId ? task : { ...task, target };
   return applySync(
     engine,
     {
       project,
-      task: task.parentId ? task : { ...task, target },
+      task: origin ? await dropMergedPart(engine, project, origin, seen) : seen,
       origin,
       owner: ownerOf(caller),
       withTarget: true,

@@ -68,6 +68,7 @@ export async function reopenTask(
         // The person's branch has landed, and may be gone. Further work is Lazy's own.
         ...(isAdopted(task) && LET_GO),
         adoptedTip: null,
+        submittedHead: null,
       };
     if (isAdopted(task) && !landed) await claimBranch(change, task.projectId, branchOf(task).originName);
     const hasBegun =
