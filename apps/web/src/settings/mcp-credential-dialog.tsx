@@ -2,11 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useTRPC } from "@/client/trpc";
-import { Failure } from "@/shell/failure";
-import { Button } from "@/ui/button";
 import { Dialog } from "@/ui/dialog";
 import { TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
+import { TestAndSave } from "./test-and-save";
 
 type Props = {
   server: { project: string; name: string; url: string };
@@ -45,13 +44,7 @@ export function McpCredentialDialog({ server: current, header, onSaved, onClose 
           hint="Leave it empty for a Bearer token. Otherwise the credential is this header's whole value."
           {...VERBATIM}
         />
-        <Failure error={save.error} />
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" tone="primary" busy={save.isPending}>
-            Test and save
-          </Button>
-        </div>
+        <TestAndSave save={save} onCancel={onClose} />
       </Form>
     </Dialog>
   );

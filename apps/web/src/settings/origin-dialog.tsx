@@ -10,6 +10,7 @@ import { CopyBlock } from "@/ui/copy";
 import { Dialog } from "@/ui/dialog";
 import { CheckField, TextField, VERBATIM } from "@/ui/field";
 import { Form } from "@/ui/form";
+import { TestAndSave } from "./test-and-save";
 
 type Props = {
   project: string;
@@ -29,13 +30,18 @@ function parsed(address: string | null): Origin | null {
 export function OriginDialog({ project, current, onSettled, onClose }: Props): ReactNode {
   const { projects } = useTRPC();
   // An address that changes while the person types must not get their token unnoticed.
-  const [seen] = useState(current);
+  const [seen, setSeen] = useState(current);
   const [address, setAddress] = useState(seen.origin ?? "");
   const [wantsDrop, setWantsDrop] = useState(false);
   const key = useMutation(projects.createDeployKey.mutationOptions());
   const save = useMutation(
     projects.changeOrigin.mutationOptions({
       onSettled,
+      onError() {
+        if (current.origin === seen.origin) return;
+        setSeen(current);
+        setAddress(current.origin ?? "");
+      },
       onSuccess({ can_push }) {
         toast(can_push ? "Saved. Lazy can read the origin and push to it." : `Saved. ${READ_ONLY}`);
         onClose();
@@ -116,13 +122,7 @@ export function OriginDialog({ project, current, onSettled, onClose }: Props): R
             onChange={(event) => setWantsDrop(event.target.checked)}
           />
         )}
-        <Failure error={save.error} />
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" tone="primary" busy={save.isPending}>
-            Test and save
-          </Button>
-        </div>
+        <TestAndSave save={save} onCancel={onClose} />
       </Form>
     </Dialog>
   );

@@ -1,4 +1,4 @@
-import { ORIGIN_REFUSED } from "@lazy/core/accept/origin-reasons";
+import { offersSubmit } from "@lazy/core/accept/origin-reasons";
 import { PARTIAL_CHECK } from "@lazy/core/accept/warnings";
 import { isFailing } from "@lazy/core/evidence/checks";
 import { isParked } from "@lazy/core/tasks/statuses";
@@ -32,7 +32,7 @@ export function AcceptOutcome(): ReactNode {
   if (accept.state === "landing") return <QueueNotice key={accept.id} accept={accept} />;
   if (accept.state !== "refused" || !isParked(task.status)) return null;
   // A submit is the answer to that refusal, which stays among the warnings.
-  if (task.submitted_branch && accept.reasons.some(({ code }) => code === ORIGIN_REFUSED)) return null;
+  if (task.submitted_branch && accept.reasons.some(offersSubmit)) return null;
   const dismiss = <Button onClick={() => setDismissed(accept.id)}>Dismiss</Button>;
   if (isWithdrawal(accept.reasons))
     return (

@@ -140,7 +140,11 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
       )}
       {allowed.has("accept") && (task.diff_stat.files > 0 ? !mustSubmit : !task.planning) && (
         <Button
-          tone={task.accept_blockers.length || needsSync || submit.isWayOn ? "plain" : "primary"}
+          tone={
+            task.accept_blockers.length || needsSync || submit.isWayOn || task.submitted_branch
+              ? "plain"
+              : "primary"
+          }
           icon={GitMerge}
           hotkey="a"
           onClick={() => setDialog("accept")}

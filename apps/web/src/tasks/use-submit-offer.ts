@@ -1,4 +1,4 @@
-import { ORIGIN_REFUSED } from "@lazy/core/accept/origin-reasons";
+import { offersSubmit } from "@lazy/core/accept/origin-reasons";
 import { isLivePull } from "@lazy/core/forge/pull-states";
 import { useOpenTask } from "./open-task";
 
@@ -10,6 +10,6 @@ export function useSubmitOffer(): { isOffered: boolean; isWayOn: boolean } {
     !isLivePull(task.pull_request) &&
     task.diff_stat.files > 0 &&
     task.submitted_branch?.unpushed !== false;
-  const wasRefused = task.accept_warnings.some(({ code }) => code === ORIGIN_REFUSED);
+  const wasRefused = task.accept_warnings.some(offersSubmit);
   return { isOffered, isWayOn: isOffered && (wasRefused || task.submitted_branch !== null) };
 }

@@ -15,13 +15,18 @@ export function targetGone(target: string): Reason {
 }
 
 export const ORIGIN_REFUSED = "origin_refused";
+const SUBMIT_INSTEAD = "submit the task instead (`lazy submit`)";
 
 /** `maySubmit`: the origin objects to this branch, and may take another. */
 export function originRefused(target: string, detail: string, maySubmit = false): Reason {
   const next = maySubmit
-    ? ` If ${target} is protected, submit the task instead (\`lazy submit\`), and merge its branch on the origin.`
+    ? ` If ${target} is protected, ${SUBMIT_INSTEAD}, and merge its branch on the origin.`
     : "";
   return { code: ORIGIN_REFUSED, message: `The origin refused the push to ${target}: ${detail}${next}` };
+}
+
+export function offersSubmit({ code, message }: Reason): boolean {
+  return code === ORIGIN_REFUSED && message.includes(SUBMIT_INSTEAD);
 }
 
 export function alreadyMerged(target: string): Reason {

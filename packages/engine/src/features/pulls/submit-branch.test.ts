@@ -122,7 +122,7 @@ test("commits that missed the merge keep the task open, and are submitted in tur
 });
 
 test.each(["poll", "sync", "accept"])(
-  "a removal that missed the merge outlives a %s, and lands",
+  "a removal that missed the merge outlives the next %s, and lands",
   long,
   async (first) => {
     const { origin, name, there, submit, poll, merge } = await protectedMain();
