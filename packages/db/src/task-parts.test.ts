@@ -133,7 +133,7 @@ describe("a task's parts", () => {
 
   test("keep every value of its branch, its budget and its pairing", async () => {
     const unmeasured = { diffDigest: "", flags: [], flagsKey: "", childFlags: [], walkthrough: [] };
-    const unadopted = { adoptedName: null, adoptedTip: null, adoption: null };
+    const unadopted = { adoptedName: null, adoptedTip: null, adoption: null, submittedHead: null };
     const kept = { taskId, projectId, name: "lazy/whole", protectedChanges: [{ path: "a" }], ...branch };
     expect(await rowsOf("Branch", "whole")).toEqual([{ ...kept, ...unmeasured, ...unadopted }]);
     expect(await rowsOf("Budget", "whole")).toEqual([{ taskId, ...budget }]);
