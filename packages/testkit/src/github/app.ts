@@ -2,7 +2,12 @@ import { generateKeyPairSync, randomBytes, verify } from "node:crypto";
 import type { Host, HostedRepository } from "./repository";
 import { reply } from "./routes";
 
-export type Grant = { login: string; repositories?: number[]; readOnly?: boolean };
+export type Grant = {
+  login: string;
+  repositories?: number[];
+  scopes?: string[];
+  permissions?: Record<string, string>;
+};
 
 const secret = () => randomBytes(20).toString("hex");
 
@@ -93,8 +98,10 @@ export function hostApp(host: Host, repositories: HostedRepository[], tokens: Ma
         if (!body.repository_ids.every((id) => ids.includes(id)))
           return reply(422, { message: "No such repository" });
         const made = `ghs_${secret()}`;
-        tokens.set(made, { login: `${json.slug}[bot]`, repositories: body.repository_ids });
-        return reply(201, { token: made, expires_at: new Date(Date.now() + 3_600_000).toISOString() });
+        const permissions = self.manifest.default_permissions;
+        tokens.set(made, { login: `${json.slug}[bot]`, repositories: body.repository_ids, permissions });
+        const expires_at = new Date(Date.now() + 3_600_000).toISOString();
+        return reply(201, { token: made, expires_at, permissions });
       },
     },
 

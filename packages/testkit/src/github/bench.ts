@@ -83,8 +83,9 @@ export async function startGithubBench() {
     poll: () => pass(POLL_MS / 1000),
 
     /** A task with one commit and an open pull request, number 1. */
-    async submitted(settings = "") {
+    async submitted(settings = "", prepare = async (_made) => {}) {
       const { repo, project } = await addProject({}, settings);
+      await prepare({ repo, project });
       const name = await bench.start(project, committing({ "work.txt": "one\n" }), { code: "work" });
       await through(api.tasks.submit.mutate(name));
       await settle();
@@ -128,6 +129,15 @@ export async function startGithubBench() {
       const prompt = await bench.turn(work);
       await settle();
       return prompt;
+    },
+
+    /** The requests of a poll at which nothing has changed, that count against the rate limit. */
+    async paidWhenIdle() {
+      await self.poll();
+      await self.poll();
+      github.requests.length = 0;
+      await self.poll();
+      return github.requests.filter(({ status, route }) => status !== 304 && !route.endsWith("access_tokens"));
     },
 
     /** So that the next test meets no run, poll or fault of this one. */

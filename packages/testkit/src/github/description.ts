@@ -97,6 +97,8 @@ export function operationOf(route: string) {
     },
 
     reply(status: number, given: unknown): { body: unknown; faults: string[] } {
+      // The description leaves out the 422 for a commit that does not exist.
+      if (status === 422 && path.endsWith("/statuses/{sha}")) return { body: given, faults: [] };
       if (!operation.responses[status]) return { body: given, faults: [`it never answers ${status}`] };
       const schema = jsonOf(operation.responses[status]);
       const body = schema ? filled(schema, given) : given;

@@ -1,6 +1,7 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { commitFiles, createRepository, type Files, git } from "../repositories";
+import { hostMergeQueue } from "./merge-queue";
 
 export type User = { id: number; login: string; type: "User" | "Bot" };
 
@@ -71,6 +72,13 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     readers: new Set<string>(),
     /** A protected branch, with the checks that it requires. */
     protection: new Map<string, string[]>(),
+    /** A branch's rulesets: the parameters of each rule, by its type. */
+    rules: new Map<string, Record<string, object>>(),
+    queue: hostMergeQueue(() => self, emit),
+    /** A push is refused before its files are read, so a test names the workflow that it changes. */
+    nextPushChanges: null as string | null,
+    /** The first comments of the threads that are resolved. */
+    resolved: new Set<number>(),
     pulls: [],
     issues: [],
     comments: [],
@@ -139,6 +147,13 @@ export async function hostRepository(host: Host, full_name: string, files: Files
     /** The tree of its merge, or null if it conflicts. */
     mergeTree: (pull) =>
       git(bare, "merge-tree", "--write-tree", `refs/heads/${pull.base.ref}`, pull.head.sha).catch(() => null),
+
+    /** What GitHub's button and its queue may write by themselves: the title, the body and each commit's message. */
+    async ownMessage(number: number): Promise<string> {
+      const { title, body, base, head } = pullOf(number);
+      const commits = await git(bare, "log", "--format=* %B", `refs/heads/${base.ref}..${head.sha}`);
+      return `${title} (#${number})\n\n${body}\n\n${commits}`;
+    },
 
     async merge(
       login: string,

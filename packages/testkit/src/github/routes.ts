@@ -1,4 +1,5 @@
 import type { HostedRepository } from "./repository";
+import { commitsOf, isBlocked, isProtected, listRules, violationOf } from "./rules";
 
 // The stand-in's API for one repository. A route gives a body, or a status and a body.
 
@@ -18,7 +19,7 @@ const issuesOf = ({ issues, pulls }: HostedRepository) => [
   ...pulls.map((pull) => ({ ...pull, pull_request: {} })),
 ];
 const runOf = ({ repo, at }: Call) =>
-  repo.checkRuns.find(({ id }) => id === Number(at.check_run_id ?? at.job_id));
+  repo.checkRuns.find(({ id }) => id === Number(at.check_run_id ?? at.job_id ?? at.run_id));
 
 async function whole(repo: HostedRepository, pull) {
   if (pull.state !== "open") return { ...pull, mergeable: null, mergeable_state: "unknown" };
@@ -30,13 +31,22 @@ async function whole(repo: HostedRepository, pull) {
     return { ...pull, mergeable: null, mergeable_state: "unknown" };
   }
   const { mergeable } = pull.weighed;
-  const { sha } = pull.head;
-  const hasPassed = (name: string) =>
-    repo.checkRuns.some((run) => run.head_sha === sha && run.name === name && run.conclusion === "success") ||
-    repo.statuses.find((status) => status.sha === sha && status.context === name)?.state === "success";
-  const isBlocked = !(repo.protection.get(pull.base.ref) ?? []).every(hasPassed);
-  return { ...pull, mergeable, mergeable_state: !mergeable ? "dirty" : isBlocked ? "blocked" : "clean" };
+  // Nothing here says that it is in the merge queue.
+  const state = !mergeable ? "dirty" : (await isBlocked(repo, pull)) ? "blocked" : "clean";
+  return { ...pull, mergeable, mergeable_state: state };
 }
+
+/** Each job is the only one of its run, and has the run's id. */
+const jobOf = ({ id, head_sha, name, status, conclusion, html_url }) => ({
+  ...{ id, head_sha, name, status, conclusion, html_url },
+  steps: [{ name: "Run it", status, conclusion }],
+});
+
+const hasCommit = (repo: HostedRepository, sha: string) =>
+  repo.git("cat-file", "-e", sha).then(
+    () => true,
+    () => false,
+  );
 
 function react({ repo, at }: Call) {
   repo.reactions.add(Number(at.comment_id));
@@ -54,11 +64,28 @@ function listIssues({ repo, at }: Call) {
 }
 
 export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
-  "GET ": ({ repo }) => repo.json,
+  "GET ": ({ repo, login }) => ({
+ ...repo.json,
+ private: true,
+ default_branch: "main",
+ permissions: { push: repo.writers.has(login) },
+ }),
   "GET /branches/{branch}": ({ repo, at }) => ({
     name: at.branch,
-    protected: repo.protection.has(at.branch),
+    protected: isProtected(repo, at.branch),
+    protection: { required_status_checks: { contexts: repo.protection.get(at.branch) ?? [] } },
   }),
+  "GET /rules/branches/{branch}": ({ repo, at }) => listRules(repo, at.branch),
+  "GET /git/matching-refs/{ref}": async ({ repo, at }) =>
+    (await repo.git("for-each-ref", "--format=%(refname) %(objectname)"))
+      .split("\n")
+      .map((line) => line.split(" "))
+      .flatMap(([ref, sha]) => (ref.startsWith(`refs/${at.ref}`) ? { ref, object: { sha } } : [])),
+  "POST /git/refs": async ({ repo, body }) => {
+    if (!(await hasCommit(repo, body.sha))) return reply(422, { message: "Object does not exist" });
+    await repo.git("update-ref", body.ref, body.sha);
+    return reply(201, { ref: body.ref });
+  },
   "GET /collaborators/{username}/permission": ({ repo, at }) => ({
     permission: repo.writers.has(at.username) ? "write" : "read",
   }),
@@ -67,10 +94,13 @@ export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
     repo.pulls
       .filter(({ state, head }) => state === at.state && (!at.head || head.label === at.head))
       .reverse(),
-  "POST /pulls": async ({ repo, login, body }) =>
-    repo.pulls.some(({ state, head }) => state === "open" && head.ref === body.head)
+  "POST /pulls": async ({ repo, login, body }) => {
+    if (body.head === body.base) return reply(422, { message: "No commits between the branches." });
+    return repo.pulls.some(({ state, head }) => state === "open" && head.ref === body.head)
       ? reply(422, { message: "A pull request already exists." })
-      : reply(201, await repo.openPull(login, body)),
+      : reply(201, await repo.openPull(login, body));
+  },
+  "GET /pulls/{pull_number}/commits": ({ repo, at }) => commitsOf(repo, on(repo.pulls, at.pull_number)[0]),
   "GET /pulls/{pull_number}": ({ repo, at }) => whole(repo, on(repo.pulls, at.pull_number)[0]),
   "PATCH /pulls/{pull_number}": ({ repo, at, body }) => {
     const [pull] = on(repo.pulls, at.pull_number);
@@ -85,6 +115,8 @@ export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
     if (body.sha !== pull.head.sha) return reply(409, { message: "Head branch was modified." });
     if (pull.state !== "open" || !(await repo.mergeTree(pull)))
       return reply(405, { message: "Not mergeable" });
+    const violation = violationOf(repo, pull.base.ref, body.merge_method);
+    if (violation) return reply(405, { message: `Repository rule violations found\n\n${violation}` });
     return {
       merged: true,
       sha: await repo.merge(
@@ -115,6 +147,10 @@ export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
       name,
     })),
   "GET /issues": listIssues,
+  "POST /issues": ({ repo, login, body }) =>
+    body.title
+      ? reply(201, { number: repo.openIssue(login, body.title, body.body) })
+      : reply(422, { message: "Validation Failed" }),
   "GET /issues/comments": (call) => since(call.repo.comments, call),
   "GET /issues/{issue_number}": ({ repo, at }) =>
     on(issuesOf(repo), at.issue_number)[0] ?? reply(404, { message: "Not Found" }),
@@ -133,7 +169,21 @@ export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
   },
   "GET /check-runs/{check_run_id}": (call) => ({ ...runOf(call), log: null }),
   "GET /check-runs/{check_run_id}/annotations": (call) => runOf(call).annotations,
+  "GET /actions/runs": ({ repo, at }) => {
+    const workflow_runs = repo.checkRuns
+      .filter(({ head_sha }) => head_sha === at.head_sha)
+      .map((run) => ({ ...jobOf(run), workflow_id: run.id }));
+    return { total_count: workflow_runs.length, workflow_runs };
+  },
+  "GET /actions/runs/{run_id}/jobs": (call) => {
+    const jobs = [runOf(call)].filter(({ conclusion }) => conclusion !== "startup_failure").map(jobOf);
+    return { total_count: jobs.length, jobs };
+  },
+  "GET /actions/jobs/{job_id}": (call) => jobOf(runOf(call)),
   "GET /actions/jobs/{job_id}/logs": (call) => reply(302, runOf(call).log),
   "GET /commits/{ref}/statuses": ({ repo, at }) => repo.statuses.filter(({ sha }) => sha === at.ref),
-  "POST /statuses/{sha}": ({ repo, at, body }) => reply(201, repo.status(at.sha, body)),
+  "POST /statuses/{sha}": async ({ repo, at, body }) =>
+    (await hasCommit(repo, at.sha))
+      ? reply(201, repo.status(at.sha, body))
+      : reply(422, { message: "No commit found for SHA" }),
 };

@@ -7,6 +7,9 @@ import { parseGitRoute, serveRepository } from "@lazy/git/http-backend";
 import type { Files } from "../repositories";
 import { type Grant, hostApp } from "./app";
 import { operationOf } from "./description";
+import { answerGraphql } from "./graphql";
+import { mayCall, workflowRefusal } from "./permissions";
+import { isProtected } from "./rules";
 import { type Host, type HostedRepository, hostRepository, type User } from "./repository";
 import { REPOSITORY_ROUTES } from "./routes";
 
@@ -90,18 +93,33 @@ export async function startGithub(scratch: string) {
     const fault = self.interfere?.(request.method, pathname);
     if (fault) return fault;
     if (pathname.startsWith("/api/v3/")) return api(request, address, credential);
+    if (pathname === "/api/graphql") return graphql(request, tokens.get(credential));
     if (logs.has(pathname)) return new Response(logs.get(pathname));
     const [, name, path] = /^\/(.+)\.git\/(.+)$/.exec(pathname) ?? [];
     if (!name) return (await app.page(request, address)) ?? new Response("Not found", { status: 404 });
     const repo = find(name);
-    if (!mayUse(scheme === "Basic" ? tokens.get(atob(credential).split(":")[1]) : undefined, repo))
-      return new Response(null, { status: 401 });
+    const grant = scheme === "Basic" ? tokens.get(atob(credential).split(":")[1]) : undefined;
+    if (!mayUse(grant, repo)) return new Response(null, { status: 401 });
+    if (request.url.endsWith("git-receive-pack") && !mayCall(grant, repo, "POST /git/refs"))
+      return new Response("Write access to repository not granted.", { status: 403 });
     return serveRepository(repo.bare, request, parseGitRoute(request, path), {
       alsoVisible: [],
       checkObjects: false,
-      refusePush: (ref) => (repo.protection.has(ref.slice("refs/heads/".length)) ? "protected branch" : null),
+      refusePush: (ref) => refusalOfPush(repo, grant, ref.slice("refs/heads/".length)),
       afterPush: repo.notePush,
     });
+  }
+
+  async function graphql(request: Request, grant: Grant | undefined): Promise<Response> {
+    if (!grant) return Response.json({ message: "Bad credentials" }, { status: 401 });
+    const asked = await request.json();
+    const { body, faults } = await answerGraphql(
+      repositories.filter((repo) => mayUse(grant, repo)),
+      asked,
+    );
+    self.faults.push(...faults.map((fault) => `GraphQL: ${fault}`));
+    self.requests.push({ route: `GraphQL ${/\w+ (\w+)/.exec(asked.query)[1]}`, status: 200 });
+    return Response.json(body);
   }
 
   async function api(request: Request, address: URL, token: string): Promise<Response> {
@@ -124,12 +142,15 @@ export async function startGithub(scratch: string) {
     if (!grant && !(found.name in app.openRoutes))
       return Response.json({ message: "Bad credentials" }, { status: 401 });
     if (at.owner && !mayUse(grant, repo)) return Response.json({ message: "Not Found" }, { status: 404 });
-    if (at.owner && request.method !== "GET" && (grant.readOnly || repo.readers.has(grant.login)))
-      return Response.json({ message: "Resource not accessible by personal access token" }, { status: 403 });
+    if (at.owner && !mayCall(grant, repo, found.name)) {
+      self.requests.push({ route: found.name, repository: repo.json.full_name, status: 403 });
+      const who = grant.repositories ? "integration" : "personal access token";
+      return Response.json({ message: `Resource not accessible by ${who}` }, { status: 403 });
+    }
     const result = await found.handle({ repo, login: grant?.login, token, at, body });
     const { status, body: given } =
       typeof result.status === "number" ? result : { status: 200, body: result };
-    const headers = new Headers();
+    const headers = new Headers(grant?.scopes && { "x-oauth-scopes": grant.scopes.join(", ") });
     const { body: sent, faults } = found.operation.reply(
       status,
       Array.isArray(given) ? pageOf(given, address, headers) : given,
@@ -178,8 +199,9 @@ export async function startGithub(scratch: string) {
       return repository;
     },
 
-    tokenFor(login: string, access: Omit<Grant, "login"> = {}): string {
-      const token = `ghp_${randomUUID()}`;
+    /** With `permissions` it is a fine-grained token, and else a classic one. */
+    tokenFor(login: string, access: Omit<Grant, "login"> = { scopes: ["repo", "workflow"] }): string {
+      const token = `${access.permissions ? "github_pat" : "ghp"}_${randomUUID()}`;
       tokens.set(token, { login, ...access });
       return token;
     },
@@ -194,6 +216,13 @@ export async function startGithub(scratch: string) {
     },
   };
   return self;
+}
+
+function refusalOfPush(repo: HostedRepository, grant: Grant, branch: string): string | null {
+  if (isProtected(repo, branch)) return "protected branch";
+  if (repo.queue.entries.some(({ pull }) => pull.head.ref === branch))
+    return "Branches that are queued for merging cannot be updated.";
+  return repo.nextPushChanges && workflowRefusal(grant, repo.nextPushChanges);
 }
 
 function pageOf(rows: unknown[], address: URL, headers: Headers): unknown[] {

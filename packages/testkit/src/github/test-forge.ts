@@ -2,6 +2,7 @@ import type { SeenComment, TestForge, TestRepository } from "../forges/test-forg
 import type { HostedRepository } from "./repository";
 import { signed, startGithub } from "./stand-in";
 
+const READ_ONLY = { actions: "read", contents: "read", issues: "read", pull_requests: "read", statuses: "read" };
 const STATES = { pending: "pending", passed: "success", failed: "failure" };
 
 /** The stand-in, as the contract suite knows a forge. */
@@ -21,7 +22,7 @@ export async function startTestGithub(scratch: string): Promise<TestForge> {
       ),
     // The stand-in sends each webhook as the thing happens.
     idle: async () => {},
-    tokenFor: async (login, options) => github.tokenFor(login, options),
+    tokenFor: async (login, options) => github.tokenFor(login, options?.readOnly ? { permissions: READ_ONLY } : undefined),
     async addRepository(files) {
       const repo = await github.addRepository(`acme/shop-${++count}`, files, ["ana", "ben", "lazy"]);
       repo.readers.add("eve");
@@ -51,7 +52,7 @@ function testRepository(repo: HostedRepository): TestRepository {
       const { merged, state, body, draft } = find(repo.pulls, number);
       return { state: merged ? "merged" : state, body, isDraft: draft };
     },
-    merge: async (login, number) => void (await repo.merge(login, number)),
+    merge: async (login, number) => void (await repo.merge(login, number, await repo.ownMessage(number))),
     close: async (_login, number) => repo.close(number),
 
     openIssue: async (login, { title, body, labels }) => repo.openIssue(login, title, body, labels),
