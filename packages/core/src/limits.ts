@@ -151,6 +151,11 @@ export const LIMITS = {
   forgePages: 200,
   /** A comment or a body on the forge. GitHub stores none longer. */
   forgeTextChars: 262_144,
+  /** The statuses set on one repository's pull requests that are no task's. GitHub allows 80 and 500 writes in all. */
+  gatesPerMinute: 20,
+  gatesPerHour: 200,
+  /** How long an accept waits in a forge's own merge queue. */
+  forgeQueueHours: 24,
   /** The webhook deliveries kept for one project. */
   deliveriesKept: 200,
   /** The failed checks of one head whose logs are read. */

@@ -13,6 +13,7 @@ import { eraseRepository } from "./features/projects/delete-project";
 import { tidyProject } from "./features/projects/tidy-project";
 import { reconcilePullOnChange } from "./features/pulls/enqueue-reconcile";
 import { followSubmitted, followSubmittedOnChange } from "./features/pulls/follow-submitted";
+import { gateOthersJob } from "./features/pulls/gate-others";
 import { pollForge } from "./features/pulls/poll-forge";
 import { reconcilePull } from "./features/pulls/reconcile-pull";
 import { submitIfWanted } from "./features/pulls/submit-task";
@@ -73,6 +74,7 @@ export const JOBS: Record<Exclude<JobName, "run.notify">, JobHandler> = {
   "adopted.follow": followAdopted,
   "submitted.follow": followSubmitted,
   "forge.issues": importIssueRequests,
+  "forge.gates": gateOthersJob,
   "forge.poll": pollForge,
 };
 

@@ -35,5 +35,7 @@ export type ForgeKind = {
   /** Makes no request yet. */
   open(site: Site, repository: string, token: string): Forge;
   ownerOfToken(site: Site, token: string): Promise<Account>;
+  /** What to do about a push that the forge refused with these words, where they do not say. */
+  remedyForPush?(words: string): string | null;
   readDelivery(headers: Headers, body: string): Delivery;
 };

@@ -22,6 +22,12 @@ export type Merge =
   | { kind: "moved" }
   | { kind: "refused"; words: string };
 
+/** A commit that a merge queue checks. `pulls` are those in it, in the queue's order, so its own is last. */
+export type MergeGroup = { commit: string; pulls: { number: number; head: string }[] };
+
+/** With `thorough`, a call also reads what costs some of the rate limit each time, which a poll must not ask for. */
+export type Depth = { thorough?: boolean };
+
 /** Some forges number their issues and their pull requests apart. */
 export type Subject = { pull: number } | { issue: number };
 
@@ -63,16 +69,21 @@ export type ForgeCalls = {
   /** What has this number. Where an issue and a pull request can both have it, the pull request wins. */
   kindOf(number: number): Promise<"pull" | "issue" | null>;
   openPull(pull: NewPull): Promise<number>;
-  readPull(number: number): Promise<Pull>;
+  /** Only a thorough read is sure to say `queued`. */
+  readPull(number: number, depth?: Depth): Promise<Pull>;
   editPull(number: number, edit: { body?: string; target?: string; close?: true }): Promise<void>;
   /** Merges only if the pull request is still at `head`, by the first of `methods` that the repository allows. */
   mergePull(
     number: number,
     merge: { head: string; title: string; message: string; methods: MergeMethod[] },
   ): Promise<Merge>;
+  /** Takes a pull request out of the forge's own queue, if it is there. */
+  dequeuePull?(number: number): Promise<void>;
+  /** For a forge whose queue wants the required statuses on commits of its own. */
+  listMergeGroups?(target: string): Promise<MergeGroup[]>;
 
-  /** Comments of every kind, oldest first, without those of a pending review. */
-  listComments(pull: number): Promise<ForgeComment[]>;
+  /** Comments of every kind, oldest first, without those of a pending review. Only a thorough read is sure to say `resolved`. */
+  listComments(pull: number, depth?: Depth): Promise<ForgeComment[]>;
   /** With `thread`, as a reply there. */
   postComment(on: Subject, body: string, thread?: string | null): Promise<void>;
   editComment(key: string, body: string): Promise<void>;

@@ -38,6 +38,8 @@ export const JOBS = {
   "submitted.follow": { queue: "control" },
   /** Looks for new requests in a project's issues and pull requests. */
   "forge.issues": { queue: "control" },
+  /** Sets Lazy's status, where it is required, on merge groups and on pull requests that are no task's. */
+  "forge.gates": { queue: "control" },
   /** Polls a project's forge for changes that no webhook reported. Repeats while the two are linked. */
   "forge.poll": { queue: "control" },
 } as const;

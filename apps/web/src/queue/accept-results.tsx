@@ -1,5 +1,6 @@
 import { PARTIAL_CHECK } from "@lazy/core/accept/warnings";
 import type { Reason } from "@lazy/core/errors";
+import { isInForgeQueue } from "@lazy/core/forge/merge-reasons";
 import type { AcceptView, TaskView } from "@lazy/core/tasks/views";
 import { useQuery } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Clock, LoaderCircle, Undo2 } from "lucide-react";
@@ -48,7 +49,8 @@ function Landed({ task, accept: { commit, target, warnings } }: { task: TaskView
   );
 }
 
-function progressOf({ queue, checking }: AcceptView): string {
+function progressOf({ queue, checking, reasons }: AcceptView): string {
+  if (isInForgeQueue(reasons)) return "In the merge queue";
   if (!queue) return "Failed. Looking for the cause";
   if (!checking) return `${queue.place} of ${queue.length} in the queue`;
   return queue.stacked_with.length ? `Checking in a stack of ${queue.stacked_with.length + 1}` : "Checking";

@@ -1,4 +1,5 @@
 import { describePlace } from "@lazy/core/accept/queue";
+import { isInForgeQueue } from "@lazy/core/forge/merge-reasons";
 import type { AcceptView } from "@lazy/core/tasks/views";
 import { plural } from "@lazy/core/text/plural";
 import { useMutation } from "@tanstack/react-query";
@@ -35,16 +36,20 @@ function Progress({ accept: { queue, checking, target, reasons } }: { accept: Ac
     : "It is next to land.";
 }
 
+function titleOf({ queue, target, reasons }: AcceptView): string {
+  if (isInForgeQueue(reasons)) return `In the merge queue for ${target}`;
+  if (!queue) return `Its check has failed on ${target}`;
+  return reasons.length > 0
+    ? `Still trying to land on ${target}`
+    : describePlace({ ...queue, stacked_with: [] }, target);
+}
+
 /** Where an accept that is under way stands, and the way to take it back. */
 export function QueueNotice({ accept }: { accept: AcceptView }): ReactNode {
   const { task, which, refresh } = useOpenTask();
   const withdraw = useMutation(useTRPC().tasks.withdraw.mutationOptions({ onSettled: refresh }));
-  const { id, queue, target, reasons } = accept;
-  const title = !queue
-    ? `Its check has failed on ${target}`
-    : reasons.length > 0
-      ? `Still trying to land on ${target}`
-      : describePlace({ ...queue, stacked_with: [] }, target);
+  const { id, queue, reasons } = accept;
+  const isOnTrack = reasons.length === 0 ? queue !== null : reasons.length === 1 && isInForgeQueue(reasons);
   const action = isQueued(task) && (
     <Button
       icon={Undo2}
@@ -58,7 +63,7 @@ export function QueueNotice({ accept }: { accept: AcceptView }): ReactNode {
   );
   return (
     <>
-      <Callout tone={queue && reasons.length === 0 ? "info" : "warning"} title={title} action={action}>
+      <Callout tone={isOnTrack ? "info" : "warning"} title={titleOf(accept)} action={action}>
         <div className="max-h-32 overflow-y-auto">
           <Progress accept={accept} />
         </div>

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { USUAL_WORDS } from "../forge/words";
 import { acceptBlockers } from "./blockers";
 
 const HEAD = "b".repeat(40);
@@ -23,6 +24,7 @@ const READY = {
   fromOrigin: [],
   failedCheck: null,
   forge: { isProtected: false },
+  words: USUAL_WORDS,
   merge: { kind: "clean", changesTarget: true },
 };
 

@@ -1,6 +1,7 @@
 import { LazyError, type Reason } from "../errors";
-import type { Mergeability } from "../forge/facts";
+import type { Mergeability, Requirement } from "../forge/facts";
 import { pullBlockers, targetProtected } from "../forge/merge-reasons";
+import type { ForgeWords } from "../forge/words";
 import { hasLooseWork, type LooseWork } from "../tasks/loose-work";
 import { type ParentFacts, whyParentUnavailable } from "../tasks/tree";
 import { nameSome } from "../text/name-some";
@@ -46,7 +47,8 @@ export type AcceptFacts = {
   /**
    * Whether the forge would merge the open pull request or, with none open, whether it protects the target.
    */
-  forge: { pull: Mergeability } | { isProtected: boolean };
+  forge: { pull: Mergeability; unmet: Requirement[] } | { isProtected: boolean };
+  words: ForgeWords;
   merge: { kind: "clean"; changesTarget: boolean } | { kind: "conflict"; paths: string[] };
 };
 
@@ -54,11 +56,12 @@ export const REVERTED_NEEDS_PERSON = `${REVERTED} Only a person may accept it as
 
 /** Every reason why an accept would be refused. The page, the CLI and the landing all use this list. */
 export function acceptBlockers(facts: AcceptFacts): Reason[] {
-  const { target, overrides, forge } = facts;
+  const { target, overrides, forge, words } = facts;
   const reasons = ownReasons(facts).filter((reason) => !overrides.some((gate) => lifts(gate, reason)));
-  if ("isProtected" in forge) return forge.isProtected ? [...reasons, targetProtected(target)] : reasons;
+  if ("isProtected" in forge)
+    return forge.isProtected ? [...reasons, targetProtected(words, target)] : reasons;
   // Lazy's own status check fails while there are reasons above, and may be all that the forge objects to.
-  return reasons.length ? reasons : pullBlockers(forge.pull);
+  return reasons.length ? reasons : pullBlockers(words, forge.pull, forge.unmet);
 }
 
 function ownReasons(facts: AcceptFacts): Reason[] {

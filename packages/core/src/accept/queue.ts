@@ -10,15 +10,21 @@ export type RefusedTask = { code: string; reasons: Reason[] };
 /** What became of several tasks. Those in `landing` have no result yet. */
 export type AcceptsView = { accepted: TaskAccept[]; refused: RefusedTask[]; landing: TaskAccept[] };
 
-/** What a person may do to a task whose accept can still be withdrawn. Each takes it out of the queue. */
-export const WITHDRAWING_ACTIONS = ["withdraw", "unblock", "reject", "close"] satisfies TaskAction[];
-
 /** Once a push or a merge has been sent, it may have landed, and only the origin can say. */
 export function mayWithdraw(
   accept: { state: AcceptView["state"]; commit: string | null; pushes: number },
   hasOpenPull: boolean,
 ): boolean {
   return accept.state === "landing" && !accept.commit && !(hasOpenPull && accept.pushes > 0);
+}
+
+/** What a person may do to a task whose accept is under way. Each takes it out of the queue. */
+export function withdrawingActions(
+  accept: Parameters<typeof mayWithdraw>[0] & { queuedAt: Date | null },
+  hasOpenPull: boolean,
+): TaskAction[] {
+  if (accept.state === "landing" && accept.queuedAt) return ["withdraw"];
+  return mayWithdraw(accept, hasOpenPull) ? ["withdraw", "unblock", "reject", "close"] : [];
 }
 
 /** A subtask that lands moves its parent off the head that was reviewed, and one that came later would be left out. */
@@ -38,6 +44,14 @@ export function withdrawn(author: string): Reason {
 
 export function tooLateToWithdraw(code: string): LazyError {
   return new LazyError("busy", `${code} is being pushed, and may have landed. Wait for its accept to end.`);
+}
+
+/** Only the forge can take it out of its own queue, so nothing else may be done in the same step. */
+export function withdrawFirst(code: string): LazyError {
+  return new LazyError(
+    "busy",
+    `${code} waits in the forge's merge queue. Take it out first, with \`lazy accept --cancel ${code}\`.`,
+  );
 }
 
 /** Such as "2 of 5 in the queue for main, checked together with a, b". */

@@ -18,6 +18,10 @@ export type Mergeability =
   /** It is in the forge's own merge queue or train. */
   | "queued";
 
+/** Something that the forge's rules want before a merge. `changes` is a review that asks for some. */
+export type Requirement =
+  { kind: "check"; name: string } | { kind: "review" | "changes" | "signatures" | "threads" };
+
 /** A pull request as a list gives it. */
 export type ListedPull = {
   number: number;
@@ -37,6 +41,10 @@ export type Pull = ListedPull & {
   /** The target's commit that the forge last compared the pull request with. */
   targetHead: string;
   mergeability: Mergeability;
+  /** What keeps it `blocked`, as far as the forge says. Lazy's own status is left out. */
+  unmet?: Requirement[] | undefined;
+  /** The forge's reason, if its queue has ever dropped the pull request. */
+  leftQueue?: string | undefined;
   merged: { commit: string | null; by: Account | null } | null;
 };
 
@@ -76,7 +84,8 @@ export type Hint = {
   repositoryId: string;
   /** The event and its action, for people to read. */
   event: string;
-  about: { pull: number } | { commit: string } | { issue: number } | { nothing: string };
+  /** A `group` is the commit of a merge group. */
+  about: { pull: number } | { commit: string } | { group: string } | { issue: number } | { nothing: string };
   /** The key of the comment that the delivery is about. */
   comment: string | null;
 };

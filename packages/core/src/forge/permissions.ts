@@ -12,15 +12,27 @@ const CONSEQUENCES = {
   otherChecks: ({ name }) => `Lazy sees only ${name}'s own CI and commit statuses, not other apps' checks`,
   logs: () => "An agent is told that a check failed, but gets no log",
   gate: () => "Lazy cannot set its status lazy/accept",
+  mergeGroups: () => "A merge queue that requires lazy/accept waits for Lazy's next poll",
 } satisfies Record<string, (words: ForgeWords) => string>;
 
 /** Something that Lazy does on a forge, and that a token may not be allowed. */
 export type Permission = keyof typeof CONSEQUENCES;
 
 /** `remedy` is a sentence that says what to grant, by the forge's own names. */
-export type MissingPermission = { permission: Permission; remedy: string };
+export type MissingPermission = {
+  permission: Permission;
+  remedy: string;
+  /** The forge has no way to tell, so the token may have it. */
+  isUntested?: boolean;
+};
 
 /** What will not work, and what to do about it. */
-export function explainMissing(words: ForgeWords, { permission, remedy }: MissingPermission): string {
-  return `${CONSEQUENCES[permission](words)}. ${remedy}`;
+export function explainMissing(
+  words: ForgeWords,
+  { permission, remedy, isUntested }: MissingPermission,
+): string {
+  const doubt = isUntested
+    ? `Not tested, because ${words.name} does not say. If the permission is missing: `
+    : "";
+  return `${doubt}${CONSEQUENCES[permission](words)}. ${remedy}`;
 }

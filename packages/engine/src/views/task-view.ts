@@ -1,6 +1,6 @@
 import { landingStyle } from "@lazy/core/accept/landing-reasons";
 import { keyOf } from "@lazy/core/accept/protected-files";
-import { mayWithdraw, WITHDRAWING_ACTIONS } from "@lazy/core/accept/queue";
+import { withdrawingActions } from "@lazy/core/accept/queue";
 import { allows } from "@lazy/core/access/roles";
 import { clusterProgress, isCluster } from "@lazy/core/clusters/children";
 import { inShort } from "@lazy/core/evidence/checks";
@@ -118,8 +118,10 @@ export async function taskView(
   const lastAccept = task.accepts.find(({ state, createdAt }) =>
     state === "landed" ? task.status === "complete" : !latest || createdAt >= latest.queuedAt,
   );
-  const isWithdrawable =
-    lastAccept && isWithdrawing(task, byCaller(caller)) && mayWithdraw(lastAccept, task.pullState === "open");
+  const withdrawing =
+    lastAccept && isWithdrawing(task, byCaller(caller))
+      ? withdrawingActions(lastAccept, task.pullState === "open")
+      : [];
   const mayAct = allows(scope.role, "steer");
   // After the accept's evaluation, which has asked the origin where the target is now.
   const evidence = await evidenceView(engine, task, summary, settings);
@@ -175,7 +177,7 @@ export async function taskView(
       created_at: createdAt.toISOString(),
     })),
     pending_line_comments: task.lineComments.map((comment) => comment.id),
-    actions: mayAct ? [...actions, ...(isWithdrawable ? WITHDRAWING_ACTIONS : [])] : [],
+    actions: mayAct ? [...actions, ...withdrawing] : [],
     accept_blockers: weighed?.blockers ?? [],
     accept_warnings: weighed?.warnings ?? [],
     commit_message: weighed && (await proposedMessage(engine, task, mask)),

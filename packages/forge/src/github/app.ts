@@ -6,6 +6,7 @@ import { withForgeErrors } from "../http/failures";
 import { id, line, link } from "../http/shapes";
 import { createClient } from "./client";
 import { EVENTS } from "./deliveries";
+import { APP_PERMISSIONS } from "./permissions";
 import * as shapes from "./shapes";
 import { GITHUB } from "./site";
 
@@ -24,16 +25,7 @@ export function appManifest(name: string, addresses: AppAddresses): string {
     request_oauth_on_install: true,
     // A private App can be installed only by the account that owns it.
     public: true,
-    default_permissions: {
-      actions: "read",
-      checks: "read",
-      contents: "write",
-      issues: "write",
-      metadata: "read",
-      pull_requests: "write",
-      statuses: "write",
-      workflows: "write",
-    },
+    default_permissions: APP_PERMISSIONS,
     ...(webhook && { hook_attributes: { url: webhook }, default_events: EVENTS }),
   });
 }

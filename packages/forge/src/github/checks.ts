@@ -1,18 +1,14 @@
-import { type CheckState, type ForgeCheck, GATE_NAME } from "@lazy/core/forge/facts";
+import { type ForgeCheck, GATE_NAME } from "@lazy/core/forge/facts";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Forge } from "../forge";
-import { fallbackOn } from "../http/failures";
 import { id, line, link, text } from "../http/shapes";
-import type { Client, Repo } from "./client";
+import { checkOf, jobFailure, jobLog, listJobs, STATES, workShape } from "./actions";
+import { type Client, isNotPermitted, type Repo } from "./client";
 
 // GitHub has two systems: check runs, and the older statuses.
 
-const runShape = z.object({
-  id,
-  name: line,
-  status: z.string(),
-  conclusion: z.string().nullable(),
-  html_url: link.nullable().catch(null),
+const runShape = workShape.extend({
   app: z.object({ slug: z.string().optional() }).nullable(),
   output: z.object({ title: text, summary: text, text }),
 });
@@ -27,22 +23,19 @@ const statusShape = z.object({
 
 const annotationShape = z.object({ path: line, start_line: z.number(), message: text });
 
-const STATES: Record<string, CheckState> = {
-  success: "passed",
-  failure: "failed",
-  error: "failed",
-  timed_out: "failed",
-  startup_failure: "failed",
-  pending: "pending",
-  action_required: "pending",
-};
-
 const GATE_STATES = { pending: "pending", passed: "success", failed: "failure" } as const;
 
+/** The fine-grained tokens that the Checks API has refused. Each refusal would cost some of the rate limit. */
+const withoutChecks = new LRUCache<string, true>({ max: 10_000 });
+
+/** `fineGrained` names such a token and its repository. One can read the check runs of a public repository only. */
 export function checkCalls(
-  { request, paginate }: Client,
+  client: Client,
   at: Repo,
+  fineGrained: string | null,
 ): Pick<Forge, "listChecks" | "readFailure" | "setGate"> {
+  const { request, paginate } = client;
+
   /** The combined state is `pending` when there are none, so only the list counts. It comes newest first. */
   async function latestStatuses(ref: string): Promise<z.infer<typeof statusShape>[]> {
     const listed = await paginate("GET /repos/{owner}/{repo}/commits/{ref}/statuses", {
@@ -61,34 +54,30 @@ export function checkCalls(
     return [...latest.values()];
   }
 
-  /** A log may have expired, and the failure is still reported without it. */
-  async function jobLog(job_id: number): Promise<string> {
-    const answer = await request("GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs", {
-      ...at,
-      job_id,
-      request: { parseSuccessResponseBody: false },
-    }).catch(fallbackOn([404, 410], null));
-    return answer ? new Response(answer.data as ReadableStream | null).text() : "";
-  }
-
-  return {
-    async listChecks(ref): Promise<ForgeCheck[]> {
+  async function listRuns(ref: string): Promise<ForgeCheck[]> {
+    if (fineGrained && withoutChecks.has(fineGrained)) return listJobs(client, at, ref);
+    try {
       const runs = await paginate("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", {
         ...at,
         ref,
         filter: "latest",
         per_page: 100,
       });
+      return z
+        .array(runShape)
+        .parse(runs)
+        .map((run) => checkOf("run", run));
+    } catch (error) {
+      if (!fineGrained || !isNotPermitted(error)) throw error;
+      withoutChecks.set(fineGrained, true);
+      return listJobs(client, at, ref);
+    }
+  }
+
+  return {
+    async listChecks(ref): Promise<ForgeCheck[]> {
       return [
-        ...z
-          .array(runShape)
-          .parse(runs)
-          .map((run) => ({
-            key: `run-${run.id}`,
-            name: run.name,
-            state: run.status === "completed" ? (STATES[run.conclusion ?? ""] ?? "skipped") : "pending",
-            url: run.html_url,
-          })),
+        ...(await listRuns(ref)),
         ...(await latestStatuses(ref)).map((status) => ({
           key: `status-${status.id}`,
           name: status.context,
@@ -104,6 +93,14 @@ export function checkCalls(
         const status = (await latestStatuses(commit)).find(({ context }) => context === name);
         return { name, summary: status?.description ?? "", annotations: [], log: "" };
       }
+      if (kind === "job") return jobFailure(client, at, Number(digits), name);
+      if (kind === "workflow")
+        return {
+          name,
+          summary: "The workflow failed outside its jobs. Its file may be invalid.",
+          annotations: [],
+          log: "",
+        };
       const ofRun = { ...at, check_run_id: Number(digits) };
       const run = runShape.parse(
         (await request("GET /repos/{owner}/{repo}/check-runs/{check_run_id}", ofRun)).data,
@@ -120,7 +117,8 @@ export function checkCalls(
           .parse(data)
           .map(({ path, start_line, message }) => `${path}:${start_line}: ${message}`),
         // A job of GitHub Actions has its check run's id. Other systems have only the run's output.
-        log: run.app?.slug === "github-actions" ? await jobLog(ofRun.check_run_id) : run.output.text,
+        log:
+          run.app?.slug === "github-actions" ? await jobLog(client, at, ofRun.check_run_id) : run.output.text,
       };
     },
 

@@ -6,7 +6,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Site } from "../forge-kind";
 import { tooLargeError, withBufferedResponses } from "../http/buffer-responses";
-import { statusOf } from "../http/failures";
+import { errorMessage, statusOf } from "../http/failures";
 
 const PaginatingOctokit = Octokit.plugin(paginateRest);
 
@@ -14,7 +14,7 @@ type PlainClient = InstanceType<typeof PaginatingOctokit>;
 
 export type Repo = { owner: string; repo: string };
 
-export type Client = Pick<PlainClient, "request"> & {
+export type Client = Pick<PlainClient, "request" | "graphql"> & {
   paginate<Route extends keyof PaginatingEndpoints>(
     route: Route,
     parameters: PaginatingEndpoints[Route]["parameters"],
@@ -68,6 +68,24 @@ export function installationTokenSource(site: Site, installed: InstallationAuth)
   };
 }
 
+/** What the installation's owner has accepted, which can be less than the App asks for. */
+export async function installationPermissions(
+  site: Site,
+  { appId, privateKey, installationId, repositoryId }: InstallationAuth,
+): Promise<Record<string, string | undefined>> {
+  const auth = createAppAuth({ appId, privateKey, request: plainClient(site).request });
+  return (await auth({ type: "installation", installationId, repositoryIds: [Number(repositoryId)] }))
+    .permissions;
+}
+
+/** A 403 for want of a permission, and not for a rate limit. */
+export function isNotPermitted(error: unknown): boolean {
+  return statusOf(error) === 403 && !/rate limit/i.test(errorMessage(error));
+}
+
+/** The headers of a request that must not be answered from the cache. */
+export const UNCACHED = { "cache-control": "no-cache" };
+
 type ApiResponse = Awaited<ReturnType<Client["request"]>>;
 
 /** A 304 costs nothing of the rate limit, which is what makes polling cheap. */
@@ -87,7 +105,8 @@ function isFullLastPage({ data, headers }: ApiResponse): boolean {
 export function createClient(site: Site, tokenSource?: TokenSource): Client {
   const client = plainClient(site);
   if (tokenSource) authorize(client, tokenSource);
-  return { request: client.request, paginate: (route, parameters) => allPages(client, route, parameters) };
+  const { request, graphql } = client;
+  return { request, graphql, paginate: (route, parameters) => allPages(client, route, parameters) };
 }
 
 async function allPages(client: PlainClient, route: string, parameters: object): Promise<unknown[]> {
@@ -106,7 +125,7 @@ function authorize(client: PlainClient, tokenSource: TokenSource): void {
     const send = async (token: string): Promise<ApiResponse> => {
       const key = `${token} ${client.request.endpoint.parse(options).url}`;
       const isCacheable = options.method === "GET" && options.request?.parseSuccessResponseBody !== false;
-      const cached = isCacheable ? etagCache.get(key) : undefined;
+      const cached = isCacheable && !options.headers["cache-control"] ? etagCache.get(key) : undefined;
       // Octokit ignores a copy of the options, so they are changed in place.
       Object.assign(options.headers, {
         authorization: `token ${token}`,

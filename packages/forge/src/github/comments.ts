@@ -4,6 +4,7 @@ import type { Forge } from "../forge";
 import { id, line, link, number, text, time } from "../http/shapes";
 import type { Client, Repo } from "./client";
 import { account } from "./shapes";
+import { listThreads } from "./threads";
 
 const commentShape = z.object({ id, user: account, body: text, html_url: link });
 export const datedShape = commentShape.extend({ created_at: time, updated_at: time });
@@ -38,10 +39,11 @@ export function comment(
 
 type Calls = Pick<Forge, "listComments" | "postComment" | "editComment" | "acknowledge">;
 
-export function commentCalls({ request, paginate }: Client, at: Repo): Calls {
+export function commentCalls(client: Client, at: Repo): Calls {
+  const { request, paginate } = client;
   const all = { ...at, per_page: 100 };
   return {
-    async listComments(pull_number) {
+    async listComments(pull_number, depth) {
       const inPull = { ...all, pull_number };
       const conversation = await paginate("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", {
         ...all,
@@ -51,6 +53,8 @@ export function commentCalls({ request, paginate }: Client, at: Repo): Calls {
       const reviews = z
         .array(reviewShape)
         .parse(await paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews", inPull));
+      const threads = depth?.thorough && lines.length ? await listThreads(client, at, pull_number) : [];
+      const resolved = new Set(threads.flatMap(({ id, isResolved }) => (isResolved ? id : [])));
       const pending = reviews.filter(({ state }) => state === "PENDING").map((review) => review.id);
       const lastApproval = new Map(
         reviews.flatMap(({ state, user }, at) => (state === "APPROVED" ? [[user.id, at]] : [])),
@@ -79,6 +83,7 @@ export function commentCalls({ request, paginate }: Client, at: Repo): Calls {
           .map((found) => ({
             ...comment("line", found, found.created_at),
             thread: found.in_reply_to_id ?? found.id,
+            standing: resolved.has(found.in_reply_to_id ?? found.id) ? ("resolved" as const) : undefined,
             place: {
               path: found.path,
               line: found.line ?? found.original_line ?? null,

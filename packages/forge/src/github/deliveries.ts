@@ -7,15 +7,17 @@ import { type Pointer, payloadOf, readPointer, statusPointer, WEBHOOK_WORKS } fr
 import { id, line, number, sha } from "../http/shapes";
 import { commentKey } from "./comments";
 
-/** Actions' own events are left out: each of its jobs is a check run too. */
+/** Each job of Actions is a check run too, but a workflow can also fail or end with no job doing so. */
 export const EVENTS = [
   "check_run",
   "issue_comment",
   "issues",
+  "merge_group",
   "pull_request",
   "pull_request_review",
   "pull_request_review_comment",
   "status",
+  "workflow_run",
 ] as const;
 
 const withId = z.object({ id });
@@ -24,11 +26,18 @@ const issue = z.object({ number, id, pull_request: z.unknown().optional() });
 const fromInstallation = z.object({ installation: withId });
 const envelope = z.object({ repository: withId, action: line.optional() });
 
-const POINTERS: Record<(typeof EVENTS)[number], z.ZodType<Pointer>> = {
-  // `pull_requests` is often empty, so a check is matched by its commit.
-  check_run: z
-    .object({ check_run: z.object({ head_sha: sha }) })
-    .transform((event) => ({ about: { commit: event.check_run.head_sha }, comment: null })),
+// `pull_requests` is often empty, so CI is matched by its commit.
+const onCommit = z
+  .object({ head_sha: sha })
+  .transform(({ head_sha }) => ({ about: { commit: head_sha }, comment: null }));
+
+const POINTERS: Record<(typeof EVENTS)[number] | "workflow_job", z.ZodType<Pointer>> = {
+  check_run: z.object({ check_run: onCommit }).transform((event) => event.check_run),
+  workflow_job: z.object({ workflow_job: onCommit }).transform((event) => event.workflow_job),
+  workflow_run: z.object({ workflow_run: onCommit }).transform((event) => event.workflow_run),
+  merge_group: z
+    .object({ merge_group: z.object({ head_sha: sha }) })
+    .transform((event) => ({ about: { group: event.merge_group.head_sha }, comment: null })),
   status: z
     .object({ sha, context: z.string() })
     .transform((event) => statusPointer(event.sha, event.context)),

@@ -1,3 +1,4 @@
+import { GATE_NAME } from "@lazy/core/forge/facts";
 import { z } from "zod";
 import type { Forge } from "../forge";
 import type { Site } from "../forge-kind";
@@ -7,6 +8,7 @@ import {
   type Client,
   createClient,
   type InstallationAuth,
+  installationPermissions,
   installationTokenSource,
   type Repo,
   type TokenSource,
@@ -14,7 +16,11 @@ import {
 import { commentCalls } from "./comments";
 import { issueCalls } from "./issues";
 import { pullListCalls } from "./list-pulls";
+import { mergeCalls } from "./merge";
+import { queueCalls } from "./merge-queue";
+import { missingFromApp, missingFromToken } from "./permissions";
 import { pullCalls } from "./pulls";
+import { readProtected, readRules } from "./rules";
 import * as shapes from "./shapes";
 import { GITHUB } from "./site";
 
@@ -25,16 +31,24 @@ export function githubForge(site: Site, name: string, access: { token: string } 
   const client = createClient(site, tokens);
   const [owner = "", repo = ""] = name.split("/");
   const at = { owner, repo };
+  const isFineGrained = "token" in access && access.token.startsWith("github_pat_");
+  const checks = checkCalls(client, at, isFineGrained ? `${site.apiUrl} ${name} ${access.token}` : null);
   return withErrorsMapped(GITHUB, {
     gitToken: () => tokens("uncached"),
-    missingPermissions: async () => [],
-    requiresGate: async () => false,
+    missingPermissions: async () =>
+      "token" in access
+        ? missingFromToken(client, at, isFineGrained)
+        : missingFromApp(await installationPermissions(site, access)),
+    requiresGate: async (branch) =>
+      (await readRules(client, at, branch))?.checks.includes(GATE_NAME) ?? false,
     ...repositoryCalls(client, at),
-    ...pullCalls(client, at),
+    ...pullCalls(client, at, checks.listChecks),
+    ...mergeCalls(client, at),
+    ...queueCalls(client, at),
     ...pullListCalls(client, at),
     ...commentCalls(client, at),
     ...issueCalls(client, at),
-    ...checkCalls(client, at),
+    ...checks,
   });
 }
 
@@ -43,12 +57,7 @@ function repositoryCalls(client: Client, at: Repo): Pick<Forge, "repository" | "
     repository: async () =>
       shapes.repository.parse((await client.request("GET /repos/{owner}/{repo}", at)).data),
 
-    async isProtected(branch) {
-      const answer = await client
-        .request("GET /repos/{owner}/{repo}/branches/{branch}", { ...at, branch })
-        .catch(fallbackOn([404], null));
-      return answer !== null && z.object({ protected: z.boolean() }).parse(answer.data).protected;
-    },
+    isProtected: async (branch) => (await readProtected(client, at, branch)) !== null,
 
     // A comment's `author_association` is no permission, and hides private members.
     async mayWrite({ id, login }) {

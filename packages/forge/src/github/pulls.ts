@@ -1,11 +1,16 @@
+import { isLazyError } from "@lazy/core/errors";
 import type { Mergeability, Pull } from "@lazy/core/forge/facts";
 import { z } from "zod";
 import type { Forge } from "../forge";
-import { errorMessage, statusOf } from "../http/failures";
+import { withForgeErrors } from "../http/failures";
 import { number, sha, text } from "../http/shapes";
 import type { Client, Repo } from "./client";
 import { listedPull, listedPullShape } from "./list-pulls";
+import { readRules } from "./rules";
 import { account } from "./shapes";
+import { GITHUB } from "./site";
+import { readStanding } from "./standing";
+import { findUnmet } from "./unmet";
 
 const numbered = z.object({ number });
 
@@ -18,19 +23,8 @@ const pullShape = listedPullShape.extend({
   mergeable: z.boolean().nullable(),
   mergeable_state: z.string(),
   body: text,
+  updated_at: z.string(),
 });
-
-const allowed = z.boolean().default(true);
-const methodsShape = z.object({
-  allow_squash_merge: allowed,
-  allow_merge_commit: allowed,
-  allow_rebase_merge: allowed,
-});
-const ALLOWED_BY = {
-  squash: "allow_squash_merge",
-  merge: "allow_merge_commit",
-  rebase: "allow_rebase_merge",
-} as const;
 
 function mergeabilityOf({
   draft,
@@ -45,9 +39,32 @@ function mergeabilityOf({
   return ["clean", "unstable", "has_hooks"].includes(state) ? "ready" : "blocked";
 }
 
-type Calls = Pick<Forge, "findPull" | "openPull" | "readPull" | "editPull" | "mergePull">;
+type Calls = Pick<Forge, "findPull" | "openPull" | "readPull" | "editPull">;
 
-export function pullCalls({ request }: Client, at: Repo): Calls {
+export function pullCalls(client: Client, at: Repo, listChecks: Forge["listChecks"]): Calls {
+  const { request } = client;
+
+  /** What the target's rules add to REST's account of an open pull request. */
+  async function underRules(pull: Pull, updatedAt: string, thorough: boolean): Promise<Partial<Pull>> {
+    const isBlocked = pull.mergeability === "blocked";
+    const rules = (thorough || isBlocked) && (await readRules(client, at, pull.target));
+    if (!rules) return {};
+    const standing = thorough ? await readStanding(client, at, pull.number) : null;
+    if (standing?.isQueued || standing?.isMerged) return { mergeability: "queued" };
+    const { leftQueue } = standing ?? {};
+    if (!isBlocked) return { leftQueue };
+    const version = [pull.url, pull.head, updatedAt].join(" ");
+    // The detail is a help, so a token that may not read it still learns that the merge is blocked.
+    const found = await withForgeErrors(GITHUB.name, () =>
+      findUnmet(client, at, listChecks, { pull, rules, version, standing }),
+    ).catch((error: unknown) => {
+      if (!isLazyError(error, "forge_refused")) throw error;
+    });
+    // The queue itself may be all that blocks a direct merge. It refuses whatever else is lacking, even to an admin.
+    if (found?.hasQueue && !found.unmet.length) return { leftQueue, mergeability: "ready" };
+    return { leftQueue, unmet: found?.unmet };
+  }
+
   return {
     async findPull(branch) {
       const head = `${at.owner}:${branch}`;
@@ -62,10 +79,10 @@ export function pullCalls({ request }: Client, at: Repo): Calls {
       return numbered.parse((await request("POST /repos/{owner}/{repo}/pulls", fields)).data).number;
     },
 
-    async readPull(pull_number): Promise<Pull> {
+    async readPull(pull_number, depth): Promise<Pull> {
       const answer = await request("GET /repos/{owner}/{repo}/pulls/{pull_number}", { ...at, pull_number });
       const pull = pullShape.parse(answer.data);
-      return {
+      const read: Pull = {
         ...listedPull(pull),
         state: pull.merged ? "merged" : pull.state,
         body: pull.body,
@@ -75,36 +92,13 @@ export function pullCalls({ request }: Client, at: Repo): Calls {
           ? { commit: pull.merge_commit_sha ?? null, by: pull.merged_by.id ? pull.merged_by : null }
           : null,
       };
+      if (read.state !== "open") return read;
+      return { ...read, ...(await underRules(read, pull.updated_at, depth?.thorough ?? false)) };
     },
 
     async editPull(pull_number, { body, target, close }) {
       const edit = { body, base: target, state: close && ("closed" as const) };
       await request("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", { ...at, pull_number, ...edit });
-    },
-
-    async mergePull(pull_number, { head, title, message, methods }) {
-      const allows = methodsShape.parse((await request("GET /repos/{owner}/{repo}", at)).data);
-      const merge_method = methods.find((method) => allows[ALLOWED_BY[method]]);
-      if (!merge_method)
-        return {
-          kind: "refused",
-          words: `These commits can land only by ${methods.join(" or ")}. Allow that in the repository's settings.`,
-        };
-      try {
-        const { data } = await request("PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge", {
-          ...at,
-          pull_number,
-          sha: head,
-          commit_title: title,
-          commit_message: message,
-          merge_method,
-        });
-        return { kind: "merged", commit: z.object({ sha }).parse(data).sha };
-      } catch (error) {
-        if (statusOf(error) === 409) return { kind: "moved" };
-        if (statusOf(error) === 405) return { kind: "refused", words: errorMessage(error) };
-        throw error;
-      }
     },
   };
 }

@@ -137,7 +137,9 @@ export async function startGithubBench() {
       await self.poll();
       github.requests.length = 0;
       await self.poll();
-      return github.requests.filter(({ status, route }) => status !== 304 && !route.endsWith("access_tokens"));
+      return github.requests.filter(
+        ({ status, route }) => status !== 304 && !route.endsWith("access_tokens"),
+      );
     },
 
     /** So that the next test meets no run, poll or fault of this one. */

@@ -6,7 +6,7 @@ import { isBlocked, reviewDecision, ruleOf, threadsOf } from "./rules";
 // The stand-in's GraphQL API. Each query is validated and run against GitHub's published schema.
 
 const require = createRequire(import.meta.url);
-let schema;
+let schema: unknown;
 
 class Refusal extends Error {}
 
@@ -37,13 +37,16 @@ function pullNode(repo: HostedRepository, pull) {
     isResolved: repo.resolved.has(id),
     comments: (at) => pageOf([{ fullDatabaseId: String(id) }], at),
   }));
-  const removals = pull.leftQueue ? [{ __typename: "RemovedFromMergeQueueEvent", reason: pull.leftQueue }] : [];
+  const removals = pull.leftQueue
+    ? [{ __typename: "RemovedFromMergeQueueEvent", reason: pull.leftQueue }]
+    : [];
   return {
     id: nodeId(repo, pull),
     number: pull.number,
     merged: pull.merged,
     headRefOid: pull.head.sha,
     isInMergeQueue: repo.queue.has(pull.number),
+    isMergeQueueEnabled: Boolean(queueNode(repo, pull.base.ref)),
     mergeQueue: queueNode(repo, pull.base.ref),
     reviewDecision: reviewDecision(repo, pull),
     baseRef: { refUpdateRule: null },

@@ -1,8 +1,7 @@
-import type { HostedRepository } from "./repository";
 import { requiredStates, ruleOf } from "./rules";
 
 /** A repository's merge queue into `main`. It moves only when a test calls `advance`. */
-export function hostMergeQueue(repo: () => HostedRepository, emit: (event: string, payload) => void) {
+export function hostMergeQueue(repo, emit: (event: string, payload) => void) {
   const refOf = ({ pull, base }) => `refs/heads/gh-readonly-queue/main/pr-${pull.number}-${base}`;
 
   /** Each entry's group holds it and all that are ahead of it. */
@@ -51,7 +50,12 @@ export function hostMergeQueue(repo: () => HostedRepository, emit: (event: strin
       if (states.includes("failure")) return self.remove(pull.number, "failed_checks");
       if (states.includes("pending")) return;
       const method = ruleOf(repo(), "main", "merge_queue").merge_method.toLowerCase();
-      await repo().merge("github-merge-queue[bot]", pull.number, await repo().ownMessage(pull.number), method);
+      await repo().merge(
+        "github-merge-queue[bot]",
+        pull.number,
+        await repo().ownMessage(pull.number),
+        method,
+      );
       await self.remove(pull.number, "merged");
     },
   };

@@ -65,11 +65,11 @@ function listIssues({ repo, at }: Call) {
 
 export const REPOSITORY_ROUTES: Record<string, (call: Call) => unknown> = {
   "GET ": ({ repo, login }) => ({
- ...repo.json,
- private: true,
- default_branch: "main",
- permissions: { push: repo.writers.has(login) },
- }),
+    ...repo.json,
+    private: true,
+    default_branch: "main",
+    permissions: { push: repo.writers.has(login) },
+  }),
   "GET /branches/{branch}": ({ repo, at }) => ({
     name: at.branch,
     protected: isProtected(repo, at.branch),

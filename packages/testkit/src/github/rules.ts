@@ -1,5 +1,3 @@
-import type { HostedRepository } from "./repository";
-
 // Rulesets and classic protection, as they bind a pull request.
 
 /** What GitHub's description requires of a rule's parameters. */
@@ -23,23 +21,22 @@ const PARAMETERS = {
   },
 };
 
-export function listRules(repo: HostedRepository, branch: string) {
+export function listRules(repo, branch: string) {
   return Object.entries<object>(repo.rules.get(branch) ?? {}).map(([type, given]) => ({
     type,
     ...(type in PARAMETERS && { parameters: { ...PARAMETERS[type], ...given } }),
   }));
 }
 
-export function ruleOf(repo: HostedRepository, branch: string, type: string) {
+export function ruleOf(repo, branch: string, type: string) {
   const rule = listRules(repo, branch).find((one) => one.type === type);
   return rule && (rule.parameters ?? {});
 }
 
-export const isProtected = (repo: HostedRepository, branch: string) =>
-  repo.protection.has(branch) || repo.rules.has(branch);
+export const isProtected = (repo, branch: string) => repo.protection.has(branch) || repo.rules.has(branch);
 
 /** Of the checks that the branch requires, on this commit. */
-export function requiredStates(repo: HostedRepository, branch: string, sha: string): string[] {
+export function requiredStates(repo, branch: string, sha: string): string[] {
   const ofRules = ruleOf(repo, branch, "required_status_checks")?.required_status_checks ?? [];
   return [...(repo.protection.get(branch) ?? []), ...ofRules.map(({ context }) => context)].map(
     (name) =>
@@ -49,7 +46,7 @@ export function requiredStates(repo: HostedRepository, branch: string, sha: stri
   );
 }
 
-export function reviewDecision(repo: HostedRepository, pull) {
+export function reviewDecision(repo, pull) {
   const wanted = ruleOf(repo, pull.base.ref, "pull_request")?.required_approving_review_count;
   if (!wanted) return null;
   const reviews = repo.reviews.filter(({ number, state }) => number === pull.number && state !== "COMMENTED");
@@ -59,11 +56,11 @@ export function reviewDecision(repo: HostedRepository, pull) {
 }
 
 /** Each by its first comment. */
-export const threadsOf = (repo: HostedRepository, pull) =>
+export const threadsOf = (repo, pull) =>
   repo.lineComments.filter(({ number, in_reply_to_id }) => number === pull.number && !in_reply_to_id);
 
 /** Any signature counts as verified here. */
-export async function commitsOf(repo: HostedRepository, pull) {
+export async function commitsOf(repo, pull) {
   const shas = await repo.git("rev-list", "--reverse", `refs/heads/${pull.base.ref}..${pull.head.sha}`);
   return Promise.all(
     shas.split("\n").map(async (sha) => {
@@ -73,7 +70,7 @@ export async function commitsOf(repo: HostedRepository, pull) {
   );
 }
 
-export async function isBlocked(repo: HostedRepository, pull): Promise<boolean> {
+export async function isBlocked(repo, pull): Promise<boolean> {
   const rule = (type: string) => ruleOf(repo, pull.base.ref, type);
   return Boolean(
     requiredStates(repo, pull.base.ref, pull.head.sha).some((state) => state !== "success") ||
@@ -86,7 +83,7 @@ export async function isBlocked(repo: HostedRepository, pull): Promise<boolean> 
 }
 
 /** Why the rules refuse a direct merge by this method. */
-export function violationOf(repo: HostedRepository, branch: string, method: string): string | null {
+export function violationOf(repo, branch: string, method: string): string | null {
   if (ruleOf(repo, branch, "merge_queue")) return "Changes must be made through the merge queue";
   if (method === "merge" && ruleOf(repo, branch, "required_linear_history"))
     return "This branch must not contain merge commits.";

@@ -9,9 +9,9 @@ import { type Grant, hostApp } from "./app";
 import { operationOf } from "./description";
 import { answerGraphql } from "./graphql";
 import { mayCall, workflowRefusal } from "./permissions";
-import { isProtected } from "./rules";
 import { type Host, type HostedRepository, hostRepository, type User } from "./repository";
 import { REPOSITORY_ROUTES } from "./routes";
+import { isProtected } from "./rules";
 
 export type Delivery = { id: string; event: string; body: string; url: string; secret: string };
 

@@ -2,7 +2,13 @@ import type { SeenComment, TestForge, TestRepository } from "../forges/test-forg
 import type { HostedRepository } from "./repository";
 import { signed, startGithub } from "./stand-in";
 
-const READ_ONLY = { actions: "read", contents: "read", issues: "read", pull_requests: "read", statuses: "read" };
+const READ_ONLY = {
+  actions: "read",
+  contents: "read",
+  issues: "read",
+  pull_requests: "read",
+  statuses: "read",
+};
 const STATES = { pending: "pending", passed: "success", failed: "failure" };
 
 /** The stand-in, as the contract suite knows a forge. */
@@ -22,7 +28,8 @@ export async function startTestGithub(scratch: string): Promise<TestForge> {
       ),
     // The stand-in sends each webhook as the thing happens.
     idle: async () => {},
-    tokenFor: async (login, options) => github.tokenFor(login, options?.readOnly ? { permissions: READ_ONLY } : undefined),
+    tokenFor: async (login, options) =>
+      github.tokenFor(login, options?.readOnly ? { permissions: READ_ONLY } : undefined),
     async addRepository(files) {
       const repo = await github.addRepository(`acme/shop-${++count}`, files, ["ana", "ben", "lazy"]);
       repo.readers.add("eve");

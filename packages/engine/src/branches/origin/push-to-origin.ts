@@ -1,3 +1,4 @@
+import { forgeKind } from "@lazy/forge/forges";
 import { type Push, pushCommit, type Remote } from "@lazy/git/remote";
 import type { OriginFacts } from "../../connections/origin-remote";
 import type { Engine } from "../../kernel/engine";
@@ -12,5 +13,12 @@ export async function pushToOrigin(
   move: { branch: string; onto: string | null; commit: string },
 ): Promise<Push> {
   const held = await uploadNewObjects(engine, project, remote, move);
-  return held ?? pushCommit(repoOf(engine, project.id), remote, move);
+  const push = held ?? (await pushCommit(repoOf(engine, project.id), remote, move));
+  if (push.kind !== "refused") return push;
+  const link = await engine.db.forgeLink.findUnique({
+    where: { projectId: project.id },
+    select: { forge: true },
+  });
+  const remedy = link && forgeKind(link.forge).remedyForPush?.(push.words);
+  return remedy ? { ...push, words: `${push.words} ${remedy}` } : push;
 }

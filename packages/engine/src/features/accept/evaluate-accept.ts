@@ -4,13 +4,15 @@ import { alreadyMerged } from "@lazy/core/accept/origin-reasons";
 import { protectedChanges, unseenPaths } from "@lazy/core/accept/protected-files";
 import { acceptWarnings } from "@lazy/core/accept/warnings";
 import type { Reason } from "@lazy/core/errors";
-import type { ForgeCheck, Mergeability } from "@lazy/core/forge/facts";
+import type { ForgeCheck, Mergeability, Requirement } from "@lazy/core/forge/facts";
+import { USUAL_WORDS } from "@lazy/core/forge/words";
 import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { FINISHED_STATUSES, isBusy } from "@lazy/core/tasks/statuses";
 import type { Actor, RescuedWork } from "@lazy/core/tasks/views";
 import { neutralise } from "@lazy/core/text/harmless";
 import { hasFeedbackSinceFinal } from "@lazy/core/turns/next-step";
 import type { Project, Transaction } from "@lazy/db/client";
+import { wordsOf } from "@lazy/forge/forges";
 import { treeOf } from "@lazy/git/commits";
 import { changedFiles } from "@lazy/git/diff";
 import { rawLfsFiles } from "@lazy/git/lfs";
@@ -165,8 +167,9 @@ export async function evaluateAccept(
     parent: parent && parentFacts(parent),
     forge:
       pull && !asker.withoutForge
-        ? { pull: pull.mergeability as Mergeability }
+        ? { pull: pull.mergeability as Mergeability, unmet: pull.unmet as Requirement[] }
         : { isProtected: !asker.withoutForge && !parent && protectedBranches.includes(target) },
+    words: rows.project.forgeLink ? wordsOf(rows.project.forgeLink.forge) : USUAL_WORDS,
     failedCheck,
     merge: isClean
       ? { kind: "clean", changesTarget: merge.tree !== targetTree }
@@ -212,7 +215,7 @@ function readAround(db: Transaction, { id }: Task) {
       rescues: { where: { settled: false }, select: { commit: true }, take: 1 },
       pulls: { where: { state: "open" }, take: 1 },
       accepts: { orderBy: { createdAt: "desc" }, take: 1 },
-      project: { select: { forgeLink: { select: { protectedBranches: true } } } },
+      project: { select: { forgeLink: { select: { forge: true, protectedBranches: true } } } },
     },
   });
 }

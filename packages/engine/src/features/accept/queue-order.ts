@@ -1,8 +1,8 @@
 import type { Prisma } from "@lazy/db/client";
 
-/** The accepts that wait to land on a target. */
+/** The accepts that wait to land on a target, without those that the forge's own queue has taken. */
 export function queueOf(projectId: string, target: string): Prisma.AcceptWhereInput {
-  return { target, state: "landing", hasFailed: false, task: { projectId } };
+  return { target, state: "landing", hasFailed: false, queuedAt: null, task: { projectId } };
 }
 
 export const IN_ORDER = [

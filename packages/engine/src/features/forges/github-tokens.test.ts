@@ -1,15 +1,12 @@
 // @module-tag long
-import { refusalOf } from "@lazy/testkit/api-client";
 import { committing } from "@lazy/testkit/engine-bench";
 import { startGithubBench } from "@lazy/testkit/github/bench";
 import { FINE_GRAINED } from "@lazy/testkit/github/permissions";
-import { acceptTask } from "@lazy/testkit/projects";
-import { commitFiles } from "@lazy/testkit/repositories";
-import { afterAll, afterEach, describe, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test } from "vitest";
 
 const hub = await startGithubBench();
-const { server, github, bench, addProject, begun, pass, poll, settle, submitted, through, turn } = hub;
-const { api, engine } = server;
+const { server, github, bench, addProject, pass, settle, submitted, turn } = hub;
+const { api } = server;
 afterAll(() => hub.close());
 afterEach(async () => {
   await hub.reset();
@@ -17,9 +14,17 @@ afterEach(async () => {
 });
 
 const connect = (project: string, access?) =>
-  api.github.connect.mutate({ project, token: github.tokenFor("ana", access), api_url: `${github.url}/api/v3` });
-const willNotWork = async (project: string, access?) => (await connect(project, access)).link.will_not_work;
-const withPermissions = (permissions) => async ({ project }) => void (await connect(project, { permissions }));
+  api.github.connect.mutate({
+    project,
+    token: github.tokenFor("ana", access),
+    api_url: `${github.url}/api/v3`,
+  });
+const willNotWork = async (project: string, access?) =>
+  (await connect(project, access)).connection.will_not_work;
+const withPermissions =
+  (permissions) =>
+  async ({ project }) =>
+    void (await connect(project, { permissions }));
 
 test("a fine-grained token reads CI through Actions, with its logs, and an idle poll stays free", async () => {
   const { repo, show } = await submitted("", withPermissions(FINE_GRAINED));
@@ -29,7 +34,7 @@ test("a fine-grained token reads CI through Actions, with its logs, and an idle 
   expect(await hub.paidWhenIdle()).toEqual([]);
   repo.check(sha, "test", "failure", { log: "expected 2, got 3" });
   repo.check(sha, "broken.yml", "startup_failure");
-  await settle();
+  await hub.poll();
   expect((await show()).pull_request.checks.map(({ name, state }) => `${name} ${state}`).sort()).toEqual([
     "broken.yml failed",
     "deploy passed",
@@ -49,22 +54,34 @@ test("connecting says what each kind of token cannot do, and changes nothing", a
   const { repo, project } = await addProject();
   const refs = await repo.git("for-each-ref");
   expect(await willNotWork(project)).toEqual([]);
-  expect(await willNotWork(project, { scopes: ["repo"] })).toEqual([expect.stringMatching(/CI definition.*scope workflow/)]);
+  expect(await willNotWork(project, { scopes: ["repo"] })).toEqual([
+    expect.stringMatching(/CI definition.*scope workflow/),
+  ]);
   expect(await willNotWork(project, { permissions: FINE_GRAINED })).toEqual([
     expect.stringContaining("other apps' checks"),
     expect.stringMatching(/^Not tested.*Workflows/),
   ]);
   const permissions = { contents: "write", pull_requests: "read", statuses: "read" };
   const lacking = (await willNotWork(project, { permissions })).join("\n");
-  for (const name of ["Pull requests: Read and write", "Issues: Read and write", "Commit statuses: Read and write", "Actions: Read-only"])
+  for (const name of [
+    "Pull requests: Read and write",
+    "Issues: Read and write",
+    "Commit statuses: Read and write",
+    "Actions: Read-only",
+  ])
     expect(lacking).toContain(name);
   expect(lacking).not.toContain("Contents");
-  expect([await repo.git("for-each-ref"), repo.pulls, repo.issues, repo.statuses]).toEqual([refs, [], [], []]);
+  expect([await repo.git("for-each-ref"), repo.pulls, repo.issues, repo.statuses]).toEqual([
+    refs,
+    [],
+    [],
+    [],
+  ]);
 });
 
 test("connecting through an App names a permission that its installation lacks", async () => {
   const { project } = await addProject();
-  const again = async () => (await api.github.connect.mutate({ project })).link.will_not_work;
+  const again = async () => (await api.github.connect.mutate({ project })).connection.will_not_work;
   expect(await again()).toEqual([]);
   const { manifest } = github.app;
   const { merge_queues: _, ...older } = manifest.default_permissions;
@@ -74,7 +91,10 @@ test("connecting through an App names a permission that its installation lacks",
 });
 
 test("a push that GitHub refuses for a workflow says which permission to give", async () => {
-  const { repo, name, show } = await submitted("", withPermissions({ ...FINE_GRAINED, workflows: undefined }));
+  const { repo, name, show } = await submitted(
+    "",
+    withPermissions({ ...FINE_GRAINED, workflows: undefined }),
+  );
   repo.nextPushChanges = ".github/workflows/ci.yml";
   await bench.resume(name, committing({ "more.txt": "x" }));
   await settle();

@@ -16,6 +16,7 @@ export async function firstInQueue(
   const [first] = await db.$queryRaw<Pick<Accept, "id" | "begunAt">[]>`
     SELECT other.id, other."begunAt" FROM "Accept" this JOIN "Task" its ON its.id = this."taskId"
     JOIN "Accept" other ON other.target = this.target AND other.state = 'landing' AND NOT other."hasFailed"
+      AND other."queuedAt" IS NULL
     JOIN "Task" task ON task.id = other."taskId" AND task."projectId" = its."projectId"
     WHERE this.id = ${acceptId}::uuid
       AND (other."begunAt" IS NULL OR other.reasons = '[]' OR EXISTS (SELECT 1 FROM "Check" WHERE "acceptId" = other.id))

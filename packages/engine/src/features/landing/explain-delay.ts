@@ -4,10 +4,14 @@ import type { Engine } from "../../kernel/engine";
 import { topics } from "../../kernel/topics";
 
 /** Shows why these accepts are still landing. */
-export async function explainDelay(engine: Engine, accepts: Accept[], reason: Reason): Promise<"later"> {
+export async function explainDelay(
+  engine: Engine,
+  accepts: Accept[],
+  ...reasons: Reason[]
+): Promise<"later"> {
   await engine.db.accept.updateMany({
     where: { id: { in: accepts.map(({ id }) => id) }, state: "landing" },
-    data: { reasons: [reason] },
+    data: { reasons },
   });
   engine.signals.publish(accepts.map(({ taskId }) => topics.task(taskId)));
   return "later";

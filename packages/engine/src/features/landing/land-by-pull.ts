@@ -1,9 +1,17 @@
 import { subjectAndBody } from "@lazy/core/accept/commit-message";
 import { historyChanged } from "@lazy/core/accept/landing-reasons";
 import { isLazyError } from "@lazy/core/errors";
-import { mergeRefused, PULL_MOVED, pullBlockers, pullClosed } from "@lazy/core/forge/merge-reasons";
+import {
+  inForgeQueue,
+  mergeRefused,
+  pullBlockers,
+  pullClosed,
+  pullMoved,
+} from "@lazy/core/forge/merge-reasons";
+import { pullRef } from "@lazy/core/forge/words";
 import type { Accept } from "@lazy/db/client";
 import type { MergeMethod } from "@lazy/forge/forge";
+import { wordsOf } from "@lazy/forge/forges";
 import { areSigned } from "@lazy/git/history";
 import { branchOf } from "../../branches/branch-of";
 import { refreshProject } from "../../branches/origin/refresh-project";
@@ -17,6 +25,7 @@ import { setGate } from "../pulls/publish-status";
 import { loadPullContext, type PullContext, pullLease, updatePull } from "../pulls/pull-context";
 import { retryMessage } from "../pulls/reconcile-pull";
 import { syncForgeBranch } from "../pulls/sync-forge-branch";
+import { awaitForgeQueue, enterForgeQueue, isOverdue } from "./await-forge-queue";
 import type { Member } from "./build-stack";
 import { checkedStack } from "./check-stack";
 import { explainDelay } from "./explain-delay";
@@ -50,13 +59,16 @@ export async function landByPull(engine: Engine, accept: Landing): Promise<Round
       const { pushes } = await engine.db.accept.findUniqueOrThrow({ where: { id: accept.id } });
       // A request to merge that got no answer may have succeeded.
       // If a refusal hides such a merge, the poll finds it.
-      const isInDoubt =
-        pushes > 0 && error.code === "forge_unreachable" && !isLate(loaded, accept, OUTAGE_MS);
+      const isTooLong = accept.queuedAt ? isOverdue(engine, accept) : isLate(loaded, accept, OUTAGE_MS);
+      const isInDoubt = pushes > 0 && error.code === "forge_unreachable" && !isTooLong;
       const mayWait = error.details.retry_at || isInDoubt;
-      if (!mayWait)
-        return refuse(engine, accept, [{ ...accept, pushes }], { code: error.code, message: error.message });
-      await explainDelay(engine, [accept], { code: error.code, message: retryMessage(error) });
-      return { retryInMs: pauseAfter(engine, error, RETRY_MS) };
+      if (!mayWait) {
+        const message = error.message + (accept.queuedAt ? " The merge queue may still merge it." : "");
+        return refuse(engine, accept, [{ ...accept, pushes }], { code: error.code, message });
+      }
+      const place = accept.queuedAt ? [inForgeQueue(wordsOf(loaded.link.forge))] : [];
+      await explainDelay(engine, [accept], ...place, { code: error.code, message: retryMessage(error) });
+      return { retryInMs: pauseAfter(engine, error, accept.queuedAt ? engine.env.forgePollMs : RETRY_MS) };
     }
   });
   return round === "busy" ? { retryInMs: 250 } : round;
@@ -69,11 +81,14 @@ async function merge(context: PullContext, accept: Landing): Promise<Round> {
     await endAccepts(engine, task.projectId, [as], { state: "landed", commit });
     return "look again";
   };
-  const pull = await forge.readPull(row.number ?? 0);
+  const pull = await forge.readPull(row.number ?? 0, { thorough: true });
   // With another head, the merge was someone else's, which the pull request's next reconcile handles.
   if (pull.merged && pull.head === head) return land(accept, pull.merged.commit ?? head);
   if (pull.state !== "open")
-    return refuse(engine, accept, [accept], pull.merged ? PULL_MOVED : pullClosed(forge.name));
+    return refuse(engine, accept, [accept], pull.merged ? pullMoved(forge) : pullClosed(forge));
+  if (accept.queuedAt) return awaitForgeQueue(context, accept, pull);
+  // The answer to an earlier round was lost.
+  if (accept.pushes > 0 && pull.mergeability === "queued") return enterForgeQueue(context, accept);
 
   const { origin, project } = await refreshProject(engine, task.project);
   const tip = await origin.fetch(target);
@@ -87,12 +102,7 @@ async function merge(context: PullContext, accept: Landing): Promise<Round> {
     await updatePull(context, { clearedHead: head });
   const synced = await syncForgeBranch(context, pull);
   if (!synced.isOnForge)
-    return refuse(
-      engine,
-      accept,
-      [accept],
-      mergeRefused(forge.name, synced.problem ?? "Sync the task first."),
-    );
+    return refuse(engine, accept, [accept], mergeRefused(forge, synced.problem ?? "Sync the task first."));
   // The push reworded or signed its commits, and the accept has moved to the copies.
   if (branchOf(context.task).head !== head) return SOON;
   const isNews = await setGate(context, head, {
@@ -106,13 +116,13 @@ async function merge(context: PullContext, accept: Landing): Promise<Round> {
           engine,
           accept,
           [accept],
-          mergeRefused(forge.name, "It has not found out whether it can. Try again."),
+          mergeRefused(forge, "It has not found out whether it can. Try again."),
         )
       : SOON;
   }
   // An admin's token could bypass the forge's requirements, so Lazy checks them itself.
-  await updatePull(context, { mergeability: pull.mergeability });
-  const blockers = pullBlockers(pull.mergeability);
+  await updatePull(context, { mergeability: pull.mergeability, unmet: pull.unmet ?? [] });
+  const blockers = pullBlockers(forge, pull.mergeability, pull.unmet);
   if (blockers.length) return refuse(engine, accept, [accept], ...blockers);
 
   const methods = await mergeMethods(engine, current, { checked, onto: tip });
@@ -125,17 +135,17 @@ async function merge(context: PullContext, accept: Landing): Promise<Round> {
   if (!asked) return "look again";
   const result = await forge.mergePull(pull.number, {
     head,
-    title: `${subject} (#${pull.number})`,
+    title: `${subject} (${pullRef(forge, pull.number)})`,
     message: body,
     methods,
   });
   if (result.kind === "merged") return land(asked, result.commit);
-  if (result.kind === "queued") return SOON;
+  if (result.kind === "queued") return enterForgeQueue(context, accept);
   return refuse(
     engine,
     accept,
     [asked],
-    result.kind === "moved" ? PULL_MOVED : mergeRefused(forge.name, result.words),
+    result.kind === "moved" ? pullMoved(forge) : mergeRefused(forge, result.words),
   );
 }
 

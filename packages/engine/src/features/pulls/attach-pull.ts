@@ -15,7 +15,7 @@ import { isOwnComment, purposeOf } from "./own-comments";
 export type FoundPull = Pull & { settled: Omit<Prisma.PullCommentCreateManyInput, "pullId">[] };
 
 export async function withSettledComments(forge: Forge, link: ForgeLink, pull: Pull): Promise<FoundPull> {
-  const all = await forge.listComments(pull.number);
+  const all = await forge.listComments(pull.number, { thorough: true });
   const comments = all.filter(
     (one) => !isOwnComment(link, one) || purposeOf(link, one)?.startsWith("answer/"),
   );

@@ -1,6 +1,6 @@
 import { UNSYNCED } from "@lazy/core/accept/origin-reasons";
 import type { ForgeComment, Gate } from "@lazy/core/forge/facts";
-import { PULL_UNPUSHED } from "@lazy/core/forge/merge-reasons";
+import { pullUnpushed } from "@lazy/core/forge/merge-reasons";
 import {
   bodySection,
   gateOf,
@@ -17,6 +17,7 @@ import { evidenceFiles } from "../../branches/evidence-files";
 import { storedFlags } from "../../branches/task-flags";
 import { unlessRefused } from "../../connections/open-forge";
 import { settingsOf } from "../../kernel/settings-of";
+import { transact } from "../../kernel/transact";
 import { readCheckView } from "../../runs/shown-checks";
 import { evaluateAsLastSeen } from "../accept/evaluate-accept";
 import { publicWords } from "../accept/squash-commit";
@@ -61,15 +62,23 @@ export async function setGate(context: PullContext, head: string, gate: Gate): P
   if (context.row.gate === digest) return false;
   const wasSo = context.row.gate?.startsWith(`${head} ${gate.state} `);
   await updatePull(context, { gate: null });
+  const { engine, link } = context;
+  const here = { link: { apiUrl: link.apiUrl, repositoryId: link.repositoryId } };
+  // This replaces a pass from when the commit was no task's.
+  await engine.db.forgeGate.deleteMany({ where: { ...here, commit: head, state: "passed" } });
   await context.forge.setGate(head, { ...gate, url: context.url });
   await updatePull(context, { gate: digest });
+  // A merge group may hold this commit.
+  if (await engine.db.forgeGate.count({ where: { ...here, isGroup: true } }))
+    await transact(engine, (change) => change.enqueue("forge.gates", link.projectId));
   return !wasSo;
 }
 
-async function statusOf({ engine, project, task, url, pull, row }: OpenPullContext): Promise<PullStatus> {
+async function statusOf(context: OpenPullContext): Promise<PullStatus> {
+  const { engine, forge, project, task, url, pull, row } = context;
   // The status goes on the forge's head, so it must not be green for another commit.
   const fromOrigin =
-    pull.head === branchOf(task).head ? [] : [pull.head === row.pushedHead ? PULL_UNPUSHED : UNSYNCED];
+    pull.head === branchOf(task).head ? [] : [pull.head === row.pushedHead ? pullUnpushed(forge) : UNSYNCED];
   const asker = { actor: "human", fromOrigin, withoutForge: true } as const;
   return {
     ...task,

@@ -1,4 +1,5 @@
 import { isLazyError, LazyError } from "@lazy/core/errors";
+import { pullRef } from "@lazy/core/forge/words";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { isAdopted } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
@@ -7,6 +8,8 @@ import type { Engine } from "../../kernel/engine";
 import { withNamedLease } from "../../kernel/named-lease";
 import type { JobResult } from "../../kernel/outbox";
 import { topics } from "../../kernel/topics";
+import { transact } from "../../kernel/transact";
+import { wakeQueuedAccept } from "../accept/withdraw-accept";
 import { answerComments } from "./answer-comments";
 import { endPull, finishPull, releasePull } from "./end-pull";
 import { LIVE_PULL } from "./enqueue-reconcile";
@@ -91,7 +94,8 @@ export function retryMessage({ message }: LazyError): string {
 async function reconcileSteps(context: PullContext): Promise<void> {
   const { forge } = context;
   // The task's accept is using the forge, and enqueues another reconcile when it ends.
-  if (context.task.status === "merging") return;
+  if (context.task.status === "merging")
+    return transact(context.engine, (change) => wakeQueuedAccept(change, context.task.id));
   const number = context.row.number ?? (await openPull(context));
   if (number === null) return;
 
@@ -99,7 +103,7 @@ async function reconcileSteps(context: PullContext): Promise<void> {
   // A repository that was recreated under the same name has other pull requests with these numbers.
   const branch = branchOf(context.task).originName;
   if (pull.branch !== branch) {
-    const problem = `#${number} is no longer from ${branch}. Submit the task again.`;
+    const problem = `${pullRef(forge, number)} is no longer from ${branch}. Submit the task again.`;
     return withLockedTask(context, (change, task) => endPull(change, task, "refused", problem));
   }
   if (pull.state !== "open") return finishPull({ ...context, pull });
@@ -107,15 +111,15 @@ async function reconcileSteps(context: PullContext): Promise<void> {
     await publishStatus({ ...context, pull }, await forge.listComments(number));
     if (isAdopted(context.task)) return releasePull({ ...context, pull });
     await forge.editPull(number, { close: true });
-    context.did.push("Closed the pull request.");
+    context.did.push(`Closed the ${forge.pull}.`);
     return withLockedTask(context, (change, task) => endPull(change, task, "closed"));
   }
 
   const { pushed, problem } = await syncForgeBranch(context, pull);
   if (pushed) pull = await forge.readPull(number);
-  const { url, head, mergeability } = pull;
+  const { url, head, mergeability, unmet = [] } = pull;
   const ofNewHead = head !== context.row.head && { checks: [], firstFailureAt: null, failuresTold: [] };
-  await updatePull(context, { url, head, mergeability, ...ofNewHead });
+  await updatePull(context, { url, head, mergeability, unmet, ...ofNewHead });
 
   const open = Object.assign(context, { pull });
   const comments = await forge.listComments(number);

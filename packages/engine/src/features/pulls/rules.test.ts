@@ -2,13 +2,12 @@
 import { refusalOf } from "@lazy/testkit/api-client";
 import { committing } from "@lazy/testkit/engine-bench";
 import { startGithubBench } from "@lazy/testkit/github/bench";
-import { FINE_GRAINED } from "@lazy/testkit/github/permissions";
 import { acceptTask } from "@lazy/testkit/projects";
 import { commitFiles } from "@lazy/testkit/repositories";
 import { afterAll, afterEach, describe, expect, test } from "vitest";
 
 const hub = await startGithubBench();
-const { server, github, bench, addProject, begun, pass, poll, settle, submitted, through, turn } = hub;
+const { server, github, bench, addProject, begun, pass, poll, settle, submitted, through } = hub;
 const { api, engine } = server;
 afterAll(() => hub.close());
 afterEach(async () => {
@@ -19,7 +18,10 @@ afterEach(async () => {
 const GATE = { required_status_checks: { required_status_checks: [{ context: "lazy/accept" }] } };
 const accept = (name) => through(acceptTask(server, name));
 const gates = (repo, commit) =>
-  repo.statuses.filter(({ sha }) => sha === commit).map(({ state }) => state).reverse();
+  repo.statuses
+    .filter(({ sha }) => sha === commit)
+    .map(({ state }) => state)
+    .reverse();
 
 async function ownPull(repo, branch: string) {
   await repo.push(branch, { [`${branch}.txt`]: "mine\n" });
@@ -63,17 +65,22 @@ describe("a required lazy/accept", () => {
     const { repo, first, name, adopt, show } = await begun();
     repo.rules.set("main", GATE);
     await settle();
+    const latest = () => repo.statuses.find(({ sha }) => sha === first).description;
+    expect(latest()).toContain("No task");
     await adopt();
-    expect(gates(repo, first)).toEqual(["success", "pending"]);
+    expect(latest()).toBe("Ready to accept.");
 
     // As a pass leaves things when it arrives after the task's own status.
     repo.status(first, { context: "lazy/accept", state: "success" });
     const { projectId } = await engine.db.task.findFirst({ orderBy: { createdAt: "desc" } });
-    await engine.db.forgeGate.create({ data: { projectId, commit: first, isGroup: false, triedAt: engine.now() } });
+    await engine.db.forgeGate.create({
+      data: { projectId, commit: first, isGroup: false, triedAt: engine.now() },
+    });
     await poll();
-    expect(gates(repo, first).at(-1)).toBe("pending");
+    expect(latest()).toBe("Ready to accept.");
 
-    await turn(committing({ "agent.txt": "x" }));
+    await bench.resume(name, committing({ "agent.txt": "x" }));
+    await settle();
     const { head } = await show();
     await api.tasks.close.mutate({ ...name, reason: "Not so." });
     await poll();
@@ -81,7 +88,7 @@ describe("a required lazy/accept", () => {
     await repo.git("update-ref", "refs/heads/topic", first);
     await repo.notePush();
     await settle();
-    expect(gates(repo, first).at(-1)).toBe("success");
+    expect(latest()).toContain("No task");
   });
 
   test("is passed on a backlog of pull requests at twenty a minute", async () => {
@@ -154,7 +161,10 @@ describe("a merge queue", () => {
 
     await repo.queue.advance();
     await settle();
-    expect(await show()).toMatchObject({ status: "complete", last_accept: { commit: await repo.tip("main") } });
+    expect(await show()).toMatchObject({
+      status: "complete",
+      last_accept: { commit: await repo.tip("main") },
+    });
     // The target has moved under the second, which stays where it is.
     await poll();
     await repo.queue.advance();
@@ -177,7 +187,10 @@ describe("a merge queue", () => {
 
   test("is found to have it by the worker after one that died before it could note that", async () => {
     const { repo, name, show } = await queued();
-    await engine.db.accept.updateMany({ where: { taskId: name.task }, data: { queuedAt: null, reasons: [] } });
+    await engine.db.accept.updateMany({
+      where: { taskId: name.task },
+      data: { queuedAt: null, reasons: [] },
+    });
     await pass(600);
     expect([(await show()).last_accept.reasons[0].code, enqueues()]).toEqual(["in_forge_queue", 1]);
     github.interfere = () => new Response(null, { status: 503 });
@@ -190,10 +203,15 @@ describe("a merge queue", () => {
 
   test("gives it back on a withdrawal, unless it has merged it, and a close must withdraw first", async () => {
     const { repo, name, show } = await queued();
-    expect((await refusalOf(api.tasks.close.mutate({ ...name, reason: "No." }))).message).toContain("--cancel");
+    expect((await refusalOf(api.tasks.close.mutate({ ...name, reason: "No." }))).message).toContain(
+      "--cancel",
+    );
     await through(api.tasks.withdraw.mutate(name));
     expect(repo.queue.has(1)).toBe(false);
-    expect(await show()).toMatchObject({ status: "submitted", last_accept: { reasons: [{ code: "withdrawn" }] } });
+    expect(await show()).toMatchObject({
+      status: "submitted",
+      last_accept: { reasons: [{ code: "withdrawn" }] },
+    });
 
     await enqueue(name);
     hub.onTheWay = () => [];
@@ -251,7 +269,10 @@ test("a resolved thread does not reach the agent that adopts a pull request", as
   repo.resolved.add(repo.lineComment("ana", 1, { body: "Settled point.", path: "topic.txt" }).id);
   repo.lineComment("ana", 1, { body: "Open point.", path: "topic.txt" });
   await adopt();
-  const ignored = await engine.db.pullComment.findMany({ where: { body: { endsWith: " point." } }, orderBy: { body: "asc" } });
+  const ignored = await engine.db.pullComment.findMany({
+    where: { body: { endsWith: " point." } },
+    orderBy: { body: "asc" },
+  });
   expect(ignored.map(({ ignored }) => ignored)).toEqual([null, expect.stringContaining("resolved")]);
 });
 

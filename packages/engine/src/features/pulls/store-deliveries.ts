@@ -1,5 +1,7 @@
-import type { Hint } from "@lazy/core/forge/facts";
+import { GATE_NAME, type Hint } from "@lazy/core/forge/facts";
+import { type ForgeWords, pullRef, USUAL_WORDS } from "@lazy/core/forge/words";
 import { enqueueFollowAdopted } from "../../branches/adoption";
+import { wordsOfProject } from "../../connections/forge-words";
 import type { Change } from "../../kernel/change";
 import { topics } from "../../kernel/topics";
 import { enqueueReconcile } from "./enqueue-reconcile";
@@ -26,13 +28,19 @@ export async function storeDeliveries(change: Change, projectId: string, arrival
   const mayAsk = (arrival: Arrival) =>
     "issue" in arrival.about || (arrival.comment !== null && isOfNoTask(arrival));
 
+  const mayNeedGate = (arrival: Arrival) =>
+    "group" in arrival.about || (arrival.comment === null && isOfNoTask(arrival));
+  const words = arrivals.some((one) => !tasksOf(one).length)
+    ? await wordsOfProject(change.tx, projectId)
+    : USUAL_WORDS;
+
   // Rows are locked in one order, here and below, so that two web processes cannot deadlock.
   const data = arrivals
     .toSorted((one, other) => one.id.localeCompare(other.id))
     .map((arrival) => {
       const { id, event, about, comment } = arrival;
       const [taskId = null] = tasksOf(arrival);
-      const outcome = taskId || mayAsk(arrival) ? null : whyIdle(about);
+      const outcome = taskId || mayAsk(arrival) ? null : whyIdle(words, about);
       return { id, event, taskId, comment, outcome };
     });
   // One statement for any number of rows. Prisma would compile a new one for each batch.
@@ -54,6 +62,7 @@ export async function storeDeliveries(change: Change, projectId: string, arrival
     if (!(await enqueueReconcile(change, taskId, asks))) await endDeliveries(change, projectId, taskId);
   }
   if (fresh.some(mayAsk)) await change.enqueue("forge.issues", projectId);
+  if (fresh.some(mayNeedGate)) await change.enqueue("forge.gates", projectId);
   if (fresh.some(isOfNoTask)) await enqueueFollowAdopted(change, projectId);
   change.signal(topics.project(projectId));
 }
@@ -72,10 +81,11 @@ async function pullsNamed({ tx }: Change, projectId: string, arrivals: Arrival[]
   });
 }
 
-function whyIdle(about: Hint["about"]): string | null {
+function whyIdle(words: ForgeWords, about: Hint["about"]): string | null {
   if ("issue" in about) return null;
   if ("nothing" in about) return about.nothing;
+  if ("group" in about) return `It is a merge group, which gets ${GATE_NAME} where that is required.`;
   return "pull" in about
-    ? `#${about.pull} is not the open pull request of a task.`
-    : `${about.commit.slice(0, 7)} is not the head of a task's pull request.`;
+    ? `${pullRef(words, about.pull)} is not the open ${words.pull} of a task.`
+    : `${about.commit.slice(0, 7)} is not the head of a task's ${words.pull}.`;
 }
