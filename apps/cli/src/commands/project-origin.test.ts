@@ -24,7 +24,10 @@ async function tokens(method, path, body?) {
   return response.status === 204 ? null : response.json();
 }
 const newToken = (scope = "write") =>
-  tokens("POST", "", { name: crypto.randomUUID(), scopes: [`${scope}:repository`] });
+  tokens("POST", "", {
+    name: crypto.randomUUID(),
+    scopes: [`${scope}:repository`, "write:issue", "read:user"],
+  });
 
 async function onGitea() {
   const repository = await gitea.createRepository();
@@ -74,4 +77,27 @@ test("a project follows a rename on Gitea with its token, and then moves to SSH 
   await add(false);
   expect((await toSsh("--deploy-key-id", id)).stdout).toContain("a deploy key");
   expect((await lazy(["accept", "work"])).code).toBe(0);
+});
+
+test("a project that is connected to Gitea keeps its pull request through a new token and a rename", async () => {
+  const { repository, project, token, lazy } = await onGitea();
+  await server.api.github.connect.mutate({ project, forge: "gitea", token: token.sha1 });
+  const submit = async () => JSON.parse((await lazy(["submit", "work", "--json"])).stdout);
+  expect((await submit()).pull_request).toMatchObject({ number: 1, state: "open" });
+  await tokens("DELETE", `/${token.id}`);
+  expect((await lazy(["project", "origin"], { input: (await newToken()).sha1 })).code).toBe(0);
+
+  const other = await gitea.createRepository();
+  expect((await lazy(["project", "origin", other.url])).stderr).toContain("disconnect it first");
+  await gitea.api("PATCH", `/repos/${repository.name}`, { name: "connected" });
+  const renamed = repository.url.replace(/[^/]+$/, "connected.git");
+  expect((await lazy(["project", "origin", renamed])).stdout).toContain("the connection to its forge");
+  await bench.resume({ project, task: "work" }, committing({ "b.txt": "b\n" }));
+  const { head, pull_request } = await submit();
+  expect(pull_request).toMatchObject({ number: 1, state: "open", problem: null });
+  const branch = await gitea.api(
+    "GET",
+    `/repos/${repository.name.split("/")[0]}/connected/branches/lazy/work`,
+  );
+  expect(branch.commit.id).toBe(head);
 });
