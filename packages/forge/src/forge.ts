@@ -94,6 +94,8 @@ export type ForgeCalls = {
   listChecks(commit: string): Promise<ForgeCheck[]>;
   readFailure(commit: string, check: ForgeCheck): Promise<CheckFailure>;
   setGate(commit: string, gate: Gate & { url: string }): Promise<void>;
+  /** For a forge where a pending `lazy/accept` would hold up CI for ever, once Lazy is done with the pull request. */
+  retireGate?(pull: number): Promise<void>;
 
   /** Comments on issues, not pull requests, that were written or edited since then. */
   listIssueComments(since: Date): Promise<IssueComment[]>;

@@ -38,3 +38,14 @@ export function referOnly(text: string, allowed: string[]): string {
     },
   );
 }
+
+/** In Markdown a keyword or its issue may also be emphasised, or be a link. */
+const MAY_CLOSE = new RegExp(
+  String.raw`(?<![a-z])(?:${KEYWORD})(?=[\s:*_~]*(?:issues? +)?(?:${ITEM}|\S{0,200}?(?:[#!]\d|G[HL]-\d|https?:)))`,
+  "gi",
+);
+
+/** Puts `mark` inside each keyword that a forge could act on. */
+export function splitKeywords(markdown: string, mark: string): string {
+  return markdown.replace(MAY_CLOSE, (keyword) => keyword.charAt(0) + mark + keyword.slice(1));
+}

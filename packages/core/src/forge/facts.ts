@@ -46,6 +46,8 @@ export type Pull = ListedPull & {
   /** The forge's reason, if its queue has ever dropped the pull request. */
   leftQueue?: string | undefined;
   merged: { commit: string | null; by: Account | null } | null;
+  /** Set by a forge that keeps `lazy/accept` in one run of its CI, when the head's latest run does not have it. */
+  lacksGate?: boolean;
 };
 
 export type ForgeComment = {

@@ -1,3 +1,4 @@
+import { splitKeywords } from "../accept/closing-keywords";
 import { harmless } from "../text/harmless";
 
 const JOINER = "\u2060";
@@ -22,14 +23,18 @@ export function fenced(text: string): string {
   return `${fence}text\n${text}\n${fence}`;
 }
 
+/** GitLab runs a line such as `/merge` in a comment or a description as a command of whoever sent the text. */
+export function withoutQuickActions(markdown: string): string {
+  return markdown.replace(/^[ \t]*\/(?=[\p{L}\p{N}_-]+(?:\s|$))/gmu, `$&${JOINER}`);
+}
+
 /**
  * Escapes an agent's text for a forge.
- * It reads the same, but mentions nobody, closes no issue and renders no HTML or image.
+ * It reads the same, but mentions nobody, closes no issue, runs no command and renders no HTML or image.
  */
 export function inertText(markdown: string): string {
-  return harmless(markdown)
-    .replace(/@(?=\w)|<(?=[a-z!/?])|!(?=\[)/gi, `$&${JOINER}`)
-    .replace(/\b(clos|fi|resolv)(?=(e[sd]?|x|xe[sd]):?\s*(\S*#\d|GH-\d|https?:))/gi, `$&${JOINER}`);
+  const text = withoutQuickActions(splitKeywords(harmless(markdown), JOINER));
+  return text.replace(/@(?=[\w.])|<(?=[a-z!/?])|!(?=\[)/gi, `$&${JOINER}`);
 }
 
 /** Whether the text mentions `@lazy`, outside quotations and code. */

@@ -1,4 +1,5 @@
 import type { PullState } from "@lazy/core/forge/views";
+import { pullHeading, pullRef } from "@lazy/core/forge/words";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { FORGE_KINDS } from "@lazy/core/turns/inputs";
 import { contains, treeOf } from "@lazy/git/commits";
@@ -56,12 +57,14 @@ export async function finishPull(context: OpenPullContext): Promise<void> {
 export async function releasePull(context: OpenPullContext): Promise<void> {
   const gate = { state: "pending", description: "Lazy no longer follows this pull request." } as const;
   await setGate(context, context.pull.head, gate).catch(unlessRefused);
+  await context.forge.retireGate?.(context.pull.number).catch(unlessRefused);
   context.did.push("Left the pull request open.");
   await withLockedTask(context, (change, task) => endPull(change, task, "released"));
 }
 
 async function abandon(context: OpenPullContext): Promise<void> {
-  const reason = `Pull request #${context.pull.number} was closed on ${context.forge.name}.`;
+  const { forge, pull } = context;
+  const reason = `${pullHeading(forge)} ${pullRef(forge, pull.number)} was closed on ${forge.name}.`;
   await withLockedTask(context, async (change, task) => {
     if (task.closeReason !== null || task.status === "merging" || isFinished(task.status)) return;
     await moveChildrenUp(change, task, SYSTEM);

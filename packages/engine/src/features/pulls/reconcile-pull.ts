@@ -119,7 +119,14 @@ async function reconcileSteps(context: PullContext): Promise<void> {
   if (pushed) pull = await forge.readPull(number);
   const { url, head, mergeability, unmet = [] } = pull;
   const ofNewHead = head !== context.row.head && { checks: [], firstFailureAt: null, failuresTold: [] };
-  await updatePull(context, { url, head, mergeability, unmet, ...ofNewHead });
+  await updatePull(context, {
+    url,
+    head,
+    mergeability,
+    unmet,
+    ...ofNewHead,
+    ...(pull.lacksGate && { gate: null }),
+  });
 
   const open = Object.assign(context, { pull });
   const comments = await forge.listComments(number);

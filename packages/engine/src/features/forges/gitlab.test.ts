@@ -1,0 +1,50 @@
+// @module-tag long
+import { committing } from "@lazy/testkit/engine-bench";
+import { onEachForge } from "@lazy/testkit/forges/on-each-forge";
+import { mcpClient } from "@lazy/testkit/mcp-client";
+import { expect, test } from "vitest";
+
+onEachForge(
+  (hub) => {
+    const gateIn = (pipeline) => pipeline.jobs.find(({ name }) => name === "lazy/accept")?.status;
+
+    test("a pipeline that starts later gets Lazy's status, and a merge during a turn leaves none running", async () => {
+      const { repo, number, pull, show } = await hub.submitted();
+      const project = hub.forge.projects.at(-1);
+      const later = project.addPipeline((await show()).head, "lazy/work");
+      project.addJob(later, { name: "test", status: "success" });
+      await hub.react();
+      expect(gateIn(later)).toBe("success");
+
+      await repo.comment("ben", pull, "One more thing.");
+      await hub.react();
+      expect([gateIn(later), later.status]).toEqual(["pending", "running"]);
+      await repo.merge("ana", number);
+      await hub.until(async () => expect((await show()).pull_request.state).toBe("merged"));
+      expect([gateIn(later), later.status]).toEqual(["skipped", "success"]);
+    });
+
+    test("an agent's quick actions do not run, and its answer is not taken for a person's comment", async () => {
+      const { repo, pull, show } = await hub.submitted();
+      await repo.comment("ben", pull, "Is it done?");
+      await hub.react();
+      const [{ id }] = (await show()).pull_request.comments;
+      await hub.turn(async (worktree) => {
+        await committing({ "work.txt": "done\n" })(worktree);
+        await mcpClient(hub.server.url, worktree.token).call("lazy_reply", {
+          comment: id,
+          message: "Yes.\r\n/approve\n/merge\n",
+        });
+      });
+      await hub.poll();
+      await hub.react();
+      expect((await repo.comments(pull)).at(-1).body).toMatch(/lazy:answer.*\/\u2060merge/s);
+      expect(hub.forge.projects.at(-1).quickActions).toEqual([]);
+      expect(await show()).toMatchObject({
+        status: "submitted",
+        pull_request: { comments: [{ author: "ben" }] },
+      });
+    });
+  },
+  ["gitlab"],
+);
