@@ -1,7 +1,7 @@
 import type { Reason } from "@lazy/core/errors";
 import type { TaskView } from "@lazy/core/tasks/views";
 
-/** Feedback to this task, or closing it, would take it out of the landing queue. */
+/** Its accept can be withdrawn. Feedback or a close does that too, except in a forge's own queue. */
 export function isQueued({ actions }: Pick<TaskView, "actions">): boolean {
   return actions.includes("withdraw");
 }

@@ -225,7 +225,9 @@ export function Composer(): ReactNode {
       )}
       {mode === "unblock" && isQueued(task) && (
         <p className={clsx("text-xs", ready ? "text-warn" : "text-faint")}>
-          Sending feedback takes it out of the landing queue.
+          {task.actions.includes("unblock")
+            ? "Sending feedback takes it out of the landing queue."
+            : "Take it out of the queue before you send feedback."}
         </p>
       )}
       {hasContent && !allowed && (
