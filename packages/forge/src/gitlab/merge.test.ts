@@ -44,6 +44,8 @@ test("a project's merge train is joined and not passed, and an auto-merge is no 
   expect(await mergeability()).toBe("ready");
   expect(await forge.mergePull(1, asked(head, "squash"))).toEqual({ kind: "queued" });
   expect(await forge.readPull(1)).toMatchObject({ state: "open", mergeability: "queued", lacksGate: false });
+  await forge.dequeuePull(1);
+  expect(await mergeability()).toBe("ready");
 });
 
 test("each merge status has its meaning, and one that Lazy does not know blocks", async () => {

@@ -12,7 +12,7 @@ export function mergedCommit(request: MergeRequest): string | null {
 const refused = (words: string): Merge => ({ kind: "refused", words });
 
 /** The project's settings choose between a merge commit and a fast-forward. A request chooses only whether to squash. */
-export function mergeCalls(client: Client): Pick<Forge, "mergePull"> {
+export function mergeCalls(client: Client): Pick<Forge, "mergePull" | "dequeuePull"> {
   const { api, at } = client;
 
   async function explain(iid: number, error: unknown): Promise<Merge> {
@@ -31,6 +31,9 @@ export function mergeCalls(client: Client): Pick<Forge, "mergePull"> {
   }
 
   return {
+    // A place on a train is one kind of auto-merge.
+    dequeuePull: async (iid) => void (await api.mergeRequests.cancelOnPipelineSuccess(at, iid)),
+
     async mergePull(iid, { head: sha, title, message, methods }) {
       const { squash_option: option, merge_trains_enabled: hasTrains } = await client.project();
       const method = methods.find((one) => option !== (one === "squash" ? "never" : "always"));

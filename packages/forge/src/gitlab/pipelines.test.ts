@@ -13,8 +13,11 @@ test("where pipelines must succeed, Lazy's status makes none, and joins the real
   await forge.setGate(head, gate("passed"));
   expect(project.pipelines).toEqual([]);
   expect(await mergeability()).toBe("blocked");
+  expect((await forge.readPull(1)).unmet).toEqual([{ kind: "check", name: "pipeline" }]);
 
   const pipeline = project.addPipeline(head, "work");
+  project.addJob(pipeline, { name: "test", status: "failed" });
+  expect((await forge.readPull(1)).unmet).toEqual([{ kind: "check", name: "test" }]);
   project.addJob(pipeline, { name: "test", status: "success" });
   expect((await forge.readPull(1)).lacksGate).toBe(true);
   await forge.setGate(head, gate("failed"));

@@ -1,5 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
-import type { ListedPull, Mergeability, Pull } from "@lazy/core/forge/facts";
+import type { ListedPull, Pull } from "@lazy/core/forge/facts";
 import { withoutQuickActions } from "@lazy/core/forge/outside-text";
 import { z } from "zod";
 import type { Forge } from "../forge";
@@ -8,37 +8,11 @@ import { number } from "../http/shapes";
 import { readBranch } from "./access";
 import { type Client, FULL_PAGES, ifDisabled, listOf, nullIfMissing } from "./client";
 import { mergedCommit } from "./merge";
-import { currentPipeline, isGate, readRequest, type Status, stateOf, statusesIn } from "./pipelines";
+import { mergeabilityOf, unmetBy } from "./mergeability";
+import { currentPipeline, isGate, readRequest, statusesIn } from "./pipelines";
 import { isFork, type ListedRequest, listedRequestShape, type MergeRequest } from "./shapes";
 
 const TITLE_CHARS = 255;
-
-/** By `detailed_merge_status`. Each other value, and GitLab keeps adding some, is a rule that blocks the merge. */
-const MERGEABILITY = new Map<string, Mergeability>([
-  ["mergeable", "ready"],
-  ["unchecked", "unknown"],
-  ["checking", "unknown"],
-  ["preparing", "unknown"],
-  ["approvals_syncing", "unknown"],
-  ["not_open", "unknown"],
-  ["conflict", "conflict"],
-  ["draft_status", "draft"],
-  ["need_rebase", "behind"],
-  ["discussions_not_resolved", "unresolved"],
-]);
-
-function mergeabilityOf(request: MergeRequest, jobs: Status[]): Mergeability {
-  const { detailed_merge_status: status } = request;
-  const known = MERGEABILITY.get(status);
-  // The status names only the first thing in the way.
-  if (known !== "unknown" && request.has_conflicts && status !== "commits_status") return "conflict";
-  // A pipeline's result follows its last job's only after a while, and that job is often Lazy's status.
-  const isCatchingUp =
-    ["ci_must_pass", "ci_still_running"].includes(status) &&
-    jobs.some((job) => stateOf(job) === "passed") &&
-    jobs.every((job) => stateOf(job) === "passed" || (stateOf(job) === "skipped" && job.allow_failure));
-  return known ?? (isCatchingUp ? "unknown" : "blocked");
-}
 
 function listedPull(request: ListedRequest, head: string): ListedPull {
   const { iid, web_url: url, title, author, source_branch: branch, target_branch: target } = request;
@@ -105,6 +79,7 @@ export function pullCalls(client: Client): Calls {
         body: request.description,
         targetHead: request.diff_refs?.start_sha ?? (await tipOf(request.target_branch)) ?? head,
         mergeability: isQueued ? "queued" : mergeabilityOf(request, jobs),
+        unmet: unmetBy(request, jobs),
         merged: state === "merged" ? { commit: mergedCommit(request), by: request.merge_user ?? null } : null,
         lacksGate: state === "open" && !isQueued && !jobs.some(isGate),
       };

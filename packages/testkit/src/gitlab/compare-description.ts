@@ -77,6 +77,8 @@ const KNOWN = [
   "GET ~/merge_requests/{iid}/pipelines: request.per_page is not in the file",
   "GET ~/merge_requests/{iid}/pipelines: reply is of type object in the file",
   "POST ~/merge_trains/merge_requests/{iid}: reply is of type object in the file",
+  // The route gives its service's result.
+  "POST ~/merge_requests/{iid}/cancel_merge_when_pipeline_succeeds: reply.status is not in the file",
   // A log is plain text.
   "GET ~/jobs/{job}/trace: reply is of type object in the file",
   // The route leaves its framework's status for a POST as it is.

@@ -160,6 +160,10 @@ export const OPERATIONS = {
     request,
     some({ sha: text, squash: flag, merge_commit_message: text, squash_commit_message: text }),
   ),
+  "POST ~/merge_requests/{iid}/cancel_merge_when_pipeline_succeeds": operation(
+    [201, 404],
+    object({ status: text }),
+  ),
   "GET ~/merge_requests/{iid}/pipelines": operation([200, 404], list(pipeline), some(pages)),
   ...onNotes("merge_requests"),
   "GET ~/merge_trains/merge_requests/{iid}": operation([200, 404], car),

@@ -125,6 +125,11 @@ export const ROUTES = {
     await project.merge(username, requestOf(call), given);
     return project.whole(requestOf(call));
   },
+  "POST ~/merge_requests/{iid}/cancel_merge_when_pipeline_succeeds"(call) {
+    const status = requestOf(call).merge_when_pipeline_succeeds ? "success" : "error";
+    Object.assign(requestOf(call), { car: null, merge_when_pipeline_succeeds: false });
+    return { status };
+  },
   "GET ~/merge_requests/{iid}/pipelines": (call) => call.project.pipelinesOf(requestOf(call)),
   ...noteRoutes("merge_requests", "requests"),
   "GET ~/merge_trains/merge_requests/{iid}": (call) =>

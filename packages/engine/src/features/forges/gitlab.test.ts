@@ -24,6 +24,19 @@ onEachForge(
       expect([gateIn(later), later.status]).toEqual(["skipped", "success"]);
     });
 
+    test("an accept waits on the merge train, and the train's merge completes the task", async () => {
+      const { name, show } = await hub.submitted();
+      const project = hub.forge.projects.at(-1);
+      const [request] = project.requests;
+      project.json.merge_trains_enabled = true;
+      await hub.through(hub.server.api.tasks.accept.mutate(name));
+      await hub.until(async () => expect((await show()).pull_request.mergeability).toBe("queued"));
+      expect([(await show()).status, request.state]).toEqual(["merging", "opened"]);
+      await project.merge("lazy", request);
+      await hub.until(async () => expect((await show()).status).toBe("complete"));
+      expect((await show()).last_accept.commit).toBe(await project.tip("main"));
+    });
+
     test("an agent's quick actions do not run, and its answer is not taken for a person's comment", async () => {
       const { repo, pull, show } = await hub.submitted();
       await repo.comment("ben", pull, "Is it done?");
