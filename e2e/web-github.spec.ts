@@ -108,7 +108,7 @@ test("from the App's manifest to a merge on GitHub, Claude Code answers a review
   expect(shown.turns.map(({ cause }) => cause)).toEqual(["start", "comment", "ci"]);
   expect((await install.lazy(["submit", "greet"])).stderr).toContain("has been accepted");
 
-  await page.goto(`${install.url}/default/shop/settings/github`);
+  await page.goto(`${install.url}/default/shop/settings/forge`);
   const deliveries = page.getByRole("region", { name: "Recent deliveries" });
   await expect(deliveries).toContainText(/pull_request\.closed.*Completed the task.*Passed on to the agent/);
   await saveScreenshots(page, "github-settings");

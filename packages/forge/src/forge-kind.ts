@@ -1,3 +1,4 @@
+import type { ForgeAdvice } from "@lazy/core/forge/views";
 import type { Account, Hint } from "@lazy/core/forge/facts";
 import type { ForgeWords } from "@lazy/core/forge/words";
 import type { Forge } from "./forge";
@@ -23,8 +24,7 @@ export type ForgeKind = {
   words: ForgeWords;
   /** The hosts of its public services, so that a form can choose it for an origin there. */
   hosts: string[];
-  /** For people: how to make the project's token, the token that links a login, and the webhook. */
-  advice: { token: string; login: string; webhook: string };
+  advice: ForgeAdvice;
   /** The events that the webhook should send, as the forge's form names them. */
   events: readonly string[];
   /**

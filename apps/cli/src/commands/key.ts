@@ -6,7 +6,7 @@ import { PROVIDER_NAMES, PROVIDERS, type Provider } from "@lazy/core/settings/ag
 import type { Price } from "@lazy/core/turns/prices";
 import { Argument, type Command, Option } from "commander";
 import { invalid } from "../failure";
-import { readSecret } from "../input/read-text";
+import { readPastedSecret, readSecret } from "../input/read-text";
 import { examples } from "../options";
 import { printNote } from "../output/print";
 import { table } from "../output/table";
@@ -60,11 +60,6 @@ function readPrice(text: string): Price | null {
   return { input, output, cache_read, cache_write };
 }
 
-async function readKey(): Promise<string> {
-  if (process.stdin.isTTY) printNote("Paste the key, then press Enter and Ctrl-D.");
-  return readSecret("-");
-}
-
 const PRICE_KEPT = "The endpoint keeps its price. For list prices, set the key again with --price list.";
 
 async function setKey(provider: Provider, options: SetOptions, command: Command): Promise<void> {
@@ -75,7 +70,7 @@ async function setKey(provider: Provider, options: SetOptions, command: Command)
     throw invalid("The key comes on standard input, so give --headers-file the path of a file.");
   const price = options.price === undefined ? undefined : readPrice(options.price);
   const headers = headersFile ? parseHeaders(await readSecret(headersFile), headersFile) : undefined;
-  const key = options.key ? await readKey() : undefined;
+  const key = options.key ? await readPastedSecret("key") : undefined;
   const saved = await holder.set({ provider, key, endpoint, protocol, auth, headers, price });
   const kept = price === undefined && saved.price ? [PRICE_KEPT] : [];
   session.answer(saved, [describeKeyTest(saved), describeKey(saved).join(", "), ...kept]);

@@ -1,3 +1,5 @@
+import { projectConnect, projectDisconnect } from "./project-connect";
+import { projectLinkLogin } from "./project-link-login";
 import type { Command } from "commander";
 import { examples } from "../options";
 import { projectCreate } from "./project-create";
@@ -8,7 +10,7 @@ import { projectOrigin } from "./project-origin";
 export function project(parent: Command): void {
   const command = parent
     .command("project")
-    .description("create and list projects, change their origins, and discard their snapshots")
+    .description("create and list projects, change their origins, connect them to forges, and discard their snapshots")
     .addHelpText("after", examples("lazy project list"));
-  for (const define of [projectCreate, projectList, projectOrigin, projectDiscardSnapshots]) define(command);
+  for (const define of [projectCreate, projectList, projectOrigin, projectConnect, projectDisconnect, projectLinkLogin, projectDiscardSnapshots]) define(command);
 }

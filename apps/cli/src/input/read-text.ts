@@ -1,3 +1,4 @@
+import { printNote } from "../output/print";
 import { createReadStream } from "node:fs";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
@@ -41,6 +42,12 @@ export async function readText(file: string, advice = FOR_PROSE): Promise<string
 
 export function readSecret(file: string): Promise<string> {
   return readText(file, FOR_SECRETS);
+}
+
+/** From standard input, which may be a terminal. */
+export function readPastedSecret(what: string): Promise<string> {
+  if (process.stdin.isTTY) printNote(`Paste the ${what}, then press Enter and Ctrl-D.`);
+  return readSecret("-");
 }
 
 export async function readTextOrNothing(file: string, advice = FOR_PROSE): Promise<string> {

@@ -1,5 +1,6 @@
 "use client";
 
+import { ForgeLogins } from "@/forge/logins-section";
 import { useMutation } from "@tanstack/react-query";
 import { LogOut } from "lucide-react";
 import { signOut } from "next-auth/react";
@@ -52,6 +53,7 @@ export function AccountPage(): ReactNode {
         </Section>
         <Connectors />
         <GithubAccount />
+        <ForgeLogins />
         <Profile />
         <Password />
         <Sessions />

@@ -32,7 +32,7 @@ function ChoosePassword({ token }: { token: string }) {
   return (
     <SignedOutFrame
       title="Choose a new password"
-      about="This signs you out everywhere else, and removes your API tokens, your own model keys and your link to GitHub."
+      about="This signs you out everywhere else, and removes your API tokens, your own model keys and your linked logins on forges."
     >
       <Form onSubmit={(field) => reset.mutate(field("password"))}>
         <NewPasswordField label="New password" />

@@ -1,3 +1,4 @@
+import { type ForgeWords, pullHeading } from "@lazy/core/forge/words";
 import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
@@ -13,14 +14,14 @@ import { Form } from "@/ui/form";
 import { Kbd, modEnter } from "@/ui/keys";
 import { OpenPulls } from "./open-pulls";
 
-export function AdoptForm({ project }: { project: string }): ReactNode {
+export function AdoptForm({ project, words }: { project: string; words: ForgeWords }): ReactNode {
   const trpc = useTRPC();
   const { tasks } = useTRPCClient();
   const router = useRouter();
   const fields = useDraft(`adopt:${project}`);
   const source = fields.bind("source");
   const open = useQuery(trpc.tasks.adoptable.queryOptions({ project }));
-  const isBranch = !/^(#?\d*$|https?:)/.test(source.value.trim());
+  const isBranch = !/^([#!]?\d*$|https?:)/.test(source.value.trim());
 
   const adopt = useSend(fields, {
     send: (idempotency_key) =>
@@ -41,7 +42,7 @@ export function AdoptForm({ project }: { project: string }): ReactNode {
   return (
     <Form className="-mt-3 flex flex-col gap-5" onSubmit={() => adopt.send()}>
       <TextField
-        label="Pull request or branch"
+        label={`${pullHeading(words)} or branch`}
         placeholder={hasNoForge ? "A branch's name" : "A number, a URL or a branch's name"}
         hint={
           hasNoForge ? "This project is connected to no forge, so only a branch can be adopted." : undefined
@@ -52,12 +53,13 @@ export function AdoptForm({ project }: { project: string }): ReactNode {
         {...source}
       />
       <Failure
-        title="The open pull requests could not be listed"
+        title={`The open ${words.pull}s could not be listed`}
         error={open.error}
         action={<Button onClick={() => open.refetch()}>Try again</Button>}
       />
       {open.data?.forge && (
         <OpenPulls
+ words={words}
           pulls={open.data.pulls}
           typed={source.value}
           onPick={(picked) => fields.set({ source: picked })}
@@ -66,7 +68,7 @@ export function AdoptForm({ project }: { project: string }): ReactNode {
       <TextField
         label="Goal"
         optional
-        placeholder={isBranch ? "The subject of its first commit" : "The pull request's title"}
+        placeholder={isBranch ? "The subject of its first commit" : `The ${words.pull}'s title`}
         readOnly={busy}
         {...fields.bind("goal")}
       />

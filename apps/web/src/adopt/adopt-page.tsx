@@ -1,17 +1,23 @@
 "use client";
 
+import { USUAL_WORDS } from "@lazy/core/forge/words";
+import { useQuery } from "@tanstack/react-query";
+import { useTRPC } from "@/client/trpc";
+import { usePlace } from "@/client/use-place";
 import type { ReactNode } from "react";
 import { SteeringPage } from "@/projects/steering-page";
 import { AdoptForm } from "./adopt-form";
 
 export function AdoptPage(): ReactNode {
+  const query = useQuery(useTRPC().projects.get.queryOptions({ project: usePlace().project }));
+  const words = query.data?.forge ?? USUAL_WORDS;
   return (
     <SteeringPage
       title="Adopt"
-      heading="Adopt a pull request or branch"
+      heading={`Adopt a ${words.pull} or branch`}
       about="Hand over work that a person began. Its agent answers the reviews and fixes the checks. Lazy only adds commits: it never force-pushes or deletes the branch."
     >
-      {(project) => <AdoptForm key={project} project={project} />}
+      {(project) => <AdoptForm key={project} project={project} words={words} />}
     </SteeringPage>
   );
 }

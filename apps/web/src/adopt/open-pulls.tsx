@@ -1,25 +1,27 @@
+import type { ForgeWords } from "@lazy/core/forge/words";
 import type { AdoptableView } from "@lazy/core/forge/views";
 import type { ReactNode } from "react";
 
 const SHOWN = 50;
 
-type Props = { pulls: AdoptableView["pulls"]; typed: string; onPick(source: string): void };
+type Props = { words: ForgeWords; pulls: AdoptableView["pulls"]; typed: string; onPick(source: string): void };
 
 /** The pull requests that are no tasks yet, narrowed by what is typed. */
-export function OpenPulls({ pulls, typed, onPick }: Props): ReactNode {
+export function OpenPulls({ words, pulls, typed, onPick }: Props): ReactNode {
+  const { pull: noun, mark } = words;
   const wanted = typed.trim().toLowerCase();
-  const picked = pulls.find(({ number }) => `#${number}` === wanted);
+  const picked = pulls.find(({ number }) => `${mark}${number}` === wanted);
   // A choice leaves the others in view, so that the arrow keys can move on.
   const fitting = pulls.filter(
     ({ number, title, author, branch, url }) =>
-      picked || `#${number} ${title} ${author} ${branch}`.toLowerCase().includes(wanted) || url === wanted,
+      picked || `${mark}${number} ${title} ${author} ${branch}`.toLowerCase().includes(wanted) || url === wanted,
   );
   const shown = fitting.filter((pull, at) => at < SHOWN || pull === picked);
   if (!shown.length)
-    return pulls.length ? null : <p className="text-soft">No open pull request is waiting to be adopted.</p>;
+    return pulls.length ? null : <p className="text-soft">No open {noun} is waiting to be adopted.</p>;
   return (
     <div className="flex flex-col gap-1.5">
-      <div role="radiogroup" aria-label="Open pull requests" className="rows max-h-72 overflow-y-auto">
+      <div role="radiogroup" aria-label={`Open ${noun}s`} className="rows max-h-72 overflow-y-auto">
         {shown.map(({ number, title, author, branch, target }) => (
           <label
             key={number}
@@ -30,12 +32,12 @@ export function OpenPulls({ pulls, typed, onPick }: Props): ReactNode {
               name="pull"
               className="size-4 shrink-0 accent-accent-fill"
               checked={picked?.number === number}
-              onChange={() => onPick(`#${number}`)}
+              onChange={() => onPick(`${mark}${number}`)}
             />
             <span className="min-w-0">
               <span className="block truncate font-medium">{title}</span>
               <span className="block truncate text-faint text-xs">
-                #{number} by {author} · {branch} → {target}
+                {mark}{number} by {author} · {branch} → {target}
               </span>
             </span>
           </label>

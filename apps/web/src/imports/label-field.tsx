@@ -17,7 +17,7 @@ export function LabelField({ project, value, onChange }: Props): ReactNode {
     );
   if (labels === null)
     return (
-      <Callout tone="info" action={<LinkButton href={`/${project}/settings/github`}>Connect it</LinkButton>}>
+      <Callout tone="info" action={<LinkButton href={`/${project}/settings/forge`}>Connect it</LinkButton>}>
         This project is not connected to a forge, so it has no issues to import.
       </Callout>
     );

@@ -10,13 +10,15 @@ import { TopBar } from "@/shell/top-bar";
 import { Tabs } from "@/ui/tabs";
 
 export function SettingsLayout({ children }: { children: ReactNode }): ReactNode {
-  const path = `/${usePlace().project}/settings`;
+  const { project } = usePlace();
+  const path = `/${project}/settings`;
+  const forge = useQuery(useTRPC().projects.get.queryOptions({ project })).data?.forge;
   const tabs = [
     { href: path, name: "Configuration" },
     { href: `${path}/history`, name: "History" },
     { href: `${path}/environment`, name: "Environment" },
     { href: `${path}/mcp-servers`, name: "MCP servers" },
-    { href: `${path}/github`, name: "GitHub" },
+    { href: `${path}/forge`, name: forge?.name ?? "Forge" },
     { href: `${path}/notifications`, name: "Notifications" },
     { href: `${path}/general`, name: "General" },
     { href: `${path}/doctor`, name: "Doctor" },

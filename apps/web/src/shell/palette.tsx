@@ -1,3 +1,4 @@
+import { USUAL_WORDS } from "@lazy/core/forge/words";
 import { LIMITS } from "@lazy/core/limits";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
@@ -21,10 +22,10 @@ function usePlaces(): { name: string; href: string }[] {
   const projects = useQuery(useTRPC().projects.list.queryOptions({})).data ?? [];
   return [
     ...projects.map(({ name }) => ({ name: `Tasks of ${name}`, href: `/${name}` })),
-    ...projects.flatMap(({ name, can_steer }) => [
+    ...projects.flatMap(({ name, can_steer, forge }) => [
       ...(can_steer ? [{ name: `New task in ${name}`, href: `/${name}/new` }] : []),
       ...(can_steer ? [{ name: `Import tasks into ${name}`, href: `/${name}/import` }] : []),
-      ...(can_steer ? [{ name: `Adopt a pull request or branch in ${name}`, href: `/${name}/adopt` }] : []),
+      ...(can_steer ? [{ name: `Adopt a ${(forge ?? USUAL_WORDS).pull} or branch in ${name}`, href: `/${name}/adopt` }] : []),
       { name: `Clusters of ${name}`, href: `/${name}/clusters` },
       { name: `Schedules of ${name}`, href: `/${name}/schedules` },
       { name: `Settings of ${name}`, href: `/${name}/settings` },

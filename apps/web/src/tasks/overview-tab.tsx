@@ -8,7 +8,7 @@ import { TaskAttachments } from "@/attachments/task-attachments";
 import { ClusterChildren, ClusterTimeline } from "@/clusters/cluster-sections";
 import { EvidenceFiles } from "@/evidence/evidence-files";
 import { EvidencePanel } from "@/evidence/evidence-panel";
-import { PullSection } from "@/github/pull-section";
+import { PullSection } from "@/forge/pull-section";
 import { Notes } from "@/notes/notes";
 import { RaisedItems } from "@/notes/raised-items";
 import { EarlierPlan, PlanSection } from "@/plans/plan-section";

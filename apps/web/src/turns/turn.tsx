@@ -13,7 +13,7 @@ import { TurnEnd } from "./turn-end";
 function origin({ cause, actor, started_by, owner_name }: TurnView): string {
   if (cause === "crash") return `resumed by ${started_by} after a crash`;
   if (cause === "child_added") return `woken by ${started_by} for a new child`;
-  if (cause === "comment") return `woken by ${started_by} for comments on the pull request`;
+  if (cause === "comment") return `woken by ${started_by} for review comments`;
   if (cause === "ci") return `woken by ${started_by} for failed checks`;
   const verbs: Partial<Record<TurnView["cause"], string>> = {
     ask: "asked",

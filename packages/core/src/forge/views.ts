@@ -71,3 +71,42 @@ export type DeliveryView = {
   outcome: string | null;
   received_at: string;
 };
+
+/** For people: how to make the project's token, the token that links a login, and the webhook. */
+export type ForgeAdvice = { token: string; login: string; webhook: string };
+
+export type ConnectionView = {
+  connection: {
+    forge: string;
+    words: ForgeWords;
+    api_url: string;
+    repository: string;
+    url: string;
+    by: "app" | "token";
+    writes_as: string;
+    /** The login that the caller has linked on this forge. */
+    your_login: string | null;
+    /** What the last connect found that Lazy may not do, each with its remedy. */
+    will_not_work: string[];
+    problem: string | null;
+  } | null;
+  /** The forges to choose from. */
+  forges: (ForgeWords & { id: string; advice: ForgeAdvice })[];
+  /** The one that the origin's host is known to have. */
+  likely_forge: string | null;
+  can_administer: boolean;
+  webhook: { url: string; events: readonly string[] };
+  poll_seconds: number;
+  /** Newest first. */
+  deliveries: DeliveryView[];
+};
+
+export type LoginView = {
+  api_url: string;
+  /** Null if none of the person's projects is connected to it any more. */
+  forge: string | null;
+  /** How to make a token that proves the login. */
+  advice: string | null;
+  login: string | null;
+};
+

@@ -1,3 +1,4 @@
+import { examineForge } from "./examine-forge";
 import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { factsPrompt } from "@lazy/core/prompts/facts-prompt";
@@ -72,9 +73,11 @@ export async function examineProject(
     problems.length ? { name, status, message: problems.join(" ") } : { name, status: "ok", message: fine };
   const tooLong = `${left_out.join(", ")} did not fit in ${LIMITS.instructionChars.toLocaleString("en-US")} characters. Shorten the files.`;
   const submodules = await examineSubmodules(engine, project);
+  const link = await engine.db.forgeLink.findUnique({ where: { projectId: project.id } });
   const checks = [
     verdict("Workers", "failed", health.problems, "A runner with a working sandbox is online."),
     origin,
+    ...(link ? [await attempt("Forge", () => examineForge(engine, link))] : []),
     ...(submodules.count || submodules.problems.length
       ? [
           verdict(

@@ -1,3 +1,4 @@
+import type { ConnectionView } from "@lazy/core/forge/views";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { secretInput } from "@lazy/core/text/inputs";
@@ -16,7 +17,7 @@ import { requireNoPulls } from "./disconnect-project";
 import { linkByToken } from "./link-by-token";
 import { linkByApp, type NewLink, saveLink } from "./links";
 import { addressOf, forgeByHost, locateRepository } from "./locate-repository";
-import { type ConnectionView, showConnection } from "./show-connection";
+import { showConnection } from "./show-connection";
 
 export const webAddressInput = z
   .url({ protocol: /^https?$/, error: "give an http or https URL" })

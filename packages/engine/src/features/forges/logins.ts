@@ -1,3 +1,4 @@
+import type { LoginView } from "@lazy/core/forge/views";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { lineInput, secretInput } from "@lazy/core/text/inputs";
@@ -11,15 +12,6 @@ import { visibleProjects } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 
 // A member's login on each forge. It makes their @lazy there their own request.
-
-export type LoginView = {
-  api_url: string;
-  /** Null if none of the person's projects is connected to it any more. */
-  forge: string | null;
-  /** How to make a token that proves the login. */
-  advice: string | null;
-  login: string | null;
-};
 
 export const forgeAddressInput = z.object({ api_url: lineInput(LIMITS.addressChars) });
 export const linkLoginInput = forgeAddressInput.extend({ token: secretInput });

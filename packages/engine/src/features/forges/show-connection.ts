@@ -1,8 +1,6 @@
 import { allows } from "@lazy/core/access/roles";
-import type { DeliveryView } from "@lazy/core/forge/views";
-import type { ForgeWords } from "@lazy/core/forge/words";
+import type { ConnectionView } from "@lazy/core/forge/views";
 import { LIMITS } from "@lazy/core/limits";
-import type { ForgeKind } from "@lazy/forge/forge-kind";
 import { FORGES, forgeKind } from "@lazy/forge/forges";
 import type { z } from "zod";
 import { explainPermissions } from "../../connections/forge-words";
@@ -11,32 +9,6 @@ import { findProject, type projectInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { forgeByHost } from "./locate-repository";
 import { webhookUrl } from "./receive-delivery";
-
-export type ConnectionView = {
-  connection: {
-    forge: string;
-    words: ForgeWords;
-    api_url: string;
-    repository: string;
-    url: string;
-    by: "app" | "token";
-    writes_as: string;
-    /** The login that the caller has linked on this forge. */
-    your_login: string | null;
-    /** What the last connect found that Lazy may not do, each with its remedy. */
-    will_not_work: string[];
-    problem: string | null;
-  } | null;
-  /** The forges to choose from. */
-  forges: (ForgeWords & { id: string; advice: ForgeKind["advice"] })[];
-  /** The one that the origin's host is known to have. */
-  likely_forge: string | null;
-  can_administer: boolean;
-  webhook: { url: string; events: readonly string[] };
-  poll_seconds: number;
-  /** Newest first. */
-  deliveries: DeliveryView[];
-};
 
 export async function showConnection(
   engine: Engine,

@@ -37,7 +37,7 @@ export async function readLabelled(engine: Engine, scope: ProjectScope, wanted: 
   if (!link)
     throw new LazyError(
       "wrong_status",
-      `${projectName(scope)} is not connected to a forge, so it has no issues. An admin connects it at ${projectUrl(engine, scope)}/settings/github.`,
+      `${projectName(scope)} is not connected to a forge, so it has no issues. An admin connects it at ${projectUrl(engine, scope)}/settings/forge.`,
     );
   const settings = settingsOf(engine, scope.project);
   return withForge(engine, link, async (forge) => {

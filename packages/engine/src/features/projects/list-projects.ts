@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
 import { findTeam, teamInput, visibleProjects } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
-import { type ProjectView, projectView } from "./project-view";
+import { type ProjectView, projectViews } from "./project-view";
 
 export const listProjectsInput = teamInput.partial().default({});
 
@@ -12,5 +12,5 @@ export async function listProjects(
   { team }: z.infer<typeof listProjectsInput>,
 ): Promise<ProjectView[]> {
   if (team) await findTeam(engine, caller, team, "read");
-  return (await visibleProjects(engine, caller, { team })).map((scope) => projectView(engine, scope));
+  return projectViews(engine, await visibleProjects(engine, caller, { team }));
 }

@@ -1,3 +1,5 @@
+import type { ForgeWords } from "@lazy/core/forge/words";
+import { wordsOf } from "@lazy/forge/forges";
 import { allows } from "@lazy/core/access/roles";
 import type { AgentProfile } from "@lazy/core/settings/agents";
 import { agentProfiles } from "@lazy/core/settings/choose-agent";
@@ -15,6 +17,8 @@ export type ProjectView = {
   url: string;
   /** Null if Lazy hosts the repository. */
   origin: string | null;
+  /** Null if it is connected to no forge. */
+  forge: ForgeWords | null;
   clone_url: string;
   /** Null while the repository has no commit. */
   default_branch: string | null;
@@ -32,7 +36,20 @@ export type ProjectView = {
   has_install: boolean;
 };
 
-export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
+export async function projectViews(engine: Engine, scopes: ProjectScope[]): Promise<ProjectView[]> {
+  const links = await engine.db.forgeLink.findMany({
+    where: { projectId: { in: scopes.map(({ project }) => project.id) } },
+    select: { projectId: true, forge: true },
+  });
+  const words = new Map(links.map(({ projectId, forge }) => [projectId, wordsOf(forge)]));
+  return scopes.map((scope) => viewOf(engine, scope, words.get(scope.project.id) ?? null));
+}
+
+export async function projectView(engine: Engine, scope: ProjectScope): Promise<ProjectView> {
+  return (await projectViews(engine, [scope]))[0] as ProjectView;
+}
+
+function viewOf(engine: Engine, scope: ProjectScope, forge: ForgeWords | null): ProjectView {
   const { team, project } = scope;
   const settings = settingsOf(engine, project);
   const { tools, install, setup, accept_check } = settings.automation;
@@ -42,6 +59,7 @@ export function projectView(engine: Engine, scope: ProjectScope): ProjectView {
     slug: project.slug,
     url: projectUrl(engine, scope),
     origin: project.origin,
+    forge,
     clone_url: engine.env.publicUrl + gitPath(scope),
     default_branch: project.defaultBranch,
     scripted: project.scripted,

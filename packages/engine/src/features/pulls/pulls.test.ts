@@ -76,7 +76,7 @@ describe("submit", () => {
   test("names the way to connect a project that is not, and gives GitHub's words when that refuses", async () => {
     const plain = await startWork((await createProject(server)).project);
     expect(await refusalOf(submit(plain))).toMatchObject({
-      message: expect.stringContaining("/settings/github"),
+      message: expect.stringContaining("/settings/forge"),
     });
 
     const name = await startWork((await addProject()).project);

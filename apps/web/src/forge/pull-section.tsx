@@ -1,3 +1,4 @@
+import { pullHeading } from "@lazy/core/forge/words";
 import type { CheckState } from "@lazy/core/forge/facts";
 import type { PullCommentView, PullState } from "@lazy/core/forge/views";
 import { CircleCheck, CircleMinus, CircleX, Clock } from "lucide-react";
@@ -54,16 +55,16 @@ function Comment({ comment }: { comment: PullCommentView }) {
 export function PullSection(): ReactNode {
   const pull = useOpenTask().task.pull_request;
   if (!pull) return null;
-  const { number, url, state, problem, comments } = pull;
+  const { forge, number, url, state, problem, comments } = pull;
   const order = Object.keys(MARKS);
   const checks = pull.checks.toSorted((one, other) => order.indexOf(one.state) - order.indexOf(other.state));
   return (
     <Section
-      title="Pull request"
+      title={pullHeading(forge)}
       aside={
         <div className="flex items-center gap-2 text-xs">
           <Badge>{state === "open" && pull.mergeability === "draft" ? "Draft" : STATES[state]}</Badge>
-          {url && <ExternalLink href={url}>#{number} on GitHub</ExternalLink>}
+          {url && <ExternalLink href={url}>{forge.mark}{number} on {forge.name}</ExternalLink>}
         </div>
       }
     >

@@ -1,1 +1,0 @@
-export { ConnectionTab as default } from "@/github/connection-tab";
