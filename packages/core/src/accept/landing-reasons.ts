@@ -24,7 +24,7 @@ const OBSTACLES = {
   protected: "an earlier one has a version of a protected file that nobody approved",
   lfs: "an earlier one has a file that is missing from Git LFS",
   size: `there are over ${LIMITS.commitsMerged}, or their messages are too long`,
-  unsigned: "some on the pull request are not signed",
+  unsigned: "some that are pushed already are not signed",
 };
 
 /** Why a task's commits cannot enter the target's history as they are. */

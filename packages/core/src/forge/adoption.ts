@@ -1,3 +1,4 @@
+import { type ForgeWords, pullHeading, USUAL_WORDS } from "./words";
 import { LazyError } from "../errors";
 import type { Account, ForgeComment } from "./facts";
 import { addressesLazy } from "./outside-text";
@@ -9,15 +10,15 @@ export type Wanted = { number: number } | { branches: string[] };
 const PULL_PATH = /^\/(?:-\/)?(?:pulls?|merge_requests|issues)\/(\d{1,9})(?:\/|$)/;
 
 /** Reads `12`, `#12`, `!12`, a pull request's URL or a branch. `webUrl` is the repository's page, if it has a forge. */
-export function readWanted(text: string, webUrl: string | null): Wanted {
+export function readWanted(text: string, webUrl: string | null, words = USUAL_WORDS): Wanted {
   const url = /^https?:\/\//i.test(text) ? URL.parse(text) : null;
-  if (url) return { number: numberInUrl(url, webUrl) };
+  if (url) return { number: numberInUrl(url, webUrl, words) };
   const digits = /^[#!]?(\d{1,9})$/.exec(text)?.[1];
   if (digits && webUrl) return { number: Number(digits) };
   return { branches: [text, text.replace(/^(?:refs\/heads|origin)\//, "")] };
 }
 
-function numberInUrl(url: URL, webUrl: string | null): number {
+function numberInUrl(url: URL, webUrl: string | null, { pull }: ForgeWords): number {
   if (!webUrl)
     throw new LazyError(
       "invalid",
@@ -30,14 +31,14 @@ function numberInUrl(url: URL, webUrl: string | null): number {
   if (digits) return Number(digits);
   throw new LazyError(
     "invalid",
-    `That is not the address of a pull request of ${webUrl}. Give one that is, or choose the project that it belongs to.`,
+    `That is not the address of a ${pull} of ${webUrl}. Give one that is, or choose the project that it belongs to.`,
   );
 }
 
-const ANSWERED = "It was answered before Lazy adopted the pull request.";
+const ANSWERED = "It was answered before Lazy adopted the work.";
 const WITHDRAWN = "Its review was dismissed, or its author has approved since.";
 const RESOLVED = "Its thread was resolved before Lazy adopted the work.";
-const AUTHORS = "The pull request's author wrote it before Lazy adopted the work.";
+const AUTHORS = "The work's author wrote it before Lazy adopted it.";
 
 /**
  * The comments that need no answer when a pull request is adopted, by key, each with the reason.
@@ -66,11 +67,8 @@ export function settledComments(
 }
 
 export function describeAdoption({
-  pull,
-  branch,
-  from,
-}: Pick<AdoptionView, "pull" | "branch" | "from">): string {
-  return `${pull ? `#${pull} (${branch})` : branch} from ${from}`;
+ pull, mark, branch, from }: AdoptionView): string {
+  return `${pull ? `${mark}${pull} (${branch})` : branch} from ${from}`;
 }
 
 /** The branch that people know a task by. */
@@ -88,6 +86,6 @@ export function leftByClose({
 }): string | null {
   if (!adopted?.followed) return null;
   return pull?.state === "open" || pull?.state === "released"
-    ? `Pull request #${pull.number} stays open, and ${adopted.branch} keeps what was pushed to it. Lazy stops following them.`
+    ? `${pullHeading(pull.forge)} ${pull.forge.mark}${pull.number} stays open, and ${adopted.branch} keeps what was pushed to it. Lazy stops following them.`
     : `The branch ${adopted.branch} stays as it is, and Lazy stops following it.`;
 }

@@ -14,6 +14,8 @@ export type AdoptionView = {
   branch: string;
   /** The pull request's number, if there was one to adopt. */
   pull: number | null;
+  /** What its forge writes before that number. */
+  mark: string;
   /** The login of the pull request's author, or else the author of the branch's first commit. */
   from: string;
   /** The branch's tip when it was adopted. */

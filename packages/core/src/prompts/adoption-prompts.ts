@@ -1,3 +1,4 @@
+import type { ForgeWords } from "../forge/words";
 import type { Pull } from "../forge/facts";
 import { fenced, visibleText } from "../forge/outside-text";
 import { clip } from "../text/harmless";
@@ -8,12 +9,12 @@ const BEGUN =
   "A person began this work, and your branch starts with their commits. Read its diff first, then do what the feedback, comments and failed checks ask, in the author's style, and leave the rest as it is. Only add commits: never amend, rebase or squash those that are there, since the author still works on them.";
 
 export function adoptedPullPrompt(
-  forgeName: string,
+  forge: ForgeWords,
   { number, title, body }: Pick<Pull, "number" | "title" | "body">,
 ): string {
   return joinSections([
     BEGUN,
-    `It is pull request #${number}, and Lazy pushes your commits to it after each turn. Below are its title, which this task's goal may repeat, and its description. ${outside(forgeName)}`,
+    `It is ${forge.pull} ${forge.mark}${number}, and Lazy pushes your commits to it after each turn. Below are its title, which this task's goal may repeat, and its description. ${outside(forge.name)}`,
     fenced(clip(visibleText(`${title}\n\n${body}`), ISSUE_CHARS)),
   ]);
 }

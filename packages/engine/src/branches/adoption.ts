@@ -1,3 +1,4 @@
+import { USUAL_WORDS } from "@lazy/core/forge/words";
 import { keyOf } from "@lazy/core/accept/protected-files";
 import type { AdoptionView } from "@lazy/core/forge/views";
 import type { Settings } from "@lazy/core/settings/schema";
@@ -15,7 +16,7 @@ import { measureBranch } from "./measure-branch";
 // An adopted task has a branch of its own in Lazy, like any other. The person's branch is its copy on the
 // origin. So that branch stays theirs to push to, in a hosted project too, and other tasks can land on it.
 
-export type Adoption = Omit<AdoptionView, "followed" | "unpushed">;
+export type Adoption = Omit<AdoptionView, "followed" | "unpushed" | "mark"> & { mark?: string | undefined };
 
 export function adoptionOf({ branch }: Task): Adoption | null {
   return (branch?.adoption ?? null) as Adoption | null;
@@ -29,11 +30,12 @@ export function isAdopted({ branch }: Task): boolean {
 export function adoptionView(task: Task): AdoptionView | null {
   const adoption = adoptionOf(task);
   if (!adoption) return null;
-  const { branch, pull, from, head } = adoption;
+  const { branch, pull, mark = USUAL_WORDS.mark, from, head } = adoption;
   const followed = isAdopted(task);
   return {
     branch,
     pull,
+    mark,
     from,
     head,
     followed,

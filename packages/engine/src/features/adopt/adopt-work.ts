@@ -1,3 +1,4 @@
+import { pullRef } from "@lazy/core/forge/words";
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { chooseAgent } from "@lazy/core/settings/choose-agent";
@@ -127,7 +128,7 @@ function assertFits(task: Task, { branch, pull }: Work, input: Input): void {
   const target = pull?.target ?? task.target;
   if (input.target && input.target !== target) {
     const move = pull
-      ? `change the base of #${pull.number} on ${pull.forge}`
+      ? `change the base of ${pullRef(pull.forge, pull.number)} on ${pull.forge.name}`
       : `move ${code} onto ${input.target}`;
     throw new LazyError("taken", `${has}, which lands on ${target}. Name no target, or first ${move}.`);
   }
@@ -155,7 +156,7 @@ async function follow(change: Change, locked: Task, by: By, { branch, pull }: Wo
   if (!other) return task;
   throw new LazyError(
     "taken",
-    `The task ${task.code} already follows ${branch}, for #${other.number}. Close that task to adopt #${pull.number}.`,
+    `The task ${task.code} already follows ${branch}, for ${pull.forge.mark}${other.number}. Close that task to adopt ${pullRef(pull.forge, pull.number)}.`,
   );
 }
 

@@ -1,3 +1,5 @@
+import { type ForgeWords, pullRef } from "@lazy/core/forge/words";
+import { wordsOf } from "@lazy/forge/forges";
 import { LazyError } from "@lazy/core/errors";
 import { readWanted, type Wanted } from "@lazy/core/forge/adoption";
 import type { Pull } from "@lazy/core/forge/facts";
@@ -17,14 +19,14 @@ export type Work = {
   origin: OpenOrigin;
   branch: string;
   head: string;
-  /** Its open pull request, with the forge's name. */
-  pull: (FoundPull & { forge: string }) | null;
+  /** Its open pull request, with its forge's words. */
+  pull: (FoundPull & { forge: ForgeWords }) | null;
 };
 
 /** Finds what `text` names, or says why it cannot be adopted. */
 export async function findWork(engine: Engine, project: Project, text: string): Promise<Work> {
   const link = await engine.db.forgeLink.findUnique({ where: { projectId: project.id } });
-  const wanted = readWanted(text, link?.webUrl ?? null);
+  const wanted = readWanted(text, link?.webUrl ?? null, link ? wordsOf(link.forge) : undefined);
   if (!link) return findOnOrigin(engine, project, wanted, null);
   return withForge(engine, link, (forge) => findOnOrigin(engine, project, wanted, { forge, link }));
 }
@@ -46,7 +48,7 @@ async function findOnOrigin(
   const head = branch && (await origin.fetchCopy(branch));
   if (!branch || !head) {
     const hint =
-      !forge && /^#?\d+$/.test(names[0] ?? "")
+      !forge && /^[#!]?\d+$/.test(names[0] ?? "")
         ? " A pull request's number needs a project that is connected to its forge."
         : "";
     throw new LazyError(
@@ -69,35 +71,36 @@ async function findOnOrigin(
   const pull = named ?? (await readAdoptable(linked.forge, number));
   return {
     ...work,
-    pull: { ...(await withSettledComments(linked.forge, linked.link, pull)), forge: linked.forge.name },
+    pull: { ...(await withSettledComments(linked.forge, linked.link, pull)), forge: wordsOf(linked.link.forge) },
   };
 }
 
 async function readAdoptable(forge: Forge, number: number): Promise<Pull> {
   const kind = await forge.kindOf(number);
+  const ref = pullRef(forge, number);
   if (!kind) {
     // A forge hides a repository that Lazy has lost access to in the same way, and this call then says so.
     await forge.repository();
     throw new LazyError(
       "not_found",
-      `${forge.name} has no pull request #${number} in this repository. Check the number; a branch of that name is refs/heads/${number}.`,
+      `${forge.name} has no ${forge.pull} ${ref} in this repository. Check the number; a branch of that name is refs/heads/${number}.`,
     );
   }
   if (kind === "issue")
     throw new LazyError(
       "invalid",
-      `#${number} is an issue, not a pull request. To have an agent take it up, write @lazy and a request on it.`,
+      `#${number} is an issue, not a ${forge.pull}. To have an agent take it up, write @lazy and a request on it.`,
     );
   const pull = await forge.readPull(number);
   if (pull.isFork)
     throw new LazyError(
       "invalid",
-      `#${number} comes from a fork, and Lazy adopts no fork's pull request. If you trust its commits, push them to a branch of this repository, and adopt that.`,
+      `${ref} comes from a fork, and Lazy adopts no fork's ${forge.pull}. If you trust its commits, push them to a branch of this repository, and adopt that.`,
     );
   if (pull.state === "merged")
-    throw new LazyError("wrong_status", `#${number} is merged already. Create a task for further work.`);
+    throw new LazyError("wrong_status", `${ref} is merged already. Create a task for further work.`);
   if (pull.state === "closed")
-    throw new LazyError("wrong_status", `#${number} is closed. Reopen it on ${forge.name}, then adopt it.`);
+    throw new LazyError("wrong_status", `${ref} is closed. Reopen it on ${forge.name}, then adopt it.`);
   return pull;
 }
 

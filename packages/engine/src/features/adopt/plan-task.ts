@@ -1,3 +1,4 @@
+import { pullRef } from "@lazy/core/forge/words";
 import { keyOf } from "@lazy/core/accept/protected-files";
 import { LazyError } from "@lazy/core/errors";
 import { visibleText } from "@lazy/core/forge/outside-text";
@@ -44,7 +45,7 @@ export async function planTask(
 
   const subjects = own.slice(0, LIMITS.commitsListed).map(({ message }) => message.split("\n", 1)[0] ?? "");
   const from = clip(pull?.author.login ?? oneLine(first.author.name || first.author.email), LIMITS.nameChars);
-  const adoption: Adoption = { branch: name, pull: pull?.number ?? null, from, head };
+  const adoption: Adoption = { branch: name, pull: pull?.number ?? null, mark: pull?.forge.mark, from, head };
   const measured = await measureBranch(
     engine,
     project.id,
@@ -76,7 +77,7 @@ async function findTarget(
   if (pull && chosen && chosen !== pull.target)
     throw new LazyError(
       "invalid",
-      `#${pull.number} lands on its base, ${pull.target}. Name no target, or change the base on ${pull.forge}.`,
+      `${pullRef(pull.forge, pull.number)} lands on its base, ${pull.target}. Name no target, or change the base on ${pull.forge.name}.`,
     );
   const branch = pull?.target ?? chosen ?? project.defaultBranch ?? "";
   const problem = await whyNotTarget(engine, project.id, branch);

@@ -22,10 +22,12 @@ export async function linkByToken(
   engine: Engine,
   caller: Person,
   project: Pick<Project, "teamId" | "origin">,
-  { forge, token, newSecret, ...asked }: TokenRequest,
+  { forge, newSecret, ...asked }: TokenRequest,
   before: ForgeLink | null,
 ): Promise<NewLink> {
   const { teamId, origin } = project;
+  // An origin's token may be given as `user:token`, and an API takes only the token.
+  const token = asked.token.replace(/^[^:]*:/, "");
   const kept = before?.forge === forge && !before.installationId ? before : null;
   const { apiUrl, repository } = locateRepository(origin, forge, asked.apiUrl ?? kept?.apiUrl);
   const isSameApi = kept?.apiUrl === apiUrl;

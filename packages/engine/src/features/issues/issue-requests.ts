@@ -158,7 +158,7 @@ async function startFor(
       await startTask(engine, personOf(member, null), { project: projectName(reading), task: task.id });
     return {
       outcome: `Started ${task.code}.`,
-      answer: `Started ${link}. A pull request follows when it is done.`,
+      answer: `Started ${link}. A ${reading.forge.pull} follows when it is done.`,
     };
   } catch (error) {
     if (!isLazyError(error) || isTransient(error)) throw error;
@@ -178,7 +178,7 @@ async function createFor(
   const projectId = project.id;
   const goal = clip(withoutInvisible(issue.title).trim(), LIMITS.goalChars) || `Issue ${issue.number}`;
   const request = visibleText(comment.body);
-  const prompt = issuePrompt(forge.name, request, comment.kind === "issue" ? { ...issue, body: "" } : issue);
+  const prompt = issuePrompt(forge, request, comment.kind === "issue" ? { ...issue, body: "" } : issue);
   return transact(engine, async (change) => {
     await lockProject(change, projectId);
     const by = byCaller(personOf(member, null));

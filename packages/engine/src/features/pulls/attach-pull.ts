@@ -1,3 +1,4 @@
+import { wordsOf } from "@lazy/forge/forges";
 import { settledComments } from "@lazy/core/forge/adoption";
 import type { Pull } from "@lazy/core/forge/facts";
 import { hasSection } from "@lazy/core/forge/pull-text";
@@ -34,7 +35,7 @@ export async function withSettledComments(forge: Forge, link: ForgeLink, pull: P
 export async function markOpen(
   change: Change,
   task: Task,
-  { id }: PullRequest,
+  { id, forge }: PullRequest,
   pull: FoundPull,
 ): Promise<PullRequest> {
   const { tx } = change;
@@ -49,7 +50,7 @@ export async function markOpen(
     skipDuplicates: true,
   });
   const adoption = task.branch?.adoptedName && !hasSection(pull.body) && adoptionOf(task);
-  const branch = adoption ? { adoption: { ...adoption, pull: number, from: pull.author.login } } : null;
+  const branch = adoption ? { adoption: { ...adoption, pull: number, mark: wordsOf(forge).mark, from: pull.author.login } } : null;
   await changeTask(change, task, { kind: "pull_opened", by: SYSTEM }, { pullState: "open", branch });
   return tx.pullRequest.update({ where: { id }, data: { number, state: "open", url } });
 }

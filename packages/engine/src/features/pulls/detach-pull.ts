@@ -1,10 +1,9 @@
+import { wordsOfProject } from "../../connections/forge-words";
 import type { Change } from "../../kernel/change";
 import { lockTask } from "../../kernel/locks";
 import type { Task } from "../../kernel/task";
 import { endPull } from "./end-pull";
 import { LIVE_PULL } from "./enqueue-reconcile";
-
-const LEFT = "Lazy could not reach this pull request, and has left it as it was on GitHub.";
 
 /**
  * Stops following a locked task's pull request if the last reconcile failed, so that lost access blocks
@@ -15,6 +14,8 @@ export async function detachIfUnreachable(change: Change, task: Task): Promise<T
   const where = { taskId: task.id, ...LIVE_PULL, failures: { gt: 0 } };
   if (!(await change.tx.pullRequest.count({ where }))) return task;
   const wasMerged = task.status === "complete" && task.pullState === "open";
-  await endPull(change, task, wasMerged ? "merged" : "closed", wasMerged ? null : LEFT);
+  const { name, pull } = await wordsOfProject(change.tx, task.projectId);
+  const left = `Lazy could not reach this ${pull}, and has left it as it was on ${name}.`;
+  await endPull(change, task, wasMerged ? "merged" : "closed", wasMerged ? null : left);
   return lockTask(change, task.id);
 }

@@ -55,16 +55,18 @@ export async function finishPull(context: OpenPullContext): Promise<void> {
 
 /** The pull request of a person's branch outlives its task. Lazy's last verdict on it must not. */
 export async function releasePull(context: OpenPullContext): Promise<void> {
-  const gate = { state: "pending", description: "Lazy no longer follows this pull request." } as const;
+  const { pull } = context.forge;
+  const gate = { state: "pending", description: `Lazy no longer follows this ${pull}.` } as const;
   await setGate(context, context.pull.head, gate).catch(unlessRefused);
   await context.forge.retireGate?.(context.pull.number).catch(unlessRefused);
-  context.did.push("Left the pull request open.");
+  context.did.push(`Left the ${pull} open.`);
   await withLockedTask(context, (change, task) => endPull(change, task, "released"));
 }
 
+const nameOf = ({ forge, pull }: OpenPullContext): string => `${pullHeading(forge)} ${pullRef(forge, pull.number)}`;
+
 async function abandon(context: OpenPullContext): Promise<void> {
-  const { forge, pull } = context;
-  const reason = `${pullHeading(forge)} ${pullRef(forge, pull.number)} was closed on ${forge.name}.`;
+  const reason = `${nameOf(context)} was closed on ${context.forge.name}.`;
   await withLockedTask(context, async (change, task) => {
     if (task.closeReason !== null || task.status === "merging" || isFinished(task.status)) return;
     await moveChildrenUp(change, task, SYSTEM);
@@ -139,7 +141,7 @@ async function complete(context: OpenPullContext): Promise<void> {
     await change.enqueue("project.tidy", project.id);
     context.did.push("Completed the task.");
     if (isWhole) return;
-    const text = `Pull request #${pull.number} was merged without the commits after ${landed.slice(0, 7)}. Reopen the task to land those.`;
+    const text = `${nameOf(context)} was merged without the commits after ${landed.slice(0, 7)}. Reopen the task to land those.`;
     await change.tx.journalEntry.create({ data: { taskId, ...SYSTEM, text, createdAt: change.now } });
   });
 }

@@ -52,7 +52,7 @@ export async function importChecks(context: OpenPullContext): Promise<void> {
         select: { name: true },
       });
     }
-    const text = checksNote(forge.name, pull.head, failures, own.length - failures.length);
+    const text = checksNote(forge, pull.head, failures, own.length - failures.length);
     const by = { ...SYSTEM, author: `${forge.name}'s checks` };
     await addForgeNote(change, task, by, { kind: "failed_check", text });
     await planForgeTurn(change, task);

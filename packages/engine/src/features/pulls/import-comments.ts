@@ -89,7 +89,7 @@ async function store(
   const where = { pullId_key: { pullId, key } };
   const before = await tx.pullComment.findUnique({ where, include: { note: true } });
   const unread = before?.note?.handedInTurn === null ? before.note : null;
-  const text = commentNote(forge.name, comment, Boolean(before?.note) && !unread);
+  const text = commentNote(forge, comment, Boolean(before?.note) && !unread);
   const name = `${author.login} on ${forge.name}`;
   const by: By = { actor: author.isBot ? "system" : "human", userId: asker?.id ?? null, author: name };
 

@@ -1,3 +1,5 @@
+import { wordsOfProject } from "../../connections/forge-words";
+import { wordsOf } from "@lazy/forge/forges";
 import type { Delivery } from "@lazy/db/client";
 import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
@@ -18,9 +20,10 @@ export function pendingDeliveries(
 
 /** No reconcile will record an outcome for these deliveries, since the task's pull request has ended. */
 export async function endDeliveries({ tx }: Change, projectId: string, taskId: string): Promise<void> {
+  const { pull } = await wordsOfProject(tx, projectId);
   await tx.delivery.updateMany({
     where: { projectId, taskId, outcome: null },
-    data: { outcome: "The pull request has ended." },
+    data: { outcome: `The ${pull} has ended.` },
   });
 }
 
@@ -54,7 +57,7 @@ export async function explainDeliveries(
     : "Kept for the next unblock, because daemon.auto_react_comments is off.";
   await recordOutcomes(engine, deliveries, ({ comment }) => {
     if (!comment)
-      return [...new Set(did)].join(" ") || "Read the pull request again. There was nothing to do.";
+      return [...new Set(did)].join(" ") || `Read the ${wordsOf(row.forge).pull} again. There was nothing to do.`;
     const found = comments.find(({ key }) => key === comment);
     return found
       ? (found.ignored ?? passedOn)

@@ -1,3 +1,4 @@
+import { wordsOfProject } from "../../connections/forge-words";
 import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import type { z } from "zod";
@@ -44,7 +45,7 @@ export async function reopenTask(
     if (task.pullState)
       throw new LazyError(
         "busy",
-        `The pull request of ${task.code} is still being closed. Reopen it in a moment.`,
+        `The ${(await wordsOfProject(change.tx, task.projectId)).pull} of ${task.code} is still being closed. Reopen it in a moment.`,
       );
     // Accepted work is no longer the task's own, unless it went into a parent that was then closed.
     const accept = task.status === "complete" ? await lastLanded(change.tx, task.id) : null;

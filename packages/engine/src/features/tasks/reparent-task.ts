@@ -1,3 +1,4 @@
+import { wordsOfProject } from "../../connections/forge-words";
 import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { assertNesting, assertNoCycle, assertOpenParent } from "@lazy/core/tasks/tree";
@@ -44,11 +45,12 @@ export async function reparentTask(
     assertMay("reparent", task);
     const ancestors = await ancestorsOf(change.tx, place);
     let [parent] = ancestors;
-    if (isAdopted(task)) assertMayMoveAdopted(task, place);
+    const { pull } = await wordsOfProject(change.tx, task.projectId);
+    if (isAdopted(task)) assertMayMoveAdopted(task, place, pull);
     if (parent && task.pullState)
       throw new LazyError(
         "wrong_status",
-        `${task.code} has a pull request, which a subtask cannot have. Close the task and reopen it, then move it.`,
+        `${task.code} has a ${pull}, which a subtask cannot have. Close the task and reopen it, then move it.`,
       );
     if (parent) {
       assertNoCycle(task.code, ancestors);
@@ -75,7 +77,7 @@ export async function reparentTask(
   return receipt;
 }
 
-function assertMayMoveAdopted(task: Task, { parentId, target }: Place): void {
+function assertMayMoveAdopted(task: Task, { parentId, target }: Place, pull: string): void {
   const { originName } = branchOf(task);
   if (parentId || target === originName)
     throw new LazyError(
@@ -85,6 +87,6 @@ function assertMayMoveAdopted(task: Task, { parentId, target }: Place): void {
   if (task.pullState)
     throw new LazyError(
       "wrong_status",
-      `${task.code} lands on the base of its adopted pull request. Change the base there, and the task follows.`,
+      `${task.code} lands on the base of its adopted ${pull}. Change the base there, and the task follows.`,
     );
 }
