@@ -28,7 +28,8 @@ async function setUp(scratch: string, pollMs: number) {
   await api.teams.setModelKey.mutate({ team: "default", key: KEY, endpoint: model.url });
   const repo = await forge.addRepository({ "lazy.toml": '[review]\nmode = "off"\n', ...workflow("test") });
   await repo.protect("main", ["lazy/accept"]);
-  for (const thing of THINGS) await repo.openIssue("eve", { title: `Add ${thing}`, body: "Please.", labels: ["ready"] });
+  for (const thing of THINGS)
+    await repo.openIssue("eve", { title: `Add ${thing}`, body: "Please.", labels: ["ready"] });
   await repo.openIssue("eve", { title: "Add nothing", body: "Not yet." });
   const token = await forge.tokenFor("lazy", { readOnly: true });
   await api.projects.create.mutate({ project: NAME.project, origin: repo.cloneUrl, token });
@@ -58,12 +59,15 @@ async function reviewAndMerge({ forge, repo, show }: Shop, whileFailing = async 
   const { number } = (await show()).pull_request;
   const files = async (branch: string) =>
     (await repo.git("ls-tree", "--name-only", branch)).split("\n").filter((name) => name.endsWith(".txt"));
-  const replies = async () => (await repo.comments({ pull: number })).filter(({ body }) => body.includes("Tested, for"));
+  const replies = async () =>
+    (await repo.comments({ pull: number })).filter(({ body }) => body.includes("Tested, for"));
   expect(await files("lazy/ready-issues")).toEqual(["cart.txt", "search.txt", "totals.txt"]);
 
   const lines = ["cart.txt", "totals.txt"].map((path) => ({ path, line: 1, body: `Is ${path} tested?` }));
   await repo.review("ben", number, { lines });
-  await expect.poll(async () => (await replies()).map(({ path }) => path).sort(), { timeout: 180_000 }).toEqual(["cart.txt", "totals.txt"]);
+  await expect
+    .poll(async () => (await replies()).map(({ path }) => path).sort(), { timeout: 180_000 })
+    .toEqual(["cart.txt", "totals.txt"]);
   expect(await files("lazy/ready-issues")).toContain("tests.txt");
 
   const commit = await repo.git("rev-parse", "lazy/ready-issues");
@@ -75,7 +79,12 @@ async function reviewAndMerge({ forge, repo, show }: Shop, whileFailing = async 
   await repo.merge("ana", number);
   await expect.poll(async () => (await show()).pull_request.state).toBe("merged");
   const task = await show();
-  expect([task.status, ...task.turns.map(({ cause }) => cause)]).toEqual(["complete", "start", "comment", "ci"]);
+  expect([task.status, ...task.turns.map(({ cause }) => cause)]).toEqual([
+    "complete",
+    "start",
+    "comment",
+    "ci",
+  ]);
   expect(await files("main")).toEqual(["cart.txt", "docs.txt", "search.txt", "tests.txt", "totals.txt"]);
   expect(await Promise.all([1, 2, 3, 4].map(repo.isIssueOpen))).toEqual([false, false, false, true]);
   expect(await replies()).toHaveLength(2);
@@ -110,14 +119,19 @@ test("on a real Gitea with webhooks and no poll, three issues become a cluster t
   await test.step("connecting again keeps the secret, although a reply is lost", async () => {
     const shown = page.getByRole("figure", { name: "webhook secret" });
     const secret = await shown.innerText();
-    await page.route("**/*github.connect?*", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await page.route("**/*github.connect?*", (route) => route.fetch().then(() => route.abort()), {
+      times: 1,
+    });
     await field(page, "Token").fill(await forge.tokenFor("lazy"));
     await button(page, "Connect with the token").click();
     await expect(page.getByText("What will not work")).toBeHidden();
     await expect(alert(page)).toBeVisible();
     await button(page, "Connect with the token").click();
     await expect(shown).toHaveText(secret);
-    await repo.addWebhook({ url: await page.getByRole("figure", { name: "payload URL" }).innerText(), secret });
+    await repo.addWebhook({
+      url: await page.getByRole("figure", { name: "payload URL" }).innerText(),
+      secret,
+    });
     await saveScreenshots(page, "gitea-connected");
   });
 
@@ -125,7 +139,9 @@ test("on a real Gitea with webhooks and no poll, three issues become a cluster t
   await test.step("a member links their login", async () => {
     await page.getByRole("link", { name: "Link your login" }).click();
     await page.getByRole("button", { name: /^Link your login on Gitea/ }).click();
-    await field(page.getByRole("dialog"), "Token").fill(await forge.tokenFor("ana", { scopes: ["read:user"] }));
+    await field(page.getByRole("dialog"), "Token").fill(
+      await forge.tokenFor("ana", { scopes: ["read:user"] }),
+    );
     await saveScreenshots(page, "gitea-link");
     await button(page, "Link").click();
     await expect(page.getByText("Linked to ana")).toBeVisible();
@@ -156,7 +172,9 @@ test("on a real Gitea with webhooks and no poll, three issues become a cluster t
   expect(errors).toEqual([]);
 });
 
-test("with no webhook, and from the CLI, the same work comes to the same end", { tag: "@long" }, async ({ open }) => {
+test("with no webhook, and from the CLI, the same work comes to the same end", { tag: "@long" }, async ({
+  open,
+}) => {
   test.setTimeout(600_000);
   const shop = await open(2000);
   const { forge, install, api, show } = shop;
@@ -165,7 +183,10 @@ test("with no webhook, and from the CLI, the same work comes to the same end", {
     expect(code, stderr).toBe(0);
     return stdout;
   };
-  const connected = await lazy(["project", "connect", "--forge", "gitea"], `\uFEFF${await forge.tokenFor("lazy")} \r\n`);
+  const connected = await lazy(
+    ["project", "connect", "--forge", "gitea"],
+    `\uFEFF${await forge.tokenFor("lazy")} \r\n`,
+  );
   expect(connected).toMatch(/on Gitea, writing as lazy\.\n\n.*api\/webhooks\/gitea/s);
   expect(await lazy(["project", "link-login"], await forge.tokenFor("ana"))).toBe("Linked ana on Gitea.\n");
   expect(await lazy(["doctor"])).toContain("on Gitea, writing as lazy.");

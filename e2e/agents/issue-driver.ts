@@ -6,7 +6,8 @@ export const CLUSTER = "Ready issues";
 /** Starts these children, and lands them. */
 function* run(task_ids: string[]): BranchingScript<void> {
   for (const task_id of task_ids) yield* lazyTool("start", { task_id });
-  for (let pending = task_ids; pending.length; ) ({ pending } = yield* lazyTool("wait", { task_ids: pending }));
+  for (let pending = task_ids; pending.length; )
+    ({ pending } = yield* lazyTool("wait", { task_ids: pending }));
   yield* lazyTool("accept", { task_ids });
 }
 

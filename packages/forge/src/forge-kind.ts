@@ -1,5 +1,5 @@
-import type { ForgeAdvice } from "@lazy/core/forge/views";
 import type { Account, Hint } from "@lazy/core/forge/facts";
+import type { ForgeAdvice } from "@lazy/core/forge/views";
 import type { ForgeWords } from "@lazy/core/forge/words";
 import type { Forge } from "./forge";
 

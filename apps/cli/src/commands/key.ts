@@ -8,7 +8,6 @@ import { Argument, type Command, Option } from "commander";
 import { invalid } from "../failure";
 import { readPastedSecret, readSecret } from "../input/read-text";
 import { examples } from "../options";
-import { printNote } from "../output/print";
 import { table } from "../output/table";
 import { openSession, type Session } from "../session";
 

@@ -10,8 +10,13 @@ type Options = { forge?: string; apiUrl?: string; newSecret?: boolean };
 export function projectConnect(parent: Command): void {
   parent
     .command("connect")
-    .description("connect the project to its origin's forge; the token comes on standard input, and serves git too")
-    .option("--forge <name>", "github, gitlab or gitea (also for Forgejo); needed the first time, for a self-hosted one")
+    .description(
+      "connect the project to its origin's forge; the token comes on standard input, and serves git too",
+    )
+    .option(
+      "--forge <name>",
+      "github, gitlab or gitea (also for Forgejo); needed the first time, for a self-hosted one",
+    )
     .option("--api-url <url>", "the forge's API, if it is not where the origin's address suggests")
     .option("--new-secret", "replace the webhook's secret, which is otherwise kept")
     .addHelpText(
@@ -34,7 +39,10 @@ export function projectConnect(parent: Command): void {
       const { words, repository, writes_as, will_not_work, your_login } = connection;
       session.answer({ project, ...connection, webhook, webhook_secret }, [
         `Connected ${project} to ${repository} on ${words.name}, writing as ${writes_as}.`,
-        ...table(null, will_not_work.map((lack) => ["Notice", lack])),
+        ...table(
+          null,
+          will_not_work.map((lack) => ["Notice", lack]),
+        ),
         "",
         `With a webhook, Lazy reacts at once and not at its next poll. ${forges.find(({ id }) => id === connection.forge)?.advice.webhook}`,
         ...table(null, [

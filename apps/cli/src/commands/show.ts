@@ -4,6 +4,7 @@ import { describeCheck } from "@lazy/core/evidence/checks";
 import { describeFlag } from "@lazy/core/evidence/flags";
 import type { WalkthroughGroup } from "@lazy/core/evidence/walkthrough";
 import { describeAdoption } from "@lazy/core/forge/adoption";
+import { pullHeading, USUAL_WORDS } from "@lazy/core/forge/words";
 import { withFileNames } from "@lazy/core/prompts/attachments-prompt";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { describeSubmitted } from "@lazy/core/tasks/submitted-branch";
@@ -56,7 +57,10 @@ function describeTask(task: TaskView): string[] {
     ["Branch", task.branch && `${task.branch} into ${task.target}`],
     ["Submitted", submitted && !isFinished(task.status) ? describeSubmitted(submitted, task.target) : null],
     ["Adopted", task.adopted && describeAdoption(task.adopted)],
-    ["Pull request", pull && [pull.url, `(${pull.state})`, pull.problem].filter(Boolean).join(" ")],
+    [
+      pullHeading(pull?.forge ?? USUAL_WORDS),
+      pull && [pull.url, `(${pull.state})`, pull.problem].filter(Boolean).join(" "),
+    ],
     ["Checks", pull?.checks.map(({ name, state }) => `${name} ${state}`).join(", ") ?? null],
     ["Head", task.head],
     ["Changes", changesOf(task.diff_stat)],
@@ -100,7 +104,10 @@ function describeTask(task: TaskView): string[] {
     ...section("Protected files", [...protectedFiles, task.protected_justification ?? []].flat().join("\n")),
     ...raisedItemLines(task.raised_items),
     ...(pull?.comments ?? []).flatMap(({ author, path, body, ignored }) =>
-      section(`${author} on ${path ?? "the pull request"}`, ignored ? `Not passed on. ${ignored}` : body),
+      section(
+        `${author} on ${path ?? `the ${task.pull_request?.forge.pull}`}`,
+        ignored ? `Not passed on. ${ignored}` : body,
+      ),
     ),
     ...noteLines(task.comments.filter((note) => !note.raised_item && !note.from_forge)),
     ...journalLines(task.journal),

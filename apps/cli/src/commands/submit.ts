@@ -36,7 +36,7 @@ export function submit(parent: Command): void {
       const { url, problem } = task.pull_request ?? {};
       const outcome = url
         ? `${task.code} is submitted: ${url}`
-        : `The pull request of ${task.code} is not open yet. Lazy opens it as soon as it can.`;
+        : `The ${task.pull_request?.forge.pull} of ${task.code} is not open yet. Lazy opens it as soon as it can.`;
       session.answer(task, [outcome, ...(problem ? indented(problem) : [])]);
     });
 }

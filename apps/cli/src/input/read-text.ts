@@ -1,10 +1,10 @@
-import { printNote } from "../output/print";
 import { createReadStream } from "node:fs";
 import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { readUpTo } from "@lazy/core/read-up-to";
 import { decodeStrictly, NOT_TEXT } from "@lazy/core/text/decode";
 import { invalid } from "../failure";
+import { printNote } from "../output/print";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",

@@ -1,10 +1,10 @@
 "use client";
 
-import { ForgeLogins } from "@/forge/logins-section";
 import { useMutation } from "@tanstack/react-query";
 import { LogOut } from "lucide-react";
 import { signOut } from "next-auth/react";
 import type { ReactNode } from "react";
+import { ForgeLogins } from "@/forge/logins-section";
 import { GithubAccount } from "@/github/account-section";
 import { Column } from "@/shell/column";
 import { Failure } from "@/shell/failure";

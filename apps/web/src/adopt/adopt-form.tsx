@@ -59,7 +59,7 @@ export function AdoptForm({ project, words }: { project: string; words: ForgeWor
       />
       {open.data?.forge && (
         <OpenPulls
- words={words}
+          words={words}
           pulls={open.data.pulls}
           typed={source.value}
           onPick={(picked) => fields.set({ source: picked })}

@@ -2,9 +2,9 @@
 
 import { USUAL_WORDS } from "@lazy/core/forge/words";
 import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
-import type { ReactNode } from "react";
 import { SteeringPage } from "@/projects/steering-page";
 import { AdoptForm } from "./adopt-form";
 

@@ -1,10 +1,15 @@
-import type { ForgeWords } from "@lazy/core/forge/words";
 import type { AdoptableView } from "@lazy/core/forge/views";
+import type { ForgeWords } from "@lazy/core/forge/words";
 import type { ReactNode } from "react";
 
 const SHOWN = 50;
 
-type Props = { words: ForgeWords; pulls: AdoptableView["pulls"]; typed: string; onPick(source: string): void };
+type Props = {
+  words: ForgeWords;
+  pulls: AdoptableView["pulls"];
+  typed: string;
+  onPick(source: string): void;
+};
 
 /** The pull requests that are no tasks yet, narrowed by what is typed. */
 export function OpenPulls({ words, pulls, typed, onPick }: Props): ReactNode {
@@ -14,7 +19,9 @@ export function OpenPulls({ words, pulls, typed, onPick }: Props): ReactNode {
   // A choice leaves the others in view, so that the arrow keys can move on.
   const fitting = pulls.filter(
     ({ number, title, author, branch, url }) =>
-      picked || `${mark}${number} ${title} ${author} ${branch}`.toLowerCase().includes(wanted) || url === wanted,
+      picked ||
+      `${mark}${number} ${title} ${author} ${branch}`.toLowerCase().includes(wanted) ||
+      url === wanted,
   );
   const shown = fitting.filter((pull, at) => at < SHOWN || pull === picked);
   if (!shown.length)
@@ -37,7 +44,8 @@ export function OpenPulls({ words, pulls, typed, onPick }: Props): ReactNode {
             <span className="min-w-0">
               <span className="block truncate font-medium">{title}</span>
               <span className="block truncate text-faint text-xs">
-                {mark}{number} by {author} · {branch} → {target}
+                {mark}
+                {number} by {author} · {branch} → {target}
               </span>
             </span>
           </label>

@@ -11,7 +11,11 @@ import { FoldedSection, Section } from "@/ui/section";
 import { Segments } from "@/ui/segments";
 
 type Fields = { forge: string; token?: string; api_url?: string | undefined; new_secret?: boolean };
-type Props = { view: ConnectionView; mutation: { isPending: boolean; error: unknown }; onConnect(fields: Fields): void };
+type Props = {
+  view: ConnectionView;
+  mutation: { isPending: boolean; error: unknown };
+  onConnect(fields: Fields): void;
+};
 
 export function ConnectForm({ view, mutation, onConnect }: Props): ReactNode {
   const { connection: link, forges } = view;
@@ -38,7 +42,12 @@ export function ConnectForm({ view, mutation, onConnect }: Props): ReactNode {
           onChange={setChosen}
         />
       )}
-      <TextField label="Token" name="token" type="password" hint={forges.find(({ id }) => id === forge)?.advice.token} />
+      <TextField
+        label="Token"
+        name="token"
+        type="password"
+        hint={forges.find(({ id }) => id === forge)?.advice.token}
+      />
       <TextField
         label="API address"
         name="api_url"
@@ -55,7 +64,11 @@ export function ConnectForm({ view, mutation, onConnect }: Props): ReactNode {
       )}
       <Failure error={mutation.error} />
       <div className="flex flex-wrap gap-2">
-        <Button type="submit" tone={hasApp && forge === "github" ? undefined : "primary"} disabled={mutation.isPending}>
+        <Button
+          type="submit"
+          tone={hasApp && forge === "github" ? undefined : "primary"}
+          disabled={mutation.isPending}
+        >
           Connect with the token
         </Button>
         {Boolean(hasApp) && forge === "github" && (

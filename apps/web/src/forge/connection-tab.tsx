@@ -1,7 +1,7 @@
 "use client";
 
 import type { ConnectionView } from "@lazy/core/forge/views";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { type QueryFilters, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
@@ -19,7 +19,15 @@ import { Deliveries } from "./deliveries";
 
 type Link = NonNullable<ConnectionView["connection"]>;
 
-function Connected({ link, mayDisconnect, onChange }: { link: Link; mayDisconnect: boolean; onChange(): void }) {
+function Connected({
+  link,
+  mayDisconnect,
+  onChange,
+}: {
+  link: Link;
+  mayDisconnect: boolean;
+  onChange(): void;
+}) {
   const { project } = usePlace();
   const disconnect = useMutation(useTRPC().github.disconnect.mutationOptions({ onSuccess: onChange }));
   const { words, url, repository, by, writes_as, problem, will_not_work, your_login } = link;
@@ -64,7 +72,10 @@ export function ConnectionTab(): ReactNode {
   const trpc = useTRPC();
   const queries = useQueryClient();
   const query = useQuery(trpc.github.connection.queryOptions({ project }));
-  const filters = [trpc.github.connection.queryFilter({ project }), trpc.projects.get.queryFilter({ project })];
+  const filters: QueryFilters[] = [
+    trpc.github.connection.queryFilter({ project }),
+    trpc.projects.get.queryFilter({ project }),
+  ];
   useLiveProject(filters);
   const reread = () => Promise.all(filters.map((filter) => queries.invalidateQueries(filter)));
   const connect = useMutation(trpc.github.connect.mutationOptions({ onSuccess: reread }));
@@ -81,16 +92,27 @@ export function ConnectionTab(): ReactNode {
           >
             <div className="-mt-3 flex flex-col gap-3">
               {link ? (
-                <Connected link={link} mayDisconnect={can_administer} onChange={() => reread().then(connect.reset)} />
+                <Connected
+                  link={link}
+                  mayDisconnect={can_administer}
+                  onChange={() => reread().then(connect.reset)}
+                />
               ) : (
-                <Callout tone="info">This project is not connected.{!can_administer && " Ask an admin to connect it."}</Callout>
+                <Callout tone="info">
+                  This project is not connected.{!can_administer && " Ask an admin to connect it."}
+                </Callout>
               )}
             </div>
             {link && secret && (
-              <Section title="Add the webhook" about={`${advice?.webhook} Choose these events: ${webhook.events.join(", ")}.`}>
+              <Section
+                title="Add the webhook"
+                about={`${advice?.webhook} Choose these events: ${webhook.events.join(", ")}.`}
+              >
                 <CopyBlock what="payload URL" text={webhook.url} />
                 <CopyBlock what="webhook secret" text={secret} />
-                <p className="text-faint text-xs">The secret is shown only when you connect. Connecting again keeps it.</p>
+                <p className="text-faint text-xs">
+                  The secret is shown only when you connect. Connecting again keeps it.
+                </p>
               </Section>
             )}
             {can_administer && (link?.by !== "app" || link.problem || link.will_not_work.length > 0) && (

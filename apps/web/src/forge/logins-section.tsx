@@ -15,7 +15,9 @@ function Login({ api_url, forge, advice, login }: LoginView) {
   const queries = useQueryClient();
   const [isLinking, setLinking] = useState(false);
   const onSettled = () => queries.invalidateQueries(trpc.account.logins.queryFilter());
-  const link = useMutation(trpc.account.linkLogin.mutationOptions({ onSettled, onSuccess: () => setLinking(false) }));
+  const link = useMutation(
+    trpc.account.linkLogin.mutationOptions({ onSettled, onSuccess: () => setLinking(false) }),
+  );
   const unlink = useMutation(trpc.account.unlinkLogin.mutationOptions({ onSettled }));
   const { host } = new URL(api_url);
   const place = forge ? `${forge} at ${host}` : host;
@@ -64,7 +66,10 @@ export function ForgeLogins(): ReactNode {
   const logins = useQuery(useTRPC().account.logins.queryOptions()).data;
   if (!logins?.length) return null;
   return (
-    <Section title="Forge logins" about="A linked login makes your @lazy on that forge count as your own request.">
+    <Section
+      title="Forge logins"
+      about="A linked login makes your @lazy on that forge count as your own request."
+    >
       <ul className="rows">
         {logins.map((login) => (
           <Login key={login.api_url} {...login} />

@@ -1,6 +1,6 @@
-import { pullHeading } from "@lazy/core/forge/words";
 import type { CheckState } from "@lazy/core/forge/facts";
 import type { PullCommentView, PullState } from "@lazy/core/forge/views";
+import { pullHeading } from "@lazy/core/forge/words";
 import { CircleCheck, CircleMinus, CircleX, Clock } from "lucide-react";
 import type { ReactNode } from "react";
 import { useOpenTask } from "@/tasks/open-task";
@@ -64,7 +64,12 @@ export function PullSection(): ReactNode {
       aside={
         <div className="flex items-center gap-2 text-xs">
           <Badge>{state === "open" && pull.mergeability === "draft" ? "Draft" : STATES[state]}</Badge>
-          {url && <ExternalLink href={url}>{forge.mark}{number} on {forge.name}</ExternalLink>}
+          {url && (
+            <ExternalLink href={url}>
+              {forge.mark}
+              {number} on {forge.name}
+            </ExternalLink>
+          )}
         </div>
       }
     >

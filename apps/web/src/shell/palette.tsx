@@ -25,7 +25,9 @@ function usePlaces(): { name: string; href: string }[] {
     ...projects.flatMap(({ name, can_steer, forge }) => [
       ...(can_steer ? [{ name: `New task in ${name}`, href: `/${name}/new` }] : []),
       ...(can_steer ? [{ name: `Import tasks into ${name}`, href: `/${name}/import` }] : []),
-      ...(can_steer ? [{ name: `Adopt a ${(forge ?? USUAL_WORDS).pull} or branch in ${name}`, href: `/${name}/adopt` }] : []),
+      ...(can_steer
+        ? [{ name: `Adopt a ${(forge ?? USUAL_WORDS).pull} or branch in ${name}`, href: `/${name}/adopt` }]
+        : []),
       { name: `Clusters of ${name}`, href: `/${name}/clusters` },
       { name: `Schedules of ${name}`, href: `/${name}/schedules` },
       { name: `Settings of ${name}`, href: `/${name}/settings` },

@@ -47,7 +47,10 @@ export function TaskHeader(): ReactNode {
           {task.pull_request?.url && (
             <p className="flex shrink-0 items-center gap-1.5 text-faint text-xs max-sm:hidden">
               <GitPullRequest />
-              <ExternalLink href={task.pull_request.url}>{task.pull_request.forge.mark}{task.pull_request.number}</ExternalLink>
+              <ExternalLink href={task.pull_request.url}>
+                {task.pull_request.forge.mark}
+                {task.pull_request.number}
+              </ExternalLink>
             </p>
           )}
           {task.usage.requests > 0 && !task.scripted && (

@@ -1,8 +1,8 @@
-import { type ForgeWords, pullHeading, USUAL_WORDS } from "./words";
 import { LazyError } from "../errors";
 import type { Account, ForgeComment } from "./facts";
 import { addressesLazy } from "./outside-text";
 import type { AdoptionView, PullView } from "./views";
+import { type ForgeWords, pullHeading, USUAL_WORDS } from "./words";
 
 /** `branches` are the names that the text may stand for, the likeliest first. */
 export type Wanted = { number: number } | { branches: string[] };
@@ -66,8 +66,7 @@ export function settledComments(
   return settled;
 }
 
-export function describeAdoption({
- pull, mark, branch, from }: AdoptionView): string {
+export function describeAdoption({ pull, mark, branch, from }: AdoptionView): string {
   return `${pull ? `${mark}${pull} (${branch})` : branch} from ${from}`;
 }
 

@@ -111,4 +111,3 @@ export type LoginView = {
   advice: string | null;
   login: string | null;
 };
-

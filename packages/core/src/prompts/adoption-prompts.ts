@@ -1,6 +1,6 @@
-import type { ForgeWords } from "../forge/words";
 import type { Pull } from "../forge/facts";
 import { fenced, visibleText } from "../forge/outside-text";
+import type { ForgeWords } from "../forge/words";
 import { clip } from "../text/harmless";
 import { joinSections } from "./briefing";
 import { ISSUE_CHARS, outside } from "./forge-prompts";

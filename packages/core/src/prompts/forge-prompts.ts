@@ -1,7 +1,7 @@
-import type { ForgeWords } from "../forge/words";
 import { LOG_TAIL_LINES, logTail } from "../forge/checks";
 import type { CheckFailure, ForgeComment } from "../forge/facts";
 import { fenced, visibleText } from "../forge/outside-text";
+import type { ForgeWords } from "../forge/words";
 import { clip, harmless, oneLine } from "../text/harmless";
 import { joinSections } from "./briefing";
 

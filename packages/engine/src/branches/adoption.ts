@@ -1,6 +1,6 @@
-import { USUAL_WORDS } from "@lazy/core/forge/words";
 import { keyOf } from "@lazy/core/accept/protected-files";
 import type { AdoptionView } from "@lazy/core/forge/views";
+import { USUAL_WORDS } from "@lazy/core/forge/words";
 import type { Settings } from "@lazy/core/settings/schema";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
 import { oneLine } from "@lazy/core/text/harmless";

@@ -55,7 +55,7 @@ export const gitea: ForgeKind = {
   ],
   // Gitea may be served under a path, which then comes before the owner.
   locate({ site, path }, apiUrl) {
-    const [, root = "", repository] = /^(?:(.*)\/)?([\w.-]+\/[\w.-]+)$/.exec(path) ?? [];
+    const [, root = "", repository] = /^(?:(.*)\/)?(\w[\w.-]*\/(?!\.\.?$)[\w.-]+)$/.exec(path) ?? [];
     const home = apiUrl?.replace(/\/api(\/v1)?$/, "") ?? (root ? `${site}/${root}` : site);
     return repository ? { repository, apiUrl: `${home}/api/v1` } : null;
   },

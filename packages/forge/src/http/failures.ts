@@ -64,7 +64,9 @@ function toLazyError(forgeName: string, error: unknown): unknown {
   const next = [401, 403, 404].includes(status)
     ? " Check that Lazy still has access to the repository, or connect the project again."
     : "";
-  return new LazyError("forge_refused", `${forgeName} answered ${status}: ${errorMessage(error)}${next}`);
+  return new LazyError("forge_refused", `${forgeName} answered ${status}: ${errorMessage(error)}${next}`, {
+    forge_status: status,
+  });
 }
 
 /** Runs calls to a forge and maps their errors. A malformed response, such as a proxy's error page, is an outage. */

@@ -1,5 +1,5 @@
-import { pullRef } from "@lazy/core/forge/words";
 import { LazyError } from "@lazy/core/errors";
+import { pullRef } from "@lazy/core/forge/words";
 import { LIMITS } from "@lazy/core/limits";
 import { chooseAgent } from "@lazy/core/settings/choose-agent";
 import { codeSchema } from "@lazy/core/tasks/codes";

@@ -1,10 +1,10 @@
-import { type ForgeWords, pullRef } from "@lazy/core/forge/words";
-import { wordsOf } from "@lazy/forge/forges";
 import { LazyError } from "@lazy/core/errors";
 import { readWanted, type Wanted } from "@lazy/core/forge/adoption";
 import type { Pull } from "@lazy/core/forge/facts";
+import { type ForgeWords, pullRef } from "@lazy/core/forge/words";
 import type { ForgeLink, Project } from "@lazy/db/client";
 import type { Forge } from "@lazy/forge/forge";
+import { wordsOf } from "@lazy/forge/forges";
 import { assertNotTakenElsewhere } from "../../branches/neighbours";
 import type { OpenOrigin } from "../../branches/origin/origin";
 import { refreshProject } from "../../branches/origin/refresh-project";
@@ -71,7 +71,10 @@ async function findOnOrigin(
   const pull = named ?? (await readAdoptable(linked.forge, number));
   return {
     ...work,
-    pull: { ...(await withSettledComments(linked.forge, linked.link, pull)), forge: wordsOf(linked.link.forge) },
+    pull: {
+      ...(await withSettledComments(linked.forge, linked.link, pull)),
+      forge: wordsOf(linked.link.forge),
+    },
   };
 }
 

@@ -1,7 +1,7 @@
-import { pullRef } from "@lazy/core/forge/words";
 import { keyOf } from "@lazy/core/accept/protected-files";
 import { LazyError } from "@lazy/core/errors";
 import { visibleText } from "@lazy/core/forge/outside-text";
+import { pullRef } from "@lazy/core/forge/words";
 import { LIMITS } from "@lazy/core/limits";
 import { adoptedBranchPrompt, adoptedPullPrompt } from "@lazy/core/prompts/adoption-prompts";
 import { clip, oneLine } from "@lazy/core/text/harmless";

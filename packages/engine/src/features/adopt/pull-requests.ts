@@ -89,7 +89,10 @@ export async function adoptForRequest(
     const { task_id: taskId } = await adoptWork(engine, personOf(member, null), input);
     const data = { projectId: link.projectId, key, taskId };
     await engine.db.issueRequest.createMany({ data, skipDuplicates: true });
-    return { outcome: `Adopted ${reading.forge.mark}${number} as ${(await readTask(engine.db, taskId)).code}.`, answer: null };
+    return {
+      outcome: `Adopted ${reading.forge.mark}${number} as ${(await readTask(engine.db, taskId)).code}.`,
+      answer: null,
+    };
   } catch (error) {
     if (!isLazyError(error) || isTransient(error)) throw error;
     if (error.details.reasons?.some(({ code }) => code === TAKEN_ELSEWHERE))

@@ -1,4 +1,3 @@
-import { examineForge } from "./examine-forge";
 import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { factsPrompt } from "@lazy/core/prompts/facts-prompt";
@@ -23,6 +22,7 @@ import type { Engine } from "../../kernel/engine";
 import { repoOf } from "../../kernel/places";
 import { noticesOf, settingsOf } from "../../kernel/settings-of";
 import { checkHealth } from "../install/check-health";
+import { examineForge } from "./examine-forge";
 import { examineInstall } from "./examine-install";
 import { examineLfs } from "./examine-lfs";
 import { examineMcpServers } from "./examine-mcp-servers";

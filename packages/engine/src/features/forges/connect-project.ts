@@ -1,5 +1,5 @@
-import type { ConnectionView } from "@lazy/core/forge/views";
 import { LazyError } from "@lazy/core/errors";
+import type { ConnectionView } from "@lazy/core/forge/views";
 import { LIMITS } from "@lazy/core/limits";
 import { secretInput } from "@lazy/core/text/inputs";
 import type { ForgeLink, Project } from "@lazy/db/client";

@@ -1,11 +1,12 @@
+import { isLazyError, LazyError } from "@lazy/core/errors";
 import type { ForgeLink, Project } from "@lazy/db/client";
-import { forgeKind } from "@lazy/forge/forges";
-import { openForge, siteOf } from "../../connections/open-forge";
+import { openForge } from "../../connections/open-forge";
 import type { Person } from "../../kernel/access/caller";
 import type { Engine } from "../../kernel/engine";
 import { newToken } from "../../kernel/secrets";
 import type { NewLink } from "./links";
 import { locateRepository } from "./locate-repository";
+import { ownerOfToken } from "./token-owner";
 
 export type TokenRequest = {
   forge: string;
@@ -36,9 +37,15 @@ export async function linkByToken(
     setByOperator: caller.isOperator || (isSameApi && kept.setByOperator),
     sealedToken: engine.secrets.seal(token, teamId),
   };
+  const { login: writesAs } = await ownerOfToken(engine, access, token, "token");
   const opened = await openForge(engine, access);
-  const { id: repositoryId, webUrl } = await opened.repository();
-  const { login: writesAs } = await forgeKind(forge).ownerOfToken(siteOf(engine, access), token);
+  const { id: repositoryId, webUrl } = await opened.repository().catch((error: unknown) => {
+    if (!isLazyError(error, "forge_refused") || error.details.forge_status !== 404) throw error;
+    throw new LazyError(
+      "forge_refused",
+      `${opened.name} shows no repository ${repository} to this token of ${writesAs}. Give it access, or check the origin's address.`,
+    );
+  });
   const secret = isSameApi && !newSecret ? kept.sealedWebhookSecret : null;
   return {
     ...{ ...access, repositoryId, webUrl, writesAs },

@@ -1,15 +1,15 @@
+import { LazyError } from "@lazy/core/errors";
 import type { LoginView } from "@lazy/core/forge/views";
-import { isLazyError, LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { lineInput, secretInput } from "@lazy/core/text/inputs";
 import type { ForgeLink } from "@lazy/db/client";
 import { forgeKind } from "@lazy/forge/forges";
 import { z } from "zod";
 import { linkIdentity } from "../../connections/identities";
-import { siteOf } from "../../connections/open-forge";
 import type { Person } from "../../kernel/access/caller";
 import { visibleProjects } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
+import { ownerOfToken } from "./token-owner";
 
 // A member's login on each forge. It makes their @lazy there their own request.
 
@@ -55,15 +55,7 @@ export async function linkLogin(
   const link = (await forgesOf(engine, caller)).find(({ apiUrl }) => apiUrl === api_url);
   if (!link)
     throw new LazyError("not_found", "None of your projects is connected to that forge. Connect one first.");
-  const { ownerOfToken, words, advice } = forgeKind(link.forge);
-  const {
-    id: subject,
-    login,
-    isBot,
-  } = await ownerOfToken(siteOf(engine, link), token).catch((error: unknown) => {
-    if (!isLazyError(error, "forge_refused")) throw error;
-    throw new LazyError("forge_refused", `${words.name} does not take this token. ${advice.login}`);
-  });
+  const { id: subject, login, isBot } = await ownerOfToken(engine, link, token, "login");
   if (isBot) throw new LazyError("invalid", `This is the token of a bot, ${login}. Give one of your own.`);
   if (await linkIdentity(engine, caller.userId, { issuer: api_url, subject, login })) return { login };
   throw new LazyError("taken", `${login} is linked to another account here. Unlink it there first.`);

@@ -57,8 +57,7 @@ async function editNote(
 }
 
 export function whyNotEditable(note: TurnInput, by: By): LazyError | null {
-  if (isFromForge(note))
-    return new LazyError("forbidden", "This note is from the forge. Edit it there.");
+  if (isFromForge(note)) return new LazyError("forbidden", "This note is from the forge. Edit it there.");
   if (note.userId !== by.userId || (by.actor !== "human" && note.author !== by.author))
     return new LazyError("forbidden", `This note is from ${note.author}. Add one of your own.`);
   return note.handedInTurn !== null

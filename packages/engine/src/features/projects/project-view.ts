@@ -1,9 +1,9 @@
-import type { ForgeWords } from "@lazy/core/forge/words";
-import { wordsOf } from "@lazy/forge/forges";
 import { allows } from "@lazy/core/access/roles";
+import type { ForgeWords } from "@lazy/core/forge/words";
 import type { AgentProfile } from "@lazy/core/settings/agents";
 import { agentProfiles } from "@lazy/core/settings/choose-agent";
 import type { Settings } from "@lazy/core/settings/schema";
+import { wordsOf } from "@lazy/forge/forges";
 import type { ProjectScope } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { gitPath, projectName, projectUrl } from "../../kernel/places";

@@ -1,9 +1,9 @@
-import { wordsOf } from "@lazy/forge/forges";
 import { settledComments } from "@lazy/core/forge/adoption";
 import type { Pull } from "@lazy/core/forge/facts";
 import { hasSection } from "@lazy/core/forge/pull-text";
 import type { ForgeLink, Prisma, PullRequest } from "@lazy/db/client";
 import type { Forge } from "@lazy/forge/forge";
+import { wordsOf } from "@lazy/forge/forges";
 import { adoptionOf } from "../../branches/adoption";
 import { SYSTEM } from "../../kernel/access/by";
 import type { Change } from "../../kernel/change";
@@ -50,7 +50,9 @@ export async function markOpen(
     skipDuplicates: true,
   });
   const adoption = task.branch?.adoptedName && !hasSection(pull.body) && adoptionOf(task);
-  const branch = adoption ? { adoption: { ...adoption, pull: number, mark: wordsOf(forge).mark, from: pull.author.login } } : null;
+  const branch = adoption
+    ? { adoption: { ...adoption, pull: number, mark: wordsOf(forge).mark, from: pull.author.login } }
+    : null;
   await changeTask(change, task, { kind: "pull_opened", by: SYSTEM }, { pullState: "open", branch });
   return tx.pullRequest.update({ where: { id }, data: { number, state: "open", url } });
 }

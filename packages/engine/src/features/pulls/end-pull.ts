@@ -63,7 +63,8 @@ export async function releasePull(context: OpenPullContext): Promise<void> {
   await withLockedTask(context, (change, task) => endPull(change, task, "released"));
 }
 
-const nameOf = ({ forge, pull }: OpenPullContext): string => `${pullHeading(forge)} ${pullRef(forge, pull.number)}`;
+const nameOf = ({ forge, pull }: OpenPullContext): string =>
+  `${pullHeading(forge)} ${pullRef(forge, pull.number)}`;
 
 async function abandon(context: OpenPullContext): Promise<void> {
   const reason = `${nameOf(context)} was closed on ${context.forge.name}.`;

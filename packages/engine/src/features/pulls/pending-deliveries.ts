@@ -1,6 +1,6 @@
-import { wordsOfProject } from "../../connections/forge-words";
-import { wordsOf } from "@lazy/forge/forges";
 import type { Delivery } from "@lazy/db/client";
+import { wordsOf } from "@lazy/forge/forges";
+import { wordsOfProject } from "../../connections/forge-words";
 import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
 import type { Task } from "../../kernel/task";
@@ -57,7 +57,9 @@ export async function explainDeliveries(
     : "Kept for the next unblock, because daemon.auto_react_comments is off.";
   await recordOutcomes(engine, deliveries, ({ comment }) => {
     if (!comment)
-      return [...new Set(did)].join(" ") || `Read the ${wordsOf(row.forge).pull} again. There was nothing to do.`;
+      return (
+        [...new Set(did)].join(" ") || `Read the ${wordsOf(row.forge).pull} again. There was nothing to do.`
+      );
     const found = comments.find(({ key }) => key === comment);
     return found
       ? (found.ignored ?? passedOn)

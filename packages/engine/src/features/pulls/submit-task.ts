@@ -69,7 +69,7 @@ export async function submitTask(
     read: () => engine.db.pullRequest.findUniqueOrThrow({ where: { id: pull.id } }),
     isDone: ({ answered, retryAt }) => answered >= pull.asked || retryAt !== null,
   });
-  if (row.state === "refused") throw new LazyError("forge_refused", row.problem ?? "GitHub refused it.");
+  if (row.state === "refused") throw new LazyError("forge_refused", row.problem ?? "The forge refused it.");
   return { task_id };
 }
 

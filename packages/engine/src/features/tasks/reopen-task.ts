@@ -1,4 +1,3 @@
-import { wordsOfProject } from "../../connections/forge-words";
 import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import type { z } from "zod";
@@ -8,6 +7,7 @@ import { branchOf, rebased } from "../../branches/branch-of";
 import type { Measured } from "../../branches/measure-branch";
 import { measureBranch } from "../../branches/measure-branch";
 import { claimBranch } from "../../branches/neighbours";
+import { wordsOfProject } from "../../connections/forge-words";
 import { actOn, type Receipt } from "../../kernel/access/act";
 import type { Steerer } from "../../kernel/access/caller";
 import { findTask, type TaskScope, type taskInput } from "../../kernel/access/scope";

@@ -1,4 +1,3 @@
-import { wordsOfProject } from "../../connections/forge-words";
 import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { assertNesting, assertNoCycle, assertOpenParent } from "@lazy/core/tasks/tree";
@@ -6,6 +5,7 @@ import type { z } from "zod";
 import { isAdopted } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
 import { publishBranch } from "../../branches/task-refs";
+import { wordsOfProject } from "../../connections/forge-words";
 import { actOn, type Receipt } from "../../kernel/access/act";
 import type { Person } from "../../kernel/access/caller";
 import { findTask, taskInput } from "../../kernel/access/scope";

@@ -1,0 +1,189 @@
+// @module-tag long
+import { refusalOf } from "@lazy/testkit/api-client";
+import { committing } from "@lazy/testkit/engine-bench";
+import { runJob, workflow } from "@lazy/testkit/forges/gitea-actions";
+import { onEachForge } from "@lazy/testkit/forges/on-each-forge";
+import { expect, test } from "vitest";
+
+// Where a real Gitea does not do as GitHub does.
+
+onEachForge(
+  (hub) => {
+    const admin = (...call) => hub.forge.gitea.api(...call);
+
+    test("someone who writes through a team counts, and one whose team only triages or reads does not", async () => {
+      const { repo, project, open } = await hub.connected();
+      const addTeam = async (name: string, login: string, units_map: object) => {
+        await hub.forge.addUser(login);
+        const { id } = await admin("POST", "/orgs/acme/teams", { name, permission: "read", units_map });
+        await admin("PUT", `/teams/${id}/repos/${repo.name}`);
+        await admin("PUT", `/teams/${id}/members/${login}`);
+        return id;
+      };
+      const writers = async (...logins: string[]) => {
+        const forge = await open();
+        const found = [];
+        for (const login of logins) {
+          const { id } = await admin("GET", `/users/${login}`);
+          if (await forge.mayWrite({ id: String(id), login, isBot: false })) found.push(login);
+        }
+        return found;
+      };
+      const lacks = async () =>
+        (await hub.server.api.github.connect.mutate({ project, token: hub.token })).connection.will_not_work;
+
+      const teams = [await addTeam("devs", "dev", { "repo.code": "write", "repo.pulls": "write" })];
+      expect([await writers("ana", "dev", "eve"), await lacks()]).toEqual([["ana", "dev"], []]);
+
+      teams.push(await addTeam("triage", "triager", { "repo.code": "read", "repo.issues": "write" }));
+      teams.push(await addTeam("viewers", "viewer", { "repo.code": "read", "repo.pulls": "read" }));
+      expect(await writers("triager", "viewer", "eve")).toEqual([]);
+      expect(await lacks()).toEqual([expect.stringContaining("Add the token's account to")]);
+
+      for (const id of teams) await admin("PUT", `/teams/${id}/members/lazy`);
+      expect([await writers("ana", "dev", "triager", "viewer", "eve"), await lacks()]).toEqual([
+        ["ana", "dev"],
+        [],
+      ]);
+    });
+
+    test("a failed job of Actions comes with its log and its page, and a cancelled one starts nothing", async () => {
+      const { repo, project, name, show } = await hub.connected("", workflow("test"));
+      await hub.bench.start(project, committing({ "work.txt": "one\n" }), { code: "work" });
+      await hub.through(hub.server.api.tasks.submit.mutate(name));
+      const end = async (result, log) => {
+        await runJob(hub.forge.gitea, repo.name, { commit: (await show()).head, result, log });
+        await hub.react();
+        return show();
+      };
+      expect(await end("CANCELLED", "")).toMatchObject({
+        turns: [{}],
+        pull_request: { checks: [{ state: "skipped" }] },
+      });
+
+      await hub.server.api.tasks.resume.mutate(name);
+      await hub.turn(committing({ "work.txt": "two\n" }));
+      const { checks } = (await end("FAILURE", "\x1b[31mexpected 3\x1b[0m")).pull_request;
+      expect(checks).toEqual([
+        {
+          name: "CI / test (push)",
+          state: "failed",
+          url: expect.stringContaining(`${hub.forge.url}/${repo.name}/actions/runs/`),
+        },
+      ]);
+      expect(await hub.turn()).toMatch(/Check: CI \/ test \(push\).*\nexpected 3\n/s);
+    });
+
+    test("with an administrator's token no unsent review is read, and a reply does not send the owner's own", async () => {
+      const { repo, project, number, pull } = await hub.submitted();
+      await hub.server.api.github.connect.mutate({ project, token: hub.forge.gitea.token });
+      const unsent = (body) => ({
+        event: "PENDING",
+        body,
+        comments: [{ path: "work.txt", new_position: 2, body }],
+      });
+      await admin("POST", `/repos/${repo.name}/pulls/${number}/reviews`, unsent("The owner's draft."));
+      await hub.forge.callAs(
+        "ana",
+        "POST",
+        `/repos/${repo.name}/pulls/${number}/reviews`,
+        unsent("Ana's draft."),
+      );
+      await repo.review("ben", number, { lines: [{ path: "work.txt", line: 1, body: "Why?" }] });
+      await hub.react();
+      const prompt = await hub.turn();
+      expect([prompt.includes("Why?"), prompt.includes("draft")]).toEqual([true, false]);
+      const bodies = (await repo.comments(pull)).map(({ body }) => body).join("\n");
+      expect([bodies.includes("lazy:answer"), bodies.includes("draft")]).toEqual([true, false]);
+    });
+
+    test("a label of the organisation, or with a comma, imports only its own issues", async () => {
+      const { repo, project } = await hub.connected();
+      await admin("POST", "/orgs/acme/labels", { name: "shared", color: "#888888" });
+      const shared = await repo.openIssue("ben", { title: "Shared", body: "" });
+      await admin("POST", `/repos/${repo.name}/issues/${shared}/labels`, { labels: ["shared"] });
+      await repo.openIssue("ben", { title: "Comma", body: "", labels: ["small, ready"] });
+      await repo.openIssue("ben", { title: "Small", body: "", labels: ["small"] });
+      const goals = async (issues) =>
+        (await hub.server.api.imports.preview.mutate({ project, issues })).rows.map(({ goal }) => goal);
+      expect([await goals("shared"), await goals("small, ready")]).toEqual([["Shared"], ["Comma"]]);
+    });
+
+    test("an accept names the approval that is missing, and then lands by the only style that is allowed", async () => {
+      const { repo, name, number, show } = await hub.submitted();
+      const styles = {
+        allow_squash_merge: false,
+        allow_merge_commits: false,
+        allow_rebase: false,
+        allow_rebase_explicit: false,
+      };
+      await admin("PATCH", `/repos/${repo.name}`, {
+        has_pull_requests: true,
+        ...styles,
+        default_merge_style: "fast-forward-only",
+      });
+      await admin("POST", `/repos/${repo.name}/branch_protections`, {
+        rule_name: "ma*",
+        required_approvals: 1,
+      });
+      const { tasks } = hub.server.api;
+      const accept = () =>
+        hub.through(
+          tasks.accept.mutate(name).then(({ id }) => tasks.awaitAccept.query({ ...name, accept_id: id })),
+        );
+      expect((await refusalOf(accept())).message).toContain("requires an approving review");
+      await hub.forge.callAs("ana", "POST", `/repos/${repo.name}/pulls/${number}/reviews`, {
+        event: "APPROVED",
+      });
+      await hub.react();
+      await accept();
+      expect(await repo.git("rev-parse", "main")).toBe((await show()).head);
+    });
+
+    test("each mistake in connecting has its own sentence, and stores nothing", async () => {
+      const { repo, project } = await hub.addProject();
+      await hub.forge.addUser("stranger");
+      const connect = async (fields) =>
+        (
+          await refusalOf(
+            hub.server.api.github.connect.mutate({ project, forge: "gitea", token: hub.token, ...fields }),
+          )
+        ).message;
+      const scoped = (...scopes) => hub.forge.tokenFor("lazy", { scopes });
+      expect(await connect({ token: "wrong" })).toContain("mistyped, expired or revoked");
+      expect(await connect({ token: await scoped("write:repository") })).toContain("read for user");
+      expect(await connect({ token: await hub.forge.tokenFor("stranger") })).toContain(
+        `no repository ${repo.name} to this token of stranger`,
+      );
+      expect(await connect({ forge: "github" })).toContain("No GitHub answers at");
+      expect(await connect({ forge: "bitbucket" })).toMatch(/choose one of.*gitea/);
+      expect(await connect({ token: undefined })).toContain("Gitea is connected with a token");
+      expect((await hub.server.api.github.connection.query({ project })).connection).toBeNull();
+    });
+
+    test("a webhook that sends a form is verified too", async () => {
+      const { repo, project, connection } = await hub.addProject().then(async (place) => ({
+        ...place,
+        connection: await hub.server.api.github.connect.mutate({
+          project: place.project,
+          forge: "gitea",
+          token: hub.token,
+        }),
+      }));
+      const url = `${hub.forge.url}/relay?${new URLSearchParams({ to: connection.webhook.url })}`;
+      const config = { url, content_type: "form", secret: connection.webhook_secret };
+      await admin("POST", `/repos/${repo.name}/hooks`, {
+        type: "gitea",
+        active: true,
+        events: ["issues"],
+        config,
+      });
+      await repo.openIssue("ben", { title: "A & B = 100%", body: "" });
+      await hub.react();
+      expect((await hub.server.api.github.connection.query({ project })).deliveries).toMatchObject([
+        { event: "issues.opened" },
+      ]);
+    });
+  },
+  ["gitea"],
+);
