@@ -55,5 +55,5 @@ export async function mayWrite(client: Client, { id, login }: Account): Promise<
 
 /** Whether `mayWrite` knows every writer. */
 export async function seesAllWriters(client: Client): Promise<boolean> {
-  return (await listMixedTeams(client))?.every(({ writes, members }) => writes || members) ?? true;
+  return (await listMixedTeams(client))?.every(({ members }) => members) ?? true;
 }
