@@ -27,6 +27,7 @@ async function setUp(scratch: string, pollMs: number) {
   const api = apiClient(install.url, install.token);
   await api.teams.setModelKey.mutate({ team: "default", key: KEY, endpoint: model.url });
   const repo = await forge.addRepository({ "lazy.toml": '[review]\nmode = "off"\n', ...workflow("test") });
+  await forge.addTeam(repo.name, "lazy", { permission: "admin" });
   await repo.protect("main", ["lazy/accept"]);
   for (const thing of THINGS)
     await repo.openIssue("eve", { title: `Add ${thing}`, body: "Please.", labels: ["ready"] });

@@ -88,7 +88,8 @@ export function ConnectForm({ view, mutation, onConnect }: Props): ReactNode {
         {form}
       </Section>
     );
-  const isWanted = Boolean(link.problem || mutation.error) || mutation.isPending || link.will_not_work.length > 0;
+  const isWanted =
+    Boolean(link.problem || mutation.error) || mutation.isPending || link.will_not_work.length > 0;
   return (
     <FoldedSection title="Connect again" gist="With a new token" isOpen={isWanted}>
       {form}

@@ -73,11 +73,15 @@ export function checkCalls(
     async readFailure(commit, { name, url }) {
       const status = (await latestStatuses(client, commit)).find(({ context }) => context === name);
       const page = url ? new URL(url).pathname : "";
+      const isJob = /\/actions\/runs\/\d+\/jobs\/\d+$/.test(page);
       // A log may have expired, and Forgejo and older versions have no route for it.
-      const log = /\/actions\/runs\/\d+\/jobs\/\d+$/.test(page)
-        ? await jobLog(commit, page).catch(fallbackOn([404], ""))
+      const log = isJob
+        ? await jobLog(commit, page)
+            .catch(fallbackOn([404], ""))
+            .catch(fallbackOn([403], null))
         : "";
-      return { name, summary: status?.description ?? "", annotations: [], log };
+      const summary = [status?.description, log === null && "Lazy's account may not read its log."];
+      return { name, summary: summary.filter(Boolean).join("\n"), annotations: [], log: log ?? "" };
     },
 
     async setGate(sha, { state, description, url }) {

@@ -1,4 +1,4 @@
-import { GATE_NAME } from "@lazy/core/forge/facts";
+import { GATE_NAME, type Requirement } from "@lazy/core/forge/facts";
 import { z } from "zod";
 import { fallbackOn } from "../http/failures";
 import { line } from "../http/shapes";
@@ -49,7 +49,7 @@ export async function requiresGate(client: Client, branch: string): Promise<bool
 export async function unmetRules(
   client: Client,
   pull: { number: number; head: string; target: string },
-): Promise<{ checks: string[]; approvals: number }> {
+): Promise<Requirement[]> {
   const rules = await readBranch(client, pull.target);
   // Patterns with more than `*` are left to Gitea.
   const patterns = (rules?.requiredChecks ?? []).filter((pattern) => !/[?[{\\]/.test(pattern));
@@ -63,5 +63,8 @@ export async function unmetRules(
   const given = reviews.filter(
     ({ state, official, dismissed }) => state === "APPROVED" && official && !dismissed,
   );
-  return { checks, approvals: Math.max(wanted - given.length, 0) };
+  return [
+    ...checks.map((name) => ({ kind: "check", name }) as const),
+    ...(given.length < wanted ? [{ kind: "review" } as const] : []),
+  ];
 }

@@ -1,5 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
-import type { ListedPull, Mergeability, Pull } from "@lazy/core/forge/facts";
+import { GATE_NAME, type ListedPull, type Pull } from "@lazy/core/forge/facts";
 import { z } from "zod";
 import type { Forge, Merge, MergeMethod } from "../forge";
 import { errorMessage, statusOf } from "../http/failures";
@@ -73,12 +73,13 @@ export function pullCalls(client: Client): Calls {
     (await list(pullShape, "GET {repo}/pulls", { state: "open" })).map(listedPull);
   const find = (index: number) => read(pullShape, "GET {repo}/pulls/{index}", { index });
 
-  async function mergeabilityOf(pull: Found): Promise<Mergeability> {
-    if (pull.draft) return "draft";
+  async function mergeabilityOf(pull: Found): Promise<Pick<Pull, "mergeability" | "unmet">> {
+    if (pull.draft) return { mergeability: "draft" };
     // False means a conflict or a check that is under way. Lazy finds a conflict by its own merge.
-    if (pull.state !== "open" || !pull.mergeable) return "unknown";
-    const { checks, approvals } = await unmetRules(client, listedPull(pull));
-    return checks.length || approvals ? "blocked" : "ready";
+    if (pull.state !== "open" || !pull.mergeable) return { mergeability: "unknown" };
+    const all = await unmetRules(client, listedPull(pull));
+    const unmet = all.filter((rule) => rule.kind !== "check" || rule.name !== GATE_NAME);
+    return { mergeability: all.length ? "blocked" : "ready", unmet };
   }
 
   return {
@@ -100,7 +101,7 @@ export function pullCalls(client: Client): Calls {
         state: pull.merged ? "merged" : pull.state,
         body: pull.body,
         targetHead: pull.base.sha,
-        mergeability: await mergeabilityOf(pull),
+        ...(await mergeabilityOf(pull)),
         merged: pull.merged
           ? { commit: pull.merge_commit_sha ?? null, by: pull.merged_by.id ? pull.merged_by : null }
           : null,

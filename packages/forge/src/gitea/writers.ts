@@ -14,11 +14,12 @@ const teamShape = z
   .object({ id, permission: z.string(), units_map: z.record(z.string(), z.string()).nullish() })
   .transform(({ id, permission, units_map }) => ({
     id,
+    isOwners: permission === "owner",
     writes: isWrite(units_map?.["repo.code"] ?? permission),
   }));
 
 /** `members` is null where the token may not see them. */
-type Team = { writes: boolean; members: Account[] | null };
+type Team = { isOwners: boolean; writes: boolean; members: Account[] | null };
 
 /** Null if every assignee may write, because no lesser team has the repository. */
 async function listMixedTeams({ read, list }: Client): Promise<Team[] | null> {
@@ -26,11 +27,11 @@ async function listMixedTeams({ read, list }: Client): Promise<Team[] | null> {
   const found = await read(z.array(teamShape), "GET {repo}/teams").catch(fallbackOn([405], []));
   if (found.every(({ writes }) => writes)) return null;
   const teams: Team[] = [];
-  for (const { id, writes } of found) {
+  for (const { id, ...team } of found) {
     const members = await list(account, "GET /teams/{id}/members", { id }).catch(
       fallbackOn([403, 404], null),
     );
-    teams.push({ writes, members });
+    teams.push({ ...team, members });
   }
   return teams;
 }
@@ -53,7 +54,7 @@ export async function mayWrite(client: Client, { id, login }: Account): Promise<
   return isWrite(own?.permission);
 }
 
-/** Whether `mayWrite` knows every writer. */
+/** Whether `mayWrite` can place the members of each team. Only an owner sees the owners, and they need no other team. */
 export async function seesAllWriters(client: Client): Promise<boolean> {
-  return (await listMixedTeams(client))?.every(({ members }) => members) ?? true;
+  return (await listMixedTeams(client))?.every(({ isOwners, members }) => isOwners || members) ?? true;
 }

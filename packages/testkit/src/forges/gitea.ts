@@ -79,6 +79,18 @@ export async function startTestGitea(scratch: string) {
       return driveRepository(place, `acme/${own}`, files);
     },
 
+    /** Puts someone in a new team that has the repository. Gives the team's id. */
+    async addTeam(repository: string, login: string, team: object): Promise<number> {
+      const { id } = await gitea.api("POST", "/orgs/acme/teams", {
+        name: `team-${++count}`,
+        permission: "read",
+        ...team,
+      });
+      await gitea.api("PUT", `/teams/${id}/repos/${repository}`);
+      await gitea.api("PUT", `/teams/${id}/members/${login}`);
+      return id;
+    },
+
     async close() {
       front.close();
       await gitea.close();

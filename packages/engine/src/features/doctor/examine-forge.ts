@@ -13,7 +13,7 @@ export function examineForge(engine: Engine, link: ForgeLink): Promise<Omit<Find
     await engine.db.forgeLink.updateMany({ where: { projectId, sealedToken }, data: { missingPermissions } });
     const connected = `Connected to ${link.repository} on ${forge.name}, writing as ${link.writesAs}.`;
     return {
-      status: missingPermissions.length ? "warning" : "ok",
+      status: missingPermissions.some(({ isUntested }) => !isUntested) ? "warning" : "ok",
       message: [connected, ...missingPermissions.map((missing) => explainMissing(forge, missing))].join(" "),
     };
   });

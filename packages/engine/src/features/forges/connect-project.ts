@@ -61,6 +61,9 @@ export async function connectProject(
 
   await transact(engine, async (change) => {
     await lockProject(change, projectId);
+    // The token that git gets must go only to the origin that it was tested on.
+    if (!(await change.tx.project.count({ where: { id: projectId, origin: project.origin } })))
+      throw new LazyError("busy", "The project's origin has just been changed. Connect it again.");
     const current = await change.tx.forgeLink.findUnique({ where: { projectId } });
     if (current && !isSameRepository(current, link)) await requireNoPulls(change, current);
     await saveLink(change, projectId, { ...link, missingPermissions });

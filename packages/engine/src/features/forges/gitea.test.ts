@@ -13,12 +13,9 @@ onEachForge(
 
     test("someone who writes through a team counts, and one whose team only triages or reads does not", async () => {
       const { repo, project, open } = await hub.connected();
-      const addTeam = async (name: string, login: string, units_map: object) => {
+      const addTeam = async (login: string, units_map: object) => {
         await hub.forge.addUser(login);
-        const { id } = await admin("POST", "/orgs/acme/teams", { name, permission: "read", units_map });
-        await admin("PUT", `/teams/${id}/repos/${repo.name}`);
-        await admin("PUT", `/teams/${id}/members/${login}`);
-        return id;
+        return hub.forge.addTeam(repo.name, login, { units_map });
       };
       const writers = async (...logins: string[]) => {
         const forge = await open();
@@ -32,11 +29,11 @@ onEachForge(
       const lacks = async () =>
         (await hub.server.api.github.connect.mutate({ project, token: hub.token })).connection.will_not_work;
 
-      const teams = [await addTeam("devs", "dev", { "repo.code": "write", "repo.pulls": "write" })];
+      const teams = [await addTeam("dev", { "repo.code": "write", "repo.pulls": "write" })];
       expect([await writers("ana", "dev", "eve"), await lacks()]).toEqual([["ana", "dev"], []]);
 
-      teams.push(await addTeam("triage", "triager", { "repo.code": "read", "repo.issues": "write" }));
-      teams.push(await addTeam("viewers", "viewer", { "repo.code": "read", "repo.pulls": "read" }));
+      teams.push(await addTeam("triager", { "repo.code": "read", "repo.issues": "write" }));
+      teams.push(await addTeam("viewer", { "repo.code": "read", "repo.pulls": "read" }));
       expect(await writers("triager", "viewer", "eve")).toEqual([]);
       expect(await lacks()).toEqual([expect.stringContaining("Add the token's account to")]);
 
@@ -47,8 +44,16 @@ onEachForge(
       ]);
     });
 
-    test("a failed job of Actions comes with its log and its page, and a cancelled one starts nothing", async () => {
+    test("a failed job of Actions comes with its log once Lazy may read it, and a cancelled one starts nothing", async () => {
       const { repo, project, name, show } = await hub.connected("", workflow("test"));
+      const doctor = async () =>
+        (await hub.server.api.projects.doctor.query({ project })).checks.find((one) => one.name === "Forge");
+      expect(await doctor()).toMatchObject({
+        status: "warning",
+        message: expect.stringContaining("gets no log"),
+      });
+      await hub.forge.addTeam(repo.name, "lazy", { permission: "admin" });
+      expect(await doctor()).toMatchObject({ status: "ok" });
       await hub.bench.start(project, committing({ "work.txt": "one\n" }), { code: "work" });
       await hub.through(hub.server.api.tasks.submit.mutate(name));
       const end = async (result, log) => {
