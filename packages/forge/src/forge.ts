@@ -56,8 +56,8 @@ export type ForgeCalls = {
   /** A password for git over HTTP, good for one operation. */
   gitToken(): Promise<string>;
   isProtected(branch: string): Promise<boolean>;
-  /** Whether a pull request into this branch can merge only once `lazy/accept` has passed. */
-  requiresGate(branch: string): Promise<boolean>;
+  /** Whether a pull request into this branch can merge only once `lazy/accept` has passed. Left out where no branch can say so. */
+  requiresGate?(branch: string): Promise<boolean>;
   mayWrite(account: Account): Promise<boolean>;
 
   /** The open pull request from this branch. */

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Forge, Merge, MergeMethod } from "../forge";
 import { errorMessage, statusOf } from "../http/failures";
 import { line, link, number, sha, text } from "../http/shapes";
-import { noMethod } from "../no-method";
+import { onlyBy } from "../no-method";
 import type { Client } from "./client";
 import { unmetRules } from "./protection";
 import { account, repositoryShape } from "./shapes";
@@ -115,7 +115,7 @@ export function pullCalls(client: Client): Calls {
     async mergePull(index, { head, title, message, methods }) {
       const allows = await read(repositoryShape, "GET {repo}");
       const [style] = methods.flatMap((method) => [...STYLES[method]]).find(([, key]) => allows[key]) ?? [];
-      if (!style) return noMethod(methods);
+      if (!style) return onlyBy(methods, "Allow that in the repository's settings.");
       const merge = {
         index,
         Do: style,

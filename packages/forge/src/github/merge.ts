@@ -1,7 +1,8 @@
 import { z } from "zod";
-import type { Forge, Merge, MergeMethod } from "../forge";
+import type { Forge } from "../forge";
 import { errorMessage, statusOf } from "../http/failures";
 import { sha } from "../http/shapes";
+import { onlyBy } from "../no-method";
 import type { Client, Repo } from "./client";
 import { listedPull, listedPullShape } from "./list-pulls";
 import { enqueue } from "./merge-queue";
@@ -16,10 +17,6 @@ const methodsShape = z
     merge: found.allow_merge_commit,
     rebase: found.allow_rebase_merge,
   }));
-
-function onlyBy(methods: MergeMethod[], remedy: string): Merge {
-  return { kind: "refused", words: `These commits can land only by ${methods.join(" or ")}. ${remedy}` };
-}
 
 export function mergeCalls(client: Client, at: Repo): Pick<Forge, "mergePull"> {
   const { request } = client;

@@ -18,7 +18,7 @@ type Post = {
   targetUrl?: string;
 };
 
-export function gateCalls(client: Client): Pick<Forge, "setGate" | "retireGate" | "requiresGate"> {
+export function gateCalls(client: Client): Pick<Forge, "setGate" | "retireGate"> {
   const { api, at } = client;
 
   async function post(
@@ -83,9 +83,6 @@ export function gateCalls(client: Client): Pick<Forge, "setGate" | "retireGate" 
   }
 
   return {
-    // "Pipelines must succeed" is content with a pipeline that lacks the status.
-    requiresGate: async () => false,
-
     async setGate(commit, { state, description, url }) {
       const status = {
         state: STATES[state],

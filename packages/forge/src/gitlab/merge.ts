@@ -1,5 +1,6 @@
 import type { Forge, Merge } from "../forge";
 import { errorMessage, statusOf } from "../http/failures";
+import { onlyBy } from "../no-method";
 import type { Client } from "./client";
 import { readRequest } from "./pipelines";
 import { type MergeRequest, requestShape } from "./shapes";
@@ -37,10 +38,7 @@ export function mergeCalls(client: Client): Pick<Forge, "mergePull" | "dequeuePu
     async mergePull(iid, { head: sha, title, message, methods }) {
       const { squash_option: option, merge_trains_enabled: hasTrains } = await client.project();
       const method = methods.find((one) => option !== (one === "squash" ? "never" : "always"));
-      if (!method)
-        return refused(
-          `These commits can land only by ${methods.join(" or ")}. Allow that under Settings → Merge requests.`,
-        );
+      if (!method) return onlyBy(methods, "Allow that under Settings → Merge requests.");
       const squash = method === "squash";
       // The merge ignores `squash: false`, and goes by the merge request's own box.
       if (!squash && (await readRequest(client, iid)).squash)

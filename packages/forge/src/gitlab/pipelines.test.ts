@@ -24,7 +24,6 @@ test("where pipelines must succeed, Lazy's status makes none, and joins the real
   expect(await forge.readPull(1)).toMatchObject({ lacksGate: false, mergeability: "blocked" });
   await forge.setGate(head, gate("passed"));
   expect(await mergeability()).toBe("ready");
-  expect(await forge.requiresGate("main")).toBe(false);
 });
 
 test.each(["failed", "skipped"])(

@@ -1,64 +1,26 @@
 import { enterWithGithub } from "@lazy/engine/features/github/sign-in";
-import { runJob } from "@lazy/engine/jobs/run-job";
-import { committing, engineBench, type Work } from "../engine-bench";
+import { committing } from "../engine-bench";
+import { startDrivenServer } from "../forges/driven-server";
 import { personsClone } from "../persons-clone";
 import { commandAgent, type Files } from "../repositories";
-import { startTestServer } from "../test-server";
 import { createApp, linkInstallations } from "./connect";
 import { type Delivery, deliver, startGithub } from "./stand-in";
 
-const POLL_MS = 60_000;
-
-/**
- * A server with the App on a stand-in. The test is its runner, its control worker and its clock, so it knows
- * when all is done. `ana` is linked to the operator; `ben` may push too, but is no member.
- */
+/** A driven server with the App on a stand-in. `ana` is linked to the operator; `ben` may push too, but is no member. */
 export async function startGithubBench() {
-  const server = await startTestServer({
-    control: false,
-    env: { LAZY_FORGE_POLL_MS: String(POLL_MS), LAZY_LEASE_MS: "3600000" },
+  const sent: Delivery[] = [];
+  const driven = await startDrivenServer(async () => {
+    const batch = sent.splice(0);
+    for (const delivery of self.onTheWay(batch)) await (await deliver(delivery)).text();
+    return batch.length;
   });
+  const { server, bench, settle, through } = driven;
   const { engine, api } = server;
-  const bench = await engineBench(server);
   const github = await startGithub(server.scratch);
   await createApp(api, github);
   await enterWithGithub(engine, bench.person.userId, { id: String(github.user("ana").id), login: "ana" });
-
-  // Real time does not count, or a slow machine would use up a wait.
-  // Each reading ticks, so that writes stay in order.
-  let time = Date.now();
-  engine.now = () => new Date(++time);
-  const sent: Delivery[] = [];
   github.post = (delivery) => void sent.push(delivery);
   let count = 0;
-
-  /** Delivers what GitHub has sent and does each job that is due, until neither is left. */
-  async function settle(): Promise<void> {
-    for (;;) {
-      for (const delivery of self.onTheWay(sent.splice(0))) await (await deliver(delivery)).text();
-      const where = { job: { not: "run.notify" }, dueAt: { lte: engine.now() } };
-      const due = await engine.db.outbox.findMany({ where, orderBy: { dueAt: "asc" } });
-      if (!due.length && !sent.length) return;
-      for (const { job, id, tries } of due) await runJob(engine, { name: job, outboxId: id, tries });
-    }
-  }
-
-  async function pass(seconds: number): Promise<void> {
-    await settle();
-    time += 1000 * seconds;
-    await settle();
-  }
-
-  /** Does the jobs that a call waits for. */
-  async function through<T>(call: Promise<T>): Promise<T> {
-    let isDone = false;
-    const result = call.finally(() => {
-      isDone = true;
-    });
-    result.catch(() => {});
-    while (!isDone) await pass(0.05);
-    return result;
-  }
 
   async function addProject(files: Files = {}, settings = "") {
     const name = `shop-${++count}`;
@@ -71,16 +33,11 @@ export async function startGithubBench() {
   }
 
   const self = {
-    server,
+    ...driven,
     github,
-    bench,
-    settle,
-    pass,
-    through,
     addProject,
     /** Lets a test drop, repeat or reorder deliveries. */
     onTheWay: (deliveries: Delivery[]) => deliveries,
-    poll: () => pass(POLL_MS / 1000),
 
     /** A task with one commit and an open pull request, number 1. */
     async submitted(settings = "", prepare = async (_made) => {}) {
@@ -124,13 +81,6 @@ export async function startGithubBench() {
       };
     },
 
-    /** Does the turn that is queued, and all that follows from it. Gives its prompt. */
-    async turn(work: Work = async () => {}): Promise<string> {
-      const prompt = await bench.turn(work);
-      await settle();
-      return prompt;
-    },
-
     /** The requests of a poll at which nothing has changed, that count against the rate limit. */
     async paidWhenIdle() {
       await self.poll();
@@ -147,10 +97,7 @@ export async function startGithubBench() {
       Object.assign(self, { onTheWay: (deliveries: Delivery[]) => deliveries });
       github.interfere = null;
       sent.length = 0;
-      await engine.db.outbox.deleteMany();
-      await engine.db.run.updateMany({ data: { state: "ended" } });
-      await engine.db.forgeLink.updateMany({ data: { pausedUntil: null } });
-      time = Date.now();
+      await driven.reset();
     },
 
     close: () => server.close().then(github.close),

@@ -33,7 +33,22 @@ export async function gateOthersJob(engine: Engine, projectId: string): Promise<
   return result === "busy" ? { retryInMs: 500 } : "done";
 }
 
+/** Listing every open pull request is costly, so a poll does it only where that may find something to do. */
+export async function mayNeedGates(engine: Engine, link: ForgeLink, forge: Forge): Promise<boolean> {
+  if (!forge.requiresGate) return false;
+  if (await engine.db.forgeGate.count({ where: { projectId: link.projectId } })) return true;
+  for (const branch of link.protectedBranches) if (await forge.requiresGate(branch)) return true;
+  // A branch that no task lands on may require the status too. The same request as last time is free on GitHub.
+  const changed = await forge.listChangedPulls(new Date(link.issuesReadAt.getTime() - HOUR_MS));
+  return changed.some(
+    ({ updatedAt }) =>
+      Date.parse(updatedAt) > engine.now().getTime() - engine.env.forgePollMs - 5 * MINUTE_MS,
+  );
+}
+
 export async function gateOthers(engine: Engine, link: ForgeLink, forge: Forge): Promise<"busy" | "done"> {
+  const { requiresGate } = forge;
+  if (!requiresGate) return "done";
   const neighbours = await neighboursOf(engine.db, link.projectId);
   const projectIds = [link.projectId, ...neighbours.map(({ id }) => id)].sort();
   // The projects share one lease, so that only one of them writes each status.
@@ -42,7 +57,7 @@ export async function gateOthers(engine: Engine, link: ForgeLink, forge: Forge):
     const round = { engine, forge, link, projectIds, pulls: await forge.listPulls() };
     const gated: string[] = [];
     for (const target of new Set(round.pulls.map((pull) => pull.target)))
-      if (await forge.requiresGate(target)) gated.push(target);
+      if (await requiresGate(target)) gated.push(target);
     const groups: MergeGroup[] = [];
     for (const target of gated) groups.push(...((await forge.listMergeGroups?.(target)) ?? []));
 

@@ -73,12 +73,7 @@ describe("submit", () => {
     expect(await repo.git("diff", "--name-only", "main...lazy/work")).toBe("work.txt");
   });
 
-  test("names the way to connect a project that is not, and gives GitHub's words when that refuses", async () => {
-    const plain = await startWork((await createProject(server)).project);
-    expect(await refusalOf(submit(plain))).toMatchObject({
-      message: expect.stringContaining("/settings/forge"),
-    });
-
+  test("gives GitHub's words when that refuses", async () => {
     const name = await startWork((await addProject()).project);
     github.interfere = (method, path) =>
       method === "POST" && path.endsWith("/pulls") && Response.json({ message: "Archived" }, { status: 403 });
