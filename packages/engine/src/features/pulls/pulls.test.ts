@@ -3,7 +3,7 @@ import { refusalOf } from "@lazy/testkit/api-client";
 import { committing } from "@lazy/testkit/engine-bench";
 import { startGithubBench } from "@lazy/testkit/github/bench";
 import { mcpClient } from "@lazy/testkit/mcp-client";
-import { acceptTask, createProject } from "@lazy/testkit/projects";
+import { acceptTask } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 
