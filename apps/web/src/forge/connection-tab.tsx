@@ -2,7 +2,7 @@
 
 import type { ConnectionView } from "@lazy/core/forge/views";
 import { type QueryFilters, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/client/trpc";
 import { usePlace } from "@/client/use-place";
 import { useLiveProject } from "@/projects/use-live-project";
@@ -78,7 +78,10 @@ export function ConnectionTab(): ReactNode {
   ];
   useLiveProject(filters);
   const reread = () => Promise.all(filters.map((filter) => queries.invalidateQueries(filter)));
-  const connect = useMutation(trpc.github.connect.mutationOptions({ onSuccess: reread }));
+  // Each success gives a new form, so that no token stays in it.
+  const [connects, setConnects] = useState(0);
+  const onSuccess = () => reread().then(() => setConnects(connects + 1));
+  const connect = useMutation(trpc.github.connect.mutationOptions({ onSuccess }));
   const secret = connect.data?.webhook_secret;
   return (
     <Loaded query={query}>
@@ -117,7 +120,7 @@ export function ConnectionTab(): ReactNode {
             )}
             {can_administer && (link?.by !== "app" || link.problem || link.will_not_work.length > 0) && (
               <ConnectForm
-                key={connect.isSuccess ? connect.submittedAt : "unsent"}
+                key={connects}
                 view={view}
                 mutation={connect}
                 onConnect={(fields) => connect.mutate({ project, ...fields })}
