@@ -163,7 +163,9 @@ test("on a real Gitea with webhooks and no poll, three issues become a cluster t
   });
 
   await reviewAndMerge(shop, async () => {
-    await expect(page.getByRole("list", { name: "Checks" })).toContainText("CI / test");
+    await expect(
+      page.getByRole("list", { name: "Checks" }).getByRole("img", { name: "Failed" }),
+    ).toBeVisible();
     await saveScreenshots(page, "gitea-task");
   });
   await expect(task.status).toHaveText("Accepted");

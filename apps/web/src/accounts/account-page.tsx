@@ -42,6 +42,7 @@ export function AccountPage(): ReactNode {
       <Column heading={me.name} about={me.is_operator ? `${me.email} · operator of this install` : me.email}>
         <Failure error={leave.error} />
         <YourTeams />
+        <ForgeLogins />
         <Notifications />
         <OwnKeys />
         <Tokens />
@@ -53,7 +54,6 @@ export function AccountPage(): ReactNode {
         </Section>
         <Connectors />
         <GithubAccount />
-        <ForgeLogins />
         <Profile />
         <Password />
         <Sessions />

@@ -26,13 +26,13 @@ export type MissingPermission = {
   isUntested?: boolean;
 };
 
-/** What will not work, and what to do about it. */
-export function explainMissing(
-  words: ForgeWords,
-  { permission, remedy, isUntested }: MissingPermission,
-): string {
-  const doubt = isUntested
-    ? `Not tested, because ${words.name} does not say. If the permission is missing: `
-    : "";
-  return `${doubt}${CONSEQUENCES[permission](words)}. ${remedy}`;
+/** What will not work, and what to do about it: one text for each remedy. */
+export function explainMissing(words: ForgeWords, missing: MissingPermission[]): string[] {
+  return [...new Set(missing.map(({ remedy }) => remedy))].map((remedy) => {
+    const lost = missing.filter((one) => one.remedy === remedy);
+    const doubt = lost.every(({ isUntested }) => isUntested)
+      ? `Not tested, because ${words.name} does not say. If the permission is missing: `
+      : "";
+    return `${doubt}${lost.map(({ permission }) => CONSEQUENCES[permission](words)).join(". ")}. ${remedy}`;
+  });
 }

@@ -11,7 +11,5 @@ export async function wordsOfProject(db: Transaction, projectId: string): Promis
 
 /** What will not work on this link, each with its remedy. */
 export function explainPermissions({ forge, missingPermissions }: ForgeLink): string[] {
-  return (missingPermissions as MissingPermission[]).map((missing) =>
-    explainMissing(wordsOf(forge), missing),
-  );
+  return explainMissing(wordsOf(forge), missingPermissions as MissingPermission[]);
 }

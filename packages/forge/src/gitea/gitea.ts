@@ -40,8 +40,8 @@ export const gitea: ForgeKind = {
   hosts: ["gitea.com", "codeberg.org"],
   advice: {
     token:
-      "Make a token under Settings → Applications, with write for repository and issue, and read for user and organization. Its account needs write access.",
-    login: "Make a token under Settings → Applications, with read for user.",
+      "On Gitea, make a token under Settings → Applications, with write for repository and issue, and read for user and organization. Its account needs write access.",
+    login: "On Gitea, make a token under Settings → Applications, with read for user.",
     webhook: "Add it in the repository, under Settings → Webhooks, with the type Gitea.",
   },
   events: [

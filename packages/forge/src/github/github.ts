@@ -11,7 +11,7 @@ export const github: ForgeKind = {
   advice: {
     token:
       "Make it under Settings → Developer settings. A classic token needs the scopes repo and workflow. A fine-grained one needs Read and write on Contents, Pull requests, Issues, Commit statuses and Workflows, and Read-only on Actions.",
-    login: "Make a token under Settings → Developer settings. It needs no permission.",
+    login: "On GitHub, make a token under Settings → Developer settings. It needs no permission.",
     webhook: "Add it in the repository, under Settings → Webhooks.",
   },
   // GitHub sends this one only to Apps.

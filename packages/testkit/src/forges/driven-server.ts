@@ -38,23 +38,30 @@ export async function startDrivenServer(deliverWebhooks: () => Promise<number>) 
     await settle();
   }
 
+  /** Does the jobs that a call waits for. */
+  async function through<T>(call: Promise<T>): Promise<T> {
+    let isDone = false;
+    const result = call.finally(() => {
+      isDone = true;
+    });
+    result.catch(() => {});
+    while (!isDone) await pass(0.05);
+    return result;
+  }
+
   return {
+    through,
+    /** Gives the accept once it has landed. A refusal is thrown. */
+    accept: async ({ project, task, ...more }) => {
+      const { tasks } = server.api;
+      const { id } = await tasks.accept.mutate({ project, task, ...more });
+      return through(tasks.awaitAccept.query({ project, task, accept_id: id }));
+    },
     server,
     bench,
     settle,
     pass,
     poll: () => pass(POLL_MS / 1000),
-
-    /** Does the jobs that a call waits for. */
-    async through<T>(call: Promise<T>): Promise<T> {
-      let isDone = false;
-      const result = call.finally(() => {
-        isDone = true;
-      });
-      result.catch(() => {});
-      while (!isDone) await pass(0.05);
-      return result;
-    },
 
     /** Does the turn that is queued, and all that follows from it. Gives its prompt. */
     async turn(work: Work = async () => {}): Promise<string> {

@@ -14,7 +14,7 @@ export function examineForge(engine: Engine, link: ForgeLink): Promise<Omit<Find
     const connected = `Connected to ${link.repository} on ${forge.name}, writing as ${link.writesAs}.`;
     return {
       status: missingPermissions.some(({ isUntested }) => !isUntested) ? "warning" : "ok",
-      message: [connected, ...missingPermissions.map((missing) => explainMissing(forge, missing))].join(" "),
+      message: [connected, ...explainMissing(forge, missingPermissions)].join(" "),
     };
   });
 }

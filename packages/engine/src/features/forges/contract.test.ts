@@ -127,12 +127,7 @@ onEachForge((hub) => {
     await repo.protect("main", ["ci", "lazy/accept"]);
     const theirs = await repo.push("lazy/work", { "theirs.txt": "ben\n" });
     await hub.until(async () => expect((await show()).head).toBe(theirs));
-    const accept = () =>
-      hub.through(
-        api()
-          .tasks.accept.mutate({ ...name, message: "Do the work" })
-          .then(({ id }) => api().tasks.awaitAccept.query({ ...name, accept_id: id })),
-      );
+    const accept = () => hub.accept({ ...name, message: "Do the work" });
     expect(await refusalOf(accept())).toMatchObject({ reasons: [{ code: "pull_held" }] });
 
     await repo.check(theirs, { name: "ci", state: "passed" });
@@ -145,6 +140,20 @@ onEachForge((hub) => {
     ]);
     expect(await repo.git("show", "main:theirs.txt")).toBe("ben");
     expect(await show()).toMatchObject({ status: "complete", pull_request: { state: "merged" } });
+  });
+
+  test("where the target requires only Lazy's status, a task can be accepted straight after its turn", async () => {
+    const { repo, name, show } = await hub.submitted();
+    await repo.protect("main", ["lazy/accept"]);
+    await repo.check((await show()).head, { name: "ci", state: "passed" });
+    await api().tasks.resume.mutate(name);
+    await hub.settle();
+    await hub.poll();
+    await hub.forge.idle();
+    expect(await repo.gate((await show()).head)).toBe("pending");
+    await hub.turn();
+    await hub.accept(name);
+    expect((await show()).status).toBe("complete");
   });
 
   test("labelled issues are imported, and a merge on the forge completes the task and closes only its own issue", async () => {

@@ -12,7 +12,7 @@ import { transact } from "../../kernel/transact";
 import { wakeQueuedAccept } from "../accept/withdraw-accept";
 import { answerComments } from "./answer-comments";
 import { endPull, finishPull, releasePull } from "./end-pull";
-import { LIVE_PULL } from "./enqueue-reconcile";
+import { enqueueReconcile, LIVE_PULL } from "./enqueue-reconcile";
 import { importChecks } from "./import-checks";
 import { importComments } from "./import-comments";
 import { openPull } from "./open-pull";
@@ -117,7 +117,10 @@ async function reconcileSteps(context: PullContext): Promise<void> {
 
   const { pushed, problem } = await syncForgeBranch(context, pull);
   if (pushed) pull = await forge.readPull(number);
-  const { url, head, mergeability, unmet = [] } = pull;
+  const { url, head, unmet = [] } = pull;
+  // Lazy's own status may be all that blocks it. An accept passes that first, and then asks the forge again.
+  const mayBeGate = pull.mergeability === "blocked" && !unmet.length && !hasPassedGate(context, head);
+  const mergeability = mayBeGate ? "unknown" : pull.mergeability;
   const ofNewHead = head !== context.row.head && { checks: [], firstFailureAt: null, failuresTold: [] };
   await updatePull(context, {
     url,
@@ -138,4 +141,10 @@ async function reconcileSteps(context: PullContext): Promise<void> {
       problems.push(retryMessage(error));
     });
   await updatePull(open, { problem: problems.find(Boolean) ?? null });
+  if (mayBeGate && hasPassedGate(open, head))
+    await transact(open.engine, (change) => enqueueReconcile(change, open.task.id));
+}
+
+function hasPassedGate({ row }: PullContext, head: string): boolean {
+  return row.gate?.startsWith(`${head} passed `) ?? false;
 }
