@@ -21,7 +21,7 @@ export async function holdsAll(repo: string, commit: string, base: string, head:
 
 /**
  * The commit with which a submitted task's work reached its target, by a merge, a squash or a rebase.
- * Null while the task has any work that has not.
+ * Null while the task has any work that has not. Ask `findMergedPart` first.
  */
 export async function findMerge(
   repo: string,
@@ -32,11 +32,7 @@ export async function findMerge(
   const { base, head, originName, submittedHead } = branchOf(task);
   if (!submittedHead || hasLooseWork(looseWorkOf(task))) return null;
   const own = await arrivalOf(repo, tip, base, head);
-  if (own) {
-    // A later commit may only take something out of what was merged, which the whole diff does not show.
-    const isSameBase = head !== submittedHead && (await contains(repo, submittedHead, base));
-    return !isSameBase || (await holdsAll(repo, own, submittedHead, head)) ? own : null;
-  }
+  if (own) return own;
   // People may have mended the branch before they merged it.
   const copy = await origin.fetchCopy(originName);
   const isMended = copy && copy !== head && (await contains(repo, copy, head));

@@ -13,7 +13,7 @@ export function taskRefPrefix(taskId: string): string {
  */
 export function taskRef(
   taskId: string,
-  kind: "loose" | "rescued" | "replaced" | "base" | "passing",
+  kind: "loose" | "rescued" | "replaced" | "base" | "passing" | "submitted",
   commit: string,
 ): string {
   return `${taskRefPrefix(taskId)}${kind}/${commit}`;

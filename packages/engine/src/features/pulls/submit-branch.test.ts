@@ -43,10 +43,10 @@ async function protectedMain() {
       await there("switch", "--quiet", "main");
       return commit;
     },
-    async merge(way = "squash") {
+    async merge(way = "squash", from = BRANCH) {
       await commitFiles(origin, { "other.txt": "other\n" });
-      if (way === "rebase") await there("cherry-pick", `main..${BRANCH}`);
-      else await there("merge", way === "merge" ? "--no-commit" : "--squash", BRANCH);
+      if (way === "rebase") await there("cherry-pick", `main..${from}`);
+      else await there("merge", way === "merge" ? "--no-commit" : "--squash", from);
       if (way !== "rebase") await there("commit", "--message", "Merge the work");
       return there("rev-parse", "main");
     },
@@ -134,6 +134,91 @@ test.each(["poll", "sync", "accept"])(
     if (first === "sync") await api.tasks.sync.mutate(name);
     await bench.accept(name);
     expect(await there("show", "--format=", "--name-status", "main")).toBe("D\tb.txt");
+  },
+);
+
+/** Each leaves b.txt on main, although the task has removed it since its first submit. */
+const MISSED_REMOVALS = {
+  async "an amend"({ name, merge }, way) {
+    await bench.resume(name, async ({ folder }) => {
+      await git(folder, "reset", "--quiet", "--hard", "HEAD^");
+      await git(folder, "commit", "--amend", "--message", "Add only a.txt");
+    });
+    await merge(way);
+  },
+  async "a sync"({ origin, name, merge }, way) {
+    await commitFiles(origin, { "early.txt": "early\n" });
+    await api.tasks.sync.mutate(name);
+    await bench.resume(name, committing({ "b.txt": null }));
+    await merge(way);
+  },
+  async "a second submit"({ name, there, submit, merge }, way) {
+    const stale = await there("rev-parse", BRANCH);
+    await bench.resume(name, committing({ "b.txt": null }));
+    await submit();
+    await merge(way, stale);
+  },
+  async "a person's mend"({ name, merge, pushByHand }, way) {
+    await bench.resume(name, committing({ "b.txt": null }));
+    await pushByHand({ "a.txt": "mended\n" });
+    await merge(way);
+  },
+};
+
+test.each([
+  ["an amend", "squash", "accept"],
+  ["an amend", "merge", "submit"],
+  ["a sync", "squash", "submit"],
+  ["a sync", "merge", "accept"],
+  ["a second submit", "squash", "accept"],
+  ["a person's mend", "squash", "submit"],
+])("with %s, a removal that missed the %s still lands by %s", long, async (cause, way, action) => {
+  const place = await protectedMain();
+  const { origin, name, there, submit, poll } = place;
+  await submit();
+  await MISSED_REMOVALS[cause](place, way);
+  const merged = await there("rev-parse", "main");
+  expect(await poll()).toMatchObject({ status: "blocked", diff_stat: { files: 1, additions: 0 } });
+  if (action === "accept") {
+    await rm(join(origin, ".git/hooks/update"));
+    await bench.accept(name);
+  } else {
+    await submit();
+    expect((await poll()).status).toBe("blocked");
+    await there("merge", "--no-edit", BRANCH);
+  }
+  expect((await poll()).status).toBe("complete");
+  expect(await there("diff", "--name-status", merged, "main")).toBe("D\tb.txt");
+});
+
+test("a removal that missed the merge of an adopted branch lands", long, async () => {
+  const { origin, project, there } = await protectedMain();
+  await there("switch", "--quiet", "--create", "topic");
+  await commitFiles(origin, { "topic.txt": "topic\n" });
+  await there("switch", "--quiet", "main");
+  const name = { project, task: (await api.tasks.adopt.mutate({ project, source: "topic" })).code };
+  await bench.resume(name, committing({ "b.txt": "b\n" }));
+  await api.tasks.submit.mutate(name);
+  await bench.resume(name, committing({ "b.txt": null }));
+  await there("merge", "--squash", "topic");
+  await there("commit", "--message", "Merge the topic");
+  await rm(join(origin, ".git/hooks/update"));
+  await bench.accept(name);
+  expect(await there("show", "--format=", "--name-status", "main")).toBe("D\tb.txt");
+});
+
+test.each(["squash", "rebase"])(
+  "a task that was submitted twice and then synced is completed by a %s",
+  long,
+  async (way) => {
+    const { origin, name, submit, poll, merge } = await protectedMain();
+    await submit();
+    await bench.resume(name, committing({ "a.txt": "mended\n", "b.txt": null }));
+    await submit();
+    await commitFiles(origin, { "early.txt": "early\n" });
+    await api.tasks.sync.mutate(name);
+    const commit = await merge(way);
+    expect(await poll()).toMatchObject({ status: "complete", last_accept: { commit } });
   },
 );
 

@@ -2,11 +2,13 @@ import { targetGone } from "@lazy/core/accept/origin-reasons";
 import { LazyError } from "@lazy/core/errors";
 import { assertMay } from "@lazy/core/tasks/statuses";
 import { contains } from "@lazy/git/commits";
+import { deleteRefs, listRefs, setRef } from "@lazy/git/refs";
 import { isAdopted } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
 import { takenElsewhere } from "../../branches/neighbours";
 import { refreshProject } from "../../branches/origin/refresh-project";
 import { unsyncedCopy } from "../../branches/plan-sync";
+import { taskRef } from "../../branches/task-refs";
 import { actOn, type Receipt } from "../../kernel/access/act";
 import { audit } from "../../kernel/access/audit";
 import type { Person } from "../../kernel/access/caller";
@@ -73,6 +75,10 @@ export async function submitBranch(
     throw push.problem
       ? refusal(code, push.problem)
       : new LazyError("busy", `${code} or its branch has just changed. Submit it again.`);
+  // What was submitted before a reopen has landed.
+  if (!branchOf(task).submittedHead)
+    await deleteRefs(repo, await listRefs(repo, [taskRef(id, "submitted", "")]));
+  await setRef(repo, taskRef(id, "submitted", push.commit), push.commit);
   return actOn(engine, caller, scope, async (change, locked, by) => {
     if (isCleared) await audit(change, scope, by, "gate.overridden", `${code}: the secret, to submit it.`);
     await changeTask(change, locked, { kind: "submitted", by }, { branch: { submittedHead: push.commit } });

@@ -1,9 +1,12 @@
+import { LazyError } from "@lazy/core/errors";
 import type { Project } from "@lazy/db/client";
-import { contains } from "@lazy/git/commits";
+import { contains, createCommit } from "@lazy/git/commits";
+import { setRef } from "@lazy/git/refs";
 import { branchOf, rebased } from "../../branches/branch-of";
-import { arrivalOf } from "../../branches/find-merge";
 import { measureBranch } from "../../branches/measure-branch";
+import { findMergedPart } from "../../branches/merged-part";
 import type { OpenOrigin } from "../../branches/origin/origin";
+import { taskRef } from "../../branches/task-refs";
 import { SYSTEM } from "../../kernel/access/by";
 import type { Engine } from "../../kernel/engine";
 import { lockProject, lockTask } from "../../kernel/locks";
@@ -25,26 +28,35 @@ export async function dropMergedPart(
 ): Promise<Task> {
   const repo = repoOf(engine, project.id);
   const branch = branchOf(seen);
-  const { base, head, target, originName, adoptedName, submittedHead: part } = branch;
-  if (!part || part === head || part === base || adoptedName || seen.parentId || seen.pullState) return seen;
-  if (!(await contains(repo, head, part)) || !(await contains(repo, part, base))) return seen;
+  const { base, head, target, originName, submittedHead, adoptedTip } = branch;
+  if (!submittedHead || seen.parentId || seen.pullState || seen.status === "working") return seen;
   const tip = await origin.fetch(target);
-  const commit = tip && (await arrivalOf(repo, tip, base, part));
-  if (!commit) return seen;
-  const range = { ...rebased(branch, part), head };
-  const measured = await measureBranch(engine, project.id, range, settingsOf(engine, project));
-  const isDropped = await transact(engine, async (change) => {
+  const found = tip && (await findMergedPart(repo, origin, seen, tip));
+  if (!found) return seen;
+  const { part, commit, tree } = found;
+  const settings = settingsOf(engine, project);
+  let rest = part;
+  // After an amend or a sync, no commit of the branch has just the merged work. This base is not on the target
+  // either, so the next submit syncs first, and git's own merge then sees the rest.
+  if (!(await contains(repo, head, part)) || !(await contains(repo, part, base))) {
+    const by = { author: settings.identity, committer: settings.identity, at: seen.createdAt };
+    rest = await createCommit(repo, { tree, parents: [base, part], message: "Base\n", ...by });
+    await setRef(repo, taskRef(seen.id, "base", rest), rest);
+  }
+  const range = { ...rebased(branch, rest), head, adoptedTip };
+  const measured = await measureBranch(engine, project.id, range, settings);
+  await transact(engine, async (change) => {
     await lockProject(change, project.id);
     const task = await lockTask(change, seen.id);
     const now = branchOf(task);
-    if (task.status !== seen.status || task.status === "working" || now.head !== head || now.base !== base)
-      return false;
-    const text = `The branch ${originName} was merged into ${target} as ${commit.slice(0, 7)}, without the commits after ${part.slice(0, 7)}. Those are now the task's work.`;
+    if (task.status !== seen.status || now.head !== head || now.base !== base)
+      throw new LazyError("busy", `${task.code} has just changed. Try again.`);
+    const text = `The branch ${originName} was merged into ${target} as ${commit.slice(0, 7)}, without the changes after ${part.slice(0, 7)}. Those are now the task's work.`;
     await change.tx.journalEntry.create({
       data: { taskId: task.id, ...SYSTEM, text, createdAt: change.now },
     });
     await changeTask(change, task, { kind: "partly_merged", by: SYSTEM }, { branch: measured });
-    return true;
   });
-  return isDropped ? readTask(engine.db, seen.id) : seen;
+  // The merge may have taken a later state of the branch too.
+  return dropMergedPart(engine, project, origin, await readTask(engine.db, seen.id));
 }
