@@ -102,6 +102,22 @@ onEachForge(
       expect([bodies.includes("lazy:answer"), bodies.includes("draft")]).toEqual([true, false]);
     });
 
+    test("Lazy knows its own answer on a file whose name has a space, and starts no turn for it", async () => {
+      const { repo, name, number, pull, show } = await hub.submitted();
+      const path = "read me --> now.txt";
+      await hub.server.api.tasks.resume.mutate(name);
+      await hub.turn(committing({ [path]: "one\n" }));
+      await hub.react();
+      await repo.review("ben", number, { lines: [{ path, line: 1, body: "Why?" }] });
+      await hub.react();
+      await hub.turn();
+      await hub.poll();
+      await hub.react();
+      const answers = (await repo.comments(pull)).filter(({ body }) => body.startsWith("<!-- lazy:answer"));
+      expect((await show()).turns.map(({ cause }) => cause).slice(2)).toEqual(["comment"]);
+      expect(answers).toEqual([expect.objectContaining({ path, body: expect.not.stringContaining(path) })]);
+    });
+
     test("a label of the organisation, or with a comma, imports only its own issues", async () => {
       const { repo, project } = await hub.connected();
       await admin("POST", "/orgs/acme/labels", { name: "shared", color: "#888888" });

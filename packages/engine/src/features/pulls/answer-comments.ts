@@ -34,7 +34,8 @@ export async function answerComments(context: OpenPullContext, all: ForgeComment
     const turn = ended.find(({ sequence }) => sequence >= Math.min(...inThread.map(readIn)));
     if (!turn) continue;
     const read = inThread.filter((comment) => readIn(comment) <= turn.sequence);
-    const purpose = `answer/${task.code}/${turn.sequence}/${thread ?? "conversation"}`;
+    // A thread's id may hold a file's name, and a space in it would break the marker.
+    const purpose = `answer/${task.code}/${turn.sequence}/${encodeURIComponent(thread ?? "conversation")}`;
     if (!posted.has(purpose)) {
       const words = [...new Set(read.flatMap(({ answer }) => answer ?? turn.report ?? []))].join("\n\n");
       const headAfter =
