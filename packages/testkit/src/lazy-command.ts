@@ -6,7 +6,8 @@ import { ROOT } from "@lazy/infra/paths";
 
 export type LazyOptions = {
   env?: NodeJS.ProcessEnv;
-  input?: string | Uint8Array;
+  /** Null leaves standard input open. */
+  input?: string | Uint8Array | null;
   cwd?: string;
   terminal?: boolean;
 };
@@ -54,7 +55,8 @@ export function lazyCommand(baseEnv: NodeJS.ProcessEnv, installed?: string): Laz
       });
     }
     // A command may end without reading its input.
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", () => {});
+    if (input !== null) child.stdin.end(input);
     const ended = new Promise<LazyResult>((resolve, reject) => {
       child.on("error", reject).on("close", (code) => resolve({ ...result, code }));
     });

@@ -59,6 +59,14 @@ test("a token that Gitea has revoked strands nothing once it is replaced", async
   expect(await git(server.scratch, "ls-remote", repository.signedUrl, "main")).toContain(commit);
 });
 
+test("a pipe that stays open and silent ends the command, and changes nothing", async () => {
+  const { repository, project, lazy } = await onGitea();
+  const origin = repository.url.replace(/\.git$/, "");
+  const { code, stderr } = await lazy(["project", "origin", origin], { input: null });
+  expect([code === 0, stderr]).toEqual([false, expect.stringContaining("< /dev/null")]);
+  expect((await server.api.projects.origin.query({ project })).origin).toBe(repository.url);
+});
+
 test("a project follows a rename on Gitea with its token, and then moves to SSH with a new key", async () => {
   const { repository, lazy } = await onGitea();
   const name = `${repository.name}-renamed`;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describeCredential, READ_ONLY } from "@lazy/core/access/origin-credential";
 import { type Command, Option } from "commander";
 import { invalid } from "../failure";
@@ -62,8 +63,20 @@ export function projectOrigin(parent: Command): void {
     });
 }
 
-/** A terminal is not waited for, since the token is optional. */
+/** Long enough for a password manager at the other end of the pipe. */
+const PIPE_SECONDS = 20;
+
+/**
+ * The token is optional, so a terminal is not waited for, and a pipe not for ever: the program that started
+ * Lazy may just have left it open. Going on without the token could drop one that is only late.
+ */
 async function pipedToken(): Promise<string | undefined> {
   if (process.stdin.isTTY) return undefined;
-  return (await readTextOrNothing("-", FOR_SECRETS)).trim() || undefined;
+  const late = sleep(PIPE_SECONDS * 1000, null, { ref: false });
+  const text = await Promise.race([readTextOrNothing("-", FOR_SECRETS), late]);
+  if (text !== null) return text.trim() || undefined;
+  process.stdin.destroy();
+  throw invalid(
+    `Standard input did not end within ${PIPE_SECONDS} seconds, so nothing was changed. Give a new token with \`< token.txt\`, or none with \`< /dev/null\`.`,
+  );
 }
