@@ -1,4 +1,5 @@
-import { parseOrigin } from "@lazy/core/access/origin";
+import { type Origin, parseOrigin } from "@lazy/core/access/origin";
+import { credentialsKept } from "@lazy/core/access/origin-credential";
 import type { Project } from "@lazy/db/client";
 import type { Remote } from "@lazy/git/remote";
 import { checkHost, checkPath } from "../kernel/access/address-rule";
@@ -14,12 +15,23 @@ export type OriginFacts = Pick<
   newLink?: ForgeAccess | undefined;
 };
 
+/** The project may have moved to another host since it was read, and that host's token must not go to `origin`. */
+async function storedLink({ db }: Engine, id: string, origin: Origin): Promise<ForgeAccess | null> {
+  const link = await db.forgeLink.findUnique({
+    where: { projectId: id },
+    include: { project: { select: { origin: true } } },
+  });
+  const now = link?.project.origin;
+  return now && credentialsKept(parseOrigin(now), origin).token ? link : null;
+}
+
 /** Prefers the forge link's token, since a link is made only to the origin's own repository. */
 async function tokenFor(
   engine: Engine,
   { id, teamId, sealedOriginToken, newLink }: OriginFacts,
+  origin: Origin,
 ): Promise<string | null> {
-  const link = newLink ?? (await engine.db.forgeLink.findUnique({ where: { projectId: id } }));
+  const link = newLink ?? (await storedLink(engine, id, origin));
   if (link) return (await openForge(engine, link)).gitToken();
   return sealedOriginToken && engine.secrets.open(sealedOriginToken, teamId);
 }
@@ -45,7 +57,7 @@ export async function remoteOf(engine: Engine, project: OriginFacts): Promise<Re
   return {
     origin,
     pinnedAddress: await checkHost(engine, origin.host, { setByOperator, ifUnknown: "origin_unreachable" }),
-    token: origin.kind === "http" ? await tokenFor(engine, project) : null,
+    token: origin.kind === "http" ? await tokenFor(engine, project, origin) : null,
     privateKey: key && engine.secrets.open(key.sealedPrivateKey, teamId),
   };
 }

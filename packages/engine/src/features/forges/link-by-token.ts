@@ -22,7 +22,7 @@ export type TokenRequest = {
 export async function linkByToken(
   engine: Engine,
   caller: Person,
-  project: Pick<Project, "teamId" | "origin">,
+  project: Pick<Project, "teamId" | "origin" | "originSetByOperator">,
   { forge, newSecret, ...asked }: TokenRequest,
   before: ForgeLink | null,
 ): Promise<NewLink> {
@@ -32,9 +32,11 @@ export async function linkByToken(
   const kept = before?.forge === forge && !before.installationId ? before : null;
   const { apiUrl, repository } = locateRepository(origin, forge, asked.apiUrl ?? kept?.apiUrl);
   const isSameApi = kept?.apiUrl === apiUrl;
+  // A new token does not change whose address it is: the operator must have typed it, or the origin that gives it.
+  const isTyped = asked.apiUrl !== undefined || (!kept && project.originSetByOperator);
   const access = {
     ...{ teamId, forge, apiUrl, repository, repositoryId: "", installationId: null },
-    setByOperator: caller.isOperator || (isSameApi && kept.setByOperator),
+    setByOperator: (caller.isOperator && isTyped) || (isSameApi && kept.setByOperator),
     sealedToken: engine.secrets.seal(token, teamId),
   };
   const { login: writesAs } = await ownerOfToken(engine, access, token, "token");

@@ -40,12 +40,7 @@ export async function changeOrigin(
   const isMoved = fields.origin !== project.origin;
   const newLink =
     link && (isMoved || input.token)
-      ? await moveLink(
-          engine,
-          caller,
-          { project, link },
-          { origin: fields.origin, token: input.token ?? undefined },
-        )
+      ? await moveLink(engine, caller, { project, link }, { ...fields, token: input.token ?? undefined })
       : undefined;
 
   const landed = await countLanded(engine.db, project.id);

@@ -3,6 +3,7 @@ import { refusalOf } from "@lazy/testkit/api-client";
 import { committing } from "@lazy/testkit/engine-bench";
 import { startGithubBench } from "@lazy/testkit/github/bench";
 import { afterAll, expect, test } from "vitest";
+import { remoteOf } from "../../connections/origin-remote";
 
 const hub = await startGithubBench();
 afterAll(() => hub.close());
@@ -48,6 +49,32 @@ test("a new token renews the link, which keeps its webhook's secret and its pull
     sealedWebhookSecret: before.sealedWebhookSecret,
   });
   await expectPushes(made);
+});
+
+test("work that began before a move to another host does not send the old host the new token", async () => {
+  const { repo, project } = await hub.submitted();
+  await api.github.connect.mutate({ project, token: github.tokenFor("ben") });
+  const before = await engine.db.project.findUnique({ where: { id: (await linkOf(repo)).projectId } });
+  const token = github.tokenFor("ana");
+  await change(project, { origin: before.origin.replace("127.0.0.1", "localhost"), token });
+  const after = await engine.db.project.findUnique({ where: { id: before.id } });
+  expect((await remoteOf(engine, after)).token).toContain(token);
+  expect((await remoteOf(engine, before)).token ?? "").not.toContain(token);
+});
+
+test("the operator's new token does not make a team's address the operator's", async () => {
+  const { repo, project } = await hub.submitted();
+  const token = github.tokenFor("ben");
+  await api.github.connect.mutate({ project, token });
+  // As if an admin had entered it while it was a public one.
+  const { projectId, apiUrl } = await linkOf(repo);
+  await engine.db.forgeLink.update({ where: { projectId }, data: { setByOperator: false } });
+  expect(await refusal(project, { token })).toContain("private address");
+  expect((await refusalOf(api.github.connect.mutate({ project, token }))).message).toContain(
+    "private address",
+  );
+  await api.github.connect.mutate({ project, token, api_url: apiUrl });
+  expect((await linkOf(repo)).setByOperator).toBe(true);
 });
 
 test.each(["the App", "a token"])("a link by %s follows a rename, and no other move", async (way) => {

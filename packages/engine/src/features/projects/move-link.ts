@@ -16,7 +16,11 @@ export async function moveLink(
   engine: Engine,
   caller: Person,
   { project, link }: { project: Project; link: ForgeLink },
-  { origin, token }: { origin: string; token: string | undefined },
+  {
+    origin,
+    originSetByOperator,
+    token,
+  }: { origin: string; originSetByOperator: boolean; token: string | undefined },
 ): Promise<NewLink> {
   const { forge, teamId, installationId } = link;
   const { name } = forgeKind(forge).words;
@@ -39,8 +43,9 @@ export async function moveLink(
 
   let moved: NewLink;
   if (token) {
+    const moving = { teamId, origin, originSetByOperator };
     const request = { forge, token, apiUrl: undefined };
-    moved = await linkByToken(engine, caller, { teamId, origin }, request, isSameSite ? link : null);
+    moved = await linkByToken(engine, caller, moving, request, isSameSite ? link : null);
   } else {
     const { apiUrl, setByOperator, sealedToken, writesAs } = link;
     const { repository } = locateRepository(origin, forge, apiUrl);
