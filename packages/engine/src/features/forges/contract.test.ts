@@ -142,8 +142,9 @@ onEachForge((hub) => {
     expect(await show()).toMatchObject({ status: "complete", pull_request: { state: "merged" } });
   });
 
-  test("where the target requires only Lazy's status, a task can be accepted straight after its turn", async () => {
+  test("where the target requires only Lazy's status, a task can be accepted straight after its turn, with no webhook", async () => {
     const { repo, name, show } = await hub.submitted();
+    hub.onTheWay = () => [];
     await repo.protect("main", ["lazy/accept"]);
     await repo.check((await show()).head, { name: "ci", state: "passed" });
     await api().tasks.resume.mutate(name);
