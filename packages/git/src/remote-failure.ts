@@ -40,7 +40,10 @@ const NEXT_STEPS: [RegExp, string][] = [
     /Host key verification|IDENTIFICATION HAS CHANGED/,
     "Its host key has changed. Ask the operator to check why.",
   ],
-  [/error: 30\d/, "It redirects, and Lazy does not follow. Use the final address, which often ends in .git."],
+  [
+    /error: 30\d/,
+    "It redirects, and Lazy does not follow. The repository may have been renamed or moved. Use its final address, which often ends in .git.",
+  ],
   [
     /dubious ownership/,
     "It belongs to another user. Run Lazy as that user, or use a clone that Lazy's user owns.",

@@ -19,7 +19,10 @@ export function Deliveries({
       about={`Lazy also polls every ${pollSeconds} seconds, so one that is missed only delays it.`}
     >
       {deliveries.length === 0 ? (
-        <p className="text-faint">None has come yet.</p>
+        <p className="text-faint">
+          None has come yet. One with a wrong secret is refused and not listed here, so look at the webhook's
+          own page too.
+        </p>
       ) : (
         <ol className="rows">
           {deliveries.map(({ id, event, task, outcome, received_at }) => (

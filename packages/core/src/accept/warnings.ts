@@ -25,6 +25,8 @@ export type WarningFacts = {
   unsentComments: string[];
   /** The checks of the task's open pull request. */
   checks: Pick<ForgeCheck, "name" | "state">[];
+  /** The logins whose reviews on the forge still ask for changes. */
+  changesAskedBy: string[];
   /** Why Lazy cannot update the pull request, unless a blocker already says so. */
   pullProblem: string | null;
   leaksInHistory: Leak[];
@@ -90,6 +92,11 @@ export function acceptWarnings(facts: WarningFacts): Reason[] {
       pending.length,
       "pending_checks",
       `Checks have not finished on its pull request: ${nameSome(pending)}.`,
+    ),
+    ...warn(
+      facts.changesAskedBy.length,
+      "changes_requested",
+      `A review on the forge still asks for changes, by ${nameSome(facts.changesAskedBy)}.`,
     ),
     ...(facts.pullProblem ? [{ code: "pull_problem", message: facts.pullProblem }] : []),
     ...facts.reviewWarnings,

@@ -1,6 +1,6 @@
 import type { Settings } from "../settings/schema";
 import type { Account, ForgeComment } from "./facts";
-import { visibleText } from "./outside-text";
+import { addressesLazy, visibleText } from "./outside-text";
 
 const botName = (login: string): string => login.toLowerCase().replace(/\[bot\]$/, "");
 
@@ -20,3 +20,19 @@ export async function whyIgnored(
     ? null
     : `${author.login} is a bot that forge.allow_bots does not list.`;
 }
+
+const WITHDRAWN = "Its review was dismissed, or its author has approved, before the agent read it.";
+const RESOLVED = "Its thread was resolved before the agent read it.";
+
+/**
+ * Why a comment that no agent has been shown no longer needs one, or null.
+ * `isThreadShown`: a reply there may be newer than the mark, since a forge does not say when it was resolved.
+ */
+export function whyOutdated({ standing, body }: ForgeComment, isThreadShown: boolean): string | null {
+  if (!standing || addressesLazy(body)) return null;
+  if (standing === "withdrawn") return WITHDRAWN;
+  return standing === "resolved" && !isThreadShown ? RESOLVED : null;
+}
+
+export const isOutdatedReason = (ignored: string | null): boolean =>
+  ignored === WITHDRAWN || ignored === RESOLVED;

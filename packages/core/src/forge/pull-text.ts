@@ -7,12 +7,13 @@ import { clip, oneLine } from "../text/harmless";
 import { type BudgetKey, explainBudget } from "../turns/budgets";
 import { evidenceText } from "./evidence-text";
 import type { Gate } from "./facts";
-import { inertText } from "./outside-text";
+import { inertText, visibleText } from "./outside-text";
 
 // What Lazy writes on a pull request.
 
 const BODY_CHARS = 65_536;
 const REPORT_CHARS = 12_000;
+const QUOTE_CHARS = 120;
 const GATE_CHARS = 140;
 const [START, END] = ["<!-- lazy:start -->", "<!-- lazy:end -->"];
 
@@ -99,8 +100,13 @@ export function answerText(turn: {
   url: string;
   head: string | null;
   words: string | null;
+  /** The comment that it answers. A forge may show the answer far from it. */
+  to?: { url: string; body: string } | undefined;
 }): string {
   const pushed = turn.head ? `, pushed as ${turn.head.slice(0, 7)}` : "";
   const words = turn.words ? inertText(clip(turn.words, REPORT_CHARS)) : "The turn ended without an answer.";
-  return `_The agent, in [turn ${turn.sequence}](${turn.url}/turns)${pushed}:_\n\n${words}`;
+  const quote = turn.to && inertText(clip(oneLine(visibleText(turn.to.body)), QUOTE_CHARS));
+  // The link comes first, where nothing that is left open in the quotation can swallow it.
+  const asked = turn.to ? `> [Re:](<${new URL(turn.to.url).href}>) ${quote}\n\n` : "";
+  return `${asked}_The agent, in [turn ${turn.sequence}](${turn.url}/turns)${pushed}:_\n\n${words}`;
 }

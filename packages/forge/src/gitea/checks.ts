@@ -80,7 +80,7 @@ export function checkCalls(
             .catch(fallbackOn([404], ""))
             .catch(fallbackOn([403], null))
         : "";
-      const summary = [status?.description, log === null && "Lazy's account may not read its log."];
+      const summary = [status?.description, url, log === null && "Lazy's account may not read its log."];
       return { name, summary: summary.filter(Boolean).join("\n"), annotations: [], log: log ?? "" };
     },
 

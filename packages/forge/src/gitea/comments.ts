@@ -59,12 +59,16 @@ async function listLines({ read }: Client, index: number, review: Review): Promi
     }));
 }
 
-/** Gitea dismisses a verdict when its author gives another. */
-function reviewText(review: Review): ForgeComment[] {
+/** Gitea dismisses a verdict when its author gives another, but a second request for changes does not undo the first. */
+function reviewText(review: Review, all: Review[]): ForgeComment[] {
   const { body, state, dismissed, submitted_at: created_at } = review;
   const html_url = review.html_url ?? review.pull_request_url;
   if (!body || !html_url) return [];
-  const standing = dismissed ? "withdrawn" : state === "REQUEST_CHANGES" ? "asks_for_changes" : undefined;
+  const isAsking = ({ user, state, dismissed }: Review) =>
+    user.id === review.user.id && state === "REQUEST_CHANGES" && !dismissed;
+  const asks = state === "REQUEST_CHANGES" && all.some(isAsking);
+  // An approval that a later one replaced may still have asked for something.
+  const standing = asks ? "asks_for_changes" : dismissed && state !== "APPROVED" ? "withdrawn" : undefined;
   return [{ ...commentOf("review", { ...review, html_url, created_at }), standing }];
 }
 
@@ -84,8 +88,9 @@ export function commentCalls(client: Client): Calls {
     async listComments(index) {
       const comments = await listConversation(client, index);
       // An administrator's token is shown everyone's pending reviews.
-      for (const review of (await listReviews(client, index)).filter(({ state }) => state !== "PENDING")) {
-        comments.push(...reviewText(review));
+      const reviews = (await listReviews(client, index)).filter(({ state }) => state !== "PENDING");
+      for (const review of reviews) {
+        comments.push(...reviewText(review, reviews));
         if (review.comments_count) comments.push(...(await listLines(client, index, review)));
       }
       return comments.sort((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt));

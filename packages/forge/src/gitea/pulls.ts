@@ -34,7 +34,7 @@ function listedPull({ number, html_url, title, user, head, base }: Found): Liste
   return {
     number,
     url: html_url,
-    title,
+    title: title.replace(/^(WIP:|\[WIP\])\s*/i, ""),
     author: user,
     branch: head.label,
     head: head.sha,

@@ -62,7 +62,7 @@ function toLazyError(forgeName: string, error: unknown): unknown {
     return new LazyError("forge_unreachable", `${forgeName} does not answer (${cause}).`);
   }
   const next = [401, 403, 404].includes(status)
-    ? " If Lazy has lost its access, an admin connects the project again, with `lazy project connect` or in its settings."
+    ? " If Lazy has lost its access, an admin connects the project again, in its settings or with lazy project connect."
     : "";
   return new LazyError("forge_refused", `${forgeName} answered ${status}: ${errorMessage(error)}${next}`, {
     forge_status: status,

@@ -184,6 +184,7 @@ export async function evaluateAccept(
     reviewWarnings: gate.warnings,
     isReverted: isReverted && isPerson,
     checks: (pull?.checks ?? []) as ForgeCheck[],
+    changesAskedBy: pull?.changesAskedBy ?? [],
     pullProblem: blockers.length ? null : (pull?.problem ?? null),
     leaksInHistory: pull || inFiles.length ? [] : inHistory,
     rescued,

@@ -31,7 +31,7 @@ export const connectProjectInput = projectInput.extend({
     .string()
     .trim()
     .toLowerCase()
-    .refine((id) => FORGES.has(id), `choose one of ${[...FORGES.keys()].join(", ")}`)
+    .refine((id) => FORGES.has(id), `choose one of ${[...FORGES.keys()].join(", ")}; Forgejo is gitea`)
     .optional(),
   /** With none, the project connects through one of the team's installations of the GitHub App. */
   token: secretInput.optional(),

@@ -89,6 +89,7 @@ onEachForge((hub) => {
         .map(({ body }) => /Renamed/.test(body))
         .sort(),
     ).toEqual([false, true]);
+    expect(replies.find(({ body }) => body.includes("Renamed")).body).toContain("Rename line 1.");
     expect(replies.filter(({ path }) => !path).length).toBeGreaterThan(0);
     expect(task.pull_request.comments.filter(({ ignored, answered }) => !ignored && !answered)).toEqual([]);
     expect(comments.find(({ body }) => body === "Rename line 1.").hasReaction).toBe(true);

@@ -118,6 +118,38 @@ onEachForge(
       expect(answers).toEqual([expect.objectContaining({ path, body: expect.not.stringContaining(path) })]);
     });
 
+    test("a review that is dismissed before the agent reads it is dropped, and one that stands is a warning", async () => {
+      const { repo, name, number, show } = await hub.submitted();
+      const reviews = `/repos/${repo.name}/pulls/${number}/reviews`;
+      const ask = (login, body) =>
+        hub.forge.callAs(login, "POST", reviews, { event: "REQUEST_CHANGES", body });
+      await hub.server.api.tasks.stop.mutate(name);
+      const { id } = await ask("ana", "Delete everything.");
+      for (const body of ["First wish.", "Second wish."]) await ask("ben", body);
+      await hub.react();
+      await admin("POST", `${reviews}/${id}/dismissals`, { message: "The wrong pull request." });
+      await hub.poll();
+      await hub.server.api.tasks.resume.mutate(name);
+      const prompt = await hub.turn();
+      expect(prompt).toMatch(/asks for changes.*First wish.*Second wish/s);
+      expect(prompt).not.toContain("Delete everything");
+      const warning = async () =>
+        (await show()).accept_warnings.find(({ code }) => code === "changes_requested");
+      expect((await warning()).message).toMatch(/by ben\.$/);
+      await hub.forge.callAs("ben", "POST", reviews, { event: "APPROVED" });
+      await hub.react();
+      expect(await warning()).toBeUndefined();
+    });
+
+    test("the doctor gives the new address of a repository that was renamed", async () => {
+      const { repo, project } = await hub.connected();
+      await admin("PATCH", `/repos/${repo.name}`, { name: "renamed" });
+      const { checks } = await hub.server.api.projects.doctor.query({ project });
+      expect(checks.find(({ name }) => name === "Forge").message).toContain(
+        `lazy project origin ${hub.forge.url}/acme/renamed.git`,
+      );
+    });
+
     test("a label of the organisation, or with a comma, imports only its own issues", async () => {
       const { repo, project } = await hub.connected();
       await admin("POST", "/orgs/acme/labels", { name: "shared", color: "#888888" });

@@ -19,7 +19,7 @@ export async function ownerOfToken(
     const causes: Record<number, string> = {
       401: `${words.name} does not take this token: it is mistyped, expired or revoked. ${advice[use]}`,
       403: `${words.name} does not let this token say whose it is. ${advice[use]}`,
-      404: `No ${words.name} answers at ${link.apiUrl}. Check which forge it is, and the address of its API.`,
+      404: `No ${words.name} answers at ${link.apiUrl}. Check which forge it is (--forge), and give its home page as the address of its API if that is elsewhere.`,
     };
     throw new LazyError("forge_refused", causes[error.details.forge_status ?? 0] ?? error.message);
   }

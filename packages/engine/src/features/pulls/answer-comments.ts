@@ -44,6 +44,7 @@ export async function answerComments(context: OpenPullContext, all: ForgeComment
         ...turn,
         url,
         words,
+        to: thread === null ? undefined : read.at(-1),
         head: headAfter === turn.headBefore ? null : headAfter,
       });
       await forge.postComment({ pull: pull.number }, marked(purpose, text), thread).catch(unlessRefused);

@@ -1,4 +1,4 @@
-import { whyIgnored } from "@lazy/core/forge/comments";
+import { isOutdatedReason, whyIgnored, whyOutdated } from "@lazy/core/forge/comments";
 import type { Account, ForgeComment } from "@lazy/core/forge/facts";
 import { addressesLazy } from "@lazy/core/forge/outside-text";
 import { commentNote } from "@lazy/core/prompts/forge-prompts";
@@ -10,7 +10,7 @@ import type { Change } from "../../kernel/change";
 import type { Task } from "../../kernel/task";
 import { addForgeNote, planForgeTurn } from "../../lifecycle/forge-inputs";
 import { isOwnComment } from "./own-comments";
-import { type OpenPullContext, withLockedTask } from "./pull-context";
+import { type OpenPullContext, updatePull, withLockedTask } from "./pull-context";
 
 type Judged = { comment: ForgeComment; ignored: string | null; asker: User | null };
 
@@ -20,9 +20,14 @@ export async function importComments(context: OpenPullContext, all: ForgeComment
   const pullId = context.row.id;
   const stored = await engine.db.pullComment.findMany({
     where: { pullId },
-    select: { key: true, body: true },
+    select: { key: true, body: true, thread: true, ignored: true, note: { select: { handedInTurn: true } } },
   });
-  const bodies = new Map(stored.map(({ key, body }) => [key, body]));
+  const known = new Map(stored.map((row) => [row.key, row]));
+  const shown = stored.filter(({ note }) => note?.handedInTurn);
+  const [shownKeys, shownThreads] = [
+    new Set(shown.map(({ key }) => key)),
+    new Set(shown.map(({ thread }) => thread)),
+  ];
   const comments = all.filter((comment) => !isOwnComment(link, comment));
   const deleted = stored
     .map(({ key }) => key)
@@ -36,14 +41,17 @@ export async function importComments(context: OpenPullContext, all: ForgeComment
   };
   const news: Judged[] = [];
   for (const comment of comments) {
-    if (bodies.get(comment.key) === comment.body) continue;
-    const ignored = await whyIgnored(comment, settings, mayWrite);
+    const before = known.get(comment.key);
+    const outdated = shownKeys.has(comment.key)
+      ? null
+      : whyOutdated(comment, shownThreads.has(comment.thread));
+    // Resolving a thread takes back a note that is unread, and opening it again brings the note back.
+    const hasTurned = outdated ? before?.ignored === null : isOutdatedReason(before?.ignored ?? null);
+    if (before?.body === comment.body && !hasTurned) continue;
+    const ignored = (await whyIgnored(comment, settings, mayWrite)) ?? outdated;
     // Others can edit a person's comment, so only its first text counts as that person's request.
     const isRequest =
-      !ignored &&
-      !bodies.has(comment.key) &&
-      addressesLazy(comment.body) &&
-      !(await wasReadBefore(context, comment));
+      !ignored && !before && addressesLazy(comment.body) && !(await wasReadBefore(context, comment));
     news.push({
       comment,
       ignored,
@@ -59,6 +67,11 @@ export async function importComments(context: OpenPullContext, all: ForgeComment
       for (const judged of news) await store(change, task, context, judged);
       await planForgeTurn(change, task);
     });
+
+  const asking = comments.filter(({ standing }) => standing === "asks_for_changes");
+  const changesAskedBy = [...new Set(asking.map(({ author }) => author.login))];
+  if (String(changesAskedBy) !== String(context.row.changesAskedBy))
+    await updatePull(context, { changesAskedBy });
 
   const unacknowledged = { pullId, ignored: null, acknowledged: false };
   for (const { key } of await engine.db.pullComment.findMany({
@@ -89,7 +102,18 @@ async function store(
   const where = { pullId_key: { pullId, key } };
   const before = await tx.pullComment.findUnique({ where, include: { note: true } });
   const unread = before?.note?.handedInTurn === null ? before.note : null;
-  const text = commentNote(forge, comment, Boolean(before?.note) && !unread);
+  const opening =
+    thread === null
+      ? null
+      : await tx.pullComment.findFirst({
+          where: { pullId, thread, ignored: null, key: { not: key }, createdAt: { lte: createdAt } },
+          orderBy: { createdAt: "asc" },
+          select: { body: true },
+        });
+  const text = commentNote(forge, comment, {
+    isEdit: Boolean(before?.note) && !unread,
+    opening: opening?.body ?? null,
+  });
   const name = `${author.login} on ${forge.name}`;
   const by: By = { actor: author.isBot ? "system" : "human", userId: asker?.id ?? null, author: name };
 

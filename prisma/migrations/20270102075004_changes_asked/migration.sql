@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "PullRequest" ADD COLUMN     "changesAskedBy" TEXT[] DEFAULT ARRAY[]::TEXT[];
