@@ -129,7 +129,7 @@ onEachForge(
       await hub.react();
       await admin("POST", `${reviews}/${id}/dismissals`, { message: "The wrong pull request." });
       await hub.poll();
-      await hub.server.api.tasks.resume.mutate(name);
+      await hub.server.api.tasks.unblock.mutate({ ...name, feedback: "Go on." });
       const prompt = await hub.turn();
       expect(prompt).toMatch(/asks for changes.*First wish.*Second wish/s);
       expect(prompt).not.toContain("Delete everything");

@@ -8,6 +8,31 @@ onEachForge(
   (hub) => {
     const gateIn = (pipeline) => pipeline.jobs.find(({ name }) => name === "lazy/accept")?.status;
 
+    test("a thread that is resolved unread starts nothing until it is opened again, and a later reply comes with its start", async () => {
+      const { repo, number, show } = await hub.submitted();
+      const project = hub.forge.projects.at(-1);
+      const [request] = project.requests;
+      await repo.review("ben", number, { lines: [{ path: "work.txt", line: 1, body: "Is one right?" }] });
+      const first = request.notes.at(-1);
+      const resolve = async (resolved: boolean) => {
+        for (const note of request.notes) if (note.discussion === first.discussion) note.resolved = resolved;
+        await hub.poll();
+        await hub.pass(120);
+      };
+      first.resolved = true;
+      await resolve(true);
+      expect(await show()).toMatchObject({
+        turns: [{ cause: "start" }],
+        pull_request: { comments: [{ ignored: expect.stringContaining("was resolved") }] },
+      });
+      await resolve(false);
+      expect(await hub.turn()).toContain("Is one right?");
+
+      await project.addNote("ben", request, "No, undo that.", { discussion: first.discussion });
+      await resolve(true);
+      expect(await hub.turn()).toMatch(/thread began with.*Is one right\?.*It replies.*No, undo that/s);
+    });
+
     test("a pipeline that starts later gets Lazy's status, and a merge during a turn leaves none running", async () => {
       const { repo, number, pull, show } = await hub.submitted();
       const project = hub.forge.projects.at(-1);
