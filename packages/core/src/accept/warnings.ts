@@ -2,6 +2,7 @@ import type { Reason } from "../errors";
 import { describeBlame } from "../evidence/blame";
 import { type CheckView, describeCheck } from "../evidence/checks";
 import type { ForgeCheck } from "../forge/facts";
+import type { ForgeWords } from "../forge/words";
 import type { RescuedWork } from "../tasks/views";
 import { nameSome } from "../text/name-some";
 import { plural } from "../text/plural";
@@ -27,6 +28,7 @@ export type WarningFacts = {
   checks: Pick<ForgeCheck, "name" | "state">[];
   /** The logins whose reviews on the forge still ask for changes. */
   changesAskedBy: string[];
+  words: ForgeWords;
   /** Why Lazy cannot update the pull request, unless a blocker already says so. */
   pullProblem: string | null;
   leaksInHistory: Leak[];
@@ -79,7 +81,7 @@ function checkWarnings({ hasCheck, check }: WarningFacts): Reason[] {
 
 /** What does not block an accept, but may still surprise the caller. */
 export function acceptWarnings(facts: WarningFacts): Reason[] {
-  const { unread, unsentComments, leaksInHistory, unfinished } = facts;
+  const { unread, unsentComments, leaksInHistory, unfinished, words } = facts;
   const checks = (wanted: string) =>
     facts.checks.flatMap(({ name, state }) => (state === wanted ? [name] : []));
   const [failed, pending] = [checks("failed"), checks("pending")];
@@ -87,16 +89,16 @@ export function acceptWarnings(facts: WarningFacts): Reason[] {
     ...warn(facts.isReverted, "reverted", REVERTED),
     ...facts.lastRefusal.filter(({ code }) => FOUND_BY_LANDING.includes(code)),
     ...checkWarnings(facts),
-    ...warn(failed.length, "failed_checks", `Checks have failed on its pull request: ${nameSome(failed)}.`),
+    ...warn(failed.length, "failed_checks", `Checks have failed on its ${words.pull}: ${nameSome(failed)}.`),
     ...warn(
       pending.length,
       "pending_checks",
-      `Checks have not finished on its pull request: ${nameSome(pending)}.`,
+      `Checks have not finished on its ${words.pull}: ${nameSome(pending)}.`,
     ),
     ...warn(
       facts.changesAskedBy.length,
       "changes_requested",
-      `A review on the forge still asks for changes, by ${nameSome(facts.changesAskedBy)}.`,
+      `A review on ${words.name} still asks for changes, by ${nameSome(facts.changesAskedBy)}.`,
     ),
     ...(facts.pullProblem ? [{ code: "pull_problem", message: facts.pullProblem }] : []),
     ...facts.reviewWarnings,

@@ -128,6 +128,7 @@ export async function evaluateAccept(
       : null;
   const linked = files.length ? await settingsPaths(repo, tip) : [];
   const isPerson = actor === "human";
+  const words = rows.project.forgeLink ? wordsOf(rows.project.forgeLink.forge) : USUAL_WORDS;
 
   // A submitted branch that is merged has nothing left to land or to judge, and its accept only completes it.
   const isSubmitted = branch.submittedHead !== null && !parent && !pull && !hasLooseWork(looseWorkOf(task));
@@ -169,7 +170,7 @@ export async function evaluateAccept(
       pull && !asker.withoutForge
         ? { pull: pull.mergeability as Mergeability, unmet: pull.unmet as Requirement[] }
         : { isProtected: !asker.withoutForge && !parent && protectedBranches.includes(target) },
-    words: rows.project.forgeLink ? wordsOf(rows.project.forgeLink.forge) : USUAL_WORDS,
+    words,
     failedCheck,
     merge: isClean
       ? { kind: "clean", changesTarget: merge.tree !== targetTree }
@@ -185,6 +186,7 @@ export async function evaluateAccept(
     isReverted: isReverted && isPerson,
     checks: (pull?.checks ?? []) as ForgeCheck[],
     changesAskedBy: pull?.changesAskedBy ?? [],
+    words,
     pullProblem: blockers.length ? null : (pull?.problem ?? null),
     leaksInHistory: pull || inFiles.length ? [] : inHistory,
     rescued,
