@@ -72,3 +72,6 @@ test("no text that holds an agent's words closes an issue or has a quick action,
     { seed: 23, numRuns: 3000 },
   );
 });
+
+test("a carriage return, which GitLab drops, hides no quick action", () =>
+  expect(withoutQuickActions("/\rmerge")).toBe(`/${JOINER}\rmerge`));

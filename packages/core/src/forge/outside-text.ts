@@ -25,7 +25,7 @@ export function fenced(text: string): string {
 
 /** GitLab runs a line such as `/merge` in a comment or a description as a command of whoever sent the text. */
 export function withoutQuickActions(markdown: string): string {
-  return markdown.replace(/^[ \t]*\/(?=[\p{L}\p{N}_-]+(?:\s|$))/gmu, `$&${JOINER}`);
+  return markdown.replace(/^[ \t]*\/(?=\r*[\p{L}\p{N}_-]+(?:\s|$))/gmu, `$&${JOINER}`);
 }
 
 /**

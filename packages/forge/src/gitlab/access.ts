@@ -72,7 +72,6 @@ export function accessCalls(client: Client): Pick<Forge, "isProtected" | "mayWri
 
       if (project.merge_requests_access_level === "disabled") lacks(turnOn("merge requests"), "pulls");
       if (project.issues_access_level === "disabled") lacks(turnOn("issues"), "issues");
-      if (project.builds_access_level === "disabled") lacks(turnOn("CI/CD"), "checks", "gate");
       if (await lacksScope()) lacks("Use a token with the scope api.", "push", "pulls", "comments", "gate");
       const role = "Give the token's user the Developer role, or a higher one.";
       if (level < ROLES.Developer) lacks(role, "push", "pulls", "gate");

@@ -45,7 +45,9 @@ export function checkCalls(client: Client): Pick<Forge, "listChecks" | "readFail
     const rows =
       pipeline.source === "external"
         ? []
-        : await api.jobs.allPipelineBridges(at, pipeline.id, { ...(FULL_PAGES as object) });
+        : await api.jobs
+            .allPipelineBridges(at, pipeline.id, { ...(FULL_PAGES as object) })
+            .catch(ifDisabled(client, "builds", []));
     const bridges = listOf(bridgeShape, rows);
     // As when its configuration is not valid.
     if (pipeline.status === "failed" && !jobs.length && !bridges.length)
@@ -95,7 +97,7 @@ export function checkCalls(client: Client): Pick<Forge, "listChecks" | "readFail
   }
 
   return {
-    listChecks: (commit) => listChecks(commit).catch(ifDisabled(client, "builds", [])),
+    listChecks,
 
     async readFailure(commit, { key, name }) {
       const [kind, digits, ranOn = commit] = key.split("-");
@@ -106,7 +108,10 @@ export function checkCalls(client: Client): Pick<Forge, "listChecks" | "readFail
         return { ...failure, summary: yaml_errors || "The pipeline failed before any job was made." };
       }
       // Only a job of GitLab's own CI is found here.
-      const job = await api.jobs.show(at, id).catch(nullIfMissing);
+      const job = await api.jobs
+        .show(at, id)
+        .catch(ifDisabled(client, "builds", null))
+        .catch(nullIfMissing);
       if (!job) {
         const status = (await readStatuses(client, ranOn)).find((one) => one.id === id);
         return { ...failure, summary: status?.description ?? "" };

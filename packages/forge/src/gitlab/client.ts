@@ -71,7 +71,10 @@ export function nullIfMissing(error: unknown): null {
   throw error;
 }
 
-/** A catch handler that gives `fallback` if the project has this feature turned off, for which GitLab answers 403. */
+/**
+ * A catch handler that gives `fallback` if the project has this feature turned off, for which GitLab answers 403.
+ * Without "builds" it still has pipelines and statuses, for other CI systems, and only jobs cannot be read.
+ */
 export function ifDisabled<T>({ project }: Client, feature: "issues" | "builds", fallback: T) {
   return async (error: unknown): Promise<T> => {
     if (statusOf(error) === 403 && (await project())[`${feature}_access_level`] === "disabled")

@@ -137,3 +137,11 @@ test("all pages of a long conversation are read", async () => {
   for (const body of words) await project.addNote("ben", request, body);
   expect(bodies(await forge.listComments(1))).toEqual(words);
 });
+
+test("the last words of a reviewer who still asks for changes are marked so", async () => {
+  const { project, request, forge } = await setUp();
+  for (const name of ["eve", "eve", "ben"]) await project.addNote(name, request, "Hm.");
+  request.reviewers = { eve: "requested_changes", ben: "reviewed" };
+  const comments = await forge.listComments(1, { thorough: true });
+  expect(comments.map(({ standing }) => standing)).toEqual([undefined, "asks_for_changes", undefined]);
+});

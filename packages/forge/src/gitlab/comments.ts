@@ -1,9 +1,12 @@
 import { withoutQuickActions } from "@lazy/core/forge/outside-text";
+import { z } from "zod";
 import type { Forge } from "../forge";
 import { errorMessage } from "../http/failures";
 import { type Client, FULL_PAGES, listOf } from "./client";
 import { partsOf, readKey, readNotes, readNotesAsOf, touchedSince } from "./discussions";
-import { listedRequestShape } from "./shapes";
+import { account, listedRequestShape } from "./shapes";
+
+const reviewerShape = z.object({ user: account, state: z.string() });
 
 type Calls = Pick<Forge, "listChangedPulls" | "listComments" | "postComment" | "editComment" | "acknowledge">;
 
@@ -19,12 +22,18 @@ export function commentCalls(client: Client): Calls {
       return changed.map(({ iid, updated_at }) => ({ number: iid, updatedAt: updated_at }));
     },
 
-    async listComments(pull) {
+    async listComments(pull, depth) {
       const updatedAt = justListed.get(pull);
       justListed.delete(pull);
       const notes = await (updatedAt
         ? readNotesAsOf(client, { pull }, updatedAt)
         : readNotes(client, { pull }));
+      // A review has no text of its own: its summary is the last note that it adds.
+      const reviewers = depth?.thorough ? await api.mergeRequests.showReviewers(at, pull) : [];
+      for (const { user, state } of listOf(reviewerShape, reviewers)) {
+        const last = notes.findLast(({ author }) => author.id === user.id);
+        if (last && state === "requested_changes") last.standing ??= "asks_for_changes";
+      }
       return notes.map(({ updatedAt: _, ...comment }) => comment);
     },
 

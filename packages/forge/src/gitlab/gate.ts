@@ -2,9 +2,17 @@ import { LazyError } from "@lazy/core/errors";
 import { GATE_NAME } from "@lazy/core/forge/facts";
 import type { Forge } from "../forge";
 import { errorMessage, fallbackOn, statusOf } from "../http/failures";
-import { type Client, ifDisabled, listOf } from "./client";
-import { currentPipeline, isGate, isOfTrain, pipelinesOn, requestsAt, statusesIn } from "./pipelines";
-import { type Pipeline, pipelineShape } from "./shapes";
+import { type Client, listOf } from "./client";
+import {
+  currentPipeline,
+  isGate,
+  isOfTrain,
+  pipelinesOn,
+  readRequest,
+  requestsAt,
+  statusesIn,
+} from "./pipelines";
+import { type MergeRequest, type Pipeline, pipelineShape } from "./shapes";
 
 // GitLab has no status beside a pipeline. It adds one to a pipeline as a job, or makes a pipeline for it, and then
 // works out that pipeline's result from its jobs. So a careless `lazy/accept` could pass for the project's CI.
@@ -17,6 +25,12 @@ type Post = {
   description: string;
   targetUrl?: string;
 };
+
+/** Many versions of GitLab judge a merge request by the pipeline of its branch's tip that last got a status. */
+function wouldTakeOver(request: MergeRequest, { id, sha, ref }: Pipeline): boolean {
+  const isOfTip = sha === request.sha && ref === request.source_branch;
+  return request.state === "opened" && isOfTip && id !== request.head_pipeline?.id;
+}
 
 export function gateCalls(client: Client): Pick<Forge, "setGate" | "retireGate"> {
   const { api, at } = client;
@@ -47,9 +61,9 @@ export function gateCalls(client: Client): Pick<Forge, "setGate" | "retireGate">
   }
 
   /** A pending status would keep its pipeline running for ever. */
-  async function retire(pipelines: Pipeline[], description: string): Promise<void> {
+  async function retire(request: MergeRequest, pipelines: Pipeline[], description: string): Promise<void> {
     for (const pipeline of pipelines) {
-      if (!["pending", "running"].includes(pipeline.status)) continue;
+      if (!["pending", "running"].includes(pipeline.status) || wouldTakeOver(request, pipeline)) continue;
       const jobs = await statusesIn(client, pipeline);
       // An older GitLab takes no "skipped".
       if (jobs.some((job) => isGate(job) && job.status === "pending"))
@@ -78,7 +92,7 @@ export function gateCalls(client: Client): Pick<Forge, "setGate" | "retireGate">
       const pipeline = (await currentPipeline(client, request)) ?? all.find(({ sha }) => sha === commit);
       await place(pipeline, branch);
       const earlier = all.filter(({ id }) => id !== pipeline?.id);
-      await retire(earlier, "A later pipeline has Lazy's status.");
+      await retire(request, earlier, "A later pipeline has Lazy's status.");
     }
   }
 
@@ -89,12 +103,12 @@ export function gateCalls(client: Client): Pick<Forge, "setGate" | "retireGate">
         description,
         ...(url.length <= URL_CHARS && { targetUrl: url }),
       };
-      await setGate(commit, status).catch(ifDisabled(client, "builds", null));
+      await setGate(commit, status);
     },
 
     async retireGate(iid) {
-      const pipelines = await pipelinesOf(iid).catch(ifDisabled(client, "builds", []));
-      await retire(pipelines, "Lazy no longer follows this merge request.");
+      const request = await readRequest(client, iid);
+      await retire(request, await pipelinesOf(iid), "Lazy no longer follows this merge request.");
     },
   };
 }

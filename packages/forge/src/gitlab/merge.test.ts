@@ -44,6 +44,9 @@ test("a project's merge train is joined and not passed, and an auto-merge is no 
   expect(await mergeability()).toBe("ready");
   expect(await forge.mergePull(1, asked(head, "squash"))).toEqual({ kind: "queued" });
   expect(await forge.readPull(1)).toMatchObject({ state: "open", mergeability: "queued", lacksGate: false });
+  request.state = "locked";
+  expect(await mergeability()).toBe("queued");
+  request.state = "opened";
   await forge.dequeuePull(1);
   expect(await mergeability()).toBe("ready");
 });

@@ -123,14 +123,34 @@ test("jobs that were retried, may fail or wait for a person are no failures, and
   expect(await failure("jenkins")).toMatchObject({ summary: "3 tests failed", log: "" });
 });
 
-test("a project with CI and issues turned off has none, and is told so", async () => {
-  const { head, forge } = await setUp({ builds_access_level: "disabled", issues_access_level: "disabled" });
+test("a status in an earlier pipeline of the head does not make that the one that GitLab judges by", async () => {
+  const { project, head, request, forge, mergeability } = await setUp(MUST_SUCCEED);
+  const ofBranch = project.addPipeline(head, "work");
+  project.addJob(ofBranch, { name: "lint", status: "success" });
+  await forge.setGate(head, gate("pending"));
+  project.addJob(await project.addMergedResults(request), { name: "test", status: "failed" });
+  await forge.setGate(head, gate("failed"));
+  expect(await mergeability()).toBe("blocked");
+  await forge.retireGate(1);
+  expect(await mergeability()).toBe("blocked");
+
+  project.close("ben", request);
+  await forge.retireGate(1);
+  expect(gateIn(ofBranch)).toBe("skipped");
+});
+
+test("with GitLab's own CI turned off, another system's failure counts and Lazy's status is set", async () => {
+  const { project, head, forge } = await setUp({
+    builds_access_level: "disabled",
+    issues_access_level: "disabled",
+  });
+  const earlier = project.addPipeline(head, "work");
+  await project.postStatus("ci", head, { name: "jenkins", state: "failed", description: "3 tests failed" });
   await forge.setGate(head, gate("passed"));
-  expect(await forge.listChecks(head)).toEqual([]);
+  expect(gateIn(earlier)).toBe("success");
+  const checks = await forge.listChecks(head);
+  expect(statesOf(checks)).toEqual({ jenkins: "failed" });
+  expect((await forge.readFailure(head, checks[0])).summary).toBe("3 tests failed");
   expect(await forge.listIssueComments(new Date(0))).toEqual([]);
-  expect((await forge.missingPermissions()).map(({ permission }) => permission)).toEqual([
-    "issues",
-    "checks",
-    "gate",
-  ]);
+  expect((await forge.missingPermissions()).map(({ permission }) => permission)).toEqual(["issues"]);
 });

@@ -37,7 +37,7 @@ export function pullCalls(client: Client): Calls {
 
   /** A plain auto-merge sets the same flag. An edition without merge trains answers 403 or 404. */
   async function isOnTrain({ iid, state, merge_when_pipeline_succeeds }: MergeRequest): Promise<boolean> {
-    if (state !== "opened" || !merge_when_pipeline_succeeds) return false;
+    if (!["opened", "locked"].includes(state) || !merge_when_pipeline_succeeds) return false;
     const car = await api.mergeTrains.showStatus(at, iid).catch(fallbackOn([403, 404], null));
     return car !== null && !z.object({ status: z.string() }).parse(car).status.endsWith("merged");
   }

@@ -72,7 +72,8 @@ const KNOWN = [
   "GET ~/issues: request.labels is of type array in the file",
   // The project has issues turned off.
   "GET ~/issues: status 403 is not in the file",
-  // Both routes paginate a list.
+  // These routes paginate a list.
+  "GET ~/merge_requests/{iid}/reviewers: reply is of type object in the file",
   "GET ~/merge_requests/{iid}/pipelines: request.page is not in the file",
   "GET ~/merge_requests/{iid}/pipelines: request.per_page is not in the file",
   "GET ~/merge_requests/{iid}/pipelines: reply is of type object in the file",

@@ -164,6 +164,7 @@ export const OPERATIONS = {
     [201, 404],
     object({ status: text }),
   ),
+  "GET ~/merge_requests/{iid}/reviewers": operation([200, 404], list(object({ user, state: text }))),
   "GET ~/merge_requests/{iid}/pipelines": operation([200, 404], list(pipeline), some(pages)),
   ...onNotes("merge_requests"),
   "GET ~/merge_trains/merge_requests/{iid}": operation([200, 404], car),
@@ -175,14 +176,14 @@ export const OPERATIONS = {
 
   "GET ~/pipelines": operation([200, 403], list(pipeline), some({ ...pages, sha: text })),
   "GET ~/pipelines/{pipeline}": operation([200, 404], pipeline.extend({ yaml_errors: text.nullable() })),
-  "GET ~/pipelines/{pipeline}/jobs": operation([200, 404], list(job), some(pages)),
+  "GET ~/pipelines/{pipeline}/jobs": operation([200, 403, 404], list(job), some(pages)),
   "GET ~/pipelines/{pipeline}/bridges": operation(
-    [200, 404],
+    [200, 403, 404],
     list(job.extend({ downstream_pipeline: pipeline.nullable() })),
     some(pages),
   ),
-  "GET ~/jobs/{job}": operation([200, 404], job),
-  "GET ~/jobs/{job}/trace": operation([200, 404], text),
+  "GET ~/jobs/{job}": operation([200, 403, 404], job),
+  "GET ~/jobs/{job}/trace": operation([200, 403, 404], text),
   "GET ~/repository/commits/{sha}/statuses": operation(
     [200, 403, 404],
     list(status),

@@ -43,7 +43,7 @@ export async function hostMerging(project) {
     return false;
   }
 
-  /** The first rule that stands in the way. */
+  /** The first rule that stands in the way. GitLab asks about CI last. */
   function statusOf(request): string {
     if (request.state !== "opened") return "not_open";
     if (request.draft) return "draft_status";
@@ -52,13 +52,14 @@ export async function hostMerging(project) {
       request.notes.some(({ resolved }) => resolved === false)
     )
       return "discussions_not_resolved";
-    const result = project.headPipeline(request)?.status;
-    if (json.only_allow_merge_if_pipeline_succeeds && result !== "success")
-      return ["pending", "running"].includes(result) ? "ci_still_running" : "ci_must_pass";
     if (request.has_conflicts) return "conflict";
     if (json.merge_method !== "merge" && request.diff_refs.base_sha !== request.diff_refs.start_sha)
       return "need_rebase";
-    return request.heldBy ?? "mergeable";
+    if (request.heldBy) return request.heldBy;
+    const result = project.headPipeline(request)?.status;
+    if (json.only_allow_merge_if_pipeline_succeeds && result !== "success")
+      return ["pending", "running"].includes(result) ? "ci_still_running" : "ci_must_pass";
+    return "mergeable";
   }
 
   const self = {

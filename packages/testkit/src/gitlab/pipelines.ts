@@ -44,7 +44,10 @@ export function hostPipelines(project) {
       ].reverse(),
 
     /** `head` is the commit that a merged results pipeline has merged. */
-    headPipeline: (request) => self.pipelinesOf(request).find(({ sha, head = sha }) => head === request.sha),
+    headPipeline: (request) =>
+      [...(request.promoted ?? []), ...self.pipelinesOf(request)].find(
+        ({ sha, head = sha }) => head === request.sha,
+      ),
 
     async branchWith(commit: string): Promise<string> {
       const branches = await project
@@ -61,6 +64,7 @@ export function hostPipelines(project) {
         ...{ yaml_errors: null, jobs: [], ...fields },
       };
       pipelines.push(pipeline);
+      for (const request of project.requests) request.promoted = [];
       return pipeline;
     },
 
@@ -115,6 +119,9 @@ export function hostPipelines(project) {
       );
       if (open && status === "pending")
         throw new Refusal(400, `Cannot transition status via :enqueue from :${open.status}`);
+      // All but the latest versions make it the head pipeline of its branch's merge requests.
+      for (const request of project.requests)
+        if (request.source_branch === pipeline.ref && request.sha === sha) request.promoted = [pipeline];
       return self.addJob(pipeline, {
         type: "external",
         by: username,

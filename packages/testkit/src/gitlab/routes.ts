@@ -8,11 +8,13 @@ const byId = (rows, id: string) => found(rows.find((row) => row.id === Number(id
 const requestOf = (call) => byIid(call.project.requests, call);
 const buildOf = ({ project, at }) =>
   byId(
-    project.pipelines.flatMap(({ jobs }) => jobs).filter(({ type }) => type === "build"),
+    withJobs(project)
+      .flatMap(({ jobs }) => jobs)
+      .filter(({ type }) => type === "build"),
     at.job,
   );
 const jobsOf = ({ project, at }, type: string) =>
-  byId(project.pipelines, at.pipeline).jobs.filter((job) => job.type === type);
+  byId(withJobs(project), at.pipeline).jobs.filter((job) => job.type === type);
 
 function filtered(rows, { updated_after = "", labels, ...given }) {
   const equal = ["state", "source_branch", "confidential"].filter((name) => name in given);
@@ -31,6 +33,9 @@ function needs({ project }, feature: string) {
   if (project.json[`${feature}_access_level`] === "disabled") throw new Refusal(403, "403 Forbidden");
   return project;
 }
+
+/** With CI/CD turned off only the routes of jobs are closed. Pipelines and statuses stay, for other systems. */
+const withJobs = (project) => needs({ project }, "builds").pipelines;
 
 async function parentsOf({ project, at }): Promise<string[]> {
   const line = await project.git("rev-list", "--parents", "-1", at.sha).catch(() => null);
@@ -130,6 +135,11 @@ export const ROUTES = {
     Object.assign(requestOf(call), { car: null, merge_when_pipeline_succeeds: false });
     return { status };
   },
+  "GET ~/merge_requests/{iid}/reviewers": (call) =>
+    Object.entries(requestOf(call).reviewers ?? {}).map(([name, state]) => ({
+      user: call.host.user(name),
+      state,
+    })),
   "GET ~/merge_requests/{iid}/pipelines": (call) => call.project.pipelinesOf(requestOf(call)),
   ...noteRoutes("merge_requests", "requests"),
   "GET ~/merge_trains/merge_requests/{iid}": (call) =>
@@ -141,15 +151,13 @@ export const ROUTES = {
     return [car];
   },
 
-  "GET ~/pipelines": (call) => needs(call, "builds").pipelinesOn(call.given.sha),
+  "GET ~/pipelines": ({ project, given }) => project.pipelinesOn(given.sha),
   "GET ~/pipelines/{pipeline}": ({ project, at }) => byId(project.pipelines, at.pipeline),
   "GET ~/pipelines/{pipeline}/jobs": (call) => jobsOf(call, "build"),
   "GET ~/pipelines/{pipeline}/bridges": (call) => jobsOf(call, "bridge"),
   "GET ~/jobs/{job}": buildOf,
   "GET ~/jobs/{job}/trace": (call) => buildOf(call).trace,
   "GET ~/repository/commits/{sha}/statuses": (call) =>
-    needs(call, "builds")
-      .pipelinesOn(call.at.sha)
-      .flatMap(({ jobs }) => jobs),
-  "POST ~/statuses/{sha}": (call) => needs(call, "builds").postStatus(call.username, call.at.sha, call.given),
+    call.project.pipelinesOn(call.at.sha).flatMap(({ jobs }) => jobs),
+  "POST ~/statuses/{sha}": (call) => call.project.postStatus(call.username, call.at.sha, call.given),
 };

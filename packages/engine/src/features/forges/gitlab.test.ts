@@ -49,6 +49,46 @@ onEachForge(
       expect([gateIn(later), later.status]).toEqual(["skipped", "success"]);
     });
 
+    test("a task that is closed during a turn has its merge request closed before its pipeline can pass", async () => {
+      const { repo, pull, name } = await hub.submitted();
+      const [request] = hub.forge.projects.at(-1).requests;
+      await repo.comment("ben", pull, "One more thing.");
+      await hub.react();
+      const states = [];
+      hub.forge.interfere = (_, path) => void (path.includes("/statuses/") && states.push(request.state));
+      await hub.through(hub.server.api.tasks.close.mutate({ ...name, reason: "No." }));
+      await hub.react();
+      expect(states).toEqual(["closed"]);
+    });
+
+    test.each([
+      ["an agent's commit stays held", true, "failed"],
+      ["a person's own head is free", false, "success"],
+    ])("once an adopted task is closed, %s", async (_, hasWorked, result) => {
+      const { name } = await hub.connected();
+      const { api } = hub.server;
+      const project = hub.forge.projects.at(-1);
+      await project.push("topic", { "topic.txt": "one\n" });
+      const request = await project.openRequest("ben", { source_branch: "topic", title: "Topic" });
+      await api.tasks.adopt.mutate({ project: name.project, source: "topic", code: "work" });
+      await hub.react();
+      if (hasWorked) await hub.bench.resume(name, committing({ "agent.txt": "x" }));
+      await hub.react();
+      project.addJob(project.addPipeline(request.sha, "topic"), { name: "test", status: "success" });
+      await api.tasks.close.mutate({ ...name, reason: "No." });
+      await hub.react();
+      expect([request.state, project.headPipeline(request).status]).toEqual(["opened", result]);
+    });
+
+    test("an accept's warning speaks of a merge request", async () => {
+      const { show } = await hub.submitted();
+      await hub.forge.projects
+        .at(-1)
+        .postStatus("ci", (await show()).head, { name: "test", state: "running" });
+      await hub.poll();
+      expect(JSON.stringify(await show())).toContain("not finished on its merge request");
+    });
+
     test("an accept waits on the merge train, and the train's merge completes the task", async () => {
       const { name, show } = await hub.submitted();
       const project = hub.forge.projects.at(-1);

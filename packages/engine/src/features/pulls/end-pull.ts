@@ -21,6 +21,7 @@ import { LIVE_PULL } from "./enqueue-reconcile";
 import { endDeliveries } from "./pending-deliveries";
 import { publishStatus, setGate } from "./publish-status";
 import { type OpenPullContext, withLockedTask } from "./pull-context";
+import { unacceptedCommits } from "./read-claims";
 
 /** From here on, nothing on the forge wakes the locked task. Unread comments stay as notes. */
 export async function endPull(
@@ -50,14 +51,19 @@ export async function finishPull(context: OpenPullContext): Promise<void> {
   // The task is not finished yet. The end of its turn enqueues another reconcile.
   if (!isFinished(context.task.status)) return;
   await publishStatus(context, await forge.listComments(pull.number));
+  await forge.retireGate?.(pull.number).catch(unlessRefused);
   await withLockedTask(context, (change, task) => endPull(change, task, state));
 }
 
 /** The pull request of a person's branch outlives its task. Lazy's last verdict on it must not. */
 export async function releasePull(context: OpenPullContext): Promise<void> {
   const { pull } = context.forge;
-  const gate = { state: "pending", description: `Lazy no longer follows this ${pull}.` } as const;
-  await setGate(context, context.pull.head, gate).catch(unlessRefused);
+  const { head } = context.pull;
+  // A pending status that is retired holds nothing, and work that nobody accepted must stay held.
+  const mustFail =
+    context.forge.retireGate && unacceptedCommits(branchOf(context.task), [context.row]).includes(head);
+  const description = `Lazy no longer follows this ${pull}.`;
+  await setGate(context, head, { state: mustFail ? "failed" : "pending", description }).catch(unlessRefused);
   await context.forge.retireGate?.(context.pull.number).catch(unlessRefused);
   context.did.push(`Left the ${pull} open.`);
   await withLockedTask(context, (change, task) => endPull(change, task, "released"));

@@ -48,7 +48,7 @@ export async function publishStatus(context: OpenPullContext, comments: ForgeCom
       const { body } = await forge.readPull(pull.number);
       await forge.editPull(pull.number, { body: withSection(body, section) });
     }
-  } else await forge.retireGate?.(pull.number).catch(unlessRefused);
+  }
   const purpose = `status/${task.code}`;
   const text = marked(purpose, statusComment(standing));
   const own = comments.find((comment) => purposeOf(link, comment) === purpose);

@@ -1,7 +1,7 @@
 import type { Gate } from "@lazy/core/forge/facts";
 import type { Claims } from "@lazy/core/forge/other-gates";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
-import type { Prisma } from "@lazy/db/client";
+import type { Branch, Prisma, PullRequest } from "@lazy/db/client";
 import type { Engine } from "../../kernel/engine";
 
 const LIVE_TASK = {
@@ -9,6 +9,15 @@ const LIVE_TASK = {
 } satisfies Prisma.TaskWhereInput;
 
 const STATES: Gate["state"][] = ["pending", "passed", "failed"];
+
+/** The tips of a task's own work, which stay held after it is closed. What people pushed themselves is theirs again. */
+export function unacceptedCommits(
+  { base, head, originHead, adoptedTip }: Pick<Branch, "base" | "head" | "originHead" | "adoptedTip">,
+  pulls: Pick<PullRequest, "pushedHead">[],
+): string[] {
+  const tips = [head, originHead, ...pulls.map(({ pushedHead }) => pushedHead)];
+  return tips.flatMap((commit) => (commit && commit !== base && commit !== adoptedTip ? commit : []));
+}
 
 /** What these projects' tasks have on their repository. Of closed tasks, only what concerns `commits`. */
 export async function readClaims({ db }: Engine, projectIds: string[], commits: string[]): Promise<Claims> {
@@ -33,10 +42,9 @@ export async function readClaims({ db }: Engine, projectIds: string[], commits: 
     if (!branch) continue;
     const isLive = status !== "abandoned" || pullState !== null;
     if (isLive) claims.branches.add(branch.adoptedName ?? branch.name);
-    // Work that nobody accepted stays held after its task is closed. What people pushed themselves is theirs again.
-    const others = isLive ? [branch.base] : [branch.base, branch.adoptedTip];
-    for (const commit of [branch.head, branch.originHead, ...pulls.map(({ pushedHead }) => pushedHead)])
-      if (commit && !others.includes(commit)) claims.commits.add(commit);
+    // A live task also holds what people pushed themselves.
+    for (const commit of unacceptedCommits(isLive ? { ...branch, adoptedTip: null } : branch, pulls))
+      claims.commits.add(commit);
     for (const { head, gate } of pulls.filter(({ state }) => state === "open")) {
       if (!head) continue;
       claims.commits.add(head);

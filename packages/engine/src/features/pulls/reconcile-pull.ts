@@ -3,7 +3,7 @@ import { pullRef } from "@lazy/core/forge/words";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { isAdopted } from "../../branches/adoption";
 import { branchOf } from "../../branches/branch-of";
-import { pauseAfter, withForge } from "../../connections/open-forge";
+import { pauseAfter, unlessRefused, withForge } from "../../connections/open-forge";
 import type { Engine } from "../../kernel/engine";
 import { withNamedLease } from "../../kernel/named-lease";
 import type { JobResult } from "../../kernel/outbox";
@@ -111,6 +111,8 @@ async function reconcileSteps(context: PullContext): Promise<void> {
     await publishStatus({ ...context, pull }, await forge.listComments(number));
     if (isAdopted(context.task)) return releasePull({ ...context, pull });
     await forge.editPull(number, { close: true });
+    // Not before the close: this lets CI pass, and an auto-merge may be waiting for that.
+    await forge.retireGate?.(number).catch(unlessRefused);
     context.did.push(`Closed the ${forge.pull}.`);
     return withLockedTask(context, (change, task) => endPull(change, task, "closed"));
   }
