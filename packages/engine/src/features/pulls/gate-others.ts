@@ -33,22 +33,28 @@ export async function gateOthersJob(engine: Engine, projectId: string): Promise<
   return result === "busy" ? { retryInMs: 500 } : "done";
 }
 
-/** Listing every open pull request is costly, so a poll does it only where that may find something to do. */
-export async function mayNeedGates(engine: Engine, link: ForgeLink, forge: Forge): Promise<boolean> {
+/** Listing every open pull request is costly, so it is done only where that may find something to do. */
+async function mayNeedGates(engine: Engine, link: ForgeLink, forge: Forge): Promise<boolean> {
   if (!forge.requiresGate) return false;
   if (await engine.db.forgeGate.count({ where: { projectId: link.projectId } })) return true;
   for (const branch of link.protectedBranches) if (await forge.requiresGate(branch)) return true;
   // A branch that no task lands on may require the status too. The same request as last time is free on GitHub.
-  const changed = await forge.listChangedPulls(new Date(link.issuesReadAt.getTime() - HOUR_MS));
-  return changed.some(
-    ({ updatedAt }) =>
-      Date.parse(updatedAt) > engine.now().getTime() - engine.env.forgePollMs - 5 * MINUTE_MS,
-  );
+  // That cursor stands still while Lazy is down, and may have moved on since the last poll.
+  const since = new Date(link.issuesReadAt.getTime() - engine.env.forgePollMs - 5 * MINUTE_MS);
+  const asked = new Set(link.protectedBranches);
+  for (const { number } of await forge.listChangedPulls(since)) {
+    const { state, target } = await forge.readPull(number);
+    if (state !== "open" || asked.has(target)) continue;
+    if (await forge.requiresGate(target)) return true;
+    asked.add(target);
+  }
+  return false;
 }
 
+/** Sets what is due, and takes back what no longer is. */
 export async function gateOthers(engine: Engine, link: ForgeLink, forge: Forge): Promise<"busy" | "done"> {
   const { requiresGate } = forge;
-  if (!requiresGate) return "done";
+  if (!requiresGate || !(await mayNeedGates(engine, link, forge))) return "done";
   const neighbours = await neighboursOf(engine.db, link.projectId);
   const projectIds = [link.projectId, ...neighbours.map(({ id }) => id)].sort();
   // The projects share one lease, so that only one of them writes each status.

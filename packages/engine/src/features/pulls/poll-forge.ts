@@ -10,7 +10,7 @@ import type { JobResult } from "../../kernel/outbox";
 import { topics } from "../../kernel/topics";
 import { transact } from "../../kernel/transact";
 import { enqueueReconcile } from "./enqueue-reconcile";
-import { gateOthers, mayNeedGates } from "./gate-others";
+import { gateOthers } from "./gate-others";
 import { retryMessage } from "./reconcile-pull";
 
 /**
@@ -39,9 +39,7 @@ export async function pollForge(engine: Engine, projectId: string): Promise<JobR
     const data = await withForge(engine, link, (forge) => readProtection(forge, branches));
     await db.forgeLink.updateMany({ where: { projectId }, data });
     if (submitted.length) await refreshIfReachable(engine, link.project, targetsOf(submitted));
-    await withForge(engine, link, async (forge) => {
-      if (await mayNeedGates(engine, { ...link, ...data }, forge)) await gateOthers(engine, link, forge);
-    });
+    await withForge(engine, link, (forge) => gateOthers(engine, { ...link, ...data }, forge));
   } catch (error) {
     if (!isLazyError(error)) throw error;
     [problem, retryInMs] = [retryMessage(error), pauseAfter(engine, error, env.forgePollMs)];

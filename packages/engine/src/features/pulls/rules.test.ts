@@ -47,6 +47,39 @@ describe("a required lazy/accept", () => {
     expect(repo.statuses).toHaveLength(2);
   });
 
+  test("is looked for in no list of open pull requests until a branch requires it, even one that no task lands on", async () => {
+    const { repo } = await addProject();
+    await repo.git("branch", "release", "main");
+    github.requests.length = 0;
+    await ownPull(repo, "mine");
+    await poll();
+    expect(github.requests.map(({ route }) => route)).not.toContain("GET /repos/{owner}/{repo}/pulls");
+
+    hub.onTheWay = () => [];
+    repo.rules.set("release", GATE);
+    const head = await repo.push("fix", { "fix.txt": "x" });
+    await repo.openPull("ben", { head: "fix", base: "release" });
+    // Lazy was down for a while.
+    await pass(1800);
+    expect(gates(repo, head)).toEqual(["success"]);
+  });
+
+  test("that is red does not stop an accept that overrides its cause", async () => {
+    const { repo, name, show } = await submitted("", ({ repo }) => repo.rules.set("main", GATE));
+    await bench.resume(
+      name,
+      committing({
+        "work.txt": `${"<".repeat(7)} HEAD\none\n${"=".repeat(7)}\n2\n${">".repeat(7)} abcdef1\n`,
+      }),
+    );
+    await poll();
+    await poll();
+    expect(gates(repo, (await show()).head).at(-1)).toBe("failure");
+    await through(api.tasks.accept.mutate({ ...name, override: ["markers"], reason: "A sample." }));
+    for (let second = 0; second < 4; second++) await pass(1);
+    expect((await show()).status).toBe("complete");
+  });
+
   test("is not passed on a task's branch that was opened by hand, nor on its commit under another pull request or project", async () => {
     const { repo, project } = await addProject();
     await api.projects.create.mutate({ project: `${project}-too`, repository: repo.json.full_name });
