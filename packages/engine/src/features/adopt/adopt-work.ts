@@ -1,4 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
+import type { MissingPermission } from "@lazy/core/forge/permissions";
 import { pullRef } from "@lazy/core/forge/words";
 import { LIMITS } from "@lazy/core/limits";
 import { chooseAgent } from "@lazy/core/settings/choose-agent";
@@ -56,6 +57,7 @@ type Input = z.infer<typeof adoptWorkInput>;
 /** Makes a parked task of a person's pull request or branch. Work that has a task already keeps that one. */
 export async function adoptWork(engine: Engine, caller: Person, input: Input): Promise<Receipt> {
   const scope = await findProject(engine, caller, input.project, "steer");
+  await assertMayPush(engine, scope.project.id);
   const work = await findWork(engine, scope.project, input.source);
   const { project, branch: adoptedName } = work;
   const where = { projectId: project.id, branch: { projectId: project.id, adoptedName } };
@@ -88,6 +90,18 @@ export async function adoptWork(engine: Engine, caller: Person, input: Input): P
   });
   await publishBranch(engine, { id: receipt.task_id, projectId: project.id });
   return receipt;
+}
+
+/** Adopted work is held for every project on the repository, which one that may only read it must not be able to do. */
+async function assertMayPush({ db }: Engine, projectId: string): Promise<void> {
+  const link = await db.forgeLink.findUnique({ where: { projectId } });
+  const missing = (link?.missingPermissions ?? []) as MissingPermission[];
+  const push = missing.find(({ permission, isUntested }) => permission === "push" && !isUntested);
+  if (link && push)
+    throw new LazyError(
+      "forge_refused",
+      `Lazy cannot push to ${link.repository}, so it adopts nothing there. ${push.remedy} Then run \`lazy doctor\`.`,
+    );
 }
 
 /** A branch's name can be used again for other work, once the task on it has ended. */

@@ -79,7 +79,7 @@ test("connecting says what each kind of token cannot do, and changes nothing", a
   ]);
 });
 
-test("connecting through an App names a permission that its installation lacks", async () => {
+test("connecting or creating a project through an App names a permission that its installation lacks", async () => {
   const { project } = await addProject();
   const again = async () => (await api.github.connect.mutate({ project })).connection.will_not_work;
   expect(await again()).toEqual([]);
@@ -87,6 +87,8 @@ test("connecting through an App names a permission that its installation lacks",
   const { merge_queues: _, ...older } = manifest.default_permissions;
   github.app.manifest = { ...manifest, default_permissions: older };
   expect(await again()).toEqual([expect.stringContaining("Merge queues: Read-only")]);
+  const { connection } = await api.github.connection.query({ project: (await addProject()).project });
+  expect(connection.will_not_work).toEqual([expect.stringContaining("Merge queues: Read-only")]);
   github.app.manifest = manifest;
 });
 
@@ -99,4 +101,10 @@ test("a push that GitHub refuses for a workflow says which permission to give", 
   await bench.resume(name, committing({ "more.txt": "x" }));
   await settle();
   expect((await show()).pull_request.problem).toContain("Workflows: Read and write");
+});
+
+test("a project that may not push adopts nothing, which would hold that work for every project on the repository", async () => {
+  const { project, adopt } = await hub.begun();
+  await connect(project, { permissions: { ...FINE_GRAINED, contents: "read" } });
+  await expect(adopt()).rejects.toThrow(/cannot push.*Contents: Read and write/);
 });

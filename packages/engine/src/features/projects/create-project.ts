@@ -4,6 +4,7 @@ import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { lineInput, secretInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
+import { openForge } from "../../connections/open-forge";
 import type { Person } from "../../kernel/access/caller";
 import { findTeam } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
@@ -38,13 +39,17 @@ export async function createProject(
   const address = installed?.cloneUrl ?? input.origin;
   const origin = address === undefined ? null : parseOrigin(address);
   const credential = await sealCredential(engine, teamId, origin, input);
+  const newLink = installed && {
+    ...installed.link,
+    missingPermissions: await (await openForge(engine, installed.link)).missingPermissions(),
+  };
   const project = await addProject(engine, caller, scope.team, {
     slug: input.project.slug,
     scripted: false,
     origin: origin?.address ?? null,
     // The App's GitHub is the operator's choice.
     originSetByOperator: caller.isOperator || installed !== null,
-    newLink: installed?.link,
+    newLink: newLink ?? undefined,
     ...credential,
   });
   return projectView(engine, { ...scope, project });
