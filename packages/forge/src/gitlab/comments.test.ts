@@ -142,6 +142,6 @@ test("the last words of a reviewer who still asks for changes are marked so", as
   const { project, request, forge } = await setUp();
   for (const name of ["eve", "eve", "ben"]) await project.addNote(name, request, "Hm.");
   request.reviewers = { eve: "requested_changes", ben: "reviewed" };
-  const comments = await forge.listComments(1, { thorough: true });
+  const comments = await forge.listComments(1);
   expect(comments.map(({ standing }) => standing)).toEqual([undefined, "asks_for_changes", undefined]);
 });

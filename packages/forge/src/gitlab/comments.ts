@@ -29,10 +29,11 @@ export function commentCalls(client: Client): Calls {
         ? readNotesAsOf(client, { pull }, updatedAt)
         : readNotes(client, { pull }));
       // A review has no text of its own: its summary is the last note that it adds.
-      const reviewers = depth?.thorough ? await api.mergeRequests.showReviewers(at, pull) : [];
+      const isFollowed = depth?.thorough || !updatedAt;
+      const reviewers = isFollowed && notes.length ? await api.mergeRequests.showReviewers(at, pull) : [];
       for (const { user, state } of listOf(reviewerShape, reviewers)) {
-        const last = notes.findLast(({ author }) => author.id === user.id);
-        if (last && state === "requested_changes") last.standing ??= "asks_for_changes";
+        const last = notes.findLast(({ author, standing }) => author.id === user.id && !standing);
+        if (last && state === "requested_changes") last.standing = "asks_for_changes";
       }
       return notes.map(({ updatedAt: _, ...comment }) => comment);
     },
