@@ -53,7 +53,9 @@ export async function moveLink(
     const opened = await openForge(engine, { ...access, repositoryId: link.repositoryId });
     const { id, webUrl } = await opened.repository().catch((error: unknown) => {
       if (!isLazyError(error) || error.code === "forge_unreachable") throw error;
-      throw refusal(`that connection cannot read ${repository} (${error.message.replace(/\.$/, "")})`);
+      throw refusal(
+        `that connection cannot read ${repository}. If it has moved there, give ${writesAs} access to it`,
+      );
     });
     moved = { ...access, repositoryId: id, webUrl, writesAs, sealedWebhookSecret: null };
   }
