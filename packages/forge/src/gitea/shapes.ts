@@ -1,5 +1,6 @@
 import type { Account, ForgeComment } from "@lazy/core/forge/facts";
 import { z } from "zod";
+import { commentKey } from "../http/github-style";
 import { id, line, link, text, time } from "../http/shapes";
 
 const GHOST = -1;
@@ -41,10 +42,6 @@ export const writtenShape = z.object({
   created_at: time,
   updated_at: time,
 });
-
-export function commentKey(kind: ForgeComment["kind"], commentId: string): string {
-  return `${kind}-${commentId}`;
-}
 
 export function commentOf(
   kind: ForgeComment["kind"],

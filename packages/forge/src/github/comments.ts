@@ -1,6 +1,7 @@
 import type { ForgeComment } from "@lazy/core/forge/facts";
 import { z } from "zod";
 import type { Forge } from "../forge";
+import { commentKey } from "../http/github-style";
 import { id, line, link, number, text, time } from "../http/shapes";
 import type { Client, Repo } from "./client";
 import { account } from "./shapes";
@@ -18,10 +19,6 @@ const lineShape = datedShape.extend({
   original_line: number.nullish(),
   diff_hunk: text,
 });
-
-export function commentKey(kind: ForgeComment["kind"], commentId: string): string {
-  return `${kind}-${commentId}`;
-}
 
 function readKey(key: string): { kind: string | undefined; comment_id: number } {
   const [kind, digits] = key.split("-");

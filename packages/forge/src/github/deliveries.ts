@@ -1,11 +1,10 @@
-import type { Hint } from "@lazy/core/forge/facts";
 import { clip } from "@lazy/core/text/harmless";
 import { verify } from "@octokit/webhooks-methods";
 import { z } from "zod";
 import type { Delivery } from "../forge-kind";
-import { type Pointer, payloadOf, readPointer, statusPointer, WEBHOOK_WORKS } from "../http/payloads";
-import { id, line, number, sha } from "../http/shapes";
-import { commentKey } from "./comments";
+import { commentKey, hintOf, SHARED_POINTERS } from "../http/github-style";
+import { type Pointer, payloadOf, readPointer, WEBHOOK_WORKS } from "../http/payloads";
+import { id, number, sha } from "../http/shapes";
 
 /** Each job of Actions is a check run too, but a workflow can also fail or end with no job doing so. */
 export const EVENTS = [
@@ -22,9 +21,7 @@ export const EVENTS = [
 
 const withId = z.object({ id });
 const pull_request = z.object({ number });
-const issue = z.object({ number, id, pull_request: z.unknown().optional() });
 const fromInstallation = z.object({ installation: withId });
-const envelope = z.object({ repository: withId, action: line.optional() });
 
 // `pull_requests` is often empty, so CI is matched by its commit.
 const onCommit = z
@@ -38,20 +35,7 @@ const POINTERS: Record<(typeof EVENTS)[number] | "workflow_job", z.ZodType<Point
   merge_group: z
     .object({ merge_group: z.object({ head_sha: sha }) })
     .transform((event) => ({ about: { group: event.merge_group.head_sha }, comment: null })),
-  status: z
-    .object({ sha, context: z.string() })
-    .transform((event) => statusPointer(event.sha, event.context)),
-  issues: z.object({ issue }).transform((event) => ({
-    about: { issue: event.issue.number },
-    comment: commentKey("issue", event.issue.id),
-  })),
-  issue_comment: z.object({ issue, comment: withId }).transform((event) => ({
-    about: event.issue.pull_request ? { pull: event.issue.number } : { issue: event.issue.number },
-    comment: commentKey("conversation", event.comment.id),
-  })),
-  pull_request: z
-    .object({ pull_request })
-    .transform((event) => ({ about: { pull: event.pull_request.number }, comment: null })),
+  ...SHARED_POINTERS,
   pull_request_review: z.object({ pull_request, review: withId }).transform((event) => ({
     about: { pull: event.pull_request.number },
     comment: commentKey("review", event.review.id),
@@ -65,19 +49,12 @@ const POINTERS: Record<(typeof EVENTS)[number] | "workflow_job", z.ZodType<Point
 export function readDelivery(headers: Headers, body: string): Delivery {
   const signature = headers.get("x-hub-signature-256");
   const payload = payloadOf(body);
+  const event = clip(headers.get("x-github-event") ?? "", 100);
   return {
     installationId: fromInstallation.safeParse(payload).data?.installation.id ?? null,
     id: headers.get("x-github-delivery")?.slice(0, 100) ?? null,
-    hint: hintOf(clip(headers.get("x-github-event") ?? "", 100), payload),
+    hint: hintOf(event, payload, event === "ping" ? WEBHOOK_WORKS : readPointer(POINTERS, event, payload)),
     isSignedWith: async (secret) =>
       /^sha256=[0-9a-f]{64}$/.test(signature ?? "") && body !== "" && verify(secret, body, signature ?? ""),
   };
-}
-
-function hintOf(name: string, payload: unknown): Hint | null {
-  const found = envelope.safeParse(payload).data;
-  if (!found) return null;
-  const pointer = name === "ping" ? WEBHOOK_WORKS : readPointer(POINTERS, name, payload);
-  const action = found.action ? `.${clip(found.action, 100)}` : "";
-  return { repositoryId: found.repository.id, event: name + action, ...pointer };
 }

@@ -10,9 +10,13 @@ const nothing = (reason: string): Pointer => ({ about: { nothing: reason }, comm
 export const WEBHOOK_WORKS = nothing("The webhook works.");
 
 /** A repository's webhook may send a form in place of JSON. */
+export function jsonIn(body: string): string {
+  return body.startsWith("payload=") ? (new URLSearchParams(body).get("payload") ?? "") : body;
+}
+
 export function payloadOf(body: string): unknown {
   try {
-    return JSON.parse(body.startsWith("payload=") ? (new URLSearchParams(body).get("payload") ?? "") : body);
+    return JSON.parse(jsonIn(body));
   } catch {
     return null;
   }
