@@ -154,6 +154,7 @@ onEachForge((hub) => {
     await hub.forge.idle();
     expect(await repo.gate((await show()).head)).toBe("pending");
     await hub.turn();
+    expect((await show()).accept_blockers).toEqual([]);
     await hub.accept(name);
     expect((await show()).status).toBe("complete");
   });

@@ -58,7 +58,7 @@ test("the end is the same whether each delivery comes once, twice in shuffled or
     await repo.merge("ana", 1);
     await wait();
     const task = await show();
-    const same = (text: string) => text.replace(/\b[0-9a-f]{7,}\b|-\d+/g, "");
+    const same = (text: string) => text.replace(/\b[0-9a-f]{7,}\b|(-|_r)\d+/g, "");
     ends.push({
       status: task.status,
       turns: task.turns.map(({ cause, prompt }) => [cause, same(prompt)]),
