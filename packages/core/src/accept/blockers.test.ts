@@ -106,7 +106,6 @@ describe("an override", () => {
     ["of the review lifts a bad or a missing one", { ...overridable, overrides: ["review"] }, ["secret", "conflict_markers", "check_failed"]],
     ["of the check lifts only that", { ...overridable, overrides: ["check"] }, ["secret", "conflict_markers", "review", "unreviewed"]],
     ["never lifts a blocking item or a protected file", { ...all, ...question, undecided: ["lazy.toml"] }, ["open_blocking_items", "protected_files"]],
-    ["gets past a forge that may be waiting only for Lazy's own status", { ...all, ...pull("blocked") }, []],
     ["never lifts a review that the forge wants", { ...all, forge: { pull: "blocked", unmet: [{ kind: "review" }] } }, ["pull_held"]],
     ["never lifts the forge's own rules", { ...all, ...pull("draft") }, ["pull_held"]],
   ]);

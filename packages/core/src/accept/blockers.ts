@@ -57,14 +57,11 @@ export const REVERTED_NEEDS_PERSON = `${REVERTED} Only a person may accept it as
 /** Every reason why an accept would be refused. The page, the CLI and the landing all use this list. */
 export function acceptBlockers(facts: AcceptFacts): Reason[] {
   const { target, overrides, forge, words } = facts;
-  const own = ownReasons(facts);
-  const reasons = own.filter((reason) => !overrides.some((gate) => lifts(gate, reason)));
+  const reasons = ownReasons(facts).filter((reason) => !overrides.some((gate) => lifts(gate, reason)));
   if ("isProtected" in forge)
     return forge.isProtected ? [...reasons, targetProtected(words, target)] : reasons;
   // Lazy's own status check fails while there are reasons above, and may be all that the forge objects to.
-  // After an override, the landing passes that status and then asks the forge again.
-  const mayBeOwnStatus = own.length > 0 && forge.pull === "blocked" && !forge.unmet.length;
-  return reasons.length || mayBeOwnStatus ? reasons : pullBlockers(words, forge.pull, forge.unmet);
+  return reasons.length ? reasons : pullBlockers(words, forge.pull, forge.unmet);
 }
 
 function ownReasons(facts: AcceptFacts): Reason[] {

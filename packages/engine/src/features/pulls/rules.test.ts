@@ -1,10 +1,14 @@
 // @module-tag long
+
 import { refusalOf } from "@lazy/testkit/api-client";
 import { committing } from "@lazy/testkit/engine-bench";
 import { startGithubBench } from "@lazy/testkit/github/bench";
+import { newClaim } from "@lazy/testkit/hand-runner";
 import { acceptTask } from "@lazy/testkit/projects";
 import { commitFiles } from "@lazy/testkit/repositories";
 import { afterAll, afterEach, describe, expect, test } from "vitest";
+import { claimRun } from "../../runs/claim-run";
+import { reportResult } from "../../runs/report-result";
 
 const hub = await startGithubBench();
 const { server, github, bench, addProject, begun, pass, poll, settle, submitted, through } = hub;
@@ -330,3 +334,20 @@ test.each(["an accept", "GitHub's button", "the merge queue"])(
     expect(repo.issues.map(({ state }) => state)).toEqual(["closed", "open", "open", "open"]);
   },
 );
+
+test("an override gets past a required status that is red for the very reason that it overrides", async () => {
+  const { repo, name, show } = await submitted('[automation]\naccept_check = "false"\n');
+  repo.protection.set("main", ["lazy/accept"]);
+  await api.checks.start.mutate(name);
+  await settle();
+  const { lease } = await claimRun(engine, { kind: "runner", connector: null }, newClaim());
+  await reportResult(engine, {
+    lease,
+    outcome: { kind: "failed", cause: "environment", detail: "One test fails." },
+  });
+  await poll();
+  await poll();
+  expect(repo.statuses[0]).toMatchObject({ context: "lazy/accept", state: "failure" });
+  expect((await show()).accept_blockers.map(({ code }) => code)).not.toContain("pull_held");
+  expect(await hub.accept({ ...name, override: ["check"] })).toMatchObject({ state: "landed" });
+});
