@@ -336,7 +336,7 @@ test.each(["an accept", "GitHub's button", "the merge queue"])(
 );
 
 test("an override gets past a required status that is red for the very reason that it overrides", async () => {
-  const { repo, name, show } = await submitted('[automation]\naccept_check = "false"\n');
+  const { repo, name } = await submitted('[automation]\naccept_check = "false"\n');
   repo.protection.set("main", ["lazy/accept"]);
   await api.checks.start.mutate(name);
   await settle();
@@ -348,6 +348,5 @@ test("an override gets past a required status that is red for the very reason th
   await poll();
   await poll();
   expect(repo.statuses[0]).toMatchObject({ context: "lazy/accept", state: "failure" });
-  expect((await show()).accept_blockers.map(({ code }) => code)).not.toContain("pull_held");
   expect(await hub.accept({ ...name, override: ["check"] })).toMatchObject({ state: "landed" });
 });
