@@ -8,6 +8,7 @@ const issueShape = datedShape.extend({
   number,
   title: line,
   comments: z.number(),
+  labels: z.array(line.or(z.object({ name: line }).transform(({ name }) => name))),
   pull_request: z.unknown().optional(),
 });
 
@@ -55,10 +56,20 @@ export function issueCalls({ request, paginate }: Client, at: Repo): Calls {
       return z.array(z.object({ name: line }).transform(({ name }) => name)).parse(labels);
     },
 
-    async listOpenIssues(labels) {
-      const wanted = { ...all, labels, state: "open", sort: "created", direction: "asc" } as const;
+    // The filter is a list, so it would take a name with a comma for two labels.
+    async listOpenIssues(label) {
+      const isFiltered = !label.includes(",");
+      const wanted = {
+        ...all,
+        ...(isFiltered && { labels: label }),
+        state: "open",
+        sort: "created",
+        direction: "asc",
+      } as const;
       const found = z.array(issueShape).parse(await paginate("GET /repos/{owner}/{repo}/issues", wanted));
-      return found.filter(({ pull_request }) => !pull_request).map(issueOf);
+      return found
+        .filter(({ pull_request, labels }) => !pull_request && (isFiltered || labels.includes(label)))
+        .map(issueOf);
     },
 
     async readIssueComments(issue_number) {

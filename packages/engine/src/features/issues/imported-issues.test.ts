@@ -36,6 +36,12 @@ async function labelled(titles: string[]) {
   };
 }
 
+test("a label with a comma is one label", async () => {
+  const { repo, preview } = await labelled(["Plain"]);
+  repo.openIssue("ben", "Comma", "", ["small, ready"]);
+  expect((await preview("small, ready")).rows).toMatchObject([{ goal: "Comma" }]);
+});
+
 test("a label's open issues come with the comments that count, as outside text, and only as previewed", async () => {
   const { repo, project, at, preview, create, work } = await labelled(["Totals\u{E0041}", "Shut"]);
   repo.issues[1].state = "closed";
