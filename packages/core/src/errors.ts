@@ -78,6 +78,12 @@ export function isLazyError(error: unknown, code?: ErrorCode): error is LazyErro
   return code === undefined || (error as LazyError).code === code;
 }
 
+/** A catch handler for work that a later poll repeats: an expected failure gives null, and a bug is thrown. */
+export function unlessExpected(error: unknown): null {
+  if (!isLazyError(error)) throw error;
+  return null;
+}
+
 /** Whether the same call may well work in a moment. */
 export function isWorthRetrying({ code }: { code: ErrorCode }): boolean {
   return code === "internal" || code === "rate_limited";

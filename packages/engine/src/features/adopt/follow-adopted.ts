@@ -1,4 +1,4 @@
-import { isLazyError } from "@lazy/core/errors";
+import { unlessExpected } from "@lazy/core/errors";
 import { isFinished, isParked } from "@lazy/core/tasks/statuses";
 import type { ForgeLink } from "@lazy/db/client";
 import type { Forge } from "@lazy/forge/forge";
@@ -45,11 +45,6 @@ export async function followAdopted(engine: Engine, projectId: string): Promise<
     ).catch(unlessExpected);
   }
   return "done";
-}
-
-function unlessExpected(error: unknown): null {
-  if (!isLazyError(error)) throw error;
-  return null;
 }
 
 async function findPull(context: BranchContext, forge: Forge, link: ForgeLink): Promise<void> {

@@ -1,4 +1,4 @@
-import { isLazyError, isTransient } from "@lazy/core/errors";
+import { isLazyError, isTransient, unlessExpected } from "@lazy/core/errors";
 import { addressesLazy, inertText, visibleText, withoutInvisible } from "@lazy/core/forge/outside-text";
 import { LIMITS } from "@lazy/core/limits";
 import { issuePrompt } from "@lazy/core/prompts/forge-prompts";
@@ -42,9 +42,7 @@ export async function importIssueRequests(engine: Engine, projectId: string): Pr
   const { team, forgeLink: link, ...project } = found;
   const result = await withNamedLease(engine, { projectId, target: "forge:issues" }, () =>
     withForge(engine, link, (forge) => readIssues({ engine, forge, link, team, project })).catch(
-      (error: unknown) => {
-        if (!isLazyError(error)) throw error;
-      },
+      unlessExpected,
     ),
   );
   return result === "busy" ? { retryInMs: 500 } : "done";

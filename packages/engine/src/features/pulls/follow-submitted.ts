@@ -1,4 +1,4 @@
-import { isLazyError } from "@lazy/core/errors";
+import { unlessExpected } from "@lazy/core/errors";
 import { hasLooseWork } from "@lazy/core/tasks/loose-work";
 import { FINISHED_STATUSES, isParked } from "@lazy/core/tasks/statuses";
 import { branchOf, updateBranch } from "../../branches/branch-of";
@@ -28,16 +28,13 @@ export async function followSubmitted(engine: Engine, projectId: string): Promis
   });
   const seen = await db.project.findUnique({ where: { id: projectId } });
   if (!tasks.length || !seen) return "done";
-  const goOn = (error: unknown): null => {
-    if (!isLazyError(error)) throw error;
-    return null;
-  };
   const waiting = tasks.filter(isWaiting);
-  const fresh = waiting.length ? await refreshProject(engine, seen).catch(goOn) : null;
+  const fresh = waiting.length ? await refreshProject(engine, seen).catch(unlessExpected) : null;
   if (fresh) {
     const { project, origin } = fresh;
     const settings = settingsOf(engine, project);
-    for (const task of waiting) await follow({ engine, project, settings, task }, origin).catch(goOn);
+    for (const task of waiting)
+      await follow({ engine, project, settings, task }, origin).catch(unlessExpected);
   }
   return { retryInMs: env.forgePollMs };
 }

@@ -1,4 +1,4 @@
-import { isLazyError } from "@lazy/core/errors";
+import { unlessExpected } from "@lazy/core/errors";
 import type { Gate, ListedPull } from "@lazy/core/forge/facts";
 import { claimedCommits, groupGate, NO_TASK, OF_A_TASK } from "@lazy/core/forge/other-gates";
 import { LIMITS } from "@lazy/core/limits";
@@ -26,9 +26,7 @@ export async function gateOthersJob(engine: Engine, projectId: string): Promise<
   const link = await engine.db.forgeLink.findUnique({ where: { projectId } });
   if (!link) return "done";
   const result = await withForge(engine, link, (forge) => gateOthers(engine, link, forge)).catch(
-    (error: unknown) => {
-      if (!isLazyError(error)) throw error;
-    },
+    unlessExpected,
   );
   return result === "busy" ? { retryInMs: 500 } : "done";
 }

@@ -103,7 +103,7 @@ async function store(
   const before = await tx.pullComment.findUnique({ where, include: { note: true } });
   const unread = before?.note?.handedInTurn === null ? before.note : null;
   const opening =
-    thread === null
+    thread === null || judged.ignored
       ? null
       : await tx.pullComment.findFirst({
           where: { pullId, thread, ignored: null, key: { not: key }, createdAt: { lte: createdAt } },

@@ -1,5 +1,6 @@
 import { UNSYNCED } from "@lazy/core/accept/origin-reasons";
 import type { ForgeComment, Gate } from "@lazy/core/forge/facts";
+import { gateDigest, gateStateOn } from "@lazy/core/forge/gate-digest";
 import { pullUnpushed } from "@lazy/core/forge/merge-reasons";
 import {
   bodySection,
@@ -58,9 +59,9 @@ export async function publishStatus(context: OpenPullContext, comments: ForgeCom
 
 /** Returns whether the status check changed. */
 export async function setGate(context: PullContext, head: string, gate: Gate): Promise<boolean> {
-  const digest = [head, gate.state, gate.description].join(" ");
+  const digest = gateDigest(head, gate);
   if (context.row.gate === digest) return false;
-  const wasSo = context.row.gate?.startsWith(`${head} ${gate.state} `);
+  const wasSo = gateStateOn(head, context.row.gate) === gate.state;
   await updatePull(context, { gate: null });
   const { engine, link } = context;
   const here = { link: { apiUrl: link.apiUrl, repositoryId: link.repositoryId } };

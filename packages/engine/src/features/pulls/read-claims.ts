@@ -1,4 +1,4 @@
-import type { Gate } from "@lazy/core/forge/facts";
+import { gateStateOn } from "@lazy/core/forge/gate-digest";
 import type { Claims } from "@lazy/core/forge/other-gates";
 import { FINISHED_STATUSES } from "@lazy/core/tasks/statuses";
 import type { Branch, Prisma, PullRequest } from "@lazy/db/client";
@@ -7,8 +7,6 @@ import type { Engine } from "../../kernel/engine";
 const LIVE_TASK = {
   OR: [{ status: { notIn: FINISHED_STATUSES } }, { pullState: { not: null } }],
 } satisfies Prisma.TaskWhereInput;
-
-const STATES: Gate["state"][] = ["pending", "passed", "failed"];
 
 /** The tips of a task's own work, which stay held after it is closed. What people pushed themselves is theirs again. */
 export function unacceptedCommits(
@@ -48,7 +46,7 @@ export async function readClaims({ db }: Engine, projectIds: string[], commits: 
     for (const { head, gate } of pulls.filter(({ state }) => state === "open")) {
       if (!head) continue;
       claims.commits.add(head);
-      const state = STATES.find((one) => gate?.startsWith(`${head} ${one} `)) ?? "pending";
+      const state = gateStateOn(head, gate) ?? "pending";
       if ((claims.gates.get(head) ?? "passed") === "passed") claims.gates.set(head, state);
     }
   }

@@ -1,4 +1,5 @@
 import { isLazyError, LazyError } from "@lazy/core/errors";
+import { gateStateOn } from "@lazy/core/forge/gate-digest";
 import { pullRef } from "@lazy/core/forge/words";
 import { isFinished } from "@lazy/core/tasks/statuses";
 import { isAdopted } from "../../branches/adoption";
@@ -148,5 +149,5 @@ async function reconcileSteps(context: PullContext): Promise<void> {
 }
 
 function hasPassedGate({ row }: PullContext, head: string): boolean {
-  return row.gate?.startsWith(`${head} passed `) ?? false;
+  return gateStateOn(head, row.gate) === "passed";
 }
