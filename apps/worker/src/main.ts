@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { checkNetwork } from "@lazy/network/check-network";
 import { destination, pino, stdSerializers } from "pino";
 import { readWorkerEnv } from "./env";
 import type { Role } from "./role";
@@ -34,6 +35,7 @@ process.on("uncaughtException", (err) => {
 
 try {
   const env = readWorkerEnv(process.env);
+  checkNetwork(process.env);
   logger.level = env.logLevel;
   if (env.roles.includes("turns")) {
     const { startTurnsRole } = await import("./turns-role");

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { authorityOf, proxyFor, targetOf } from "@lazy/network/proxies";
 import { ENGINE_VARIABLES } from "@lazy/sandbox/choose-driver";
 import { packageProgram, ROOT } from "../paths";
 import type { ChildSpec } from "../processes/child";
@@ -12,6 +13,14 @@ export type Mode = "production" | "development";
 const INHERITED =
   /^(LAZY_\w+|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|XDG_RUNTIME_DIR|NODE_(OPTIONS|EXTRA_CA_CERTS|USE_ENV_PROXY)|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|PG[A-Z]+|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy)$/;
 
+/** The worker reaches the web server directly, whatever name or public address LAZY_HOST gives it. */
+function withoutProxyForOwnServer({ localUrl, env }: Config): Record<string, string> {
+  const own = targetOf(new URL(localUrl));
+  if (!proxyFor(own, env)) return {};
+  const list = [env.no_proxy ?? env.NO_PROXY ?? [], authorityOf(own)].flat().join();
+  return { no_proxy: list, NO_PROXY: list };
+}
+
 export function describeChildren(
   mode: Mode,
   config: Config,
@@ -24,6 +33,7 @@ export function describeChildren(
     // Any free port, so that several installs can run side by side.
     LAZY_PREVIEW_PORT: "0",
     ...Object.fromEntries(Object.entries(config.env).filter(([name]) => INHERITED.test(name))),
+    ...withoutProxyForOwnServer(config),
     ...NO_TELEMETRY,
     PATH: process.env.PATH,
     NODE_ENV: mode,

@@ -1,6 +1,8 @@
 import { isIP } from "node:net";
 import { join, resolve } from "node:path";
 import { adminProblems } from "@lazy/engine/kernel/env";
+import { AUTHORITY_VARIABLES } from "@lazy/network/authorities";
+import { checkNetwork } from "@lazy/network/check-network";
 import { type DriverChoice, readDriverChoice } from "@lazy/sandbox/choose-driver";
 import { z } from "zod";
 import { ROOT } from "../paths";
@@ -57,10 +59,13 @@ export function readConfig(given: NodeJS.ProcessEnv): Config {
   const env = Object.fromEntries(
     Object.entries(given).flatMap(([name, value]) => (value?.trim() ? [[name, value]] : [])),
   );
+  // The processes run in other folders.
+  for (const name of AUTHORITY_VARIABLES) if (env[name]) env[name] = resolve(env.INIT_CWD ?? ".", env[name]);
   const parsed = envSchema.safeParse(env);
   const problems = [
     ...(parsed.error?.issues.map(({ path, message }) => `${path.join(".")} ${message}.`) ?? []),
     ...adminProblems(env),
+    ...networkProblems(env),
   ];
   if (!parsed.success || problems.length > 0) throw new Problem(problems.join("\n"));
 
@@ -82,6 +87,15 @@ export function readConfig(given: NodeJS.ProcessEnv): Config {
     sandbox: readSandbox(env),
     env,
   };
+}
+
+function networkProblems(env: Record<string, string>): string[] {
+  try {
+    checkNetwork(env);
+    return [];
+  } catch (error) {
+    return [reasonOf(error)];
+  }
 }
 
 function readSandbox(env: Record<string, string>): DriverChoice {

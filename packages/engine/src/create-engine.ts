@@ -2,6 +2,7 @@ import { lookup } from "node:dns/promises";
 import { messageOf } from "@lazy/core/errors";
 import { createDb } from "@lazy/db/client";
 import { createSignals } from "@lazy/db/signals";
+import { checkNetwork } from "@lazy/network/check-network";
 import { createProducer } from "@lazy/queue/producer";
 import { pino } from "pino";
 import type { Engine } from "./kernel/engine";
@@ -12,6 +13,7 @@ import { REACTIONS } from "./wiring";
 
 export function createEngine(source: Record<string, string | undefined>): Engine {
   const env = readEnv(source);
+  checkNetwork(source);
   const log = pino({ name: "engine", level: env.logLevel });
   const lost = (what: string) => (error: unknown) => log.warn({ cause: messageOf(error) }, `${what} failed`);
   const queueBackend = env.redisUrl ? { redisUrl: env.redisUrl } : { databaseUrl: env.databaseUrl };

@@ -1,6 +1,7 @@
 import { CHANGE_ORIGIN } from "@lazy/core/access/origin-credential";
 import { FULL_DISK, isLazyError, LazyError, tellsOfFullDisk } from "@lazy/core/errors";
 import { clip, oneLine } from "@lazy/core/text/harmless";
+import { tellsOfNetworkProblem } from "@lazy/network/problems";
 import type { GitResult } from "./git-result";
 import type { Remote } from "./transport";
 
@@ -30,6 +31,7 @@ export function tokenFault({ token }: Remote, stderr: string): string | null {
 /** Adds the way out to a failure to read the origin that a project already has. */
 export function withWayOut(error: unknown): never {
   if (!isLazyError(error, "origin_unreachable") || error.message === FULL_DISK) throw error;
+  if (tellsOfNetworkProblem(error.message)) throw error;
   throw new LazyError(error.code, `${error.message} ${CHANGE_ORIGIN}`);
 }
 
@@ -72,6 +74,11 @@ export function originMessage(remote: Remote, output: string): string {
 export function unreachableError(remote: Remote, result: GitResult): LazyError {
   // A fetch writes only locally, so the full disk is Lazy's own.
   if (tellsOfFullDisk(result.stderr)) return new LazyError("origin_unreachable", FULL_DISK);
+  if (tellsOfNetworkProblem(result.stderr))
+    return new LazyError(
+      "origin_unreachable",
+      `Lazy cannot read ${remote.origin.address}. ${originMessage(remote, result.stderr)}`,
+    );
   const cause = result.timedOut
     ? TIMED_OUT
     : (tokenFault(remote, result.stderr) ?? originMessage(remote, result.stderr));

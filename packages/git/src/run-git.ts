@@ -29,7 +29,7 @@ const BASE_CONFIG: [string, string][] = [
   ["maintenance.auto", "false"],
 ];
 
-const INHERITED = /^(PATH|TMPDIR|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/;
+const INHERITED = /^(PATH|TMPDIR|GIT_SSL_CAPATH|SSL_CERT_(FILE|DIR))$/;
 
 /** No user's or system's configuration, no hooks and no prompts: git does only what Lazy asks. */
 export function gitEnvironment(options: Pick<GitOptions, "env" | "config">): NodeJS.ProcessEnv {

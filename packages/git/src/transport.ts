@@ -1,11 +1,18 @@
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { isIPv6 } from "node:net";
+import { isIPv6, Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Origin } from "@lazy/core/access/origin";
+import { trustedBundle } from "@lazy/network/authorities";
+import { tunnel } from "@lazy/network/dial";
+import { diagnoseGit, gitNetworkConfig } from "@lazy/network/for-git";
+import { UNRESOLVED } from "@lazy/network/pin";
+import { networkProblemIn } from "@lazy/network/problems";
+import { proxyFor, targetOf } from "@lazy/network/proxies";
 import type { GitResult } from "./git-result";
 import { type GitOptions, tryGit } from "./run-git";
-import { kill, shellQuote } from "./shell-pool";
+import { kill, type ProgramResult, shellQuote } from "./shell-pool";
+import { withLocalPort } from "./ssh-tunnel";
 import {
   CURL_STALL_CONFIG,
   type StallWatch,
@@ -33,7 +40,7 @@ export async function inScratchFolder<T>(use: (folder: string) => Promise<T>): P
 }
 
 /** Runs a git command that talks to the origin, by that origin's protocol and no other. A transfer must ask for `--progress`. */
-export function gitWithRemote(
+export async function gitWithRemote(
   repo: string,
   remote: Remote,
   args: string[],
@@ -54,13 +61,23 @@ export function gitWithRemote(
   if (origin.kind === "http") {
     const config: [string, string][] = [["http.followRedirects", "false"], ...CURL_STALL_CONFIG];
     if (token) config.push(["http.extraHeader", `Authorization: ${basicAuthorization(token)}`]);
-    if (pinnedAddress && pinnedAddress !== origin.host) {
+    if (pinnedAddress && ![origin.host, UNRESOLVED].includes(pinnedAddress)) {
       const address = isIPv6(pinnedAddress) ? `[${pinnedAddress}]` : pinnedAddress;
       config.push(["http.curloptResolve", `${origin.host}:${origin.port}:${address}`]);
     }
-    return inScratchFolder((folder) => {
+    const target = targetOf(new URL(origin.address));
+    const proxy = proxyFor(target);
+    if (!proxy && pinnedAddress === UNRESOLVED) return notFound(origin.host);
+    return inScratchFolder(async (folder) => {
+      const bundle = target.isSecure || proxy ? trustedBundle() : null;
+      const bundleFile = join(folder, "authorities.pem");
+      if (bundle) await writeFile(bundleFile, bundle);
+      config.push(...gitNetworkConfig(proxy, bundle && bundleFile));
       const env = { GIT_TRACE_CURL: join(folder, "trace"), GIT_TRACE_CURL_NO_DATA: "1" };
-      return run("http:https", { config, env }, watchConnecting(env.GIT_TRACE_CURL));
+      const result = await run("http:https", { config, env }, watchConnecting(env.GIT_TRACE_CURL));
+      if (result.code === 0 || result.timedOut) return result;
+      const problem = await diagnoseGit(result.stderr, target, proxy, pinnedAddress);
+      return problem ? { ...result, stderr: problem.forTenant } : result;
     });
   }
 
@@ -85,16 +102,22 @@ export function gitWithRemote(
   });
 }
 
+function unsent(stderr: string): GitResult {
+  return { code: 128, stdout: Buffer.alloc(0), stderr, truncated: false, timedOut: false };
+}
+
+const notFound = (host: string) => unsent(`Could not resolve host: ${host}`);
+
 export function basicAuthorization(token: string): string {
   return `Basic ${Buffer.from(token.includes(":") ? token : `x-access-token:${token}`).toString("base64")}`;
 }
 
 /** Gives `use` the start of a command line that reaches an SSH origin. */
-export function withSshCommand<T>(
+export function withSshCommand<T extends ProgramResult>(
   repo: string,
   remote: Remote,
   use: (ssh: string[], folder: string) => Promise<T>,
-): Promise<T> {
+): Promise<T | GitResult> {
   const { origin, pinnedAddress, privateKey } = remote;
   if (origin.kind !== "ssh") throw new Error("The origin is not reached by SSH.");
   return inScratchFolder(async (folder) => {
@@ -110,8 +133,21 @@ export function withSshCommand<T>(
       "StrictHostKeyChecking=accept-new",
       `UserKnownHostsFile="${join(repo, "known_hosts")}"`,
       "LogLevel=ERROR",
-      ...(pinnedAddress ? [`HostName=${pinnedAddress}`, `HostKeyAlias=${origin.host}`] : []),
     ];
-    return use(["ssh", "-F", "/dev/null", ...options.flatMap((option) => ["-o", option])], folder);
+    const run = (way: string[]) =>
+      use(["ssh", "-F", "/dev/null", ...[...options, ...way].flatMap((option) => ["-o", option])], folder);
+    const { host, port } = origin;
+    // The name under which the host's key is known, with a proxy or without.
+    const alias = `HostKeyAlias=${pinnedAddress || port === 22 ? host : `[${host}]:${port}`}`;
+    const target = { host, port, isSecure: true };
+    const proxy = proxyFor(target);
+    const way = proxy && (await tunnel(proxy, target).catch(networkProblemIn));
+    if (way instanceof Socket)
+      return withLocalPort(way, (local) => run(["HostName=127.0.0.1", `Port=${local}`, alias]));
+    if (pinnedAddress === UNRESOLVED) return way ? unsent(way.forTenant) : notFound(host);
+    // Many proxies carry only HTTPS, on networks that let SSH out by itself.
+    const result = await run(pinnedAddress ? [`HostName=${pinnedAddress}`, alias] : []);
+    const isCutOff = /ssh: (connect to host|Could not resolve)/.test(result.stderr);
+    return way && isCutOff ? { ...result, stderr: way.forTenant } : result;
   });
 }

@@ -1,16 +1,17 @@
 import { ReadableStream } from "node:stream/web";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pinTo } from "@lazy/core/access/addresses";
 import { LIMITS } from "@lazy/core/limits";
 import type { RemoteServer } from "@lazy/core/runner/mcp-servers";
 import { createMask } from "@lazy/core/text/mask";
+import { createDispatcher } from "@lazy/network/dispatcher";
+import { networkProblemIn } from "@lazy/network/problems";
 import {
   StreamableHTTPClientTransport,
   StreamableHTTPError,
 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type JSONRPCErrorResponse, McpError } from "@modelcontextprotocol/sdk/types.js";
-import { Agent, type RequestInit, fetch as send } from "undici";
+import { type Dispatcher, type RequestInit, fetch as send } from "undici";
 import { trackAnswers } from "./answers";
 import { FLOODS, type Link, NOT_MCP, ServerProblem, SessionEnded, TOO_LARGE } from "./connection";
 
@@ -49,7 +50,7 @@ async function* bounded(
 }
 
 function fetchBy(
-  dispatcher: Agent,
+  dispatcher: Dispatcher,
   fail: (problem: string) => void,
   deliver: (response: JSONRPCErrorResponse) => void,
 ): FetchLike {
@@ -71,7 +72,8 @@ function fetchBy(
       .catch(({ cause }: { cause?: { code?: string } }) => {
         if (resumesAt) answer?.giveUp();
         throw new ServerProblem(
-          `It cannot be reached (${cause?.code ?? "no connection"}). Check that it is up, and its url.`,
+          networkProblemIn(cause)?.forTenant ??
+            `It cannot be reached (${cause?.code ?? "no connection"}). Check that it is up, and its url.`,
         );
       });
     const type = headers.get("content-type")?.toLowerCase() ?? "";
@@ -107,8 +109,7 @@ export function remoteLink(server: RemoteServer): Link {
     // A value such as "Bearer TOKEN" may be echoed whole, or without its scheme.
     mask: createMask(credential ? [credential.value, credential.value.replace(/.* /, "")] : []),
     open(fail) {
-      const connect = pinned_address ? { lookup: pinTo(pinned_address) } : {};
-      const dispatcher = new Agent({ connect, headersTimeout: 0, bodyTimeout: 0 });
+      const dispatcher = createDispatcher(pinned_address, { headersTimeout: 0, bodyTimeout: 0 });
       const opened = new StreamableHTTPClientTransport(new URL(url), {
         requestInit: { headers: credential ? { [credential.header]: credential.value } : {} },
         fetch: fetchBy(dispatcher, fail, (response) => transport?.onmessage?.(response)),

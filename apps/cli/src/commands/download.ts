@@ -4,6 +4,7 @@ import { fileKey } from "@lazy/core/evidence/files";
 import { oneLine } from "@lazy/core/text/harmless";
 import { nameSome } from "@lazy/core/text/name-some";
 import { describeSize } from "@lazy/core/text/size";
+import { fetchServer } from "@lazy/network/fetch-server";
 import type { Command } from "commander";
 import { Failure, invalid } from "../failure";
 import { examples, TASK_HELP } from "../options";
@@ -50,7 +51,7 @@ async function save({ server, token }: Target, { url }: { url: string }, path: s
   });
   try {
     // The token goes only to the address that it was given for, which need not be the public one.
-    const response = await fetch(server + new URL(url).pathname, {
+    const response = await fetchServer(server + new URL(url).pathname, {
       headers: { authorization: `Bearer ${token}` },
       redirect: "error",
     });

@@ -4,6 +4,8 @@ import type { AppRouter } from "@lazy/api/router";
 import { messageOf } from "@lazy/core/errors";
 import { PROTOCOL, PROTOCOL_HEADER } from "@lazy/core/runner/protocol";
 import { oneLine } from "@lazy/core/text/harmless";
+import { checkNetwork } from "@lazy/network/check-network";
+import { fetchServer } from "@lazy/network/fetch-server";
 import { type ConnectorEvent, chooseSandbox, ownMeans, startConnector } from "@lazy/runner/connector";
 import { asRunnerServer, CALL_TIMEOUT_MS, runnerHeaders } from "@lazy/runner/server-calls";
 import { createTRPCClient, httpLink } from "@trpc/client";
@@ -40,6 +42,7 @@ export async function runConnector({ target, json }: Session, options: ConnectOp
       .split(".")[0]
       ?.replace(/[^a-z0-9]+/g, "-") ||
       "laptop");
+  checkNetwork(process.env);
   const api = connect(target, { [PROTOCOL_HEADER]: String(PROTOCOL) });
   const { id, token } = await api.connectors.register.mutate({ name, sandboxed, share_with });
   const data = process.env.XDG_DATA_HOME || join(homedir(), ".local/share");
@@ -69,7 +72,11 @@ export async function runConnector({ target, json }: Session, options: ConnectOp
       "",
     ]);
 
-  const link = httpLink({ url: `${target.server}/api/trpc`, headers: runnerHeaders(token) });
+  const link = httpLink({
+    url: `${target.server}/api/trpc`,
+    headers: runnerHeaders(token),
+    fetch: fetchServer,
+  });
   const { runner } = createTRPCClient<AppRouter>({ links: [link] });
   const connector = startConnector({
     server: asRunnerServer(runner),

@@ -1,6 +1,8 @@
 import type { AppRouter } from "@lazy/api/router";
+import { isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { VERSION, VERSION_HEADER, versionMismatch } from "@lazy/core/version";
+import { networkProblemIn } from "@lazy/network/problems";
 import {
   createTRPCClient,
   httpBatchLink,
@@ -9,7 +11,7 @@ import {
   type TRPCClient,
 } from "@trpc/client";
 import { EventSource } from "eventsource";
-import { Failure } from "../failure";
+import { Failure, invalid } from "../failure";
 import { type Answer, post } from "./post";
 import { progressLink } from "./progress-link";
 import type { Target } from "./target";
@@ -54,6 +56,13 @@ export function signedFetch<Got extends Answer>(
   return async (url, init = {}) => {
     const headers = { ...init.headers, ...(token && { authorization: `Bearer ${token}` }) };
     const response = await transport(url, { ...init, headers, redirect: "manual" }).catch((error: Error) => {
+      const problem = networkProblemIn(error);
+      if (problem)
+        throw new Failure({
+          code: "unreachable",
+          message: `Lazy cannot be reached at ${server}. ${problem.message}`,
+        });
+      if (isLazyError(error, "invalid")) throw invalid(error.message);
       const cause = (error.cause ?? error) as NodeJS.ErrnoException;
       if (cause.name === "TimeoutError") throw unreachable("it did not answer");
       throw error.name === "AbortError" ? error : unreachable(cause.code ?? cause.message);
@@ -67,11 +76,11 @@ export function signedFetch<Got extends Answer>(
 
 export function connect(target: Reachable, headers: Record<string, string> = {}): Api {
   const send = signedFetch(target, post) as Send<Response>;
-  const stream = signedFetch(target, (url, init) => {
+  const stream = signedFetch(target, async (url, init) => {
     // V8 would otherwise optimise fetch's WebAssembly HTTP parser, and the process would wait for that at
     // exit.
     process.getBuiltinModule("node:v8").setFlagsFromString("--liftoff-only");
-    return fetch(url, init);
+    return (await import("@lazy/network/fetch-server")).fetchServer(url, init);
   });
   const url = `${target.server}/api/trpc`;
   const timed: typeof send = (input, init) => {

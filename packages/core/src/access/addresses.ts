@@ -1,4 +1,3 @@
-import type { LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
 
 /** False for loopback, private, link-local, reserved and tunnelled ranges, and for what is no IP address. */
@@ -26,8 +25,32 @@ export function bareHost(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, "");
 }
 
-/** Leads a connection to the address that was checked, whatever DNS says by then. */
-export function pinTo(address: string): LookupFunction {
-  const family = address.includes(":") ? 6 : 4;
-  return (_host, { all }, found) => (all ? found(null, [{ address, family }]) : found(null, address, family));
+const isAddress = (host: string) => ipaddr.IPv4.isValidFourPartDecimal(host) || ipaddr.IPv6.isValid(host);
+
+export function isLoopbackHost(host: string): boolean {
+  return isAddress(host) ? ipaddr.process(host).range() === "loopback" : /(^|\.)localhost\.?$/i.test(host);
+}
+
+/** Endings that the public DNS does not give out, and numbers, which make a name another spelling of an address. */
+const INTERNAL_ENDING =
+  /\.(localhost|localdomain|local|internal|intranet|private|corp|home|lan|svc|arpa|\d+|0x[\da-f]*)$/i;
+
+/** Whether its spelling alone shows that a host is not on the internet. */
+export function isInternalHost(host: string): boolean {
+  if (isAddress(host)) return !isPublicAddress(host);
+  const name = host.replace(/\.+$/, "");
+  return !/^[\w-]+(\.[\w-]+)+$/.test(name) || INTERNAL_ENDING.test(name);
+}
+
+/**
+ * Whether a proxy may be asked for this host on a tenant's behalf. `addresses` are what it has here: none, if this
+ * machine's DNS does not know it. The proxy looks the name up again and may take any address, so all must pass.
+ */
+export function mayAskProxyFor(list: readonly string[], host: string, addresses: string[]): boolean {
+  const isInternal = isInternalHost(host);
+  if (addresses.length === 0)
+    return !isInternal || list.some((entry) => entry.toLowerCase() === host.toLowerCase());
+  return addresses.every(
+    (address) => (!isInternal && isPublicAddress(address)) || isListedHost(list, host, address),
+  );
 }

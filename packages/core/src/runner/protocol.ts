@@ -154,6 +154,8 @@ const FAILURE_CAUSES = [
   "max_usd_without_human",
   "unknown_model",
   "model_unreachable",
+  /** The proxy, or a certificate, on the way to the model. */
+  "network",
   "missing_program",
   "no_sandbox",
   "disk_limit",

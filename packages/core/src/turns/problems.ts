@@ -11,6 +11,7 @@ const REMEDIES: Record<Exclude<FailureCause, SpendCause>, string> = {
   key_withdrawn: "The turn spent the key of someone who can no longer work here. See that another key is set",
   unknown_model: "The provider does not know this task's model. Choose another model",
   model_unreachable: "No model answered. Check the key's endpoint",
+  network: "The network kept the agent from its model. Have that put right",
   missing_program:
     "The agent's program was not found in the sandbox. Correct its command in the project's settings, or install it",
   no_sandbox: "The runner could not launch a sandbox. Ask the operator to repair it",

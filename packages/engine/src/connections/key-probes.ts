@@ -3,6 +3,7 @@ import { type Connection, withConnectionHeaders } from "@lazy/core/models/connec
 import { type ModelProtocol, REPLY_PATHS } from "@lazy/core/models/protocols";
 import { formOf, type ReplyForm } from "@lazy/core/models/reply-form";
 import { readUpTo } from "@lazy/core/read-up-to";
+import { networkProblemIn } from "@lazy/network/problems";
 import { request } from "undici";
 import { agentFor } from "../kernel/access/guarded-fetch";
 
@@ -42,6 +43,12 @@ export async function sendProbe(connection: Connection, probe: Probe): Promise<P
     const said = String((await readUpTo(body, READ_BYTES)).bytes);
     return { status: statusCode, form: formOf(said), said };
   } catch (caught) {
+    const problem = networkProblemIn(caught);
+    if (problem)
+      throw new LazyError(
+        "key_rejected",
+        `Lazy cannot reach ${endpoint} to test the key. ${problem.forTenant} The key was not saved.`,
+      );
     const error = caught as NodeJS.ErrnoException;
     const cause = error.name === "TimeoutError" ? "no answer in time" : (error.code ?? messageOf(error));
     throw new LazyError(

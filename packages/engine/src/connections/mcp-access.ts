@@ -1,9 +1,10 @@
-import { bareHost, isPublicAddress } from "@lazy/core/access/addresses";
+import { bareHost, isInternalHost, isPublicAddress } from "@lazy/core/access/addresses";
 import { isLazyError, LazyError } from "@lazy/core/errors";
 import type { ProjectServer, RemoteServer, ServerAccess } from "@lazy/core/runner/mcp-servers";
 import { argvOf } from "@lazy/core/settings/mcp-values";
 import type { Settings } from "@lazy/core/settings/schema";
 import type { McpCredential, Project } from "@lazy/db/client";
+import { UNRESOLVED } from "@lazy/network/pin";
 import { checkHost } from "../kernel/access/address-rule";
 import type { Engine } from "../kernel/engine";
 
@@ -50,7 +51,11 @@ async function onConnector(engine: Engine, url: string, stored?: McpCredential):
   const pinned_address = await pinServer(engine, url, false).catch((error: unknown) => {
     if (!isLazyError(error, "forbidden")) throw error;
   });
-  if (!pinned_address || !isPublicAddress(pinned_address))
+  const isPublic =
+    pinned_address === UNRESOLVED
+      ? !isInternalHost(bareHost(new URL(url)))
+      : isPublicAddress(pinned_address ?? "");
+  if (!pinned_address || !isPublic)
     throw new LazyError(
       "forbidden",
       `Its address is private, which a connector does not call. ${USE_A_WORKER}`,

@@ -1,14 +1,12 @@
-import { existsSync } from "node:fs";
-import { chmod, readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { rootCertificates } from "node:tls";
+import { chmod, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { trustedBundle } from "@lazy/network/authorities";
 import type { Mount } from "@lazy/sandbox/sandbox";
 import type { RunnerContext } from "../context";
+import { javaTrustStore } from "./java-trust-store";
 
 const BUNDLE = "/lazy/certificates.pem";
-const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
-/** Debian builds this from the system's certificates. A JDK from elsewhere has only its own. */
-const JAVA_STORE = "/etc/ssl/certs/java/cacerts";
+const JAVA_STORE = "/lazy/certificates.jks";
 
 /** These programs bundle their own certificates, and each reads a different variable to replace them. */
 const VARIABLES = [
@@ -16,7 +14,13 @@ const VARIABLES = [
   ...["REQUESTS_CA_BUNDLE", "PIP_CERT", "CARGO_HTTP_CAINFO"],
 ];
 
-export type Certificates = { mounts: Mount[]; env: Record<string, string>; javaStore: string | null };
+export type Certificates = {
+  mounts: Mount[];
+  env: Record<string, string>;
+  javaStore: string | null;
+  /** The bundle's place outside the sandbox. */
+  file: string | null;
+};
 
 const made = new WeakMap<RunnerContext, Promise<Certificates>>();
 
@@ -28,19 +32,20 @@ export function certificatesOf(context: RunnerContext): Promise<Certificates> {
   return certificates;
 }
 
-async function makeBundle({ dir, driver }: RunnerContext): Promise<Certificates> {
-  const files = [process.env.NODE_EXTRA_CA_CERTS, process.env.SSL_CERT_FILE];
-  const texts = await Promise.all(files.map((file) => (file ? readFile(file, "utf8").catch(() => "") : "")));
-  // Only the certificates: such a file may hold a private key as well.
-  const own = texts.join("\n").match(CERTIFICATE);
-  if (!own) return { mounts: [], env: {}, javaStore: null };
-  const unique = new Map([...own, ...rootCertificates].map((pem) => [pem.replace(/\s/g, ""), pem]));
-  const source = join(dir, "scratch", "certificates.pem");
-  await writeFile(source, `${[...unique.values()].join("\n")}\n`);
-  await chmod(source, 0o644);
+async function makeBundle({ dir }: RunnerContext): Promise<Certificates> {
+  const bundle = trustedBundle();
+  if (!bundle) return { mounts: [], env: {}, javaStore: null, file: null };
+  async function mount(target: string, content: string | Buffer): Promise<Mount> {
+    const source = join(dir, "scratch", basename(target));
+    await writeFile(source, content);
+    await chmod(source, 0o644);
+    return { source, target };
+  }
+  const pem = await mount(BUNDLE, bundle);
   return {
-    mounts: [{ source, target: BUNDLE }],
+    mounts: [pem, await mount(JAVA_STORE, javaTrustStore(bundle))],
     env: Object.fromEntries(VARIABLES.map((name) => [name, BUNDLE])),
-    javaStore: !driver.ownImage && existsSync(JAVA_STORE) ? JAVA_STORE : null,
+    javaStore: JAVA_STORE,
+    file: pem.source,
   };
 }

@@ -3,6 +3,7 @@ import { messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { Hook } from "@lazy/core/runner/environment";
 import { clip } from "@lazy/core/text/harmless";
+import { TRUST_STEP } from "@lazy/network/problems";
 import { WORKSPACE } from "../box";
 import { describeExit } from "../harnesses/endings";
 import { createTail } from "../harnesses/output";
@@ -14,6 +15,11 @@ const SHOWN_BYTES = 1024 * 1024;
 /** Past that, this much of its end is shown too. A test runner sums up its failures there. */
 const END_CHARS = LIMITS.eventChars - 100;
 const PIECE_BYTES = LIMITS.eventChars / 4;
+
+/** How npm, curl, git, pip, cargo, Go and Java tell of it. */
+const UNTRUSTED =
+  /self.signed.cert|unable.to.(get.(local.)?issuer|verify.(leaf|the first))|certificate.verif\w+.failed|UnknownIssuer|unknown authority|PKIX path/i;
+const TRUST_HINT = `A server's certificate was not trusted. Ask Lazy's operator to ${TRUST_STEP}.`;
 
 export type HookName = "install" | "setup" | "pre_turn" | "post_turn" | "accept_check";
 
@@ -85,5 +91,6 @@ export async function runHook(shell: Shell, name: HookName, hook: Hook): Promise
   if (limit) clearTimeout(limit);
   await sandbox.killAll();
   output.end();
-  return failure && `automation.${name} ${why ?? failure}.\n${output.tail()}`.trim();
+  const hint = failure && name !== "accept_check" && UNTRUSTED.test(output.tail()) ? ` ${TRUST_HINT}` : "";
+  return failure && `automation.${name} ${why ?? failure}.${hint}\n${output.tail()}`.trim();
 }

@@ -4,6 +4,7 @@ import { errorBody, isLazyError, messageOf } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import type { SentToolCall } from "@lazy/core/runner/protocol";
 import type { WantedFile } from "@lazy/core/runner/wanted-file";
+import { fetchServer } from "@lazy/network/fetch-server";
 import type { RunnerContext } from "../context";
 import { CALL_TIMEOUT_MS } from "../server-calls";
 import { GATEWAY_URL, type Route } from "./gateway";
@@ -37,7 +38,7 @@ async function post(url: string, request: RequestInit, hungUp: AbortSignal): Pro
   const slow = setTimeout(cut, CALL_TIMEOUT_MS);
   hungUp.addEventListener("abort", cut);
   try {
-    const response = await fetch(url, {
+    const response = await fetchServer(url, {
       ...request,
       method: "POST",
       redirect: "manual",

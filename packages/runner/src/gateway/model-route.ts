@@ -9,6 +9,7 @@ import { readUpTo } from "@lazy/core/read-up-to";
 import type { ModelAccess } from "@lazy/core/runner/assignment";
 import type { Outcome } from "@lazy/core/runner/protocol";
 import type { Mask } from "@lazy/core/text/mask";
+import { type NetworkProblem, networkProblemIn } from "@lazy/network/problems";
 import { errorAnswer, type GatewayAnswer, type GatewayRequest, type Route } from "./gateway";
 import type { Meter } from "./meter";
 import { askingForUsage, withoutUsageChunk } from "./model-chat-usage";
@@ -63,6 +64,7 @@ function protocolRoutes(
   const metered = [...replyPaths, ...meteredPaths];
   let hasAnswered = false;
   let hasWarned = false;
+  let lastProblem = "";
 
   function endsTheStep(refusal: Refusal): boolean {
     const failure = lastingFailure(refusal, hasAnswered);
@@ -75,6 +77,14 @@ function protocolRoutes(
     if (isLasting && replyPaths.includes(path))
       onFailure({ kind: "failed", cause: "model_unreachable", detail });
     return errorAnswer(status >= 400 && isLasting ? status : 502, detail);
+  }
+
+  /** The agent tries again while the proxy is down, and few agents show why. */
+  function answerNoWay(path: string, { forTenant: detail, isLasting }: NetworkProblem): GatewayAnswer {
+    if (isLasting && replyPaths.includes(path)) onFailure({ kind: "failed", cause: "network", detail });
+    else if (!isLasting && detail !== lastProblem) warn(`The model endpoint cannot be reached. ${detail}`);
+    lastProblem = detail;
+    return errorAnswer(502, detail);
   }
 
   async function passRefusal(path: string, answer: UpstreamAnswer): Promise<GatewayAnswer> {
@@ -153,6 +163,8 @@ function protocolRoutes(
     );
     if (answer instanceof Error) {
       if (signal.aborted && metered.includes(path)) meter.unanswered(body);
+      const problem = networkProblemIn(answer);
+      if (problem) return answerNoWay(path, problem);
       return errorAnswer(502, `The model endpoint cannot be reached (${answer.code ?? messageOf(answer)}).`);
     }
     return answer.status >= 300 ? passRefusal(path, answer) : passReply(path, answer, body);

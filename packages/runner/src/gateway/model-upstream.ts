@@ -1,16 +1,9 @@
 import { once } from "node:events";
-import {
-  type ClientRequest,
-  Agent as HttpAgent,
-  request as httpRequest,
-  type IncomingMessage,
-} from "node:http";
-import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
-import { pinTo } from "@lazy/core/access/addresses";
+import type { ClientRequest, IncomingMessage } from "node:http";
 import { type Connection, withConnectionHeaders } from "@lazy/core/models/connection";
+import { createHttpClient, type HttpClient } from "@lazy/network/request";
 import { scriptedModel } from "@lazy/sample/scripted-model";
 
-const CONNECT_MS = 15_000;
 const SILENCE_MS = 10 * 60_000;
 /** An unused connection is closed after this long, which also clears up after a run. */
 const IDLE_MS = 60_000;
@@ -50,22 +43,15 @@ export function scriptedUpstream(): Upstream {
  * name, so a shared one could hand a run a connection to an address that it is not pinned to.
  */
 export function connectionUpstream(access: Connection): Upstream {
-  const isSecure = /^https:/i.test(access.endpoint);
-  const pool = new (isSecure ? HttpsAgent : HttpAgent)({ keepAlive: true, timeout: IDLE_MS });
+  const { endpoint, pinned_address: pinned } = access;
+  const pool = createHttpClient(endpoint, { pinned, keepAlive: true, timeout: IDLE_MS });
 
-  function send(
-    { method, path, headers, body, signal }: UpstreamRequest,
-    agent: HttpAgent | false,
-  ): ClientRequest {
-    const request = (isSecure ? httpsRequest : httpRequest)(access.endpoint.replace(/\/+$/, "") + path, {
+  function send({ method, path, headers, body, signal }: UpstreamRequest, client: HttpClient): ClientRequest {
+    const request = client(endpoint.replace(/\/+$/, "") + path, {
       method,
       headers: withConnectionHeaders(access, { ...headers, "accept-encoding": "identity" }),
-      agent,
-      lookup: access.pinned_address ? pinTo(access.pinned_address) : undefined,
-      timeout: CONNECT_MS,
       signal,
     });
-    // This takes over from `timeout` once the socket is connected.
     request.setTimeout(SILENCE_MS, () => request.destroy(new Error("the connection timed out")));
     // A failure during the answer also fails its body, where it is handled.
     return request.on("error", () => {}).end(body);
@@ -76,7 +62,7 @@ export function connectionUpstream(access: Connection): Upstream {
     return answerTo(pooled).catch((error: NodeJS.ErrnoException) => {
       if (!pooled.reusedSocket || !STALE_CODES.includes(error.code ?? "")) throw error;
       // The pool's other connections may be stale too.
-      return answerTo(send(request, false));
+      return answerTo(send(request, createHttpClient(endpoint, { pinned })));
     });
   };
 }

@@ -1,6 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
-import { isListedHost, isPublicAddress } from "@lazy/core/access/addresses";
+import { isListedHost, isPublicAddress, mayAskProxyFor } from "@lazy/core/access/addresses";
 import { allowsDestination, type Destination, patternFor } from "@lazy/core/access/allowed-hosts";
 import type { SandboxSettings } from "@lazy/core/runner/environment";
 
@@ -17,11 +17,15 @@ export type Refusal = { name: string; cause: "unlisted" | "private" };
 
 export type Admission = { addresses: string[] } | { refusal: Refusal };
 
-/** The addresses at which a sandbox may reach this destination. Throws if its name does not resolve. */
+/**
+ * The addresses at which a sandbox may reach this destination. Throws if its name does not resolve. If `isProxied`,
+ * the company's proxy finds the address, and none is given.
+ */
 export async function admit(
   settings: ProxySettings,
   destination: Destination,
   resolve: Resolve,
+  isProxied = false,
 ): Promise<Admission> {
   const { host } = destination;
   const name = patternFor(destination);
@@ -29,6 +33,11 @@ export async function admit(
   // Before any look-up, because the name in a DNS query is itself a message to the outside.
   if (entries.length === 0) return { refusal: { name, cause: "unlisted" } };
   const isTrusted = entries.some((entry) => entry.set_by_operator);
+  if (isProxied) {
+    const known = async () => (isIP(host) ? [host] : resolve(host).catch(() => []));
+    const isAllowed = isTrusted || mayAskProxyFor(settings.private_hosts, host, await known());
+    return isAllowed ? { addresses: [] } : { refusal: { name, cause: "private" } };
+  }
   const addresses = (isIP(host) ? [host] : await resolve(host)).filter(
     (address) => isTrusted || isPublicAddress(address) || isListedHost(settings.private_hosts, host, address),
   );

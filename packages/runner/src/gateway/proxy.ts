@@ -5,6 +5,9 @@ import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { type Destination, readDestination } from "@lazy/core/access/allowed-hosts";
 import { messageOf } from "@lazy/core/errors";
+import { dialProxy, tunnel } from "@lazy/network/dial";
+import { type NetworkProblem, networkProblemIn, refusalIn } from "@lazy/network/problems";
+import { loginHeaders, type ProxyServer, proxyFor, type Target } from "@lazy/network/proxies";
 import {
   admit,
   explainRefusals,
@@ -21,6 +24,8 @@ const HOP_HEADERS = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect)
 export type ProxyOptions = {
   /** Called once for each refused `host:port`, for the first twenty. */
   onRefused(hostAndPort: string, refusal: Refusal): void;
+  /** Called once for each of the first twenty ways in which the company's proxy fails. */
+  onProblem?(text: string): void;
   /** The setting that a refusal names, if not `sandbox.allow_hosts`. */
   setting?: string;
   resolve?: Resolve;
@@ -34,6 +39,8 @@ export type HostProxy = {
   forward(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void>;
 };
 
+/** `upstream` is the company's proxy, if the way leads through it. */
+type Reached = { socket: Socket; target: Target; upstream: ProxyServer | null };
 type Declined = { status: number; text: string };
 
 async function dial({ host, port }: Destination, addresses: string[]): Promise<Socket> {
@@ -59,19 +66,44 @@ const statusText = ({ text }: Declined) => text.replace(/[^ -~]/g, " ");
 export function createProxy(settings: ProxySettings, options: ProxyOptions): HostProxy {
   const reported = new Set<string>();
 
-  async function reach(authority: string): Promise<Socket | Declined> {
+  const problems = new Set<string>();
+
+  function declineFor({ forTenant: text }: NetworkProblem): Declined {
+    if (!problems.has(text) && problems.size < MOST_REPORTED) {
+      problems.add(text);
+      options.onProblem?.(text);
+    }
+    // Never the upstream's 407, which would have a program ask for a login to this proxy.
+    return { status: 502, text };
+  }
+
+  async function reach(authority: string, isTunnel: boolean): Promise<Reached | Declined> {
     const destination = readDestination(authority);
     if (!destination)
       return { status: 400, text: "Lazy's proxy takes CONNECT host:port, or an http:// URL." };
     try {
-      const admission = await admit(settings, destination, options.resolve ?? resolveByDns);
-      if ("addresses" in admission) return await dial(destination, admission.addresses);
+      const target = { ...destination, isSecure: isTunnel };
+      // Some programs, such as Node's, ask for a tunnel to a plain HTTP server too.
+      const upstream = proxyFor({ ...target, isSecure: isTunnel && target.port !== 80 });
+      const admission = await admit(
+        settings,
+        destination,
+        options.resolve ?? resolveByDns,
+        upstream !== null,
+      );
+      if ("addresses" in admission) {
+        if (!upstream) return { socket: await dial(destination, admission.addresses), target, upstream };
+        const socket = await (isTunnel ? tunnel(upstream, target) : dialProxy(upstream));
+        return { socket: Object.assign(socket, { allowHalfOpen: true }), target, upstream };
+      }
       if (!reported.has(authority) && reported.size < MOST_REPORTED) {
         reported.add(authority);
         options.onRefused(authority, admission.refusal);
       }
       return { status: 403, text: explainRefusals([admission.refusal], options.setting) };
     } catch (error) {
+      const problem = networkProblemIn(error);
+      if (problem) return declineFor(problem);
       const why = (error as NodeJS.ErrnoException).code ?? messageOf(error);
       return { status: 502, text: `Lazy's proxy could not reach ${authority}: ${why}.` };
     }
@@ -79,14 +111,15 @@ export function createProxy(settings: ProxySettings, options: ProxyOptions): Hos
 
   return {
     async tunnel(incoming, client, head) {
-      const server = await reach(incoming.url ?? "");
-      if ("status" in server) {
-        const headers = `connection: close\r\ncontent-length: ${Buffer.byteLength(server.text) + 1}`;
+      const reached = await reach(incoming.url ?? "", true);
+      if ("status" in reached) {
+        const headers = `connection: close\r\ncontent-length: ${Buffer.byteLength(reached.text) + 1}`;
         client
           .resume()
-          .end(`HTTP/1.1 ${server.status} ${statusText(server)}\r\n${headers}\r\n\r\n${server.text}\n`);
+          .end(`HTTP/1.1 ${reached.status} ${statusText(reached)}\r\n${headers}\r\n\r\n${reached.text}\n`);
         return;
       }
+      const server = reached.socket;
       try {
         client.write("HTTP/1.1 200 Connection Established\r\n\r\n");
         server.write(head);
@@ -102,17 +135,24 @@ export function createProxy(settings: ProxySettings, options: ProxyOptions): Hos
         outgoing.writeHead(declined.status, statusText(declined), { "content-type": "text/plain" });
         outgoing.end(`${declined.text}\n`);
       };
+      // A proxy may answer it itself, by echoing the request with its login.
+      if (incoming.method === "TRACE")
+        return decline({ status: 405, text: "Lazy's proxy does not pass TRACE on." });
       const url = URL.canParse(incoming.url ?? "") ? new URL(incoming.url ?? "") : null;
-      const server = await reach(url?.protocol === "http:" ? `${url.hostname}:${url.port || 80}` : "");
-      if ("status" in server) return decline(server);
+      const reached = await reach(
+        url?.protocol === "http:" ? `${url.hostname}:${url.port || 80}` : "",
+        false,
+      );
+      if ("status" in reached) return decline(reached);
+      const { socket: server, target, upstream } = reached;
       if (!url || incoming.socket.destroyed) return void server.destroy();
       outgoing.on("close", () => server.destroy());
       const sent = request({
         createConnection: () => server,
         method: incoming.method,
-        path: url.pathname + url.search,
+        path: (upstream ? url.origin : "") + url.pathname + url.search,
         // Another Host could name another site at the same address.
-        headers: { ...endToEnd(incoming.headers), host: url.host },
+        headers: { ...endToEnd(incoming.headers), host: url.host, ...(upstream && loginHeaders(upstream)) },
       });
       incoming.pipe(sent.on("error", () => {}));
       const answer = await once(sent, "response").then(
@@ -120,8 +160,11 @@ export function createProxy(settings: ProxySettings, options: ProxyOptions): Hos
         (error) =>
           decline({ status: 502, text: `${url.host} gave Lazy's proxy no answer: ${messageOf(error)}.` }),
       );
-      if (answer)
-        await pipeline(answer, outgoing.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers)));
+      if (!answer) return;
+      // The proxy's own page may quote the request, with the login in it.
+      const refusal = upstream && refusalIn(upstream, target, answer.statusCode ?? 0, answer.headers);
+      if (refusal) return decline(declineFor(refusal));
+      await pipeline(answer, outgoing.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers)));
     },
   };
 }

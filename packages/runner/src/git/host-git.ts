@@ -40,9 +40,9 @@ export function gitEnvironment(config: Record<string, string>): Record<string, s
 
 /** Runs git on one of the runner's own bare repositories, never on a worktree. A key may repeat as `key#2`. */
 export async function hostGit(gitDir: string, args: string[], options: HostGitOptions = {}): Promise<string> {
-  const { PATH, GIT_SSL_CAINFO } = process.env;
+  const { PATH } = process.env;
   const { config, stdin = "", read, signal } = options;
-  const env = { PATH, GIT_SSL_CAINFO, GIT_DIR: gitDir, ...gitEnvironment({ ...QUIET_GIT, ...config }) };
+  const env = { PATH, GIT_DIR: gitDir, ...gitEnvironment({ ...QUIET_GIT, ...config }) };
   const { code, stdout, stderr } = await (!(stdin instanceof Readable) && !read
     ? runProgram(["git", ...args], { env, input: stdin, signal })
     : streamGit(args, env, options));

@@ -1,7 +1,10 @@
 import { LazyError, messageOf } from "@lazy/core/errors";
 import type { Assignment } from "@lazy/core/runner/assignment";
 import { formatLease, LEASE_HEADER } from "@lazy/core/runner/lease-refs";
+import { gitNetworkConfig } from "@lazy/network/for-git";
+import { isOwnNetwork, proxyFor, targetOf } from "@lazy/network/proxies";
 import type { RunnerContext } from "../context";
+import { certificatesOf } from "../environment/certificates";
 import { connectLfsServer, type LfsServer } from "../lfs/lfs-server";
 import { hostGit } from "./host-git";
 
@@ -33,9 +36,13 @@ export function connectRemote(
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "120",
   };
+  const target = targetOf(new URL(url));
+  const proxy = isOwnNetwork(target) ? null : proxyFor(target);
   const call = (gitDir: string, args: string[], signal?: AbortSignal) =>
     context.repeat(async () => {
-      await hostGit(gitDir, args, { config, signal }).catch((error) => {
+      const bundle = target.isSecure || proxy ? (await certificatesOf(context)).file : null;
+      const network = Object.fromEntries(gitNetworkConfig(proxy, bundle));
+      await hostGit(gitDir, args, { config: { ...config, ...network }, signal }).catch((error) => {
         const message = messageOf(error);
         throw REFUSED.test(message) && !CONTENDED.test(message) ? new LazyError("forbidden", message) : error;
       });

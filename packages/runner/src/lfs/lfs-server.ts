@@ -11,6 +11,7 @@ import {
   objectPath,
 } from "@lazy/core/runner/lfs-batch";
 import type { Chunks } from "@lazy/git/hashed-files";
+import { fetchServer } from "@lazy/network/fetch-server";
 import { z } from "zod";
 import type { Repeat } from "../repeat";
 import { STREAMED } from "../server-calls";
@@ -40,7 +41,7 @@ export function connectLfsServer(
     init: RequestInit,
     headers: Record<string, string> = {},
   ): Promise<Response> {
-    const response = await fetch(`${gitUrl}/info/lfs/${path}`, {
+    const response = await fetchServer(`${gitUrl}/info/lfs/${path}`, {
       ...init,
       ...STREAMED,
       headers: { ...signed, ...headers },

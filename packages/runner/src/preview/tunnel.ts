@@ -1,9 +1,9 @@
 import { once } from "node:events";
-import { request as httpRequest, type IncomingMessage } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { createServer } from "node:http2";
-import { request as httpsRequest } from "node:https";
 import { type Duplex, pipeline } from "node:stream";
 import { type PreviewAssignment, TUNNEL_PROTOCOL } from "@lazy/core/runner/assignment";
+import { createHttpClient } from "@lazy/network/request";
 import type { Sandbox } from "@lazy/sandbox/sandbox";
 import { acceptStreams, sessionOptions } from "@lazy/streams/streams";
 
@@ -14,12 +14,12 @@ export async function openTunnel(
   { tunnel_url, tunnel_token, ports }: PreviewAssignment,
   sandbox: Sandbox,
 ): Promise<{ closed: Promise<unknown>; close(): void }> {
-  const request = (tunnel_url.startsWith("https:") ? httpsRequest : httpRequest)(tunnel_url, {
+  // A plain address is the listener's own, on the install's network.
+  const way = tunnel_url.startsWith("https:") ? {} : { proxy: null };
+  const request = createHttpClient(tunnel_url, way)(tunnel_url, {
     headers: { connection: "Upgrade", upgrade: TUNNEL_PROTOCOL, authorization: `Bearer ${tunnel_token}` },
-    agent: false,
-    timeout: CONNECT_MS,
   });
-  request.on("timeout", () => request.destroy(new Error("the connection timed out")));
+  request.setTimeout(CONNECT_MS, () => request.destroy(new Error("the connection timed out")));
   const socket = await new Promise<Duplex>((resolve, reject) => {
     request.on("error", reject).end();
     request.on("response", ({ statusCode }: IncomingMessage) =>

@@ -6,6 +6,7 @@ import { isLazyError } from "@lazy/core/errors";
 import { deliveryPrompt } from "@lazy/core/prompts/attachments-prompt";
 import type { PromptAttachments } from "@lazy/core/runner/attachments";
 import { transferEach } from "@lazy/git/hashed-files";
+import { fetchServer } from "@lazy/network/fetch-server";
 import type { Picture } from "../harnesses/harness";
 import { createMutex } from "../mutex";
 import { failureIn } from "../server-calls";
@@ -40,7 +41,7 @@ export function createAttachments(
     const partial = join(handover, `.download-${downloads++}`);
     try {
       await context.repeat(async () => {
-        const response = await fetch(url, { headers, signal, redirect: "error" });
+        const response = await fetchServer(url, { headers, signal, redirect: "error" });
         if (response.ok) return writeFile(partial, response.body ?? "");
         const words = `The server, or a proxy before it, answered the download of an attachment with ${response.status}.`;
         throw await failureIn(response, words);

@@ -68,7 +68,10 @@ export function createNetwork(
       `The sandbox was refused a connection to ${host}. To allow it, add it to sandbox.allow_hosts.`,
     );
   }
-  const proxy = createProxy(assignment.sandbox, { onRefused: noteRefused });
+  const proxy = createProxy(assignment.sandbox, {
+    onRefused: noteRefused,
+    onProblem: (text) => events.warn(mask.text(text)),
+  });
   const gate = createSpendGate(context, assignment.lease, meter);
   const allowsWebSearch = assignment.sandbox.allow_web_search;
   const model = { meter, gate, allowsWebSearch, onFailure: events.onModelFailure, warn: events.warn };

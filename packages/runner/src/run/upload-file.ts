@@ -1,6 +1,7 @@
 import { LazyError } from "@lazy/core/errors";
 import { FILES_PATH } from "@lazy/core/evidence/files";
 import { describeSize } from "@lazy/core/text/size";
+import { fetchServer } from "@lazy/network/fetch-server";
 import type { FileUpload } from "../gateway/mcp-route";
 import { failureIn, STREAMED } from "../server-calls";
 import { measureAttachable, readAttachable } from "../worktree/read-attachable";
@@ -24,7 +25,7 @@ export async function uploadFile(
     const { bytes } = readAttachable(box, path, size);
     try {
       const init = { ...STREAMED, method: "PUT", headers, body: bytes, duplex: "half", signal };
-      const response = await fetch(`${context.serverUrl}${FILES_PATH}?${query}`, init as RequestInit);
+      const response = await fetchServer(`${context.serverUrl}${FILES_PATH}?${query}`, init as RequestInit);
       if (response.ok) return await response.body?.cancel();
       const words = `The server, or a proxy before it, answered the upload with ${response.status}. Try a smaller file.`;
       throw await failureIn(response, words);

@@ -37,7 +37,12 @@ export async function runInstall(installing: Installing, folder: string): Promis
     { mounts: [...own, ...shown], hidden: context.hidden, ...limitsOf(context, assignment.sandbox) },
     context.driver,
   );
-  const gateway = createGateway([], createProxy(assignment.sandbox, { onRefused: installing.onRefused }));
+  let networkProblem: string | undefined;
+  const proxy = createProxy(assignment.sandbox, {
+    onRefused: installing.onRefused,
+    onProblem: (text) => (networkProblem ??= mask.text(text)),
+  });
+  const gateway = createGateway([], proxy);
   const tooLarge = new AbortController();
   const unwatch = context.diskWatch.add(
     {
@@ -61,7 +66,9 @@ export async function runInstall(installing: Installing, folder: string): Promis
     };
     const problem = await runHook(shell, "install", hook);
     await context.diskWatch.check([folder]);
-    return tooLarge.signal.aborted ? tooLarge.signal.reason : problem;
+    if (tooLarge.signal.aborted) return tooLarge.signal.reason;
+    // Few package managers show why a proxy turned them away.
+    return problem && networkProblem ? `${networkProblem}\n${problem}` : problem;
   } finally {
     unwatch();
     await sandbox.close();

@@ -12,11 +12,16 @@ const NO_MISE =
 /** By the tool's folder. An install gives null if its own run was cut short. */
 const underWay = new Map<string, Promise<Installed | Failed | null>>();
 
-function nextStep({ name, source }: Tool, { said, refusals }: Failed, isTrial: boolean): string {
+function nextStep(
+  { name, source }: Tool,
+  { said, refusals, networkProblem }: Failed,
+  isTrial: boolean,
+): string {
   if (/not found in mise tool registry/.test(said))
     return `Check the name in ${source}: mise's registry (https://mise.jdx.dev/registry.html) has no such tool.`;
   if (said.includes("LAZY_SANDBOX_DISK_MB"))
     return "It needs more room on the disk. Ask the operator for that.";
+  if (networkProblem) return networkProblem;
   if (refusals.length)
     return `If the name and version are right, a refused download is the cause. ${explainRefusals(refusals, TOOL_HOSTS)}`;
   if (/certificate|UnknownIssuer/i.test(said))

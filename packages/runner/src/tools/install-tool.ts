@@ -27,7 +27,7 @@ const CHATTER =
 const REPORT_CHARS = 1_000_000;
 
 /** What mise said last, and the hosts that the proxy refused. */
-export type Failed = { said: string; refusals: Refusal[] };
+export type Failed = { said: string; refusals: Refusal[]; networkProblem?: string };
 
 /** Runs mise for one tool, in a sandbox that has no worktree, no secret and no agent. A failure leaves nothing. */
 export async function installTool(run: Run, tool: Tool, runtimes: Toolset): Promise<Installed | Failed> {
@@ -41,9 +41,14 @@ export async function installTool(run: Run, tool: Tool, runtimes: Toolset): Prom
     { source: join(scratch, "tmp"), target: "/tmp" },
   ].map((mount) => ({ ...mount, writable: true }));
   const refusals: Refusal[] = [];
+  let networkProblem: string | undefined;
   const proxy = createProxy(
     { allow_hosts: tool_hosts, private_hosts },
-    { setting: TOOL_HOSTS, onRefused: (_, refusal) => refusals.push(refusal) },
+    {
+      setting: TOOL_HOSTS,
+      onRefused: (_, refusal) => refusals.push(refusal),
+      onProblem: (text) => (networkProblem ??= text),
+    },
   );
   const gateway = createGateway([], proxy);
   const tooSlow = AbortSignal.timeout(LONGEST_MINUTES * 60_000);
@@ -105,7 +110,7 @@ export async function installTool(run: Run, tool: Tool, runtimes: Toolset): Prom
     return installed;
   } catch (error) {
     const said = tooSlow.aborted ? `It did not finish in ${LONGEST_MINUTES} minutes.` : messageOf(error);
-    return { said: tooLarge ?? said, refusals };
+    return { said: tooLarge ?? said, refusals, networkProblem };
   } finally {
     unwatch();
     for (const ending of [signal, tooSlow]) ending.removeEventListener("abort", stop);

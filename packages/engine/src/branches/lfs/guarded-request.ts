@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import { bareHost } from "@lazy/core/access/addresses";
 import { isLazyError, LazyError, messageOf } from "@lazy/core/errors";
+import { networkProblemIn } from "@lazy/network/problems";
 import { type Dispatcher, request } from "undici";
 import { checkHost } from "../../kernel/access/address-rule";
 import { agentFor } from "../../kernel/access/guarded-fetch";
@@ -74,6 +75,8 @@ export async function guardedRequest(
 export function throwUnreachable({ host }: URL): (error: unknown) => never {
   return (error) => {
     if (isLazyError(error)) throw error;
+    const problem = networkProblemIn(error);
+    if (problem) throw new LazyError("origin_unreachable", problem.forTenant);
     const cause = messageOf(error) || "no connection";
     throw new LazyError("origin_unreachable", `${host} did not answer (${cause}). Try again when it is up.`);
   };

@@ -1,14 +1,16 @@
 import { realpath } from "node:fs/promises";
 import { isIP } from "node:net";
 import { resolve } from "node:path";
-import { isListedHost, isPublicAddress } from "@lazy/core/access/addresses";
+import { isListedHost, isPublicAddress, mayAskProxyFor } from "@lazy/core/access/addresses";
 import { type ErrorCode, LazyError } from "@lazy/core/errors";
+import { UNRESOLVED } from "@lazy/network/pin";
+import { mayUseProxy } from "@lazy/network/proxies";
 import type { Engine } from "../engine";
 
 // An address that a tenant typed may be private or local only if the operator set or allowed it.
 // It is checked at each use, since both DNS and the operator's lists can change.
 
-/** Returns the address to connect to, or null if any is allowed. */
+/** Returns the address to connect to, `UNRESOLVED` if only the proxy can find it, or null if any is allowed. */
 export async function checkHost(
   engine: Engine,
   host: string,
@@ -17,17 +19,19 @@ export async function checkHost(
   if (use.setByOperator) return null;
   const addresses = isIP(host) ? [host] : await engine.resolveHost(host).catch(() => []);
   const [first] = addresses;
-  if (!first) throw new LazyError(use.ifUnknown, `The host ${host} was not found. Check its spelling.`);
-  const allowed = (address: string) =>
-    isPublicAddress(address) || isListedHost(engine.env.allowedPrivateHosts, host, address);
-  if (!addresses.every(allowed)) {
+  const isProxied = mayUseProxy(host);
+  if (!first && !isProxied)
+    throw new LazyError(use.ifUnknown, `The host ${host} was not found. Check its spelling.`);
+  const listed = engine.env.allowedPrivateHosts;
+  const allowed = (address: string) => isPublicAddress(address) || isListedHost(listed, host, address);
+  if (!(isProxied ? mayAskProxyFor(listed, host, addresses) : addresses.every(allowed))) {
     throw new LazyError(
       "forbidden",
       `${host} is a private address, which only the operator may use. Use a public one, or ask the operator to add it to LAZY_ALLOW_PRIVATE_HOSTS.`,
     );
   }
   // Only one address is tried, and IPv4 is routed in more places.
-  return addresses.find((address) => isIP(address) === 4) ?? first;
+  return addresses.find((address) => isIP(address) === 4) ?? first ?? UNRESOLVED;
 }
 
 /** Returns the path to use. The refusal is the same whether or not the path exists. */

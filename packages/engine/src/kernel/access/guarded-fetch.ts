@@ -1,7 +1,9 @@
-import { bareHost, pinTo } from "@lazy/core/access/addresses";
+import { bareHost } from "@lazy/core/access/addresses";
 import { LazyError } from "@lazy/core/errors";
 import { STALL_MS } from "@lazy/git/stalls";
-import { Agent, type RequestInit as SentInit, fetch as send } from "undici";
+import { createDispatcher } from "@lazy/network/dispatcher";
+import { networkProblemIn } from "@lazy/network/problems";
+import { type Dispatcher, type RequestInit as SentInit, fetch as send } from "undici";
 import type { Engine } from "../engine";
 import { checkHost } from "./address-rule";
 
@@ -9,20 +11,15 @@ const MOST_REDIRECTS = 5;
 /** The limit for a whole response, even one that keeps arriving. */
 const TIMEOUT_MS = 10 * 60_000;
 
-const agents = new Map<string | null, Agent>();
+const agents = new Map<string | null, Dispatcher>();
 
 /**
- * An HTTP agent that connects to the checked address, whatever DNS says by then, and aborts a response that
- * stalls.
+ * An HTTP agent that connects through the proxy or else to the checked address, whatever DNS says by then, and
+ * aborts a response that stalls.
  */
-export function agentFor(address: string | null): Agent {
+export function agentFor(address: string | null): Dispatcher {
   const agent =
-    agents.get(address) ??
-    new Agent({
-      headersTimeout: STALL_MS,
-      bodyTimeout: STALL_MS,
-      ...(address && { connect: { lookup: pinTo(address) } }),
-    });
+    agents.get(address) ?? createDispatcher(address, { headersTimeout: STALL_MS, bodyTimeout: STALL_MS });
   agents.set(address, agent);
   return agent;
 }
@@ -45,7 +42,10 @@ export function guardedFetch(
       const headers = new Headers(init.headers);
       if (url.origin !== first.origin) headers.delete("authorization");
       const sent = { ...init, headers: [...headers], signal, dispatcher, redirect: "manual" };
-      const response = await send(url, sent as SentInit);
+      const response = await send(url, sent as SentInit).catch((error: unknown) => {
+        const problem = networkProblemIn(error);
+        throw problem ? new LazyError(use.ifUnknown, problem.forTenant) : error;
+      });
       const location = response.status >= 301 && response.status <= 308 && response.headers.get("location");
       if (!location) return response as unknown as Response;
       await response.body?.cancel();
