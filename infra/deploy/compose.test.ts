@@ -1,4 +1,5 @@
 // @module-tag long
+import { isOwnNetwork, targetOf } from "@lazy/network/proxies";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -38,6 +39,13 @@ test("any number of turn workers get no key, no repository and no way to the dat
   expect(Object.keys(services.turns.networks).filter((name) => name in services.postgres.networks)).toEqual(
     [],
   );
+});
+
+test("a proxy and the folder of authorities reach each of Lazy's services, and workers still dial the server directly", async () => {
+  const services = await readServices({ ...NEEDED, HTTPS_PROXY: "secure.example", http_proxy: "plain.example" });
+  for (const given of [/"HTTPS_PROXY":"secure.example"/, /"HTTP_PROXY":"plain.example"/, /ca-certificates\/lazy/])
+    expect(those(services, given)).toEqual(["control", "turns", "web"]);
+  expect(isOwnNetwork(targetOf(new URL(services.turns.environment.LAZY_URL)))).toBe(true);
 });
 
 test.each(Object.keys(NEEDED))("without %s, Compose refuses and says where it goes", async (name) => {

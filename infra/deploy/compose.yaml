@@ -14,11 +14,19 @@ x-lazy: &lazy
   cap_drop: [ALL]
   security_opt: [no-new-privileges=true]
 
+# A company's proxy and its certificate authorities: see docs/network.md.
+x-proxies: &proxies
+  HTTP_PROXY: ${HTTP_PROXY:-${http_proxy:-}}
+  HTTPS_PROXY: ${HTTPS_PROXY:-${https_proxy:-}}
+  NO_PROXY: ${NO_PROXY:-${no_proxy:-}}
+x-authorities: &authorities ./authorities:/usr/local/share/ca-certificates/lazy:ro
+
 x-engine: &engine
   <<: *lazy
   # Any variable of docs/running.md may be added to .env. The values below take precedence.
   env_file: .env
   environment:
+    <<: *proxies
     DATABASE_URL: postgresql://lazy:${POSTGRES_PASSWORD:?put it in .env}@postgres:5432/lazy
     REDIS_URL: redis://redis:6379
     LAZY_PUBLIC_URL: https://${LAZY_DOMAIN:?put it in .env}
@@ -29,7 +37,7 @@ x-engine: &engine
     LAZY_DATA_DIR: /data
     # Keep it under stop_grace_period.
     LAZY_DRAIN_MS: ${LAZY_DRAIN_MS:-10000}
-  volumes: [repositories:/data]
+  volumes: [repositories:/data, *authorities]
   networks: [database, serving]
   depends_on:
     postgres: { condition: service_healthy }
@@ -75,6 +83,7 @@ services:
     deploy:
       replicas: ${TURN_WORKERS:-2}
     environment:
+      <<: *proxies
       LAZY_URL: http://proxy:8080
       LAZY_RUNNER_TOKEN: ${LAZY_RUNNER_TOKEN:?put it in .env}
       REDIS_URL: redis://redis:6379
@@ -99,7 +108,7 @@ services:
       # Not needed by bubblewrap, but compatible: no setuid program can make that user root.
       - no-new-privileges=true
     # A cache. Each worker locks a folder of its own in it.
-    volumes: [worktrees:/data]
+    volumes: [worktrees:/data, *authorities]
     networks: [running]
     # Also sets the order of a shutdown, so that a worker can still save its turns.
     depends_on: [proxy]
