@@ -1,8 +1,9 @@
 // @module-tag long
-import { isOwnNetwork, targetOf } from "@lazy/network/proxies";
+
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isOwnNetwork, targetOf } from "@lazy/network/proxies";
 import { readServices, type Service } from "@lazy/testkit/production/compose";
 import { readProxyConfig } from "@lazy/testkit/production/proxy";
 import { expect, onTestFinished, test } from "vitest";
@@ -42,8 +43,16 @@ test("any number of turn workers get no key, no repository and no way to the dat
 });
 
 test("a proxy and the folder of authorities reach each of Lazy's services, and workers still dial the server directly", async () => {
-  const services = await readServices({ ...NEEDED, HTTPS_PROXY: "secure.example", http_proxy: "plain.example" });
-  for (const given of [/"HTTPS_PROXY":"secure.example"/, /"HTTP_PROXY":"plain.example"/, /ca-certificates\/lazy/])
+  const services = await readServices({
+    ...NEEDED,
+    HTTPS_PROXY: "secure.example",
+    http_proxy: "plain.example",
+  });
+  for (const given of [
+    /"HTTPS_PROXY":"secure.example"/,
+    /"HTTP_PROXY":"plain.example"/,
+    /ca-certificates\/lazy/,
+  ])
     expect(those(services, given)).toEqual(["control", "turns", "web"]);
   expect(isOwnNetwork(targetOf(new URL(services.turns.environment.LAZY_URL)))).toBe(true);
 });

@@ -58,7 +58,9 @@ test("behind a proxy with a login and a private authority, a task goes from a cl
   await api.tasks.start.mutate(NAME);
   while ((await api.tasks.wait.query({ project, tasks: [NAME.task], timeout_ms: 20_000 })).timed_out);
   expect((await api.tasks.show.query(NAME)).turns).toMatchObject([{ report: "Done." }]);
-  await expect.poll(() => receiver.posts.map(({ body }) => JSON.parse(body).task?.url).join()).toContain("/greet");
+  await expect
+    .poll(() => receiver.posts.map(({ body }) => JSON.parse(body).task?.url).join())
+    .toContain("/greet");
 
   const { number } = (await api.tasks.submit.mutate(NAME)).pull_request;
   expect(await acceptTask({ api }, NAME)).toMatchObject({ state: "landed" });

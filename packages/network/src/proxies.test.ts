@@ -49,7 +49,9 @@ test("a list covers a name just when an entry is its last whole labels, with its
     gap: fc.constantFrom(",", " , ", " ", "\n"),
   });
   const covers = fc.property(fc.array(entry), labels, fc.constantFrom(80, 443), (entries, host, port) => {
-    const list = entries.map((one) => one.lead + one.labels.join(".") + (one.port ? `:${one.port}` : "") + one.gap);
+    const list = entries.map(
+      (one) => one.lead + one.labels.join(".") + (one.port ? `:${one.port}` : "") + one.gap,
+    );
     const expected = entries.some(
       (one) => (one.port ?? port) === port && String(host.slice(-one.labels.length)) === String(one.labels),
     );
@@ -59,8 +61,16 @@ test("a list covers a name just when an entry is its last whole labels, with its
 });
 
 test("each scheme has its own variable, in either case, and the lower case wins", () => {
-  const env = { HTTP_PROXY: "plain.example:3128", HTTPS_PROXY: "upper.example", https_proxy: "https://lower.example" };
-  expect(wayTo("http://a.example", env)).toMatchObject({ host: "plain.example", port: 3128, isSecure: false });
+  const env = {
+    HTTP_PROXY: "plain.example:3128",
+    HTTPS_PROXY: "upper.example",
+    https_proxy: "https://lower.example",
+  };
+  expect(wayTo("http://a.example", env)).toMatchObject({
+    host: "plain.example",
+    port: 3128,
+    isSecure: false,
+  });
   expect(wayTo("https://a.example", env)).toMatchObject({ host: "lower.example", port: 443, isSecure: true });
   expect(wayTo("https://a.example", { ...env, https_proxy: " " }).host).toBe("upper.example");
   expect(wayTo("https://a.example", { ...env, no_proxy: "a.example" })).toBeNull();
@@ -71,7 +81,10 @@ test("any login that is percent-encoded is read back whole", () => {
   const text = fc.string({ unit: "grapheme", minLength: 1 });
   const readsBack = fc.property(text, text, fc.constantFrom("", "http://"), (user, password, scheme) => {
     const HTTPS_PROXY = `${scheme}${encodeURIComponent(user)}:${encodeURIComponent(password)}@[fd00::1]:3128`;
-    expect(wayTo("https://a.example", { HTTPS_PROXY })).toMatchObject({ host: "fd00::1", login: { user, password } });
+    expect(wayTo("https://a.example", { HTTPS_PROXY })).toMatchObject({
+      host: "fd00::1",
+      login: { user, password },
+    });
   });
   fc.assert(readsBack, SEED);
 });
@@ -100,7 +113,15 @@ test("an authority in the system's folder is found, without the key beside it", 
 });
 
 test("a proxy is asked for a name that is unknown here only if it could be public, or is listed", () => {
-  const internal = ["wiki", "wiki.", "db.internal", "DB.Internal.", "nas.local", "a.localhost", "web.lazy.svc"];
+  const internal = [
+    "wiki",
+    "wiki.",
+    "db.internal",
+    "DB.Internal.",
+    "nas.local",
+    "a.localhost",
+    "web.lazy.svc",
+  ];
   const numeric = ["2130706433", "127.1", "0x7f.0x1", "010.0.0.1", "10.0.0.1."];
   expect([...internal, ...numeric].filter((host) => mayAskProxyFor([], host, []))).toEqual([]);
   expect(mayAskProxyFor([], "git.example.com", [])).toBe(true);

@@ -58,39 +58,62 @@ test.each([
   ["https", "secureUrl"],
   ["http", "url"],
   ["http", "secureUrl"],
-])("an origin, a model, a webhook and the CLI's server are reached over %s by the proxy's %s", async (scheme, proxy) => {
-  use({ HTTP_PROXY: company[proxy], HTTPS_PROXY: company[proxy] });
-  const cli = async () => expect(await runCli(scheme)).toMatchObject({ code: 0, stderr: "" });
-  for (const call of [...Object.values(SURFACES), cli]) {
-    await call(scheme);
-    const host = `host-${count}.acme.example`;
-    expect(company.log.at(-1)).toContain(scheme === "https" ? `CONNECT ${host}:443` : ` http://${host}/`);
-  }
-});
+])(
+  "an origin, a model, a webhook and the CLI's server are reached over %s by the proxy's %s",
+  async (scheme, proxy) => {
+    use({ HTTP_PROXY: company[proxy], HTTPS_PROXY: company[proxy] });
+    const cli = async () => expect(await runCli(scheme)).toMatchObject({ code: 0, stderr: "" });
+    for (const call of [...Object.values(SURFACES), cli]) {
+      await call(scheme);
+      const host = `host-${count}.acme.example`;
+      expect(company.log.at(-1)).toContain(scheme === "https" ? `CONNECT ${host}:443` : ` http://${host}/`);
+    }
+  },
+);
 
 const wrongLogin = company.url.replace("@", "x@");
 test.each([
-  ["is down", () => use({ HTTPS_PROXY: company.url.replace(/\d+$/, closedPort) }), /HTTPS_PROXY does not answer \(ECONNREFUSED\).*heck that it is up/],
-  ["refuses the login", () => use({ HTTPS_PROXY: wrongLogin }), /407.*orrect the user and password in HTTPS_PROXY/],
+  [
+    "is down",
+    () => use({ HTTPS_PROXY: company.url.replace(/\d+$/, closedPort) }),
+    /HTTPS_PROXY does not answer \(ECONNREFUSED\).*heck that it is up/,
+  ],
+  [
+    "refuses the login",
+    () => use({ HTTPS_PROXY: wrongLogin }),
+    /407.*orrect the user and password in HTTPS_PROXY/,
+  ],
   ["gets no login", () => use({ HTTPS_PROXY: company.url.replace(/\/\/.*@/, "//") }), /asks for a login/],
   ["forbids the host", () => (company.refusal = 403), /refuses connections to host-.*403.*NO_PROXY/],
-  ["leads to an unknown authority", () => use({ NODE_EXTRA_CA_CERTS: "" }), /of host-.* not trusted.*NODE_EXTRA_CA_CERTS/],
-  ["has an unknown authority", () => use({ NODE_EXTRA_CA_CERTS: "", HTTPS_PROXY: company.secureUrl }), /of the proxy in HTTPS_PROXY is not trusted/],
+  [
+    "leads to an unknown authority",
+    () => use({ NODE_EXTRA_CA_CERTS: "" }),
+    /of host-.* not trusted.*NODE_EXTRA_CA_CERTS/,
+  ],
+  [
+    "has an unknown authority",
+    () => use({ NODE_EXTRA_CA_CERTS: "", HTTPS_PROXY: company.secureUrl }),
+    /of the proxy in HTTPS_PROXY is not trusted/,
+  ],
   ["leads to an expired certificate", () => (company.isExpired = true), /has expired.*renewed/],
-])("if the proxy %s, each surface names that and the next step, and blames no credential", async (_, spoil, words) => {
-  spoil();
-  const refusals = Object.values(SURFACES).map(async (call) => (await refusalOf(call("https"))).message);
-  for (const message of await Promise.all([...refusals, runCli("https").then(({ stderr }) => stderr)])) {
-    expect(message).toMatch(words);
-    expect(message).not.toMatch(/token|credential|refused the key/);
-    expect(message).not.toMatch(company.password);
-  }
-});
+])(
+  "if the proxy %s, each surface names that and the next step, and blames no credential",
+  async (_, spoil, words) => {
+    spoil();
+    const refusals = Object.values(SURFACES).map(async (call) => (await refusalOf(call("https"))).message);
+    for (const message of await Promise.all([...refusals, runCli("https").then(({ stderr }) => stderr)])) {
+      expect(message).toMatch(words);
+      expect(message).not.toMatch(/token|credential|refused the key/);
+      expect(message).not.toMatch(company.password);
+    }
+  },
+);
 
 test("a refused login is not taken for a plain HTTP server's own answer", async () => {
   use({ HTTP_PROXY: wrongLogin });
   const words = "The proxy in HTTP_PROXY refused its login";
-  for (const call of Object.values(SURFACES)) expect((await refusalOf(call("http"))).message).toContain(words);
+  for (const call of Object.values(SURFACES))
+    expect((await refusalOf(call("http"))).message).toContain(words);
   expect((await runCli("http")).stderr).toContain(words);
 });
 
@@ -117,7 +140,8 @@ test("an SSH origin is reached through a tunnel, and a proxy that allows none is
   onTestFinished(ssh.close);
   const key = await api.teams.createDeployKey.mutate({ team: "default" });
   ssh.authorised.push(key.public_key);
-  const add = () => addProject(`ssh://git@${company.host("ssh", ssh.url)}:2222/a.git`, { deploy_key_id: key.id });
+  const add = () =>
+    addProject(`ssh://git@${company.host("ssh", ssh.url)}:2222/a.git`, { deploy_key_id: key.id });
   expect(await add()).toMatchObject({ default_branch: "main" });
   expect(company.log).toContain("CONNECT ssh.acme.example:2222");
   company.refusal = 403;

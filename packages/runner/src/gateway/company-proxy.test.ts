@@ -50,8 +50,12 @@ test("a worker reaches its server through the proxy, and its sandbox a listed ho
   startTestWorker(server, { env: { ...company.env, LAZY_URL, DATABASE_URL: server.env.DATABASE_URL } });
   const { printed } = await runTurn(`curl -sS https://${SITE}; echo; curl -sS http://${SITE}/plain; echo
     curl -sS http://other.acme.example; env; od -An -v -tx1 /lazy/certificates.jks | tr -d ' \\n' | head -c 4000`);
-  expect(printed).toContain("the receiver's own words\nthe receiver's own words\nLazy's sandbox may not reach other");
-  expect(printed).toContain(new X509Certificate(readFileSync(company.env.NODE_EXTRA_CA_CERTS)).raw.toString("hex"));
+  expect(printed).toContain(
+    "the receiver's own words\nthe receiver's own words\nLazy's sandbox may not reach other",
+  );
+  expect(printed).toContain(
+    new X509Certificate(readFileSync(company.env.NODE_EXTRA_CA_CERTS)).raw.toString("hex"),
+  );
   expect(printed).not.toMatch(company.password);
   expect([...new Set(company.log)]).toEqual([
     "CONNECT lazy.acme.example:443",
@@ -64,7 +68,8 @@ test("a sandbox is told why the proxy refused, and never sees the proxy's own pa
   startRunner();
   company.refusal = 403;
   const { printed, notices } = await runTurn(`curl -sS http://${SITE}`);
-  for (const text of [printed, notices.join()]) expect(text).toContain(`refuses connections to ${SITE}, port 80`);
+  for (const text of [printed, notices.join()])
+    expect(text).toContain(`refuses connections to ${SITE}, port 80`);
   expect(printed).not.toMatch(company.password);
 });
 
@@ -74,7 +79,9 @@ test("an install that the proxy or a certificate stops names the cause and the n
   startRunner();
   expect((await install()).settled).toMatch(/not trusted. Ask Lazy's operator .* NODE_EXTRA_CA_CERTS/);
   company.refusal = 407;
-  expect((await install()).settled).toMatch(/refused its login.*correct the user and password in HTTPS_PROXY/);
+  expect((await install()).settled).toMatch(
+    /refused its login.*correct the user and password in HTTPS_PROXY/,
+  );
 });
 
 test("a turn that the proxy keeps from its model ends at once, and its key is not blamed", async () => {
@@ -87,10 +94,22 @@ test("a turn that the proxy keeps from its model ends at once, and its key is no
 });
 
 test("a run's calls to its model share one tunnel", async () => {
-  const access = { protocol: "messages", endpoint, pinned_address: null, key: KEY, auth: "bearer", headers: {} };
+  const access = {
+    protocol: "messages",
+    endpoint,
+    pinned_address: null,
+    key: KEY,
+    auth: "bearer",
+    headers: {},
+  };
   const upstream = connectionUpstream(access);
   for (let calls = 0; calls < 3; calls++) {
-    const { body } = await upstream({ method: "GET", path: "/v1/models", headers: {}, body: Buffer.alloc(0) });
+    const { body } = await upstream({
+      method: "GET",
+      path: "/v1/models",
+      headers: {},
+      body: Buffer.alloc(0),
+    });
     await body.toArray();
     await new Promise(setImmediate);
   }
@@ -103,7 +122,9 @@ test("a forge and an MCP server that the proxy forbids are not said to refuse th
   await server.api.projects.create.mutate({ project, origin, token: server.token });
   await server.api.settings.save.mutate({ project, toml: `mcp.tracker.url = "https://${SITE}/mcp"` });
   company.refusal = 403;
-  const { message } = await refusalOf(server.api.github.connect.mutate({ project, forge: "gitea", token: "t" }));
+  const { message } = await refusalOf(
+    server.api.github.connect.mutate({ project, forge: "gitea", token: "t" }),
+  );
   expect(message).toMatch(/^The proxy in HTTPS_PROXY refuses connections to git.acme.example/);
   const tested = await server.api.mcpServers.test.query({ project, name: "tracker" }).catch(String);
   expect(JSON.stringify(tested)).toContain(`refuses connections to ${SITE}`);
@@ -112,9 +133,11 @@ test("a forge and an MCP server that the proxy forbids are not said to refuse th
 test("behind the proxy, a host that a tenant listed must still be public", async () => {
   const known = { "inside.example.com": ["10.0.0.1"] };
   const resolve = async (host) => known[host] ?? Promise.reject(new Error("unknown"));
-  const causes = ["outside.example.com", "inside.example.com", "db.internal", "10.0.0.1"].map(async (host) => {
-    const settings = { allow_hosts: [{ pattern: host, set_by_operator: false }], private_hosts: [] };
-    return (await admit(settings, { host, port: 443 }, resolve, true)).refusal?.cause;
-  });
+  const causes = ["outside.example.com", "inside.example.com", "db.internal", "10.0.0.1"].map(
+    async (host) => {
+      const settings = { allow_hosts: [{ pattern: host, set_by_operator: false }], private_hosts: [] };
+      return (await admit(settings, { host, port: 443 }, resolve, true)).refusal?.cause;
+    },
+  );
   expect(await Promise.all(causes)).toEqual([undefined, "private", "private", "private"]);
 });
