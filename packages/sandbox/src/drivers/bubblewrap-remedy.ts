@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { NO_FILTER } from "../seccomp/filter";
 import { NO_GIT, NO_WRITE } from "./driver";
 
 export const MISSING = "bubblewrap is not installed (there is no `bwrap` on PATH).";
@@ -18,11 +19,14 @@ const APPARMOR = `AppArmor keeps bubblewrap from making user namespaces, as it d
   echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap`;
 
 const CONTAINER = `A container's default settings block bubblewrap. Run it as a user other than root, with:
-  --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`;
+  --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
+Under Podman, the last is --security-opt unmask=ALL, which infra/deploy/compose.podman.yaml adds.`;
 
 export function bubblewrapRemedy(failure: string, host: Host): string {
   if (failure.includes(NOT_LINUX))
     return "Set LAZY_SANDBOX to docker or podman, or run Lazy in a Linux virtual machine or under WSL 2.";
+  if (failure.includes(NO_FILTER) || /SECCOMP|system call filtering/.test(failure))
+    return "Use a 64-bit Node on x86-64 or arm64, with a kernel that has seccomp filters and no emulator between them. Or set LAZY_SANDBOX to docker or podman.";
   if (failure.includes(NO_GIT))
     return "It sees only programs under /usr. Install git with `sudo apt-get install git`, or your system's equivalent.";
   if (failure.includes(NO_WRITE)) return "Check that the temporary folder's disk has room, and is writable.";

@@ -1,5 +1,7 @@
 import { realpathSync } from "node:fs";
 import { HOST_USER } from "../folders";
+import { seccompFilter } from "../seccomp/filter";
+import { BROWSER_ENVIRONMENT, headlessShellArguments } from "./browsers";
 import { mountArguments } from "./bubblewrap-mounts";
 import { bubblewrapRemedy, MISSING, NOT_LINUX, readHost } from "./bubblewrap-remedy";
 import { type Driver, FIRST_INPUT, SANDBOX_HOME, SUPERVISOR } from "./driver";
@@ -14,6 +16,7 @@ const ENVIRONMENT = {
   HOME: SANDBOX_HOME,
   USER: "agent",
   LANG: "C.UTF-8",
+  ...BROWSER_ENVIRONMENT,
 };
 
 function findBubblewrap(): string {
@@ -36,12 +39,16 @@ export const bubblewrap: Driver = {
     const mounts = await Promise.all(
       [...node, ...spec.mounts].map((mount) => mountArguments(mount, staging)),
     );
+    const inputs: (string | Buffer)[] = [];
+    const input = (content: string | Buffer) => String(FIRST_INPUT + inputs.push(content) - 1);
     const argv = [
       staging.program(findBubblewrap()),
       ...["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+      ...["--seccomp", input(seccompFilter())],
       ...["--uid", "1000", "--gid", "1000", "--hostname", "sandbox", "--clearenv"],
       ...Object.entries(ENVIRONMENT).flatMap(([name, value]) => ["--setenv", name, value]),
       ...systemArguments(spec.hidden ?? []),
+      ...headlessShellArguments(input),
       ...["--proc", "/proc", "--dev", "/dev"],
       ...mounts.flat(),
       ...(npm ? ["npm", "npx"] : []).flatMap((name) => [
@@ -49,12 +56,12 @@ export const bubblewrap: Driver = {
         `${npm?.target}/bin/${name}-cli.js`,
         `${NODE_PREFIX}/bin/${name}`,
       ]),
-      ...files.flatMap(([path], index) => ["--file", String(FIRST_INPUT + index), path]),
+      ...files.flatMap(([path, content]) => ["--file", input(content), path]),
       ...["--remount-ro", "/", "--chdir", "/", "--", `${NODE_PREFIX}/bin/node`, SUPERVISOR],
     ];
     return {
       argv: ["nice", "-n", "5", ...staging.wrap(argv)],
-      inputs: files.map(([, content]) => content),
+      inputs,
       watchedBytes: spec.memoryBytes,
     };
   },

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { HOST_USER } from "../folders";
 import { readImageName } from "../image-name";
+import { BROWSER_ENVIRONMENT } from "./browsers";
 import { containerRemedy, DEFAULT_IMAGE, type Engine, notInstalled } from "./container-remedy";
 import { type Driver, type Mount, type NamedSpec, SANDBOX_HOME, SUPERVISOR } from "./driver";
 import { findProgram } from "./find-program";
@@ -100,6 +101,7 @@ export function container(options: ContainerOptions): Driver {
         ...[`HOME=${SANDBOX_HOME}`, "USER=agent", "LANG=C.UTF-8", ...NO_PROXIES].map(
           (pair) => `--env=${pair}`,
         ),
+        ...Object.entries(BROWSER_ENVIRONMENT).map(([name, value]) => `--env=${name}=${value}`),
         ...[...node, ...spec.mounts, ...staged].map(mountArgument),
         ...["--entrypoint=/bin/sh", "--", image, "-c", START],
       ];

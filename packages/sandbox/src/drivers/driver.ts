@@ -30,7 +30,7 @@ export type NamedSpec = SandboxSpec & { id: string };
 export type Launch = {
   argv: string[];
   /** The command reads these from file descriptors `FIRST_INPUT` and up. */
-  inputs?: string[];
+  inputs?: (string | Buffer)[];
   /** The command's whole environment. By default, only a PATH. */
   env?: Record<string, string>;
   /** How long the start may take. By default, a minute. */
