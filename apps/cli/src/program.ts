@@ -9,7 +9,7 @@ Examples:
 
 Variables, which win over \`lazy login\` and \`lazy init\`:
   LAZY_URL      the server
-  LAZY_TOKEN    an API token, made in the web app
+  LAZY_TOKEN    an API token, from \`lazy token create\` or your account page
   LAZY_PROJECT  TEAM/NAME; not needed while you can see only one project
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused by a rule.`;
@@ -21,6 +21,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Module>>> = {
   "Set up:": {
     login: () => import("./commands/login"),
     logout: () => import("./commands/login"),
+    token: () => import("./commands/token"),
     init: () => import("./commands/init"),
     project: () => import("./commands/project"),
     config: () => import("./commands/config"),

@@ -1,3 +1,4 @@
+import { refuseNewAccess, refuseWholeAccount, type TokenLimits } from "@lazy/core/access/tokens";
 import { LazyError } from "@lazy/core/errors";
 import type { Lease } from "@lazy/core/runner/lease";
 import { PROTOCOL } from "@lazy/core/runner/protocol";
@@ -9,6 +10,7 @@ import {
   requireCaller,
 } from "@lazy/engine/kernel/access/caller";
 import { sendInput, withSend } from "@lazy/engine/kernel/access/sends";
+import { assertAllowed } from "@lazy/engine/kernel/access/token-limits";
 import type { Engine } from "@lazy/engine/kernel/engine";
 import { assertWasGiven } from "@lazy/engine/runs/connector-work";
 import { showTask } from "@lazy/engine/views/show-task";
@@ -35,6 +37,18 @@ export const person = anyone.use(({ ctx, next }) =>
   next({ ctx: { caller: requireCaller(ctx.caller, "person") } }),
 );
 
+function personUnless(refuse: (limits: TokenLimits) => string | null) {
+  return person.use(({ ctx, next }) => {
+    assertAllowed(refuse(ctx.caller.limits));
+    return next();
+  });
+}
+
+// The engine applies a token's limits when it finds a team or a project. These tiers are for calls that name none.
+export const accountHolder = personUnless((limits) => refuseWholeAccount(limits, "administer"));
+export const connectorHolder = personUnless((limits) => refuseWholeAccount(limits, "steer"));
+export const accessMaker = personUnless(refuseNewAccess);
+
 /** A person's call that takes an `idempotency_key`. Its resolver is `actingOnce` or `thenShow`. */
 export function send<Shape extends z.ZodRawShape>(fields: z.ZodObject<Shape>) {
   return person.input(fields.extend(sendInput.shape)).use(async ({ ctx, path, input, next }) => {
@@ -58,7 +72,7 @@ export const runner = anyone.use(({ ctx, next }) => {
 });
 
 /** A person's call from a program that is about to become a runner, and so can be refused before it starts. */
-export const futureRunner = person.use(({ ctx, next }) => {
+export const futureRunner = connectorHolder.use(({ ctx, next }) => {
   assertSameProtocol(ctx);
   return next();
 });

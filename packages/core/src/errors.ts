@@ -51,6 +51,8 @@ export type ErrorBody = {
   budget?: string;
   /** With `forge_unreachable` or `rate_limited`: when the rate limit ends. */
   retry_at?: string;
+  /** With `unauthenticated`: when the token expired. */
+  expired_at?: string;
   /** With `forge_refused`: the status of the forge's answer. */
   forge_status?: number;
   /** For the gateway: `lazy_attach` waits for this file. */

@@ -20,6 +20,7 @@ export const LIMITS = {
   teamsOwned: 20,
   openInvitations: 500,
   tokens: 500,
+  tokenYears: 100,
   connectors: 50,
   /** One team's previews that run at once. */
   previews: 10,

@@ -33,7 +33,8 @@ export function login(parent: Command): void {
       const { email } = await connect({ server, token: made.token })
         .account.me.query()
         .catch((error: unknown) => {
-          if (failureOf(error).body.code !== "unauthenticated") throw error;
+          const { code, expired_at } = failureOf(error).body;
+          if (code !== "unauthenticated" || expired_at) throw error;
           throw new Failure({
             code: "unauthenticated",
             message: `That token is not valid at ${server}. Copy it again.`,

@@ -94,7 +94,8 @@ export async function runConnector({ target, json }: Session, options: ConnectOp
           printLines([`${paint("dim", new Date().toTimeString().slice(0, 8))} ${oneLine(describe(event))}`]),
   });
 
-  const message = "This connector was revoked, or another of its name has started. Run `lazy connect` again.";
+  const message =
+    "This connector was revoked, its token has expired, or another of its name has started. Run `lazy connect` again.";
   const revoked = new Failure({ code: "unauthenticated", message });
   const fault = await new Promise<unknown>((end) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => end(null));

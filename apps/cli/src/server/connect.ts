@@ -1,5 +1,5 @@
 import type { AppRouter } from "@lazy/api/router";
-import { isLazyError } from "@lazy/core/errors";
+import { type ErrorBody, isLazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { VERSION, VERSION_HEADER, versionMismatch } from "@lazy/core/version";
 import { networkProblemIn } from "@lazy/network/problems";
@@ -37,7 +37,8 @@ export function signedFetch<Got extends Answer>(
       message: `Lazy cannot be reached at ${server}: ${cause}. Check that it is running, and that LAZY_URL or your login names it.`,
     });
 
-  function faultOf({ status, headers }: Answer): Failure | null {
+  async function faultOf(answer: Answer): Promise<Failure | null> {
+    const { status, headers } = answer;
     if (status !== 202 && !/json|event-stream/.test(headers.get("content-type") ?? "")) {
       const location = headers.get("location");
       return unreachable(
@@ -47,6 +48,9 @@ export function signedFetch<Got extends Answer>(
     const mismatch = versionMismatch(headers.get(VERSION_HEADER) ?? VERSION, VERSION);
     if (mismatch) return new Failure({ code: "wrong_version", message: mismatch });
     if (status !== 401) return null;
+    const { error } = (await answer.json()) as { error?: ErrorBody & { data?: { lazy?: ErrorBody } } };
+    const refusal = error?.data?.lazy ?? error;
+    if (refusal?.expired_at) return new Failure(refusal);
     const message = isFromVariable
       ? `LAZY_TOKEN is not, or no longer, valid at ${server}. Make another on your account page, or unset it and run \`lazy login\`.`
       : `Your login has expired or was revoked. Run \`lazy login ${server}\`.`;
@@ -67,9 +71,9 @@ export function signedFetch<Got extends Answer>(
       if (cause.name === "TimeoutError") throw unreachable("it did not answer");
       throw error.name === "AbortError" ? error : unreachable(cause.code ?? cause.message);
     });
-    const fault = faultOf(response);
+    const fault = await faultOf(response);
     if (!fault) return response;
-    await response.body?.cancel();
+    if (response.status !== 401) await response.body?.cancel();
     throw fault;
   };
 }

@@ -1,4 +1,4 @@
-import { isSettled } from "@lazy/core/tasks/statuses";
+import { isFailure, isSettled } from "@lazy/core/tasks/statuses";
 import type { TaskView } from "@lazy/core/tasks/views";
 import { Failure } from "../failure";
 import { printJsonLine, printLines, printNote } from "../output/print";
@@ -62,7 +62,7 @@ export async function reportTurn(session: Session, task: TaskView, follow?: bool
     return session.answer(task, [`${queued} Follow it with \`lazy watch ${task.code}\`.`, task.url]);
   if (!session.json) printLines([queued, task.url]);
   const { ending } = await followTask(session, task, turn);
-  if (ending !== "crashed" && ending !== "failed") return;
+  if (!isFailure(ending)) return;
   throw new Failure({
     code: "turn_failed",
     message: `The turn ${ending}. Continue it with \`lazy resume ${task.code}\`.`,

@@ -1,3 +1,4 @@
+import { isFailure } from "@lazy/core/tasks/statuses";
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { Lane, TimelineCheck } from "@/client/trpc";
@@ -10,7 +11,7 @@ import { timeScale } from "./time-scale";
 import { ACCEPT, BARS, TimelineLegend } from "./timeline-legend";
 
 function barOf({ kind, ending }: Lane["turns"][number]): { name: string; look: string } {
-  if (ending === "crashed" || ending === "failed") return BARS.broken;
+  if (isFailure(ending)) return BARS.broken;
   return kind === "work" || kind === "review" ? BARS[kind] : BARS.other;
 }
 

@@ -1,5 +1,6 @@
 import { isDeferred } from "@lazy/core/clusters/children";
 import { isFailing } from "@lazy/core/evidence/checks";
+import { isFailure } from "@lazy/core/tasks/statuses";
 import type { Activity, TaskSummary } from "@lazy/core/tasks/views";
 import { isSpendLimit } from "@lazy/core/turns/budgets";
 import {
@@ -76,8 +77,7 @@ function parked({
   if (open_questions) return { word: "Has a question", icon: MessageCircleQuestion, ink: "text-accent" };
   if (stopped) return { word: "Stopped", icon: CircleStop, ink: "text-faint" };
   if (isSpendLimit(spent_budget?.key)) return BUDGET_SPENT;
-  if (ending === "failed" || ending === "crashed")
-    return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
+  if (isFailure(ending)) return { word: "Failed", icon: CircleAlert, ink: "text-bad" };
   if (plan_ready) return { word: "Plan ready", icon: ClipboardList, ink: "text-accent" };
   if (reverted) return { word: "Reverted", icon: Undo2, ink: "text-warn" };
   if (check?.state === "running") return ACTIVITIES.checking;

@@ -1,5 +1,5 @@
 import { needsSyncFirst } from "@lazy/core/evidence/sync-first";
-import { isParked, isRunning } from "@lazy/core/tasks/statuses";
+import { isFailure, isParked, isRunning } from "@lazy/core/tasks/statuses";
 import { useMutation } from "@tanstack/react-query";
 import {
   CircleStop,
@@ -50,7 +50,7 @@ export function useTaskActions(): { buttons: ReactNode; outcomes: ReactNode } {
     onClick: () => simple.mutate(action),
   });
   const allowed = new Set(task.actions);
-  const wasCutShort = task.ending === "crashed" || task.ending === "failed" || task.ending === "stopped";
+  const wasCutShort = isFailure(task.ending) || task.ending === "stopped";
   const childrenAtWork = task.children.some(({ status }) => isRunning(status));
   const needsSync =
     needsSyncFirst(task) ||

@@ -41,39 +41,39 @@ import {
   registerInput,
   showInvitation,
 } from "@lazy/engine/features/teams/invitations";
-import { anyone, asAnyone, asPerson, person, router } from "../procedures";
+import { accessMaker, accountHolder, anyone, asAnyone, asPerson, person, router } from "../procedures";
 
 export const account = router({
   setupNeeded: anyone.query(asAnyone(isSetupNeeded)),
   setUp: anyone.input(setUpInput).mutation(asAnyone(setUp)),
   invitation: anyone.input(invitationInput).query(asAnyone(showInvitation)),
   register: anyone.input(registerInput).mutation(asAnyone(register)),
-  join: person.input(invitationInput).mutation(asPerson(join)),
+  join: accountHolder.input(invitationInput).mutation(asPerson(join)),
   offersGithub: anyone.query(asAnyone(offersGithubSignIn)),
-  unlinkGithub: person.mutation(asPerson(unlinkGithub)),
-  logins: person.query(asPerson(listLogins)),
-  linkLogin: person.input(linkLoginInput).mutation(asPerson(linkLogin)),
-  unlinkLogin: person.input(forgeAddressInput).mutation(asPerson(unlinkLogin)),
+  unlinkGithub: accountHolder.mutation(asPerson(unlinkGithub)),
+  logins: accountHolder.query(asPerson(listLogins)),
+  linkLogin: accessMaker.input(linkLoginInput).mutation(asPerson(linkLogin)),
+  unlinkLogin: accountHolder.input(forgeAddressInput).mutation(asPerson(unlinkLogin)),
   me: person.query(asPerson(showAccount)),
-  edit: person.input(editAccountInput).mutation(asPerson(editAccount)),
+  edit: accountHolder.input(editAccountInput).mutation(asPerson(editAccount)),
   waysIn: anyone.query(asAnyone(showSignInOptions)),
   signUp: anyone.input(newAccountInput).mutation(asAnyone(signUp)),
-  changePassword: person.input(changePasswordInput).mutation(asPerson(changePassword)),
+  changePassword: accessMaker.input(changePasswordInput).mutation(asPerson(changePassword)),
   mailResetLink: anyone.input(addressInput).mutation(asAnyone(mailResetLink)),
-  createResetLink: person.input(addressInput).mutation(asPerson(createResetLink)),
+  createResetLink: accessMaker.input(addressInput).mutation(asPerson(createResetLink)),
   resetPassword: anyone.input(resetPasswordInput).mutation(asAnyone(resetPassword)),
-  modelKeys: person.query(asPerson(listOwnKeys)),
-  setModelKey: person.input(keyInput).mutation(asPerson(setModelKey)),
-  removeModelKey: person.input(providerInput).mutation(asPerson(removeModelKey)),
+  modelKeys: accountHolder.query(asPerson(listOwnKeys)),
+  setModelKey: accountHolder.input(keyInput).mutation(asPerson(setModelKey)),
+  removeModelKey: accountHolder.input(providerInput).mutation(asPerson(removeModelKey)),
 });
 
 export const sessions = router({
-  list: person.query(asPerson(listSessions)),
-  revoke: person.input(revokeTokenInput).mutation(asPerson(revokeSession)),
+  list: accountHolder.query(asPerson(listSessions)),
+  revoke: accountHolder.input(revokeTokenInput).mutation(asPerson(revokeSession)),
 });
 
 export const tokens = router({
   list: person.query(asPerson(listTokens)),
-  create: person.input(createTokenInput).mutation(asPerson(createToken)),
+  create: accessMaker.input(createTokenInput).mutation(asPerson(createToken)),
   revoke: person.input(revokeTokenInput).mutation(asPerson(revokeToken)),
 });

@@ -7,11 +7,11 @@ import {
   revokeConnector,
 } from "@lazy/engine/features/connectors/connectors";
 import { teamInput } from "@lazy/engine/kernel/access/scope";
-import { asPerson, futureRunner, person, router } from "../procedures";
+import { asPerson, connectorHolder, futureRunner, person, router } from "../procedures";
 
 export const connectors = router({
   register: futureRunner.input(registerConnectorInput).mutation(asPerson(registerConnector)),
-  list: person.query(asPerson(listOwnConnectors)),
+  list: connectorHolder.query(asPerson(listOwnConnectors)),
   ofTeam: person.input(teamInput).query(asPerson(listTeamConnectors)),
-  revoke: person.input(revokeTokenInput).mutation(asPerson(revokeConnector)),
+  revoke: connectorHolder.input(revokeTokenInput).mutation(asPerson(revokeConnector)),
 });

@@ -17,14 +17,14 @@ import {
   unlinkInstallationInput,
 } from "@lazy/engine/features/github/installations";
 import { projectInput, teamInput } from "@lazy/engine/kernel/access/scope";
-import { asAnyone, asPerson, person, router } from "../procedures";
+import { accessMaker, accountHolder, asAnyone, asPerson, person, router } from "../procedures";
 
 export const github = router({
   app: person.query(asAnyone(showApp)),
-  beginApp: person.input(beginAppInput).mutation(asPerson(beginApp)),
-  finishApp: person.input(returnInput).mutation(asPerson(finishApp)),
+  beginApp: accessMaker.input(beginAppInput).mutation(asPerson(beginApp)),
+  finishApp: accessMaker.input(returnInput).mutation(asPerson(finishApp)),
   installations: person.input(teamInput).query(asPerson(listInstallations)),
-  offerInstallations: person.input(returnInput).mutation(asPerson(offerInstallations)),
+  offerInstallations: accountHolder.input(returnInput).mutation(asPerson(offerInstallations)),
   linkInstallation: person.input(linkInstallationInput).mutation(asPerson(linkInstallation)),
   unlinkInstallation: person.input(unlinkInstallationInput).mutation(asPerson(unlinkInstallation)),
   // These three serve every forge. Programs know them by these names.

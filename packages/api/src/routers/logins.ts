@@ -8,12 +8,12 @@ import {
   loginCodeInput,
   showLogin,
 } from "@lazy/engine/features/accounts/logins";
-import { anyone, asAnyone, asPerson, person, router } from "../procedures";
+import { accessMaker, anyone, asAnyone, asPerson, router } from "../procedures";
 
 export const logins = router({
   begin: anyone.input(beginLoginInput).mutation(({ ctx, input }) => beginLogin(ctx.engine, input, ctx.from)),
   // A mutation, because each call counts against a limit on guessed codes.
-  show: person.input(loginCodeInput).mutation(asPerson(showLogin)),
-  answer: person.input(answerLoginInput).mutation(asPerson(answerLogin)),
+  show: accessMaker.input(loginCodeInput).mutation(asPerson(showLogin)),
+  answer: accessMaker.input(answerLoginInput).mutation(asPerson(answerLogin)),
   finish: anyone.input(finishLoginInput).mutation(asAnyone(finishLogin)),
 });

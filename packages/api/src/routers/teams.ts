@@ -13,10 +13,10 @@ import { listAudit, listAuditInput } from "@lazy/engine/features/teams/list-audi
 import { memberInput, removeMember, setRole, setRoleInput } from "@lazy/engine/features/teams/members";
 import { showTeam } from "@lazy/engine/features/teams/show-team";
 import { teamInput } from "@lazy/engine/kernel/access/scope";
-import { asPerson, person, router } from "../procedures";
+import { accountHolder, asPerson, person, router } from "../procedures";
 
 export const teams = router({
-  create: person.input(createTeamInput).mutation(asPerson(createTeam)),
+  create: accountHolder.input(createTeamInput).mutation(asPerson(createTeam)),
   get: person.input(teamInput).query(asPerson(showTeam)),
   delete: person.input(deleteTeamInput).mutation(asPerson(deleteTeam)),
   invite: person.input(inviteInput).mutation(asPerson(invite)),

@@ -1,6 +1,6 @@
 import { isFailing } from "../evidence/checks";
 import { isSpendLimit } from "../turns/budgets";
-import { isResting } from "./statuses";
+import { isFailure, isResting } from "./statuses";
 import type { TaskSummary } from "./views";
 
 export type Need =
@@ -52,7 +52,7 @@ export function needOf(task: TaskSummary): Need | null {
   if (task.open_questions) return "question";
   if (task.stopped) return "stopped";
   if (isSpendLimit(task.spent_budget?.key)) return "budget";
-  if (task.ending === "failed" || task.ending === "crashed") return "failure";
+  if (isFailure(task.ending)) return "failure";
   if (task.plan_ready) return "plan";
   // A task that is final needs only a review, even if agents have used up their turns on it.
   const isAutomatic = task.spent_budget?.key.startsWith("daemon.");

@@ -1,6 +1,6 @@
 import { LazyError } from "../errors";
 import { isSpendLimit } from "../turns/budgets";
-import type { TaskAction, TaskStatus } from "./views";
+import type { Ending, TaskAction, TaskStatus } from "./views";
 
 const NEXT_TURN = ["unblock", "resume", "ask", "sync"] as const;
 const CHANGE = ["comment", "edit", "reparent"] as const;
@@ -74,6 +74,10 @@ export function isRunning(status: TaskStatus): boolean {
 /** At rest, with no automatic turn due: nothing more happens to it until someone acts. */
 export function isSettled(task: { status: TaskStatus; retry_at: string | Date | null }): boolean {
   return !isBusy(task.status) && task.retry_at === null;
+}
+
+export function isFailure(ending: Ending | null): boolean {
+  return ending === "failed" || ending === "crashed";
 }
 
 /** Throws if the task's status rules the action out. The message says what to do instead. */

@@ -3,7 +3,7 @@ import type { Ref } from "@lazy/core/tasks/views";
 import { lineInput } from "@lazy/core/text/inputs";
 import { z } from "zod";
 import type { Person } from "../kernel/access/caller";
-import { visibleProjects } from "../kernel/access/scope";
+import { visibleProjects } from "../kernel/access/visible";
 import type { Engine } from "../kernel/engine";
 import { projectName } from "../kernel/places";
 

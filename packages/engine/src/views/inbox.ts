@@ -1,4 +1,3 @@
-import { allows } from "@lazy/core/access/roles";
 import { isDeferred } from "@lazy/core/clusters/children";
 import type { Reason } from "@lazy/core/errors";
 import { type Finding, headline } from "@lazy/core/review/verdict";
@@ -9,7 +8,8 @@ import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import type { Prisma } from "@lazy/db/client";
 import type { Person } from "../kernel/access/caller";
 import { follow } from "../kernel/access/follow";
-import { type ProjectScope, visibleProjects } from "../kernel/access/scope";
+import type { ProjectScope } from "../kernel/access/scope";
+import { steeredProjects } from "../kernel/access/visible";
 import type { Engine } from "../kernel/engine";
 import { projectName } from "../kernel/places";
 import { topics } from "../kernel/topics";
@@ -19,10 +19,6 @@ import { taskSummaries } from "./task-summaries";
 
 const DETAIL_CHARS = 199;
 const LEADING_HEADINGS = /^(#+ .*\n+)+/;
-
-async function steeredProjects(engine: Engine, caller: Person): Promise<ProjectScope[]> {
-  return (await visibleProjects(engine, caller)).filter(({ role }) => allows(role, "steer"));
-}
 
 /** What needs a person, in all the projects where the caller can act. Oldest first. */
 export async function listInbox(engine: Engine, caller: Person): Promise<InboxItem[]> {

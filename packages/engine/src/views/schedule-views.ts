@@ -1,4 +1,3 @@
-import { allows } from "@lazy/core/access/roles";
 import { describeCron, nextTimes } from "@lazy/core/schedules/cron";
 import { QUIET_REASON } from "@lazy/core/schedules/runs";
 import type { ScheduleView } from "@lazy/core/schedules/views";
@@ -7,7 +6,8 @@ import type { z } from "zod";
 import { scheduleIn, type scheduleInput } from "../features/schedules/find-schedule";
 import { taskOf } from "../features/schedules/make-run";
 import type { Person } from "../kernel/access/caller";
-import { findProject, type ProjectScope, type projectInput, visibleProjects } from "../kernel/access/scope";
+import { findProject, type ProjectScope, type projectInput } from "../kernel/access/scope";
+import { steeredProjects } from "../kernel/access/visible";
 import type { Engine } from "../kernel/engine";
 import { uploadView } from "../kernel/files/uploads";
 import { projectName, schedulesUrl } from "../kernel/places";
@@ -86,7 +86,7 @@ export async function listTroubledSchedules(
   engine: Engine,
   caller: Person,
 ): Promise<Pick<ScheduleView, "project" | "name" | "owner" | "problem">[]> {
-  const scopes = (await visibleProjects(engine, caller)).filter(({ role }) => allows(role, "steer"));
+  const scopes = await steeredProjects(engine, caller);
   const names = new Map(scopes.map((scope) => [scope.project.id, projectName(scope)]));
   const rows = await engine.db.schedule.findMany({
     where: { projectId: { in: [...names.keys()] }, problem: { not: null } },

@@ -1,7 +1,7 @@
 import type { Role } from "@lazy/core/access/roles";
 import { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
-import { visibleProjects, visibleTeams } from "../../kernel/access/scope";
+import { visibleProjects, visibleTeams } from "../../kernel/access/visible";
 import type { Engine } from "../../kernel/engine";
 import { githubLoginOf } from "../github/sign-in";
 import { newAccountInput } from "./new-account";

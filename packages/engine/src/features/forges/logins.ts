@@ -7,7 +7,7 @@ import { forgeKind } from "@lazy/forge/forges";
 import { z } from "zod";
 import { linkIdentity } from "../../connections/identities";
 import type { Person } from "../../kernel/access/caller";
-import { visibleProjects } from "../../kernel/access/scope";
+import { visibleProjects } from "../../kernel/access/visible";
 import type { Engine } from "../../kernel/engine";
 import { ownerOfToken } from "./token-owner";
 

@@ -1,6 +1,8 @@
+import { refuseWholeAccount } from "@lazy/core/access/tokens";
 import { LazyError } from "@lazy/core/errors";
 import { VERSION } from "@lazy/core/version";
 import type { Person } from "../../kernel/access/caller";
+import { assertAllowed } from "../../kernel/access/token-limits";
 import type { Engine } from "../../kernel/engine";
 import { sendToQueue } from "../../kernel/outbox";
 import { checkHealth } from "./check-health";
@@ -27,7 +29,8 @@ export type InstallView = {
   failed_jobs: FailedJob[];
 };
 
-export function assertOperator({ isOperator }: Person): void {
+export function assertOperator({ isOperator, limits }: Person): void {
+  assertAllowed(refuseWholeAccount(limits, "administer"));
   if (!isOperator)
     throw new LazyError("forbidden", "Only the operator of this install may see how it is running.");
 }

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
-import { findTeam, teamInput, visibleProjects } from "../../kernel/access/scope";
+import { findVisibleTeam, teamInput } from "../../kernel/access/scope";
+import { visibleProjects } from "../../kernel/access/visible";
 import type { Engine } from "../../kernel/engine";
 import { type ProjectView, projectViews } from "./project-view";
 
@@ -11,6 +12,6 @@ export async function listProjects(
   caller: Person,
   { team }: z.infer<typeof listProjectsInput>,
 ): Promise<ProjectView[]> {
-  if (team) await findTeam(engine, caller, team, "read");
+  if (team) await findVisibleTeam(engine, caller, team);
   return projectViews(engine, await visibleProjects(engine, caller, { team }));
 }

@@ -1,3 +1,4 @@
+import { NO_LIMITS } from "@lazy/core/access/tokens";
 import { isLazyError, isTransient, type Reason } from "@lazy/core/errors";
 import { nextTime } from "@lazy/core/schedules/cron";
 import type { Project, Schedule } from "@lazy/db/client";
@@ -70,7 +71,16 @@ async function fire(change: Change, due: Due, base: Base | null): Promise<boolea
   if (!base) return false;
   const { id: userId, name, email } = owner;
   const actor = due.actor === "builder" ? "builder" : "human";
-  const person: Person = { kind: "person", actor, userId, name, email, isOperator: false, credential: null };
+  const person: Person = {
+    kind: "person",
+    actor,
+    userId,
+    name,
+    email,
+    isOperator: false,
+    limits: NO_LIMITS,
+    credential: null,
+  };
   await startRun(change, due, { person, base, dueAt: due.nextAt });
   await setTimer(change, due, nextTime(due, change.now));
   return true;

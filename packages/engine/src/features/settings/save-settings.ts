@@ -18,7 +18,7 @@ import { asMcpAddress, pinServer } from "../../connections/mcp-access";
 import { checkHost } from "../../kernel/access/address-rule";
 import { audit } from "../../kernel/access/audit";
 import type { Person } from "../../kernel/access/caller";
-import { findProject, findTeam, type ProjectScope, projectInput } from "../../kernel/access/scope";
+import { findProject, findVisibleTeam, type ProjectScope, projectInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { lockProject } from "../../kernel/locks";
 import { layersOf, settingsOf } from "../../kernel/settings-of";
@@ -108,7 +108,7 @@ export async function admitConfiguration(
   const { faults } = checkLayer(layers, "configuration");
   if (faults.length) throw new LazyError("invalid", `${faults.join(" ")} Nothing was ${undone}.`);
   const settings = resolveSettings(layers);
-  const { role } = await findTeam(engine, caller, team.slug, "read");
+  const { role } = await findVisibleTeam(engine, caller, team.slug);
   const known = endpointsIn(settingsOf(engine, seen));
   for (const { endpoint, credential } of endpointsIn(settings)) {
     const isKnown = known.some((one) => one.endpoint === endpoint && one.credential === credential);

@@ -1,3 +1,4 @@
+import { isForOneProject } from "@lazy/core/access/tokens";
 import { LIMITS } from "@lazy/core/limits";
 import { whole } from "@lazy/core/settings/values";
 import { referenceInput } from "@lazy/core/text/inputs";
@@ -7,13 +8,8 @@ import type { DeletedSpend } from "@lazy/db/client";
 import { stringify } from "csv-stringify/sync";
 import type { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
-import {
-  findProject,
-  findTeam,
-  type ProjectScope,
-  teamInput,
-  visibleProjects,
-} from "../../kernel/access/scope";
+import { findProject, findVisibleTeam, type ProjectScope, teamInput } from "../../kernel/access/scope";
+import { visibleProjects } from "../../kernel/access/visible";
 import type { Engine } from "../../kernel/engine";
 import { usageOf } from "../../runs/ledger";
 
@@ -52,7 +48,7 @@ export async function readUsage(
   caller: Person,
   input: UsageInput,
 ): Promise<{ projects: ProjectScope[]; since: Date; rows: UsageRow[] }> {
-  const { team } = await findTeam(engine, caller, input.team, "read");
+  const { team } = await findVisibleTeam(engine, caller, input.team);
   const projects = input.slug
     ? [await findProject(engine, caller, `${team.slug}/${input.slug}`, "read")]
     : await visibleProjects(engine, caller, { team: team.slug });
@@ -64,12 +60,13 @@ export async function readUsage(
     include: { turn: { select: { sequence: true, ownerName: true, ownerEmail: true, keyOf: true, task } } },
     orderBy: [{ day: "asc" }, { turn: { queuedAt: "asc" } }, { model: "asc" }],
   });
-  const deleted = input.slug
-    ? []
-    : await engine.db.deletedSpend.findMany({
-        where: { teamId: team.id, day: { gte: since } },
-        orderBy: { id: "asc" },
-      });
+  const deleted =
+    input.slug || isForOneProject(caller.limits)
+      ? []
+      : await engine.db.deletedSpend.findMany({
+          where: { teamId: team.id, day: { gte: since } },
+          orderBy: { id: "asc" },
+        });
   const rows = [
     ...deleted.map((row) => ({
       ...usedBy(row),

@@ -1,4 +1,5 @@
 import { allows, ROLES, type Role, refuseRoleChange } from "@lazy/core/access/roles";
+import { refuseScope } from "@lazy/core/access/tokens";
 import { LazyError } from "@lazy/core/errors";
 import { emailInput } from "@lazy/core/text/inputs";
 import type { Membership, User } from "@lazy/db/client";
@@ -6,6 +7,7 @@ import { z } from "zod";
 import { audit } from "../../kernel/access/audit";
 import type { Person } from "../../kernel/access/caller";
 import { findTeam, teamInput } from "../../kernel/access/scope";
+import { assertAllowed } from "../../kernel/access/token-limits";
 import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
 import { topics } from "../../kernel/topics";
@@ -40,6 +42,8 @@ async function changeMember(
   to: Role | null,
 ): Promise<void> {
   const scope = await findTeam(engine, caller, slug, "read");
+  // Leaving needs no role, but it is no job for a token that may only read or steer.
+  assertAllowed(refuseScope(caller.limits, "administer"));
   const teamId = scope.team.id;
   await transact(engine, async (change) => {
     const { tx } = change;

@@ -1,3 +1,4 @@
+import type { TokenLimits } from "@lazy/core/access/tokens";
 import { LazyError } from "@lazy/core/errors";
 import type { Lease } from "@lazy/core/runner/lease";
 import type { TurnKind } from "@lazy/core/tasks/views";
@@ -12,7 +13,9 @@ export type Person = {
   userId: string;
   email: string;
   name: string;
+  /** False for the operator too, with a token that cannot manage the whole account. */
   isOperator: boolean;
+  limits: TokenLimits;
   /** Lets a long stream check that the credential is still valid. Null for someone who acted on the forge. */
   credential: Credential | null;
   /** Digests of the request's idempotency key and of its input. */

@@ -2,7 +2,8 @@ import { LazyError } from "@lazy/core/errors";
 import type { Engine } from "../engine";
 import { projectName } from "../places";
 import type { Person } from "./caller";
-import { named, visibleProjects } from "./scope";
+import { named } from "./scope";
+import { visibleProjects } from "./visible";
 
 /** The project that a builder means when it names none: the only one, or the only one with that task. */
 export async function guessProject(

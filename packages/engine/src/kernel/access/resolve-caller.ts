@@ -1,3 +1,4 @@
+import { NO_LIMITS, refuseWholeAccount } from "@lazy/core/access/tokens";
 import type { Lease } from "@lazy/core/runner/lease";
 import type { User } from "@lazy/db/client";
 import type { Engine } from "../engine";
@@ -5,6 +6,7 @@ import { projectName } from "../places";
 import { isSameSecret, sha256 } from "../secrets";
 import type { Caller, Credential, Person, TurnCaller } from "./caller";
 import { findSession, sessionCookieName } from "./session";
+import { assertNotExpired, limitsOf, TOKEN_PLACE } from "./token-limits";
 import { leased, leaseOfTurnToken } from "./turn-token";
 
 const LAST_USED_PRECISION_MS = 60_000;
@@ -35,23 +37,31 @@ export function addressOf(request: Request): string | undefined {
   return request.headers.get("x-forwarded-for")?.split(",").at(-1)?.trim();
 }
 
-export function personOf({ id, email, name, isOperator }: User, credential: Credential | null): Person {
-  return { kind: "person", actor: "human", userId: id, email, name, isOperator, credential };
+export function personOf(user: User, credential: Credential | null, limits = NO_LIMITS): Person {
+  const { id: userId, email, name } = user;
+  const isOperator = user.isOperator && !refuseWholeAccount(limits, "administer");
+  return { kind: "person", actor: "human", userId, email, name, isOperator, limits, credential };
 }
 
-/** The one place where a credential becomes a caller. */
+/** The one place where a credential becomes a caller. An expired token is refused by name. */
 export async function resolveCaller(engine: Engine, credential: Credential | null): Promise<Caller | null> {
   if (!credential) return null;
   const { secret } = credential;
-  const person = (user: User | null | undefined) => (user ? personOf(user, credential) : null);
-  if (credential.kind === "session") return person((await findSession(engine, secret))?.user);
+  if (credential.kind === "session") {
+    const session = await findSession(engine, secret);
+    return session && personOf(session.user, credential);
+  }
 
   if (engine.env.runnerToken && isSameSecret(secret, engine.env.runnerToken))
     return { kind: "runner", connector: null };
+  const now = engine.now();
   const connector =
     secret.startsWith(CONNECTOR_TOKEN_PREFIX) &&
     (await engine.db.connector.findUnique({
-      where: { tokenHash: sha256(secret), apiTokenId: { not: null } },
+      where: {
+        tokenHash: sha256(secret),
+        apiToken: { OR: [{ expiresAt: null }, { expiresAt: { gt: now } }] },
+      },
       select: { id: true, userId: true },
     }));
   if (connector) return { kind: "runner", connector };
@@ -60,13 +70,14 @@ export async function resolveCaller(engine: Engine, credential: Credential | nul
 
   const token = await engine.db.apiToken.findUnique({
     where: { tokenHash: sha256(secret) },
-    include: { user: true },
+    include: { user: true, ...TOKEN_PLACE },
   });
-  const now = engine.now();
-  if (token && now.getTime() - (token.lastUsedAt?.getTime() ?? 0) > LAST_USED_PRECISION_MS) {
+  if (!token) return null;
+  assertNotExpired(token, now);
+  if (now.getTime() - (token.lastUsedAt?.getTime() ?? 0) > LAST_USED_PRECISION_MS) {
     await engine.db.apiToken.updateMany({ where: { id: token.id }, data: { lastUsedAt: now } });
   }
-  return person(token?.user);
+  return personOf(token.user, credential, limitsOf(token));
 }
 
 /**

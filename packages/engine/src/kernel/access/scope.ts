@@ -1,33 +1,48 @@
 import { splitProjectName } from "@lazy/core/access/names";
-import { allows, leastRole, type Need, type Role, roleInProject } from "@lazy/core/access/roles";
+import { allows, leastRole, type Need } from "@lazy/core/access/roles";
+import { refuseScope, refuseWholeTeam } from "@lazy/core/access/tokens";
 import { LazyError } from "@lazy/core/errors";
 import { looksLikeId } from "@lazy/core/tasks/codes";
 import { referenceInput } from "@lazy/core/text/inputs";
 import { nearest } from "@lazy/core/text/nearest";
 import { isWorkOrPlan } from "@lazy/core/turns/kinds";
-import type { Project, Team, Transaction, User } from "@lazy/db/client";
+import type { Transaction, User } from "@lazy/db/client";
 import { z } from "zod";
 import type { Engine } from "../engine";
 import type { Task } from "../task";
 import { TASK_PARTS } from "../task";
 import type { Person, Steerer, TurnCaller } from "./caller";
+import { assertAllowed } from "./token-limits";
+import { type ProjectScope, type TeamScope, visibleProjects, visibleTeams } from "./visible";
 
-// People and agents reach rows only through this file. Another team's rows are "not found".
+// People and agents reach rows only through this file and `visible.ts`. Another team's rows are "not found".
 
 export const teamInput = z.object({ team: referenceInput });
 export const projectInput = z.object({ project: referenceInput });
 export const taskInput = projectInput.extend({ task: referenceInput });
 
-export type TeamScope = { team: Team; role: Role };
-/** `role` is the caller's role in this project. */
-export type ProjectScope = TeamScope & { project: Project };
+export type { ProjectScope, TeamScope };
 export type TaskScope = ProjectScope & { task: Task };
 
 export async function findTeam(engine: Engine, caller: Person, slug: string, need: Need): Promise<TeamScope> {
+  const scope = await findVisibleTeam(engine, caller, slug);
+  assertAllowed(refuseWholeTeam(caller.limits));
+  return authorise(caller, scope, need);
+}
+
+/** For work on those of the team's projects that the caller sees, which a token for one project may do too. */
+export async function findVisibleTeam(engine: Engine, caller: Person, slug: string): Promise<TeamScope> {
   const [scope] = await visibleTeams(engine, caller, slug);
-  if (!scope)
-    throw new LazyError("not_found", `Team ${slug} not found. Check the name, or ask for an invitation.`);
-  return authorise(scope, need);
+  if (scope) return scope;
+  throw notFound(caller, slug, `Team ${slug} not found. Check the name, or ask for an invitation.`);
+}
+
+/** A token hears the same of every name outside its own, whether that exists or not. */
+function notFound({ limits: { only } }: Person, name: string, message: string): LazyError {
+  const isInside =
+    !only || `${name.toLowerCase()}/`.startsWith(`${only}/`) || only.startsWith(`${name.toLowerCase()}/`);
+  const outside = `Not found: this token is only for ${only}. Name that, or use another token.`;
+  return new LazyError("not_found", isInside ? message : outside);
 }
 
 export async function findProject(
@@ -39,13 +54,8 @@ export async function findProject(
   if (caller.kind === "turn") return ownProject(caller, need);
   const parts = splitProjectName(name);
   const [scope] = parts ? await visibleProjects(engine, caller, parts) : [];
-  if (!scope) {
-    throw new LazyError(
-      "not_found",
-      `Project ${name} not found. Give it as TEAM/NAME, of a team that you are in.`,
-    );
-  }
-  return authorise(scope, need);
+  if (scope) return authorise(caller, scope, need);
+  throw notFound(caller, name, `Project ${name} not found. Give it as TEAM/NAME, of a team that you are in.`);
 }
 
 /** An agent sees one project, whatever it names. */
@@ -119,32 +129,6 @@ export async function taskIn(
   throw new LazyError("not_found", `Task ${input.task} not found in ${input.project}. ${next}`);
 }
 
-export function visibleTeams(engine: Engine, caller: Person, slug?: string): Promise<TeamScope[]> {
-  return engine.db.membership.findMany({
-    where: { userId: caller.userId, team: { slug: slug?.toLowerCase() } },
-    select: { team: true, role: true },
-    orderBy: { team: { slug: "asc" } },
-  });
-}
-
-export async function visibleProjects(
-  engine: Engine,
-  caller: Person,
-  only: { team?: string | undefined; slug?: string } = {},
-): Promise<ProjectScope[]> {
-  const teams = await visibleTeams(engine, caller, only.team);
-  const projects = await engine.db.project.findMany({
-    where: { teamId: { in: teams.map(({ team }) => team.id) }, slug: only.slug?.toLowerCase() },
-    include: { admins: { where: { userId: caller.userId } } },
-    orderBy: { slug: "asc" },
-  });
-  return teams.flatMap(({ team, role }) =>
-    projects
-      .filter((project) => project.teamId === team.id)
-      .map(({ admins, ...project }) => ({ team, project, role: roleInProject(role, admins.length > 0) })),
-  );
-}
-
 /** For actions that even the project's own admins may not take. */
 export async function findAsTeamAdmin(engine: Engine, caller: Person, name: string): Promise<ProjectScope> {
   const scope = await findProject(engine, caller, name, "read");
@@ -161,7 +145,8 @@ export async function whoCanSteer(db: Transaction, teamId: string, userIds: stri
   return members.filter(({ role }) => allows(role, "steer")).map(({ user }) => user);
 }
 
-function authorise<Scope extends TeamScope>(scope: Scope, need: Need): Scope {
+function authorise<Scope extends TeamScope>({ limits }: Person, scope: Scope, need: Need): Scope {
+  assertAllowed(refuseScope(limits, need));
   if (allows(scope.role, need)) return scope;
   throw new LazyError(
     "forbidden",
