@@ -34,6 +34,13 @@ export const GIT_LFS: Program = {
   without: "Tasks will run, but see pointers in place of the files that a repository keeps in Git LFS.",
 };
 
+/** For the test of the manual's CI job. */
+export const CI_JOB_PROGRAMS: Program[] = ["curl", "jq"].map((name) => ({
+  name,
+  isInstalled: () => Boolean(findProgram(name)),
+  packages: { apt: name, brew: name, conda: name },
+}));
+
 /** Only the major version that made a data folder can open it. */
 export function postgres(major?: number): Program {
   return {

@@ -1,4 +1,5 @@
 import { handleMcp } from "@lazy/api/mcp-handler";
+import { handleOpenApi } from "@lazy/api/openapi-handler";
 import { handleTrpc } from "@lazy/api/trpc-handler";
 import { serveAttachments } from "@lazy/engine/features/attachments/serve-attachments";
 import { serveExport } from "@lazy/engine/features/export/serve-export";
@@ -14,6 +15,7 @@ export async function route(engine: Engine, request: Request): Promise<Response>
   const { pathname } = new URL(request.url);
   if (pathname.startsWith("/api/trpc/")) return handleTrpc(engine, request);
   if (pathname.startsWith("/git/")) return serveGit(engine, request);
+  if (pathname === "/api/openapi.json") return handleOpenApi(engine);
   if (pathname === "/api/export") return serveExport(engine, request);
   if (pathname.startsWith("/api/files")) return serveFiles(engine, request);
   if (pathname.startsWith("/api/attachments")) return serveAttachments(engine, request);
