@@ -10,18 +10,12 @@ import { idleTestFiles } from "../idle-test-files";
 import { packageProgram } from "../paths";
 import { Problem } from "../problem";
 import { runVisibly } from "../processes/run-visibly";
-import { CHROMIUM, CI_JOB_PROGRAMS, GIT_LFS, REDIS, SSH } from "../programs/catalogue";
+import { CHROMIUM, GIT_LFS, REDIS, SSH } from "../programs/catalogue";
 
 /** `npm test -- [PATH…] [-t NAME] [--long]`: runs both suites, with the same filters. */
 export async function test(args: string[]): Promise<number> {
   const { paths, name, long } = readArguments(args);
-  await readyToRun(
-    REDIS,
-    CHROMIUM,
-    { ...SSH, without: undefined },
-    { ...GIT_LFS, without: undefined },
-    ...CI_JOB_PROGRAMS,
-  );
+  await readyToRun(REDIS, CHROMIUM, { ...SSH, without: undefined }, { ...GIT_LFS, without: undefined });
 
   const reports = mkdtempSync(join(tmpdir(), "lazy-reports-"));
   process.on("exit", () => rmSync(reports, { recursive: true, force: true }));

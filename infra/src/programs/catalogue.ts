@@ -97,6 +97,12 @@ export const GITEA: Program = {
   packages: { brew: "gitea", conda: "gitea --no-deps" },
 };
 
+export const ACTIONLINT: Program = {
+  name: "actionlint",
+  isInstalled: () => findProgram("actionlint") !== undefined,
+  packages: { brew: "actionlint", conda: "actionlint" },
+};
+
 /** Debian 12 has only version 1, which knows another file format. */
 export const COMPOSE: Program = {
   name: "Docker Compose 2 or later",

@@ -1,9 +1,12 @@
 // @module-tag long
+
 import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { packageProgram, ROOT } from "@lazy/infra/paths";
+import { CI_JOB_PROGRAMS } from "@lazy/infra/programs/catalogue";
+import { ensurePrograms } from "@lazy/infra/programs/ensure-programs";
 import { finishedTask, takeTurn } from "@lazy/testkit/hand-runner";
 import { createProject } from "@lazy/testkit/projects";
 import { git } from "@lazy/testkit/repositories";
@@ -12,6 +15,7 @@ import Ajv from "ajv/dist/2020";
 import { generateApi } from "swagger-typescript-api";
 import { afterAll, expect, test } from "vitest";
 
+await ensurePrograms(CI_JOB_PROGRAMS);
 const server = await startTestServer();
 afterAll(() => server.close());
 const { project, origin } = await createProject(server);
