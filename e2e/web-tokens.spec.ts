@@ -28,7 +28,7 @@ test("a token with limits is made after a lost reply, and its secret goes when i
   await expect(rows).toHaveText([new RegExp(`Read${project} · Expires .*Never used`)]);
 
   await button(page, "Create token").click();
-  const secret = page.getByText(/^lazy_\w+$/);
+  const secret = page.getByText(/^lazy_[\w-]+$/);
   const asToken = apiClient(install.url, await secret.innerText());
   expect((await refusalOf(asToken.tasks.create.mutate({ project, goal: "More" }))).message).toContain(
     "has read",

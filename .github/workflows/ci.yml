@@ -19,8 +19,6 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          # Some tests build the released version, to upgrade from it.
-          fetch-depth: 0
           persist-credentials: false
 
       # The tests install Gitea, Caddy and actionlint with it.
