@@ -6,9 +6,9 @@ import { options, SelectField, TextField } from "@/ui/field";
 import { Form } from "@/ui/form";
 
 export const SCOPES: Record<TokenScope, { name: string; hint: string }> = {
-  read: { name: "Read", hint: "Sees tasks and code, and changes nothing." },
-  steer: { name: "Steer", hint: "Also creates, steers and accepts tasks." },
-  admin: { name: "Admin", hint: "Also changes settings, keys and members." },
+  read: { name: "Read", hint: "It reads tasks and code, and changes nothing." },
+  steer: { name: "Steer", hint: "It creates, steers and accepts tasks, if you may." },
+  admin: { name: "Admin", hint: "It does all that you may, with settings and keys too." },
 };
 
 const LIFETIMES = {
@@ -66,9 +66,7 @@ export function NewToken({ busy, onSubmit }: { busy: boolean; onSubmit(wanted: W
         </SelectField>
       </div>
       <div className="flex items-center gap-3">
-        <p className="flex-1 text-faint text-xs">
-          {SCOPES[scope].hint} It never does more than your role allows.
-        </p>
+        <p className="flex-1 text-faint text-xs">{SCOPES[scope].hint}</p>
         <Button type="submit" className="h-8" busy={busy}>
           Create token
         </Button>
