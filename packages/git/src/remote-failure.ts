@@ -1,3 +1,4 @@
+import { mayUseProxy } from "@lazy/network/proxies";
 import { CHANGE_ORIGIN } from "@lazy/core/access/origin-credential";
 import { FULL_DISK, isLazyError, LazyError, tellsOfFullDisk } from "@lazy/core/errors";
 import { clip, oneLine } from "@lazy/core/text/harmless";
@@ -82,9 +83,10 @@ export function unreachableError(remote: Remote, result: GitResult): LazyError {
   const cause = result.timedOut
     ? TIMED_OUT
     : (tokenFault(remote, result.stderr) ?? originMessage(remote, result.stderr));
+  const isProxied = remote.origin.kind !== "path" && mayUseProxy(remote.origin.host);
   const nextStep =
     NEXT_STEPS.find(([pattern]) => pattern.test(result.stderr))?.[1] ??
-    "Check the address and that its server is up, then try again.";
+    `Check the address and that its server${isProxied ? " and the proxy are" : " is"} up, then try again.`;
   return new LazyError(
     "origin_unreachable",
     `Lazy cannot read ${remote.origin.address}: ${cause} ${nextStep}`,

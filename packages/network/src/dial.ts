@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { connect, isIP, type Socket } from "node:net";
 import { type ConnectionOptions, connect as connectTls } from "node:tls";
-import { messageOf } from "@lazy/core/errors";
+import { isLazyError, messageOf } from "@lazy/core/errors";
 import { trustOptions } from "./authorities";
 import { pinTo } from "./pin";
-import { certificateProblem, proxyDown, proxyRefusal } from "./problems";
+import { certificateProblem, proxyDown, proxyRefusal, proxySilent } from "./problems";
 import { authorityOf, loginHeaders, type ProxyServer, type Target } from "./proxies";
 
 /** For each step: the connection, the proxy's answer and a TLS handshake. */
@@ -39,6 +39,7 @@ const reasonOf = (error: unknown) => (error as NodeJS.ErrnoException).code ?? me
 
 export function dialProxy(proxy: ProxyServer): Promise<Socket> {
   return open(proxy).catch((error: unknown) => {
+    if (isLazyError(error)) throw error;
     throw certificateProblem(`the proxy in ${proxy.variable}`, error) ?? proxyDown(proxy, reasonOf(error));
   });
 }
@@ -51,7 +52,7 @@ export async function tunnel(proxy: ProxyServer, target: Target): Promise<Socket
   const asked = request({ createConnection: () => socket, method: "CONNECT", path, headers }).end();
   const [{ statusCode = 0 }, , head] = (await within(socket, once(asked, "connect")).catch(
     (error: unknown) => {
-      throw proxyDown(proxy, reasonOf(error));
+      throw reasonOf(error) === "ETIMEDOUT" ? proxySilent(proxy, target) : proxyDown(proxy, reasonOf(error));
     },
   )) as [IncomingMessage, Socket, Buffer];
   if (statusCode < 200 || statusCode > 299) {

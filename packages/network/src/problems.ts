@@ -33,6 +33,15 @@ export function proxyDown({ variable }: ProxyServer, why: string): NetworkProble
   );
 }
 
+/** Silence does not show which of the two is at fault. */
+export function proxySilent({ variable }: ProxyServer, { host }: Target): NetworkProblem {
+  return new NetworkProblem(
+    `The proxy in ${variable}, or ${host} behind it, did not answer in time`,
+    `check that both are up, or add ${host} to NO_PROXY if it needs no proxy`,
+    false,
+  );
+}
+
 /** Nothing that the proxy wrote is quoted: its page may show the login. */
 export function proxyRefusal({ variable, login }: ProxyServer, to: Target, status: number): NetworkProblem {
   const proxy = `The proxy in ${variable}`;

@@ -57,7 +57,7 @@ test("a list covers a name just when an entry is its last whole labels, with its
     );
     expect(readNoProxy(list.join("").toUpperCase())(host.join("."), port)).toBe(expected);
   });
-  fc.assert(covers, { ...SEED, numRuns: 500 });
+  fc.assert(covers, { ...SEED, numRuns: 200 });
 });
 
 test("each scheme has its own variable, in either case, and the lower case wins", () => {

@@ -1,8 +1,9 @@
+import { proxyFor, targetOf } from "@lazy/network/proxies";
 import { bareHost } from "@lazy/core/access/addresses";
 import { LazyError } from "@lazy/core/errors";
 import { STALL_MS } from "@lazy/git/stalls";
 import { createDispatcher } from "@lazy/network/dispatcher";
-import { networkProblemIn } from "@lazy/network/problems";
+import { networkProblemIn, proxySilent } from "@lazy/network/problems";
 import { type Dispatcher, type RequestInit as SentInit, fetch as send } from "undici";
 import type { Engine } from "../engine";
 import { checkHost } from "./address-rule";
@@ -43,7 +44,8 @@ export function guardedFetch(
       if (url.origin !== first.origin) headers.delete("authorization");
       const sent = { ...init, headers: [...headers], signal, dispatcher, redirect: "manual" };
       const response = await send(url, sent as SentInit).catch((error: unknown) => {
-        const problem = networkProblemIn(error);
+        const proxy = signal.aborted && proxyFor(targetOf(url));
+        const problem = proxy ? proxySilent(proxy, targetOf(url)) : networkProblemIn(error);
         throw problem ? new LazyError(use.ifUnknown, problem.forTenant) : error;
       });
       const location = response.status >= 301 && response.status <= 308 && response.headers.get("location");
