@@ -1,8 +1,8 @@
-import { mayUseProxy } from "@lazy/network/proxies";
 import { CHANGE_ORIGIN } from "@lazy/core/access/origin-credential";
 import { FULL_DISK, isLazyError, LazyError, tellsOfFullDisk } from "@lazy/core/errors";
 import { clip, oneLine } from "@lazy/core/text/harmless";
 import { tellsOfNetworkProblem } from "@lazy/network/problems";
+import { mayUseProxy } from "@lazy/network/proxies";
 import type { GitResult } from "./git-result";
 import type { Remote } from "./transport";
 

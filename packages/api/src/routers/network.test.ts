@@ -13,7 +13,7 @@ import { afterAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 
 const KEY = "dummy-key-behind-a-proxy";
 const [server, company, model, receiver] = await Promise.all([
-  startTestServer(),
+  startTestServer({ env: { LAZY_ALLOW_PRIVATE_HOSTS: "direct.acme.example" } }),
   startCompanyNetwork(),
   startModelServer({ key: KEY }),
   startReceiver(),
@@ -133,7 +133,7 @@ test("a host in NO_PROXY is not asked of the proxy, so it must be known here", a
   expect(company.log).toEqual([]);
 });
 
-test("an SSH origin is reached through a tunnel, and a proxy that allows none is named", async () => {
+test("an SSH origin is reached through a tunnel, and if the proxy allows none, directly or not at all", async () => {
   const source = await createRepository(server.scratch, { "a.txt": "a" });
   await git(source, "clone", "--bare", ".", "bare.git");
   const ssh = await startSshServer(join(source, "bare.git"));
@@ -146,4 +146,7 @@ test("an SSH origin is reached through a tunnel, and a proxy that allows none is
   expect(company.log).toContain("CONNECT ssh.acme.example:2222");
   company.refusal = 403;
   expect((await refusalOf(add())).message).toContain("refuses connections to ssh.acme.example, port 2222");
+  server.engine.resolveHost = async () => ["127.0.0.1"];
+  const direct = ssh.url.replace("127.0.0.1", "direct.acme.example");
+  expect(await addProject(direct, { deploy_key_id: key.id })).toMatchObject({ default_branch: "main" });
 });

@@ -1,9 +1,9 @@
-import { proxyFor, targetOf } from "@lazy/network/proxies";
 import { bareHost } from "@lazy/core/access/addresses";
 import { LazyError } from "@lazy/core/errors";
 import { STALL_MS } from "@lazy/git/stalls";
 import { createDispatcher } from "@lazy/network/dispatcher";
 import { networkProblemIn, proxySilent } from "@lazy/network/problems";
+import { proxyFor, targetOf } from "@lazy/network/proxies";
 import { type Dispatcher, type RequestInit as SentInit, fetch as send } from "undici";
 import type { Engine } from "../engine";
 import { checkHost } from "./address-rule";
