@@ -2,7 +2,7 @@ import { defineConfig } from "@playwright/test";
 import { launchOptions } from "./launch-options";
 
 const WITH_OWN_INSTALLS =
-  /(launcher|ten-tasks|web-first-run|web-evidence|web-github|web-gitea|web-adopt|web-busy-morning|web-prose)\.spec\.ts/;
+  /(launcher|ten-tasks|web-first-run|web-evidence|web-github|web-gitea|web-adopt|web-busy-morning|web-prose|web-sign-on)\.spec\.ts/;
 
 export default defineConfig({
   testMatch: "**/*.spec.ts",

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { adminProblems } from "@lazy/engine/kernel/env";
 import { AUTHORITY_VARIABLES } from "@lazy/network/authorities";
 import { checkNetwork } from "@lazy/network/check-network";
+import { signOnProblems, signOnVariables } from "@lazy/engine/kernel/sign-on-env";
 import { type DriverChoice, readDriverChoice } from "@lazy/sandbox/choose-driver";
 import { z } from "zod";
 import { ROOT } from "../paths";
@@ -66,6 +67,10 @@ export function readConfig(given: NodeJS.ProcessEnv): Config {
     ...(parsed.error?.issues.map(({ path, message }) => `${path.join(".")} ${message}.`) ?? []),
     ...adminProblems(env),
     ...networkProblems(env),
+    ...(signOnVariables
+      .safeParse(env)
+      .error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}.`) ?? []),
+    ...signOnProblems(env),
   ];
   if (!parsed.success || problems.length > 0) throw new Problem(problems.join("\n"));
 

@@ -22,6 +22,8 @@ export const ERROR_CODES = {
   origin_unreachable: { status: 422, refusal: false },
   forge_unreachable: { status: 502, refusal: false },
   forge_refused: { status: 422, refusal: false },
+  sign_on_unreachable: { status: 502, refusal: false },
+  sign_on_refused: { status: 422, refusal: false },
   key_rejected: { status: 422, refusal: false },
   not_delivered: { status: 422, refusal: false },
   over_limit: { status: 409, refusal: true },

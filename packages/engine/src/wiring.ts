@@ -20,6 +20,7 @@ import { submitIfWanted } from "./features/pulls/submit-task";
 import { closeReview, followWithReview } from "./features/review/after-turn";
 import { closeIfQuiet } from "./features/schedules/close-quietly";
 import { fireSchedule } from "./features/schedules/fire-schedule";
+import { recheck } from "./features/sign-on/recheck";
 import { continueHalted, enqueueContinue } from "./features/spend/continue-halted";
 import { enqueueTidy, tidyTask } from "./features/tasks/tidy-task";
 import { endStrandedTrials } from "./features/trials/stop-trial";
@@ -76,6 +77,7 @@ export const JOBS: Record<Exclude<JobName, "run.notify">, JobHandler> = {
   "forge.issues": importIssueRequests,
   "forge.gates": gateOthersJob,
   "forge.poll": pollForge,
+  "signOn.recheck": recheck,
 };
 
 /** What a control worker does once a second, while anything is under way. */

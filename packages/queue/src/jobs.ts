@@ -42,6 +42,8 @@ export const JOBS = {
   "forge.gates": { queue: "control" },
   /** Polls a project's forge for changes that no webhook reported. Repeats while the two are linked. */
   "forge.poll": { queue: "control" },
+  /** Asks the sign-on provider about a person again. Repeats while they are linked. */
+  "signOn.recheck": { queue: "control" },
 } as const;
 
 export type JobName = keyof typeof JOBS;

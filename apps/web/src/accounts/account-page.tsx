@@ -19,6 +19,7 @@ import { Connectors } from "./connectors";
 import { Password, ResetLinks } from "./password";
 import { Notifications, Profile } from "./profile";
 import { Sessions } from "./sessions";
+import { SignOnAccount } from "./sign-on";
 import { Tokens } from "./tokens";
 
 export function AccountPage(): ReactNode {
@@ -42,6 +43,7 @@ export function AccountPage(): ReactNode {
       <Column heading={me.name} about={me.is_operator ? `${me.email} · operator of this install` : me.email}>
         <Failure error={leave.error} />
         <YourTeams />
+        <SignOnAccount />
         <ForgeLogins />
         <Notifications />
         <OwnKeys />
@@ -55,7 +57,7 @@ export function AccountPage(): ReactNode {
         <Connectors />
         <GithubAccount />
         <Profile />
-        <Password />
+        {me.has_password && <Password />}
         <Sessions />
         {me.is_operator && <ResetLinks />}
       </Column>

@@ -20,7 +20,10 @@ export function NewPasswordField({ label }: { label: string }): ReactNode {
   );
 }
 
-export function NewAccountForm({ create }: { create: (account: Account) => Promise<unknown> }): ReactNode {
+/** `isMain` is false where the page offers single sign-on first. */
+type Props = { create: (account: Account) => Promise<unknown>; isMain?: boolean };
+
+export function NewAccountForm({ create, isMain = true }: Props): ReactNode {
   const enter = useMutation({
     mutationFn: async (account: Account) => {
       await create(account);
@@ -38,12 +41,17 @@ export function NewAccountForm({ create }: { create: (account: Account) => Promi
         name="name"
         autoComplete="name"
         hint="Shown as the author of your tasks' commits."
-        autoFocus
+        autoFocus={isMain}
       />
       <TextField label="Email" name="email" type="email" autoComplete="username" />
       <NewPasswordField label="Password" />
       <Failure error={enter.error} />
-      <Button type="submit" tone="primary" className="h-8" busy={enter.isPending || enter.isSuccess}>
+      <Button
+        type="submit"
+        tone={isMain ? "primary" : undefined}
+        className="h-8"
+        busy={enter.isPending || enter.isSuccess}
+      >
         Create account
       </Button>
     </Form>

@@ -1,4 +1,4 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useRef } from "react";
 import { useTRPC } from "@/client/trpc";
 import { Failure } from "@/shell/failure";
@@ -48,10 +48,12 @@ export function Password(): ReactNode {
 }
 
 export function ResetLinks(): ReactNode {
-  const create = useMutation(useTRPC().account.createResetLink.mutationOptions());
+  const { account } = useTRPC();
+  const create = useMutation(account.createResetLink.mutationOptions());
+  const isOff = useQuery(account.waysIn.queryOptions()).data?.passwords === false;
   return (
     <Section
-      title="Reset someone's password"
+      title={isOff ? "Move someone to single sign-on" : "Reset someone's password"}
       about="As the operator, you can make a link for anyone who is locked out. It works once, for a day."
     >
       <Form className="flex items-end gap-2" onSubmit={(field) => create.mutate({ email: field("email") })}>

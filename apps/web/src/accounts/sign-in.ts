@@ -18,6 +18,11 @@ export async function signIn(
       "rate_limited",
       "There have been too many wrong passwords. Wait 15 minutes, or reset yours.",
     );
+  if (result.code === "passwords_off")
+    throw new LazyError(
+      "forbidden",
+      "Only the operator's password works here, and this is not it. Check both fields, or use single sign-on.",
+    );
   if (result.error === "CredentialsSignin")
     throw new LazyError("invalid", "That email address and password do not match an account. Check both.");
   if (result.error || !result.ok)
@@ -25,6 +30,11 @@ export async function signIn(
       "internal",
       "Signing in failed. Try again; if it repeats, the server's log has the cause.",
     );
-  const target = URL.canParse(next, location.origin) ? new URL(next, location.origin) : null;
-  location.assign(target?.origin === location.origin ? target.href : "/");
+  location.assign(ownPage(next));
+}
+
+/** That address if it is one of Lazy's, or else the home page. */
+export function ownPage(address: string): URL {
+  const target = URL.canParse(address, location.origin) ? new URL(address, location.origin) : null;
+  return target?.origin === location.origin ? target : new URL(location.origin);
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC, useTRPCClient } from "@/client/trpc";
 import { Loaded } from "@/shell/loaded";
@@ -12,8 +13,10 @@ export function SignUpPage(): ReactNode {
   const waysIn = useQuery(useTRPC().account.waysIn.queryOptions());
   return (
     <Loaded query={waysIn}>
-      {({ sign_up }) =>
-        sign_up ? (
+      {({ sign_up, passwords }) =>
+        !passwords ? (
+          redirect("/sign-in")
+        ) : sign_up ? (
           <SignedOutFrame
             title="Create your account"
             about="Then start a team, or open an invitation to one."

@@ -9,6 +9,7 @@ import { Callout } from "@/ui/callout";
 const REFUSALS: Record<string, string> = {
   unlinked:
     "No account here is linked to that GitHub login. Sign in with your password, and link it on your account page.",
+  off: "This install signs people in by single sign-on only. Use that instead.",
   taken: "That GitHub login is linked to another account here. Unlink it there first.",
 };
 

@@ -7,22 +7,34 @@ import {
   SESSION_DAYS,
 } from "@lazy/engine/features/accounts/sessions";
 import { enterWithGithub, type GithubSignIn, githubSignIn } from "@lazy/engine/features/github/sign-in";
+import { signInFetch } from "@lazy/engine/features/sign-on/provider";
 import { addressOf, resolveCaller, sessionOf } from "@lazy/engine/kernel/access/resolve-caller";
 import { sessionCookieName } from "@lazy/engine/kernel/access/session";
 import type { Engine } from "@lazy/engine/kernel/engine";
-import { CredentialsSignin, type NextAuthConfig } from "next-auth";
+import { NextRequest } from "next/server";
+import NextAuth, { CredentialsSignin, customFetch, type NextAuthConfig } from "next-auth";
 import { decode, encode } from "next-auth/jwt";
 import Credentials from "next-auth/providers/credentials";
 import GitHub from "next-auth/providers/github";
+import { type SignOnStep, signOnStep } from "./sign-on";
 
 class TooManyTries extends CredentialsSignin {
   override code = "rate_limited";
 }
 
-function githubProvider({ webUrl, apiUrl, ...client }: GithubSignIn): ReturnType<typeof GitHub> {
+class PasswordsOff extends CredentialsSignin {
+  override code = "passwords_off";
+}
+
+function githubProvider(
+  engine: Engine,
+  { webUrl, apiUrl, ...client }: GithubSignIn,
+): ReturnType<typeof GitHub> {
+  const send = signInFetch(engine);
   const url = `${apiUrl}/user`;
   return GitHub({
     ...client,
+    [customFetch]: send,
     enterprise: { baseUrl: webUrl },
     // An older Enterprise Server ignores PKCE.
     checks: ["pkce", "state"],
@@ -31,7 +43,7 @@ function githubProvider({ webUrl, apiUrl, ...client }: GithubSignIn): ReturnType
       // The default request also asks for email addresses, which the App may not read.
       async request({ tokens }: { tokens: { access_token?: string } }) {
         const headers = { authorization: `Bearer ${tokens.access_token}`, "user-agent": "lazy" };
-        return (await fetch(url, { headers })).json();
+        return (await send(url, { headers })).json();
       },
     },
   });
@@ -41,10 +53,10 @@ function githubProvider({ webUrl, apiUrl, ...client }: GithubSignIn): ReturnType
  * Passwords need next-auth's "jwt" strategy, so `encode` and `decode` swap its JWT for a database session's
  * token.
  */
-export async function authConfig(engine: Engine, request: Request): Promise<NextAuthConfig> {
+async function authConfig(engine: Engine, request: Request, signOn: SignOnStep): Promise<NextAuthConfig> {
   // Signing in with a password must not depend on the App's secret.
   const github = await githubSignIn(engine).catch(() => null);
-  let enteredAs: string | undefined;
+  let enteredAs: string | null = null;
   const name = sessionCookieName(engine.env);
   const secure = engine.env.publicUrl.startsWith("https:");
   const options = { httpOnly: true, sameSite: "lax", path: "/", secure } as const;
@@ -60,6 +72,7 @@ export async function authConfig(engine: Engine, request: Request): Promise<Next
       csrfToken: { name: `csrf.${name}`, options },
       callbackUrl: { name: `callback.${name}`, options },
       state: { name: `state.${name}`, options },
+      nonce: { name: `nonce.${name}`, options },
       pkceCodeVerifier: { name: `pkce.${name}`, options },
     },
     providers: [
@@ -68,18 +81,26 @@ export async function authConfig(engine: Engine, request: Request): Promise<Next
         async authorize({ email, password }) {
           if (typeof email !== "string" || typeof password !== "string") return null;
           const from = addressOf(request);
-          return checkPassword(engine, { email, password, from }).catch((error: unknown) => {
+          const user = await checkPassword(engine, { email, password, from }).catch((error: unknown) => {
             throw isLazyError(error, "rate_limited") ? new TooManyTries() : error;
           });
+          // The same for the operator's wrong password, so that it does not tell whose address that is.
+          if (!user && !engine.env.passwords) throw new PasswordsOff();
+          return user;
         },
       }),
-      ...(github ? [githubProvider(github)] : []),
+      ...(github ? [githubProvider(engine, github)] : []),
+      ...(engine.env.signOn ? [signOn.provider] : []),
     ],
     callbacks: {
       async signIn({ account, profile }) {
-        if (account?.provider !== "github") return true;
+        if (!account || account.provider === "credentials") return true;
         const caller = await resolveCaller(engine, sessionOf(engine, request));
         const signedInAs = caller?.kind === "person" ? caller.userId : null;
+        if (account.provider === "oidc") {
+          enteredAs = await signOn.enter(account, profile, signedInAs);
+          return enteredAs ? true : "/account";
+        }
         const login = { id: account.providerAccountId, login: String(profile?.login) };
         const entered = await enterWithGithub(engine, signedInAs, login);
         if ("refusal" in entered) return `${signedInAs ? "/account" : "/sign-in"}?error=${entered.refusal}`;
@@ -91,7 +112,7 @@ export async function authConfig(engine: Engine, request: Request): Promise<Next
     jwt: {
       async encode(wanted) {
         const { token, salt } = wanted;
-        // The OAuth cookies of a GitHub sign-in pass through here too.
+        // The OAuth cookies of a sign-in elsewhere pass through here too.
         if (salt !== name) return encode(wanted);
         if (typeof token?.session === "string") return token.session;
         if (!token?.sub) throw new Error("A session needs a user.");
@@ -112,9 +133,19 @@ export async function authConfig(engine: Engine, request: Request): Promise<Next
     },
     logger: {
       error(error) {
-        if (!(error instanceof CredentialsSignin))
+        if (signOn.isUnderWay) signOn.fail(error);
+        else if (!(error instanceof CredentialsSignin))
           engine.log.error({ err: error }, "signing in or out failed");
       },
     },
   };
+}
+
+export async function handleAuth(engine: Engine, given: NextRequest): Promise<Response> {
+  // A provider redirects only to the address that it was told of.
+  const { pathname, search } = given.nextUrl;
+  const request = new NextRequest(engine.env.publicUrl + pathname + search, given);
+  const signOn = await signOnStep(engine, request, `callback.${sessionCookieName(engine.env)}`);
+  const { GET, POST } = NextAuth(await authConfig(engine, request, signOn)).handlers;
+  return signOn.answer(() => (request.method === "GET" ? GET : POST)(request));
 }

@@ -14,6 +14,7 @@ const DEEDS: Record<AuditEntry["action"], string> = {
   "member.invited": "invited someone",
   "member.uninvited": "revoked an invitation",
   "member.joined": "joined",
+  "member.added": "added a member",
   "member.role_changed": "changed a role",
   "member.removed": "removed a member",
   "project.created": "created the project",

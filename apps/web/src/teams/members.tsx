@@ -24,22 +24,38 @@ function Member({ team, member }: { team: Team; member: Team["members"][number] 
     teams.removeMember.mutationOptions({ onSuccess: isMe ? () => location.assign("/") : refresh }),
   );
   const mayChange = team.can_administer && isAtLeast(team.role, member.role);
+  const { sign_on } = member;
+  // A group's role would come back, so nothing below it is offered.
+  const roles = ROLES.filter(
+    (role) => isAtLeast(team.role, role) && isAtLeast(role, sign_on?.role ?? "viewer"),
+  );
+  const source =
+    sign_on && `\n${sign_on.role} by single sign-on${sign_on.by_hand ? `, ${sign_on.by_hand} by hand` : ""}`;
   return (
     <>
-      <Row title={member.name} detail={member.email}>
-        {mayChange ? (
+      <Row title={member.name} detail={member.email + (source ?? "")}>
+        {mayChange && roles.length > 1 ? (
           <Select
             aria-label={`Role of ${member.name}`}
             value={setRole.isPending ? setRole.variables.role : member.role}
             onChange={(event) => setRole.mutate({ ...who, role: event.target.value as Role })}
           >
-            {options(ROLES.filter((role) => isAtLeast(team.role, role)))}
+            {options(roles)}
           </Select>
         ) : (
           <Badge>{member.role}</Badge>
         )}
         <div className="flex w-18 justify-end">
-          {(mayChange || isMe) && (
+          {mayChange && sign_on?.by_hand && (
+            <ConfirmButton
+              verb="Reset"
+              subject={`the role of ${member.name}`}
+              consequence={`The role given by hand goes. They stay ${sign_on.role} for as long as they are in the group.`}
+              mutation={setRole}
+              onConfirm={() => setRole.mutate({ ...who, role: sign_on.role })}
+            />
+          )}
+          {(mayChange || isMe) && !sign_on && (
             <ConfirmButton
               verb={isMe ? "Leave" : "Remove"}
               subject={isMe ? team.slug : member.name}
@@ -72,6 +88,11 @@ export function MembersTab(): ReactNode {
               <Member key={member.email} team={team} member={member} />
             ))}
           </ul>
+          {team.members.some(({ sign_on }) => sign_on) && (
+            <p className="-mt-5 text-faint text-xs">
+              A role by single sign-on follows a group. To lower or end it, change the group at the provider.
+            </p>
+          )}
           {team.can_administer && <Invitations team={team.slug} />}
         </>
       )}

@@ -34,6 +34,7 @@ import {
   unlinkLogin,
 } from "@lazy/engine/features/forges/logins";
 import { offersGithubSignIn, unlinkGithub } from "@lazy/engine/features/github/sign-in";
+import { unlinkSignOn } from "@lazy/engine/features/sign-on/unlink";
 import {
   invitationInput,
   join,
@@ -51,6 +52,7 @@ export const account = router({
   join: accountHolder.input(invitationInput).mutation(asPerson(join)),
   offersGithub: anyone.query(asAnyone(offersGithubSignIn)),
   unlinkGithub: accountHolder.mutation(asPerson(unlinkGithub)),
+  unlinkSignOn: accountHolder.mutation(asPerson(unlinkSignOn)),
   logins: accountHolder.query(asPerson(listLogins)),
   linkLogin: accessMaker.input(linkLoginInput).mutation(asPerson(linkLogin)),
   unlinkLogin: accountHolder.input(forgeAddressInput).mutation(asPerson(unlinkLogin)),

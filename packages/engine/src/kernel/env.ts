@@ -3,6 +3,7 @@ import { messageOf } from "@lazy/core/errors";
 import { type Ceilings, parseCeilings } from "@lazy/core/settings/layers";
 import { describeIssues } from "@lazy/core/text/inputs";
 import { z } from "zod";
+import { type SignOnSettings, signOnOf, signOnProblems, signOnVariables } from "./sign-on-env";
 
 const secret = z.string().min(32, "use 32 characters or more");
 
@@ -33,6 +34,7 @@ const variables = z.object({
   LAZY_RUNNER_TOKEN: secret.optional(),
   LAZY_METRICS_TOKEN: secret.optional(),
   LAZY_SIGN_UP: z.enum(["invited", "open"], "use invited or open").default("invited"),
+  ...signOnVariables.shape,
   LAZY_SMTP_URL: z.url({ protocol: /^smtps?$/, error: "give an smtp or smtps URL" }).optional(),
   LAZY_MAIL_FROM: z.string().trim().optional(),
   LAZY_API_CALLS_PER_MINUTE: z.coerce.number().int().min(1).default(6000),
@@ -71,6 +73,9 @@ export type Env = {
   runnerToken: string | undefined;
   metricsToken: string | undefined;
   openSignUp: boolean;
+  signOn: SignOnSettings | null;
+  /** If not, only the operator's password works. */
+  passwords: boolean;
   mail: { url: string; from: string } | null;
   apiCallsPerMinute: number;
   /** The most turns that one team runs at once. */
@@ -111,7 +116,11 @@ export function adminProblems(env: Record<string, string | undefined>): string[]
 export function readEnv(source: Record<string, string | undefined>): Env {
   const set = Object.fromEntries(Object.entries(source).filter(([, value]) => value?.trim()));
   const parsed = variables.safeParse(set);
-  const problems = [...(parsed.success ? [] : [describeIssues(parsed.error)]), ...adminProblems(set)];
+  const problems = [
+    ...(parsed.success ? [] : [describeIssues(parsed.error)]),
+    ...adminProblems(set),
+    ...signOnProblems(set),
+  ];
   if (!parsed.success || problems.length > 0)
     throw new Error(`Lazy cannot start with these variables. ${problems.join("\n")}`);
   const env = parsed.data;
@@ -128,6 +137,8 @@ export function readEnv(source: Record<string, string | undefined>): Env {
     runnerToken: env.LAZY_RUNNER_TOKEN?.trim(),
     metricsToken: env.LAZY_METRICS_TOKEN?.trim(),
     openSignUp: env.LAZY_SIGN_UP === "open",
+    signOn: signOnOf(env),
+    passwords: env.LAZY_PASSWORDS === "on",
     mail: env.LAZY_SMTP_URL
       ? { url: env.LAZY_SMTP_URL, from: env.LAZY_MAIL_FROM ?? `Lazy <lazy@${publicUrl.hostname}>` }
       : null,

@@ -1,9 +1,10 @@
 import { LazyError } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { emailInput, lineInput } from "@lazy/core/text/inputs";
-import { isUniqueViolation } from "@lazy/db/client";
+import { isUniqueViolation, type User } from "@lazy/db/client";
 import { hash } from "@node-rs/argon2";
 import { z } from "zod";
+import type { Env } from "../../kernel/env";
 
 export const passwordInput = z
   .string()
@@ -14,6 +15,17 @@ export const newAccountInput = z.object({
   name: lineInput(LIMITS.nameChars),
   password: passwordInput.min(10, "use at least 10 characters"),
 });
+
+export const PASSWORDS_OFF = "Passwords are turned off on this install. Use single sign-on.";
+
+export function assertPasswordsOn(env: Env): void {
+  if (!env.passwords) throw new LazyError("forbidden", PASSWORDS_OFF);
+}
+
+/** The operator's password always works, so that no fault of single sign-on locks them out. */
+export function mayUsePassword(env: Env, user: User): boolean {
+  return user.passwordHash !== null && (env.passwords || user.isOperator);
+}
 
 export function hashPassword(password: string): Promise<string> {
   return hash(password.normalize("NFKC"));

@@ -1,5 +1,6 @@
 import { LazyError } from "@lazy/core/errors";
 import { emailInput, secretInput } from "@lazy/core/text/inputs";
+import type { Transaction, User } from "@lazy/db/client";
 import { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
 import type { Change } from "../../kernel/change";
@@ -8,7 +9,7 @@ import { sendMail } from "../../kernel/mail";
 import { newToken, sha256 } from "../../kernel/secrets";
 import { topics } from "../../kernel/topics";
 import { transact } from "../../kernel/transact";
-import { hashPassword, newAccountInput, passwordInput } from "./new-account";
+import { assertPasswordsOn, hashPassword, newAccountInput, passwordInput } from "./new-account";
 import { checkPassword } from "./sessions";
 
 const MAILED_LINK_HOURS = 1;
@@ -25,6 +26,7 @@ export async function changePassword(
   caller: Person,
   input: z.infer<typeof changePasswordInput>,
 ): Promise<void> {
+  if (!caller.isOperator) assertPasswordsOn(engine.env);
   if (!(await checkPassword(engine, { email: caller.email, password: input.current })))
     throw new LazyError("invalid", "That is not your current password. Check it, or sign out and reset it.");
   const passwordHash = await hashPassword(input.password);
@@ -35,6 +37,7 @@ export async function changePassword(
 
 /** The answer is the same, and as quick, whether or not the address has an account. */
 export async function mailResetLink(engine: Engine, { email }: z.infer<typeof addressInput>): Promise<void> {
+  assertPasswordsOn(engine.env);
   if (!engine.env.mail)
     throw new LazyError("not_delivered", "This install sends no mail. Ask its operator for a reset link.");
   await engine.rateLimits.count("reset", email);
@@ -44,6 +47,14 @@ export async function mailResetLink(engine: Engine, { email }: z.infer<typeof ad
     if (url) await sendMail(engine, email, { subject: "Reset your password for Lazy", text });
   };
   send().catch((err: unknown) => engine.log.warn({ err }, "A reset link was not mailed"));
+}
+
+/** With passwords off, a reset link links its account to single sign-on instead. */
+export async function mailMoveLink(engine: Engine, email: string): Promise<void> {
+  await engine.rateLimits.count("reset", email);
+  const url = await resetLink(engine, email, MAILED_LINK_HOURS);
+  const text = `Link your account to single sign-on within the hour:\n\n${url}\n\nIf you did not just try to sign in, ignore this.`;
+  await sendMail(engine, email, { subject: "Link your account on Lazy", text });
 }
 
 export async function createResetLink(
@@ -62,18 +73,42 @@ export async function resetPassword(
   engine: Engine,
   input: z.infer<typeof resetPasswordInput>,
 ): Promise<{ email: string }> {
-  const where = { tokenHash: sha256(input.token), expiresAt: { gt: engine.now() } };
-  const gone = new LazyError("not_found", "This link has been used or has expired. Ask for a new one.");
-  const { user } = (await engine.db.passwordReset.findUnique({ where, include: { user: true } })) ?? {};
-  if (!user) throw gone;
+  assertPasswordsOn(engine.env);
+  // Check the link first, so that a stranger cannot trigger the costly hash.
+  const user = await userOfLink(engine.db, input.token, engine.now());
   const passwordHash = await hashPassword(input.password);
-  await transact(engine, async (change) => {
-    if (!(await change.tx.passwordReset.deleteMany({ where })).count) throw gone;
-    await setPassword(change, user.id, passwordHash);
-    await revokeCredentials(change, user.id);
-  });
+  await transact(engine, (change) => takeResetLink(change, input.token, passwordHash));
   await engine.rateLimits.clear("password", user.email);
   return { email: user.email };
+}
+
+/**
+ * Uses the link up, and takes its account from whoever held it. Returns the account's id.
+ * With no new password the account is left with none, except the operator's, which must keep a way in.
+ */
+export async function takeResetLink(change: Change, token: string, passwordHash?: string): Promise<string> {
+  const user = await userOfLink(change.tx, token, change.now);
+  if (user.isOperator && !passwordHash)
+    throw new LazyError(
+      "forbidden",
+      "The operator keeps a password. Sign in with it, and link it on your account page.",
+    );
+  if (!(await change.tx.passwordReset.deleteMany({ where: { tokenHash: sha256(token) } })).count)
+    throw gone();
+  await setPassword(change, user.id, passwordHash ?? null);
+  await revokeCredentials(change, user.id);
+  return user.id;
+}
+
+function gone(): LazyError {
+  return new LazyError("not_found", "This link has been used or has expired. Ask for a new one.");
+}
+
+async function userOfLink(db: Transaction, token: string, now: Date): Promise<User> {
+  const where = { tokenHash: sha256(token), expiresAt: { gt: now } };
+  const link = await db.passwordReset.findUnique({ where, include: { user: true } });
+  if (!link) throw gone();
+  return link.user;
 }
 
 async function resetLink(engine: Engine, email: string, hours: number): Promise<string | null> {
@@ -88,18 +123,21 @@ async function resetLink(engine: Engine, email: string, hours: number): Promise<
 }
 
 /** Email addresses are not verified, so until now the account may have been a stranger's. */
-async function revokeCredentials({ tx }: Change, userId: string): Promise<void> {
+async function revokeCredentials({ tx, enqueue }: Change, userId: string): Promise<void> {
   await tx.apiToken.deleteMany({ where: { userId } });
   await tx.login.deleteMany({ where: { userId } });
   await tx.modelKey.deleteMany({ where: { userId } });
   await tx.identity.deleteMany({ where: { userId } });
+  // With the link gone, the job takes away what its groups gave.
+  if ((await tx.signOnIdentity.deleteMany({ where: { userId } })).count)
+    await enqueue("signOn.recheck", userId);
 }
 
 /** Also signs out whoever knew the old password. */
 async function setPassword(
   change: Change,
   userId: string,
-  passwordHash: string,
+  passwordHash: string | null,
   keptSession = "",
 ): Promise<void> {
   const { tx } = change;

@@ -10,7 +10,7 @@ import { newToken, sha256 } from "../../kernel/secrets";
 import { topics } from "../../kernel/topics";
 import type { revokeTokenInput } from "./api-tokens";
 import { describeDevice } from "./device";
-import { hashPassword } from "./new-account";
+import { hashPassword, mayUsePassword } from "./new-account";
 
 export const SESSION_DAYS = 30;
 
@@ -25,7 +25,7 @@ export async function checkPassword(
   if (from) await rateLimits.count("address", from);
   await rateLimits.count("password", address);
   const user = await engine.db.user.findUnique({ where: { email: address } });
-  if (!user?.passwordHash) {
+  if (!user?.passwordHash || !mayUsePassword(engine.env, user)) {
     // Takes as long as a check, so that the timing does not reveal who has an account.
     await hashPassword(password);
     return null;

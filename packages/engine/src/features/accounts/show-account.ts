@@ -1,10 +1,11 @@
 import type { Role } from "@lazy/core/access/roles";
+import { describeUnread } from "@lazy/core/sign-on/claims";
 import { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
 import { visibleProjects, visibleTeams } from "../../kernel/access/visible";
 import type { Engine } from "../../kernel/engine";
 import { githubLoginOf } from "../github/sign-in";
-import { newAccountInput } from "./new-account";
+import { mayUsePassword, newAccountInput } from "./new-account";
 
 export type AccountView = {
   id: string;
@@ -12,16 +13,21 @@ export type AccountView = {
   name: string;
   is_operator: boolean;
   github_login: string | null;
+  /** Whether this person can sign in with a password. */
+  has_password: boolean;
+  /** Null if the install has no single sign-on. `problem` says why the person's groups cannot be read. */
+  sign_on: { name: string; login: string | null; problem: string | null } | null;
   /** Null if the install sends no mail. */
   wants_mail: boolean | null;
   teams: { slug: string; role: Role; projects: string[] }[];
 };
 
 export async function showAccount(engine: Engine, caller: Person): Promise<AccountView> {
+  const { signOn } = engine.env;
   const [user, github_login, teams, projects] = await Promise.all([
-    engine.db.user.findUnique({
+    engine.db.user.findUniqueOrThrow({
       where: { id: caller.userId },
-      select: { wantsMail: true },
+      include: { signOn: true },
     }),
     githubLoginOf(engine, caller.userId),
     visibleTeams(engine, caller),
@@ -33,7 +39,13 @@ export async function showAccount(engine: Engine, caller: Person): Promise<Accou
     name: caller.name,
     is_operator: caller.isOperator,
     github_login,
-    wants_mail: engine.env.mail && (user?.wantsMail ?? false),
+    has_password: mayUsePassword(engine.env, user),
+    sign_on: signOn && {
+      name: signOn.name,
+      login: user.signOn?.login ?? null,
+      problem: signOn.teams.length ? describeUnread(user.signOn?.groupsProblem, signOn.groupsClaim) : null,
+    },
+    wants_mail: engine.env.mail && user.wantsMail,
     teams: teams.map(({ team, role }) => ({
       slug: team.slug,
       role,

@@ -3,15 +3,21 @@ import { isUniqueViolation } from "@lazy/db/client";
 import type { z } from "zod";
 import type { Engine } from "../../kernel/engine";
 import { isSetupNeeded } from "./first-run";
-import { hashPassword, type newAccountInput } from "./new-account";
+import { assertPasswordsOn, hashPassword, type newAccountInput } from "./new-account";
+
+/** `sign_on` is the provider's name, once there is an operator. */
+export type SignInOptions = { sign_up: boolean; mail: boolean; passwords: boolean; sign_on: string | null };
 
 /** What the pages before signing in can offer. */
-export function showSignInOptions({ env }: Engine): { sign_up: boolean; mail: boolean } {
-  return { sign_up: env.openSignUp, mail: env.mail !== null };
+export async function showSignInOptions({ db, env }: Engine): Promise<SignInOptions> {
+  const sign_on =
+    env.signOn && (await db.user.count({ where: { isOperator: true } })) ? env.signOn.name : null;
+  return { sign_up: env.openSignUp, mail: env.mail !== null, passwords: env.passwords, sign_on };
 }
 
 /** Creates an account that is in no team. */
 export async function signUp(engine: Engine, input: z.infer<typeof newAccountInput>): Promise<void> {
+  assertPasswordsOn(engine.env);
   if (!engine.env.openSignUp || (await isSetupNeeded(engine)))
     throw new LazyError(
       "forbidden",

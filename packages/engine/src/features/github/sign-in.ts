@@ -25,10 +25,12 @@ export async function enterWithGithub(
   engine: Engine,
   signedInAs: string | null,
   { id: subject, login }: { id: string; login: string },
-): Promise<{ userId: string } | { refusal: "unlinked" | "taken" }> {
+): Promise<{ userId: string } | { refusal: "unlinked" | "taken" | "off" }> {
   const account = { issuer: (await requireApp(engine)).apiUrl, subject, login };
   if (signedInAs)
     return (await linkIdentity(engine, signedInAs, account)) ? { userId: signedInAs } : { refusal: "taken" };
+  // It would be a way round single sign-on.
+  if (!engine.env.passwords) return { refusal: "off" };
   const userId = await findByIdentity(engine, account);
   return userId ? { userId } : { refusal: "unlinked" };
 }

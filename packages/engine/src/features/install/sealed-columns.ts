@@ -11,6 +11,7 @@ export const SEALED: [table: string, column: string, owner: string][] = [
   ["McpCredential", "sealedValue", '"projectId"'],
   ["Webhook", "sealedUrl", '"projectId"'],
   ["Webhook", "sealedSecret", '"projectId"'],
+  ["SignOnIdentity", "sealedRefreshToken", '"userId"'],
   ["GithubApp", "sealedClientSecret", '"appId"'],
   ["GithubApp", "sealedPrivateKey", '"appId"'],
   ["GithubApp", "sealedWebhookSecret", '"appId"'],

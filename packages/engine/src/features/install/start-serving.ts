@@ -3,6 +3,7 @@ import { moveConversations } from "../../kernel/files/move-conversations";
 import { beat, keepPulse } from "../../kernel/pulse";
 import { priceNewlyListed } from "../../runs/ledger";
 import { isSetupNeeded, setUpUnattended, setupLink } from "../accounts/first-run";
+import { startSignOn } from "../sign-on/start-sign-on";
 import { reseal } from "./reseal";
 
 /** What a web process does before its first request. */
@@ -10,6 +11,7 @@ export async function startServing(engine: Engine): Promise<{ stop(): void }> {
   await moveConversations(engine);
   await priceNewlyListed(engine);
   await setUpUnattended(engine);
+  await startSignOn(engine);
   if (engine.secrets.previous) {
     const result = await reseal(engine);
     const next = result.unreadable

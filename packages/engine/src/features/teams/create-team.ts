@@ -5,6 +5,7 @@ import { isUniqueViolation } from "@lazy/db/client";
 import { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
 import type { Engine } from "../../kernel/engine";
+import { isMapped } from "./mapped";
 
 export const createTeamInput = z.object({ team: newTeamNameSchema });
 
@@ -20,13 +21,15 @@ export async function createTeam(
       "over_limit",
       `You own ${owned} teams, which is the limit. Delete or hand over one first.`,
     );
+  const taken = new LazyError("taken", `The name ${slug} is taken. Choose another.`);
+  if (!caller.isOperator && isMapped(engine.env, slug)) throw taken;
   try {
     await engine.db.team.create({
       data: { slug, members: { create: { userId: caller.userId, role: "owner" } } },
     });
     return { slug };
   } catch (error) {
-    if (isUniqueViolation(error)) throw new LazyError("taken", `The name ${slug} is taken. Choose another.`);
+    if (isUniqueViolation(error)) throw taken;
     throw error;
   }
 }

@@ -1,3 +1,4 @@
+import { LazyError } from "@lazy/core/errors";
 import type { z } from "zod";
 import type { Person } from "../../kernel/access/caller";
 import { findTeam, teamInput } from "../../kernel/access/scope";
@@ -5,6 +6,7 @@ import type { Engine } from "../../kernel/engine";
 import { topics } from "../../kernel/topics";
 import { transact } from "../../kernel/transact";
 import { assertConfirmed, confirmInput, removeProject } from "../projects/delete-project";
+import { isMapped } from "./mapped";
 
 export const deleteTeamInput = teamInput.extend(confirmInput.shape);
 
@@ -15,6 +17,11 @@ export async function deleteTeam(
   input: z.infer<typeof deleteTeamInput>,
 ): Promise<void> {
   const { team } = await findTeam(engine, caller, input.team, "own");
+  if (isMapped(engine.env, team.slug))
+    throw new LazyError(
+      "forbidden",
+      `Single sign-on puts people in ${team.slug}, and would make it again. Ask the operator to take it out of LAZY_OIDC_TEAMS first.`,
+    );
   assertConfirmed(input, team.slug);
   await transact(engine, async (change) => {
     const { tx } = change;

@@ -11,7 +11,7 @@ import type { Engine } from "../../kernel/engine";
 import { sendMail } from "../../kernel/mail";
 import { newToken, sha256 } from "../../kernel/secrets";
 import { transact } from "../../kernel/transact";
-import { hashPassword, newAccountInput, refuseTakenEmail } from "../accounts/new-account";
+import { assertPasswordsOn, hashPassword, newAccountInput, refuseTakenEmail } from "../accounts/new-account";
 import { lockMembers } from "./members";
 
 const VALID_DAYS = 7;
@@ -112,6 +112,7 @@ export async function register(
   engine: Engine,
   input: z.infer<typeof registerInput>,
 ): Promise<InvitationView> {
+  assertPasswordsOn(engine.env);
   // Check the invitation first, so that a stranger cannot trigger the costly hash.
   await showInvitation(engine, input);
   const account = { email: input.email, name: input.name, passwordHash: await hashPassword(input.password) };
@@ -128,7 +129,12 @@ export function join(
   return transact(engine, ({ tx, now }) => redeem(tx, input.token, caller.userId, now));
 }
 
-async function redeem(tx: Transaction, token: string, userId: string, now: Date): Promise<InvitationView> {
+export async function redeem(
+  tx: Transaction,
+  token: string,
+  userId: string,
+  now: Date,
+): Promise<InvitationView> {
   const { team, role, tokenHash } = await findInvitation(tx, token, now);
   const teamId_userId = { teamId: team.id, userId };
   // A member who opens a link to check it neither uses it up nor loses their role.
@@ -138,7 +144,7 @@ async function redeem(tx: Transaction, token: string, userId: string, now: Date)
   await tx.membership.upsert({
     where: { teamId_userId },
     create: { ...teamId_userId, role },
-    update: { role },
+    update: { role, handRole: member?.mappedRole ? role : null },
   });
   const user = await tx.user.findUniqueOrThrow({ where: { id: userId } });
   await audit({ tx, now }, { team }, user, "member.joined", `as ${role}`);

@@ -7,12 +7,19 @@ import type { Person } from "../../kernel/access/caller";
 import { findTeam, type teamInput } from "../../kernel/access/scope";
 import type { Engine } from "../../kernel/engine";
 import { readCapacity } from "../../kernel/runners-online";
+import { mappedRoleOf } from "./mapped";
 
 export type TeamView = {
   slug: string;
   role: Role;
   can_administer: boolean;
-  members: { email: string; name: string; role: Role }[];
+  /** `sign_on` is set where a group gives a role. `by_hand` is then what stays when the group goes. */
+  members: {
+    email: string;
+    name: string;
+    role: Role;
+    sign_on: { role: Role; by_hand: Role | null } | null;
+  }[];
   model_keys: KeyView[];
   sandbox: { ok: boolean; problem: string | null };
   task_count: number;
@@ -39,7 +46,11 @@ export async function showTeam(
     slug: team.slug,
     role,
     can_administer: allows(role, "administer"),
-    members: members.map(({ user, role }) => ({ email: user.email, name: user.name, role })),
+    members: members.map(({ user, ...member }) => {
+      const mapped = mappedRoleOf(engine.env, member);
+      const sign_on = mapped && { role: mapped, by_hand: member.handRole };
+      return { email: user.email, name: user.name, role: member.role, sign_on };
+    }),
     model_keys: keys,
     sandbox:
       capacity.kind === "ready" ? { ok: true, problem: null } : { ok: false, problem: capacity.problem },

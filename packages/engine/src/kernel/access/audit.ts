@@ -6,7 +6,7 @@ import type { By } from "./by";
 const DETAIL_CHARS = 2000;
 
 export type Action =
-  | `member.${"invited" | "uninvited" | "joined" | "role_changed" | "removed"}`
+  | `member.${"invited" | "uninvited" | "joined" | "added" | "role_changed" | "removed"}`
   | `project.${"created" | "deleted" | "exported" | "admins_changed" | "origin_changed"}`
   | `${"key" | "variable" | "price" | "webhook" | "mcp_credential"}.${"set" | "removed"}`
   | `gate.${"overridden" | "files_approved" | "review_changed"}`

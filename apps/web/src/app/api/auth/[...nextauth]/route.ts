@@ -1,15 +1,9 @@
-import { NextRequest } from "next/server";
-import NextAuth from "next-auth";
-import { authConfig } from "@/server/auth";
+import type { NextRequest } from "next/server";
+import { handleAuth } from "@/server/auth";
 import { getEngine } from "@/server/engine";
 
-async function handle(request: NextRequest): Promise<Response> {
-  const engine = getEngine();
-  const { GET, POST } = NextAuth(await authConfig(engine, request)).handlers;
-  // GitHub redirects only to the address that the App was created with.
-  const { pathname, search } = request.nextUrl;
-  const atPublicUrl = new NextRequest(engine.env.publicUrl + pathname + search, request);
-  return (request.method === "GET" ? GET : POST)(atPublicUrl);
+function handle(request: NextRequest): Promise<Response> {
+  return handleAuth(getEngine(), request);
 }
 
 export { handle as GET, handle as POST };

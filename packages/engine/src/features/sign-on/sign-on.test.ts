@@ -1,0 +1,342 @@
+// @module-tag long
+import { apiClient, refusalOf } from "@lazy/testkit/api-client";
+import { createProject } from "@lazy/testkit/projects";
+import { startMailServer } from "@lazy/testkit/receivers";
+import { startSignOnBench, teamsOf } from "@lazy/testkit/sign-on-bench";
+import { afterAll, afterEach, describe, expect, test } from "vitest";
+import { linkIdentity } from "../../connections/identities";
+import { checkPassword } from "../accounts/sessions";
+import { discover } from "./provider";
+import { recheck } from "./recheck";
+
+const mail = await startMailServer();
+const bench = await startSignOnBench({
+  LAZY_OIDC_TEAMS: "developers=shop:member, leads=shop:admin, all=default:member, founders=lab:owner",
+  LAZY_SMTP_URL: mail.url,
+});
+const { server, provider, signOn, addLogin, setClaims, configure, pass } = bench;
+const { engine } = server;
+const { teams } = server.api;
+const anyone = apiClient(server.url, null);
+afterAll(() => Promise.all([bench.close(), mail.close()]));
+afterEach(() => {
+  configure();
+  Object.assign(provider, { givesRefreshTokens: true, failing: "" });
+});
+
+const [HOUR, DAY] = [60, 24 * 60];
+const tokenIn = (text) => /token=(\S+)/.exec(text)[1];
+const newcomer = (...groups) => signOn(addLogin({ groups }));
+const invitation = async (team, role) => tokenIn((await teams.invite.mutate({ team, role })).url);
+const idOf = async ({ api }) => (await api.account.me.query()).id;
+const auditOf = async (team, { email }) =>
+  (await teams.audit.query({ team })).entries
+    .filter(({ detail }) => detail.includes(email))
+    .map(({ author, action, detail }) => `${author}: ${action}: ${detail.replace(`${email}, `, "")}`)
+    .reverse();
+
+describe("who gets an account", () => {
+  test("someone in a mapped group, who is known from then on by their login and not their address", async () => {
+    const person = await newcomer("developers", "unmapped");
+    expect(await teamsOf(person)).toEqual({ shop: "member" });
+    setClaims(person.login, { email: server.email });
+    expect(await signOn(person.login)).toMatchObject({ userId: person.userId, email: person.email });
+  });
+
+  test.for([
+    [{ groups: ["unmapped"] }, "None of your groups gives you a team"],
+    [{}, 'no "groups" claim'],
+    [{ hasgroups: true }, "too many groups"],
+    [{ groups: ["developers"], email_verified: false }, "is not verified"],
+    [{ groups: ["developers"], email: undefined }, "no email address"],
+  ])("nobody with %j, who is told why", async ([claims, why]) => {
+    const before = await engine.db.user.count();
+    await expect(signOn(addLogin(claims))).rejects.toThrow(why);
+    expect(await engine.db.user.count()).toBe(before);
+  });
+
+  test("someone whose provider sends neither email nor email_verified", async () => {
+    const entra = { email: undefined, email_verified: undefined, preferred_username: "Upn@Example.test" };
+    expect((await signOn(addLogin({ ...entra, groups: ["developers"] }))).email).toBe("upn@example.test");
+  });
+
+  test("someone with an invitation, once, and anyone if sign-up is open", async () => {
+    const intent = { kind: "join", token: await invitation("shop", "viewer") };
+    expect(await teamsOf(await signOn(addLogin({}), intent))).toEqual({ shop: "viewer" });
+    const second = addLogin({});
+    await expect(signOn(second, intent)).rejects.toThrow("has been used");
+    configure({ LAZY_SIGN_UP: "open" });
+    expect(await teamsOf(await signOn(second))).toEqual({});
+  });
+});
+
+describe("an account that exists", () => {
+  test("is never entered by its address, even a verified one, but is linked from its own session", async () => {
+    const member = await server.addMember("default", "viewer");
+    const login = addLogin({ email: member.email, groups: ["developers"] });
+    await expect(signOn(login)).rejects.toThrow("Sign in with its password");
+    await expect(signOn(login, { kind: "sign_in" }, await idOf(member))).rejects.toThrow("not linked");
+    await expect(signOn(login, { kind: "link" })).rejects.toThrow("signed out");
+    expect(await teamsOf(member)).toEqual({ default: "viewer" });
+
+    await signOn(login, { kind: "link" }, await idOf(member));
+    expect(await teamsOf(await signOn(login))).toEqual({ default: "viewer", shop: "member" });
+    await expect(signOn(login, { kind: "link" }, await idOf(server))).rejects.toThrow("another account");
+    await member.api.account.unlinkSignOn.mutate();
+    expect(await teamsOf(member)).toEqual({ default: "viewer" });
+  });
+
+  test("cannot be unlinked from its only way in, nor keep its groups' teams under another login", async () => {
+    const person = await newcomer("developers");
+    expect((await refusalOf(person.api.account.unlinkSignOn.mutate())).message).toContain("lock you out");
+    await signOn(addLogin({}), { kind: "link" }, person.userId);
+    expect(await teamsOf(person)).toEqual({});
+  });
+
+  test("loses its link, and what the groups gave, by a reset", async () => {
+    const person = await newcomer("developers");
+    const { url } = await server.api.account.createResetLink.mutate({ email: person.email });
+    await anyone.account.resetPassword.mutate({ token: tokenIn(url), password: "a long password" });
+    await pass(0, person);
+    expect(await auditOf("shop", person)).toContain("Single sign-on: member.removed: who was member");
+    await expect(signOn(person.login)).rejects.toThrow("not linked");
+  });
+
+  test("is not entered through a forge login of the same issuer and subject, nor unlinked with one", async () => {
+    const person = await newcomer("developers");
+    const subject = addLogin({ groups: [] });
+    await linkIdentity(engine, person.userId, { issuer: provider.issuer, subject, login: subject });
+    await expect(signOn(subject)).rejects.toThrow("has no account here");
+    await person.api.account.unlinkLogin.mutate({ api_url: provider.issuer });
+    expect(await person.api.account.logins.query()).toEqual([]);
+    expect((await signOn(person.login)).userId).toBe(person.userId);
+  });
+});
+
+describe("a mapped membership", () => {
+  test("follows the groups with no sign-in, in the audit log, and ends as any removal does", async () => {
+    const { project } = await createProject(server);
+    const person = await newcomer("all", "developers");
+    await person.api.schedules.save.mutate({ project, name: "nightly", cron: "0 3 * * *", goal: "Tidy" });
+    setClaims(person.login, { groups: ["all", "leads"] });
+    await pass(15, person);
+    const token = tokenIn((await person.api.teams.invite.mutate({ team: "shop", role: "admin" })).url);
+
+    setClaims(person.login, { groups: [] });
+    await pass(15, person);
+    expect(await teamsOf(person)).toEqual({});
+    expect(await auditOf("shop", person)).toEqual([
+      "Single sign-on: member.added: as member",
+      "Single sign-on: member.role_changed: from member to admin",
+      "Single sign-on: member.removed: who was admin",
+    ]);
+    expect((await refusalOf(anyone.account.invitation.query({ token }))).code).toBe("not_found");
+    expect(JSON.stringify(await server.api.schedules.list.query({ project }))).toContain("It is paused");
+  });
+
+  test("takes no change that the map would undo, and keeps a higher role given by hand until it is reset", async () => {
+    const person = await newcomer("developers");
+    const who = { team: "shop", email: person.email };
+    for (const change of [
+      () => teams.setRole.mutate({ ...who, role: "viewer" }),
+      () => teams.removeMember.mutate(who),
+      () => person.api.teams.removeMember.mutate(who),
+    ])
+      expect((await refusalOf(change())).message).toContain("Change the group at the provider");
+    await teams.setRole.mutate({ ...who, role: "admin" });
+    await pass(15, person);
+    expect((await teams.get.query(who)).members.find(({ email }) => email === who.email)).toMatchObject({
+      role: "admin",
+      sign_on: { role: "member", by_hand: "admin" },
+    });
+    await teams.setRole.mutate({ ...who, role: "member" });
+    setClaims(person.login, { groups: [] });
+    await pass(15, person);
+    expect(await teamsOf(person)).toEqual({});
+  });
+
+  test("leaves the role of an invitation behind, whether that came before or after it", async () => {
+    const join = async (role) => ({ kind: "join", token: await invitation("shop", role) });
+    const before = await signOn(addLogin({ groups: [] }), await join("viewer"));
+    const after = await signOn(addLogin({ groups: ["developers"] }), await join("admin"));
+    setClaims(before.login, { groups: ["leads"] });
+    await pass(15, before);
+    expect(await teamsOf(before)).toEqual({ shop: "admin" });
+    for (const { login } of [before, after]) setClaims(login, { groups: [] });
+    await pass(15, before, after);
+    expect([await teamsOf(before), await teamsOf(after)]).toEqual([{ shop: "viewer" }, { shop: "admin" }]);
+  });
+
+  test("ends for a team's last owner too, and the operator takes the team over", async () => {
+    const founder = await newcomer("founders");
+    await teams.removeMember.mutate({ team: "lab", email: server.email });
+    setClaims(founder.login, { groups: [] });
+    await pass(15, founder);
+    expect((await teams.get.query({ team: "lab" })).members).toMatchObject([
+      { email: server.email, role: "owner" },
+    ]);
+  });
+
+  test("is in a team that nobody can take by making it first, or by deleting it", async () => {
+    const stranger = await newcomer("founders");
+    const deletion = stranger.api.teams.delete.mutate({ team: "lab", confirm: "lab" });
+    expect((await refusalOf(deletion)).message).toContain("LAZY_OIDC_TEAMS");
+    configure({ LAZY_OIDC_TEAMS: "finance=books:member" });
+    expect((await refusalOf(stranger.api.teams.create.mutate({ team: "books" }))).code).toBe("taken");
+    expect(await teamsOf(await newcomer("finance"))).toEqual({ books: "member" });
+    expect(await teamsOf(server)).toMatchObject({ books: "owner" });
+  });
+
+  test("stays, and can be removed by hand, once there is no map", async () => {
+    const person = await newcomer("developers");
+    configure({ LAZY_OIDC_TEAMS: "" });
+    await pass(8 * DAY, person);
+    expect(await teamsOf(person)).toEqual({ shop: "member" });
+    await teams.removeMember.mutate({ team: "shop", email: person.email });
+    expect(await teamsOf(person)).toEqual({});
+  });
+});
+
+describe("asking the provider again", () => {
+  const stateOf = async (person) => [await person.isSignedIn(), await teamsOf(person)];
+  const KEPT = [true, { shop: "member" }];
+
+  test("ends the sessions and mapped teams of someone whom it no longer knows", async () => {
+    const person = await newcomer("developers");
+    provider.people.delete(person.login);
+    await pass(15, person);
+    expect(await stateOf(person)).toEqual([false, {}]);
+  });
+
+  test("keeps the refresh token sealed, and spends it once though two workers try", async () => {
+    const person = await newcomer("developers");
+    const { sealedRefreshToken } = await engine.db.signOnIdentity.findUnique({
+      where: { userId: person.userId },
+    });
+    expect(sealedRefreshToken).not.toContain(engine.secrets.open(sealedRefreshToken, person.userId));
+    await pass(15);
+    await Promise.all([1, 2, 3].map(() => recheck(engine, person.userId)));
+    await pass(8 * DAY, person);
+    expect(await stateOf(person)).toEqual(KEPT);
+  });
+
+  test("takes nothing away while it is down, in whole or in part, or the secret is wrong", async () => {
+    const person = await newcomer("developers");
+    const comeBack = await provider.goDown();
+    await pass(8 * DAY, person);
+    await comeBack();
+    for (provider.failing of ["/token", "/me"]) await pass(DAY, person);
+    provider.failing = "";
+    configure({ LAZY_OIDC_CLIENT_SECRET: "wrong" });
+    await pass(DAY, person);
+    expect(await stateOf(person)).toEqual(KEPT);
+
+    configure();
+    setClaims(person.login, { groups: ["leads"] });
+    await pass(15, person);
+    expect(await stateOf(person)).toEqual([true, { shop: "admin" }]);
+  });
+
+  test("with no refresh token, ends sessions after 12 hours and teams after 7 days, but not while it is down", async () => {
+    provider.givesRefreshTokens = false;
+    const person = await newcomer("developers");
+    await pass(11 * HOUR, person);
+    expect(await stateOf(person)).toEqual(KEPT);
+    await pass(HOUR, person);
+    expect(await stateOf(person)).toEqual([false, { shop: "member" }]);
+    await pass(6 * DAY, person);
+    const comeBack = await provider.goDown();
+    await pass(DAY, person);
+    await comeBack();
+    await pass(11 * HOUR, person);
+    expect(await teamsOf(person)).toEqual({ shop: "member" });
+    await pass(HOUR, person);
+    expect(await teamsOf(person)).toEqual({});
+    expect(await stateOf(await signOn(person.login))).toEqual(KEPT);
+  });
+
+  test("takes a missing claim for no groups only once the claim has come for someone else", async () => {
+    const [one, other] = [await newcomer("developers"), await newcomer("developers")];
+    configure({ LAZY_OIDC_GROUPS_CLAIM: "misspelt" });
+    for (const minutes of [15, 15, DAY]) await pass(minutes, one, other);
+    expect([await stateOf(one), await stateOf(other)]).toEqual([KEPT, KEPT]);
+    expect((await one.api.account.me.query()).sign_on.problem).toContain('no "misspelt" claim');
+
+    configure();
+    setClaims(one.login, { groups: undefined });
+    await pass(15, other, one);
+    expect([await stateOf(one), await stateOf(other)]).toEqual([[true, {}], KEPT]);
+  });
+
+  test("keeps the teams of someone with too many groups to list, for 7 days", async () => {
+    const [one, other] = [await newcomer("developers"), await newcomer("developers")];
+    setClaims(one.login, { groups: undefined, hasgroups: true });
+    for (const minutes of [15, 15, 6 * DAY]) await pass(minutes, other, one);
+    expect(await stateOf(one)).toEqual(KEPT);
+    await pass(DAY, one);
+    expect(await stateOf(one)).toEqual([true, {}]);
+  });
+});
+
+describe("with passwords off", () => {
+  const OFF = { LAZY_PASSWORDS: "off" };
+
+  test("the server refuses every use of one, but the operator's", async () => {
+    const member = await server.addMember("default", "member");
+    const reset = tokenIn((await server.api.account.createResetLink.mutate({ email: member.email })).url);
+    const account = { email: "new@example.test", name: "New", password: "a long password" };
+    const token = await invitation("default", "member");
+    configure({ ...OFF, LAZY_SIGN_UP: "open" });
+    expect(await checkPassword(engine, member)).toBeNull();
+    for (const call of [
+      () => anyone.account.signUp.mutate(account),
+      () => anyone.account.register.mutate({ ...account, token }),
+      () => anyone.account.mailResetLink.mutate({ email: member.email }),
+      () => anyone.account.resetPassword.mutate({ ...account, token: reset }),
+      () => member.api.account.changePassword.mutate({ ...account, current: member.password }),
+    ])
+      expect((await refusalOf(call())).message).toContain("Passwords are turned off");
+    expect(await checkPassword(engine, server)).not.toBeNull();
+  });
+
+  test("a mailed link moves an account over, and takes it from whoever registered the address", async () => {
+    const stranger = await server.addMember("default", "viewer");
+    configure(OFF);
+    const login = addLogin({ email: stranger.email, groups: ["developers"] });
+    await expect(signOn(login)).rejects.toThrow("just mailed to you");
+    const intent = { kind: "move", token: tokenIn(mail.mailsTo(stranger.email)[0].body) };
+    expect(await teamsOf(await signOn(login, intent))).toEqual({ default: "viewer", shop: "member" });
+    expect((await refusalOf(stranger.api.account.me.query())).code).toBe("unauthenticated");
+    await expect(signOn(addLogin({}), intent)).rejects.toThrow("has been used");
+    configure();
+    expect(await checkPassword(engine, stranger)).toBeNull();
+  });
+
+  test("no link takes the operator's password", async () => {
+    configure(OFF);
+    const token = tokenIn((await server.api.account.createResetLink.mutate({ email: server.email })).url);
+    await expect(signOn(addLogin({}), { kind: "move", token })).rejects.toThrow("keeps a password");
+  });
+});
+
+describe("a wrong set-up names its cause", () => {
+  test.for([
+    [{ LAZY_OIDC_TEAMS: "developers=shop" }, 'LAZY_OIDC_TEAMS: write "developers=shop" as GROUP=TEAM:ROLE'],
+    [{ LAZY_OIDC_CLIENT_SECRET: "" }, "without LAZY_OIDC_CLIENT_SECRET"],
+    [{ LAZY_OIDC_ISSUER: "http://login.example.test" }, "an https URL"],
+    [{ LAZY_OIDC_ISSUER: "https://login.example.test/.well-known/openid-configuration" }, "leave out"],
+    [{ LAZY_PASSWORDS: "off", LAZY_OIDC_ISSUER: "" }, "LAZY_PASSWORDS=off cannot be used without"],
+  ])("at start-up, for %j", ([env, cause]) => {
+    expect(() => configure(env)).toThrow(cause);
+  });
+
+  test("at sign-in, for a provider that is down, is not there, or has another name", async () => {
+    const comeBack = await provider.goDown();
+    await expect(discover(engine)).rejects.toThrow(/cannot reach the sign-on provider at 127\.0\.0\.1/);
+    await comeBack();
+    configure({ LAZY_OIDC_ISSUER: `${provider.issuer}/realm` });
+    await expect(discover(engine)).rejects.toThrow("no OpenID configuration");
+    configure({ LAZY_OIDC_ISSUER: provider.issuer.replace("127.0.0.1", "localhost") });
+    await expect(discover(engine)).rejects.toThrow(`calls itself ${provider.issuer}, but LAZY_OIDC_ISSUER`);
+  });
+});
