@@ -4,9 +4,12 @@ import { build } from "esbuild";
 
 const outdir = join(import.meta.dirname, "dist");
 
-/** Workspace packages are TypeScript source. The others are hundreds of files, which load slowly one by one. */
+/**
+ * Workspace packages are TypeScript source. Most of the others are hundreds of files, which load slowly one by
+ * one. Outside the bundle, `content-type` would be the root's copy, which is older than Octokit's own.
+ */
 const BUNDLED =
-  /^(@lazy|@agentclientprotocol|@octokit|undici|bullmq|ioredis|cron-parser|luxon|nodemailer|semver|zod)(\/|$)/;
+  /^(@lazy|@agentclientprotocol|@octokit|content-type|undici|bullmq|ioredis|cron-parser|luxon|nodemailer|semver|zod)(\/|$)/;
 
 const theRestIsExternal = {
   name: "the-rest-is-external",
