@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { isAtLeastVersion, LEAST_GIT, NEWER_GIT } from "@lazy/sandbox/versions";
 import { findPostgres } from "../postgres/find-postgres";
 import { findChromium, findProgram } from "./find";
 
@@ -6,31 +7,33 @@ export type Program = {
   name: string;
   isInstalled(): boolean;
   packages: { apt?: string; brew?: string; conda?: string };
+  /** Set where a system's own package may be too old: the oldest that will do, and where else to get one. */
+  least?: { version: string; advice: string };
   /** Set for an optional program: what does not work without it. */
   without?: string;
 };
 
+function hasVersion(name: string, least: string): boolean {
+  const program = findProgram(name);
+  const said = program && spawnSync(program, ["--version"], { encoding: "utf8" }).stdout;
+  return isAtLeastVersion(said ?? "", least);
+}
+
 export const GIT: Program = {
-  name: "git 2.39 or later",
-  isInstalled() {
-    const git = findProgram("git");
-    const said = git ? spawnSync(git, ["--version"], { encoding: "utf8" }).stdout : "";
-    const [, major, minor] = /(\d+)\.(\d+)/.exec(said ?? "") ?? [];
-    return Number(major) * 1000 + Number(minor) >= 2039;
-  },
+  name: `git ${LEAST_GIT} or later`,
+  isInstalled: () => hasVersion("git", LEAST_GIT),
   packages: { apt: "git", brew: "git", conda: "git" },
+  least: { version: LEAST_GIT, advice: NEWER_GIT },
 };
 
-/** 3.3 is the first to list its files as JSON. */
+/** The first to list its files as JSON. */
+const LEAST_LFS = "3.3";
+
 export const GIT_LFS: Program = {
-  name: "git-lfs 3.3 or later",
-  isInstalled() {
-    const lfs = findProgram("git-lfs");
-    const said = lfs ? spawnSync(lfs, ["version"], { encoding: "utf8" }).stdout : "";
-    const [, major, minor] = /(\d+)\.(\d+)/.exec(said ?? "") ?? [];
-    return Number(major) * 1000 + Number(minor) >= 3003;
-  },
+  name: `git-lfs ${LEAST_LFS} or later`,
+  isInstalled: () => hasVersion("git-lfs", LEAST_LFS),
   packages: { apt: "git-lfs", brew: "git-lfs", conda: "git-lfs --no-deps" },
+  least: { version: LEAST_LFS, advice: "Get a newer one from https://git-lfs.com." },
   without: "Tasks will run, but see pointers in place of the files that a repository keeps in Git LFS.",
 };
 

@@ -5,7 +5,7 @@ import { withCheckoutLock } from "../../bootstrap.js";
 import { Problem } from "../problem";
 import type { Program } from "./catalogue";
 import { searchPath } from "./find";
-import { adviceFor, installersHere, packagesFor } from "./installers";
+import { adviceFor, installersHere, packagesFor, tooOld } from "./installers";
 
 const missingOf = (programs: Program[]): Program[] => programs.filter((program) => !program.isInstalled());
 const namesOf = (programs: Program[]): string => programs.map(({ name }) => name).join(", ");
@@ -29,13 +29,18 @@ async function install(programs: Program[]): Promise<void> {
   for (const installer of installersHere()) {
     const wanted = missingOf(programs).filter(({ packages }) => packages[installer.key]);
     if (wanted.length === 0 || !installer.canRun(attended)) continue;
-    const what = `${namesOf(wanted)} with ${installer.name}`;
-    if (attended && !(await agrees(`Install ${what}? [Y/n] `))) continue;
-    console.log(`Installing ${what}…`);
+    if (attended && !(await agrees(`Install ${namesOf(wanted)} with ${installer.name}? [Y/n] `))) continue;
     // Not tethered: sudo needs the terminal, and a package manager that is cut off leaves a mess.
-    for (const [program = "", ...args] of installer.commands(packagesFor(installer, wanted))) {
-      spawnSync(program, args, { stdio: [attended ? "inherit" : "ignore", "inherit", "inherit"] });
-    }
+    const run = (packages: string[]) => {
+      for (const [program = "", ...args] of installer.commands(packages))
+        spawnSync(program, args, { stdio: [attended ? "inherit" : "ignore", "inherit", "inherit"] });
+    };
+    // On a fresh machine, it knows no versions until it has fetched its lists.
+    if (wanted.some(({ least }) => least)) run([]);
+    const offered = wanted.filter((program) => !tooOld(installer, program));
+    if (offered.length === 0) continue;
+    console.log(`Installing ${namesOf(offered)} with ${installer.name}…`);
+    run(packagesFor(installer, offered));
   }
 }
 

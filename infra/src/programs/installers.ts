@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { isAtLeastVersion, versionIn } from "@lazy/sandbox/versions";
 import { ROOT } from "../paths";
 import type { Program } from "./catalogue";
 import { findProgram, IS_ROOT, TOOLS_DIR } from "./find";
@@ -9,7 +10,10 @@ export type Installer = {
   key: keyof Program["packages"];
   program: string;
   canRun(attended: boolean): boolean;
+  /** With no packages, they only fetch its lists, if it needs that. */
   commands(packages: string[]): string[][];
+  /** The version that it would install, if it can tell. Only a system's own packages lag far behind. */
+  candidate?(name: string): string | undefined;
   /** What a person would type. */
   advice(packages: string[]): string;
 };
@@ -26,6 +30,11 @@ const APT: Installer = {
   commands: (packages) => [
     [...(IS_ROOT ? [] : ["sudo"]), "/bin/sh", join(ROOT, "infra/apt-install.sh"), ...packages],
   ],
+  candidate(name) {
+    const env = { ...process.env, LC_ALL: "C" };
+    const { stdout } = spawnSync("apt-cache", ["policy", name], { encoding: "utf8", env });
+    return versionIn(/Candidate:.*/.exec(stdout ?? "")?.[0] ?? "");
+  },
   advice: (packages) => `${IS_ROOT ? "" : "sudo "}apt-get install ${packages.join(" ")}`,
 };
 
@@ -65,11 +74,27 @@ export function packagesFor({ key }: Installer, programs: Program[]): string[] {
   return programs.flatMap(({ packages }) => packages[key] ?? []);
 }
 
+/** The version that this installer has of the program, if that is too old. */
+export function tooOld(installer: Installer, { packages, least }: Program): string | undefined {
+  const name = packages[installer.key];
+  const version = least && name && installer.candidate?.(name);
+  return least && version && !isAtLeastVersion(version, least.version) ? version : undefined;
+}
+
 export function adviceFor(programs: Program[]): string {
-  const usual = process.platform === "darwin" ? HOMEBREW : APT;
-  const here = installersHere()[0];
-  const packages = packagesFor(here ?? usual, programs);
-  if (packages.length === 0) return "Lazy knows no package of that for this system.";
-  const command = (here ?? usual).advice(packages);
-  return `${here ? "Run" : "Use your package manager, as in"} \`${command}\`, then start again.`;
+  const [here, ...others] = installersHere();
+  const first = here ?? (process.platform === "darwin" ? HOMEBREW : APT);
+  const old = programs.filter((program) => tooOld(first, program));
+  const newer = old.map((program) => {
+    const other = others.find(({ key }) => program.packages[key]);
+    const source = other ? `Run \`${other.advice(packagesFor(other, [program]))}\`.` : program.least?.advice;
+    return `${first.name} has only ${packagesFor(first, [program])} ${tooOld(first, program)}. ${source}`;
+  });
+  const packages = packagesFor(
+    first,
+    programs.filter((program) => !old.includes(program)),
+  );
+  if (packages.length === 0) return newer.join(" ") || "Lazy knows no package of that for this system.";
+  const run = `${here ? "Run" : "Use your package manager, as in"} \`${first.advice(packages)}\`, then start again.`;
+  return [...newer, run].join(" ");
 }

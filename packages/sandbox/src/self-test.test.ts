@@ -1,8 +1,9 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { bubblewrapRemedy, NOT_LINUX } from "./drivers/bubblewrap-remedy";
+import { chooseDriver } from "./drivers/choose";
 import { findSandboxProblem } from "./self-test";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -12,6 +13,19 @@ test("a missing bubblewrap is named with the command that installs it, and is fo
   expect(await findSandboxProblem()).toMatch(/not installed.*apt-get install bubblewrap/s);
   vi.unstubAllEnvs();
   expect(await findSandboxProblem()).toBeNull();
+});
+
+test("a sandbox whose git is too old says so, and where a newer one is", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "lazy-git-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  chmodSync(folder, 0o755);
+  writeFileSync(join(folder, "git"), "#!/bin/sh\necho git version 2.34.1", { mode: 0o755 });
+  const real = chooseDriver();
+  const oldGit = { source: join(folder, "git"), target: "/usr/bin/git", writable: false };
+  const launch = (spec, ...rest) => real.launch({ ...spec, mounts: [...spec.mounts, oldGit] }, ...rest);
+  expect(await findSandboxProblem({ driver: { ...real, launch } })).toMatch(
+    /its git is too old: it is 2\.34, and Lazy needs 2\.39.*ppa:git-core/s,
+  );
 });
 
 test("a bubblewrap that fails is quoted", async () => {

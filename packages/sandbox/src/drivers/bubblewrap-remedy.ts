@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { NO_FILTER } from "../seccomp/filter";
-import { NO_GIT, NO_WRITE } from "./driver";
+import { NO_GIT, NO_WRITE, OLD_GIT } from "./driver";
+import { LEAST_GIT, NEWER_GIT } from "./versions";
 
 export const MISSING = "bubblewrap is not installed (there is no `bwrap` on PATH).";
 export const NOT_LINUX = "bubblewrap runs only on Linux.";
@@ -27,8 +28,8 @@ export function bubblewrapRemedy(failure: string, host: Host): string {
     return "Set LAZY_SANDBOX to docker or podman, or run Lazy in a Linux virtual machine or under WSL 2.";
   if (failure.includes(NO_FILTER) || /SECCOMP|system call filtering/.test(failure))
     return "Use a 64-bit Node on x86-64 or arm64, with a kernel that has seccomp filters and no emulator between them. Or set LAZY_SANDBOX to docker or podman.";
-  if (failure.includes(NO_GIT))
-    return "It sees only programs under /usr. Install git with `sudo apt-get install git`, or your system's equivalent.";
+  if (failure.includes(NO_GIT) || failure.includes(OLD_GIT))
+    return `It sees only programs under /usr. Install git ${LEAST_GIT} or later there, with your system's package manager. ${NEWER_GIT}`;
   if (failure.includes(NO_WRITE)) return "Check that the temporary folder's disk has room, and is writable.";
   if (failure.includes(MISSING))
     return "Install it with `sudo apt-get install bubblewrap`, or your system's equivalent. Lazy needs no restart.";

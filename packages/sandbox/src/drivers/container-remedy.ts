@@ -1,4 +1,4 @@
-import { NO_GIT, NO_WRITE } from "./driver";
+import { NO_GIT, NO_WRITE, OLD_GIT } from "./driver";
 
 export type Engine = "docker" | "podman";
 
@@ -12,6 +12,7 @@ export function containerRemedy(failure: string, engine: Engine): string {
   const remedies: [RegExp | string, string][] = [
     [notInstalled(engine), "Install Docker or Podman, and name it in LAZY_SANDBOX."],
     [NO_GIT, `${IMAGE_REQUIREMENTS}.`],
+    [OLD_GIT, `${IMAGE_REQUIREMENTS}.`],
     [
       NO_WRITE,
       "The engine must run on this machine and keep user ids as they are. Rootless Docker and userns-remap do not: use Podman.",

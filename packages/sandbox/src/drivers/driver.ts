@@ -66,4 +66,5 @@ export const SUPERVISOR = "/lazy/supervisor.cjs";
 
 /** The self-test's failures in a sandbox that did start. */
 export const NO_GIT = "git does not run in it.";
+export const OLD_GIT = "its git is too old";
 export const NO_WRITE = "it cannot write to a folder that is mounted in it.";

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { HOST_USER } from "../folders";
 import { withMark } from "../marks";
 import { rewritePaths } from "../rewrite-paths";
-import { type Driver, type Mount, type NamedSpec, NO_GIT, SANDBOX_HOME, SUPERVISOR } from "./driver";
+import { type Driver, type Mount, type NamedSpec, NO_GIT, OLD_GIT, SANDBOX_HOME, SUPERVISOR } from "./driver";
 import { dropRootInPlace } from "./drop-root";
 import { nodeMounts } from "./node-mounts";
 import { makeStage, makeStagedFolder, stageOf } from "./stage";
@@ -101,6 +101,7 @@ export const unconfined: Driver = {
   },
   remedy(failure) {
     if (failure.includes(NO_GIT)) return "Install git, and put it on Lazy's PATH.";
+    if (failure.includes(OLD_GIT)) return "Put a newer one first on Lazy's PATH.";
     if (failure.includes(UNSAFE_TMPDIR)) return "Set TMPDIR to a folder such as /tmp.";
     if (HOST_USER !== null) return "Run Lazy as a user other than root.";
     return "Check that the temporary folder is writable, and that `ulimit -H -t` is unlimited.";
