@@ -68,7 +68,7 @@ test("a person signs on, lands in the mapped team, and loses it when the group g
 
   const operator = await (await browser.newContext()).newPage();
   await signInAsOperator(operator);
-  await operator.waitForURL(`${install.url}/default`);
+  await expect(operator).toHaveURL(`${install.url}/default`);
   await operator.goto(page.url());
   await expect(field(operator, "Role of dev").getByRole("option")).toHaveText(["member", "admin", "owner"]);
   await field(operator, "Role of dev").selectOption("admin");
@@ -122,7 +122,7 @@ test("each failure says why, and the operator's password still works", { tag: "@
   await expect(alert(page)).toContainText("Only the operator's password works here");
   await saveScreenshots(page, "sign-on-operator");
   await signInAsOperator(page);
-  await page.waitForURL(`${install.url}/default`);
+  await expect(page.getByRole("navigation", { name: "Breadcrumb" })).toBeVisible();
   await comeBack();
 
   setPerson("boss");

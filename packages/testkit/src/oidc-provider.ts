@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import Provider from "oidc-provider";
 
-const CLIENT = { id: "lazy", secret: "a secret with + and % in it" };
+const CLIENT = { id: "lazy-test", secret: "a secret with + and % in it" };
 const DAY_S = 86_400;
 
 const LOGIN_PAGE = `<!doctype html><title>Provider</title><link rel="icon" href="data:,"><form method="post">

@@ -87,8 +87,12 @@ export type Tokens = {
 
 export async function refresh(provider: Provider, subject: string, refreshToken: string): Promise<Tokens> {
   const { server, clientId: client_id, clientSecret } = provider;
-  const isPost = authMethodOf(provider) === "client_secret_post";
-  const auth = (isPost ? oauth.ClientSecretPost : oauth.ClientSecretBasic)(clientSecret);
+  // As next-auth sends it. The library's own header also escapes `-` and `_`, which Gitea does not undo.
+  const basic = `Basic ${btoa([client_id, clientSecret].map(encodeURIComponent).join(":"))}`;
+  const auth: oauth.ClientAuth =
+    authMethodOf(provider) === "client_secret_post"
+      ? oauth.ClientSecretPost(clientSecret)
+      : (_server, _client, _body, headers) => headers.set("authorization", basic);
   const options = optionsOf(provider);
   const response = await oauth.refreshTokenGrantRequest(server, { client_id }, auth, refreshToken, options);
   const tokens = await oauth.processRefreshTokenResponse(server, { client_id }, response);

@@ -73,7 +73,8 @@ async function reread(engine: Engine, identity: SignOnIdentity): Promise<"down" 
       { login, cause: explainFailure(error).message, error: messageOf(error) },
       "A sign-on was not confirmed",
     );
-    if (isLazyError(error, "sign_on_unreachable") || code === "invalid_client") return "down";
+    if (isLazyError(error, "sign_on_unreachable")) return "down";
+    if (code === "invalid_client" && !(await hasWorkedSince(engine, identity))) return "down";
     if (code === "invalid_grant")
       await unlessReplaced(engine, identity, async (change) => {
         await change.tx.signOnIdentity.update({ where: { userId }, data: { sealedRefreshToken: null } });
@@ -81,6 +82,12 @@ async function reread(engine: Engine, identity: SignOnIdentity): Promise<"down" 
         await followGroups(change, userId, []);
       });
   }
+}
+
+/** A wrong secret locks everyone out, as an outage does. If others get in, only this person's bounds apply. */
+async function hasWorkedSince({ db }: Engine, { confirmedAt }: SignOnIdentity): Promise<boolean> {
+  const where = { confirmedAt: { gt: new Date(confirmedAt.getTime() + SESSION_BOUND_MS) } };
+  return (await db.signOnIdentity.findFirst({ where })) !== null;
 }
 
 async function endLapsed(engine: Engine, asked: SignOnIdentity): Promise<"down" | undefined> {

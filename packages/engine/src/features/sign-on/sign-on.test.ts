@@ -3,10 +3,10 @@ import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { createProject } from "@lazy/testkit/projects";
 import { startMailServer } from "@lazy/testkit/receivers";
 import { startSignOnBench, teamsOf } from "@lazy/testkit/sign-on-bench";
-import { afterAll, afterEach, describe, expect, test } from "vitest";
+import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 import { linkIdentity } from "../../connections/identities";
 import { checkPassword } from "../accounts/sessions";
-import { discover } from "./provider";
+import { discover, refresh } from "./provider";
 import { recheck } from "./recheck";
 
 const mail = await startMailServer();
@@ -235,6 +235,29 @@ describe("asking the provider again", () => {
     setClaims(person.login, { groups: ["leads"] });
     await pass(15, person);
     expect(await stateOf(person)).toEqual([true, { shop: "admin" }]);
+  });
+
+  test("keeps to the bounds if only its refreshes refuse the secret, while people sign in", async () => {
+    const person = await newcomer("developers");
+    configure({ LAZY_OIDC_CLIENT_SECRET: "wrong" });
+    await pass(8 * DAY);
+    await newcomer("developers");
+    await pass(15, person);
+    expect(await stateOf(person)).toEqual([false, {}]);
+  });
+
+  test("sends the secret in a header to a provider that takes no other way, with its hyphens as they are", async () => {
+    const found = await discover(engine);
+    const { refreshToken } = await provider.tokensFor(addLogin({}), "openid");
+    const sent = vi.fn(found.fetch);
+    const server = { ...found.server, token_endpoint_auth_methods_supported: undefined };
+    const tokens = await refresh(
+      { ...found, server, fetch: sent },
+      [...provider.people.keys()].at(-1),
+      refreshToken,
+    );
+    expect(tokens.accessToken).toBeTruthy();
+    expect(atob(sent.mock.calls[0][1].headers.authorization.slice(6))).toMatch(/^lazy-test:/);
   });
 
   test("with no refresh token, ends sessions after 12 hours and teams after 7 days, but not while it is down", async () => {
