@@ -13,12 +13,14 @@ function at(value: unknown, key: string): unknown {
 
 /** `claim` is a claim's name, or else a path such as `realm_access.roles`. */
 export function readGroups(claims: Claims, claim: string): Groups {
-  const value = at(claims, claim) ?? claim.split(".").reduce<unknown>(at, claims);
+  const value = Object.hasOwn(claims, claim) ? claims[claim] : claim.split(".").reduce<unknown>(at, claims);
   if (Array.isArray(value)) return value.filter((group) => typeof group === "string");
   if (typeof value === "string") return [value];
   // Entra ID leaves out a list of over 200 groups, and says so in one of these two ways.
   const isCut = at(claims._claim_names, claim) || (claim === "groups" && claims.hasgroups);
-  return isCut ? "overflowed" : "missing";
+  if (isCut) return "overflowed";
+  // Gitea writes an empty list as null.
+  return value === null ? [] : "missing";
 }
 
 /** Why a person's groups could not be read, and what to do. Null if they could. */

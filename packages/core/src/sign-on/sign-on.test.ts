@@ -60,7 +60,7 @@ test.for([
   [{ realm_access: { roles: ["a"] } }, "realm_access.roles", ["a"]],
   [{ "https://example.test/groups": ["a"] }, "https://example.test/groups", ["a"]],
   [{}, "groups", "missing"],
-  [{ groups: null }, "groups", "missing"],
+  [{ groups: null }, "groups", []],
   [{}, "constructor.name", "missing"],
   [{ _claim_names: { groups: "src1" } }, "groups", "overflowed"],
   [{ hasgroups: true }, "groups", "overflowed"],

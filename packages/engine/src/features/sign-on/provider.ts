@@ -76,7 +76,8 @@ export async function withUserinfo(
     return claims;
   }
   const more = await oauth.processUserInfoResponse(server, { client_id }, claims.sub, response);
-  return { ...claims, ...Object.fromEntries(Object.entries(more).filter(([, value]) => value !== null)) };
+  // A null in userinfo does not hide what the ID token says.
+  return { ...more, ...claims, ...Object.fromEntries(Object.entries(more).filter(([, value]) => value !== null)) };
 }
 
 export type Tokens = {
