@@ -1,9 +1,9 @@
 import { isIP } from "node:net";
 import { join, resolve } from "node:path";
 import { adminProblems } from "@lazy/engine/kernel/env";
+import { signOnProblems, signOnVariables } from "@lazy/engine/kernel/sign-on-env";
 import { AUTHORITY_VARIABLES } from "@lazy/network/authorities";
 import { checkNetwork } from "@lazy/network/check-network";
-import { signOnProblems, signOnVariables } from "@lazy/engine/kernel/sign-on-env";
 import { type DriverChoice, readDriverChoice } from "@lazy/sandbox/choose-driver";
 import { z } from "zod";
 import { ROOT } from "../paths";

@@ -178,7 +178,10 @@ export const OPERATIONS: Record<OperationPath, [Takes, summary: string]> = {
   "account.logins": ["admin account", "List your logins on forges."],
   "account.linkLogin": ["unlimited", "Link your login on a forge, by a token of that forge."],
   "account.unlinkLogin": ["admin account", "Unlink your login on a forge."],
-  "account.unlinkSignOn": ["admin account", "Unlink single sign-on, and leave the teams that its groups gave."],
+  "account.unlinkSignOn": [
+    "admin account",
+    "Unlink single sign-on, and leave the teams that its groups gave.",
+  ],
   "account.unlinkGithub": ["admin account", "Unlink the GitHub login that signs you in."],
   "account.changePassword": ["unlimited", "Change your password."],
   "account.createResetLink": ["unlimited", "For the operator: make a link that resets someone's password."],

@@ -77,7 +77,11 @@ export async function withUserinfo(
   }
   const more = await oauth.processUserInfoResponse(server, { client_id }, claims.sub, response);
   // A null in userinfo does not hide what the ID token says.
-  return { ...more, ...claims, ...Object.fromEntries(Object.entries(more).filter(([, value]) => value !== null)) };
+  return {
+    ...more,
+    ...claims,
+    ...Object.fromEntries(Object.entries(more).filter(([, value]) => value !== null)),
+  };
 }
 
 export type Tokens = {
