@@ -1,9 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Failure } from "@/shell/failure";
-import { Button } from "@/ui/button";
 import { TextField } from "@/ui/field";
 import { Form } from "@/ui/form";
+import { EnterButton } from "./enter-button";
 import { signIn } from "./sign-in";
 
 type Account = { name: string; email: string; password: string };
@@ -45,15 +44,9 @@ export function NewAccountForm({ create, isMain = true }: Props): ReactNode {
       />
       <TextField label="Email" name="email" type="email" autoComplete="username" />
       <NewPasswordField label="Password" />
-      <Failure error={enter.error} />
-      <Button
-        type="submit"
-        tone={isMain ? "primary" : undefined}
-        className="h-8"
-        busy={enter.isPending || enter.isSuccess}
-      >
+      <EnterButton enter={enter} isMain={isMain}>
         Create account
-      </Button>
+      </EnterButton>
     </Form>
   );
 }

@@ -5,12 +5,11 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/client/trpc";
 import { GithubButton } from "@/github/github-button";
-import { Failure } from "@/shell/failure";
 import { Loaded } from "@/shell/loaded";
-import { Button } from "@/ui/button";
 import { TextField } from "@/ui/field";
 import { Form } from "@/ui/form";
 import { Link } from "@/ui/link";
+import { EnterButton } from "./enter-button";
 import { SetupLinkNeeded } from "./setup-page";
 import { signIn } from "./sign-in";
 import { Or, SignOnButton } from "./sign-on";
@@ -24,15 +23,9 @@ function PasswordForm({ next, isMain, children }: { next: string; isMain: boolea
     <Form onSubmit={(field) => enter.mutate({ email: field("email"), password: field("password") })}>
       <TextField label="Email" name="email" type="email" autoComplete="username" autoFocus={isMain} />
       <TextField label="Password" name="password" type="password" autoComplete="current-password" />
-      <Failure error={enter.error} />
-      <Button
-        type="submit"
-        tone={isMain ? "primary" : undefined}
-        className="h-8"
-        busy={enter.isPending || enter.isSuccess}
-      >
+      <EnterButton enter={enter} isMain={isMain}>
         Sign in
-      </Button>
+      </EnterButton>
       {children}
     </Form>
   );

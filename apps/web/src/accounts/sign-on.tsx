@@ -10,6 +10,7 @@ import { Button } from "@/ui/button";
 import { Callout } from "@/ui/callout";
 import { ConfirmButton } from "@/ui/confirm-button";
 import { Section } from "@/ui/section";
+import { LinkedLogin } from "./linked-login";
 import { ownPage } from "./sign-in";
 
 function Problem() {
@@ -86,10 +87,7 @@ export function SignOnAccount(): ReactNode {
       ) : (
         <>
           <Problem />
-          <div className="flex min-h-11 items-center justify-between gap-3 rounded-lg border py-2 pr-1.5 pl-3">
-            <p className="wrap-anywhere">
-              Linked to <span className="font-medium">{login}</span>
-            </p>
+          <LinkedLogin login={login}>
             {has_password && (
               <ConfirmButton
                 verb="Unlink"
@@ -99,7 +97,7 @@ export function SignOnAccount(): ReactNode {
                 onConfirm={() => unlink.mutate()}
               />
             )}
-          </div>
+          </LinkedLogin>
           {problem && <Callout tone="warning">{problem}</Callout>}
         </>
       )}

@@ -1,5 +1,6 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { LinkedLogin } from "@/accounts/linked-login";
 import { useTRPC } from "@/client/trpc";
 import { useMe } from "@/shell/me";
 import { FullLoadButton } from "@/ui/button";
@@ -34,10 +35,7 @@ export function GithubAccount(): ReactNode {
       about="A linked login signs you in, and makes your @lazy on GitHub count as your own request."
     >
       {me.github_login ? (
-        <div className="flex items-center justify-between gap-3 rounded-lg border py-2 pr-1.5 pl-3">
-          <p className="wrap-anywhere">
-            Linked to <span className="font-medium">{me.github_login}</span>
-          </p>
+        <LinkedLogin login={me.github_login}>
           <ConfirmButton
             verb="Unlink"
             subject="your GitHub login"
@@ -45,7 +43,7 @@ export function GithubAccount(): ReactNode {
             mutation={unlink}
             onConfirm={() => unlink.mutate()}
           />
-        </div>
+        </LinkedLogin>
       ) : (
         <GithubButton next="/account" className="self-start">
           Link your GitHub login
