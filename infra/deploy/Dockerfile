@@ -1,16 +1,19 @@
 # Two images, built from the repository's root: `--target web` and `--target worker`.
 
 FROM docker.io/library/node:22-bookworm AS build
-ENV TURBO_TELEMETRY_DISABLED=1
+ENV TURBO_TELEMETRY_DISABLED=1 NODE_EXTRA_CA_CERTS=/authorities.pem
 WORKDIR /app
 COPY . .
+# npm must trust a proxy that opens TLS. The images do not hold its certificates: Compose mounts them.
+RUN find infra/deploy/authorities -type f -exec awk 1 {} + >/authorities.pem && rm -r infra/deploy/authorities
 # The checkout may be unreadable to other users, and the images run as another user.
 RUN chmod -R go+rX . && npm ci --no-audit --no-fund --workspace=apps --workspace=infra \
   && node_modules/.bin/turbo run build --filter=@lazy/web --filter=@lazy/worker --cache=local:,remote: \
   && rm -rf apps/web/.next/cache
 
 FROM build AS web-files
-RUN rm -rf node_modules && npm ci --no-audit --no-fund --omit=dev --workspace=apps/web --workspace=infra
+RUN rm -rf node_modules \
+  && npm ci --no-audit --no-fund --omit=dev --workspace=apps/web --workspace=infra
 
 FROM build AS worker-files
 RUN rm -rf node_modules apps/web/.next \

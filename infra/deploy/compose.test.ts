@@ -57,6 +57,13 @@ test("a proxy and the folder of authorities reach each of Lazy's services, and w
   expect(isOwnNetwork(targetOf(new URL(services.turns.environment.LAZY_URL)))).toBe(true);
 });
 
+test("a build gets the proxy, in lower case too for apt, and Podman's file unmasks only the turn workers", async () => {
+  const COMPOSE_FILE = "compose.yaml:compose.podman.yaml";
+  const services = await readServices({ ...NEEDED, COMPOSE_FILE, HTTP_PROXY: "plain.example" });
+  expect(those(services, /"args":[^}]*"http_proxy":"plain.example"/)).toEqual(["control", "turns", "web"]);
+  expect(those(services, /seccomp=unconfined.*unmask=ALL/)).toEqual(["turns"]);
+});
+
 test.each(Object.keys(NEEDED))("without %s, Compose refuses and says where it goes", async (name) => {
   await expect(readServices({ ...NEEDED, [name]: "" })).rejects.toThrow(
     new RegExp(`${name}.*put it in .env`),

@@ -4,7 +4,8 @@ name: lazy
 x-service: &service
   restart: unless-stopped
   logging:
-    driver: local
+    driver: json-file
+    options: { max-size: 20m, max-file: "5" }
 
 x-lazy: &lazy
   <<: *service
@@ -47,6 +48,11 @@ x-worker-build: &worker-build
   context: ../..
   dockerfile: infra/deploy/Dockerfile
   target: worker
+  args:
+    <<: *proxies
+    # apt reads only these.
+    http_proxy: ${HTTP_PROXY:-${http_proxy:-}}
+    no_proxy: ${NO_PROXY:-${no_proxy:-}}
 
 services:
   proxy:

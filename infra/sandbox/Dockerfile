@@ -6,6 +6,11 @@ RUN apt-get update \
   && apt-get install -y --no-install-recommends git-lfs chromium-headless-shell fonts-liberation \
   && rm -rf /var/lib/apt/lists/*
 
+# A ca.pem beside this file holds the certificates of a proxy that opens TLS. The pattern makes it optional.
+# It is no build secret, because Docker's older builder has none.
+COPY Dockerfile ca.pe[m] /usr/local/share/lazy-build/
+ARG NODE_EXTRA_CA_CERTS=/usr/local/share/lazy-build/ca.pem
+
 # A Linux worker mounts its own agent CLIs. A worker on another system names their npm packages here.
 ARG AGENTS=""
 RUN set -e; [ -n "$AGENTS" ] || exit 0; \
