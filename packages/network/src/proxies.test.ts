@@ -77,6 +77,12 @@ test("each scheme has its own variable, in either case, and the lower case wins"
   expect(wayTo("https://a.example", { HTTP_PROXY: "plain.example" })).toBeNull();
 });
 
+test("a host in NO_PROXY is reached even if the proxy is of a kind that Lazy cannot use", () => {
+  const env = { HTTPS_PROXY: "socks5://proxy.example", NO_PROXY: "lazy.example" };
+  expect(wayTo("https://lazy.example", env)).toBeNull();
+  expect(() => wayTo("https://other.example", env)).toThrow("HTTPS_PROXY must be");
+});
+
 test("any login that is percent-encoded is read back whole", () => {
   const text = fc.string({ unit: "grapheme", minLength: 1 });
   const readsBack = fc.property(text, text, fc.constantFrom("", "http://"), (user, password, scheme) => {

@@ -51,8 +51,9 @@ function isExempt(env: Variables, host: string, port?: number): boolean {
 /** The proxy that leads to `target`, or null to dial it directly. Throws if a variable is malformed. */
 export function proxyFor(target: Target, env: Variables = process.env): ProxyServer | null {
   if (isLoopbackHost(target.host)) return null;
-  const proxy = readProxy(env, target.isSecure ? "HTTPS_PROXY" : "HTTP_PROXY");
-  return proxy && !isExempt(env, target.host, target.port) ? proxy : null;
+  const name = target.isSecure ? "HTTPS_PROXY" : "HTTP_PROXY";
+  // NO_PROXY comes first: the variable may name a SOCKS proxy, for other programs.
+  return readVariable(env, name) && !isExempt(env, target.host, target.port) ? readProxy(env, name) : null;
 }
 
 /** Whether some scheme and port of this host would be reached through a proxy. */

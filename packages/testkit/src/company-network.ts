@@ -85,6 +85,8 @@ export async function startCompanyNetwork() {
     /** The same proxy, spoken to over TLS. */
     secureUrl,
     env: { HTTP_PROXY: url, HTTPS_PROXY: url, NODE_EXTRA_CA_CERTS: join(folder, "ca.pem") },
+    /** For a server on 127.0.0.1 that speaks TLS itself. */
+    certificate: certificates.valid,
     /** Matches the password in each form in which it travels. */
     password: new RegExp([LOGIN.password, encodeURIComponent(LOGIN.password), basic.slice(0, 24)].join("|")),
     /** What it let through. */

@@ -6,12 +6,13 @@ import { SMTPServer } from "smtp-server";
 
 export type ReceivedMail = { to: string[]; headers: string; body: string };
 
-/** A real SMTP server on a loopback port, which keeps what it is sent. */
-export async function startMailServer() {
+/** A real SMTP server on a loopback port, which keeps what it is sent. With a certificate, it offers STARTTLS. */
+export async function startMailServer(certificate?: { key: Buffer; cert: Buffer }) {
   const mails: ReceivedMail[] = [];
   const state = { refuses: false };
   const smtp = new SMTPServer({
-    disabledCommands: ["STARTTLS", "AUTH"],
+    ...certificate,
+    disabledCommands: certificate ? ["AUTH"] : ["STARTTLS", "AUTH"],
     disableReverseLookup: true,
     closeTimeout: 100,
     async onData(stream, { envelope }, done) {
@@ -22,6 +23,8 @@ export async function startMailServer() {
       done();
     },
   });
+  // A client that does not trust the certificate hangs up.
+  smtp.on("error", () => {});
   await once(smtp.listen(0, "127.0.0.1"), "listening");
   return Object.assign(state, {
     url: `smtp://127.0.0.1:${smtp.server.address().port}`,

@@ -5,7 +5,7 @@ import { startCompanyNetwork } from "@lazy/testkit/company-network";
 import { lazyCommand } from "@lazy/testkit/lazy-command";
 import { startModelServer } from "@lazy/testkit/model-server";
 import { createProject, newProjectName } from "@lazy/testkit/projects";
-import { startReceiver } from "@lazy/testkit/receivers";
+import { startMailServer, startReceiver } from "@lazy/testkit/receivers";
 import { createRepository, git } from "@lazy/testkit/repositories";
 import { startSshServer } from "@lazy/testkit/ssh-server";
 import { startTestServer } from "@lazy/testkit/test-server";
@@ -149,4 +149,15 @@ test("an SSH origin is reached through a tunnel, and if the proxy allows none, d
   server.engine.resolveHost = async () => ["127.0.0.1"];
   const direct = ssh.url.replace("127.0.0.1", "direct.acme.example");
   expect(await addProject(direct, { deploy_key_id: key.id })).toMatchObject({ default_branch: "main" });
+});
+
+test("mail goes directly, to a server that has its certificate from the private authority", async () => {
+  const mail = await startMailServer(company.certificate);
+  onTestFinished(mail.close);
+  server.engine.env.mail = { url: mail.url, from: "lazy@acme.example" };
+  const invite = () => api.teams.invite.mutate({ team: "default", role: "viewer", email: "a@acme.example" });
+  expect(await invite()).toMatchObject({ mailed: true });
+  use({ NODE_EXTRA_CA_CERTS: "" });
+  expect(await invite()).toMatchObject({ mailed: false });
+  expect(company.log).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import { LazyError, messageOf } from "@lazy/core/errors";
 import type { Mail } from "@lazy/core/notifications/notice";
+import { trustOptions } from "@lazy/network/authorities";
 import { createTransport } from "nodemailer";
 import type { Engine } from "./engine";
 
@@ -13,8 +14,9 @@ export async function sendMail(engine: Engine, address: string, mail: Mail): Pro
   const { url, from } = engine.env.mail;
   const timeouts = { connectionTimeout: TIMEOUT_MS, greetingTimeout: TIMEOUT_MS, socketTimeout: TIMEOUT_MS };
   try {
+    const transport = createTransport({ url, ...timeouts, tls: trustOptions() });
     // As an object, an address with a comma in it stays one recipient.
-    await createTransport({ url, ...timeouts }).sendMail({ from, to: { name: "", address }, ...mail });
+    await transport.sendMail({ from, to: { name: "", address }, ...mail });
   } catch (error) {
     engine.log.warn({ cause: messageOf(error) }, "A mail could not be sent");
     throw new LazyError(
