@@ -30,7 +30,8 @@ export function watchConnecting(curlTrace: string): StallWatch {
   return watch(async () => {
     const trace = await readFile(curlTrace, "latin1").catch(() => "");
     const began = trace.lastIndexOf("Trying ");
-    return began > trace.lastIndexOf("=> Send header") ? began : null;
+    // A proxy's CONNECT is still part of connecting.
+    return began < 0 || /=> Send header: (GET|POST) /.test(trace.slice(began)) ? null : began;
   });
 }
 
