@@ -3,9 +3,14 @@ import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { refusalOf } from "@lazy/testkit/api-client";
 import { startCompanyNetwork } from "@lazy/testkit/company-network";
+import { LFS_RULE, objectOf, pointerTo, signedGitUrl } from "@lazy/testkit/lfs";
+import { startLfsServer } from "@lazy/testkit/lfs-server";
+import { serverCall, startMcpServer } from "@lazy/testkit/mcp-server";
 import { startModelServer } from "@lazy/testkit/model-server";
-import { createProject } from "@lazy/testkit/projects";
+import { acceptTask, createProject, newProjectName } from "@lazy/testkit/projects";
 import { startReceiver } from "@lazy/testkit/receivers";
+import { commitFiles, createRepository, git } from "@lazy/testkit/repositories";
+import { gitmodules, pin } from "@lazy/testkit/submodules";
 import { startTask, startTestRunner, stepsAgent } from "@lazy/testkit/test-runner";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { startTestWorker } from "@lazy/testkit/test-worker";
@@ -62,6 +67,37 @@ test("a worker reaches its server through the proxy, and its sandbox a listed ho
     `CONNECT ${SITE}:443`,
     `GET http://${SITE}/plain`,
   ]);
+});
+
+test("LFS files come and go, a submodule is fetched and an MCP server is called, all through the proxy", async () => {
+  startRunner();
+  const [lfs, tracker] = await Promise.all([startLfsServer("old\n"), startMcpServer({ demands: null })]);
+  onTestFinished(tracker.close);
+  lfs.linksTo = `http://${company.host("objects", lfs.url)}`;
+  const addressOf = (project) => `https://${company.host("git", server.url)}/git/${project}.git`;
+  const lib = await createProject(server, { "lib.c": "lib\n" });
+  const checkout = await createRepository(server.scratch, {
+    ...stepsAgent({
+      "1.work": `cat art.bin lib/lib.c; ${serverCall("tracker", "find_issue", { title: "Slow" })}
+        echo new > art.bin; git commit -qam Art`,
+    }),
+    ...LFS_RULE,
+    ".lfsconfig": `[lfs]\nurl = https://${company.host("lfs", lfs.url)}\n`,
+    "art.bin": pointerTo("old\n"),
+  });
+  await pin(checkout, "lib", await git(lib.origin, "rev-parse", "HEAD"));
+  await commitFiles(checkout, gitmodules({ lib: addressOf(lib.project) }));
+  const [hosted, project] = [newProjectName(), newProjectName()];
+  await server.api.projects.create.mutate({ project: hosted });
+  await git(checkout, "push", "--quiet", signedGitUrl(server, hosted, server.token), "main");
+  await server.api.projects.create.mutate({ project, origin: addressOf(hosted), token: server.token });
+  const toml = `mcp.tracker.url = "https://${company.host("mcp", tracker.url)}/mcp"`;
+  await server.api.settings.save.mutate({ project, toml });
+
+  const task = await startTask(server, project);
+  expect((await task.settled()).turn.report).toMatch(/^old\nlib\n.*Found issue 41: Slow/);
+  await acceptTask(server, task.ref);
+  expect(lfs.objects.get(objectOf("new\n").oid)).toBe("new\n");
 });
 
 test("a sandbox is told why the proxy refused, and never sees the proxy's own page", async () => {
