@@ -1,5 +1,6 @@
 import { LIMITS } from "@lazy/core/limits";
 import { once } from "@lazy/engine/kernel/access/act";
+import { assertStillValid } from "@lazy/engine/kernel/access/resolve-caller";
 import { type Awaited, markWaiting } from "@lazy/engine/runs/mark-waiting";
 import { firstPages } from "./pages";
 import type { Call, Json } from "./tool";
@@ -34,6 +35,7 @@ export async function longPoll<Begun extends { task_id: string }>(
   const deadline = performance.now() + BUILDER_WAIT_MS;
   for (;;) {
     const { isOver, answer } = await poll(receipt, LIMITS.longestWaitMs);
+    await assertStillValid(engine, caller);
     if (isOver || hungUp.aborted || performance.now() > deadline) return paged(answer);
   }
 }

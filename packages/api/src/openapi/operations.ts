@@ -147,7 +147,7 @@ export const OPERATIONS: Record<OperationPath, [Takes, summary: string]> = {
   "teams.get": ["read team", "Show a team, with its members and keys."],
   "teams.create": ["admin account", "Create a team, which you own."],
   "teams.delete": ["admin team", "Delete a team, with its projects."],
-  "teams.invite": ["admin team", "Make an invitation."],
+  "teams.invite": ["unlimited", "Make an invitation."],
   "teams.invitations": ["admin team", "List the open invitations."],
   "teams.revokeInvitation": ["admin team", "Revoke an invitation."],
   "teams.setRole": ["admin team", "Change a member's role."],

@@ -1,4 +1,5 @@
 import { formatLease, LEASE_HEADER } from "@lazy/core/runner/lease-refs";
+import { fireSchedule } from "@lazy/engine/features/schedules/fire-schedule";
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { takeClock } from "@lazy/testkit/clock";
 import { claimByHand, newClaim, startByHand } from "@lazy/testkit/hand-runner";
@@ -133,6 +134,24 @@ test("with no sandbox it takes its owner's turns, their subtasks and recoveries,
   await clock.pass(1);
   expect((await show(name)).turns[3].cause).toBe("crash");
   expect(await bare.claim()).toBeNull();
+});
+
+test("with no sandbox it takes no turn and no schedule's run from its owner's token for one project", async () => {
+  const { project } = await createProject(server, ON_CONNECTOR);
+  const owner = await member();
+  const { token } = await owner.api.tokens.create.mutate({ name: "ci", scope: "steer", only: project });
+  const ci = { api: apiClient(server.url, token) };
+  const bare = await connect(owner, { sandboxed: false });
+  const name = await start(ci, project);
+  expect(await bare.claim()).toBeNull();
+  expect((await show(name)).waits_for).toContain("none from a token for one team or project");
+
+  await ci.api.schedules.save.mutate({ project, name: "tidy", cron: "* * * * *", goal: "Tidy" });
+  await clock.pass(60);
+  await fireSchedule(server.engine, (await server.engine.db.schedule.findFirstOrThrow()).id);
+  expect(await bare.claim()).toBeNull();
+  const sandboxed = await connect(owner, { name: "boxed" });
+  for (const code of [name.task, "tidy"]) expect((await sandboxed.claim()).task.code).toContain(code);
 });
 
 test("with no sandbox it takes nothing that a teammate, or an agent on a teammate's connector, sends to it", async () => {

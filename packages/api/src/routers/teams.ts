@@ -13,13 +13,13 @@ import { listAudit, listAuditInput } from "@lazy/engine/features/teams/list-audi
 import { memberInput, removeMember, setRole, setRoleInput } from "@lazy/engine/features/teams/members";
 import { showTeam } from "@lazy/engine/features/teams/show-team";
 import { teamInput } from "@lazy/engine/kernel/access/scope";
-import { accountHolder, asPerson, person, router } from "../procedures";
+import { accessMaker, accountHolder, asPerson, person, router } from "../procedures";
 
 export const teams = router({
   create: accountHolder.input(createTeamInput).mutation(asPerson(createTeam)),
   get: person.input(teamInput).query(asPerson(showTeam)),
   delete: person.input(deleteTeamInput).mutation(asPerson(deleteTeam)),
-  invite: person.input(inviteInput).mutation(asPerson(invite)),
+  invite: accessMaker.input(inviteInput).mutation(asPerson(invite)),
   invitations: person.input(teamInput).query(asPerson(listInvitations)),
   revokeInvitation: person.input(revokeInvitationInput).mutation(asPerson(revokeInvitation)),
   setRole: person.input(setRoleInput).mutation(asPerson(setRole)),

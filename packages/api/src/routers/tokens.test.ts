@@ -1,6 +1,7 @@
 import { LIMITS } from "@lazy/core/limits";
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { finishedTask } from "@lazy/testkit/hand-runner";
+import { mcpClient } from "@lazy/testkit/mcp-client";
 import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, afterEach, expect, test } from "vitest";
@@ -98,4 +99,34 @@ test("expired tokens make room for a new one at the limit", async () => {
   later(1);
   await limited({}, member);
   expect(await member.api.tokens.list.query()).toHaveLength(2);
+});
+
+test("a token that expires cannot invite, since the new account would outlast it", async () => {
+  const { api } = await limited({ expires: "1h" });
+  const { message } = await refusalOf(api.teams.invite.mutate({ team: "default", role: "owner" }));
+  expect(message).toContain("This token expires");
+});
+
+test("a token for one project gets no receipt of another's, and its successor gets its own", async () => {
+  const { project: other } = await createProject(server);
+  const { code: task } = await server.api.tasks.create.mutate({ project: other, goal: "Elsewhere" });
+  const note = { project: other, task, message: "Hello", idempotency_key: "job 1" };
+  await server.api.tasks.comment.mutate(note);
+  const [first, next] = [await limited({ only: project }), await limited({ only: project })];
+  expect(await refusalOf(first.api.tasks.comment.mutate(note))).toMatchObject({ code: "not_found" });
+  const create = ({ api }) => api.tasks.create.mutate({ project, goal: "Here", idempotency_key: "job 1" });
+  expect((await create(first)).id).toBe((await create(next)).id);
+});
+
+test("a builder's wait tells nothing once its token has expired", async () => {
+  const { code: task } = await server.api.tasks.create.mutate({ project, goal: "Slow" });
+  await server.api.tasks.start.mutate({ project, task });
+  const { id, token } = await limited({ expires: "1h" });
+  const waiting = mcpClient(server.url, token).call("lazy_wait", { project, task_ids: [task] });
+  const isLetIn = async () =>
+    (await server.api.tokens.list.query()).find((one) => one.id === id).last_used_at;
+  await expect.poll(isLetIn).not.toBeNull();
+  later(60);
+  await server.api.tasks.stop.mutate({ project, task });
+  expect(await waiting).toMatchObject({ error: { code: "unauthenticated" } });
 });

@@ -39,7 +39,7 @@ export type ConnectorTurn = {
   senderId: string | null;
   /** Who started its task. */
   starterId: string | null;
-  /** The person behind this turn. Null if a comment, a check or a new child woke the task. */
+  /** The person behind this turn. Null for a comment, a check, a new child, or a token for one team or project. */
   askerId: string | null;
 };
 
@@ -67,7 +67,7 @@ export function whyNoConnector(connectors: ConnectorFacts[], turn: ConnectorTurn
     return `The turn waits for the connector ${names}, which is offline. Run \`lazy connect\` there, ${ELSEWHERE}`;
   }
   if (connectors.some((connector) => mayTake({ ...connector, sandboxed: true }, turn)))
-    return `The turn waits for a connector, because one with no sandbox takes only its owner's own turns. Connect with a sandbox, ${ELSEWHERE}`;
+    return `The turn waits for a connector, because one with no sandbox takes only its owner's own turns, and none from a token for one team or project. Connect with a sandbox, ${ELSEWHERE}`;
   return `The turn waits for a connector, and there is none that may take it. Whoever started the task can run \`lazy connect\`, ${ELSEWHERE}`;
 }
 

@@ -2,6 +2,7 @@ import { carriesOn } from "@lazy/core/runner/connectors";
 import type { Starter } from "@lazy/core/turns/budgets";
 import { WORK_OR_PLAN } from "@lazy/core/turns/kinds";
 import type { Transaction } from "@lazy/db/client";
+import type { Owner } from "../kernel/access/caller";
 import type { Task } from "../kernel/task";
 
 /** The person behind a new turn, if there is one. A connector uses this to decide which turns it takes. */
@@ -9,10 +10,11 @@ export async function askerBehind(
   tx: Transaction,
   task: Task,
   { actor, cause }: Starter,
-  ownerId: string | null,
+  owner: Owner,
 ): Promise<string | null> {
   if (actor === "agent") return task.parentId && askerOfRunning(tx, task.parentId);
-  if (actor !== "system") return ownerId;
+  // With no sandbox, a token for one team or project would reach all on its owner's machine, their login too.
+  if (actor !== "system") return owner.limits?.only ? null : owner.userId;
   if (!carriesOn(cause)) return null;
   const earlier = await tx.turn.findFirst({
     where: { taskId: task.id, kind: { in: cause === "crash" ? WORK_OR_PLAN : [...WORK_OR_PLAN, "review"] } },

@@ -53,8 +53,8 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
   const { choice, profile } = agentAfter(settings, task, wanted.choice);
   const { name: agent, description: _, runner: __, ...fixed } = profile;
   if (kind === "review") fixed.effort = reviewEffort(settings);
-  const owner = wanted.owner ?? { userId: null, ...settings.identity };
-  const askerId = await askerBehind(tx, task, starter, owner.userId);
+  const owner: Owner = wanted.owner ?? { userId: null, ...settings.identity };
+  const askerId = await askerBehind(tx, task, starter, owner);
   const runner = await chooseRunner(
     change,
     { teamId: project.teamId, userId: owner.userId ?? askerId },
@@ -122,7 +122,9 @@ export async function beginTurn(change: Change, task: Task, wanted: NewTurn): Pr
     {
       ...choice,
       ...runner,
-      ...(cause === "start" && { starterId: await starterOf(tx, task, askerId) }),
+      ...(cause === "start" && {
+        starterId: await starterOf(tx, task, owner.limits ? owner.userId : askerId),
+      }),
       agent,
       isPlanning,
       ...asChild,

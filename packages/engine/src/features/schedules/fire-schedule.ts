@@ -78,7 +78,7 @@ async function fire(change: Change, due: Due, base: Base | null): Promise<boolea
     name,
     email,
     isOperator: false,
-    limits: NO_LIMITS,
+    limits: { ...NO_LIMITS, only: due.tokenOnly },
     credential: null,
   };
   await startRun(change, due, { person, base, dueAt: due.nextAt });

@@ -102,7 +102,8 @@ export async function saveSchedule(engine: Engine, caller: Person, input: Input)
       );
 
     const uploads = await findFiles(tx, { projectId, userId: caller.userId }, earlier, attachments);
-    const order = { ownerId: caller.userId, actor: caller.actor, cron, timezone, task };
+    const { userId: ownerId, actor, limits } = caller;
+    const order = { ownerId, actor, tokenOnly: limits.only, cron, timezone, task };
     const saved = await tx.schedule.upsert({
       where,
       create: { projectId, name, ...order, uploads: { connect: uploads }, createdAt: now },

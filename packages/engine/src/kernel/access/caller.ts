@@ -23,7 +23,13 @@ export type Person = {
 };
 
 /** Who a turn's work is attributed to. `userId` is null for the project's system identity. */
-export type Owner = { userId: string | null; name: string; email: string };
+export type Owner = {
+  userId: string | null;
+  name: string;
+  email: string;
+  /** Those of the token by which they ask for the turn. */
+  limits?: TokenLimits;
+};
 
 /** A task's agent, while its turn runs. */
 export type TurnCaller = {

@@ -1,7 +1,7 @@
 import type { Engine } from "../engine";
 import { topics as all } from "../topics";
-import { type Person, requireCaller } from "./caller";
-import { resolveCaller } from "./resolve-caller";
+import type { Person } from "./caller";
+import { assertStillValid } from "./resolve-caller";
 
 /**
  * A periodic full read covers lost signals, and changes with no signal, such as a silent runner or an expired
@@ -30,7 +30,7 @@ export async function* follow(
         if (changed.has(access)) break;
         if (changed.size) yield changed;
       }
-      if (!abort?.aborted) requireCaller(await resolveCaller(engine, caller.credential), "person");
+      if (!abort?.aborted) await assertStillValid(engine, caller);
     }
   } finally {
     watch.close();

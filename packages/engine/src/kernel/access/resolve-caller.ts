@@ -4,7 +4,7 @@ import type { User } from "@lazy/db/client";
 import type { Engine } from "../engine";
 import { projectName } from "../places";
 import { isSameSecret, sha256 } from "../secrets";
-import type { Caller, Credential, Person, TurnCaller } from "./caller";
+import { type Caller, type Credential, type Person, requireCaller, type TurnCaller } from "./caller";
 import { findSession, sessionCookieName } from "./session";
 import { assertNotExpired, limitsOf, TOKEN_PLACE } from "./token-limits";
 import { leased, leaseOfTurnToken } from "./turn-token";
@@ -78,6 +78,11 @@ export async function resolveCaller(engine: Engine, credential: Credential | nul
     await engine.db.apiToken.updateMany({ where: { id: token.id }, data: { lastUsedAt: now } });
   }
   return personOf(token.user, credential, limitsOf(token));
+}
+
+/** For a call that lasts: its credential may have expired or been revoked since it came in. */
+export async function assertStillValid(engine: Engine, { credential }: Person): Promise<void> {
+  requireCaller(await resolveCaller(engine, credential), "person");
 }
 
 /**

@@ -28,7 +28,10 @@ export async function withSend(
   await forgetOldSends(engine, person);
   const asked = Object.entries(input).filter(([field]) => !MAY_DIFFER.includes(field));
   const request = sha256(JSON.stringify([procedure, asked]));
-  return { ...person, send: { key: sha256(input.idempotency_key), request } };
+  // A receipt is given before any look-up, so a token for one team or project has keys of its own.
+  const { only } = person.limits;
+  const key = sha256(only ? `${only}\n${input.idempotency_key}` : input.idempotency_key);
+  return { ...person, send: { key, request } };
 }
 
 /** Deletes everyone's expired sends, and enough of this person's to leave room for one more. */
