@@ -14,17 +14,20 @@ const LOGIN_PAGE = `<!doctype html><title>Provider</title><link rel="icon" href=
 /**
  * A real OIDC provider on loopback, with one client. Its ID tokens hold only `sub`, and all else is in userinfo.
  * A refresh token works once. `people` has each login's claims, and a test may change all that it returns.
+ * `nameOf` gives its issuer, where it is reached by another address.
  */
-export async function startOidcProvider(lazyUrl = "http://localhost") {
+export async function startOidcProvider(lazyUrl = "http://localhost", nameOf = (address: string) => address) {
   const http = createServer();
   await once(http.listen(0, "127.0.0.1"), "listening");
   const { port } = http.address() as AddressInfo;
-  const issuer = `http://127.0.0.1:${port}`;
+  const issuer = nameOf(`http://127.0.0.1:${port}`);
   const redirect_uri = `${lazyUrl}/api/auth/callback/oidc`;
   const state = {
     people: new Map<string, object>(),
     secret: CLIENT.secret,
     givesRefreshTokens: true,
+    /** Added to each answer that has tokens. */
+    extra: {},
     /** Requests for this path are answered with 503. */
     failing: "",
     /** The query of each request to sign in. */
@@ -63,7 +66,12 @@ export async function startOidcProvider(lazyUrl = "http://localhost") {
         ? { accountId: sub, claims: () => ({ sub, ...state.people.get(sub) }) }
         : undefined,
   });
+  oidc.proxy = true;
   oidc.Client.prototype.compareClientSecret = (given) => given === state.secret;
+  oidc.use(async (context, next) => {
+    await next();
+    if (context.body?.access_token) Object.assign(context.body, state.extra);
+  });
 
   function newGrant(accountId: string, scope: string): Promise<string> {
     const grant = new oidc.Grant({ accountId, clientId: CLIENT.id });
@@ -87,6 +95,7 @@ export async function startOidcProvider(lazyUrl = "http://localhost") {
     const { pathname, searchParams } = new URL(request.url, issuer);
     if (pathname === state.failing) return response.writeHead(503).end();
     if (pathname === "/auth") state.asked.push(searchParams);
+    request.headers["x-forwarded-proto"] = new URL(issuer).protocol.slice(0, -1);
     // It forgets who signed in, so that one browser can be several people.
     request.headers.cookie = request.headers.cookie?.replace(/_session[^;]*;? ?/g, "") ?? "";
     return pathname.startsWith("/interaction/") ? interact(request, response) : serve(request, response);
@@ -110,6 +119,7 @@ export async function startOidcProvider(lazyUrl = "http://localhost") {
       const fields = { accountId, client, scope, grantId: await newGrant(accountId, scope) };
       return {
         claims: { sub: accountId },
+        answer: state.extra,
         accessToken: await new oidc.AccessToken(fields).save(),
         refreshToken: state.givesRefreshTokens ? await new oidc.RefreshToken(fields).save() : undefined,
       };

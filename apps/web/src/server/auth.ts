@@ -8,6 +8,7 @@ import {
 } from "@lazy/engine/features/accounts/sessions";
 import { enterWithGithub, type GithubSignIn, githubSignIn } from "@lazy/engine/features/github/sign-in";
 import { signInFetch } from "@lazy/engine/features/sign-on/provider";
+import { resumeWithoutGroups } from "@lazy/engine/features/sign-on/suspension";
 import { addressOf, resolveCaller, sessionOf } from "@lazy/engine/kernel/access/resolve-caller";
 import { sessionCookieName } from "@lazy/engine/kernel/access/session";
 import type { Engine } from "@lazy/engine/kernel/engine";
@@ -116,6 +117,7 @@ async function authConfig(engine: Engine, request: Request, signOn: SignOnStep):
         if (salt !== name) return encode(wanted);
         if (typeof token?.session === "string") return token.session;
         if (!token?.sub) throw new Error("A session needs a user.");
+        await resumeWithoutGroups(engine, token.sub);
         return openSession(engine, token.sub, request.headers.get("user-agent") ?? "");
       },
       async decode(given) {

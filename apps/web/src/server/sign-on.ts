@@ -89,13 +89,15 @@ export async function signOnStep(
     isUnderWay: isStep,
     provider: oidcConfig(engine, found),
     fail,
-    async enter({ access_token: accessToken, refresh_token: refreshToken }, profile, signedInAs) {
+    async enter(account, profile, signedInAs) {
+      const { access_token: accessToken, refresh_token: refreshToken } = account;
       if (!found || !accessToken || !profile?.sub) throw new Error("The provider's answer has no token.");
       const claims = { ...profile, sub: profile.sub };
       const entered = await enterWithSignOn(engine, found, {
         claims,
         accessToken,
         refreshToken,
+        answer: { ...account },
         intent,
         signedInAs,
       });

@@ -2,6 +2,7 @@ import { allows } from "@lazy/core/access/roles";
 import type { Account } from "@lazy/core/forge/facts";
 import type { ForgeLink, User } from "@lazy/db/client";
 import { isUniqueViolation } from "@lazy/db/client";
+import { unsuspended } from "../kernel/access/suspended";
 import type { Engine } from "../kernel/engine";
 
 /** An account elsewhere. For a forge, `issuer` is the address of its API. */
@@ -43,7 +44,10 @@ export async function findLinkedMember(
   const member = await engine.db.membership.findFirst({
     where: {
       teamId: link.teamId,
-      user: { identities: { some: { issuer: link.apiUrl, subject: account.id } } },
+      user: {
+        identities: { some: { issuer: link.apiUrl, subject: account.id } },
+        ...unsuspended(engine.env),
+      },
     },
     include: { user: true },
   });

@@ -1,4 +1,5 @@
 import { LazyError } from "@lazy/core/errors";
+import { refreshExpiryOf } from "@lazy/core/sign-on/bounds";
 import { type Claims, readProfile } from "@lazy/core/sign-on/claims";
 import type { Intent } from "@lazy/core/sign-on/intent";
 import { isUniqueViolation } from "@lazy/db/client";
@@ -48,8 +49,12 @@ export async function enterWithSignOn(
     if (!isSame && owner && !isLinking) throw changedMeanwhile();
     if (!isSame) await tx.signOnIdentity.deleteMany({ where: { userId } });
 
-    const sealedRefreshToken = refreshToken && engine.secrets.seal(refreshToken, userId);
-    await saveLink(change, provider, { ...login, userId, sealedRefreshToken }, claims, isSame);
+    const grant = refreshToken && {
+      sealedRefreshToken: engine.secrets.seal(refreshToken, userId),
+      refreshExpiresAt: refreshExpiryOf(arrival.answer, now),
+      clientId: provider.clientId,
+    };
+    await saveLink(change, provider, { ...login, userId, ...grant }, claims, isSame);
     const joined = intent.kind === "join" ? await redeem(tx, intent.token, userId, now) : null;
     return { userId, team: joined?.team ?? null };
   }).catch((error: unknown) => {
@@ -70,7 +75,7 @@ async function accountToLink(change: Change, { intent, signedInAs }: Arrival): P
 async function saveLink(
   change: Change,
   settings: SignOnSettings,
-  link: { userId: string; issuer: string; subject: string; sealedRefreshToken: string | undefined },
+  link: { userId: string; issuer: string; subject: string },
   claims: Claims,
   isSame: boolean,
 ): Promise<void> {
@@ -79,12 +84,7 @@ async function saveLink(
   const { email, name } = readProfile(claims);
   const dueAt = new Date(now.getTime() + settings.recheckMs);
   // Google gives a refresh token only the first time, so a sign-in without one keeps the stored one.
-  const data = {
-    ...link,
-    login: email ?? name,
-    dueAt,
-    ...(link.sealedRefreshToken && { clientId: settings.clientId }),
-  };
+  const data = { ...link, login: email ?? name, dueAt };
   const identity = await tx.signOnIdentity.upsert({
     where: { userId },
     create: { ...data, confirmedAt: now },

@@ -88,6 +88,8 @@ export type Tokens = {
   accessToken: string;
   refreshToken: string | undefined;
   claims: Claims & { sub: string };
+  /** The token endpoint's whole answer. */
+  answer: Record<string, unknown>;
 };
 
 export async function refresh(provider: Provider, subject: string, refreshToken: string): Promise<Tokens> {
@@ -103,5 +105,5 @@ export async function refresh(provider: Provider, subject: string, refreshToken:
   const tokens = await oauth.processRefreshTokenResponse(server, { client_id }, response);
   const claims = oauth.getValidatedIdTokenClaims(tokens) ?? { sub: subject };
   if (claims.sub !== subject) throw new Error("The refreshed token is about someone else.");
-  return { accessToken: tokens.access_token, refreshToken: tokens.refresh_token, claims };
+  return { accessToken: tokens.access_token, refreshToken: tokens.refresh_token, claims, answer: tokens };
 }

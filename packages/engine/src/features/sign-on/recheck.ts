@@ -1,15 +1,15 @@
 import { isLazyError, messageOf, unlessExpected } from "@lazy/core/errors";
-import { lapsed, SESSION_BOUND_MS } from "@lazy/core/sign-on/bounds";
+import { lapsed, mayHaveRunOut, refreshExpiryOf, SESSION_BOUND_MS } from "@lazy/core/sign-on/bounds";
 import type { SignOnIdentity } from "@lazy/db/client";
 import type { Change } from "../../kernel/change";
 import type { Engine } from "../../kernel/engine";
 import type { JobResult } from "../../kernel/outbox";
-import { topics } from "../../kernel/topics";
 import { transact } from "../../kernel/transact";
 import { explainFailure, refusalOf } from "./explain-failure";
 import { followGroups } from "./follow-groups";
 import { discover, refresh, withUserinfo } from "./provider";
 import { lockIdentity, recordClaims } from "./record-claims";
+import { endSessions, maySuspend, suspend } from "./suspension";
 
 /** Asks the provider about a person again, or else ends what has outlived its last word. Repeats while linked. */
 export async function recheck(engine: Engine, userId: string): Promise<JobResult> {
@@ -52,7 +52,9 @@ function unlessReplaced(
 
 async function reread(engine: Engine, identity: SignOnIdentity): Promise<"down" | undefined> {
   const { userId, subject, sealedRefreshToken, login } = identity;
-  if (!sealedRefreshToken || identity.clientId !== engine.env.signOn?.clientId) return;
+  const { signOn } = engine.env;
+  if (!sealedRefreshToken || identity.clientId !== signOn?.clientId) return;
+  const askedAt = engine.now();
   try {
     const provider = await discover(engine);
     if (provider.server.issuer !== identity.issuer) return;
@@ -61,7 +63,10 @@ async function reread(engine: Engine, identity: SignOnIdentity): Promise<"down" 
     if (tokens.refreshToken)
       await engine.db.signOnIdentity.updateMany({
         where: { userId, sealedRefreshToken },
-        data: { sealedRefreshToken: engine.secrets.seal(tokens.refreshToken, userId) },
+        data: {
+          sealedRefreshToken: engine.secrets.seal(tokens.refreshToken, userId),
+          refreshExpiresAt: refreshExpiryOf(tokens.answer, askedAt),
+        },
       });
     const claims = await withUserinfo(provider, tokens.claims, tokens.accessToken);
     await unlessReplaced(engine, identity, (change, current) =>
@@ -75,13 +80,20 @@ async function reread(engine: Engine, identity: SignOnIdentity): Promise<"down" 
     );
     if (isLazyError(error, "sign_on_unreachable")) return "down";
     if (code === "invalid_client" && !(await hasWorkedSince(engine, identity))) return "down";
-    if (code === "invalid_grant")
-      await unlessReplaced(engine, identity, async (change) => {
-        await change.tx.signOnIdentity.update({ where: { userId }, data: { sealedRefreshToken: null } });
-        await endSessions(change, { userId });
-        await followGroups(change, userId, []);
-      });
+    if (code === "invalid_grant") await dropGrant(engine, identity, signOn.recheckMs);
   }
+}
+
+/** A token that merely ran out says nothing of the person, so the bounds for having none then apply. */
+async function dropGrant(engine: Engine, asked: SignOnIdentity, recheckMs: number): Promise<void> {
+  const { userId } = asked;
+  await unlessReplaced(engine, asked, async (change) => {
+    await change.tx.signOnIdentity.update({ where: { userId }, data: { sealedRefreshToken: null } });
+    await endSessions(change, { userId });
+    if (asked.suspendedAt || mayHaveRunOut(asked, recheckMs, change.now)) return;
+    if (await maySuspend(change.tx, change.env, userId)) await suspend(change, userId);
+    else await followGroups(change, userId, []);
+  });
 }
 
 /** A wrong secret locks everyone out, as an outage does. If others get in, only this person's bounds apply. */
@@ -95,25 +107,17 @@ async function endLapsed(engine: Engine, asked: SignOnIdentity): Promise<"down" 
   const { userId } = asked;
   const identity = await db.signOnIdentity.findUnique({ where: { userId } });
   if (!identity) return;
-  const { sessionsBefore, memberships } = lapsed(identity, engine.now());
+  const mapped = { userId, mappedRole: { not: null } };
+  const hasTeams = Boolean(env.signOn?.teams.length) && (await db.membership.count({ where: mapped })) > 0;
+  const { sessionsBefore, access, memberships } = lapsed(identity, hasTeams, engine.now());
   const sessions = sessionsBefore && { userId, createdAt: { lt: sessionsBefore } };
   const hasSessions = sessions && (await db.session.count({ where: sessions })) > 0;
-  const hasTeams =
-    memberships &&
-    env.signOn?.teams.length &&
-    (await db.membership.count({ where: { userId, mappedRole: { not: null } } })) > 0;
-  if (!hasSessions && !hasTeams) return;
+  const isSuspending = access && (await maySuspend(db, env, userId));
+  if (!hasSessions && !isSuspending && !memberships) return;
   if (!(await discover(engine).catch(unlessExpected))) return "down";
   await unlessReplaced(engine, asked, async (change) => {
+    if (isSuspending) return suspend(change, userId);
     if (hasSessions) await endSessions(change, sessions);
-    if (hasTeams) await followGroups(change, userId, []);
+    if (memberships) await followGroups(change, userId, []);
   });
-}
-
-async function endSessions(
-  change: Change,
-  where: { userId: string; createdAt?: { lt: Date } },
-): Promise<void> {
-  await change.tx.session.deleteMany({ where });
-  change.signal(topics.access(where.userId));
 }

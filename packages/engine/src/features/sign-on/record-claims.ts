@@ -31,7 +31,10 @@ export async function recordClaims(
   const reading = Array.isArray(groups)
     ? { groupsAt: now, groupsByRefresh: isRefresh, missingSince: null, groupsProblem: null }
     : { missingSince: missingSince ?? now, groupsProblem: groups };
-  await tx.signOnIdentity.update({ where: { userId }, data: { confirmedAt: now, ...reading } });
+  await tx.signOnIdentity.update({
+    where: { userId },
+    data: { confirmedAt: now, suspendedAt: null, ...reading },
+  });
   const toFollow = groupsToFollow(groups, { isNewLink: how === "link", cameForOthers: Boolean(other) });
   if (toFollow) await followGroups(change, userId, toFollow);
 }

@@ -1,13 +1,19 @@
 // @module-tag long
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
+import { startCompanyNetwork } from "@lazy/testkit/company-network";
+import { startOidcProvider } from "@lazy/testkit/oidc-provider";
 import { createProject } from "@lazy/testkit/projects";
 import { startMailServer } from "@lazy/testkit/receivers";
 import { startSignOnBench, teamsOf } from "@lazy/testkit/sign-on-bench";
-import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
-import { linkIdentity } from "../../connections/identities";
+import { afterAll, afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { findLinkedMember, linkIdentity } from "../../connections/identities";
+import { resolveCaller } from "../../kernel/access/resolve-caller";
+import { sha256 } from "../../kernel/secrets";
 import { checkPassword } from "../accounts/sessions";
+import { enterWithSignOn } from "./enter";
 import { discover, refresh } from "./provider";
 import { recheck } from "./recheck";
+import { resumeWithoutGroups } from "./suspension";
 
 const mail = await startMailServer();
 const bench = await startSignOnBench({
@@ -21,7 +27,7 @@ const anyone = apiClient(server.url, null);
 afterAll(() => Promise.all([bench.close(), mail.close()]));
 afterEach(() => {
   configure();
-  Object.assign(provider, { givesRefreshTokens: true, failing: "" });
+  Object.assign(provider, { givesRefreshTokens: true, failing: "", extra: {} });
 });
 
 const [HOUR, DAY] = [60, 24 * 60];
@@ -198,14 +204,141 @@ describe("a mapped membership", () => {
 });
 
 describe("asking the provider again", () => {
-  const stateOf = async (person) => [await person.isSignedIn(), await teamsOf(person)];
+  const stateOf = async (person) => [
+    await person.isSignedIn(),
+    await teamsOf(person).catch(({ message }) => /suspended/.exec(message)?.[0] ?? message),
+  ];
   const KEPT = [true, { shop: "member" }];
+  const SIGNED_OUT = [false, { shop: "member" }];
+  const SUSPENDED = [false, "suspended"];
 
-  test("ends the sessions and mapped teams of someone whom it no longer knows", async () => {
-    const person = await newcomer("developers");
-    provider.people.delete(person.login);
+  /** The provider refuses the person until the returned function is called. */
+  function disable({ login }) {
+    const claims = provider.people.get(login);
+    provider.people.delete(login);
+    return () => provider.people.set(login, claims);
+  }
+
+  test("suspends someone whom it refuses, who finds all as it was on signing in, for 7 days", async () => {
+    const { project } = await createProject(server);
+    const person = await newcomer("all");
+    await person.api.schedules.save.mutate({ project, name: "nightly", cron: "0 3 * * *", goal: "Tidy" });
+    const schedules = async () => JSON.stringify(await server.api.schedules.list.query({ project }));
+    const enable = disable(person);
+    for (const minutes of [15, 6 * DAY]) await pass(minutes, person);
+    expect(await stateOf(person)).toEqual(SUSPENDED);
+    enable();
+    await signOn(person.login);
+    expect(await teamsOf(person)).toEqual({ default: "member" });
+    expect(await schedules()).not.toContain("It is paused");
+
+    disable(person);
+    for (const minutes of [15, 7 * DAY]) await pass(minutes, person);
+    expect(await auditOf("default", person)).toContain("Single sign-on: member.removed: who was member");
+    expect(await schedules()).toContain("It is paused");
+  });
+
+  test("with passwords off, shuts every door to someone whom it refuses, in a team given by hand too", async () => {
+    configure({ LAZY_PASSWORDS: "off" });
+    const person = await signOn(addLogin({}), { kind: "join", token: await invitation("shop", "admin") });
+    const { userId } = person;
+    const token = tokenIn((await person.api.teams.invite.mutate({ team: "shop", role: "admin" })).url);
+    const { id: apiTokenId } = await engine.db.apiToken.findFirst({ where: { userId } });
+    const secret = "connector_of_a_leaver";
+    await engine.db.connector.create({
+      data: {
+        userId,
+        apiTokenId,
+        name: "laptop",
+        sandboxed: true,
+        lastSeenAt: engine.now(),
+        tokenHash: sha256(secret),
+      },
+    });
+    const { id: teamId } = await engine.db.team.findUnique({ where: { slug: "shop" } });
+    const link = { teamId, apiUrl: "https://forge.example.test" };
+    await linkIdentity(engine, userId, { issuer: link.apiUrl, subject: "7", login: "leaver" });
+    const doors = async () =>
+      [
+        await teamsOf(person).catch(() => null),
+        await anyone.account.invitation.query({ token }).catch(() => null),
+        await resolveCaller(engine, { kind: "token", secret }),
+        await findLinkedMember({ engine, link }, { id: "7" }),
+      ].map(Boolean);
+
+    const enable = disable(person);
     await pass(15, person);
-    expect(await stateOf(person)).toEqual([false, {}]);
+    await resumeWithoutGroups(engine, userId);
+    expect(await doors()).toEqual([false, false, false, false]);
+    enable();
+    await signOn(person.login);
+    expect(await doors()).toEqual([true, true, true, true]);
+  });
+
+  test("lets someone suspended back in by password, without what their groups gave", async () => {
+    const member = await server.addMember("default", "viewer");
+    const person = await signOn(addLogin({ groups: ["developers"] }), { kind: "link" }, await idOf(member));
+    disable(person);
+    await pass(15, person);
+    await resumeWithoutGroups(engine, person.userId);
+    await pass(8 * DAY, person);
+    expect(await teamsOf(person)).toEqual({ default: "viewer" });
+  });
+
+  test("never suspends the operator", async () => {
+    configure({ LAZY_PASSWORDS: "off" });
+    const operator = await signOn(addLogin({}), { kind: "link" }, await idOf(server));
+    disable(operator);
+    for (const minutes of [15, 8 * DAY]) await pass(minutes, operator);
+    expect(await teamsOf(server)).toMatchObject({ default: "owner" });
+  });
+
+  test.for([
+    ["was said at the sign-in to run out", { refresh_expires_in: 600 }, [], 15],
+    ["was said at a refresh to run out", { refresh_expires_in: 900 }, [15], 15],
+    ["missed a refresh, as in an outage or a restored backup", {}, [], 30],
+  ])("only signs out someone whose refused token %s", async ([, extra, refreshes, minutes]) => {
+    provider.extra = refreshes.length ? {} : extra;
+    const person = await newcomer("developers");
+    provider.extra = extra;
+    for (const after of refreshes) await pass(after, person);
+    disable(person);
+    for (const after of [minutes, 6 * DAY]) await pass(after, person);
+    expect(await stateOf(person)).toEqual(SIGNED_OUT);
+    await pass(DAY, person);
+    expect(await stateOf(person)).toEqual(SUSPENDED);
+  });
+
+  test("asks for a sign-in before the teams end, where only a sign-in lists the groups", async () => {
+    const person = await newcomer("developers");
+    setClaims(person.login, { groups: undefined });
+    for (const minutes of [15, 3 * DAY]) await pass(minutes, person);
+    expect(await stateOf(person)).toEqual(SIGNED_OUT);
+  });
+
+  test("goes through the company's proxy and trusts its authority, as a sign-in does", async () => {
+    const company = await startCompanyNetwork();
+    const far = await startOidcProvider(undefined, (address) => `https://${company.host("login", address)}`);
+    onTestFinished(() => Promise.all([vi.unstubAllEnvs(), company.close(), far.close()]).then(() => {}));
+    for (const [name, value] of Object.entries({ ...company.env, NO_PROXY: "" })) vi.stubEnv(name, value);
+    vi.spyOn(engine, "resolveHost").mockRejectedValue(new Error("This DNS knows no outside names."));
+    onTestFinished(() => void vi.restoreAllMocks());
+    configure(far.env);
+    company.refusal = 403;
+    await expect(discover(engine)).rejects.toThrow(/provider at login\.acme\.example.*proxy/);
+    company.reset();
+
+    const email = "far@example.test";
+    far.people.set("far", { email, groups: ["developers"] });
+    const tokens = await far.tokensFor("far", "openid email groups");
+    const person = await enterWithSignOn(engine, await discover(engine), {
+      ...tokens,
+      intent: { kind: "sign_in" },
+    });
+    far.people.set("far", { email, groups: ["leads"] });
+    await pass(15, person);
+    expect((await auditOf("shop", { email })).at(-1)).toContain("from member to admin");
+    expect(company.log).toContain("CONNECT login.acme.example:443");
   });
 
   test("keeps the refresh token sealed, and spends it once though two workers try", async () => {
@@ -243,7 +376,7 @@ describe("asking the provider again", () => {
     await pass(8 * DAY);
     await newcomer("developers");
     await pass(15, person);
-    expect(await stateOf(person)).toEqual([false, {}]);
+    expect(await stateOf(person)).toEqual(SUSPENDED);
   });
 
   test("sends the secret in a header to a provider that takes no other way, with its hyphens as they are", async () => {
@@ -260,7 +393,7 @@ describe("asking the provider again", () => {
     expect(atob(sent.mock.calls[0][1].headers.authorization.slice(6))).toMatch(/^lazy-test:/);
   });
 
-  test("with no refresh token, ends sessions after 12 hours and teams after 7 days, but not while it is down", async () => {
+  test("with no refresh token, ends sessions after 12 hours and access after 7 days, but not while it is down", async () => {
     provider.givesRefreshTokens = false;
     const person = await newcomer("developers");
     await pass(11 * HOUR, person);
@@ -274,7 +407,7 @@ describe("asking the provider again", () => {
     await pass(11 * HOUR, person);
     expect(await teamsOf(person)).toEqual({ shop: "member" });
     await pass(HOUR, person);
-    expect(await teamsOf(person)).toEqual({});
+    expect(await stateOf(person)).toEqual(SUSPENDED);
     expect(await stateOf(await signOn(person.login))).toEqual(KEPT);
   });
 
@@ -295,9 +428,9 @@ describe("asking the provider again", () => {
     const [one, other] = [await newcomer("developers"), await newcomer("developers")];
     setClaims(one.login, { groups: undefined, hasgroups: true });
     for (const minutes of [15, 15, 6 * DAY]) await pass(minutes, other, one);
-    expect(await stateOf(one)).toEqual(KEPT);
+    expect(await stateOf(one)).toEqual(SIGNED_OUT);
     await pass(DAY, one);
-    expect(await stateOf(one)).toEqual([true, {}]);
+    expect(await stateOf(one)).toEqual([false, {}]);
   });
 });
 

@@ -7,6 +7,7 @@ import { z } from "zod";
 import { audit } from "../../kernel/access/audit";
 import type { Person } from "../../kernel/access/caller";
 import { findTeam, teamInput } from "../../kernel/access/scope";
+import { SUSPENDED } from "../../kernel/access/suspended";
 import type { Engine } from "../../kernel/engine";
 import { sendMail } from "../../kernel/mail";
 import { newToken, sha256 } from "../../kernel/secrets";
@@ -155,6 +156,13 @@ async function findInvitation(db: Transaction, token: string, now: Date) {
   const where = { tokenHash: sha256(token), expiresAt: { gt: now } };
   const invitation = await db.invitation.findUnique({ where, include: { team: true } });
   if (!invitation) throw noInvitation();
+  // It would let its maker back in, under another account.
+  const id = invitation.inviterId;
+  if (id && (await db.user.count({ where: { id, ...SUSPENDED } })))
+    throw new LazyError(
+      "forbidden",
+      "This invitation is suspended until its maker signs in again. Ask them to, or ask for a new one.",
+    );
   return invitation;
 }
 

@@ -6,6 +6,7 @@ import { projectName } from "../places";
 import { isSameSecret, sha256 } from "../secrets";
 import { type Caller, type Credential, type Person, requireCaller, type TurnCaller } from "./caller";
 import { findSession, sessionCookieName } from "./session";
+import { assertNotSuspended, unsuspended } from "./suspended";
 import { assertNotExpired, limitsOf, TOKEN_PLACE } from "./token-limits";
 import { leased, leaseOfTurnToken } from "./turn-token";
 
@@ -61,6 +62,7 @@ export async function resolveCaller(engine: Engine, credential: Credential | nul
       where: {
         tokenHash: sha256(secret),
         apiToken: { OR: [{ expiresAt: null }, { expiresAt: { gt: now } }] },
+        user: unsuspended(engine.env),
       },
       select: { id: true, userId: true },
     }));
@@ -70,10 +72,11 @@ export async function resolveCaller(engine: Engine, credential: Credential | nul
 
   const token = await engine.db.apiToken.findUnique({
     where: { tokenHash: sha256(secret) },
-    include: { user: true, ...TOKEN_PLACE },
+    include: { user: { include: { signOn: { select: { suspendedAt: true } } } }, ...TOKEN_PLACE },
   });
   if (!token) return null;
   assertNotExpired(token, now);
+  assertNotSuspended(engine.env, token.user.signOn);
   if (now.getTime() - (token.lastUsedAt?.getTime() ?? 0) > LAST_USED_PRECISION_MS) {
     await engine.db.apiToken.updateMany({ where: { id: token.id }, data: { lastUsedAt: now } });
   }

@@ -1,0 +1,3 @@
+-- AlterTable
+ALTER TABLE "SignOnIdentity" ADD COLUMN     "refreshExpiresAt" TIMESTAMPTZ,
+ADD COLUMN     "suspendedAt" TIMESTAMPTZ;
