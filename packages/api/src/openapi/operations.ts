@@ -11,7 +11,7 @@ export type OperationPath = { [Group in keyof Routers]: `${Group}.${Called<Route
 
 /**
  * The least token that a call takes: its scope, and whether it must reach the whole team or account. This only
- * describes what the engine decides, and `tenancy.test.ts` holds the two together.
+ * describes what the engine decides, and `tenancy-tokens.test.ts` holds the two together.
  */
 export type Takes = "none" | TokenScope | `${TokenScope} team` | `${TokenScope} account` | "unlimited";
 

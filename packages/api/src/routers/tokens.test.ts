@@ -6,7 +6,7 @@ import { createProject } from "@lazy/testkit/projects";
 import { startTestServer } from "@lazy/testkit/test-server";
 import { afterAll, afterEach, expect, test } from "vitest";
 
-// tenancy.test.ts tries each kind of token on every procedure, tool and route.
+// tenancy-tokens.test.ts tries each kind of token on every procedure, tool and route.
 
 const server = await startTestServer({ control: false });
 afterAll(() => server.close());
