@@ -25,7 +25,7 @@ test("a token with limits is made after a lost reply, and its secret goes when i
   await button(page, "Create token").click();
   const rows = page.getByRole("listitem").filter({ hasText: "dashboard" });
   await expect(alert(page)).toBeVisible();
-  await expect(rows).toHaveText([new RegExp(`Read${project} · Expires .*Never used`)]);
+  await expect(rows).toHaveText([new RegExp(`Read${project}Expires .*Never used`)]);
 
   await button(page, "Create token").click();
   const secret = page.getByText(/^lazy_[\w-]+$/);

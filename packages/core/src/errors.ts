@@ -55,6 +55,8 @@ export type ErrorBody = {
   retry_at?: string;
   /** With `unauthenticated`: when the token expired. */
   expired_at?: string;
+  /** With `unauthenticated`: since when single sign-on no longer confirms the token's owner. */
+  suspended_at?: string;
   /** With `forge_refused`: the status of the forge's answer. */
   forge_status?: number;
   /** For the gateway: `lazy_attach` waits for this file. */
@@ -86,6 +88,11 @@ export function isLazyError(error: unknown, code?: ErrorCode): error is LazyErro
 export function unlessExpected(error: unknown): null {
   if (!isLazyError(error)) throw error;
   return null;
+}
+
+/** Whether a 401 tells of a token that Lazy knows, so that general advice must not replace its message. */
+export function namesTokenFault({ expired_at, suspended_at }: ErrorDetails): boolean {
+  return Boolean(expired_at ?? suspended_at);
 }
 
 /** Whether the same call may well work in a moment. */

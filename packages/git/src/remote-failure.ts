@@ -87,8 +87,12 @@ export function unreachableError(remote: Remote, result: GitResult): LazyError {
   const nextStep =
     NEXT_STEPS.find(([pattern]) => pattern.test(result.stderr))?.[1] ??
     `Check the address and that its server${isProxied ? " and the proxy are" : " is"} up, then try again.`;
+  // Over plain HTTP, git cannot tell the proxy's 403 from the server's.
+  const mayBeProxys =
+    isProxied && remote.origin.address.startsWith("http:") && /error: 403/.test(result.stderr);
+  const orElse = mayBeProxys ? " Or the proxy in HTTP_PROXY refuses this host: ask Lazy's operator." : "";
   return new LazyError(
     "origin_unreachable",
-    `Lazy cannot read ${remote.origin.address}: ${cause} ${nextStep}`,
+    `Lazy cannot read ${remote.origin.address}: ${cause} ${nextStep}${orElse}`,
   );
 }

@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import { namesTokenFault } from "@lazy/core/errors";
 import { oneLine } from "@lazy/core/text/harmless";
 import type { Command } from "commander";
 import { Failure, failureOf } from "../failure";
@@ -33,8 +34,8 @@ export function login(parent: Command): void {
       const { email } = await connect({ server, token: made.token })
         .account.me.query()
         .catch((error: unknown) => {
-          const { code, expired_at } = failureOf(error).body;
-          if (code !== "unauthenticated" || expired_at) throw error;
+          const { body } = failureOf(error);
+          if (body.code !== "unauthenticated" || namesTokenFault(body)) throw error;
           throw new Failure({
             code: "unauthenticated",
             message: `That token is not valid at ${server}. Copy it again.`,

@@ -56,6 +56,7 @@ test("no token is made, or revoked, by a command that does not say which", async
     [["create", "a", "--expires", "30"], "such as 12h or 30d"],
     [["create", "a", "--only", ""], "cannot be empty"],
     [["create", "a", "--project", project], "--only TEAM/PROJECT"],
+    [["create", "a", "--only", project, "--only", "default"], "make two tokens"],
     [["revoke", "twin"], "Give an id"],
   ])
     expect(await lazy(["token", ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining(said) });

@@ -1,6 +1,6 @@
-import { TOKEN_SCOPES, type TokenScope } from "@lazy/core/access/tokens";
+import { describeInstant, TOKEN_SCOPES, type TokenScope } from "@lazy/core/access/tokens";
 import { oneLine } from "@lazy/core/text/harmless";
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { Failure, invalid } from "../failure";
 import { examples } from "../options";
 import { printNote } from "../output/print";
@@ -11,6 +11,13 @@ type CreateOptions = { scope?: TokenScope; only?: string; expires?: string };
 
 const CI_EXAMPLE = "lazy token create ci --scope steer --only acme/shop --expires 30d";
 
+function onlyOne(name: string, earlier: string | undefined): string {
+  if (earlier === undefined) return name;
+  throw new InvalidArgumentError(
+    "A token is for one team or one project. Name the team, or make two tokens.",
+  );
+}
+
 async function create(name: string, options: CreateOptions, command: Command): Promise<void> {
   // It would be ignored, and the token would reach further than was meant.
   if (command.optsWithGlobals<{ project?: string }>().project && options.only === undefined)
@@ -20,7 +27,7 @@ async function create(name: string, options: CreateOptions, command: Command): P
   // Only the token goes to standard output, so that it can be piped into a secret store.
   session.answer(made, [made.token]);
   if (session.json) return;
-  const expiry = made.expires_at ? `expires on ${made.expires_at.slice(0, 10)}` : "never expires";
+  const expiry = made.expires_at ? `expires on ${describeInstant(made.expires_at)}` : "never expires";
   const limits = `the scope ${made.scope} in ${made.only ?? "all your teams"}, and ${expiry}`;
   printNote(`Copy the token now: Lazy cannot show it again. It has ${limits}.`);
 }
@@ -64,7 +71,11 @@ export function token(parent: Command): void {
     .addOption(
       new Option("--scope <scope>", "the most that it may do (default: admin)").choices(TOKEN_SCOPES),
     )
-    .option("--only <team[/project]>", "the one team or project that it reaches (default: all of yours)")
+    .option(
+      "--only <team[/project]>",
+      "the one team or project that it reaches (default: all of yours)",
+      onlyOne,
+    )
     .option("--expires <time>", "how long it lasts, such as 12h or 30d (default: never)")
     .addHelpText("after", examples(CI_EXAMPLE, "lazy token create dashboard --scope read --only acme"))
     .action(create);

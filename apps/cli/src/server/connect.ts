@@ -1,5 +1,5 @@
 import type { AppRouter } from "@lazy/api/router";
-import { type ErrorBody, isLazyError } from "@lazy/core/errors";
+import { type ErrorBody, isLazyError, namesTokenFault } from "@lazy/core/errors";
 import { LIMITS } from "@lazy/core/limits";
 import { VERSION, VERSION_HEADER, versionMismatch } from "@lazy/core/version";
 import { networkProblemIn } from "@lazy/network/problems";
@@ -50,7 +50,7 @@ export function signedFetch<Got extends Answer>(
     if (status !== 401) return null;
     const { error } = (await answer.json()) as { error?: ErrorBody & { data?: { lazy?: ErrorBody } } };
     const refusal = error?.data?.lazy ?? error;
-    if (refusal?.expired_at) return new Failure(refusal);
+    if (refusal && namesTokenFault(refusal)) return new Failure(refusal);
     const message = isFromVariable
       ? `LAZY_TOKEN is not, or no longer, valid at ${server}. Make another on your account page, or unset it and run \`lazy login\`.`
       : `Your login has expired or was revoked. Run \`lazy login ${server}\`.`;

@@ -69,16 +69,13 @@ function TokenFacts({ token }: { token: TokenView }): ReactNode {
         <span className="truncate font-medium">{name}</span>
         <Badge title={SCOPES[scope].hint}>{SCOPES[scope].name}</Badge>
       </div>
-      <p className="wrap-anywhere text-faint text-xs">
-        {only ?? "All your teams"} ·{" "}
-        <span className={expired ? "whitespace-nowrap font-medium text-bad" : "whitespace-nowrap"}>
-          {expiry}
-        </span>{" "}
-        ·{" "}
+      <p className="flex flex-wrap gap-x-3 text-faint text-xs">
+        <span className="wrap-anywhere">{only ?? "All your teams"}</span>
+        <span className={expired ? "font-medium text-bad" : undefined}>{expiry}</span>
         <span className="max-sm:hidden">
-          Created <Ago at={created_at} /> ·{" "}
+          Created <Ago at={created_at} />
         </span>
-        <span className="whitespace-nowrap">
+        <span>
           {last_used_at ? (
             <>
               Used <Ago at={last_used_at} />

@@ -77,7 +77,7 @@ export function InstallPage(): ReactNode {
     <>
       <TopBar title="Install" />
       <Loaded query={query}>
-        {({ version, problems, queues, runners, failed_jobs }) => (
+        {({ version, problems, sign_on_problem, queues, runners, failed_jobs }) => (
           <Column
             heading="This install"
             about={`Lazy ${version}. Prometheus reads the same figures at /api/metrics.`}
@@ -85,6 +85,11 @@ export function InstallPage(): ReactNode {
             {problems.length > 0 && (
               <Callout tone="error" title="No task can run">
                 <Points points={problems} />
+              </Callout>
+            )}
+            {sign_on_problem && (
+              <Callout tone="warning" title="Single sign-on is not kept up to date">
+                {sign_on_problem}
               </Callout>
             )}
             <Section title="Queues" about="Of all teams together.">

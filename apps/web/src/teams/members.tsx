@@ -35,13 +35,15 @@ function Member({ team, member }: { team: Team; member: Team["members"][number] 
     <>
       <Row title={member.name} detail={member.email + (source ?? "")}>
         {mayChange && roles.length > 1 ? (
-          <Select
-            aria-label={`Role of ${member.name}`}
-            value={setRole.isPending ? setRole.variables.role : member.role}
-            onChange={(event) => setRole.mutate({ ...who, role: event.target.value as Role })}
-          >
-            {options(roles)}
-          </Select>
+          <div className="w-26 shrink-0">
+            <Select
+              aria-label={`Role of ${member.name}`}
+              value={setRole.isPending ? setRole.variables.role : member.role}
+              onChange={(event) => setRole.mutate({ ...who, role: event.target.value as Role })}
+            >
+              {options(roles)}
+            </Select>
+          </div>
         ) : (
           <Badge>{member.role}</Badge>
         )}

@@ -99,6 +99,10 @@ test("the manual's CI job lands a task, and makes no second one when it is run a
   expect(first).toEqual({ stdout: expect.stringContaining("say-hi-to-home has landed."), stderr: "" });
   expect(await git(origin, "show", "main:hi.txt")).toBe("hi");
   expect(await job(variables)).toEqual(first);
+  expect(await job({ ...variables, GOAL: "Something else" })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("An earlier request with this idempotency key"),
+  });
   const tasks = await server.api.tasks.list.query({ project, all: true });
   expect(tasks.filter(({ goal }) => goal === variables.GOAL)).toHaveLength(1);
 });

@@ -161,3 +161,10 @@ test("mail goes directly, to a server that has its certificate from the private 
   expect(await invite()).toMatchObject({ mailed: false });
   expect(company.log).toEqual([]);
 });
+
+test("a 403 for an origin over plain HTTP is put down to the token or the proxy", async () => {
+  company.refusal = 403;
+  expect((await refusalOf(SURFACES.origin("http"))).message).toMatch(
+    /access token.*Or the proxy in HTTP_PROXY/,
+  );
+});

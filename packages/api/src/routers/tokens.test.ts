@@ -26,6 +26,13 @@ test("a token that is given no limit has none", async () => {
   expect(await api.account.me.query()).toMatchObject({ is_operator: true, teams: [{ role: "owner" }] });
 });
 
+test("a misspelt limit makes no token", async () => {
+  expect(await refusalOf(limited({ expire: "1h" }))).toMatchObject({
+    code: "invalid",
+    message: expect.stringContaining('"expire"'),
+  });
+});
+
 test("a token and its connector work until it expires, and not a minute longer", async () => {
   const { api, id } = await limited({ scope: "steer", expires: "1h" });
   const { token } = await api.connectors.register.mutate({ name: "laptop", sandboxed: true });

@@ -54,6 +54,11 @@ export function refuseNewAccess({ scope, only, expires_at }: TokenLimits): strin
   return `This token ${limit}, so it cannot make a token or another way to sign in. Use the browser, or \`lazy login\`.`;
 }
 
+/** An ISO time as "2026-03-04 at 05:06 UTC". */
+export function describeInstant(iso: string): string {
+  return `${iso.slice(0, 10)} at ${iso.slice(11, 16)} UTC`;
+}
+
 const SECONDS = { s: 1, m: 60, h: 3600, d: 86_400, w: 7 * 86_400, y: 365 * 86_400 };
 const LIFETIME_RULE = "give a number and one of s, m, h, d, w and y, such as 12h or 30d; or never";
 

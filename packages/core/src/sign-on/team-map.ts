@@ -1,6 +1,5 @@
 import { newTeamNameSchema } from "../access/names";
 import { isAtLeast, ROLES, type Role } from "../access/roles";
-import { describeIssues } from "../text/inputs";
 
 /** Whoever is in the provider's group has this role in this team. */
 export type TeamMap = { group: string; team: string; role: Role }[];
@@ -11,7 +10,7 @@ export function parseTeamMap(entries: string[]): TeamMap {
     const [, group = "", name = "", given] = /^(.+)=([^=:]*):([^=:]*)$/.exec(entry) ?? [];
     if (!group.trim()) throw new Error(`write "${entry}" as GROUP=TEAM:ROLE, such as developers=shop:member`);
     const team = newTeamNameSchema.safeParse(name);
-    if (!team.success) throw new Error(`the team in "${entry}" is wrong: ${describeIssues(team.error)}`);
+    if (!team.success) throw new Error(`the team in "${entry}" is wrong: ${team.error.issues[0]?.message}`);
     const role = ROLES.find((one) => one === given?.trim());
     if (!role) throw new Error(`the role in "${entry}" is wrong: use ${ROLES.join(", ")}`);
     return { group: group.trim().replace(/%2C/gi, ","), team: team.data, role };

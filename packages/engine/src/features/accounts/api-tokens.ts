@@ -45,7 +45,8 @@ export async function listTokens(engine: Engine, caller: Person): Promise<TokenV
   return tokens.map((token) => tokenView(token, engine.now()));
 }
 
-export const createTokenInput = z.object({
+/** Strict, because a misspelt limit would otherwise give a token that has none. */
+export const createTokenInput = z.strictObject({
   name: lineInput(LIMITS.nameChars),
   scope: z.enum(TOKEN_SCOPES).optional().describe("The default is admin."),
   only: referenceInput.optional().describe("TEAM or TEAM/PROJECT. The default is all of yours."),

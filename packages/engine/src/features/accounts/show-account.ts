@@ -22,6 +22,8 @@ export type AccountView = {
   teams: { slug: string; role: Role; projects: string[] }[];
 };
 
+const isSameIssuer = (one: string, other: string): boolean => new URL(one).href === new URL(other).href;
+
 export async function showAccount(engine: Engine, caller: Person): Promise<AccountView> {
   const { signOn } = engine.env;
   const [user, github_login, teams, projects] = await Promise.all([
@@ -42,7 +44,8 @@ export async function showAccount(engine: Engine, caller: Person): Promise<Accou
     has_password: mayUsePassword(engine.env, user),
     sign_on: signOn && {
       name: signOn.name,
-      login: user.signOn?.login ?? null,
+      // A link to an earlier issuer signs nobody in, so the page must offer a new one.
+      login: user.signOn && isSameIssuer(user.signOn.issuer, signOn.issuer) ? user.signOn.login : null,
       problem: signOn.teams.length ? describeUnread(user.signOn?.groupsProblem, signOn.groupsClaim) : null,
     },
     wants_mail: engine.env.mail && user.wantsMail,

@@ -1,4 +1,4 @@
-import { ERROR_CODES, errorBody, isLazyError, LazyError } from "@lazy/core/errors";
+import { ERROR_CODES, errorBody, isLazyError, LazyError, namesTokenFault } from "@lazy/core/errors";
 import { LEASE_HEADER, PAIRING_HEADER } from "@lazy/core/runner/lease-refs";
 import { parseGitRoute, serveRepository } from "@lazy/git/http-backend";
 import { requireCaller } from "../../kernel/access/caller";
@@ -45,11 +45,11 @@ export async function serveGit(engine: Engine, request: Request): Promise<Respon
     return await serveRepository(repoOf(engine, projectId), request, route, access);
   } catch (error) {
     if (!isLazyError(error)) engine.log.error({ err: error }, "A git request failed");
-    const { code, message: cause, expired_at } = errorBody(error);
+    const { code, message: cause, ...details } = errorBody(error);
     const headers = new Headers(retryHeader(errorBody(error)));
     const init = { status: ERROR_CODES[code].status, headers };
     const help = `Give any user name, and as the password an API token from ${engine.env.publicUrl}/account.`;
-    const message = code === "unauthenticated" && !expired_at ? help : cause;
+    const message = code === "unauthenticated" && !namesTokenFault(details) ? help : cause;
     if (code === "unauthenticated") headers.set("WWW-Authenticate", 'Basic realm="Lazy"');
     if (isLfs) return lfsJson({ code, message }, init);
     // Git shows a plain-text body to its user.

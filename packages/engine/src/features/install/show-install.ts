@@ -5,6 +5,7 @@ import type { Person } from "../../kernel/access/caller";
 import { assertAllowed } from "../../kernel/access/token-limits";
 import type { Engine } from "../../kernel/engine";
 import { sendToQueue } from "../../kernel/outbox";
+import { signOnProblem } from "../sign-on/sign-on-problem";
 import { checkHealth } from "./check-health";
 import { type QueueLoad, type RunnerLoad, readQueues, readRunners } from "./read-load";
 
@@ -23,6 +24,7 @@ export type FailedJob = {
 export type InstallView = {
   version: string;
   problems: string[];
+  sign_on_problem: string | null;
   queues: QueueLoad[];
   runners: RunnerLoad[];
   /** No job is ever given up, so these are the ones whose latest try failed. */
@@ -37,8 +39,9 @@ export function assertOperator({ isOperator, limits }: Person): void {
 
 export async function showInstall(engine: Engine, caller: Person): Promise<InstallView> {
   assertOperator(caller);
-  const [{ problems }, queues, runners, failed] = await Promise.all([
+  const [{ problems }, sign_on_problem, queues, runners, failed] = await Promise.all([
     checkHealth(engine),
+    signOnProblem(engine),
     readQueues(engine),
     readRunners(engine),
     engine.db.outbox.findMany({
@@ -55,7 +58,7 @@ export async function showInstall(engine: Engine, caller: Person): Promise<Insta
     problem: problem ?? "",
     next_try_at: dueAt.toISOString(),
   }));
-  return { version: VERSION, problems, queues, runners, failed_jobs };
+  return { version: VERSION, problems, sign_on_problem, queues, runners, failed_jobs };
 }
 
 /** A job that has succeeded meanwhile is left alone. */

@@ -1,4 +1,5 @@
 // @module-tag long
+
 import { apiClient, refusalOf } from "@lazy/testkit/api-client";
 import { startCompanyNetwork } from "@lazy/testkit/company-network";
 import { startOidcProvider } from "@lazy/testkit/oidc-provider";
@@ -13,6 +14,7 @@ import { checkPassword } from "../accounts/sessions";
 import { enterWithSignOn } from "./enter";
 import { discover, refresh } from "./provider";
 import { recheck } from "./recheck";
+import { startSignOn } from "./start-sign-on";
 import { resumeWithoutGroups } from "./suspension";
 
 const mail = await startMailServer();
@@ -494,5 +496,39 @@ describe("a wrong set-up names its cause", () => {
     await expect(discover(engine)).rejects.toThrow("no OpenID configuration");
     configure({ LAZY_OIDC_ISSUER: provider.issuer.replace("127.0.0.1", "localhost") });
     await expect(discover(engine)).rejects.toThrow(`calls itself ${provider.issuer}, but LAZY_OIDC_ISSUER`);
+  });
+});
+
+describe("the operator's changes and mistakes", () => {
+  test("after a change of issuer, the account page offers a link again", async () => {
+    const person = await newcomer("developers");
+    const shown = async () => (await person.api.account.me.query()).sign_on.login;
+    expect(await shown()).toBe(person.email);
+    configure({ LAZY_OIDC_ISSUER: `${server.url}/moved` });
+    expect(await shown()).toBeNull();
+  });
+
+  test("a team that the map has dropped is named in the log at the start", async () => {
+    await newcomer("developers");
+    const warn = vi.spyOn(engine.log, "warn");
+    onTestFinished(() => warn.mockRestore());
+    const dropped = () =>
+      warn.mock.calls.filter(([, text]) => text.includes("typo")).map(([{ team }]) => team);
+    await startSignOn(engine);
+    expect(dropped()).toEqual([]);
+    configure({ LAZY_OIDC_TEAMS: "developers=shpo:member" });
+    await startSignOn(engine);
+    expect(dropped()).toContain("shop");
+  });
+
+  test("readings that keep failing show on the operator's page", async () => {
+    await engine.db.signOnIdentity.deleteMany();
+    const person = await newcomer("developers");
+    const problem = async () => (await server.api.install.show.query()).sign_on_problem;
+    await pass(HOUR, person);
+    expect(await problem()).toBeNull();
+    configure({ LAZY_OIDC_CLIENT_SECRET: "wrong" });
+    await pass(HOUR, person);
+    expect(await problem()).toContain("has not confirmed 1 person");
   });
 });

@@ -14,9 +14,10 @@ export async function startSignOn(engine: Engine): Promise<void> {
     const where = { signOn: null, memberships: { some: { mappedRole: { not: null } } } };
     for (const { id } of await change.tx.user.findMany({ where })) await change.enqueue("signOn.recheck", id);
   });
+  const mapped = env.signOn.teams.map(({ team }) => team);
   const others = await db.team.findMany({
     where: {
-      slug: { in: env.signOn.teams.map(({ team }) => team) },
+      slug: { in: mapped },
       members: { none: { role: "owner", user: { isOperator: true } } },
     },
     include: { members: { where: { role: "owner" }, include: { user: true } } },
@@ -25,6 +26,14 @@ export async function startSignOn(engine: Engine): Promise<void> {
     log.warn(
       { team, owners: members.map(({ user }) => user.email) },
       "LAZY_OIDC_TEAMS puts people in a team that others own. Check that it is the team that you mean",
+    );
+  const dropped = await db.team.findMany({
+    where: { slug: { notIn: mapped }, members: { some: { mappedRole: { not: null } } } },
+  });
+  for (const { slug: team } of mapped.length ? dropped : [])
+    log.warn(
+      { team, mapped },
+      "LAZY_OIDC_TEAMS no longer names this team, so its groups' members will lose it. Check the map for a typo",
     );
   discover(engine).catch((error: unknown) =>
     log.warn({ cause: explainFailure(error).message }, "Single sign-on does not work at the moment"),

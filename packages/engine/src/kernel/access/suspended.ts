@@ -14,5 +14,6 @@ export function assertNotSuspended(env: Env, identity: Pick<SignOnIdentity, "sus
   throw new LazyError(
     "unauthenticated",
     `This token is suspended, because the sign-on provider no longer confirms its owner. It works again once they sign in at ${env.publicUrl}.`,
+    { suspended_at: identity.suspendedAt.toISOString() },
   );
 }

@@ -1,4 +1,4 @@
-import type { TokenLimits } from "@lazy/core/access/tokens";
+import { describeInstant, type TokenLimits } from "@lazy/core/access/tokens";
 import { LazyError } from "@lazy/core/errors";
 import type { Prisma } from "@lazy/db/client";
 
@@ -22,7 +22,7 @@ export function assertNotExpired({ name, expiresAt }: Pick<TokenRow, "name" | "e
   const expired_at = expiresAt.toISOString();
   throw new LazyError(
     "unauthenticated",
-    `The token "${name}" expired on ${expired_at.slice(0, 10)} at ${expired_at.slice(11, 16)} UTC. Make another on your account page, or with \`lazy token create\`.`,
+    `The token "${name}" expired on ${describeInstant(expired_at)}. Make another on your account page, or with \`lazy token create\`.`,
     { expired_at },
   );
 }
