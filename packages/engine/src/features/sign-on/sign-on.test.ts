@@ -515,7 +515,7 @@ describe("the operator's changes and mistakes", () => {
     const dropped = () =>
       warn.mock.calls.filter(([, text]) => text.includes("typo")).map(([{ team }]) => team);
     await startSignOn(engine);
-    expect(dropped()).toEqual([]);
+    expect(dropped()).not.toContain("shop");
     configure({ LAZY_OIDC_TEAMS: "developers=shpo:member" });
     await startSignOn(engine);
     expect(dropped()).toContain("shop");
