@@ -39,4 +39,4 @@ jobs:
             --volume "$(command -v micromamba):/usr/local/bin/micromamba:ro" \
             --volume "$PWD:/checkout:ro" \
             node:20-bookworm \
-            bash -c 'npm install --global npm@11 && cp -r /checkout /work && /work/.ci/run'
+            bash -c 'npm install --global npm@11 && cp -r /checkout /src && /src/.ci/run'

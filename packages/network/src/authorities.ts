@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import tls, { type SecureContext } from "node:tls";
 import { LazyError } from "@lazy/core/errors";
+import { decodeText } from "@lazy/core/text/decode";
 import type { Variables } from "./proxies";
 
 export const AUTHORITY_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "GIT_SSL_CAINFO"];
@@ -24,7 +25,9 @@ const SYSTEM_BUNDLES = [
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
 function certificatesIn(file: string): string[] {
-  return readFileSync(file, "latin1").match(CERTIFICATE) ?? [];
+  const found = decodeText(readFileSync(file)).match(CERTIFICATE) ?? [];
+  // OpenSSL passes over a certificate that was pasted with an indent.
+  return found.map((pem) => pem.replace(/\s*\n\s*/g, "\n"));
 }
 
 function orNone(read: () => string[]): string[] {

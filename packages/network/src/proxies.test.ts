@@ -118,6 +118,17 @@ test("an authority in the system's folder is found, without the key beside it", 
   expect(privateAuthorities({}, [folder])).toEqual([rootCertificates[0]]);
 });
 
+test("an authority's file reads the same in UTF-16, with CRLF, and pasted with an indent", () => {
+  const folder = mkdtempSync(join(tmpdir(), "lazy-anchors-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const [pem] = rootCertificates;
+  const file = join(folder, "root.pem");
+  for (const saved of [Buffer.from(`\uFEFF${pem}`, "utf16le"), pem.replaceAll("\n", " \r\n    ")]) {
+    writeFileSync(file, saved);
+    expect(privateAuthorities({ NODE_EXTRA_CA_CERTS: file }, [])).toEqual([pem]);
+  }
+});
+
 test("a proxy is asked for a name that is unknown here only if it could be public, or is listed", () => {
   const internal = [
     "wiki",

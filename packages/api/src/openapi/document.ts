@@ -30,6 +30,9 @@ function inputOf({ _def }: AnyProcedure): Schema {
       if (jsonSchema.pattern?.includes("\\p{")) delete jsonSchema.pattern;
     },
   });
+  // The shared description is written for agents, who upload with a tool.
+  const { attachments } = schema.properties ?? {};
+  if (typeof attachments === "object") attachments.description = "Ids from `files.upload`.";
   return schema;
 }
 
