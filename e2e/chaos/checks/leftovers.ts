@@ -36,7 +36,8 @@ function folders({ disks }: Rig): string[] {
   return [disks.data, ...list(join(disks.data, "runners"))]
     .flatMap((runner) => [
       ...list(join(runner, "worktrees")).flatMap(list),
-      ...list(join(runner, "scratch")),
+      // On a machine with a private authority, a worker keeps its certificates there for as long as it runs.
+      ...list(join(runner, "scratch")).filter((path) => !/\/certificates\.(pem|jks)$/.test(path)),
       ...list(join(runner, "set-aside")),
     ])
     .map((folder) => `The folder ${folder.slice(disks.data.length + 1)} is still there.`);
