@@ -1,3 +1,4 @@
+import { isAddress } from "@lazy/core/access/addresses";
 import { LazyError } from "@lazy/core/errors";
 import ipaddr from "ipaddr.js";
 
@@ -6,9 +7,8 @@ export type Exemption = (host: string, port?: number) => boolean;
 
 const plain = (name: string) => name.toLowerCase().replace(/\.$/, "");
 
-/** Not the short, octal and hexadecimal forms, which ipaddr.js takes too. */
 function addressIn(text: string): ipaddr.IPv4 | ipaddr.IPv6 | null {
-  return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text) ? ipaddr.process(text) : null;
+  return isAddress(text) ? ipaddr.process(text) : null;
 }
 
 function hostRule(pattern: string): (host: string) => boolean {

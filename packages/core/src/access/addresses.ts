@@ -25,7 +25,10 @@ export function bareHost(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, "");
 }
 
-const isAddress = (host: string) => ipaddr.IPv4.isValidFourPartDecimal(host) || ipaddr.IPv6.isValid(host);
+/** Not the short, octal and hexadecimal forms, which ipaddr.js takes too. */
+export function isAddress(host: string): boolean {
+  return ipaddr.IPv4.isValidFourPartDecimal(host) || ipaddr.IPv6.isValid(host);
+}
 
 export function isLoopbackHost(host: string): boolean {
   return isAddress(host) ? ipaddr.process(host).range() === "loopback" : /(^|\.)localhost\.?$/i.test(host);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "../limits";
-import { isAtLeast, leastRole, type Need, type Role } from "./roles";
+import { allows, isAtLeast, type Need, type Role } from "./roles";
 
 export const TOKEN_SCOPES = ["read", "steer", "admin"] as const;
 export type TokenScope = (typeof TOKEN_SCOPES)[number];
@@ -29,7 +29,7 @@ export function isForOneProject({ only }: TokenLimits): boolean {
 
 /** Why the token's scope is too low for this, if it is. */
 export function refuseScope({ scope }: TokenLimits, need: Need): string | null {
-  const suffices = (one: TokenScope): boolean => isAtLeast(HIGHEST_ROLE[one], leastRole(need));
+  const suffices = (one: TokenScope): boolean => allows(HIGHEST_ROLE[one], need);
   if (suffices(scope)) return null;
   const least = TOKEN_SCOPES.find(suffices);
   return `This needs a token with the scope ${least}, and this one has ${scope}. Make one on your account page, or with \`lazy token create NAME --scope ${least}\`.`;

@@ -45,11 +45,12 @@ export async function serveGit(engine: Engine, request: Request): Promise<Respon
     return await serveRepository(repoOf(engine, projectId), request, route, access);
   } catch (error) {
     if (!isLazyError(error)) engine.log.error({ err: error }, "A git request failed");
-    const { code, message: cause, ...details } = errorBody(error);
-    const headers = new Headers(retryHeader(errorBody(error)));
+    const body = errorBody(error);
+    const { code } = body;
+    const headers = new Headers(retryHeader(body));
     const init = { status: ERROR_CODES[code].status, headers };
     const help = `Give any user name, and as the password an API token from ${engine.env.publicUrl}/account.`;
-    const message = code === "unauthenticated" && !namesTokenFault(details) ? help : cause;
+    const message = code === "unauthenticated" && !namesTokenFault(body) ? help : body.message;
     if (code === "unauthenticated") headers.set("WWW-Authenticate", 'Basic realm="Lazy"');
     if (isLfs) return lfsJson({ code, message }, init);
     // Git shows a plain-text body to its user.
