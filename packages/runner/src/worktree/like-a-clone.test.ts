@@ -182,3 +182,10 @@ test("a worktree follows a renamed default branch, and keeps no stale copy of th
     "heads/lazy/own heads/main remotes/origin/HEAD refs/remotes/origin/main remotes/origin/main",
   );
 });
+
+test("git works in a worktree that seems to be another user's, as under Docker Desktop", async () => {
+  const { task } = await bench.start({
+    "1.work": "GIT_TEST_ASSUME_DIFFERENT_OWNER=1 git rev-parse --show-toplevel",
+  });
+  expect((await task.settled()).turn.report).toBe("/workspace");
+});
